@@ -1,0 +1,3 @@
+from loregraph.surfaces.cli import main
+
+main()

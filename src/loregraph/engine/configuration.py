@@ -1,0 +1,60 @@
+"""Reads the person's settings from the environment and from their own configuration file."""
+
+import getpass
+import os
+import sys
+from pathlib import Path
+
+from loregraph.language.decoding import clean, decode
+from loregraph.model.errors import InvalidInput, did_you_mean, quoted
+from loregraph.model.settings import Settings
+
+_NAMES = [name for name in Settings._fields if name != "home"]
+
+
+def home() -> Path:
+    """The folder of all that is kept per person."""
+    if chosen := os.environ.get("LOREGRAPH_HOME"):
+        return Path(chosen).expanduser().absolute()
+    usual = {"win32": os.environ.get("LOCALAPPDATA", ""), "darwin": "~/Library/Application Support"}
+    data = os.environ.get("XDG_DATA_HOME") or usual.get(sys.platform) or "~/.local/share"
+    return Path(data).expanduser() / "loregraph"
+
+
+def load_settings(**given: str | None) -> Settings:
+    """What is given outranks a `LOREGRAPH_*` variable, which outranks the file."""
+    folder = home()
+    values = _from_file(folder / "config.toml")
+    for name in _NAMES:
+        if value := given.get(name) or os.environ.get(f"LOREGRAPH_{name.upper()}"):
+            values[name] = value
+    settings = Settings(folder, clean(values.pop("author", "") or _login_name()), **values)
+    if settings.embedding_url and not settings.embedding_url.startswith(("http://", "https://")):
+        raise InvalidInput("the setting embedding_url must start with http:// or https://")
+    if settings.embedding_url and "model" not in values:
+        raise InvalidInput("the setting embedding_url needs the setting model: the name that the endpoint knows")
+    return settings
+
+
+def _from_file(path: Path) -> dict[str, str]:
+    if not os.path.exists(path):
+        return {}
+    import tomllib
+
+    try:
+        values = tomllib.loads(decode(path.read_bytes()))
+    except (OSError, ValueError, InvalidInput) as error:
+        raise InvalidInput(f"cannot read {quoted(path)}: {error}") from None
+    for name, value in values.items():
+        if name not in _NAMES:
+            raise InvalidInput(f"{quoted(path)} has no setting {quoted(name)}{did_you_mean(name, _NAMES)}")
+        if not isinstance(value, str):
+            raise InvalidInput(f"{name} in {quoted(path)} must be text in quotes")
+    return values
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "user"

@@ -1,0 +1,176 @@
+"""Packs the passages that bear on a question into a token budget, each with its citation."""
+
+import re
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from loregraph.engine.anchors import flags_of
+from loregraph.engine.core import Engine
+from loregraph.engine.refs import cite
+from loregraph.engine.search.matching import Match
+from loregraph.engine.search.question import Question
+from loregraph.engine.search.ranking import Ranked, ranking
+from loregraph.engine.search.request import request_for
+from loregraph.engine.search.signals import asks
+from loregraph.language.quoting import CLOSING, NOTICE, OPENING, defuse, quote
+from loregraph.language.terms import index_terms
+from loregraph.language.tokens import count_tokens
+from loregraph.model import checks, limits
+from loregraph.model.filters import Filter
+from loregraph.model.results import Context
+from loregraph.store.protocol import Transaction
+from loregraph.store.values import Candidate
+
+_RELEVANT = 0.36
+_SHARE_OF_BEST = 0.6
+_TYPICAL_TOKENS = 40
+_ROOM_FOR_NOTICE = 120
+_SHORT_TURN = 8  # terms
+_MOST_MISSES = 10
+
+
+def context(engine: Engine, query: str, budget: int, where: Filter) -> Context:
+    checks.whole("budget", budget, 1, limits.BUDGET)
+    request = request_for(query, where, min(limits.HITS, max(10, budget // _TYPICAL_TOKENS)))
+    with ranking(engine, request) as (tx, question, passages, warnings):
+        relevant = _relevant(passages)
+        block = _Block(tx, question, budget)
+        misses = 0
+        for passage in relevant:
+            if not block.add(passage):
+                misses += 1
+                if misses == _MOST_MISSES:
+                    break
+                continue
+            for neighbour in _helpful_neighbours(tx, passage, where):
+                block.add(neighbour)
+    text = block.text()
+    if relevant and not text:
+        warnings = [*warnings, f"a budget of {budget} tokens has no room for a passage and its citation"]
+    return Context(text, count_tokens(text), list(block.sources), warnings)
+
+
+def _relevant(passages: Sequence[Ranked]) -> list[Candidate]:
+    """Scores only compare, so each passage, or one beside it, must also bear on the question by itself."""
+    own = [ranked for ranked in passages if _bears(ranked)]
+    if not own:
+        return []
+    places = {
+        (r.match.passage.parent, (r.match.passage.position or 0) + step)
+        for r in own
+        if r.match.passage.parent
+        for step in (1, 2)
+    }
+    return [
+        ranked.match.passage
+        for ranked in passages
+        if ranked.score - ranked.why.get("superseded", 0.0) >= _SHARE_OF_BEST * own[0].score
+        and (_bears(ranked) or (ranked.match.passage.parent, ranked.match.passage.position) in places)
+    ]
+
+
+def _bears(ranked: Ranked) -> bool:
+    singled_out = any(ranked.why.get(signal, 0.0) > 0 for signal in ("name", "supersedes")) or ranked.why["date"] > 3
+    return singled_out or _evidence(ranked.match) + 0.03 * ranked.why["speaker"] >= _RELEVANT
+
+
+def _evidence(match: Match) -> float:
+    if match.closeness is None:
+        return match.coverage
+    return max(match.closeness * 1.15, match.closeness * 0.6 + match.coverage * 0.45)
+
+
+def _helpful_neighbours(tx: Transaction, passage: Candidate, where: Filter) -> list[Candidate]:
+    """The answer to a turn that asks, and what a turn replies to if it is an answer or too short to stand alone."""
+    if passage.parent is None or passage.position is None:
+        return []
+    places = [(passage.parent, passage.position + step) for step in (1, -1)]
+    return [
+        other
+        for other in tx.passages.at(places, where)
+        if (
+            asks(passage.text[-80:])
+            if (other.position or 0) > passage.position
+            else asks(other.text[-80:]) or passage.length < _SHORT_TURN
+        )
+    ]
+
+
+@dataclass
+class _Block:
+    """Quotations, grouped by conversation or document. Groups keep their rank, and their parts their own order."""
+
+    tx: Transaction
+    question: Question
+    budget: int
+    sources: dict[str, None] = field(default_factory=dict)
+    _groups: dict[str, dict[tuple[int, int, int], str]] = field(default_factory=dict)
+    _quoted: set[tuple[str | None, str]] = field(default_factory=set)
+    _citations: dict[str, tuple[str, bool, str]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._head = f"{OPENING}\n{NOTICE}\n" if self.budget >= _ROOM_FOR_NOTICE else OPENING
+        self._left = self.budget - count_tokens(f"{self._head}\n{CLOSING}")
+
+    def add(self, passage: Candidate) -> bool:
+        """Whether the passage is in the block now. The first is shortened to fit; a later one is whole or absent."""
+        if (passage.author, passage.text) in self._quoted:
+            return True
+        group = passage.parent or passage.node_id
+        citation = self._citation(passage)
+        room = self._left - count_tokens(citation) - 2 - (group not in self._groups and bool(self._groups))
+        quotation = quote(textwrap.dedent(passage.text))
+        if count_tokens(quotation) > room:
+            quotation = "" if self._groups else _shortened(passage.text, self.question, room)
+        if not quotation:
+            return False
+        self._left = room - count_tokens(quotation)
+        place = (passage.position or 0, passage.line, passage.id)
+        self._groups.setdefault(group, {})[place] = f"{citation}\n{quotation}"
+        self._quoted.add((passage.author, passage.text))
+        self.sources[passage.node_id] = None
+        return True
+
+    def text(self) -> str:
+        groups = ["\n".join(parts[place] for place in sorted(parts)) for parts in self._groups.values()]
+        return "\n".join([self._head, "\n\n".join(groups), CLOSING]) if groups else ""
+
+    def _citation(self, passage: Candidate) -> str:
+        id = passage.node_id
+        if id not in self._citations:
+            node = self.tx.nodes.get([id])[id]
+            who = node.author if node.parent else f"{node.kind} by {node.author}" if node.author else ""
+            flags = "".join(f" (caution: {flag})" for flag in flags_of(self.tx, [id])[id])
+            self._citations[id] = (
+                cite(self.tx, node),
+                node.origin == "extracted",
+                f"{node.date.date()} {who}".strip() + flags,
+            )
+        ref, has_lines, facts = self._citations[id]
+        heading = f" · {passage.heading}" if passage.heading and self.budget >= _ROOM_FOR_NOTICE else ""
+        return " ".join(defuse(f"[{ref}{f':{passage.line}' * has_lines}] {facts}{heading}").split())
+
+
+def _shortened(text: str, question: Question, room: int) -> str:
+    """The longest quotation that fits, from the sentence that holds most of the question, or from its best word."""
+
+    def worth(piece: str) -> float:
+        return sum(question.weights.get(term, 0.0) for term in set(index_terms(piece)[0]))
+
+    def excerpt(start: int, end: int) -> str:
+        return quote("…" * (start > 0) + text[start:end].strip() + "…" * (end < len(text)))
+
+    sentence = max(re.finditer(r".+?(?:[.!?](?!\S)|[。！？\n]|$)", text), key=lambda found: worth(found[0]))
+    word = max(
+        re.compile(r"\S{1,30}").finditer(text, *sentence.span()),
+        key=lambda found: worth(found[0]),
+        default=sentence,
+    )
+    start = sentence.start() if count_tokens(excerpt(sentence.start(), word.end())) <= room else word.start()
+    fitting = ""
+    for end in (found.end() for found in re.compile(r"[!-~]{1,30}|\S").finditer(text, start)):
+        if count_tokens(excerpt(start, end)) > room:
+            break
+        fitting = excerpt(start, end)
+    return fitting

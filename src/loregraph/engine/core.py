@@ -1,0 +1,22 @@
+"""An open graph: all that a verb needs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from loregraph.engine.embedding import Embedding
+from loregraph.engine.manifest import Manifest, schema_of
+from loregraph.model.settings import Settings
+from loregraph.store import open_store
+
+
+class Engine:
+    def __init__(
+        self, path: Path | None, settings: Settings, manifests: Sequence[Manifest], *, read_only: bool
+    ) -> None:
+        self.path = path
+        self.location = str(path or ":memory:")
+        self.settings = settings
+        self.schema = schema_of(manifests)
+        self.readers = [reader for manifest in manifests for reader in manifest.readers]
+        self.store = open_store(path, read_only=read_only)
+        self.embedding = Embedding(self.store, settings)

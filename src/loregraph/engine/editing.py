@@ -1,0 +1,110 @@
+"""Adding and changing what people and agents state."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+
+from loregraph.engine import links
+from loregraph.engine.core import Engine
+from loregraph.engine.entries import entry_for, safe_body, vetted
+from loregraph.engine.refs import resolve
+from loregraph.engine.writing import differs, save
+from loregraph.language.dates import now, parse_time
+from loregraph.language.names import title_from
+from loregraph.model import checks, limits
+from loregraph.model.errors import Conflict, Denied, InvalidInput, quoted
+from loregraph.model.nodes import LIVING, Node, Ref, digest_of, random_id
+
+_RETRIES = "idempotency"
+_RETRIES_KEPT = timedelta(days=7)
+_OF_THE_GRAPH = {"lifecycle", "permanent"}  # what may be said of an extracted node without editing its file
+
+
+def add(
+    engine: Engine, kind: str, fields: Mapping[str, Any], about: Sequence[Ref], idempotency_key: str | None
+) -> Node:
+    author, moment = engine.settings.author, now()
+    blank = Node(random_id(), engine.schema.kind(kind).name, author=author, created_at=moment)
+    node = replace(_edited(blank, _given(fields)), updated_at=moment, updated_by=author)
+    entry = entry_for(engine.schema, node)
+    targets = checks.several("about", about)
+    key = (
+        ""
+        if idempotency_key is None
+        else digest_of(author, checks.text("idempotency_key", idempotency_key, limits.REF_CHARACTERS))
+    )
+    with engine.store.write() as tx:
+        if key and (earlier := tx.records.get(_RETRIES, [key]).get(key)):
+            id, request = earlier.value
+            if request != _request(node):
+                raise Conflict(f"the idempotency key {quoted(idempotency_key)} was used for other text, in {id}")
+            return resolve(tx, id)
+        anchored = [resolve(tx, target) for target in targets]
+        save(tx, [entry], {})
+        for target in anchored:
+            links.state(tx, author, node, "about", target)
+        if key:
+            tx.records.put(_RETRIES, {key: [node.id, _request(node)]}, moment + _RETRIES_KEPT)
+    return node
+
+
+def update(engine: Engine, ref: Ref, fields: Mapping[str, Any], expected_revision: int | None) -> Node:
+    changes = _given(fields)
+    if not changes:
+        raise InvalidInput(f"nothing to update; give one of {', '.join(fields)}")
+    while True:  # the edit is prepared outside the lock, and again if another writer came first
+        with engine.store.read() as tx:
+            old = resolve(tx, ref)
+        if old.origin != "stated" and (changes.keys() - _OF_THE_GRAPH or old.lifecycle == "gone"):
+            raise Denied(f"this {old.kind} is read from {quoted(old.source)}; edit that file and ingest it again")
+        new = _edited(old, changes)
+        if not differs(old, new):
+            return old
+        if expected_revision not in (None, old.revision):
+            raise Conflict(f"{old.id} is at revision {old.revision}, not {quoted(expected_revision)}; read it again")
+        new = replace(new, revision=old.revision + 1, updated_at=now(), updated_by=engine.settings.author)
+        entry = entry_for(engine.schema, new)
+        with engine.store.write() as tx:
+            if tx.nodes.get([old.id]).get(old.id) == old:
+                save(tx, [entry], {old.id: old})
+                return new
+        ref = old
+
+
+def history(engine: Engine, ref: Ref) -> list[Node]:
+    with engine.store.read() as tx:
+        node = resolve(tx, ref)
+        return [*tx.nodes.revisions(node.id), node]
+
+
+def _given(fields: Mapping[str, Any]) -> dict[str, Any]:
+    given = {name: value for name, value in fields.items() if value is not None}
+    if "occurred_at" in given:
+        given["occurred_at"] = parse_time(given["occurred_at"])
+    if "lifecycle" in given:
+        checks.one_of("lifecycle", given["lifecycle"], LIVING)
+    if "permanent" in given:
+        given["permanent"] = bool(given["permanent"])
+    if "props" in given:
+        given["props"] = checks.props(given["props"])
+    return given
+
+
+def _edited(old: Node, changes: Mapping[str, Any]) -> Node:
+    """Props merge, and null removes one. A title that was taken from the body follows the body."""
+    new = replace(old, **changes)
+    if "props" in changes:
+        removed = {name for name, value in changes["props"].items() if value is None}
+        new = replace(new, props={k: v for k, v in {**old.props, **new.props}.items() if k not in removed})
+    untitled = new.title == "" or ("title" not in changes and old.title == title_from(old.body))
+    if untitled and old.parent is None and old.origin == "stated":
+        new = replace(new, title=title_from(safe_body(new.body)))
+    new = vetted(new)
+    if not new.body.strip() and not new.title:
+        raise InvalidInput("there is nothing to store: the text is blank, or only context that Loregraph gave")
+    return new
+
+
+def _request(node: Node) -> str:
+    return digest_of(node.kind, node.title, node.body, *node.tags)

@@ -1,0 +1,171 @@
+"""Keeps a graph's passages embedded, and embeds questions in the same space.
+
+A model is known by its name and by what it makes of a fixed sentence. So a folder or an endpoint that
+comes to hold another model under the old name is noticed, and its vectors are kept apart.
+"""
+
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import combinations
+from typing import NamedTuple
+
+from loregraph.language import embeddings
+from loregraph.language.embeddings import Embedder, Vectors
+from loregraph.model.errors import Denied, Unavailable
+from loregraph.model.nodes import digest_of, random_id
+from loregraph.model.results import Progress
+from loregraph.model.settings import NO_MODEL, Settings
+from loregraph.store.protocol import Store, Transaction
+
+_MODELS = "models"
+_BATCH = 256
+_CAUGHT_UP_BY_SEARCH = 64
+_SAME_MODEL = 0.99
+_UNRELATED_SENTENCES = (
+    "The committee postponed the vote until the harbour had been dredged.",
+    "My grandmother bakes rye bread on cold mornings.",
+    "A null pointer crashed the compiler during linking.",
+    "Which planet has the most moons?",
+    "He scored twice in the second half.",
+)
+
+Report = Callable[[Progress], object]
+
+
+class Space(NamedTuple):
+    """The vectors of one model."""
+
+    id: str
+    baseline: float
+    """The cosine that it gives to unrelated texts, which is near 0 for some models and 0.7 for others."""
+    probe: list[float]
+
+
+class Meaning(NamedTuple):
+    space: Space
+    vector: Vectors
+
+
+class Embedding:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._store = store
+        self._settings = settings
+        self._name = digest_of(settings.model, settings.embedding_url, settings.passage_prefix)
+        self._embedder: Embedder | None = None
+        self._probe: list[float] = []
+        self._loading = threading.Lock()
+        self._working = threading.Lock()
+        self.enabled = settings.model.lower() != NO_MODEL
+
+    def pending(self) -> int:
+        """How many passages have no vector of the configured model."""
+        with self._store.read() as tx:
+            space = self._recorded(tx)
+            return tx.passages.totals()[0] - (tx.vectors.count(space.id) if space else 0)
+
+    def verify(self) -> None:
+        """Runs the model, and notes which one it is."""
+        self._probe = self._embed(_UNRELATED_SENTENCES[:1])[0].tolist()
+
+    def embed(self, report: Report | None = None) -> int:
+        """Downloads the model if need be, and gives every passage a vector. Returns how many it gave."""
+        if not self.enabled:
+            return 0
+        with self._working:
+            if embeddings.needs_download(self._settings):
+                if report:
+                    report(Progress("downloading", 0, 0))
+                embeddings.download(self._settings)
+            self.verify()
+            return self._fill(report, wait=True)
+
+    def meaning(self, question: str, *, known_words: bool) -> tuple[Meaning | None, list[str]]:
+        """The question's vector, if there is anything to compare it with, and what is amiss."""
+        if not self.enabled:
+            return None, [f'keyword search only: the setting model is "{NO_MODEL}"']
+        try:
+            space, pending = self._caught_up()
+            advice = f'{pending:,} passages have no vector yet; run "loregraph embed"'
+            if space is None:
+                return None, [f"keyword search only: {advice}"] if pending else []
+            warnings = [f"some results rest on keywords only: {advice}"] if pending else []
+            if not known_words and not self._loaded().can_read(question):
+                return None, warnings
+            return Meaning(space, self._embed([self._settings.query_prefix + question], space)[0]), warnings
+        except Unavailable as error:
+            return None, [f"keyword search only: {error}"]
+
+    def _caught_up(self) -> tuple[Space | None, int]:
+        """Embeds a few recent writes, unless that means waiting. Returns the space if it has any vectors."""
+        if embeddings.needs_download(self._settings):
+            raise Unavailable(embeddings.NOT_DOWNLOADED)
+        with self._store.read() as tx:
+            passages, recorded = tx.passages.totals()[0], self._recorded(tx)
+        if not self._probe and (recorded or 0 < passages <= _CAUGHT_UP_BY_SEARCH):
+            self.verify()
+        if 0 < self.pending() <= _CAUGHT_UP_BY_SEARCH:
+            with suppress(Denied, Unavailable):  # the caller reports what is still pending
+                self._fill(None, wait=False)
+        with self._store.read() as tx:
+            space = self._recorded(tx)
+            embedded = tx.vectors.count(space.id) if space else 0
+            return space if embedded else None, tx.passages.totals()[0] - embedded
+
+    def _fill(self, report: Report | None, *, wait: bool) -> int:
+        done, before, space = 0, None, None
+        while missing := self.pending():
+            if report:
+                report(Progress("embedding", done, done + missing))
+            space = space or self._space(wait)
+            with self._store.read() as tx:
+                passages = tx.vectors.pending(space.id, before, min(missing, _BATCH))
+            if not passages:
+                break
+            texts = [f"{self._settings.passage_prefix}{p.heading}\n{p.text}".strip() for p in passages.values()]
+            vectors = self._embed(texts, space)
+            with self._store.write(wait=wait) as tx:
+                tx.vectors.put(space.id, list(passages), vectors)
+            done, before = done + len(passages), min(passages)
+        return done
+
+    def _recorded(self, tx: Transaction) -> Space | None:
+        """The space stored under the model's name, unless the model has turned out to be another."""
+        record = tx.records.get(_MODELS, [self._name]).get(self._name)
+        space = Space(**record.value) if record else None
+        if space and self._probe:
+            same = len(space.probe) == len(self._probe) and _dot(space.probe, self._probe) >= _SAME_MODEL
+            return space if same else None
+        return space
+
+    def _space(self, wait: bool) -> Space:
+        with self._store.write(wait=wait) as tx:  # a graph that cannot be written says so before any work
+            if space := self._recorded(tx):
+                return space
+        vectors = self._embed(_UNRELATED_SENTENCES).tolist()
+        cosines = [_dot(one, other) for one, other in combinations(vectors, 2)]
+        fresh = Space(random_id(), min(0.9, max(0.0, sum(cosines) / len(cosines))), self._probe)
+        with self._store.write(wait=wait) as tx:
+            space = self._recorded(tx) or fresh
+            tx.records.put(_MODELS, {self._name: space._asdict()})
+        return space
+
+    def _embed(self, texts: Sequence[str], space: Space | None = None) -> Vectors:
+        vectors = self._loaded().embed(texts)
+        lengths = (vectors * vectors).sum(axis=1, keepdims=True) ** 0.5
+        if not (lengths < float("inf")).all():
+            raise Unavailable("the embedding model gave a vector that is not finite")
+        if space and vectors.shape[1] != len(space.probe):
+            self._probe = []
+            raise Unavailable("the embedding model changed while it was in use")
+        units: Vectors = vectors / lengths.clip(min=1e-12)
+        return units
+
+    def _loaded(self) -> Embedder:
+        with self._loading:
+            self._embedder = self._embedder or embeddings.load(self._settings)
+            return self._embedder
+
+
+def _dot(one: Sequence[float], other: Sequence[float]) -> float:
+    return sum(a * b for a, b in zip(one, other, strict=True))

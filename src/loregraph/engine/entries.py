@@ -1,0 +1,115 @@
+"""Makes a node fit to store, and derives its passages, names and links. All of it runs before the lock is taken."""
+
+import posixpath
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from loregraph.language import passages
+from loregraph.language.decoding import clean
+from loregraph.language.markdown import Outline, Section, outline
+from loregraph.language.names import exact_key, name_key, title_from
+from loregraph.language.quoting import without_blocks
+from loregraph.language.secrets import mask
+from loregraph.language.terms import index_terms
+from loregraph.model import checks, limits
+from loregraph.model.nodes import Node, Passage, digest_of
+from loregraph.model.schema import Schema
+from loregraph.store.values import Entry, IndexedPassage
+
+_LONGEST_TRAIL = 300
+
+
+def safe(text: str) -> str:
+    return mask(clean(text))
+
+
+def safe_body(body: object, *, stated: bool = True) -> str:
+    text = checks.text("body", body, limits.BODY_CHARACTERS, blank=True)
+    return safe(without_blocks(text) if stated else text)
+
+
+def vetted(node: Node) -> Node:
+    """The node within its limits, with secrets masked and without any context that we handed out."""
+    body = safe_body(node.body, stated=node.origin == "stated")
+    return replace(
+        node,
+        title=safe(" ".join(checks.text("title", node.title, limits.TITLE_CHARACTERS, blank=True).split())),
+        body=body,
+        tags=tuple(map(safe, checks.names("tags", node.tags))),
+        aliases=tuple(map(safe, checks.names("aliases", node.aliases, limits.TITLE_CHARACTERS))),
+        props=_safe_value(checks.props(node.props)),
+        status=_safe_name("status", node.status),
+        author=_safe_name("author", node.author),
+        digest=digest_of(body),
+    )
+
+
+def _safe_name(name: str, value: str | None) -> str | None:
+    if value is None:
+        return None
+    return safe(" ".join(checks.text(name, value, limits.NAME_CHARACTERS, blank=True).split())) or None
+
+
+def _safe_value(value: Any, name: str = "") -> Any:
+    if isinstance(value, dict):
+        return {safe(key): _safe_value(inner, key) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_safe_value(inner, name) for inner in value]
+    if isinstance(value, str):  # a value's name can be what shows that it is a secret
+        return safe(f"{name}: {value}").removeprefix(f"{safe(name)}: ")
+    return value
+
+
+def entry_for(schema: Schema, node: Node) -> Entry:
+    """A vetted node with all that follows from its text."""
+    kind = schema.kind(node.kind)
+    shape = outline(node.body) if kind.markdown else Outline("", (Section((), 0, node.body),), (), ())
+    indexed = _index(node, _passages(node, shape)) if kind.searchable else []
+    return Entry(node, indexed, _names(node), _references(node, shape))
+
+
+def _passages(node: Node, shape: Outline) -> list[Passage]:
+    title = node.title if node.source or node.title != title_from(node.body) else ""
+    first_line = node.props.get("line", 1) if node.origin == "extracted" else 1
+    found: list[Passage] = []
+    for headings, line, text in shape.sections:
+        trail = " › ".join(dict.fromkeys(filter(None, (title, *headings))))
+        found += passages.split(text, trail[-_LONGEST_TRAIL:], first_line + line)
+    return found or ([Passage(node.title)] if node.title else [])
+
+
+def _index(node: Node, found: Iterable[Passage]) -> list[IndexedPassage]:
+    """Tags and aliases count in the first passage. A speaker's name finds their words, but is not one of them."""
+    indexed = []
+    labels = " ".join((*node.tags, *node.aliases))
+    speaker = index_terms(node.author)[0] if node.author and node.parent else []
+    for passage in found:
+        words, rest = index_terms(f"{passage.heading} {passage.text} {labels}")
+        indexed.append(IndexedPassage(passage, " ".join([*words, *rest, *speaker]), len(words)))
+        labels = ""
+    return indexed
+
+
+def path_keys(path: str) -> list[str]:
+    """`docs/api/Search.md` answers to `search`, `api/search` and `docs/api/search`."""
+    parts = name_key(path).split("/")
+    return ["/".join(parts[start:]) for start in range(len(parts))]
+
+
+def _names(node: Node) -> list[str]:
+    keys = [name_key(name) for name in (node.title, *node.aliases) if name]
+    if node.source and node.origin == "extracted":
+        keys += [exact_key(str(node.source)), exact_key(node.source.path), *path_keys(node.source.path)]
+    return list(filter(None, keys))
+
+
+def _references(node: Node, shape: Outline) -> list[str]:
+    keys = [name_key(page) for page in shape.wikilinks]
+    for path in shape.paths:
+        if node.source:
+            target = posixpath.normpath(posixpath.join("/", posixpath.dirname(node.source.path), path))
+            keys.append(exact_key(f"{node.source.root}:{target.lstrip('/')}"))
+        else:
+            keys.append(exact_key(posixpath.normpath(path)))
+    return list(filter(None, keys))

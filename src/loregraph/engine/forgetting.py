@@ -1,0 +1,40 @@
+"""Removes a node for good, with all that was made from it."""
+
+import os
+
+from loregraph.engine.core import Engine
+from loregraph.engine.health import BACKUPS
+from loregraph.engine.refs import resolve
+from loregraph.engine.writing import FORGOTTEN, delete
+from loregraph.model.errors import Unavailable
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import Ref
+from loregraph.model.results import Forgotten
+from loregraph.store.protocol import Transaction
+
+
+def forget(engine: Engine, ref: Ref) -> Forgotten:
+    with engine.store.write() as tx:
+        nodes = tx.nodes.get(ids := _with_dependants(tx, resolve(tx, ref).id)).values()
+        tx.records.put(FORGOTTEN, {node.id: None for node in nodes if node.source})
+        delete(tx, ids)
+        oldest = min(node.created_at for node in nodes).timestamp()
+        backups = [path for path, made, _ in tx.records.all(BACKUPS).values() if made >= oldest]
+    copies = sorted({f"the file {node.source}" for node in nodes if node.source and node.lifecycle != "gone"})
+    copies += [f"the backup {path}" for path in backups if os.path.exists(path)]
+    try:
+        copies += engine.store.erase()
+    except Unavailable as error:  # the node is gone all the same, and a retry would not find it
+        copies.append(f'unused parts of the graph\'s file, until "loregraph doctor --repair" is run ({error})')
+    return Forgotten(ids, copies)
+
+
+def _with_dependants(tx: Transaction, id: str) -> list[str]:
+    found = {id: None}
+    frontier = [id]
+    while frontier:
+        derived = [edge.from_id for edge in tx.edges.of(frontier, "in", relations=["derived_from"])]
+        parts = tx.nodes.ids(Filter(parents=tuple(frontier), lifecycles=None))
+        frontier = [id for id in dict.fromkeys(derived + parts) if id not in found]
+        found |= dict.fromkeys(frontier)
+    return list(found)

@@ -1,0 +1,101 @@
+"""Looking after a graph: its figures, its checks and its backups."""
+
+import os
+import time
+from pathlib import Path
+
+from loregraph.engine.core import Engine
+from loregraph.engine.ingest import roots
+from loregraph.engine.project import local_path
+from loregraph.model.errors import Conflict, Denied, Unavailable, quoted
+from loregraph.model.nodes import random_id
+from loregraph.model.results import Backup, Check, Diagnosis, Stats
+
+BACKUPS = "backups"
+"""The records of where backups went, so that `forget` can name them."""
+
+
+def stats(engine: Engine) -> Stats:
+    with engine.store.read() as tx:
+        totals, passages = tx.totals(), tx.passages.totals()[0]
+        folders = {root.name: str(root.folder) for root in roots.registered(engine, tx)}
+    return Stats(
+        location=engine.location,
+        format=totals.format,
+        bytes=totals.bytes,
+        nodes=sum(totals.kinds.values()),
+        edges=sum(totals.relations.values()),
+        kinds=totals.kinds,
+        relations=totals.relations,
+        passages=passages,
+        pending_vectors=engine.embedding.pending(),
+        model=engine.settings.model,
+        roots=folders,
+    )
+
+
+def doctor(engine: Engine, repair: bool) -> Diagnosis:
+    if repair:
+        engine.store.rebuild()
+        engine.store.erase()
+    if damage := engine.store.damage():
+        advice = "restore a backup" if repair else 'try "loregraph doctor --repair", or restore a backup'
+        return Diagnosis(
+            False, [Check("graph", "failed", f"{engine.location} is damaged: {'; '.join(damage)}; {advice}")]
+        )
+    checks = [Check("graph", "ok", f"{engine.location} is sound"), *_model_checks(engine, repair)]
+    with engine.store.read() as tx:
+        for root in roots.registered(engine, tx):
+            there = os.path.isdir(root.folder)
+            detail = str(root.folder) if there else f"{root.folder} is missing; ingest it at its new place"
+            checks.append(Check(f"root {root.name}", "ok" if there else "warning", detail))
+    return Diagnosis(True, checks)
+
+
+def _model_checks(engine: Engine, repair: bool) -> list[Check]:
+    if not engine.embedding.enabled:
+        return [Check("model", "ok", "none is set, so search uses keywords only")]
+    try:
+        if repair:
+            engine.embedding.embed()
+        engine.embedding.verify()
+    except Unavailable as error:
+        return [Check("model", "warning", f"search uses keywords only: {error}")]
+    pending = engine.embedding.pending()
+    detail = f'{pending:,} passages have none yet; run "loregraph embed"' if pending else "every passage has one"
+    return [
+        Check("model", "ok", f"{engine.settings.model} runs"),
+        Check("vectors", "warning" if pending else "ok", detail),
+    ]
+
+
+def backup(engine: Engine, destination: object) -> Backup:
+    path = local_path("the backup's path", destination)
+    if os.path.isdir(path):
+        path /= time.strftime("graph-%Y%m%d-%H%M%S.db", time.gmtime())
+    if os.path.lexists(path):
+        raise Conflict(f"{quoted(path)} exists; a backup overwrites nothing, so choose another path")
+    try:
+        _copy(engine, path)
+    except OSError as error:
+        raise Unavailable(f"cannot write the backup {quoted(path)}: {error.strerror}") from None
+    try:
+        with engine.store.write() as tx:
+            tx.records.put(BACKUPS, {os.fsencode(path).decode(errors="replace"): time.time()})
+    except Denied:
+        pass  # a read-only graph can be copied, though it cannot note where to
+    return Backup(str(path), path.stat().st_size)
+
+
+def _copy(engine: Engine, path: Path) -> None:
+    """The backup appears under its name only when it is whole and on the disk."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{random_id()}.partial")
+    partial.touch(0o600)
+    try:
+        engine.store.backup(partial)
+        with partial.open("rb+") as file:
+            os.fsync(file.fileno())
+        partial.rename(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,48 @@
+"""What is remembered of each file, so that an unchanged one is not read again."""
+
+import hashlib
+import os
+import time
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from loregraph.model.nodes import Source
+from loregraph.store.protocol import Transaction
+
+_FILES = "files"
+_COARSEST_CLOCK_NS = 2_000_000_000
+
+
+class Reading(NamedTuple):
+    stamp: str
+    digest: str
+    identity: str
+    readers: str
+    """Which readers were tried, in which versions."""
+    reason: str = ""
+    """Why its content could not be used, if it could not."""
+    failed: bool = False
+
+
+def stamp_of(status: os.stat_result) -> str:
+    """Changes when the file does. A file touched just now has none: a second edit could leave its times alone."""
+    if time.time_ns() - status.st_ctime_ns < _COARSEST_CLOCK_NS:
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+
+
+def digest_of_bytes(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
+
+
+def readings(tx: Transaction, root: str, path: str = "") -> dict[Source, Reading]:
+    """The readings of a root's file at `path`, or of the files under it."""
+    records = tx.records.all(_FILES, str(Source(root, path + "/" * bool(path)))) | tx.records.get(
+        _FILES, [str(Source(root, path))]
+    )
+    return {Source(root, key.removeprefix(f"{root}:")): Reading(**record.value) for key, record in records.items()}
+
+
+def note(tx: Transaction, changes: Mapping[Source, Reading | None]) -> None:
+    tx.records.put(_FILES, {str(source): reading._asdict() for source, reading in changes.items() if reading})
+    tx.records.delete(_FILES, [str(source) for source, reading in changes.items() if not reading])

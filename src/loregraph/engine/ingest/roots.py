@@ -1,0 +1,109 @@
+"""Roots: the registered folders that sources are named from."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from loregraph.engine.core import Engine
+from loregraph.engine.ingest import ledger
+from loregraph.engine.project import FOLDER, worktree_around
+from loregraph.language.decoding import clean
+from loregraph.store.protocol import Transaction
+
+_ROOTS = "roots"
+_SAMPLE = 20
+
+
+class Root(NamedTuple):
+    name: str
+    folder: Path
+    whole: bool
+    """False when only single files in it were ever named, so that it has no claim on its subfolders."""
+
+
+class Placement(NamedTuple):
+    root: Root
+    top: Path
+    """The root's folder for this ingest: a linked worktree stands in for the main one."""
+    absorbed: list[Root]
+    """Earlier roots inside it, whose files it takes over."""
+
+
+def registered(engine: Engine, tx: Transaction) -> list[Root]:
+    return [
+        Root(name, _base(engine) / value["folder"], value["whole"])
+        for name, value, _ in tx.records.all(_ROOTS).values()
+    ]
+
+
+def unregister(tx: Transaction, roots: Iterable[Root]) -> None:
+    tx.records.delete(_ROOTS, [root.name for root in roots])
+
+
+def place(engine: Engine, target: Path) -> Placement:
+    """Finds or registers the root of a file or folder."""
+    with engine.store.read() as tx:
+        known = registered(engine, tx)
+    top, folder = _top(target, known)
+    whole = os.path.isdir(target)
+    moved = None if any(root.folder == folder for root in known) else _moved_here(engine, known, top)
+    with engine.store.write() as tx:
+        known = registered(engine, tx)
+        same = next((root for root in known if root.folder == folder), moved)
+        root = Root(same.name, folder, same.whole or whole) if same else Root(_free_name(folder, known), folder, whole)
+        if root != same:
+            inside = folder.is_relative_to(_base(engine))  # then the root moves with the graph
+            stored = str(folder.relative_to(_base(engine)) if inside else folder)
+            tx.records.put(_ROOTS, {root.name: {"folder": stored, "whole": root.whole}})
+    inner = [other for other in known if other.name != root.name and other.folder.is_relative_to(target)]
+    return Placement(root, top, [other for other in inner if _reaches(top, other.folder)])
+
+
+def _top(target: Path, known: list[Root]) -> tuple[Path, Path]:
+    """The folder that paths count from, and the folder that the root is registered under."""
+    folder = target if os.path.isdir(target) else target.parent
+    worktree = worktree_around(folder)
+    if worktree and _reaches(worktree.folder, folder):
+        return worktree.folder, worktree.main
+    around = [root.folder for root in known if root.whole and folder.is_relative_to(root.folder)]
+    top = min((outer for outer in around if _reaches(outer, folder)), default=folder)
+    return top, top
+
+
+def _reaches(top: Path, folder: Path) -> bool:
+    """Whether reading `top` reads `folder` too: it is neither ignored nor in a repository of its own."""
+    from loregraph.engine.ingest.ignoring import rules_down_to
+
+    return worktree_around(folder) == worktree_around(top) and rules_down_to(top, folder) is not None
+
+
+def _moved_here(engine: Engine, known: list[Root], top: Path) -> Root | None:
+    """The root whose folder has vanished, and at least half of whose files lie here unchanged."""
+    for root in known:
+        if os.path.exists(root.folder):
+            continue
+        with engine.store.read() as tx:
+            sample = list(ledger.readings(tx, root.name).items())[:_SAMPLE]
+        same = 0
+        for source, reading in sample:
+            with suppress(OSError):
+                file = top / source.path
+                same += file.is_file() and ledger.digest_of_bytes(file.read_bytes()) == reading.digest
+        if same and same >= len(sample) / 2:
+            return root
+    return None
+
+
+def _free_name(folder: Path, known: list[Root]) -> str:
+    name = clean(folder.name).replace(":", "-") or "root"
+    taken = {root.name for root in known}
+    return next(free for n in count(1) if (free := name if n == 1 else f"{name}-{n}") not in taken)
+
+
+def _base(engine: Engine) -> Path:
+    if engine.path is None:
+        return Path("/")
+    return engine.path.parent.parent if engine.path.parent.name == FOLDER else engine.path.parent

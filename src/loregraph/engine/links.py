@@ -1,0 +1,78 @@
+"""Stated edges, and the walk along all edges."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from loregraph.engine.core import Engine
+from loregraph.engine.refs import resolve
+from loregraph.engine.writing import sweep
+from loregraph.language.dates import now
+from loregraph.model import checks, limits
+from loregraph.model.errors import Denied, InvalidInput, NotFound
+from loregraph.model.nodes import Edge, Node, Ref, random_id
+from loregraph.model.results import Related
+from loregraph.store.protocol import Transaction
+
+
+def link(engine: Engine, ref: Ref, relation: str, other: Ref) -> Edge:
+    name = engine.schema.relation(relation).name
+    with engine.store.write() as tx:
+        return state(tx, engine.settings.author, resolve(tx, ref), name, resolve(tx, other))
+
+
+def state(tx: Transaction, author: str, start: Node, relation: str, end: Node) -> Edge:
+    """States an edge. Stating an anchor again confirms it against its target as that is now."""
+    if start.id == end.id:
+        raise InvalidInput(f"{start.id} cannot be linked to itself")
+    for node in (start, end):
+        if node.lifecycle == "gone":
+            raise InvalidInput(f"{node.source} is gone, and takes no new links")
+    if relation == "supersedes" and _between(tx, end, relation, start):
+        raise InvalidInput(f"{end.id} already supersedes {start.id}; unlink that first")
+    props = {"digest": end.digest} if relation == "about" else {}
+    stated = [edge for edge in _between(tx, start, relation, end) if edge.origin == "stated"]
+    if stated and stated[0].props == props:
+        return stated[0]
+    edge = Edge(random_id(), start.id, relation, end.id, props=props, author=author, valid_from=now())
+    tx.edges.put([*(replace(old, valid_to=edge.valid_from) for old in stated), edge])
+    return edge
+
+
+def unlink(engine: Engine, ref: Ref, relation: str, other: Ref) -> Edge:
+    name = engine.schema.relation(relation).name
+    with engine.store.write() as tx:
+        start, end = resolve(tx, ref), resolve(tx, other)
+        edges = _between(tx, start, name, end)
+        if not edges:
+            raise NotFound(f"no {name} edge from {start.id} to {end.id}")
+        ended = [replace(edge, valid_to=now()) for edge in edges if edge.origin == "stated"]
+        if not ended:
+            raise Denied(f"this {name} edge follows from {start.source or start.id}; edit that to remove it")
+        tx.edges.put(ended)
+        sweep(tx, [start.id, end.id])
+        return ended[0]
+
+
+def related(engine: Engine, ref: Ref, depth: int, relations: Sequence[str] | None, limit: int) -> Related:
+    checks.whole("depth", depth, 0, limits.DEPTH)
+    checks.whole("limit", limit, 1, limits.RELATED_NODES)
+    names = [engine.schema.relation(name).name for name in checks.several("relations", relations)] or None
+    with engine.store.read() as tx:
+        frontier = [resolve(tx, ref).id]
+        reached = dict.fromkeys(frontier)
+        edges: dict[str, Edge] = {}
+        truncated = False
+        for _ in range(depth):
+            found = tx.edges.of(frontier, relations=names, limit=20 * limit + len(edges))
+            ends = [end for edge in found for end in (edge.from_id, edge.to_id) if end not in reached]
+            new = list(dict.fromkeys(ends))
+            frontier = new[: limit - len(reached)]
+            truncated = truncated or len(frontier) < len(new) or len(found) == 20 * limit + len(edges)
+            reached |= dict.fromkeys(frontier)
+            edges |= {edge.id: edge for edge in found if edge.from_id in reached and edge.to_id in reached}
+        nodes = tx.nodes.get(reached)
+        return Related([nodes[id] for id in reached], list(edges.values()), truncated)
+
+
+def _between(tx: Transaction, start: Node, relation: str, end: Node) -> list[Edge]:
+    return [edge for edge in tx.edges.of([start.id], "out", relations=[relation]) if edge.to_id == end.id]

@@ -1,0 +1,86 @@
+"""Where a project and its graph are. Git's files are read, and git is never run."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from loregraph.model.errors import InvalidInput, NotFound, Unavailable, quoted
+from loregraph.model.settings import Settings
+
+FOLDER = ".loregraph"
+
+
+class Worktree(NamedTuple):
+    folder: Path
+    main: Path
+    """The folder of the repository's main worktree, which is `folder` unless this one is linked."""
+    git: Path
+    """The repository's own folder, which its worktrees share."""
+
+
+def worktree_at(folder: Path) -> Worktree | None:
+    git = folder / ".git"
+    if os.path.isdir(git):
+        return Worktree(folder, folder, git)
+    if not os.path.isfile(git):
+        return None
+    with suppress(OSError, ValueError):  # a submodule has no `commondir`, and stands alone
+        git = folder / os.fsdecode(git.read_bytes()).removeprefix("gitdir:").strip()
+        shared = (git / os.fsdecode((git / "commondir").read_bytes()).strip()).resolve()
+        return Worktree(folder, shared.parent if shared.name == ".git" else shared, shared)
+    return Worktree(folder, folder, git)
+
+
+def worktree_around(folder: Path) -> Worktree | None:
+    return next(filter(None, map(worktree_at, (folder, *folder.parents))), None)
+
+
+def project_graph(start: Path, home: Path) -> Path:
+    """The graph of the project that `start` lies in, whether or not it exists."""
+    worktree = worktree_around(start)
+    fallback = worktree.main if worktree else start
+    in_main = fallback / start.relative_to(worktree.folder) if worktree else start
+    inside = [folder for folder in (start, *start.parents) if worktree and folder.is_relative_to(worktree.folder)]
+    for folder in (*inside, in_main, *in_main.parents):
+        if os.path.isdir(folder / FOLDER) and folder / FOLDER != home:
+            return folder / FOLDER / "graph.db"
+    return fallback / FOLDER / "graph.db"
+
+
+def local_path(name: str, value: object) -> Path:
+    """A caller's path, made absolute."""
+    if not isinstance(value, str | os.PathLike) or not str(value) or "\0" in str(value):
+        raise InvalidInput(f"{name} must be a path, not {quoted(value)}")
+    try:
+        return Path(os.path.realpath(os.path.expanduser(value)))
+    except (OSError, ValueError) as error:
+        raise InvalidInput(f"{quoted(value)} is not a usable path: {error}") from None
+
+
+def locate(location: object, settings: Settings, *, create: bool) -> Path | None:
+    """The file that a location stands for, with its folder made; None for a graph in memory."""
+    if location is None:
+        location = settings.graph or project_graph(local_path("the current folder", "."), settings.home)
+    if location == ":memory:":
+        return None
+    if scheme := re.match(r"\w{2,}://", str(location)):
+        raise Unavailable(f"this release has no store for {scheme[0]} URLs; give the path of a file")
+    path = local_path("the graph's location", location)
+    if os.path.isdir(path):
+        raise InvalidInput(f"{quoted(path)} is a folder; give the graph's file, such as {FOLDER}/graph.db")
+    if not os.path.exists(path):
+        if not create:
+            raise NotFound(f'no graph at {quoted(path)}; start one with "loregraph ingest ."')
+        _make_folder(path.parent)
+    return path
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if folder.name == FOLDER and not os.path.lexists(folder / ".gitignore"):
+            (folder / ".gitignore").write_text("*\n", encoding="utf-8")
+    except OSError as error:
+        raise Unavailable(f"cannot make the folder {quoted(folder)}: {error.strerror}") from None

@@ -1,0 +1,96 @@
+"""The arms of a search. Each gathers passages that pass the filter; none ranks them."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import timedelta
+
+from loregraph.engine.search.question import Question
+from loregraph.language.names import exact_key, name_key
+from loregraph.model import limits
+from loregraph.model.filters import Filter
+from loregraph.store.protocol import Transaction
+from loregraph.store.values import Candidate
+
+_MOST_POSTINGS = 4000
+_MOST_NAMED = 50
+_MOST_EDGES = 200
+_TAG = 0.6
+REACH = (-2, -1, 1, 2)
+"""The turns around a turn, by their distance from it."""
+
+
+def by_keyword(tx: Transaction, question: Question, where: Filter, limit: int) -> list[int]:
+    """Looks for the rarest terms first. A common one is left to the scoring, unless the rare ones find too little."""
+    found: list[int] = []
+    terms = list(question.weights)
+    while terms and len(found) < limit:
+        postings, count = question.frequencies[terms[0]], 1
+        while count < len(terms) and (postings := postings + question.frequencies[terms[count]]) <= _MOST_POSTINGS:
+            count += 1
+        if len(terms) > count and not found:  # what holds two of the terms may rank low on the first alone
+            found += tx.passages.matching(terms[: count + 1][-2:], where, limit // 2, every=True)
+        if len(found) < limit // 2 or question.frequencies[terms[0]] <= _MOST_POSTINGS:
+            found += tx.passages.matching(terms[:count], where, limit)
+        else:
+            break
+        terms = terms[count:]
+    return found
+
+
+def by_recency(tx: Transaction, question: Question, where: Filter, limit: int) -> list[int]:
+    """The newest passages that hold every term, or else any."""
+    terms = list(question.weights)
+    if not terms:
+        return []
+    found = tx.passages.matching(terms, where, limit, every=True, newest=True)
+    return found or tx.passages.matching(terms, where, limit, newest=True)
+
+
+def by_name(tx: Transaction, query: str, where: Filter) -> dict[str, float]:
+    """The ids of the nodes whose title, alias or path the query is, and less strongly whose tag."""
+    if len(query) > limits.TITLE_CHARACTERS:
+        return {}
+    named = tx.nodes.named([name_key(query), exact_key(query)]).values()
+    ids = tuple(label.id for labels in named for label in labels)
+    tagged = tx.nodes.ids(replace(where, tags=(*where.tags, query)), _MOST_NAMED)
+    return dict.fromkeys(tagged, _TAG) | dict.fromkeys(
+        tx.nodes.ids(replace(where, ids=ids), _MOST_NAMED) if ids else (), 1.0
+    )
+
+
+def in_period(question: Question, where: Filter) -> Filter | None:
+    """The filter narrowed to around the dates that the question names. Things are told some days after they happen."""
+    periods = [period for period in question.periods if not period.yearly]
+    if not periods:
+        return None
+    after = min(period.start for period in periods) - timedelta(days=1)
+    before = max(period.end for period in periods) + timedelta(days=7)
+    return replace(where, after=max(after, where.after or after), before=min(before, where.before or before))
+
+
+def by_speaker(question: Question, where: Filter) -> Filter | None:
+    return replace(where, authors=tuple(question.speakers)) if question.speakers and not where.authors else None
+
+
+def around(tx: Transaction, best: Iterable[Candidate], known: Iterable[Candidate], where: Filter) -> list[Candidate]:
+    """The turns before and after the best ones."""
+    places = {(c.parent, c.position + step) for c in best if c.parent and c.position is not None for step in REACH}
+    return tx.passages.at(places - {(c.parent, c.position) for c in known}, where) if places else []
+
+
+def linked(tx: Transaction, strengths: dict[str, float]) -> dict[str, float]:
+    """What the best nodes pass on along their edges, by node id. A node with many edges passes less along each."""
+    edges = [
+        edge
+        for edge in tx.edges.of(strengths, limit=_MOST_EDGES)
+        if edge.origin == "stated" or edge.relation != "part_of"
+    ]
+    others: dict[str, dict[str, float]] = {}
+    for edge in edges:
+        others.setdefault(edge.from_id, {})[edge.to_id] = edge.confidence
+        others.setdefault(edge.to_id, {})[edge.from_id] = edge.confidence
+    passed: dict[str, float] = {}
+    for id, strength in strengths.items():
+        for other, confidence in others.get(id, {}).items():
+            passed[other] = max(passed.get(other, 0.0), strength * confidence / len(others[id]) ** 0.5)
+    return passed

@@ -1,0 +1,193 @@
+"""Runs a recipe: gathers passages, weighs their signals, and puts them in order."""
+
+import math
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from heapq import nlargest
+from typing import NamedTuple
+
+from loregraph.engine.anchors import flags_of
+from loregraph.engine.core import Engine
+from loregraph.engine.embedding import Meaning
+from loregraph.engine.refs import cite
+from loregraph.engine.search import arms
+from loregraph.engine.search.matching import Match, Matcher
+from loregraph.engine.search.question import Question, understand
+from loregraph.engine.search.request import Request
+from loregraph.engine.search.signals import Signals
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import Passage
+from loregraph.model.results import Hit, SearchResult
+from loregraph.store.protocol import Transaction
+from loregraph.store.values import Candidate
+
+_POOL = 100
+_SURROUNDED = 30
+_FOLLOWED = 10
+_RELATED = 0.22  # the closeness below which a passage needs some other reason to be a hit
+_UNEMBEDDED = 0.6
+_SUPERSEDED = 0.5
+
+
+class Ranked(NamedTuple):
+    match: Match
+    why: dict[str, float]
+    score: float
+
+
+class Ranking(NamedTuple):
+    tx: Transaction
+    """Still open, so that what is read next agrees with the ranking."""
+    question: Question
+    passages: list[Ranked]
+    warnings: list[str]
+
+
+def search(engine: Engine, request: Request) -> SearchResult:
+    with ranking(engine, request) as (tx, _, passages, warnings):
+        best: dict[str, Ranked] = {}
+        for ranked in passages:
+            if len(best) < request.limit:
+                best.setdefault(ranked.match.passage.node_id, ranked)
+        nodes, flags = tx.nodes.get(best), flags_of(tx, best)
+        hits = []
+        for id, (match, why, score) in best.items():
+            passage = Passage(match.passage.text, match.passage.heading, match.passage.line)
+            reasons = {name: part for name, part in sorted(why.items(), key=lambda pair: -pair[1]) if part}
+            hits.append(Hit(cite(tx, nodes[id], passage.line), nodes[id], passage, score, reasons, flags[id]))
+        return SearchResult(hits, warnings)
+
+
+@contextmanager
+def ranking(engine: Engine, request: Request) -> Iterator[Ranking]:
+    with engine.store.read() as tx:
+        question = understand(tx, request.query)
+    meaning, warnings = None, list[str]()
+    if "vector" in request.recipe.arms and not request.newest:
+        meaning, warnings = engine.embedding.meaning(question.text, known_words=bool(question.weights))
+    with engine.store.read() as tx:
+        ranked = _Search(tx, request, question, meaning).run()
+        yield Ranking(tx, question, _ordered(_superseding(tx, ranked, request), request), warnings)
+
+
+class _Search:
+    def __init__(self, tx: Transaction, request: Request, question: Question, meaning: Meaning | None) -> None:
+        self._tx = tx
+        self._request = request
+        self._question = question
+        self._meaning = meaning
+        self._pool = max(_POOL, request.limit)
+        self._closeness: dict[int, float] = {}
+        self._field = 0.0
+        self._named: dict[str, float] = {}
+        self._matches: dict[int, Match] = {}
+
+    def run(self) -> list[Ranked]:
+        tx, request = self._tx, self._request
+        first = self._gather()
+        self._measure(first)
+        matcher = Matcher(self._question, first, self._closeness, self._field)
+        self._admit(matcher, first)
+        signals = Signals(self._question, self._matches.values(), self._named, {})
+        found = {id for id, match in self._matches.items() if self._is_found(match, signals)}
+        if "graph" in request.recipe.arms and not request.newest:
+            best = nlargest(_SURROUNDED, map(self._matches.__getitem__, found), key=signals.promise)
+            linked = arms.linked(tx, {match.passage.node_id: match.strength for match in reversed(best[:_FOLLOWED])})
+            more = arms.around(tx, (match.passage for match in best), first, request.where)
+            more += tx.passages.opening(linked.keys() - {passage.node_id for passage in first}, request.where)
+            self._measure(more)
+            self._admit(matcher, more)
+            signals = Signals(self._question, self._matches.values(), self._named, linked)
+            found |= {id for id, match in self._matches.items() if signals.is_reached(match)}
+        return [self._weigh(self._matches[id], signals) for id in found]
+
+    def _gather(self) -> list[Candidate]:
+        tx, request, question = self._tx, self._request, self._question
+        if request.newest:
+            return tx.passages.get(arms.by_recency(tx, question, request.where, request.limit))
+        ids = self._run_arms(request.where, self._pool)
+        if len(self._closeness) >= self._pool:
+            self._field = max(0.0, min(self._closeness.values()))
+        if dated := arms.in_period(question, request.where):
+            ids += self._run_arms(dated, self._pool // 2) + tx.passages.newest(dated, self._pool // 2)
+        if "keyword" in request.recipe.arms:
+            self._named = arms.by_name(tx, request.query, request.where)
+            ids += arms.by_recency(tx, question, request.where, self._pool) if request.half_life else []
+        passages = tx.passages.get(set(ids))
+        theirs = arms.by_speaker(question, request.where)
+        if theirs and len(passages) >= self._pool > 5 * sum(p.author in question.speakers for p in passages):
+            passages += tx.passages.get(set(self._run_arms(theirs, self._pool // 2)).difference(ids))
+        return passages + tx.passages.opening(self._named, request.where)
+
+    def _run_arms(self, where: Filter, limit: int) -> list[int]:
+        ids = arms.by_keyword(self._tx, self._question, where, limit) if "keyword" in self._request.recipe.arms else []
+        if self._meaning:
+            nearest = self._tx.vectors.nearest(self._meaning.space.id, self._meaning.vector, where, limit)
+            self._note(self._meaning, nearest)
+            ids += nearest
+        return ids
+
+    def _measure(self, passages: Iterable[Candidate]) -> None:
+        if self._meaning:
+            ids = [passage.id for passage in passages if passage.id not in self._closeness]
+            self._note(self._meaning, self._tx.vectors.similarity(self._meaning.space.id, self._meaning.vector, ids))
+
+    def _note(self, meaning: Meaning, cosines: Mapping[int, float]) -> None:
+        baseline = meaning.space.baseline
+        self._closeness |= {id: (cosine - baseline) / (1 - baseline) for id, cosine in cosines.items()}
+
+    def _admit(self, matcher: Matcher, passages: Iterable[Candidate]) -> None:
+        self._matches |= {p.id: matcher.match(p, self._closeness.get(p.id)) for p in passages}
+
+    def _is_found(self, match: Match, signals: Signals) -> bool:
+        return bool(match.parts) or (match.closeness or 0.0) >= _RELATED or signals.is_singled_out(match)
+
+    def _weigh(self, match: Match, signals: Signals) -> Ranked:
+        weights, values = self._request.recipe.weights, signals.of(match)
+        why = {name: weight * values[name] for name, weight in weights.items()}
+        if match.closeness is None and "keyword" in why:  # or a new note would lose to every embedded one
+            why["keyword"] += weights["vector"] * (_UNEMBEDDED if self._meaning else _UNEMBEDDED / 6) * match.keyword
+        return Ranked(match, why, sum(why.values()))
+
+
+def _superseding(tx: Transaction, passages: list[Ranked], request: Request) -> list[Ranked]:
+    """What has been replaced gives its place to its successor."""
+    best: dict[str, float] = {}
+    for ranked in nlargest(3 * request.limit, passages, key=lambda ranked: ranked.score):
+        best.setdefault(ranked.match.passage.node_id, ranked.score)
+    edges = tx.edges.of(best, "in", relations=["supersedes"])
+    if not edges:
+        return passages
+    replaced = {edge.to_id for edge in edges}
+    inherited = {edge.from_id: best[edge.to_id] for edge in sorted(edges, key=lambda edge: best[edge.to_id])}
+    adjusted = []
+    for ranked in sorted(passages, key=lambda ranked: -ranked.score):
+        id = ranked.match.passage.node_id
+        if id in replaced:
+            ranked = _adjusted(ranked, "superseded", ranked.score * _SUPERSEDED)
+        elif id in inherited:
+            ranked = _adjusted(ranked, "supersedes", max(ranked.score, inherited.pop(id)))
+        adjusted.append(ranked)
+    return adjusted
+
+
+def _ordered(passages: Sequence[Ranked], request: Request) -> list[Ranked]:
+    """The best first, and among equals the newest."""
+    newest = sorted(
+        passages,
+        key=lambda r: (r.match.passage.seconds, r.match.passage.position or 0, r.score, -r.match.passage.id),
+        reverse=True,
+    )
+    if request.newest:
+        return newest
+    if request.half_life is None:
+        return sorted(newest, key=lambda ranked: -ranked.score)
+    today, seconds = time.time(), request.half_life * 86_400
+    aged = [(max(0.0, today - ranked.match.passage.seconds) / seconds, ranked) for ranked in newest]
+    aged.sort(key=lambda pair: pair[0] - math.log2(pair[1].score or 1e-9))  # logarithms, as old scores round to 0
+    return [_adjusted(ranked, "age", ranked.score * 0.5**halvings) for halvings, ranked in aged]
+
+
+def _adjusted(ranked: Ranked, reason: str, score: float) -> Ranked:
+    return Ranked(ranked.match, ranked.why | {reason: score - ranked.score}, score)

@@ -1,0 +1,34 @@
+"""Ways of searching, as values. docs/search.md says what each signal means."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+Arm = Literal["keyword", "vector", "graph"]
+
+
+class Recipe(NamedTuple):
+    arms: frozenset[Arm]
+    weights: Mapping[str, float]
+    """By signal. Each signal lies between 0 and 1, and a score is their weighted sum."""
+
+
+_OF_THE_PASSAGE = {
+    "keyword": 1.6,
+    "vector": 3.2,
+    "phrase": 2.0,
+    "name": 6.0,
+    "speaker": 2.4,
+    "date": 3.5,
+    "when": 1.3,
+    "substance": 1.6,
+    "firsthand": 0.9,
+    "specific": 0.7,
+}
+# These help more in orderly interviews than in real chat, so they get less than fitting would give them.
+_OF_ITS_SURROUNDINGS = {"nearby": 1.6, "reply": 1.3, "whole": 1.4, "linked": 1.0}
+
+RECIPES = {
+    "hybrid": Recipe(frozenset({"keyword", "vector", "graph"}), _OF_THE_PASSAGE | _OF_ITS_SURROUNDINGS),
+    "keyword": Recipe(frozenset({"keyword", "graph"}), _OF_THE_PASSAGE | _OF_ITS_SURROUNDINGS),
+    "vector": Recipe(frozenset({"vector"}), {"vector": 1.0}),
+}

@@ -1,0 +1,122 @@
+"""The signals: what can be said for a passage as an answer to a question, each between 0 and 1."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from datetime import timedelta
+from functools import lru_cache
+
+from loregraph.engine.search.arms import REACH
+from loregraph.engine.search.matching import Match
+from loregraph.engine.search.question import Question
+from loregraph.language.english import FIRST_PERSON, SECOND_PERSON, TIME_WORDS
+from loregraph.model.nodes import EPOCH
+
+_FULL_LENGTH = math.log1p(40)
+_DAYS_AFTER, _DAYS_BEFORE = 7, 2
+_PROPER_NOUN = re.compile(r'[a-z] "?[A-Z][a-z]')
+# A note or a document was written to be kept. It is given what a turn with something to say gets.
+_OF_WRITING = {"substance": 0.85, "firsthand": 0.6, "specific": 0.3}
+
+
+class Signals:
+    def __init__(
+        self,
+        question: Question,
+        matches: Iterable[Match],
+        named: Mapping[str, float],
+        linked: Mapping[str, float],
+    ) -> None:
+        self._question = question
+        self._named = named
+        self._linked = linked
+        self._turns: dict[tuple[str | None, int | None], Match] = {}
+        self._wholes: dict[str, float] = {}
+        for match in sorted(matches, key=lambda match: match.strength):
+            self._turns[match.passage.parent, match.passage.position] = match
+            self._wholes[match.passage.parent or match.passage.node_id] = match.strength
+        # A name that is followed by a verb is talked about. One that is not is merely being addressed.
+        names = "|".join(map(re.escape, question.names))
+        self._talked_about = re.compile(rf"\b(?i:{names})(?:['’]s| [a-z])") if names else None
+        self._nearness = lru_cache(maxsize=None)(self._near_in_time)
+
+    def of(self, match: Match) -> dict[str, float]:
+        passage, question = match.passage, self._question
+        signals = {
+            "keyword": match.keyword,
+            "vector": match.vector,
+            "phrase": self._phrase(match),
+            "name": self._named.get(passage.node_id, 0.0),
+            "speaker": self._speaker(match),
+            "date": self._nearness(passage.seconds // 3600) if question.periods else 0.0,
+            "when": float(question.asks_when and not TIME_WORDS.isdisjoint(passage.terms.split(" "))),
+            "whole": self._wholes[passage.parent or passage.node_id],
+            "linked": self._linked.get(passage.node_id, 0.0),
+        }
+        if passage.position is None:
+            return signals | _OF_WRITING | {"nearby": match.keyword, "reply": match.strength / 2}
+        return signals | _of_speech(match) | self._of_surroundings(match, passage.position)
+
+    def is_singled_out(self, match: Match) -> bool:
+        """Whether the question names the node, or the time that it is from."""
+        passage = match.passage
+        return passage.node_id in self._named or (
+            bool(self._question.periods) and self._nearness(passage.seconds // 3600) > 0.5
+        )
+
+    def is_reached(self, match: Match) -> bool:
+        """Whether an edge leads to it from a good match, or a turn close by holds the question's words."""
+        position = match.passage.position
+        return match.passage.node_id in self._linked or (
+            position is not None and self._of_surroundings(match, position)["nearby"] > 0
+        )
+
+    def promise(self, match: Match) -> tuple[float, int]:
+        """A cheap first order, to choose the passages whose surroundings are worth fetching."""
+        passage = match.passage
+        timely = self._nearness(passage.seconds // 3600) if self._question.periods else 0.0
+        return match.strength + timely / 2 + self._named.get(passage.node_id, 0.0), passage.id
+
+    def _phrase(self, match: Match) -> float:
+        if not match.parts or len(match.parts) < len(self._question.weights):
+            return 0.0
+        text = " ".join(f"{match.passage.heading} {match.passage.text}".casefold().split())
+        return float(re.search(rf"(?<!\w){re.escape(self._question.phrase)}(?!\w)", text) is not None)
+
+    def _speaker(self, match: Match) -> float:
+        passage = match.passage
+        if passage.author in self._question.speakers:
+            return self._question.speakers[passage.author]
+        if self._talked_about and self._talked_about.search(f"{passage.heading} {passage.text}"):
+            return 1.0 if passage.position is None else 0.6
+        return 0.0
+
+    def _near_in_time(self, hour: float) -> float:
+        distances = (period.days_from(EPOCH + timedelta(hours=hour)) for period in self._question.periods)
+        return max(math.exp(-days / _DAYS_AFTER if days >= 0 else days / _DAYS_BEFORE) for days in distances)
+
+    def _of_surroundings(self, match: Match, position: int) -> dict[str, float]:
+        parts = dict(match.parts)
+        for step in REACH:
+            if other := self._turns.get((match.passage.parent, position + step)):
+                for term, score in other.parts.items():
+                    if score > parts.get(term, 0.0):
+                        parts[term] = score
+        previous = self._turns.get((match.passage.parent, position - 1))
+        reply = previous.strength if previous and asks(previous.passage.text) else 0.0
+        return {"nearby": min(1.5, sum(parts.values())), "reply": reply}
+
+
+def asks(text: str) -> bool:
+    return "?" in text or "？" in text
+
+
+def _of_speech(match: Match) -> dict[str, float]:
+    passage = match.passage
+    words = passage.text.lower().replace("’", "'").split()
+    own, theirs = sum(map(FIRST_PERSON.__contains__, words)), sum(map(SECOND_PERSON.__contains__, words))
+    return {
+        "substance": min(1.0, math.log1p(passage.length) / _FULL_LENGTH),
+        "firsthand": (own + 0.5) / (own + theirs + 1),
+        "specific": min(1.0, len(_PROPER_NOUN.findall(passage.text)) / 2),
+    }

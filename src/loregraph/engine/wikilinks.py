@@ -1,0 +1,50 @@
+"""Turns the names that a text links to into edges.
+
+Links are stored by name and resolved in the transaction that changes either end, so a link may come
+before its target, and the edges never depend on the order in which files were read.
+"""
+
+from collections.abc import Collection, Sequence
+from itertools import takewhile
+from operator import eq
+
+from loregraph.engine.entries import path_keys
+from loregraph.model.nodes import Edge, digest_of
+from loregraph.store.protocol import Transaction
+from loregraph.store.values import Label
+
+
+def inferred_edge(from_id: str, relation: str, to_id: str) -> Edge:
+    return Edge(digest_of(from_id, relation, to_id), from_id, relation, to_id, "inferred")
+
+
+def relink(tx: Transaction, ids: Collection[str], names: Collection[str]) -> None:
+    """Resolves again the links of these nodes, and of every node that links to one of the names."""
+    affected = tx.nodes.referrers(names).union(ids)
+    if not affected:
+        return
+    references = tx.nodes.references(affected)
+    named = tx.nodes.named({key for keys in references.values() for key in keys})
+    wanted = {
+        (origin.id, target.id)
+        for origin, keys in references.items()
+        for key in keys
+        if (target := _choose(origin, key, named.get(key, ()))) and target.id != origin.id
+    }
+    present = {(e.from_id, e.to_id): e for e in tx.edges.of(affected, "out", relations=["links_to"], origin="inferred")}
+    tx.edges.delete([edge for ends, edge in present.items() if ends not in wanted])
+    tx.edges.put([inferred_edge(start, "links_to", end) for start, end in sorted(wanted - present.keys())])
+
+
+def _choose(origin: Label, key: str, candidates: Sequence[Label]) -> Label | None:
+    """Prefers the same root, then a file's name to a title, then the nearest folder, then the oldest note."""
+    here = [origin.source.root, *origin.source.path.split("/")[:-1]] if origin.source else []
+
+    def distance(label: Label) -> tuple[object, ...]:
+        if label.source is None:
+            return (bool(here), False)
+        there = [label.source.root, *label.source.path.split("/")]
+        shared = sum(takewhile(bool, map(eq, here, there[:-1])))
+        return (not shared, key not in path_keys(label.source.path), -shared, len(there), there)
+
+    return min((label for label in candidates if label.lifecycle != "gone"), key=distance, default=None)

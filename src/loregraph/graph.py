@@ -1,0 +1,351 @@
+"""`Graph`: the verbs of an open graph. The docstrings are also what an agent reads as its tools' descriptions.
+
+Verbs import their part of the engine when called, so that a short command loads little.
+"""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import datetime
+from typing import Any, Literal, Self
+
+from loregraph.areas import MANIFESTS
+from loregraph.engine.configuration import load_settings
+from loregraph.engine.core import Engine
+from loregraph.engine.project import locate
+from loregraph.engine.refs import resolve
+from loregraph.model import checks, limits
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import Edge, Node, Ref
+from loregraph.model.operations import Operation
+from loregraph.model.results import (
+    Anchor,
+    Backup,
+    Context,
+    Diagnosis,
+    Forgotten,
+    IngestResult,
+    Progress,
+    Related,
+    SearchResult,
+    Stats,
+)
+
+_PAGE = 500
+
+
+def open(
+    location: str | os.PathLike[str] | None = None,
+    read_only: bool = False,
+    *,
+    create: bool = True,
+    author: str | None = None,
+    model: str | None = None,
+) -> "Graph":
+    """Opens a graph. Close it, or use it in a `with` block.
+
+    Args:
+        location: A file, or ":memory:". By default, the graph of the project around the current folder.
+        read_only: Refuse every write. The graph must exist.
+        create: Whether a missing graph is created, rather than an error.
+        author: Who the writes are by. By default, the login name.
+        model: The embedding model, or "none". By default, that of the person's settings.
+    """
+    if author is not None:
+        checks.text("author", author, limits.NAME_CHARACTERS)
+    if model is not None:
+        checks.text("model", model, limits.REF_CHARACTERS)
+    settings = load_settings(author=author, model=model)
+    path = locate(location, settings, create=create and not read_only)
+    return Graph(Engine(path, settings, MANIFESTS, read_only=read_only))
+
+
+class Graph:
+    """An open graph, from `loregraph.open`. Threads may share it, and processes may share its file."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Graph {self._engine.location}>"
+
+    def close(self) -> None:
+        self._engine.store.close()
+
+    @Operation("core", "reads")
+    def context(
+        self,
+        query: str,
+        budget: int = 2000,
+        *,
+        kinds: Sequence[str] | None = None,
+        tags: Sequence[str] = (),
+        author: str | None = None,
+        after: str | datetime | None = None,
+        before: str | datetime | None = None,
+    ) -> Context:
+        """Answers a question with cited passages from all that the project knows. Start here.
+
+        Args:
+            query: A question, in plain words.
+            budget: The most tokens to return.
+            kinds: Only these kinds, such as note, turn or article.
+            tags: Only nodes with all of these tags.
+            author: Only what this person or agent said or wrote.
+            after: Only what is later than this ISO date.
+            before: Only what is earlier than this ISO date.
+        """
+        from loregraph.engine.context import context
+
+        return context(self._engine, query, budget, self._filter(kinds, tags, author, after, before, False))
+
+    @Operation("core", "reads")
+    def search(
+        self,
+        query: str,
+        kinds: Sequence[str] | None = None,
+        limit: int = 10,
+        *,
+        tags: Sequence[str] = (),
+        author: str | None = None,
+        after: str | datetime | None = None,
+        before: str | datetime | None = None,
+        archived: bool = False,
+        order: Literal["relevance", "newest"] = "relevance",
+        half_life: float | None = None,
+        recipe: str = "hybrid",
+    ) -> SearchResult:
+        """Ranks nodes by keywords, meaning and links. Each hit has its best passage and why it ranked there.
+
+        Args:
+            query: Plain words; there is no query syntax.
+            kinds: Only these kinds. The other filters are as in context.
+            archived: Include archived and cold nodes.
+            half_life: Halve a score for each this many days of age.
+            recipe: hybrid, keyword or vector.
+        """
+        from loregraph.engine.search.ranking import search
+        from loregraph.engine.search.request import request_for
+
+        where = self._filter(kinds, tags, author, after, before, archived)
+        return search(self._engine, request_for(query, where, limit, recipe, order, half_life))
+
+    @Operation("core", "reads")
+    def get(self, ref: Ref) -> Node:
+        """Returns one node, whole.
+
+        Args:
+            ref: An id or its start, a title, an alias or a file's path.
+        """
+        with self._engine.store.read() as tx:
+            return resolve(tx, ref)
+
+    @Operation("core", "writes", idempotent=False)
+    def add(
+        self,
+        body: str,
+        kind: str = "note",
+        title: str | None = None,
+        tags: Sequence[str] = (),
+        about: Sequence[Ref] = (),
+        *,
+        aliases: Sequence[str] = (),
+        props: Mapping[str, Any] | None = None,
+        occurred_at: str | datetime | None = None,
+        idempotency_key: str | None = None,
+    ) -> Node:
+        """Remembers something. Secrets in it are masked.
+
+        Args:
+            body: The text, in Markdown. A [[Title]] links to that node.
+            kind: Such as note, fact, decision, event, concept, person or system.
+            title: By default, the start of the body.
+            about: Refs of what it concerns. It is flagged when one of them changes.
+            occurred_at: When it happened, if not now.
+            idempotency_key: A retry with the same key stores nothing new.
+        """
+        from loregraph.engine.editing import add
+
+        fields = {
+            "body": body,
+            "title": title,
+            "tags": tags,
+            "aliases": aliases,
+            "props": props,
+            "occurred_at": occurred_at,
+        }
+        return add(self._engine, kind, fields, about, idempotency_key)
+
+    @Operation("core", "writes")
+    def update(
+        self,
+        ref: Ref,
+        body: str | None = None,
+        *,
+        title: str | None = None,
+        tags: Sequence[str] | None = None,
+        aliases: Sequence[str] | None = None,
+        props: Mapping[str, Any] | None = None,
+        status: str | None = None,
+        lifecycle: Literal["pending", "active", "archived", "cold"] | None = None,
+        permanent: bool | None = None,
+        occurred_at: str | datetime | None = None,
+        expected_revision: int | None = None,
+    ) -> Node:
+        """Changes the fields that are given, and keeps the earlier revision.
+
+        Args:
+            props: Merged into the node's; null removes one.
+            lifecycle: Only active nodes show in search and context.
+            expected_revision: Fail if the node is no longer at this revision.
+        """
+        from loregraph.engine.editing import update
+
+        fields = {
+            "body": body,
+            "title": title,
+            "tags": tags,
+            "aliases": aliases,
+            "props": props,
+            "status": status,
+        }
+        more = {"lifecycle": lifecycle, "permanent": permanent, "occurred_at": occurred_at}
+        return update(self._engine, ref, fields | more, expected_revision)
+
+    @Operation("inspect", "reads")
+    def history(self, ref: Ref) -> list[Node]:
+        """Returns a node's revisions, from the first to the present one."""
+        from loregraph.engine.editing import history
+
+        return history(self._engine, ref)
+
+    @Operation("core", "destroys")
+    def forget(self, ref: Ref) -> Forgotten:
+        """Erases a node for good, with its history, its turns and all that is derived from it.
+
+        To hide a node but keep it, update its lifecycle to archived.
+        """
+        from loregraph.engine.forgetting import forget
+
+        return forget(self._engine, ref)
+
+    @Operation("core", "writes")
+    def link(self, ref: Ref, relation: str, other: Ref) -> Edge:
+        """States a relation from one node to another.
+
+        Args:
+            relation: Such as depends_on, supersedes, related_to or about. Stating about again confirms it.
+        """
+        from loregraph.engine.links import link
+
+        return link(self._engine, ref, relation, other)
+
+    @Operation("core", "writes")
+    def unlink(self, ref: Ref, relation: str, other: Ref) -> Edge:
+        """Ends a stated relation."""
+        from loregraph.engine.links import unlink
+
+        return unlink(self._engine, ref, relation, other)
+
+    @Operation("core", "reads")
+    def related(
+        self, ref: Ref, depth: int = 1, *, relations: Sequence[str] | None = None, limit: int = 1000
+    ) -> Related:
+        """Returns a node, the nodes within some edges of it in either direction, and those edges."""
+        from loregraph.engine.links import related
+
+        return related(self._engine, ref, depth, relations, limit)
+
+    @Operation("inspect", "reads")
+    def anchors(self, ref: Ref) -> list[Anchor]:
+        """Returns what a node is about, each target as fresh, changed, moved or gone."""
+        from loregraph.engine.anchors import anchors_of
+
+        with self._engine.store.read() as tx:
+            id = resolve(tx, ref).id
+            return anchors_of(tx, [id])[id]
+
+    @Operation("inspect", "reads")
+    def nodes(
+        self,
+        kinds: Sequence[str] | None = None,
+        *,
+        tags: Sequence[str] = (),
+        author: str | None = None,
+        after: str | datetime | None = None,
+        before: str | datetime | None = None,
+        archived: bool = False,
+    ) -> Iterator[Node]:
+        """Lists nodes in the order in which they were stored. The filters are those of search."""
+        return self._stream(self._filter(kinds, tags, author, after, before, archived))
+
+    @Operation("core", "writes", files=True)
+    def ingest(
+        self,
+        path: str | os.PathLike[str],
+        embed: bool = True,
+        *,
+        restore: bool = False,
+        progress: Callable[[Progress], object] | None = None,
+    ) -> IngestResult:
+        """Reads a file or folder of Markdown, text and message lists. Run it again to follow edits and deletions.
+
+        Args:
+            embed: Whether to compute the missing vectors before returning.
+            restore: Read every file again, and bring back what was forgotten.
+            progress: Called as the work goes on.
+        """
+        from loregraph.engine.ingest.run import ingest
+
+        return ingest(self._engine, path, embed=embed, restore=restore, report=progress)
+
+    @Operation("admin", "writes")
+    def embed(self, *, progress: Callable[[Progress], object] | None = None) -> int:
+        """Downloads the embedding model if need be, gives a vector to each passage without one, and counts them."""
+        return self._engine.embedding.embed(progress)
+
+    @Operation("admin", "reads")
+    def stats(self) -> Stats:
+        """Counts what the graph holds."""
+        from loregraph.engine.health import stats
+
+        return stats(self._engine)
+
+    @Operation("admin", "writes")
+    def doctor(self, *, repair: bool = False) -> Diagnosis:
+        """Checks the graph's file, the embedding model and the ingested folders.
+
+        Args:
+            repair: First rebuild the indexes and compute the missing vectors.
+        """
+        from loregraph.engine.health import doctor
+
+        return doctor(self._engine, repair)
+
+    @Operation("admin", "writes", idempotent=False, files=True)
+    def backup(self, path: str | os.PathLike[str]) -> Backup:
+        """Writes a consistent copy of the graph to a new file, or into a folder, while others go on using it."""
+        from loregraph.engine.health import backup
+
+        return backup(self._engine, path)
+
+    def _filter(self, *filters: Any) -> Filter:
+        from loregraph.engine.search.request import filter_for
+
+        return filter_for(self._engine.schema, *filters)
+
+    def _stream(self, where: Filter) -> Iterator[Node]:
+        """Each page is a read of its own, so the caller may write, or dawdle, while it iterates."""
+        cursor = 0
+        while True:
+            with self._engine.store.read() as tx:
+                page = tx.nodes.page(where, cursor, _PAGE)
+            if not page:
+                return
+            yield from page.values()
+            cursor = max(page)

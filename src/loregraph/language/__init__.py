@@ -1,0 +1,1 @@
+"""Text in, values out: terms, passages, tokens, dates, secrets and embeddings."""

@@ -1,0 +1,158 @@
+"""Timestamps as people and programs write them, and the periods that a question names."""
+
+import re
+from datetime import UTC, date, datetime, timedelta, timezone
+from typing import NamedTuple
+
+from loregraph.model.errors import InvalidInput, quoted
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = (
+    r"(?P<name>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
+)
+_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?\b"
+_YEAR = r"(?P<year>(?:19|20)\d\d)(?!\d)"
+_FULL_DATES = (
+    rf"\b{_YEAR}[-/.年](?P<month>\d{{1,2}})[-/.月](?P<day>\d{{1,2}})(?!\d)日?",
+    rf"\b{_DAY}(?: of)?[ -]{_MONTH},?[ -]?{_YEAR}",
+    rf"\b{_MONTH} {_DAY},? ?{_YEAR}",
+    rf"\b(?P<day>\d{{1,2}})\.(?P<month>\d{{1,2}})\.{_YEAR}",
+    rf"\b(?P<first>\d{{1,2}})[/-](?P<second>\d{{1,2}})[/-]{_YEAR}",
+)
+_PARTIAL_DATES = (
+    rf"\b{_MONTH},? (?:of )?{_YEAR}",
+    rf"\b{_DAY}(?: of)? {_MONTH}",
+    rf"\b{_MONTH} {_DAY}",
+    rf"\b(?:in|during|since|of|early|late|mid|last|this)[ -]{_MONTH}",
+    rf"\b(?:in|during|since|of|early|late|spring|summer|autumn|fall|winter) {_YEAR}",
+)
+_CLOCK = r"(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([ap]\.?m\b\.?)? ?(?:z|utc|gmt)? ?(?:([+-]\d\d):?(\d\d))?"
+_FILLER = r"\b(?:on|at|t|(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*)\b|[\s,]"
+_UNIT_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
+_COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "a few": 3}
+_RELATIVE = (
+    r"\b(?:(?P<word>today|yesterday)|(?P<which>last|this|past) (?P<span>week|month|year)"
+    rf"|(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)}) (?P<unit>day|week|month|year)s? ago)\b"
+)
+
+
+class Period(NamedTuple):
+    """The time from `start` up to `end`. A `yearly` one was named without a year and stands for every year."""
+
+    start: datetime
+    end: datetime
+    yearly: bool = False
+
+    def days_from(self, moment: datetime) -> float:
+        """Days from the period to the moment: 0 inside it, negative before it."""
+        offset = (moment - self.start).total_seconds() / 86_400
+        length = (self.end - self.start).days
+        if self.yearly:
+            offset = (moment.timetuple().tm_yday - self.start.timetuple().tm_yday + 150) % 365 - 150
+        return offset if offset < 0 else max(0.0, offset - length)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def parse_time(value: object) -> datetime:
+    """A moment in UTC, from a datetime, Unix time or text. A time without a zone is taken as UTC."""
+    try:
+        moment = _parse(value)
+        return moment.replace(tzinfo=UTC) if moment.tzinfo is None else moment.astimezone(UTC)
+    except (ValueError, OverflowError, OSError):
+        raise InvalidInput(f"{quoted(value)} is not a date; write it as 2026-03-14 or 2026-03-14T09:30Z") from None
+
+
+def _parse(value: object) -> datetime:
+    if isinstance(value, datetime):
+        return value
+    if isinstance(value, bool) or not isinstance(value, str | int | float | date) or len(str(value)) > 100:
+        raise ValueError
+    text = str(value).strip()
+    if not isinstance(value, str | date) or re.fullmatch(r"\d{9,}(\.\d+)?", text):
+        seconds = float(text)
+        while 1e11 < seconds < 1e20:  # milliseconds, microseconds or nanoseconds
+            seconds /= 1000
+        return datetime.fromtimestamp(seconds, UTC)
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        return _parse_written(text)
+
+
+def _parse_written(written: str) -> datetime:
+    text = " ".join(written.lower().split())
+    time, zone = timedelta(), UTC
+    if clock := re.search(_CLOCK, text):
+        hour, minute, second = int(clock[1]), int(clock[2]), int(clock[3] or 0)
+        if hour > (12 if clock[4] else 23) or minute > 59 or second > 60:
+            raise ValueError
+        if clock[4]:
+            hour = hour % 12 + (12 if clock[4].startswith("p") else 0)
+        if clock[5]:
+            zone = timezone(timedelta(hours=int(clock[5]), minutes=int(clock[5][0] + clock[6])))
+        time = timedelta(hours=hour, minutes=minute, seconds=second)
+        text = text.replace(clock[0], " ")
+    for pattern in _FULL_DATES:
+        found = re.search(pattern, text)
+        if found and not re.sub(_FILLER, "", text.replace(found[0], " ")):
+            if period := _period(found):
+                return period.start.replace(tzinfo=zone) + time
+            raise InvalidInput(f"{quoted(written)} could be day-first or month-first; write it as YYYY-MM-DD")
+    raise ValueError
+
+
+def _period(found: re.Match[str]) -> Period | None:
+    """The period of a matched date, or None where day and month cannot be told apart."""
+    parts = found.groupdict()
+    month = _MONTHS.index(parts["name"][:3]) + 1 if "name" in parts else int(parts.get("month", 0))
+    day = int(parts.get("day", 0))
+    if "first" in parts:
+        month, day = sorted((int(parts["first"]), int(parts["second"])))
+        if day <= 12 and day != month:
+            return None
+    year = int(parts.get("year", 2000))
+    if "day" in parts or "first" in parts:
+        start = datetime(year, month, day, tzinfo=UTC)
+        return Period(start, start + timedelta(days=1), "year" not in parts)
+    if month:
+        start = datetime(year, month, 1, tzinfo=UTC)
+        return Period(start, (start + timedelta(days=32)).replace(day=1), "year" not in parts)
+    return Period(datetime(year, 1, 1, tzinfo=UTC), datetime(year + 1, 1, 1, tzinfo=UTC))
+
+
+def find_periods(text: str, today: datetime) -> tuple[list[Period], str]:
+    """The periods that a question names, and the question without them. "Last week" counts from `today`."""
+    periods = []
+    dated = re.search(rf"\d|\b(?:{'|'.join(_MONTHS)})", text, re.IGNORECASE)  # spares most compiling
+    for pattern in _FULL_DATES + _PARTIAL_DATES if dated else ():
+        for found in re.finditer(pattern, text.lower()):
+            try:
+                period = _period(found)
+            except ValueError:  # it only looked like a date, as a version number can
+                continue
+            if period:
+                periods.append(period)
+                text = re.sub(re.escape(found[0]), " ", text, flags=re.IGNORECASE)
+    periods += [_relative(found, today) for found in re.finditer(_RELATIVE, text.lower())]
+    return periods, text
+
+
+def _relative(found: re.Match[str], today: datetime) -> Period:
+    midnight = today.replace(hour=0, minute=0, second=0, microsecond=0)
+    if found["word"]:
+        back, length = int(found["word"] == "yesterday"), 1
+    elif found["count"]:
+        length = _UNIT_DAYS[found["unit"]]
+        back = (_COUNTS.get(found["count"]) or int(found["count"])) * length + length // 2
+    else:
+        length = _UNIT_DAYS[found["span"]]
+        elapsed = {"week": today.weekday(), "month": today.day - 1, "year": today.timetuple().tm_yday - 1}
+        back = {"this": elapsed[found["span"]], "last": elapsed[found["span"]] + length, "past": length - 1}[
+            found["which"]
+        ]
+    start = midnight - timedelta(days=min(back, (midnight.year - 2) * 365))
+    return Period(start, start + timedelta(days=length))

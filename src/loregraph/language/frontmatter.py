@@ -1,0 +1,60 @@
+"""The YAML header of a Markdown file, read as leniently as the tools that write it."""
+
+import re
+from typing import NamedTuple
+
+_LONGEST = 100_000
+_HEADER = re.compile(r"\A\s{0,20}---[ \t]*\n((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
+_FIELD = re.compile(r"^([\w-]+)[ \t]*:[ \t]*(.*)((?:\n[ \t]*- .*)*)", re.MULTILINE)
+
+Fields = dict[str, str | list[str]]
+
+
+class Page(NamedTuple):
+    fields: Fields
+    """Those that are text or a list of texts, under lower-case names."""
+    body: str
+    line: int
+    """The line of the file on which the body starts."""
+
+
+def split_header(text: str) -> Page:
+    header = _HEADER.match(text[:_LONGEST])
+    if not header or (header[1].strip() and not _FIELD.search(header[1])):  # prose between two rules
+        return Page({}, text, 1)
+    return Page(_strict(header[1]) or _lenient(header[1]), text[header.end() :], header[0].count("\n") + 1)
+
+
+def _strict(header: str) -> Fields:
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
+    if re.search(r"[\[{]{50}|(?:- ){50}", header):  # the parser is quadratic in depth
+        return {}
+    try:
+        loaded = YAML(typ="base", pure=True).load(header)
+    except (YAMLError, RecursionError, TypeError, ValueError):
+        return {}
+    fields: Fields = {}
+    for name, value in loaded.items() if isinstance(loaded, dict) else ():
+        if isinstance(value, str):
+            fields[str(name).lower()] = value.strip()
+        elif isinstance(value, list):
+            fields[str(name).lower()] = [item for item in value if isinstance(item, str)]
+    return fields
+
+
+def _lenient(header: str) -> Fields:
+    fields: Fields = {}
+    for name, value, below in _FIELD.findall(header):
+        if value.startswith("["):
+            fields[name.lower()] = [_unquoted(item) for item in value.strip("[] \t").split(",")]
+        elif below and not value:
+            fields[name.lower()] = [_unquoted(item.strip()[2:]) for item in below.strip().split("\n")]
+        else:
+            fields[name.lower()] = _unquoted(value)
+    return fields
+
+
+def _unquoted(value: str) -> str:
+    return value.strip().strip("\"'")

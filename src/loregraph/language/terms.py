@@ -1,0 +1,111 @@
+"""The terms under which text is indexed and asked for.
+
+A term is any string without white space, so a query never reaches a database as syntax. Terms are
+stored: a change to what they are needs a migration that indexes every passage again.
+"""
+
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
+
+import Stemmer
+
+from loregraph.language.english import BASE_FORMS, STOP_WORDS
+
+_LONGEST_TERM = 64
+# Scripts without spaces between words (Thai, Lao, Myanmar, Khmer, kana, Han), and Hangul, whose
+# particles join the word. They are indexed by single characters and by pairs.
+_UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
+    "\U00020000-\U0003134f"
+)
+# Indic vowel signs are parts of words that \w leaves out.
+_WORD = r"[\w\u0900-\u0963\u0966-\u0dff]+"
+_PIECE = re.compile(rf"({_WORD}(?:(?:::|['.@/-]){_WORD})*(?:(?:\+\+|#)(?!\w))?)|(\S)")
+_JOINT = re.compile(r"::|[.@/-]")
+_HUMP = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_PLAIN_LETTERS = str.maketrans({"’": "'", "‘": "'", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L", "đ": "d", "ı": "i"})
+
+_stemmer = Stemmer.Stemmer("english", 0)
+_stemmer_lock = threading.Lock()
+
+
+class _Terms(NamedTuple):
+    words: tuple[str, ...]
+    fillers: tuple[str, ...]  # stop words, and single characters of a longer unspaced run
+    symbols: tuple[str, ...]
+
+
+def fold(text: str) -> str:
+    """The text without accents and with full-width forms, ligatures and curly apostrophes made plain."""
+    if text.isascii():
+        return text
+    apart = unicodedata.normalize("NFKD", text.translate(_PLAIN_LETTERS))
+    bare = re.sub("[\u00ad\u0300-\u036f\u0591-\u05c7\u064b-\u0652\u200c\u200d\ufe0f\ufffd]", _unmarked, apart)
+    return unicodedata.normalize("NFC", bare)
+
+
+def _unmarked(mark: re.Match[str]) -> str:
+    return " " if mark[0] == "\ufffd" else ""
+
+
+def index_terms(text: str) -> tuple[list[str], list[str]]:
+    """The text's telling terms, repeats included, and once each the rest: stop words and punctuation."""
+    chunks = [_chunk(chunk) for chunk in text.split()]
+    words = [word for chunk in chunks for word in chunk.words]
+    rest = dict.fromkeys([term for chunk in chunks for term in chunk.fillers + chunk.symbols])
+    return words, list(rest)
+
+
+def query_terms(text: str) -> list[str]:
+    """The distinct terms to look for: the telling ones, else the stop words, else the punctuation."""
+    for tier in zip(*map(_chunk, text.split()), strict=True):
+        if terms := list(dict.fromkeys(chain.from_iterable(tier))):
+            return terms
+    return []
+
+
+def _chunk(chunk: str) -> _Terms:
+    return _cached(chunk) if len(chunk) <= _LONGEST_TERM else _analyse(chunk)
+
+
+def _analyse(chunk: str) -> _Terms:
+    words: list[str] = []
+    fillers: list[str] = []
+    symbols: list[str] = []
+    runs = [chunk] if chunk.isascii() else re.split(f"([{_UNSPACED}]+)", fold(chunk))
+    for run in runs[1::2]:
+        words += [run[at : at + 2] for at in range(max(1, len(run) - 1))]
+        fillers += run if len(run) > 1 else ""
+    for compound, symbol in _PIECE.findall(" ".join(runs[::2])):
+        if symbol and unicodedata.category(symbol) == "So":  # an emoji says as much as a word
+            words.append(symbol)
+        elif symbol.isprintable() and symbol:
+            symbols.append(symbol)
+        for word in _spellings(compound):
+            (fillers if word in STOP_WORDS else words).append(_stem(word))
+    return _Terms(tuple(words), tuple(fillers), tuple(symbols))
+
+
+_cached = lru_cache(maxsize=50_000)(_analyse)
+
+
+def _spellings(compound: str) -> list[str]:
+    """`std::getUser` gives itself, `std`, `getuser`, `get` and `user`."""
+    parts = _JOINT.split(compound)
+    found = [compound] if len(parts) > 1 else []
+    for part in filter(None, parts):
+        humps = [hump for hump in _HUMP.split(part) if hump] or [part]
+        found += ["".join(humps), *humps] if len(humps) > 1 else humps
+    return [word.casefold().removesuffix("'s")[:_LONGEST_TERM] or word for word in found]
+
+
+def _stem(word: str) -> str:
+    if word in STOP_WORDS or not word.isalpha():
+        return word
+    with _stemmer_lock:
+        stem: str = _stemmer.stemWord(BASE_FORMS.get(word, word))
+    return stem

@@ -1,0 +1,58 @@
+"""A fast estimate of how many tokens a BPE tokenizer makes of a text.
+
+English costs about the same in every tokenizer. Code, other scripts and random strings do not, so they
+are priced as the dearer tokenizers price them: a budget may be left unfilled, but is not overrun.
+"""
+
+import math
+import re
+from functools import lru_cache
+
+_CHUNK = re.compile(r" ?\S+|\s")
+_PART = re.compile(r"'(?:s|t|re|ve|m|ll|d)\b|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+|[!-/:-@\[-`{-~]+|.", re.DOTALL)
+_UNPRONOUNCEABLE = re.compile(r"[^aeiouy]{4,}|^[^aeiouy]{2,}$|[aeiou]{3,}")
+# The first code point past each range, and the tokens that one of its characters costs.
+_CHARACTER_COSTS = (
+    (0x80, 1.0),  # white space and control characters
+    (0x250, 1.6),  # accented Latin, which also breaks its word
+    (0x800, 1.2),  # Greek, Cyrillic, Hebrew, Arabic
+    (0x2010, 2.2),  # Indic scripts, Thai, joiners
+    (0x2030, 1.3),  # dashes and curly quotes
+    (0x3000, 2.5),  # arrows, box drawing, dingbats
+    (0x3100, 1.3),  # kana
+    (0xA000, 2.3),  # Han
+    (0x10000, 2.7),  # Hangul, full-width forms
+    (0x110000, 3.0),  # emoji
+)
+
+
+def count_tokens(text: str) -> int:
+    """The estimate. That of two texts joined by a line break is at most the sum of theirs, plus one."""
+    tenths = sum(_cached(chunk) if len(chunk) < 40 else _tenths(chunk) for chunk in _CHUNK.findall(text))
+    return math.ceil(tenths / 10)
+
+
+def _tenths(chunk: str) -> int:
+    parts = _PART.findall(chunk.removeprefix(" ") or chunk)
+    random = len(parts) > 3 and any(part.isdigit() for part in parts)  # hex, base64, a UUID
+    return round(10 * sum(_cost(part, random or at > 0) for at, part in enumerate(parts)))
+
+
+_cached = lru_cache(maxsize=20_000)(_tenths)
+
+
+def _cost(part: str, joined: bool) -> float:
+    size = len(part)
+    if not part.isascii() or part <= " ":
+        return next(cost for end, cost in _CHARACTER_COSTS if ord(part) < end)
+    if part.isdigit():
+        return size
+    if not part.isalpha():
+        return 1 if part[-1].isalpha() else 0.3 + 0.7 * size
+    if part.isupper():
+        return 0.5 + 0.45 * size if size > 1 else 1
+    if size > 18:
+        return 0.6 * size
+    if joined or (size < 7 and _UNPRONOUNCEABLE.search(part.lower())):
+        return 1 + 0.2 * max(0, size - 2)
+    return 1 + 0.06 * max(0, size - 7)

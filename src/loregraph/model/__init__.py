@@ -1,0 +1,1 @@
+"""Values, the schema, settings and errors. Nothing here does I/O."""

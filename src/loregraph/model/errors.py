@@ -1,0 +1,42 @@
+"""The errors that Loregraph raises. Each message is one line that names the cause."""
+
+from collections.abc import Iterable
+
+
+class LoregraphError(Exception):
+    """The base of every error that Loregraph raises."""
+
+
+class NotFound(LoregraphError):
+    """No such node, edge, file or graph."""
+
+
+class InvalidInput(LoregraphError):
+    """An argument or a file is malformed, ambiguous or past a limit."""
+
+
+class Conflict(LoregraphError):
+    """The write would overwrite something that the caller has not seen."""
+
+
+class Denied(LoregraphError):
+    """The write is not allowed: the graph is read-only, or the node belongs to its file."""
+
+
+class Unavailable(LoregraphError):
+    """The graph or the model cannot be used: it is locked, damaged, too new or out of reach."""
+
+
+def quoted(value: object) -> str:
+    """Someone's input as it appears in a message: short, on one line, with no control characters."""
+    text = str(value)
+    text = text if len(text) <= 200 else f"{text[:100]}…{text[-60:]}"
+    return '"' + "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text) + '"'
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A suggestion to append to a message, or nothing when no known word is close."""
+    from difflib import get_close_matches
+
+    close = get_close_matches(word[:200], list(known), n=1, cutoff=0.7)
+    return f"; did you mean {quoted(close[0])}?" if close else ""

@@ -1,0 +1,23 @@
+"""Which nodes a read is about."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from loregraph.model.nodes import Lifecycle, Origin, Source
+
+
+@dataclass(frozen=True, slots=True)
+class Filter:
+    """A node passes when it meets every field that is set. It needs all of `tags`, and one of each other list."""
+
+    ids: tuple[str, ...] | None = None
+    kinds: tuple[str, ...] | None = None
+    tags: tuple[str, ...] = ()
+    authors: tuple[str, ...] | None = None
+    after: datetime | None = None
+    before: datetime | None = None
+    lifecycles: tuple[Lifecycle, ...] | None = ("active",)
+    origin: Origin | None = None
+    source: Source | None = None
+    parents: tuple[str, ...] | None = None
+    digest: str | None = None

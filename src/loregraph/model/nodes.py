@@ -1,0 +1,101 @@
+"""What a graph holds: nodes and edges."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+Origin = Literal["stated", "extracted", "inferred"]
+Lifecycle = Literal["pending", "active", "archived", "cold", "gone"]
+
+LIVING: tuple[Lifecycle, ...] = ("pending", "active", "archived", "cold")
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+ID_LENGTH = 16
+
+
+def random_id() -> str:
+    return os.urandom(ID_LENGTH // 2).hex()
+
+
+def digest_of(*parts: str) -> str:
+    """A hash of the parts: the id of something that they name, or the fingerprint of a text."""
+    joined = "\0".join(parts).encode("utf-8", "surrogatepass")
+    return hashlib.blake2b(joined, digest_size=ID_LENGTH // 2).hexdigest()
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A file: the name of its root, and its path inside the root, with `/`."""
+
+    root: str
+    path: str
+
+    def __str__(self) -> str:
+        return f"{self.root}:{self.path}"
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """One piece of knowledge. Times are in UTC."""
+
+    id: str
+    kind: str
+    title: str = ""
+    body: str = ""
+    tags: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    props: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    status: str | None = None
+    lifecycle: Lifecycle = "active"
+    origin: Origin = "stated"
+    author: str | None = None
+    source: Source | None = None
+    parent: str | None = None
+    """The id of the sequence that this node is part of, as a turn is of a conversation."""
+    position: int | None = None
+    """Its place in that sequence."""
+    occurred_at: datetime | None = None
+    created_at: datetime = EPOCH
+    updated_at: datetime = EPOCH
+    updated_by: str | None = None
+    revision: int = 1
+    permanent: bool = False
+    digest: str = ""
+    """The fingerprint of the body, which anchors compare."""
+
+    @property
+    def date(self) -> datetime:
+        """The time that filters, ranking and citations use: when it happened, else when it was written."""
+        return self.occurred_at or (self.created_at if self.origin == "stated" else self.updated_at)
+
+
+@dataclass(frozen=True, slots=True)
+class Edge:
+    """A relation from one node to another. It holds from `valid_from` until `valid_to`."""
+
+    id: str
+    from_id: str
+    relation: str
+    to_id: str
+    origin: Origin = "stated"
+    props: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    author: str | None = None
+    source: Source | None = None
+    confidence: float = 1.0
+    valid_from: datetime | None = None
+    valid_to: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """The piece of a node that search ranks, with the headings above it and the line where it starts."""
+
+    text: str
+    heading: str = ""
+    line: int = 1
+
+
+Ref = str | Node
+"""A node, or a name for one: its id, a unique start of its id, its title, an alias or its path."""

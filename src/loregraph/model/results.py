@@ -1,0 +1,136 @@
+"""What the verbs return."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from loregraph.model.nodes import Edge, Node, Passage
+
+AnchorState = Literal["fresh", "changed", "moved", "gone"]
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """A node that a search found, with its best passage."""
+
+    ref: str
+    """How to cite it: `path:line` for what was read from a file, else its id."""
+    node: Node
+    passage: Passage
+    score: float
+    """Comparable within one result only."""
+    why: Mapping[str, float]
+    """What each signal added to the score."""
+    flags: tuple[str, ...] = ()
+    """Reasons for care: the node is superseded, or what it is about has changed."""
+
+
+@dataclass(frozen=True, slots=True)
+class SearchResult:
+    hits: list[Hit]
+    warnings: list[str]
+    """Says so when the answer is degraded, as it is without vectors."""
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """Cited text for a prompt. It is empty when nothing is relevant."""
+
+    text: str
+    tokens: int
+    sources: list[str]
+    """The ids of the nodes that it quotes, the most relevant first."""
+    warnings: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Related:
+    """A node, which comes first, the nodes around it, and the edges that lead to them."""
+
+    nodes: list[Node]
+    edges: list[Edge]
+    truncated: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Anchor:
+    """What a piece of knowledge is about, and how that has fared since. A moved target is given at its new place."""
+
+    target: Node
+    state: AnchorState
+
+
+@dataclass(frozen=True, slots=True)
+class Forgotten:
+    ids: list[str]
+    copies: list[str]
+    """Places that may still hold the text and that Loregraph does not change."""
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """A file that was not read."""
+
+    path: str
+    reason: str
+    failed: bool = True
+    """False when it is simply not a kind of file that Loregraph reads."""
+
+
+@dataclass(frozen=True, slots=True)
+class IngestResult:
+    """`read`, `unchanged` and `removed` count files; `nodes` counts the nodes that were added or changed."""
+
+    read: int
+    unchanged: int
+    removed: int
+    nodes: int
+    embedded: int
+    pending_vectors: int
+    skipped: list[Skipped]
+    warnings: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """How far an ingest has come: bytes while reading, passages while embedding."""
+
+    stage: Literal["reading", "downloading", "embedding"]
+    done: int
+    total: int
+
+
+@dataclass(frozen=True, slots=True)
+class Stats:
+    location: str
+    format: int
+    bytes: int
+    nodes: int
+    edges: int
+    kinds: Mapping[str, int]
+    relations: Mapping[str, int]
+    passages: int
+    pending_vectors: int
+    model: str
+    roots: Mapping[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    name: str
+    state: Literal["ok", "warning", "failed"]
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnosis:
+    """`ok` is true when no check failed."""
+
+    ok: bool
+    checks: list[Check]
+
+
+@dataclass(frozen=True, slots=True)
+class Backup:
+    path: str
+    bytes: int

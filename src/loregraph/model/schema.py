@@ -1,0 +1,75 @@
+"""The kinds of node and the relations between them, as data. Areas add their own to the core's."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple, TypeVar
+
+from loregraph.model.errors import InvalidInput, did_you_mean, quoted
+
+
+class Kind(NamedTuple):
+    name: str
+    description: str
+    parent: str | None = None
+    markdown: bool = True
+    """Whether headings and links in the body mean something."""
+    searchable: bool = True
+
+
+class Relation(NamedTuple):
+    name: str
+    description: str
+
+
+CORE_KINDS = (
+    Kind("note", "Something worth remembering."),
+    Kind("fact", "A note that states one thing as true.", parent="note"),
+    Kind("decision", "A note of what was decided, and why.", parent="note"),
+    Kind("entity", "Something with a name."),
+    Kind("person", "A person.", parent="entity"),
+    Kind("organization", "A company, team or other group.", parent="entity"),
+    Kind("system", "A service, program or machine.", parent="entity"),
+    Kind("concept", "An idea or a term of the trade."),
+    Kind("event", "Something that happened or will."),
+)
+CORE_RELATIONS = (
+    Relation("about", "The knowledge concerns the target. To an extracted node, this is an anchor."),
+    Relation("contradicts", "The two cannot both be true."),
+    Relation("depends_on", "It needs the target."),
+    Relation("derived_from", "It was made from the target, and is forgotten with it."),
+    Relation("links_to", "Its text links to the target."),
+    Relation("part_of", "It belongs to the target."),
+    Relation("related_to", "The two bear on each other."),
+    Relation("supersedes", "It replaces the target, which then ranks lower and names it."),
+    Relation("supports", "It is evidence for the target."),
+    Relation("uses", "It makes use of the target."),
+)
+
+Entry = TypeVar("Entry", Kind, Relation)
+
+
+class Schema:
+    """Every kind and relation that a graph accepts."""
+
+    def __init__(self, kinds: Iterable[Kind], relations: Iterable[Relation]) -> None:
+        self.kinds = {kind.name: kind for kind in (*CORE_KINDS, *kinds)}
+        self.relations = {relation.name: relation for relation in (*CORE_RELATIONS, *relations)}
+
+    def kind(self, name: object) -> Kind:
+        return _look_up("kind", name, self.kinds)
+
+    def relation(self, name: object) -> Relation:
+        return _look_up("relation", name, self.relations)
+
+    def with_subkinds(self, names: Iterable[object]) -> tuple[str, ...]:
+        found = [self.kind(name).name for name in names]
+        for name in found:  # the list grows as it is read
+            found += [kind.name for kind in self.kinds.values() if kind.parent == name]
+        return tuple(dict.fromkeys(found))
+
+
+def _look_up(what: str, name: object, entries: Mapping[str, Entry]) -> Entry:
+    word = str(name).strip().lower().replace("-", "_").replace(" ", "_")
+    if word not in entries:
+        advice = did_you_mean(word, entries) or f"; the {what}s are {', '.join(sorted(entries))}"
+        raise InvalidInput(f"no {what} {quoted(name)}{advice}")
+    return entries[word]

@@ -1,0 +1,21 @@
+"""The person's settings. docs/settings.md describes each; none comes from a project's files."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+NO_MODEL = "none"
+
+
+class Settings(NamedTuple):
+    home: Path
+    author: str
+    graph: str = ""
+    model: str = DEFAULT_MODEL
+    embedding_url: str = ""
+    embedding_key: str = ""
+    query_prefix: str = ""
+    passage_prefix: str = ""
+
+    def __repr__(self) -> str:
+        return f"Settings(home={self.home!r}, model={self.model!r})"  # never the key

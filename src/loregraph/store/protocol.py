@@ -1,0 +1,169 @@
+"""What the engine asks of a store. tests/store holds every store to it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+from loregraph.language.embeddings import Vectors
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import Edge, Node, Origin, Passage
+from loregraph.store.values import Candidate, Change, Entry, Label, Record, Totals
+
+Direction = Literal["out", "in", "both"]
+
+
+class Nodes(Protocol):
+    def get(self, ids: Collection[str]) -> dict[str, Node]:
+        """Those that exist, by id."""
+
+    def page(self, where: Filter, after: int, limit: int) -> dict[int, Node]:
+        """Nodes in the order of their creation, each under the cursor that continues after it."""
+
+    def ids(self, where: Filter, limit: int | None = None) -> list[str]:
+        """The newest first."""
+
+    def last_position(self, parent: str) -> int | None: ...
+
+    def speakers(self) -> list[str]:
+        """The distinct authors of the nodes that have a parent."""
+
+    def starting_with(self, prefix: str, limit: int) -> list[Label]: ...
+
+    def named(self, keys: Collection[str]) -> dict[str, list[Label]]:
+        """The nodes that have each key, the oldest first."""
+
+    def names(self, ids: Collection[str]) -> set[str]: ...
+
+    def referrers(self, keys: Collection[str]) -> set[str]:
+        """The ids of the nodes whose text links to one of the keys."""
+
+    def references(self, ids: Collection[str]) -> dict[Label, list[str]]: ...
+
+    def revisions(self, id: str) -> list[Node]:
+        """The earlier states that were kept, the oldest first."""
+
+    def put(self, entries: Sequence[Entry]) -> None:
+        """Adds or replaces nodes, whose ids differ. A passage that did not change keeps its vector."""
+
+    def keep_revisions(self, nodes: Sequence[Node]) -> None: ...
+
+    def delete(self, ids: Collection[str]) -> None:
+        """Removes nodes with their passages, vectors, names, revisions and edges."""
+
+
+class Edges(Protocol):
+    def of(
+        self,
+        ids: Collection[str],
+        direction: Direction = "both",
+        *,
+        relations: Collection[str] | None = None,
+        origin: Origin | None = None,
+        limit: int | None = None,
+    ) -> list[Edge]:
+        """The edges at these nodes that still hold."""
+
+    def put(self, edges: Sequence[Edge]) -> None:
+        """Adds or replaces edges, whose ends exist. One with `valid_to` is kept as history."""
+
+    def delete(self, edges: Sequence[Edge]) -> None: ...
+
+
+class Passages(Protocol):
+    def totals(self) -> tuple[int, int]:
+        """How many passages there are, and the sum of their lengths."""
+
+    def frequencies(self, terms: Sequence[str]) -> dict[str, int]:
+        """How many passages hold each term."""
+
+    def matching(
+        self, terms: Sequence[str], where: Filter, limit: int, *, every: bool = False, newest: bool = False
+    ) -> list[int]:
+        """Passages that hold one of the terms, or `every` one.
+
+        They are the best (or the newest) of `limit` nodes, and up to `limit` more of the same nodes, so
+        that one long node cannot crowd out the others.
+        """
+
+    def newest(self, where: Filter, limit: int) -> list[int]: ...
+
+    def get(self, ids: Collection[int]) -> list[Candidate]: ...
+
+    def opening(self, node_ids: Collection[str], where: Filter) -> list[Candidate]:
+        """The first passage of each node."""
+
+    def at(self, places: Collection[tuple[str, int]], where: Filter) -> list[Candidate]:
+        """The first passage of the nodes at each (parent, position)."""
+
+
+class VectorIndex(Protocol):
+    """A passage has one vector at most. Every call names a model, and sees only that model's vectors."""
+
+    def count(self, model: str) -> int: ...
+
+    def pending(self, model: str, before: int | None, limit: int) -> dict[int, Passage]:
+        """Passages without a vector, by descending id."""
+
+    def nearest(self, model: str, query: Vectors, where: Filter, limit: int) -> dict[int, float]:
+        """The closest passages, with their cosines."""
+
+    def similarity(self, model: str, query: Vectors, ids: Collection[int]) -> dict[int, float]: ...
+
+    def put(self, model: str, ids: Sequence[int], vectors: Vectors) -> None:
+        """A passage that has been deleted meanwhile is passed over."""
+
+
+class Records(Protocol):
+    def get(self, namespace: str, keys: Collection[str]) -> dict[str, Record]:
+        """Those that exist and have not expired."""
+
+    def all(self, namespace: str, prefix: str = "") -> dict[str, Record]: ...
+
+    def put(self, namespace: str, values: Mapping[str, Any], expires_at: datetime | None = None) -> None: ...
+
+    def delete(self, namespace: str, keys: Collection[str]) -> None: ...
+
+
+class Transaction(Protocol):
+    """One consistent view of the graph. In a write, all of its changes commit or none do."""
+
+    @property
+    def nodes(self) -> Nodes: ...
+    @property
+    def edges(self) -> Edges: ...
+    @property
+    def passages(self) -> Passages: ...
+    @property
+    def vectors(self) -> VectorIndex: ...
+    @property
+    def records(self) -> Records: ...
+
+    def changes(self, after: int, limit: int) -> list[Change]: ...
+
+    def totals(self) -> Totals: ...
+
+
+class Store(Protocol):
+    """Safe to share between threads. Its failures are `Unavailable`, or `Denied` when it is read-only."""
+
+    def read(self) -> AbstractContextManager[Transaction]:
+        """Never waits for a writer."""
+
+    def write(self, *, wait: bool = True) -> AbstractContextManager[Transaction]:
+        """Holds the one write lock, so nothing slow may run inside."""
+
+    def erase(self) -> list[str]:
+        """Wipes the traces of deleted text, and names the places where some may remain."""
+
+    def damage(self) -> list[str]:
+        """What a full check of the store finds wrong."""
+
+    def rebuild(self) -> None:
+        """Makes the store's own indexes and counts anew from its rows."""
+
+    def backup(self, path: Path) -> None:
+        """Writes a consistent copy to a new file while others go on writing."""
+
+    def close(self) -> None: ...

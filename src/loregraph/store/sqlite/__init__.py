@@ -1,0 +1,144 @@
+"""The store in one SQLite file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import apsw
+
+from loregraph.model.errors import Denied, Unavailable
+from loregraph.store.sqlite import migrations, rows
+from loregraph.store.sqlite.connections import WAIT_SECONDS, Connections, switch_to_wal
+from loregraph.store.sqlite.edges import SqliteEdges
+from loregraph.store.sqlite.nodes import SqliteNodes
+from loregraph.store.sqlite.passages import SqlitePassages
+from loregraph.store.sqlite.records import SqliteRecords
+from loregraph.store.sqlite.vectors import SqliteVectors
+from loregraph.store.values import Change, Totals
+
+if TYPE_CHECKING:
+    from loregraph.store.sqlite.sketches import Sketches
+
+_TRUE_COUNTS = (
+    "SELECT 'passages', count(*) FROM passages UNION ALL SELECT 'length', coalesce(sum(length), 0) FROM passages "
+    "UNION ALL SELECT 'vectors ' || model, count(*) FROM vectors GROUP BY model"
+)
+_WAIT_FOR_READERS_SECONDS = 5
+
+
+class SqliteTransaction:
+    def __init__(self, db: apsw.Connection, sketches: dict[str, "Sketches"]) -> None:
+        self._db = db
+        self.passages = SqlitePassages(db)
+        self.nodes = SqliteNodes(db, self.passages)
+        self.edges = SqliteEdges(db)
+        self.vectors = SqliteVectors(db, sketches)
+        self.records = SqliteRecords(db)
+
+    def changes(self, after: int, limit: int) -> list[Change]:
+        found = self._db.execute("SELECT * FROM changes WHERE sequence > ? ORDER BY sequence LIMIT ?", (after, limit))
+        return [Change(sequence, rows.from_micros(at), operation, id) for sequence, at, operation, id in found]
+
+    def totals(self) -> Totals:
+        db = self._db
+        return Totals(
+            format=db.pragma("user_version"),
+            bytes=db.pragma("page_count") * db.pragma("page_size"),
+            kinds=dict(db.execute("SELECT kind, count(*) FROM nodes WHERE lifecycle != 'gone' GROUP BY kind")),
+            relations=dict(db.execute("SELECT relation, count(*) FROM edges WHERE valid_to IS NULL GROUP BY 1")),
+        )
+
+
+class SqliteStore:
+    def __init__(self, path: Path | None, *, read_only: bool) -> None:
+        self._connections = Connections(path, read_only=read_only)
+        self._read_only = read_only
+        self._sketches: dict[str, Sketches] = {}
+        try:
+            self._prepare()
+        except BaseException:
+            self.close()
+            raise
+
+    def _prepare(self) -> None:
+        with self._connections.borrow() as db:
+            db.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1)  # a file that is refused stays as it is
+            current = migrations.stored_format(db) == len(migrations.MIGRATIONS)
+            db.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0)
+            if db.readonly("main"):
+                if not current:
+                    raise Unavailable(f"the graph {self._connections.name} is empty or old; open it once for writing")
+                return
+            switch_to_wal(db)
+            if not current:
+                with _transaction(db, "BEGIN IMMEDIATE"):
+                    migrations.migrate(db)
+
+    @contextmanager
+    def read(self) -> Iterator[SqliteTransaction]:
+        with self._connections.borrow() as db, _transaction(db, "BEGIN"):
+            yield SqliteTransaction(db, self._sketches)
+
+    @contextmanager
+    def write(self, *, wait: bool = True) -> Iterator[SqliteTransaction]:
+        with self._locked(wait) as db:
+            yield SqliteTransaction(db, {})  # what a write sees may yet be rolled back, so it is not cached
+
+    def erase(self) -> list[str]:
+        """Freed space is zeroed as it is freed. That leaves the text index and the write-ahead log."""
+        with self._locked() as db:  # deleted terms stay in the index until its segments are merged
+            db.execute("INSERT INTO words (words) VALUES ('optimize')")
+        with self._connections.borrow(_WAIT_FOR_READERS_SECONDS) as db:
+            blocked = db.pragma("wal_checkpoint", "truncate")[0]
+        return [f"{self._connections.path} and its log, until those who now read it have closed it"] if blocked else []
+
+    def damage(self) -> list[str]:
+        with self._connections.borrow() as db, _transaction(db, "BEGIN"):
+            try:
+                found = [" ".join(line.split()) for (line,) in db.execute("PRAGMA integrity_check(5)") if line != "ok"]
+                found += [
+                    f"a row of {row[0]} has lost its node or passage" for row in db.execute("PRAGMA foreign_key_check")
+                ]
+                if any(rows.counted(db, str(name)) != value for name, value in db.execute(_TRUE_COUNTS).fetchall()):
+                    found.append("the counts of passages and vectors are wrong")
+                unindexed = "SELECT id FROM passages EXCEPT SELECT id FROM words_docsize"
+                if db.execute(f"SELECT EXISTS ({unindexed})").get:
+                    found.append("the text index lacks some passages")
+            except (apsw.CorruptError, apsw.SQLError) as error:
+                found = [str(error)]
+        return list(dict.fromkeys(found))
+
+    def rebuild(self) -> None:
+        with self._locked() as db:
+            db.execute(
+                "REINDEX; INSERT INTO words (words) VALUES ('rebuild');"
+                f"DELETE FROM counts; INSERT INTO counts {_TRUE_COUNTS}"
+            )
+
+    def backup(self, path: Path) -> None:
+        with self._connections.borrow() as db:
+            db.execute("VACUUM INTO ?", (path.as_uri(),))
+
+    def close(self) -> None:
+        self._connections.close()
+
+    @contextmanager
+    def _locked(self, wait: bool = True) -> Iterator[apsw.Connection]:
+        if self._read_only:
+            raise Denied(f"the graph {self._connections.name} was opened read-only")
+        with self._connections.borrow(WAIT_SECONDS if wait else 0) as db, _transaction(db, "BEGIN IMMEDIATE"):
+            if db.pragma("user_version") != len(migrations.MIGRATIONS):
+                migrations.stored_format(db)  # a newer release has migrated the file since it was opened
+            yield db
+
+
+@contextmanager
+def _transaction(db: apsw.Connection, begin: str) -> Iterator[None]:
+    try:
+        db.execute(begin)
+        yield
+        db.execute("COMMIT")
+    finally:
+        if db.in_transaction:
+            db.execute("ROLLBACK")

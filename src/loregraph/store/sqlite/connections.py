@@ -1,0 +1,119 @@
+"""A pool of connections to one SQLite file, and the translation of its errors."""
+
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import apsw
+
+from loregraph.model.errors import Denied, Unavailable, quoted
+
+WAIT_SECONDS = 60
+
+_DAMAGED = 'is damaged; run "loregraph doctor"'
+_CAUSES: dict[type[apsw.Error], str] = {
+    apsw.BusyError: "is locked by another writer; try again",
+    apsw.CantOpenError: "cannot be opened; check that it is a file in a folder that you may write to",
+    apsw.CorruptError: _DAMAGED,
+    apsw.FullError: "cannot grow: the disk is full",
+    apsw.IOError: "cannot be read or written: the disk reported an error",
+    apsw.NotADBError: "is not a graph, or its header is damaged",
+}
+
+
+class Connections:
+    """Lends each transaction a connection of its own. A graph in memory has one, which threads take in turn."""
+
+    def __init__(self, path: Path | None, *, read_only: bool) -> None:
+        self.path = path
+        self.name = quoted(path or ":memory:")
+        self._read_only = read_only and path is not None
+        self._idle: dict[int, list[apsw.Connection]] = {}  # by process: a connection must not cross a fork
+        self._turn = threading.Lock()
+        self._closed = False
+
+    @contextmanager
+    def borrow(self, wait: float = WAIT_SECONDS) -> Iterator[apsw.Connection]:
+        if self._closed:
+            raise Unavailable(f"the graph {self.name} is closed")
+        idle = self._idle.setdefault(os.getpid(), [])
+        with self._translated(), self._turn if self.path is None else threading.Lock():
+            try:
+                db = idle.pop()
+            except IndexError:
+                db = self._connect()
+            db.set_busy_handler(_Patience(wait))
+            try:
+                yield db
+            finally:
+                idle.append(db)
+                if self._closed:
+                    self.close()
+
+    def close(self) -> None:
+        self._closed = True
+        for db in self._idle.pop(os.getpid(), []):
+            db.close(True)
+
+    def _connect(self) -> apsw.Connection:
+        access = apsw.SQLITE_OPEN_READONLY if self._read_only else apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE
+        db = apsw.Connection(self._address(), flags=access | apsw.SQLITE_OPEN_URI)
+        db.set_busy_handler(_Patience(WAIT_SECONDS))
+        db.config(apsw.SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0)  # the file may have come with a cloned repository
+        db.execute(
+            "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
+            "PRAGMA cache_size = -65536; PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 67108864"
+        ).fetchall()
+        return db
+
+    def _address(self) -> str:
+        if self.path is None:
+            return ":memory:"
+        # Reading a WAL file takes a sidecar, which a read-only folder cannot get; nobody writes there either.
+        frozen = not os.access(self.path.parent, os.W_OK) and not os.path.exists(f"{self.path}-wal")
+        return self.path.as_uri() + ("?immutable=1" if frozen and self.path.exists() else "")
+
+    @contextmanager
+    def _translated(self) -> Iterator[None]:
+        try:
+            yield
+        except apsw.ReadOnlyError as error:
+            raise Denied(f"the graph {self.name} is read-only") from error
+        except apsw.Error as error:
+            cause = _CAUSES.get(type(error), f"failed ({error}) and may be damaged")
+            raise Unavailable(f"the graph {self.name} {cause}") from error
+
+
+class _Patience:
+    """Asks for a lock again every few milliseconds. SQLite's own handler backs off, and so loses to a bulk writer."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._since = 0.0
+
+    def __call__(self, tries: int) -> bool:
+        if tries == 0:
+            self._since = time.monotonic()
+        if time.monotonic() - self._since >= self._seconds:
+            return False
+        time.sleep(0.001 + os.urandom(1)[0] / 64_000)
+        return True
+
+
+def switch_to_wal(db: apsw.Connection) -> None:
+    """The switch does not wait for a lock as other statements do, so it is tried until it is seen to hold."""
+    again, tries = _Patience(WAIT_SECONDS), 0
+    while True:
+        try:
+            mode = db.pragma("journal_mode", "wal")
+        except apsw.BusyError:
+            if not again(tries):
+                raise
+            tries += 1
+            continue
+        if mode not in ("wal", "memory"):
+            raise Unavailable(f"{quoted(db.filename)} is on a file system that cannot hold a write-ahead log")
+        return

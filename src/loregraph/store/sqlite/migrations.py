@@ -1,0 +1,115 @@
+"""The stored format. A released migration never changes: a new format is one more entry in `MIGRATIONS`."""
+
+import apsw
+
+from loregraph.model.errors import Unavailable, quoted
+
+APPLICATION_ID = 0x4C4F5245  # "LORE"
+
+# Times are microseconds since 1970. Rows join by `key`, which is small and grows in step with the file;
+# `id` is the name that callers know. Long columns come last, so that filters do not read them.
+_FORMAT_1 = """
+CREATE TABLE nodes (
+    key INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL,
+    lifecycle TEXT NOT NULL, origin TEXT NOT NULL, date INTEGER NOT NULL, author TEXT, author_key TEXT,
+    root TEXT, path TEXT, parent TEXT, position INTEGER, status TEXT, occurred_at INTEGER,
+    created_at INTEGER NOT NULL, updated_at INTEGER NOT NULL, updated_by TEXT, revision INTEGER NOT NULL,
+    permanent INTEGER NOT NULL, digest TEXT NOT NULL, title TEXT NOT NULL, tags TEXT NOT NULL,
+    aliases TEXT NOT NULL, props TEXT NOT NULL, body TEXT NOT NULL
+) STRICT;
+CREATE INDEX nodes_by_kind ON nodes (kind);
+CREATE INDEX nodes_by_date ON nodes (date);
+CREATE INDEX nodes_by_author ON nodes (author_key);
+CREATE INDEX nodes_by_speaker ON nodes (author) WHERE parent IS NOT NULL;
+CREATE INDEX nodes_by_place ON nodes (parent, position) WHERE parent IS NOT NULL;
+CREATE INDEX nodes_by_source ON nodes (root, path) WHERE origin = 'extracted';
+CREATE INDEX nodes_by_digest ON nodes (digest) WHERE origin = 'extracted';
+
+CREATE TABLE revisions (
+    node INTEGER NOT NULL REFERENCES nodes ON DELETE CASCADE, revision INTEGER NOT NULL, state TEXT NOT NULL,
+    PRIMARY KEY (node, revision)
+) STRICT;
+
+CREATE TABLE labels (
+    node INTEGER NOT NULL REFERENCES nodes ON DELETE CASCADE,
+    role TEXT NOT NULL CHECK (role IN ('name', 'reference', 'tag')), label TEXT NOT NULL,
+    PRIMARY KEY (node, role, label)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX labels_by_label ON labels (role, label);
+
+CREATE TABLE edges (
+    from_node INTEGER NOT NULL REFERENCES nodes ON DELETE CASCADE, relation TEXT NOT NULL,
+    to_node INTEGER NOT NULL REFERENCES nodes ON DELETE CASCADE, id TEXT NOT NULL, origin TEXT NOT NULL,
+    author TEXT, root TEXT, path TEXT, confidence REAL NOT NULL, valid_from INTEGER, valid_to INTEGER,
+    props TEXT NOT NULL,
+    PRIMARY KEY (from_node, relation, to_node, id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX edges_by_target ON edges (to_node, relation);
+
+-- `text` is NULL when it is the node's whole body. Ids are never reused: vectors are computed outside
+-- any transaction, and must not land on another passage.
+CREATE TABLE passages (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, node INTEGER NOT NULL REFERENCES nodes,
+    ordinal INTEGER NOT NULL, line INTEGER NOT NULL, length INTEGER NOT NULL, digest TEXT NOT NULL,
+    terms TEXT NOT NULL, heading TEXT NOT NULL, text TEXT
+) STRICT;
+CREATE INDEX passages_by_node ON passages (node, ordinal);
+
+-- Terms arrive prepared, so the tokenizer splits at spaces and nowhere else.
+CREATE VIRTUAL TABLE words USING fts5 (
+    terms, content = passages, content_rowid = id,
+    tokenize = "ascii tokenchars '!""#$%&''()*+,-./:;<=>?@[\\]^_`{|}~'"
+);
+
+CREATE TABLE vectors (
+    sequence INTEGER PRIMARY KEY AUTOINCREMENT,
+    passage INTEGER NOT NULL UNIQUE REFERENCES passages ON DELETE CASCADE,
+    model TEXT NOT NULL, sketch BLOB NOT NULL, vector BLOB NOT NULL
+) STRICT;
+CREATE INDEX vector_sketches ON vectors (model, sequence, sketch);
+
+-- Counts that every search needs and that would cost a scan.
+CREATE TABLE counts (name TEXT PRIMARY KEY, value INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+CREATE TRIGGER vector_added AFTER INSERT ON vectors BEGIN
+    INSERT INTO counts VALUES ('vectors ' || new.model, 1) ON CONFLICT DO UPDATE SET value = value + 1;
+END;
+CREATE TRIGGER vector_removed AFTER DELETE ON vectors BEGIN
+    UPDATE counts SET value = value - 1 WHERE name = 'vectors ' || old.model;
+END;
+
+CREATE TABLE records (
+    namespace TEXT NOT NULL, key TEXT NOT NULL, version INTEGER NOT NULL, expires_at INTEGER,
+    value TEXT NOT NULL,
+    PRIMARY KEY (namespace, key)
+) STRICT;
+CREATE INDEX records_by_expiry ON records (expires_at) WHERE expires_at IS NOT NULL;
+
+CREATE TABLE changes (
+    sequence INTEGER PRIMARY KEY AUTOINCREMENT, at INTEGER NOT NULL, operation TEXT NOT NULL, id TEXT NOT NULL
+) STRICT;
+"""
+
+MIGRATIONS = [_FORMAT_1]
+
+
+def stored_format(db: apsw.Connection) -> int:
+    """The file's format, 0 for an empty file. Another program's database or a newer format is refused."""
+    application, version, tables = db.execute(
+        "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version"
+    ).get
+    if application != APPLICATION_ID and (application or version or tables):
+        raise Unavailable(f"{quoted(db.filename)} is another program's database, not a graph")
+    if version > len(MIGRATIONS):
+        raise Unavailable(
+            f"{quoted(db.filename)} has format {version}, written by a newer release; "
+            f"this one reads up to format {len(MIGRATIONS)}, so upgrade loregraph"
+        )
+    return int(version)
+
+
+def migrate(db: apsw.Connection) -> None:
+    """Runs the missing migrations. The caller holds the write lock, so they commit together or not at all."""
+    for script in MIGRATIONS[stored_format(db) :]:
+        db.execute(script).fetchall()
+    db.pragma("application_id", APPLICATION_ID)
+    db.pragma("user_version", len(MIGRATIONS))

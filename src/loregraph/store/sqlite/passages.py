@@ -1,0 +1,120 @@
+"""Passages and their full-text index."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+import apsw
+
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import digest_of
+from loregraph.store.sqlite import rows
+from loregraph.store.sqlite.rows import LISTED, Row, listed
+from loregraph.store.values import Candidate, Entry
+
+_CANDIDATE = (
+    "SELECT p.id, n.id, n.parent, n.position, n.author, n.date / 1e6, p.terms, p.length, "
+    "coalesce(p.text, n.body), p.heading, p.line"
+)
+_OPENING = "CROSS JOIN passages p ON p.node = n.key AND p.ordinal = 0"
+
+
+class SqlitePassages:
+    def __init__(self, db: apsw.Connection) -> None:
+        self._db = db
+
+    def totals(self) -> tuple[int, int]:
+        return rows.counted(self._db, "passages"), rows.counted(self._db, "length")
+
+    def frequencies(self, terms: Sequence[str]) -> dict[str, int]:
+        query = "SELECT count(*) FROM words WHERE words MATCH ?"
+        return {term: self._db.execute(query, (_literal(term),)).get for term in terms}
+
+    def matching(
+        self, terms: Sequence[str], where: Filter, limit: int, *, every: bool = False, newest: bool = False
+    ) -> list[int]:
+        condition, values = rows.condition(where)
+        # Ordered by rank, the index sorts first, and the joins run only until the limit is reached.
+        cursor = self._db.execute(
+            "SELECT p.id, n.key FROM words CROSS JOIN passages p ON p.id = words.rowid "
+            f"CROSS JOIN nodes n ON n.key = p.node WHERE words MATCH ? AND {condition} "
+            f"ORDER BY {'n.date DESC, p.id DESC' if newest else 'rank'}",
+            ((" AND " if every else " OR ").join(map(_literal, terms)), *values),
+        )
+        best: dict[int, int] = {}
+        further: list[int] = []
+        for id, node in cursor:
+            if best.setdefault(node, id) != id and len(further) < limit:
+                further.append(id)
+            if len(best) == limit:
+                break
+        cursor.close()
+        return [*best.values(), *further]
+
+    def newest(self, where: Filter, limit: int) -> list[int]:
+        condition, values = rows.condition(where)
+        joined = f"nodes n INDEXED BY nodes_by_date {_OPENING}"
+        query = f"SELECT p.id FROM {joined} WHERE {condition} ORDER BY n.date DESC LIMIT ?"
+        return [id for (id,) in self._db.execute(query, (*values, limit))]
+
+    def get(self, ids: Collection[int]) -> list[Candidate]:
+        return self._candidates(f"passages p CROSS JOIN nodes n ON n.key = p.node WHERE p.id IN {LISTED}", ids)
+
+    def opening(self, node_ids: Collection[str], where: Filter) -> list[Candidate]:
+        joined = f"json_each(?) j CROSS JOIN nodes n ON n.id = j.value {_OPENING} WHERE TRUE"
+        return self._candidates(joined, node_ids, where)
+
+    def at(self, places: Collection[tuple[str, int]], where: Filter) -> list[Candidate]:
+        joined = (
+            "json_each(?) j CROSS JOIN nodes n INDEXED BY nodes_by_place "
+            f"ON n.parent = j.value ->> 0 AND n.position = j.value ->> 1 {_OPENING} WHERE TRUE"
+        )
+        return self._candidates(joined, places, where)
+
+    def replace(self, old_nodes: Sequence[int], entries: Mapping[int, Entry]) -> None:
+        """Gives the nodes under these keys their entry's passages, or none when they have no entry."""
+        stale: dict[tuple[int, str], list[int]] = {}
+        query = f"SELECT node, digest, id FROM passages WHERE node IN {LISTED}"
+        for key, digest, id in self._db.execute(query, (listed(old_nodes),)):
+            stale.setdefault((key, digest), []).append(id)
+        kept, fresh = [], []
+        for key, entry in entries.items():
+            for ordinal, (passage, terms, length) in enumerate(entry.passages):
+                digest = digest_of(passage.heading, passage.text, terms)
+                place = (ordinal, passage.line, None if passage.text == entry.node.body else passage.text)
+                if same := stale.get((key, digest)):
+                    kept.append((*place, same.pop()))
+                else:
+                    fresh.append((*place, key, length, digest, terms, passage.heading))
+        self._remove([id for ids in stale.values() for id in ids])
+        self._db.executemany("UPDATE passages SET ordinal = ?, line = ?, text = ? WHERE id = ?", kept)
+        self._add(fresh)
+
+    def _add(self, passages: Sequence[Row]) -> None:
+        last = self._db.execute("SELECT coalesce(max(id), 0) FROM passages").get
+        columns = "ordinal, line, text, node, length, digest, terms, heading"
+        self._db.executemany(f"INSERT INTO passages ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)", passages)
+        self._db.execute("INSERT INTO words (rowid, terms) SELECT id, terms FROM passages WHERE id > ?", (last,))
+        self._count(len(passages), sum(row[4] for row in passages))
+
+    def _remove(self, ids: Sequence[int]) -> None:
+        doomed, values = f"FROM passages WHERE id IN {LISTED}", (listed(ids),)
+        self._db.execute(f"INSERT INTO words (words, rowid, terms) SELECT 'delete', id, terms {doomed}", values)
+        self._count(
+            -len(ids),
+            -sum(length for (length,) in self._db.execute(f"DELETE {doomed} RETURNING length", values)),
+        )
+
+    def _count(self, passages: int, length: int) -> None:
+        self._db.execute(
+            "INSERT INTO counts VALUES ('passages', ?), ('length', ?) "
+            "ON CONFLICT DO UPDATE SET value = value + excluded.value",
+            (passages, length),
+        )
+
+    def _candidates(self, joined: str, keys: Collection[object], where: Filter | None = None) -> list[Candidate]:
+        condition, values = rows.condition(where or Filter(lifecycles=None))
+        found = self._db.execute(f"{_CANDIDATE} FROM {joined} AND {condition}", (listed(keys), *values))
+        return list(map(Candidate._make, found))
+
+
+def _literal(term: str) -> str:
+    return '"' + term.replace('"', '""') + '"'

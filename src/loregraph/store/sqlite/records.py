@@ -1,0 +1,42 @@
+"""Records: state that is not knowledge."""
+
+import json
+from collections.abc import Collection, Mapping
+from datetime import datetime
+from typing import Any
+
+import apsw
+
+from loregraph.store.sqlite import rows
+from loregraph.store.sqlite.rows import LISTED, listed
+from loregraph.store.values import Record
+
+
+class SqliteRecords:
+    def __init__(self, db: apsw.Connection) -> None:
+        self._db = db
+
+    def get(self, namespace: str, keys: Collection[str]) -> dict[str, Record]:
+        return self._select(namespace, f"key IN {LISTED}", listed(keys))
+
+    def all(self, namespace: str, prefix: str = "") -> dict[str, Record]:
+        return self._select(namespace, "key >= ?3 AND key < ?3 || char(1114111)", prefix)
+
+    def put(self, namespace: str, values: Mapping[str, Any], expires_at: datetime | None = None) -> None:
+        self._db.execute("DELETE FROM records WHERE expires_at <= ?", (rows.now_micros(),))
+        self._db.executemany(
+            "INSERT INTO records VALUES (?, ?, 1, ?, ?) ON CONFLICT DO UPDATE "
+            "SET version = version + 1, expires_at = excluded.expires_at, value = excluded.value",
+            ((namespace, key, rows.to_micros(expires_at), json.dumps(value)) for key, value in values.items()),
+        )
+
+    def delete(self, namespace: str, keys: Collection[str]) -> None:
+        self._db.execute(f"DELETE FROM records WHERE namespace = ? AND key IN {LISTED}", (namespace, listed(keys)))
+
+    def _select(self, namespace: str, condition: str, value: str) -> dict[str, Record]:
+        found = self._db.execute(
+            "SELECT key, value, version FROM records "
+            f"WHERE namespace = ? AND (expires_at IS NULL OR expires_at > ?) AND {condition}",
+            (namespace, rows.now_micros(), value),
+        )
+        return {key: Record(key, json.loads(stored), version) for key, stored, version in found}

@@ -1,0 +1,87 @@
+"""Values into SQL and back: times, lists, filters, and the change log."""
+
+import json
+import time
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import Any
+
+import apsw
+
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import EPOCH, Source
+
+Row = tuple[Any, ...]
+
+LISTED = "(SELECT value FROM json_each(?))"
+"""Stands for a list of any length, bound with `listed`."""
+
+_MICROSECOND = timedelta(microseconds=1)
+as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+def listed(values: Iterable[object]) -> str:
+    return as_json(list(values))
+
+
+def to_micros(moment: datetime | None) -> int | None:
+    return None if moment is None else (moment - EPOCH) // _MICROSECOND
+
+
+def from_micros(micros: int) -> datetime:
+    return EPOCH + micros * _MICROSECOND
+
+
+def optional_time(micros: int | None) -> datetime | None:
+    return None if micros is None else from_micros(micros)
+
+
+def now_micros() -> int:
+    return time.time_ns() // 1000
+
+
+def to_source(root: str | None, path: str) -> Source | None:
+    return None if root is None else Source(root, path)
+
+
+def from_source(source: Source | None) -> tuple[str | None, str | None]:
+    return (source.root, source.path) if source else (None, None)
+
+
+def condition(where: Filter) -> tuple[str, list[Any]]:
+    """The filter as a condition on the nodes `n`, with its parameters."""
+    clauses: list[str] = ["TRUE"]
+    values: list[Any] = []
+    authors = where.authors and [author.casefold() for author in where.authors]
+    for column, allowed in (("kind", where.kinds), ("lifecycle", where.lifecycles), ("author_key", authors)):
+        if allowed is not None:
+            clauses.append(f"n.{column} IN ({', '.join('?' * len(allowed))})")
+            values += allowed
+    tagged = "n.key IN (SELECT node FROM labels WHERE role = 'tag' AND label = ?)"
+    root, path = from_source(where.source)
+    for clause, value in (
+        *((tagged, tag.casefold()) for tag in where.tags),
+        ("n.date > ?", to_micros(where.after)),
+        ("n.date < ?", to_micros(where.before)),
+        ("n.origin = ?", where.origin),
+        ("n.root = ?", root),
+        ("n.path = ?", path),
+        ("n.digest = ?", where.digest),
+        (f"n.parent IN {LISTED}", None if where.parents is None else listed(where.parents)),
+        (f"n.id IN {LISTED}", None if where.ids is None else listed(where.ids)),
+    ):
+        if value is not None:
+            clauses.append(clause)
+            values.append(value)
+    return " AND ".join(clauses), values
+
+
+def log(db: apsw.Connection, operation: str, ids: Iterable[str]) -> None:
+    db.execute(
+        "INSERT INTO changes (at, operation, id) SELECT ?, ?, value FROM json_each(?)",
+        (now_micros(), operation, listed(ids)),
+    )
+
+
+def counted(db: apsw.Connection, name: str) -> int:
+    return int(db.execute("SELECT value FROM counts WHERE name = ?", (name,)).get or 0)

@@ -1,0 +1,67 @@
+"""The arithmetic of vector search.
+
+A vector is stored as one signed byte a dimension. Its sketch is its passage's id and then its sign bits,
+in little-endian words of 64 bits; a million sketches of 384 dimensions take 56 MB.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from loregraph.language.embeddings import Vectors
+
+_WORD = np.dtype("<u8")
+
+
+def pack(ids: Sequence[int], vectors: Vectors) -> Iterator[tuple[bytes, bytes]]:
+    """The sketch and the stored form of each vector."""
+    scale = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-12)
+    small = np.rint(vectors / scale * 127).astype(np.int8)
+    for id, signs, vector in zip(ids, _signs(vectors), small, strict=True):
+        yield id.to_bytes(8, "little") + signs.tobytes(), vector.tobytes()
+
+
+def cosines(query: Vectors, stored: bytes) -> list[float]:
+    matrix = np.frombuffer(stored, np.int8).reshape(-1, len(query)).astype(np.float32)
+    # einsum, because BLAS starts threads that cost more than this little product
+    lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix) * float(np.square(query).sum()))
+    found: list[float] = (np.einsum("ij,j->i", matrix, query) / np.maximum(lengths, 1e-12)).tolist()
+    return found
+
+
+def _signs(vectors: Vectors) -> NDArray[np.uint64]:
+    return np.packbits(np.pad(vectors > 0, ((0, 0), (0, -vectors.shape[1] % 64))), axis=1).view(_WORD)
+
+
+@dataclass(frozen=True)
+class Sketches:
+    """One model's sketches up to a sequence number, a row for the ids and a row for each word of bits."""
+
+    sequence: int
+    words: NDArray[np.uint64]
+
+    @staticmethod
+    def empty(dimensions: int) -> "Sketches":
+        return Sketches(0, np.empty((1 + (dimensions + 63) // 64, 0), _WORD))
+
+    def __len__(self) -> int:
+        return int(self.words.shape[1])
+
+    def extended(self, sequence: int, joined: bytes) -> "Sketches":
+        added = np.frombuffer(joined, _WORD).reshape(-1, len(self.words)).T
+        words = np.empty((len(self.words), len(self) + added.shape[1]), _WORD)
+        return Sketches(sequence, np.concatenate([self.words, added], axis=1, out=words))
+
+    def closest(self, query: Vectors, count: int, among: Sequence[int] | None = None) -> list[int]:
+        """The ids of the sketches whose signs differ least from the query's."""
+        words = self.words if among is None else self.words[:, np.isin(self.words[0], np.array(among, _WORD))]
+        ids = words[0]
+        if len(ids) > count:
+            distances = np.zeros(len(ids), np.uint16)
+            for row, signs in zip(words[1:], _signs(query[None])[0], strict=True):
+                distances += np.bitwise_count(row ^ signs)
+            ids = ids[np.argpartition(distances, count)[:count]]
+        found: list[int] = ids.tolist()
+        return found

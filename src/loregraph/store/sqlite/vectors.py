@@ -1,0 +1,94 @@
+"""Vectors, kept as bytes, and the search among them."""
+
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
+
+import apsw
+
+from loregraph.language.embeddings import Vectors
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import Passage
+from loregraph.store.sqlite import rows
+from loregraph.store.sqlite.rows import LISTED, listed
+
+if TYPE_CHECKING:
+    from loregraph.store.sqlite.sketches import Sketches
+
+_RESCORED = 1000
+_WITH_NODES = "CROSS JOIN nodes n ON n.key = p.node"
+
+
+class SqliteVectors:
+    """`sketches`, and with it numpy, is imported only by the calls that compute."""
+
+    def __init__(self, db: apsw.Connection, cache: dict[str, "Sketches"]) -> None:
+        self._db = db
+        self._cache = cache
+
+    def count(self, model: str) -> int:
+        return rows.counted(self._db, f"vectors {model}")
+
+    def pending(self, model: str, before: int | None, limit: int) -> dict[int, Passage]:
+        found = self._db.execute(
+            f"SELECT p.id, coalesce(p.text, n.body), p.heading FROM passages p {_WITH_NODES} WHERE p.id < ? "
+            "AND NOT EXISTS (SELECT 1 FROM vectors WHERE passage = p.id AND +model = ?) ORDER BY p.id DESC LIMIT ?",
+            (before or 2**63 - 1, model, limit),
+        )
+        return {id: Passage(text, heading) for id, text, heading in found}
+
+    def nearest(self, model: str, query: Vectors, where: Filter, limit: int) -> dict[int, float]:
+        """Sign bits pick a shortlist, and the stored vectors order it."""
+        condition, values = rows.condition(where)
+        sketches, wanted = self._sketches(model, len(query)), max(_RESCORED, limit)
+        passing = (
+            f"SELECT p.id FROM json_each(?) j CROSS JOIN passages p ON p.id = j.value {_WITH_NODES} WHERE {condition}"
+        )
+        ordered = list(self.similarity(model, query, sketches.closest(query, wanted)).items())
+        ordered.sort(key=lambda pair: -pair[1])
+        found = self._ids(f"{passing} LIMIT ?", listed(id for id, _ in ordered), *values, limit)
+        if len(found) < limit and len(sketches) > wanted:  # the filter is narrow: start from what it lets through
+            allowed = self._ids(
+                f"SELECT p.id FROM nodes n CROSS JOIN passages p ON p.node = n.key WHERE {condition}", *values
+            )
+            cosines = self.similarity(model, query, sketches.closest(query, wanted, among=allowed))
+            return dict(sorted(cosines.items(), key=lambda pair: -pair[1])[:limit])
+        cosines = dict(ordered)
+        return {id: cosines[id] for id in found}
+
+    def similarity(self, model: str, query: Vectors, ids: Collection[int]) -> dict[int, float]:
+        from loregraph.store.sqlite.sketches import cosines
+
+        found = dict(
+            self._db.execute(
+                f"SELECT passage, vector FROM vectors WHERE passage IN {LISTED} AND +model = ?",
+                (listed(ids), model),
+            )
+        )
+        return dict(zip(found, cosines(query, b"".join(found.values())), strict=True))
+
+    def put(self, model: str, ids: Sequence[int], vectors: Vectors) -> None:
+        from loregraph.store.sqlite.sketches import pack
+
+        self._db.execute(f"DELETE FROM vectors WHERE passage IN {LISTED}", (listed(ids),))
+        self._db.executemany(
+            "INSERT INTO vectors (passage, model, sketch, vector) SELECT id, ?, ?, ? FROM passages WHERE id = ?",
+            ((model, *packed, id) for id, packed in zip(ids, pack(ids, vectors), strict=True)),
+        )
+
+    def _ids(self, query: str, *values: str | int) -> list[int]:
+        return [id for (id,) in self._db.execute(query, values)]
+
+    def _sketches(self, model: str, dimensions: int) -> "Sketches":
+        """The cached sketches, brought up to date. Those of deleted vectors do no harm until they are many."""
+        from loregraph.store.sqlite.sketches import Sketches
+
+        known = self._cache.get(model) or Sketches.empty(dimensions)
+        if len(known) - self.count(model) > _RESCORED // 4:
+            known = Sketches.empty(dimensions)
+        last, joined = self._db.execute(  # one blob for all rows is ten times as fast as a row each
+            "SELECT max(sequence), CAST(group_concat(sketch, '') AS BLOB) "
+            "FROM vectors WHERE model = ? AND sequence > ?",
+            (model, known.sequence),
+        ).get
+        self._cache[model] = known = known.extended(last, joined) if last else known
+        return known

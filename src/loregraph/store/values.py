@@ -1,0 +1,77 @@
+"""The values that only the engine and the stores exchange."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from loregraph.model.nodes import Lifecycle, Node, Passage, Source
+
+
+class IndexedPassage(NamedTuple):
+    passage: Passage
+    terms: str
+    """Its terms, joined by spaces."""
+    length: int
+    """How many of them are telling ones."""
+
+
+class Entry(NamedTuple):
+    """A node with all that is derived from its text."""
+
+    node: Node
+    passages: Sequence[IndexedPassage] = ()
+    names: Sequence[str] = ()
+    """The keys that find it."""
+    references: Sequence[str] = ()
+    """The keys that its text links to."""
+
+
+class Label(NamedTuple):
+    """Enough of a node to tell it from another with the same name."""
+
+    id: str
+    kind: str
+    title: str
+    lifecycle: Lifecycle
+    source: Source | None
+
+
+class Candidate(NamedTuple):
+    """A passage with what ranking needs to know about it and its node."""
+
+    id: int
+    node_id: str
+    parent: str | None
+    position: int | None
+    author: str | None
+    seconds: float
+    """The node's date, in Unix time."""
+    terms: str
+    length: int
+    text: str
+    heading: str
+    line: int
+
+
+class Record(NamedTuple):
+    """State that is not knowledge. It shares the graph's transactions and never shows in search."""
+
+    key: str
+    value: Any
+    version: int
+
+
+class Change(NamedTuple):
+    """A row of the change log, which never holds content."""
+
+    sequence: int
+    at: datetime
+    operation: str
+    id: str
+
+
+class Totals(NamedTuple):
+    format: int
+    bytes: int
+    kinds: dict[str, int]
+    relations: dict[str, int]

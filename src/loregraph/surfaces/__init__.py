@@ -1,0 +1,1 @@
+"""The ways in. Each parses a request, calls one operation and presents the result."""

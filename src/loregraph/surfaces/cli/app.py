@@ -1,0 +1,91 @@
+"""The root command: finds a subcommand, loads it, and turns errors into one line and an exit status."""
+
+import gc
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from loregraph.model.errors import LoregraphError, did_you_mean, quoted
+from loregraph.surfaces.cli import output
+from loregraph.surfaces.failures import failure_of
+
+_INTERRUPTED = 130
+# A heading of the help, the module that has its commands, and their names.
+_GROUPS = (
+    ("Ask", "asking", ("context", "search")),
+    ("Read files", "ingesting", ("ingest", "embed")),
+    ("Nodes", "nodes", ("add", "get", "update", "history", "forget", "nodes")),
+    ("Edges", "edges", ("link", "unlink", "related", "anchors")),
+    ("Look after the graph", "health", ("init", "stats", "doctor", "backup")),
+    ("Connect", "connecting", ("mcp", "completion")),
+)
+_MODULES = {name: module for _, module, names in _GROUPS for name in names}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in _MODULES:
+            return _load(cmd_name)
+        if ctx.resilient_parsing:
+            return None
+        raise click.UsageError(f"no command {quoted(cmd_name)}{did_you_mean(cmd_name, _MODULES)}", ctx)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, _, names in _GROUPS:
+            with formatter.section(heading):
+                formatter.write_dl([(f"{name:10}", _load(name).get_short_help_str(90)) for name in names])
+
+
+def _load(name: str) -> click.Command:
+    command: click.Command = getattr(import_module(f"{__package__}.{_MODULES[name]}"), name)
+    return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.option("--graph", metavar="LOCATION", type=click.Path(), help="The graph's file. By default, the project's.")
+@click.version_option(package_name="loregraph", message="%(prog)s %(version)s")
+@click.pass_context
+def root(ctx: click.Context, graph: str | None) -> None:
+    """One knowledge graph for a project's agents.
+
+    \b
+    Examples:
+      loregraph ingest .
+      loregraph add "We deploy on Fridays."
+      loregraph context "when do we deploy?"
+    """
+    ctx.obj = graph
+
+
+def run() -> NoReturn:
+    output.prepare_streams()
+    gc.set_threshold(50_000)  # a command makes many objects and few cycles
+    try:
+        status = root.main(prog_name="loregraph", standalone_mode=False, windows_expand_args=False) or 0
+        sys.stdout.flush()
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        status = error.exit_code
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "loregraph"
+        output.tell(f'error: {" ".join(error.format_message().split())} (see "{command} --help")')
+        status = error.exit_code
+    except LoregraphError as error:
+        output.tell(f"error: {error}")
+        status = failure_of(error).exit_status
+    except click.Abort:
+        output.tell("stopped; what was stored is kept")
+        status = _INTERRUPTED
+    except OSError as error:  # the output could not be written
+        if not isinstance(error, BrokenPipeError):
+            output.tell(f"error: {error}")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 1
+    gc.freeze()  # spares the exit a walk over every object
+    sys.exit(status)

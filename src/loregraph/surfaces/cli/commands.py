@@ -1,0 +1,117 @@
+"""What the commands share: how they are declared, their common options, and the graph that they open."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable
+from functools import wraps
+from typing import Any
+
+import click
+from click.shell_completion import CompletionItem
+
+from loregraph.areas import MANIFESTS
+from loregraph.engine.manifest import schema_of
+from loregraph.graph import Graph
+from loregraph.graph import open as open_graph
+from loregraph.language.decoding import decode
+from loregraph.model import limits
+from loregraph.model.errors import InvalidInput, quoted
+from loregraph.surfaces.cli import output
+
+Function = Callable[..., Any]
+
+_TEXT = "\0"  # no argument can hold it
+_OPTION = re.compile(r"-|--|--?[A-Za-z][\w-]*(=.*)?", re.DOTALL)
+
+
+class _Command(click.Command):
+    """Takes an argument such as "- buy milk" or "->" for the text that it is."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        rest = super().parse_args(ctx, [_TEXT * _is_dashed_text(arg) + arg for arg in args])
+        ctx.params = {name: _unmarked(value) for name, value in ctx.params.items()}
+        return rest
+
+
+def _is_dashed_text(arg: str) -> bool:
+    return arg.startswith("-") and not _OPTION.fullmatch(arg) and not re.fullmatch(r"-[\d.]+", arg)
+
+
+def _unmarked(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_unmarked, value))
+    return value.removeprefix(_TEXT) if isinstance(value, str) else value
+
+
+def command(show: Function, *, creates: bool = False) -> Callable[[Function], click.Command]:
+    """Declares a command that is given the open graph and returns a result, printed by `show` or as JSON."""
+
+    def declare(function: Function) -> click.Command:
+        @wraps(function)
+        def call(as_json: bool, **arguments: Any) -> None:
+            result = function(opened(creates=creates), **arguments)
+            (output.as_json if as_json else show)(result)
+            for warning in getattr(result, "warnings", ()):
+                output.tell(f"warning: {warning}")
+            click.get_current_context().exit(click.get_current_context().meta.get("status", 0))
+
+        declared = click.command(cls=_Command)(call)
+        declared.params.append(click.Option(["--json", "as_json"], is_flag=True, help="Print the result as JSON."))
+        return declared
+
+    return declare
+
+
+def opened(*, creates: bool, read_only: bool = False) -> Graph:
+    ctx = click.get_current_context()
+    return ctx.with_resource(open_graph(ctx.obj, read_only, create=creates))
+
+
+def fail_after_output() -> None:
+    click.get_current_context().meta["status"] = 1
+
+
+def _completing(names: Iterable[str]) -> Function:
+    return lambda ctx, param, start: [CompletionItem(name) for name in names if name.startswith(start)]
+
+
+KINDS = _completing(schema_of(MANIFESTS).kinds)
+RELATIONS = _completing(schema_of(MANIFESTS).relations)
+
+
+def options(*decorators: Function) -> Function:
+    def apply(function: Function) -> Function:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+filters = options(
+    click.option("--kind", "kinds", multiple=True, shell_complete=KINDS, help="Only this kind. May be repeated."),
+    click.option("--tag", "tags", multiple=True, help="Only nodes with this tag. Repeat it to need several."),
+    click.option("--author", help="Only what this person or agent said or wrote."),
+    click.option("--after", metavar="DATE", help="Only what is later than this."),
+    click.option("--before", metavar="DATE", help="Only what is earlier than this."),
+)
+archived = click.option("--archived", is_flag=True, help="Include archived and cold nodes.")
+
+
+def text_or_input(text: str | None) -> str | None:
+    """The text, or all of standard input in place of `-`."""
+    if text != "-":
+        return text
+    data = sys.stdin.buffer.read(4 * limits.BODY_CHARACTERS + 1)
+    try:
+        return decode(data).removesuffix("\n")
+    except InvalidInput as error:
+        raise InvalidInput(f"cannot read standard input: {error}") from None
+
+
+def parse_props(text: str | None) -> Any:
+    try:
+        return None if text is None else json.loads(text)
+    except (ValueError, RecursionError):
+        raise InvalidInput(f'--props takes a JSON object such as {{"port": 80}}, not {quoted(text)}') from None

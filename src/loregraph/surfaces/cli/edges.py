@@ -1,0 +1,94 @@
+"""Commands for what lies between nodes."""
+
+from typing import Any
+
+import click
+
+from loregraph.graph import Graph
+from loregraph.model import limits
+from loregraph.model.nodes import Edge
+from loregraph.model.results import Anchor, Related
+from loregraph.surfaces.cli import output
+from loregraph.surfaces.cli.commands import RELATIONS, command, options
+
+_ends = options(click.argument("ref"), click.argument("relation", shell_complete=RELATIONS), click.argument("other"))
+
+
+def _show_edge(edge: Edge) -> None:
+    output.say(f"{edge.from_id} {edge.relation} {edge.to_id}" + " (ended)" * bool(edge.valid_to))
+
+
+@command(_show_edge)
+@_ends
+def link(graph: Graph, ref: str, relation: str, other: str) -> Edge:
+    """State a relation from one node to another.
+
+    Stating "about" again confirms that a note still holds for its changed target.
+
+    \b
+    Example:
+      loregraph link "Deploy day" depends_on docs/storage.md
+    """
+    return graph.link(ref, relation, other)
+
+
+@command(_show_edge)
+@_ends
+def unlink(graph: Graph, ref: str, relation: str, other: str) -> Edge:
+    """End a stated relation.
+
+    \b
+    Example:
+      loregraph unlink "Deploy day" depends_on docs/storage.md
+    """
+    return graph.unlink(ref, relation, other)
+
+
+def _show_related(related: Related) -> None:
+    """A row for each edge, read from the end that is nearer to the start."""
+    nodes = {node.id: (place, node) for place, node in enumerate(related.nodes)}
+    rows = []
+    for edge in related.edges:
+        near, far = sorted((edge.from_id, edge.to_id), key=lambda id: nodes[id][0])
+        arrow = f"{edge.relation} ->" if near == edge.from_id else f"<- {edge.relation}"
+        rows.append((near, arrow, far, output.label(nodes[far][1])))
+    output.table(("node", "edge", "other", "title"), rows)
+    if not rows:
+        output.tell("no edges")
+    if related.truncated:
+        output.tell("warning: there is more; raise --limit to see it")
+
+
+@command(_show_related)
+@click.argument("ref")
+@click.option(
+    "--depth", type=click.IntRange(0, limits.DEPTH), default=1, show_default=True, help="How many edges away."
+)
+@click.option("--relation", "relations", multiple=True, shell_complete=RELATIONS, help="Follow only this relation.")
+@click.option("--limit", type=click.IntRange(1, limits.RELATED_NODES), default=1000, help="The most nodes to list.")
+def related(graph: Graph, ref: str, **arguments: Any) -> Related:
+    """List what a node is linked with, in either direction.
+
+    \b
+    Example:
+      loregraph related docs/search.md --depth 2
+    """
+    return graph.related(ref, **arguments)
+
+
+def _show_anchors(found: list[Anchor]) -> None:
+    output.table(("state", "id", "target"), ((a.state, a.target.id, output.label(a.target)) for a in found))
+    if not found:
+        output.tell("no anchors")
+
+
+@command(_show_anchors)
+@click.argument("ref")
+def anchors(graph: Graph, ref: str) -> list[Anchor]:
+    """Show whether what a node is about has changed since.
+
+    \b
+    Example:
+      loregraph anchors "The limits need a second look."
+    """
+    return graph.anchors(ref)

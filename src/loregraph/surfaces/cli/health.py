@@ -1,0 +1,83 @@
+"""Commands that look after a graph."""
+
+import click
+
+from loregraph.graph import Graph
+from loregraph.model.errors import Unavailable
+from loregraph.model.results import Backup, Diagnosis, Stats
+from loregraph.surfaces.cli import output, progress
+from loregraph.surfaces.cli.commands import command, fail_after_output
+
+
+@command(lambda stats: output.say(f"the graph is ready at {stats.location}"), creates=True)
+def init(graph: Graph) -> Stats:
+    """Create the project's graph, and download the embedding model.
+
+    This is optional, since the first ingest does both, and can be repeated.
+
+    \b
+    Example:
+      loregraph init
+    """
+    try:
+        with progress.shown() as show:
+            graph.embed(progress=show)
+    except Unavailable as error:
+        output.tell(f"warning: search will use keywords only: {error}")
+    return graph.stats()
+
+
+def _show_stats(stats: Stats) -> None:
+    def parts(total: int, counts: dict[str, int]) -> str:
+        return f"{total:,}" + f" ({', '.join(f'{n:,} {name}' for name, n in counts.items())})" * bool(counts)
+
+    rows = [
+        ("graph", f"{stats.location} ({stats.bytes / 1e6:,.1f} MB, format {stats.format})"),
+        ("nodes", parts(stats.nodes, dict(stats.kinds))),
+        ("edges", parts(stats.edges, dict(stats.relations))),
+        ("passages", f"{stats.passages:,} ({stats.pending_vectors:,} without a vector)"),
+        ("model", stats.model),
+    ]
+    output.table(("", ""), [*rows, *((f"root {name}", folder) for name, folder in stats.roots.items())])
+
+
+@command(_show_stats)
+def stats(graph: Graph) -> Stats:
+    """Count what the graph holds.
+
+    \b
+    Example:
+      loregraph stats --json
+    """
+    return graph.stats()
+
+
+@command(lambda found: output.table(("check", "state", "detail"), ((c.name, c.state, c.detail) for c in found.checks)))
+@click.option("--repair", is_flag=True, help="First rebuild the indexes and compute the missing vectors.")
+def doctor(graph: Graph, repair: bool) -> Diagnosis:
+    """Check the graph, the model and the ingested folders.
+
+    Exits with 1 when the graph is damaged.
+
+    \b
+    Example:
+      loregraph doctor
+    """
+    diagnosis = graph.doctor(repair=repair)
+    if not diagnosis.ok:
+        fail_after_output()
+    return diagnosis
+
+
+@command(lambda made: output.say(f"wrote {made.path} ({made.bytes / 1e6:,.1f} MB)"))
+@click.argument("path", type=click.Path())
+def backup(graph: Graph, path: str) -> Backup:
+    """Copy the graph to a new file while others go on using it.
+
+    The copy is a graph: open it with --graph, or put it in the original's place.
+
+    \b
+    Example:
+      loregraph backup backups/monday.db
+    """
+    return graph.backup(path)

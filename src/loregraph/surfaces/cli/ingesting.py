@@ -1,0 +1,74 @@
+"""Commands that read files and embed them."""
+
+import os
+from collections import Counter
+
+import click
+
+from loregraph.graph import Graph
+from loregraph.model.results import IngestResult
+from loregraph.surfaces.cli import output, progress
+from loregraph.surfaces.cli.commands import command, fail_after_output
+from loregraph.surfaces.cli.output import count
+
+_REASONS_SHOWN = 6
+
+
+def _show_ingest(result: IngestResult) -> None:
+    output.say(
+        f"{count(result.read, 'file')} read, {result.unchanged:,} unchanged, {result.removed:,} removed, "
+        f"{len(result.skipped):,} skipped; {count(result.nodes, 'node')} written, "
+        f"{count(result.embedded, 'passage')} embedded"
+        + f", {result.pending_vectors:,} without a vector"
+        * bool(result.pending_vectors)
+    )
+
+
+def _report_skipped(result: IngestResult) -> None:
+    """Names each file that failed, and counts those that are of no kind that is read."""
+    passed = Counter(skipped.reason for skipped in result.skipped if not skipped.failed)
+    for skipped in result.skipped:
+        if skipped.failed or (len(passed) <= _REASONS_SHOWN and passed[skipped.reason] == 1):
+            output.tell(f"skipped {skipped.path}: {skipped.reason}")
+    for reason, files in passed.most_common(_REASONS_SHOWN):
+        if files > 1 or len(passed) > _REASONS_SHOWN:
+            output.tell(f"skipped {count(files, 'file')}: {reason}")
+    if rest := sum(files for _, files in passed.most_common()[_REASONS_SHOWN:]):
+        output.tell(f"skipped {count(rest, 'other file')}; --json lists each")
+
+
+@command(_show_ingest, creates=True)
+@click.argument("path", type=click.Path(readable=False))
+@click.option("--embed/--no-embed", default=True, help="Whether to compute the missing vectors now.")
+@click.option("--restore", is_flag=True, help="Read every file again, and bring back what was forgotten.")
+def ingest(graph: Graph, path: str, embed: bool, restore: bool) -> IngestResult:
+    """Read a file or folder, or catch up with its changes.
+
+    Reads Markdown, plain text and JSON message lists, and honours .gitignore. It is safe to interrupt: the next run
+    goes on from there.
+
+    \b
+    Examples:
+      loregraph ingest .
+      loregraph ingest examples/conversations --no-embed
+    """
+    with progress.shown() as show:
+        result = graph.ingest(path, embed, restore=restore, progress=show)
+    _report_skipped(result)
+    if result.skipped and not os.path.isdir(os.path.expanduser(path)):
+        fail_after_output()
+    return result
+
+
+@command(lambda embedded: output.say(f"{count(embedded, 'passage')} embedded"))
+def embed(graph: Graph) -> int:
+    """Give a vector to each passage that has none.
+
+    Run it after "ingest --no-embed", or after changing the model.
+
+    \b
+    Example:
+      loregraph embed
+    """
+    with progress.shown() as show:
+        return graph.embed(progress=show)

@@ -1,0 +1,163 @@
+"""Commands for single nodes."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import click
+
+from loregraph.graph import Graph
+from loregraph.language.names import title_from
+from loregraph.model.nodes import LIVING, Node
+from loregraph.model.results import Forgotten
+from loregraph.surfaces.cli import output
+from loregraph.surfaces.cli.commands import KINDS, archived, command, filters, options, parse_props, text_or_input
+from loregraph.surfaces.cli.output import styled
+
+_ref = click.argument("ref")
+_fields = options(
+    click.option("--title", help="By default, the start of the body."),
+    click.option("--tag", "tags", multiple=True, help="A tag. May be repeated."),
+    click.option("--alias", "aliases", multiple=True, help="Another name for it. May be repeated."),
+    click.option("--props", metavar="JSON", help="Fields of your own, as a JSON object."),
+    click.option("--occurred-at", metavar="DATE", help="When it happened."),
+)
+
+
+@command(lambda node: output.say(node.id), creates=True)
+@click.argument("body")
+@click.option("--kind", default="note", show_default=True, shell_complete=KINDS, help="What it is.")
+@_fields
+@click.option("--about", multiple=True, metavar="REF", help="What it concerns. It is flagged when that changes.")
+@click.option("--idempotency-key", metavar="KEY", help="A retry with the same key stores nothing new.")
+def add(graph: Graph, body: str, props: str | None, **arguments: Any) -> Node:
+    """Remember something, and print its id.
+
+    A BODY of - is read from standard input.
+
+    \b
+    Examples:
+      loregraph add "We deploy on Fridays." --title "Deploy day" --tag ops
+      loregraph add "The limits need a second look." --about docs/limits.md
+    """
+    return graph.add(text_or_input(body) or "", props=parse_props(props), **arguments)
+
+
+def _show_node(node: Node) -> None:
+    facts = {
+        "id": node.id,
+        "kind": f"{node.kind} ({node.origin}, {node.lifecycle}, revision {node.revision})",
+        "title": node.title,
+        "aliases": ", ".join(node.aliases),
+        "tags": ", ".join(node.tags),
+        "status": node.status,
+        "author": node.author,
+        "date": f"{node.date:%Y-%m-%d %H:%M} UTC",
+        "source": node.source,
+        "part of": node.parent,
+        "props": node.props and node.origin == "stated" and json.dumps(node.props, ensure_ascii=False),
+    }
+    for name, value in facts.items():
+        if value:
+            output.line(styled(f"{name:7}", dim=True), styled(str(value), bold=name == "title"))
+    if node.body:
+        output.say(f"\n{node.body}")
+
+
+@command(_show_node)
+@_ref
+def get(graph: Graph, ref: str) -> Node:
+    """Print one node.
+
+    A REF is an id or its start, a title, an alias or a file's path.
+
+    \b
+    Examples:
+      loregraph get "Deploy day"
+      loregraph get docs/search.md --json
+    """
+    return graph.get(ref)
+
+
+@command(lambda node: output.say(f"{node.id} is at revision {node.revision}"))
+@_ref
+@click.option("--body", help="The new text, or - for standard input.")
+@_fields
+@click.option("--status", help="A status of your own.")
+@click.option("--lifecycle", type=click.Choice(LIVING), help="Only active nodes show in search and context.")
+@click.option("--permanent/--not-permanent", default=None, help="Whether it is marked to be kept.")
+@click.option("--expected-revision", type=int, metavar="N", help="Fail if the node is no longer at this revision.")
+def update(graph: Graph, ref: str, body: str | None, props: str | None, **arguments: Any) -> Node:
+    """Change a node, keeping its earlier revision.
+
+    Fields that are not given stay. Tags and aliases are replaced, and --tag "" clears them. Props are merged.
+
+    \b
+    Examples:
+      loregraph update "Deploy day" --body "We deploy on Thursdays."
+      loregraph update docs/limits.md --lifecycle archived
+    """
+    for name in ("tags", "aliases"):
+        arguments[name] = list(filter(None, arguments[name])) if arguments[name] else None
+    return graph.update(ref, text_or_input(body), props=parse_props(props), **arguments)
+
+
+def _show_history(revisions: list[Node]) -> None:
+    rows = (
+        (n.revision, f"{n.updated_at:%Y-%m-%d %H:%M}", n.updated_by, n.lifecycle, title_from(n.body)) for n in revisions
+    )
+    output.table(("revision", "time (UTC)", "by", "lifecycle", "body"), rows)
+
+
+@command(_show_history)
+@_ref
+def history(graph: Graph, ref: str) -> list[Node]:
+    """List a node's revisions.
+
+    \b
+    Example:
+      loregraph history "Deploy day" --json
+    """
+    return graph.history(ref)
+
+
+def _show_forgotten(forgotten: Forgotten) -> None:
+    output.say(f"forgot {output.count(len(forgotten.ids), 'node')}")
+    for copy in forgotten.copies:
+        output.say(f"the text may remain in {copy}")
+
+
+@command(_show_forgotten)
+@_ref
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+def forget(graph: Graph, ref: str, yes: bool) -> Forgotten:
+    """Erase a node for good, with all that is derived from it.
+
+    To hide a node but keep it, use "update --lifecycle archived".
+
+    \b
+    Example:
+      loregraph forget "Deploy day" --yes
+    """
+    node = graph.get(ref)
+    if not yes and sys.stdin.isatty():
+        click.confirm(f"Erase the {node.kind} {styled(output.label(node), bold=True)} for good?", abort=True, err=True)
+    return graph.forget(node)
+
+
+def _show_nodes(listed: Iterable[Node]) -> None:
+    output.table(("id", "kind", "date", "title"), ((n.id, n.kind, n.date.date(), output.label(n)) for n in listed))
+
+
+@command(_show_nodes)
+@filters
+@archived
+def nodes(graph: Graph, **arguments: Any) -> Iterator[Node]:
+    """List nodes, in the order in which they were stored.
+
+    \b
+    Example:
+      loregraph nodes --kind note --tag ops
+    """
+    return graph.nodes(**arguments)

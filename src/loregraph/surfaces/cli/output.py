@@ -1,0 +1,80 @@
+"""Prints results: styled on a terminal, as plain lines in a pipe, or as JSON. Stored text is never markup."""
+
+import io
+import json
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import click
+
+from loregraph.language.decoding import clean, printable
+from loregraph.language.names import title_from
+from loregraph.model.nodes import Node
+from loregraph.surfaces.plain import plain
+
+
+def prepare_streams() -> None:
+    """A pipe gets UTF-8 whatever the locale. A console keeps its encoding, and shows what it can."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
+
+
+def say(text: str = "") -> None:
+    print(printable(text) if sys.stdout.isatty() else text)
+
+
+def styled(text: str, **style: Any) -> str:
+    """One piece of a line for `line`."""
+    return click.style(printable(text), **style)
+
+
+def line(*pieces: str) -> None:
+    click.echo("  ".join(pieces))
+
+
+def tell(text: str) -> None:
+    print(printable(clean(text)), file=sys.stderr)
+
+
+def as_json(result: Any) -> None:
+    if not isinstance(result, Iterator):
+        print(json.dumps(plain(result), indent=2))
+        return
+    print("[", end="")
+    for count, item in enumerate(result):
+        print("," * (count > 0), json.dumps(plain(item)), sep="\n", end="")
+    print("\n]")
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """The last column gives way when the terminal is narrow. In a pipe, a row is a line with tabs."""
+    cells = ([" ".join(printable(str(cell)).split()) for cell in row] for row in rows)
+    if not sys.stdout.isatty():
+        for row in cells:
+            print(*row, sep="\t")
+        return
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, show_header=any(columns))
+    for place, column in enumerate(columns):
+        grid.add_column(column, style="" if place else "cyan", overflow="fold", no_wrap=place < len(columns) - 1)
+    for row in cells:
+        grid.add_row(*map(Text, row))
+    if grid.rows:
+        Console().print(grid)
+
+
+def label(node: Node) -> str:
+    """A few words by which a person knows a node."""
+    if node.origin == "extracted":
+        return f"{node.title} ({node.source.path if node.source else node.kind})"
+    return node.title or f"{node.author}: {title_from(node.body)}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,68 @@
+"""A tool's result, as text and as structured content, kept small enough for an agent's window."""
+
+import json
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from mcp import types
+
+from loregraph.model.errors import LoregraphError
+from loregraph.model.nodes import Node
+from loregraph.model.results import Context
+from loregraph.surfaces.failures import failure_of
+from loregraph.surfaces.plain import plain
+
+_MOST_ITEMS = 100
+_WHOLE_BODY = 60_000
+_BRIEF_BODY = 300
+_BRIEF_FIELDS = ("id", "kind", "title", "body", "tags", "props", "status", "author", "source", "revision")
+
+
+def reply(result: Any) -> types.CallToolResult:
+    if isinstance(result, Context):  # as JSON, the text would overrun its budget
+        lines = [result.text or "Nothing relevant is stored.", *(f"warning: {text}" for text in result.warnings)]
+        return _result(plain(result), "\n".join(lines))
+    if isinstance(result, Node):
+        return _result(_node(result, _WHOLE_BODY))
+    if isinstance(result, Iterator):
+        result = list(islice(result, _MOST_ITEMS + 1))
+    elif isinstance(result, list) and result and isinstance(result[0], Node):  # revisions, which `get` cannot give
+        result = [_node(node, _WHOLE_BODY // min(len(result), _MOST_ITEMS)) for node in result[-_MOST_ITEMS:]]
+    fields = plain(result, lambda part: part)
+    fields = fields if isinstance(fields, dict) else {"result": result}
+    cut = [name for name, part in fields.items() if isinstance(part, list) and len(part) > _MOST_ITEMS]
+    fields |= {name: fields[name][:_MOST_ITEMS] for name in cut}
+    return _result(_brief(fields) | ({"shortened": f"only the first {_MOST_ITEMS} of {', '.join(cut)}"} if cut else {}))
+
+
+def refusal(error: LoregraphError) -> types.CallToolResult:
+    return _result({"error": failure_of(error).code, "message": str(error)}, f"error: {error}", is_error=True)
+
+
+def _result(content: dict[str, Any], text: str = "", *, is_error: bool = False) -> types.CallToolResult:
+    text = text or json.dumps(content, ensure_ascii=False, separators=(",", ":"))
+    return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=content, is_error=is_error)
+
+
+def _brief(value: Any) -> Any:
+    """Nodes inside a result come with the start of their body; `get` has the rest."""
+    if isinstance(value, Node):
+        whole = _node(value, _BRIEF_BODY)
+        brief = {name: whole[name] for name in (*_BRIEF_FIELDS, "shortened") if whole.get(name)}
+        return (
+            brief
+            | {"date": plain(value.date)}
+            | ({} if value.lifecycle == "active" else {"lifecycle": value.lifecycle})
+        )
+    return round(value, 3) if isinstance(value, float) else plain(value, _brief)
+
+
+def _node(node: Node, most: int) -> dict[str, Any]:
+    fields: dict[str, Any] = plain(node)
+    if len(node.body) > most:
+        fields |= {
+            "body": node.body[:most],
+            "shortened": f"only the first {most} of the body's {len(node.body)} characters",
+        }
+    return fields
