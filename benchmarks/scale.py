@@ -59,10 +59,8 @@ def megabytes() -> str:
 def ingest(folder: Path) -> None:
     with loregraph.open(folder / "graph.db") as graph:
         start = time.perf_counter()
-        result = graph.ingest(folder / "turns", embed=False)
-        print(
-            f"ingest without vectors: {result.pending_vectors / (time.perf_counter() - start):,.0f} turns/s, {megabytes()}"
-        )
+        rate = graph.ingest(folder / "turns", embed=False).pending_vectors / (time.perf_counter() - start)
+        print(f"ingest without vectors: {rate:,.0f} turns/s, {megabytes()}")
         start = time.perf_counter()
         graph.ingest(folder / "turns", embed=False)
         print(f"ingest with no change: {time.perf_counter() - start:.2f} s")
@@ -124,10 +122,9 @@ def start_up(folder: Path, questions: list[str]) -> None:
             start = time.perf_counter()
             subprocess.run(arguments, check=True, capture_output=True, env=environment)
             taken.append(1000 * (time.perf_counter() - start))
+    bare = median(times["python -c pass"])
     for name, taken in times.items():
-        print(
-            f"fresh process, {name}: {median(taken):.0f} ms, {median(taken) / median(times['python -c pass']):.1f} times"
-        )
+        print(f"fresh process, {name}: {median(taken):.0f} ms, {median(taken) / bare:.1f} times")
 
 
 def main() -> None:

@@ -27,6 +27,7 @@ _SHARE_OF_BEST = 0.6
 _TYPICAL_TOKENS = 40
 _ROOM_FOR_NOTICE = 120
 _SHORT_TURN = 8  # terms
+_ENDING = 80  # characters
 _MOST_MISSES = 10
 
 
@@ -66,8 +67,12 @@ def _relevant(passages: Sequence[Ranked]) -> list[Candidate]:
         ranked.match.passage
         for ranked in passages
         if ranked.score - ranked.why.get("superseded", 0.0) >= _SHARE_OF_BEST * own[0].score
-        and (_bears(ranked) or (ranked.match.passage.parent, ranked.match.passage.position) in places)
+        and (_bears(ranked) or _follows(ranked.match.passage, places))
     ]
+
+
+def _follows(passage: Candidate, places: set[tuple[str, int]]) -> bool:
+    return (passage.parent, passage.position) in places and passage.length >= _SHORT_TURN
 
 
 def _bears(ranked: Ranked) -> bool:
@@ -82,30 +87,24 @@ def _evidence(match: Match) -> float:
 
 
 def _helpful_neighbours(tx: Transaction, passage: Candidate, where: Filter) -> list[Candidate]:
-    """The answer to a turn that asks, and what a turn replies to if it is an answer or too short to stand alone."""
+    """The answer to a turn that asks; and what a turn replies to, if that asks or the turn is too short by itself."""
     if passage.parent is None or passage.position is None:
         return []
-    places = [(passage.parent, passage.position + step) for step in (1, -1)]
-    return [
-        other
-        for other in tx.passages.at(places, where)
-        if (
-            asks(passage.text[-80:])
-            if (other.position or 0) > passage.position
-            else asks(other.text[-80:]) or passage.length < _SHORT_TURN
-        )
-    ]
+    before, after = (tx.passages.at([(passage.parent, passage.position + step)], where) for step in (-1, 1))
+    asking = asks(passage.text[-_ENDING:])
+    leaning = not asking and passage.length < _SHORT_TURN
+    return [other for other in before if leaning or asks(other.text[-_ENDING:])] + (after if asking else [])
 
 
 @dataclass
 class _Block:
-    """Quotations, grouped by conversation or document. Groups keep their rank, and their parts their own order."""
+    """Quotations, grouped by conversation or document. All keep their rank, but turns their own order."""
 
     tx: Transaction
     question: Question
     budget: int
     sources: dict[str, None] = field(default_factory=dict)
-    _groups: dict[str, dict[tuple[int, int, int], str]] = field(default_factory=dict)
+    _groups: dict[str, dict[tuple[int, int], str]] = field(default_factory=dict)
     _quoted: set[tuple[str | None, str]] = field(default_factory=set)
     _citations: dict[str, tuple[str, bool, str]] = field(default_factory=dict)
 
@@ -126,7 +125,7 @@ class _Block:
         if not quotation:
             return False
         self._left = room - count_tokens(quotation)
-        place = (passage.position or 0, passage.line, passage.id)
+        place = (0, len(self._quoted)) if passage.position is None else (passage.position, passage.id)
         self._groups.setdefault(group, {})[place] = f"{citation}\n{quotation}"
         self._quoted.add((passage.author, passage.text))
         self.sources[passage.node_id] = None

@@ -122,7 +122,7 @@ class Embedding:
                 passages = tx.vectors.pending(space.id, before, min(missing, _BATCH))
             if not passages:
                 break
-            texts = [f"{self._settings.passage_prefix}{p.heading}\n{p.text}".strip() for p in passages.values()]
+            texts = [self._settings.passage_prefix + f"{p.heading}\n{p.text}".strip() for p in passages.values()]
             vectors = self._embed(texts, space)
             with self._store.write(wait=wait) as tx:
                 tx.vectors.put(space.id, list(passages), vectors)

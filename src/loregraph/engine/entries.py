@@ -101,6 +101,7 @@ def _names(node: Node) -> list[str]:
     keys = [name_key(name) for name in (node.title, *node.aliases) if name]
     if node.source and node.origin == "extracted":
         keys += [exact_key(str(node.source)), exact_key(node.source.path), *path_keys(node.source.path)]
+        keys.append(name_key(f"{node.source.root}/{node.source.path}"))  # as it is typed in the folder above
     return list(filter(None, keys))
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest import roots
 from loregraph.engine.project import local_path
+from loregraph.language.decoding import clean
 from loregraph.model.errors import Conflict, Denied, Unavailable, quoted
 from loregraph.model.nodes import random_id
 from loregraph.model.results import Backup, Check, Diagnosis, Stats
@@ -18,9 +19,9 @@ BACKUPS = "backups"
 def stats(engine: Engine) -> Stats:
     with engine.store.read() as tx:
         totals, passages = tx.totals(), tx.passages.totals()[0]
-        folders = {root.name: str(root.folder) for root in roots.registered(engine, tx)}
+        folders = {root.name: clean(str(root.folder)) for root in roots.registered(engine, tx)}
     return Stats(
-        location=engine.location,
+        location=clean(engine.location),
         format=totals.format,
         bytes=totals.bytes,
         nodes=sum(totals.kinds.values()),
@@ -81,7 +82,7 @@ def backup(engine: Engine, destination: object) -> Backup:
         raise Unavailable(f"cannot write the backup {quoted(path)}: {error.strerror}") from None
     try:
         with engine.store.write() as tx:
-            tx.records.put(BACKUPS, {os.fsencode(path).decode(errors="replace"): time.time()})
+            tx.records.put(BACKUPS, {clean(str(path)): time.time()})
     except Denied:
         pass  # a read-only graph can be copied, though it cannot note where to
     return Backup(str(path), path.stat().st_size)

@@ -4,10 +4,8 @@ import re
 
 from loregraph.language.decoding import clean
 from loregraph.language.names import exact_key, name_key
-from loregraph.language.terms import query_terms
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, NotFound, did_you_mean, quoted
-from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node, Ref
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label
@@ -22,7 +20,7 @@ def resolve(tx: Transaction, ref: Ref) -> Node:
     cited = re.sub(r"(?<=\w)(?::\d+|#.+)$", "", name.strip("[]"))  # as `context` writes it, or with a heading
     found = _candidates(tx, name) or _candidates(tx, cited)
     if not found:
-        raise NotFound(f"no node {quoted(name)}{did_you_mean(name, _similar_names(tx, name))}")
+        raise NotFound(f"no node {quoted(name)}{did_you_mean(name_key(name), _similar_names(tx, name))}")
     if len(found) > 1:
         listed = ", ".join(
             f"{label.id} ({label.kind} {quoted(label.source or label.title)})" for label in found[:_LISTED]
@@ -49,8 +47,8 @@ def _candidates(tx: Transaction, name: str) -> list[Label]:
     return [label for label in found if label.lifecycle != "gone"] or found
 
 
-def _similar_names(tx: Transaction, name: str) -> list[str]:
-    terms = query_terms(name)[:8]
-    near = tx.passages.get(tx.passages.matching(terms, Filter(), 20)) if terms else []
-    nodes = tx.nodes.get({passage.node_id for passage in near if passage.parent is None}).values()
-    return [known for node in nodes for known in (node.title, *node.aliases, cite(tx, node))]
+def _similar_names(tx: Transaction, name: str) -> set[str]:
+    key = name_key(name)
+    return {
+        known for length in {1, 3, len(key) // 2} if key[:length] for known in tx.nodes.keys_from(key[:length], 300)
+    }

@@ -95,7 +95,7 @@ def _parse_written(written: str) -> datetime:
         if clock[5]:
             zone = timezone(timedelta(hours=int(clock[5]), minutes=int(clock[5][0] + clock[6])))
         time = timedelta(hours=hour, minutes=minute, seconds=second)
-        text = text.replace(clock[0], " ")
+        text = " ".join(text.replace(clock[0], " ").split())
     for pattern in _FULL_DATES:
         found = re.search(pattern, text)
         if found and not re.sub(_FILLER, "", text.replace(found[0], " ")):

@@ -22,7 +22,8 @@ def split_header(text: str) -> Page:
     header = _HEADER.match(text[:_LONGEST])
     if not header or (header[1].strip() and not _FIELD.search(header[1])):  # prose between two rules
         return Page({}, text, 1)
-    return Page(_strict(header[1]) or _lenient(header[1]), text[header.end() :], header[0].count("\n") + 1)
+    fields = _lenient(header[1]) | {name: value for name, value in _strict(header[1]).items() if value}
+    return Page(fields, text[header.end() :], header[0].count("\n") + 1)
 
 
 def _strict(header: str) -> Fields:

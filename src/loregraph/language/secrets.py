@@ -61,11 +61,12 @@ _RULES = (
     _Rule(("eyj",), r"(?<![\w-])(eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,})"),
     _Rule(("bearer ",), r"(?i)\bbearer (?=[\w.~+/=-]{0,200}\d)([\w.~+/=-]{16,})"),
     _Rule(("basic ",), r"(?i)\bauthorization[\"']?: ?[\"']?basic ([\w+/=]{8,})"),
-    # In a connection string, whatever follows the name is the password.
+    # In a connection string or an environment variable, whatever follows the name is the password.
     _Rule(
         ("password=", "pwd="),
         r"(?i)(?:[;?&]|(?:user|dbname|host)=\S{1,128} )(?:password|pwd)=(?![$<{*%])([^\s;&\"']+)",
     ),
+    _Rule(("password=", "secret="), r"(?:PASSWORD|SECRET)=[\"']?(?![$<{*%\[]|your|YOUR)([^\s;&\"'`()]{4,}+)(?!\()"),
     # Elsewhere a value counts when it looks made up: it has a letter and a digit, and is no call or path.
     _Rule(
         _NAMES,

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 _CHUNK = re.compile(r" ?\S+|\s")
 _PART = re.compile(r"'(?:s|t|re|ve|m|ll|d)\b|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+|[!-/:-@\[-`{-~]+|.", re.DOTALL)
-_UNPRONOUNCEABLE = re.compile(r"[^aeiouy]{4,}|^[^aeiouy]{2,}$|[aeiou]{3,}")
+_UNPRONOUNCEABLE = re.compile(r"[^aeiouy]{5,}|^[^aeiouy]{2,}$")
 # The first code point past each range, and the tokens that one of its characters costs.
 _CHARACTER_COSTS = (
     (0x80, 1.0),  # white space and control characters
@@ -20,8 +20,8 @@ _CHARACTER_COSTS = (
     (0x2030, 1.3),  # dashes and curly quotes
     (0x3000, 2.5),  # arrows, box drawing, dingbats
     (0x3100, 1.3),  # kana
-    (0xA000, 2.3),  # Han
-    (0x10000, 2.7),  # Hangul, full-width forms
+    (0xA000, 2.4),  # Han
+    (0x10000, 2.8),  # Hangul, full-width forms
     (0x110000, 3.0),  # emoji
 )
 
@@ -34,25 +34,29 @@ def count_tokens(text: str) -> int:
 
 def _tenths(chunk: str) -> int:
     parts = _PART.findall(chunk.removeprefix(" ") or chunk)
-    random = len(parts) > 3 and any(part.isdigit() for part in parts)  # hex, base64, a UUID
-    return round(10 * sum(_cost(part, random or at > 0) for at, part in enumerate(parts)))
+    numbers = sum(map(str.isdigit, parts))
+    random = len(parts) > 3 and numbers > 1  # hex, base64, a UUID
+    cost = sum(_cost(part, 0.6 if random else 0.15 * (at > 1)) for at, part in enumerate(parts))
+    # Some tokenizers give the space before a number a token, and none keeps a spaced byte such as "e4" whole.
+    return round(10 * (cost + (chunk[0] == " " and numbers > 0)))
 
 
 _cached = lru_cache(maxsize=20_000)(_tenths)
 
 
-def _cost(part: str, joined: bool) -> float:
+def _cost(part: str, per_letter: float) -> float:
+    """`per_letter` is above 0 inside an identifier or a random string, where words are rarer."""
     size = len(part)
     if not part.isascii() or part <= " ":
-        return next(cost for end, cost in _CHARACTER_COSTS if ord(part) < end)
+        return next(cost for end, cost in _CHARACTER_COSTS if ord(part[0]) < end)
     if part.isdigit():
         return size
     if not part.isalpha():
-        return 1 if part[-1].isalpha() else 0.3 + 0.7 * size
-    if part.isupper():
-        return 0.5 + 0.45 * size if size > 1 else 1
-    if size > 18:
-        return 0.6 * size
-    if joined or (size < 7 and _UNPRONOUNCEABLE.search(part.lower())):
-        return 1 + 0.2 * max(0, size - 2)
-    return 1 + 0.06 * max(0, size - 7)
+        return 1 if part[-1].isalpha() else 0.5 + 0.5 * size
+    if part.isupper() or size > 18:
+        return 1 + max(per_letter, 0.42) * (size - 1) - 0.3 * (1 < size < 4 and not per_letter)
+    if size < 7 and _UNPRONOUNCEABLE.search(part.lower()):
+        return 1 + max(per_letter, 0.25) * (size - 1)
+    return 1 + (
+        per_letter * (size - 1) if per_letter > 0.5 else per_letter * max(0, size - 3) + 0.03 * max(0, size - 7)
+    )

@@ -34,6 +34,9 @@ class Nodes(Protocol):
     def named(self, keys: Collection[str]) -> dict[str, list[Label]]:
         """The nodes that have each key, the oldest first."""
 
+    def keys_from(self, prefix: str, limit: int) -> list[str]:
+        """The keys of names that start so."""
+
     def names(self, ids: Collection[str]) -> set[str]: ...
 
     def referrers(self, keys: Collection[str]) -> set[str]:

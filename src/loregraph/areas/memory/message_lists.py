@@ -44,7 +44,9 @@ def _parse(text: str) -> Any:
     except RecursionError:
         raise InvalidInput(f"it is nested more than {limits.NESTING} levels deep") from None
     except json.JSONDecodeError as error:
-        raise InvalidInput(f"it is not valid JSON: {error.msg} at line {error.lineno}, column {error.colno}") from None
+        raise InvalidInput(
+            f"it is not valid JSON: {error.msg.removesuffix(' at')} at line {error.lineno}, column {error.colno}"
+        ) from None
     except ValueError:
         raise InvalidInput("it holds a number too long to read") from None
     checks.nesting("it", parsed)

@@ -3,8 +3,8 @@
 import os
 import re
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from pathspec import GitIgnoreSpec
 
@@ -17,7 +17,8 @@ _NEVER = {".git", ".hg", ".svn", FOLDER, "node_modules", "__pycache__"}
 _MARKS_OF_TOOLS = ("pyvenv.cfg", "CACHEDIR.TAG")
 
 
-class Rules(NamedTuple):
+@dataclass(frozen=True)
+class Rules:
     """The rules in force in a folder: for each file of rules, the path of its folder and its patterns."""
 
     layers: tuple[tuple[str, GitIgnoreSpec], ...] = ()

@@ -22,6 +22,8 @@ class Reading(NamedTuple):
     reason: str = ""
     """Why its content could not be used, if it could not."""
     failed: bool = False
+    named: bool = False
+    """Whether it was read despite the ignore rules, because someone asked for it. It is then kept in step."""
 
 
 def stamp_of(status: os.stat_result) -> str:

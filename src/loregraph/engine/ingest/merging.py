@@ -52,6 +52,8 @@ class Merger:
 
         A file may hold a later part of a conversation, or have lost its first turns.
         """
+        if any(node.parent in self._entries for node in nodes):
+            self.flush()
         shifts: dict[str | None, int] = {None: 0}
         with self._engine.store.read() as tx:
             for node in nodes:

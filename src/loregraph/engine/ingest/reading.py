@@ -3,11 +3,12 @@
 import os
 import posixpath
 import stat
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from loregraph.engine.entries import vetted
 from loregraph.engine.ingest.ledger import Reading, digest_of_bytes, stamp_of
+from loregraph.engine.ingest.scanning import Found
 from loregraph.engine.manifest import File, Reader
 from loregraph.language.decoding import decode
 from loregraph.model.errors import InvalidInput
@@ -27,33 +28,33 @@ def ending(path: str) -> str:
 
 def read(
     source: Source,
-    location: str,
+    found: Found,
     readers: Sequence[Reader],
     last: Reading | None,
-    renamed: Mapping[str, str],
+    renamed: dict[str, str],
     *,
     again: bool,
 ) -> Outcome:
-    """Reads a file unless it is unchanged. `renamed` has the identities of vanished files, by their digests."""
-    status = os.stat(location)
+    """Reads a file unless it is unchanged. A new file with the digest of a vanished one takes its identity."""
+    status = os.stat(found.location)
     tried = digest_of(*(f"{reader.function} {reader.version}" for reader in readers))
-    reading = Reading(stamp_of(status), "", last.identity if last else str(source), tried)
+    reading = Reading(stamp_of(status), "", last.identity if last else str(source), tried, named=found.named)
     current = last if last and last.readers == tried and not again else None
     if current and reading.stamp and current.stamp == reading.stamp:
-        return Outcome(current, None)
+        return Outcome(current._replace(named=found.named), None)
     most = max(reader.most_bytes for reader in readers)
     if not stat.S_ISREG(status.st_mode):
         return Outcome(reading._replace(reason="it is not a regular file", failed=True), [])
     if status.st_size > most:
         reason = f"it has {status.st_size:,} bytes; the limit for {ending(source.path)} files is {most:,}"
         return Outcome(reading._replace(reason=reason, failed=True), [])
-    with open(location, "rb") as file:
+    with open(found.location, "rb") as file:
         data = file.read()
     reading = reading._replace(digest=digest_of_bytes(data))
     if current and current.digest == reading.digest:
-        return Outcome(current._replace(stamp=reading.stamp), None)
+        return Outcome(current._replace(stamp=reading.stamp, named=found.named), None)
     if last is None:
-        reading = reading._replace(identity=renamed.get(reading.digest, reading.identity))
+        reading = reading._replace(identity=renamed.pop(reading.digest, reading.identity))
     return _parse(source, data, readers, reading)
 
 

@@ -1,7 +1,7 @@
 """Roots: the registered folders that sources are named from."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -34,13 +34,15 @@ class Placement(NamedTuple):
 
 def registered(engine: Engine, tx: Transaction) -> list[Root]:
     return [
-        Root(name, _base(engine) / value["folder"], value["whole"])
+        Root(name, _base(engine) / _local(value["folder"]), value["whole"])
         for name, value, _ in tx.records.all(_ROOTS).values()
     ]
 
 
-def unregister(tx: Transaction, roots: Iterable[Root]) -> None:
-    tx.records.delete(_ROOTS, [root.name for root in roots])
+def unregister(engine: Engine, roots: Sequence[Root]) -> None:
+    if roots:
+        with engine.store.write() as tx:
+            tx.records.delete(_ROOTS, [root.name for root in roots])
 
 
 def place(engine: Engine, target: Path) -> Placement:
@@ -57,27 +59,22 @@ def place(engine: Engine, target: Path) -> Placement:
         if root != same:
             inside = folder.is_relative_to(_base(engine))  # then the root moves with the graph
             stored = str(folder.relative_to(_base(engine)) if inside else folder)
-            tx.records.put(_ROOTS, {root.name: {"folder": stored, "whole": root.whole}})
+            tx.records.put(
+                _ROOTS,
+                {root.name: {"folder": os.fsencode(stored).decode(errors="surrogateescape"), "whole": root.whole}},
+            )
     inner = [other for other in known if other.name != root.name and other.folder.is_relative_to(target)]
-    return Placement(root, top, [other for other in inner if _reaches(top, other.folder)])
+    return Placement(root, top, [other for other in inner if worktree_around(other.folder) == worktree_around(top)])
 
 
 def _top(target: Path, known: list[Root]) -> tuple[Path, Path]:
     """The folder that paths count from, and the folder that the root is registered under."""
     folder = target if os.path.isdir(target) else target.parent
     worktree = worktree_around(folder)
-    if worktree and _reaches(worktree.folder, folder):
+    if worktree:
         return worktree.folder, worktree.main
-    around = [root.folder for root in known if root.whole and folder.is_relative_to(root.folder)]
-    top = min((outer for outer in around if _reaches(outer, folder)), default=folder)
+    top = min((root.folder for root in known if root.whole and folder.is_relative_to(root.folder)), default=folder)
     return top, top
-
-
-def _reaches(top: Path, folder: Path) -> bool:
-    """Whether reading `top` reads `folder` too: it is neither ignored nor in a repository of its own."""
-    from loregraph.engine.ingest.ignoring import rules_down_to
-
-    return worktree_around(folder) == worktree_around(top) and rules_down_to(top, folder) is not None
 
 
 def _moved_here(engine: Engine, known: list[Root], top: Path) -> Root | None:
@@ -101,6 +98,11 @@ def _free_name(folder: Path, known: list[Root]) -> str:
     name = clean(folder.name).replace(":", "-") or "root"
     taken = {root.name for root in known}
     return next(free for n in count(1) if (free := name if n == 1 else f"{name}-{n}") not in taken)
+
+
+def _local(stored: str) -> str:
+    """A stored path as this locale spells it."""
+    return os.fsdecode(stored.encode(errors="surrogateescape"))
 
 
 def _base(engine: Engine) -> Path:

@@ -16,6 +16,8 @@ class Found(NamedTuple):
     path: str
     """Inside the root, with `/`."""
     location: str
+    named: bool = False
+    """Whether a walk from the top would have ignored it."""
 
 
 @dataclass
@@ -34,12 +36,13 @@ def inner_path(top: Path, location: Path) -> str:
 
 def scan(top: Path, target: Path) -> Scan:
     """The files at `target`, which lies in the root folder `top`. A file that is named is never ignored."""
+    reached = rules_down_to(top, target)
     found = Scan()
     if not os.path.isdir(target):
-        found.files.append(Found(inner_path(top, target), str(target)))
+        found.files.append(Found(inner_path(top, target), str(target), reached is None))
         return found
     start = "" if target == top else target.relative_to(top).as_posix() + "/"
-    waiting = [(target, start, rules_down_to(top, target) or Rules())]
+    waiting = [(target, start, reached or Rules().entering(target, start))]
     while waiting:
         folder, prefix, rules = waiting.pop()
         try:
@@ -52,6 +55,7 @@ def scan(top: Path, target: Path) -> Scan:
             continue
         folders = [entry for entry in entries if _sort(entry, prefix + entry.name, rules, found)]
         waiting += [(Path(entry.path), f"{prefix}{entry.name}/", rules) for entry in reversed(folders)]
+    found.files = [file._replace(named=reached is None) for file in found.files]
     return found
 
 

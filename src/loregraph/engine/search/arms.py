@@ -11,7 +11,7 @@ from loregraph.model.filters import Filter
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
-_MOST_POSTINGS = 4000
+_MOST_POSTINGS = 2000
 _MOST_NAMED = 50
 _MOST_EDGES = 200
 _TAG = 0.6

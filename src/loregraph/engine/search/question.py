@@ -42,8 +42,7 @@ def understand(tx: Transaction, query: str) -> Question:
     # Words that name a speaker or a date have signals of their own, and count little as words.
     terms = query_terms(query)[:_MOST_LOOKED_UP]
     topical = set(index_terms(_without(names, undated))[0]) or set(terms)
-    spoken = set(query_terms(" ".join(names))) - topical
-    frequencies = tx.passages.frequencies([term for term in terms if term not in spoken])
+    frequencies = tx.passages.frequencies(terms)
     passages, length = tx.passages.totals()
     weights = {
         term: math.log(1 + (passages + _PRIOR_PASSAGES - count) / (max(count, 1) + 0.5))

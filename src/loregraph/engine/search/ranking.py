@@ -22,8 +22,8 @@ from loregraph.model.results import Hit, SearchResult
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
-_POOL = 100
-_SURROUNDED = 30
+_POOL = 40
+_SURROUNDED = 12
 _FOLLOWED = 10
 _RELATED = 0.22  # the closeness below which a passage needs some other reason to be a hit
 _UNEMBEDDED = 0.6
@@ -91,7 +91,8 @@ class _Search:
         self._admit(matcher, first)
         signals = Signals(self._question, self._matches.values(), self._named, {})
         found = {id for id, match in self._matches.items() if self._is_found(match, signals)}
-        if "graph" in request.recipe.arms and not request.newest:
+        spreads = "graph" in request.recipe.arms and not request.newest
+        if spreads:
             best = nlargest(_SURROUNDED, map(self._matches.__getitem__, found), key=signals.promise)
             linked = arms.linked(tx, {match.passage.node_id: match.strength for match in reversed(best[:_FOLLOWED])})
             more = arms.around(tx, (match.passage for match in best), first, request.where)
@@ -99,8 +100,12 @@ class _Search:
             self._measure(more)
             self._admit(matcher, more)
             signals = Signals(self._question, self._matches.values(), self._named, linked)
-            found |= {id for id, match in self._matches.items() if signals.is_reached(match)}
-        return [self._weigh(self._matches[id], signals) for id in found]
+        described = ((match, signals.of(match)) for match in self._matches.values())
+        return [
+            self._weigh(match, values)
+            for match, values in described
+            if match.passage.id in found or (spreads and values["linked"] + values["nearby"] > 0)
+        ]
 
     def _gather(self) -> list[Candidate]:
         tx, request, question = self._tx, self._request, self._question
@@ -116,7 +121,7 @@ class _Search:
             ids += arms.by_recency(tx, question, request.where, self._pool) if request.half_life else []
         passages = tx.passages.get(set(ids))
         theirs = arms.by_speaker(question, request.where)
-        if theirs and len(passages) >= self._pool > 5 * sum(p.author in question.speakers for p in passages):
+        if theirs and len(passages) >= self._pool > 8 * sum(p.author in question.speakers for p in passages):
             passages += tx.passages.get(set(self._run_arms(theirs, self._pool // 2)).difference(ids))
         return passages + tx.passages.opening(self._named, request.where)
 
@@ -143,8 +148,8 @@ class _Search:
     def _is_found(self, match: Match, signals: Signals) -> bool:
         return bool(match.parts) or (match.closeness or 0.0) >= _RELATED or signals.is_singled_out(match)
 
-    def _weigh(self, match: Match, signals: Signals) -> Ranked:
-        weights, values = self._request.recipe.weights, signals.of(match)
+    def _weigh(self, match: Match, values: Mapping[str, float]) -> Ranked:
+        weights = self._request.recipe.weights
         why = {name: weight * values[name] for name, weight in weights.items()}
         if match.closeness is None and "keyword" in why:  # or a new note would lose to every embedded one
             why["keyword"] += weights["vector"] * (_UNEMBEDDED if self._meaning else _UNEMBEDDED / 6) * match.keyword

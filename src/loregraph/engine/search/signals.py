@@ -64,13 +64,6 @@ class Signals:
             bool(self._question.periods) and self._nearness(passage.seconds // 3600) > 0.5
         )
 
-    def is_reached(self, match: Match) -> bool:
-        """Whether an edge leads to it from a good match, or a turn close by holds the question's words."""
-        position = match.passage.position
-        return match.passage.node_id in self._linked or (
-            position is not None and self._of_surroundings(match, position)["nearby"] > 0
-        )
-
     def promise(self, match: Match) -> tuple[float, int]:
         """A cheap first order, to choose the passages whose surroundings are worth fetching."""
         passage = match.passage

@@ -113,7 +113,8 @@ class SqliteStore:
         with self._locked() as db:
             db.execute(
                 "REINDEX; INSERT INTO words (words) VALUES ('rebuild');"
-                f"DELETE FROM counts; INSERT INTO counts {_TRUE_COUNTS}"
+                f"DELETE FROM counts WHERE name != 'sequence'; INSERT INTO counts {_TRUE_COUNTS};"
+                "INSERT OR IGNORE INTO counts SELECT 'sequence', coalesce(max(sequence), 0) FROM vectors"
             )
 
     def backup(self, path: Path) -> None:

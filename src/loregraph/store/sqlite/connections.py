@@ -13,11 +13,10 @@ from loregraph.model.errors import Denied, Unavailable, quoted
 
 WAIT_SECONDS = 60
 
-_DAMAGED = 'is damaged; run "loregraph doctor"'
 _CAUSES: dict[type[apsw.Error], str] = {
     apsw.BusyError: "is locked by another writer; try again",
     apsw.CantOpenError: "cannot be opened; check that it is a file in a folder that you may write to",
-    apsw.CorruptError: _DAMAGED,
+    apsw.CorruptError: 'is damaged; if "loregraph doctor --repair" cannot mend it, restore a backup',
     apsw.FullError: "cannot grow: the disk is full",
     apsw.IOError: "cannot be read or written: the disk reported an error",
     apsw.NotADBError: "is not a graph, or its header is damaged",
@@ -63,6 +62,7 @@ class Connections:
         db = apsw.Connection(self._address(), flags=access | apsw.SQLITE_OPEN_URI)
         db.set_busy_handler(_Patience(WAIT_SECONDS))
         db.config(apsw.SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0)  # the file may have come with a cloned repository
+        db.config(apsw.SQLITE_DBCONFIG_ENABLE_QPSG, 1)  # or a statement is planned again for each new value
         db.execute(
             "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
             "PRAGMA cache_size = -65536; PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 67108864"

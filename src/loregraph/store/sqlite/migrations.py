@@ -61,9 +61,9 @@ CREATE VIRTUAL TABLE words USING fts5 (
     tokenize = "ascii tokenchars '!""#$%&''()*+,-./:;<=>?@[\\]^_`{|}~'"
 );
 
+-- `sequence` grows with each write of vectors, so that a cache of sketches can ask for what is new.
 CREATE TABLE vectors (
-    sequence INTEGER PRIMARY KEY AUTOINCREMENT,
-    passage INTEGER NOT NULL UNIQUE REFERENCES passages ON DELETE CASCADE,
+    passage INTEGER PRIMARY KEY REFERENCES passages ON DELETE CASCADE, sequence INTEGER NOT NULL,
     model TEXT NOT NULL, sketch BLOB NOT NULL, vector BLOB NOT NULL
 ) STRICT;
 CREATE INDEX vector_sketches ON vectors (model, sequence, sketch);

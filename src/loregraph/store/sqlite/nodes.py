@@ -73,6 +73,10 @@ class SqliteNodes:
             found.setdefault(row[0], []).append(_label(row[1:]))
         return found
 
+    def keys_from(self, prefix: str, limit: int) -> list[str]:
+        query = "SELECT DISTINCT label FROM labels WHERE role = 'name' AND label BETWEEN ?1 AND ?1 || char(1114111)"
+        return [key for (key,) in self._db.execute(f"{query} LIMIT ?2", (prefix, limit))]
+
     def names(self, ids: Collection[str]) -> set[str]:
         return {row[0] for row in self._labels_of(ids, "name")}
 

@@ -53,17 +53,21 @@ def condition(where: Filter) -> tuple[str, list[Any]]:
     clauses: list[str] = ["TRUE"]
     values: list[Any] = []
     authors = where.authors and [author.casefold() for author in where.authors]
-    for column, allowed in (("kind", where.kinds), ("lifecycle", where.lifecycles), ("author_key", authors)):
+    # SQLite takes a kind for rare, and would rather read all turns than use a date's index. The plus forbids that.
+    narrower = authors or where.tags or where.ids or where.parents or where.after or where.before or where.digest
+    kind = "+n.kind" if narrower else "n.kind"
+    for column, allowed in ((kind, where.kinds), ("n.lifecycle", where.lifecycles), ("n.author_key", authors)):
         if allowed is not None:
-            clauses.append(f"n.{column} IN ({', '.join('?' * len(allowed))})")
+            clauses.append(f"{column} IN ({', '.join('?' * len(allowed))})")
             values += allowed
+    if where.origin:  # written out, for the sake of the partial indexes
+        clauses.append(f"n.origin = {apsw.format_sql_value(where.origin)}")
     tagged = "n.key IN (SELECT node FROM labels WHERE role = 'tag' AND label = ?)"
     root, path = from_source(where.source)
     for clause, value in (
         *((tagged, tag.casefold()) for tag in where.tags),
         ("n.date > ?", to_micros(where.after)),
         ("n.date < ?", to_micros(where.before)),
-        ("n.origin = ?", where.origin),
         ("n.root = ?", root),
         ("n.path = ?", path),
         ("n.digest = ?", where.digest),

@@ -55,13 +55,17 @@ class Sketches:
         return Sketches(sequence, np.concatenate([self.words, added], axis=1, out=words))
 
     def closest(self, query: Vectors, count: int, among: Sequence[int] | None = None) -> list[int]:
-        """The ids of the sketches whose signs differ least from the query's."""
+        """The ids of the sketches whose signs differ least from the query's, the most promising first."""
         words = self.words if among is None else self.words[:, np.isin(self.words[0], np.array(among, _WORD))]
-        ids = words[0]
-        if len(ids) > count:
-            distances = np.zeros(len(ids), np.uint16)
+        if words.shape[1] > count:
+            distances = np.zeros(words.shape[1], np.uint16)
             for row, signs in zip(words[1:], _signs(query[None])[0], strict=True):
                 distances += np.bitwise_count(row ^ signs)
-            ids = ids[np.argpartition(distances, count)[:count]]
-        found: list[int] = ids.tolist()
-        return found
+            # Distances are small whole numbers, so counting finds the cut faster than sorting does.
+            cut = np.searchsorted(np.cumsum(np.bincount(distances)), count)
+            near = np.flatnonzero(distances <= cut)
+            words = words[:, near[np.argsort(distances[near], kind="stable")[:count]]]
+        # The query's own values, summed where a sketch has its bits, order far better than its signs do.
+        bits = np.unpackbits(np.ascontiguousarray(words[1:].T).view(np.uint8), axis=1, count=len(query))
+        order = np.argsort(-np.einsum("ij,j->i", bits.astype(np.float32), query), kind="stable")
+        return list(dict.fromkeys(words[0, order].tolist()))

@@ -14,7 +14,9 @@ from loregraph.store.sqlite.rows import LISTED, listed
 if TYPE_CHECKING:
     from loregraph.store.sqlite.sketches import Sketches
 
-_RESCORED = 1000
+_FEWEST_RESCORED = 120
+_SKETCHED_PER_RESCORED = 8
+_MOST_DEAD = 250
 _WITH_NODES = "CROSS JOIN nodes n ON n.key = p.node"
 
 
@@ -37,23 +39,21 @@ class SqliteVectors:
         return {id: Passage(text, heading) for id, text, heading in found}
 
     def nearest(self, model: str, query: Vectors, where: Filter, limit: int) -> dict[int, float]:
-        """Sign bits pick a shortlist, and the stored vectors order it."""
+        """The sketches pick a shortlist, and the stored vectors order it."""
         condition, values = rows.condition(where)
-        sketches, wanted = self._sketches(model, len(query)), max(_RESCORED, limit)
-        passing = (
-            f"SELECT p.id FROM json_each(?) j CROSS JOIN passages p ON p.id = j.value {_WITH_NODES} WHERE {condition}"
+        sketches, wanted = self._sketches(model, len(query)), max(_FEWEST_RESCORED, 2 * limit)
+        sketched = _SKETCHED_PER_RESCORED * wanted
+        shortlist = self._ids(
+            f"SELECT p.id FROM json_each(?) j CROSS JOIN passages p ON p.id = j.value {_WITH_NODES} "
+            f"WHERE {condition} LIMIT ?",
+            (listed(sketches.closest(query, sketched)), *values, wanted),
         )
-        ordered = list(self.similarity(model, query, sketches.closest(query, wanted)).items())
-        ordered.sort(key=lambda pair: -pair[1])
-        found = self._ids(f"{passing} LIMIT ?", listed(id for id, _ in ordered), *values, limit)
-        if len(found) < limit and len(sketches) > wanted:  # the filter is narrow: start from what it lets through
+        if len(shortlist) < limit and len(sketches) > sketched:  # a narrow filter: start from what it lets through
             allowed = self._ids(
-                f"SELECT p.id FROM nodes n CROSS JOIN passages p ON p.node = n.key WHERE {condition}", *values
+                f"SELECT p.id FROM nodes n CROSS JOIN passages p ON p.node = n.key WHERE {condition}", values
             )
-            cosines = self.similarity(model, query, sketches.closest(query, wanted, among=allowed))
-            return dict(sorted(cosines.items(), key=lambda pair: -pair[1])[:limit])
-        cosines = dict(ordered)
-        return {id: cosines[id] for id in found}
+            shortlist = sketches.closest(query, sketched, among=allowed)[:wanted]
+        return dict(sorted(self.similarity(model, query, shortlist).items(), key=lambda pair: -pair[1])[:limit])
 
     def similarity(self, model: str, query: Vectors, ids: Collection[int]) -> dict[int, float]:
         from loregraph.store.sqlite.sketches import cosines
@@ -70,12 +70,15 @@ class SqliteVectors:
         from loregraph.store.sqlite.sketches import pack
 
         self._db.execute(f"DELETE FROM vectors WHERE passage IN {LISTED}", (listed(ids),))
+        sequence = self._db.execute(
+            "INSERT INTO counts VALUES ('sequence', 1) ON CONFLICT DO UPDATE SET value = value + 1 RETURNING value"
+        ).get
         self._db.executemany(
-            "INSERT INTO vectors (passage, model, sketch, vector) SELECT id, ?, ?, ? FROM passages WHERE id = ?",
-            ((model, *packed, id) for id, packed in zip(ids, pack(ids, vectors), strict=True)),
+            "INSERT INTO vectors SELECT id, ?, ?, ?, ? FROM passages WHERE id = ?",
+            ((sequence, model, *packed, id) for id, packed in zip(ids, pack(ids, vectors), strict=True)),
         )
 
-    def _ids(self, query: str, *values: str | int) -> list[int]:
+    def _ids(self, query: str, values: Sequence[str | int]) -> list[int]:
         return [id for (id,) in self._db.execute(query, values)]
 
     def _sketches(self, model: str, dimensions: int) -> "Sketches":
@@ -83,7 +86,7 @@ class SqliteVectors:
         from loregraph.store.sqlite.sketches import Sketches
 
         known = self._cache.get(model) or Sketches.empty(dimensions)
-        if len(known) - self.count(model) > _RESCORED // 4:
+        if len(known) - self.count(model) > _MOST_DEAD:
             known = Sketches.empty(dimensions)
         last, joined = self._db.execute(  # one blob for all rows is ten times as fast as a row each
             "SELECT max(sequence), CAST(group_concat(sketch, '') AS BLOB) "

@@ -22,7 +22,7 @@ def prepare_streams() -> None:
 
 
 def say(text: str = "") -> None:
-    print(printable(text) if sys.stdout.isatty() else text)
+    print(printable(clean(text)) if sys.stdout.isatty() else clean(text))
 
 
 def styled(text: str, **style: Any) -> str:
@@ -50,7 +50,7 @@ def as_json(result: Any) -> None:
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """The last column gives way when the terminal is narrow. In a pipe, a row is a line with tabs."""
-    cells = ([" ".join(printable(str(cell)).split()) for cell in row] for row in rows)
+    cells = ([" ".join(printable(clean(str(cell))).split()) for cell in row] for row in rows)
     if not sys.stdout.isatty():
         for row in cells:
             print(*row, sep="\t")

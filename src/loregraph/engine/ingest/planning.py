@@ -1,0 +1,74 @@
+"""Compares the files at a path with those that the graph knows."""
+
+import os
+import posixpath
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from loregraph.engine.core import Engine
+from loregraph.engine.ingest import ledger, roots
+from loregraph.engine.ingest.ledger import Reading
+from loregraph.engine.ingest.reading import ending
+from loregraph.engine.ingest.roots import Placement
+from loregraph.engine.ingest.scanning import Found, inner_path, scan
+from loregraph.engine.manifest import Reader
+from loregraph.language.secrets import is_secret_file
+from loregraph.model.nodes import Source
+from loregraph.model.results import Skipped
+
+
+class Plan(NamedTuple):
+    placement: Placement
+    files: dict[Source, tuple[Found, list[Reader]]]
+    known: dict[Source, Reading]
+    gone: dict[Source, Reading]
+    renamed: dict[str, str]
+    """The identities of the files that are gone, by their digests, for a new file with that digest to take."""
+    skipped: list[Skipped]
+    repositories: list[Path]
+
+
+def plan_for(engine: Engine, target: Path) -> Plan:
+    root, top, absorbed = placement = roots.place(engine, target)
+    found = scan(top, target)
+    with engine.store.read() as tx:
+        known = ledger.readings(tx, root.name, inner_path(top, target))
+        inner = {other: ledger.readings(tx, other.name) for other in absorbed}
+    files = {}
+    for file in [*_still_named(top, known), *found.files]:
+        if readers := _readers(engine, file, found.skipped, quietly=file.location != str(target)):
+            files[Source(root.name, file.path)] = (file, readers)
+    unlisted = tuple(found.unlisted)
+    gone = {
+        source: last for source, last in known.items() if source not in files and not source.path.startswith(unlisted)
+    }
+    renamed = {last.digest: last.identity for last in gone.values()}
+    for other, readings in inner.items():  # a file keeps its identity under the outer root
+        gone |= readings
+        for source, last in readings.items():
+            outer = Source(root.name, inner_path(top, other.folder / source.path))
+            known.setdefault(outer, Reading("", "", last.identity, ""))
+    return Plan(placement, files, known, gone, renamed, found.skipped, found.repositories)
+
+
+def _still_named(top: Path, known: dict[Source, Reading]) -> Iterator[Found]:
+    for source, last in known.items():
+        location = str(top / source.path)
+        if last.named and os.path.isfile(location) and os.path.realpath(location) == location:
+            yield Found(source.path, location, named=True)
+
+
+def _readers(engine: Engine, file: Found, skipped: list[Skipped], *, quietly: bool) -> list[Reader]:
+    """The readers to try. A file that has none is noted as skipped, unless it is a dotfile met on the way."""
+    name, suffix = posixpath.basename(file.path), ending(file.path)
+    if file.location.removesuffix("-wal").removesuffix("-shm") == engine.location:
+        return []  # to open and close the graph's own files would drop this process's locks on them
+    if is_secret_file(name):
+        skipped.append(Skipped(file.path, "files of this name hold secrets", failed=False))
+        return []
+    readers = [reader for reader in engine.readers if suffix in reader.endings]
+    if not readers and not (quietly and name.startswith(".")):
+        what = f"{suffix} files" if suffix.startswith(".") else "files without a suffix"
+        skipped.append(Skipped(file.path, f"no reader for {what}", failed=False))
+    return readers

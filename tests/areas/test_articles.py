@@ -1,0 +1,88 @@
+import pytest
+from support import write
+
+PAGE = (
+    "---\ntitle: Café plan\ntags: [ops, food]\naliases:\n  - Lunch\n---\n# Menu\n\nA naïve “crêpe” — see [[Other]].\n"
+)
+
+
+def seen(graph):
+    node = graph.get("page.md")
+    (hit, *_) = graph.search("crepe").hits
+    return node.title, node.body, node.tags, node.aliases, hit.ref, len(graph.related(node).edges)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        PAGE.encode(),
+        PAGE.encode("utf-8-sig"),
+        PAGE.replace("\n", "\r\n").encode(),
+        PAGE.replace("\n", "\r").encode(),
+        PAGE.replace("\n", "\r\n").encode("utf-16"),
+        PAGE.encode("utf-16-le"),
+        PAGE.encode("utf-16-be"),
+        PAGE.encode("utf-32"),
+        PAGE.encode("cp1252"),
+        PAGE.replace("[ops, food]", "[ops, food").encode(),
+        PAGE.replace("[ops, food]", "#ops, #food").encode(),
+        PAGE.replace("title:", "Title:").replace("  - ", "\t- ").encode(),
+    ],
+    ids=range(12),
+)
+def test_however_a_page_is_saved_it_reads_the_same(graph, saved):
+    write("page.md", saved)
+    write("other.md", "text")
+    assert graph.ingest(".").skipped == []
+    body = "# Menu\n\nA naïve “crêpe” — see [[Other]]."
+    assert seen(graph) == ("Café plan", body, ("ops", "food"), ("Lunch",), "page.md:9", 1)
+
+
+def test_a_header_with_an_unquoted_colon_is_read(graph):
+    graph.ingest(write("a.md", "---\ntitle: Plan: part two\nauthor: Ana\ndate: 2026-03-14\n---\ntext"))
+    node = graph.get("a.md")
+    assert (node.title, node.author, str(node.date.date()), node.body) == (
+        "Plan: part two",
+        "Ana",
+        "2026-03-14",
+        "text",
+    )
+
+
+def test_prose_between_two_rules_is_not_a_header(graph):
+    graph.ingest(write("a.md", "---\n\nJust some words.\n\n---\nmore"))
+    assert "Just some words." in graph.get("a.md").body
+
+
+def test_passages_follow_headings(graph):
+    text = "# Guide\n\nintro\n\n## Install\n\n### Linux\n\napt\n\n```sh\n# comment\n```\n\n"
+    text += "Usage\n-----\n\nrun\n\n## Empty\n"
+    graph.ingest(write("a.md", text))
+    found = {word: graph.search(word).hits[0].passage for word in ("intro", "comment", "run", "empty")}
+    assert {word: (passage.heading, passage.line) for word, passage in found.items()} == {
+        "intro": ("Guide", 3),
+        "comment": ("Guide › Install › Linux", 9),
+        "run": ("Guide › Usage", 18),
+        "empty": ("Guide › Empty", 20),
+    }
+
+
+def test_text_in_another_legacy_encoding_is_reported_rather_than_garbled(graph):
+    (skipped,) = graph.ingest(write("a.txt", "Резервная копия базы данных".encode("cp1251"))).skipped
+    assert "save it as UTF-8" in skipped.reason
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[" * 200_000,
+        "[[a " * 50_000,
+        "> " * 50_000 + "[[a]]",
+        "`a ``b " * 30_000 + "[[a]]",
+        "---\na: " + "[" * 9000 + "\n---\nx",
+    ],
+    ids=range(5),
+)
+def test_hostile_markup_is_stored_as_the_text_that_it_is(graph, text):
+    assert graph.ingest(write("a.md", text)).skipped == []
+    assert text.endswith(graph.get("a.md").body) or text.startswith(graph.get("a.md").body)

@@ -1,0 +1,72 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support import FakeEndpoint, build_model
+
+import loregraph
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def project(tmp_path, monkeypatch):
+    """An empty project as the current folder, with a home of its own and no model."""
+    for name in [name for name in os.environ if name.startswith("LOREGRAPH_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("LOREGRAPH_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.setenv("LOREGRAPH_MODEL", "none")
+    monkeypatch.setenv("LOREGRAPH_AUTHOR", "tester")
+    folder = tmp_path / "project"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def graph():
+    with loregraph.open() as opened:
+        yield opened
+
+
+@pytest.fixture
+def tiny_model(tmp_path, monkeypatch):
+    folder = build_model(tmp_path / "tiny-model", seed=1)
+    monkeypatch.setenv("LOREGRAPH_MODEL", str(folder))
+    return folder
+
+
+@pytest.fixture
+def endpoint(monkeypatch):
+    with FakeEndpoint() as server:
+        monkeypatch.setenv("LOREGRAPH_EMBEDDING_URL", server.url)
+        monkeypatch.setenv("LOREGRAPH_MODEL", "fake")
+        yield server
+
+
+@pytest.fixture(scope="session")
+def downloaded_models(tmp_path_factory):
+    home = tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LOREGRAPH_HOME", str(home))
+        patch.setenv("HF_HOME", str(home / "hub"))
+        try:
+            with loregraph.open(":memory:", model="Xenova/all-MiniLM-L6-v2") as graph:
+                graph.embed()
+        except loregraph.Unavailable as error:
+            if os.environ.get("CI"):
+                raise
+            pytest.skip(str(error))
+    return home / "models"
+
+
+@pytest.fixture
+def real_model(downloaded_models, tmp_path, monkeypatch):
+    """The default model, downloaded once. Outside CI, its tests are skipped when it cannot be had."""
+    shutil.copytree(downloaded_models, tmp_path / "home" / "models", copy_function=os.link)
+    monkeypatch.delenv("LOREGRAPH_MODEL")

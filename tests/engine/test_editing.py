@@ -1,0 +1,113 @@
+from datetime import UTC, datetime
+
+import pytest
+from support import bodies, write
+
+import loregraph
+from loregraph import Conflict, Denied, InvalidInput, NotFound
+
+
+def nested(depth):
+    value = {}
+    for _ in range(depth):
+        value = {"a": value}
+    return value
+
+
+def test_what_is_added_reads_back_after_reopening():
+    with loregraph.open(author="ann") as graph:
+        node = graph.add(
+            "We deploy on Fridays.", "decision", tags=["ops", "ops"], props={"n": 1}, occurred_at="2026-03-14"
+        )
+    with loregraph.open() as graph:
+        assert graph.get(node.id) == node
+    assert (node.title, node.tags, node.author, node.origin) == ("We deploy on Fridays.", ("ops",), "ann", "stated")
+    assert node.date == datetime(2026, 3, 14, tzinfo=UTC)
+
+
+def test_an_update_keeps_what_it_does_not_name_and_the_earlier_revision(graph):
+    first = graph.add("Fridays", title="Deploy day", tags=["ops"], props={"a": 1, "b": 2})
+    second = graph.update(first, body="Thursdays", props={"b": None, "c": 3})
+    assert (second.title, second.tags, second.props, second.revision) == ("Deploy day", ("ops",), {"a": 1, "c": 3}, 2)
+    assert graph.history(first) == [first, second]
+    assert (bodies(graph.search("Thursdays")), bodies(graph.search("Fridays"))) == (["Thursdays"], [])
+
+
+def test_a_title_that_came_from_the_body_follows_it(graph):
+    assert graph.update(graph.add("Use Redis"), body="Use Valkey").title == "Use Valkey"
+
+
+def test_an_edit_of_a_stale_revision_is_a_conflict_but_its_retry_is_not(graph):
+    node = graph.add("one")
+    second = graph.update(node, body="two", expected_revision=1)
+    assert graph.update(node, body="two", expected_revision=1) == second
+    with pytest.raises(Conflict, match="at revision 2"):
+        graph.update(node, body="three", expected_revision=1)
+    assert graph.get(node) == second
+
+
+def test_a_retried_add_stores_once(graph):
+    node = graph.add("once", idempotency_key="k")
+    assert graph.add("once", idempotency_key="k") == node
+    with pytest.raises(Conflict, match="used for other text"):
+        graph.add("twice", idempotency_key="k")
+    assert list(graph.nodes()) == [node]
+
+
+def test_an_extracted_node_is_edited_in_its_file_but_keeps_its_lifecycle(graph):
+    write("a.md", "first")
+    graph.ingest(".")
+    with pytest.raises(Denied, match=r"project:a\.md"):
+        graph.update("a.md", body="other")
+    graph.update("a.md", lifecycle="archived")
+    write("a.md", "second")
+    graph.ingest(".")
+    assert (bodies(graph.search("second")), bodies(graph.search("second", archived=True))) == ([], ["second"])
+
+
+def test_a_kind_includes_its_subkinds(graph):
+    nodes = [graph.add("text", kind) for kind in ("note", "decision", "system")]
+    assert list(graph.nodes(["note"])) == nodes[:2]
+    assert list(graph.nodes(kinds="entity")) == nodes[2:]
+
+
+def test_secrets_are_masked_in_every_field(graph, project):
+    key = "ghp_" + "a1B2" * 9
+    node = graph.add(f"key {key}", title=key, tags=[key], aliases=[key], props={"a": [key], "password": "tr0ub4dor"})
+    assert (node.body, node.props) == ("key [masked]", {"a": ["[masked]"], "password": "[masked]"})
+    assert not any(b"a1b2a1b2" in file.read_bytes().lower() for file in (project / ".loregraph").iterdir())
+
+
+def test_nul_and_lone_surrogates_are_stored_as_replacement_characters(graph):
+    node = graph.add("left\0right \ud83d end", props={"k\udc80": "\0"})
+    assert graph.get(node).body == "left\ufffdright \ufffd end"
+    assert bodies(graph.search("right \ud83d\0")) == [node.body]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"body": " \n"}, "blank"),
+        ({"body": 7}, "body must be text, not int"),
+        ({"body": "x" * 16_000_001}, "the limit is 16,000,000"),
+        ({"kind": "notee"}, 'no kind "notee"; did you mean "note"'),
+        ({"title": "x" * 1001}, "the limit is 1,000"),
+        ({"tags": [str(n) for n in range(101)]}, "the limit is 100"),
+        ({"tags": [3]}, "must be text"),
+        ({"props": [1]}, "must be a mapping"),
+        ({"props": {"a": float("nan")}}, "plain JSON"),
+        ({"props": nested(5000)}, "nested more than 100"),
+        ({"occurred_at": "soon"}, "not a date"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_input_is_named_and_stores_nothing(graph, arguments, cause):
+    with pytest.raises(InvalidInput, match=cause):
+        graph.add(**{"body": "text"} | arguments)
+    assert graph.stats().nodes == 0
+
+
+def test_an_add_about_nothing_known_stores_nothing(graph):
+    with pytest.raises(NotFound):
+        graph.add("text", about=["missing"])
+    assert graph.stats().nodes == 0

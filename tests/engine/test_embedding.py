@@ -1,0 +1,112 @@
+import os
+
+import pytest
+from support import bodies, build_model, messages, run, write
+
+import loregraph
+
+MANY = messages("my automobile is slow", *(f"puppy number {n}" for n in range(300)))
+
+
+def test_a_search_embeds_a_few_new_notes_and_leaves_a_backlog_to_ingest(tiny_model, graph):
+    graph.add("fresh bread")
+    assert bodies(graph.search("loaf")) == ["fresh bread"]
+    assert graph.ingest(write("chat.json", MANY), embed=False).pending_vectors == 301
+    result = graph.search("car")
+    assert (result.hits, result.warnings[0].count("301 passages have no vector")) == ([], 1)
+    assert bodies(graph.search("automobile"))[0] == "my automobile is slow"
+    result = graph.ingest(".")
+    assert (result.embedded, result.pending_vectors) == (301, 0)
+    assert bodies(graph.search("car"))[0] == "my automobile is slow"
+
+
+def test_only_changed_passages_are_embedded_again(tiny_model, graph):
+    assert graph.ingest(write("a.md", "## One\n\ncar\n\n## Two\n\ndog")).embedded == 2
+    assert graph.ingest(write("a.md", "\n\n## One\n\ncar\n\n## Two\n\nbread")).embedded == 1
+
+
+def test_vectors_written_by_another_process_are_seen(tiny_model, graph):
+    graph.add("fresh bread")
+    assert graph.search("car").hits == []
+    run("ingest", write("chat.json", MANY))
+    assert bodies(graph.search("car"))[0] == "my automobile is slow"
+
+
+@pytest.mark.parametrize("change", ["another folder", "the same folder", "the same endpoint"])
+def test_vectors_of_two_models_are_never_compared(request, tiny_model, tmp_path, monkeypatch, change):
+    endpoint = request.getfixturevalue("endpoint") if change == "the same endpoint" else None
+    with loregraph.open() as graph:
+        graph.ingest(write("chat.json", MANY))
+    if endpoint:
+        endpoint.seed = 2
+    else:
+        folder = tiny_model if change == "the same folder" else tmp_path / "other"
+        monkeypatch.setenv("LOREGRAPH_MODEL", str(build_model(folder, seed=2)))
+    with loregraph.open() as graph:
+        result = graph.search("automobile")
+        assert bodies(result)[0] == "my automobile is slow"
+        assert not any("vector" in hit.why for hit in result.hits)
+        assert result.warnings[0].startswith("keyword search only")
+    with loregraph.open() as graph:
+        assert graph.ingest(".").embedded == 301
+        result = graph.search("car")
+        assert (bodies(result)[0], result.warnings) == ("my automobile is slow", [])
+
+
+def test_an_endpoint_gets_the_key_the_model_and_the_prefixes(endpoint, monkeypatch):
+    for name, value in {"EMBEDDING_KEY": "k3y", "QUERY_PREFIX": "query: ", "PASSAGE_PREFIX": "passage: "}.items():
+        monkeypatch.setenv(f"LOREGRAPH_{name}", value)
+    endpoint.script = [(429, "slow down")]
+    with loregraph.open() as graph:
+        graph.ingest(write("chat.json", messages("my automobile", "my puppy")))
+        assert bodies(graph.search("car", recipe="vector")) == ["my automobile"]
+    assert {(path, key, body["model"]) for path, key, body in endpoint.requests} == {
+        ("/v1/embeddings", "Bearer k3y", "fake")
+    }
+    assert [body["input"] for *_, body in endpoint.requests[-2:]] == [
+        ["passage: my puppy", "passage: my automobile"],
+        ["query: car"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        ((401, "bad key k3y"), 'answered 401 "bad key [masked]"'),
+        ((200, "<html>"), "did not answer with one vector"),
+        ((200, '{"data": []}'), "did not answer with one vector"),
+    ],
+)
+def test_a_model_that_fails_half_way_loses_no_text_and_is_resumed(endpoint, monkeypatch, answer, cause):
+    monkeypatch.setenv("LOREGRAPH_EMBEDDING_KEY", "k3y")
+    endpoint.script = [None] * 10 + [answer] * 2
+    with loregraph.open() as graph:
+        result = graph.ingest(write("chat.json", MANY))
+        assert (result.embedded, result.pending_vectors) == (256, 45)
+        assert cause in result.warnings[0]
+        endpoint.script = [answer] * 5
+        graph.add("written while it is down")
+        found = graph.search("written")
+        assert bodies(found) == ["written while it is down"]
+        assert cause in found.warnings[0]
+        endpoint.script = []
+        assert graph.embed() == 46
+
+
+def test_without_the_model_search_uses_keywords_and_says_so(monkeypatch, tmp_path):
+    monkeypatch.delenv("LOREGRAPH_MODEL")
+    write("a.md", "the pool leaks")
+    offline = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "hub")}
+    assert "could not be downloaded" in run("ingest", ".", **offline).stderr
+    found = run("search", "pool", **offline)
+    assert "the pool leaks" in found.stdout
+    assert found.stderr == 'warning: keyword search only: the embedding model is not downloaded; run "loregraph init"\n'
+    assert os.listdir(tmp_path / "home/models") == []
+
+
+def test_a_damaged_model_is_named(tiny_model, graph):
+    write(tiny_model / "model.onnx", b"cut off")
+    graph.add("the pool leaks")
+    result = graph.search("pool")
+    assert bodies(result) == ["the pool leaks"]
+    assert 'tiny-model" cannot be loaded' in result.warnings[0]

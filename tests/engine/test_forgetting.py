@@ -1,0 +1,48 @@
+import pytest
+from support import bodies, messages, write
+
+from loregraph import NotFound
+
+
+def holds(project, word):
+    return any(word.encode() in file.read_bytes().lower() for file in (project / ".loregraph").iterdir())
+
+
+def test_forgotten_text_is_nowhere_in_the_files(tiny_model, graph, project):
+    write("chat.json", messages(*(f"filler number{n} about a car" for n in range(2000))))
+    node = graph.add("zanzibar " * 2000, title="Quokka", tags=["wombat"], aliases=["numbat"], idempotency_key="dingo")
+    graph.ingest(".")
+    graph.update(node, body="now [[kookaburra]]", props={"a": "echidna"})
+    summary = graph.add("platypus")
+    graph.link(summary, "derived_from", node)
+    words = ["zanzibar", "quokka", "wombat", "numbat", "kookaburra", "echidna", "platypus"]
+
+    assert graph.forget(node).ids == [node.id, summary.id]
+    assert graph.search("zanzibar kookaburra platypus").hits == []
+    assert graph.doctor().ok
+    assert [word for word in [*words, "number77"] if holds(project, word)] == ["number77"]
+    with pytest.raises(NotFound):
+        graph.history(node)
+
+
+def test_a_forgotten_turn_stays_out_until_it_is_restored(graph):
+    write("chat.json", messages("private matter", "public matter"))
+    graph.ingest(".")
+    backup = graph.backup("copy.db")
+    forgotten = graph.forget(graph.search("private").hits[0].node)
+    assert forgotten.copies == ["the file project:chat.json", f"the backup {backup.path}"]
+
+    write("chat.json", messages("private matter", "public matter", "later matter"))
+    assert "forgotten: 1" in graph.ingest(".").warnings[0]
+    assert sorted(bodies(graph.search("matter"))) == ["later matter", "public matter"]
+    graph.ingest(".", restore=True)
+    assert len(graph.search("matter").hits) == 3
+
+
+def test_forgetting_a_conversation_takes_its_turns_and_keeps_later_ones_out(graph):
+    write("chat.json", messages("one", "two"))
+    graph.ingest(".")
+    assert len(graph.forget("chat").ids) == 3
+    write("chat.json", messages("one", "two", "three"))
+    graph.ingest(".")
+    assert list(graph.nodes()) == []

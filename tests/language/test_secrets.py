@@ -1,0 +1,52 @@
+import pytest
+
+from loregraph.language.secrets import mask
+
+# Built from parts, so that no scanner takes this file for a leak.
+TAIL = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+PEM = "-----BEGIN RSA PRIVATE" + f" KEY-----\n{TAIL}\n{TAIL}\nxy==\n-----END RSA PRIVATE KEY-----"
+
+
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        *((f"use {start}{TAIL} today", TAIL) for start in ("sk-", "sk-ant-api03-", "ghp_", "xoxb-", "hf_", "AIza")),
+        ("use AKIA" + "ABCDEFGH12345678 today", "ABCDEFGH12345678"),
+        (f"use eyJ{TAIL}.eyJ{TAIL}.{TAIL} today", TAIL),
+        (f"use Authorization: Bearer {TAIL} today", TAIL),
+        (f"use {PEM} today", TAIL),
+        (f"use {PEM[:70]}\ntoday", TAIL[:20]),
+        ("use postgresql://app:hunter@db.internal/app today", "hunter"),
+        ("use redis://:p@ss!word@cache:6379 today", "ss!word"),
+        ("use Server=db;User Id=sa;Password=letmein; today", "letmein"),
+        ("use DB_PASSWORD=correcthorse today", "correcthorse"),
+        (f'use {{"api_key": "{TAIL}"}} today', TAIL),
+        (f"use aws_secret_access_key = {TAIL}/x+y today", TAIL),
+        ("use it, my password is tr0ub4dor today", "tr0ub4dor"),
+    ],
+)
+def test_a_secret_is_masked_and_the_words_around_it_stay(text, secret):
+    masked = mask(text)
+    assert secret not in masked
+    assert masked.startswith("use ")
+    assert masked.endswith("today")
+    assert masked.count("\n") == text.count("\n")
+    assert mask(masked) == masked
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "commit 9fceb02d0ae598e95dc970b74767f19372d61af8",
+        "the task-runner-configuration-file is long",
+        "password = get_password2(user)",
+        "token: ${GITHUB_TOKEN}",
+        "API_KEY=your-key-here",
+        "MAX_TOKEN=1000000",
+        "https://example.com:8080/a@b",
+        "postgresql://app:${PASSWORD}@db/app",
+        "the password is required",
+    ],
+)
+def test_ordinary_text_is_left_alone(text):
+    assert mask(text) == text

@@ -1,0 +1,137 @@
+"""What every store must do."""
+
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+import pytest
+
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import Edge, Node, Passage, Source
+from loregraph.store import open_store
+from loregraph.store.values import Entry, IndexedPassage
+
+NOW = datetime(2026, 3, 14, 9, 30, 0, 123456, tzinfo=UTC)
+
+
+@pytest.fixture(params=["file", "memory"])
+def store(request, tmp_path):
+    opened = open_store(tmp_path / "store.db" if request.param == "file" else None, read_only=False)
+    yield opened
+    assert opened.damage() == []
+    opened.close()
+
+
+def entry(id, *texts, **fields):
+    passages = [IndexedPassage(Passage(text), text, len(text.split())) for text in texts]
+    return Entry(Node(id, fields.pop("kind", "note"), body="\n".join(texts), **fields), passages)
+
+
+def found(tx, ids):
+    nodes = {passage.id: passage.node_id for passage in tx.passages.get(ids)}
+    return [nodes[id] for id in ids]
+
+
+def test_a_node_reads_back_with_every_field(store):
+    node = Node(
+        *("a", "turn", "Tïtle", "bödy", ("t",), ("x",), {"n": [1, None]}, "open", "cold", "extracted", "Ann"),
+        *(Source("root", "a/b.md"), "parent", 3, NOW.replace(year=1900), NOW, NOW, "Bob", 7, True, "digest"),
+    )
+    with store.write() as tx:
+        tx.nodes.put([Entry(node)])
+        tx.nodes.keep_revisions([replace(node, revision=6)])
+    with store.read() as tx:
+        assert tx.nodes.get(["a", "missing"]) == {"a": node}
+        assert tx.nodes.revisions("a") == [replace(node, revision=6)]
+
+
+def test_a_write_that_fails_leaves_nothing(store):
+    def fail():
+        with store.write() as tx:
+            tx.nodes.put([entry("a", "word")])
+            tx.records.put("space", {"key": 1})
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        fail()
+    with store.read() as tx:
+        assert (tx.nodes.get(["a"]), tx.records.all("space"), tx.changes(0, 10)) == ({}, {}, [])
+        assert tx.passages.frequencies(["word"]) == {"word": 0}
+
+
+@pytest.mark.parametrize(
+    "where",
+    [
+        Filter(kinds=("fact",)),
+        Filter(tags=("RARE", "b")),
+        Filter(authors=("émile",)),
+        Filter(after=NOW),
+        Filter(ids=("wanted",)),
+        Filter(parents=("whole",)),
+    ],
+)
+def test_a_filter_applies_before_the_limit(store, where):
+    crowd = [entry(f"n{n}", "word word", tags=("b",), occurred_at=NOW) for n in range(1200)]
+    late = NOW + timedelta(microseconds=1)
+    wanted = entry(
+        "wanted", "word a b c", kind="fact", tags=("rare", "b"), author="Émile", occurred_at=late, parent="whole"
+    )
+    query = np.ones(70, np.float32)
+    with store.write() as tx:
+        tx.nodes.put([*crowd, wanted])
+        ids = sorted(tx.vectors.pending("m", None, 2000))
+        tx.vectors.put("m", ids, np.stack([query] * 1200 + [-query]))
+    with store.read() as tx:
+        assert tx.nodes.ids(where, 1) == ["wanted"]
+        assert found(tx, tx.passages.matching(["word"], where, 3)) == ["wanted"]
+        assert found(tx, list(tx.vectors.nearest("m", query, where, 3))) == ["wanted"]
+
+
+def test_the_nearest_vectors_are_those_of_an_exact_search(store):
+    chance = np.random.default_rng(1)
+    centres = chance.normal(size=(50, 384))
+    vectors = (centres[chance.integers(50, size=5000)] + chance.normal(size=(5000, 384))).astype(np.float32)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    with store.write() as tx:
+        tx.nodes.put([entry(f"n{n}", "word") for n in range(5000)])
+        ids = sorted(tx.vectors.pending("m", None, 5000))
+        tx.vectors.put("m", ids, vectors)
+    with store.read() as tx:
+        for query in vectors[:20]:
+            exact = {ids[at] for at in np.argsort(-(vectors @ query))[:10]}
+            assert len(exact & tx.vectors.nearest("m", query, Filter(), 10).keys()) >= 9
+        assert tx.vectors.nearest("another", vectors[0], Filter(), 10) == {}
+
+
+def test_an_unchanged_passage_keeps_its_vector(store):
+    with store.write() as tx:
+        tx.nodes.put([entry("a", "kept", "dropped")])
+        old = list(tx.vectors.pending("m", None, 10))
+        tx.vectors.put("m", old, np.ones((2, 8), np.float32))
+        tx.nodes.put([entry("a", "added", "kept")])
+        tx.vectors.put("m", old[:1], np.ones((1, 8), np.float32))  # too late for the dropped one
+        assert [passage.text for passage in tx.vectors.pending("m", None, 10).values()] == ["added"]
+        assert (tx.vectors.count("m"), tx.passages.totals()) == (1, (2, 2))
+        assert tx.passages.frequencies(["kept", "dropped"]) == {"kept": 1, "dropped": 0}
+
+
+def test_the_change_log_has_every_change_in_order_and_no_content(store):
+    with store.write() as tx:
+        tx.nodes.put([entry("a", "secret"), entry("b", "secret")])
+        tx.edges.put([Edge("e", "a", "uses", "b")])
+        tx.nodes.delete(["b"])
+    with store.read() as tx:
+        changes = tx.changes(0, 10)
+        assert tx.changes(changes[-2].sequence, 10) == changes[-1:]
+        assert tx.edges.of(["a"]) == []
+    expected = [("put_node", "a"), ("put_node", "b"), ("put_edge", "e"), ("delete_edge", "e"), ("delete_node", "b")]
+    assert [(change.operation, change.id) for change in changes] == expected
+
+
+def test_records_have_versions_and_expire(store):
+    with store.write() as tx:
+        tx.records.put("space", {"a/1": 1, "b/1": 1})
+        tx.records.put("space", {"a/1": {"two": 2}})
+        tx.records.put("space", {"a/old": 1}, expires_at=NOW.replace(year=2000))
+        assert list(tx.records.all("space", "a/").values()) == [("a/1", {"two": 2}, 2)]
+        assert tx.records.all("other") == {}

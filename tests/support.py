@@ -1,0 +1,140 @@
+"""What the tests share: files, processes, a tiny model and a fake endpoint."""
+
+import json
+import os
+import random
+import re
+import subprocess
+import sys
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+COMMAND = [sys.executable, "-m", "loregraph"]
+REPOSITORY = Path(__file__).parent.parent
+
+# The words of one group mean the same to the tiny model and to the fake endpoint.
+SYNONYMS = [["car", "automobile"], ["deploy", "ship", "release"], ["dog", "puppy"], ["bread", "loaf"]]
+_OTHER_WORDS = ["committee", "grandmother", "compiler", "planet", "scored"]
+_GROUPS = [*SYNONYMS, *([word] for word in _OTHER_WORDS)]
+_DIMENSIONS = 128
+
+
+def write(path, content):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if isinstance(content, list | dict):
+        content = json.dumps(content)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def messages(*contents, **fields):
+    return [{"role": "user", "content": content, **fields} for content in contents]
+
+
+def bodies(result):
+    return [hit.node.body for hit in result.hits]
+
+
+def run(*arguments, status=0, input=b"", cwd=None, **environment):
+    done = subprocess.run(
+        [*COMMAND, *arguments], input=input, capture_output=True, cwd=cwd, env=os.environ | environment, timeout=120
+    )
+    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def run_json(*arguments, **options):
+    return json.loads(run(*arguments, "--json", **options).stdout)
+
+
+def python(script, *arguments):
+    command = [sys.executable, "-c", script, *map(str, arguments)]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def git(*arguments):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+    return subprocess.run(["git", *identity, *arguments], check=True, capture_output=True, text=True).stdout
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+
+
+def _word_vectors(seed):
+    chance = random.Random(seed)
+    vectors = {}
+    for group in _GROUPS:
+        vectors |= dict.fromkeys(group, [chance.gauss(0, 1) for _ in range(_DIMENSIONS)])  # noqa: RUF024
+    return vectors
+
+
+def build_model(folder, seed):
+    """A real ONNX model that looks each word up in a table."""
+    from onnx import TensorProto, helper, save
+
+    vectors = {"[UNK]": [0.0] * _DIMENSIONS} | _word_vectors(seed)
+    table = helper.make_tensor(
+        "table", TensorProto.FLOAT, [len(vectors), _DIMENSIONS], [x for vector in vectors.values() for x in vector]
+    )
+    network = helper.make_graph(
+        [helper.make_node("Gather", ["table", "input_ids"], ["states"])],
+        "tiny",
+        [helper.make_tensor_value_info("input_ids", TensorProto.INT64, ["batch", "tokens"])],
+        [helper.make_tensor_value_info("states", TensorProto.FLOAT, ["batch", "tokens", _DIMENSIONS])],
+        [table],
+    )
+    tokenizer = {
+        "version": "1.0",
+        "added_tokens": [],
+        "normalizer": {"type": "Lowercase"},
+        "pre_tokenizer": {"type": "Whitespace"},
+        "model": {"type": "WordLevel", "vocab": {word: id for id, word in enumerate(vectors)}, "unk_token": "[UNK]"},
+    }
+    write(folder / "tokenizer.json", tokenizer)
+    save(helper.make_model(network, ir_version=8, opset_imports=[helper.make_opsetid("", 13)]), folder / "model.onnx")
+    return folder
+
+
+class FakeEndpoint(ThreadingHTTPServer):
+    """An OpenAI-compatible server on loopback. `script` holds (status, body) answers to give before the real ones."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.seed, self.script, self.requests = 1, [], []
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def __exit__(self, *error):
+        self.shutdown()
+        self.server_close()
+
+    def answer(self, request):
+        vectors = _word_vectors(self.seed)
+        rows = []
+        for index, text in enumerate(request["input"]):
+            known = [vectors[word] for word in re.findall(r"\w+", text.lower()) if word in vectors]
+            rows.append({"index": index, "embedding": [sum(v[d] for v in known) for d in range(_DIMENSIONS)]})
+        return json.dumps({"data": rows[::-1]})
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append((self.path, self.headers.get("Authorization"), request))
+        scripted = self.server.script.pop(0) if self.server.script else None
+        status, body = scripted or (200, self.server.answer(request))
+        self.send_response(status)
+        self.send_header("Retry-After", "0")
+        self.end_headers()
+        self.wfile.write(body.encode())
+
+    def log_message(self, *arguments):
+        pass

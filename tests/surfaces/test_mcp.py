@@ -1,0 +1,129 @@
+import asyncio
+import json
+import os
+import signal
+import subprocess
+
+import pytest
+from mcp import Client, MCPError, StdioServerParameters
+from support import COMMAND, eventually, messages, python, write
+
+from loregraph.language.tokens import count_tokens
+
+INITIALIZE = {
+    "jsonrpc": "2.0",
+    "id": 1,
+    "method": "initialize",
+    "params": {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}},
+}
+
+
+def talk(conversation, *flags, **options):
+    async def connected():
+        server = StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp", *flags], env=dict(os.environ))
+        async with Client(server, **options) as client:
+            return await conversation(client)
+
+    return asyncio.run(connected())
+
+
+def tools(*flags, **options):
+    return {tool.name: tool for tool in talk(lambda client: client.list_tools(), *flags, **options).tools}
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_the_default_toolset_is_small_and_fully_annotated(mode):
+    offered = tools(mode=mode)
+    assert len(offered) <= 12
+    written = [tool.model_dump(by_alias=True, exclude_none=True) for tool in offered.values()]
+    assert count_tokens(json.dumps(written, separators=(",", ":"))) <= 3000
+    assert all(len(tool["annotations"]) == 4 and tool["description"] for tool in written)
+    assert [name for name, tool in offered.items() if tool.annotations.destructive_hint] == ["forget"]
+    assert offered["context"].input_schema["required"] == ["query"]
+
+
+def test_toolsets_add_tools_and_read_only_takes_the_writing_ones_away(graph):
+    assert tools("--toolsets", "inspect").keys() - tools().keys() == {"history", "anchors", "nodes"}
+    assert set(tools("--read-only")) == {"context", "search", "get", "related"}
+
+
+def test_text_and_structured_results_are_each_complete_and_bounded(graph):
+    graph.ingest(write("chat.json", messages("walrus " + "filler " * 20_000, *map(str, range(200)))))
+
+    async def conversation(client):
+        found = await client.call_tool("search", {"query": "walrus", "kinds": None})
+        assert json.loads(found.content[0].text) == found.structured_content
+        assert len(found.content[0].text) < 5000
+        whole = await client.call_tool("get", {"ref": found.structured_content["hits"][0]["ref"]})
+        assert "first 60000" in whole.structured_content["shortened"]
+        related = (await client.call_tool("related", {"ref": "chat"})).structured_content
+        assert (len(related["nodes"]), related["shortened"]) == (100, "only the first 100 of nodes, edges")
+        context = await client.call_tool("context", {"query": "walrus", "budget": 200})
+        assert context.content[0].text.startswith(context.structured_content["text"] + "\nwarning: keyword search only")
+
+    talk(conversation)
+
+
+def test_a_bad_call_is_an_error_that_the_agent_can_read_and_the_server_goes_on():
+    async def conversation(client):
+        for arguments, cause in [
+            ({}, "query: Field required"),
+            ({"query": "a", "limt": 3}, "limt"),
+            ({"query": " "}, "blank"),
+        ]:
+            result = await client.call_tool("search", arguments)
+            assert (result.is_error, result.structured_content["error"]) == (True, "invalid_input")
+            assert cause in result.content[0].text
+        with pytest.raises(MCPError, match='did you mean "search"'):
+            await client.call_tool("serch", {})
+        assert not (await client.call_tool("search", {"query": "a"})).is_error
+
+    talk(conversation)
+
+
+def test_a_server_embeds_what_is_added_and_shares_its_file_with_an_ingest(tiny_model, graph):
+    write("chat.json", messages(*(f"turn {n}" for n in range(6000))))
+
+    async def conversation(client):
+        with subprocess.Popen([*COMMAND, "ingest", ".", "--no-embed"], stdout=subprocess.DEVNULL) as ingest:
+            added = 0
+            while ingest.poll() is None:
+                results = await asyncio.gather(*(client.call_tool("add", {"body": "a car"}) for _ in range(4)))
+                added += sum(not result.is_error for result in results)
+                assert added % 4 == 0 < added
+        await client.call_tool("add", {"body": "the last"})
+        await asyncio.to_thread(eventually, lambda: graph.stats().pending_vectors == 0)
+        return ingest.returncode, added + 1
+
+    status, added = talk(conversation)
+    assert (status, graph.stats().kinds) == (0, {"conversation": 1, "note": added, "turn": 6000})
+    assert graph.doctor().ok
+
+
+def test_the_server_ends_when_its_input_closes_even_in_the_middle_of_a_call(graph):
+    call = {"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "add", "arguments": {"body": "x"}}}
+    lock = (
+        "import sqlite3; db = sqlite3.connect('.loregraph/graph.db'); db.execute('BEGIN IMMEDIATE'); print(); input()"
+    )
+    with python(lock) as holder, subprocess.Popen([*COMMAND, "mcp"], stdin=-1, stdout=-1, text=True) as server:
+        holder.stdout.readline()
+        print(json.dumps(INITIALIZE), file=server.stdin, flush=True)
+        assert json.loads(server.stdout.readline())["result"]["serverInfo"]["name"] == "loregraph"
+        for message in (
+            {"jsonrpc": "2.0", "method": "notifications/initialized"},
+            call,
+            INITIALIZE | {"id": 3, "method": "ping", "params": {}},
+        ):
+            print(json.dumps(message), file=server.stdin, flush=True)
+        assert json.loads(server.stdout.readline())["id"] == 3
+        server.stdin.close()
+        assert server.wait(30) == 0
+
+
+def test_the_server_ends_when_its_host_dies_though_its_input_stays_open():
+    with python("import subprocess, sys; subprocess.run(sys.argv[1:])", *COMMAND, "mcp") as host:
+        print(json.dumps(INITIALIZE), file=host.stdin, flush=True)
+        assert "loregraph" in host.stdout.readline()
+        host.send_signal(signal.SIGKILL)
+        os.set_blocking(host.stdout.fileno(), False)
+        eventually(lambda: host.stdout.buffer.raw.read(1) == b"")  # the server held the other end

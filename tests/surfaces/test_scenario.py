@@ -1,0 +1,96 @@
+"""One story, told through every surface."""
+
+import os
+import re
+from collections.abc import Iterator
+
+import pytest
+from anyio.from_thread import start_blocking_portal
+from mcp import Client, StdioServerParameters
+from support import COMMAND, run_json, write
+
+import loregraph
+from loregraph.surfaces.plain import plain
+
+POSITIONAL = {"add": ["body"], "link": ["ref", "relation", "other"], "unlink": ["ref", "relation", "other"]}
+FLAGS = {"tags": "tag", "kinds": "kind"}
+
+
+class Refused(Exception):
+    pass
+
+
+def through_python():
+    with loregraph.open() as graph:
+
+        def call(verb, **arguments):
+            try:
+                result = getattr(graph, verb)(**arguments)
+            except loregraph.LoregraphError as error:
+                raise Refused(error) from None
+            return plain(list(result) if isinstance(result, Iterator) else result)
+
+        yield call
+
+
+def through_the_command_line():
+    def call(verb, **arguments):
+        words = [arguments.pop(name) for name in POSITIONAL.get(verb, ["ref", "query", "path"]) if name in arguments]
+        for name, value in arguments.items():
+            for item in value if isinstance(value, list) else [value]:
+                words += ["--" + FLAGS.get(name, name).replace("_", "-"), str(item)]
+        try:
+            return run_json(verb, *words)
+        except AssertionError as error:
+            raise Refused(error) from None
+
+    yield call
+
+
+def through_mcp():
+    server = StdioServerParameters(
+        command=COMMAND[0], args=[*COMMAND[1:], "mcp", "--toolsets", "all"], env=dict(os.environ)
+    )
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server)) as client:
+
+        def call(verb, **arguments):
+            result = portal.call(client.call_tool, verb, arguments)
+            if result.is_error:
+                raise Refused(result.content[0].text)
+            return result.structured_content.get("result", result.structured_content)
+
+        yield call
+
+
+@pytest.fixture(params=[through_python, through_the_command_line, through_mcp])
+def call(request, tiny_model):
+    yield from request.param()
+
+
+def test_every_verb_works_the_same(call):
+    write("ops.md", "# Ops\n\nWe deploy by hand.")
+    assert call("ingest", path=".")["read"] == 1
+    note = call("add", body="My automobile is red.", title="Ride", tags=["life"], about=["ops.md"])
+    assert call("get", ref="ride") == note
+    assert call("search", query="car", kinds=["note"])["hits"][0]["node"]["id"] == note["id"]
+    assert "> We deploy by hand." in call("context", query="deploy", budget=300)["text"]
+
+    assert call("update", ref="ride", body="My automobile is blue.", expected_revision=1)["revision"] == 2
+    with pytest.raises(Refused, match="is at revision 2"):
+        call("update", ref="ride", body="Green.", expected_revision=1)
+    assert [re.findall("red|blue", old["body"]) for old in call("history", ref="ride")] == [["red"], ["blue"]]
+
+    assert call("link", ref="ride", relation="uses", other="ops")["relation"] == "uses"
+    assert {edge["relation"] for edge in call("related", ref="ops")["edges"]} == {"about", "uses"}
+    assert call("unlink", ref="ride", relation="uses", other="ops")["valid_to"]
+
+    write("ops.md", "# Ops\n\nWe deploy by script.")
+    call("ingest", path="ops.md")
+    assert [anchor["state"] for anchor in call("anchors", ref="ride")] == ["changed"]
+    assert [node["title"] for node in call("nodes", tags=["life"])] == ["Ride"]
+
+    assert call("backup", path="copy.db")["bytes"] > 0
+    assert call("forget", ref="ride")["ids"] == [note["id"]]
+    with pytest.raises(Refused, match='no node "ride"'):
+        call("get", ref="ride")
+    assert (call("embed"), call("stats")["kinds"], call("doctor")["ok"]) == (0, {"article": 1}, True)
