@@ -49,6 +49,11 @@ def test_a_header_with_an_unquoted_colon_is_read(graph):
     )
 
 
+def test_a_heading_typed_with_a_no_break_space_is_a_heading(graph):
+    graph.ingest(write("a.md", "#\xa0Big\xa0plan\n\ntext"))
+    assert graph.get("a.md").title == "Big plan"
+
+
 def test_prose_between_two_rules_is_not_a_header(graph):
     graph.ingest(write("a.md", "---\n\nJust some words.\n\n---\nmore"))
     assert "Just some words." in graph.get("a.md").body

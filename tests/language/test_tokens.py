@@ -11,11 +11,13 @@ SAMPLES = {
     ),
     "prose": (
         "The committee postponed its decision until the engineers had inspected the bridge, which was built in the last "
-        "century and has carried more traffic than its designers expected. Residents remain worried about the delay.",
+        "century and has "
+        "carried more traffic than its designers expected. Residents remain worried about the delay.",
         [37, 37, 37, 37],
     ),
     "python": (
-        "def load(path: str) -> dict[str, int]:\n    with open(path) as file:\n        rows = [line.split(',') for line in file]\n"
+        "def load(path: str) -> dict[str, int]:\n    with open(path) as file:\n"
+        "        rows = [line.split(',') for line in file]\n"
         "    return {k: int(v) for k, v in rows if k != ''}\n",
         [72, 50, 51, 58],
     ),

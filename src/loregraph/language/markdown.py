@@ -35,7 +35,7 @@ def outline(text: str) -> Outline:
     if not re.search(_STRUCTURE, text, re.MULTILINE):
         return Outline("", (Section((), 0, text),), (), ())
     definitions: dict[str, dict[str, dict[str, str]]] = {}
-    tokens = _parser().parse(text.replace("\r", " "), definitions)
+    tokens = _parser().parse(text.replace("\r", " ").replace("\xa0", " "), definitions)
     headings = [
         (int(token.tag[1]), _plain(tokens[at + 1].content), token.map[0], token.map[1])
         for at, token in enumerate(tokens)
