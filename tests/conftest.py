@@ -20,7 +20,7 @@ def project(tmp_path, monkeypatch):
         monkeypatch.delenv(name)
     monkeypatch.setenv("LOREGRAPH_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
-    monkeypatch.setenv("LOREGRAPH_MODEL", "none")
+    monkeypatch.setenv("LOREGRAPH_EMBEDDING_MODEL", "none")
     monkeypatch.setenv("LOREGRAPH_AUTHOR", "tester")
     folder = tmp_path / "project"
     folder.mkdir()
@@ -37,7 +37,7 @@ def graph():
 @pytest.fixture
 def tiny_model(tmp_path, monkeypatch):
     folder = build_model(tmp_path / "tiny-model", seed=1)
-    monkeypatch.setenv("LOREGRAPH_MODEL", str(folder))
+    monkeypatch.setenv("LOREGRAPH_EMBEDDING_MODEL", str(folder))
     return folder
 
 
@@ -45,7 +45,7 @@ def tiny_model(tmp_path, monkeypatch):
 def endpoint(monkeypatch):
     with FakeEndpoint() as server:
         monkeypatch.setenv("LOREGRAPH_EMBEDDING_URL", server.url)
-        monkeypatch.setenv("LOREGRAPH_MODEL", "fake")
+        monkeypatch.setenv("LOREGRAPH_EMBEDDING_MODEL", "fake")
         yield server
 
 
@@ -56,7 +56,7 @@ def downloaded_models(tmp_path_factory):
         patch.setenv("LOREGRAPH_HOME", str(home))
         patch.setenv("HF_HOME", str(home / "hub"))
         try:
-            with loregraph.open(":memory:", model="Xenova/all-MiniLM-L6-v2") as graph:
+            with loregraph.open(":memory:", embedding_model="Xenova/all-MiniLM-L6-v2") as graph:
                 graph.embed()
         except loregraph.Unavailable as error:
             if os.environ.get("CI"):
@@ -69,4 +69,4 @@ def downloaded_models(tmp_path_factory):
 def real_model(downloaded_models, tmp_path, monkeypatch):
     """The default model, downloaded once. Outside CI, its tests are skipped when it cannot be had."""
     shutil.copytree(downloaded_models, tmp_path / "home" / "models", copy_function=os.link)
-    monkeypatch.delenv("LOREGRAPH_MODEL")
+    monkeypatch.delenv("LOREGRAPH_EMBEDDING_MODEL")

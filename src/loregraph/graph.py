@@ -22,6 +22,7 @@ from loregraph.model.results import (
     Backup,
     Context,
     Diagnosis,
+    EmbedResult,
     Forgotten,
     IngestResult,
     Progress,
@@ -39,7 +40,7 @@ def open(
     *,
     create: bool = True,
     author: str | None = None,
-    model: str | None = None,
+    embedding_model: str | None = None,
 ) -> "Graph":
     """Opens a graph. Close it, or use it in a `with` block.
 
@@ -48,13 +49,13 @@ def open(
         read_only: Refuse every write. The graph must exist.
         create: Whether a missing graph is created, rather than an error.
         author: Who the writes are by. By default, the login name.
-        model: The embedding model, or "none". By default, that of the person's settings.
+        embedding_model: A model, or "none". By default, that of the person's settings.
     """
     if author is not None:
         checks.text("author", author, limits.NAME_CHARACTERS)
-    if model is not None:
-        checks.text("model", model, limits.REF_CHARACTERS)
-    settings = load_settings(author=author, model=model)
+    if embedding_model is not None:
+        checks.text("embedding_model", embedding_model, limits.REF_CHARACTERS)
+    settings = load_settings(author=author, embedding_model=embedding_model)
     path = locate(location, settings, create=create and not read_only)
     return Graph(Engine(path, settings, MANIFESTS, read_only=read_only))
 
@@ -305,9 +306,9 @@ class Graph:
         return ingest(self._engine, path, embed=embed, restore=restore, report=progress)
 
     @Operation("admin", "writes")
-    def embed(self, *, progress: Callable[[Progress], object] | None = None) -> int:
+    def embed(self, *, progress: Callable[[Progress], object] | None = None) -> EmbedResult:
         """Downloads the embedding model if need be, gives a vector to each passage without one, and counts them."""
-        return self._engine.embedding.embed(progress)
+        return EmbedResult(self._engine.embedding.embed(progress))
 
     @Operation("admin", "reads")
     def stats(self) -> Stats:

@@ -91,3 +91,9 @@ def test_text_in_another_legacy_encoding_is_reported_rather_than_garbled(graph):
 def test_hostile_markup_is_stored_as_the_text_that_it_is(graph, text):
     assert graph.ingest(write("a.md", text)).skipped == []
     assert text.endswith(graph.get("a.md").body) or text.startswith(graph.get("a.md").body)
+
+
+@pytest.mark.parametrize("odd", ["", "%YAML 1.3\n", 'a: "\\UFFFFFFFF"\n'])
+def test_a_description_is_searched_whatever_else_the_header_holds(graph, odd):
+    graph.ingest(write("a.md", f"---\n{odd}description: Rotating zebra credentials\n---\ntext"))
+    assert graph.search("zebra").hits[0].passage.text == "Rotating zebra credentials"

@@ -108,3 +108,30 @@ def test_a_malformed_message_is_named_and_nothing_of_its_file_is_stored(graph, s
     (skipped,) = graph.ingest(write("chat.json", [*messages("fine", id="1"), second])).skipped
     assert skipped.reason.startswith(cause)
     assert list(graph.nodes()) == []
+
+
+@pytest.mark.parametrize("old_name", ["a.json", "z.json", None])
+def test_a_name_used_again_for_another_talk_is_another_conversation(graph, old_name):
+    write("chat.json", numbered(1, 2)["messages"])
+    graph.ingest(".")
+    if old_name:
+        os.rename("chat.json", old_name)
+    write("chat.json", [message | {"content": f"another {message['id']}"} for message in numbered(1, 2)["messages"]])
+    graph.ingest(".")
+    assert sorted(said(graph)) == ["another 1", "another 2", "turn 1", "turn 2"]
+    assert len(list(graph.nodes(["conversation"]))) == 2
+
+
+def test_a_turn_that_was_only_tagged_still_follows_its_file(graph):
+    graph.ingest(write("chat.json", messages("partial", id="1")))
+    turn = graph.update(next(graph.nodes(["turn"])), tags=["kept"], permanent=True)
+    for text in ("partial and more", "complete"):
+        graph.ingest(write("chat.json", messages(text, id="1")))
+    assert bodies(graph.search("complete", tags=["kept"])) == ["complete"]
+    assert graph.get(turn).permanent
+
+
+def test_turns_follow_their_conversations_lifecycle(graph):
+    graph.ingest(write("chat.json", messages("hello")))
+    graph.update("chat", lifecycle="cold")
+    assert (bodies(graph.search("hello")), bodies(graph.search("hello", archived=True))) == ([], ["hello"])

@@ -97,3 +97,43 @@ def test_context_that_comes_back_is_not_stored_again(graph):
     assert [turn.body for turn in graph.nodes(["turn"])] == ["And on holidays?"]
     with pytest.raises(loregraph.InvalidInput, match="only context"):
         graph.add(block)
+
+
+def test_equal_answers_to_different_questions_are_all_given(graph):
+    talk = ["Should we drop Python?", "Yes.", "Should we drop the importer?", "Yes.", "Should we drop Windows?", "No."]
+    graph.ingest(write("chat.json", messages(*talk)))
+    assert [line[2:] for line in graph.context("what should we drop?").text.split("\n") if line[:2] == "> "] == talk
+    notes = {graph.add("Port 5432.", title=f"{name} database").id for name in ("Billing", "Orders")}
+    assert set(graph.context("database port").sources) == notes
+
+
+def test_a_date_alone_is_a_subject_only_when_there_is_no_other(graph):
+    note = graph.add("Priya owns payments.")
+    graph.add("From the end of time.", occurred_at="9999-12-31T23:59:59.999999")
+    assert graph.context("what is the weather today?").sources == []
+    assert graph.context("what happened today?").sources == [note.id]
+    assert len(graph.search("end of time yesterday").hits) == 1
+
+
+def test_each_question_in_a_long_prompt_is_answered(graph):
+    notes = {graph.add(text).id for text in ("Priya owns payments.", "We deploy on Fridays.")}
+    graph.add("The office has a parrot.")
+    prompt = "I am about to refactor the invoice module and add retries. Who owns payments and when do we deploy?"
+    assert set(graph.context(prompt).sources) == notes
+
+
+def test_a_subject_that_the_graph_has_never_heard_of_gets_nothing(graph):
+    graph.ingest(
+        write("chat.json", messages(*(f"we handle requests {n}" if n < 9 else f"other {n}" for n in range(150))))
+    )
+    assert graph.context("how do we handle GDPR requests?").text == ""
+    assert graph.context("how do we handle requests?").text
+
+
+def test_the_last_in_a_line_of_successors_leads(graph):
+    first, second, third = map(
+        graph.add, ("We deploy on Fridays.", "Releases go out on Tuesday.", "Changed to Mondays.")
+    )
+    graph.link(second, "supersedes", first)
+    graph.link(third, "supersedes", second)
+    assert graph.context("when do we deploy?").sources == [third.id, first.id]

@@ -111,3 +111,7 @@ def test_an_add_about_nothing_known_stores_nothing(graph):
     with pytest.raises(NotFound):
         graph.add("text", about=["missing"])
     assert graph.stats().nodes == 0
+
+
+def test_true_is_not_one(graph):
+    assert graph.update(graph.add("text", props={"a": 1}), props={"a": True}).props["a"] is True

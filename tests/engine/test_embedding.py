@@ -41,7 +41,7 @@ def test_vectors_of_two_models_are_never_compared(request, tiny_model, tmp_path,
         endpoint.seed = 2
     else:
         folder = tiny_model if change == "the same folder" else tmp_path / "other"
-        monkeypatch.setenv("LOREGRAPH_MODEL", str(build_model(folder, seed=2)))
+        monkeypatch.setenv("LOREGRAPH_EMBEDDING_MODEL", str(build_model(folder, seed=2)))
     with loregraph.open() as graph:
         result = graph.search("automobile")
         assert bodies(result)[0] == "my automobile is slow"
@@ -90,11 +90,11 @@ def test_a_model_that_fails_half_way_loses_no_text_and_is_resumed(endpoint, monk
         assert bodies(found) == ["written while it is down"]
         assert cause in found.warnings[0]
         endpoint.script = []
-        assert graph.embed() == 46
+        assert graph.embed().embedded == 46
 
 
 def test_without_the_model_search_uses_keywords_and_says_so(monkeypatch, tmp_path):
-    monkeypatch.delenv("LOREGRAPH_MODEL")
+    monkeypatch.delenv("LOREGRAPH_EMBEDDING_MODEL")
     write("a.md", "the pool leaks")
     offline = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "hub")}
     assert "could not be downloaded" in run("ingest", ".", **offline).stderr

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from support import bodies, messages, write
 
@@ -46,3 +48,19 @@ def test_forgetting_a_conversation_takes_its_turns_and_keeps_later_ones_out(grap
     write("chat.json", messages("one", "two", "three"))
     graph.ingest(".")
     assert list(graph.nodes()) == []
+
+
+def test_what_is_forgotten_stays_out_when_its_file_is_renamed_or_rearranged(graph):
+    write("a.md", "private page")
+    write("chat.json", messages("first", "private words", "last"))
+    graph.ingest(".")
+    for hit in graph.search("private").hits:
+        if "private" in hit.node.body:
+            graph.forget(hit.node)
+    os.rename("a.md", "b.md")
+    os.remove("chat.json")
+    write("moved.json", messages("preface", "first", "private words", "last", "more"))
+    graph.ingest(".")
+    write("moved.json", messages("preface", "first", "last", "more"))
+    graph.ingest(".")
+    assert sorted(node.body for node in graph.nodes(["turn", "article"])) == ["first", "last", "more", "preface"]

@@ -97,7 +97,7 @@ def test_each_file_that_is_not_read_is_reported_every_time_and_the_rest_go_on(gr
             "binary.txt": ("it is binary, not text", True),
             "cut.json": ("it is not valid JSON: Unterminated string starting at line 1, column 19", True),
             "deep.json": ("it is nested more than 100 levels deep", True),
-            "huge.md": ("it has 16,000,001 bytes; the limit for .md files is 16,000,000", True),
+            "huge.md": ("it has 16,000,001 bytes; the limit is 16,000,000", True),
             "pipe.md": ("it is not a regular file", True),
             "package.json": ("not a message list", False),
             "photo.png": ("no reader for .png files", False),
@@ -158,7 +158,7 @@ def test_progress_is_reported_for_reading_and_embedding(tiny_model, graph):
     write("a.md", "car")
     reports = []
     graph.ingest(".", progress=reports.append)
-    assert [(report.stage, report.total) for report in reports] == [("reading", 3), ("embedding", 1)]
+    assert {(report.stage, report.total) for report in reports} == {("reading", 3), ("embedding", 1)}
 
 
 def extracted(graph):

@@ -103,14 +103,31 @@ def test_an_anchor_follows_its_file_and_search_and_context_say_so(graph):
     graph.ingest(".")
     assert states(graph, note) == [("moved", "database.md")]
 
+    write("database.md", "thirty connections")
+    graph.ingest(".")
+    assert states(graph, note) == [("changed", "database.md")]
+
     os.remove("database.md")
     graph.ingest(".")
-    assert states(graph, note) == [("gone", "pool.md")]
+    assert states(graph, note) == [("gone", "database.md")]
     assert (graph.search("connections").hits, list(graph.nodes())) == ([], [note])
 
-    write("pool.md", "twenty connections")
+    write("database.md", "thirty connections")
     graph.ingest(".")
-    assert states(graph, note) == [("fresh", "pool.md")]
+    graph.link(note, "about", "database.md")
+    assert states(graph, note) == [("fresh", "database.md")]
+
+
+@pytest.mark.parametrize("name", ["a.md", "renamed.md"])
+def test_what_is_stated_about_a_file_comes_back_with_it(graph, name):
+    graph.ingest(write("a.md", "text").parent)
+    graph.update("a.md", lifecycle="archived", permanent=True)
+    os.remove("a.md")
+    graph.ingest(".")
+    graph.ingest(write(name, "text").parent)
+    assert [(node.source.path, node.lifecycle, node.permanent) for node in graph.nodes(archived=True)] == [
+        (name, "archived", True)
+    ]
 
 
 @pytest.mark.parametrize("release", [lambda g, n: g.unlink(n, "about", "pool.md"), lambda g, n: g.forget(n)])

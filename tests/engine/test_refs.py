@@ -43,3 +43,10 @@ def test_a_misspelt_ref_gets_a_suggestion_on_one_line(graph):
     with pytest.raises(NotFound) as raised:
         graph.get("deploy\nap")
     assert str(raised.value) == r'no node "deploy\nap"; did you mean "deploy-app"?'
+
+
+def test_a_ref_that_only_resembles_a_citation_or_an_id_finds_nothing(graph):
+    nodes = [graph.add("text", title=title) for title in ("PR", "Standup 10")]
+    for ref in ("PR#12", "Standup 10:30", nodes[0].id[:4]):
+        with pytest.raises(NotFound):
+            graph.forget(ref)

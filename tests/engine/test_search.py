@@ -30,6 +30,7 @@ TEXTS = {
     "GRÖSSE": "Die Größe stimmt",
     "किताब": "यह किताब अच्छी है",
     "🚀": "Launched 🚀 at noon",
+    "oauth": "Log in with OAuth2",
     "buying": "She bought two",
     "/etc/hosts": "/etc/hosts has the name",
     "dash item": "- dash item",

@@ -22,6 +22,15 @@ PEM = "-----BEGIN RSA PRIVATE" + f" KEY-----\n{TAIL}\n{TAIL}\nxy==\n-----END RSA
         ("use DB_PASSWORD=correcthorse today", "correcthorse"),
         (f'use {{"api_key": "{TAIL}"}} today', TAIL),
         (f"use aws_secret_access_key = {TAIL}/x+y today", TAIL),
+        ("use Password=letmein;Server=db today", "letmein"),
+        ("use postgres://bob:Xk2/9dLq81z@db/x today", "9dLq81z"),
+        ('use DB_PASSWORD="correct horse battery" today', "battery"),
+        ("use POSTGRES_PASSWORD: supersecret today", "supersecret"),
+        ("use this:\n  password: swordfish\ntoday", "swordfish"),
+        ('use {"password": "swordfish"} today', "swordfish"),
+        (r"use {\"password\": \"swordfish\"} today", "swordfish"),
+        ("use password: Tr0ub(4dor&3xx today", "4dor"),
+        (f"use aws_secret_access_key = /{TAIL} today", TAIL),
         ("use it, my password is tr0ub4dor today", "tr0ub4dor"),
     ],
 )
@@ -46,6 +55,12 @@ def test_a_secret_is_masked_and_the_words_around_it_stay(text, secret):
         "https://example.com:8080/a@b",
         "postgresql://app:${PASSWORD}@db/app",
         "the password is required",
+        "The token is base64-encoded.",
+        "The password is argon2-hashed.",
+        "def login(password: str): connect(password=password, token=self.token2)",
+        "Reset your password: click the link.",
+        "PWD=/srv/app",
+        pytest.param("token=a&" * 50_000 + "(", id="long"),
     ],
 )
 def test_ordinary_text_is_left_alone(text):

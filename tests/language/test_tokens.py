@@ -10,7 +10,8 @@ SAMPLES = {
         [43, 43, 41, 43],
     ),
     "prose": (
-        "The committee postponed its decision until the engineers had inspected the bridge, which was built in the last "
+        "The committee postponed its decision until the engineers had inspected the bridge, which "
+        "was built in the last "
         "century and has "
         "carried more traffic than its designers expected. Residents remain worried about the delay.",
         [37, 37, 37, 37],

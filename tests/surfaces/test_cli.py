@@ -131,3 +131,9 @@ def test_a_short_command_starts_without_the_heavy_imports(graph, arguments):
     imported = {line.rpartition("|")[2].strip() for line in log.stderr.splitlines()}
     assert "apsw" in imported
     assert not imported & {"numpy", "onnxruntime", "mcp", "pydantic", "rich", "markdown_it", "huggingface_hub"}
+
+
+def test_get_follows_a_citation_to_its_line(graph):
+    graph.ingest(write("long.md", "---\ntitle: Long\n---\n" + "\n".join(f"line {n}" for n in range(4, 200))))
+    assert run("get", "long.md:100").stdout.split("\n\n")[1].split("\n")[:-1] == [f"line {n}" for n in range(100, 140)]
+    assert "ends at line 199" in run("get", "long.md:200", status=1).stderr

@@ -127,3 +127,9 @@ def test_the_server_ends_when_its_host_dies_though_its_input_stays_open():
         host.send_signal(signal.SIGKILL)
         os.set_blocking(host.stdout.fileno(), False)
         eventually(lambda: host.stdout.buffer.raw.read(1) == b"")  # the server held the other end
+
+
+def test_get_follows_a_citation_into_a_long_file(graph):
+    graph.ingest(write("long.md", "filler\n\n" * 20_000 + "## End\n\nthe walrus"))
+    found = talk(lambda client: client.call_tool("get", {"ref": graph.search("walrus").hits[0].ref}))
+    assert found.structured_content["body"] == "the walrus"

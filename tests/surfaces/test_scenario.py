@@ -93,4 +93,4 @@ def test_every_verb_works_the_same(call):
     assert call("forget", ref="ride")["ids"] == [note["id"]]
     with pytest.raises(Refused, match='no node "ride"'):
         call("get", ref="ride")
-    assert (call("embed"), call("stats")["kinds"], call("doctor")["ok"]) == (0, {"article": 1}, True)
+    assert (call("embed")["embedded"], call("stats")["kinds"], call("doctor")["ok"]) == (0, {"article": 1}, True)

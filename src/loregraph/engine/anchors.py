@@ -3,9 +3,8 @@
 from collections.abc import Collection
 
 from loregraph.engine.refs import cite
-from loregraph.model.filters import Filter
 from loregraph.model.nodes import Edge, Node
-from loregraph.model.results import Anchor
+from loregraph.model.results import Anchor, AnchorState
 from loregraph.store.protocol import Transaction
 
 _STATES = {"changed": "has changed since", "moved": "has moved there", "gone": "is gone"}
@@ -16,7 +15,7 @@ def anchors_of(tx: Transaction, ids: Collection[str]) -> dict[str, list[Anchor]]
     targets = tx.nodes.get({edge.to_id for edge in edges})
     found: dict[str, list[Anchor]] = {id: [] for id in ids}
     for edge in edges:
-        found[edge.from_id].append(_anchor(tx, edge, targets[edge.to_id]))
+        found[edge.from_id].append(Anchor(targets[edge.to_id], _state(edge, targets[edge.to_id])))
     return found
 
 
@@ -31,10 +30,9 @@ def flags_of(tx: Transaction, ids: Collection[str]) -> dict[str, tuple[str, ...]
     return {id: tuple(found) for id, found in flags.items()}
 
 
-def _anchor(tx: Transaction, edge: Edge, target: Node) -> Anchor:
-    if target.lifecycle != "gone":
-        return Anchor(target, "fresh" if target.digest == edge.props["digest"] else "changed")
-    same = Filter(kinds=(target.kind,), origin="extracted", digest=edge.props["digest"])
-    # A twin that was there all along is a copy, not the target under a new name.
-    moved = [node for node in tx.nodes.page(same, 0, 50).values() if node.created_at > target.created_at]
-    return Anchor(moved[-1], "moved") if moved else Anchor(target, "gone")
+def _state(edge: Edge, target: Node) -> AnchorState:
+    if target.lifecycle == "gone":
+        return "gone"
+    if target.digest != edge.props["digest"]:
+        return "changed"
+    return "moved" if edge.props.get("moved") else "fresh"

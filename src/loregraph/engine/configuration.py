@@ -31,8 +31,8 @@ def load_settings(**given: str | None) -> Settings:
     settings = Settings(folder, clean(values.pop("author", "") or _login_name()), **values)
     if settings.embedding_url and not settings.embedding_url.startswith(("http://", "https://")):
         raise InvalidInput("the setting embedding_url must start with http:// or https://")
-    if settings.embedding_url and "model" not in values:
-        raise InvalidInput("the setting embedding_url needs the setting model: the name that the endpoint knows")
+    if settings.embedding_url and "embedding_model" not in values:
+        raise InvalidInput("the setting embedding_url needs embedding_model: the name that the endpoint knows")
     return settings
 
 

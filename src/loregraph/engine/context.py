@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from loregraph.engine.anchors import flags_of
 from loregraph.engine.core import Engine
 from loregraph.engine.refs import cite
-from loregraph.engine.search.matching import Match
+from loregraph.engine.search.matching import Match, Ranked
 from loregraph.engine.search.question import Question
-from loregraph.engine.search.ranking import Ranked, ranking
+from loregraph.engine.search.ranking import ranking
 from loregraph.engine.search.request import request_for
 from loregraph.engine.search.signals import asks
 from loregraph.language.quoting import CLOSING, NOTICE, OPENING, defuse, quote
@@ -23,6 +23,9 @@ from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
 _RELEVANT = 0.36
+_UNKNOWN_SUBJECT, _DOUBT = 0.4, 0.2
+_CIRCUMSTANCE = 0.04
+_ON_THE_DAY = 3.0
 _SHARE_OF_BEST = 0.6
 _TYPICAL_TOKENS = 40
 _ROOM_FOR_NOTICE = 120
@@ -35,7 +38,7 @@ def context(engine: Engine, query: str, budget: int, where: Filter) -> Context:
     checks.whole("budget", budget, 1, limits.BUDGET)
     request = request_for(query, where, min(limits.HITS, max(10, budget // _TYPICAL_TOKENS)))
     with ranking(engine, request) as (tx, question, passages, warnings):
-        relevant = _relevant(passages)
+        relevant = _relevant(question, passages)
         block = _Block(tx, question, budget)
         misses = 0
         for passage in relevant:
@@ -52,32 +55,36 @@ def context(engine: Engine, query: str, budget: int, where: Filter) -> Context:
     return Context(text, count_tokens(text), list(block.sources), warnings)
 
 
-def _relevant(passages: Sequence[Ranked]) -> list[Candidate]:
-    """Scores only compare, so each passage, or one beside it, must also bear on the question by itself."""
-    own = [ranked for ranked in passages if _bears(ranked)]
+def _relevant(question: Question, passages: Sequence[Ranked]) -> list[Candidate]:
+    """Scores only compare, so each passage, or one just before it, must also bear on the question by itself."""
+    own = {ranked.match.passage.id: ranked for ranked in passages if _bears(question, ranked)}
     if not own:
         return []
+    lowest = _SHARE_OF_BEST * max(ranked.score - ranked.why.get("superseded", 0.0) for ranked in own.values())
+    bearing = [ranked.match.passage for ranked in own.values()]
     places = {
-        (r.match.passage.parent, (r.match.passage.position or 0) + step)
-        for r in own
-        if r.match.passage.parent
-        for step in (1, 2)
+        (passage.parent, (passage.position or 0) + step) for passage in bearing if passage.parent for step in (1, 2)
     }
+    replaced = any("superseded" in ranked.why for ranked in own.values())
     return [
-        ranked.match.passage
-        for ranked in passages
-        if ranked.score - ranked.why.get("superseded", 0.0) >= _SHARE_OF_BEST * own[0].score
-        and (_bears(ranked) or _follows(ranked.match.passage, places))
+        passage
+        for (passage, *_), why, score in passages
+        if score - why.get("superseded", 0.0) >= lowest
+        and (
+            passage.id in own
+            or (replaced and "supersedes" in why)
+            or ((passage.parent, passage.position) in places and passage.length >= _SHORT_TURN)
+        )
     ]
 
 
-def _follows(passage: Candidate, places: set[tuple[str, int]]) -> bool:
-    return (passage.parent, passage.position) in places and passage.length >= _SHORT_TURN
-
-
-def _bears(ranked: Ranked) -> bool:
-    singled_out = any(ranked.why.get(signal, 0.0) > 0 for signal in ("name", "supersedes")) or ranked.why["date"] > 3
-    return singled_out or _evidence(ranked.match) + 0.03 * ranked.why["speaker"] >= _RELEVANT
+def _bears(question: Question, ranked: Ranked) -> bool:
+    why = ranked.why
+    if why.get("name") or (question.only_when and why.get("date", 0.0) > _ON_THE_DAY):
+        return True
+    # What matches the rest of a question is no answer when the graph has never heard of its subject.
+    doubt = _DOUBT if question.unknown > _UNKNOWN_SUBJECT and not question.speakers else 0.0
+    return _evidence(ranked.match) + _CIRCUMSTANCE * why.get("speaker", 0.0) >= _RELEVANT + doubt
 
 
 def _evidence(match: Match) -> float:
@@ -105,7 +112,7 @@ class _Block:
     budget: int
     sources: dict[str, None] = field(default_factory=dict)
     _groups: dict[str, dict[tuple[int, int], str]] = field(default_factory=dict)
-    _quoted: set[tuple[str | None, str]] = field(default_factory=set)
+    _quoted: set[object] = field(default_factory=set)
     _citations: dict[str, tuple[str, bool, str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -114,7 +121,13 @@ class _Block:
 
     def add(self, passage: Candidate) -> bool:
         """Whether the passage is in the block now. The first is shortened to fit; a later one is whole or absent."""
-        if (passage.author, passage.text) in self._quoted:
+        # A copy adds nothing, but each short reply belongs to its own question.
+        key = (
+            passage.id
+            if passage.parent and passage.length < _SHORT_TURN
+            else (passage.author, passage.heading, passage.text)
+        )
+        if key in self._quoted:
             return True
         group = passage.parent or passage.node_id
         citation = self._citation(passage)
@@ -127,7 +140,7 @@ class _Block:
         self._left = room - count_tokens(quotation)
         place = (0, len(self._quoted)) if passage.position is None else (passage.position, passage.id)
         self._groups.setdefault(group, {})[place] = f"{citation}\n{quotation}"
-        self._quoted.add((passage.author, passage.text))
+        self._quoted.add(key)
         self.sources[passage.node_id] = None
         return True
 

@@ -13,12 +13,11 @@ from loregraph.engine.writing import differs, save
 from loregraph.language.dates import now, parse_time
 from loregraph.language.names import title_from
 from loregraph.model import checks, limits
-from loregraph.model.errors import Conflict, Denied, InvalidInput, quoted
+from loregraph.model.errors import Conflict, InvalidInput, quoted
 from loregraph.model.nodes import LIVING, Node, Ref, digest_of, random_id
 
 _RETRIES = "idempotency"
 _RETRIES_KEPT = timedelta(days=7)
-_OF_THE_GRAPH = {"lifecycle", "permanent"}  # what may be said of an extracted node without editing its file
 
 
 def add(
@@ -56,8 +55,6 @@ def update(engine: Engine, ref: Ref, fields: Mapping[str, Any], expected_revisio
     while True:  # the edit is prepared outside the lock, and again if another writer came first
         with engine.store.read() as tx:
             old = resolve(tx, ref)
-        if old.origin != "stated" and (changes.keys() - _OF_THE_GRAPH or old.lifecycle == "gone"):
-            raise Denied(f"this {old.kind} is read from {quoted(old.source)}; edit that file and ingest it again")
         new = _edited(old, changes)
         if not differs(old, new):
             return old

@@ -51,12 +51,12 @@ class Embedding:
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store = store
         self._settings = settings
-        self._name = digest_of(settings.model, settings.embedding_url, settings.passage_prefix)
+        self._name = digest_of(settings.embedding_model, settings.embedding_url, settings.passage_prefix)
         self._embedder: Embedder | None = None
         self._probe: list[float] = []
         self._loading = threading.Lock()
         self._working = threading.Lock()
-        self.enabled = settings.model.lower() != NO_MODEL
+        self.enabled = settings.embedding_model.lower() != NO_MODEL
 
     def pending(self) -> int:
         """How many passages have no vector of the configured model."""
@@ -83,7 +83,7 @@ class Embedding:
     def meaning(self, question: str, *, known_words: bool) -> tuple[Meaning | None, list[str]]:
         """The question's vector, if there is anything to compare it with, and what is amiss."""
         if not self.enabled:
-            return None, [f'keyword search only: the setting model is "{NO_MODEL}"']
+            return None, [f'keyword search only: the setting embedding_model is "{NO_MODEL}"']
         try:
             space, pending = self._caught_up()
             advice = f'{pending:,} passages have no vector yet; run "loregraph embed"'

@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from loregraph.language import passages
@@ -76,6 +77,8 @@ def _passages(node: Node, shape: Outline) -> list[Passage]:
     for headings, line, text in shape.sections:
         trail = " › ".join(dict.fromkeys(filter(None, (title, *headings))))
         found += passages.split(text, trail[-_LONGEST_TRAIL:], first_line + line)
+    if isinstance(summary := node.props.get("summary"), str):
+        found += passages.split(summary, title[-_LONGEST_TRAIL:])
     return found or ([Passage(node.title)] if node.title else [])
 
 
@@ -91,10 +94,11 @@ def _index(node: Node, found: Iterable[Passage]) -> list[IndexedPassage]:
     return indexed
 
 
-def path_keys(path: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def path_keys(path: str) -> tuple[str, ...]:
     """`docs/api/Search.md` answers to `search`, `api/search` and `docs/api/search`."""
     parts = name_key(path).split("/")
-    return ["/".join(parts[start:]) for start in range(len(parts))]
+    return tuple("/".join(parts[start:]) for start in range(len(parts)))
 
 
 def _names(node: Node) -> list[str]:

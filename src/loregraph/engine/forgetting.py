@@ -5,7 +5,7 @@ import os
 from loregraph.engine.core import Engine
 from loregraph.engine.health import BACKUPS
 from loregraph.engine.refs import resolve
-from loregraph.engine.writing import FORGOTTEN, delete
+from loregraph.engine.writing import FORGOTTEN, delete, forgotten_keys
 from loregraph.model.errors import Unavailable
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Ref
@@ -16,7 +16,7 @@ from loregraph.store.protocol import Transaction
 def forget(engine: Engine, ref: Ref) -> Forgotten:
     with engine.store.write() as tx:
         nodes = tx.nodes.get(ids := _with_dependants(tx, resolve(tx, ref).id)).values()
-        tx.records.put(FORGOTTEN, {node.id: None for node in nodes if node.source})
+        tx.records.put(FORGOTTEN, {key: None for node in nodes for key in forgotten_keys(node) if key != node.parent})
         delete(tx, ids)
         oldest = min(node.created_at for node in nodes).timestamp()
         backups = [path for path, made, _ in tx.records.all(BACKUPS).values() if made >= oldest]

@@ -30,7 +30,7 @@ def stats(engine: Engine) -> Stats:
         relations=totals.relations,
         passages=passages,
         pending_vectors=engine.embedding.pending(),
-        model=engine.settings.model,
+        embedding_model=engine.settings.embedding_model,
         roots=folders,
     )
 
@@ -65,7 +65,7 @@ def _model_checks(engine: Engine, repair: bool) -> list[Check]:
     pending = engine.embedding.pending()
     detail = f'{pending:,} passages have none yet; run "loregraph embed"' if pending else "every passage has one"
     return [
-        Check("model", "ok", f"{engine.settings.model} runs"),
+        Check("model", "ok", f"{engine.settings.embedding_model} runs"),
         Check("vectors", "warning" if pending else "ok", detail),
     ]
 

@@ -1,18 +1,43 @@
 """What an area adds to the whole. A manifest is light: reading it loads none of the area's code."""
 
-from collections.abc import Sequence
-from importlib import import_module
-from typing import NamedTuple
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
 
+from loregraph.language.decoding import decode
+from loregraph.model.errors import InvalidInput
 from loregraph.model.nodes import Node, Source
 from loregraph.model.schema import Kind, Relation, Schema
+from loregraph.store.protocol import Store
 
 
-class File(NamedTuple):
+@dataclass
+class File:
+    """A file as a reader gets it. The `state` and `records` that it leaves are stored with its last nodes."""
+
+    store: Store
     source: Source
-    identity: str
-    """Stands for the file, and stays the same when it is renamed."""
-    text: str
+    location: str
+    state: Any = None
+    """The reader's own JSON value, as it left it at the last reading of this file."""
+    again: bool = False
+    """Whether to read all of it, whatever has been read before."""
+    share_read: float = 0.0
+    records: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """Values by key, by namespace."""
+    warnings: list[str] = field(default_factory=list)
+
+    def text(self, most_bytes: int) -> str:
+        with open(self.location, "rb") as file:
+            if (size := os.fstat(file.fileno()).st_size) > most_bytes:
+                raise InvalidInput(f"it has {size:,} bytes; the limit is {most_bytes:,}")
+            return decode(file.read())
+
+
+Parts = Iterable[Sequence[Node]]
+"""A file's nodes, a few at a time, so that a large file need not fit in memory."""
 
 
 class Reader(NamedTuple):
@@ -28,14 +53,12 @@ class Reader(NamedTuple):
     """`module:name`, imported when first needed."""
     endings: tuple[str, ...]
     """Lower-case suffixes such as `.md`, or whole names of files that have none."""
-    most_bytes: int
     version: int = 1
     """Raised when the same file would give other nodes, which makes `ingest` read it again."""
 
-    def read(self, file: File) -> Sequence[Node] | None:
-        module, name = self.function.split(":")
-        nodes: Sequence[Node] | None = getattr(import_module(module), name)(file)
-        return nodes
+    def read(self, file: File) -> Parts | None:
+        parts: Parts | None = resolve_name(self.function)(file)
+        return parts
 
 
 class Manifest(NamedTuple):

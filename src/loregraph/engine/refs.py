@@ -17,8 +17,7 @@ def resolve(tx: Transaction, ref: Ref) -> Node:
     name = ref.id if isinstance(ref, Node) else clean(checks.text("ref", ref, limits.REF_CHARACTERS)).strip()
     if node := tx.nodes.get([name]).get(name):
         return node
-    cited = re.sub(r"(?<=\w)(?::\d+|#.+)$", "", name.strip("[]"))  # as `context` writes it, or with a heading
-    found = _candidates(tx, name) or _candidates(tx, cited)
+    found = _candidates(tx, name) or _candidates(tx, name.strip("[]")) or _cited(tx, name.strip("[]"))
     if not found:
         raise NotFound(f"no node {quoted(name)}{did_you_mean(name_key(name), _similar_names(tx, name))}")
     if len(found) > 1:
@@ -42,9 +41,16 @@ def _candidates(tx: Transaction, name: str) -> list[Label]:
     exact, loose = exact_key(name.removeprefix("./")), name_key(name)
     named = tx.nodes.named([exact, loose])
     found = named.get(exact) or named.get(loose, [])
-    if not found and re.fullmatch("[0-9a-f]{4,}", name):
+    if not found and re.fullmatch("[0-9a-f]{6,}", name):
         found = tx.nodes.starting_with(name, _LISTED + 1)
     return [label for label in found if label.lifecycle != "gone"] or found
+
+
+def _cited(tx: Transaction, name: str) -> list[Label]:
+    """The file in `path:line` or `path#heading`."""
+    path = re.sub(r"(?::\d+|#.+)$", "", name)
+    named = _candidates(tx, path) if path != name else []
+    return [label for label in named if label.origin == "extracted" and "." in path]
 
 
 def _similar_names(tx: Transaction, name: str) -> set[str]:

@@ -1,16 +1,19 @@
-"""The one write path. Every node is stored by `save` and taken away by `delete` or `drop`."""
+"""The one write path. Every node is stored by `save` and taken away by `delete`."""
 
+import json
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 
 from loregraph.engine.wikilinks import inferred_edge, relink
+from loregraph.model.errors import Denied, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Node
+from loregraph.model.nodes import LIVING, Lifecycle, Node
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry
 
 FORGOTTEN = "forgotten"
-"""The records that keep a forgotten node from being read in again. A key is the node's id."""
+"""The records that keep a forgotten node from being read in again."""
+SYSTEM = "loregraph"
+"""The actor of what is read from files and of what is done automatically."""
 
 _CONTENT = (
     "kind",
@@ -29,60 +32,79 @@ _CONTENT = (
 
 def differs(node: Node, other: Node) -> bool:
     """Whether going from one to the other is an edit. Where a node was read from, and when, is no part of it."""
-    return any(getattr(node, field) != getattr(other, field) for field in _CONTENT)
+    return bool(edited_fields(node, other))
+
+
+def edited_fields(node: Node, other: Node) -> set[str]:
+    fields = {field for field in _CONTENT if getattr(node, field) != getattr(other, field)}
+    same_props = json.dumps(node.props, sort_keys=True) == json.dumps(other.props, sort_keys=True)  # 1 is not true
+    return fields if same_props else fields | {"props"}
+
+
+def forgotten_keys(node: Node) -> list[str]:
+    """What bars a node from being read in: its id, its parent's, and for a file's text its digest under any name."""
+    return [node.id, *([node.parent] if node.parent else []), *([node.digest] if node.origin == "extracted" else [])]
 
 
 def save(tx: Transaction, entries: Sequence[Entry], before: Mapping[str, Node]) -> None:
     """Stores the entries, with `before` the present state of those that exist."""
-    nodes = [entry.node for entry in entries]
-    edited = {node.id: before[node.id] for node in nodes if node.id in before}
-    names = tx.nodes.names(edited).union(*(entry.names for entry in entries))
-    tx.nodes.keep_revisions(
-        [
-            old
-            for node in nodes
-            if (old := edited.get(node.id)) and old.origin == "stated" and old.revision != node.revision
-        ]
-    )
+    edits = [(old, entry.node) for entry in entries if (old := before.get(entry.node.id))]
+    for old, new in edits:
+        _allow(old, new)
+    names = _changing_names(tx, entries, before)
+    tx.nodes.keep_revisions([old for old, new in edits if old.origin == "stated" and old.revision != new.revision])
     tx.nodes.put(entries)
-    tx.edges.put(
-        [inferred_edge(node.id, "part_of", node.parent) for node in nodes if node.parent and node.id not in edited]
-    )
-    relink(tx, {entry.node.id for entry in entries if entry.references}.union(edited), names)
+    parts = (entry.node for entry in entries if entry.node.id not in before)
+    tx.edges.put([inferred_edge(node.id, "part_of", node.parent) for node in parts if node.parent])
+    for old, new in edits:
+        if old.lifecycle != new.lifecycle and new.lifecycle != "gone":  # its parts go with it
+            tx.nodes.set_lifecycle(tx.nodes.ids(Filter(parents=(new.id,), lifecycles=LIVING)), new.lifecycle)
+    relink(tx, {entry.node.id for entry in entries if entry.references or entry.node.id in before}, names)
+
+
+def _allow(old: Node, new: Node) -> None:
+    if old.origin == "stated" or new.updated_by == SYSTEM:
+        return
+    if old.lifecycle == "gone" or edited_fields(old, new) - {"lifecycle", "permanent"}:
+        cause = f"is read from {quoted(old.source)}; edit that file" if old.source else "is inferred; edit its cause"
+        raise Denied(f"this {old.kind} {cause} instead")
+
+
+def _changing_names(tx: Transaction, entries: Sequence[Entry], before: Mapping[str, Node]) -> set[str]:
+    """The names that a link may now resolve differently."""
+    held = tx.nodes.names([entry.node.id for entry in entries if entry.node.id in before])
+    names: set[str] = set()
+    for entry in entries:
+        old, had = before.get(entry.node.id), held.get(entry.node.id, set())
+        turns = old and "gone" in (old.lifecycle, entry.node.lifecycle)
+        names |= had.union(entry.names) if turns else had.symmetric_difference(entry.names)
+    return names
 
 
 def delete(tx: Transaction, ids: Collection[str]) -> None:
     """Removes the nodes outright, and the tombstones that only they held in place."""
-    names = tx.nodes.names(ids)
+    names = set[str]().union(*tx.nodes.names(ids).values())
     neighbours = {end for edge in tx.edges.of(ids, origin="stated") for end in (edge.from_id, edge.to_id)}
     tx.nodes.delete(ids)
     sweep(tx, neighbours)
     relink(tx, (), names)
 
 
-def drop(tx: Transaction, ids: Collection[str]) -> None:
-    """Removes extracted nodes that their source no longer holds. One with a stated edge stays as a tombstone."""
-    if not ids:
-        return
-    held = _held(tx, ids)
-    kept = tx.nodes.get(held)
-    save(
-        tx,
-        [
-            Entry(replace(node, body="", lifecycle="gone"), names=list(tx.nodes.names([id])))
-            for id, node in kept.items()
-        ],
-        kept,
-    )
-    delete(tx, set(ids) - held)
-
-
 def sweep(tx: Transaction, ids: Collection[str]) -> None:
-    """Deletes those of the nodes that are tombstones with no stated edge left."""
-    tombstones = set(tx.nodes.ids(Filter(ids=tuple(ids), lifecycles=("gone",)))) if ids else set()
+    """Deletes those of the nodes that are tombstones of which nothing is stated any more."""
+    tombstones = tx.nodes.ids(Filter(ids=tuple(ids), lifecycles=("gone",))) if ids else []
     if tombstones:
-        tx.nodes.delete(tombstones - _held(tx, tombstones))
+        tx.nodes.delete(set(tombstones) - spoken_of(tx, tx.nodes.get(tombstones).values()))
 
 
-def _held(tx: Transaction, ids: Collection[str]) -> set[str]:
-    return {end for edge in tx.edges.of(ids, origin="stated") for end in (edge.from_id, edge.to_id)} & set(ids)
+def spoken_of(tx: Transaction, nodes: Collection[Node]) -> set[str]:
+    """The ids of the extracted nodes that have a stated edge, lifecycle or mark."""
+    ids = {node.id for node in nodes}
+    linked = {end for edge in tx.edges.of(ids, origin="stated") for end in (edge.from_id, edge.to_id)}
+    return (linked & ids) | {node.id for node in nodes if node.permanent or stated_lifecycle(node) != "active"}
+
+
+def stated_lifecycle(node: Node) -> Lifecycle:
+    """A tombstone keeps in its props the lifecycle that it will have again."""
+    lifecycle: Lifecycle = node.props["lifecycle"] if node.lifecycle == "gone" else node.lifecycle
+    return lifecycle

@@ -138,7 +138,7 @@ def find_periods(text: str, today: datetime) -> tuple[list[Period], str]:
                 periods.append(period)
                 text = re.sub(re.escape(found[0]), " ", text, flags=re.IGNORECASE)
     periods += [_relative(found, today) for found in re.finditer(_RELATIVE, text.lower())]
-    return periods, text
+    return periods, re.sub(_RELATIVE, " ", text, flags=re.IGNORECASE)
 
 
 def _relative(found: re.Match[str], today: datetime) -> Period:

@@ -41,6 +41,9 @@ ROLES = frozenset(
 NOT_NAMES = frozenset({"may", "mark", "bill", "pat", "max", "art", "rob", "grant", "page", "root", "admin", "test"})
 """Words that are taken for a speaker's name only when they have a capital in the middle of a sentence."""
 
+ASKS = r"(?:who|what|when|where|which|why|how)\b"
+GOINGS_ON = frozenset({"happen", "say", "talk", "discuss", "work", "go", "chang", "decid", "new", "tell", "learn"})
+"""The stems that ask what went on, and name no subject."""
 ASKS_WHEN = r"^(?:since )?when\b|\bhow long\b|\b(?:what|which) (?:year|month|week|day|date|time)\b"
 TIME_WORDS = frozenset(
     """

@@ -28,13 +28,12 @@ def split_header(text: str) -> Page:
 
 def _strict(header: str) -> Fields:
     from ruamel.yaml import YAML
-    from ruamel.yaml.error import YAMLError
 
     if re.search(r"[\[{]{50}|(?:- ){50}", header):  # the parser is quadratic in depth
         return {}
     try:
         loaded = YAML(typ="base", pure=True).load(header)
-    except (YAMLError, RecursionError, TypeError, ValueError):
+    except Exception:  # noqa: BLE001 (it raises anything from AssertionError to OverflowError; lenient reading follows)
         return {}
     fields: Fields = {}
     for name, value in loaded.items() if isinstance(loaded, dict) else ():

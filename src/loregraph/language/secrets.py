@@ -21,18 +21,18 @@ _SECRET_FILES = (
     ".netrc",
     ".pgpass",
 )
-_NAMES = (
-    "password",
-    "passwd",
-    "pwd",
-    "secret",
-    "token",
-    "apikey",
-    "api_key",
-    "api-key",
-    "_key",
-    "accountkey",
+_PASSWORDS = ("password", "passwd", "passphrase", "pwd")
+_KEYS = ("secret", "token", "apikey", "api_key", "api-key", "access_key", "private_key", "accountkey")
+# A name, and what it is set to: in quotes, which JSON inside JSON escapes, or bare.
+_ASSIGNMENT = (
+    rf"(?i)(?P<name>{'|'.join(_PASSWORDS + _KEYS)})(?:_?key)?(?P<sign>\\?[\"']? {{0,4}}(?::|=>?) {{0,4}}| is )"
+    r"(?:\\?(?P<quote>[\"'`])(?P<quoted>[^\n]{1,2000}?)\\?(?P=quote)|(?P<bare>[^\s\"'`;,]{1,2000}))"
 )
+_PLACEHOLDER = (
+    r"(?i)^[$<{*%\[=.]|your|example|password$|passwd$"
+    r"|^(?:none|null|nil|true|false|str|string|bytes|required|optional)\b"
+)
+_CODE = r"[\w.]+(?:[(\[][^\d]*|\(.*\))|[A-Za-z_]+(?:\.[A-Za-z_]\w*)+\W*|[A-Za-z]+(?:_[A-Za-z]+)+\W*"
 
 
 class _Rule(NamedTuple):
@@ -49,7 +49,7 @@ _RULES = (
         r"((?:[\s>]|\\[nr]|(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*|[A-Za-z0-9+/=]{16,}"
         r"|[A-Za-z0-9+/=]{1,15}(?=(?:\s|\\n)*(?:=\S{4}\s+)?-----END))++)",
     ),
-    _Rule(("://",), r"://[^\s:/@]{0,128}:(?![$<{*])([^\s/]{1,256})@[\w\[]"),
+    _Rule(("://",), r"://[^\s:/@]{0,128}:(?![$<{*]|\d+/)([^\s/]{1,256}|[^\s@]{1,256})@[\w\[]"),
     _Rule(("sk-",), r"\b(sk-(?=[\w-]{0,200}[0-9A-Z])[\w-]{20,})"),
     _Rule(("k_live_", "k_test_", "whsec_"), r"\b((?:[sr]k_(?:live|test)|whsec)_\w{16,})"),
     _Rule(("akia", "asia"), r"\b((?:AKIA|ASIA)[0-9A-Z]{16})\b"),
@@ -61,19 +61,6 @@ _RULES = (
     _Rule(("eyj",), r"(?<![\w-])(eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,})"),
     _Rule(("bearer ",), r"(?i)\bbearer (?=[\w.~+/=-]{0,200}\d)([\w.~+/=-]{16,})"),
     _Rule(("basic ",), r"(?i)\bauthorization[\"']?: ?[\"']?basic ([\w+/=]{8,})"),
-    # In a connection string or an environment variable, whatever follows the name is the password.
-    _Rule(
-        ("password=", "pwd="),
-        r"(?i)(?:[;?&]|(?:user|dbname|host)=\S{1,128} )(?:password|pwd)=(?![$<{*%])([^\s;&\"']+)",
-    ),
-    _Rule(("password=", "secret="), r"(?:PASSWORD|SECRET)=[\"']?(?![$<{*%\[]|your|YOUR)([^\s;&\"'`()]{4,}+)(?!\()"),
-    # Elsewhere a value counts when it looks made up: it has a letter and a digit, and is no call or path.
-    _Rule(
-        _NAMES,
-        r"(?i)(?:password|passwd|secret|token|api[_-]?key|(?:secret|access|private|account)_?key)"
-        r"(?:[\"']? {0,4}[:=] {0,4}| is )[\"'`]?(?![$<{*%/\[])(?=[^\s\"'`]{0,200}\d)(?=[^\s\"'`]{0,200}[a-z])"
-        r"((?:[^\s\"'`,;()\[\].]|\.(?=\w)){7,}+)(?![(\[])",
-    ),
 )
 
 
@@ -85,7 +72,32 @@ def mask(text: str) -> str:
             if hint in lower:
                 text = re.sub(rule.pattern, _masked, text)
                 break
-    return text
+    return re.sub(_ASSIGNMENT, _masked_value, text) if any(name in lower for name in _PASSWORDS + _KEYS) else text
+
+
+def _masked_value(found: re.Match[str]) -> str:
+    group = "quoted" if found["quoted"] else "bare"
+    value = found["quoted"] or re.split(r"&(?=\w+=)", found["bare"])[0].rstrip(".)}")
+    if not value or re.search(_PLACEHOLDER, value) or not _is_secret(found, value):
+        return found[0]
+    start = found.start(group) - found.start()
+    return found[0][:start] + MASK + found[0][start + len(value) :]
+
+
+def _is_secret(found: re.Match[str], value: str) -> bool:
+    """A password can be any word, so its setting must show that it is one. A key must look made up."""
+    name, sign, quoted = found["name"], found["sign"], found["quoted"]
+    if not quoted and re.fullmatch(_CODE, value):
+        return False
+    made_up = len(value) >= 7 and re.search(r"\d", value) and re.search("[A-Za-z]", value) and " " not in value
+    if sign == " is ":  # "is argon2-hashed" and "is base64" describe it
+        return bool(made_up and not re.search(r"(?i)-[a-z]{3,}$|^(?:base|sha|aes|argon|[rhe]s)-?\d+$", value))
+    if name.lower() not in _PASSWORDS and name != "SECRET":
+        return bool(made_up)
+    if name.lower() == "pwd" and value.startswith(("/", "~")):  # the shell's working folder
+        return False
+    ends_line = found.string[found.end() : found.end() + 1] in ("", "\n") and not found[0].endswith(".")
+    return bool(made_up or quoted or sign == "=" or name.isupper() or (ends_line and len(value) >= 6))
 
 
 def _masked(found: re.Match[str]) -> str:

@@ -85,6 +85,8 @@ def _analyse(chunk: str) -> _Terms:
             words.append(symbol)
         elif symbol.isprintable() and symbol:
             symbols.append(symbol)
+        if numbered := re.fullmatch(r"([A-Za-z]{3,})(\d{1,4})", compound):  # "oauth" finds OAuth2; "oauth1" does not
+            fillers += (_stem(numbered[1].lower()), numbered[2])
         for word in _spellings(compound):
             (fillers if word in STOP_WORDS else words).append(_stem(word))
     return _Terms(tuple(words), tuple(fillers), tuple(symbols))

@@ -20,4 +20,4 @@ class Filter:
     origin: Origin | None = None
     source: Source | None = None
     parents: tuple[str, ...] | None = None
-    digest: str | None = None
+    digests: tuple[str, ...] | None = None

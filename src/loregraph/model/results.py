@@ -92,6 +92,11 @@ class IngestResult:
 
 
 @dataclass(frozen=True, slots=True)
+class EmbedResult:
+    embedded: int
+
+
+@dataclass(frozen=True, slots=True)
 class Progress:
     """How far an ingest has come: bytes while reading, passages while embedding."""
 
@@ -111,7 +116,7 @@ class Stats:
     relations: Mapping[str, int]
     passages: int
     pending_vectors: int
-    model: str
+    embedding_model: str
     roots: Mapping[str, str]
 
 

@@ -11,11 +11,11 @@ class Settings(NamedTuple):
     home: Path
     author: str
     graph: str = ""
-    model: str = DEFAULT_MODEL
+    embedding_model: str = DEFAULT_MODEL
     embedding_url: str = ""
     embedding_key: str = ""
     query_prefix: str = ""
     passage_prefix: str = ""
 
     def __repr__(self) -> str:
-        return f"Settings(home={self.home!r}, model={self.model!r})"  # never the key
+        return f"Settings(home={self.home!r}, embedding_model={self.embedding_model!r})"  # never the key

@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol
 
 from loregraph.language.embeddings import Vectors
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Edge, Node, Origin, Passage
+from loregraph.model.nodes import Edge, Lifecycle, Node, Origin, Passage
 from loregraph.store.values import Candidate, Change, Entry, Label, Record, Totals
 
 Direction = Literal["out", "in", "both"]
@@ -37,7 +37,7 @@ class Nodes(Protocol):
     def keys_from(self, prefix: str, limit: int) -> list[str]:
         """The keys of names that start so."""
 
-    def names(self, ids: Collection[str]) -> set[str]: ...
+    def names(self, ids: Collection[str]) -> dict[str, set[str]]: ...
 
     def referrers(self, keys: Collection[str]) -> set[str]:
         """The ids of the nodes whose text links to one of the keys."""
@@ -49,6 +49,9 @@ class Nodes(Protocol):
 
     def put(self, entries: Sequence[Entry]) -> None:
         """Adds or replaces nodes, whose ids differ. A passage that did not change keeps its vector."""
+
+    def set_lifecycle(self, ids: Collection[str], lifecycle: Lifecycle) -> None:
+        """Moves nodes between the living lifecycles in bulk, which is no edit of them."""
 
     def keep_revisions(self, nodes: Sequence[Node]) -> None: ...
 

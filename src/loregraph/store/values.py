@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from loregraph.model.nodes import Lifecycle, Node, Passage, Source
+from loregraph.model.nodes import Lifecycle, Node, Origin, Passage, Source
 
 
 class IndexedPassage(NamedTuple):
@@ -33,6 +33,7 @@ class Label(NamedTuple):
     kind: str
     title: str
     lifecycle: Lifecycle
+    origin: Origin
     source: Source | None
 
 

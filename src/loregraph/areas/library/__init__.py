@@ -1,7 +1,6 @@
 """Documents."""
 
 from loregraph.engine.manifest import Manifest, Reader
-from loregraph.model import limits
 from loregraph.model.schema import Kind
 
 MANIFEST = Manifest(
@@ -14,7 +13,6 @@ MANIFEST = Manifest(
             "Markdown or plain text",
             "loregraph.areas.library.articles:read",
             (".md", ".markdown", ".mdx", ".txt", ".text", ".rst", "readme", "changelog", "notes", "todo"),
-            limits.DOCUMENT_BYTES,
         ),
     ),
 )

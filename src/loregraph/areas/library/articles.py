@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import PurePosixPath
 
-from loregraph.engine.manifest import File
+from loregraph.engine.manifest import File, Parts
 from loregraph.language.dates import parse_time
 from loregraph.language.frontmatter import Fields, split_header
 from loregraph.language.markdown import outline
@@ -14,13 +14,14 @@ from loregraph.model.errors import InvalidInput
 from loregraph.model.nodes import Node, digest_of
 
 
-def read(file: File) -> list[Node]:
-    fields, body, line = split_header(file.text)
+def read(file: File) -> Parts:
+    fields, body, line = split_header(file.text(limits.DOCUMENT_BYTES))
     body = body.rstrip()
     if not body and not fields:
         return []
     stem = PurePosixPath(file.source.path).stem
     title = _text(fields, "title") or outline(body).title or stem
+    more = {"header": fields, "summary": _text(fields, "description") or _text(fields, "summary")}
     article = Node(
         id=digest_of("article", file.source.root, file.source.path),
         kind="article",
@@ -28,14 +29,13 @@ def read(file: File) -> list[Node]:
         body=body,
         tags=tuple(tag.removeprefix("#") or tag for tag in _list(fields, "tags", "tag")),
         aliases=tuple(_list(fields, "aliases", "alias")),
-        props={"root": file.source.root, "path": file.source.path, "line": line}
-        | ({"header": fields} if fields else {}),
+        props={"root": file.source.root, "path": file.source.path, "line": line} | {k: v for k, v in more.items() if v},
         origin="extracted",
         author=_text(fields, "author")[: limits.NAME_CHARACTERS] or None,
         source=file.source,
         occurred_at=_date(_text(fields, "date") or _text(fields, "created") or stem[:10]),
     )
-    return [article]
+    return [[article]]
 
 
 def _text(fields: Fields, name: str) -> str:

@@ -1,7 +1,6 @@
 """Conversations."""
 
 from loregraph.engine.manifest import Manifest, Reader
-from loregraph.model import limits
 from loregraph.model.schema import Kind
 
 MANIFEST = Manifest(
@@ -9,5 +8,5 @@ MANIFEST = Manifest(
         Kind("conversation", "A sequence of turns.", searchable=False),
         Kind("turn", "One message in a conversation.", markdown=False),
     ),
-    readers=(Reader("a message list", "loregraph.areas.memory.message_lists:read", (".json",), limits.JSON_BYTES),),
+    readers=(Reader("a message list", "loregraph.areas.memory.message_lists:read", (".json",)),),
 )

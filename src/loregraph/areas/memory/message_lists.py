@@ -1,20 +1,22 @@
 """Reads a message list: a JSON array of messages, or an object with `id` and `messages`."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
+from loregraph.areas.memory.identity import conversation_in
 from loregraph.engine.entries import safe_body
-from loregraph.engine.manifest import File
+from loregraph.engine.manifest import File, Parts
 from loregraph.language.dates import parse_time
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, quoted
 from loregraph.model.nodes import Node, digest_of
 
 
-def read(file: File) -> list[Node] | None:
-    parsed = _parse(file.text)
+def read(file: File) -> Parts | None:
+    parsed = _parse(file.text(limits.JSON_BYTES))
     head = _lower_keys(parsed) if isinstance(parsed, dict) else {"messages": parsed}
     messages = head.get("messages")
     if not isinstance(messages, list):
@@ -24,7 +26,11 @@ def read(file: File) -> list[Node] | None:
         return None
     given = _identifier("the conversation's id", head.get("id"))
     title = head.get("title") if isinstance(head.get("title"), str) else None
-    id = digest_of("conversation", given) if given else digest_of("conversation in", file.identity)
+    id = (
+        digest_of("conversation", given)
+        if given
+        else conversation_in(file, _marks(messages), numbered=any("id" in m for m in messages if isinstance(m, dict)))
+    )
     turns = list(_turns(file, id, messages))
     conversation = Node(
         id=id,
@@ -35,7 +41,11 @@ def read(file: File) -> list[Node] | None:
         source=file.source,
         occurred_at=next((turn.occurred_at for turn in turns if turn.occurred_at), None),
     )
-    return [conversation, *turns]
+    return [[conversation, *turns]]
+
+
+def _marks(messages: list[Any]) -> list[str]:
+    return [digest_of(str(m.get("content")), str(m.get("timestamp"))) for m in messages if isinstance(m, dict)]
 
 
 def _parse(text: str) -> Any:
@@ -59,9 +69,10 @@ def _lower_keys(fields: dict[str, Any]) -> dict[str, Any]:
 
 def _turns(file: File, conversation: str, messages: list[Any]) -> Iterator[Node]:
     seen: dict[str, tuple[int, str]] = {}
+    said: Counter[str] = Counter()
     for index, message in enumerate(messages):
         try:
-            turn = _turn(file, conversation, index, len(seen), message)
+            turn = _turn(file, conversation, said, len(seen), message)
         except InvalidInput as error:
             raise InvalidInput(f"message {index + 1}: {error}") from None
         if turn is None:
@@ -73,7 +84,7 @@ def _turns(file: File, conversation: str, messages: list[Any]) -> Iterator[Node]
             raise InvalidInput(f"messages {first + 1} and {index + 1} share the id {quoted(message['id'])}")
 
 
-def _turn(file: File, conversation: str, index: int, position: int, message: Any) -> Node | None:
+def _turn(file: File, conversation: str, said: Counter[str], position: int, message: Any) -> Node | None:
     """The turn, or None for a message without words, such as a bare tool call."""
     if not isinstance(message, dict):
         raise InvalidInput("it must be an object with role and content")
@@ -84,9 +95,10 @@ def _turn(file: File, conversation: str, index: int, position: int, message: Any
     if not body.strip():
         return None
     given = _identifier("its id", message.get("id"))
+    said[body] += 1
     timestamp = message.get("timestamp")
     return Node(
-        id=digest_of(conversation, given) if given else digest_of(conversation, str(index), body),
+        id=digest_of(conversation, given) if given else digest_of(conversation, str(said[body]), body),
         kind="turn",
         body=body,
         props={"role": role} | ({"message_id": message["id"]} if given else {}),

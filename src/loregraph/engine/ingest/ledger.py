@@ -4,24 +4,25 @@ import hashlib
 import os
 import time
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from loregraph.model.nodes import Source
 from loregraph.store.protocol import Transaction
 
 _FILES = "files"
+_MOST_HASHED = 16_000_000
 _COARSEST_CLOCK_NS = 2_000_000_000
 
 
 class Reading(NamedTuple):
     stamp: str
     digest: str
-    identity: str
     readers: str
     """Which readers were tried, in which versions."""
     reason: str = ""
     """Why its content could not be used, if it could not."""
     failed: bool = False
+    state: Any = None
     named: bool = False
     """Whether it was read despite the ignore rules, because someone asked for it. It is then kept in step."""
 
@@ -33,8 +34,11 @@ def stamp_of(status: os.stat_result) -> str:
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
 
 
-def digest_of_bytes(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:32]
+def digest_of_file(location: str | os.PathLike[str]) -> str:
+    """Nothing for a file so large that to hash it would undo the point of reading only its end."""
+    with open(location, "rb") as file:
+        small = os.fstat(file.fileno()).st_size <= _MOST_HASHED
+        return hashlib.sha256(file.read()).hexdigest()[:32] if small else ""
 
 
 def readings(tx: Transaction, root: str, path: str = "") -> dict[Source, Reading]:

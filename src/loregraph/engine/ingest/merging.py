@@ -1,14 +1,16 @@
 """Stores what was read, in short transactions, without undoing what has been said about it since."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
+from itertools import pairwise
+from typing import Any
 
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for
-from loregraph.engine.ingest import ledger
+from loregraph.engine.ingest import ledger, tombstones
 from loregraph.engine.ingest.ledger import Reading
-from loregraph.engine.writing import FORGOTTEN, differs, drop, save
+from loregraph.engine.writing import FORGOTTEN, SYSTEM, differs, edited_fields, forgotten_keys, save
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Node, Source
@@ -16,7 +18,6 @@ from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry
 
 _BATCH = 4000  # nodes and passages; about a fifth of a second under the lock
-_READER = "ingest"
 
 
 class Merger:
@@ -28,91 +29,115 @@ class Merger:
         self._entries: dict[str, Entry] = {}
         self._size = 0
         self._readings: dict[Source, Reading | None] = {}
+        self._records: dict[str, dict[str, Any]] = {}
         self._holdings: dict[Source, set[str]] = {}
+        self._held: set[str] = set()
+        self._shifts: dict[str | None, int] = {None: 0}
         self.written = 0
         self.forgotten = 0
 
-    def add(self, node: Node) -> None:
-        if self._size >= _BATCH or node.id in self._entries:
-            self.flush()
-        entry = self._entries[node.id] = entry_for(self._engine.schema, node)
-        self._size += 1 + len(entry.passages)
+    def add(self, nodes: Sequence[Node]) -> None:
+        """Takes some of the present file's nodes."""
+        self._place(nodes)
+        for node in nodes:
+            if self._size >= _BATCH or node.id in self._entries:
+                self.flush()
+            if node.position is not None and self._shifts[node.parent]:
+                node = replace(node, position=node.position + self._shifts[node.parent])
+            entry = self._entries[node.id] = entry_for(self._engine.schema, node)
+            self._size += 1 + len(entry.passages)
+        self._held.update(node.id for node in nodes if node.origin == "extracted")
 
-    def finish(self, source: Source, reading: Reading | None, nodes: Sequence[Node] | None) -> None:
-        """Ends a file. Its extracted nodes are now `nodes` alone, or stay as they were if that is None."""
+    def finish(
+        self, source: Source, reading: Reading | None, *, changed: bool, records: Mapping[str, dict[str, Any]] = {}
+    ) -> None:
+        """Ends a file. If it `changed`, its extracted nodes are now only those that were added."""
         self._readings[source] = reading
-        if nodes is not None:
-            self._holdings[source] = {node.id for node in nodes if node.origin == "extracted"}
+        for namespace, values in records.items():
+            self._records.setdefault(namespace, {}).update(values)
+        if changed:
+            self._holdings[source] = self._held
+        self._held, self._shifts = set(), {None: 0}
         self._size += 1
         if self._size >= _BATCH:
             self.flush()
-
-    def placed(self, nodes: Sequence[Node]) -> list[Node]:
-        """The nodes, with each sequence shifted to fit the part of it that is stored.
-
-        A file may hold a later part of a conversation, or have lost its first turns.
-        """
-        if any(node.parent in self._entries for node in nodes):
-            self.flush()
-        shifts: dict[str | None, int] = {None: 0}
-        with self._engine.store.read() as tx:
-            for node in nodes:
-                if node.parent is not None and node.position is not None and node.parent not in shifts:
-                    last = tx.nodes.last_position(node.parent)
-                    shifts[node.parent] = 0 if last is None else _shift(tx, nodes, node.parent, last)
-        return [
-            replace(node, position=node.position + shifts[node.parent])
-            if node.position is not None and shifts[node.parent]
-            else node
-            for node in nodes
-        ]
 
     def flush(self) -> None:
         if not self._size:
             return
         with self._engine.store.write() as tx:
-            entries = self._unforgotten(tx)
-            before, moment = tx.nodes.get([entry.node.id for entry in entries]), now()
-            merged = [(entry, _merged(entry.node, before.get(entry.node.id), moment)) for entry in entries]
-            changed = [entry._replace(node=node) for entry, node in merged if node]
-            save(tx, changed, before)
             for source, ids in self._holdings.items():
-                drop(tx, set(tx.nodes.ids(Filter(origin="extracted", source=source, lifecycles=LIVING))) - ids)
+                tombstones.drop(
+                    tx, set(tx.nodes.ids(Filter(origin="extracted", source=source, lifecycles=LIVING))) - ids
+                )
+            self._save(tx, self._unforgotten(tx))
             ledger.note(tx, self._readings)
-        self.written += len(changed)
-        self._entries, self._readings, self._holdings, self._size = {}, {}, {}, 0
+            for namespace, values in self._records.items():
+                tx.records.put(namespace, values)
+        self._entries, self._readings, self._records, self._holdings, self._size = {}, {}, {}, {}, 0
+
+    def _place(self, nodes: Sequence[Node]) -> None:
+        """Finds how far each sequence must shift to fit its stored part: a file may lack the first turns."""
+        for parent in {node.parent for node in nodes if node.parent and node.parent not in self._shifts}:
+            if parent in self._entries and any(entry.node.parent == parent for entry in self._entries.values()):
+                self.flush()
+            with self._engine.store.read() as tx:
+                last = tx.nodes.last_position(parent)
+                self._shifts[parent] = 0 if last is None else _shift(tx, nodes, parent, last)
 
     def _unforgotten(self, tx: Transaction) -> list[Entry]:
-        ids = {entry.node.parent for entry in self._entries.values() if entry.node.parent}.union(self._entries)
+        keys = {key for entry in self._entries.values() for key in forgotten_keys(entry.node)}
         if self._restore:
-            tx.records.delete(FORGOTTEN, ids)
-        barred = tx.records.get(FORGOTTEN, ids)
-        entries = [entry for id, entry in self._entries.items() if id not in barred and entry.node.parent not in barred]
+            tx.records.delete(FORGOTTEN, keys)
+        barred = tx.records.get(FORGOTTEN, keys).keys()
+        entries = [entry for entry in self._entries.values() if barred.isdisjoint(forgotten_keys(entry.node))]
         self.forgotten += len(self._entries) - len(entries)
         return entries
+
+    def _save(self, tx: Transaction, entries: Sequence[Entry]) -> None:
+        before, moment = tx.nodes.get([entry.node.id for entry in entries]), now()
+        renamed = tombstones.predecessors(tx, [entry.node for entry in entries if entry.node.id not in before])
+        renamed = {id: old for id, old in renamed.items() if old.id not in before}
+        changed = []
+        for entry in entries:
+            read, old = entry.node, before.get(entry.node.id)
+            if old is None:
+                node = replace(read, created_at=moment, updated_at=moment, updated_by=SYSTEM)
+                changed.append(
+                    entry._replace(node=tombstones.inheriting(node, renamed[node.id]) if node.id in renamed else node)
+                )
+                continue
+            edits = _edits(tx, old)
+            if (node := _merged(replace(read, **edits), old, moment)) != old:
+                changed.append(entry_for(self._engine.schema, node) if edits else entry._replace(node=node))
+        save(tx, changed, before)
+        for id, old in renamed.items():
+            tombstones.hand_over(tx, old, id)
+        self.written += len(changed)
 
 
 def _shift(tx: Transaction, nodes: Sequence[Node], parent: str, last: int) -> int:
     positions = {node.id: node.position or 0 for node in nodes if node.parent == parent}
-    shared = tx.nodes.page(Filter(ids=tuple(positions), lifecycles=None), 0, 1).values()
-    return next(((node.position or 0) - positions[node.id] for node in shared), last + 1)
+    shared = tx.nodes.page(Filter(ids=tuple(positions), parents=(parent,), lifecycles=None), 0, 1).values()
+    following = max(0, last + 1 - min(positions.values()))
+    return next(((node.position or 0) - positions[node.id] for node in shared), following)
 
 
-def _merged(read: Node, old: Node | None, moment: datetime) -> Node | None:
-    """The node to store, or None when the stored one stands."""
-    if old is None:
-        return replace(read, created_at=moment, updated_at=moment, updated_by=_READER)
-    if old.origin == "stated" and old.updated_by != _READER:  # someone's edit outranks the file
-        return None
+def _edits(tx: Transaction, node: Node) -> dict[str, Any]:
+    """The fields that someone has edited in the graph, which outrank the file."""
+    history = [*tx.nodes.revisions(node.id), node] if node.origin == "stated" and node.revision > 1 else []
+    fields = {field for old, new in pairwise(history) if new.updated_by != SYSTEM for field in edited_fields(old, new)}
+    return {field: getattr(node, field) for field in fields | ({"digest"} if "body" in fields else set())}
+
+
+def _merged(read: Node, old: Node, moment: datetime) -> Node:
     node = replace(
-        read,
-        lifecycle="active" if old.lifecycle == "gone" else old.lifecycle,
-        permanent=old.permanent,
+        tombstones.inheriting(read, old),
         created_at=old.created_at,
         updated_at=old.updated_at,
         updated_by=old.updated_by,
         revision=old.revision,
     )
-    if differs(old, node):
-        return replace(node, updated_at=moment, updated_by=_READER, revision=old.revision + 1)
-    return None if node == old else node
+    return (
+        replace(node, updated_at=moment, updated_by=SYSTEM, revision=old.revision + 1) if differs(old, node) else node
+    )

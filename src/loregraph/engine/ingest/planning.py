@@ -23,8 +23,6 @@ class Plan(NamedTuple):
     files: dict[Source, tuple[Found, list[Reader]]]
     known: dict[Source, Reading]
     gone: dict[Source, Reading]
-    renamed: dict[str, str]
-    """The identities of the files that are gone, by their digests, for a new file with that digest to take."""
     skipped: list[Skipped]
     repositories: list[Path]
 
@@ -43,13 +41,12 @@ def plan_for(engine: Engine, target: Path) -> Plan:
     gone = {
         source: last for source, last in known.items() if source not in files and not source.path.startswith(unlisted)
     }
-    renamed = {last.digest: last.identity for last in gone.values()}
-    for other, readings in inner.items():  # a file keeps its identity under the outer root
+    for other, readings in inner.items():  # a reader's state goes with its file to the outer root
         gone |= readings
         for source, last in readings.items():
             outer = Source(root.name, inner_path(top, other.folder / source.path))
-            known.setdefault(outer, Reading("", "", last.identity, ""))
-    return Plan(placement, files, known, gone, renamed, found.skipped, found.repositories)
+            known.setdefault(outer, Reading("", "", "", state=last.state))
+    return Plan(placement, files, known, gone, found.skipped, found.repositories)
 
 
 def _still_named(top: Path, known: dict[Source, Reading]) -> Iterator[Found]:

@@ -88,7 +88,7 @@ def _moved_here(engine: Engine, known: list[Root], top: Path) -> Root | None:
         for source, reading in sample:
             with suppress(OSError):
                 file = top / source.path
-                same += file.is_file() and ledger.digest_of_bytes(file.read_bytes()) == reading.digest
+                same += file.is_file() and ledger.digest_of_file(file) == reading.digest != ""
         if same and same >= len(sample) / 2:
             return root
     return None

@@ -8,14 +8,15 @@ from pathlib import Path
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
 from loregraph.engine.ingest import roots
+from loregraph.engine.ingest.ledger import Reading
 from loregraph.engine.ingest.merging import Merger
-from loregraph.engine.ingest.planning import Plan, plan_for
+from loregraph.engine.ingest.planning import plan_for
 from loregraph.engine.ingest.reading import read
 from loregraph.engine.ingest.scanning import Found, inner_path
-from loregraph.engine.manifest import Reader
+from loregraph.engine.manifest import File, Reader
 from loregraph.engine.project import local_path
 from loregraph.model.errors import NotFound, Unavailable, quoted
-from loregraph.model.nodes import Source
+from loregraph.model.nodes import Node, Source
 from loregraph.model.results import IngestResult, Progress, Skipped
 
 
@@ -36,7 +37,7 @@ def ingest(engine: Engine, path: object, *, embed: bool, restore: bool, report: 
         embedded=embedded,
         pending_vectors=engine.embedding.pending(),
         skipped=sorted(run.skipped, key=lambda skipped: (not skipped.failed, skipped.path)),
-        warnings=warnings,
+        warnings=run.warnings + warnings,
     )
 
 
@@ -60,41 +61,47 @@ class _Run:
         self.merger = Merger(engine, restore=restore)
         self.read = self.unchanged = self.removed = 0
         self.skipped: list[Skipped] = []
+        self.warnings: list[str] = []
 
     def take(self, target: Path, shown: str) -> None:
         """Brings the graph in step with a file or folder. Reported paths start with `shown`."""
         plan = plan_for(self._engine, target)
         self._total += sum(_size(file) for file, _ in plan.files.values())
-        for source, (file, readers) in plan.files.items():
-            if skipped := self._take_file(plan, source, file, readers):
-                plan.skipped.append(skipped)
-        for source, reading in plan.gone.items():
-            self.merger.finish(source, None, [])
+        for source, reading in plan.gone.items():  # first, so that a renamed file finds its tombstone
+            self.merger.finish(source, None, changed=True)
             self.removed += source.root == plan.placement.root.name and not reading.reason
+        for source, (found, readers) in plan.files.items():
+            if skipped := self._take_file(source, found, readers, plan.known.get(source)):
+                plan.skipped.append(skipped)
         self.merger.flush()
         roots.unregister(self._engine, plan.placement.absorbed)
         self.skipped += [replace(skipped, path=shown + skipped.path) for skipped in plan.skipped]
         for repository in plan.repositories:
             self.take(repository, f"{shown}{inner_path(plan.placement.top, repository)}/")
 
-    def _take_file(self, plan: Plan, source: Source, file: Found, readers: list[Reader]) -> Skipped | None:
-        start, size, last = self._done, _size(file), plan.known.get(source)
-        self._done += size
-        self._report(Progress("reading", start, self._total))
+    def _take_file(self, source: Source, found: Found, readers: list[Reader], last: Reading | None) -> Skipped | None:
+        progress = Progress("reading", self._done, self._total)
+        self._done += _size(found)
+        self._report(progress)
+        file = File(self._engine.store, source, found.location, last and last.state, again=self._restore)
+
+        def take(nodes: list[Node]) -> None:
+            self.merger.add(nodes)
+            self._report(replace(progress, done=progress.done + int(file.share_read * (self._done - progress.done))))
+
         try:
-            reading, nodes = read(source, file, readers, last, plan.renamed, again=self._restore)
+            reading, changed = read(file, readers, None if self._restore else last, take)
         except OSError as error:  # it may be readable again tomorrow, so what is known of it stays
-            return Skipped(file.path, error.strerror or str(error))
-        for count, node in enumerate(self.merger.placed(nodes) if nodes else (), 1):
-            self.merger.add(node)
-            if nodes and count % 500 == 0:
-                self._report(Progress("reading", start + size * count // len(nodes), self._total))
-        if nodes is not None or reading != last:
-            self.merger.finish(source, reading, nodes)
+            self.merger.finish(source, last, changed=False)
+            return Skipped(found.path, error.strerror or str(error))
+        reading = reading._replace(named=found.named)
+        if changed or reading != last:
+            self.merger.finish(source, reading, changed=changed, records=file.records)
+        self.warnings += [f"{found.path}: {warning}" for warning in file.warnings]
         if reading.reason:
-            return Skipped(file.path, reading.reason, reading.failed)
-        self.unchanged += nodes is None
-        self.read += nodes is not None
+            return Skipped(found.path, reading.reason, reading.failed)
+        self.read += changed
+        self.unchanged += not changed
         return None
 
 

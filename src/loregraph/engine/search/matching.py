@@ -9,6 +9,7 @@ from loregraph.store.values import Candidate
 # BM25. Length counts for less than is usual, because a longer turn tends to be the one that says something.
 _SATURATION = 1.2
 _LENGTH_WEIGHT = 0.4
+_LEAST_OF_FULL = 0.3
 _VECTOR_SHARE = 0.5
 _CLEARLY_CLOSE = 0.7
 
@@ -27,6 +28,15 @@ class Match(NamedTuple):
     """`keyword` and `vector` together, between 0 and 1."""
 
 
+class Ranked(NamedTuple):
+    match: Match
+    why: dict[str, float]
+    score: float
+
+    def adjusted(self, reason: str, score: float) -> "Ranked":
+        return Ranked(self.match, self.why | {reason: score - self.score}, score)
+
+
 class Matcher:
     """Scales scores by the passages that the arms found first, so that later ones can be scored alike."""
 
@@ -36,21 +46,31 @@ class Matcher:
         """`field` is the closeness that any passage on the general subject has."""
         self._question = question
         self._parts = {passage.id: self._bm25(passage) for passage in first}
-        self._best = max((sum(parts.values()) for parts in self._parts.values()), default=0.0) or 1.0
+        self._best = max((sum(parts.values()) for parts in self._parts.values()), default=0.0)
+        # When even the best holds little of the query, it must not pass for a full match.
+        self._best = max(self._best, _LEAST_OF_FULL * question.clauses[0][1]) or 1.0
         self._field = field
         self._lead = max(max(closeness.values(), default=0.0) - field, 0.15)
 
     def match(self, passage: Candidate, closeness: float | None) -> Match:
-        question = self._question
         found = self._parts.get(passage.id)
         parts = {term: score / self._best for term, score in (self._bm25(passage) if found is None else found).items()}
-        coverage = min(1.0, sum(map(question.weights.__getitem__, parts)) / question.enough) if parts else 0.0
+        coverage = self._coverage(parts) if parts else 0.0
         keyword = min(1.0, sum(parts.values()))
         if closeness is None:  # its words must speak for it, or a new note would lose to every embedded one
             return Match(passage, parts, coverage, None, keyword, 0.0, keyword)
         ahead = min(1.0, max(0.0, closeness - self._field) / self._lead)
         vector = (ahead + min(1.0, max(0.0, closeness) / _CLEARLY_CLOSE)) / 2
         return Match(passage, parts, coverage, closeness, keyword, vector, keyword + _VECTOR_SHARE * (vector - keyword))
+
+    def _coverage(self, held: Iterable[str]) -> float:
+        weights = self._question.weights
+        shares = (
+            sum(weights[term] for term in held if term in terms) / enough
+            for terms, enough in self._question.clauses
+            if enough
+        )
+        return min(1.0, max(shares))
 
     def _bm25(self, passage: Candidate) -> dict[str, float]:
         question = self._question

@@ -3,10 +3,11 @@
 import math
 import re
 from collections.abc import Iterable
+from heapq import nlargest
 from typing import NamedTuple
 
 from loregraph.language.dates import Period, find_periods, now
-from loregraph.language.english import ASKS_WHEN, NOT_NAMES, ROLES, STOP_WORDS
+from loregraph.language.english import ASKS, ASKS_WHEN, GOINGS_ON, NOT_NAMES, ROLES, STOP_WORDS
 from loregraph.language.terms import fold, index_terms, query_terms
 from loregraph.store.protocol import Transaction
 
@@ -14,6 +15,7 @@ _MOST_TERMS = 24
 _MOST_LOOKED_UP = 500
 _ENOUGH_TERMS = 4
 _PRIOR_PASSAGES = 20  # keeps a word's weight sane in a graph of three notes
+_ENOUGH_PASSAGES = 100  # from here on, it means something that a word is in none of them
 _ASIDE = 0.25
 
 
@@ -25,8 +27,12 @@ class Question(NamedTuple):
     weights: dict[str, float]
     """The terms that some passage holds, the rarest first, each with its weight."""
     frequencies: dict[str, int]
-    enough: float
-    """The weight of terms that a passage must hold to cover the query."""
+    clauses: list[tuple[frozenset[str], float]]
+    """The terms of the whole query, then of each thing that it asks; each with the weight that covers it."""
+    unknown: float
+    """The share of the query's weight that lies in words which the graph has never seen."""
+    only_when: bool
+    """Whether it asks about a time and nothing else, as "what happened yesterday?" does."""
     average_length: float
     speakers: dict[str, float]
     """The authors that it names. The first is usually whom it is about, and counts most."""
@@ -41,7 +47,8 @@ def understand(tx: Transaction, query: str) -> Question:
     unnamed = _without(names, query)
     # Words that name a speaker or a date have signals of their own, and count little as words.
     terms = query_terms(query)[:_MOST_LOOKED_UP]
-    topical = set(index_terms(_without(names, undated))[0]) or set(terms)
+    subject = set(index_terms(_without(names, undated))[0])
+    topical = subject or set(terms)
     frequencies = tx.passages.frequencies(terms)
     passages, length = tx.passages.totals()
     weights = {
@@ -50,18 +57,30 @@ def understand(tx: Transaction, query: str) -> Question:
         for term, count in frequencies.items()
     }
     held = sorted((term for term in weights if frequencies[term]), key=lambda term: -weights[term])[:_MOST_TERMS]
+    asked = [frozenset(terms), *_clauses(undated)]
+    clauses = [(part, sum(nlargest(_ENOUGH_TERMS, (weights.get(term, 0.0) for term in part)))) for part in asked]
+    unknown = sum(weight for term, weight in weights.items() if not frequencies[term] and len(terms) <= _ENOUGH_TERMS)
     return Question(
         text=unnamed if index_terms(unnamed)[0] else query,
         phrase=" ".join(query.casefold().split()).rstrip("?") or query,
         weights={term: weights[term] for term in held},
         frequencies=frequencies,
-        enough=sum(sorted(weights.values(), reverse=True)[:_ENOUGH_TERMS]),
+        clauses=clauses,
+        unknown=min(1.0, unknown / (clauses[0][1] or 1)) if passages > _ENOUGH_PASSAGES else 0.0,
+        only_when=bool(periods) and subject <= GOINGS_ON,
         average_length=max(1.0, length / max(1, passages)),
         speakers=speakers,
         names=names,
         periods=periods,
         asks_when=re.search(ASKS_WHEN, query.lower()) is not None,
     )
+
+
+def _clauses(query: str) -> list[frozenset[str]]:
+    """The terms of each sentence or question in a query that has several."""
+    parts = re.split(rf"[.?!;:]\s|\n|(?:,| and) (?={ASKS})", query)[:_MOST_TERMS]
+    termed = [(part, frozenset(index_terms(part)[0])) for part in parts] if len(parts) > 1 else []
+    return [terms for part, terms in termed if len(terms) > 2 or (terms and re.match(rf"(?i)\s*{ASKS}", part))]
 
 
 def _named(query: str, authors: Iterable[str]) -> tuple[dict[str, float], list[str]]:

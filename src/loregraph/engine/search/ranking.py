@@ -11,8 +11,8 @@ from loregraph.engine.anchors import flags_of
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Meaning
 from loregraph.engine.refs import cite
-from loregraph.engine.search import arms
-from loregraph.engine.search.matching import Match, Matcher
+from loregraph.engine.search import arms, succession
+from loregraph.engine.search.matching import Match, Matcher, Ranked
 from loregraph.engine.search.question import Question, understand
 from loregraph.engine.search.request import Request
 from loregraph.engine.search.signals import Signals
@@ -27,13 +27,6 @@ _SURROUNDED = 12
 _FOLLOWED = 10
 _RELATED = 0.22  # the closeness below which a passage needs some other reason to be a hit
 _UNEMBEDDED = 0.6
-_SUPERSEDED = 0.5
-
-
-class Ranked(NamedTuple):
-    match: Match
-    why: dict[str, float]
-    score: float
 
 
 class Ranking(NamedTuple):
@@ -67,8 +60,7 @@ def ranking(engine: Engine, request: Request) -> Iterator[Ranking]:
     if "vector" in request.recipe.arms and not request.newest:
         meaning, warnings = engine.embedding.meaning(question.text, known_words=bool(question.weights))
     with engine.store.read() as tx:
-        ranked = _Search(tx, request, question, meaning).run()
-        yield Ranking(tx, question, _ordered(_superseding(tx, ranked, request), request), warnings)
+        yield Ranking(tx, question, _ordered(_Search(tx, request, question, meaning).run(), request), warnings)
 
 
 class _Search:
@@ -101,11 +93,16 @@ class _Search:
             self._admit(matcher, more)
             signals = Signals(self._question, self._matches.values(), self._named, linked)
         described = ((match, signals.of(match)) for match in self._matches.values())
-        return [
+        ranked = [
             self._weigh(match, values)
             for match, values in described
             if match.passage.id in found or (spreads and values["linked"] + values["nearby"] > 0)
         ]
+        successors = succession.successors(tx, ranked, request.limit)
+        absent = set(successors.values()) - {entry.match.passage.node_id for entry in ranked}
+        if absent and not request.newest:
+            ranked += [Ranked(matcher.match(p, None), {}, 0.0) for p in tx.passages.opening(absent, request.where)]
+        return succession.applied(ranked, successors)
 
     def _gather(self) -> list[Candidate]:
         tx, request, question = self._tx, self._request, self._question
@@ -156,27 +153,6 @@ class _Search:
         return Ranked(match, why, sum(why.values()))
 
 
-def _superseding(tx: Transaction, passages: list[Ranked], request: Request) -> list[Ranked]:
-    """What has been replaced gives its place to its successor."""
-    best: dict[str, float] = {}
-    for ranked in nlargest(3 * request.limit, passages, key=lambda ranked: ranked.score):
-        best.setdefault(ranked.match.passage.node_id, ranked.score)
-    edges = tx.edges.of(best, "in", relations=["supersedes"])
-    if not edges:
-        return passages
-    replaced = {edge.to_id for edge in edges}
-    inherited = {edge.from_id: best[edge.to_id] for edge in sorted(edges, key=lambda edge: best[edge.to_id])}
-    adjusted = []
-    for ranked in sorted(passages, key=lambda ranked: -ranked.score):
-        id = ranked.match.passage.node_id
-        if id in replaced:
-            ranked = _adjusted(ranked, "superseded", ranked.score * _SUPERSEDED)
-        elif id in inherited:
-            ranked = _adjusted(ranked, "supersedes", max(ranked.score, inherited.pop(id)))
-        adjusted.append(ranked)
-    return adjusted
-
-
 def _ordered(passages: Sequence[Ranked], request: Request) -> list[Ranked]:
     """The best first, and among equals the newest."""
     newest = sorted(
@@ -191,8 +167,4 @@ def _ordered(passages: Sequence[Ranked], request: Request) -> list[Ranked]:
     today, seconds = time.time(), request.half_life * 86_400
     aged = [(max(0.0, today - ranked.match.passage.seconds) / seconds, ranked) for ranked in newest]
     aged.sort(key=lambda pair: pair[0] - math.log2(pair[1].score or 1e-9))  # logarithms, as old scores round to 0
-    return [_adjusted(ranked, "age", ranked.score * 0.5**halvings) for halvings, ranked in aged]
-
-
-def _adjusted(ranked: Ranked, reason: str, score: float) -> Ranked:
-    return Ranked(ranked.match, ranked.why | {reason: score - ranked.score}, score)
+    return [ranked.adjusted("age", ranked.score * 0.5**halvings) for halvings, ranked in aged]

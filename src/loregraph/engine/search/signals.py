@@ -13,6 +13,7 @@ from loregraph.language.english import FIRST_PERSON, SECOND_PERSON, TIME_WORDS
 from loregraph.model.nodes import EPOCH
 
 _FULL_LENGTH = math.log1p(40)
+_LAST_HOUR = 70_000_000  # in the year 9955
 _DAYS_AFTER, _DAYS_BEFORE = 7, 2
 _PROPER_NOUN = re.compile(r'[a-z] "?[A-Z][a-z]')
 # A note or a document was written to be kept. It is given what a turn with something to say gets.
@@ -58,11 +59,10 @@ class Signals:
         return signals | _of_speech(match) | self._of_surroundings(match, passage.position)
 
     def is_singled_out(self, match: Match) -> bool:
-        """Whether the question names the node, or the time that it is from."""
-        passage = match.passage
-        return passage.node_id in self._named or (
-            bool(self._question.periods) and self._nearness(passage.seconds // 3600) > 0.5
-        )
+        """Whether the question names the node, or the time of a turn, or a time and nothing else."""
+        passage, question = match.passage, self._question
+        dated = question.only_when or (bool(question.periods) and passage.position is not None)
+        return passage.node_id in self._named or (dated and self._nearness(passage.seconds // 3600) > 0.5)
 
     def promise(self, match: Match) -> tuple[float, int]:
         """A cheap first order, to choose the passages whose surroundings are worth fetching."""
@@ -85,7 +85,9 @@ class Signals:
         return 0.0
 
     def _near_in_time(self, hour: float) -> float:
-        distances = (period.days_from(EPOCH + timedelta(hours=hour)) for period in self._question.periods)
+        distances = (
+            period.days_from(EPOCH + timedelta(hours=min(hour, _LAST_HOUR))) for period in self._question.periods
+        )
         return max(math.exp(-days / _DAYS_AFTER if days >= 0 else days / _DAYS_BEFORE) for days in distances)
 
     def _of_surroundings(self, match: Match, position: int) -> dict[str, float]:

@@ -26,18 +26,18 @@ class Embedder(Protocol):
 
 
 def needs_download(settings: Settings) -> bool:
-    return not settings.embedding_url and files.is_hub_name(settings.model) and not _folder(settings).is_dir()
+    return not settings.embedding_url and files.is_hub_name(settings.embedding_model) and not _folder(settings).is_dir()
 
 
 def download(settings: Settings) -> None:
-    files.download(settings.model, _folder(settings))
+    files.download(settings.embedding_model, _folder(settings))
 
 
 def load(settings: Settings) -> Embedder:
     if settings.embedding_url:
         from loregraph.language.embeddings.endpoint import Endpoint
 
-        return Endpoint(settings.embedding_url, settings.model, settings.embedding_key)
+        return Endpoint(settings.embedding_url, settings.embedding_model, settings.embedding_key)
     if needs_download(settings):
         raise Unavailable(NOT_DOWNLOADED)
     from loregraph.language.embeddings.local import LocalModel
@@ -46,6 +46,6 @@ def load(settings: Settings) -> Embedder:
 
 
 def _folder(settings: Settings) -> Path:
-    if files.is_hub_name(settings.model):
-        return settings.home / "models" / settings.model.replace("/", "--")
-    return Path(settings.model).expanduser()
+    if files.is_hub_name(settings.embedding_model):
+        return settings.home / "models" / settings.embedding_model.replace("/", "--")
+    return Path(settings.embedding_model).expanduser()

@@ -48,7 +48,10 @@ class Connections:
             try:
                 yield db
             finally:
-                idle.append(db)
+                if self._is_frozen():  # SQLite takes it to be unchanging, which may not last
+                    db.close(True)
+                else:
+                    idle.append(db)
                 if self._closed:
                     self.close()
 
@@ -70,11 +73,13 @@ class Connections:
         return db
 
     def _address(self) -> str:
-        if self.path is None:
-            return ":memory:"
-        # Reading a WAL file takes a sidecar, which a read-only folder cannot get; nobody writes there either.
-        frozen = not os.access(self.path.parent, os.W_OK) and not os.path.exists(f"{self.path}-wal")
-        return self.path.as_uri() + ("?immutable=1" if frozen and self.path.exists() else "")
+        return self.path.as_uri() + "?immutable=1" * self._is_frozen() if self.path else ":memory:"
+
+    def _is_frozen(self) -> bool:
+        """Reading a WAL file takes a sidecar, which a read-only folder cannot get unless a writer has made it."""
+        if self.path is None or os.access(self.path.parent, os.W_OK):
+            return False
+        return os.path.exists(self.path) and not os.path.exists(f"{self.path}-wal")
 
     @contextmanager
     def _translated(self) -> Iterator[None]:

@@ -7,7 +7,7 @@ from typing import Any
 import apsw
 
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Node
+from loregraph.model.nodes import Lifecycle, Node
 from loregraph.store.sqlite import rows
 from loregraph.store.sqlite.passages import SqlitePassages
 from loregraph.store.sqlite.rows import LISTED, Row, as_json, listed
@@ -24,7 +24,7 @@ _UPSERT = (
     f"INSERT INTO nodes ({', '.join(_WRITTEN)}) VALUES ({', '.join('?' * len(_WRITTEN))}) "
     f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{column} = excluded.{column}' for column in _WRITTEN[1:])}"
 )
-_LABEL = "n.id, n.kind, n.title, n.lifecycle, n.root, n.path"
+_LABEL = "n.id, n.kind, n.title, n.lifecycle, n.origin, n.root, n.path"
 _LABELLED = "labels l JOIN nodes n ON n.key = l.node"
 
 
@@ -77,8 +77,11 @@ class SqliteNodes:
         query = "SELECT DISTINCT label FROM labels WHERE role = 'name' AND label BETWEEN ?1 AND ?1 || char(1114111)"
         return [key for (key,) in self._db.execute(f"{query} LIMIT ?2", (prefix, limit))]
 
-    def names(self, ids: Collection[str]) -> set[str]:
-        return {row[0] for row in self._labels_of(ids, "name")}
+    def names(self, ids: Collection[str]) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = {}
+        for key, id, *_ in self._labels_of(ids, "name"):
+            found.setdefault(id, set()).add(key)
+        return found
 
     def referrers(self, keys: Collection[str]) -> set[str]:
         query = f"SELECT n.id FROM {_LABELLED} WHERE role = 'reference' AND label IN {LISTED}"
@@ -115,6 +118,10 @@ class SqliteNodes:
             ),
         )
         self._passages.replace(replaced, {keys[entry.node.id]: entry for entry in entries})
+        rows.log(self._db, "put_node", ids)
+
+    def set_lifecycle(self, ids: Collection[str], lifecycle: Lifecycle) -> None:
+        self._db.execute(f"UPDATE nodes SET lifecycle = ? WHERE id IN {LISTED}", (lifecycle, listed(ids)))
         rows.log(self._db, "put_node", ids)
 
     def keep_revisions(self, nodes: Sequence[Node]) -> None:
@@ -198,4 +205,4 @@ def _node(row: Row) -> Node:
 
 
 def _label(row: Row) -> Label:
-    return Label(row[0], row[1], row[2], row[3], rows.to_source(row[4], row[5]))
+    return Label(row[0], row[1], row[2], row[3], row[4], rows.to_source(row[5], row[6]))

@@ -54,7 +54,7 @@ def condition(where: Filter) -> tuple[str, list[Any]]:
     values: list[Any] = []
     authors = where.authors and [author.casefold() for author in where.authors]
     # SQLite takes a kind for rare, and would rather read all turns than use a date's index. The plus forbids that.
-    narrower = authors or where.tags or where.ids or where.parents or where.after or where.before or where.digest
+    narrower = authors or where.tags or where.ids or where.parents or where.after or where.before or where.digests
     kind = "+n.kind" if narrower else "n.kind"
     for column, allowed in ((kind, where.kinds), ("n.lifecycle", where.lifecycles), ("n.author_key", authors)):
         if allowed is not None:
@@ -70,7 +70,7 @@ def condition(where: Filter) -> tuple[str, list[Any]]:
         ("n.date < ?", to_micros(where.before)),
         ("n.root = ?", root),
         ("n.path = ?", path),
-        ("n.digest = ?", where.digest),
+        (f"n.digest IN {LISTED}", None if where.digests is None else listed(where.digests)),
         (f"n.parent IN {LISTED}", None if where.parents is None else listed(where.parents)),
         (f"n.id IN {LISTED}", None if where.ids is None else listed(where.ids)),
     ):

@@ -36,7 +36,7 @@ def _show_stats(stats: Stats) -> None:
         ("nodes", parts(stats.nodes, dict(stats.kinds))),
         ("edges", parts(stats.edges, dict(stats.relations))),
         ("passages", f"{stats.passages:,} ({stats.pending_vectors:,} without a vector)"),
-        ("model", stats.model),
+        ("model", stats.embedding_model),
     ]
     output.table(("", ""), [*rows, *((f"root {name}", folder) for name, folder in stats.roots.items())])
 

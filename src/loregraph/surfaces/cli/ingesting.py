@@ -6,7 +6,7 @@ from collections import Counter
 import click
 
 from loregraph.graph import Graph
-from loregraph.model.results import IngestResult
+from loregraph.model.results import EmbedResult, IngestResult
 from loregraph.surfaces.cli import output, progress
 from loregraph.surfaces.cli.commands import command, fail_after_output
 from loregraph.surfaces.cli.output import count
@@ -60,8 +60,8 @@ def ingest(graph: Graph, path: str, embed: bool, restore: bool) -> IngestResult:
     return result
 
 
-@command(lambda embedded: output.say(f"{count(embedded, 'passage')} embedded"))
-def embed(graph: Graph) -> int:
+@command(lambda result: output.say(f"{count(result.embedded, 'passage')} embedded"))
+def embed(graph: Graph) -> EmbedResult:
     """Give a vector to each passage that has none.
 
     Run it after "ingest --no-embed", or after changing the model.

@@ -14,7 +14,9 @@ from loregraph.model.results import Forgotten
 from loregraph.surfaces.cli import output
 from loregraph.surfaces.cli.commands import KINDS, archived, command, filters, options, parse_props, text_or_input
 from loregraph.surfaces.cli.output import styled
+from loregraph.surfaces.excerpts import from_cited_line
 
+_CITED_LINES = 40
 _ref = click.argument("ref")
 _fields = options(
     click.option("--title", help="By default, the start of the body."),
@@ -45,6 +47,8 @@ def add(graph: Graph, body: str, props: str | None, **arguments: Any) -> Node:
 
 
 def _show_node(node: Node) -> None:
+    cited = from_cited_line(node, click.get_current_context().params["ref"])
+    body = node.body if cited is None else "\n".join(cited.split("\n")[:_CITED_LINES])
     facts = {
         "id": node.id,
         "kind": f"{node.kind} ({node.origin}, {node.lifecycle}, revision {node.revision})",
@@ -61,8 +65,8 @@ def _show_node(node: Node) -> None:
     for name, value in facts.items():
         if value:
             output.line(styled(f"{name:7}", dim=True), styled(str(value), bold=name == "title"))
-    if node.body:
-        output.say(f"\n{node.body}")
+    if body:
+        output.say(f"\n{body}")
 
 
 @command(_show_node)
@@ -70,7 +74,7 @@ def _show_node(node: Node) -> None:
 def get(graph: Graph, ref: str) -> Node:
     """Print one node.
 
-    A REF is an id or its start, a title, an alias or a file's path.
+    A REF is an id or its start, a title, an alias or a file's path. With path:line, 40 lines from there are printed.
 
     \b
     Examples:

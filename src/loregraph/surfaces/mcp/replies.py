@@ -10,20 +10,25 @@ from mcp import types
 from loregraph.model.errors import LoregraphError
 from loregraph.model.nodes import Node
 from loregraph.model.results import Context
+from loregraph.surfaces.excerpts import from_cited_line
 from loregraph.surfaces.failures import failure_of
 from loregraph.surfaces.plain import plain
 
 _MOST_ITEMS = 100
 _WHOLE_BODY = 60_000
+_CITED_BODY = 8_000
 _BRIEF_BODY = 300
 _BRIEF_FIELDS = ("id", "kind", "title", "body", "tags", "props", "status", "author", "source", "revision")
 
 
-def reply(result: Any) -> types.CallToolResult:
+def reply(result: Any, ref: str) -> types.CallToolResult:
     if isinstance(result, Context):  # as JSON, the text would overrun its budget
-        lines = [result.text or "Nothing relevant is stored.", *(f"warning: {text}" for text in result.warnings)]
+        lines = [result.text or "No passages.", *(f"warning: {text}" for text in result.warnings)]
         return _result(plain(result), "\n".join(lines))
     if isinstance(result, Node):
+        if len(result.body) > _CITED_BODY and (rest := from_cited_line(result, ref)) is not None:
+            note = "from the cited line; get path:line with a later line for more"
+            return _result(plain(result) | {"body": rest[:_CITED_BODY], "shortened": note})
         return _result(_node(result, _WHOLE_BODY))
     if isinstance(result, Iterator):
         result = list(islice(result, _MOST_ITEMS + 1))

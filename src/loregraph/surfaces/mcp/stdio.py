@@ -41,7 +41,7 @@ def _server(graph: Graph, tools: Mapping[str, Tool], on_write: Callable[[], None
 
     def call(tool: Tool, arguments: Mapping[str, Any]) -> types.CallToolResult:
         try:
-            result = reply(tool.call(graph, arguments))
+            result = reply(tool.call(graph, arguments), arguments.get("ref") or "")
         except LoregraphError as error:
             return refusal(error)
         if tool.operation.effect == "writes":

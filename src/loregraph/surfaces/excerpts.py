@@ -1,0 +1,17 @@
+"""The part of a long file that a citation points to."""
+
+import re
+
+from loregraph.model.errors import InvalidInput
+from loregraph.model.nodes import Node
+
+
+def from_cited_line(node: Node, ref: str) -> str | None:
+    """The body from the line that a ref such as `docs/a.md:120` names, or None for any other ref."""
+    cited = re.search(r"\.\w+:(\d{1,9})\]?$", ref)
+    if not cited or node.origin != "extracted":
+        return None
+    lines, first = node.body.split("\n"), node.props.get("line", 1)
+    if int(cited[1]) >= first + len(lines):
+        raise InvalidInput(f"{node.source} ends at line {first + len(lines) - 1}")
+    return "\n".join(lines[max(0, int(cited[1]) - first) :])
