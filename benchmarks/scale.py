@@ -69,7 +69,7 @@ def ingest(folder: Path) -> None:
 def embed(folder: Path) -> None:
     with loregraph.open(folder / "graph.db") as graph:
         start, cpu = time.perf_counter(), time.process_time()
-        done = graph.embed()
+        done = graph.embed().embedded
         seconds = time.perf_counter() - start
         busy = (time.process_time() - cpu) / seconds
         print(f"embedding: {done / seconds:,.0f} turns/s on {busy:.2f} of {os.cpu_count()} cores, {megabytes()}")

@@ -138,3 +138,29 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *arguments):
         pass
+
+
+def hook(event, session="talk", **fields):
+    """Runs the hook as Claude Code does, and returns the context that it adds."""
+    sent = {"hook_event_name": event, "session_id": session, "cwd": os.getcwd(), "transcript_path": "", **fields}
+    done = run("hook", input=json.dumps(sent).encode())
+    assert done.stderr == ""
+    if not done.stdout:
+        return ""
+    answer = json.loads(done.stdout)["hookSpecificOutput"]
+    assert answer["hookEventName"] == event
+    return answer["additionalContext"]
+
+
+def row(uuid, role, content, session="talk", **fields):
+    """A row of a Claude Code transcript."""
+    head = {"type": role, "uuid": uuid, "sessionId": session, "timestamp": "2026-03-14T10:00:00Z", "cwd": os.getcwd()}
+    return head | {"message": {"role": role, "content": content}} | fields
+
+
+def lines(*rows):
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+def said(graph):
+    return [turn.body for turn in sorted(graph.nodes(["turn"]), key=lambda turn: turn.position)]

@@ -16,8 +16,8 @@ from loregraph.areas import MANIFESTS
 from loregraph.engine.manifest import schema_of
 from loregraph.engine.search.recipes import RECIPES
 from loregraph.model import limits
-from loregraph.model.operations import operations_of
 from loregraph.model.settings import Settings
+from loregraph.surfaces.catalogue import OPERATIONS
 from loregraph.surfaces.cli.app import root
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
@@ -50,10 +50,11 @@ def test_the_examples_in_the_help_run(checkout):
     lines = {name: re.findall(r"^\s*loregraph (.*)", command.help, re.MULTILINE) for name, command in COMMANDS.items()}
     assert all("Example" in command.help for command in COMMANDS.values())
     for name in sorted(
-        lines.keys() - {"mcp", "completion"}, key=lambda name: (name != "ingest", name != "add", name == "forget", name)
+        lines.keys() - {"mcp", "completion", "onboard"},
+        key=lambda name: (name != "ingest", name != "add", name == "wipe", name == "forget", name),
     ):
         for line in lines[name]:
-            assert run(*shlex.split(line)).stdout or name in ("search", "context", "nodes")
+            assert run(*shlex.split(line)).stdout or name in ("search", "context", "nodes", "profile")
 
 
 def test_the_readmes_question_is_answered_from_the_docs(real_model, checkout, graph):
@@ -74,11 +75,11 @@ def test_the_context_page_shows_real_output(real_model, checkout, graph):
     ("page", "names"),
     [
         ("cli", COMMANDS),
-        ("python", operations_of(loregraph.Graph)),
-        ("mcp", operations_of(loregraph.Graph)),
+        ("python", [name for name in vars(loregraph.Graph) if name[0] != "_"]),
+        ("mcp", OPERATIONS),
         ("graph", [*schema_of(MANIFESTS).kinds, *schema_of(MANIFESTS).relations, *loregraph.Node.__slots__]),
         ("search", [*RECIPES, *RECIPES["hybrid"].weights]),
-        ("settings", [f"LOREGRAPH_{name.upper()}" for name in Settings._fields]),
+        ("settings", [f"LOREGRAPH_{name.upper()}" for name in Settings._fields if name != "timeout"]),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

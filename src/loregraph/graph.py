@@ -5,15 +5,19 @@ Verbs import their part of the engine when called, so that a short command loads
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from loregraph.areas import MANIFESTS
+from loregraph.areas.memory import spool
 from loregraph.engine.configuration import load_settings
 from loregraph.engine.core import Engine
 from loregraph.engine.project import locate
 from loregraph.engine.refs import resolve
 from loregraph.model import checks, limits
+from loregraph.model.errors import Denied, Unavailable
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Edge, Node, Ref
 from loregraph.model.operations import Operation
@@ -31,6 +35,10 @@ from loregraph.model.results import (
     Stats,
 )
 
+if TYPE_CHECKING:
+    from loregraph.areas.exchange.snapshots import Snapshots
+    from loregraph.areas.memory.operations import Memory, Profile
+
 _PAGE = 500
 
 
@@ -41,6 +49,7 @@ def open(
     create: bool = True,
     author: str | None = None,
     embedding_model: str | None = None,
+    timeout: float = 60,
 ) -> "Graph":
     """Opens a graph. Close it, or use it in a `with` block.
 
@@ -50,14 +59,21 @@ def open(
         create: Whether a missing graph is created, rather than an error.
         author: Who the writes are by. By default, the login name.
         embedding_model: A model, or "none". By default, that of the person's settings.
+        timeout: How many seconds a write waits for another writer.
     """
     if author is not None:
         checks.text("author", author, limits.NAME_CHARACTERS)
     if embedding_model is not None:
         checks.text("embedding_model", embedding_model, limits.REF_CHARACTERS)
-    settings = load_settings(author=author, embedding_model=embedding_model)
+    settings = load_settings(checks.positive("timeout", timeout), author=author, embedding_model=embedding_model)
     path = locate(location, settings, create=create and not read_only)
-    return Graph(Engine(path, settings, MANIFESTS, read_only=read_only))
+    engine = Engine(path, settings, MANIFESTS, read_only=read_only)
+    if not read_only and not spool.is_empty(path):
+        from loregraph.areas.memory.recording import drain
+
+        with suppress(Denied, Unavailable):  # the turns stay in the spool until the graph can take them
+            drain(engine, wait=False)
+    return Graph(engine)
 
 
 class Graph:
@@ -77,6 +93,24 @@ class Graph:
 
     def close(self) -> None:
         self._engine.store.close()
+
+    @property
+    def memory(self) -> "Memory":
+        from loregraph.areas.memory.operations import Memory
+
+        return Memory(self._engine)
+
+    @property
+    def profile(self) -> "Profile":
+        from loregraph.areas.memory.operations import Profile
+
+        return Profile(self._engine)
+
+    @property
+    def snapshots(self) -> "Snapshots":
+        from loregraph.areas.exchange.snapshots import Snapshots
+
+        return Snapshots(self._engine)
 
     @Operation("core", "reads")
     def context(
@@ -202,7 +236,7 @@ class Graph:
 
         Args:
             props: Merged into the node's; null removes one.
-            lifecycle: Only active nodes show in search and context.
+            lifecycle: Only active nodes, and archived turns, show in search and context.
             expected_revision: Fail if the node is no longer at this revision.
         """
         from loregraph.engine.editing import update
@@ -229,7 +263,7 @@ class Graph:
     def forget(self, ref: Ref) -> Forgotten:
         """Erases a node for good, with its history, its turns and all that is derived from it.
 
-        To hide a node but keep it, update its lifecycle to archived.
+        To hide a node but keep it, update its lifecycle to cold.
         """
         from loregraph.engine.forgetting import forget
 
@@ -283,7 +317,7 @@ class Graph:
         archived: bool = False,
     ) -> Iterator[Node]:
         """Lists nodes in the order in which they were stored. The filters are those of search."""
-        return self._stream(self._filter(kinds, tags, author, after, before, archived))
+        return self._stream(replace(self._filter(kinds, tags, author, after, before, archived), without_kinds=()))
 
     @Operation("core", "writes", files=True)
     def ingest(
@@ -294,7 +328,7 @@ class Graph:
         restore: bool = False,
         progress: Callable[[Progress], object] | None = None,
     ) -> IngestResult:
-        """Reads a file or folder of Markdown, text and message lists. Run it again to follow edits and deletions.
+        """Reads a file or folder of Markdown, text and conversations. Run it again to follow edits and deletions.
 
         Args:
             embed: Whether to compute the missing vectors before returning.
@@ -334,6 +368,13 @@ class Graph:
         from loregraph.engine.health import backup
 
         return backup(self._engine, path)
+
+    def wipe(self, *, confirm: bool = False) -> Forgotten:
+        """Erases everything in the graph, if `confirm` is true. The person's profile stays."""
+        from loregraph.engine.forgetting import wipe
+
+        checks.confirmed(confirm)
+        return wipe(self._engine)
 
     def _filter(self, *filters: Any) -> Filter:
         from loregraph.engine.search.request import filter_for

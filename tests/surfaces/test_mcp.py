@@ -43,7 +43,7 @@ def test_the_default_toolset_is_small_and_fully_annotated(mode):
 
 
 def test_toolsets_add_tools_and_read_only_takes_the_writing_ones_away(graph):
-    assert tools("--toolsets", "inspect").keys() - tools().keys() == {"history", "anchors", "nodes"}
+    assert tools("--toolsets", "inspect").keys() - tools().keys() == {"history", "anchors", "nodes", "memory_report"}
     assert set(tools("--read-only")) == {"context", "search", "get", "related"}
 
 
@@ -133,3 +133,15 @@ def test_get_follows_a_citation_into_a_long_file(graph):
     graph.ingest(write("long.md", "filler\n\n" * 20_000 + "## End\n\nthe walrus"))
     found = talk(lambda client: client.call_tool("get", {"ref": graph.search("walrus").hits[0].ref}))
     assert found.structured_content["body"] == "the walrus"
+
+
+def test_the_memory_toolset_records_briefs_and_keeps_the_profile():
+    async def conversation(client):
+        await client.call_tool("memory_record", {"messages": messages("TODO: rotate the keys"), "conversation": "c"})
+        await client.call_tool("profile_set", {"category": "rule", "text": "Never push to main"})
+        tasks = (await client.call_tool("memory_tasks", {})).structured_content["result"]
+        return tasks, (await client.call_tool("memory_brief", {})).content[0].text
+
+    tasks, brief = talk(conversation, "--toolsets", "memory")
+    assert [task["title"] for task in tasks] == ["Rotate the keys"]
+    assert "> rule: Never push to main" in brief

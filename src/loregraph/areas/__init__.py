@@ -1,8 +1,11 @@
-"""The subjects of the graph, one folder each. A new area is one more line here."""
+"""The subjects of the graph, one folder each. A new area is one more line here.
+
+Readers are tried in this order, so that which takes any text comes last.
+"""
 
 from loregraph.areas import library, memory
 
 MANIFESTS = (
-    library.MANIFEST,
     memory.MANIFEST,
+    library.MANIFEST,
 )

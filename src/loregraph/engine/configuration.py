@@ -9,7 +9,7 @@ from loregraph.language.decoding import clean, decode
 from loregraph.model.errors import InvalidInput, did_you_mean, quoted
 from loregraph.model.settings import Settings
 
-_NAMES = [name for name in Settings._fields if name != "home"]
+_NAMES = [name for name in Settings._fields if name not in ("home", "timeout")]
 
 
 def home() -> Path:
@@ -21,14 +21,14 @@ def home() -> Path:
     return Path(data).expanduser() / "loregraph"
 
 
-def load_settings(**given: str | None) -> Settings:
+def load_settings(timeout: float = 60, **given: str | None) -> Settings:
     """What is given outranks a `LOREGRAPH_*` variable, which outranks the file."""
     folder = home()
     values = _from_file(folder / "config.toml")
     for name in _NAMES:
         if value := given.get(name) or os.environ.get(f"LOREGRAPH_{name.upper()}"):
             values[name] = value
-    settings = Settings(folder, clean(values.pop("author", "") or _login_name()), **values)
+    settings = Settings(folder, clean(values.pop("author", "") or login_name()), timeout, **values)
     if settings.embedding_url and not settings.embedding_url.startswith(("http://", "https://")):
         raise InvalidInput("the setting embedding_url must start with http:// or https://")
     if settings.embedding_url and "embedding_model" not in values:
@@ -53,7 +53,7 @@ def _from_file(path: Path) -> dict[str, str]:
     return values
 
 
-def _login_name() -> str:
+def login_name() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name

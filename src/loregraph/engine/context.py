@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from loregraph.engine.anchors import flags_of
@@ -34,11 +34,14 @@ _ENDING = 80  # characters
 _MOST_MISSES = 10
 
 
-def context(engine: Engine, query: str, budget: int, where: Filter) -> Context:
+def context(
+    engine: Engine, query: str, budget: int, where: Filter, recipe: str = "hybrid", given: Collection[str] = ()
+) -> Context:
+    """`given` has the ids of nodes that the caller holds already. Nothing weaker takes their place."""
     checks.whole("budget", budget, 1, limits.BUDGET)
-    request = request_for(query, where, min(limits.HITS, max(10, budget // _TYPICAL_TOKENS)))
+    request = request_for(query, where, min(limits.HITS, max(10, budget // _TYPICAL_TOKENS)), recipe)
     with ranking(engine, request) as (tx, question, passages, warnings):
-        relevant = _relevant(question, passages)
+        relevant = [passage for passage in _relevant(question, passages) if passage.node_id not in given]
         block = _Block(tx, question, budget)
         misses = 0
         for passage in relevant:
@@ -48,7 +51,8 @@ def context(engine: Engine, query: str, budget: int, where: Filter) -> Context:
                     break
                 continue
             for neighbour in _helpful_neighbours(tx, passage, where):
-                block.add(neighbour)
+                if neighbour.node_id not in given:
+                    block.add(neighbour)
     text = block.text()
     if relevant and not text:
         warnings = [*warnings, f"a budget of {budget} tokens has no room for a passage and its citation"]
@@ -129,8 +133,9 @@ class _Block:
         )
         if key in self._quoted:
             return True
-        group = passage.parent or passage.node_id
         citation = self._citation(passage)
+        outdated = "superseded by" in citation  # it stands after its successor, not before
+        group = passage.node_id if outdated else passage.parent or passage.node_id
         room = self._left - count_tokens(citation) - 2 - (group not in self._groups and bool(self._groups))
         quotation = quote(textwrap.dedent(passage.text))
         if count_tokens(quotation) > room:
@@ -152,8 +157,10 @@ class _Block:
         id = passage.node_id
         if id not in self._citations:
             node = self.tx.nodes.get([id])[id]
-            who = node.author if node.parent else f"{node.kind} by {node.author}" if node.author else ""
+            who = str(node.author) if node.parent else f"{node.kind} by {node.author}" if node.author else ""
             flags = "".join(f" (caution: {flag})" for flag in flags_of(self.tx, [id])[id])
+            if node.parent and isinstance(dates := node.props.get("dates"), dict):
+                who += "".join(f" ({words} = {day})" for words, day in dates.items())
             self._citations[id] = (
                 cite(self.tx, node),
                 node.origin == "extracted",

@@ -17,6 +17,7 @@ class Engine:
         self.location = str(path or ":memory:")
         self.settings = settings
         self.schema = schema_of(manifests)
+        self.manifests = manifests
         self.readers = [reader for manifest in manifests for reader in manifest.readers]
-        self.store = open_store(path, read_only=read_only)
+        self.store = open_store(path, read_only=read_only, timeout=settings.timeout)
         self.embedding = Embedding(self.store, settings)

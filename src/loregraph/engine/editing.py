@@ -16,8 +16,8 @@ from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, InvalidInput, quoted
 from loregraph.model.nodes import LIVING, Node, Ref, digest_of, random_id
 
-_RETRIES = "idempotency"
-_RETRIES_KEPT = timedelta(days=7)
+RETRIES = "idempotency"
+RETRIES_KEPT = timedelta(days=7)
 
 
 def add(
@@ -34,7 +34,7 @@ def add(
         else digest_of(author, checks.text("idempotency_key", idempotency_key, limits.REF_CHARACTERS))
     )
     with engine.store.write() as tx:
-        if key and (earlier := tx.records.get(_RETRIES, [key]).get(key)):
+        if key and (earlier := tx.records.get(RETRIES, [key]).get(key)):
             id, request = earlier.value
             if request != _request(node):
                 raise Conflict(f"the idempotency key {quoted(idempotency_key)} was used for other text, in {id}")
@@ -44,8 +44,8 @@ def add(
         for target in anchored:
             links.state(tx, author, node, "about", target)
         if key:
-            tx.records.put(_RETRIES, {key: [node.id, _request(node)]}, moment + _RETRIES_KEPT)
-    return node
+            tx.records.put(RETRIES, {key: [node.id, _request(node)]}, moment + RETRIES_KEPT)
+    return entry.node
 
 
 def update(engine: Engine, ref: Ref, fields: Mapping[str, Any], expected_revision: int | None) -> Node:
@@ -65,7 +65,7 @@ def update(engine: Engine, ref: Ref, fields: Mapping[str, Any], expected_revisio
         with engine.store.write() as tx:
             if tx.nodes.get([old.id]).get(old.id) == old:
                 save(tx, [entry], {old.id: old})
-                return new
+                return entry.node
         ref = old
 
 

@@ -1,11 +1,13 @@
 """Makes a node fit to store, and derives its passages, names and links. All of it runs before the lock is taken."""
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
+from pkgutil import resolve_name
 from typing import Any
 
+from loregraph.engine.manifest import Derived
 from loregraph.language import passages
 from loregraph.language.decoding import clean
 from loregraph.language.markdown import Outline, Section, outline
@@ -66,8 +68,27 @@ def entry_for(schema: Schema, node: Node) -> Entry:
     """A vetted node with all that follows from its text."""
     kind = schema.kind(node.kind)
     shape = outline(node.body) if kind.markdown else Outline("", (Section((), 0, node.body),), (), ())
-    indexed = _index(node, _passages(node, shape)) if kind.searchable else []
-    return Entry(node, indexed, _names(node), _references(node, shape))
+    indexed = _index(node, _passages(node, shape)) if kind.searchable and node.origin != "inferred" else []
+    entry = Entry(node, indexed, _names(node), _references(node, shape))
+    if not kind.derive:
+        return entry
+    derived = _deriver(kind.derive)(schema, node)
+    props = {name: value for name, value in {**node.props, **derived.props}.items() if value is not None}
+    mentions = {(named := _mentioned(*mention)).node.id: named for mention in derived.mentions}
+    return entry._replace(node=replace(node, props=props), mentions=list(mentions.values()), effect=derived.effect)
+
+
+@cache
+def _deriver(name: str) -> Callable[[Schema, Node], Derived]:
+    function: Callable[[Schema, Node], Derived] = resolve_name(name)
+    return function
+
+
+@lru_cache(maxsize=20_000)
+def _mentioned(kind: str, title: str) -> Entry:
+    """One node for each spelling of a name. It has no passage: search finds the texts that mention it."""
+    key = name_key(title) or title
+    return Entry(Node(digest_of(kind, key), kind, title, origin="inferred", digest=digest_of("")), names=[key])
 
 
 def _passages(node: Node, shape: Outline) -> list[Passage]:

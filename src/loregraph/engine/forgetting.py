@@ -1,6 +1,8 @@
 """Removes a node for good, with all that was made from it."""
 
 import os
+from collections.abc import Iterable
+from pkgutil import resolve_name
 
 from loregraph.engine.core import Engine
 from loregraph.engine.health import BACKUPS
@@ -8,7 +10,7 @@ from loregraph.engine.refs import resolve
 from loregraph.engine.writing import FORGOTTEN, delete, forgotten_keys
 from loregraph.model.errors import Unavailable
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Ref
+from loregraph.model.nodes import Node, Ref
 from loregraph.model.results import Forgotten
 from loregraph.store.protocol import Transaction
 
@@ -17,16 +19,37 @@ def forget(engine: Engine, ref: Ref) -> Forgotten:
     with engine.store.write() as tx:
         nodes = tx.nodes.get(ids := _with_dependants(tx, resolve(tx, ref).id)).values()
         tx.records.put(FORGOTTEN, {key: None for node in nodes for key in forgotten_keys(node) if key != node.parent})
+        _tell_areas(engine, tx, list(nodes))
         delete(tx, ids)
         oldest = min(node.created_at for node in nodes).timestamp()
         backups = [path for path, made, _ in tx.records.all(BACKUPS).values() if made >= oldest]
     copies = sorted({f"the file {node.source}" for node in nodes if node.source and node.lifecycle != "gone"})
-    copies += [f"the backup {path}" for path in backups if os.path.exists(path)]
+    return Forgotten(ids, copies + _copies(engine, backups))
+
+
+def wipe(engine: Engine) -> Forgotten:
+    """Empties the graph in place, so that those who have it open go on with the empty one."""
+    with engine.store.write() as tx:
+        ids, backups = tx.nodes.ids(Filter(lifecycles=None)), tx.records.all(BACKUPS)
+        tx.nodes.delete(ids)
+        tx.records.clear()
+        tx.records.put(BACKUPS, {path: record.value for path, record in backups.items()})
+    return Forgotten(ids, _copies(engine, backups))
+
+
+def _copies(engine: Engine, backups: Iterable[str]) -> list[str]:
+    """Erases the traces in the graph's file, and names the backups and whatever else could not be erased."""
+    copies = [f"the backup {path}" for path in backups if os.path.exists(path)]
     try:
-        copies += engine.store.erase()
+        return copies + engine.store.erase()
     except Unavailable as error:  # the node is gone all the same, and a retry would not find it
-        copies.append(f'unused parts of the graph\'s file, until "loregraph doctor --repair" is run ({error})')
-    return Forgotten(ids, copies)
+        return [*copies, f'unused parts of the graph\'s file, until "loregraph doctor --repair" is run ({error})']
+
+
+def _tell_areas(engine: Engine, tx: Transaction, nodes: list[Node]) -> None:
+    for manifest in engine.manifests:
+        if manifest.on_forget:
+            resolve_name(manifest.on_forget)(engine, tx, nodes)
 
 
 def _with_dependants(tx: Transaction, id: str) -> list[str]:

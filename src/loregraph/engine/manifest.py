@@ -1,7 +1,7 @@
 """What an area adds to the whole. A manifest is light: reading it loads none of the area's code."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from loregraph.language.decoding import decode
 from loregraph.model.errors import InvalidInput
 from loregraph.model.nodes import Node, Source
 from loregraph.model.schema import Kind, Relation, Schema
-from loregraph.store.protocol import Store
+from loregraph.store.protocol import Store, Transaction
 
 
 @dataclass
@@ -24,6 +24,8 @@ class File:
     """The reader's own JSON value, as it left it at the last reading of this file."""
     again: bool = False
     """Whether to read all of it, whatever has been read before."""
+    exact_positions: bool = False
+    """Set by a reader whose positions count from the very start, and so need no fitting to what is stored."""
     share_read: float = 0.0
     records: dict[str, dict[str, Any]] = field(default_factory=dict)
     """Values by key, by namespace."""
@@ -61,10 +63,22 @@ class Reader(NamedTuple):
         return parts
 
 
+class Derived(NamedTuple):
+    """What a kind's `derive` function finds in a node."""
+
+    props: Mapping[str, Any]
+    """Set among the node's own. None removes one."""
+    mentions: Sequence[tuple[str, str]]
+    """The kind and title of each thing that it names."""
+    effect: Callable[[Transaction, Node], None] | None
+
+
 class Manifest(NamedTuple):
     kinds: tuple[Kind, ...] = ()
     relations: tuple[Relation, ...] = ()
     readers: tuple[Reader, ...] = ()
+    on_forget: str = ""
+    """`module:name` of a function of the engine, the transaction and the nodes that are about to be erased."""
 
 
 def schema_of(manifests: Sequence[Manifest]) -> Schema:

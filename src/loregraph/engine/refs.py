@@ -43,7 +43,7 @@ def _candidates(tx: Transaction, name: str) -> list[Label]:
     found = named.get(exact) or named.get(loose, [])
     if not found and re.fullmatch("[0-9a-f]{6,}", name):
         found = tx.nodes.starting_with(name, _LISTED + 1)
-    return [label for label in found if label.lifecycle != "gone"] or found
+    return [label for label in found if label.lifecycle != "gone" and label.origin != "inferred"] or found
 
 
 def _cited(tx: Transaction, name: str) -> list[Label]:

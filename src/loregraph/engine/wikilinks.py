@@ -31,9 +31,18 @@ def relink(tx: Transaction, ids: Collection[str], names: Collection[str]) -> Non
         for key in keys
         if (target := _choose(origin, key, named.get(key, ()))) and target.id != origin.id
     }
-    present = {(e.from_id, e.to_id): e for e in tx.edges.of(affected, "out", relations=["links_to"], origin="inferred")}
-    tx.edges.delete([edge for ends, edge in present.items() if ends not in wanted])
-    tx.edges.put([inferred_edge(start, "links_to", end) for start, end in sorted(wanted - present.keys())])
+    set_inferred(tx, affected, "links_to", wanted)
+
+
+def set_inferred(tx: Transaction, ids: Collection[str], relation: str, wanted: set[tuple[str, str]]) -> set[str]:
+    """Makes the wanted edges, and ends the nodes' others of that relation. Returns the targets that lost one."""
+    edges = tx.edges.of(ids, "out", relations=[relation], origin="inferred") if ids else []
+    present = {(edge.from_id, edge.to_id): edge for edge in edges}
+    if stale := [edge for ends, edge in present.items() if ends not in wanted]:
+        tx.edges.delete(stale)
+    if fresh := sorted(wanted - present.keys()):
+        tx.edges.put([inferred_edge(start, relation, end) for start, end in fresh])
+    return {edge.to_id for edge in stale}
 
 
 def _choose(origin: Label, key: str, candidates: Sequence[Label]) -> Label | None:
@@ -47,4 +56,8 @@ def _choose(origin: Label, key: str, candidates: Sequence[Label]) -> Label | Non
         shared = sum(takewhile(bool, map(eq, here, there[:-1])))
         return (not shared, key not in path_keys(label.source.path), -shared, len(there), there)
 
-    return min((label for label in candidates if label.lifecycle != "gone"), key=distance, default=None)
+    return min(
+        (label for label in candidates if label.lifecycle != "gone" and label.origin != "inferred"),
+        key=distance,
+        default=None,
+    )

@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
-from loregraph.engine.wikilinks import inferred_edge, relink
+from loregraph.engine.wikilinks import inferred_edge, relink, set_inferred
 from loregraph.model.errors import Denied, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Lifecycle, Node
@@ -60,6 +61,23 @@ def save(tx: Transaction, entries: Sequence[Entry], before: Mapping[str, Node]) 
         if old.lifecycle != new.lifecycle and new.lifecycle != "gone":  # its parts go with it
             tx.nodes.set_lifecycle(tx.nodes.ids(Filter(parents=(new.id,), lifecycles=LIVING)), new.lifecycle)
     relink(tx, {entry.node.id for entry in entries if entry.references or entry.node.id in before}, names)
+    _mention(tx, entries, [old.id for old, _ in edits])
+    for entry in entries:
+        if entry.effect and entry.node.id not in before:
+            entry.effect(tx, entry.node)
+
+
+def _mention(tx: Transaction, entries: Sequence[Entry], edited: Sequence[str]) -> None:
+    """Joins the nodes to what they name, which exists for as long as something names it."""
+    named = {other.node.id: (other, entry.node.updated_at) for entry in entries[::-1] for other in entry.mentions}
+    barred = tx.records.get(FORGOTTEN, named) if named else {}
+    known = {*barred, *(tx.nodes.ids(Filter(ids=tuple(named), lifecycles=None)) if named else ())}
+    if new := [named[id] for id in named if id not in known]:
+        tx.nodes.put([other._replace(node=replace(other.node, created_at=at, updated_at=at)) for other, at in new])
+    wanted = {
+        (entry.node.id, other.node.id) for entry in entries for other in entry.mentions if other.node.id not in barred
+    }
+    sweep(tx, set_inferred(tx, edited, "mentions", wanted))
 
 
 def _allow(old: Node, new: Node) -> None:
@@ -82,19 +100,23 @@ def _changing_names(tx: Transaction, entries: Sequence[Entry], before: Mapping[s
 
 
 def delete(tx: Transaction, ids: Collection[str]) -> None:
-    """Removes the nodes outright, and the tombstones that only they held in place."""
+    """Removes the nodes outright, and what only they held in place."""
     names = set[str]().union(*tx.nodes.names(ids).values())
-    neighbours = {end for edge in tx.edges.of(ids, origin="stated") for end in (edge.from_id, edge.to_id)}
+    neighbours = {end for edge in tx.edges.of(ids) for end in (edge.from_id, edge.to_id)}
     tx.nodes.delete(ids)
     sweep(tx, neighbours)
     relink(tx, (), names)
 
 
 def sweep(tx: Transaction, ids: Collection[str]) -> None:
-    """Deletes those of the nodes that are tombstones of which nothing is stated any more."""
-    tombstones = tx.nodes.ids(Filter(ids=tuple(ids), lifecycles=("gone",))) if ids else []
-    if tombstones:
-        tx.nodes.delete(set(tombstones) - spoken_of(tx, tx.nodes.get(tombstones).values()))
+    """Deletes those of the nodes that were there for others' sake: tombstones, and inferred nodes without an edge."""
+    if not ids:
+        return
+    tombstones = tx.nodes.get(tx.nodes.ids(Filter(ids=tuple(ids), lifecycles=("gone",))))
+    inferred = tx.nodes.ids(Filter(ids=tuple(ids), origin="inferred", lifecycles=None))
+    loose = {id for id in inferred if not tx.edges.of([id], limit=1)}
+    if unwanted := loose | (tombstones.keys() - spoken_of(tx, tombstones.values())):
+        tx.nodes.delete(unwanted)
 
 
 def spoken_of(tx: Transaction, nodes: Collection[Node]) -> set[str]:

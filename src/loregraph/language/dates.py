@@ -31,10 +31,15 @@ _CLOCK = r"(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([ap]\.?m\b\.?)? ?(?:z|utc|
 _FILLER = r"\b(?:on|at|t|(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*)\b|[\s,]"
 _UNIT_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
 _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "a few": 3}
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_DAYS_AWAY = {"today": 0, "tonight": 0, "this morning": 0, "yesterday": -1, "last night": -1, "tomorrow": 1}
+_DAYS_AWAY |= {"day before yesterday": -2, "day after tomorrow": 2}
 _RELATIVE = (
-    r"\b(?:(?P<word>today|yesterday)|(?P<which>last|this|past) (?P<span>week|month|year)"
+    rf"\b(?:(?P<word>{'|'.join(_DAYS_AWAY)})"
+    rf"|(?P<which>last|this|past|next) (?P<span>weekend|week|month|year|{'|'.join(_WEEKDAYS)})"
     rf"|(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)}) (?P<unit>day|week|month|year)s? ago)\b"
 )
+_RELATIVE_HINTS = ("day", "night", "morning", "week", "month", "year", "morrow")
 
 
 class Period(NamedTuple):
@@ -43,6 +48,15 @@ class Period(NamedTuple):
     start: datetime
     end: datetime
     yearly: bool = False
+
+    def __str__(self) -> str:
+        first, last = self.start.date(), (self.end - timedelta(days=1)).date()
+        return str(first) if first == last else f"{first}/{last}"
+
+    def meets(self, other: "Period") -> bool:
+        """Whether another period overlaps this one, and is not far vaguer."""
+        middle, days = other.start + (other.end - other.start) / 2, (other.end - other.start).days
+        return days <= max(7, (self.end - self.start).days) and abs(self.days_from(middle)) <= (days - 1) / 2
 
     def days_from(self, moment: datetime) -> float:
         """Days from the period to the moment: 0 inside it, negative before it."""
@@ -137,22 +151,38 @@ def find_periods(text: str, today: datetime) -> tuple[list[Period], str]:
             if period:
                 periods.append(period)
                 text = re.sub(re.escape(found[0]), " ", text, flags=re.IGNORECASE)
-    periods += [_relative(found, today) for found in re.finditer(_RELATIVE, text.lower())]
-    return periods, re.sub(_RELATIVE, " ", text, flags=re.IGNORECASE)
+    if relative := relative_periods(text, today):
+        return [*periods, *relative.values()], re.sub(_RELATIVE, " ", text, flags=re.IGNORECASE)
+    return periods, text
 
 
-def _relative(found: re.Match[str], today: datetime) -> Period:
+def relative_periods(text: str, today: datetime) -> dict[str, Period]:
+    """What "yesterday", "last Friday" or "two weeks ago" in the text meant on that day."""
+    lower = text.lower()
+    if not (1010 < today.year < 9000 and any(hint in lower for hint in _RELATIVE_HINTS)):
+        return {}
     midnight = today.replace(hour=0, minute=0, second=0, microsecond=0)
+    return {found[0]: _relative(found, midnight) for found in re.finditer(_RELATIVE, lower)}
+
+
+def _relative(found: re.Match[str], midnight: datetime) -> Period:
+    span, step = found["span"], {"last": -1, "past": -1, "next": 1}.get(found["which"], 0)
     if found["word"]:
-        back, length = int(found["word"] == "yesterday"), 1
+        ahead, length = _DAYS_AWAY[found["word"]], 1
     elif found["count"]:
         length = _UNIT_DAYS[found["unit"]]
-        back = (_COUNTS.get(found["count"]) or int(found["count"])) * length + length // 2
+        ahead = -(_COUNTS.get(found["count"]) or int(found["count"])) * length - length // 2
+    elif span in _WEEKDAYS or span == "weekend":
+        ahead = (_WEEKDAYS.index(span) if span in _WEEKDAYS else 5) - midnight.weekday()
+        length = 1 if span in _WEEKDAYS else 2
+        ahead += -7 * (step < 0 and ahead + length > 0) + 7 * (step > 0 and ahead <= 0)
+    elif found["which"] == "past":
+        ahead, length = 1 - _UNIT_DAYS[span], _UNIT_DAYS[span]
+    elif span == "week":
+        ahead, length = 7 * step - midnight.weekday(), 7
     else:
-        length = _UNIT_DAYS[found["span"]]
-        elapsed = {"week": today.weekday(), "month": today.day - 1, "year": today.timetuple().tm_yday - 1}
-        back = {"this": elapsed[found["span"]], "last": elapsed[found["span"]] + length, "past": length - 1}[
-            found["which"]
-        ]
-    start = midnight - timedelta(days=min(back, (midnight.year - 2) * 365))
-    return Period(start, start + timedelta(days=length))
+        months = 12 if span == "year" else 1
+        first = (midnight.year * 12 + midnight.month - 1) // months * months + step * months
+        start, end = (datetime(month // 12, month % 12 + 1, 1, tzinfo=UTC) for month in (first, first + months))
+        return Period(start, end)
+    return Period(midnight + timedelta(days=ahead), midnight + timedelta(days=ahead + length))

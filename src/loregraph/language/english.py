@@ -34,7 +34,7 @@ BASE_FORMS = {
 }
 
 ROLES = frozenset(
-    {"user", "assistant", "system", "developer", "tool", "function", "human", "ai", "model", "agent", "bot"}
+    {"user", "assistant", "system", "developer", "tool", "function", "human", "ai", "model", "agent", "bot", "log"}
 )
 """What a speaker is called when a message gives no name."""
 
@@ -53,3 +53,24 @@ TIME_WORDS = frozenset(
 )
 FIRST_PERSON = frozenset({"i", "i'm", "i've", "i'll", "i'd", "my", "me", "we", "we're", "we've", "our"})
 SECOND_PERSON = frozenset({"you", "you're", "you've", "you'll", "you'd", "your"})
+
+NOT_ENTITIES = frozenset(
+    """
+    january february march april may june july august september october november december
+    monday tuesday wednesday thursday friday saturday sunday mondays fridays ok okay todo asap lol omg
+    """.split()  # noqa: SIM905
+)
+FILLER_WORDS = frozenset(
+    """
+    able ago almost already always amazing another anyone anything away awesome back bad beautiful better big bit
+    bunch came cool couple current day days different done easy else end enough entire even ever every everything
+    exciting fact favorite fine first full fun future get gets getting give gives go goes going gone good got great
+    hard high huge idea important interesting keep kind last let like likes little long look looking looks lot lots
+    love made main make makes making many means moment much must need needs never new next nice now number often old
+    one ones open part past people perfect pic picture place point pretty previous quick real reason rest right said
+    second see seems set several shows simple since small something sometimes soon sort sounds special still strong
+    stuff super sure take takes thing things think third three time times today together ton took tough true try
+    two use uses using want way ways week well went whole within without works world wrong year years yesterday yet
+    """.split()  # noqa: SIM905
+)
+"""Words that follow an article or end a phrase, and name no topic."""

@@ -78,3 +78,8 @@ def props(value: object) -> dict[str, Any]:
         raise InvalidInput(f"props must be plain JSON: {error}") from None
     plain: dict[str, Any] = json.loads(text("props", written, limits.PROPS_CHARACTERS))
     return plain
+
+
+def confirmed(confirm: object) -> None:
+    if confirm is not True:
+        raise InvalidInput("a wipe cannot be undone, so it needs confirm=True")

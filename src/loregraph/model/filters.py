@@ -17,6 +17,12 @@ class Filter:
     after: datetime | None = None
     before: datetime | None = None
     lifecycles: tuple[Lifecycle, ...] | None = ("active",)
+    archived_kinds: tuple[str, ...] = ()
+    """Kinds that pass when they are archived, whatever `lifecycles` says."""
+    without_kinds: tuple[str, ...] = ()
+    outside: tuple[str, int] | None = None
+    """A parent and a position: its parts from there on do not pass."""
+    status: str | None = None
     origin: Origin | None = None
     source: Source | None = None
     parents: tuple[str, ...] | None = None

@@ -20,7 +20,3 @@ class Operation:
     def __call__(self, method: Method) -> Method:
         method.__dict__["operation"] = self
         return method
-
-
-def operations_of(owner: type) -> dict[str, Operation]:
-    return {name: method.operation for name, method in vars(owner).items() if hasattr(method, "operation")}

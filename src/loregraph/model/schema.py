@@ -13,6 +13,11 @@ class Kind(NamedTuple):
     markdown: bool = True
     """Whether headings and links in the body mean something."""
     searchable: bool = True
+    secondary: bool = False
+    """Whether it repeats what other nodes say, and so is searched only when its kind is asked for."""
+    found_when_archived: bool = False
+    derive: str = ""
+    """`module:name` of a function that reads more from a node's text at every write."""
 
 
 class Relation(NamedTuple):
@@ -37,6 +42,7 @@ CORE_RELATIONS = (
     Relation("depends_on", "It needs the target."),
     Relation("derived_from", "It was made from the target, and is forgotten with it."),
     Relation("links_to", "Its text links to the target."),
+    Relation("mentions", "Its text names the target."),
     Relation("part_of", "It belongs to the target."),
     Relation("related_to", "The two bear on each other."),
     Relation("supersedes", "It replaces the target, which then ranks lower and names it."),

@@ -10,7 +10,9 @@ NO_MODEL = "none"
 class Settings(NamedTuple):
     home: Path
     author: str
+    timeout: float
     graph: str = ""
+    person: str = ""
     embedding_model: str = DEFAULT_MODEL
     embedding_url: str = ""
     embedding_key: str = ""

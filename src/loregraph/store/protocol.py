@@ -24,6 +24,9 @@ class Nodes(Protocol):
     def ids(self, where: Filter, limit: int | None = None) -> list[str]:
         """The newest first."""
 
+    def labels(self, where: Filter, limit: int) -> list[Label]:
+        """The newest first."""
+
     def last_position(self, parent: str) -> int | None: ...
 
     def speakers(self) -> list[str]:
@@ -70,6 +73,9 @@ class Edges(Protocol):
         limit: int | None = None,
     ) -> list[Edge]:
         """The edges at these nodes that still hold."""
+
+    def busiest(self, relation: str, where: Filter, limit: int | None = None) -> dict[str, int]:
+        """How many edges of a relation lead to each node that passes the filter, the most first."""
 
     def put(self, edges: Sequence[Edge]) -> None:
         """Adds or replaces edges, whose ends exist. One with `valid_to` is kept as history."""
@@ -131,6 +137,8 @@ class Records(Protocol):
 
     def delete(self, namespace: str, keys: Collection[str]) -> None: ...
 
+    def clear(self) -> None: ...
+
 
 class Transaction(Protocol):
     """One consistent view of the graph. In a write, all of its changes commit or none do."""
@@ -147,6 +155,8 @@ class Transaction(Protocol):
     def records(self) -> Records: ...
 
     def changes(self, after: int, limit: int) -> list[Change]: ...
+
+    def last_change(self) -> int: ...
 
     def totals(self) -> Totals: ...
 

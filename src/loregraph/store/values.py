@@ -1,6 +1,6 @@
 """The values that only the engine and the stores exchange."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -24,6 +24,10 @@ class Entry(NamedTuple):
     """The keys that find it."""
     references: Sequence[str] = ()
     """The keys that its text links to."""
+    mentions: Sequence["Entry"] = ()
+    """The inferred nodes that its text names. This and `effect` are for the write path; a store passes them over."""
+    effect: Callable[[Any, Node], None] | None = None
+    """Called with the transaction when the node is first stored."""
 
 
 class Label(NamedTuple):

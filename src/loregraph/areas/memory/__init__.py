@@ -1,12 +1,31 @@
-"""Conversations."""
+"""Conversations, and the profile of the person who has them."""
 
 from loregraph.engine.manifest import Manifest, Reader
-from loregraph.model.schema import Kind
+from loregraph.model.schema import Kind, Relation
+
+_HERE = "loregraph.areas.memory"
 
 MANIFEST = Manifest(
     kinds=(
         Kind("conversation", "A sequence of turns.", searchable=False),
-        Kind("turn", "One message in a conversation.", markdown=False),
+        Kind(
+            "turn",
+            "One message in a conversation.",
+            markdown=False,
+            found_when_archived=True,
+            derive=f"{_HERE}.derivation:derive",
+        ),
+        Kind("topic", "Something that turns talk about."),
+        Kind("task", "Something to be done, with the status open or done.", markdown=False, secondary=True),
+        Kind("summary", "The key sentences of some older turns.", markdown=False, secondary=True),
+        Kind("trait", "An item of a person's profile, which is a graph of its own.", markdown=False),
     ),
-    readers=(Reader("a message list", "loregraph.areas.memory.message_lists:read", (".json",)),),
+    relations=(Relation("resolves", "It says that the target, a task, is done."),),
+    readers=(
+        Reader("a conversation", f"{_HERE}.formats.json_files:read", (".json",)),
+        Reader("a transcript", f"{_HERE}.formats.transcripts:read", (".jsonl", ".ndjson", ".zst")),
+        Reader("an export of conversations", f"{_HERE}.formats.json_files:read_zip", (".zip",)),
+        Reader("a log", f"{_HERE}.formats.logs:read", (".log", ".txt")),
+    ),
+    on_forget=f"{_HERE}.forgetting:forget_traces",
 )

@@ -32,17 +32,18 @@ class Merger:
         self._records: dict[str, dict[str, Any]] = {}
         self._holdings: dict[Source, set[str]] = {}
         self._held: set[str] = set()
-        self._shifts: dict[str | None, int] = {None: 0}
+        self._shifts: dict[str | None, int] = {}
         self.written = 0
         self.forgotten = 0
 
-    def add(self, nodes: Sequence[Node]) -> None:
+    def add(self, nodes: Sequence[Node], *, exact_positions: bool) -> None:
         """Takes some of the present file's nodes."""
-        self._place(nodes)
+        if not exact_positions:
+            self._place(nodes)
         for node in nodes:
             if self._size >= _BATCH or node.id in self._entries:
                 self.flush()
-            if node.position is not None and self._shifts[node.parent]:
+            if node.position is not None and self._shifts.get(node.parent):
                 node = replace(node, position=node.position + self._shifts[node.parent])
             entry = self._entries[node.id] = entry_for(self._engine.schema, node)
             self._size += 1 + len(entry.passages)
@@ -57,7 +58,7 @@ class Merger:
             self._records.setdefault(namespace, {}).update(values)
         if changed:
             self._holdings[source] = self._held
-        self._held, self._shifts = set(), {None: 0}
+        self._held, self._shifts = set(), {}
         self._size += 1
         if self._size >= _BATCH:
             self.flush()
@@ -78,6 +79,8 @@ class Merger:
 
     def _place(self, nodes: Sequence[Node]) -> None:
         """Finds how far each sequence must shift to fit its stored part: a file may lack the first turns."""
+        for node in nodes:  # a sequence that is begun again is another piece of it
+            self._shifts.pop(node.id, None)
         for parent in {node.parent for node in nodes if node.parent and node.parent not in self._shifts}:
             if parent in self._entries and any(entry.node.parent == parent for entry in self._entries.values()):
                 self.flush()
@@ -138,6 +141,5 @@ def _merged(read: Node, old: Node, moment: datetime) -> Node:
         updated_by=old.updated_by,
         revision=old.revision,
     )
-    return (
-        replace(node, updated_at=moment, updated_by=SYSTEM, revision=old.revision + 1) if differs(old, node) else node
-    )
+    edited = differs(old, node) if old.origin == "extracted" else (old.title, old.body) != (node.title, node.body)
+    return replace(node, updated_at=moment, updated_by=SYSTEM, revision=old.revision + 1) if edited else node

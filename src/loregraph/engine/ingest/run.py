@@ -86,7 +86,7 @@ class _Run:
         file = File(self._engine.store, source, found.location, last and last.state, again=self._restore)
 
         def take(nodes: list[Node]) -> None:
-            self.merger.add(nodes)
+            self.merger.add(nodes, exact_positions=file.exact_positions)
             self._report(replace(progress, done=progress.done + int(file.share_read * (self._done - progress.done))))
 
         try:

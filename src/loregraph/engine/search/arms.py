@@ -83,7 +83,7 @@ def linked(tx: Transaction, strengths: dict[str, float]) -> dict[str, float]:
     edges = [
         edge
         for edge in tx.edges.of(strengths, limit=_MOST_EDGES)
-        if edge.origin == "stated" or edge.relation != "part_of"
+        if edge.origin == "stated" or edge.relation == "links_to"
     ]
     others: dict[str, dict[str, float]] = {}
     for edge in edges:

@@ -43,6 +43,8 @@ def filter_for(
         authors=tuple(map(clean, checks.names("authors", author))) or None,
         after=start,
         before=end,
+        archived_kinds=tuple(kind.name for kind in schema.kinds.values() if kind.found_when_archived),
+        without_kinds=() if kinds else tuple(kind.name for kind in schema.kinds.values() if kind.secondary),
         lifecycles=("active", "archived", "cold") if archived else ("active",),
     )
 

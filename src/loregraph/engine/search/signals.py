@@ -9,8 +9,10 @@ from functools import lru_cache
 from loregraph.engine.search.arms import REACH
 from loregraph.engine.search.matching import Match
 from loregraph.engine.search.question import Question
+from loregraph.language.dates import relative_periods
 from loregraph.language.english import FIRST_PERSON, SECOND_PERSON, TIME_WORDS
 from loregraph.model.nodes import EPOCH
+from loregraph.store.values import Candidate
 
 _FULL_LENGTH = math.log1p(40)
 _LAST_HOUR = 70_000_000  # in the year 9955
@@ -49,7 +51,7 @@ class Signals:
             "phrase": self._phrase(match),
             "name": self._named.get(passage.node_id, 0.0),
             "speaker": self._speaker(match),
-            "date": self._nearness(passage.seconds // 3600) if question.periods else 0.0,
+            "date": self._date(passage) if question.periods else 0.0,
             "when": float(question.asks_when and not TIME_WORDS.isdisjoint(passage.terms.split(" "))),
             "whole": self._wholes[passage.parent or passage.node_id],
             "linked": self._linked.get(passage.node_id, 0.0),
@@ -83,6 +85,14 @@ class Signals:
         if self._talked_about and self._talked_about.search(f"{passage.heading} {passage.text}"):
             return 1.0 if passage.position is None else 0.6
         return 0.0
+
+    def _date(self, passage: Candidate) -> float:
+        """By when it was said, or by when a turn says that it happened."""
+        hour = min(passage.seconds // 3600, _LAST_HOUR)
+        told = relative_periods(passage.text, EPOCH + timedelta(hours=hour)) if passage.position is not None else {}
+        if any(asked.meets(period) for period in told.values() for asked in self._question.periods):
+            return 1.0
+        return self._nearness(hour)
 
     def _near_in_time(self, hour: float) -> float:
         distances = (

@@ -9,7 +9,7 @@ import apsw
 
 from loregraph.model.errors import Denied, Unavailable
 from loregraph.store.sqlite import migrations, rows
-from loregraph.store.sqlite.connections import WAIT_SECONDS, Connections, switch_to_wal
+from loregraph.store.sqlite.connections import Connections, switch_to_wal
 from loregraph.store.sqlite.edges import SqliteEdges
 from loregraph.store.sqlite.nodes import SqliteNodes
 from loregraph.store.sqlite.passages import SqlitePassages
@@ -40,6 +40,9 @@ class SqliteTransaction:
         found = self._db.execute("SELECT * FROM changes WHERE sequence > ? ORDER BY sequence LIMIT ?", (after, limit))
         return [Change(sequence, rows.from_micros(at), operation, id) for sequence, at, operation, id in found]
 
+    def last_change(self) -> int:
+        return int(self._db.execute("SELECT max(sequence) FROM changes").get or 0)
+
     def totals(self) -> Totals:
         db = self._db
         return Totals(
@@ -51,8 +54,8 @@ class SqliteTransaction:
 
 
 class SqliteStore:
-    def __init__(self, path: Path | None, *, read_only: bool) -> None:
-        self._connections = Connections(path, read_only=read_only)
+    def __init__(self, path: Path | None, *, read_only: bool, timeout: float) -> None:
+        self._connections = Connections(path, read_only=read_only, timeout=timeout)
         self._read_only = read_only
         self._sketches: dict[str, Sketches] = {}
         try:
@@ -70,7 +73,7 @@ class SqliteStore:
                 if not current:
                     raise Unavailable(f"the graph {self._connections.name} is empty or old; open it once for writing")
                 return
-            switch_to_wal(db)
+            switch_to_wal(db, self._connections.timeout)
             if not current:
                 with _transaction(db, "BEGIN IMMEDIATE"):
                     migrations.migrate(db)
@@ -128,7 +131,7 @@ class SqliteStore:
     def _locked(self, wait: bool = True) -> Iterator[apsw.Connection]:
         if self._read_only:
             raise Denied(f"the graph {self._connections.name} was opened read-only")
-        with self._connections.borrow(WAIT_SECONDS if wait else 0) as db, _transaction(db, "BEGIN IMMEDIATE"):
+        with self._connections.borrow(None if wait else 0) as db, _transaction(db, "BEGIN IMMEDIATE"):
             if db.pragma("user_version") != len(migrations.MIGRATIONS):
                 migrations.stored_format(db)  # a newer release has migrated the file since it was opened
             yield db

@@ -11,8 +11,6 @@ import apsw
 
 from loregraph.model.errors import Denied, Unavailable, quoted
 
-WAIT_SECONDS = 60
-
 _CAUSES: dict[type[apsw.Error], str] = {
     apsw.BusyError: "is locked by another writer; try again",
     apsw.CantOpenError: "cannot be opened; check that it is a file in a folder that you may write to",
@@ -26,7 +24,8 @@ _CAUSES: dict[type[apsw.Error], str] = {
 class Connections:
     """Lends each transaction a connection of its own. A graph in memory has one, which threads take in turn."""
 
-    def __init__(self, path: Path | None, *, read_only: bool) -> None:
+    def __init__(self, path: Path | None, *, read_only: bool, timeout: float) -> None:
+        self.timeout = timeout
         self.path = path
         self.name = quoted(path or ":memory:")
         self._read_only = read_only and path is not None
@@ -35,7 +34,7 @@ class Connections:
         self._closed = False
 
     @contextmanager
-    def borrow(self, wait: float = WAIT_SECONDS) -> Iterator[apsw.Connection]:
+    def borrow(self, wait: float | None = None) -> Iterator[apsw.Connection]:
         if self._closed:
             raise Unavailable(f"the graph {self.name} is closed")
         idle = self._idle.setdefault(os.getpid(), [])
@@ -44,7 +43,7 @@ class Connections:
                 db = idle.pop()
             except IndexError:
                 db = self._connect()
-            db.set_busy_handler(_Patience(wait))
+            db.set_busy_handler(_Patience(self.timeout if wait is None else wait))
             try:
                 yield db
             finally:
@@ -63,7 +62,7 @@ class Connections:
     def _connect(self) -> apsw.Connection:
         access = apsw.SQLITE_OPEN_READONLY if self._read_only else apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE
         db = apsw.Connection(self._address(), flags=access | apsw.SQLITE_OPEN_URI)
-        db.set_busy_handler(_Patience(WAIT_SECONDS))
+        db.set_busy_handler(_Patience(self.timeout))
         db.config(apsw.SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0)  # the file may have come with a cloned repository
         db.config(apsw.SQLITE_DBCONFIG_ENABLE_QPSG, 1)  # or a statement is planned again for each new value
         db.execute(
@@ -108,9 +107,9 @@ class _Patience:
         return True
 
 
-def switch_to_wal(db: apsw.Connection) -> None:
+def switch_to_wal(db: apsw.Connection, timeout: float) -> None:
     """The switch does not wait for a lock as other statements do, so it is tried until it is seen to hold."""
-    again, tries = _Patience(WAIT_SECONDS), 0
+    again, tries = _Patience(timeout), 0
     while True:
         try:
             mode = db.pragma("journal_mode", "wal")

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 import apsw
 
+from loregraph.model.filters import Filter
 from loregraph.model.nodes import Edge, Origin
 from loregraph.store.protocol import Direction
 from loregraph.store.sqlite import rows
@@ -45,6 +46,12 @@ class SqliteEdges:
             for row in self._db.execute(f"SELECT {_COLUMNS} FROM {join} {condition} LIMIT ?", (*values, limit or -1))
         }
         return [_edge(row) for row in found.values()][:limit]
+
+    def busiest(self, relation: str, where: Filter, limit: int | None = None) -> dict[str, int]:
+        condition, values = rows.condition(where)
+        leading = "SELECT count(*) FROM edges WHERE to_node = n.key AND relation = ? AND valid_to IS NULL"
+        query = f"SELECT n.id, ({leading}) FROM nodes n WHERE {condition} ORDER BY 2 DESC, n.key LIMIT ?"
+        return dict(self._db.execute(query, (relation, *values, limit or -1)))
 
     def put(self, edges: Sequence[Edge]) -> None:
         self._db.executemany(

@@ -46,9 +46,10 @@ class SqliteNodes:
         return {row[0]: _node(row[1:]) for row in found}
 
     def ids(self, where: Filter, limit: int | None = None) -> list[str]:
-        condition, values = rows.condition(where)
-        query = f"SELECT id FROM nodes n WHERE {condition} ORDER BY key DESC LIMIT ?"
-        return [id for (id,) in self._db.execute(query, (*values, limit or -1))]
+        return [id for (id,) in self._latest("id", where, limit)]
+
+    def labels(self, where: Filter, limit: int) -> list[Label]:
+        return list(map(_label, self._latest(_LABEL, where, limit)))
 
     def last_position(self, parent: str) -> int | None:
         last: int | None = self._db.execute("SELECT max(position) FROM nodes WHERE parent = ?", (parent,)).get
@@ -108,7 +109,7 @@ class SqliteNodes:
             "INSERT OR IGNORE INTO labels VALUES (?, ?, ?)",
             (
                 (keys[node.id], role, label)
-                for node, _, names, references in entries
+                for node, _, names, references, *_ in entries
                 for role, labels in (
                     ("name", names),
                     ("reference", references),
@@ -138,6 +139,11 @@ class SqliteNodes:
         self._passages.replace(list(keys.values()), {})
         self._db.execute(f"DELETE FROM nodes WHERE key IN {LISTED}", (doomed,))
         rows.log(self._db, "delete_node", keys)
+
+    def _latest(self, columns: str, where: Filter, limit: int | None) -> list[Row]:
+        condition, values = rows.condition(where)
+        query = f"SELECT {columns} FROM nodes n WHERE {condition} ORDER BY key DESC LIMIT ?"
+        return self._db.execute(query, (*values, limit or -1)).fetchall()
 
     def _keys(self, ids: Collection[str]) -> dict[str, int]:
         return dict(self._db.execute(f"SELECT id, key FROM nodes WHERE id IN {LISTED}", (listed(ids),)))

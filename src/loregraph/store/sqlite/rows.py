@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -56,10 +56,20 @@ def condition(where: Filter) -> tuple[str, list[Any]]:
     # SQLite takes a kind for rare, and would rather read all turns than use a date's index. The plus forbids that.
     narrower = authors or where.tags or where.ids or where.parents or where.after or where.before or where.digests
     kind = "+n.kind" if narrower else "n.kind"
-    for column, allowed in ((kind, where.kinds), ("n.lifecycle", where.lifecycles), ("n.author_key", authors)):
+    for column, allowed in ((kind, where.kinds), ("n.author_key", authors)):
         if allowed is not None:
-            clauses.append(f"{column} IN ({', '.join('?' * len(allowed))})")
+            clauses.append(f"{column} IN ({_marks(allowed)})")
             values += allowed
+    if where.lifecycles is not None:
+        also = f"n.lifecycle = 'archived' AND +n.kind IN ({_marks(where.archived_kinds)})"
+        clauses.append(f"(n.lifecycle IN ({_marks(where.lifecycles)}) OR {also})")
+        values += (*where.lifecycles, *where.archived_kinds)
+    if where.without_kinds:
+        clauses.append(f"n.kind NOT IN ({_marks(where.without_kinds)})")
+        values += where.without_kinds
+    if where.outside:
+        clauses.append("(n.parent IS NOT ? OR n.position < ?)")
+        values += where.outside
     if where.origin:  # written out, for the sake of the partial indexes
         clauses.append(f"n.origin = {apsw.format_sql_value(where.origin)}")
     tagged = "n.key IN (SELECT node FROM labels WHERE role = 'tag' AND label = ?)"
@@ -68,6 +78,7 @@ def condition(where: Filter) -> tuple[str, list[Any]]:
         *((tagged, tag.casefold()) for tag in where.tags),
         ("n.date > ?", to_micros(where.after)),
         ("n.date < ?", to_micros(where.before)),
+        ("n.status = ?", where.status),
         ("n.root = ?", root),
         ("n.path = ?", path),
         (f"n.digest IN {LISTED}", None if where.digests is None else listed(where.digests)),
@@ -78,6 +89,10 @@ def condition(where: Filter) -> tuple[str, list[Any]]:
             clauses.append(clause)
             values.append(value)
     return " AND ".join(clauses), values
+
+
+def _marks(values: Sized) -> str:
+    return ", ".join("?" * len(values))
 
 
 def log(db: apsw.Connection, operation: str, ids: Iterable[str]) -> None:

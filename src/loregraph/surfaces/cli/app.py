@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 from importlib import import_module
+from keyword import iskeyword
 from typing import NoReturn
 
 import click
@@ -19,8 +20,10 @@ _GROUPS = (
     ("Read files", "ingesting", ("ingest", "embed")),
     ("Nodes", "nodes", ("add", "get", "update", "history", "forget", "nodes")),
     ("Edges", "edges", ("link", "unlink", "related", "anchors")),
-    ("Look after the graph", "health", ("init", "stats", "doctor", "backup")),
-    ("Connect", "connecting", ("mcp", "completion")),
+    ("Conversations", "memory", ("conversations", "topics", "tasks", "brief", "report", "record", "compact", "import")),
+    ("The person", "profile", ("profile", "onboard")),
+    ("Look after the graph", "health", ("init", "stats", "doctor", "backup", "snapshot", "wipe")),
+    ("Connect", "connecting", ("install", "uninstall", "mcp", "hook", "completion")),
 )
 _MODULES = {name: module for _, module, names in _GROUPS for name in names}
 
@@ -39,11 +42,11 @@ class _Commands(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, _, names in _GROUPS:
             with formatter.section(heading):
-                formatter.write_dl([(f"{name:10}", _load(name).get_short_help_str(90)) for name in names])
+                formatter.write_dl([(f"{name:13}", _load(name).get_short_help_str(90)) for name in names])
 
 
 def _load(name: str) -> click.Command:
-    command: click.Command = getattr(import_module(f"{__package__}.{_MODULES[name]}"), name)
+    command: click.Command = getattr(import_module(f"{__package__}.{_MODULES[name]}"), name + "_" * iskeyword(name))
     return command
 
 

@@ -18,14 +18,7 @@ _EXCERPT = 320
 _query = click.argument("query", nargs=-1, required=True)
 
 
-def _show_context(context: Context) -> None:
-    if context.text:
-        output.say(context.text)
-    else:
-        output.tell("nothing relevant")
-
-
-@command(_show_context)
+@command(output.context)
 @_query
 @click.option("--budget", type=click.IntRange(1, limits.BUDGET), default=2000, show_default=True, help="In tokens.")
 @filters

@@ -44,28 +44,41 @@ def _unmarked(value: Any) -> Any:
     return value.removeprefix(_TEXT) if isinstance(value, str) else value
 
 
-def command(show: Function, *, creates: bool = False) -> Callable[[Function], click.Command]:
-    """Declares a command that is given the open graph and returns a result, printed by `show` or as JSON."""
+def command(
+    show: Function, *, creates: bool = False, anywhere: bool = False, name: str | None = None
+) -> Callable[[Function], click.Command]:
+    """Declares a command that is given the open graph and returns a result, printed by `show` or as JSON.
+
+    One that works `anywhere` has no use for the project's graph, and is given an empty one.
+    """
 
     def declare(function: Function) -> click.Command:
         @wraps(function)
         def call(as_json: bool, **arguments: Any) -> None:
-            result = function(opened(creates=creates), **arguments)
+            result = function(opened(creates=creates, location=":memory:" if anywhere else None), **arguments)
             (output.as_json if as_json else show)(result)
             for warning in getattr(result, "warnings", ()):
                 output.tell(f"warning: {warning}")
             click.get_current_context().exit(click.get_current_context().meta.get("status", 0))
 
-        declared = click.command(cls=_Command)(call)
+        declared = click.command(name, cls=_Command)(call)
         declared.params.append(click.Option(["--json", "as_json"], is_flag=True, help="Print the result as JSON."))
         return declared
 
     return declare
 
 
-def opened(*, creates: bool, read_only: bool = False) -> Graph:
+def opened(*, creates: bool, read_only: bool = False, location: str | None = None) -> Graph:
     ctx = click.get_current_context()
-    return ctx.with_resource(open_graph(ctx.obj, read_only, create=creates))
+    return ctx.with_resource(open_graph(location or ctx.obj, read_only, create=creates))
+
+
+def confirm(question: str, yes: bool) -> None:
+    """Asks on a terminal. Elsewhere only --yes will do."""
+    if not yes and not sys.stdin.isatty():
+        raise click.UsageError("this cannot be undone, and there is no terminal to ask at; add --yes")
+    if not yes:
+        click.confirm(question, abort=True, err=True)
 
 
 def fail_after_output() -> None:
@@ -96,6 +109,8 @@ filters = options(
     click.option("--after", metavar="DATE", help="Only what is later than this."),
     click.option("--before", metavar="DATE", help="Only what is earlier than this."),
 )
+yes = click.option("--yes", is_flag=True, help="Do not ask first.")
+person = click.option("--person", help="Whose profile. By default, yours.")
 archived = click.option("--archived", is_flag=True, help="Include archived and cold nodes.")
 
 

@@ -3,13 +3,76 @@
 import click
 from click.shell_completion import BashComplete, FishComplete, ZshComplete
 
-from loregraph.surfaces.cli.commands import opened
+from loregraph.graph import Graph
+from loregraph.surfaces.cli import output
+from loregraph.surfaces.cli.commands import command, opened, options
+from loregraph.surfaces.hooks.installing import HOSTS, Installation, change_settings
 
 _SHELLS = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}
+_installing = options(
+    click.argument("host", type=click.Choice(list(HOSTS))),
+    click.option("--user", is_flag=True, help="For all your projects, not only this one."),
+    click.option("--dry-run", is_flag=True, help="Show the changes, and make none."),
+)
+
+
+def _show_installation(done: Installation) -> None:
+    for change in done.changes:
+        output.say(change.diff if done.dry_run else f"{'removed' if change.removed else 'wrote'} {change.path}")
+    if not done.changes:
+        output.say("nothing to change")
+
+
+@command(_show_installation, anywhere=True)
+@_installing
+def install(_: Graph, host: str, user: bool, dry_run: bool) -> Installation:
+    """Set up an agent host to use the graph.
+
+    Claude Code gets hooks and the MCP server; Codex and Cursor get the MCP server. Other settings stay.
+
+    \b
+    Examples:
+      loregraph install claude-code
+      loregraph install cursor --dry-run
+    """
+    done = change_settings(host, click.get_current_context().obj, user=user, dry_run=dry_run, remove=False)
+    if not user and not dry_run:
+        opened(creates=True)
+    return done
+
+
+@command(_show_installation, anywhere=True)
+@_installing
+def uninstall(_: Graph, host: str, user: bool, dry_run: bool) -> Installation:
+    """Take Loregraph out of a host's settings. The graph stays.
+
+    \b
+    Example:
+      loregraph uninstall claude-code
+    """
+    return change_settings(host, None, user=user, dry_run=dry_run, remove=True)
+
+
+@click.command(context_settings={"ignore_unknown_options": True, "allow_extra_args": True})
+@click.pass_obj
+def hook(graph: str | None) -> None:
+    """Handle an event of Claude Code, read from standard input.
+
+    "install" sets it up. It always exits with 0, and notes its failures in .loregraph/hook.log.
+
+    \b
+    Example:
+      echo '{"hook_event_name": "SessionStart", "session_id": "demo"}' | loregraph hook
+    """
+    from loregraph.surfaces.hooks.run import run
+
+    run(graph)
 
 
 @click.command()
-@click.option("--toolsets", default="", metavar="NAMES", help="More tools, with commas: inspect, admin, or all.")
+@click.option(
+    "--toolsets", default="", metavar="NAMES", help="More tools, with commas: memory, inspect, admin, or all."
+)
 @click.option("--read-only", is_flag=True, help="Offer only the tools that read.")
 def mcp(toolsets: str, read_only: bool) -> None:
     """Serve the graph to an agent over MCP, on standard input and output.

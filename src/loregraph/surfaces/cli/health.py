@@ -2,11 +2,12 @@
 
 import click
 
+from loregraph.areas.exchange.snapshots import Difference, Snapshot
 from loregraph.graph import Graph
 from loregraph.model.errors import Unavailable
-from loregraph.model.results import Backup, Diagnosis, Stats
+from loregraph.model.results import Backup, Diagnosis, Forgotten, Stats
 from loregraph.surfaces.cli import output, progress
-from loregraph.surfaces.cli.commands import command, fail_after_output
+from loregraph.surfaces.cli.commands import command, confirm, fail_after_output, yes
 
 
 @command(lambda stats: output.say(f"the graph is ready at {stats.location}"), creates=True)
@@ -81,3 +82,64 @@ def backup(graph: Graph, path: str) -> Backup:
       loregraph backup backups/monday.db
     """
     return graph.backup(path)
+
+
+@command(lambda taken: output.say(taken.name))
+@click.argument("name", required=False)
+def take(graph: Graph, name: str | None) -> Snapshot:
+    """Name the graph's present state."""
+    return graph.snapshots.take(name)
+
+
+def _show_snapshots(taken: list[Snapshot]) -> None:
+    rows = ((s.name, f"{s.taken_at:%Y-%m-%d %H:%M}", sum(s.kinds.values()), sum(s.relations.values())) for s in taken)
+    output.table(("name", "time (UTC)", "nodes", "edges"), rows)
+
+
+@command(_show_snapshots, name="list")
+def list_snapshots(graph: Graph) -> list[Snapshot]:
+    """List the snapshots."""
+    return graph.snapshots.all()
+
+
+def _show_difference(found: Difference) -> None:
+    output.say(", ".join(f"{shift:+,} {name}" for name, shift in found.kinds.items()) or "the same number of each kind")
+    nodes = (("added", found.added), ("changed", found.changed))
+    rows = [(what, node.id, node.kind, output.label(node)) for what, listed in nodes for node in listed]
+    output.table(("what", "id", "kind", "title"), rows + [("removed", id, "", "") for id in found.removed])
+
+
+@command(_show_difference)
+@click.argument("first")
+@click.argument("second", required=False)
+def diff(graph: Graph, first: str, second: str | None) -> Difference:
+    """Show what changed from one snapshot to a later one, or to the present."""
+    return graph.snapshots.diff(first, second)
+
+
+@click.group(commands=[take, list_snapshots, diff])
+def snapshot() -> None:
+    """Name a state of the graph, and compare two.
+
+    \b
+    Examples:
+      loregraph snapshot take monday
+      loregraph snapshot list
+      loregraph snapshot diff monday
+    """
+
+
+@command(output.forgotten)
+@yes
+def wipe(graph: Graph, yes: bool) -> Forgotten:
+    """Erase everything in the project's graph.
+
+    Your profile stays; "profile wipe" erases that.
+
+    \b
+    Example:
+      loregraph wipe --yes
+    """
+    stats = graph.stats()
+    confirm(f"Erase all {output.count(stats.nodes, 'node')} in {stats.location} for good?", yes)
+    return graph.wipe(confirm=True)

@@ -6,7 +6,7 @@ from collections import Counter
 import click
 
 from loregraph.graph import Graph
-from loregraph.model.results import EmbedResult, IngestResult
+from loregraph.model.results import EmbedResult, IngestResult, Skipped
 from loregraph.surfaces.cli import output, progress
 from loregraph.surfaces.cli.commands import command, fail_after_output
 from loregraph.surfaces.cli.output import count
@@ -24,16 +24,16 @@ def _show_ingest(result: IngestResult) -> None:
     )
 
 
-def _report_skipped(result: IngestResult) -> None:
+def report_skipped(files: list[Skipped]) -> None:
     """Names each file that failed, and counts those that are of no kind that is read."""
-    passed = Counter(skipped.reason for skipped in result.skipped if not skipped.failed)
-    for skipped in result.skipped:
+    passed = Counter(skipped.reason for skipped in files if not skipped.failed)
+    for skipped in files:
         if skipped.failed or (len(passed) <= _REASONS_SHOWN and passed[skipped.reason] == 1):
             output.tell(f"skipped {skipped.path}: {skipped.reason}")
-    for reason, files in passed.most_common(_REASONS_SHOWN):
-        if files > 1 or len(passed) > _REASONS_SHOWN:
-            output.tell(f"skipped {count(files, 'file')}: {reason}")
-    if rest := sum(files for _, files in passed.most_common()[_REASONS_SHOWN:]):
+    for reason, number in passed.most_common(_REASONS_SHOWN):
+        if number > 1 or len(passed) > _REASONS_SHOWN:
+            output.tell(f"skipped {count(number, 'file')}: {reason}")
+    if rest := sum(number for _, number in passed.most_common()[_REASONS_SHOWN:]):
         output.tell(f"skipped {count(rest, 'other file')}; --json lists each")
 
 
@@ -44,7 +44,7 @@ def _report_skipped(result: IngestResult) -> None:
 def ingest(graph: Graph, path: str, embed: bool, restore: bool) -> IngestResult:
     """Read a file or folder, or catch up with its changes.
 
-    Reads Markdown, plain text and JSON message lists, and honours .gitignore. It is safe to interrupt: the next run
+    Reads Markdown, plain text and conversations, and honours .gitignore. It is safe to interrupt: the next run
     goes on from there.
 
     \b
@@ -54,7 +54,7 @@ def ingest(graph: Graph, path: str, embed: bool, restore: bool) -> IngestResult:
     """
     with progress.shown() as show:
         result = graph.ingest(path, embed, restore=restore, progress=show)
-    _report_skipped(result)
+    report_skipped(result.skipped)
     if result.skipped and not os.path.isdir(os.path.expanduser(path)):
         fail_after_output()
     return result

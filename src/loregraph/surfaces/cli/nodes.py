@@ -12,7 +12,7 @@ from loregraph.language.names import title_from
 from loregraph.model.nodes import LIVING, Node
 from loregraph.model.results import Forgotten
 from loregraph.surfaces.cli import output
-from loregraph.surfaces.cli.commands import KINDS, archived, command, filters, options, parse_props, text_or_input
+from loregraph.surfaces.cli.commands import KINDS, archived, command, filters, options, parse_props, text_or_input, yes
 from loregraph.surfaces.cli.output import styled
 from loregraph.surfaces.excerpts import from_cited_line
 
@@ -89,7 +89,7 @@ def get(graph: Graph, ref: str) -> Node:
 @click.option("--body", help="The new text, or - for standard input.")
 @_fields
 @click.option("--status", help="A status of your own.")
-@click.option("--lifecycle", type=click.Choice(LIVING), help="Only active nodes show in search and context.")
+@click.option("--lifecycle", type=click.Choice(LIVING), help="Search finds active nodes and archived turns.")
 @click.option("--permanent/--not-permanent", default=None, help="Whether it is marked to be kept.")
 @click.option("--expected-revision", type=int, metavar="N", help="Fail if the node is no longer at this revision.")
 def update(graph: Graph, ref: str, body: str | None, props: str | None, **arguments: Any) -> Node:
@@ -126,19 +126,13 @@ def history(graph: Graph, ref: str) -> list[Node]:
     return graph.history(ref)
 
 
-def _show_forgotten(forgotten: Forgotten) -> None:
-    output.say(f"forgot {output.count(len(forgotten.ids), 'node')}")
-    for copy in forgotten.copies:
-        output.say(f"the text may remain in {copy}")
-
-
-@command(_show_forgotten)
+@command(output.forgotten)
 @_ref
-@click.option("--yes", is_flag=True, help="Do not ask first.")
+@yes
 def forget(graph: Graph, ref: str, yes: bool) -> Forgotten:
     """Erase a node for good, with all that is derived from it.
 
-    To hide a node but keep it, use "update --lifecycle archived".
+    To hide a node but keep it, use "update --lifecycle cold".
 
     \b
     Example:

@@ -11,6 +11,7 @@ import click
 from loregraph.language.decoding import clean, printable
 from loregraph.language.names import title_from
 from loregraph.model.nodes import Node
+from loregraph.model.results import Context, Forgotten
 from loregraph.surfaces.plain import plain
 
 
@@ -74,6 +75,19 @@ def label(node: Node) -> str:
     if node.origin == "extracted":
         return f"{node.title} ({node.source.path if node.source else node.kind})"
     return node.title or f"{node.author}: {title_from(node.body)}"
+
+
+def forgotten(result: Forgotten) -> None:
+    say(f"forgot {count(len(result.ids), 'node')}")
+    for copy in result.copies:
+        say(f"the text may remain in {copy}")
+
+
+def context(result: Context) -> None:
+    if result.text:
+        say(result.text)
+    else:
+        tell("nothing relevant")
 
 
 def count(number: int, noun: str) -> str:

@@ -32,7 +32,9 @@ def reply(result: Any, ref: str) -> types.CallToolResult:
         return _result(_node(result, _WHOLE_BODY))
     if isinstance(result, Iterator):
         result = list(islice(result, _MOST_ITEMS + 1))
-    elif isinstance(result, list) and result and isinstance(result[0], Node):  # revisions, which `get` cannot give
+    elif (
+        isinstance(result, list) and len({getattr(part, "id", None) for part in result} - {None}) == 1
+    ):  # revisions, which `get` cannot give
         result = [_node(node, _WHOLE_BODY // min(len(result), _MOST_ITEMS)) for node in result[-_MOST_ITEMS:]]
     fields = plain(result, lambda part: part)
     fields = fields if isinstance(fields, dict) else {"result": result}

@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from operator import or_
 from types import NoneType, UnionType
@@ -14,14 +14,14 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from loregraph.graph import Graph
 from loregraph.model import checks
 from loregraph.model.errors import InvalidInput
-from loregraph.model.operations import Operation, operations_of
+from loregraph.surfaces.catalogue import OPERATIONS, Offered
 
 _ALWAYS = "core"
 
 
 class Tool(NamedTuple):
     definition: types.Tool
-    operation: Operation
+    offered: Offered
     arguments: type[BaseModel]
 
     def call(self, graph: Graph, given: Mapping[str, Any]) -> Any:
@@ -30,21 +30,21 @@ class Tool(NamedTuple):
         except ValidationError as error:
             problems = (f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}" for problem in error.errors()[:3])
             raise InvalidInput("; ".join(problems)) from None
-        return getattr(graph, self.definition.name)(**{name: getattr(valid, name) for name in valid.model_fields_set})
+        return self.offered.on(graph)(**{name: getattr(valid, name) for name in valid.model_fields_set})
 
 
 def tools_for(toolsets: Sequence[str], *, read_only: bool) -> dict[str, Tool]:
-    operations = operations_of(Graph)
-    known = dict.fromkeys([*(operation.toolset for operation in operations.values()), "all"])
+    known = dict.fromkeys([*(offered.operation.toolset for offered in OPERATIONS.values()), "all"])
     chosen = {_ALWAYS, *(checks.one_of("a toolset", name, known) for name in toolsets)}
     return {
-        name: _tool(name, getattr(Graph, name), operation)
-        for name, operation in operations.items()
-        if chosen & {operation.toolset, "all"} and (operation.effect == "reads" or not read_only)
+        name: _tool(name, offered)
+        for name, offered in OPERATIONS.items()
+        if chosen & {offered.operation.toolset, "all"} and (offered.operation.effect == "reads" or not read_only)
     }
 
 
-def _tool(name: str, method: Callable[..., Any], operation: Operation) -> Tool:
+def _tool(name: str, offered: Offered) -> Tool:
+    _, method, operation = offered
     summary, _, described = inspect.cleandoc(method.__doc__ or "").partition("\n\nArgs:\n")
     descriptions = dict(re.findall(r"^ {4}(\w+): (.+)$", described, re.MULTILINE))
     fields: dict[str, Any] = {
@@ -70,7 +70,7 @@ def _tool(name: str, method: Callable[..., Any], operation: Operation) -> Tool:
             open_world_hint=operation.files,
         ),
     )
-    return Tool(definition, operation, arguments)
+    return Tool(definition, offered, arguments)
 
 
 def _in_json(annotation: Any) -> Any:

@@ -2,11 +2,7 @@ import os
 from datetime import UTC, datetime
 
 import pytest
-from support import bodies, messages, write
-
-
-def said(graph):
-    return [turn.body for turn in sorted(graph.nodes(["turn"]), key=lambda turn: turn.position)]
+from support import bodies, messages, said, write
 
 
 def numbered(*numbers):
@@ -21,7 +17,7 @@ def test_each_message_is_a_stated_turn_of_one_conversation(graph):
     ]
     graph.ingest(write("chat.json", {"id": "c1", "messages": talk}))
     first, second = graph.nodes(["turn"])
-    assert (first.author, first.props, first.origin) == ("Ana", {"role": "user", "message_id": "m1"}, "stated")
+    assert (first.author, first.props["message_id"], first.origin) == ("Ana", "m1", "stated")
     assert first.occurred_at == datetime(2026, 3, 14, 9, tzinfo=UTC)
     assert (second.author, second.body) == ("assistant", "Hi\n\nthere")
     assert graph.related("c1").nodes[1:] == [first, second]

@@ -1,0 +1,1 @@
+"""A graph over time, and between places: for now, snapshots."""

@@ -1,0 +1,83 @@
+"""Covers old turns with summaries, and archives them."""
+
+from collections.abc import Sequence
+
+from loregraph.areas.memory.results import Compacted
+from loregraph.areas.memory.summaries import key_sentences
+from loregraph.engine.core import Engine
+from loregraph.engine.entries import entry_for, vetted
+from loregraph.engine.wikilinks import inferred_edge
+from loregraph.engine.writing import SYSTEM, save
+from loregraph.language.dates import now
+from loregraph.model import checks, limits
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import Node, random_id
+from loregraph.store.protocol import Transaction
+
+_COVERED = 20
+_BATCH = 1000
+
+
+def compact(engine: Engine, keep: int) -> Compacted:
+    checks.whole("keep", keep, 0, limits.RELATED_NODES)
+    with engine.store.read() as tx:
+        conversations = tx.nodes.ids(Filter(kinds=("conversation",)))
+        newest = tx.passages.get(tx.passages.newest(Filter(kinds=("turn",)), keep))
+        waiting = {id: tx.nodes.ids(Filter(kinds=("turn",), parents=(id,))) for id in conversations[::-1]}
+    kept = {passage.node_id for passage in newest}
+    summaries = archived = 0
+    for ids in waiting.values():
+        old = [id for id in ids[::-1] if id not in kept]
+        for start in range(0, len(old), _BATCH):
+            covered = _cover(engine, old[start : start + _BATCH])
+            summaries, archived = summaries + len(covered), archived + sum(covered)
+    return Compacted(summaries, archived)
+
+
+def _cover(engine: Engine, ids: Sequence[str]) -> list[int]:
+    """Summarises some turns of one conversation. Returns how many turns each summary covers."""
+    with engine.store.read() as tx:
+        turns = sorted(
+            (turn for turn in tx.nodes.get(ids).values() if not turn.permanent), key=lambda t: t.position or 0
+        )
+    runs = [turns[start : start + _COVERED] for start in range(0, len(turns), _COVERED)]
+    drafts = [(run, entry_for(engine.schema, _summary(run))) for run in runs]
+    if not drafts:
+        return []
+    with engine.store.write() as tx:
+        present = tx.nodes.get(ids)  # a turn that was edited, forgotten or covered meanwhile waits for the next time
+        drafts = [
+            (run, entry)
+            for run, entry in drafts
+            if all(present.get(t.id) == t and t.lifecycle == "active" for t in run)
+        ]
+        save(tx, [entry for _, entry in drafts], {})
+        tx.edges.put([inferred_edge(entry.node.id, "derived_from", turn.id) for run, entry in drafts for turn in run])
+        tx.nodes.set_lifecycle([turn.id for run, _ in drafts for turn in run], "archived")
+    return [len(run) for run, _ in drafts]
+
+
+def _summary(run: Sequence[Node]) -> Node:
+    moment, last = now(), run[-1]
+    summary = Node(
+        *(
+            random_id(),
+            "summary",
+            f"Summary of {len(run)} turns up to {last.date.date()}",
+            "\n".join(key_sentences(run)),
+        ),
+        props={"conversation": last.parent, "first": run[0].position, "last": last.position},
+        author=SYSTEM,
+        occurred_at=last.date,
+        created_at=moment,
+        updated_at=moment,
+        updated_by=SYSTEM,
+    )
+    return vetted(summary)
+
+
+def uncover(tx: Transaction, summaries: Sequence[str]) -> None:
+    """Makes the turns active again whose summaries are about to go, so that they are covered anew."""
+    turns = tuple(edge.to_id for edge in tx.edges.of(summaries, "out", relations=["derived_from"]))
+    if turns:
+        tx.nodes.set_lifecycle(tx.nodes.ids(Filter(ids=turns, lifecycles=("archived",))), "active")

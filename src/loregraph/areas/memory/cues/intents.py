@@ -1,0 +1,37 @@
+"""What a turn is for."""
+
+import re
+
+from loregraph.areas.memory.cues.tasks import WORK
+
+_PLEASANTRY = r"(?:hi|hello|hey|bye|good|morning|night|thanks|thank|you|cheers|great|nice|cool|perfect|a|lot|there)"
+_ASSENT = (
+    r"(?:yes|yep|yeah|ok|okay|sure|agreed|right|lgtm|go|ahead|on|continue|proceed|do|it|please|sounds|looks|that|fine)"
+)
+# The first that matches the start of the turn.
+_INTENTS = (
+    ("pleasantry", re.compile(rf"(?:{_PLEASANTRY}\b\W*)++$")),
+    ("confirmation", re.compile(rf"(?:(?:{_ASSENT}|{_PLEASANTRY})\b\W*)++$")),
+    ("correction", re.compile(r"(?:no[,.!]|no$|nope|actually\b|that's (?:wrong|not)|that is (?:wrong|not)|i meant)")),
+    (
+        "request",
+        re.compile(rf"(?:please\b|(?:can|could|would) you\b|let's\b|(?:{WORK}|run|show|explain|find|check|use) )"),
+    ),
+)
+_DECISION = re.compile(
+    r"\b(?:we|i)(?: have|'ve)? (?:decided|chose|agreed|settled on|picked)\b|\b(?:we'll|we will) (?:use|go with)\b"
+)
+_PROBLEM = re.compile(
+    r"\b(?:fail(?:s|ed|ing)|crash(?:es|ed)|broken|traceback|an error|a bug|(?:doesn't|does not) work)\b"
+)
+
+
+def intent(text: str) -> str:
+    """One of pleasantry, confirmation, correction, request, question, decision, problem and statement."""
+    start = text[:400].lower().replace("’", "'").strip()
+    for name, pattern in _INTENTS:
+        if pattern.match(start):
+            return name
+    if text.rstrip().endswith(("?", "？")):
+        return "question"
+    return "decision" if _DECISION.search(start) else "problem" if _PROBLEM.search(start) else "statement"

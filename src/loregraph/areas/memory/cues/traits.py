@@ -1,0 +1,188 @@
+"""What a person says about themselves and how they want things done, and which such statements clash."""
+
+import re
+from typing import NamedTuple
+
+from loregraph.areas.memory.cues.tasks import WORK
+from loregraph.areas.memory.results import Category
+from loregraph.language.terms import index_terms
+
+_LONGEST = 200
+_DO = (
+    f"{WORK}|use|run|ask|commit|push|force|put|keep|include|check|test|answer|reply|respond|explain|show|prefer|format|sort"
+    "|pin|sign|squash|rebase|amend|touch|edit|modify|change|store|log|print|hard-?code|mock|skip|call|name|cite|prefix"
+    "|indent|validate|return|import|open|confirm|wrap|type|annotate|end|mention|apologi[sz]e|lint"
+    "|make sure|tell me|give me"
+)
+_LEAD = (
+    r"(?:(?:ok|okay|also|and|but|so|oh|no|actually|btw|by the way|in general|generally|personally|now"
+    r"|these days|remember|note|please)\b[,:]? )*"
+)
+_JOB = (
+    r"(?:developer|engineer|programmer|scientist|designer|architect|researcher|analyst|manager|student"
+    r"|teacher|writer|sre)"
+)
+_RULES: tuple[tuple[Category, str], ...] = (
+    ("rule", rf"(?:(?:you|we) (?:should|must) )?(?:always|never) (?:{_DO})\b"),
+    (
+        "rule",
+        r"(?:from now on|going forward|in (?:the )?future),? (?:please )?(?:always |never |don't "
+        rf"|do not )?(?:{_DO})\b",
+    ),
+    ("rule", rf"(?:don't|do not) (?:ever (?:{_DO})\b|(?:{_DO})\b.*\b(?:ever|again)\W*$)"),
+    ("rule", rf"i (?:want|need|would like) you to (?:always|never) (?:{_DO})\b"),
+    (
+        "preference",
+        r"i (?:(?:really|much|strongly|generally|usually|always|now|still|actually) )?prefer (?!(?:it|that"
+        r"|this|these|those|the (?:first|second|last|other|former|latter)|your|option)\b)",
+    ),
+    ("preference", r"i (?:always|never) (?:use|write|indent|format|commit|rebase|squash)\b"),
+    (
+        "preference",
+        r"my (?:preferred|favou?rite) (?:\w+ )?(?:language|editor|shell|framework|library|database|tool|ide|os) is\b",
+    ),
+    ("style", r"keep (?:your |all )?(?:answers|replies|responses|explanations|comments|commit messages) \w"),
+    (
+        "expertise",
+        r"i(?:'m| am) (?:an expert|(?:very |quite )?(?:experienced|proficient|fluent)|new(?= to)"
+        r"|a beginner) (?:in|with|at|to) (?!(?:this|that|it|the|all|here)\b)",
+    ),
+    ("expertise", r"i(?: have|'ve got) (?:\w+ ){1,2}years of (?:\w+ )?experience\b"),
+    (
+        "education",
+        r"i (?:have|hold|earned|got) (?:an?|my) (?:ph\.?d|doctorate|master'?s|bachelor'?s|[bm]sc|mba"
+        r"|degree)(?: degree)? (?:in|from)\b",
+    ),
+    ("education", r"i (?:studied \w+(?: \w+)? at|majored in|graduated from) "),
+    ("context", rf"i(?:'m| am) an? (?:[\w-]+ ){{0,3}}{_JOB}\b"),
+    (
+        "context",
+        r"(?:i work (?:as an?|at) (?!(?:it|night|home|the)\b)|my name is |my time ?zone is |i (?:develop"
+        r"|work) on (?:an? )?(?:mac|linux|windows|ubuntu))",
+    ),
+    (
+        "interest",
+        r"(?:my hobbies (?:are|include)|i(?:'m| am) (?:really |very )?passionate about) (?!(?:it|this|that)\b)",
+    ),
+)
+_HINT = re.compile(r"(?i)\b(?:i|my|always|never|ever|again|keep|now on|forward|future)\b")
+_PASSING = re.compile(
+    r"(?i)\?|“…”|\b(?:for now|this time|today|right now|here|in this case|this one|kidding|never mind|if you want)\b"
+)
+_OF_STYLE = re.compile(
+    r"(?i)\b(?:docstrings?|answers?|replies|responses|explanations|concise|verbose|emojis?|tone|bullet)\b"
+)
+_CLAUSE = re.compile(
+    r",? (?:and|but|so) (?=(?:i|always|never|can|could|please|need|want|would|let's|currently)\b)|; "
+    r"|, (?=(?:can|could|please)\b)",
+    re.IGNORECASE,
+)
+
+# Choices of which a person makes one. Words joined by a slash are the same choice.
+_RIVALS = (
+    "tabs spaces",
+    "pytest unittest nose",
+    "jest vitest mocha",
+    "npm yarn pnpm bun",
+    "pip poetry uv conda pipenv",
+    "vim/neovim emacs vscode",
+    "bash zsh fish",
+    "rebase merge",
+    "camelcase snakecase",
+    "concise/short/brief/terse verbose/long/detailed/thorough",
+    "british american",
+)
+_ABOUT_LIKING = frozenset(
+    index_terms(
+        "prefer preferred favorite favourite always never ever use using really much strongly generally"
+        " usually now still actually please keep want like forward future"
+    )[0]
+)
+
+
+class Claim(NamedTuple):
+    category: Category
+    text: str
+
+
+def claims(sentences: list[str]) -> list[Claim]:
+    found = []
+    for sentence in sentences:
+        for clause in _CLAUSE.split(sentence) if _HINT.search(sentence) else ():
+            text = re.sub(rf"(?i)^{_LEAD}", "", clause).rstrip(".!, ")
+            category = next((name for name, pattern in _RULES if re.match(pattern, text, re.IGNORECASE)), None)
+            if (
+                category
+                and len(text) <= _LONGEST
+                and not _PASSING.search(text)
+                and _stance(text).wanted | _stance(text).refused
+            ):
+                styled = category == "preference" and _OF_STYLE.search(text)
+                found.append(Claim("style" if styled else category, text[0].upper() + text[1:]))
+    return found
+
+
+class _Stance(NamedTuple):
+    wanted: frozenset[str]
+    refused: frozenset[str]
+    scope: frozenset[str]
+    """What it is for: "Go" in "tabs in Go"."""
+    noun: str
+    """The last of two words that are wanted: "quotes" in "single quotes"."""
+
+
+def _stance(text: str) -> _Stance:
+    def terms(part: str) -> list[str]:
+        return [term for term in index_terms(part)[0] if term not in _ABOUT_LIKING]
+
+    choice, *scope = re.split(r" (?:for|in|when|while) ", re.split(r" because | since ", text)[0], maxsplit=1)
+    first, *second = re.split(
+        r" (?:over|instead of|rather than|not|to (?=\w+$)(?<!prefer to ))|, not ", choice, maxsplit=1
+    )
+    wanted, refused = terms(first), terms("".join(second))
+    if re.search(r"(?i)\b(?:never|don't|do not|no)\b", first):
+        wanted, refused = refused, wanted
+    return _Stance(
+        frozenset(wanted), frozenset(refused), frozenset(terms("".join(scope))), wanted[1] if len(wanted) == 2 else ""
+    )
+
+
+def same(one: str, other: str) -> bool:
+    return _stance(one) == _stance(other)
+
+
+def clash(one: Claim, other: Claim) -> bool:
+    """Whether a person cannot mean both."""
+    if not {one.category, other.category} <= {"rule", "preference", "style"}:
+        return any(
+            all(t.text.lower().startswith(fact) for t in (one, other))
+            for fact in ("my name is", "i work at", "my time")
+        )
+    a, b = _stance(one.text), _stance(other.text)
+    if a.scope and b.scope and not a.scope & b.scope:
+        return False
+    if (a.wanted and a.wanted == b.refused) or (b.wanted and b.wanted == a.refused):
+        return True
+    if not a.wanted or not b.wanted or a.wanted <= b.wanted or b.wanted <= a.wanted:
+        return False
+    choosing = "rule" not in (one.category, other.category) and a.noun == b.noun and a.noun in _ONE_KIND_OF
+    return choosing or any(_rivals(a.wanted, b.wanted, group) for group in _RIVALS) or _same_slot(one, other, a, b)
+
+
+_ONE_KIND_OF = frozenset(index_terms("quotes mode theme docstrings imports indentation case spelling units")[0])
+
+
+def _same_slot(one: Claim, other: Claim, a: _Stance, b: _Stance) -> bool:
+    """ "Redis for caching" and "Valkey for caching"; or two favourite editors."""
+    slots = [re.match(r"(?i)my (?:preferred|favou?rite) (.+?) is", trait.text) for trait in (one, other)]
+    if slots[0] and slots[1]:
+        return slots[0][1] == slots[1][1]
+    return bool(a.scope) and a.scope == b.scope and len(a.wanted) == len(b.wanted) == 1 and " for " in one.text
+
+
+def _rivals(one: frozenset[str], other: frozenset[str], group: str) -> bool:
+    choices = [{index_terms(word)[0][0] for word in choice.split("/")} for choice in group.split()]
+    picks = [{at for at, choice in enumerate(choices) if choice & wanted} for wanted in (one, other)]
+    # "Short functions" and "long answers" are about different things.
+    subjects = [wanted.difference(*choices) for wanted in (one, other)]
+    return all(picks) and not picks[0] & picks[1] and (not all(subjects) or bool(subjects[0] & subjects[1]))

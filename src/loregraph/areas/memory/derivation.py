@@ -1,0 +1,67 @@
+"""What is read from a turn when it is written: its intent, dates and subjects, and what it does to other nodes."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from loregraph.areas.memory import tasks
+from loregraph.areas.memory.cues import changes, subjects
+from loregraph.areas.memory.cues.intents import intent
+from loregraph.areas.memory.cues.tasks import completed, opened
+from loregraph.engine import links
+from loregraph.engine.manifest import Derived
+from loregraph.engine.writing import SYSTEM
+from loregraph.language.dates import relative_periods
+from loregraph.language.sentences import own_words, sentences
+from loregraph.language.terms import query_terms
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import LIVING, Node
+from loregraph.model.schema import Schema
+from loregraph.store.protocol import Transaction
+
+IMPORTED = "imported"
+"""The prop that holds all that another tool knew of a node."""
+
+_MOST_DATES = 5
+_MOST_OUTDATED = 20
+
+
+def derive(schema: Schema, turn: Node) -> Derived:
+    said = sentences(turn.body)
+    periods = relative_periods(" ".join(said), turn.occurred_at) if turn.occurred_at else {}
+    dates = {words: str(period) for words, period in list(periods.items())[:_MOST_DATES]}
+    mentions = [("entity", name) for name in subjects.entities(said)] + [("topic", t) for t in subjects.topics(said)]
+    props = {"intent": intent(turn.body), "dates": dates or None}
+    if isinstance(imported := turn.props.get(IMPORTED), dict):  # it brings its own tasks
+        return Derived(props, mentions + [(kind, title) for kind, title in imported.get("mentions", ())], None)
+
+    role, own = turn.props.get("role", "user"), own_words(turn.body, said)
+    openings = opened(own) if role == "user" else []
+    completions = completed(own) if role in ("user", "assistant") else []
+    replacements = changes.changes(own) if role == "user" else []
+
+    def effect(tx: Transaction, stored: Node) -> None:
+        for completion in completions:
+            tasks.close(tx, schema, stored, completion)
+        for opening in openings:
+            tasks.open(tx, schema, stored, opening)
+        for change in replacements:
+            _supersede(tx, stored, change)
+
+    return Derived(props, mentions, effect if openings or completions or replacements else None)
+
+
+def _supersede(tx: Transaction, turn: Node, change: changes.Change) -> None:
+    """The edges are stated ones, so that a wrong one can be unlinked."""
+    where = Filter(kinds=("turn", "note", "fact", "decision"), lifecycles=LIVING)
+    if turn.date.year < 9999:
+        where = replace(where, before=turn.date + timedelta(microseconds=1))
+    terms = query_terms(change.old)
+    passages = tx.passages.get(tx.passages.matching(terms, where, 10 * _MOST_OUTDATED, every=True, newest=True))
+    outdated = [
+        passage.node_id
+        for passage in passages
+        if changes.is_outdated(passage.text, change)
+        and (passage.parent != turn.parent or (passage.position or 0) < (turn.position or 0))
+    ]
+    for old in tx.nodes.get(set(outdated[-_MOST_OUTDATED:]) - {turn.id}).values():
+        links.state(tx, SYSTEM, turn, "supersedes", old)

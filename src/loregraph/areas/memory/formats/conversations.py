@@ -1,0 +1,59 @@
+"""A conversation that was found in a file, as nodes."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from loregraph.areas.memory.formats.identity import conversation_in
+from loregraph.areas.memory.turns import Message, conversation_id, conversation_node, turn_node
+from loregraph.engine.manifest import File
+from loregraph.model.errors import InvalidInput, quoted
+from loregraph.model.nodes import Node, digest_of
+
+_PART = 1000
+_CHECKED_AHEAD = 50_000
+
+
+class Talk(NamedTuple):
+    name: str
+    """The id that the file gives it, or nothing."""
+    title: str
+    messages: Iterable[Message | None]
+    """None stands for a message without words."""
+
+
+def parts_of(file: File, talk: Talk) -> Iterator[list[Node]]:
+    """The conversation and its turns. A fault in any but a very long one shows before anything is stored."""
+    numbered = ((number, message) for number, message in enumerate(talk.messages, 1) if message)
+    ahead = list(islice(numbered, _CHECKED_AHEAD))
+    if not ahead:
+        return
+    marks = [digest_of(message.text, str(message.time)) for _, message in ahead] if not talk.name else []
+    id = conversation_id(talk.name) if talk.name else conversation_in(file, marks, numbered=ahead[0][1].id is not None)
+    turns = _Turns(file, id)
+    started = next((message.time for _, message in ahead if message.time), None)
+    nodes = [conversation_node(id, talk.name, talk.title, file.source, started), *turns.of(ahead)]
+    while nodes:
+        yield from (nodes[start : start + _PART] for start in range(0, len(nodes), _PART))
+        nodes = list(turns.of(islice(numbered, _PART)))
+
+
+class _Turns:
+    def __init__(self, file: File, conversation: str) -> None:
+        self._file = file
+        self._conversation = conversation
+        self._said: Counter[int] = Counter()
+        self._seen: dict[str, tuple[int, int]] = {}
+
+    def of(self, messages: Iterable[tuple[int, Message]]) -> Iterator[Node]:
+        for number, message in messages:
+            text = hash(message.text)
+            self._said[text] += message.id is None
+            name = (str(self._said[text]), message.text) if message.id is None else (str(message.id),)
+            id = digest_of(self._conversation, *name)
+            first, first_text = self._seen.setdefault(id, (number, text))
+            if first == number:
+                yield turn_node(id, self._conversation, len(self._seen) - 1, message, self._file.source)
+            elif first_text != text:
+                raise InvalidInput(f"messages {first} and {number} share the id {quoted(message.id)}")

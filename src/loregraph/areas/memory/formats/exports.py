@@ -1,0 +1,133 @@
+"""The exports of ChatGPT, Claude.ai, Telegram and Slack."""
+
+import html
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from loregraph.areas.memory.formats.conversations import Talk
+from loregraph.areas.memory.formats.messages import identifier, message_from
+from loregraph.areas.memory.turns import Message
+
+Fields = dict[str, Any]
+
+_SLACK_SPEECH = (None, "bot_message", "thread_broadcast", "file_share", "me_message")
+
+
+def _objects(value: object) -> list[Fields]:
+    return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
+
+
+def _object(value: object) -> Fields:
+    return value if isinstance(value, dict) else {}
+
+
+def _messages(raws: Iterable[Fields]) -> Iterator[Message | None]:
+    return (message_from(raw, number) for number, raw in enumerate(raws, 1))
+
+
+def _title(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def chatgpt(talk: Fields) -> Talk:
+    """What the person saw is the path from the current node up to the root; other branches were edited away."""
+    mapping = _object(talk["mapping"])
+    path: dict[str, Fields] = {}
+    id = str(talk.get("current_node") or next(reversed(mapping), ""))
+    while id in mapping and id not in path:
+        path[id] = _object(_object(mapping[id]).get("message"))
+        id = str(_object(mapping[id]).get("parent"))
+    shown = (
+        {
+            "id": id,
+            "role": role,
+            "content": content.get("parts"),
+            "time": message.get("create_time") or talk.get("create_time"),
+        }
+        for id, message in reversed(path.items())
+        if (role := _object(message.get("author")).get("role")) in ("user", "assistant")
+        and (content := _object(message.get("content"))).get("content_type", "text") in ("text", "multimodal_text")
+        and message.get("recipient") in (None, "all")
+        and not _object(message.get("metadata")).get("is_visually_hidden_from_conversation")
+    )
+    name = identifier("its id", talk.get("conversation_id") or talk.get("id") or next(reversed(path), None))
+    return Talk(name, _title(talk.get("title")), _messages(shown))
+
+
+def claude(talk: Fields) -> Talk:
+    said = (
+        {
+            "id": message.get("uuid"),
+            "role": message.get("sender"),
+            "content": [part for part in _objects(message.get("content")) if part.get("type") == "text"]
+            or message.get("text"),
+            "time": message.get("created_at"),
+        }
+        for message in _objects(talk["chat_messages"])
+    )
+    return Talk(identifier("its uuid", talk.get("uuid")), _title(talk.get("name")), _messages(said))
+
+
+def is_telegram(message: object) -> bool:
+    return _object(message).get("type") in ("message", "service") and {"id", "date", "text"} <= _object(message).keys()
+
+
+def telegram(chat: Fields, messages: Iterable[object]) -> Talk:
+    def text(value: object) -> str:  # formatted text is a list of runs
+        runs = value if isinstance(value, list) else [value]
+        return "".join(str(run.get("text", "") if isinstance(run, dict) else run or "") for run in runs)
+
+    said = (
+        {
+            "id": message.get("id"),
+            "role": "user",
+            "name": message.get("from") or message.get("from_id") or "someone",
+            "content": text(message.get("text")),
+            "time": message.get("date_unixtime") or message.get("date"),
+        }
+        for message in map(_object, messages)
+        if message.get("type") == "message"
+    )
+    return Talk(f"telegram {chat.get('id') or chat.get('name')}", _title(chat.get("name")), _messages(said))
+
+
+def is_slack(message: object) -> bool:
+    return _object(message).get("type") == "message" and "ts" in _object(message)
+
+
+def slack_names(users: object) -> dict[str, str]:
+    return {
+        str(user.get("id")): _slack_name(user) or _slack_name(_object(user.get("profile"))) for user in _objects(users)
+    }
+
+
+def _slack_name(user: Fields) -> str:
+    return str(user.get("real_name") or _object(user.get("profile")).get("real_name") or user.get("name") or "")
+
+
+def slack(channel: str, day: Iterable[object], names: Mapping[str, str]) -> Talk:
+    def text(value: object) -> str:
+        named = re.sub(r"<@(\w+)(?:\|[^<>]*)?>", lambda found: f"@{names.get(found[1]) or found[1]}", str(value or ""))
+        return html.unescape(
+            re.sub(
+                r"<(\w+:[^<>|]+)(?:\|([^<>]*))?>", lambda link: f"{link[2]} ({link[1]})" if link[2] else link[1], named
+            )
+        )
+
+    def speaker(message: Fields) -> str:
+        user = str(message.get("user") or message.get("username") or "someone")
+        return names.get(user) or _slack_name(_object(message.get("user_profile"))) or user
+
+    said = (
+        {
+            "id": message["ts"],
+            "role": "user",
+            "name": speaker(message),
+            "content": text(message.get("text")),
+            "time": message["ts"],
+        }
+        for message in map(_object, day)
+        if is_slack(message) and message.get("subtype") in _SLACK_SPEECH
+    )
+    return Talk(f"slack {channel}", f"#{channel}", _messages(said))

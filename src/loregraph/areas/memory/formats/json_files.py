@@ -1,0 +1,142 @@
+"""Recognises what a JSON file holds, alone or inside a zip."""
+
+import os
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from functools import cache, lru_cache
+from itertools import chain, islice
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from loregraph.areas.memory.formats import exports
+from loregraph.areas.memory.formats.conversations import Talk, parts_of
+from loregraph.areas.memory.formats.messages import identifier, is_message, message_from
+from loregraph.areas.memory.formats.streaming import Document, document
+from loregraph.engine.manifest import File, Parts
+from loregraph.model import limits
+from loregraph.model.errors import InvalidInput, quoted
+from loregraph.model.nodes import Node
+
+_SNIFFED = 20
+
+Names = Callable[[], dict[str, str]]
+"""Gives the names of a Slack workspace's users, which lie in another file."""
+
+
+def read(file: File) -> Parts | None:
+    location = Path(file.location)
+    with ExitStack() as stack:
+        stream = stack.enter_context(location.open("rb"))
+        size = os.fstat(stream.fileno()).st_size
+        talks = talks_in(document(stream, size), PurePosixPath(location.as_posix()), lambda: _names_beside(location))
+        if talks is None:
+            return None
+        return closing_after(stack.pop_all(), _parts(file, talks, lambda: stream.tell() / (size or 1)))
+
+
+def read_zip(file: File) -> Parts | None:
+    with ExitStack() as stack:
+        try:
+            archive = stack.enter_context(zipfile.ZipFile(file.location))
+        except zipfile.BadZipFile:
+            raise InvalidInput("it is not a whole zip file") from None
+        members = [
+            m for m in archive.infolist() if m.filename.endswith(".json") and not m.filename.startswith("__MACOSX")
+        ]
+        if sum(member.file_size for member in members) > limits.UNPACKED_BYTES:
+            raise InvalidInput(f"its JSON files unpack to over {limits.UNPACKED_BYTES:,} bytes")
+        talks = _zipped(file, archive, sorted(members, key=lambda member: member.filename))
+        if (first := next(talks, None)) is None:
+            return None
+        size = os.path.getsize(file.location)
+        parts = _parts(file, chain([first], talks), lambda: archive.fp.tell() / size if archive.fp else 1.0)
+        return closing_after(stack.pop_all(), parts)
+
+
+def closing_after(stack: ExitStack, parts: Iterable[list[Node]]) -> Iterator[list[Node]]:
+    with stack:
+        try:
+            yield from parts
+        except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+            raise InvalidInput(f"it is damaged: {error}") from None
+
+
+def talks_in(found: Document, path: PurePosixPath, names: Names) -> Iterator[Talk] | None:
+    rest, head = iter(found.entries), found.head
+    seen: list[Any] = []
+    for entry in islice(rest, _SNIFFED):
+        seen.append(entry)
+        entries = chain(seen, rest)
+        if exports.is_slack(entry):
+            return iter([exports.slack(path.parent.name, entries, names())])
+        if exports.is_telegram(entry):
+            return iter([exports.telegram(head, entries)])
+        if _talk_in(entry):
+            return (_talk_in(other) or Talk("", "", ()) for other in entries)
+        if is_message(entry):
+            return iter([_listed(head, entries, path.stem)])
+    return None
+
+
+def _talk_in(entry: Any) -> Talk | None:
+    """The conversation that is one entry of an export."""
+    if not isinstance(entry, dict):
+        return None
+    if isinstance(entry.get("mapping"), dict) and entry.keys() & {"current_node", "create_time"}:
+        return exports.chatgpt(entry)
+    if "chat_messages" in entry and "uuid" in entry:
+        return exports.claude(entry)
+    messages = entry["messages"] if isinstance(entry.get("messages"), list) else []
+    if any(map(exports.is_telegram, messages[:_SNIFFED])):
+        return exports.telegram(entry, messages)
+    return _listed(entry, messages, "") if entry.get("id") and any(map(is_message, messages[:_SNIFFED])) else None
+
+
+def _listed(head: dict[str, Any], entries: Iterable[Any], stem: str) -> Talk:
+    name = identifier("the conversation's id", head.get("id") or head.get("conversation_id") or head.get("session_id"))
+    title = head["title"] if isinstance(head.get("title"), str) else "" if name else stem
+    return Talk(name, title, (message_from(raw, number) for number, raw in enumerate(entries, 1)))
+
+
+def _parts(file: File, talks: Iterable[Talk], share_read: Callable[[], float]) -> Iterator[list[Node]]:
+    """One faulty conversation in an export costs only itself."""
+    faults, count = [], 0
+    for count, talk in enumerate(talks, 1):  # noqa: B007
+        try:
+            for part in parts_of(file, talk):
+                file.share_read = min(1.0, share_read())
+                yield part
+        except InvalidInput as error:
+            faults.append((talk, error))
+    if faults and count == 1:
+        raise faults[0][1]
+    file.warnings += [f"left out the conversation {quoted(talk.title or talk.name)}: {error}" for talk, error in faults]
+
+
+def _zipped(file: File, archive: zipfile.ZipFile, members: list[zipfile.ZipInfo]) -> Iterator[Talk]:
+    @cache
+    def names() -> dict[str, str]:
+        users = next((member for member in members if PurePosixPath(member.filename).name == "users.json"), None)
+        return exports.slack_names(list(document(archive.open(users), users.file_size).entries)) if users else {}
+
+    for member in members:
+        path = PurePosixPath(member.filename)
+        try:
+            with archive.open(member) as stream:
+                for talk in talks_in(document(stream, member.file_size), path, names) or ():
+                    yield talk._replace(name=talk.name or f"{file.source} {path}")
+        except (InvalidInput, RuntimeError, zipfile.BadZipFile, zlib.error, EOFError) as error:  # or encrypted
+            raise InvalidInput(f"{quoted(path)} in it cannot be read: {error}") from None
+
+
+def _names_beside(day: Path) -> dict[str, str]:
+    users = day.parent.parent / "users.json"
+    return _names_in(users, users.stat().st_mtime_ns) if users.is_file() and not users.is_symlink() else {}
+
+
+@lru_cache(maxsize=1)
+def _names_in(users: Path, changed: int) -> dict[str, str]:
+    with users.open("rb") as stream:
+        return exports.slack_names(list(document(stream, users.stat().st_size).entries))

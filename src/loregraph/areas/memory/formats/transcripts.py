@@ -1,0 +1,175 @@
+"""Reads a file of JSON lines: an agent host's transcript, from where the last reading ended, or a list of messages."""
+
+import hashlib
+import io
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack
+from itertools import groupby, islice
+from pathlib import PurePosixPath
+from typing import IO, Any
+
+from loregraph.areas.memory.formats import hosts
+from loregraph.areas.memory.formats.conversations import parts_of
+from loregraph.areas.memory.formats.hosts import Row
+from loregraph.areas.memory.formats.json_files import closing_after, talks_in
+from loregraph.areas.memory.formats.messages import message_from
+from loregraph.areas.memory.formats.streaming import Document, parse
+from loregraph.areas.memory.turns import Message, conversation_id, conversation_node, next_ids, turn_node
+from loregraph.engine.manifest import File, Parts
+from loregraph.language.decoding import decode
+from loregraph.model import limits
+from loregraph.model.errors import InvalidInput
+from loregraph.model.nodes import Node, digest_of
+
+_MESSAGES = "messages"
+_SNIFFED = 50
+_PART = 500
+_MARK = 4096
+
+
+def read(file: File) -> Parts | None:
+    name = PurePosixPath(file.source.path)
+    if name.suffix == ".zst" and not name.stem.endswith(".jsonl"):
+        return None
+    with ExitStack() as stack:
+        lines = _Lines(_open(stack, file))
+        first = [row for row in islice(lines, _SNIFFED) if row]
+        if not first and lines.broken:
+            raise InvalidInput("it is not JSON lines")
+        lines.go_to(0)
+        if any(hosts.is_claude_code(row) or hosts.is_codex(row) for row in first):
+            return closing_after(stack.pop_all(), _Transcript(file, lines, first).parts())
+        talks = talks_in(Document({}, filter(None, lines)), name, dict)
+        if talks is None:
+            return None
+        parts = (part for talk in talks for part in parts_of(file, talk))
+        return closing_after(stack.pop_all(), _reporting(file, lines, parts))
+
+
+def _open(stack: ExitStack, file: File) -> IO[bytes]:
+    if not file.location.endswith(".zst"):
+        stream = stack.enter_context(open(file.location, "rb"))  # noqa: SIM115
+        if b"\0" not in stream.peek(4)[:4]:
+            return stream
+        return io.BytesIO(decode(stream.read(limits.DOCUMENT_BYTES)).encode())  # UTF-16, as PowerShell writes
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    unpacked = stack.enter_context(zstd.open(file.location))
+    try:
+        while unpacked.read(1 << 22):  # so that damage shows before anything is stored
+            if unpacked.tell() > limits.UNPACKED_BYTES:
+                raise InvalidInput(f"it unpacks to over {limits.UNPACKED_BYTES:,} bytes")
+    except (zstd.ZstdError, EOFError) as error:
+        raise InvalidInput(f"it is damaged: {error}") from None
+    unpacked.seek(0)
+    return io.BufferedReader(unpacked)
+
+
+def _reporting(file: File, lines: "_Lines", parts: Iterator[list[Node]]) -> Iterator[list[Node]]:
+    yield from parts
+    if lines.broken:
+        file.warnings.append(f"rows that are malformed or of no known type were passed over: {lines.broken:,}")
+
+
+class _Lines:
+    """The rows of a file, with None for a line that is none. A half-written last line is left for next time."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+        self.go_to(0)
+
+    def go_to(self, offset: int) -> None:
+        self._stream.seek(offset)
+        self.offset, self.broken = offset, 0
+
+    def __iter__(self) -> Iterator[Row | None]:
+        while line := self._stream.readline(limits.JSON_ENTRY_CHARACTERS):
+            row = _row(line)
+            if row is None and not line.endswith(b"\n") and len(line) < limits.JSON_ENTRY_CHARACTERS:
+                return
+            self.offset += len(line)
+            self.broken += row is None and bool(line.strip())
+            yield row
+
+    def mark(self, offset: int) -> str:
+        """A hash of the file's start and of what lies before the offset. It holds while the file only grows."""
+        digest = hashlib.sha256()
+        for start in (0, max(0, offset - _MARK)):
+            self._stream.seek(start)
+            digest.update(self._stream.read(min(_MARK, offset)))
+        return digest.hexdigest()[:32]
+
+
+def _row(line: bytes) -> Row | None:
+    try:
+        row = parse(line.decode("utf-8-sig") if line.isascii() else decode(line))
+    except InvalidInput:
+        return None
+    return row if isinstance(row, dict) else None
+
+
+class _Transcript:
+    def __init__(self, file: File, lines: _Lines, first: list[Row]) -> None:
+        self._file, self._lines = file, lines
+        self._of_claude_code = any(map(hosts.is_claude_code, first))
+        sessions = (row["payload"].get("id") for row in first if hosts.is_codex(row) and row["type"] == "session_meta")
+        self._name = str(next(sessions, None) or PurePosixPath(file.source.path).name.partition(".")[0])
+        state: Any = file.state if not file.again and file.state and "offset" in file.state else None
+        resumes = state and lines.mark(state["offset"]) == state["mark"]
+        self._position = state["position"] if resumes else 0
+        lines.go_to(state["offset"] if resumes else 0)
+        file.exact_positions = True
+
+    def parts(self) -> Iterator[list[Node]]:
+        return _reporting(self._file, self._lines, self._parts())
+
+    def _parts(self) -> Iterator[list[Node]]:
+        file, size = self._file, os.path.getsize(self._file.location)
+        for name, run in groupby(self._said(), key=lambda said: said[0]):
+            while messages := [message for _, message in islice(run, _PART)]:
+                file.share_read = min(1.0, self._lines.offset / (size or 1))
+                yield self._nodes(name, messages)
+        offset = self._lines.offset
+        file.state = {"offset": offset, "mark": self._lines.mark(offset), "position": self._position}
+
+    def _said(self) -> Iterator[tuple[str, Message]]:
+        for row in filter(None, self._lines):
+            try:
+                raw = hosts.claude_code(row) if self._of_claude_code else hosts.codex(row)
+                message = raw and message_from(raw, 0)
+            except (hosts.UnknownRow, InvalidInput):
+                self._lines.broken += 1
+                continue
+            if message:
+                yield str(row.get("sessionId") or self._name), message
+
+    def _nodes(self, name: str, messages: list[Message]) -> list[Node]:
+        id, source, first = conversation_id(name), self._file.source, self._position
+        self._position += len(messages)
+        ids = (
+            self._ids(id, messages)
+            if self._of_claude_code
+            else [digest_of(id, str(first + n)) for n in range(len(messages))]
+        )
+        turns = [turn_node(turn, id, first + n, messages[n], source) for n, turn in enumerate(ids) if turn]
+        with self._file.store.read() as tx:
+            begun = first > 0 and bool(tx.nodes.get([id]))
+        return turns if begun or not turns else [conversation_node(id, name, "", source, messages[0].time), *turns]
+
+    def _ids(self, conversation: str, messages: list[Message]) -> list[str]:
+        """Each row's turn, which a hook may have stored already; nothing for a row that a fork repeats."""
+        with self._file.store.write() as tx:
+            known = {
+                key: record.value for key, record in tx.records.get(_MESSAGES, [str(m.id) for m in messages]).items()
+            }
+            new = {str(message.id): message for message in messages if str(message.id) not in known}
+            ids = next_ids(tx, conversation, list(new.values()), "transcript")
+            named = {key: [conversation, id] for key, id in zip(new, ids, strict=True)}
+            tx.records.put(_MESSAGES, named)
+        known |= named
+        owners = [known[str(message.id)] for message in messages]
+        return [id if owner == conversation else "" for owner, id in owners]

@@ -1,0 +1,84 @@
+"""Brings in a person's own past conversations, and learns their profile from them."""
+
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from loregraph.areas.memory.results import Imported
+from loregraph.areas.memory.traits import learn
+from loregraph.engine.core import Engine
+from loregraph.engine.embedding import Report
+from loregraph.engine.ingest import roots
+from loregraph.engine.ingest.run import ingest
+from loregraph.engine.project import local_path, project_graph, worktree_around
+from loregraph.model.errors import NotFound, quoted
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import LIVING, Node, Source
+
+_PAGE = 2000
+
+
+def import_files(engine: Engine, paths: Sequence[Path], embed: bool, report: Report | None) -> Imported:
+    with engine.store.read() as tx:
+        before = Counter(tx.totals().kinds)
+    results = [ingest(engine, path, embed=embed and path == paths[-1], restore=False, report=report) for path in paths]
+    learned = sum(len(learn(engine, turns)) for turns in _turns_under(engine, paths))
+    with engine.store.read() as tx:
+        added = Counter(tx.totals().kinds) - before + Counter(trait=learned)
+    return Imported(
+        dict(added),
+        [skipped for result in results for skipped in result.skipped],
+        [w for r in results for w in r.warnings],
+    )
+
+
+def _turns_under(engine: Engine, paths: Sequence[Path]) -> Iterator[list[Node]]:
+    """Every turn that these files gave, also at an earlier import that was interrupted."""
+    with engine.store.read() as tx:
+        folders = {root.name: root.folder for root in roots.registered(engine, tx)}
+    verdicts: dict[Source | None, bool] = {None: False}
+    cursor = 0
+    while True:
+        with engine.store.read() as tx:
+            page = tx.nodes.page(Filter(authors=("user",), lifecycles=LIVING), cursor, _PAGE)
+        if not page:
+            return
+        for source in {node.source for node in page.values() if node.source} - verdicts.keys():
+            file = folders.get(source.root, Path()) / source.path
+            verdicts[source] = not {file, *file.parents}.isdisjoint(paths)
+        yield [node for node in page.values() if node.kind == "turn" and verdicts[node.source]]
+        cursor = max(page)
+
+
+def claude_code_transcripts(engine: Engine, project: object) -> list[Path]:
+    """The transcripts of the conversations that began in a project, in its subfolders or in its worktrees."""
+    here = local_path("the project's folder", "." if project is None else project)
+    top = project_graph(here, engine.settings.home).parent.parent if project is None else here
+    worktree = worktree_around(here)
+    tops = {top, worktree.folder} if worktree and project is None else {top}
+    kept = local_path("Claude Code's folder", os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude") / "projects"
+    names = {re.sub("[^A-Za-z0-9]", "-", str(folder)) for folder in tops}
+    found = [
+        file
+        for file in kept.glob("*/*.jsonl")
+        # The name of a sibling such as "app-old" also starts with that of "app", so the transcript is asked.
+        if file.parent.name in names or not tops.isdisjoint(_folders_above(file))
+    ]
+    if not found:
+        raise NotFound(f"{quoted(kept)} has no conversation that began in {quoted(top)}")
+    return sorted((file.resolve() for file in found), key=lambda file: file.stat().st_mtime)
+
+
+def _folders_above(transcript: Path) -> list[Path]:
+    """The folder in which the conversation began, and those around it."""
+    with suppress(OSError), transcript.open("rb") as file:
+        for line in islice(file, 20):
+            with suppress(ValueError, KeyError, TypeError, RecursionError):
+                folder = Path(json.loads(line)["cwd"])
+                return [folder, *folder.parents]
+    return []

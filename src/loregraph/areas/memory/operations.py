@@ -1,0 +1,171 @@
+"""`graph.memory` and `graph.profile`. Each operation imports its code when called."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal
+
+from loregraph.areas.memory.results import (
+    Category,
+    Compacted,
+    Conversation,
+    Imported,
+    Recorded,
+    Report,
+    Topic,
+    Trait,
+    Traits,
+)
+from loregraph.engine.core import Engine
+from loregraph.engine.project import local_path
+from loregraph.model import checks
+from loregraph.model.nodes import Node
+from loregraph.model.operations import Operation
+from loregraph.model.results import Context, Forgotten, Progress
+
+Path = str | os.PathLike[str]
+
+
+class Memory:
+    """The project's conversations."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    @Operation("memory", "writes", idempotent=False)
+    def record(
+        self,
+        messages: Sequence[Mapping[str, Any] | object],
+        conversation: str,
+        *,
+        learn: bool = False,
+        idempotency_key: str | None = None,
+    ) -> Recorded:
+        """Adds messages to the end of a conversation.
+
+        Args:
+            messages: Each with role and content, as OpenAI, LangChain or AutoGen give them.
+            conversation: Your name for it. A new name starts one.
+            learn: Whether the user's messages are the person's own words, from which their profile may learn.
+            idempotency_key: A retry with the same key stores nothing new.
+        """
+        from loregraph.areas.memory.recording import record
+
+        return record(self._engine, messages, conversation, idempotency_key, learn)
+
+    def recall(self, prompt: str, conversation: str, budget: int = 1000) -> Context:
+        """Returns context for a prompt, by keywords, without what this conversation holds or was given before."""
+        from loregraph.areas.memory.recalling import recall
+
+        return recall(self._engine, prompt, conversation, budget)
+
+    @Operation("memory", "reads")
+    def brief(self, conversation: str | None = None, budget: int = 1500, *, compacted: bool = False) -> Context:
+        """Returns the person's profile, the open tasks and where the last conversation left off. Call it at the start.
+
+        Args:
+            conversation: The one to sum up, if not the latest.
+            compacted: Whether the agent has lost that conversation's earlier turns, which may then be recalled.
+        """
+        from loregraph.areas.memory.recalling import brief
+
+        return brief(self._engine, conversation, compacted, budget)
+
+    @Operation("memory", "reads")
+    def conversations(self, limit: int = 50) -> list[Conversation]:
+        """Lists conversations, the latest first."""
+        from loregraph.areas.memory.listing import conversations
+
+        return conversations(self._engine, limit)
+
+    @Operation("memory", "reads")
+    def topics(self, limit: int = 50) -> list[Topic]:
+        """Lists the topics and named things that most turns mention."""
+        from loregraph.areas.memory.listing import topics
+
+        return topics(self._engine, limit)
+
+    @Operation("memory", "reads")
+    def tasks(self, status: Literal["open", "done", "all"] = "open", limit: int = 50) -> list[Node]:
+        """Lists the tasks found in conversations, the newest first. To close one, update its status to done."""
+        from loregraph.areas.memory.listing import tasks
+
+        return tasks(self._engine, status, limit)
+
+    @Operation("inspect", "reads")
+    def report(self) -> Report:
+        """Analyses the conversations, in Markdown."""
+        from loregraph.areas.memory.listing import report
+
+        return report(self._engine)
+
+    @Operation("admin", "writes")
+    def compact(self, keep: int = 20) -> Compacted:
+        """Covers old turns with summaries and archives them. Search still finds them.
+
+        Args:
+            keep: How many of the newest turns stay as they are.
+        """
+        from loregraph.areas.memory.compaction import compact
+
+        return compact(self._engine, keep)
+
+    def import_chats(
+        self, path: Path, *, embed: bool = True, progress: Callable[[Progress], object] | None = None
+    ) -> Imported:
+        """Ingests the person's own transcripts or exports, and learns their profile from what they said there."""
+        from loregraph.areas.memory.importing import import_files
+
+        return import_files(self._engine, [local_path("the path to import", path)], embed, progress)
+
+    def import_claude_code(
+        self, project: Path | None = None, *, embed: bool = True, progress: Callable[[Progress], object] | None = None
+    ) -> Imported:
+        """Imports the Claude Code conversations of a project, by default the one around the current folder."""
+        from loregraph.areas.memory.importing import claude_code_transcripts, import_files
+
+        return import_files(self._engine, claude_code_transcripts(self._engine, project), embed, progress)
+
+    def import_agent_kg(self, path: Path | None = None, *, person: str | None = None) -> Imported:
+        """Imports a graph or a profile of agent-kg, or a folder with either. By default, both from its folders."""
+        from loregraph.areas.memory.agent_kg import import_agent_kg
+
+        return import_agent_kg(self._engine, path, person)
+
+
+class Profile:
+    """What is known about a person, in all their projects. `person` is by default the one at this machine."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._settings = engine.settings
+
+    @Operation("memory", "reads")
+    def show(self, *, person: str | None = None) -> Traits:
+        """Returns the person's rules, preferences and background, and those that later ones replaced."""
+        from loregraph.areas.memory.traits import show
+
+        return show(self._settings, person)
+
+    @Operation("memory", "writes")
+    def set(self, category: Category, text: str, *, person: str | None = None) -> Trait:
+        """Adds to the profile something that the person has said of themselves. It replaces what it contradicts."""
+        from loregraph.areas.memory.traits import set_one
+
+        return set_one(self._settings, person, category, text)
+
+    @Operation("memory", "destroys")
+    def remove(self, ref: str, *, person: str | None = None) -> Forgotten:
+        """Erases one trait from the profile.
+
+        Args:
+            ref: Its id or its text.
+        """
+        from loregraph.areas.memory.traits import remove
+
+        return remove(self._settings, person, ref)
+
+    def wipe(self, *, confirm: bool = False, person: str | None = None) -> Forgotten:
+        """Erases the whole profile, if `confirm` is true."""
+        from loregraph.areas.memory.traits import wipe
+
+        checks.confirmed(confirm)
+        return wipe(self._settings, person)

@@ -1,0 +1,129 @@
+"""What an agent is given: with a prompt, and when it starts or has lost its window."""
+
+from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
+from heapq import nlargest
+from typing import Any
+
+from loregraph.areas.memory import traits
+from loregraph.areas.memory.cues.intents import intent
+from loregraph.areas.memory.summaries import key_sentences
+from loregraph.areas.memory.tasks import OPEN
+from loregraph.areas.memory.turns import conversation_id
+from loregraph.engine.context import context
+from loregraph.engine.core import Engine
+from loregraph.engine.entries import safe_body
+from loregraph.engine.search.request import filter_for
+from loregraph.language.dates import now
+from loregraph.language.quoting import CLOSING, NOTICE, OPENING, quote
+from loregraph.language.terms import index_terms
+from loregraph.language.tokens import count_tokens
+from loregraph.model import checks, limits
+from loregraph.model.errors import Denied, LoregraphError, Unavailable
+from loregraph.model.filters import Filter
+from loregraph.model.results import Context
+from loregraph.store.protocol import Transaction
+
+_WINDOWS = "windows"
+_WINDOW_KEPT = timedelta(days=30)
+_FROM_THE_START = -(2**62)
+_PROMPT_ENDS = 1500  # characters; between them is usually something pasted
+_TASKS = 10
+_LAST_TURNS = 20
+
+Section = tuple[str, list[tuple[str, str]]]
+"""A heading, and its lines, each with the id of its node."""
+
+
+def recall(engine: Engine, prompt: str, conversation: str, budget: int) -> Context:
+    id, text = _id(conversation), safe_body(prompt)
+    query = text if len(text) <= 2 * _PROMPT_ENDS else f"{text[:_PROMPT_ENDS]}\n{text[-_PROMPT_ENDS:]}"
+    if intent(query) in ("pleasantry", "confirmation") or not index_terms(query)[0]:
+        return Context("", 0, [], [])
+    with engine.store.read() as tx:
+        window = _window(tx, id)
+    where = replace(filter_for(engine.schema, None, (), None, None, None, False), outside=(id, window["since"]))
+    found = context(engine, query, budget, where, "keyword", set(window["given"]))
+    if found.sources:
+        _note(engine, id, window | {"given": window["given"] + found.sources})
+    return found
+
+
+def brief(engine: Engine, conversation: str | None, compacted: bool, budget: int) -> Context:
+    checks.whole("budget", budget, 1, limits.BUDGET)
+    id = None if conversation is None else _id(conversation)
+    sections, warnings = [], []
+    try:
+        known = traits.show(engine.settings, None).traits
+        lines = [("", f"{trait.category}: {trait.text}") for trait in known]
+        sections.append(("[profile] What this person has said about how they work", lines))
+    except LoregraphError as error:
+        warnings.append(f"the profile is left out: {error}")
+    with engine.store.read() as tx:
+        # An order is often carried out without a word, so what was noted for later comes first.
+        tasks = nlargest(
+            _TASKS,
+            tx.nodes.get(tx.nodes.ids(OPEN, 10 * _TASKS)).values(),
+            key=lambda task: (not task.props.get("ordered"), task.date),
+        )
+        sections.append(("[tasks] Still open", [(t.id, f"{t.id} {t.date.date()} {t.title}") for t in tasks]))
+        sections += _last_summaries(tx, id)
+        last = tx.nodes.last_position(id) if id and compacted else None
+    if id and last is not None:  # the agent has lost what it was given, and its own earlier turns
+        _note(engine, id, {"since": last + 1, "given": []})
+    text, sources = _packed([section for section in sections if section[1]], budget)
+    return Context(text, count_tokens(text), sources, warnings)
+
+
+def _id(conversation: str) -> str:
+    return conversation_id(checks.text("conversation", conversation, limits.TITLE_CHARACTERS).strip())
+
+
+def _window(tx: Transaction, id: str) -> dict[str, Any]:
+    """What the agent holds: its conversation's turns `since` a position, and the nodes that it was `given`."""
+    record = tx.records.get(_WINDOWS, [id]).get(id)
+    return dict(record.value) if record else {"since": _FROM_THE_START, "given": []}
+
+
+def _note(engine: Engine, id: str, window: dict[str, Any]) -> None:
+    with suppress(Denied, Unavailable), engine.store.write() as tx:  # at worst, something is given twice
+        tx.records.put(_WINDOWS, {id: window}, now() + _WINDOW_KEPT)
+
+
+def _last_summaries(tx: Transaction, id: str | None) -> list[Section]:
+    """The last summary of this conversation, or else of the latest one, and the gist of the turns after it."""
+    turns = Filter(kinds=("turn",), lifecycles=("active", "archived"))
+    if id is None or tx.nodes.last_position(id) is None:
+        id = next((passage.parent for passage in tx.passages.get(tx.passages.newest(turns, 1))), None)
+    if id is None:
+        return []
+    last = tx.nodes.last_position(id) or 0
+    passages = tx.passages.at([(id, last - back) for back in range(3 * _LAST_TURNS)], turns)
+    latest = sorted(tx.nodes.get([passage.node_id for passage in passages]).values(), key=lambda t: t.position or 0)
+    covering = tx.edges.of([turn.id for turn in latest], "in", relations=["derived_from"])
+    summaries = [node for node in tx.nodes.get({edge.from_id for edge in covering}).values() if node.kind == "summary"]
+    sections = [
+        (f"[{summary.id}] {summary.date.date()} summary", [(summary.id, line) for line in summary.body.split("\n")])
+        for summary in sorted(summaries, key=lambda summary: (summary.date, summary.props.get("last", 0)))[-1:]
+    ]
+    if active := [turn for turn in latest if turn.lifecycle == "active"][-_LAST_TURNS:]:
+        heading = f"[{id}] {active[-1].date.date()} Where the conversation left off"
+        sections.append((heading, [(id, line) for line in key_sentences(active)]))
+    return sections
+
+
+def _packed(sections: list[Section], budget: int) -> tuple[str, list[str]]:
+    """Takes a line from each section in turn, so that a long one does not crowd out the others."""
+    kept: dict[str, list[str]] = {}
+    sources: dict[str, None] = {}
+    left = budget - count_tokens(f"{OPENING}\n{NOTICE}\n\n{CLOSING}")
+    for row in range(max((len(lines) for _, lines in sections), default=0)):
+        for heading, (id, line) in ((heading, lines[row]) for heading, lines in sections if row < len(lines)):
+            cost = count_tokens(quote(line)) + 1 + (0 if heading in kept else count_tokens(heading) + 2)
+            if cost <= left:
+                left -= cost
+                kept.setdefault(heading, []).append(quote(line))
+                sources[id] = None
+    body = "\n\n".join("\n".join([heading, *lines]) for heading, lines in kept.items())
+    return f"{OPENING}\n{NOTICE}\n\n{body}\n{CLOSING}" if kept else "", list(filter(None, sources))

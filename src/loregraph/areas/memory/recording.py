@@ -1,0 +1,95 @@
+"""Stores messages as they are said."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from loregraph.areas.memory import spool
+from loregraph.areas.memory.formats.messages import message_from
+from loregraph.areas.memory.results import Recorded, Trait
+from loregraph.areas.memory.traits import learn
+from loregraph.areas.memory.turns import Message, conversation_id, conversation_node, next_ids, turn_node
+from loregraph.engine.core import Engine
+from loregraph.engine.editing import RETRIES, RETRIES_KEPT
+from loregraph.engine.entries import entry_for, vetted
+from loregraph.engine.writing import FORGOTTEN, SYSTEM, forgotten_keys, save
+from loregraph.language.dates import now
+from loregraph.model import checks, limits
+from loregraph.model.errors import InvalidInput, LoregraphError
+from loregraph.model.nodes import Node, digest_of
+from loregraph.store.protocol import Transaction
+from loregraph.store.values import Entry
+
+_COUNTS = "memory"
+
+
+def record(engine: Engine, messages: Sequence[object], conversation: str, key: str | None, learning: bool) -> Recorded:
+    name = checks.text("conversation", conversation, limits.TITLE_CHARACTERS).strip()
+    if not isinstance(messages, list | tuple):
+        raise InvalidInput(f"messages must be a list, not {type(messages).__name__}")
+    said = [message for number, raw in enumerate(messages, 1) if (message := message_from(raw, number))]
+    drain(engine, wait=True)
+    return _record(
+        engine, name, said, key and checks.text("idempotency_key", key, limits.REF_CHARACTERS), learning, True
+    )
+
+
+def drain(engine: Engine, *, wait: bool) -> None:
+    """Stores the turns that hooks left while the graph was busy, in their order."""
+    for path, left in spool.waiting(engine.path):
+        with suppress(InvalidInput):  # it was checked when it was left, so it has been damaged since
+            said = [message] if (message := message_from(left.message, 1)) else []
+            _record(engine, left.conversation, said, left.key, left.ours, wait)
+            path.unlink(missing_ok=True)
+
+
+def _record(engine: Engine, name: str, said: list[Message], key: str | None, learning: bool, wait: bool) -> Recorded:
+    id, moment = conversation_id(name), now()
+    said = [message._replace(time=message.time or moment) for message in said]
+    nodes = [conversation_node(id, name, "", None, said[0].time if said else moment)]
+    nodes += [turn_node("", id, 0, message, None) for message in said]
+    stamped = (replace(node, created_at=moment, updated_at=moment, updated_by=SYSTEM) for node in nodes)
+    whole, *entries = (entry_for(engine.schema, vetted(node)) for node in stamped)
+    retry = digest_of(id, key) if key else ""
+    with engine.store.write(wait=wait) as tx:
+        if earlier := tx.records.get(RETRIES, [retry]).get(retry):
+            ids, exchanges = earlier.value
+        else:
+            ids, exchanges = _store(tx, whole, entries, said), _count_replies(tx, said)
+            tx.records.put(RETRIES, {retry: [ids, exchanges]} if retry else {}, moment + RETRIES_KEPT)
+        stored = tx.nodes.get(ids)
+    turns = [stored[id] for id in ids if id in stored]
+    learned, warnings = _learn(engine, turns) if learning else ([], [])
+    return Recorded(turns, learned, exchanges, warnings)
+
+
+def _store(tx: Transaction, whole: Entry, entries: list[Entry], said: list[Message]) -> list[str]:
+    conversation = whole.node.id
+    unnumbered = iter(next_ids(tx, conversation, [message for message in said if message.id is None], "live"))
+    ids = [next(unnumbered) if message.id is None else digest_of(conversation, str(message.id)) for message in said]
+    last = tx.nodes.last_position(conversation)
+    known = tx.nodes.get([conversation, *ids])
+    fresh = {id: entry for id, entry in zip(ids, entries, strict=True) if id not in known}
+    placed = [
+        entry._replace(node=replace(entry.node, id=id, position=position))
+        for position, (id, entry) in enumerate(fresh.items(), 0 if last is None else last + 1)
+    ]
+    new = [whole] * (conversation not in known and bool(placed)) + placed
+    barred = tx.records.get(FORGOTTEN, [conversation, *ids]).keys()
+    save(tx, [entry for entry in new if barred.isdisjoint(forgotten_keys(entry.node))], {})
+    return ids
+
+
+def _count_replies(tx: Transaction, said: list[Message]) -> int:
+    counted = tx.records.get(_COUNTS, ["replies"]).get("replies")
+    replies = int(counted.value if counted else 0) + sum(message.role == "assistant" for message in said)
+    tx.records.put(_COUNTS, {"replies": replies})
+    return replies
+
+
+def _learn(engine: Engine, turns: list[Node]) -> tuple[list[Trait], list[str]]:
+    """The turns are stored whether or not the profile can be written."""
+    try:
+        return learn(engine, turns), []
+    except LoregraphError as error:
+        return [], [f"the profile learned nothing: {error}"]

@@ -1,0 +1,79 @@
+"""What the operations on conversations and the profile return."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, get_args
+
+from loregraph.model.nodes import Node
+from loregraph.model.results import Skipped
+
+Category = Literal["rule", "preference", "style", "expertise", "context", "interest", "education"]
+CATEGORIES: tuple[Category, ...] = get_args(Category)
+
+
+@dataclass(frozen=True, slots=True)
+class Trait:
+    """One thing that is known about a person."""
+
+    id: str
+    category: Category
+    text: str
+    date: datetime
+    turn: str | None
+    """The id of the turn that it was learned from, in the graph at `graph`. None for one that was set."""
+    graph: str | None
+    replaced_by: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Traits:
+    person: str
+    traits: list[Trait]
+    replaced: list[Trait]
+
+
+@dataclass(frozen=True, slots=True)
+class Recorded:
+    turns: list[Node]
+    learned: list[Trait]
+    exchanges: int
+    """How many replies have been recorded in this graph so far."""
+    warnings: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    node: Node
+    turns: int
+    opening: str
+    """The start of its first turn."""
+    last_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Topic:
+    """A topic or a named entity, and how many turns mention it."""
+
+    node: Node
+    turns: int
+
+
+@dataclass(frozen=True, slots=True)
+class Compacted:
+    summaries: int
+    archived: int
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    text: str
+    """In Markdown."""
+
+
+@dataclass(frozen=True, slots=True)
+class Imported:
+    added: Mapping[str, int]
+    """How many nodes of each kind are new, with the profile's under `trait`."""
+    skipped: list[Skipped]
+    warnings: list[str]

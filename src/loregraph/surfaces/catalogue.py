@@ -1,0 +1,30 @@
+"""Every operation of a graph and of its areas."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from loregraph.areas.exchange.snapshots import Snapshots
+from loregraph.areas.memory.operations import Memory, Profile
+from loregraph.graph import Graph
+from loregraph.model.operations import Operation
+
+_OWNERS: dict[str, type] = {"": Graph, "memory": Memory, "profile": Profile, "snapshots": Snapshots}
+
+
+class Offered(NamedTuple):
+    area: str
+    """The attribute of a graph that has the method, or nothing for the graph's own."""
+    method: Callable[..., Any]
+    operation: Operation
+
+    def on(self, graph: Graph) -> Callable[..., Any]:
+        bound: Callable[..., Any] = getattr(getattr(graph, self.area) if self.area else graph, self.method.__name__)
+        return bound
+
+
+OPERATIONS = {
+    f"{area}_{name}".lstrip("_"): Offered(area, method, method.operation)
+    for area, owner in _OWNERS.items()
+    for name, method in vars(owner).items()
+    if hasattr(method, "operation")
+}

@@ -1,0 +1,1 @@
+"""Hooks for agent hosts, and their installation."""

@@ -1,0 +1,155 @@
+"""What is done at each of Claude Code's events."""
+
+import json
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from loregraph.areas.memory import spool
+from loregraph.areas.memory.formats.hosts import as_typed
+from loregraph.engine.configuration import load_settings
+from loregraph.engine.entries import safe_body
+from loregraph.graph import Graph
+from loregraph.graph import open as open_graph
+from loregraph.language.dates import now
+from loregraph.model import checks, limits
+from loregraph.model.errors import Denied, Unavailable
+from loregraph.model.nodes import random_id
+from loregraph.model.results import Context
+from loregraph.model.settings import NO_MODEL
+
+_EXCHANGES_BETWEEN_COMPACTIONS = 20
+_MOST_CHARACTERS = 10_000  # the host's limit
+_READ_AT_ONCE = 2_000_000  # bytes of transcript; a longer one is read in the background
+_UPKEEP = "LoregraphUpkeep"  # our own event, for a process that nobody waits for
+
+
+class Event(NamedTuple):
+    fields: dict[str, Any]
+    default_graph: Path
+    graph_is_named: bool
+    note: Callable[[str], None]
+
+    @property
+    def graph(self) -> Path:
+        chosen = "" if self.graph_is_named else load_settings().graph
+        return Path(chosen).expanduser().absolute() if chosen else self.default_graph
+
+    @property
+    def conversation(self) -> str:
+        return checks.text("session_id", self.fields.get("session_id"), limits.TITLE_CHARACTERS)
+
+    @property
+    def transcript(self) -> str | None:
+        path = os.path.expanduser(str(self.fields.get("transcript_path")))
+        return path if path.endswith(".jsonl") and os.path.isfile(path) else None
+
+    def open(self, timeout: float = 0.5) -> Graph:
+        return open_graph(self.graph, embedding_model=NO_MODEL, timeout=timeout)
+
+
+def _prompt(event: Event) -> str:
+    prompt = as_typed(checks.text("prompt", event.fields.get("prompt"), limits.BODY_CHARACTERS, blank=True))
+    _record(event, "user", prompt)
+    with event.open(timeout=0.1) as graph:
+        return _fitting(event, lambda budget: graph.memory.recall(prompt, event.conversation, budget), 1000)
+
+
+def _stop(event: Event) -> None:
+    reply = event.fields.get("last_assistant_message")
+    exchanges = _record(event, "assistant", reply.strip()) if isinstance(reply, str) else 0
+    due = exchanges > 0 and exchanges % _EXCHANGES_BETWEEN_COMPACTIONS == 0
+    if due or (event.transcript and os.path.getsize(event.transcript) > _READ_AT_ONCE):
+        _in_the_background(event, compact=due)
+    elif event.transcript:
+        with event.open() as graph:
+            _catch_up(event, graph)
+
+
+def _start(event: Event) -> str:
+    compacted = event.fields.get("source") == "compact"
+    with event.open() as graph:
+        return _fitting(event, lambda budget: graph.memory.brief(event.conversation, budget, compacted=compacted), 1500)
+
+
+def _before_compaction(event: Event) -> None:
+    with event.open(timeout=5) as graph:
+        _catch_up(event, graph)
+        graph.snapshots.take()
+    _in_the_background(event, compact=True)
+
+
+def _end(event: Event) -> None:
+    if event.transcript or not spool.is_empty(event.graph):
+        _in_the_background(event, compact=False)
+
+
+def _upkeep(event: Event) -> None:
+    with event.open(timeout=60) as graph:
+        try:
+            graph.memory.record([], event.conversation)  # waits for the lock, and so empties the spool
+            _catch_up(event, graph)
+        finally:
+            if event.fields.get("compact"):
+                graph.memory.compact()
+
+
+def _record(event: Event, role: str, text: str) -> int:
+    """Stores a turn, or leaves it in the spool. Returns the number of exchanges so far, if that is known."""
+    message = {"role": role, "content": safe_body(text), "timestamp": now().isoformat()}
+    left = spool.Left(event.conversation, message, random_id())
+    if not message["content"]:
+        return 0
+    try:
+        with event.open() as graph:
+            recorded = graph.memory.record([message], left.conversation, learn=True, idempotency_key=left.key)
+    except (Denied, Unavailable) as error:
+        spool.leave(event.graph, left)
+        event.note(f"the turn waits in the spool: {error}")
+        return 0
+    for warning in recorded.warnings:
+        event.note(warning)
+    return recorded.exchanges
+
+
+def _catch_up(event: Event, graph: Graph) -> None:
+    for skipped in graph.ingest(event.transcript, embed=False).skipped if event.transcript else ():
+        if skipped.failed:
+            event.note(f"cannot read the transcript: {skipped.reason}")
+
+
+def _fitting(event: Event, ask: Callable[[int], Context], budget: int) -> str:
+    found = ask(budget)
+    for warning in found.warnings:
+        event.note(warning)
+    return found.text if len(found.text) <= _MOST_CHARACTERS else _fitting(event, ask, budget // 2)
+
+
+def _in_the_background(event: Event, *, compact: bool) -> None:
+    import subprocess
+
+    fields = {"session_id": event.conversation, "transcript_path": event.transcript, "compact": compact}
+    # With -P, a folder called loregraph in the project is not taken for the package.
+    command = [sys.executable, "-P", "-m", "loregraph", "--graph", str(event.graph), "hook"]
+    nowhere = subprocess.DEVNULL
+    theirs, ours = os.pipe()
+    subprocess.Popen(command, stdin=theirs, stdout=nowhere, stderr=nowhere, start_new_session=True)
+    with open(ours, "w", encoding="ascii") as pipe:
+        json.dump(fields | {"hook_event_name": _UPKEEP}, pipe)
+
+
+class Handler(NamedTuple):
+    handle: Callable[[Event], str | None]
+    seconds: float
+
+
+HANDLERS = {
+    "SessionStart": Handler(_start, 5),
+    "UserPromptSubmit": Handler(_prompt, 5),
+    "Stop": Handler(_stop, 5),
+    "PreCompact": Handler(_before_compaction, 25),
+    "SessionEnd": Handler(_end, 1),
+    _UPKEEP: Handler(_upkeep, 900),
+}

@@ -1,0 +1,84 @@
+import json
+import os
+import subprocess
+import tomllib
+from pathlib import Path
+
+import pytest
+from support import git, run, said, write
+
+THEIRS = {"model": "x", "hooks": {"Stop": [{"matcher": "", "hooks": [{"type": "command", "command": "notify é"}]}]}}
+SERVERS = {"mcpServers": {"other": {"command": "other"}}}
+TOML = '# my comment\nmodel = "x"\n\n[mcp_servers.other]\ncommand = "other"\n'
+
+
+@pytest.fixture(autouse=True)
+def person(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "person"))
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    return tmp_path / "person"
+
+
+def contents(paths):
+    return [
+        tomllib.loads(path.read_text()) if path.suffix == ".toml" else json.loads(path.read_text()) for path in paths
+    ]
+
+
+@pytest.mark.parametrize(
+    ("host", "user", "files"),
+    [
+        ("claude-code", False, {".claude/settings.json": THEIRS, ".mcp.json": SERVERS}),
+        ("claude-code", True, {".claude/settings.json": THEIRS, ".claude.json": SERVERS}),
+        *(("codex", user, {".codex/config.toml": TOML}) for user in (False, True)),
+        *(("cursor", user, {".cursor/mcp.json": SERVERS}) for user in (False, True)),
+    ],
+)
+def test_install_merges_can_be_repeated_and_is_undone_by_uninstall(project, person, host, user, files):
+    paths = [write((person if user else project) / name, content) for name, content in files.items()]
+    before, flags = contents(paths), [host, *["--user"] * user]
+    assert "loregraph" in run("install", *flags, "--dry-run").stdout
+    assert (contents(paths), os.path.exists(".loregraph")) == (before, False)
+
+    run("install", *flags)
+    assert all(
+        "loregraph" in path.read_text() and ("other" in path.read_text() or "notify é" in path.read_text())
+        for path in paths
+    )
+    assert os.path.exists(".loregraph") != user
+    assert run("install", *flags).stdout == "nothing to change\n"
+
+    run("uninstall", *flags)
+    assert contents(paths) == before
+    assert host != "codex" or paths[0].read_text() == TOML
+    assert run("uninstall", *flags).stdout == "nothing to change\n"
+
+
+def test_the_installed_hook_works_from_a_subfolder_without_a_path(project, graph):
+    git("init")
+    run("install", "claude-code", cwd=write("sub/x", "").parent)
+    hooks = json.loads(Path(".claude/settings.json").read_text())["hooks"]
+    assert set(hooks) == {"SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd"}
+    (entry,) = hooks["UserPromptSubmit"][0]["hooks"]
+    event = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "hello", "cwd": str(project / "sub")}
+    subprocess.run(
+        [entry["command"], *entry["args"]], input=json.dumps(event), text=True, env=os.environ | {"PATH": ""}
+    )
+    assert (said(graph), os.listdir("sub")) == (["hello"], ["x"])
+
+
+@pytest.mark.parametrize("broken", ["{", "[]", '{"mcpServers": []}'])
+def test_settings_that_cannot_be_read_stop_everything(broken):
+    write(".mcp.json", broken)
+    assert ".mcp.json" in run("install", "claude-code", status=1).stderr
+    assert (os.listdir(), Path(".mcp.json").read_text()) == ([".mcp.json"], broken)
+
+
+def test_a_private_linked_file_stays_private_and_linked(person, tmp_path):
+    real = write(tmp_path / "dotfiles/mcp.json", SERVERS)
+    real.chmod(0o600)
+    (person / ".cursor").mkdir(parents=True)
+    (person / ".cursor/mcp.json").symlink_to(real)
+    run("install", "cursor", "--user")
+    assert ("loregraph" in real.read_text(), real.stat().st_mode & 0o777) == (True, 0o600)
