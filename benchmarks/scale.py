@@ -32,7 +32,7 @@ def write_turns(samples: list[locomo.Sample], folder: Path, turns: int) -> None:
     talks = [
         (
             sorted({m["name"] for m in s.messages}),
-            [part for m in s.messages for part in re.split(r"(?<=[.!?]) ", m["content"])],
+            [part for m in s.messages for part in re.split(r"(?<=[.!?]) +", m["content"].strip())],
         )
         for s in samples
     ]

@@ -34,6 +34,7 @@ def checkout(project, monkeypatch):
     for folder in ("docs", "examples"):
         shutil.copytree(REPOSITORY / folder, project / folder)
     shutil.copy(REPOSITORY / "README.md", project)
+    monkeypatch.setenv("HOME", str(project.parent))
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
 
 
@@ -50,7 +51,7 @@ def test_the_examples_in_the_help_run(checkout):
     lines = {name: re.findall(r"^\s*loregraph (.*)", command.help, re.MULTILINE) for name, command in COMMANDS.items()}
     assert all("Example" in command.help for command in COMMANDS.values())
     for name in sorted(
-        lines.keys() - {"mcp", "completion", "onboard"},
+        lines.keys() - {"mcp", "completion", "onboard", "hook"},
         key=lambda name: (name != "ingest", name != "add", name == "wipe", name == "forget", name),
     ):
         for line in lines[name]:

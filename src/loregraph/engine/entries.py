@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from functools import cache, lru_cache
 from pkgutil import resolve_name
 from typing import Any
@@ -16,7 +15,7 @@ from loregraph.language.quoting import without_blocks
 from loregraph.language.secrets import mask
 from loregraph.language.terms import index_terms
 from loregraph.model import checks, limits
-from loregraph.model.nodes import Node, Passage, digest_of
+from loregraph.model.nodes import Node, Passage, copy_with, digest_of
 from loregraph.model.schema import Schema
 from loregraph.store.values import Entry, IndexedPassage
 
@@ -24,6 +23,12 @@ _LONGEST_TRAIL = 300
 
 
 def safe(text: str) -> str:
+    return _safe_short(text) if len(text) < 40 else mask(clean(text))
+
+
+@lru_cache(maxsize=1000)
+def _safe_short(text: str) -> str:
+    """Names and props repeat from node to node."""
     return mask(clean(text))
 
 
@@ -35,7 +40,7 @@ def safe_body(body: object, *, stated: bool = True) -> str:
 def vetted(node: Node) -> Node:
     """The node within its limits, with secrets masked and without any context that we handed out."""
     body = safe_body(node.body, stated=node.origin == "stated")
-    return replace(
+    return copy_with(
         node,
         title=safe(" ".join(checks.text("title", node.title, limits.TITLE_CHARACTERS, blank=True).split())),
         body=body,
@@ -75,7 +80,7 @@ def entry_for(schema: Schema, node: Node) -> Entry:
     derived = _deriver(kind.derive)(schema, node)
     props = {name: value for name, value in {**node.props, **derived.props}.items() if value is not None}
     mentions = {(named := _mentioned(*mention)).node.id: named for mention in derived.mentions}
-    return entry._replace(node=replace(node, props=props), mentions=list(mentions.values()), effect=derived.effect)
+    return entry._replace(node=copy_with(node, props=props), mentions=list(mentions.values()), effect=derived.effect)
 
 
 @cache

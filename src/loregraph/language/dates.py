@@ -39,7 +39,7 @@ _RELATIVE = (
     rf"|(?P<which>last|this|past|next) (?P<span>weekend|week|month|year|{'|'.join(_WEEKDAYS)})"
     rf"|(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)}) (?P<unit>day|week|month|year)s? ago)\b"
 )
-_RELATIVE_HINTS = ("day", "night", "morning", "week", "month", "year", "morrow")
+_RELATIVE_HINTS = ("today", "yesterday", "tonight", "tomorrow", "last ", "this ", "past ", "next ", " ago")
 
 
 class Period(NamedTuple):
@@ -159,7 +159,7 @@ def find_periods(text: str, today: datetime) -> tuple[list[Period], str]:
 def relative_periods(text: str, today: datetime) -> dict[str, Period]:
     """What "yesterday", "last Friday" or "two weeks ago" in the text meant on that day."""
     lower = text.lower()
-    if not (1010 < today.year < 9000 and any(hint in lower for hint in _RELATIVE_HINTS)):
+    if not (1010 < today.year < 9000 and any(map(lower.__contains__, _RELATIVE_HINTS))):
         return {}
     midnight = today.replace(hour=0, minute=0, second=0, microsecond=0)
     return {found[0]: _relative(found, midnight) for found in re.finditer(_RELATIVE, lower)}

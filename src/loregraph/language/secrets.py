@@ -64,15 +64,18 @@ _RULES = (
 )
 
 
+_HINTS = (*(hint for rule in _RULES for hint in rule.hints), *_PASSWORDS, *_KEYS)
+
+
 def mask(text: str) -> str:
     """The text with each secret replaced by `MASK`. Line numbers stay as they were."""
-    lower = text.lower()
+    hints = set(filter(text.lower().__contains__, _HINTS))
+    if not hints:
+        return text
     for rule in _RULES:
-        for hint in rule.hints:
-            if hint in lower:
-                text = re.sub(rule.pattern, _masked, text)
-                break
-    return re.sub(_ASSIGNMENT, _masked_value, text) if any(name in lower for name in _PASSWORDS + _KEYS) else text
+        if hints.intersection(rule.hints):
+            text = re.sub(rule.pattern, _masked, text)
+    return re.sub(_ASSIGNMENT, _masked_value, text) if hints.intersection(_PASSWORDS + _KEYS) else text
 
 
 def _masked_value(found: re.Match[str]) -> str:

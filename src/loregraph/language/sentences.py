@@ -4,24 +4,21 @@ import re
 
 _LONGEST_TEXT = 20_000
 _LONGEST_SENTENCE = 400
-_NOT_THEIR_OWN = re.compile(
-    r"""(?:```|~~~).*?(?:```|~~~|\Z)           # fenced code
+_NOT_THEIR_OWN = r"""(?imsx)(?:```|~~~).*?(?:```|~~~|\Z)           # fenced code
       | \"\"\".*?(?:\"\"\"|\Z)
       | <([a-z][\w-]{2,30})(?:\ [^<>\n]{0,200})?>.*?</\1>  # a tagged paste
       | ^(?:\ {0,3}>|\ {4}|\t)[^\n]*           # a quoted or indented line
       | \[(?:photo|image|pasted)[^\]\n]{0,300}\]
-    """,
-    re.DOTALL | re.MULTILINE | re.VERBOSE | re.IGNORECASE,
-)
+    """
 # A quotation of three words or more. A shorter one is a name.
-_QUOTATION = re.compile(
+_QUOTATION = (
     r"""["“«](?=[^"”»\s]*\s[^"”»\s]+\s)[^"”»]{1,2000}["”»]|(?<!\w)['‘](?=\w+\s\S+\s)(?:[^'\n]|'\w){1,500}'(?!\w)"""
 )
-_INTRODUCES_A_PASTE = re.compile(
-    r"\b(?:says?|said|wrote|writes|reads|states|sent(?: me)?|pasted?|following|below|e-?mail|readme|message|output"
-    r"|log|error|text|this|guide|doc|docs|file|review|comment|from \w+)\b[^:\n]{0,40}:(?=\s)|^-{3,}",
-    re.IGNORECASE | re.MULTILINE,
+_INTRODUCES_A_PASTE = (
+    r"(?im)\b(?:says?|said|wrote|writes|reads|states|sent(?: me)?|pasted?|following|below|e-?mail|readme|message|output"
+    r"|log|error|text|this|guide|doc|docs|file|review|comment|from \w+)\b[^:\n]{0,40}:(?=\s)|^-{3,}"
 )
+_SIGNS = (*'`~"“«‘<>[\t', "    ", " '", "\n'")
 _END = re.compile(
     r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<! [A-Z]\.)(?<!\b[DM]r\.)(?<!\bvs\.)\s+"
     r"|\s*\n\s*(?:[-*•]\s+(?!\[)|\d{1,2}[.)]\s+)?"
@@ -31,8 +28,8 @@ _END = re.compile(
 def sentences(text: str) -> list[str]:
     """The prose of a text, without its code and quotations, a sentence or line at a time."""
     prose = text[:_LONGEST_TEXT].replace("’", "'")
-    if re.search(r"[`~\"“«<>\[\t]|    |(?<!\w)['‘]", prose):
-        prose = _QUOTATION.sub("“…”", _NOT_THEIR_OWN.sub("\n", prose))
+    if any(map(prose.__contains__, _SIGNS)) or prose.startswith("'"):
+        prose = re.sub(_QUOTATION, "“…”", re.sub(_NOT_THEIR_OWN, "\n", prose))
     return [part for part in _END.split(f"\n{prose}") if 1 < len(part) <= _LONGEST_SENTENCE]
 
 
@@ -41,7 +38,7 @@ def own_words(text: str, said: list[str] | None = None) -> list[str]:
 
     `said` is all of the text's sentences, if the caller has them.
     """
-    paste = _INTRODUCES_A_PASTE.search(text[:_LONGEST_TEXT]) if ":" in text or "---" in text else None
+    paste = re.search(_INTRODUCES_A_PASTE, text[:_LONGEST_TEXT]) if ":" in text or "---" in text else None
     if paste is None:
         return sentences(text) if said is None else said
     return sentences(text[: paste.end()])[:-1]

@@ -54,10 +54,13 @@ def _unmarked(mark: re.Match[str]) -> str:
 
 def index_terms(text: str) -> tuple[list[str], list[str]]:
     """The text's telling terms, repeats included, and once each the rest: stop words and punctuation."""
-    chunks = [_chunk(chunk) for chunk in text.split()]
-    words = [word for chunk in chunks for word in chunk.words]
-    rest = dict.fromkeys([term for chunk in chunks for term in chunk.fillers + chunk.symbols])
-    return words, list(rest)
+    pieces = text.split()
+    if not pieces:
+        return [], []
+    words, fillers, symbols = zip(
+        *map(_cached if max(map(len, pieces)) <= _LONGEST_TERM else _chunk, pieces), strict=True
+    )
+    return list(chain.from_iterable(words)), list(dict.fromkeys(chain(*fillers, *symbols)))
 
 
 def query_terms(text: str) -> list[str]:

@@ -33,6 +33,8 @@ def several(name: str, value: object) -> tuple[Any, ...]:
 
 def names(name: str, value: object, longest: int = limits.NAME_CHARACTERS) -> tuple[str, ...]:
     """Distinct short texts, each on one line."""
+    if value == ():
+        return ()
     checked = (" ".join(text(f"one of the {name}", item, longest).split()) for item in several(name, value))
     return tuple(dict.fromkeys(checked))
 
@@ -71,6 +73,8 @@ def props(value: object) -> dict[str, Any]:
     """The props as they will read back: plain JSON."""
     if not isinstance(value, Mapping):
         raise InvalidInput(f"props must be a mapping, not {type(value).__name__}")
+    if len(value) < 20 and all(type(k) is str and type(v) is str and len(k) + len(v) < 999 for k, v in value.items()):
+        return dict(value)
     nesting("props", dict(value))
     try:
         written = json.dumps(dict(value), allow_nan=False, ensure_ascii=False)

@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from operator import attrgetter
 from typing import Any, Literal
 
 Origin = Literal["stated", "extracted", "inferred"]
@@ -99,3 +100,14 @@ class Passage:
 
 Ref = str | Node
 """A node, or a name for one: its id, a unique start of its id, its title, an alias or its path."""
+
+_FIELDS = {name: place for place, name in enumerate(Node.__slots__)}
+_values_of = attrgetter(*_FIELDS)
+
+
+def copy_with(node: Node, **fields: Any) -> Node:
+    """`dataclasses.replace` at half its cost, for the paths that every ingested node takes."""
+    values = list(_values_of(node))
+    for name, value in fields.items():
+        values[_FIELDS[name]] = value
+    return Node(*values)

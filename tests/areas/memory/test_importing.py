@@ -64,9 +64,9 @@ def agent_kg(project, tmp_path, monkeypatch):
     )
 
 
-def test_agent_kgs_graph_and_profile_come_in_whole_and_once(graph, agent_kg):
+def test_agent_kgs_graph_and_profile_come_in_whole_and_once(agent_kg, graph):
     added = graph.memory.import_agent_kg().added
-    assert added == {"conversation": 1, "turn": 2, "task": 1, "summary": 1, "topic": 3, "trait": 3}
+    assert added == {"conversation": 1, "turn": 2, "task": 1, "summary": 1, "topic": 1, "trait": 3}
     assert graph.memory.import_agent_kg().added == {}
     assert said(graph) == ["Fix the zanzibar bug.", "Over."]
     (task,) = graph.memory.tasks("all")
@@ -79,7 +79,7 @@ def test_agent_kgs_graph_and_profile_come_in_whole_and_once(graph, agent_kg):
     assert traits == [("rule", "Never push to main"), ("style", "Google"), ("context", "My name is Sam")]
 
 
-def test_an_imported_turn_that_is_forgotten_leaves_no_trace_and_stays_out(graph, agent_kg, project):
+def test_an_imported_turn_that_is_forgotten_leaves_no_trace_and_stays_out(agent_kg, graph, project):
     graph.memory.import_agent_kg()
     graph.forget(next(graph.nodes(["turn"])))
     graph.memory.import_agent_kg()

@@ -13,7 +13,7 @@ from loregraph.engine.ingest.ledger import Reading
 from loregraph.engine.writing import FORGOTTEN, SYSTEM, differs, edited_fields, forgotten_keys, save
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Node, Source
+from loregraph.model.nodes import LIVING, Node, Source, copy_with
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry
 
@@ -105,7 +105,7 @@ class Merger:
         for entry in entries:
             read, old = entry.node, before.get(entry.node.id)
             if old is None:
-                node = replace(read, created_at=moment, updated_at=moment, updated_by=SYSTEM)
+                node = copy_with(read, created_at=moment, updated_at=moment, updated_by=SYSTEM)
                 changed.append(
                     entry._replace(node=tombstones.inheriting(node, renamed[node.id]) if node.id in renamed else node)
                 )

@@ -20,7 +20,7 @@ _OF_THE_PASSAGE = {
     "speaker": 2.4,
     "date": 3.5,
     "when": 1.3,
-    "substance": 1.6,
+    "substance": 2.2,
     "firsthand": 0.9,
     "specific": 0.7,
 }

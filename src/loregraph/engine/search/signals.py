@@ -19,7 +19,7 @@ _LAST_HOUR = 70_000_000  # in the year 9955
 _DAYS_AFTER, _DAYS_BEFORE = 7, 2
 _PROPER_NOUN = re.compile(r'[a-z] "?[A-Z][a-z]')
 # A note or a document was written to be kept. It is given what a turn with something to say gets.
-_OF_WRITING = {"substance": 0.85, "firsthand": 0.6, "specific": 0.3}
+_OF_WRITING = {"substance": 0.75, "firsthand": 0.6, "specific": 0.3}
 
 
 class Signals:

@@ -12,7 +12,7 @@ _CHANGES = (
     rf"{_WE}(?:replaced|swapped) {_OLD} (?:with|by|for) {_NEW}",
     rf"{_WE}use {_NEW} (?:now )?instead of {_OLD}",
 )
-_HINT = re.compile(r"\b(?:moved|switched|migrated|changed|replaced|swapped|instead)\b")
+_HINTS = ("moved ", "switched ", "migrated ", "changed ", "replaced ", "swapped ", "instead ")
 _IN_USE = (
     r"use|uses|using|is|are|chose|picked|go with|went with|runs? on|(?:stor|keep|cach|host"
     r"|liv)\w*(?: \w+){0,4} (?:in|on|with)"
@@ -25,10 +25,12 @@ class Change(NamedTuple):
 
 
 def changes(sentences: list[str]) -> list[Change]:
+    if not any(map(" ".join(sentences).__contains__, _HINTS)):
+        return []
     return [
         Change(found["old"], found["new"])
         for sentence in sentences
-        if _HINT.search(sentence) and not re.search(r"(?i)\?|\b(?:if|wish|suppose|should|once)\b", sentence)
+        if not re.search(r"(?i)\?|\b(?:if|wish|suppose|should|once)\b", sentence)
         for pattern in _CHANGES
         if (found := re.search(pattern, sentence))
     ]

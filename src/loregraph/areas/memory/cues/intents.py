@@ -18,11 +18,21 @@ _INTENTS = (
         re.compile(rf"(?:please\b|(?:can|could|would) you\b|let's\b|(?:{WORK}|run|show|explain|find|check|use) )"),
     ),
 )
-_DECISION = re.compile(
+_DECISION = (
     r"\b(?:we|i)(?: have|'ve)? (?:decided|chose|agreed|settled on|picked)\b|\b(?:we'll|we will) (?:use|go with)\b"
 )
-_PROBLEM = re.compile(
-    r"\b(?:fail(?:s|ed|ing)|crash(?:es|ed)|broken|traceback|an error|a bug|(?:doesn't|does not) work)\b"
+_DECIDING = ("decided", "chose", "agreed", "settled", "picked", "ll use", "ll go with")
+_PROBLEMS = (
+    " fails",
+    " failed",
+    " failing",
+    " crash",
+    " broken",
+    "traceback",
+    "an error",
+    "a bug",
+    "n't work",
+    "not work",
 )
 
 
@@ -34,4 +44,6 @@ def intent(text: str) -> str:
             return name
     if text.rstrip().endswith(("?", "？")):
         return "question"
-    return "decision" if _DECISION.search(start) else "problem" if _PROBLEM.search(start) else "statement"
+    if any(map(start.__contains__, _DECIDING)) and re.search(_DECISION, start):
+        return "decision"
+    return "problem" if any(map(start.__contains__, _PROBLEMS)) else "statement"

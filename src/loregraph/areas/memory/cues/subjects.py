@@ -1,6 +1,7 @@
 """What a turn is about: the things that it names, and its topics."""
 
 import re
+from functools import lru_cache
 
 from loregraph.language.english import FILLER_WORDS, NOT_ENTITIES, STOP_WORDS
 
@@ -31,7 +32,7 @@ def entities(sentences: list[str]) -> list[str]:
             if (
                 first not in STOP_WORDS
                 and first not in NOT_ENTITIES
-                and not _GREETED.search(sentence, 0, match.start())
+                and not _GREETED.search(sentence, max(0, match.start() - 9), match.start())
             ):
                 found[name] = None
     return list(found)[:_MOST_ENTITIES]
@@ -47,5 +48,6 @@ def topics(sentences: list[str]) -> list[str]:
     return sorted(found, key=lambda topic: " " not in topic)[:_MOST_TOPICS]
 
 
+@lru_cache(maxsize=20_000)
 def _is_noun(word: str) -> bool:
     return bool(word) and word not in STOP_WORDS and word not in FILLER_WORDS and not _NOT_A_NOUN.search(word)

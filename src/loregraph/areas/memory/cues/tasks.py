@@ -20,35 +20,35 @@ _DID = (
     "|reviewed|completed|shipped|resolved|sent|paid|renewed|submitted|booked"
 )
 _LEAD = r"(?:(?:ok|okay|also|and|then|next|now|so|oh|but|later|first|finally|tomorrow)\b,? )*"
-_OPENS = re.compile(
-    rf"""{_LEAD}(?:
+_OPENS = rf"""(?ix){_LEAD}(?:
         (?:(?:to-?do|task|action\ item):|todo|[-*]\ \[\ \])\s+(?P<listed>.+)
       | (?:please\ )?(?:remind\ me|(?:don't|do\ not)\ (?:let\ me\ )?forget)\ to\ (?P<chore>(?:{_CHORES})\ .+)
       | (?:we|i)(?:'ll|\ will)?(?:\ (?:still|also|really))*\ (?:need\ to|have\ to|must|should)(?:\ also)?
             \ (?P<need>(?:{_CHORES})\ .+)
       | (?:please\ |(?:can|could)\ you\ (?:please\ |also\ )?|let's\ |i\ need\ you\ to\ )?(?P<order>(?:{WORK})\ .+)
-    )""",
-    re.IGNORECASE | re.VERBOSE,
+    )"""
+# Most sentences have none of these words where it would matter, and meet no pattern.
+_FIRST_WORDS = frozenset(
+    re.findall(r"[a-z']+", f"{WORK} todo task action remind don't please can could let's")
+    + re.findall("[a-z]{2,}", _LEAD)
+    + ["to-do", "do", "-", "*"]
 )
-_OPENING_HINT = re.compile(rf"(?i)\b(?:{WORK}|to-?do|task|action|remind|forget|need|have to|must|should)\b|\[ \]")
-_STANDING = re.compile(r"(?i)\b(?:always|never|every time|whenever|from now on|sometime|someday|one day)\b")
+_OF_NEED = ("need ", "have to ", "must ", "should ")
+_STANDING = r"(?i)\b(?:always|never|every time|whenever|from now on|sometime|someday|one day)\b"
 # "Build failed" and "Update is slow" start with a noun.
-_NOT_AN_ORDER = re.compile(
+_NOT_AN_ORDER = (
     r"(?i)\w+(?: up)? (?:\w+ )?(?:is|was|are|were|has|of|fails?|failed|takes|took|works|looks|went|done)\b|\w+ me\b"
 )
-_WITHOUT_OBJECT = re.compile(r"(?i)\w+(?: up)? (?:it|one|that|those|them|things?|something|stuff|\w+ly)\b(?!-)")
+_WITHOUT_OBJECT = r"(?i)\w+(?: up)? (?:it|one|that|those|them|things?|something|stuff|\w+ly)\b(?!-)"
 _AFTERTHOUGHT = r",? (?:but|please$|(?:can|could) you)\b"
-_CLOSES = re.compile(
-    rf"""{_LEAD}(?:(?:done|good\ news|great|yes)\W+)?(?:
+_CLOSES = rf"""(?ix){_LEAD}(?:(?:done|good\ news|great|yes)\W+)?(?:
         (?P<subject>.{{2,100}}?)(?:'s|\ is|\ are|\ was|\ were|\ has\ been|\ have\ been)(?:\ (?:now|all|finally))*
             \ (?P<state>done|complete|{_DID})(?:\ now)?(?:\W*$|[,;]|\ (?:and|in|on|by)\b)
       | (?:(?:i|we)(?:'ve|\ have)?\ )?(?:(?:just|finally|now|also|already)\ )?(?P<verb>{_DID})\ (?P<object>.+)
       | (?:all\ )?done\W*$
-    )""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_CLOSING_HINT = re.compile(rf"(?i)\b(?:done|complete|{_DID})\b")
-_DOUBT = re.compile(
+    )"""
+_CLOSING_WORDS = frozenset(f"done|complete|{_DID}".split("|"))
+_DOUBT = (
     r"(?i)n't\b|\?|\b(?:not|never|no|none|nothing|neither|yet|if|when|once|until|unless|whether|before|after|almost|nearly"
     r"|half|part|partly|partially|mostly|some|maybe|think|thought|hope|wish|assum\w+|suppos\w+|should|will|sure|ensure|but|except)\b"
 )
@@ -73,13 +73,16 @@ class Opening(NamedTuple):
 def opened(sentences: list[str]) -> list[Opening]:
     tasks = []
     for sentence in sentences:
-        found = _OPENS.match(sentence) if _OPENING_HINT.search(sentence) else None
-        if not found or _STANDING.search(sentence) or "“…”" in sentence:
+        hinted = sentence.partition(" ")[0].rstrip(":,").lower() in _FIRST_WORDS or any(
+            map(sentence.__contains__, _OF_NEED)
+        )
+        found = re.match(_OPENS, sentence) if hinted else None
+        if not found or re.search(_STANDING, sentence) or "“…”" in sentence:
             continue
         task = re.split(_AFTERTHOUGHT, found[found.lastgroup or 0])[0].rstrip(".!?: ")
         asked = sentence.endswith("?") and not re.search(r"(?i)\b(?:can|could) you\b", sentence)
-        vague = len(index_terms(task)[0]) < 2 or _WITHOUT_OBJECT.match(task)
-        if not asked and not vague and not (found["order"] and _NOT_AN_ORDER.match(task)):
+        vague = len(index_terms(task)[0]) < 2 or re.match(_WITHOUT_OBJECT, task)
+        if not asked and not vague and not (found["order"] and re.match(_NOT_AN_ORDER, task)):
             tasks.append(Opening(task[0].upper() + task[1:], bool(found["order"])))
     return tasks
 
@@ -87,7 +90,10 @@ def opened(sentences: list[str]) -> list[Opening]:
 def completed(sentences: list[str]) -> list[Completion]:
     done = []
     for sentence in sentences:
-        found = _CLOSES.match(sentence) if _CLOSING_HINT.search(sentence) and not _DOUBT.search(sentence) else None
+        hinted = not _CLOSING_WORDS.isdisjoint(
+            sentence.lower().replace(",", " ").replace(";", " ").rstrip(".! ").split()
+        )
+        found = re.match(_CLOSES, sentence) if hinted and not re.search(_DOUBT, sentence) else None
         if found:
             what = re.split(r"[,;:(]| (?:and|so|by|because|which|with) ", found["subject"] or found["object"] or "")[0]
             verb = (found["state"] or found["verb"] or "done").lower()

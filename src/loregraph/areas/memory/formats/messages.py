@@ -14,6 +14,7 @@ _TEXT = ("content", "text", "message", "value", "parts")
 _SPEAKER = ("name", "speaker", "sender", "author", "from", "source")
 _TIME = ("timestamp", "created_at", "create_time", "time", "date")
 _FIELDS = (*_TEXT, *_SPEAKER, *_TIME, "id", "role", "type", "tool_calls", "function_call")
+_SIDES = ROLES | {"gpt"}
 _SAME_ROLE = {"human": "user", "ai": "assistant", "gpt": "assistant", "bot": "assistant", "model": "assistant"}
 
 
@@ -33,7 +34,7 @@ def is_message(raw: object) -> bool:
     """Whether an entry of some file is surely a message. A text with an author or a source could be anything."""
     fields = fields_of(raw) if isinstance(raw, Mapping) else {}
     kind = str(fields.get("type"))
-    sided = any(str(fields.get(name)).lower() in (*ROLES, "gpt") for name in (*_SPEAKER, "type"))
+    sided = any(str(fields.get(name)).lower() in _SIDES for name in (*_SPEAKER, "type"))
     spoken = "speaker" in fields or "sender" in fields or ("source" in fields and kind.endswith("Message"))
     return ("role" in fields or sided or spoken) and not fields.keys().isdisjoint(_TEXT)
 
@@ -52,13 +53,9 @@ def _message(fields: dict[str, Any]) -> Message | None:
     if fields.keys().isdisjoint((*_TEXT, "tool_calls", "function_call")):
         raise InvalidInput("it has no content")
     name = identifier("its name", _first(fields, _SPEAKER), limits.NAME_CHARACTERS)
-    sides = [str(side).lower() for side in (fields.get("type"), name) if str(side).lower() in (*ROLES, "gpt")]
+    sides = (side for side in (str(fields.get("type")).lower(), name.lower()) if side in _SIDES)
     guessed = "assistant" if "source" in fields else "user" if name else ""  # AutoGen names its agents as sources
-    role = (
-        checks.text("its role", fields.get("role") or next(iter(sides), guessed), limits.NAME_CHARACTERS)
-        .strip()
-        .lower()
-    )
+    role = checks.text("its role", fields.get("role") or next(sides, guessed), limits.NAME_CHARACTERS).strip().lower()
     text = safe_body(words(_first(fields, _TEXT)))
     if not text.strip():
         return None
@@ -73,13 +70,18 @@ def _message(fields: dict[str, Any]) -> Message | None:
 
 
 def _first(fields: dict[str, Any], names: tuple[str, ...]) -> Any:
-    return next((fields[name] for name in names if fields.get(name) not in (None, "")), None)
+    for name in names:
+        if name in fields and fields[name] not in (None, ""):
+            return fields[name]
+    return None
 
 
 def words(content: Any, depth: int = 0) -> str:
     """The text of a message's content, which may be a list of parts with images and tool calls among them."""
     if depth > limits.NESTING:
         raise InvalidInput(f"it is nested more than {limits.NESTING} levels deep")
+    if isinstance(content, str):
+        return content
     if isinstance(content, list | tuple):
         texts = (part.get("text") if isinstance(part, Mapping) else getattr(part, "text", part) for part in content)
         return "\n\n".join(filter(None, (words(text, depth + 1) for text in texts if isinstance(text, str | list))))

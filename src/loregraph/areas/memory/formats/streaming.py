@@ -4,7 +4,7 @@ The standard decoder does the parsing. A streaming library would be stricter tha
 real exports hold.
 """
 
-import io
+import codecs
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -58,7 +58,8 @@ def _fault(error: Exception, where: str = "") -> InvalidInput:
 
 class _Stream:
     def __init__(self, stream: IO[bytes]) -> None:
-        self._file = io.TextIOWrapper(stream, "utf-8-sig", "replace")
+        self._file = stream
+        self._decode = codecs.getincrementaldecoder("utf-8-sig")("replace").decode
         self._text, self._at, self._passed = "", 0, 0
 
     def document(self) -> Document:
@@ -111,5 +112,5 @@ class _Stream:
         if held > limits.JSON_ENTRY_CHARACTERS:
             raise InvalidInput(f"one of its entries is malformed or over {limits.JSON_ENTRY_CHARACTERS:,} characters")
         if more := self._file.read(max(_CHUNK, held // 2)):
-            self._text, self._at, self._passed = self._text[self._at :] + more, 0, self._passed + self._at
+            self._text, self._at, self._passed = self._text[self._at :] + self._decode(more), 0, self._passed + self._at
         return bool(more)
