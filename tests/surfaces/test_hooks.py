@@ -190,3 +190,19 @@ def test_hooks_and_an_ingest_share_the_file_and_lose_nothing(graph):
         assert [process.wait() for process in (*hooks, ingest)] == [0] * 9
     with loregraph.open() as later:
         assert (said(later).count("the same"), later.doctor().ok) == (8, True)
+
+
+def test_the_next_reply_does_not_undo_a_wipe_but_an_import_does(graph):
+    rows = [row("1", "user", "wiped"), row("2", "user", "forgotten"), row("3", "assistant", "later")]
+    graph.memory.catch_up(write("talk.jsonl", lines(*rows[:2])))
+    graph.forget(graph.search("forgotten").hits[0].node)
+    graph.wipe(confirm=True)
+    reply("later", transcript_path=str(write("talk.jsonl", lines(*rows))))
+    assert said(graph) == ["later"]
+    graph.memory.import_chats("talk.jsonl")
+    assert said(graph) == ["wiped", "later"]
+
+
+def test_a_reminder_is_not_buried_by_orders(graph):
+    graph.memory.record(messages("Remind me to renew the certificate", *(f"Fix bug{n}" for n in range(120))), "c")
+    assert "Renew the certificate" in hook("SessionStart").split("[tasks]")[1].split("\n")[1]

@@ -82,3 +82,10 @@ def test_a_private_linked_file_stays_private_and_linked(person, tmp_path):
     (person / ".cursor/mcp.json").symlink_to(real)
     run("install", "cursor", "--user")
     assert ("loregraph" in real.read_text(), real.stat().st_mode & 0o777) == (True, 0o600)
+
+
+def test_installing_again_moves_the_hooks_and_the_server_to_the_same_graph():
+    run("--graph", "other.db", "install", "claude-code")
+    assert all("other.db" in Path(name).read_text() for name in (".mcp.json", ".claude/settings.json"))
+    run("install", "claude-code")
+    assert not any("other.db" in Path(name).read_text() for name in (".mcp.json", ".claude/settings.json"))

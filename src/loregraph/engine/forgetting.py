@@ -6,11 +6,12 @@ from pkgutil import resolve_name
 
 from loregraph.engine.core import Engine
 from loregraph.engine.health import BACKUPS
+from loregraph.engine.ingest import ledger, roots
 from loregraph.engine.refs import resolve
 from loregraph.engine.writing import FORGOTTEN, delete, forgotten_keys
 from loregraph.model.errors import Unavailable
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Node, Ref
+from loregraph.model.nodes import Ref
 from loregraph.model.results import Forgotten
 from loregraph.store.protocol import Transaction
 
@@ -19,11 +20,12 @@ def forget(engine: Engine, ref: Ref) -> Forgotten:
     with engine.store.write() as tx:
         nodes = tx.nodes.get(ids := _with_dependants(tx, resolve(tx, ref).id)).values()
         tx.records.put(FORGOTTEN, {key: None for node in nodes for key in forgotten_keys(node) if key != node.parent})
-        _tell_areas(engine, tx, list(nodes))
+        afterwards = [resolve_name(area.on_forget)(engine, tx, nodes) for area in engine.manifests if area.on_forget]
         delete(tx, ids)
         oldest = min(node.created_at for node in nodes).timestamp()
         backups = [path for path, made, _ in tx.records.all(BACKUPS).values() if made >= oldest]
     copies = sorted({f"the file {node.source}" for node in nodes if node.source and node.lifecycle != "gone"})
+    copies += [copy for finish in afterwards for copy in finish()]
     return Forgotten(ids, copies + _copies(engine, backups))
 
 
@@ -32,8 +34,9 @@ def wipe(engine: Engine) -> Forgotten:
     with engine.store.write() as tx:
         ids, backups = tx.nodes.ids(Filter(lifecycles=None)), tx.records.all(BACKUPS)
         tx.nodes.delete(ids)
-        tx.records.clear()
-        tx.records.put(BACKUPS, {path: record.value for path, record in backups.items()})
+        roots.keep_only(engine, tx, ledger.wipe(tx))
+        lasting = (namespace for area in engine.manifests for namespace in area.lasting_records)
+        tx.records.clear(keep=(FORGOTTEN, BACKUPS, ledger.FILES, roots.ROOTS, *lasting))
     return Forgotten(ids, _copies(engine, backups))
 
 
@@ -44,12 +47,6 @@ def _copies(engine: Engine, backups: Iterable[str]) -> list[str]:
         return copies + engine.store.erase()
     except Unavailable as error:  # the node is gone all the same, and a retry would not find it
         return [*copies, f'unused parts of the graph\'s file, until "loregraph doctor --repair" is run ({error})']
-
-
-def _tell_areas(engine: Engine, tx: Transaction, nodes: list[Node]) -> None:
-    for manifest in engine.manifests:
-        if manifest.on_forget:
-            resolve_name(manifest.on_forget)(engine, tx, nodes)
 
 
 def _with_dependants(tx: Transaction, id: str) -> list[str]:

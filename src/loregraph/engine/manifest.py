@@ -24,8 +24,8 @@ class File:
     """The reader's own JSON value, as it left it at the last reading of this file."""
     again: bool = False
     """Whether to read all of it, whatever has been read before."""
-    exact_positions: bool = False
-    """Set by a reader whose positions count from the very start, and so need no fitting to what is stored."""
+    grows: bool = False
+    """Set by a reader that goes on from where it ended, and whose positions count from the file's very start."""
     share_read: float = 0.0
     records: dict[str, dict[str, Any]] = field(default_factory=dict)
     """Values by key, by namespace."""
@@ -78,7 +78,12 @@ class Manifest(NamedTuple):
     relations: tuple[Relation, ...] = ()
     readers: tuple[Reader, ...] = ()
     on_forget: str = ""
-    """`module:name` of a function of the engine, the transaction and the nodes that are about to be erased."""
+    """`module:name` of a function of the engine, the transaction and the nodes that are about to be erased.
+
+    It returns a function to call after the commit, which names the places that may still hold the text.
+    """
+    lasting_records: tuple[str, ...] = ()
+    """The namespaces that a wipe leaves, which hold no text."""
 
 
 def schema_of(manifests: Sequence[Manifest]) -> Schema:

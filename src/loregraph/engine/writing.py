@@ -3,11 +3,12 @@
 import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 
 from loregraph.engine.wikilinks import inferred_edge, relink, set_inferred
 from loregraph.model.errors import Denied, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Lifecycle, Node
+from loregraph.model.nodes import LIVING, Lifecycle, Node, copy_with
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry
 
@@ -45,6 +46,16 @@ def edited_fields(node: Node, other: Node) -> set[str]:
 def forgotten_keys(node: Node) -> list[str]:
     """What bars a node from being read in: its id, its parent's, and for a file's text its digest under any name."""
     return [node.id, *([node.parent] if node.parent else []), *([node.digest] if node.origin == "extracted" else [])]
+
+
+def stamped(node: Node, moment: datetime) -> Node:
+    """A new node as the system writes it."""
+    return copy_with(node, created_at=moment, updated_at=moment, updated_by=SYSTEM)
+
+
+def unforgotten(tx: Transaction, entries: Collection[Entry]) -> list[Entry]:
+    barred = tx.records.get(FORGOTTEN, {key for entry in entries for key in forgotten_keys(entry.node)}).keys()
+    return [entry for entry in entries if not barred or barred.isdisjoint(forgotten_keys(entry.node))]
 
 
 def save(tx: Transaction, entries: Sequence[Entry], before: Mapping[str, Node]) -> None:

@@ -6,7 +6,7 @@ _LONGEST_TEXT = 20_000
 _LONGEST_SENTENCE = 400
 _NOT_THEIR_OWN = r"""(?imsx)(?:```|~~~).*?(?:```|~~~|\Z)           # fenced code
       | \"\"\".*?(?:\"\"\"|\Z)
-      | <([a-z][\w-]{2,30})(?:\ [^<>\n]{0,200})?>.*?</\1>  # a tagged paste
+      | <([a-z][\w-]{2,30})(?:\ [^<>\n]{0,200})?>(?=(?:[^<]*+<){1,50}?/\1>).*?</\1>  # a tagged paste
       | ^(?:\ {0,3}>|\ {4}|\t)[^\n]*           # a quoted or indented line
       | \[(?:photo|image|pasted)[^\]\n]{0,300}\]
     """
@@ -21,13 +21,13 @@ _INTRODUCES_A_PASTE = (
 _SIGNS = (*'`~"“«‘<>[\t', "    ", " '", "\n'")
 _END = re.compile(
     r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<! [A-Z]\.)(?<!\b[DM]r\.)(?<!\bvs\.)\s+"
-    r"|\s*\n\s*(?:[-*•]\s+(?!\[)|\d{1,2}[.)]\s+)?"
+    r"|(?:(?<!\s)\s*)?\n\s*(?:[-*•]\s+(?!\[)|\d{1,2}[.)]\s+)?"
 )
 
 
 def sentences(text: str) -> list[str]:
     """The prose of a text, without its code and quotations, a sentence or line at a time."""
-    prose = text[:_LONGEST_TEXT].replace("’", "'")
+    prose = text[:_LONGEST_TEXT].replace("’", "'").replace("\xa0", " ")
     if any(map(prose.__contains__, _SIGNS)) or prose.startswith("'"):
         prose = re.sub(_QUOTATION, "“…”", re.sub(_NOT_THEIR_OWN, "\n", prose))
     return [part for part in _END.split(f"\n{prose}") if 1 < len(part) <= _LONGEST_SENTENCE]

@@ -137,7 +137,8 @@ class Records(Protocol):
 
     def delete(self, namespace: str, keys: Collection[str]) -> None: ...
 
-    def clear(self) -> None: ...
+    def clear(self, keep: Collection[str]) -> None:
+        """Empties every namespace but these."""
 
 
 class Transaction(Protocol):

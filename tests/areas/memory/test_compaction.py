@@ -45,7 +45,7 @@ def test_reading_a_file_again_leaves_its_turns_archived(graph):
 
 def test_conversations_are_listed_and_reported_with_their_text_as_text(graph, talk):
     graph.memory.record(messages("TODO: fix <img src=x> | [a](b)"), "new")
-    assert [(c.node.title, c.turns, c.opening) for c in graph.memory.conversations()] == [
+    assert [(c.node.title, c.turn_count, c.opening) for c in graph.memory.conversations()] == [
         ("new", 3, "A new beginning."),
         ("old", 50, "Small talk number 0."),
     ]

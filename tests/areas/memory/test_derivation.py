@@ -16,7 +16,7 @@ def test_a_turn_is_joined_to_its_topics_and_entities_for_as_long_as_it_names_the
     first, second = tell(
         graph, "Ask Maria Lopez why the export job in `cron.yaml` fails.", "The export job uses PostgreSQL."
     )
-    found = {(topic.node.kind, topic.node.title): topic.turns for topic in graph.memory.topics()}
+    found = {(topic.node.kind, topic.node.title): topic.turn_count for topic in graph.memory.topics()}
     assert found == {
         ("topic", "export job"): 2,
         ("entity", "Maria Lopez"): 1,

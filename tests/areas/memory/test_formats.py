@@ -1,6 +1,7 @@
 import json
 import sys
 import zipfile
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -265,3 +266,36 @@ def test_a_fork_stores_only_what_it_adds(graph):
     write("0b9d1c9e-6f0a-4c1e-9b7e-3a5d2f8c4e61/tool-results/out.txt", "a tool's output")
     graph.ingest(".")
     assert sorted(node.body for node in graph.nodes(["turn", "article"])) == ["only here", "shared", "shared"]
+
+
+def test_a_codex_turn_keeps_its_id_when_rows_before_it_go(graph):
+    rows = [event({"type": "user_message", "message": text}) for text in ("first", "private", "third")]
+    graph.ingest(write("rollout.jsonl", lines(*rows)))
+    graph.forget(graph.search("private").hits[0].node)
+    graph.ingest(write("rollout.jsonl", lines(*rows[1:])))
+    assert said(graph) == ["first", "third"]
+
+
+def test_a_message_has_one_lasting_id_however_it_comes(graph):
+    talk = [{"role": "user", "content": "my password=hunter2x"}] * 2
+    ids = [turn.id for turn in graph.memory.record(talk, "talk").turns]
+    graph.ingest(write("talk.json", {"id": "talk", "messages": talk}))
+    graph.ingest(write("talk.jsonl", lines(*(row(f"\ud800{n}", "user", talk[0]["content"]) for n in range(2)))))
+    assert [turn.id for turn in graph.nodes(["turn"])] == ids == ["e32ccd0a639e3567", "6b04cc26a25ca13a"]
+
+
+def test_recording_into_a_forgotten_conversation_says_that_nothing_was_stored(graph):
+    graph.forget(graph.memory.record(OPENAI, "main").turns[0].parent)
+    recorded = graph.memory.record(OPENAI, "main")
+    assert (recorded.turns, "was forgotten" in recorded.warnings[0]) == ([], True)
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_LZMA, zipfile.ZIP_BZIP2])
+def test_no_damage_to_a_zip_stops_an_ingest(graph, method):
+    with zipfile.ZipFile("whole.bin", "w", method) as archive:
+        archive.writestr("conversations.json", json.dumps([chatgpt()]))
+    whole = Path("whole.bin").read_bytes()
+    for at in range(0, len(whole), 2):
+        write(f"damaged/{at}.zip", whole[:at] + bytes([whole[at] ^ 0xFF]) + whole[at + 1 :])
+    assert len(graph.ingest("damaged").skipped) > len(whole) / 4
+    assert spoken(graph) == TALK

@@ -96,6 +96,10 @@ def test_the_later_of_two_that_clash_holds_and_the_earlier_shows_as_replaced(gra
         ("I prefer short functions", "I prefer long names"),
         ("Always run tests", "Always write tests"),
         ("Never push to main", "Never push to staging"),
+        ("Never push to main", "Always push to origin"),
+        ("Always use pytest for Python", "Always use ruff for Python"),
+        ("I prefer pytest for Python", "I prefer ruff for Python"),
+        ("Always run tests before merging", "Always run tests after merging"),
     ],
 )
 def test_traits_that_do_not_clash_both_hold(graph, both):
@@ -158,3 +162,10 @@ def test_a_wipe_needs_confirming_and_takes_only_its_own_graph(graph, project):
     tell(graph, "Still works.")
     run("profile", "wipe", "--yes")
     assert (graph.stats().kinds["turn"], known(graph)) == (1, [])
+
+
+def test_a_damaged_profile_is_named_and_does_not_keep_a_turn_from_being_forgotten(graph, tmp_path):
+    write(tmp_path / "home/profiles/other.db", "junk " * 100)
+    (copy,) = graph.forget(tell(graph, "I prefer tabs.").turns[0]).copies
+    assert copy.startswith("the profile of other")
+    assert (known(graph), list(graph.nodes(["turn"]))) == ([], [])

@@ -4,6 +4,10 @@ from loregraph.engine.manifest import Manifest, Reader
 from loregraph.model.schema import Kind, Relation
 
 _HERE = "loregraph.areas.memory"
+OCCURRENCES = "occurrences"
+"""The records of how often the same words have come live, and how often by transcript."""
+MESSAGES = "messages"
+"""The records of which turn each row of a transcript is."""
 
 MANIFEST = Manifest(
     kinds=(
@@ -27,5 +31,6 @@ MANIFEST = Manifest(
         Reader("an export of conversations", f"{_HERE}.formats.json_files:read_zip", (".zip",)),
         Reader("a log", f"{_HERE}.formats.logs:read", (".log", ".txt")),
     ),
+    lasting_records=(OCCURRENCES, MESSAGES),
     on_forget=f"{_HERE}.forgetting:forget_traces",
 )

@@ -20,7 +20,7 @@ from loregraph.engine.configuration import login_name
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for, vetted
 from loregraph.engine.project import local_path, project_graph
-from loregraph.engine.writing import FORGOTTEN, SYSTEM, forgotten_keys, save
+from loregraph.engine.writing import SYSTEM, save, stamped, unforgotten
 from loregraph.language.dates import now, parse_time
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput, NotFound, quoted
@@ -165,7 +165,7 @@ def _store(engine: Engine, nodes: list[Node], edges: list[Edge]) -> Counter[str]
     """Stores what is new. What has been edited, unlinked or forgotten since an earlier import stays so."""
     added: Counter[str] = Counter()
     moment = now()
-    checked = [vetted(replace(node, created_at=moment, updated_at=moment, updated_by=SYSTEM)) for node in nodes]
+    checked = [vetted(stamped(node, moment)) for node in nodes]
     at: dict[str, list[Edge]] = defaultdict(list)
     for edge in edges:
         at[edge.from_id].append(edge)
@@ -173,9 +173,8 @@ def _store(engine: Engine, nodes: list[Node], edges: list[Edge]) -> Counter[str]
     for start in range(0, len(checked), _BATCH):
         entries = [entry_for(engine.schema, node) for node in checked[start : start + _BATCH]]
         with engine.store.write() as tx:
-            keys = {key for entry in entries for key in forgotten_keys(entry.node)}
-            known, barred = tx.nodes.get([entry.node.id for entry in entries]), tx.records.get(FORGOTTEN, keys).keys()
-            new = [e for e in entries if e.node.id not in known and barred.isdisjoint(forgotten_keys(e.node))]
+            known = tx.nodes.get([entry.node.id for entry in entries])
+            new = [entry for entry in unforgotten(tx, entries) if entry.node.id not in known]
             save(tx, new, {})
             touching = {edge.id: edge for entry in new for edge in at[entry.node.id]}.values()
             ends = tx.nodes.get({end for edge in touching for end in (edge.from_id, edge.to_id)})

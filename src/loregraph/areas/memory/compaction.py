@@ -7,19 +7,31 @@ from loregraph.areas.memory.summaries import key_sentences
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for, vetted
 from loregraph.engine.wikilinks import inferred_edge
-from loregraph.engine.writing import SYSTEM, save
+from loregraph.engine.writing import SYSTEM, save, stamped
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node, random_id
 from loregraph.store.protocol import Transaction
 
+_COUNTS, _REPLIES = "memory", "replies since compaction"
+_REPLIES_BETWEEN = 20
 _COVERED = 20
 _BATCH = 1000
 
 
+def count_replies(tx: Transaction, replies: int) -> bool:
+    """Notes new replies. Returns whether it is time to compact."""
+    counted = tx.records.get(_COUNTS, [_REPLIES]).get(_REPLIES)
+    replies += counted.value if counted else 0
+    tx.records.put(_COUNTS, {_REPLIES: replies})
+    return replies >= _REPLIES_BETWEEN
+
+
 def compact(engine: Engine, keep: int) -> Compacted:
     checks.whole("keep", keep, 0, limits.RELATED_NODES)
+    with engine.store.write() as tx:
+        tx.records.delete(_COUNTS, [_REPLIES])
     with engine.store.read() as tx:
         conversations = tx.nodes.ids(Filter(kinds=("conversation",)))
         newest = tx.passages.get(tx.passages.newest(Filter(kinds=("turn",)), keep))
@@ -58,7 +70,7 @@ def _cover(engine: Engine, ids: Sequence[str]) -> list[int]:
 
 
 def _summary(run: Sequence[Node]) -> Node:
-    moment, last = now(), run[-1]
+    last = run[-1]
     summary = Node(
         *(
             random_id(),
@@ -69,11 +81,8 @@ def _summary(run: Sequence[Node]) -> Node:
         props={"conversation": last.parent, "first": run[0].position, "last": last.position},
         author=SYSTEM,
         occurred_at=last.date,
-        created_at=moment,
-        updated_at=moment,
-        updated_by=SYSTEM,
     )
-    return vetted(summary)
+    return vetted(stamped(summary, now()))
 
 
 def uncover(tx: Transaction, summaries: Sequence[str]) -> None:

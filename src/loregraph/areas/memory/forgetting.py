@@ -1,6 +1,6 @@
 """What else must happen when turns are forgotten."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection
 
 from loregraph.areas.memory import compaction, traits
 from loregraph.engine.core import Engine
@@ -8,7 +8,7 @@ from loregraph.model.nodes import Node
 from loregraph.store.protocol import Transaction
 
 
-def forget_traces(engine: Engine, tx: Transaction, nodes: Sequence[Node]) -> None:
+def forget_traces(engine: Engine, tx: Transaction, nodes: Collection[Node]) -> Callable[[], list[str]]:
     compaction.uncover(tx, [node.id for node in nodes if node.kind == "summary"])
-    if turns := {node.id for node in nodes if node.kind == "turn"}:
-        traits.unlearn(engine.settings, turns)
+    turns = {node.id for node in nodes if node.kind == "turn"}
+    return lambda: traits.unlearn(engine.settings, turns) if turns else []

@@ -64,13 +64,15 @@ def report(engine: Engine) -> Report:
         ("Archived turns", archived),
         ("Open tasks", still_open),
     ]
-    talks = [(c.last_at.date(), c.node.title, c.turns, c.opening) for c in conversations(engine, _REPORTED)]
+    talks = [(c.last_at.date(), c.node.title, c.turn_count, c.opening) for c in conversations(engine, _REPORTED)]
     sampled = f", in the last {_SAMPLED_TURNS:,} turns" * (kinds.get("turn", 0) > _SAMPLED_TURNS)
     sections = [
         _section("Overview", ("What", "Count"), overview),
         _section("Latest conversations", ("Last turn", "Title", "Turns", "Opening"), talks),
         *(
-            _section(title, ("Name", "Turns"), ((t.node.title, t.turns) for t in topics(engine, _REPORTED, (kind,))))
+            _section(
+                title, ("Name", "Turns"), ((t.node.title, t.turn_count) for t in topics(engine, _REPORTED, (kind,)))
+            )
             for title, kind in (("Topics", "topic"), ("Entities", "entity"))
         ),
         _section(

@@ -20,7 +20,7 @@ from loregraph.engine.project import local_path
 from loregraph.model import checks
 from loregraph.model.nodes import Node
 from loregraph.model.operations import Operation
-from loregraph.model.results import Context, Forgotten, Progress
+from loregraph.model.results import Context, Forgotten, IngestResult, Progress
 
 Path = str | os.PathLike[str]
 
@@ -51,6 +51,12 @@ class Memory:
         from loregraph.areas.memory.recording import record
 
         return record(self._engine, messages, conversation, idempotency_key, learn)
+
+    def catch_up(self, transcript: Path) -> IngestResult:
+        """Reads what has been added to a host's transcript. Unlike an ingest, it does not undo a wipe."""
+        from loregraph.engine.ingest.run import ingest
+
+        return ingest(self._engine, transcript, embed=False, restore=False, report=None, asked=False)
 
     def recall(self, prompt: str, conversation: str, budget: int = 1000) -> Context:
         """Returns context for a prompt, by keywords, without what this conversation holds or was given before."""

@@ -3,13 +3,12 @@
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
-from heapq import nlargest
 from typing import Any
 
 from loregraph.areas.memory import traits
 from loregraph.areas.memory.cues.intents import intent
 from loregraph.areas.memory.summaries import key_sentences
-from loregraph.areas.memory.tasks import OPEN
+from loregraph.areas.memory.tasks import NOTED, OPEN
 from loregraph.areas.memory.turns import conversation_id
 from loregraph.engine.context import context
 from loregraph.engine.core import Engine
@@ -62,11 +61,10 @@ def brief(engine: Engine, conversation: str | None, compacted: bool, budget: int
         warnings.append(f"the profile is left out: {error}")
     with engine.store.read() as tx:
         # An order is often carried out without a word, so what was noted for later comes first.
-        tasks = nlargest(
-            _TASKS,
-            tx.nodes.get(tx.nodes.ids(OPEN, 10 * _TASKS)).values(),
-            key=lambda task: (not task.props.get("ordered"), task.date),
-        )
+        ids = list(dict.fromkeys(tx.nodes.ids(replace(OPEN, tags=(NOTED,)), _TASKS) + tx.nodes.ids(OPEN, _TASKS)))[
+            :_TASKS
+        ]
+        tasks = sorted(tx.nodes.get(ids).values(), key=lambda task: ids.index(task.id))
         sections.append(("[tasks] Still open", [(t.id, f"{t.id} {t.date.date()} {t.title}") for t in tasks]))
         sections += _last_summaries(tx, id)
         last = tx.nodes.last_position(id) if id and compacted else None

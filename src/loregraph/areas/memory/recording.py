@@ -5,22 +5,21 @@ from contextlib import suppress
 from dataclasses import replace
 
 from loregraph.areas.memory import spool
+from loregraph.areas.memory.compaction import count_replies
 from loregraph.areas.memory.formats.messages import message_from
 from loregraph.areas.memory.results import Recorded, Trait
 from loregraph.areas.memory.traits import learn
-from loregraph.areas.memory.turns import Message, conversation_id, conversation_node, next_ids, turn_node
+from loregraph.areas.memory.turns import Message, conversation_id, conversation_node, next_ids, turn_id, turn_node
 from loregraph.engine.core import Engine
 from loregraph.engine.editing import RETRIES, RETRIES_KEPT
 from loregraph.engine.entries import entry_for, vetted
-from loregraph.engine.writing import FORGOTTEN, SYSTEM, forgotten_keys, save
+from loregraph.engine.writing import save, stamped, unforgotten
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
-from loregraph.model.errors import InvalidInput, LoregraphError
+from loregraph.model.errors import InvalidInput, LoregraphError, quoted
 from loregraph.model.nodes import Node, digest_of
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry
-
-_COUNTS = "memory"
 
 
 def record(engine: Engine, messages: Sequence[object], conversation: str, key: str | None, learning: bool) -> Recorded:
@@ -48,25 +47,27 @@ def _record(engine: Engine, name: str, said: list[Message], key: str | None, lea
     said = [message._replace(time=message.time or moment) for message in said]
     nodes = [conversation_node(id, name, "", None, said[0].time if said else moment)]
     nodes += [turn_node("", id, 0, message, None) for message in said]
-    stamped = (replace(node, created_at=moment, updated_at=moment, updated_by=SYSTEM) for node in nodes)
-    whole, *entries = (entry_for(engine.schema, vetted(node)) for node in stamped)
+    whole, *entries = (entry_for(engine.schema, vetted(stamped(node, moment))) for node in nodes)
     retry = digest_of(id, key) if key else ""
     with engine.store.write(wait=wait) as tx:
-        if earlier := tx.records.get(RETRIES, [retry]).get(retry):
-            ids, exchanges = earlier.value
-        else:
-            ids, exchanges = _store(tx, whole, entries, said), _count_replies(tx, said)
-            tx.records.put(RETRIES, {retry: [ids, exchanges]} if retry else {}, moment + RETRIES_KEPT)
+        earlier = tx.records.get(RETRIES, [retry]).get(retry)
+        ids = earlier.value if earlier else _store(tx, whole, entries, said)
+        tx.records.put(RETRIES, {retry: ids} if retry else {}, moment + RETRIES_KEPT)
+        due = count_replies(tx, 0 if earlier else sum(message.role == "assistant" for message in said))
         stored = tx.nodes.get(ids)
     turns = [stored[id] for id in ids if id in stored]
     learned, warnings = _learn(engine, turns) if learning else ([], [])
-    return Recorded(turns, learned, exchanges, warnings)
+    if len(turns) < len(ids):
+        warnings.append(
+            f"not stored, because it or the conversation {quoted(name)} was forgotten: {len(ids) - len(turns)}"
+        )
+    return Recorded(turns, learned, due, warnings)
 
 
 def _store(tx: Transaction, whole: Entry, entries: list[Entry], said: list[Message]) -> list[str]:
     conversation = whole.node.id
     unnumbered = iter(next_ids(tx, conversation, [message for message in said if message.id is None], "live"))
-    ids = [next(unnumbered) if message.id is None else digest_of(conversation, str(message.id)) for message in said]
+    ids = [next(unnumbered) if message.id is None else turn_id(conversation, message) for message in said]
     last = tx.nodes.last_position(conversation)
     known = tx.nodes.get([conversation, *ids])
     fresh = {id: entry for id, entry in zip(ids, entries, strict=True) if id not in known}
@@ -74,17 +75,8 @@ def _store(tx: Transaction, whole: Entry, entries: list[Entry], said: list[Messa
         entry._replace(node=replace(entry.node, id=id, position=position))
         for position, (id, entry) in enumerate(fresh.items(), 0 if last is None else last + 1)
     ]
-    new = [whole] * (conversation not in known and bool(placed)) + placed
-    barred = tx.records.get(FORGOTTEN, [conversation, *ids]).keys()
-    save(tx, [entry for entry in new if barred.isdisjoint(forgotten_keys(entry.node))], {})
+    save(tx, unforgotten(tx, [whole] * (conversation not in known and bool(placed)) + placed), {})
     return ids
-
-
-def _count_replies(tx: Transaction, said: list[Message]) -> int:
-    counted = tx.records.get(_COUNTS, ["replies"]).get("replies")
-    replies = int(counted.value if counted else 0) + sum(message.role == "assistant" for message in said)
-    tx.records.put(_COUNTS, {"replies": replies})
-    return replies
 
 
 def _learn(engine: Engine, turns: list[Node]) -> tuple[list[Trait], list[str]]:

@@ -21,7 +21,7 @@ class Trait:
     text: str
     date: datetime
     turn: str | None
-    """The id of the turn that it was learned from, in the graph at `graph`. None for one that was set."""
+    """The id of the turn that it was learned from, in the graph at `graph`, unless that was wiped. None for one that was set."""
     graph: str | None
     replaced_by: str | None
 
@@ -37,15 +37,15 @@ class Traits:
 class Recorded:
     turns: list[Node]
     learned: list[Trait]
-    exchanges: int
-    """How many replies have been recorded in this graph so far."""
+    compaction_due: bool
+    """Whether 20 replies have been recorded since the last compaction."""
     warnings: list[str]
 
 
 @dataclass(frozen=True, slots=True)
 class Conversation:
     node: Node
-    turns: int
+    turn_count: int
     opening: str
     """The start of its first turn."""
     last_at: datetime
@@ -56,7 +56,7 @@ class Topic:
     """A topic or a named entity, and how many turns mention it."""
 
     node: Node
-    turns: int
+    turn_count: int
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from loregraph.areas.memory.cues.tasks import Completion, Opening, fit
 from loregraph.engine.entries import entry_for, vetted
 from loregraph.engine.wikilinks import inferred_edge
-from loregraph.engine.writing import FORGOTTEN, SYSTEM, save
+from loregraph.engine.writing import SYSTEM, save, stamped, unforgotten
 from loregraph.language.names import name_key
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node, digest_of
@@ -13,6 +13,8 @@ from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 
 OPEN = Filter(kinds=("task",), status="open")
+NOTED = "todo"
+"""The tag of a task that was noted for later, unlike an order to do something now."""
 _CONSIDERED = 200
 
 
@@ -20,19 +22,13 @@ def open(tx: Transaction, schema: Schema, turn: Node, opening: Opening) -> None:
     """Adds a task, unless one with the same words is open."""
     id, key = digest_of("task", turn.id, opening.text), name_key(opening.text)
     namesakes = tuple(label.id for label in tx.nodes.named([key]).get(key, ()))
-    if id in namesakes or tx.records.get(FORGOTTEN, [id]) or (namesakes and tx.nodes.ids(replace(OPEN, ids=namesakes))):
+    if id in namesakes or (namesakes and tx.nodes.ids(replace(OPEN, ids=namesakes))):
         return
-    task = Node(
-        *(id, "task", opening.text, opening.text),
-        props={"ordered": opening.ordered},
-        status="open",
-        author=turn.author,
-        occurred_at=turn.date,
-        created_at=turn.created_at,
-        updated_at=turn.created_at,
-        updated_by=SYSTEM,
-    )
-    save(tx, [entry_for(schema, vetted(task))], {})
+    tags = () if opening.ordered else (NOTED,)
+    task = Node(id, "task", opening.text, opening.text, tags, status="open", author=turn.author, occurred_at=turn.date)
+    if not (entries := unforgotten(tx, [entry_for(schema, vetted(stamped(task, turn.created_at)))])):
+        return
+    save(tx, entries, {})
     tx.edges.put([inferred_edge(id, "derived_from", turn.id)])
 
 
@@ -40,7 +36,7 @@ def close(tx: Transaction, schema: Schema, turn: Node, completion: Completion) -
     """Closes the one task that is meant. When two fit equally, neither closes."""
     ids = _best_fits(tx, completion) if completion.terms else _just_ordered(tx, turn)
     for task in tx.nodes.get(ids if len(ids) == 1 else ()).values():
-        if task.date <= turn.date and (completion.terms or task.props.get("ordered")):
+        if task.date <= turn.date and (completion.terms or NOTED not in task.tags):
             done = replace(
                 task, status="done", revision=task.revision + 1, updated_at=turn.created_at, updated_by=SYSTEM
             )

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from loregraph.areas.memory import MANIFEST
-from loregraph.areas.memory.cues.traits import Claim, claims, clash, same
+from loregraph.areas.memory.cues.traits import Claim, claims, clash, gist
 from loregraph.areas.memory.results import CATEGORIES, Trait, Traits
 from loregraph.engine import forgetting, links
 from loregraph.engine.configuration import login_name
@@ -14,12 +14,12 @@ from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for, vetted
 from loregraph.engine.project import locate
 from loregraph.engine.refs import resolve
-from loregraph.engine.writing import FORGOTTEN, SYSTEM, save
+from loregraph.engine.writing import FORGOTTEN, SYSTEM, save, stamped
 from loregraph.language.dates import now
 from loregraph.language.names import slug
 from loregraph.language.sentences import own_words
 from loregraph.model import checks, limits
-from loregraph.model.errors import InvalidInput, NotFound, quoted
+from loregraph.model.errors import Denied, InvalidInput, NotFound, Unavailable, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Node, digest_of, random_id
 from loregraph.model.results import Forgotten
@@ -78,7 +78,7 @@ def set_one(settings: Settings, person: str | None, category: str, text: str) ->
     line = " ".join(checks.text("text", text, limits.TITLE_CHARACTERS).split())
     node = Node(random_id(), "trait", body=line, props={"category": category}, occurred_at=now())
     with _opened(settings, _path(settings, person), create=True) as engine, engine.store.write() as tx:
-        return _keep(engine, tx, node)
+        return _keep(engine, tx, node, _holding(tx))
 
 
 def learn(engine: Engine, turns: Iterable[Node]) -> list[Trait]:
@@ -102,6 +102,7 @@ def keep_new(settings: Settings, person: str | None, nodes: Sequence[Node]) -> l
         return []
     kept = []
     with _opened(settings, _path(settings, person), create=True) as engine, engine.store.write() as tx:
+        holding = _holding(tx)
         for node in sorted(nodes, key=lambda node: node.date):
             removed = tx.records.get(_REMOVED, [_gist(node)]).get(_gist(node))
             if (
@@ -110,35 +111,37 @@ def keep_new(settings: Settings, person: str | None, nodes: Sequence[Node]) -> l
                 or (removed and removed.value > node.date.timestamp())
             ):
                 continue
-            if (trait := _keep(engine, tx, node)).id == node.id:
+            if (trait := _keep(engine, tx, node, holding)).id == node.id:
                 kept.append(trait)
     return kept
 
 
 def _gist(node: Node) -> str:
-    return digest_of(slug(node.body))
+    return digest_of(gist(node.body))
 
 
-def _keep(engine: Engine, tx: Transaction, new: Node) -> Trait:
-    """Adds a trait, unless it only repeats one. Of two that clash, the later holds."""
-    moment, nodes = now(), _all(tx)
+def _holding(tx: Transaction) -> list[Node]:
+    nodes = _all(tx)
     successors = _successors(tx, nodes)
-    holding = [node for node in nodes if node.id not in successors]
+    return [node for node in nodes if node.id not in successors]
+
+
+def _keep(engine: Engine, tx: Transaction, new: Node, holding: list[Node]) -> Trait:
+    """Adds a trait, unless it only repeats one. Of two that clash, the later holds. `holding` is kept up to date."""
     claim = Claim(new.props["category"], new.body)
     for old in holding:
-        if old.props["category"] == claim.category and same(old.body, new.body):
+        if old.props["category"] == claim.category and gist(old.body) == gist(new.body):
             return _trait(old)
-    new = vetted(
-        replace(
-            new, title=new.title or new.body, permanent=True, created_at=moment, updated_at=moment, updated_by=SYSTEM
-        )
-    )
+    new = vetted(stamped(replace(new, title=new.title or new.body, permanent=True), now()))
     save(tx, [entry_for(engine.schema, new)], {})
     replaced_by = None
-    for old in (node for node in holding if clash(claim, Claim(node.props["category"], node.body))):
-        earlier, later = (old, new) if old.date <= new.date else (new, old)
-        links.state(tx, SYSTEM, later, "supersedes", earlier)
-        replaced_by = later.id if later is old else replaced_by
+    for old in [node for node in holding if clash(claim, Claim(node.props["category"], node.body))]:
+        if old.date > new.date:
+            replaced_by = links.state(tx, SYSTEM, old, "supersedes", new).from_id
+        else:
+            links.state(tx, SYSTEM, new, "supersedes", old)
+            holding.remove(old)
+    holding += [] if replaced_by else [new]
     return _trait(new, replaced_by)
 
 
@@ -153,14 +156,19 @@ def remove(settings: Settings, person: str | None, ref: str) -> Forgotten:
         return forgetting.forget(engine, node)
 
 
-def unlearn(settings: Settings, turns: Collection[str]) -> None:
-    """Erases from every profile what was learned from these turns."""
+def unlearn(settings: Settings, turns: Collection[str]) -> list[str]:
+    """Erases from every profile what was learned from these turns. Names the profiles that it could not reach."""
+    unreached = []
     for path in sorted((settings.home / "profiles").glob("*.db")):
-        with _opened(settings, path, create=False) as engine:
-            with engine.store.read() as tx:
-                learned = [node for node in _all(tx) if node.props.get("turn") in turns]
-            for node in learned:
-                forgetting.forget(engine, node)
+        try:
+            with _opened(settings, path, create=False) as engine:
+                with engine.store.read() as tx:
+                    learned = [node for node in _all(tx) if node.props.get("turn") in turns]
+                for node in learned:
+                    unreached += forgetting.forget(engine, node).copies
+        except (Denied, Unavailable) as error:
+            unreached.append(f"the profile of {path.stem} ({error})")
+    return unreached
 
 
 def wipe(settings: Settings, person: str | None) -> Forgotten:

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple
 
+from loregraph.areas.memory import OCCURRENCES
 from loregraph.model import limits
 from loregraph.model.nodes import Node, Source, digest_of
 from loregraph.store.protocol import Transaction
-
-_OCCURRENCES = "occurrences"
 
 
 class Message(NamedTuple):
@@ -51,6 +50,16 @@ def turn_node(id: str, conversation: str, position: int, message: Message, sourc
     )
 
 
+def turn_id(conversation: str, message: Message, occurrence: int = 0) -> str:
+    """From the message's own id, or else from its words and how often the same side has said them.
+
+    Ids are stored, and keep forgotten turns out: they must never come to be made another way.
+    """
+    if message.id is not None:
+        return digest_of(conversation, str(message.id))
+    return digest_of(conversation, message.role, message.text.strip(), str(occurrence))
+
+
 def next_ids(
     tx: Transaction, conversation: str, messages: Sequence[Message], way: Literal["live", "transcript"]
 ) -> list[str]:
@@ -59,12 +68,13 @@ def next_ids(
     A hook is not told the id that its prompt has in the transcript. So each way counts how often it has
     seen the same words from the same side, and the nth that comes live is the nth in the transcript.
     """
-    keys = [digest_of(conversation, message.role, message.text.strip()) for message in messages]
-    counts = {key: record.value for key, record in tx.records.get(_OCCURRENCES, keys).items()}
+    messages = [message._replace(id=None) for message in messages]
+    keys = [turn_id(conversation, message) for message in messages]
+    counts = {key: record.value for key, record in tx.records.get(OCCURRENCES, keys).items()}
     ids = []
-    for key in keys:
+    for key, message in zip(keys, messages, strict=True):
         seen = counts.setdefault(key, {})
         seen[way] = seen.get(way, 0) + 1
-        ids.append(digest_of(key, str(seen[way])))
-    tx.records.put(_OCCURRENCES, counts)
+        ids.append(turn_id(conversation, message, seen[way]))
+    tx.records.put(OCCURRENCES, counts)
     return ids

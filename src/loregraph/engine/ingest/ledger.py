@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from loregraph.model.nodes import Source
 from loregraph.store.protocol import Transaction
 
-_FILES = "files"
+FILES = "files"
 _MOST_HASHED = 16_000_000
 _COARSEST_CLOCK_NS = 2_000_000_000
 
@@ -23,6 +23,9 @@ class Reading(NamedTuple):
     """Why its content could not be used, if it could not."""
     failed: bool = False
     state: Any = None
+    grows: bool = False
+    wiped: bool = False
+    """Whether what was read of a growing file has been wiped. It is read again only when someone asks."""
     named: bool = False
     """Whether it was read despite the ignore rules, because someone asked for it. It is then kept in step."""
 
@@ -43,12 +46,21 @@ def digest_of_file(location: str | os.PathLike[str]) -> str:
 
 def readings(tx: Transaction, root: str, path: str = "") -> dict[Source, Reading]:
     """The readings of a root's file at `path`, or of the files under it."""
-    records = tx.records.all(_FILES, str(Source(root, path + "/" * bool(path)))) | tx.records.get(
-        _FILES, [str(Source(root, path))]
+    records = tx.records.all(FILES, str(Source(root, path + "/" * bool(path)))) | tx.records.get(
+        FILES, [str(Source(root, path))]
     )
     return {Source(root, key.removeprefix(f"{root}:")): Reading(**record.value) for key, record in records.items()}
 
 
 def note(tx: Transaction, changes: Mapping[Source, Reading | None]) -> None:
-    tx.records.put(_FILES, {str(source): reading._asdict() for source, reading in changes.items() if reading})
-    tx.records.delete(_FILES, [str(source) for source, reading in changes.items() if not reading])
+    tx.records.put(FILES, {str(source): reading._asdict() for source, reading in changes.items() if reading})
+    tx.records.delete(FILES, [str(source) for source, reading in changes.items() if not reading])
+
+
+def wipe(tx: Transaction) -> set[str]:
+    """Drops the readings, except how far each growing file was read. Returns the roots of those."""
+    records = tx.records.all(FILES)
+    kept = {key: record.value | {"wiped": True} for key, record in records.items() if record.value["grows"]}
+    tx.records.delete(FILES, records.keys() - kept.keys())
+    tx.records.put(FILES, kept)
+    return {key.partition(":")[0] for key in kept}

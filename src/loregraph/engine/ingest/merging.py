@@ -10,10 +10,19 @@ from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for
 from loregraph.engine.ingest import ledger, tombstones
 from loregraph.engine.ingest.ledger import Reading
-from loregraph.engine.writing import FORGOTTEN, SYSTEM, differs, edited_fields, forgotten_keys, save
+from loregraph.engine.writing import (
+    FORGOTTEN,
+    SYSTEM,
+    differs,
+    edited_fields,
+    forgotten_keys,
+    save,
+    stamped,
+    unforgotten,
+)
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Node, Source, copy_with
+from loregraph.model.nodes import LIVING, Node, Source
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry
 
@@ -89,11 +98,11 @@ class Merger:
                 self._shifts[parent] = 0 if last is None else _shift(tx, nodes, parent, last)
 
     def _unforgotten(self, tx: Transaction) -> list[Entry]:
-        keys = {key for entry in self._entries.values() for key in forgotten_keys(entry.node)}
         if self._restore:
-            tx.records.delete(FORGOTTEN, keys)
-        barred = tx.records.get(FORGOTTEN, keys).keys()
-        entries = [entry for entry in self._entries.values() if barred.isdisjoint(forgotten_keys(entry.node))]
+            tx.records.delete(
+                FORGOTTEN, {key for entry in self._entries.values() for key in forgotten_keys(entry.node)}
+            )
+        entries = unforgotten(tx, self._entries.values())
         self.forgotten += len(self._entries) - len(entries)
         return entries
 
@@ -105,7 +114,7 @@ class Merger:
         for entry in entries:
             read, old = entry.node, before.get(entry.node.id)
             if old is None:
-                node = copy_with(read, created_at=moment, updated_at=moment, updated_by=SYSTEM)
+                node = stamped(read, moment)
                 changed.append(
                     entry._replace(node=tombstones.inheriting(node, renamed[node.id]) if node.id in renamed else node)
                 )

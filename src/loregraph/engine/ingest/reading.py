@@ -39,4 +39,4 @@ def read(
         file.records.clear()
         return reading._replace(reason=str(error), failed=True, state=last and last.state), True
     reason = f"not {' or '.join(reader.format for reader in readers)}" if parts is None else ""
-    return reading._replace(reason=reason, state=file.state), True
+    return reading._replace(reason=reason, state=file.state, grows=file.grows, wiped=bool(last and last.wiped)), True

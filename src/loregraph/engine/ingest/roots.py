@@ -1,7 +1,7 @@
 """Roots: the registered folders that sources are named from."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -13,7 +13,7 @@ from loregraph.engine.project import FOLDER, worktree_around
 from loregraph.language.decoding import clean
 from loregraph.store.protocol import Transaction
 
-_ROOTS = "roots"
+ROOTS = "roots"
 _SAMPLE = 20
 
 
@@ -35,14 +35,18 @@ class Placement(NamedTuple):
 def registered(engine: Engine, tx: Transaction) -> list[Root]:
     return [
         Root(name, _base(engine) / _local(value["folder"]), value["whole"])
-        for name, value, _ in tx.records.all(_ROOTS).values()
+        for name, value, _ in tx.records.all(ROOTS).values()
     ]
 
 
 def unregister(engine: Engine, roots: Sequence[Root]) -> None:
     if roots:
         with engine.store.write() as tx:
-            tx.records.delete(_ROOTS, [root.name for root in roots])
+            tx.records.delete(ROOTS, [root.name for root in roots])
+
+
+def keep_only(engine: Engine, tx: Transaction, names: Collection[str]) -> None:
+    tx.records.delete(ROOTS, [root.name for root in registered(engine, tx) if root.name not in names])
 
 
 def place(engine: Engine, target: Path) -> Placement:
@@ -60,7 +64,7 @@ def place(engine: Engine, target: Path) -> Placement:
             inside = folder.is_relative_to(_base(engine))  # then the root moves with the graph
             stored = str(folder.relative_to(_base(engine)) if inside else folder)
             tx.records.put(
-                _ROOTS,
+                ROOTS,
                 {root.name: {"folder": os.fsencode(stored).decode(errors="surrogateescape"), "whole": root.whole}},
             )
     inner = [other for other in known if other.name != root.name and other.folder.is_relative_to(target)]

@@ -20,11 +20,14 @@ from loregraph.model.nodes import Node, Source
 from loregraph.model.results import IngestResult, Progress, Skipped
 
 
-def ingest(engine: Engine, path: object, *, embed: bool, restore: bool, report: Report | None) -> IngestResult:
+def ingest(
+    engine: Engine, path: object, *, embed: bool, restore: bool, report: Report | None, asked: bool = True
+) -> IngestResult:
+    """`asked` is false when nobody asked for this ingest, which then does not undo a wipe."""
     target = local_path("the path to ingest", path)
     if not os.path.exists(target):
         raise NotFound(f"no file or folder {quoted(path)}")
-    run = _Run(engine, restore, report or (lambda _: None))
+    run = _Run(engine, restore, asked, report or (lambda _: None))
     run.take(target, "")
     embedded, warnings = _embed(engine, report) if embed else (0, [])
     if run.merger.forgotten:
@@ -53,7 +56,8 @@ def _embed(engine: Engine, report: Report | None) -> tuple[int, list[str]]:
 
 
 class _Run:
-    def __init__(self, engine: Engine, restore: bool, report: Report) -> None:
+    def __init__(self, engine: Engine, restore: bool, asked: bool, report: Report) -> None:
+        self._asked = asked
         self._engine = engine
         self._restore = restore
         self._report = report
@@ -83,10 +87,11 @@ class _Run:
         progress = Progress("reading", self._done, self._total)
         self._done += _size(found)
         self._report(progress)
+        last = None if last and last.wiped and self._asked else last
         file = File(self._engine.store, source, found.location, last and last.state, again=self._restore)
 
         def take(nodes: list[Node]) -> None:
-            self.merger.add(nodes, exact_positions=file.exact_positions)
+            self.merger.add(nodes, exact_positions=file.grows)
             self._report(replace(progress, done=progress.done + int(file.share_read * (self._done - progress.done))))
 
         try:

@@ -33,8 +33,8 @@ class SqliteRecords:
     def delete(self, namespace: str, keys: Collection[str]) -> None:
         self._db.execute(f"DELETE FROM records WHERE namespace = ? AND key IN {LISTED}", (namespace, listed(keys)))
 
-    def clear(self) -> None:
-        self._db.execute("DELETE FROM records")
+    def clear(self, keep: Collection[str]) -> None:
+        self._db.execute(f"DELETE FROM records WHERE namespace NOT IN {LISTED}", (listed(keep),))
 
     def _select(self, namespace: str, condition: str, value: str) -> dict[str, Record]:
         found = self._db.execute(

@@ -19,7 +19,7 @@ _embed = click.option("--embed/--no-embed", default=True, help="Whether to compu
 
 
 def _show_conversations(found: list[Conversation]) -> None:
-    rows = ((c.node.id, c.last_at.date(), c.turns, f"{c.node.title}: {c.opening}") for c in found)
+    rows = ((c.node.id, c.last_at.date(), c.turn_count, f"{c.node.title}: {c.opening}") for c in found)
     output.table(("id", "last turn", "turns", "title"), rows)
 
 
@@ -37,7 +37,7 @@ def conversations(graph: Graph, limit: int) -> list[Conversation]:
 
 @command(
     lambda found: output.table(
-        ("id", "turns", "kind", "name"), ((t.node.id, t.turns, t.node.kind, t.node.title) for t in found)
+        ("id", "turns", "kind", "name"), ((t.node.id, t.turn_count, t.node.kind, t.node.title) for t in found)
     )
 )
 @_limit

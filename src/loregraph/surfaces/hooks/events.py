@@ -20,7 +20,6 @@ from loregraph.model.nodes import random_id
 from loregraph.model.results import Context
 from loregraph.model.settings import NO_MODEL
 
-_EXCHANGES_BETWEEN_COMPACTIONS = 20
 _MOST_CHARACTERS = 10_000  # the host's limit
 _READ_AT_ONCE = 2_000_000  # bytes of transcript; a longer one is read in the background
 _UPKEEP = "LoregraphUpkeep"  # our own event, for a process that nobody waits for
@@ -59,8 +58,7 @@ def _prompt(event: Event) -> str:
 
 def _stop(event: Event) -> None:
     reply = event.fields.get("last_assistant_message")
-    exchanges = _record(event, "assistant", reply.strip()) if isinstance(reply, str) else 0
-    due = exchanges > 0 and exchanges % _EXCHANGES_BETWEEN_COMPACTIONS == 0
+    due = isinstance(reply, str) and _record(event, "assistant", reply.strip())
     if due or (event.transcript and os.path.getsize(event.transcript) > _READ_AT_ONCE):
         _in_the_background(event, compact=due)
     elif event.transcript:
@@ -96,26 +94,26 @@ def _upkeep(event: Event) -> None:
                 graph.memory.compact()
 
 
-def _record(event: Event, role: str, text: str) -> int:
-    """Stores a turn, or leaves it in the spool. Returns the number of exchanges so far, if that is known."""
+def _record(event: Event, role: str, text: str) -> bool:
+    """Stores a turn, or leaves it in the spool. Returns whether it is time to compact."""
     message = {"role": role, "content": safe_body(text), "timestamp": now().isoformat()}
     left = spool.Left(event.conversation, message, random_id())
     if not message["content"]:
-        return 0
+        return False
     try:
         with event.open() as graph:
             recorded = graph.memory.record([message], left.conversation, learn=True, idempotency_key=left.key)
     except (Denied, Unavailable) as error:
         spool.leave(event.graph, left)
         event.note(f"the turn waits in the spool: {error}")
-        return 0
+        return False
     for warning in recorded.warnings:
         event.note(warning)
-    return recorded.exchanges
+    return recorded.compaction_due
 
 
 def _catch_up(event: Event, graph: Graph) -> None:
-    for skipped in graph.ingest(event.transcript, embed=False).skipped if event.transcript else ():
+    for skipped in graph.memory.catch_up(event.transcript).skipped if event.transcript else ():
         if skipped.failed:
             event.note(f"cannot read the transcript: {skipped.reason}")
 

@@ -52,10 +52,9 @@ def _server_in(name: str) -> Edit:
     def edit(settings: Settings, command: list[str] | None) -> None:
         if command:
             server = _table(_table(settings, name), _NAME)
-            if server.get("command") != command[0] or (
-                "--graph" in command and command[2] not in server.get("args", ())
-            ):
-                server.update(command=command[0], args=[*command[1:], "mcp", "--toolsets", "memory"])
+            args = list(server.get("args") or ["mcp", "--toolsets", "memory"])
+            chosen = args[args.index("mcp") :] if "mcp" in args else ["mcp"]  # the person may have changed these
+            server.update(command=command[0], args=[*command[1:], *chosen])
         elif _NAME in (settings.get(name) or ()):
             del _table(settings, name)[_NAME]
             if not settings[name]:

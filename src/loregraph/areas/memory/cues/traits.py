@@ -1,10 +1,12 @@
 """What a person says about themselves and how they want things done, and which such statements clash."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from loregraph.areas.memory.cues.tasks import WORK
 from loregraph.areas.memory.results import Category
+from loregraph.language.names import slug
 from loregraph.language.terms import index_terms
 
 _LONGEST = 200
@@ -92,6 +94,13 @@ _RIVALS = (
     "concise/short/brief/terse verbose/long/detailed/thorough",
     "british american",
 )
+_CHOICES = {
+    index_terms(word)[0][0]: (group, choice)
+    for group in _RIVALS
+    for choice in group.split()
+    for word in choice.split("/")
+}
+_ONE_KIND_OF = frozenset(index_terms("quotes mode theme docstrings imports indentation case spelling units")[0])
 _ABOUT_LIKING = frozenset(
     index_terms(
         "prefer preferred favorite favourite always never ever use using really much strongly generally"
@@ -131,14 +140,14 @@ class _Stance(NamedTuple):
     """The last of two words that are wanted: "quotes" in "single quotes"."""
 
 
+@lru_cache(maxsize=5000)
 def _stance(text: str) -> _Stance:
     def terms(part: str) -> list[str]:
         return [term for term in index_terms(part)[0] if term not in _ABOUT_LIKING]
 
     choice, *scope = re.split(r" (?:for|in|when|while) ", re.split(r" because | since ", text)[0], maxsplit=1)
-    first, *second = re.split(
-        r" (?:over|instead of|rather than|not|to (?=\w+$)(?<!prefer to ))|, not ", choice, maxsplit=1
-    )
+    against = r" (?:over|instead of|rather than|not) |, not " + r"|(?<!prefer) to (?=\w+$)" * ("prefer" in choice)
+    first, *second = re.split(against, choice, maxsplit=1)
     wanted, refused = terms(first), terms("".join(second))
     if re.search(r"(?i)\b(?:never|don't|do not|no)\b", first):
         wanted, refused = refused, wanted
@@ -147,8 +156,10 @@ def _stance(text: str) -> _Stance:
     )
 
 
-def same(one: str, other: str) -> bool:
-    return _stance(one) == _stance(other)
+@lru_cache(maxsize=5000)
+def gist(text: str) -> str:
+    """Equal for two wordings of one claim."""
+    return slug(re.sub(r"(?i)\b(?:really|much|strongly|generally|usually|still|actually|please|now)\b", "", text))
 
 
 def clash(one: Claim, other: Claim) -> bool:
@@ -165,24 +176,24 @@ def clash(one: Claim, other: Claim) -> bool:
         return True
     if not a.wanted or not b.wanted or a.wanted <= b.wanted or b.wanted <= a.wanted:
         return False
-    choosing = "rule" not in (one.category, other.category) and a.noun == b.noun and a.noun in _ONE_KIND_OF
-    return choosing or any(_rivals(a.wanted, b.wanted, group) for group in _RIVALS) or _same_slot(one, other, a, b)
-
-
-_ONE_KIND_OF = frozenset(index_terms("quotes mode theme docstrings imports indentation case spelling units")[0])
+    choosing = "rule" not in (one.category, other.category)
+    return _rivals(a.wanted, b.wanted) or (
+        choosing and (a.noun == b.noun in _ONE_KIND_OF or _same_slot(one, other, a, b))
+    )
 
 
 def _same_slot(one: Claim, other: Claim, a: _Stance, b: _Stance) -> bool:
-    """ "Redis for caching" and "Valkey for caching"; or two favourite editors."""
-    slots = [re.match(r"(?i)my (?:preferred|favou?rite) (.+?) is", trait.text) for trait in (one, other)]
+    """Two favourite editors; or Redis for caching, and Valkey for caching."""
+    slots = [re.match(r"(?i)my (?:preferred|favou?rite) (.+?) is", claim.text) for claim in (one, other)]
     if slots[0] and slots[1]:
         return slots[0][1] == slots[1][1]
-    return bool(a.scope) and a.scope == b.scope and len(a.wanted) == len(b.wanted) == 1 and " for " in one.text
+    purpose = re.search(r" for (?:\w+ing|the \w+|[a-z]+s)$", one.text)  # "for Python" leaves room for many tools
+    return bool(purpose) and a.scope == b.scope and len(a.wanted) == len(b.wanted) == 1
 
 
-def _rivals(one: frozenset[str], other: frozenset[str], group: str) -> bool:
-    choices = [{index_terms(word)[0][0] for word in choice.split("/")} for choice in group.split()]
-    picks = [{at for at, choice in enumerate(choices) if choice & wanted} for wanted in (one, other)]
+def _rivals(one: frozenset[str], other: frozenset[str]) -> bool:
+    picks = [{_CHOICES[term] for term in wanted & _CHOICES.keys()} for wanted in (one, other)]
     # "Short functions" and "long answers" are about different things.
-    subjects = [wanted.difference(*choices) for wanted in (one, other)]
-    return all(picks) and not picks[0] & picks[1] and (not all(subjects) or bool(subjects[0] & subjects[1]))
+    subjects = [wanted - _CHOICES.keys() for wanted in (one, other)]
+    differ = {group for group, _ in picks[0]} & {group for group, _ in picks[1]} and not picks[0] & picks[1]
+    return bool(differ) and (not all(subjects) or bool(subjects[0] & subjects[1]))

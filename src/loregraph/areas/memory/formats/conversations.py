@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from loregraph.areas.memory.formats.identity import conversation_in
-from loregraph.areas.memory.turns import Message, conversation_id, conversation_node, turn_node
+from loregraph.areas.memory.turns import Message, conversation_id, conversation_node, turn_id, turn_node
 from loregraph.engine.manifest import File
 from loregraph.model.errors import InvalidInput, quoted
 from loregraph.model.nodes import Node, digest_of
@@ -48,10 +48,9 @@ class _Turns:
 
     def of(self, messages: Iterable[tuple[int, Message]]) -> Iterator[Node]:
         for number, message in messages:
-            text = hash(message.text)
+            text = hash((message.role, message.text.strip()))
             self._said[text] += message.id is None
-            name = (str(self._said[text]), message.text) if message.id is None else (str(message.id),)
-            id = digest_of(self._conversation, *name)
+            id = turn_id(self._conversation, message, self._said[text])
             first, first_text = self._seen.setdefault(id, (number, text))
             if first == number:
                 yield turn_node(id, self._conversation, len(self._seen) - 1, message, self._file.source)

@@ -1,5 +1,6 @@
 """Recognises what a JSON file holds, alone or inside a zip."""
 
+import lzma
 import os
 import zipfile
 import zlib
@@ -20,6 +21,7 @@ from loregraph.model.errors import InvalidInput, quoted
 from loregraph.model.nodes import Node
 
 _SNIFFED = 20
+_ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError, UnicodeError)
 
 Names = Callable[[], dict[str, str]]
 """Gives the names of a Slack workspace's users, which lie in another file."""
@@ -40,7 +42,7 @@ def read_zip(file: File) -> Parts | None:
     with ExitStack() as stack:
         try:
             archive = stack.enter_context(zipfile.ZipFile(file.location))
-        except zipfile.BadZipFile:
+        except _ZIP_FAULTS:
             raise InvalidInput("it is not a whole zip file") from None
         members = [
             m for m in archive.infolist() if m.filename.endswith(".json") and not m.filename.startswith("__MACOSX")
@@ -59,7 +61,7 @@ def closing_after(stack: ExitStack, parts: Iterable[list[Node]]) -> Iterator[lis
     with stack:
         try:
             yield from parts
-        except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+        except _ZIP_FAULTS as error:
             raise InvalidInput(f"it is damaged: {error}") from None
 
 
@@ -127,7 +129,7 @@ def _zipped(file: File, archive: zipfile.ZipFile, members: list[zipfile.ZipInfo]
             with archive.open(member) as stream:
                 for talk in talks_in(document(stream, member.file_size), path, names) or ():
                     yield talk._replace(name=talk.name or f"{file.source} {path}")
-        except (InvalidInput, RuntimeError, zipfile.BadZipFile, zlib.error, EOFError) as error:  # or encrypted
+        except (InvalidInput, RuntimeError, *_ZIP_FAULTS) as error:  # or encrypted
             raise InvalidInput(f"{quoted(path)} in it cannot be read: {error}") from None
 
 

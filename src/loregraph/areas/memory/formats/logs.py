@@ -23,7 +23,7 @@ _LABEL = (
 
 def read(file: File) -> Parts | None:
     path, text = PurePosixPath(file.source.path), file.text(limits.DOCUMENT_BYTES).strip()
-    labels = list(re.finditer(_LABEL, text, re.IGNORECASE | re.MULTILINE))
+    labels = list(re.finditer(_LABEL, text.replace("\xa0", " "), re.IGNORECASE | re.MULTILINE))
     if len(labels) > 1 and labels[0].start() == 0:
         ends = [label.start() for label in labels[1:]] + [len(text)]
         raws = [_spoken(label, text[label.end() : end]) for label, end in zip(labels, ends, strict=True)]

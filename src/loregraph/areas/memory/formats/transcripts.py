@@ -10,20 +10,20 @@ from itertools import groupby, islice
 from pathlib import PurePosixPath
 from typing import IO, Any
 
+from loregraph.areas.memory import MESSAGES
 from loregraph.areas.memory.formats import hosts
 from loregraph.areas.memory.formats.conversations import parts_of
 from loregraph.areas.memory.formats.hosts import Row
 from loregraph.areas.memory.formats.json_files import closing_after, talks_in
 from loregraph.areas.memory.formats.messages import message_from
 from loregraph.areas.memory.formats.streaming import Document, parse
-from loregraph.areas.memory.turns import Message, conversation_id, conversation_node, next_ids, turn_node
+from loregraph.areas.memory.turns import Message, conversation_id, conversation_node, next_ids, turn_id, turn_node
 from loregraph.engine.manifest import File, Parts
 from loregraph.language.decoding import decode
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput
 from loregraph.model.nodes import Node, digest_of
 
-_MESSAGES = "messages"
 _SNIFFED = 50
 _PART = 500
 _MARK = 4096
@@ -122,7 +122,7 @@ class _Transcript:
         resumes = state and lines.mark(state["offset"]) == state["mark"]
         self._position = state["position"] if resumes else 0
         lines.go_to(state["offset"] if resumes else 0)
-        file.exact_positions = True
+        file.grows = True
 
     def parts(self) -> Iterator[list[Node]]:
         return _reporting(self._file, self._lines, self._parts())
@@ -153,7 +153,7 @@ class _Transcript:
         ids = (
             self._ids(id, messages)
             if self._of_claude_code
-            else [digest_of(id, str(first + n)) for n in range(len(messages))]
+            else [digest_of(id, str(m.time), turn_id(id, m)) for m in messages]
         )
         turns = [turn_node(turn, id, first + n, messages[n], source) for n, turn in enumerate(ids) if turn]
         with self._file.store.read() as tx:
@@ -162,14 +162,12 @@ class _Transcript:
 
     def _ids(self, conversation: str, messages: list[Message]) -> list[str]:
         """Each row's turn, which a hook may have stored already; nothing for a row that a fork repeats."""
+        keys = [digest_of(str(message.id)) for message in messages]
         with self._file.store.write() as tx:
-            known = {
-                key: record.value for key, record in tx.records.get(_MESSAGES, [str(m.id) for m in messages]).items()
-            }
-            new = {str(message.id): message for message in messages if str(message.id) not in known}
+            known = {key: record.value for key, record in tx.records.get(MESSAGES, keys).items()}
+            new = {key: message for key, message in zip(keys, messages, strict=True) if key not in known}
             ids = next_ids(tx, conversation, list(new.values()), "transcript")
             named = {key: [conversation, id] for key, id in zip(new, ids, strict=True)}
-            tx.records.put(_MESSAGES, named)
+            tx.records.put(MESSAGES, named)
         known |= named
-        owners = [known[str(message.id)] for message in messages]
-        return [id if owner == conversation else "" for owner, id in owners]
+        return [known[key][1] if known[key][0] == conversation else "" for key in keys]
