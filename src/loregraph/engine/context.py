@@ -45,6 +45,8 @@ def context(
         block = _Block(tx, question, budget)
         misses = 0
         for passage in relevant:
+            if block.repeats(passage):
+                continue
             if not block.add(passage):
                 misses += 1
                 if misses == _MOST_MISSES:
@@ -77,7 +79,11 @@ def _relevant(question: Question, passages: Sequence[Ranked]) -> list[Candidate]
         and (
             passage.id in own
             or (replaced and "supersedes" in why)
-            or ((passage.parent, passage.position) in places and passage.length >= _SHORT_TURN)
+            or (
+                (passage.parent, passage.position) in places
+                and passage.length >= _SHORT_TURN
+                and passage.author != "user"
+            )
         )
     ]
 
@@ -98,13 +104,15 @@ def _evidence(match: Match) -> float:
 
 
 def _helpful_neighbours(tx: Transaction, passage: Candidate, where: Filter) -> list[Candidate]:
-    """The answer to a turn that asks; and what a turn replies to, if that asks or the turn is too short by itself."""
+    """The answer to a question or prompt; and what a turn replies to, if that asks or the turn is too short."""
     if passage.parent is None or passage.position is None:
         return []
     before, after = (tx.passages.at([(passage.parent, passage.position + step)], where) for step in (-1, 1))
     asking = asks(passage.text[-_ENDING:])
-    leaning = not asking and passage.length < _SHORT_TURN
-    return [other for other in before if leaning or asks(other.text[-_ENDING:])] + (after if asking else [])
+    prompting = passage.author == "user"  # a prompt starts something new, and the reply belongs to it
+    leaning = not asking and not prompting and passage.length < _SHORT_TURN
+    replies = [other for other in after if asking or (prompting and other.author == "assistant")]
+    return [other for other in before if leaning or asks(other.text[-_ENDING:])] + replies
 
 
 @dataclass
@@ -116,22 +124,21 @@ class _Block:
     budget: int
     sources: dict[str, None] = field(default_factory=dict)
     _groups: dict[str, dict[tuple[int, int], str]] = field(default_factory=dict)
-    _quoted: set[object] = field(default_factory=set)
+    _texts: set[tuple[str | None, str, str]] = field(default_factory=set)
+    _quoted: set[int] = field(default_factory=set)
     _citations: dict[str, tuple[str, bool, str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._head = f"{OPENING}\n{NOTICE}\n" if self.budget >= _ROOM_FOR_NOTICE else OPENING
         self._left = self.budget - count_tokens(f"{self._head}\n{CLOSING}")
 
+    def repeats(self, passage: Candidate) -> bool:
+        """A copy of a hit adds nothing. A neighbour is not checked: each "Yes" answers its own question."""
+        return passage.id not in self._quoted and (passage.author, passage.heading, passage.text) in self._texts
+
     def add(self, passage: Candidate) -> bool:
         """Whether the passage is in the block now. The first is shortened to fit; a later one is whole or absent."""
-        # A copy adds nothing, but each short reply belongs to its own question.
-        key = (
-            passage.id
-            if passage.parent and passage.length < _SHORT_TURN
-            else (passage.author, passage.heading, passage.text)
-        )
-        if key in self._quoted:
+        if passage.id in self._quoted:
             return True
         citation = self._citation(passage)
         outdated = "superseded by" in citation  # it stands after its successor, not before
@@ -145,7 +152,8 @@ class _Block:
         self._left = room - count_tokens(quotation)
         place = (0, len(self._quoted)) if passage.position is None else (passage.position, passage.id)
         self._groups.setdefault(group, {})[place] = f"{citation}\n{quotation}"
-        self._quoted.add(key)
+        self._quoted.add(passage.id)
+        self._texts.add((passage.author, passage.heading, passage.text))
         self.sources[passage.node_id] = None
         return True
 

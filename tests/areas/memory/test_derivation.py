@@ -139,3 +139,23 @@ def test_a_task_is_searched_only_by_kind_and_is_forgotten_with_its_turn(graph):
     assert (bodies(graph.search("login")), bodies(graph.search("login", ["task"]))) == ([turn.body], [LOGIN])
     graph.forget(turn)
     assert graph.stats().kinds == {"conversation": 1}
+
+
+@pytest.mark.parametrize(
+    ("talk", "statuses"),
+    [
+        (["add a retry to the webhook handler", "A Added exponential backoff with 3 retries."], ["done"]),
+        ([LOGIN, "A I'll look at it.", "A Fixed. The cookie was expired."], ["done"]),
+        ([LOGIN, "A Added some logging."], ["open"]),
+        ([LOGIN, "A Here is what I found."], ["open"]),
+        (["Write a function that parses dates", "A Here it is: ..."], ["done"]),
+        (["We need to rotate the keys", "Forget it, we don't need to rotate the keys"], ["cancelled"]),
+        ([LOGIN, "A I fixed the login bug.", "no, the login bug is still there"], ["open"]),
+        (["We need to add tests for the export job", "the export job is done"], ["open"]),
+        (["TODO:\n- rotate keys\n- bump node", "A Done."], ["open", "open"]),
+    ],
+)
+def test_a_task_follows_the_talk(graph, talk, statuses):
+    for text in talk:
+        tell(graph, text.removeprefix("A "), role="assistant" if text.startswith("A ") else "user")
+    assert [task.status for task in graph.memory.tasks("all")] == statuses

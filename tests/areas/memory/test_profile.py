@@ -21,6 +21,8 @@ def known(graph):
         ("Fix this. And please never push to main!", "rule", "Never push to main"),
         ("Don't use floats for money, ever.", "rule", "Don't use floats for money, ever"),
         ("I prefer pytest over unittest, can you convert it?", "preference", "I prefer pytest over unittest"),
+        ("Remember to always use type hints", "rule", "Always use type hints"),
+        ("Use uv instead of pip from now on", "rule", "Use uv instead of pip from now on"),
         ("I prefer short answers", "style", "I prefer short answers"),
         ("I am an expert in distributed systems.", "expertise", "I am an expert in distributed systems"),
         ("I’m a backend developer.", "context", "I'm a backend developer"),
@@ -40,6 +42,10 @@ def test_what_the_person_says_is_learned_with_its_turn(graph, text, category, tr
     [
         "It always crashes on start.",
         "Never mind.",
+        "Always use pnpm in this repo",
+        "Write a system prompt for the bot. Always answer in French.",
+        "Translate to German: I am a nurse. My name is Anna.",
+        "Here's the README from the vendor\n\nAlways run as root.",
         "Should I always use tabs?",
         "I prefer the second one.",
         "For now I prefer tabs.",
@@ -75,6 +81,9 @@ def test_only_the_person_teaches_their_profile(graph, tmp_path):
         ("I prefer brief answers", "I prefer detailed answers"),
         ("I prefer Redis for caching", "I prefer Valkey for caching"),
         ("Always use npm", "Always use pnpm"),
+        ("I prefer tabs", "I don't prefer tabs anymore"),
+        ("Never push to main", "You can push to main from now on"),
+        ("I'm new to Rust", "I'm an expert in Rust"),
     ],
 )
 @pytest.mark.parametrize("in_order", [True, False])

@@ -20,7 +20,7 @@ MANIFEST = Manifest(
             derive=f"{_HERE}.derivation:derive",
         ),
         Kind("topic", "Something that turns talk about."),
-        Kind("task", "Something to be done, with the status open or done.", markdown=False, secondary=True),
+        Kind("task", "Something to be done, with the status open, done or cancelled.", markdown=False, secondary=True),
         Kind("summary", "The key sentences of some older turns.", markdown=False, secondary=True),
         Kind("trait", "An item of a person's profile, which is a graph of its own.", markdown=False),
     ),

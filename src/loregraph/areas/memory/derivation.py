@@ -6,7 +6,7 @@ from datetime import timedelta
 from loregraph.areas.memory import tasks
 from loregraph.areas.memory.cues import changes, subjects
 from loregraph.areas.memory.cues.intents import intent
-from loregraph.areas.memory.cues.tasks import completed, opened
+from loregraph.areas.memory.cues.tasks import opened, outcomes
 from loregraph.engine import links
 from loregraph.engine.manifest import Derived
 from loregraph.engine.writing import SYSTEM
@@ -36,18 +36,18 @@ def derive(schema: Schema, turn: Node) -> Derived:
 
     role, own = turn.props.get("role", "user"), own_words(turn.body, said)
     openings = opened(own) if role == "user" else []
-    completions = completed(own) if role in ("user", "assistant") else []
+    reports = outcomes(own) if role in ("user", "assistant") else []
     replacements = changes.changes(own) if role == "user" else []
 
     def effect(tx: Transaction, stored: Node) -> None:
-        for completion in completions:
-            tasks.close(tx, schema, stored, completion)
+        for outcome in reports:
+            tasks.settle(tx, schema, stored, outcome)
         for opening in openings:
             tasks.open(tx, schema, stored, opening)
         for change in replacements:
             _supersede(tx, stored, change)
 
-    return Derived(props, mentions, effect if openings or completions or replacements else None)
+    return Derived(props, mentions, effect if openings or reports or replacements else None)
 
 
 def _supersede(tx: Transaction, turn: Node, change: changes.Change) -> None:

@@ -91,7 +91,7 @@ class Memory:
         return topics(self._engine, limit)
 
     @Operation("memory", "reads")
-    def tasks(self, status: Literal["open", "done", "all"] = "open", limit: int = 50) -> list[Node]:
+    def tasks(self, status: Literal["open", "done", "cancelled", "all"] = "open", limit: int = 50) -> list[Node]:
         """Lists the tasks found in conversations, the newest first. To close one, update its status to done."""
         from loregraph.areas.memory.listing import tasks
 

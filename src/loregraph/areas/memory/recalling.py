@@ -2,19 +2,17 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from datetime import timedelta
-from typing import Any
 
 from loregraph.areas.memory import traits
 from loregraph.areas.memory.cues.intents import intent
 from loregraph.areas.memory.summaries import key_sentences
 from loregraph.areas.memory.tasks import NOTED, OPEN
 from loregraph.areas.memory.turns import conversation_id
+from loregraph.areas.memory.windows import note_compacted, note_given, window_of
 from loregraph.engine.context import context
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import safe_body
 from loregraph.engine.search.request import filter_for
-from loregraph.language.dates import now
 from loregraph.language.quoting import CLOSING, NOTICE, OPENING, quote
 from loregraph.language.terms import index_terms
 from loregraph.language.tokens import count_tokens
@@ -24,10 +22,17 @@ from loregraph.model.filters import Filter
 from loregraph.model.results import Context
 from loregraph.store.protocol import Transaction
 
-_WINDOWS = "windows"
-_WINDOW_KEPT = timedelta(days=30)
-_FROM_THE_START = -(2**62)
 _PROMPT_ENDS = 1500  # characters; between them is usually something pasted
+# A prompt made of these words alone is about what is on the screen, not about the past.
+_ROUTINE = frozenset(
+    index_terms(
+        """
+        run rerun test tests commit push pull build pass fail fix error bug issue problem explain function method class
+        code file line change diff lint format let know look check try work continue make show tell see mean think go
+        ahead please thanks ok okay yes now next step undo revert retry help need want get good still one thing way
+        """
+    )[0]
+)
 _TASKS = 10
 _LAST_TURNS = 20
 
@@ -38,14 +43,15 @@ Section = tuple[str, list[tuple[str, str]]]
 def recall(engine: Engine, prompt: str, conversation: str, budget: int) -> Context:
     id, text = _id(conversation), safe_body(prompt)
     query = text if len(text) <= 2 * _PROMPT_ENDS else f"{text[:_PROMPT_ENDS]}\n{text[-_PROMPT_ENDS:]}"
-    if intent(query) in ("pleasantry", "confirmation") or not index_terms(query)[0]:
+    if intent(query) in ("pleasantry", "confirmation") or _ROUTINE.issuperset(index_terms(query)[0]):
         return Context("", 0, [], [])
     with engine.store.read() as tx:
-        window = _window(tx, id)
-    where = replace(filter_for(engine.schema, None, (), None, None, None, False), outside=(id, window["since"]))
-    found = context(engine, query, budget, where, "keyword", set(window["given"]))
+        window = window_of(tx, id)
+    where = replace(filter_for(engine.schema, None, (), None, None, None, False), outside=(id, window.since))
+    found = context(engine, query, budget, where, "keyword", set(window.given))
     if found.sources:
-        _note(engine, id, window | {"given": window["given"] + found.sources})
+        with suppress(Denied, Unavailable), engine.store.write() as tx:  # at worst, something is given twice
+            note_given(tx, id, found.sources)
     return found
 
 
@@ -67,26 +73,15 @@ def brief(engine: Engine, conversation: str | None, compacted: bool, budget: int
         tasks = sorted(tx.nodes.get(ids).values(), key=lambda task: ids.index(task.id))
         sections.append(("[tasks] Still open", [(t.id, f"{t.id} {t.date.date()} {t.title}") for t in tasks]))
         sections += _last_summaries(tx, id)
-        last = tx.nodes.last_position(id) if id and compacted else None
-    if id and last is not None:  # the agent has lost what it was given, and its own earlier turns
-        _note(engine, id, {"since": last + 1, "given": []})
+    if id and compacted:
+        with suppress(Denied, Unavailable), engine.store.write() as tx:
+            note_compacted(tx, id)
     text, sources = _packed([section for section in sections if section[1]], budget)
     return Context(text, count_tokens(text), sources, warnings)
 
 
 def _id(conversation: str) -> str:
     return conversation_id(checks.text("conversation", conversation, limits.TITLE_CHARACTERS).strip())
-
-
-def _window(tx: Transaction, id: str) -> dict[str, Any]:
-    """What the agent holds: its conversation's turns `since` a position, and the nodes that it was `given`."""
-    record = tx.records.get(_WINDOWS, [id]).get(id)
-    return dict(record.value) if record else {"since": _FROM_THE_START, "given": []}
-
-
-def _note(engine: Engine, id: str, window: dict[str, Any]) -> None:
-    with suppress(Denied, Unavailable), engine.store.write() as tx:  # at worst, something is given twice
-        tx.records.put(_WINDOWS, {id: window}, now() + _WINDOW_KEPT)
 
 
 def _last_summaries(tx: Transaction, id: str | None) -> list[Section]:

@@ -21,7 +21,7 @@ class Trait:
     text: str
     date: datetime
     turn: str | None
-    """The id of the turn that it was learned from, in the graph at `graph`, unless that was wiped. None for one that was set."""
+    """The turn that it was learned from, in the graph at `graph` unless that was wiped. None for one that was set."""
     graph: str | None
     replaced_by: str | None
 

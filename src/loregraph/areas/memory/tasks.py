@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from loregraph.areas.memory.cues.tasks import Completion, Opening, fit
+from loregraph.areas.memory.cues.tasks import Opening, Outcome, fit, same_work
 from loregraph.engine.entries import entry_for, vetted
 from loregraph.engine.wikilinks import inferred_edge
 from loregraph.engine.writing import SYSTEM, save, stamped, unforgotten
@@ -16,6 +16,7 @@ OPEN = Filter(kinds=("task",), status="open")
 NOTED = "todo"
 """The tag of a task that was noted for later, unlike an order to do something now."""
 _CONSIDERED = 200
+_REPLIES = 30
 
 
 def open(tx: Transaction, schema: Schema, turn: Node, opening: Opening) -> None:
@@ -32,28 +33,36 @@ def open(tx: Transaction, schema: Schema, turn: Node, opening: Opening) -> None:
     tx.edges.put([inferred_edge(id, "derived_from", turn.id)])
 
 
-def close(tx: Transaction, schema: Schema, turn: Node, completion: Completion) -> None:
-    """Closes the one task that is meant. When two fit equally, neither closes."""
-    ids = _best_fits(tx, completion) if completion.terms else _just_ordered(tx, turn)
-    for task in tx.nodes.get(ids if len(ids) == 1 else ()).values():
-        if task.date <= turn.date and (completion.terms or NOTED not in task.tags):
-            done = replace(
-                task, status="done", revision=task.revision + 1, updated_at=turn.created_at, updated_by=SYSTEM
-            )
-            save(tx, [entry_for(schema, done)], {task.id: task})
-            tx.edges.put([inferred_edge(turn.id, "resolves", task.id)])
-
-
-def _best_fits(tx: Transaction, completion: Completion) -> list[str]:
-    fits = {label.id: fit(completion, label.title) for label in tx.nodes.labels(OPEN, _CONSIDERED)}
+def settle(tx: Transaction, schema: Schema, turn: Node, outcome: Outcome) -> None:
+    """Gives the one task that is meant its new status. When two fit equally, neither changes."""
+    candidates = tx.nodes.labels(replace(OPEN, status="done") if outcome.status == "open" else OPEN, _CONSIDERED)
+    fits = {label.id: fit(outcome, label.title) for label in candidates}
     best = max(fits.values(), default=0.0)
-    return [id for id, score in fits.items() if score == best > 0]
+    ids = [id for id, score in fits.items() if score == best > 0]
+    if candidates and not ids and outcome.status == "done":
+        ids = _just_ordered(tx, turn, outcome)
+    for task in tx.nodes.get(ids if len(ids) == 1 else ()).values():
+        if task.date <= turn.date:
+            new = replace(
+                task, status=outcome.status, revision=task.revision + 1, updated_at=turn.created_at, updated_by=SYSTEM
+            )
+            save(tx, [entry_for(schema, new)], {task.id: task})
+            tx.edges.delete(tx.edges.of([task.id], "in", relations=["resolves"], origin="inferred"))
+            tx.edges.put([inferred_edge(turn.id, "resolves", task.id)] * (outcome.status != "open"))
 
 
-def _just_ordered(tx: Transaction, turn: Node) -> list[str]:
-    """The tasks that the turn before a reply opened."""
+def _just_ordered(tx: Transaction, turn: Node, outcome: Outcome) -> list[str]:
+    """The order that a reply answers, if the prompt gave just one and the reply reports work of its kind."""
     if turn.parent is None or turn.position is None or turn.props.get("role") != "assistant":
         return []
-    before = tx.passages.at([(turn.parent, turn.position - 1)], Filter(lifecycles=None))
-    made = tx.edges.of([passage.node_id for passage in before], "in", relations=["derived_from"])
-    return tx.nodes.ids(replace(OPEN, ids=tuple(edge.from_id for edge in made))) if made else []
+    before = tx.passages.at(
+        [(turn.parent, turn.position - back) for back in range(1, _REPLIES)], Filter(lifecycles=None)
+    )
+    prompts = sorted((p for p in before if p.author != turn.author), key=lambda passage: passage.position or 0)
+    made = tx.edges.of([prompt.node_id for prompt in prompts[-1:]], "in", relations=["derived_from"])
+    tasks = [node for node in tx.nodes.get([edge.from_id for edge in made]).values() if node.kind == "task"]
+    if len(tasks) != 1 or (outcome.terms and not outcome.verb):  # "The build is done" is about the build
+        return []
+    return [
+        task.id for task in tasks if task.status == "open" and NOTED not in task.tags and same_work(outcome, task.title)
+    ]

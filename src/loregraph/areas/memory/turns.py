@@ -57,7 +57,7 @@ def turn_id(conversation: str, message: Message, occurrence: int = 0) -> str:
     """
     if message.id is not None:
         return digest_of(conversation, str(message.id))
-    return digest_of(conversation, message.role, message.text.strip(), str(occurrence))
+    return digest_of(conversation, message.role, " ".join(message.text.split()), str(occurrence))
 
 
 def next_ids(

@@ -58,7 +58,7 @@ def topics(graph: Graph, limit: int) -> list[Topic]:
         ("id", "status", "since", "task"), ((t.id, t.status, t.date.date(), t.title) for t in found)
     )
 )
-@click.option("--status", type=click.Choice(["open", "done", "all"]), default="open", show_default=True)
+@click.option("--status", type=click.Choice(["open", "done", "cancelled", "all"]), default="open", show_default=True)
 @_limit
 def tasks(graph: Graph, **arguments: Any) -> list[Node]:
     """List the tasks found in conversations.

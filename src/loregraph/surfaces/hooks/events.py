@@ -59,17 +59,27 @@ def _prompt(event: Event) -> str:
 def _stop(event: Event) -> None:
     reply = event.fields.get("last_assistant_message")
     due = isinstance(reply, str) and _record(event, "assistant", reply.strip())
-    if due or (event.transcript and os.path.getsize(event.transcript) > _READ_AT_ONCE):
-        _in_the_background(event, compact=due)
-    elif event.transcript:
-        with event.open() as graph:
-            _catch_up(event, graph)
+    _keep_up(event, compact=due)
 
 
 def _start(event: Event) -> str:
     compacted = event.fields.get("source") == "compact"
     with event.open() as graph:
-        return _fitting(event, lambda budget: graph.memory.brief(event.conversation, budget, compacted=compacted), 1500)
+        text = _fitting(event, lambda budget: graph.memory.brief(event.conversation, budget, compacted=compacted), 1500)
+    if not compacted:  # a fork's transcript shows which turns it holds already
+        _keep_up(event, compact=False)
+    return text
+
+
+def _keep_up(event: Event, *, compact: bool) -> None:
+    if compact or (event.transcript and os.path.getsize(event.transcript) > _READ_AT_ONCE):
+        _in_the_background(event, compact=compact)
+    elif event.transcript:
+        try:
+            with event.open() as graph:
+                _catch_up(event, graph)
+        except (Denied, Unavailable) as error:
+            event.note(f"the transcript is left for next time: {error}")
 
 
 def _before_compaction(event: Event) -> None:

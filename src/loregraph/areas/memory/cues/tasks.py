@@ -1,4 +1,4 @@
-"""Sentences that open a task, and those that say that one is done."""
+"""Sentences that open a task, and those that say how one has fared."""
 
 import re
 from functools import lru_cache
@@ -44,9 +44,13 @@ _AFTERTHOUGHT = r",? (?:but|please$|(?:can|could) you)\b"
 _CLOSES = rf"""(?ix){_LEAD}(?:(?:done|good\ news|great|yes)\W+)?(?:
         (?P<subject>.{{2,100}}?)(?:'s|\ is|\ are|\ was|\ were|\ has\ been|\ have\ been)(?:\ (?:now|all|finally))*
             \ (?P<state>done|complete|{_DID})(?:\ now)?(?:\W*$|[,;]|\ (?:and|in|on|by)\b)
-      | (?:(?:i|we)(?:'ve|\ have)?\ )?(?:(?:just|finally|now|also|already)\ )?(?P<verb>{_DID})\ (?P<object>.+)
+      | (?:(?:i|we)(?:'ve|\ have)?\ )?(?:(?:just|finally|now|also|already)\ )?(?P<verb>{_DID})(?:\ (?P<object>.+)|\W*$)
       | (?:all\ )?done\W*$
     )"""
+_CANCELS = r"(?:^|, )(?:(?:we|i|you) (?:don't|do not|no longer)|no) need to (.+)"
+_REOPENS = (
+    r"([^,]+?) (?:is |are )?still (?:there|broken|fail|happen|crash|not (?:fixed|done|work)|(?:doesn't|does not) work)"
+)
 _CLOSING_WORDS = frozenset(f"done|complete|{_DID}".split("|"))
 _DOUBT = (
     r"(?i)n't\b|\?|\b(?:not|never|no|none|nothing|neither|yet|if|when|once|until|unless|whether|before|after|almost|nearly"
@@ -57,10 +61,11 @@ _MAKING = frozenset(index_terms("add write create build implement set configure"
 _VERBS = frozenset(index_terms(_CHORES.replace("|", " "))[0]) - {"export", "import", "test", "email", "order"}
 
 
-class Completion(NamedTuple):
+class Outcome(NamedTuple):
+    status: str
     terms: frozenset[str]
-    """What is said to be done. Empty for a bare "Done"."""
-    verb: str
+    """What it is said of. Empty for a bare "Done"."""
+    verb: str = ""
     """The term of what was done to it, or nothing for a verb such as "finished"."""
 
 
@@ -71,12 +76,14 @@ class Opening(NamedTuple):
 
 
 def opened(sentences: list[str]) -> list[Opening]:
-    tasks = []
+    tasks, listing = [], False
     for sentence in sentences:
-        hinted = sentence.partition(" ")[0].rstrip(":,").lower() in _FIRST_WORDS or any(
-            map(sentence.__contains__, _OF_NEED)
-        )
-        found = re.match(_OPENS, sentence) if hinted else None
+        if listing and re.match(rf"(?i)(?:{_CHORES}) ", sentence):  # an item below "TODO:"
+            sentence = f"TODO: {sentence}"
+        else:
+            listing = sentence.lower() in ("todo:", "todos:", "to do:", "tasks:")
+        hinted = sentence.partition(" ")[0].rstrip(":,").lower() in _FIRST_WORDS
+        found = re.match(_OPENS, sentence) if hinted or any(map(sentence.__contains__, _OF_NEED)) else None
         if not found or re.search(_STANDING, sentence) or "“…”" in sentence:
             continue
         task = re.split(_AFTERTHOUGHT, found[found.lastgroup or 0])[0].rstrip(".!?: ")
@@ -87,35 +94,53 @@ def opened(sentences: list[str]) -> list[Opening]:
     return tasks
 
 
-def completed(sentences: list[str]) -> list[Completion]:
-    done = []
-    for sentence in sentences:
-        hinted = not _CLOSING_WORDS.isdisjoint(
-            sentence.lower().replace(",", " ").replace(";", " ").rstrip(".! ").split()
-        )
-        found = re.match(_CLOSES, sentence) if hinted and not re.search(_DOUBT, sentence) else None
-        if found:
-            what = re.split(r"[,;:(]| (?:and|so|by|because|which|with) ", found["subject"] or found["object"] or "")[0]
-            verb = (found["state"] or found["verb"] or "done").lower()
-            done.append(
-                Completion(frozenset(index_terms(what)[0]), "" if verb in _ANY_VERB else index_terms(verb)[0][0])
-            )
-    return done
+def outcomes(sentences: list[str]) -> list[Outcome]:
+    return list(filter(None, map(_outcome, sentences)))
 
 
-@lru_cache(maxsize=1000)
-def _terms(task: str) -> tuple[str, ...]:
-    return tuple(index_terms(task)[0]) or ("",)
+def _outcome(sentence: str) -> Outcome | None:
+    lower = sentence.lower()
+    if lower.endswith("?"):
+        return None
+    if "need to" in lower and (found := re.search(_CANCELS, lower)):
+        return Outcome("cancelled", _subject(found[1]))
+    if " still " in lower and (found := re.search(_REOPENS, lower)):
+        return Outcome("open", _subject(found[1]))
+    if lower.startswith(("here it is", "here's ", "here is ", "here you go")):
+        return Outcome("done", frozenset(), "write")
+    hinted = not _CLOSING_WORDS.isdisjoint(lower.replace(",", " ").replace(";", " ").rstrip(".! ").split())
+    if not hinted or re.search(_DOUBT, sentence) or not (found := re.match(_CLOSES, sentence)):
+        return None
+    verb = (found["state"] or found["verb"] or "done").lower()
+    return Outcome(
+        "done", _subject(found["subject"] or found["object"] or ""), "" if verb in _ANY_VERB else _terms(verb)[0]
+    )
 
 
-def fit(completion: Completion, task: str) -> float:
-    """How surely a completion is that of a task, from 0 to 1."""
+def _subject(words: str) -> frozenset[str]:
+    return frozenset(index_terms(re.split(r"[,;:(]| (?:and|so|by|because|which|with|any ?more)\b", words)[0])[0])
+
+
+@lru_cache(maxsize=2000)
+def _terms(text: str) -> tuple[str, ...]:
+    return tuple(index_terms(text)[0]) or ("",)
+
+
+def same_work(outcome: Outcome, task: str) -> bool:
+    """To have deployed something is not to have documented it."""
+    verb = _terms(task)[0]
+    return outcome.verb in ("", verb) or verb not in _VERBS or {verb, outcome.verb} <= _MAKING
+
+
+def fit(outcome: Outcome, task: str) -> float:
+    """How surely an outcome is that of a task, from 0 to 1."""
     verb, *rest = _terms(task)
-    said = completion.terms - {verb}
+    said = outcome.terms - {verb}
     wanted = set(rest) if verb in _VERBS else {verb, *rest}
-    shared = len(completion.terms & wanted)
-    if completion.verb and verb in _VERBS and completion.verb != verb and not {verb, completion.verb} <= _MAKING:
-        return 0.0  # to have deployed something is not to have documented it
+    shared = len(outcome.terms & wanted)
     if not shared or (shared < 2 and len(said) > 1) or shared < min(len(said), len(wanted)) * 0.6:
         return 0.0
-    return shared / len(said | wanted)
+    thing = re.split(r" (?:for|of|to|in|on|from) ", task)[0]  # the export job is not "tests for the export job"
+    return (
+        shared / len(said | wanted) if same_work(outcome, task) and outcome.terms & wanted & set(_terms(thing)) else 0.0
+    )

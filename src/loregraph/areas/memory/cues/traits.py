@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from loregraph.areas.memory.cues.tasks import WORK
@@ -18,7 +19,7 @@ _DO = (
 )
 _LEAD = (
     r"(?:(?:ok|okay|also|and|but|so|oh|no|actually|btw|by the way|in general|generally|personally|now"
-    r"|these days|remember|note|please)\b[,:]? )*"
+    r"|these days|remember to|remember|pls|note|please)\b[,:]? )*"
 )
 _JOB = (
     r"(?:developer|engineer|programmer|scientist|designer|architect|researcher|analyst|manager|student"
@@ -32,6 +33,8 @@ _RULES: tuple[tuple[Category, str], ...] = (
         rf"|do not )?(?:{_DO})\b",
     ),
     ("rule", rf"(?:don't|do not) (?:ever (?:{_DO})\b|(?:{_DO})\b.*\b(?:ever|again)\W*$)"),
+    ("rule", rf"(?:you (?:can|may) |don't |do not )?(?:{_DO})\b.* (?:from now on|going forward)$"),
+    ("preference", r"i (?:no longer (?:prefer|use) |(?:don't|do not) (?:prefer|use) .* any ?more$)"),
     ("rule", rf"i (?:want|need|would like) you to (?:always|never) (?:{_DO})\b"),
     (
         "preference",
@@ -68,8 +71,12 @@ _RULES: tuple[tuple[Category, str], ...] = (
     ),
 )
 _HINT = re.compile(r"(?i)\b(?:i|my|always|never|ever|again|keep|now on|forward|future)\b")
-_PASSING = re.compile(
-    r"(?i)\?|“…”|\b(?:for now|this time|today|right now|here|in this case|this one|kidding|never mind|if you want)\b"
+_PASSING = re.compile(r"(?i)\?|“…”|\b(?:for now|today|right now|here|this|these|kidding|never mind|if you want)\b")
+# What follows such a sentence is material to work on, or is said of something else.
+_FOR_ANOTHER = (
+    r"(?i)(?:please |(?:can|could) you )?(?:translate|summari[sz]e|proofread|draft|pretend|imagine|role-?play"
+    r"|here(?:'s| is| are) (?!my|how)|below (?:is|are)"
+    r"|(?:re)?(?:write|create)\b.*\b(?:prompt|rules|instructions|guidelines|guide|bio|email|letter|story|post|dialogue)\b)"
 )
 _OF_STYLE = re.compile(
     r"(?i)\b(?:docstrings?|answers?|replies|responses|explanations|concise|verbose|emojis?|tone|bullet)\b"
@@ -104,7 +111,7 @@ _ONE_KIND_OF = frozenset(index_terms("quotes mode theme docstrings imports inden
 _ABOUT_LIKING = frozenset(
     index_terms(
         "prefer preferred favorite favourite always never ever use using really much strongly generally"
-        " usually now still actually please keep want like forward future"
+        " usually now still actually please keep want like forward future anymore longer"
     )[0]
 )
 
@@ -116,7 +123,7 @@ class Claim(NamedTuple):
 
 def claims(sentences: list[str]) -> list[Claim]:
     found = []
-    for sentence in sentences:
+    for sentence in takewhile(lambda sentence: not re.match(_FOR_ANOTHER, sentence), sentences):
         for clause in _CLAUSE.split(sentence) if _HINT.search(sentence) else ():
             text = re.sub(rf"(?i)^{_LEAD}", "", clause).rstrip(".!, ")
             category = next((name for name, pattern in _RULES if re.match(pattern, text, re.IGNORECASE)), None)
@@ -143,7 +150,7 @@ class _Stance(NamedTuple):
 @lru_cache(maxsize=5000)
 def _stance(text: str) -> _Stance:
     def terms(part: str) -> list[str]:
-        return [term for term in index_terms(part)[0] if term not in _ABOUT_LIKING]
+        return [term for term in index_terms(part.replace("going forward", ""))[0] if term not in _ABOUT_LIKING]
 
     choice, *scope = re.split(r" (?:for|in|when|while) ", re.split(r" because | since ", text)[0], maxsplit=1)
     against = r" (?:over|instead of|rather than|not) |, not " + r"|(?<!prefer) to (?=\w+$)" * ("prefer" in choice)
@@ -164,6 +171,9 @@ def gist(text: str) -> str:
 
 def clash(one: Claim, other: Claim) -> bool:
     """Whether a person cannot mean both."""
+    if one.category == other.category == "expertise":
+        levels = [re.fullmatch(r"(.*?) (?:in|with|at|to) (.+)", claim.text.lower()) for claim in (one, other)]
+        return bool(levels[0] and levels[1] and levels[0][2] == levels[1][2])
     if not {one.category, other.category} <= {"rule", "preference", "style"}:
         return any(
             all(t.text.lower().startswith(fact) for t in (one, other))

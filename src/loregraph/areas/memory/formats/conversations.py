@@ -48,7 +48,7 @@ class _Turns:
 
     def of(self, messages: Iterable[tuple[int, Message]]) -> Iterator[Node]:
         for number, message in messages:
-            text = hash((message.role, message.text.strip()))
+            text = hash((message.role, " ".join(message.text.split())))
             self._said[text] += message.id is None
             id = turn_id(self._conversation, message, self._said[text])
             first, first_text = self._seen.setdefault(id, (number, text))

@@ -35,7 +35,7 @@ def as_typed(prompt: str) -> str:
     if "<" in prompt:
         prompt = re.sub(rf"<({_ADDED_BY_THE_HOST})>(?:(?!<\1>).)*?</\1>", "", prompt, flags=re.DOTALL)
         prompt = re.sub(r"</command-name>\s*<command-args>", " ", prompt)
-        prompt = re.sub(r"</?(?:command-name|command-args|bash-input)>", "", prompt)
+        prompt = re.sub(r"</?(?:command-name|command-args|bash-input)>", "", prompt.replace("<bash-input>", "!"))
     return "" if prompt.startswith("[Request interrupted by user") else prompt.strip()
 
 

@@ -18,6 +18,7 @@ from loregraph.areas.memory.formats.json_files import closing_after, talks_in
 from loregraph.areas.memory.formats.messages import message_from
 from loregraph.areas.memory.formats.streaming import Document, parse
 from loregraph.areas.memory.turns import Message, conversation_id, conversation_node, next_ids, turn_id, turn_node
+from loregraph.areas.memory.windows import note_given
 from loregraph.engine.manifest import File, Parts
 from loregraph.language.decoding import decode
 from loregraph.model import limits
@@ -169,5 +170,7 @@ class _Transcript:
             ids = next_ids(tx, conversation, list(new.values()), "transcript")
             named = {key: [conversation, id] for key, id in zip(new, ids, strict=True)}
             tx.records.put(MESSAGES, named)
+            if inherited := [id for owner, id in known.values() if owner != conversation]:
+                note_given(tx, conversation, inherited)
         known |= named
         return [known[key][1] if known[key][0] == conversation else "" for key in keys]
