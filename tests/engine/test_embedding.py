@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from support import bodies, build_model, messages, run, write
+from support import FakeEndpoint, bodies, build_model, messages, run, write
 
 import loregraph
 
@@ -102,6 +102,13 @@ def test_without_the_model_search_uses_keywords_and_says_so(monkeypatch, tmp_pat
     assert "the pool leaks" in found.stdout
     assert found.stderr == 'warning: keyword search only: the embedding model is not downloaded; run "loregraph init"\n'
     assert os.listdir(tmp_path / "home/models") == []
+
+
+def test_a_hub_that_fails_costs_only_the_vectors(monkeypatch, tmp_path):
+    monkeypatch.delenv("LOREGRAPH_EMBEDDING_MODEL")
+    with FakeEndpoint() as hub:  # it answers 501 to what a download asks
+        done = run("ingest", write("a.md", "text"), HF_ENDPOINT=hub.url, HF_HOME=str(tmp_path / "hub"))
+    assert ("1 file read" in done.stdout, "could not be downloaded" in done.stderr) == (True, True)
 
 
 def test_a_damaged_model_is_named(tiny_model, graph):

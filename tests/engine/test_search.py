@@ -97,8 +97,10 @@ def test_filters_find_what_the_crowd_would_hide(graph):
 
 
 def test_among_common_words_the_passage_with_all_of_them_is_found(graph):
-    crowd = [f"{word} {word}" for word in ("red", "green", "blue") for _ in range(4100)]
-    graph.ingest(write("chat.json", messages(*crowd, "green and blue and red, with more besides", *crowd[:3])))
+    crowd = [f"{word} {word}" for word in ("red", "green", "blue") for _ in range(5100)]
+    graph.add("Once red, among much else.")
+    graph.ingest(write("chat.json", messages("green and blue and red, with more besides", *crowd)))
+    assert bodies(graph.search("red", ["note"])) == ["Once red, among much else."]
     assert bodies(graph.search("red green blue"))[0].startswith("green and blue")
 
 

@@ -96,7 +96,7 @@ class Passages(Protocol):
         """Passages that hold one of the terms, or `every` one.
 
         They are the best (or the newest) of `limit` nodes, and up to `limit` more of the same nodes, so
-        that one long node cannot crowd out the others.
+        that one long node cannot crowd out the others. Of thousands of matches, a store may rank only the latest.
         """
 
     def newest(self, where: Filter, limit: int) -> list[int]: ...

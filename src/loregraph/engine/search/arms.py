@@ -12,6 +12,7 @@ from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
 _MOST_POSTINGS = 2000
+_MOST_TOGETHER = 6
 _MOST_NAMED = 50
 _MOST_EDGES = 200
 _TAG = 0.6
@@ -27,8 +28,9 @@ def by_keyword(tx: Transaction, question: Question, where: Filter, limit: int) -
         postings, count = question.frequencies[terms[0]], 1
         while count < len(terms) and (postings := postings + question.frequencies[terms[count]]) <= _MOST_POSTINGS:
             count += 1
-        if len(terms) > count and not found:  # what holds two of the terms may rank low on the first alone
-            found += tx.passages.matching(terms[: count + 1][-2:], where, limit // 2, every=True)
+        if len(terms) > count and not found:  # what holds several of the terms may rank low on the first alone
+            for together in dict.fromkeys([tuple(terms[:_MOST_TOGETHER]), tuple(terms[count - 1 : count + 1])]):
+                found += tx.passages.matching(together, where, limit // 2, every=True)
         if len(found) < limit // 2 or question.frequencies[terms[0]] <= _MOST_POSTINGS:
             found += tx.passages.matching(terms[:count], where, limit)
         else:

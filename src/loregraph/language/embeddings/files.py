@@ -32,6 +32,7 @@ def download(name: str, folder: Path) -> None:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=folder.parent, prefix=".download-") as scratch:
             partial = Path(scratch, "model")
+            _reach(name)
             _fetch(name, partial, TOKENIZER)
             if not any(_fetch_if_there(name, partial, file) for file in _WEIGHTS):
                 raise FileNotFoundError("no ONNX weights could be fetched")
@@ -43,10 +44,17 @@ def download(name: str, folder: Path) -> None:
         raise Unavailable(f"the embedding model {quoted(name)} could not be downloaded: {cause}") from error
 
 
-def _fetch(name: str, folder: Path, file: str) -> None:
+def _reach(name: str) -> None:
+    """Fails at once when there is no network, where a download would go on retrying for half a minute."""
     for variable in ("HF_HUB_DISABLE_TELEMETRY", "HF_HUB_DISABLE_PROGRESS_BARS"):
         os.environ.setdefault(variable, "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+    get_hf_file_metadata(hf_hub_url(name, TOKENIZER), timeout=30)
+
+
+def _fetch(name: str, folder: Path, file: str) -> None:
     from huggingface_hub import hf_hub_download
 
     hf_hub_download(name, file, local_dir=folder)

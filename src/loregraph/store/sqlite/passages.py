@@ -14,6 +14,7 @@ _CANDIDATE = (
     "SELECT p.id, n.id, n.parent, n.position, n.author, n.date / 1e6, p.terms, p.length, "
     "coalesce(p.text, n.body), p.heading, p.line"
 )
+_MOST_RANKED = 5000
 _OPENING = "CROSS JOIN passages p ON p.node = n.key AND p.ordinal = 0"
 
 
@@ -31,13 +32,27 @@ class SqlitePassages:
     def matching(
         self, terms: Sequence[str], where: Filter, limit: int, *, every: bool = False, newest: bool = False
     ) -> list[int]:
+        query = (" AND " if every else " OR ").join(map(_literal, terms))
+        if newest:
+            return self._matching(query, where, limit, "n.date DESC, p.id DESC", 0)
+        # To rank tens of thousands of matches takes longer than it is worth: the latest have as good ones.
+        latest = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT 1 OFFSET ?"
+        start = self._db.execute(latest, (query, _MOST_RANKED)).get or 0
+        found = self._matching(query, where, limit, "rank", start)
+        return (
+            self._matching(query, where, limit, "rank", 0)
+            if start and len({c.node_id for c in self.get(found)}) < limit
+            else found
+        )
+
+    def _matching(self, query: str, where: Filter, limit: int, order: str, after: int) -> list[int]:
         condition, values = rows.condition(where)
         # Ordered by rank, the index sorts first, and the joins run only until the limit is reached.
         cursor = self._db.execute(
             "SELECT p.id, n.key FROM words CROSS JOIN passages p ON p.id = words.rowid "
-            f"CROSS JOIN nodes n ON n.key = p.node WHERE words MATCH ? AND {condition} "
-            f"ORDER BY {'n.date DESC, p.id DESC' if newest else 'rank'}",
-            ((" AND " if every else " OR ").join(map(_literal, terms)), *values),
+            f"CROSS JOIN nodes n ON n.key = p.node WHERE words MATCH ? AND words.rowid > ? AND {condition} "
+            f"ORDER BY {order}",
+            (query, after, *values),
         )
         best: dict[int, int] = {}
         further: list[int] = []
