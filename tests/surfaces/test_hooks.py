@@ -221,3 +221,18 @@ def test_a_fork_is_not_given_the_turns_that_it_began_with(graph):
     fork = write("b.jsonl", lines(row("1", "user", "Billing listens on 8443.", "b")))
     hook("SessionStart", "b", source="resume", transcript_path=str(fork))
     assert (prompt("billing?", "b"), "8443" in prompt("billing?", "c")) == ("", True)
+
+
+def test_a_hook_that_hangs_ends_at_its_deadline_and_its_turn_is_stored_once(graph):
+    hanging = """
+import sys, time, apsw
+apsw.connection_hooks.append(lambda db: time.sleep(600))  # as a stalled disk would
+sys.argv[1:] = ["hook"]
+import loregraph.__main__
+"""
+    event = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "Keep this."}
+    process = python(hanging)
+    assert (process.communicate(json.dumps(event), 60), process.returncode) == (("", ""), 0)
+    assert "deadline" in Path(".loregraph/hook.log").read_text()
+    prompt("And this.", "s")
+    assert said(graph) == ["Keep this.", "And this."]

@@ -1,7 +1,6 @@
 """Checks of arguments, made once for every surface. Each returns the value or raises `InvalidInput`."""
 
 import json
-import math
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, TypeVar
 
@@ -45,10 +44,9 @@ def whole(name: str, value: object, lowest: int, highest: int) -> int:
     return value
 
 
-def positive(name: str, value: object, highest: float = math.inf) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value <= highest:
-        most = f" and at most {highest:g}" if highest < math.inf else ""
-        raise InvalidInput(f"{name} must be a number above 0{most}, not {quoted(value)}")
+def positive(name: str, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not value > 0:
+        raise InvalidInput(f"{name} must be a number above 0, not {quoted(value)}")
     return value
 
 

@@ -103,7 +103,7 @@ def test_a_task_opens_only_when_one_is_meant(graph, text, task):
     assert open_tasks(graph) == ([task] if task else [])
 
 
-EXPORT, LOGIN = "Write the export job for monthly reports", "Fix the login bug"
+EXPORT, LOGIN = "Write the export job for the auditors", "Fix the login bug"
 
 
 @pytest.mark.parametrize(

@@ -17,14 +17,14 @@ def known(graph):
 @pytest.mark.parametrize(
     ("text", "category", "trait"),
     [
-        ("Always run the linter before you commit.", "rule", "Always run the linter before you commit"),
+        ("Always format a file before you save it.", "rule", "Always format a file before you save it"),
         ("Fix this. And please never push to main!", "rule", "Never push to main"),
-        ("Don't use floats for money, ever.", "rule", "Don't use floats for money, ever"),
-        ("I prefer pytest over unittest, can you convert it?", "preference", "I prefer pytest over unittest"),
+        ("Don't log request bodies, ever.", "rule", "Don't log request bodies, ever"),
+        ("I prefer Vitest over Jest, can you convert it?", "preference", "I prefer Vitest over Jest"),
         ("Remember to always use type hints", "rule", "Always use type hints"),
         ("Use uv instead of pip from now on", "rule", "Use uv instead of pip from now on"),
         ("I prefer short answers", "style", "I prefer short answers"),
-        ("I am an expert in distributed systems.", "expertise", "I am an expert in distributed systems"),
+        ("I am an expert in query planners.", "expertise", "I am an expert in query planners"),
         ("I’m a backend developer.", "context", "I'm a backend developer"),
         ("I have a PhD in physics.", "education", "I have a PhD in physics"),
         ("My hobbies include cycling.", "interest", "My hobbies include cycling"),

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,6 +31,8 @@ class Event(NamedTuple):
     default_graph: Path
     graph_is_named: bool
     note: Callable[[str], None]
+    at_deadline: list[Callable[[], None]]
+    """What must still be done if the hook has to give up."""
 
     @property
     def graph(self) -> Path:
@@ -110,11 +113,13 @@ def _record(event: Event, role: str, text: str) -> bool:
     left = spool.Left(event.conversation, message, random_id())
     if not message["content"]:
         return False
+    leave = partial(spool.leave, event.graph, left)
+    event.at_deadline.append(leave)  # should it be stored after all, its key keeps it from being stored twice
     try:
         with event.open() as graph:
             recorded = graph.memory.record([message], left.conversation, learn=True, idempotency_key=left.key)
     except (Denied, Unavailable) as error:
-        spool.leave(event.graph, left)
+        leave()
         event.note(f"the turn waits in the spool: {error}")
         return False
     for warning in recorded.warnings:

@@ -6,6 +6,7 @@ import os
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
@@ -22,6 +23,7 @@ class _Hook:
         self._location = location
         self._log = home() / "hook.log"
         self._name = "hook"
+        self._at_deadline: list[Callable[[], None]] = []
         self._deadline = time.monotonic() + _SECONDS_FOR_INPUT
 
     def run(self) -> None:
@@ -51,7 +53,7 @@ class _Hook:
         self._name = str(event.get("hook_event_name"))[:40]
         if handler := HANDLERS.get(self._name):
             self._deadline = time.monotonic() + handler.seconds
-            if text := handler.handle(Event(event, graph, self._location is not None, self.note)):
+            if text := handler.handle(Event(event, graph, self._location is not None, self.note, self._at_deadline)):
                 print(json.dumps({"hookSpecificOutput": {"hookEventName": self._name, "additionalContext": text}}))
                 sys.stdout.flush()
 
@@ -59,6 +61,9 @@ class _Hook:
         while (left := self._deadline - time.monotonic()) > 0:
             time.sleep(min(left, 0.2))
         self.note("gave up at its deadline")
+        for finish in self._at_deadline:
+            with suppress(OSError):
+                finish()
         os._exit(0)
 
     def note(self, problem: str) -> None:
