@@ -117,3 +117,5 @@ def test_a_damaged_model_is_named(tiny_model, graph):
     result = graph.search("pool")
     assert bodies(result) == ["the pool leaks"]
     assert 'tiny-model" cannot be loaded' in result.warnings[0]
+    with pytest.raises(loregraph.Unavailable, match=r"needs vectors.*cannot be loaded"):
+        graph.search("pool", recipe="vector")

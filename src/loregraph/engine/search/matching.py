@@ -57,7 +57,7 @@ class Matcher:
         parts = {term: score / self._best for term, score in (self._bm25(passage) if found is None else found).items()}
         coverage = self._coverage(parts) if parts else 0.0
         keyword = min(1.0, sum(parts.values()))
-        if closeness is None:  # its words must speak for it, or a new note would lose to every embedded one
+        if closeness is None:
             return Match(passage, parts, coverage, None, keyword, 0.0, keyword)
         ahead = min(1.0, max(0.0, closeness - self._field) / self._lead)
         vector = (ahead + min(1.0, max(0.0, closeness) / _CLEARLY_CLOSE)) / 2

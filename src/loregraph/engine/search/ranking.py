@@ -16,6 +16,7 @@ from loregraph.engine.search.matching import Match, Matcher, Ranked
 from loregraph.engine.search.question import Question, understand
 from loregraph.engine.search.request import Request
 from loregraph.engine.search.signals import Signals
+from loregraph.model.errors import Unavailable
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Passage
 from loregraph.model.results import Hit, SearchResult
@@ -26,7 +27,7 @@ _POOL = 40
 _SURROUNDED = 12
 _FOLLOWED = 10
 _RELATED = 0.22  # the closeness below which a passage needs some other reason to be a hit
-_UNEMBEDDED = 0.6
+_UNEMBEDDED = 0.6  # the share of the vector signal that a passage without one may earn by its words
 
 
 class Ranking(NamedTuple):
@@ -59,6 +60,8 @@ def ranking(engine: Engine, request: Request) -> Iterator[Ranking]:
     meaning, warnings = None, list[str]()
     if "vector" in request.recipe.arms and not request.newest:
         meaning, warnings = engine.embedding.meaning(question.text, known_words=bool(question.weights))
+        if meaning is None and warnings and "keyword" not in request.recipe.arms:
+            raise Unavailable(f"this recipe needs vectors: {warnings[0].partition(': ')[2]}")
     with engine.store.read() as tx:
         yield Ranking(tx, question, _ordered(_Search(tx, request, question, meaning).run(), request), warnings)
 

@@ -1,122 +1,23 @@
-"""Packs the passages that bear on a question into a token budget, each with its citation."""
+"""The block of cited quotations, which never outgrows its budget."""
 
 import re
 import textwrap
-from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from loregraph.engine.anchors import flags_of
-from loregraph.engine.core import Engine
 from loregraph.engine.refs import cite
-from loregraph.engine.search.matching import Match, Ranked
 from loregraph.engine.search.question import Question
-from loregraph.engine.search.ranking import ranking
-from loregraph.engine.search.request import request_for
-from loregraph.engine.search.signals import asks
 from loregraph.language.quoting import CLOSING, NOTICE, OPENING, defuse, quote
 from loregraph.language.terms import index_terms
 from loregraph.language.tokens import count_tokens
-from loregraph.model import checks, limits
-from loregraph.model.filters import Filter
-from loregraph.model.results import Context
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
-_RELEVANT = 0.36
-_UNKNOWN_SUBJECT, _DOUBT = 0.4, 0.2
-_CIRCUMSTANCE = 0.04
-_ON_THE_DAY = 3.0
-_SHARE_OF_BEST = 0.6
-_TYPICAL_TOKENS = 40
-_ROOM_FOR_NOTICE = 120
-_SHORT_TURN = 8  # terms
-_ENDING = 80  # characters
-_MOST_MISSES = 10
-
-
-def context(
-    engine: Engine, query: str, budget: int, where: Filter, recipe: str = "hybrid", given: Collection[str] = ()
-) -> Context:
-    """`given` has the ids of nodes that the caller holds already. Nothing weaker takes their place."""
-    checks.whole("budget", budget, 1, limits.BUDGET)
-    request = request_for(query, where, min(limits.HITS, max(10, budget // _TYPICAL_TOKENS)), recipe)
-    with ranking(engine, request) as (tx, question, passages, warnings):
-        relevant = [passage for passage in _relevant(question, passages) if passage.node_id not in given]
-        block = _Block(tx, question, budget)
-        misses = 0
-        for passage in relevant:
-            if block.repeats(passage):
-                continue
-            if not block.add(passage):
-                misses += 1
-                if misses == _MOST_MISSES:
-                    break
-                continue
-            for neighbour in _helpful_neighbours(tx, passage, where):
-                if neighbour.node_id not in given:
-                    block.add(neighbour)
-    text = block.text()
-    if relevant and not text:
-        warnings = [*warnings, f"a budget of {budget} tokens has no room for a passage and its citation"]
-    return Context(text, count_tokens(text), list(block.sources), warnings)
-
-
-def _relevant(question: Question, passages: Sequence[Ranked]) -> list[Candidate]:
-    """Scores only compare, so each passage, or one just before it, must also bear on the question by itself."""
-    own = {ranked.match.passage.id: ranked for ranked in passages if _bears(question, ranked)}
-    if not own:
-        return []
-    lowest = _SHARE_OF_BEST * max(ranked.score - ranked.why.get("superseded", 0.0) for ranked in own.values())
-    bearing = [ranked.match.passage for ranked in own.values()]
-    places = {
-        (passage.parent, (passage.position or 0) + step) for passage in bearing if passage.parent for step in (1, 2)
-    }
-    replaced = any("superseded" in ranked.why for ranked in own.values())
-    return [
-        passage
-        for (passage, *_), why, score in passages
-        if score - why.get("superseded", 0.0) >= lowest
-        and (
-            passage.id in own
-            or (replaced and "supersedes" in why)
-            or (
-                (passage.parent, passage.position) in places
-                and passage.length >= _SHORT_TURN
-                and passage.author != "user"
-            )
-        )
-    ]
-
-
-def _bears(question: Question, ranked: Ranked) -> bool:
-    why = ranked.why
-    if why.get("name") or (question.only_when and why.get("date", 0.0) > _ON_THE_DAY):
-        return True
-    # What matches the rest of a question is no answer when the graph has never heard of its subject.
-    doubt = _DOUBT if question.unknown > _UNKNOWN_SUBJECT and not question.speakers else 0.0
-    return _evidence(ranked.match) + _CIRCUMSTANCE * why.get("speaker", 0.0) >= _RELEVANT + doubt
-
-
-def _evidence(match: Match) -> float:
-    if match.closeness is None:
-        return match.coverage
-    return max(match.closeness * 1.15, match.closeness * 0.6 + match.coverage * 0.45)
-
-
-def _helpful_neighbours(tx: Transaction, passage: Candidate, where: Filter) -> list[Candidate]:
-    """The answer to a question or prompt; and what a turn replies to, if that asks or the turn is too short."""
-    if passage.parent is None or passage.position is None:
-        return []
-    before, after = (tx.passages.at([(passage.parent, passage.position + step)], where) for step in (-1, 1))
-    asking = asks(passage.text[-_ENDING:])
-    prompting = passage.author == "user"  # a prompt starts something new, and the reply belongs to it
-    leaning = not asking and not prompting and passage.length < _SHORT_TURN
-    replies = [other for other in after if asking or (prompting and other.author == "assistant")]
-    return [other for other in before if leaning or asks(other.text[-_ENDING:])] + replies
+_ROOM_FOR_NOTICE = 120  # a smaller budget goes to the quotation, not to the notice and headings
 
 
 @dataclass
-class _Block:
+class Block:
     """Quotations, grouped by conversation or document. All keep their rank, but turns their own order."""
 
     tx: Transaction

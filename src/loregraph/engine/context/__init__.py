@@ -1,0 +1,43 @@
+"""Packs the passages that bear on a question into a token budget, each with its citation."""
+
+from collections.abc import Collection
+
+from loregraph.engine.context.block import Block
+from loregraph.engine.context.relevance import helpful_neighbours, relevant
+from loregraph.engine.core import Engine
+from loregraph.engine.search.ranking import ranking
+from loregraph.engine.search.request import request_for
+from loregraph.language.tokens import count_tokens
+from loregraph.model import checks, limits
+from loregraph.model.filters import Filter
+from loregraph.model.results import Context
+
+_TYPICAL_TOKENS = 40
+_MOST_MISSES = 10
+
+
+def context(
+    engine: Engine, query: str, budget: int, where: Filter, recipe: str = "hybrid", given: Collection[str] = ()
+) -> Context:
+    """`given` has the ids of nodes that the caller holds already. Nothing weaker takes their place."""
+    checks.whole("budget", budget, 1, limits.BUDGET)
+    request = request_for(query, where, min(limits.HITS, max(10, budget // _TYPICAL_TOKENS)), recipe)
+    with ranking(engine, request) as (tx, question, passages, warnings):
+        wanted = [passage for passage in relevant(question, passages) if passage.node_id not in given]
+        block = Block(tx, question, budget)
+        misses = 0
+        for passage in wanted:
+            if block.repeats(passage):
+                continue
+            if not block.add(passage):
+                misses += 1
+                if misses == _MOST_MISSES:
+                    break
+                continue
+            for neighbour in helpful_neighbours(tx, passage, where):
+                if neighbour.node_id not in given:
+                    block.add(neighbour)
+    text = block.text()
+    if wanted and not text:
+        warnings = [*warnings, f"a budget of {budget} tokens has no room for a passage and its citation"]
+    return Context(text, count_tokens(text), list(block.sources), warnings)
