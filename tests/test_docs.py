@@ -78,7 +78,7 @@ def test_the_context_page_shows_real_output(real_model, checkout, graph):
         ("cli", COMMANDS),
         ("python", [name for name in vars(loregraph.Graph) if name[0] != "_"]),
         ("mcp", OPERATIONS),
-        ("graph", [*schema_of(MANIFESTS).kinds, *schema_of(MANIFESTS).relations, *loregraph.Node.__slots__]),
+        ("graph", [*schema_of(MANIFESTS).kinds, *schema_of(MANIFESTS).relations, *loregraph.Node.__annotations__]),
         ("search", [*RECIPES, *RECIPES["hybrid"].weights]),
         ("settings", [f"LOREGRAPH_{name.upper()}" for name in Settings._fields if name != "timeout"]),
     ],

@@ -97,7 +97,7 @@ def _mentioned(kind: str, title: str) -> Entry:
 
 
 def _passages(node: Node, shape: Outline) -> list[Passage]:
-    title = node.title if node.source or node.title != title_from(node.body) else ""
+    title = "" if not node.source and node.title and node.title == title_from(node.body) else node.title
     first_line = node.props.get("line", 1) if node.origin == "extracted" else 1
     found: list[Passage] = []
     for headings, line, text in shape.sections:

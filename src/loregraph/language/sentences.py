@@ -19,10 +19,8 @@ _INTRODUCES_A_PASTE = (
     r"|log|error|text|this|guide|doc|docs|file|review|comment|from \w+)\b[^:\n]{0,40}:(?=\s)|^-{3,}"
 )
 _SIGNS = (*'`~"“«‘<>[\t', "    ", " '", "\n'")
-_END = re.compile(
-    r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<! [A-Z]\.)(?<!\b[DM]r\.)(?<!\bvs\.)\s+"
-    r"|(?:(?<!\s)\s*)?\n\s*(?:[-*•]\s+(?!\[)|\d{1,2}[.)]\s+)?"
-)
+_ABBREVIATION = re.compile(r"\.(?:(?<=\be\.g\.)|(?<=\bi\.e\.)|(?<= [A-Z]\.)|(?<=\b[DM]r\.)|(?<=\bvs\.))\r")
+_BULLET = re.compile(r"\n *(?:[-*•] +(?!\[)|\d{1,2}[.)] +)")
 
 
 def sentences(text: str) -> list[str]:
@@ -30,7 +28,9 @@ def sentences(text: str) -> list[str]:
     prose = text[:_LONGEST_TEXT].replace("’", "'").replace("\xa0", " ")
     if any(map(prose.__contains__, _SIGNS)) or prose.startswith("'"):
         prose = re.sub(_QUOTATION, "“…”", re.sub(_NOT_THEIR_OWN, "\n", prose))
-    return [part for part in _END.split(f"\n{prose}") if 1 < len(part) <= _LONGEST_SENTENCE]
+    lines = _BULLET.sub("\n", f"\n{prose}")
+    ended = _ABBREVIATION.sub(". ", lines.replace(". ", ".\r").replace("! ", "!\r").replace("? ", "?\r"))
+    return [part for part in map(str.strip, ended.splitlines()) if 1 < len(part) <= _LONGEST_SENTENCE]
 
 
 def own_words(text: str, said: list[str] | None = None) -> list[str]:

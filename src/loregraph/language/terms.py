@@ -7,7 +7,6 @@ stored: a change to what they are needs a migration that indexes every passage a
 import re
 import threading
 import unicodedata
-from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ import Stemmer
 from loregraph.language.english import BASE_FORMS, STOP_WORDS
 
 _LONGEST_TERM = 64
+_MOST_CACHED = 100_000
 # Scripts without spaces between words (Thai, Lao, Myanmar, Khmer, kana, Han), and Hangul, whose
 # particles join the word. They are indexed by single characters and by pairs.
 _UNSPACED = (
@@ -57,9 +57,7 @@ def index_terms(text: str) -> tuple[list[str], list[str]]:
     pieces = text.split()
     if not pieces:
         return [], []
-    words, fillers, symbols = zip(
-        *map(_cached if max(map(len, pieces)) <= _LONGEST_TERM else _chunk, pieces), strict=True
-    )
+    words, fillers, symbols = zip(*map(_chunk, pieces), strict=True)
     return list(chain.from_iterable(words)), list(dict.fromkeys(chain(*fillers, *symbols)))
 
 
@@ -69,10 +67,6 @@ def query_terms(text: str) -> list[str]:
         if terms := list(dict.fromkeys(chain.from_iterable(tier))):
             return terms
     return []
-
-
-def _chunk(chunk: str) -> _Terms:
-    return _cached(chunk) if len(chunk) <= _LONGEST_TERM else _analyse(chunk)
 
 
 def _analyse(chunk: str) -> _Terms:
@@ -95,7 +89,19 @@ def _analyse(chunk: str) -> _Terms:
     return _Terms(tuple(words), tuple(fillers), tuple(symbols))
 
 
-_cached = lru_cache(maxsize=50_000)(_analyse)
+class _Analysed(dict[str, _Terms]):
+    """A cache that every word of every text passes through. It starts over when full, unlike a slower LRU."""
+
+    def __missing__(self, chunk: str) -> _Terms:
+        terms = _analyse(chunk)
+        if len(self) >= _MOST_CACHED:
+            self.clear()
+        if len(chunk) <= _LONGEST_TERM:
+            self[chunk] = terms
+        return terms
+
+
+_chunk = _Analysed().__getitem__
 
 
 def _spellings(compound: str) -> list[str]:

@@ -5,7 +5,6 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from operator import attrgetter
 from typing import Any, Literal
 
 Origin = Literal["stated", "extracted", "inferred"]
@@ -37,7 +36,7 @@ class Source:
         return f"{self.root}:{self.path}"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Node:
     """One piece of knowledge. Times are in UTC."""
 
@@ -101,13 +100,9 @@ class Passage:
 Ref = str | Node
 """A node, or a name for one: its id, a unique start of its id, its title, an alias or its path."""
 
-_FIELDS = {name: place for place, name in enumerate(Node.__slots__)}
-_values_of = attrgetter(*_FIELDS)
-
 
 def copy_with(node: Node, **fields: Any) -> Node:
-    """`dataclasses.replace` at half its cost, for the paths that every ingested node takes."""
-    values = list(_values_of(node))
-    for name, value in fields.items():
-        values[_FIELDS[name]] = value
-    return Node(*values)
+    """`dataclasses.replace` at a tenth of its cost, for the paths that every ingested node takes."""
+    copy = object.__new__(Node)
+    vars(copy).update(vars(node), **fields)
+    return copy

@@ -74,6 +74,8 @@ class Schema:
 
 
 def _look_up(what: str, name: object, entries: Mapping[str, Entry]) -> Entry:
+    if isinstance(name, str) and name in entries:
+        return entries[name]
     word = str(name).strip().lower().replace("-", "_").replace(" ", "_")
     if word not in entries:
         advice = did_you_mean(word, entries) or f"; the {what}s are {', '.join(sorted(entries))}"

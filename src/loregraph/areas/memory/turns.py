@@ -6,8 +6,10 @@ from typing import Literal, NamedTuple
 
 from loregraph.areas.memory import OCCURRENCES
 from loregraph.model import limits
-from loregraph.model.nodes import Node, Source, digest_of
+from loregraph.model.nodes import Node, Source, copy_with, digest_of
 from loregraph.store.protocol import Transaction
+
+_TURN = Node("", "turn")
 
 
 class Message(NamedTuple):
@@ -37,9 +39,9 @@ def conversation_node(id: str, name: str, title: str, source: Source | None, tim
 
 
 def turn_node(id: str, conversation: str, position: int, message: Message, source: Source | None) -> Node:
-    return Node(
+    return copy_with(
+        _TURN,
         id=id,
-        kind="turn",
         body=message.text,
         props={"role": message.role} | ({} if message.id is None else {"message_id": message.id}),
         author=message.name or message.role,

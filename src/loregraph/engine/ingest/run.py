@@ -1,7 +1,9 @@
 """One ingest, from the scan to the vectors."""
 
+import gc
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,6 +21,8 @@ from loregraph.model.errors import NotFound, Unavailable, quoted
 from loregraph.model.nodes import Node, Source
 from loregraph.model.results import IngestResult, Progress, Skipped
 
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
 
 def ingest(
     engine: Engine, path: object, *, embed: bool, restore: bool, report: Report | None, asked: bool = True
@@ -28,7 +32,8 @@ def ingest(
     if not os.path.exists(target):
         raise NotFound(f"no file or folder {quoted(path)}")
     run = _Run(engine, restore, asked, report or (lambda _: None))
-    run.take(target, "")
+    with _seldom_collecting():
+        run.take(target, "")
     embedded, warnings = _embed(engine, report) if embed else (0, [])
     if run.merger.forgotten:
         warnings.append(f"left out as forgotten: {run.merger.forgotten:,}; ingest with restore to bring it back")
@@ -42,6 +47,20 @@ def ingest(
         skipped=sorted(run.skipped, key=lambda skipped: (not skipped.failed, skipped.path)),
         warnings=run.warnings + warnings,
     )
+
+
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """Reading makes many objects and no cycles, and the collector would walk each batch again and again."""
+    usual = gc.get_threshold()
+    if not 0 < usual[0] < _OBJECTS_BETWEEN_COLLECTIONS:  # the program has chosen, or another ingest is running
+        yield
+        return
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _embed(engine: Engine, report: Report | None) -> tuple[int, list[str]]:

@@ -67,7 +67,8 @@ class Connections:
         db.config(apsw.SQLITE_DBCONFIG_ENABLE_QPSG, 1)  # or a statement is planned again for each new value
         db.execute(
             "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
-            "PRAGMA cache_size = -65536; PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 67108864"
+            "PRAGMA cache_size = -65536; PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 67108864;"
+            "PRAGMA wal_autocheckpoint = 8000"
         ).fetchall()
         return db
 
