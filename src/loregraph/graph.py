@@ -39,8 +39,6 @@ if TYPE_CHECKING:
     from loregraph.areas.exchange.snapshots import Snapshots
     from loregraph.areas.memory.operations import Memory, Profile
 
-_PAGE = 500
-
 
 def open(
     location: str | os.PathLike[str] | None = None,
@@ -317,7 +315,8 @@ class Graph:
         archived: bool = False,
     ) -> Iterator[Node]:
         """Lists nodes in the order in which they were stored. The filters are those of search."""
-        return self._stream(replace(self._filter(kinds, tags, author, after, before, archived), without_kinds=()))
+        where = replace(self._filter(kinds, tags, author, after, before, archived), without_kinds=())
+        return (node for page in self._engine.pages(where) for node in page)
 
     @Operation("core", "writes", files=True)
     def ingest(
@@ -380,14 +379,3 @@ class Graph:
         from loregraph.engine.search.request import filter_for
 
         return filter_for(self._engine.schema, *filters)
-
-    def _stream(self, where: Filter) -> Iterator[Node]:
-        """Each page is a read of its own, so the caller may write, or dawdle, while it iterates."""
-        cursor = 0
-        while True:
-            with self._engine.store.read() as tx:
-                page = tx.nodes.page(where, cursor, _PAGE)
-            if not page:
-                return
-            yield from page.values()
-            cursor = max(page)

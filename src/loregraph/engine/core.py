@@ -1,12 +1,16 @@
 """An open graph: all that a verb needs."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from loregraph.engine.embedding import Embedding
 from loregraph.engine.manifest import Manifest, schema_of
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import Node
 from loregraph.model.settings import Settings
 from loregraph.store import open_store
+
+_PAGE = 500
 
 
 class Engine:
@@ -21,3 +25,14 @@ class Engine:
         self.readers = [reader for manifest in manifests for reader in manifest.readers]
         self.store = open_store(path, read_only=read_only, timeout=settings.timeout)
         self.embedding = Embedding(self.store, settings)
+
+    def pages(self, where: Filter) -> Iterator[Collection[Node]]:
+        """Nodes in the order of their creation. Each page is a read of its own, so the caller may write between."""
+        cursor = 0
+        while True:
+            with self.store.read() as tx:
+                page = tx.nodes.page(where, cursor, _PAGE)
+            if not page:
+                return
+            yield page.values()
+            cursor = max(page)

@@ -49,6 +49,11 @@ def project_graph(start: Path, home: Path) -> Path:
     return fallback / FOLDER / "graph.db"
 
 
+def project_folder(start: Path, home: Path) -> Path:
+    """The folder that holds the project's graph, or would."""
+    return project_graph(start, home).parent.parent
+
+
 def local_path(name: str, value: object) -> Path:
     """A caller's path, made absolute."""
     if not isinstance(value, str | os.PathLike) or not str(value) or "\0" in str(value):

@@ -19,7 +19,7 @@ from loregraph.areas.memory.turns import Message, conversation_id, conversation_
 from loregraph.engine.configuration import login_name
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for, vetted
-from loregraph.engine.project import local_path, project_graph
+from loregraph.engine.project import local_path, project_folder
 from loregraph.engine.writing import SYSTEM, save, stamped, unforgotten
 from loregraph.language.dates import now, parse_time
 from loregraph.model import limits
@@ -60,7 +60,7 @@ def import_agent_kg(engine: Engine, path: object, person: str | None) -> Importe
 
 def _files(engine: Engine, path: object, person: str | None) -> list[Path]:
     if path is None:
-        project = project_graph(local_path("the current folder", "."), engine.settings.home).parent.parent
+        project = project_folder(local_path("the current folder", "."), engine.settings.home)
         profiles = local_path("agent-kg's folder", "~/.kgrag/profiles")
         places = [
             project / ".agentkg" / _FILES[0],

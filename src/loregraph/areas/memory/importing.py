@@ -15,12 +15,10 @@ from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
 from loregraph.engine.ingest import roots
 from loregraph.engine.ingest.run import ingest
-from loregraph.engine.project import local_path, project_graph, worktree_around
+from loregraph.engine.project import local_path, project_folder, worktree_around
 from loregraph.model.errors import NotFound, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Node, Source
-
-_PAGE = 2000
 
 
 def import_files(engine: Engine, paths: Sequence[Path], embed: bool, report: Report | None) -> Imported:
@@ -42,23 +40,17 @@ def _turns_under(engine: Engine, paths: Sequence[Path]) -> Iterator[list[Node]]:
     with engine.store.read() as tx:
         folders = {root.name: root.folder for root in roots.registered(engine, tx)}
     verdicts: dict[Source | None, bool] = {None: False}
-    cursor = 0
-    while True:
-        with engine.store.read() as tx:
-            page = tx.nodes.page(Filter(authors=("user",), lifecycles=LIVING), cursor, _PAGE)
-        if not page:
-            return
-        for source in {node.source for node in page.values() if node.source} - verdicts.keys():
+    for page in engine.pages(Filter(authors=("user",), lifecycles=LIVING)):
+        for source in {node.source for node in page if node.source} - verdicts.keys():
             file = folders.get(source.root, Path()) / source.path
             verdicts[source] = not {file, *file.parents}.isdisjoint(paths)
-        yield [node for node in page.values() if node.kind == "turn" and verdicts[node.source]]
-        cursor = max(page)
+        yield [node for node in page if node.kind == "turn" and verdicts[node.source]]
 
 
 def claude_code_transcripts(engine: Engine, project: object) -> list[Path]:
     """The transcripts of the conversations that began in a project, in its subfolders or in its worktrees."""
     here = local_path("the project's folder", "." if project is None else project)
-    top = project_graph(here, engine.settings.home).parent.parent if project is None else here
+    top = project_folder(here, engine.settings.home) if project is None else here
     worktree = worktree_around(here)
     tops = {top, worktree.folder} if worktree and project is None else {top}
     kept = local_path("Claude Code's folder", os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude") / "projects"

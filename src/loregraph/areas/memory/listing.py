@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from loregraph.areas.memory.results import Conversation, Report, Topic
+from loregraph.areas.memory.tasks import OPEN
 from loregraph.engine.core import Engine
 from loregraph.language.names import title_from
 from loregraph.model import checks, limits
@@ -57,7 +58,7 @@ def report(engine: Engine) -> Report:
     with engine.store.read() as tx:
         kinds = tx.totals().kinds
         archived = len(tx.nodes.ids(Filter(kinds=("turn",), lifecycles=("archived",))))
-        still_open = len(tx.nodes.ids(Filter(kinds=("task",), status="open")))
+        still_open = len(tx.nodes.ids(OPEN))
         turns = tx.nodes.get(tx.nodes.ids(Filter(kinds=("turn",), lifecycles=LIVING), _SAMPLED_TURNS)).values()
     overview = [
         *((f"{kind.capitalize()} nodes", count) for kind, count in kinds.items()),

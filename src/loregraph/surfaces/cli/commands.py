@@ -109,6 +109,7 @@ filters = options(
     click.option("--after", metavar="DATE", help="Only what is later than this."),
     click.option("--before", metavar="DATE", help="Only what is earlier than this."),
 )
+embedding = click.option("--embed/--no-embed", default=True, help="Whether to compute the missing vectors now.")
 yes = click.option("--yes", is_flag=True, help="Do not ask first.")
 person = click.option("--person", help="Whose profile. By default, yours.")
 archived = click.option("--archived", is_flag=True, help="Include archived and cold nodes.")

@@ -8,7 +8,7 @@ import click
 from loregraph.graph import Graph
 from loregraph.model.results import EmbedResult, IngestResult, Skipped
 from loregraph.surfaces.cli import output, progress
-from loregraph.surfaces.cli.commands import command, fail_after_output
+from loregraph.surfaces.cli.commands import command, embedding, fail_after_output
 from loregraph.surfaces.cli.output import count
 
 _REASONS_SHOWN = 6
@@ -39,7 +39,7 @@ def report_skipped(files: list[Skipped]) -> None:
 
 @command(_show_ingest, creates=True)
 @click.argument("path", type=click.Path(readable=False))
-@click.option("--embed/--no-embed", default=True, help="Whether to compute the missing vectors now.")
+@embedding
 @click.option("--restore", is_flag=True, help="Read every file again, and bring back what was forgotten.")
 def ingest(graph: Graph, path: str, embed: bool, restore: bool) -> IngestResult:
     """Read a file or folder, or catch up with its changes.

@@ -11,11 +11,10 @@ from loregraph.model import limits
 from loregraph.model.nodes import Node
 from loregraph.model.results import Context
 from loregraph.surfaces.cli import output, progress
-from loregraph.surfaces.cli.commands import command, fail_after_output, text_or_input
+from loregraph.surfaces.cli.commands import command, embedding, fail_after_output, text_or_input
 from loregraph.surfaces.cli.ingesting import report_skipped
 
 _limit = click.option("--limit", type=click.IntRange(1, limits.RELATED_NODES), default=50, show_default=True)
-_embed = click.option("--embed/--no-embed", default=True, help="Whether to compute the missing vectors now.")
 
 
 def _show_conversations(found: list[Conversation]) -> None:
@@ -137,7 +136,7 @@ def _show_imported(result: Imported) -> None:
 @command(_show_imported, creates=True, name="import")
 @click.argument("what", metavar="claude-code|agent-kg|PATH")
 @click.argument("path", required=False, type=click.Path(readable=False))
-@_embed
+@embedding
 @click.option("--person", help="With agent-kg: whose profile it is. By default, yours.")
 def import_(graph: Graph, what: str, path: str | None, embed: bool, person: str | None) -> Imported:
     """Bring in your own past conversations, and learn your profile from them.

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from loregraph.engine.configuration import home
-from loregraph.engine.project import FOLDER, local_path, project_graph, worktree_around
+from loregraph.engine.project import FOLDER, local_path, project_folder, project_graph, worktree_around
 from loregraph.language.decoding import decode
 from loregraph.language.secrets import mask
 from loregraph.model.errors import InvalidInput, Unavailable, quoted
@@ -157,7 +157,7 @@ def _command(host: str, graph: str | None, user: bool) -> list[str]:
 
 def _project() -> Path:
     here = local_path("the current folder", ".")
-    worktree, holding = worktree_around(here), project_graph(here, home()).parent.parent
+    worktree, holding = worktree_around(here), project_folder(here, home())
     return worktree.folder if worktree and not holding.is_relative_to(worktree.folder) else holding
 
 
