@@ -6,6 +6,7 @@ import random
 import re
 import subprocess
 import sys
+import textwrap
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -164,3 +165,29 @@ def lines(*rows):
 
 def said(graph):
     return [turn.body for turn in sorted(graph.nodes(["turn"]), key=lambda turn: turn.position)]
+
+
+def write_files(listing):
+    """Writes the files of a text in which a line `--- path` starts each."""
+    pieces = re.split(r"^--- (.+)\n", textwrap.dedent(listing), flags=re.MULTILINE)
+    for path, content in zip(pieces[1::2], pieces[2::2], strict=True):
+        write(path, content)
+
+
+def ref_of(node):
+    return node.props["path"] + (f"::{node.title}" if node.parent else "")
+
+
+def code_edges(graph, relation="calls"):
+    """As `start > end`. A symbol is given by its qualified name, with its path only if another has that name."""
+    nodes = {node.id: node for node in graph.nodes(["code"])}
+    titles = [node.title for node in nodes.values()]
+    names = {id: node.title if titles.count(node.title) == 1 else ref_of(node) for id, node in nodes.items()}
+    edges = (edge for id in nodes for edge in graph.related(id, relations=[relation]).edges)
+    return {f"{names[edge.from_id]} > {names[edge.to_id]}" for edge in edges}
+
+
+def pairs(listing):
+    """`a > b c; d > e` as the three edges that it lists."""
+    entries = (entry.split() for entry in re.split("[;\n]", listing))
+    return {f"{entry[0]} > {end}" for entry in entries if entry for end in entry[2:]}

@@ -23,6 +23,7 @@ from loregraph.model.nodes import Edge, Node, Ref
 from loregraph.model.operations import Operation
 from loregraph.model.results import (
     Anchor,
+    Anchored,
     Backup,
     Context,
     Diagnosis,
@@ -36,6 +37,9 @@ from loregraph.model.results import (
 )
 
 if TYPE_CHECKING:
+    from threading import Event
+
+    from loregraph.areas.code.operations import Code, Workspace
     from loregraph.areas.exchange.snapshots import Snapshots
     from loregraph.areas.memory.operations import Memory, Profile
 
@@ -91,6 +95,18 @@ class Graph:
 
     def close(self) -> None:
         self._engine.store.close()
+
+    @property
+    def code(self) -> "Code":
+        from loregraph.areas.code.operations import Code
+
+        return Code(self._engine)
+
+    @property
+    def workspace(self) -> "Workspace":
+        from loregraph.areas.code.operations import Workspace
+
+        return Workspace(self._engine)
 
     @property
     def memory(self) -> "Memory":
@@ -173,7 +189,7 @@ class Graph:
         """Returns one node, whole.
 
         Args:
-            ref: An id or its start, a title, an alias or a file's path.
+            ref: An id or its start, a title, an alias, a file's path, or a symbol as path::name.
         """
         with self._engine.store.read() as tx:
             return resolve(tx, ref)
@@ -195,7 +211,7 @@ class Graph:
         """Remembers something. Secrets in it are masked.
 
         Args:
-            body: The text, in Markdown. A [[Title]] links to that node.
+            body: The text, in Markdown. A [[Title]] links to that node, and a `symbol` anchors to that code.
             kind: Such as note, fact, decision, event, concept, person or system.
             title: By default, the start of the body.
             about: Refs of what it concerns. It is flagged when one of them changes.
@@ -303,6 +319,20 @@ class Graph:
             id = resolve(tx, ref).id
             return anchors_of(tx, [id])[id]
 
+    @Operation("code", "reads")
+    def stale(self, kinds: Sequence[str] | None = None, *, tags: Sequence[str] = ()) -> list[Anchored]:
+        """Lists the knowledge about code or files that have since changed or gone. Turns are listed only by kind."""
+        from loregraph.engine.staleness import stale
+
+        return stale(self._engine, self._filter(kinds, tags, None, None, None, False))
+
+    @Operation("code", "writes")
+    def confirm(self, ref: Ref) -> list[Anchor]:
+        """Says that a node still holds: its anchors become fresh, and those to what is gone are dropped."""
+        from loregraph.engine.staleness import confirm
+
+        return confirm(self._engine, ref)
+
     @Operation("inspect", "reads")
     def nodes(
         self,
@@ -327,7 +357,7 @@ class Graph:
         restore: bool = False,
         progress: Callable[[Progress], object] | None = None,
     ) -> IngestResult:
-        """Reads a file or folder of Markdown, text and conversations. Run it again to follow edits and deletions.
+        """Reads a file or folder of code, Markdown, text and conversations. Run it again to follow edits and deletions.
 
         Args:
             embed: Whether to compute the missing vectors before returning.
@@ -337,6 +367,19 @@ class Graph:
         from loregraph.engine.ingest.run import ingest
 
         return ingest(self._engine, path, embed=embed, restore=restore, report=progress)
+
+    def watch(
+        self,
+        path: str | os.PathLike[str],
+        embed: bool = True,
+        *,
+        stop: "Event | None" = None,
+        progress: Callable[[Progress], object] | None = None,
+    ) -> Iterator[IngestResult]:
+        """Ingests a path, and again after each change in it, for as long as it is iterated or until `stop` is set."""
+        from loregraph.engine.ingest.watching import watch
+
+        return watch(self._engine, path, lambda: self.ingest(path, embed, progress=progress), stop)
 
     @Operation("admin", "writes")
     def embed(self, *, progress: Callable[[Progress], object] | None = None) -> EmbedResult:

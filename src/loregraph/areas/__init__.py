@@ -3,9 +3,10 @@
 Readers are tried in this order, so that which takes any text comes last.
 """
 
-from loregraph.areas import library, memory
+from loregraph.areas import code, library, memory
 
 MANIFESTS = (
+    code.MANIFEST,
     memory.MANIFEST,
     library.MANIFEST,
 )

@@ -24,6 +24,10 @@ def add(
     engine: Engine, kind: str, fields: Mapping[str, Any], about: Sequence[Ref], idempotency_key: str | None
 ) -> Node:
     author, moment = engine.settings.author, now()
+    if engine.schema.kind(kind).indexing:
+        raise InvalidInput(
+            f"a {engine.schema.kind(kind).name} is read from its file; ingest that, or add a note about it"
+        )
     blank = Node(random_id(), engine.schema.kind(kind).name, author=author, created_at=moment)
     node = replace(_edited(blank, _given(fields)), updated_at=moment, updated_by=author)
     entry = entry_for(engine.schema, node)

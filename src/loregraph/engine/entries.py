@@ -1,12 +1,12 @@
 """Makes a node fit to store, and derives its passages, names and links. All of it runs before the lock is taken."""
 
 import posixpath
-from collections.abc import Callable, Iterable
-from functools import cache, lru_cache
-from pkgutil import resolve_name
+from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
-from loregraph.engine.manifest import Derived
+from loregraph.engine.manifest import Derived, hook
+from loregraph.engine.symbols import named_in, symbol_key
 from loregraph.language import passages
 from loregraph.language.decoding import clean
 from loregraph.language.markdown import Outline, Section, outline
@@ -46,10 +46,10 @@ def vetted(node: Node) -> Node:
         body=body,
         tags=tuple(map(safe, checks.names("tags", node.tags))),
         aliases=tuple(map(safe, checks.names("aliases", node.aliases, limits.TITLE_CHARACTERS))),
-        props=_safe_value(checks.props(node.props)),
+        props=_safe_props(checks.props(node.props)),
         status=_safe_name("status", node.status),
         author=_safe_name("author", node.author),
-        digest=digest_of(body),
+        digest=(node.origin == "extracted" and node.digest) or digest_of(body),
     )
 
 
@@ -57,6 +57,15 @@ def _safe_name(name: str, value: str | None) -> str | None:
     if value is None:
         return None
     return safe(" ".join(checks.text(name, value, limits.NAME_CHARACTERS, blank=True).split())) or None
+
+
+def _safe_props(props: dict[str, Any]) -> Any:
+    """Most hold no secret, which one look at all of them shows."""
+    if not any(isinstance(value, dict | list) for value in props.values()):
+        written = "\n".join([f"{name}: {value}" for name, value in props.items()])
+        if safe(written) == written:
+            return props
+    return _safe_value(props)
 
 
 def _safe_value(value: Any, name: str = "") -> Any:
@@ -72,21 +81,18 @@ def _safe_value(value: Any, name: str = "") -> Any:
 def entry_for(schema: Schema, node: Node) -> Entry:
     """A vetted node with all that follows from its text."""
     kind = schema.kind(node.kind)
+    if kind.indexing:
+        own: Entry = hook(f"{kind.indexing}:entry")(node)
+        return own
     shape = outline(node.body) if kind.markdown else Outline("", (Section((), 0, node.body),), (), ())
     indexed = _index(node, _passages(node, shape)) if kind.searchable and node.origin != "inferred" else []
     entry = Entry(node, indexed, _names(node), _references(node, shape))
     if not kind.derive:
         return entry
-    derived = _deriver(kind.derive)(schema, node)
+    derived: Derived = hook(kind.derive)(schema, node)
     props = {name: value for name, value in {**node.props, **derived.props}.items() if value is not None}
     mentions = {(named := _mentioned(*mention)).node.id: named for mention in derived.mentions}
     return entry._replace(node=copy_with(node, props=props), mentions=list(mentions.values()), effect=derived.effect)
-
-
-@cache
-def _deriver(name: str) -> Callable[[Schema, Node], Derived]:
-    function: Callable[[Schema, Node], Derived] = resolve_name(name)
-    return function
 
 
 @lru_cache(maxsize=20_000)
@@ -127,16 +133,25 @@ def path_keys(path: str) -> tuple[str, ...]:
     return tuple("/".join(parts[start:]) for start in range(len(parts)))
 
 
+def file_names(node: Node) -> list[str]:
+    """The keys of a node that stands for its whole file."""
+    if not node.source or node.origin != "extracted":
+        return []
+    typed_above = name_key(f"{node.source.root}/{node.source.path}")
+    return [exact_key(str(node.source)), exact_key(node.source.path), *path_keys(node.source.path), typed_above]
+
+
+def symbols_in(node: Node) -> list[str]:
+    """The symbols that someone's text names."""
+    return named_in(f"{node.title}\n{node.body}" if node.title else node.body) if node.origin == "stated" else []
+
+
 def _names(node: Node) -> list[str]:
-    keys = [name_key(name) for name in (node.title, *node.aliases) if name]
-    if node.source and node.origin == "extracted":
-        keys += [exact_key(str(node.source)), exact_key(node.source.path), *path_keys(node.source.path)]
-        keys.append(name_key(f"{node.source.root}/{node.source.path}"))  # as it is typed in the folder above
-    return list(filter(None, keys))
+    return list(filter(None, (*(name_key(name) for name in (node.title, *node.aliases) if name), *file_names(node))))
 
 
 def _references(node: Node, shape: Outline) -> list[str]:
-    keys = [name_key(page) for page in shape.wikilinks]
+    keys = [*map(name_key, shape.wikilinks), *map(symbol_key, symbols_in(node))]
     for path in shape.paths:
         if node.source:
             target = posixpath.normpath(posixpath.join("/", posixpath.dirname(node.source.path), path))

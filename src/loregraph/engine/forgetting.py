@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Iterable
-from pkgutil import resolve_name
 
 from loregraph.engine.core import Engine
 from loregraph.engine.health import BACKUPS
 from loregraph.engine.ingest import ledger, roots
+from loregraph.engine.manifest import hook
 from loregraph.engine.refs import resolve
 from loregraph.engine.writing import FORGOTTEN, delete, forgotten_keys
 from loregraph.model.errors import Unavailable
@@ -20,7 +20,7 @@ def forget(engine: Engine, ref: Ref) -> Forgotten:
     with engine.store.write() as tx:
         nodes = tx.nodes.get(ids := _with_dependants(tx, resolve(tx, ref).id)).values()
         tx.records.put(FORGOTTEN, {key: None for node in nodes for key in forgotten_keys(node) if key != node.parent})
-        afterwards = [resolve_name(area.on_forget)(engine, tx, nodes) for area in engine.manifests if area.on_forget]
+        afterwards = [hook(area.on_forget)(engine, tx, nodes) for area in engine.manifests if area.on_forget]
         delete(tx, ids)
         oldest = min(node.created_at for node in nodes).timestamp()
         backups = [path for path, made, _ in tx.records.all(BACKUPS).values() if made >= oldest]

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from loregraph.engine.anchors import fingerprint
 from loregraph.engine.core import Engine
-from loregraph.engine.refs import resolve
+from loregraph.engine.refs import cite, resolve
 from loregraph.engine.writing import sweep
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
@@ -26,11 +27,13 @@ def state(tx: Transaction, author: str, start: Node, relation: str, end: Node) -
         raise InvalidInput(f"{start.id} cannot be linked to itself")
     for node in (start, end):
         if node.lifecycle == "gone":
-            raise InvalidInput(f"{node.source} is gone, and takes no new links")
+            raise InvalidInput(f"{cite(tx, node)} is gone, and takes no new links")
     if relation == "supersedes" and _between(tx, end, relation, start):
         raise InvalidInput(f"{end.id} already supersedes {start.id}; unlink that first")
-    props = {"digest": end.digest} if relation == "about" else {}
     stated = [edge for edge in _between(tx, start, relation, end) if edge.origin == "stated"]
+    props = fingerprint(end) if relation == "about" else {}
+    if stated and "named" in stated[0].props and not stated[0].props.get("moved"):  # it still ends with the name
+        props["named"] = stated[0].props["named"]
     if stated and stated[0].props == props:
         return stated[0]
     edge = Edge(random_id(), start.id, relation, end.id, props=props, author=author, valid_from=now())

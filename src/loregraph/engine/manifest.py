@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
@@ -13,11 +14,17 @@ from loregraph.model.schema import Kind, Relation, Schema
 from loregraph.store.protocol import Store, Transaction
 
 
+@cache
+def hook(name: str) -> Callable[..., Any]:
+    """The function that a manifest gives as `module:name`."""
+    function: Callable[..., Any] = resolve_name(name)
+    return function
+
+
 @dataclass
 class File:
-    """A file as a reader gets it. The `state` and `records` that it leaves are stored with its last nodes."""
+    """A file as a reader gets it. The `state`, `records` and `facts` that it leaves are stored with its last nodes."""
 
-    store: Store
     source: Source
     location: str
     state: Any = None
@@ -29,7 +36,11 @@ class File:
     share_read: float = 0.0
     records: dict[str, dict[str, Any]] = field(default_factory=dict)
     """Values by key, by namespace."""
+    facts: Any = None
+    """A JSON value for an area's `resolve`, which is kept for as long as the file is."""
     warnings: list[str] = field(default_factory=list)
+    store: Store = field(init=False, repr=False)
+    """Not set for a reader that works alone."""
 
     def text(self, most_bytes: int) -> str:
         with open(self.location, "rb") as file:
@@ -57,9 +68,13 @@ class Reader(NamedTuple):
     """Lower-case suffixes such as `.md`, or whole names of files that have none."""
     version: int = 1
     """Raised when the same file would give other nodes, which makes `ingest` read it again."""
+    alone: bool = False
+    """Whether it needs only the file, and holds all of its nodes at once. Many files are then read in parallel."""
+    names: str = ""
+    """A pattern for the names of files that are this reader's, whatever their endings."""
 
     def read(self, file: File) -> Parts | None:
-        parts: Parts | None = resolve_name(self.function)(file)
+        parts: Parts | None = hook(self.function)(file)
         return parts
 
 
@@ -73,10 +88,20 @@ class Derived(NamedTuple):
     effect: Callable[[Transaction, Node], None] | None
 
 
+Write = Callable[[Transaction], None]
+Resolution = Iterable[tuple[Write, int, int]]
+"""Short writes, each with how many files of how many it completes. They are prepared outside any transaction."""
+
+
 class Manifest(NamedTuple):
     kinds: tuple[Kind, ...] = ()
     relations: tuple[Relation, ...] = ()
     readers: tuple[Reader, ...] = ()
+    resolve: str = ""
+    """`module:name` of a function that returns a `Resolution` after facts have changed.
+
+    It gets a transaction to read from, and whether to distrust what earlier resolutions have left.
+    """
     on_forget: str = ""
     """`module:name` of a function of the engine, the transaction and the nodes that are about to be erased.
 

@@ -2,28 +2,31 @@
 
 import re
 
+from loregraph.engine.symbols import is_symbol_key, symbol_key, symbols_named, whole_names
 from loregraph.language.decoding import clean
 from loregraph.language.names import exact_key, name_key
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, NotFound, did_you_mean, quoted
-from loregraph.model.nodes import Node, Ref
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import LIVING, Node, Ref
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label
 
 _LISTED = 8
 
 
-def resolve(tx: Transaction, ref: Ref) -> Node:
+def resolve(tx: Transaction, ref: Ref, *, symbols_first: bool = False) -> Node:
     name = ref.id if isinstance(ref, Node) else clean(checks.text("ref", ref, limits.REF_CHARACTERS)).strip()
     if node := tx.nodes.get([name]).get(name):
         return node
-    found = _candidates(tx, name) or _candidates(tx, name.strip("[]")) or _cited(tx, name.strip("[]"))
+    bare = name.strip("[]`")
+    found = _candidates(tx, name) or _candidates(tx, bare) or _cited(tx, bare)
+    if symbols_first or not found:
+        found = whole_names(symbols_named(tx, bare), bare) or found
     if not found:
-        raise NotFound(f"no node {quoted(name)}{did_you_mean(name_key(name), _similar_names(tx, name))}")
+        raise NotFound(f"no node {quoted(name)}{_advice(tx, bare)}")
     if len(found) > 1:
-        listed = ", ".join(
-            f"{label.id} ({label.kind} {quoted(label.source or label.title)})" for label in found[:_LISTED]
-        )
+        listed = ", ".join(f"{label.id} ({label.kind} {quoted(_described(label))})" for label in found[:_LISTED])
         raise InvalidInput(f"{quoted(name)} is ambiguous; it could be {listed}{', …' * (len(found) > _LISTED)}")
     return tx.nodes.get([found[0].id])[found[0].id]
 
@@ -33,8 +36,21 @@ def cite(tx: Transaction, node: Node, line: int | None = None) -> str:
     if node.source is None or node.origin != "extracted":
         return node.id
     key = exact_key(node.source.path)
-    name = node.source.path if len(tx.nodes.named([key]).get(key, ())) == 1 else str(node.source)
-    return f"{name}:{line}" if line else name
+    files = {label.source for label in tx.nodes.named([key]).get(key, ())}
+    name = node.source.path if files <= {node.source} else str(node.source)
+    return f"{name}:{line}" if line else f"{name}::{node.title}" if node.parent else name
+
+
+def path_ref(node: Node | Label) -> str:
+    """`path` or `path::name` of an extracted node, without its root."""
+    path = node.source.path if node.source else ""
+    return f"{path}::{node.title}" if node.parent else path
+
+
+def _described(label: Label) -> str:
+    if label.source is None or label.origin != "extracted":
+        return label.title or str(label.source)
+    return f"{label.source}::{label.title}" if label.parent else str(label.source)
 
 
 def _candidates(tx: Transaction, name: str) -> list[Label]:
@@ -47,14 +63,33 @@ def _candidates(tx: Transaction, name: str) -> list[Label]:
 
 
 def _cited(tx: Transaction, name: str) -> list[Label]:
-    """The file in `path:line` or `path#heading`."""
+    """The file in `path:line` or `path#heading`, or the innermost symbol at that line."""
     path = re.sub(r"(?::\d+|#.+)$", "", name)
     named = _candidates(tx, path) if path != name else []
-    return [label for label in named if label.origin == "extracted" and "." in path]
+    files = [label for label in named if label.origin == "extracted" and "." in path]
+    if len(files) != 1 or not re.fullmatch(r":\d{1,9}", name[len(path) :]):
+        return files
+    line, where = int(name[len(path) + 1 :]), Filter(origin="extracted", source=files[0].source, lifecycles=LIVING)
+    spans = [
+        (node.props["end_line"] - node.props["first_line"], -len(node.title), node.id)
+        for node in tx.nodes.get(tx.nodes.ids(where)).values()
+        if node.parent and node.props["first_line"] <= line <= node.props["end_line"]
+    ]
+    return tx.nodes.labels(Filter(ids=(min(spans)[2],), lifecycles=None), 1) if spans else files
 
 
-def _similar_names(tx: Transaction, name: str) -> set[str]:
-    key = name_key(name)
-    return {
-        known for length in {1, 3, len(key) // 2} if key[:length] for known in tx.nodes.keys_from(key[:length], 300)
-    }
+def _advice(tx: Transaction, name: str) -> str:
+    """A symbol of that name in another place or case, or else a name that is close."""
+    last = re.split(r"::|\.", name)[-1]
+    if others := [label for label in symbols_named(tx, last, any_case=True) if label.lifecycle != "gone"]:
+        return did_you_mean(name, map(_described, others), 0.0)
+    keys = _keys_like(tx, name_key(name))
+    if "::" not in name and (advice := did_you_mean(name_key(name), keys)):
+        return advice
+    close = [key for key in _keys_like(tx, symbol_key(last), len(symbol_key(""))) if is_symbol_key(key)]
+    return did_you_mean(last, {label.title.rpartition(".")[2] for ls in tx.nodes.named(close).values() for label in ls})
+
+
+def _keys_like(tx: Transaction, key: str, fixed: int = 0) -> set[str]:
+    starts = {key[: fixed + length] for length in (1, 3, (len(key) - fixed) // 2) if length and key[fixed:]}
+    return {known for start in starts for known in tx.nodes.keys_from(start, 300)}

@@ -9,6 +9,7 @@ from itertools import takewhile
 from operator import eq
 
 from loregraph.engine.entries import path_keys
+from loregraph.engine.symbols import is_symbol_key
 from loregraph.model.nodes import Edge, digest_of
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label
@@ -20,11 +21,11 @@ def inferred_edge(from_id: str, relation: str, to_id: str) -> Edge:
 
 def relink(tx: Transaction, ids: Collection[str], names: Collection[str]) -> None:
     """Resolves again the links of these nodes, and of every node that links to one of the names."""
-    affected = tx.nodes.referrers(names).union(ids)
+    affected = tx.nodes.referrers([name for name in names if not is_symbol_key(name)]).union(ids)
     if not affected:
         return
     references = tx.nodes.references(affected)
-    named = tx.nodes.named({key for keys in references.values() for key in keys})
+    named = tx.nodes.named({key for keys in references.values() for key in keys if not is_symbol_key(key)})
     wanted = {
         (origin.id, target.id)
         for origin, keys in references.items()

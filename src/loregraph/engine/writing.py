@@ -5,7 +5,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from loregraph.engine.wikilinks import inferred_edge, relink, set_inferred
+from loregraph.engine.anchors import anchor_named
+from loregraph.engine.entries import symbols_in
+from loregraph.engine.wikilinks import relink, set_inferred
 from loregraph.model.errors import Denied, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Lifecycle, Node, copy_with
@@ -45,7 +47,9 @@ def edited_fields(node: Node, other: Node) -> set[str]:
 
 def forgotten_keys(node: Node) -> list[str]:
     """What bars a node from being read in: its id, its parent's, and for a file's text its digest under any name."""
-    return [node.id, *([node.parent] if node.parent else []), *([node.digest] if node.origin == "extracted" else [])]
+    if node.parent:
+        return [node.id, node.parent]
+    return [node.id, node.digest] if node.origin == "extracted" else [node.id]
 
 
 def stamped(node: Node, moment: datetime) -> Node:
@@ -54,8 +58,17 @@ def stamped(node: Node, moment: datetime) -> Node:
 
 
 def unforgotten(tx: Transaction, entries: Collection[Entry]) -> list[Entry]:
-    barred = tx.records.get(FORGOTTEN, {key for entry in entries for key in forgotten_keys(entry.node)}).keys()
-    return [entry for entry in entries if not barred or barred.isdisjoint(forgotten_keys(entry.node))]
+    """Each part must follow its whole."""
+    barred = set(tx.records.get(FORGOTTEN, {key for entry in entries for key in forgotten_keys(entry.node)}))
+    if not barred:
+        return list(entries)
+    new: dict[str, None] = {}
+    for node in (entry.node for entry in entries):
+        if node.id not in barred and not barred.isdisjoint(forgotten_keys(node)):
+            barred.add(node.id)
+            new |= {node.id: None} if node.origin == "extracted" else {}  # for the sake of its own parts
+    tx.records.put(FORGOTTEN, new)
+    return [entry for entry in entries if entry.node.id not in barred]
 
 
 def save(tx: Transaction, entries: Sequence[Entry], before: Mapping[str, Node]) -> None:
@@ -66,16 +79,33 @@ def save(tx: Transaction, entries: Sequence[Entry], before: Mapping[str, Node]) 
     names = _changing_names(tx, entries, before)
     tx.nodes.keep_revisions([old for old, new in edits if old.origin == "stated" and old.revision != new.revision])
     tx.nodes.put(entries)
-    parts = (entry.node for entry in entries if entry.node.id not in before)
-    tx.edges.put([inferred_edge(node.id, "part_of", node.parent) for node in parts if node.parent])
+    present = {id for id, old in before.items() if old.lifecycle != "gone"}
+    parts = [e.node for e in entries if e.node.id not in present or before[e.node.id].parent != e.node.parent]
+    set_inferred(tx, [n.id for n in parts if n.id in present], "part_of", {(n.id, n.parent) for n in parts if n.parent})
     for old, new in edits:
-        if old.lifecycle != new.lifecycle and new.lifecycle != "gone":  # its parts go with it
-            tx.nodes.set_lifecycle(tx.nodes.ids(Filter(parents=(new.id,), lifecycles=LIVING)), new.lifecycle)
+        if old.lifecycle != new.lifecycle and "gone" not in (old.lifecycle, new.lifecycle):  # its parts go with it
+            tx.nodes.set_lifecycle(parts_of(tx, [new.id], LIVING), new.lifecycle)
     relink(tx, {entry.node.id for entry in entries if entry.references or entry.node.id in before}, names)
     _mention(tx, entries, [old.id for old, _ in edits])
     for entry in entries:
+        if entry.references or entry.node.id in before:
+            _anchor(tx, entry.node, before.get(entry.node.id))
         if entry.effect and entry.node.id not in before:
             entry.effect(tx, entry.node)
+
+
+def parts_of(tx: Transaction, ids: Collection[str], lifecycles: tuple[Lifecycle, ...] | None) -> list[str]:
+    """With the parts of those parts."""
+    found: list[str] = []
+    while ids := tx.nodes.ids(Filter(parents=tuple(ids), lifecycles=lifecycles)):
+        found += ids
+    return found
+
+
+def _anchor(tx: Transaction, node: Node, old: Node | None) -> None:
+    named, before = symbols_in(node), symbols_in(old) if old else []
+    if named != before:
+        sweep(tx, anchor_named(tx, node, [name for name in named if name not in before], set(before) - set(named)))
 
 
 def _mention(tx: Transaction, entries: Sequence[Entry], edited: Sequence[str]) -> None:

@@ -7,6 +7,8 @@ import re
 from fnmatch import fnmatch
 from typing import NamedTuple
 
+from ahocorasick_rs import AhoCorasick
+
 MASK = "[masked]"
 
 _SECRET_FILES = (
@@ -64,12 +66,12 @@ _RULES = (
 )
 
 
-_HINTS = (*(hint for rule in _RULES for hint in rule.hints), *_PASSWORDS, *_KEYS)
+_HINTS = AhoCorasick([*(hint for rule in _RULES for hint in rule.hints), *_PASSWORDS, *_KEYS])
 
 
 def mask(text: str) -> str:
-    """The text with each secret replaced by `MASK`. Line numbers stay as they were."""
-    hints = set(filter(text.lower().__contains__, _HINTS))
+    """The clean text with each secret replaced by `MASK`. Line numbers stay as they were."""
+    hints = set(_HINTS.find_matches_as_strings(text.lower(), overlapping=True))
     if not hints:
         return text
     for rule in _RULES:

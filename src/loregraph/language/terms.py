@@ -7,6 +7,7 @@ stored: a change to what they are needs a migration that indexes every passage a
 import re
 import threading
 import unicodedata
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -73,6 +74,10 @@ def _analyse(chunk: str) -> _Terms:
     words: list[str] = []
     fillers: list[str] = []
     symbols: list[str] = []
+    if chunk.isascii() and chunk.replace("_", "a").isalpha():  # most are, and need none of what follows
+        for word in _spellings(chunk) if "_" in chunk or not chunk.islower() else [chunk[:_LONGEST_TERM]]:
+            (fillers if word in STOP_WORDS else words).append(_stem(word))
+        return _Terms(tuple(words), tuple(fillers), ())
     runs = [chunk] if chunk.isascii() else re.split(f"([{_UNSPACED}]+)", fold(chunk))
     for run in runs[1::2]:
         words += [run[at : at + 2] for at in range(max(1, len(run) - 1))]
@@ -114,6 +119,7 @@ def _spellings(compound: str) -> list[str]:
     return [word.casefold().removesuffix("'s")[:_LONGEST_TERM] or word for word in found]
 
 
+@lru_cache(maxsize=20_000)
 def _stem(word: str) -> str:
     if word in STOP_WORDS or not word.isalpha():
         return word

@@ -71,7 +71,7 @@ def props(value: object) -> dict[str, Any]:
     """The props as they will read back: plain JSON."""
     if not isinstance(value, Mapping):
         raise InvalidInput(f"props must be a mapping, not {type(value).__name__}")
-    if len(value) < 20 and all(type(k) is str and type(v) is str and len(k) + len(v) < 999 for k, v in value.items()):
+    if len(value) < 20 and all(type(k) is str and len(k) < 99 and _is_simple(v) for k, v in value.items()):
         return dict(value)
     nesting("props", dict(value))
     try:
@@ -80,6 +80,10 @@ def props(value: object) -> dict[str, Any]:
         raise InvalidInput(f"props must be plain JSON: {error}") from None
     plain: dict[str, Any] = json.loads(text("props", written, limits.PROPS_CHARACTERS))
     return plain
+
+
+def _is_simple(value: object) -> bool:
+    return (type(value) is str and len(value) < 999) or (type(value) is int and abs(value) < 2**53)
 
 
 def confirmed(confirm: object) -> None:

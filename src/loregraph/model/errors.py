@@ -34,9 +34,9 @@ def quoted(value: object) -> str:
     return '"' + "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text) + '"'
 
 
-def did_you_mean(word: str, known: Iterable[str]) -> str:
+def did_you_mean(word: str, known: Iterable[str], closeness: float = 0.7) -> str:
     """A suggestion to append to a message, or nothing when no known word is close."""
     from difflib import get_close_matches
 
-    close = get_close_matches(word[:200], list(known), n=1, cutoff=0.7)
+    close = get_close_matches(word[:200], list(known), n=1, cutoff=closeness)
     return f"; did you mean {quoted(close[0])}?" if close else ""

@@ -53,9 +53,9 @@ class Node:
     author: str | None = None
     source: Source | None = None
     parent: str | None = None
-    """The id of the sequence that this node is part of, as a turn is of a conversation."""
+    """The id of what this node is part of, as a turn is of a conversation, or a method of a class."""
     position: int | None = None
-    """Its place in that sequence."""
+    """Its place there, if that is a sequence."""
     occurred_at: datetime | None = None
     created_at: datetime = EPOCH
     updated_at: datetime = EPOCH
@@ -63,7 +63,7 @@ class Node:
     revision: int = 1
     permanent: bool = False
     digest: str = ""
-    """The fingerprint of the body, which anchors compare."""
+    """The fingerprint that anchors compare: that of the body, unless its reader knows what in it matters."""
 
     @property
     def date(self) -> datetime:
@@ -88,7 +88,7 @@ class Edge:
     valid_to: datetime | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Passage:
     """The piece of a node that search ranks, with the headings above it and the line where it starts."""
 

@@ -7,6 +7,7 @@ from typing import Literal
 from loregraph.model.nodes import Edge, Node, Passage
 
 AnchorState = Literal["fresh", "changed", "moved", "gone"]
+Difference = Literal["signature", "body"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +59,16 @@ class Anchor:
 
     target: Node
     state: AnchorState
+    change: Difference | None = None
+    """What has changed, if the state is `changed`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Anchored:
+    """A piece of knowledge, with those of its anchors that matter here."""
+
+    node: Node
+    anchors: list[Anchor]
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +89,14 @@ class Skipped:
 
 
 @dataclass(frozen=True, slots=True)
+class Change:
+    """What has happened to a file, or to a symbol in one. A cosmetic change is of comments or layout alone."""
+
+    ref: str
+    change: Difference | Literal["added", "removed", "cosmetic"]
+
+
+@dataclass(frozen=True, slots=True)
 class IngestResult:
     """`read`, `unchanged` and `removed` count files; `nodes` counts the nodes that were added or changed."""
 
@@ -87,6 +106,8 @@ class IngestResult:
     nodes: int
     embedded: int
     pending_vectors: int
+    changes: list[Change]
+    """In the files that had been read before."""
     skipped: list[Skipped]
     warnings: list[str]
 
@@ -98,9 +119,9 @@ class EmbedResult:
 
 @dataclass(frozen=True, slots=True)
 class Progress:
-    """How far an ingest has come: bytes while reading, passages while embedding."""
+    """How far an ingest has come: bytes while reading, files while resolving, passages while embedding."""
 
-    stage: Literal["reading", "downloading", "embedding"]
+    stage: Literal["reading", "resolving", "downloading", "embedding"]
     done: int
     total: int
 

@@ -16,6 +16,10 @@ class Kind(NamedTuple):
     secondary: bool = False
     """Whether it repeats what other nodes say, and so is searched only when its kind is asked for."""
     found_when_archived: bool = False
+    plentiful: bool = False
+    """Whether a project has so many of them that search and context must keep room for the other kinds."""
+    indexing: str = ""
+    """A module whose functions `entry` and `quotation` index and quote a node in place of the engine's."""
     derive: str = ""
     """`module:name` of a function that reads more from a node's text at every write."""
 
@@ -58,6 +62,7 @@ class Schema:
 
     def __init__(self, kinds: Iterable[Kind], relations: Iterable[Relation]) -> None:
         self.kinds = {kind.name: kind for kind in (*CORE_KINDS, *kinds)}
+        self.plentiful = frozenset(kind.name for kind in self.kinds.values() if kind.plentiful)
         self.relations = {relation.name: relation for relation in (*CORE_RELATIONS, *relations)}
 
     def kind(self, name: object) -> Kind:

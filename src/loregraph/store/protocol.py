@@ -24,7 +24,7 @@ class Nodes(Protocol):
     def ids(self, where: Filter, limit: int | None = None) -> list[str]:
         """The newest first."""
 
-    def labels(self, where: Filter, limit: int) -> list[Label]:
+    def labels(self, where: Filter, limit: int | None = None) -> list[Label]:
         """The newest first."""
 
     def last_position(self, parent: str) -> int | None: ...
@@ -73,6 +73,9 @@ class Edges(Protocol):
         limit: int | None = None,
     ) -> list[Edge]:
         """The edges at these nodes that still hold."""
+
+    def having(self, relations: Collection[str], origin: Origin | None = None) -> list[Edge]:
+        """Every edge of these relations that still holds."""
 
     def busiest(self, relation: str, where: Filter, limit: int | None = None) -> dict[str, int]:
         """How many edges of a relation lead to each node that passes the filter, the most first."""

@@ -39,6 +39,7 @@ class Label(NamedTuple):
     lifecycle: Lifecycle
     origin: Origin
     source: Source | None
+    parent: str | None
 
 
 class Candidate(NamedTuple):
@@ -46,6 +47,7 @@ class Candidate(NamedTuple):
 
     id: int
     node_id: str
+    kind: str
     parent: str | None
     position: int | None
     author: str | None
@@ -56,6 +58,11 @@ class Candidate(NamedTuple):
     text: str
     heading: str
     line: int
+
+    @property
+    def whole(self) -> str:
+        """The id of its conversation, or else of its node."""
+        return self.node_id if self.position is None else self.parent or self.node_id
 
 
 class Record(NamedTuple):

@@ -3,12 +3,20 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from loregraph.areas.code.operations import Code, Workspace
 from loregraph.areas.exchange.snapshots import Snapshots
 from loregraph.areas.memory.operations import Memory, Profile
 from loregraph.graph import Graph
 from loregraph.model.operations import Operation
 
-_OWNERS: dict[str, type] = {"": Graph, "memory": Memory, "profile": Profile, "snapshots": Snapshots}
+_OWNERS: dict[str, type] = {
+    "": Graph,
+    "code": Code,
+    "workspace": Workspace,
+    "memory": Memory,
+    "profile": Profile,
+    "snapshots": Snapshots,
+}
 
 
 class Offered(NamedTuple):

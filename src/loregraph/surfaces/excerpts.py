@@ -9,7 +9,7 @@ from loregraph.model.nodes import Node
 def from_cited_line(node: Node, ref: str) -> str | None:
     """The body from the line that a ref such as `docs/a.md:120` names, or None for any other ref."""
     cited = re.search(r"\.\w+:(\d{1,9})\]?$", ref)
-    if not cited or node.origin != "extracted":
+    if not cited or node.origin != "extracted" or "end_line" in node.props:  # code is cited by its symbol
         return None
     lines, first = node.body.split("\n"), node.props.get("line", 1)
     if int(cited[1]) >= first + len(lines):

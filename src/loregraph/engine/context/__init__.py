@@ -11,9 +11,12 @@ from loregraph.language.tokens import count_tokens
 from loregraph.model import checks, limits
 from loregraph.model.filters import Filter
 from loregraph.model.results import Context
+from loregraph.store.values import Candidate
 
 _TYPICAL_TOKENS = 40
 _MOST_MISSES = 10
+_LEADING_SYMBOLS = 3
+_TOKENS_PER_SYMBOL = 200
 
 
 def context(
@@ -24,9 +27,9 @@ def context(
     request = request_for(query, where, min(limits.HITS, max(10, budget // _TYPICAL_TOKENS)), recipe)
     with ranking(engine, request) as (tx, question, passages, warnings):
         wanted = [passage for passage in relevant(question, passages) if passage.node_id not in given]
-        block = Block(tx, question, budget)
+        block = Block(tx, engine.schema, question, budget)
         misses = 0
-        for passage in wanted:
+        for passage in _in_proportion(wanted, engine.schema.plentiful, budget, bool(where.kinds)):
             if block.repeats(passage):
                 continue
             if not block.add(passage):
@@ -41,3 +44,15 @@ def context(
     if wanted and not text:
         warnings = [*warnings, f"a budget of {budget} tokens has no room for a passage and its citation"]
     return Context(text, count_tokens(text), list(block.sources), warnings)
+
+
+def _in_proportion(passages: list[Candidate], plentiful: frozenset[str], budget: int, asked: bool) -> list[Candidate]:
+    """Past the best few, symbols wait for all else, and take about half of the budget unless they were asked for."""
+    symbols = list(dict.fromkeys(passage.node_id for passage in passages if passage.kind in plentiful))
+    if asked or len(symbols) <= _LEADING_SYMBOLS:
+        return passages
+    waiting, dropped = (
+        set(symbols[_LEADING_SYMBOLS:]),
+        set(symbols[max(_LEADING_SYMBOLS, budget // _TOKENS_PER_SYMBOL) :]),
+    )
+    return sorted((p for p in passages if p.node_id not in dropped), key=lambda passage: passage.node_id in waiting)

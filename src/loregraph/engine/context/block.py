@@ -5,11 +5,13 @@ import textwrap
 from dataclasses import dataclass, field
 
 from loregraph.engine.anchors import flags_of
+from loregraph.engine.manifest import hook
 from loregraph.engine.refs import cite
 from loregraph.engine.search.question import Question
 from loregraph.language.quoting import CLOSING, NOTICE, OPENING, defuse, quote
 from loregraph.language.terms import index_terms
 from loregraph.language.tokens import count_tokens
+from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
@@ -21,6 +23,7 @@ class Block:
     """Quotations, grouped by conversation or document. All keep their rank, but turns their own order."""
 
     tx: Transaction
+    schema: Schema
     question: Question
     budget: int
     sources: dict[str, None] = field(default_factory=dict)
@@ -41,9 +44,15 @@ class Block:
         """Whether the passage is in the block now. The first is shortened to fit; a later one is whole or absent."""
         if passage.id in self._quoted:
             return True
+        if indexing := self.schema.kinds[passage.kind].indexing:  # it has its own way of being quoted, once
+            if passage.node_id in self.sources:
+                return True
+            node = self.tx.nodes.get([passage.node_id])[passage.node_id]
+            line, text = hook(f"{indexing}:quotation")(node, passage, self.question.weights)
+            passage = passage._replace(line=line, text=text)
         citation = self._citation(passage)
         outdated = "superseded by" in citation  # it stands after its successor, not before
-        group = passage.node_id if outdated else passage.parent or passage.node_id
+        group = passage.node_id if outdated else passage.whole
         room = self._left - count_tokens(citation) - 2 - (group not in self._groups and bool(self._groups))
         quotation = quote(textwrap.dedent(passage.text))
         if count_tokens(quotation) > room:
@@ -66,12 +75,18 @@ class Block:
         id = passage.node_id
         if id not in self._citations:
             node = self.tx.nodes.get([id])[id]
-            who = str(node.author) if node.parent else f"{node.kind} by {node.author}" if node.author else ""
+            who = (
+                str(node.author)
+                if node.position is not None
+                else f"{node.kind} by {node.author}"
+                if node.author
+                else ""
+            )
             flags = "".join(f" (caution: {flag})" for flag in flags_of(self.tx, [id])[id])
             if node.parent and isinstance(dates := node.props.get("dates"), dict):
                 who += "".join(f" ({words} = {day})" for words, day in dates.items())
             self._citations[id] = (
-                cite(self.tx, node),
+                cite(self.tx, node, 1).removesuffix(":1"),
                 node.origin == "extracted",
                 f"{node.date.date()} {who}".strip() + flags,
             )

@@ -27,7 +27,10 @@ def relevant(question: Question, passages: Sequence[Ranked]) -> list[Candidate]:
     lowest = _SHARE_OF_BEST * max(ranked.score - ranked.why.get("superseded", 0.0) for ranked in own.values())
     bearing = [ranked.match.passage for ranked in own.values()]
     places = {
-        (passage.parent, (passage.position or 0) + step) for passage in bearing if passage.parent for step in (1, 2)
+        (passage.parent, (passage.position or 0) + step)
+        for passage in bearing
+        if passage.position is not None
+        for step in (1, 2)
     }
     replaced = any("superseded" in ranked.why for ranked in own.values())
     return [

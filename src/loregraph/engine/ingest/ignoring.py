@@ -12,7 +12,7 @@ from loregraph.engine.project import FOLDER, worktree_at
 from loregraph.language.decoding import decode
 from loregraph.model.errors import InvalidInput
 
-_RULE_FILES = (".gitignore", ".loregraphignore")
+RULE_FILES = (".gitignore", ".loregraphignore")
 _NEVER = {".git", ".hg", ".svn", FOLDER, "node_modules", "__pycache__"}
 _MARKS_OF_TOOLS = ("pyvenv.cfg", "CACHEDIR.TAG")
 
@@ -34,7 +34,7 @@ class Rules:
     def entering(self, folder: Path, prefix: str) -> "Rules":
         """With the rules of a folder added, whose path from the top is `prefix`, ending in a slash."""
         rules = self
-        for name in _RULE_FILES:
+        for name in RULE_FILES:
             rules = rules._with(prefix, folder / name)
         return rules
 

@@ -10,6 +10,7 @@ from loregraph.model.nodes import Source
 from loregraph.store.protocol import Transaction
 
 FILES = "files"
+_FACTS = "facts"
 _MOST_HASHED = 16_000_000
 _COARSEST_CLOCK_NS = 2_000_000_000
 
@@ -55,6 +56,19 @@ def readings(tx: Transaction, root: str, path: str = "") -> dict[Source, Reading
 def note(tx: Transaction, changes: Mapping[Source, Reading | None]) -> None:
     tx.records.put(FILES, {str(source): reading._asdict() for source, reading in changes.items() if reading})
     tx.records.delete(FILES, [str(source) for source, reading in changes.items() if not reading])
+
+
+def note_facts(tx: Transaction, facts: Mapping[Source, Any]) -> bool:
+    """Replaces the facts of these files; None removes them. Returns whether any has or had some."""
+    dropped = tx.records.get(_FACTS, [str(source) for source, value in facts.items() if value is None])
+    kept = {str(source): value for source, value in facts.items() if value is not None}
+    tx.records.delete(_FACTS, dropped)
+    tx.records.put(_FACTS, kept)
+    return bool(dropped or kept)
+
+
+def all_facts(tx: Transaction) -> dict[Source, Any]:
+    return {Source(*key.split(":", 1)): record.value for key, record in tx.records.all(_FACTS).items()}
 
 
 def wipe(tx: Transaction) -> set[str]:

@@ -1,15 +1,18 @@
 """Stores what was read, in short transactions, without undoing what has been said about it since."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import pairwise
 from typing import Any
 
+from loregraph.engine.anchors import difference, fingerprint
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for
-from loregraph.engine.ingest import ledger, tombstones
+from loregraph.engine.ingest import ledger, settling, tombstones
 from loregraph.engine.ingest.ledger import Reading
+from loregraph.engine.manifest import File
+from loregraph.engine.refs import path_ref
 from loregraph.engine.writing import (
     FORGOTTEN,
     SYSTEM,
@@ -22,7 +25,8 @@ from loregraph.engine.writing import (
 )
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Node, Source
+from loregraph.model.nodes import LIVING, Node, Source, copy_with
+from loregraph.model.results import Change
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry
 
@@ -42,6 +46,13 @@ class Merger:
         self._holdings: dict[Source, set[str]] = {}
         self._held: set[str] = set()
         self._shifts: dict[str | None, int] = {}
+        self._facts: dict[Source, Any] = {}
+        self._new_symbols: set[str] = set()
+        self._started = now()
+        self.revisited: set[Source] = set()
+        """The files whose changes are listed."""
+        self.changes: list[Change] = []
+        self.markers: list[str] = []
         self.written = 0
         self.forgotten = 0
 
@@ -50,23 +61,25 @@ class Merger:
         if not exact_positions:
             self._place(nodes)
         for node in nodes:
-            if self._size >= _BATCH or node.id in self._entries:
-                self.flush()
             if node.position is not None and self._shifts.get(node.parent):
                 node = replace(node, position=node.position + self._shifts[node.parent])
-            entry = self._entries[node.id] = entry_for(self._engine.schema, node)
-            self._size += 1 + len(entry.passages)
-        self._held.update(node.id for node in nodes if node.origin == "extracted")
+            self.add_entry(entry_for(self._engine.schema, node))
 
-    def finish(
-        self, source: Source, reading: Reading | None, *, changed: bool, records: Mapping[str, dict[str, Any]] = {}
-    ) -> None:
-        """Ends a file. If it `changed`, its extracted nodes are now only those that were added."""
+    def add_entry(self, entry: Entry) -> None:
+        if self._size >= _BATCH or entry.node.id in self._entries:
+            self.flush()
+        self._entries[entry.node.id] = entry
+        self._size += 1 + len(entry.passages)
+        if entry.node.origin == "extracted":
+            self._held.add(entry.node.id)
+
+    def finish(self, source: Source, reading: Reading | None, *, changed: bool, file: File | None = None) -> None:
+        """Ends a file. If it `changed`, its extracted nodes and its facts are now only those that were given."""
         self._readings[source] = reading
-        for namespace, values in records.items():
+        for namespace, values in file.records.items() if file else ():
             self._records.setdefault(namespace, {}).update(values)
         if changed:
-            self._holdings[source] = self._held
+            self._holdings[source], self._facts[source] = self._held, file and file.facts
         self._held, self._shifts = set(), {}
         self._size += 1
         if self._size >= _BATCH:
@@ -76,21 +89,35 @@ class Merger:
         if not self._size:
             return
         with self._engine.store.write() as tx:
-            for source, ids in self._holdings.items():
-                tombstones.drop(
-                    tx, set(tx.nodes.ids(Filter(origin="extracted", source=source, lifecycles=LIVING))) - ids
-                )
-            self._save(tx, self._unforgotten(tx))
+            dropped = self._drop(tx)
+            saved = [entry for entry in self._save(tx, self._unforgotten(tx)) if entry.node.origin == "extracted"]
+            if (facts := ledger.note_facts(tx, self._facts)) or dropped or saved:
+                self.markers.append(settling.mark(tx, self._new_symbols, facts=facts))
             ledger.note(tx, self._readings)
             for namespace, values in self._records.items():
                 tx.records.put(namespace, values)
         self._entries, self._readings, self._records, self._holdings, self._size = {}, {}, {}, {}, 0
+        self._facts, self._new_symbols = {}, set()
+
+    def _drop(self, tx: Transaction) -> bool:
+        ids = [
+            id
+            for source, held in self._holdings.items()
+            for id in tx.nodes.ids(Filter(origin="extracted", source=source, lifecycles=LIVING))
+            if id not in held
+        ]
+        nodes = tx.nodes.get(ids).values()
+        self.changes += [Change(path_ref(node), "removed") for node in nodes if node.source in self.revisited]
+        tombstones.drop(tx, nodes, self._started)
+        return bool(ids)
 
     def _place(self, nodes: Sequence[Node]) -> None:
         """Finds how far each sequence must shift to fit its stored part: a file may lack the first turns."""
         for node in nodes:  # a sequence that is begun again is another piece of it
             self._shifts.pop(node.id, None)
-        for parent in {node.parent for node in nodes if node.parent and node.parent not in self._shifts}:
+        for parent in {
+            node.parent for node in nodes if node.parent and node.position is not None
+        } - self._shifts.keys():
             if parent in self._entries and any(entry.node.parent == parent for entry in self._entries.values()):
                 self.flush()
             with self._engine.store.read() as tx:
@@ -106,26 +133,34 @@ class Merger:
         self.forgotten += len(self._entries) - len(entries)
         return entries
 
-    def _save(self, tx: Transaction, entries: Sequence[Entry]) -> None:
+    def _save(self, tx: Transaction, entries: Sequence[Entry]) -> list[Entry]:
+        """Returns those that were new or different."""
         before, moment = tx.nodes.get([entry.node.id for entry in entries]), now()
-        renamed = tombstones.predecessors(tx, [entry.node for entry in entries if entry.node.id not in before])
-        renamed = {id: old for id, old in renamed.items() if old.id not in before}
         changed = []
         for entry in entries:
             read, old = entry.node, before.get(entry.node.id)
+            if read.origin == "extracted":
+                self._note_change(entry, old if old and old.lifecycle != "gone" else None)
             if old is None:
-                node = stamped(read, moment)
-                changed.append(
-                    entry._replace(node=tombstones.inheriting(node, renamed[node.id]) if node.id in renamed else node)
-                )
+                changed.append(entry._replace(node=stamped(read, moment)))
                 continue
             edits = _edits(tx, old)
-            if (node := _merged(replace(read, **edits), old, moment)) != old:
+            if (node := _merged(copy_with(read, **edits), old, moment)) != old:
                 changed.append(entry_for(self._engine.schema, node) if edits else entry._replace(node=node))
         save(tx, changed, before)
-        for id, old in renamed.items():
-            tombstones.hand_over(tx, old, id)
         self.written += len(changed)
+        return changed
+
+    def _note_change(self, entry: Entry, old: Node | None) -> None:
+        node = entry.node
+        if old is None and node.parent:
+            self._new_symbols.update(entry.names)
+        if node.source not in self.revisited:
+            return
+        if old is None:
+            self.changes.append(Change(path_ref(node), "added"))
+        elif (structural := difference(fingerprint(old), fingerprint(node))) or old.body != node.body:
+            self.changes.append(Change(path_ref(node), structural or "cosmetic"))
 
 
 def _shift(tx: Transaction, nodes: Sequence[Node], parent: str, last: int) -> int:

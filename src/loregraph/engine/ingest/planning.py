@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -20,7 +21,7 @@ from loregraph.model.results import Skipped
 
 class Plan(NamedTuple):
     placement: Placement
-    files: dict[Source, tuple[Found, list[Reader]]]
+    files: dict[Source, tuple[Found, tuple[Reader, ...]]]
     known: dict[Source, Reading]
     gone: dict[Source, Reading]
     skipped: list[Skipped]
@@ -49,6 +50,12 @@ def plan_for(engine: Engine, target: Path) -> Plan:
     return Plan(placement, files, known, gone, found.skipped, found.repositories)
 
 
+def readers_for(engine: Engine, name: str) -> tuple[Reader, ...]:
+    named = [reader for reader in engine.readers if reader.names and re.fullmatch(reader.names, name)]
+    suffix = ending(name)
+    return tuple(named or [reader for reader in engine.readers if suffix in reader.endings])
+
+
 def _still_named(top: Path, known: dict[Source, Reading]) -> Iterator[Found]:
     for source, last in known.items():
         location = str(top / source.path)
@@ -56,15 +63,15 @@ def _still_named(top: Path, known: dict[Source, Reading]) -> Iterator[Found]:
             yield Found(source.path, location, named=True)
 
 
-def _readers(engine: Engine, file: Found, skipped: list[Skipped], *, quietly: bool) -> list[Reader]:
+def _readers(engine: Engine, file: Found, skipped: list[Skipped], *, quietly: bool) -> tuple[Reader, ...]:
     """The readers to try. A file that has none is noted as skipped, unless it is a dotfile met on the way."""
     name, suffix = posixpath.basename(file.path), ending(file.path)
     if file.location.removesuffix("-wal").removesuffix("-shm") == engine.location:
-        return []  # to open and close the graph's own files would drop this process's locks on them
+        return ()  # to open and close the graph's own files would drop this process's locks on them
     if is_secret_file(name):
         skipped.append(Skipped(file.path, "files of this name hold secrets", failed=False))
-        return []
-    readers = [reader for reader in engine.readers if suffix in reader.endings]
+        return ()
+    readers = readers_for(engine, name)
     if not readers and not (quietly and name.startswith(".")):
         what = f"{suffix} files" if suffix.startswith(".") else "files without a suffix"
         skipped.append(Skipped(file.path, f"no reader for {what}", failed=False))

@@ -4,12 +4,33 @@ import os
 import posixpath
 import stat
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import NamedTuple
 
-from loregraph.engine.entries import vetted
+from loregraph.engine.entries import entry_for, vetted
 from loregraph.engine.ingest.ledger import Reading, digest_of_file, stamp_of
 from loregraph.engine.manifest import File, Reader
 from loregraph.model.errors import InvalidInput
 from loregraph.model.nodes import Node, digest_of
+from loregraph.model.schema import Schema
+from loregraph.store.values import Entry
+
+
+class Task(NamedTuple):
+    file: File
+    readers: tuple[Reader, ...]
+    last: Reading | None
+    schema: Schema
+
+
+class Outcome(NamedTuple):
+    file: File
+    reading: Reading | OSError
+    """What to remember of the file, or why it could not be opened."""
+    changed: bool = False
+    entries: Sequence[Entry] = ()
+    """Those that were not handed over as they were read."""
 
 
 def ending(path: str) -> str:
@@ -17,26 +38,53 @@ def ending(path: str) -> str:
     return posixpath.splitext(name)[1] or name
 
 
-def read(
-    file: File, readers: Sequence[Reader], last: Reading | None, take: Callable[[list[Node]], None]
-) -> tuple[Reading, bool]:
-    """Hands the file's nodes to `take`. Returns what to remember of it, and whether it had changed."""
+def is_untouched(task: Task, last: Reading) -> bool:
+    """Whether the file's size and times show that there is no need to open it."""
+    with suppress(OSError):  # reading it will report the cause
+        return last.readers == _versions(task.readers) and "" != last.stamp == stamp_of(os.stat(task.file.location))
+    return False
+
+
+def read(task: Task, take: Callable[[list[Node]], None]) -> Outcome:
+    """Hands the file's nodes to `take`."""
+    try:
+        return Outcome(task.file, *_read(task, take))
+    except OSError as error:
+        return Outcome(task.file, error)
+
+
+def read_whole(task: Task) -> Outcome:
+    """With all that is derived from its nodes, which a worker can do as well."""
+    entries: list[Entry] = []
+    outcome = read(task, lambda nodes: entries.extend(entry_for(task.schema, node) for node in nodes))
+    return outcome._replace(entries=entries)
+
+
+def crashed(task: Task) -> Outcome:
+    return Outcome(task.file, OSError("the parser crashed on it"))
+
+
+def _read(task: Task, take: Callable[[list[Node]], None]) -> tuple[Reading, bool]:
+    file, readers, last, _ = task
     status = os.stat(file.location)
-    reading = Reading(stamp_of(status), "", digest_of(*(f"{r.function} {r.version}" for r in readers)))
-    current = last if last and last.readers == reading.readers else None
-    if current and reading.stamp and current.stamp == reading.stamp:
-        return current, False
+    reading = Reading(stamp_of(status), "", _versions(readers))
     if not stat.S_ISREG(status.st_mode):
         return reading._replace(reason="it is not a regular file", failed=True), True
     reading = reading._replace(digest=digest_of_file(file.location))
-    if current and reading.digest and current.digest == reading.digest:
-        return current._replace(stamp=reading.stamp), False
+    if last and reading.digest and (last.readers, last.digest) == (reading.readers, reading.digest):
+        return last._replace(stamp=reading.stamp), False
     try:
         parts = next((parts for reader in readers if (parts := reader.read(file)) is not None), None)
         for part in parts or ():
             take([node for node in map(vetted, part) if node.title or node.body.strip()])
     except InvalidInput as error:
         file.records.clear()
+        file.facts = None
         return reading._replace(reason=str(error), failed=True, state=last and last.state), True
     reason = f"not {' or '.join(reader.format for reader in readers)}" if parts is None else ""
     return reading._replace(reason=reason, state=file.state, grows=file.grows, wiped=bool(last and last.wiped)), True
+
+
+@cache
+def _versions(readers: tuple[Reader, ...]) -> str:
+    return digest_of(*(f"{reader.function} {reader.version}" for reader in readers))

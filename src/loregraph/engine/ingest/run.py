@@ -2,9 +2,10 @@
 
 import gc
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
+from itertools import accumulate, groupby
 from pathlib import Path
 
 from loregraph.engine.core import Engine
@@ -13,8 +14,9 @@ from loregraph.engine.ingest import roots
 from loregraph.engine.ingest.ledger import Reading
 from loregraph.engine.ingest.merging import Merger
 from loregraph.engine.ingest.planning import plan_for
-from loregraph.engine.ingest.reading import read
+from loregraph.engine.ingest.reading import Outcome, Task, crashed, is_untouched, read, read_whole
 from loregraph.engine.ingest.scanning import Found, inner_path
+from loregraph.engine.ingest.settling import settle
 from loregraph.engine.manifest import File, Reader
 from loregraph.engine.project import local_path
 from loregraph.model.errors import NotFound, Unavailable, quoted
@@ -22,6 +24,9 @@ from loregraph.model.nodes import Node, Source
 from loregraph.model.results import IngestResult, Progress, Skipped
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
+_MOST_WARNINGS = 20
+_WORTH_WORKERS = 600_000  # bytes; less is read in the time that they take to start
+_BYTES_PER_BATCH = 100_000
 
 
 def ingest(
@@ -34,6 +39,10 @@ def ingest(
     run = _Run(engine, restore, asked, report or (lambda _: None))
     with _seldom_collecting():
         run.take(target, "")
+        if (asked or run.merger.markers) and not settle(
+            engine, run.merger.markers, thorough=restore, report=run.report
+        ):
+            run.warnings.append("another ingest is under way, and calls may be missing until it ends")
     embedded, warnings = _embed(engine, report) if embed else (0, [])
     if run.merger.forgotten:
         warnings.append(f"left out as forgotten: {run.merger.forgotten:,}; ingest with restore to bring it back")
@@ -44,9 +53,15 @@ def ingest(
         nodes=run.merger.written,
         embedded=embedded,
         pending_vectors=engine.embedding.pending(),
+        changes=sorted(run.merger.changes, key=lambda change: change.ref),
         skipped=sorted(run.skipped, key=lambda skipped: (not skipped.failed, skipped.path)),
-        warnings=run.warnings + warnings,
+        warnings=_first_few(run.warnings) + warnings,
     )
+
+
+def _first_few(warnings: list[str]) -> list[str]:
+    more = len(warnings) - _MOST_WARNINGS
+    return [*warnings[:_MOST_WARNINGS], f"{more:,} more warnings about files"] if more > 1 else warnings
 
 
 @contextmanager
@@ -79,7 +94,7 @@ class _Run:
         self._asked = asked
         self._engine = engine
         self._restore = restore
-        self._report = report
+        self.report = report
         self._done = self._total = 0
         self.merger = Merger(engine, restore=restore)
         self.read = self.unchanged = self.removed = 0
@@ -89,12 +104,13 @@ class _Run:
     def take(self, target: Path, shown: str) -> None:
         """Brings the graph in step with a file or folder. Reported paths start with `shown`."""
         plan = plan_for(self._engine, target)
-        self._total += sum(_size(file) for file, _ in plan.files.values())
-        for source, reading in plan.gone.items():  # first, so that a renamed file finds its tombstone
+        self.merger.revisited.update(source for source, last in plan.known.items() if last.readers)
+        for source, reading in plan.gone.items():
             self.merger.finish(source, None, changed=True)
             self.removed += source.root == plan.placement.root.name and not reading.reason
-        for source, (found, readers) in plan.files.items():
-            if skipped := self._take_file(source, found, readers, plan.known.get(source)):
+        tasks = [self._task(source, *planned, plan.known.get(source)) for source, planned in plan.files.items()]
+        for task, outcome in self._outcomes(tasks):
+            if skipped := self._take_file(plan.files[task.file.source][0], task.last, outcome):
                 plan.skipped.append(skipped)
         self.merger.flush()
         roots.unregister(self._engine, plan.placement.absorbed)
@@ -102,25 +118,51 @@ class _Run:
         for repository in plan.repositories:
             self.take(repository, f"{shown}{inner_path(plan.placement.top, repository)}/")
 
-    def _take_file(self, source: Source, found: Found, readers: list[Reader], last: Reading | None) -> Skipped | None:
-        progress = Progress("reading", self._done, self._total)
-        self._done += _size(found)
-        self._report(progress)
+    def _task(self, source: Source, found: Found, readers: tuple[Reader, ...], last: Reading | None) -> Task:
         last = None if last and last.wiped and self._asked else last
-        file = File(self._engine.store, source, found.location, last and last.state, again=self._restore)
+        file = File(source, found.location, last and last.state, again=self._restore)
+        return Task(file, readers, None if self._restore else last, self._engine.schema)
 
+    def _outcomes(self, tasks: list[Task]) -> Iterator[tuple[Task, Outcome]]:
+        """Files that are read alone come first, so that the others find the symbols that they name."""
+        alone: list[tuple[Task, int]] = []
+        others: list[tuple[Task, int]] = []
+        for task in tasks:
+            if task.last and is_untouched(task, task.last):
+                yield task, Outcome(task.file, task.last)
+            else:
+                (alone if all(reader.alone for reader in task.readers) else others).append((task, _size(task.file)))
+        self._total += sum(size for _, size in (*alone, *others))
+        with closing(_read_alone(alone)) as outcomes:
+            for (task, size), outcome in zip(alone, outcomes, strict=True):
+                self._advance(size)
+                yield task, outcome
+        for task, size in others:
+            yield task, self._read(task, self._advance(size), size)
+
+    def _advance(self, size: int) -> Progress:
+        self.report(progress := Progress("reading", self._done, self._total))
+        self._done += size
+        return progress
+
+    def _read(self, task: Task, progress: Progress, size: int) -> Outcome:
         def take(nodes: list[Node]) -> None:
-            self.merger.add(nodes, exact_positions=file.grows)
-            self._report(replace(progress, done=progress.done + int(file.share_read * (self._done - progress.done))))
+            self.merger.add(nodes, exact_positions=task.file.grows)
+            self.report(replace(progress, done=progress.done + int(task.file.share_read * size)))
 
-        try:
-            reading, changed = read(file, readers, None if self._restore else last, take)
-        except OSError as error:  # it may be readable again tomorrow, so what is known of it stays
-            self.merger.finish(source, last, changed=False)
-            return Skipped(found.path, error.strerror or str(error))
-        reading = reading._replace(named=found.named)
+        task.file.store = self._engine.store
+        return read(task, take)
+
+    def _take_file(self, found: Found, last: Reading | None, outcome: Outcome) -> Skipped | None:
+        file, reading, changed, entries = outcome
+        if isinstance(reading, OSError):  # it may be readable again tomorrow, so what is known of it stays
+            self.merger.finish(file.source, last, changed=False)
+            return Skipped(found.path, reading.strerror or str(reading))
+        for entry in entries:
+            self.merger.add_entry(entry)
+        reading = reading if reading.named == found.named else reading._replace(named=found.named)
         if changed or reading != last:
-            self.merger.finish(source, reading, changed=changed, records=file.records)
+            self.merger.finish(file.source, reading, changed=changed, file=file)
         self.warnings += [f"{found.path}: {warning}" for warning in file.warnings]
         if reading.reason:
             return Skipped(found.path, reading.reason, reading.failed)
@@ -129,7 +171,17 @@ class _Run:
         return None
 
 
-def _size(file: Found) -> int:
+def _read_alone(tasks: list[tuple[Task, int]]) -> Generator[Outcome, None, None]:
+    if sum(size for _, size in tasks) < _WORTH_WORKERS:
+        return (read_whole(task) for task, _ in tasks)
+    from loregraph.engine.ingest import workers
+
+    ends = accumulate(size for _, size in tasks)
+    batches = groupby(zip(tasks, ends, strict=True), key=lambda pair: pair[1] // _BYTES_PER_BATCH)
+    return workers.results(read_whole, [[task for (task, _), _ in batch] for _, batch in batches], crashed)
+
+
+def _size(file: File) -> int:
     with suppress(OSError):  # reading it will report the cause
         return os.path.getsize(file.location)
     return 0

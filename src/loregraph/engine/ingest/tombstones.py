@@ -1,49 +1,83 @@
 """Keeps what was stated about an extracted node while its source is away, and hands it on after a rename."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
+from datetime import datetime
 
+from loregraph.engine.entries import entry_for
 from loregraph.engine.writing import SYSTEM, delete, save, spoken_of, stated_lifecycle
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Node, random_id
+from loregraph.model.nodes import LIVING, Node, random_id
+from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry
 
+_TELLING = 150  # characters, past which two pieces of code are not alike by chance
 
-def drop(tx: Transaction, ids: Collection[str]) -> None:
+
+def drop(tx: Transaction, nodes: Collection[Node], since: datetime) -> None:
     """Removes nodes that their source no longer holds. One that is spoken of stays, without its text."""
-    if not ids:
+    if not nodes:
         return
-    nodes = tx.nodes.get(ids)
-    kept = spoken_of(tx, nodes.values())
+    before = {node.id: node for node in nodes}
+    kept = spoken_of(tx, nodes)
     names = tx.nodes.names(kept)
-    save(tx, [Entry(_tombstone(nodes[id]), names=list(names.get(id, ()))) for id in kept], nodes)
-    delete(tx, nodes.keys() - kept)
-
-
-def _tombstone(node: Node) -> Node:
-    props = {name: node.props[name] for name in ("root", "path") if name in node.props}
-    return replace(node, body="", props=props | {"lifecycle": node.lifecycle}, lifecycle="gone", updated_by=SYSTEM)
-
-
-def predecessors(tx: Transaction, new: Sequence[Node]) -> dict[str, Node]:
-    """For each new extracted node, the tombstone that had its kind and body, if there is one."""
-    digests = tuple(node.digest for node in new if node.origin == "extracted")
-    ids = tx.nodes.ids(Filter(origin="extracted", digests=digests, lifecycles=("gone",))) if digests else []
-    waiting = {(old.kind, old.digest): old for old in tx.nodes.get(ids).values()}
-    return {node.id: old for node in new if (old := waiting.pop((node.kind, node.digest), None))}
+    save(tx, [Entry(_tombstone(before[id], since), names=list(names.get(id, ()))) for id in kept], before)
+    tx.edges.delete(tx.edges.of(kept, origin="inferred"))
+    delete(tx, before.keys() - kept)
 
 
 def inheriting(node: Node, old: Node) -> Node:
     return replace(node, lifecycle=stated_lifecycle(old), permanent=old.permanent)
 
 
-def hand_over(tx: Transaction, old: Node, new_id: str) -> None:
-    """Moves a tombstone's stated edges to its successor, and deletes it."""
+def pass_on(tx: Transaction, schema: Schema) -> None:
+    """Gives what was stated about each tombstone to the node that has its content now."""
+    gone = tx.nodes.get(tx.nodes.ids(Filter(origin="extracted", lifecycles=("gone",)))).values()
+    alike = Filter(origin="extracted", digests=tuple({old.digest for old in gone}), lifecycles=LIVING)
+    twins: dict[str, list[Node]] = {}
+    for node in tx.nodes.get(tx.nodes.ids(alike)).values() if gone else ():
+        twins.setdefault(node.digest, []).append(node)
+    for old in gone:
+        if new := _successor(tx, old, twins.get(old.digest, [])):
+            if (heir := inheriting(new, old)) != new and (new.lifecycle, new.permanent) == ("active", False):
+                save(tx, [entry_for(schema, heir)], {new.id: new})
+            _hand_over(tx, old, new)
+            twins[old.digest].remove(new)
+
+
+def _tombstone(node: Node, since: datetime) -> Node:
+    props = {name: node.props[name] for name in ("root", "path", "qualname") if name in node.props}
+    props["lifecycle"] = node.lifecycle
+    return replace(node, body="", props=props, lifecycle="gone", updated_at=since, updated_by=SYSTEM)
+
+
+def _successor(tx: Transaction, old: Node, twins: list[Node]) -> Node | None:
+    """The one likeliest twin. A copy that was made before the original went counts if it kept the name."""
+    stated = [edge.valid_from for edge in tx.edges.of([old.id], origin="stated") if edge.valid_from] if twins else []
+
+    def likeness(new: Node) -> tuple[bool, ...]:
+        named = old.title.rpartition(".")[2] == new.title.rpartition(".")[2]
+        return old.title == new.title, old.source == new.source, named, not new.parent or len(new.body) > _TELLING
+
+    likely = [
+        new
+        for new in twins
+        if (new.kind == old.kind or (new.parent and old.parent and "class" not in (new.kind, old.kind)))
+        and new.created_at >= min([old.updated_at, *(stated if new.title == old.title else ())])
+        and any(likeness(new))
+    ]
+    best = [new for new in likely if likeness(new) == max(map(likeness, likely))]
+    return best[0] if len(best) == 1 else None
+
+
+def _hand_over(tx: Transaction, old: Node, new: Node) -> None:
+    held = {(edge.from_id, edge.relation, edge.to_id) for edge in tx.edges.of([new.id], origin="stated")}
     moved = []
     for edge in tx.edges.of([old.id], origin="stated"):
-        start, end = (new_id if id == old.id else id for id in (edge.from_id, edge.to_id))
-        props = {**edge.props, "moved": True} if edge.relation == "about" and end == new_id else edge.props
-        moved.append(replace(edge, id=random_id(), from_id=start, to_id=end, props=props))
+        start, end = (new.id if id == old.id else id for id in (edge.from_id, edge.to_id))
+        props = {**edge.props, "moved": True} if edge.relation == "about" and end == new.id else edge.props
+        if start != end and (start, edge.relation, end) not in held:
+            moved.append(replace(edge, id=random_id(), from_id=start, to_id=end, props=props))
     tx.edges.put(moved)
     delete(tx, [old.id])

@@ -1,10 +1,12 @@
 """The arms of a search. Each gathers passages that pass the filter; none ranks them."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import timedelta
 
 from loregraph.engine.search.question import Question
+from loregraph.engine.symbols import named_in, symbols_named, whole_names
 from loregraph.language.names import exact_key, name_key
 from loregraph.model import limits
 from loregraph.model.filters import Filter
@@ -16,6 +18,8 @@ _MOST_TOGETHER = 6
 _MOST_NAMED = 50
 _MOST_EDGES = 200
 _TAG = 0.6
+_PLAIN_WORD = 0.2
+_CODED = re.compile(r"[\w.:/]*(?:\w[_.]\w|::|[a-z][A-Z]|\w(?=\())[\w.:/]*(?<![.:])")
 REACH = (-2, -1, 1, 2)
 """The turns around a turn, by their distance from it."""
 
@@ -60,6 +64,22 @@ def by_name(tx: Transaction, query: str, where: Filter) -> dict[str, float]:
     )
 
 
+def by_symbol(tx: Transaction, query: str, where: Filter) -> dict[str, float]:
+    """The ids of the symbols that the query is, or names by a word that only code would have."""
+    words = query.split()
+    coded = [*named_in(query), *(found[0] for word in words if (found := _CODED.search(word)))][:_MOST_TOGETHER]
+    strengths: dict[str, float] = {}
+    for name in dict.fromkeys(words if len(words) == 1 else coded):
+        named = whole_names(symbols_named(tx, name), name) if len(name) <= limits.TITLE_CHARACTERS else []
+        strength = 1.0 if len(words) == 1 and coded else _TAG if coded else _PLAIN_WORD
+        strengths |= {label.id: strength / len(named) ** 0.25 for label in named}
+    return (
+        {id: strengths[id] for id in tx.nodes.ids(replace(where, ids=tuple(strengths)), _MOST_NAMED)}
+        if strengths
+        else {}
+    )
+
+
 def in_period(question: Question, where: Filter) -> Filter | None:
     """The filter narrowed to around the dates that the question names. Things are told some days after they happen."""
     periods = [period for period in question.periods if not period.yearly]
@@ -82,11 +102,8 @@ def around(tx: Transaction, best: Iterable[Candidate], known: Iterable[Candidate
 
 def linked(tx: Transaction, strengths: dict[str, float]) -> dict[str, float]:
     """What the best nodes pass on along their edges, by node id. A node with many edges passes less along each."""
-    edges = [
-        edge
-        for edge in tx.edges.of(strengths, limit=_MOST_EDGES)
-        if edge.origin == "stated" or edge.relation == "links_to"
-    ]
+    edges = tx.edges.of(strengths, origin="stated", limit=_MOST_EDGES)
+    edges += tx.edges.of(strengths, relations=["links_to"], origin="inferred", limit=_MOST_EDGES)
     others: dict[str, dict[str, float]] = {}
     for edge in edges:
         others.setdefault(edge.from_id, {})[edge.to_id] = edge.confidence

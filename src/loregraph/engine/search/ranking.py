@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from heapq import nlargest
 from typing import NamedTuple
 
@@ -63,11 +64,19 @@ def ranking(engine: Engine, request: Request) -> Iterator[Ranking]:
         if meaning is None and warnings and "keyword" not in request.recipe.arms:
             raise Unavailable(f"this recipe needs vectors: {warnings[0].partition(': ')[2]}")
     with engine.store.read() as tx:
-        yield Ranking(tx, question, _ordered(_Search(tx, request, question, meaning).run(), request), warnings)
+        yield Ranking(
+            tx,
+            question,
+            _ordered(_Search(tx, request, question, meaning, engine.schema.plentiful).run(), request),
+            warnings,
+        )
 
 
 class _Search:
-    def __init__(self, tx: Transaction, request: Request, question: Question, meaning: Meaning | None) -> None:
+    def __init__(
+        self, tx: Transaction, request: Request, question: Question, meaning: Meaning | None, plentiful: frozenset[str]
+    ) -> None:
+        self._plentiful = plentiful
         self._tx = tx
         self._request = request
         self._question = question
@@ -84,7 +93,7 @@ class _Search:
         self._measure(first)
         matcher = Matcher(self._question, first, self._closeness, self._field)
         self._admit(matcher, first)
-        signals = Signals(self._question, self._matches.values(), self._named, {})
+        signals = Signals(self._question, self._matches.values(), self._named, {}, self._plentiful)
         found = {id for id, match in self._matches.items() if self._is_found(match, signals)}
         spreads = "graph" in request.recipe.arms and not request.newest
         if spreads:
@@ -94,7 +103,7 @@ class _Search:
             more += tx.passages.opening(linked.keys() - {passage.node_id for passage in first}, request.where)
             self._measure(more)
             self._admit(matcher, more)
-            signals = Signals(self._question, self._matches.values(), self._named, linked)
+            signals = Signals(self._question, self._matches.values(), self._named, linked, self._plentiful)
         described = ((match, signals.of(match)) for match in self._matches.values())
         ranked = [
             self._weigh(match, values)
@@ -117,9 +126,17 @@ class _Search:
         if dated := arms.in_period(question, request.where):
             ids += self._run_arms(dated, self._pool // 2) + tx.passages.newest(dated, self._pool // 2)
         if "keyword" in request.recipe.arms:
-            self._named = arms.by_name(tx, request.query, request.where)
+            self._named = arms.by_symbol(tx, request.query, request.where) | arms.by_name(
+                tx, request.query, request.where
+            )
             ids += arms.by_recency(tx, question, request.where, self._pool) if request.half_life else []
         passages = tx.passages.get(set(ids))
+        if (
+            not request.where.kinds
+            and 2 * sum(p.kind in self._plentiful for p in passages) > len(passages) >= self._pool
+        ):
+            others = replace(request.where, without_kinds=(*request.where.without_kinds, *self._plentiful))
+            passages += tx.passages.get(set(self._run_arms(others, self._pool // 2)).difference(ids))
         theirs = arms.by_speaker(question, request.where)
         if theirs and len(passages) >= self._pool > 8 * sum(p.author in question.speakers for p in passages):
             passages += tx.passages.get(set(self._run_arms(theirs, self._pool // 2)).difference(ids))

@@ -20,6 +20,8 @@ _DAYS_AFTER, _DAYS_BEFORE = 7, 2
 _PROPER_NOUN = re.compile(r'[a-z] "?[A-Z][a-z]')
 # A note or a document was written to be kept. It is given what a turn with something to say gets.
 _OF_WRITING = {"substance": 0.75, "firsthand": 0.6, "specific": 0.3}
+# Among thousands of symbols some always match by chance, so one must match better to lead.
+_OF_PLENTY = {"substance": 0.3, "firsthand": 0.0, "specific": 0.0}
 
 
 class Signals:
@@ -29,7 +31,9 @@ class Signals:
         matches: Iterable[Match],
         named: Mapping[str, float],
         linked: Mapping[str, float],
+        plentiful: frozenset[str],
     ) -> None:
+        self._plentiful = plentiful
         self._question = question
         self._named = named
         self._linked = linked
@@ -37,7 +41,7 @@ class Signals:
         self._wholes: dict[str, float] = {}
         for match in sorted(matches, key=lambda match: match.strength):
             self._turns[match.passage.parent, match.passage.position] = match
-            self._wholes[match.passage.parent or match.passage.node_id] = match.strength
+            self._wholes[match.passage.whole] = match.strength
         # A name that is followed by a verb is talked about. One that is not is merely being addressed.
         names = "|".join(map(re.escape, question.names))
         self._talked_about = re.compile(rf"\b(?i:{names})(?:['’]s| [a-z])") if names else None
@@ -53,11 +57,12 @@ class Signals:
             "speaker": self._speaker(match),
             "date": self._date(passage) if question.periods else 0.0,
             "when": float(question.asks_when and not TIME_WORDS.isdisjoint(passage.terms.split(" "))),
-            "whole": self._wholes[passage.parent or passage.node_id],
+            "whole": self._wholes[passage.whole],
             "linked": self._linked.get(passage.node_id, 0.0),
         }
         if passage.position is None:
-            return signals | _OF_WRITING | {"nearby": match.keyword, "reply": match.strength / 2}
+            kept = _OF_PLENTY if passage.kind in self._plentiful else _OF_WRITING
+            return signals | kept | {"nearby": match.keyword, "reply": match.strength / 2}
         return signals | _of_speech(match) | self._of_surroundings(match, passage.position)
 
     def is_singled_out(self, match: Match) -> bool:

@@ -47,6 +47,15 @@ class SqliteEdges:
         }
         return [_edge(row) for row in found.values()][:limit]
 
+    def having(self, relations: Collection[str], origin: Origin | None = None) -> list[Edge]:
+        found = self._db.execute(
+            f"SELECT {_COLUMNS} FROM edges e CROSS JOIN nodes a ON a.key = e.from_node "
+            f"CROSS JOIN nodes b ON b.key = e.to_node WHERE e.relation IN {LISTED} "
+            "AND e.origin = coalesce(?, e.origin) AND e.valid_to IS NULL",
+            (listed(relations), origin),
+        )
+        return list(map(_edge, found))
+
     def busiest(self, relation: str, where: Filter, limit: int | None = None) -> dict[str, int]:
         condition, values = rows.condition(where)
         leading = "SELECT count(*) FROM edges WHERE to_node = n.key AND relation = ? AND valid_to IS NULL"

@@ -24,7 +24,7 @@ _UPSERT = (
     f"INSERT INTO nodes ({', '.join(_WRITTEN)}) VALUES ({', '.join('?' * len(_WRITTEN))}) "
     f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{column} = excluded.{column}' for column in _WRITTEN[1:])}"
 )
-_LABEL = "n.id, n.kind, n.title, n.lifecycle, n.origin, n.root, n.path"
+_LABEL = "n.id, n.kind, n.title, n.lifecycle, n.origin, n.root, n.path, n.parent"
 _LABELLED = "labels l JOIN nodes n ON n.key = l.node"
 
 
@@ -48,7 +48,7 @@ class SqliteNodes:
     def ids(self, where: Filter, limit: int | None = None) -> list[str]:
         return [id for (id,) in self._latest("id", where, limit)]
 
-    def labels(self, where: Filter, limit: int) -> list[Label]:
+    def labels(self, where: Filter, limit: int | None = None) -> list[Label]:
         return list(map(_label, self._latest(_LABEL, where, limit)))
 
     def last_position(self, parent: str) -> int | None:
@@ -211,4 +211,4 @@ def _node(row: Row) -> Node:
 
 
 def _label(row: Row) -> Label:
-    return Label(row[0], row[1], row[2], row[3], row[4], rows.to_source(row[5], row[6]))
+    return Label(row[0], row[1], row[2], row[3], row[4], rows.to_source(row[5], row[6]), row[7])

@@ -11,7 +11,7 @@ from loregraph.store.sqlite.rows import LISTED, Row, listed
 from loregraph.store.values import Candidate, Entry
 
 _CANDIDATE = (
-    "SELECT p.id, n.id, n.parent, n.position, n.author, n.date / 1e6, p.terms, p.length, "
+    "SELECT p.id, n.id, n.kind, n.parent, n.position, n.author, n.date / 1e6, p.terms, p.length, "
     "coalesce(p.text, n.body), p.heading, p.line"
 )
 _MOST_RANKED = 5000

@@ -7,9 +7,9 @@ import click
 from loregraph.graph import Graph
 from loregraph.model import limits
 from loregraph.model.nodes import Edge
-from loregraph.model.results import Anchor, Related
+from loregraph.model.results import Anchor, Anchored, Related
 from loregraph.surfaces.cli import output
-from loregraph.surfaces.cli.commands import RELATIONS, command, options
+from loregraph.surfaces.cli.commands import KINDS, RELATIONS, command, options
 
 _ends = options(click.argument("ref"), click.argument("relation", shell_complete=RELATIONS), click.argument("other"))
 
@@ -77,7 +77,7 @@ def related(graph: Graph, ref: str, **arguments: Any) -> Related:
 
 
 def _show_anchors(found: list[Anchor]) -> None:
-    output.table(("state", "id", "target"), ((a.state, a.target.id, output.label(a.target)) for a in found))
+    output.table(("state", "id", "target"), ((output.state(a), a.target.id, output.label(a.target)) for a in found))
     if not found:
         output.tell("no anchors")
 
@@ -92,3 +92,34 @@ def anchors(graph: Graph, ref: str) -> list[Anchor]:
       loregraph anchors "The limits need a second look."
     """
     return graph.anchors(ref)
+
+
+def _show_stale(found: list[Anchored]) -> None:
+    output.table(("id", "title", "about"), map(output.anchored, found))
+    if not found:
+        output.tell("nothing is stale, as of the last ingest")
+
+
+@command(_show_stale)
+@click.option("--kind", "kinds", multiple=True, shell_complete=KINDS, help="Only this kind. Turns need it.")
+@click.option("--tag", "tags", multiple=True, help="Only nodes with this tag.")
+def stale(graph: Graph, **arguments: Any) -> list[Anchored]:
+    """List the knowledge about code or files that have changed or gone.
+
+    \b
+    Example:
+      loregraph stale
+    """
+    return graph.stale(**arguments)
+
+
+@command(_show_anchors)
+@click.argument("ref")
+def confirm(graph: Graph, ref: str) -> list[Anchor]:
+    """Say that a node still holds, which makes its anchors fresh.
+
+    \b
+    Example:
+      loregraph confirm "The limits need a second look."
+    """
+    return graph.confirm(ref)

@@ -1,7 +1,12 @@
 """Commands that read files and embed them."""
 
+import json
 import os
+import sys
 from collections import Counter
+from contextlib import suppress
+from itertools import chain
+from typing import NoReturn
 
 import click
 
@@ -10,8 +15,16 @@ from loregraph.model.results import EmbedResult, IngestResult, Skipped
 from loregraph.surfaces.cli import output, progress
 from loregraph.surfaces.cli.commands import command, embedding, fail_after_output
 from loregraph.surfaces.cli.output import count
+from loregraph.surfaces.plain import plain
 
 _REASONS_SHOWN = 6
+_CHANGES = {
+    "added": "added",
+    "removed": "removed",
+    "signature": "with a new signature",
+    "body": "with a new body",
+    "cosmetic": "with new comments or layout",
+}
 
 
 def _show_ingest(result: IngestResult) -> None:
@@ -22,6 +35,12 @@ def _show_ingest(result: IngestResult) -> None:
         + f", {result.pending_vectors:,} without a vector"
         * bool(result.pending_vectors)
     )
+    changes = Counter[str](change.change for change in result.changes if "::" in change.ref)
+    if changes:
+        output.say(
+            "symbols: "
+            + ", ".join(f"{changes[change]:,} {words}" for change, words in _CHANGES.items() if changes[change])
+        )
 
 
 def report_skipped(files: list[Skipped]) -> None:
@@ -37,15 +56,35 @@ def report_skipped(files: list[Skipped]) -> None:
         output.tell(f"skipped {count(rest, 'other file')}; --json lists each")
 
 
+def _follow(graph: Graph, path: str, embed: bool, first: IngestResult) -> NoReturn:
+    """Prints each result as it comes, as a line of JSON if that was asked for."""
+    context, known = click.get_current_context(), set(first.skipped)
+    with suppress(KeyboardInterrupt):
+        for result in chain(
+            [first], (later for later in graph.watch(path, embed) if later.read or later.removed or later.changes)
+        ):
+            report_skipped([skipped for skipped in result.skipped if skipped.failed and skipped not in known])
+            known = set(result.skipped)
+            if context.params["as_json"]:
+                print(json.dumps(plain(result)))
+            else:
+                _show_ingest(result)
+            for warning in result.warnings:
+                output.tell(f"warning: {warning}")
+            sys.stdout.flush()
+    context.exit(0)
+
+
 @command(_show_ingest, creates=True)
 @click.argument("path", type=click.Path(readable=False))
 @embedding
 @click.option("--restore", is_flag=True, help="Read every file again, and bring back what was forgotten.")
-def ingest(graph: Graph, path: str, embed: bool, restore: bool) -> IngestResult:
+@click.option("--watch", is_flag=True, help="Go on, and follow each change until interrupted.")
+def ingest(graph: Graph, path: str, embed: bool, restore: bool, watch: bool) -> IngestResult:
     """Read a file or folder, or catch up with its changes.
 
-    Reads Markdown, plain text and conversations, and honours .gitignore. It is safe to interrupt: the next run
-    goes on from there.
+    Reads source code, Markdown, plain text and conversations, and honours .gitignore. It is safe to interrupt: the
+    next run goes on from there.
 
     \b
     Examples:
@@ -55,6 +94,8 @@ def ingest(graph: Graph, path: str, embed: bool, restore: bool) -> IngestResult:
     with progress.shown() as show:
         result = graph.ingest(path, embed, restore=restore, progress=show)
     report_skipped(result.skipped)
+    if watch:
+        _follow(graph, path, embed, result)
     if result.skipped and not os.path.isdir(os.path.expanduser(path)):
         fail_after_output()
     return result

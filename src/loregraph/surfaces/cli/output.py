@@ -8,10 +8,11 @@ from typing import Any
 
 import click
 
+from loregraph.engine.refs import path_ref
 from loregraph.language.decoding import clean, printable
 from loregraph.language.names import title_from
 from loregraph.model.nodes import Node
-from loregraph.model.results import Context, Forgotten
+from loregraph.model.results import Anchor, Anchored, Context, Forgotten
 from loregraph.surfaces.plain import plain
 
 
@@ -72,9 +73,21 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 def label(node: Node) -> str:
     """A few words by which a person knows a node."""
+    if node.kind == "file":
+        return node.title
     if node.origin == "extracted":
         return f"{node.title} ({node.source.path if node.source else node.kind})"
     return node.title or f"{node.author}: {title_from(node.body)}"
+
+
+def state(anchor: Anchor) -> str:
+    return "signature changed" if anchor.change == "signature" else anchor.state
+
+
+def anchored(note: Anchored) -> tuple[str, str, str]:
+    """A row for a piece of knowledge."""
+    about = ", ".join(f"{path_ref(a.target) if a.target.source else a.target.title} ({state(a)})" for a in note.anchors)
+    return note.node.id, label(note.node), about
 
 
 def forgotten(result: Forgotten) -> None:

@@ -9,7 +9,12 @@ from loregraph.model.results import Progress
 from loregraph.surfaces.cli.output import tell
 
 _SECONDS_BETWEEN_LINES = 2
-_STAGES = {"reading": "reading files", "downloading": "downloading the embedding model", "embedding": "embedding"}
+_STAGES = {
+    "reading": "reading files",
+    "resolving": "resolving calls",
+    "downloading": "downloading the embedding model",
+    "embedding": "embedding",
+}
 
 
 @contextmanager

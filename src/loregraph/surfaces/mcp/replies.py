@@ -7,6 +7,7 @@ from typing import Any
 
 from mcp import types
 
+from loregraph.engine.refs import path_ref
 from loregraph.model.errors import LoregraphError
 from loregraph.model.nodes import Node
 from loregraph.model.results import Context
@@ -33,7 +34,9 @@ def reply(result: Any, ref: str) -> types.CallToolResult:
     if isinstance(result, Iterator):
         result = list(islice(result, _MOST_ITEMS + 1))
     elif (
-        isinstance(result, list) and len({getattr(part, "id", None) for part in result} - {None}) == 1
+        isinstance(result, list)
+        and all(getattr(part, "origin", "") != "extracted" for part in result)
+        and len({getattr(part, "id", None) for part in result} - {None}) == 1
     ):  # revisions, which `get` cannot give
         result = [_node(node, _WHOLE_BODY // min(len(result), _MOST_ITEMS)) for node in result[-_MOST_ITEMS:]]
     fields = plain(result, lambda part: part)
@@ -54,6 +57,9 @@ def _result(content: dict[str, Any], text: str = "", *, is_error: bool = False) 
 
 def _brief(value: Any) -> Any:
     """Nodes inside a result come with the start of their body; `get` has the rest."""
+    if isinstance(value, Node) and value.origin == "extracted" and "end_line" in value.props:
+        known = {name: value.props.get(name) for name in ("line", "signature", "summary")}
+        return {"id": value.id, "kind": value.kind, "ref": path_ref(value)} | {k: v for k, v in known.items() if v}
     if isinstance(value, Node):
         whole = _node(value, _BRIEF_BODY)
         brief = {name: whole[name] for name in (*_BRIEF_FIELDS, "shortened") if whole.get(name)}

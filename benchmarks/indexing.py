@@ -1,0 +1,114 @@
+"""The cost of indexing a Python project. Usage: indexing.py FOLDER [--edit PATH ...]
+
+It works on a copy of the folder's `.py` files. Each ingest is the command in a fresh process, without vectors, and its
+CPU time includes that of its workers. The baseline parses the same files with tree-sitter and does nothing else.
+"""
+
+import argparse
+import os
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+from statistics import median, quantiles
+
+import tree_sitter_python
+from tree_sitter import Language, Parser
+
+import loregraph
+
+SETTLING = 2.1  # seconds after which a file's times are trusted
+
+
+def bare_parse(files: list[Path]) -> float:
+    parser, start = Parser(Language(tree_sitter_python.language())), time.process_time()
+    for file in files:
+        parser.parse(file.read_bytes())
+    return time.process_time() - start
+
+
+def resident(pid: int) -> int:
+    """The bytes of a process and its children, as Linux reports them."""
+    try:
+        children = [
+            int(c) for task in Path(f"/proc/{pid}/task").iterdir() for c in (task / "children").read_text().split()
+        ]
+        pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+    except OSError:
+        return 0
+    return pages * os.sysconf("SC_PAGE_SIZE") + sum(map(resident, children))
+
+
+def ingest(folder: Path, graph: Path) -> tuple[float, float, int]:
+    """CPU seconds, seconds on the clock, and the most memory that all of its processes held at once."""
+    command = [sys.executable, "-P", "-m", "loregraph", "--graph", graph, "ingest", "--no-embed", folder]
+    start, peak, ended = time.perf_counter(), [0], threading.Event()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+    def watch() -> None:
+        while not ended.wait(0.05):
+            peak.append(resident(process.pid))
+
+    threading.Thread(target=watch).start()
+    _, process.returncode, usage = os.wait4(process.pid, 0)
+    ended.set()
+    assert process.returncode == 0
+    return usage.ru_utime + usage.ru_stime, time.perf_counter() - start, max(*peak, usage.ru_maxrss * 1024)
+
+
+def report(name: str, runs: list[tuple[float, float, int]], baseline: float) -> None:
+    cpu, clock, memory = (median(run[at] for run in runs) for at in range(3))
+    print(f"{name}: {cpu / baseline:.2f} times, {cpu:.2f} s of CPU, {clock:.2f} s, {memory / 1e6:.0f} MB")
+
+
+def edited(folder: Path, graph: Path, file: Path, number: int) -> tuple[float, float, int]:
+    """A line at the top moves every symbol, and a function at the end adds a name."""
+    file.write_bytes(b"# %d\n%s\n\ndef added_%d():\n    return %d\n" % (number, file.read_bytes(), number, number))
+    return ingest(folder, graph)
+
+
+def impacts(graph: Path) -> None:
+    with loregraph.open(graph) as opened:
+        symbols, times = list(opened.nodes(["symbol"])), []
+        central = [ranked.node for ranked in opened.code.map(limit=50).central]
+        for symbol in [*random.Random(1).sample(symbols, min(250, len(symbols))), *central]:
+            start = time.perf_counter()
+            opened.code.impact(symbol)
+            times.append(1000 * (time.perf_counter() - start))
+    print(
+        f"impact: median {median(times):.1f} ms, 95th centile {quantiles(times, n=20)[-1]:.0f}, most {max(times):.0f}"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--edit", nargs="*", default=[], help="Files to change besides a random five.")
+    parser.add_argument("--runs", type=int, default=3)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, graph = Path(scratch, "code"), Path(scratch, "graph0.db")
+        for file in arguments.folder.rglob("*.py"):
+            (copy := folder / file.relative_to(arguments.folder)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, copy)
+        files, parses, runs = sorted(folder.rglob("*.py")), [], []
+        time.sleep(SETTLING)
+        for run in range(arguments.runs):
+            parses += [bare_parse(files), bare_parse(files)]
+            runs.append(ingest(folder, Path(scratch, f"graph{run}.db")))
+        print(f"parsing {len(files)} files: {(baseline := median(parses)):.2f} s")
+        report("full", runs, baseline)
+        report("no change", [ingest(folder, graph) for _ in range(5)], baseline)
+        chosen = random.Random(1).sample(files, 5)
+        report("one file", [edited(folder, graph, file, 0) for file in chosen], baseline)
+        for path in arguments.edit:
+            report(path, [edited(folder, graph, folder / path, number) for number in range(1, 4)], baseline)
+        impacts(graph)
+
+
+if __name__ == "__main__":
+    main()

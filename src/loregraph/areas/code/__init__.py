@@ -1,0 +1,64 @@
+"""Source code: its symbols, and how they call and depend on each other."""
+
+from loregraph.engine.manifest import Manifest, Reader
+from loregraph.model.schema import Kind, Relation
+
+_HERE = "loregraph.areas.code"
+VERSION = 1
+"""Of the facts, and of the edges that follow from them."""
+RESOLVED = "resolved"
+"""The records of what each file's edges rest on."""
+RESOLVED_RELATIONS = ("calls", "references", "imports", "inherits", "overrides")
+
+LANGUAGES = {
+    ending: language
+    for language, endings in {
+        "python:Python": ".py .pyi",
+        "javascript:JavaScript": ".js .jsx .mjs .cjs",
+        "javascript:TypeScript": ".ts .mts .cts",
+        "javascript:Tsx": ".tsx",
+        "go:Go": ".go",
+        "rust:Rust": ".rs",
+        "java:Java": ".java",
+        "c:C": ".c",
+        "c:Cpp": ".h .cc .cpp .cxx .hh .hpp .hxx",
+        "csharp:CSharp": ".cs",
+        "ruby:Ruby": ".rb .rake",
+    }.items()
+    for ending in endings.split()
+}
+"""The module and class in `languages` for each ending."""
+
+
+def _kind(name: str, description: str, parent: str | None) -> Kind:
+    return Kind(name, description, parent, markdown=False, plentiful=True, indexing=f"{_HERE}.indexing")
+
+
+MANIFEST = Manifest(
+    kinds=(
+        _kind("code", "A source file, or a symbol in one.", None),
+        _kind("file", "A source file, whose body is the code outside its symbols.", "code"),
+        _kind("symbol", "Something that code defines.", "code"),
+        _kind("function", "A function that belongs to no class.", "symbol"),
+        _kind("method", "A function that belongs to a class or object.", "symbol"),
+        _kind("class", "A class, or a type like one: an interface, struct, trait, enum or Ruby module.", "symbol"),
+    ),
+    relations=(
+        Relation("calls", "It may call the target."),
+        Relation("references", "It names the target without calling it, or reads it as a property."),
+        Relation("imports", "The file imports the target."),
+        Relation("inherits", "The class extends, implements, embeds or includes the target."),
+        Relation("overrides", "The method replaces the target in a subclass."),
+    ),
+    readers=(
+        Reader("source code", f"{_HERE}.reading:read", tuple(LANGUAGES), VERSION, alone=True),
+        Reader(
+            "a project's settings",
+            f"{_HERE}.settings:read",
+            (),
+            VERSION,
+            names=r"[tj]sconfig(\..+)?\.json|package\.json|go\.mod|Cargo\.toml",
+        ),
+    ),
+    resolve=f"{_HERE}.resolving.run:resolve",
+)

@@ -1,0 +1,139 @@
+"""The impact of what has changed in a git worktree.
+
+Files are compared here and not by `git diff`, which would run the filters that a repository's settings name. They
+are compared by their fingerprints, so a change of comments or layout affects nothing.
+"""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from loregraph.areas.code import LANGUAGES
+from loregraph.areas.code.git import GitFailed, git
+from loregraph.areas.code.identity import code_id
+from loregraph.areas.code.impact import spread
+from loregraph.areas.code.parsing.parse import Parsed
+from loregraph.areas.code.reading import parsed
+from loregraph.areas.code.resolving.run import edges_of, outdated, stored_project, what_was_seen
+from loregraph.areas.code.resolving.view import View
+from loregraph.areas.code.results import Impact
+from loregraph.engine.anchors import difference
+from loregraph.engine.core import Engine
+from loregraph.engine.ingest import ledger, roots
+from loregraph.engine.ingest.ignoring import rules_down_to
+from loregraph.engine.ingest.reading import ending
+from loregraph.engine.project import worktree_around, worktree_at
+from loregraph.language.decoding import clean, decode
+from loregraph.model import limits
+from loregraph.model.errors import InvalidInput, NotFound, quoted
+from loregraph.model.nodes import Edge, Source
+from loregraph.model.results import Change
+from loregraph.store.protocol import Transaction
+
+
+class _Edit(NamedTuple):
+    source: Source
+    location: Path
+    before: Parsed | None
+    after: Parsed | None
+
+
+def of_diff(engine: Engine, base: str | None, depth: int, limit: int) -> Impact:
+    edits = [edit for root, folder in _repositories(engine) for edit in _edits(root, folder, base)]
+    changes, changed, removed, old_facts = [], {}, set(), {}
+    for edit in edits:
+        file = f"{edit.source.root}/{edit.source.path}"
+        for name, change in _changes(edit):
+            changes.append(change)
+            if change.change != "cosmetic":
+                changed[code_id(file, name)] = change.ref
+            if change.change == "removed" and edit.before:
+                removed.add(code_id(file, name))
+                old_facts[file] = edit.before.facts
+    with engine.store.read() as tx:
+        lost: list[Edge] = []
+        if removed:  # what still calls them has lost its edges, if the graph is current
+            project = stored_project(tx, old_facts)
+            views = (View(project, file) for file in outdated(project, what_was_seen(tx)))
+            lost = [edge for view in views for edge in edges_of(view) if edge.to_id in removed]
+        impact = spread(tx, changed, lost, depth, limit)
+        behind = [edit.source.path for edit in edits if _is_behind(tx, edit)]
+    warning = f"{behind[0]}{' and others' * (len(behind) > 1)} changed after the last ingest" if behind else ""
+    return replace(
+        impact, changes=changes, warnings=impact.warnings + [f"{warning}, so new calls are missing"] * bool(behind)
+    )
+
+
+def _repositories(engine: Engine) -> list[tuple[str, Path]]:
+    """The one around the current folder, or else all that have been ingested."""
+    with engine.store.read() as tx:
+        known = [root for root in roots.registered(engine, tx) if worktree_at(root.folder)]
+    if not known:
+        raise NotFound("no git repository has been ingested, so there is no diff; name a symbol or a file")
+    here = worktree_around(Path.cwd())
+    around = [(root.name, here.folder) for root in known if here and here.main == root.folder]
+    return around or [(root.name, root.folder) for root in known]
+
+
+def _edits(root: str, folder: Path, base: str | None) -> Iterator[_Edit]:
+    blobs = _blobs(folder, base)
+    listed = git(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split(b"\0")
+    for path in sorted({*blobs, *map(os.fsdecode, listed)}):
+        if ending(path) not in LANGUAGES:
+            continue
+        now, blob = _content(folder / path), blobs.get(path)
+        if (now is None or blob is None or _blob_id(now, blob) != blob) and rules_down_to(folder, folder / path):
+            before = _parsed(path, git(folder, "cat-file", "blob", blob)) if blob else None
+            yield _Edit(Source(root, clean(path)), folder / path, before, None if now is None else _parsed(path, now))
+
+
+def _blobs(folder: Path, base: str | None) -> dict[str, str]:
+    """The ids of the files in the commit to compare with. Before the first commit there are none."""
+    if base is None and not git(folder, "rev-list", "--ignore-missing", "-n1", "HEAD", "--"):
+        return {}
+    try:
+        commit = git(folder, "merge-base", "--end-of-options", clean(base or "HEAD"), "HEAD").decode().strip()
+    except GitFailed:
+        raise NotFound(f"{quoted(base)} is no branch or commit that shares history with HEAD in {folder}") from None
+    entries = (entry.partition(b"\t") for entry in git(folder, "ls-tree", "-rz", commit).split(b"\0"))
+    return {os.fsdecode(path): about.split()[2].decode() for about, _, path in entries if about.startswith(b"100")}
+
+
+def _content(location: Path) -> bytes | None:
+    with suppress(OSError):
+        if location.is_file() and not location.is_symlink():
+            return location.read_bytes()
+    return None
+
+
+def _blob_id(content: bytes, like: str) -> str:
+    return hashlib.new("sha1" if len(like) == 40 else "sha256", b"blob %d\0%s" % (len(content), content)).hexdigest()
+
+
+def _parsed(path: str, content: bytes) -> Parsed | None:
+    """None for a file that ingest skips."""
+    with suppress(InvalidInput):
+        return parsed(path, decode(content), own_code=True) if len(content) <= limits.CODE_BYTES else None
+    return None
+
+
+def _changes(edit: _Edit) -> Iterator[tuple[str, Change]]:
+    before, after = ({symbol.qualname: symbol for symbol in side.symbols} if side else {} for side in edit[2:])
+    for name in after | before:
+        ref, old, new = edit.source.path + f"::{name}" * bool(name), before.get(name), after.get(name)
+        if old is None or new is None:
+            yield name, Change(ref, "added" if new else "removed")
+        elif structural := difference(old._asdict(), new._asdict()):
+            yield name, Change(ref, structural)
+        elif old.body != new.body and "⋯" not in new.body:
+            yield name, Change(ref, "cosmetic")
+
+
+def _is_behind(tx: Transaction, edit: _Edit) -> bool:
+    reading = ledger.readings(tx, edit.source.root, edit.source.path).get(edit.source)
+    now = ledger.digest_of_file(edit.location) if _content(edit.location) is not None else None
+    return now != (reading and reading.digest)

@@ -1,0 +1,119 @@
+"""What parsing keeps of a file for resolution: its scopes, what their names stand for, and what it uses.
+
+An expression is kept as a *chain*: a head and the steps that follow it, joined by spaces. `shop.cart().total`
+is `shop cart () total`. An expression with alternatives is several chains. A change to any of this raises the
+reader's version, since facts are stored.
+"""
+
+from typing import Any, Literal, NamedTuple
+
+# A head is a name, or starts with one of these marks, or is one of the two words.
+DEFINED = "="
+"""Before the first letter of the kind of a scope in the same file, and its key. See `definition`."""
+MODULE = "@"
+"""Before a module as an import spells it."""
+FROM = "^"
+"""Before the key of the scope that the rest of the chain is read in."""
+THIS = "<this>"
+HERE = "<here>"
+"""The module or namespace that the code stands in."""
+
+# A step is the name of a member, or one of these.
+CALL = "()"
+ITEM = "[]"
+EACH = "<each>"
+ENTER = "<enter>"
+INSTANCE = "<instance>"
+TYPE = "<type>"
+SUPER = "<super>"
+UP = "<up>"
+WRAP = "+"
+"""Before what holds the value: one of the letters below, or a digit for its place in a tuple."""
+PICK = "-"
+"""Before a place in a tuple."""
+PARAMETER = ":"
+"""Before the name of one of a function's parameters."""
+ANY = "*"
+"""After the start of a computed name. Alone, it is the name under which wildcard imports are bound."""
+SEQUENCE, MAPPING, FUNCTION, CLASS_OF = "s", "m", "f", "t"
+
+# Names that a scope binds beside those in the code.
+RETURNS = "<returns>"
+BASES = "<bases>"
+CONSTRUCTOR = "<constructor>"
+EXTENDS = "<extends>"
+SPACE = "<space>"
+"""A namespace's own path, with `/`."""
+OUTER = "."
+"""Before a name that is seen only from outside: an instance's attribute, or an export."""
+DECLARED = "?"
+"""Before the name of a function that is declared here and defined elsewhere."""
+
+FILE = ""
+"""The key and the symbol of a file's own scope."""
+
+ScopeKind = Literal["file", "namespace", "class", "extension", "object", "function", "getter", "lambda", "block"]
+"""An extension adds members to a class from outside its definition. A getter runs when it is read."""
+HAS_MEMBERS: tuple[ScopeKind, ...] = ("class", "extension", "object")
+CALLABLE: tuple[ScopeKind, ...] = ("function", "getter", "lambda")
+LOCAL = (*CALLABLE, "block")
+
+Role = Literal["call", "read", "import", "deferred"]
+"""A deferred import is for types alone, or runs only when a function does."""
+
+
+class Scope(NamedTuple):
+    kind: ScopeKind
+    parent: str
+    symbol: str
+    """The qualified name of the symbol that it is, or lies in."""
+    names: dict[str, list[str]]
+    """The chains that each name may stand for. A name with none is bound to something unknown."""
+
+
+class Use(NamedTuple):
+    role: Role
+    symbol: str
+    scope: str
+    chain: str
+    lines: str
+    """Joined by spaces."""
+
+
+class Facts(NamedTuple):
+    language: str
+    scopes: dict[str, Scope]
+    uses: str
+    """A `Use` a line, with tabs. It is one text because most runs read the uses of few files."""
+    digest: str
+    """Of the text that they were made from."""
+
+
+def as_stored(facts: Facts) -> list[Any]:
+    return [facts.language, dict(zip(facts.scopes, map(tuple, facts.scopes.values()), strict=True)), *facts[2:]]
+
+
+def facts_from(stored: list[Any]) -> Facts:
+    language, scopes, uses, digest = stored
+    return Facts(language, dict(zip(scopes, map(Scope._make, scopes.values()), strict=True)), uses, digest)
+
+
+def word(text: str) -> str:
+    """A name or a module as one step of a chain."""
+    return text if text.isidentifier() else "%20".join(text.split())
+
+
+def definition(kind: ScopeKind, key: str) -> str:
+    """The chain of what opens a scope. It says all that most readers need, so that they need not see the scope."""
+    return f"{DEFINED}{kind[0]}{key}"
+
+
+def defined_key(chain: str) -> str | None:
+    """The key, if the chain is a definition and no more."""
+    return chain[2:] if chain[0] == DEFINED and " " not in chain else None
+
+
+def symbol_at(key: str) -> str:
+    """The qualified name of the symbol whose scope this is, or nothing if it is no symbol's."""
+    stem = key.rpartition("~~")[0] or key
+    return "" if stem.endswith("~") else stem

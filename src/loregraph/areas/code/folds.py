@@ -1,0 +1,18 @@
+"""In the body of a file or symbol, each symbol inside it is folded to one line, so that no code is stored twice."""
+
+import re
+
+_FOLD = re.compile(r"⋯ \S* ?\((\d{1,9}) lines?\)")
+
+
+def fold(name: str, lines: int) -> str:
+    return f"⋯ {name}{' ' * bool(name)}({lines} line{'s' * (lines != 1)})"
+
+
+def hidden_lines(text: str) -> int:
+    """How many more lines the source has than this piece of a body."""
+    return sum(int(lines) - 1 for lines in _FOLD.findall(text)) if "⋯" in text else 0
+
+
+def without_counts(text: str) -> str:
+    return re.sub(r"(⋯ \S*) ?\(\d+ lines?\)", r"\1", text) if "⋯" in text else text

@@ -1,0 +1,35 @@
+"""Runs git for the two operations that are about git: the impact of a diff, and a workspace's sync."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+from loregraph.language.secrets import mask
+from loregraph.model.errors import Unavailable
+
+_SECONDS = 900
+# These would point git at another repository, as they do inside a hook of its own.
+_OF_THE_CALLER = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+
+
+class GitFailed(Unavailable):
+    """Git ran, and refused."""
+
+
+def git(folder: Path, *arguments: str, given: bytes = b"", protocols: str = "none") -> bytes:
+    """No hook or file monitor that the repository names is run, and nothing is asked at the terminal."""
+    environment = {name: value for name, value in os.environ.items() if name not in _OF_THE_CALLER}
+    environment |= {"GIT_ALLOW_PROTOCOL": protocols, "GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
+    command = ["git", "-C", str(folder), "-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}", *arguments]
+    try:
+        done = subprocess.run(command, input=given, capture_output=True, env=environment, timeout=_SECONDS)
+    except OSError as error:
+        raise Unavailable(f"git cannot be run ({error.strerror}); is it installed?") from None
+    except subprocess.TimeoutExpired:
+        raise GitFailed(f"git {arguments[0]} did not end within {_SECONDS} seconds") from None
+    if done.returncode:
+        said = done.stderr.decode(errors="replace")
+        causes = re.findall(r"^(?:fatal|error): (.*)", said, re.MULTILINE) or [" ".join(said.split())]
+        raise GitFailed(f"git {arguments[0]} failed: {mask(causes[0])[:500]}")
+    return done.stdout

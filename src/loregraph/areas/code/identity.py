@@ -1,0 +1,20 @@
+"""How files and symbols are told apart."""
+
+from functools import lru_cache
+
+from loregraph.model.nodes import Source, digest_of
+
+
+def file_key(source: Source) -> str:
+    """One path for a file in any root, whose name has no slash."""
+    return f"{source.root}/{source.path}"
+
+
+def source_of(file: str) -> Source:
+    return Source(*file.split("/", 1))
+
+
+@lru_cache(maxsize=50_000)
+def code_id(file: str, qualname: str) -> str:
+    """The id of a symbol, or with no name, of the file."""
+    return digest_of("code", file, qualname)

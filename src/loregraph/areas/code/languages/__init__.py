@@ -1,0 +1,153 @@
+"""The languages. Each is a query file, which says what is what in its syntax, and a small class."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, ClassVar
+
+from tree_sitter import Node
+
+from loregraph.areas.code.facts import ANY, CONSTRUCTOR, EACH, HERE, PICK, SPACE, UP
+from loregraph.areas.code.parsing.rules import Chains, Rule, parts, text
+
+if TYPE_CHECKING:
+    from loregraph.areas.code.parsing.bindings import Bindings
+    from loregraph.areas.code.parsing.matching import Matches
+    from loregraph.areas.code.parsing.scopes import Scopes
+    from loregraph.areas.code.resolving.project import Place, Project
+
+
+@cache
+def language_named(name: str) -> "Language":
+    """`name` is `module:Class`, as the manifest has it."""
+    language: Language = resolve_name(f"{__name__}.{name}")()
+    return language
+
+
+class Language:
+    title: ClassVar[str]
+    family: ClassVar[str]
+    """Languages of one family can import each other."""
+    grammar: ClassVar[str]
+    queries: ClassVar[tuple[str, ...]]
+    rules: ClassVar[Mapping[str, Rule]]
+    wrappers: ClassVar[tuple[str, ...]] = ()
+    """The types of node that belong to a definition inside them."""
+    unpacking: ClassVar[tuple[str, ...]] = ()
+    """The types of target that take a tuple apart."""
+    constructor: ClassVar[str] = ""
+    """By default a constructor has the name of its class."""
+    plain_decorators: ClassVar[frozenset[str]] = frozenset()
+    """Those that are known not to call or register what they decorate."""
+    optional: ClassVar[bytes] = b""
+    """Marks that are a matter of style."""
+    qualifies_namespaces: ClassVar[bool] = False
+    """Whether a namespace is part of the qualified names inside it."""
+    shares: ClassVar[str] = ""
+    """`own` if code sees all of its namespace, in whichever file, and `outer` if it sees those around it too."""
+    implicit_members: ClassVar[bool] = False
+    """Whether a method sees the members of its class by their bare names."""
+    open_classes: ClassVar[bool] = False
+    """Whether classes of one name in one namespace are one class, whatever their files."""
+    reexports: ClassVar[bool] = False
+    """Whether what a module imports can be imported from it."""
+    names_exports: ClassVar[bool] = False
+    """Whether a module can offer something under another name than it has inside."""
+    private: ClassVar[tuple[str, ...]] = ()
+    """How the names start that a wildcard does not import."""
+    imports_folders: ClassVar[bool] = False
+    """Whether to import a module is to depend on each of its files."""
+    class_bodies_run: ClassVar[bool] = False
+    """Whether the statements of a class's body see its members by their bare names."""
+    has_macros: ClassVar[bool] = False
+    """Whether good code often has what the grammar takes for errors."""
+    reading_calls: ClassVar[bool] = False
+    """Whether to name a method is to call it."""
+
+    @property
+    def name(self) -> str:
+        return f"{type(self).__module__.rpartition('.')[2]}:{type(self).__name__}"
+
+    def name_of(self, node: Node) -> str:
+        """A definition's name, as it goes into a qualified name."""
+        name = text(node)
+        return name if name.isidentifier() else re.sub(r"<.*>|\[.*\]|[\s*&]", "", name).replace("::", ".")
+
+    def owner_in(self, name: Node) -> list[str]:
+        """The path of the class that a definition's name says it belongs to, as in `Cart::total`."""
+        return []
+
+    def bound_as(self, method: str, prefix: str) -> tuple[str, ...]:
+        if not self.constructor and f".{prefix}".endswith(f".{method}."):
+            return (CONSTRUCTOR,)
+        return (method, CONSTRUCTOR) if method == self.constructor else (method,)
+
+    def decorators(self, whole: Node) -> list[str]:
+        return []
+
+    def is_getter(self, function: Node, decorators: Sequence[str]) -> bool:
+        return self.reading_calls
+
+    def types(self, chains: Chains, node: Node) -> list[str]:
+        return chains(node)
+
+    def callees(self, chains: Chains, node: Node) -> list[str]:
+        return chains(node)
+
+    def targets(self, chains: Chains, nodes: Sequence[Node]) -> Iterator[tuple[str, tuple[str, ...]]]:
+        """The chain of each thing that is assigned to, and the steps from the assigned value to its share."""
+        for node in nodes:
+            if node.type not in self.unpacking:
+                yield from ((chain, ()) for chain in chains(node))
+                continue
+            for place, part in enumerate(parts(node)[:50]):
+                step = f"{PICK}{place}" if place < 10 else EACH
+                yield from ((chain, (step, *steps)) for chain, steps in self.targets(chains, [part]))
+
+    def imports(self, node: Node) -> Iterator[tuple[str, str]]:
+        """The name that each import of a statement binds, if it binds one, and its chain."""
+        return iter(())
+
+    def prepare(self, scopes: "Scopes") -> None:
+        """Adds what the definitions imply, before any other name is bound."""
+        for scope in scopes.by_key.values() if self.shares else ():
+            if scope.kind in ("file", "namespace"):
+                levels = sum(path.count("/") + 1 for path in scope.names.get(SPACE, ())) * (self.shares == "outer")
+                scope.names[ANY] = [" ".join((HERE, *[UP] * up)) for up in range(levels + 1)]
+
+    def finish(self, scopes: "Scopes", bindings: "Bindings", found: "Matches") -> None:
+        """Adds what the language implies, after every name is bound."""
+
+    def space(self, file: str) -> str:
+        """The id of the module that a file is, or adds to. One inside it has a longer id, joined by `/`."""
+        return ""
+
+    def module(self, project: "Project", file: str, spelled: str) -> str | None:
+        """The id of the module that an import in a file names, or the file that it names."""
+        return spelled
+
+    def submodule(self, project: "Project", module: str, name: str) -> str | None:
+        return f"{module}/{name}"
+
+    def visible(self, project: "Project", file: str, name: str, places: Sequence["Place"]) -> list["Place"]:
+        """Of the places in a shared namespace that define a name, those that a file means by it."""
+        return nearest(file, places)
+
+
+def nearest(file: str, places: Sequence["Place"]) -> list["Place"]:
+    """Those whose paths have most in common with the file's."""
+    shared = [shared_folders(file, other) for other, _ in places]
+    most = max(shared, default=0)
+    return [place for place, count in zip(places, shared, strict=True) if count == most]
+
+
+def shared_folders(path: str, other: str) -> int:
+    pairs = zip(path.split("/"), other.split("/"), strict=False)
+    return next((count for count, (mine, theirs) in enumerate(pairs) if mine != theirs), path.count("/") + 1)
+
+
+def ancestors(path: str) -> Iterator[str]:
+    """The folders above a path, the nearest first. The last is the root's name."""
+    while "/" in path:
+        yield (path := path.rpartition("/")[0])

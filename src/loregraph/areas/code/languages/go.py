@@ -1,0 +1,73 @@
+"""Go. A package is a folder, and go.mod says which import paths lead into the project."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from tree_sitter import Node
+
+from loregraph.areas.code.facts import ANY, CALL, INSTANCE, ITEM, MAPPING, MODULE, SEQUENCE, WRAP, word
+from loregraph.areas.code.languages import Language, shared_folders
+from loregraph.areas.code.parsing import rules
+from loregraph.areas.code.parsing.rules import Chains, parts, text
+
+if TYPE_CHECKING:
+    from loregraph.areas.code.resolving.project import Project
+
+
+def _list(chains: Chains, node: Node) -> list[str]:
+    return chains.each(parts(node)) if len(parts(node)) == 1 else rules.positional(chains, node)
+
+
+def _call(chains: Chains, node: Node) -> list[str]:
+    if text(node.child_by_field_name("function")) in ("new", "make"):
+        return rules.then(chains.each(parts(node.child_by_field_name("arguments"))[:1]), INSTANCE)
+    return rules.then(chains.field(node, "function"), CALL)
+
+
+class Go(Language):
+    title = family = "go"
+    grammar = "tree_sitter_go:language"
+    queries = ("go",)
+    rules = {
+        **dict.fromkeys(("identifier", "field_identifier", "type_identifier", "package_identifier"), rules.name),
+        "selector_expression": rules.member("operand", "field"),
+        "qualified_type": rules.member("package", "name"),
+        "call_expression": _call,
+        "index_expression": rules.inner("operand", ITEM),
+        "slice_type": rules.inner("element", WRAP + SEQUENCE),
+        "map_type": rules.inner("value", WRAP + MAPPING),
+        "type_assertion_expression": lambda chains, node: [
+            *(found := rules.then(chains.field(node, "type"), INSTANCE)),
+            *rules.then(found, WRAP + "0"),
+        ],
+        "composite_literal": rules.inner("type", INSTANCE),
+        **dict.fromkeys(("generic_type", "parameter_declaration"), rules.inner("type")),
+        **dict.fromkeys(("pointer_type", "parenthesized_expression", "unary_expression"), rules.inner(0)),
+        **dict.fromkeys(("expression_list", "parameter_list"), _list),
+    }
+    wrappers = ("type_declaration",)
+    unpacking = ("expression_list",)
+    constructor = "-"  # there are none
+    shares = "own"
+    imports_folders = True
+
+    def targets(self, chains: Chains, nodes: Sequence[Node]) -> Iterator[tuple[str, tuple[str, ...]]]:
+        return super().targets(chains, [parts(node)[0] if len(parts(node)) == 1 else node for node in nodes])
+
+    def imports(self, node: Node) -> Iterator[tuple[str, str]]:
+        path = text(node.child_by_field_name("path"))[1:-1]
+        usual = re.sub(r"[/.]v\d+$", "", path).rpartition("/")[2].removeprefix("go-")
+        name = text(node.child_by_field_name("name")) or word(usual)
+        yield {".": ANY, "_": ""}.get(name, name), MODULE + word(path)
+
+    def space(self, file: str) -> str:
+        return file.rpartition("/")[0]
+
+    def module(self, project: "Project", file: str, spelled: str) -> str | None:
+        modules = project.folders_by_name("go.mod")
+        name = max((name for name in modules if f"{spelled}/".startswith(f"{name}/")), key=len, default=None)
+        return name and max(modules[name], key=lambda folder: shared_folders(file, folder)) + spelled[len(name) :]
+
+    def submodule(self, project: "Project", module: str, name: str) -> str | None:
+        return None

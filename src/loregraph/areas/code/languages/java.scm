@@ -1,0 +1,42 @@
+(package_declaration [(identifier) (scoped_identifier)] @package)
+(method_declaration name: (_) @name) @function
+(constructor_declaration name: (_) @name) @function
+(compact_constructor_declaration name: (_) @name) @function
+(class_declaration name: (_) @name) @class
+(interface_declaration name: (_) @name) @class
+(enum_declaration name: (_) @name) @class
+(record_declaration name: (_) @name) @class
+(annotation_type_declaration name: (_) @name) @class
+(object_creation_expression (class_body) @object)
+(enum_constant body: (_) @object)
+(lambda_expression) @lambda
+(block (local_variable_declaration)) @block
+[(enhanced_for_statement) (catch_clause)] @block
+(superclass (_) @base)
+(super_interfaces (type_list (_) @base))
+(extends_interfaces (type_list (_) @base))
+(import_declaration) @import
+
+(formal_parameter type: (_) @type name: (_) @target)
+(catch_formal_parameter (catch_type) @type name: (_) @target)
+(field_declaration type: (_) @type declarator: (variable_declarator name: (_) @target))
+(local_variable_declaration type: (_) @type declarator: (variable_declarator name: (_) @target))
+(variable_declarator name: (_) @target value: (_) @value)
+(resource type: (_) @type name: (_) @target)
+(enhanced_for_statement type: (_) @type name: (_) @target)
+(enhanced_for_statement name: (_) @target value: (_) @each)
+(instanceof_expression right: (_) @type name: (_) @target)
+(lambda_expression parameters: [(identifier) @target (inferred_parameters (identifier) @target)])
+(type_parameter (type_identifier) @target (type_bound (_) @alias))
+(method_declaration type: (_) @returns)
+
+(method_invocation name: (_) @at) @call
+(object_creation_expression type: (_) @call)
+(explicit_constructor_invocation constructor: (_) @call)
+[(method_reference) (type_identifier) (scoped_type_identifier)] @read
+(scoped_type_identifier (_) . (type_identifier) @unread)
+(marker_annotation name: (_) @read)
+(annotation name: (_) @read)
+
+[(line_comment) (block_comment)] @comment
+[(string_literal) (character_literal)] @verbatim

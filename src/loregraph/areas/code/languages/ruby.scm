@@ -1,0 +1,50 @@
+(method name: (_) @name) @function
+(singleton_method name: (_) @name) @function
+(class name: (_) @name) @class
+(module name: (_) @name) @class
+[(block) (do_block) (lambda)] @block
+(superclass (_) @base)
+(call !receiver method: (identifier) @_verb arguments: (argument_list [(constant) (scope_resolution)] @base)
+  (#any-of? @_verb "include" "prepend" "extend"))
+(call !receiver method: (identifier) @_verb (#any-of? @_verb "require" "require_relative")) @import
+
+(method_parameters (identifier) @target)
+(block_parameters (identifier) @target)
+(lambda_parameters (identifier) @target)
+(optional_parameter name: (_) @target value: (_) @value)
+(keyword_parameter name: (_) @target)
+(block_parameter name: (_) @target)
+(splat_parameter name: (_) @target)
+(hash_splat_parameter name: (_) @target)
+(exception_variable (_) @target)
+(assignment left: [(identifier) (constant) (instance_variable) (left_assignment_list)] @target right: (_) @value)
+(operator_assignment left: [(identifier) (instance_variable)] @target right: (_) @value)
+(return (argument_list . (_) @return))
+(method body: (body_statement (_) @return .))
+(singleton_method body: (body_statement (_) @return .))
+
+(call method: (_) @at) @call
+(super) @read
+; A bare name that is no variable calls a method.
+(program (identifier) @read)
+(body_statement [(identifier) (constant)] @read)
+(block_body (identifier) @read)
+(then (identifier) @read)
+(else (identifier) @read)
+(argument_list [(identifier) (constant) (scope_resolution)] @read)
+(array [(identifier) (constant)] @read)
+(pair value: [(identifier) (constant)] @read)
+(assignment right: [(identifier) (constant) (scope_resolution)] @read)
+(operator_assignment right: (identifier) @read)
+(binary (identifier) @read)
+(unary (identifier) @read)
+(interpolation (identifier) @read)
+(conditional (identifier) @read)
+(element_reference (identifier) @read)
+(if condition: (identifier) @read)
+(unless condition: (identifier) @read)
+(if_modifier (identifier) @read)
+(unless_modifier (identifier) @read)
+
+(comment) @comment
+[(string_content) (heredoc_content)] @verbatim

@@ -1,0 +1,40 @@
+(function_signature name: (_) @name) @function
+(method_signature name: (property_identifier) @name) @function
+(abstract_method_signature name: (_) @name) @function
+(public_field_definition name: (_) @name value: [(arrow_function) (function_expression)] @function)
+(abstract_class_declaration name: (_) @name) @class
+(interface_declaration name: (_) @name) @class
+(enum_declaration name: (_) @name) @class
+(type_alias_declaration name: (_) @name value: (_) @body) @class
+(internal_module name: (identifier) @name) @class
+(variable_declarator name: (identifier) @name value: [(as_expression . (object) @object) (satisfies_expression . (object) @object)])
+(type_annotation (object_type) @object)
+[(function_type) (constructor_type)] @lambda
+(extends_clause value: (_) @base)
+(implements_clause (_) @base)
+(extends_type_clause type: (_) @base)
+(import_statement "type") @deferred
+(export_statement "type") @deferred
+(export_statement "default" [(abstract_class_declaration) (interface_declaration)] @default)
+
+(required_parameter pattern: (_) @target)
+(optional_parameter pattern: (_) @target)
+(required_parameter pattern: (_) @target type: (_) @type)
+(optional_parameter pattern: (_) @target type: (_) @type)
+(required_parameter pattern: (_) @target value: (_) @value)
+(required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @member)
+(variable_declarator name: (_) @target type: (_) @type)
+(public_field_definition name: (_) @target type: (_) @type)
+(public_field_definition name: (_) @target value: (_) @value)
+(property_signature name: (_) @target type: (_) @type)
+(type_parameter name: (_) @target constraint: (_) @alias)
+(function_declaration return_type: (_) @returns)
+(function_signature return_type: (_) @returns)
+(function_expression return_type: (_) @returns)
+(arrow_function return_type: (_) @returns)
+(method_definition return_type: (_) @returns)
+(method_signature return_type: (_) @returns)
+(abstract_method_signature return_type: (_) @returns)
+(function_type return_type: (_) @returns)
+[(type_identifier) (nested_type_identifier)] @read
+(nested_type_identifier name: (_) @unread)

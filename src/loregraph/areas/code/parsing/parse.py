@@ -1,0 +1,40 @@
+"""Parses one file."""
+
+import re
+from typing import NamedTuple
+
+from loregraph.areas.code.facts import Facts
+from loregraph.areas.code.languages import Language
+from loregraph.areas.code.parsing.bindings import Bindings
+from loregraph.areas.code.parsing.matching import first_error, matches
+from loregraph.areas.code.parsing.scopes import Scopes
+from loregraph.areas.code.parsing.symbols import Symbol, Symbols
+from loregraph.areas.code.parsing.uses import Uses
+
+
+class Parsed(NamedTuple):
+    symbols: list[Symbol]
+    """The file first."""
+    facts: Facts
+    error_line: int | None
+
+
+def parse(language: Language, text: str, digest: str, *, own_code: bool = False) -> Parsed:
+    """What can be made out of the text, whatever errors it has.
+
+    With `own_code`, a symbol's digest leaves out the symbols inside it.
+    """
+    source = text.encode()
+    line_ends = [found.start() for found in re.finditer(b"\n", source)]
+    root, found = matches(language, source)
+    scopes = Scopes(language, found)
+    bindings = Bindings(language, scopes)
+    language.prepare(scopes)
+    bindings.read(found)
+    language.finish(scopes, bindings, found)
+    uses = Uses(language, scopes, bindings, line_ends)
+    uses.read(found)
+    facts = Facts(language.name, scopes.by_key, uses.written(), digest)
+    error = first_error(root)
+    line = None if error is None else source.count(b"\n", 0, error.start_byte) + 1
+    return Parsed(Symbols(language, source, found, scopes, line_ends).read(own_code), facts, line)

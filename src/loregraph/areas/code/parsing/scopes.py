@@ -1,0 +1,152 @@
+"""Finds a file's scopes and the definitions that open them."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from loregraph.areas.code.facts import EXTENDS, FILE, HAS_MEMBERS, SPACE, Scope, ScopeKind, definition
+from loregraph.areas.code.languages import Language
+from loregraph.areas.code.parsing.matching import Match, Matches, nodes, one
+
+# Of two patterns that match one node, the earlier kind holds.
+_OPENERS: tuple[ScopeKind, ...] = ("function", "class", "extension", "namespace", "object", "lambda", "block")
+_LONGEST_NAME = 200
+_LONGEST_PREFIX = 700
+
+
+class Definition(NamedTuple):
+    key: str
+    """That of the scope which it opens."""
+    kind: str
+    node: Node
+    whole: Node
+    """The node with what belongs to it, such as decorators and `export`."""
+    name: Node
+    body: Node | None
+    decorators: list[str]
+
+
+class Scopes:
+    def __init__(self, language: Language, found: Matches) -> None:
+        self._language = language
+        self.by_key = {FILE: Scope("file", FILE, FILE, {})}
+        self.opened: dict[int, str] = {}
+        """The key of the scope that a node opens, by the node's id."""
+        self.definitions: list[Definition] = []
+        self.extensions: list[tuple[str, Node]] = []
+        """The key of each extension, and the type that it extends."""
+        for package in nodes(found, "package"):
+            self.by_key[FILE].names[SPACE] = [language.name_of(package).replace(".", "/")]
+        self._prefixes = {FILE: ""}
+        self._seen = Counter[str]()
+        self._spans: dict[str, tuple[int, int]] = {}
+        self._starts, self._keys = [0], [FILE]
+        openings = {
+            match[kind][0].id: (match[kind][0], kind, match)
+            for kind in reversed(_OPENERS)
+            for match in sorted(found[kind], key=len)  # and of one kind, the pattern that says more
+        }
+        inside: list[tuple[int, str]] = []
+        for node, kind, match in sorted(openings.values(), key=lambda o: (o[0].start_byte, -o[0].end_byte)):
+            self._close(inside, node.start_byte)
+            key = self.opened[node.id] = self._open(node, kind, match, inside[-1][1] if inside else FILE)
+            inside.append((node.end_byte, key))
+            self._spans[key] = node.byte_range
+            self._starts.append(node.start_byte)
+            self._keys.append(key)
+        self._close(inside, 1 << 62)
+
+    def chain(self, key: str) -> str:
+        return definition(self.by_key[key].kind, key)
+
+    def at(self, byte: int) -> str:
+        return self._keys[bisect_right(self._starts, byte) - 1]
+
+    def holding(self, node: Node) -> str:
+        """The scope that an expression stands in, which is not the one that it may open."""
+        key = self.at(start := node.start_byte)
+        while key in self._spans and self._spans[key][0] == start and self._spans[key][1] <= node.end_byte:
+            key = self.by_key[key].parent
+        return key
+
+    def around(self, key: str, kinds: tuple[ScopeKind, ...]) -> str:
+        """The nearest scope of one of the kinds, from this one outward, or else the file's."""
+        while key != FILE and self.by_key[key].kind not in kinds:
+            key = self.by_key[key].parent
+        return key
+
+    def following(self, node: Node) -> Definition | None:
+        """The next definition, such as the one that a decorator stands before."""
+        place = bisect_left(self.definitions, node.end_byte, key=lambda found: found.node.start_byte)
+        return self.definitions[place] if place < len(self.definitions) else None
+
+    def _close(self, inside: list[tuple[int, str]], byte: int) -> None:
+        while inside and inside[-1][0] <= byte:
+            self._starts.append(inside.pop()[0])
+            self._keys.append(inside[-1][1] if inside else FILE)
+
+    def _open(self, node: Node, kind: ScopeKind, match: Match, parent: str) -> str:
+        named = one(match, "name") or one(match, "label")
+        name = self._language.name_of(named)[:_LONGEST_NAME] if named else ""
+        if kind == "extension":
+            return self._extension(parent, match["owner"][0])
+        if kind == "namespace":
+            key = self._add(kind, parent, name if self._language.qualifies_namespaces else "")
+            self.by_key[key].names[SPACE] = [name.replace(".", "/")] if name else []
+            return key
+        if kind not in ("function", "class"):
+            return self._add(kind, parent, name)
+        if not named or not name or len(self._prefixes[parent]) > _LONGEST_PREFIX:
+            return self._add("lambda" if kind == "function" else "object", parent, "")
+        if owner := one(match, "owner"):
+            parent = self._extension(parent, owner)
+        elif path := self._language.owner_in(named):
+            parent = self._add("extension", parent, ".".join(path)[-_LONGEST_NAME:])
+            self.by_key[parent].names[EXTENDS] = [" ".join(filter(None, path))] if any(path) else []
+        whole = one(match, "whole") or self._whole(node)
+        decorators = self._language.decorators(whole)
+        runs_when_read = kind == "function" and self._language.is_getter(node, decorators)
+        key = self._add("getter" if runs_when_read else kind, parent, name, is_symbol=True)
+        holder = self.by_key[parent]
+        is_method = kind == "function" and holder.kind in HAS_MEMBERS
+        if "name" in match:
+            names = self._language.bound_as(name, self._prefixes[parent]) if is_method else (name,)
+            for bound in names:
+                holder.names.setdefault(bound, []).append(self.chain(key))
+        self.definitions.append(
+            Definition(
+                key,
+                "method" if is_method else kind,
+                node,
+                whole,
+                named,
+                one(match, "body") or node.child_by_field_name("body"),
+                decorators,
+            )
+        )
+        return key
+
+    def _extension(self, parent: str, owner: Node) -> str:
+        key = self._add("extension", parent, self._language.name_of(owner)[:_LONGEST_NAME])
+        self.extensions.append((key, owner))
+        return key
+
+    def _add(self, kind: ScopeKind, parent: str, name: str, *, is_symbol: bool = False) -> str:
+        """A key is a qualified name and a count, so that an edit elsewhere in the file leaves it as it is."""
+        qualified = self._prefixes[parent] + name
+        stem = qualified if is_symbol else qualified + "~"
+        self._seen[stem] += 1
+        key = stem if self._seen[stem] == 1 else f"{stem}~~{self._seen[stem]}"
+        self._prefixes[key] = qualified + "." * bool(name)
+        self.by_key[key] = Scope(kind, parent, qualified if is_symbol else self.by_key[parent].symbol, {})
+        return key
+
+    def _whole(self, node: Node) -> Node:
+        wrappers = self._language.wrappers
+        while wrappers and (parent := node.parent) and parent.type in wrappers:
+            if sum(child.type == node.type for child in parent.named_children) > 1:
+                break
+            node = parent
+        return node

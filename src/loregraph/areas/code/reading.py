@@ -1,0 +1,58 @@
+"""Reads a source file as a node for itself and one for each of its symbols."""
+
+from loregraph.areas.code import LANGUAGES, VERSION
+from loregraph.areas.code.facts import as_stored
+from loregraph.areas.code.identity import code_id, file_key
+from loregraph.areas.code.languages import Language, language_named
+from loregraph.areas.code.parsing.parse import Parsed, parse
+from loregraph.areas.code.parsing.symbols import Symbol
+from loregraph.engine.ingest.reading import ending
+from loregraph.engine.manifest import File, Parts
+from loregraph.model import limits
+from loregraph.model.errors import InvalidInput
+from loregraph.model.nodes import Node, Source, digest_of
+
+_LONGEST_MEAN_LINE = 300
+_SMALL = 3000
+
+
+def read(file: File) -> Parts:
+    language = language_named(LANGUAGES[ending(file.source.path)])
+    symbols, facts, error_line = parsed(file.source.path, file.text(limits.CODE_BYTES))
+    file.facts = {"code": as_stored(facts)}
+    if error_line and not language.has_macros:
+        file.warnings.append(f"a syntax error at line {error_line}; the rest was read")
+    return [[_node(file.source, language, symbol) for symbol in symbols]]
+
+
+def parsed(path: str, text: str, *, own_code: bool = False) -> Parsed:
+    if ".min." in path.rpartition("/")[2] or len(text) > max(_SMALL, _LONGEST_MEAN_LINE * (text.count("\n") + 1)):
+        raise InvalidInput("it is minified")
+    return parse(language_named(LANGUAGES[ending(path)]), text, digest_of(str(VERSION), text), own_code=own_code)
+
+
+def _node(source: Source, language: Language, symbol: Symbol) -> Node:
+    props = {
+        "root": source.root,
+        "path": source.path,
+        "qualname": symbol.qualname,
+        "language": language.title,
+        "line": symbol.line,
+        "first_line": symbol.first_line,
+        "end_line": symbol.end_line,
+        "signature": symbol.signature,
+        "signature_digest": symbol.signature_digest,
+        "summary": symbol.summary,
+        "decorators": symbol.decorators,
+    }
+    return Node(
+        id=code_id(file_key(source), symbol.qualname),
+        kind=symbol.kind,
+        title=symbol.qualname or source.path[-limits.TITLE_CHARACTERS :],
+        body=symbol.body,
+        props={name: value for name, value in props.items() if value},
+        origin="extracted",
+        source=source,
+        parent=code_id(file_key(source), symbol.parent) if symbol.qualname else None,
+        digest=symbol.digest,
+    )

@@ -1,0 +1,140 @@
+"""Clones or updates the repositories that a workspace file lists, and ingests them."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from loregraph.areas.code.git import GitFailed, git
+from loregraph.areas.code.results import Repository, Synced, SyncState
+from loregraph.engine.core import Engine
+from loregraph.engine.embedding import Report
+from loregraph.engine.ingest.run import ingest
+from loregraph.engine.manifest import File
+from loregraph.engine.project import local_path, worktree_at
+from loregraph.model import checks, limits
+from loregraph.model.errors import InvalidInput, NotFound, quoted
+from loregraph.model.nodes import Source
+
+_PROTOCOLS = "https:http:ssh:git:file"
+_SHAPES: dict[type, str] = {list: "a list", dict: "names with values", str: "text"}
+
+
+class _Listed(NamedTuple):
+    url: str
+    branch: str
+    folder: Path
+
+
+def sync(engine: Engine, file: object, embed: bool, report: Report | None) -> Synced:
+    """A repository that fails does not stop the others, and what it has is ingested all the same."""
+    path = local_path("the workspace file", file)
+    listed = _listed(path)
+    with engine.store.write():  # a graph that cannot be written refuses before anything is cloned
+        pass
+    repositories, warnings = [], list[str]()
+    for entry in listed:
+        try:
+            state, error = _update(entry, path.parent), ""
+        except (GitFailed, OSError) as failure:
+            state, error = "failed", str(failure)
+        read = (
+            ingest(engine, entry.folder, embed=embed, restore=False, report=report)
+            if worktree_at(entry.folder)
+            else None
+        )
+        repositories.append(Repository(os.path.relpath(entry.folder, path.parent), state, error, read))
+        warnings += read.warnings if read else ()
+    return Synced(repositories, list(dict.fromkeys(warnings)))
+
+
+def _update(entry: _Listed, base: Path) -> SyncState:
+    """Only ever forward: local commits and edits are never undone."""
+    url, branch, folder = entry
+    if not worktree_at(folder):
+        git(
+            base,
+            "clone",
+            "--quiet",
+            *[f"--branch={branch}"] * bool(branch),
+            "--",
+            url,
+            str(folder),
+            protocols=_PROTOCOLS,
+        )
+        return "cloned"
+    origin = os.fsdecode(git(folder, "config", "--default=", "remote.origin.url")).strip()
+    if _plain(origin, folder) != _plain(url, base):
+        raise GitFailed("the folder is a clone of another repository")
+    head = git(folder, "rev-parse", "--abbrev-ref", "HEAD").decode(errors="replace").strip()
+    if head == "HEAD":  # a tag, or a commit that someone has chosen
+        return "current"
+    if branch and head != branch:
+        raise GitFailed(f"it is on the branch {head}, not {branch}, and was left so")
+    before = git(folder, "rev-parse", "HEAD")
+    git(folder, "pull", "--quiet", "--ff-only", "--no-rebase", "--no-recurse-submodules", protocols=_PROTOCOLS)
+    return "current" if git(folder, "rev-parse", "HEAD") == before else "updated"
+
+
+def _plain(url: str, base: Path) -> str:
+    """One spelling for a repository's address."""
+    if ":" not in url:
+        return os.path.realpath(base / url).removesuffix(".git").rstrip("/")
+    return re.sub(r"^(?:\w+://)?(?:[^@/]*@)?", "", url).replace(":", "/").rstrip("/").removesuffix(".git")
+
+
+def _listed(path: Path) -> list[_Listed]:
+    try:
+        workspace = YAML(typ="base").load(File(Source("", ""), str(path)).text(limits.CODE_BYTES))
+        checks.nesting("it", workspace)
+        top = _inside(path.parent, _text(workspace, "path"))
+        listed = list(_entries(workspace, top, {}))
+    except FileNotFoundError:
+        raise NotFound(f"no workspace file {quoted(path)}") from None
+    except (OSError, YAMLError, InvalidInput, RecursionError) as error:
+        cause = getattr(error, "strerror", None) or " ".join(str(error).split())
+        raise InvalidInput(f"cannot use the workspace file {quoted(path)}: {cause}") from None
+    if not listed:
+        raise InvalidInput(f'{quoted(path)} lists no "repositories"')
+    return listed
+
+
+def _entries(group: Any, folder: Path, taken: dict[Path, str]) -> Iterator[_Listed]:
+    for item in _part(group, "repositories", list):
+        entry = {"url": item} if isinstance(item, str) else item
+        if not (url := _text(entry, "url")) or url.startswith("-"):
+            raise InvalidInput(f'a repository needs a "url", and has {quoted(url)}')
+        name = _text(entry, "name") or re.split(r"[/:]", url.rstrip("/").removesuffix(".git").rstrip("/"))[-1]
+        if (place := _inside(folder, name)) in taken or place == folder:
+            raise InvalidInput(f'the folder {quoted(name)} is taken; give that repository another "name"')
+        taken[place] = url
+        yield _Listed(url, _text(entry, "branch"), place)
+    for name, inner in _part(group, "subdirectories", dict).items():
+        yield from _entries(inner, _inside(folder, str(name)), taken)
+
+
+def _part(group: Any, name: str, kind: type) -> Any:
+    if not isinstance(group, dict):
+        raise InvalidInput(f"expected names with values, not {quoted(group)}")
+    if not isinstance(value := group.get(name) or kind(), kind):
+        raise InvalidInput(f'"{name}" must be {_SHAPES[kind]}, not {quoted(value)}')
+    return value
+
+
+def _text(group: Any, name: str) -> str:
+    text: str = _part(group, name, str).strip()
+    if not text.isprintable():
+        raise InvalidInput(f'"{name}" has a control character: {quoted(text)}')
+    return text
+
+
+def _inside(folder: Path, name: str) -> Path:
+    """A workspace file may come from anywhere, so it cannot have anything written outside its own folder."""
+    place = local_path("a folder", folder / os.path.expanduser(name))
+    if not place.is_relative_to(folder) or ".git" in map(str.lower, place.relative_to(folder).parts):
+        raise InvalidInput(f"the folder {quoted(name)} lies outside {quoted(folder)}")
+    return place

@@ -1,0 +1,65 @@
+"""What follows the reading and needs every file: renames, the areas' edges, and anchors that waited for a symbol.
+
+A marker is committed with each batch of extracted nodes, so that work which was interrupted is finished later.
+"""
+
+from collections.abc import Collection, Mapping
+
+from loregraph.engine.anchors import anchor_named
+from loregraph.engine.core import Engine
+from loregraph.engine.embedding import Report
+from loregraph.engine.entries import symbols_in
+from loregraph.engine.ingest import tombstones
+from loregraph.engine.manifest import hook
+from loregraph.engine.symbols import symbol_key
+from loregraph.model.nodes import random_id
+from loregraph.model.results import Progress
+from loregraph.store.protocol import Transaction
+from loregraph.store.values import Record
+
+_MARKERS = "unsettled"
+_TRIES = 5
+
+
+def mark(tx: Transaction, new_symbols: Collection[str], *, facts: bool) -> str:
+    """Notes the keys of the symbols that a batch adds, and whether it changes facts. Returns the marker's id."""
+    tx.records.put(_MARKERS, {(id := random_id()): {"symbols": sorted(new_symbols), "facts": facts}})
+    return id
+
+
+def settle(engine: Engine, own: Collection[str], *, thorough: bool, report: Report) -> bool:
+    """Whether all is settled. It is not when other ingests kept changing the graph, and the last of them will."""
+    return any(_attempt(engine, own, thorough, report) for _ in range(_TRIES))
+
+
+def _attempt(engine: Engine, own: Collection[str], thorough: bool, report: Report) -> bool:
+    with engine.store.read() as tx:
+        if not (markers := tx.records.all(_MARKERS)):
+            return True
+        # Another run may have dropped nodes, with their edges, that are back now as if nothing had changed.
+        changing = {id for id, marker in markers.items() if marker.value["facts"]}
+        resolvers = [area.resolve for area in engine.manifests if area.resolve and changing]
+        resolutions = [hook(name)(tx, thorough or not changing.issubset(own)) for name in resolvers]
+    for write, done, total in (step for resolution in resolutions for step in resolution):
+        with engine.store.write() as tx:
+            if not _is_current(tx, markers):
+                return False
+            write(tx)
+        report(Progress("resolving", done, total))
+    with engine.store.write() as tx:
+        tombstones.pass_on(tx, engine.schema)
+        _anchor_waiting(tx, {key for marker in markers.values() for key in marker.value["symbols"]})
+        tx.records.delete(_MARKERS, markers)
+    return True
+
+
+def _is_current(tx: Transaction, markers: Mapping[str, Record]) -> bool:
+    def of_facts(records: Mapping[str, Record]) -> set[str]:
+        return {id for id, marker in records.items() if marker.value["facts"]}
+
+    return of_facts(tx.records.all(_MARKERS)) == of_facts(markers)
+
+
+def _anchor_waiting(tx: Transaction, keys: set[str]) -> None:
+    for node in tx.nodes.get(tx.nodes.referrers(keys)).values():
+        anchor_named(tx, node, [name for name in symbols_in(node) if symbol_key(name) in keys])

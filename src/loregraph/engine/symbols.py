@@ -1,0 +1,69 @@
+"""Symbols: the named parts of a file, such as `path::Class.method`, and the ways in which a text names one."""
+
+import re
+
+from loregraph.language.names import exact_key
+from loregraph.store.protocol import Transaction
+from loregraph.store.values import Label
+
+_PREFIX = exact_key("::")
+_JOINT = re.compile(r"::|\.|->|(?<=\w)#")
+_NAME = r"[#~]?[^\W\d][\w$]*[?!]?"
+_QUALIFIED = rf"{_NAME}(?:(?:::|\.|->|#){_NAME}){{0,9}}"
+_PATH = r"(?:[\w.-]+:)?[\w./@+\[\]-]{1,300}\.\w{1,5}"
+_FENCED = r"(?ms:^ {0,3}```.*?(?:^ {0,3}```|\Z))"
+_NAMING = re.compile(
+    rf"{_FENCED}|`((?:{_PATH}::)?{_QUALIFIED})(?:\([^`\n]{{0,200}}\))?`|(?<![\w./@+-])(?!\[)({_PATH}::{_QUALIFIED})(?<![?!])"
+)
+_MOST_NAMED = 50
+
+
+def symbol_key(name: str) -> str:
+    """A symbol is filed under the last part of its name alone, apart from every title and path."""
+    return _PREFIX + _JOINT.split(name)[-1].casefold()
+
+
+def is_symbol_key(key: str) -> bool:
+    return key.startswith(_PREFIX)
+
+
+def named_in(text: str) -> list[str]:
+    """What a text gives as `path::name`, or as a name in backticks outside a block of code."""
+    if "`" not in text and "::" not in text:
+        return []
+    return list(dict.fromkeys(filter(None, (ticked or bare for ticked, bare in _NAMING.findall(text)))))[:_MOST_NAMED]
+
+
+def symbols_named(tx: Transaction, name: str, *, any_case: bool = False) -> list[Label]:
+    """Those whose names end so. The name may start with a module, or with the end of a path and `::`."""
+    path, parts = _split(name)
+    key = symbol_key(parts[-1])
+    found = [label for label in tx.nodes.named([key]).get(key, ()) if _answers_to(label, path, parts, any_case)]
+    found = [label for label in found if label.lifecycle != "gone"] or found
+    if not path:
+        return found
+    found = whole_names(found, name)
+    return [label for label in found if label.source and path in (label.source.path, str(label.source))] or found
+
+
+def whole_names(found: list[Label], name: str) -> list[Label]:
+    """`load` means the function of that name before any method `load`."""
+    return [label for label in found if label.title == ".".join(_split(name)[1])] or found
+
+
+def _split(name: str) -> tuple[str, list[str]]:
+    path, joint, rest = name.removesuffix("()").partition("::")
+    if not joint or not re.search(r"\.\w+$", path):
+        path, rest = "", path + joint + rest
+    return path.removeprefix("./"), _JOINT.split(re.sub(r"^(?:self|this|cls)\.", "", rest))
+
+
+def _answers_to(label: Label, path: str, parts: list[str], any_case: bool) -> bool:
+    if label.source is None:
+        return False
+    place = f"/{label.source.root}/{label.source.path}"
+    if path and not place.endswith(f"/{path}") and path != str(label.source):
+        return False
+    module = [] if path else place.rpartition(".")[0].removesuffix("/__init__").split("/")
+    ending = [*module, *_JOINT.split(label.title)][-len(parts) :]
+    return ending == parts or (any_case and ".".join(ending).casefold() == ".".join(parts).casefold())

@@ -1,0 +1,238 @@
+"""Commands that ask about source code."""
+
+from typing import Any
+
+import click
+
+from loregraph.areas.code.results import Call, CodeMap, Hierarchy, Impact, Synced
+from loregraph.engine.refs import path_ref
+from loregraph.graph import Graph
+from loregraph.model import limits
+from loregraph.model.nodes import Node
+from loregraph.surfaces.cli import output, progress
+from loregraph.surfaces.cli.commands import KINDS, command, embedding, fail_after_output
+from loregraph.surfaces.cli.output import count
+
+_ref = click.argument("ref")
+
+
+def _place(node: Node, line: int | None = None) -> str:
+    return f"{node.props['path']}:{line or node.props['line']}"
+
+
+def _name(node: Node) -> str:
+    return node.title if node.parent else "(top of the file)"
+
+
+def _show_symbols(nodes: list[Node]) -> None:
+    rows = ((_place(node), node.kind, node.title, node.props.get("signature", "")) for node in nodes)
+    output.table(("place", "kind", "name", "signature"), rows)
+    if not nodes:
+        output.tell("no symbols")
+
+
+@command(_show_symbols)
+@click.argument("name")
+@click.option("--kind", "kinds", multiple=True, shell_complete=KINDS, help="Only function, method or class.")
+@click.option("--limit", type=click.IntRange(1, limits.HITS), default=20, show_default=True, help="How many.")
+def find(graph: Graph, name: str, **arguments: Any) -> list[Node]:
+    """Find functions, methods and classes by name.
+
+    \b
+    Examples:
+      loregraph code find Cart.total
+      loregraph code find tax --kind function
+    """
+    return graph.code.find(name, **arguments)
+
+
+@command(_show_symbols)
+@_ref
+def outline(graph: Graph, ref: str) -> list[Node]:
+    """List the symbols in a file or class.
+
+    \b
+    Example:
+      loregraph code outline examples/shop/cart.py
+    """
+    return graph.code.outline(ref)
+
+
+def _show_callers(calls: list[Call]) -> None:
+    rows = (
+        (_place(c.caller, c.line), f"{c.confidence:.1f}", _name(c.caller), f"{c.relation} {c.callee.title}")
+        for c in calls
+    )
+    output.table(("place", "confidence", "caller", "use"), rows)
+    if not calls:
+        output.tell("no callers were found; a framework, a computed name or an untyped value may still reach it")
+
+
+@command(_show_callers)
+@_ref
+def callers(graph: Graph, ref: str) -> list[Call]:
+    """List what calls or refers to a symbol.
+
+    \b
+    Example:
+      loregraph code callers tax.rate
+    """
+    return graph.code.callers(ref)
+
+
+def _show_callees(calls: list[Call]) -> None:
+    rows = ((_place(c.caller, c.line), f"{c.confidence:.1f}", c.relation, path_ref(c.callee)) for c in calls)
+    output.table(("place", "confidence", "use", "callee"), rows)
+    if not calls:
+        output.tell("it uses nothing that is in the graph")
+
+
+@command(_show_callees)
+@_ref
+def callees(graph: Graph, ref: str) -> list[Call]:
+    """List what a symbol calls or refers to.
+
+    \b
+    Example:
+      loregraph code callees examples/shop/cart.py::Cart.total
+    """
+    return graph.code.callees(ref)
+
+
+def _show_hierarchy(found: Hierarchy) -> None:
+    below: dict[str, list[Node]] = {}
+    nodes = {node.id: node for node in found.below}
+    for edge in (edge for edge in found.edges if edge.from_id in nodes):
+        below.setdefault(edge.to_id, []).append(nodes[edge.from_id])
+    for node in reversed(found.above):
+        output.say(f"^ {node.title}  {_place(node)}")
+    waiting, shown = [(found.node, 0)], set()
+    while waiting:
+        node, level = waiting.pop()
+        output.say(f"{'  ' * level}{node.title}  {_place(node)}")
+        if node.id not in shown:
+            shown.add(node.id)
+            waiting += [(child, level + 1) for child in sorted(below.get(node.id, ()), key=path_ref, reverse=True)]
+
+
+@command(_show_hierarchy)
+@_ref
+def hierarchy(graph: Graph, ref: str) -> Hierarchy:
+    """Show a class's bases (marked ^) and subclasses, or a method's overrides.
+
+    \b
+    Example:
+      loregraph code hierarchy Cart
+    """
+    return graph.code.hierarchy(ref)
+
+
+def _show_impact(found: Impact) -> None:
+    _section("Changes", [(change.change, change.ref) for change in found.changes])
+    _section(
+        "Affected",
+        [
+            (
+                _place(a.node, a.line),
+                _name(a.node),
+                f"{a.relation} " + " > ".join(ref.rpartition("::")[2] for ref in a.path),
+            )
+            for a in found.affected
+        ],
+    )
+    _section("Tests to run", [(path,) for path in found.tests])
+    _section("Notes", [output.anchored(note) for note in found.notes])
+    if not found.affected:
+        output.tell("nothing else is affected, as far as the graph can see")
+
+
+@command(_show_impact)
+@click.argument("ref", required=False)
+@click.option("--base", metavar="BRANCH", help="Take the diff from where this branch was left.")
+@click.option("--depth", type=click.IntRange(1, limits.DEPTH), default=limits.DEPTH, help="How many edges away.")
+@click.option("--limit", type=click.IntRange(1, limits.RELATED_NODES), default=500, show_default=True, help="How many.")
+def impact(graph: Graph, ref: str | None, **arguments: Any) -> Impact:
+    """Show what a change can affect, the tests to run, and the notes on it.
+
+    Name a symbol or a file. Without one, the change is the current git diff.
+
+    \b
+    Example:
+      loregraph code impact tax.rate
+    """
+    return graph.code.impact(ref, **arguments)
+
+
+def _show_map(found: CodeMap) -> None:
+    output.say(f"{count(found.files, 'file')}, {count(found.symbols, 'symbol')}\n")
+    _section("Communities", [(count(c.size, "file"), c.name, ", ".join(c.files[:3])) for c in found.communities])
+    _section("Central symbols", [(f"{c.score:.1f}", _place(c.node), c.node.title) for c in found.central])
+    _section("Import cycles", [(count(c.size, "file"), " > ".join([*c.files, c.files[0]])) for c in found.cycles])
+
+
+@command(_show_map, name="map")
+@click.option("--root", help="Only the root of this name.")
+@click.option("--limit", type=click.IntRange(1, limits.RELATED_NODES), default=10, show_default=True, help="Per list.")
+def overview(graph: Graph, **arguments: Any) -> CodeMap:
+    """Show the communities of files, the central symbols and the import cycles.
+
+    \b
+    Example:
+      loregraph code map
+    """
+    return graph.code.map(**arguments)
+
+
+def _section(heading: str, rows: list[Any]) -> None:
+    if rows:
+        output.line(output.styled(heading, bold=True))
+        output.table([""] * len(rows[0]), rows)
+        output.line()
+
+
+@click.group(commands=[find, outline, callers, callees, hierarchy, impact, overview])
+def code() -> None:
+    """Ask about the source code: symbols, calls, impact.
+
+    A symbol is named as total, Cart.total, cart.py::Cart.total or shop/cart.py:12.
+
+    \b
+    Examples:
+      loregraph code callers tax.rate
+      loregraph code impact examples/shop/tax.py
+    """
+
+
+def _show_synced(result: Synced) -> None:
+    rows = [
+        (r.state, r.folder, r.error or (f"{count(r.ingested.read, 'file')} read" if r.ingested else ""))
+        for r in result.repositories
+    ]
+    output.table(("state", "folder", ""), rows)
+
+
+@command(_show_synced, creates=True)
+@click.argument("file", type=click.Path(readable=False))
+@embedding
+def sync(graph: Graph, file: str, embed: bool) -> Synced:
+    """Clone or update the repositories that a workspace.yml lists, and ingest them.
+
+    \b
+    Example:
+      loregraph workspace sync workspace.yml
+    """
+    with progress.shown() as show:
+        result = graph.workspace.sync(file, embed, progress=show)
+    if any(repository.error for repository in result.repositories):
+        fail_after_output()
+    return result
+
+
+@click.group(commands=[sync])
+def workspace() -> None:
+    """Keep several repositories in one graph.
+
+    \b
+    Example:
+      loregraph workspace sync workspace.yml
+    """
