@@ -49,13 +49,14 @@ def test_a_pages_examples_run_in_order_and_find_something(checkout, page):
 
 def test_the_examples_in_the_help_run(checkout):
     lines = {name: re.findall(r"^\s*loregraph (.*)", command.help, re.MULTILINE) for name, command in COMMANDS.items()}
+    lines["code"] += re.findall(r"loregraph (.*)", "\n".join(part.help for part in COMMANDS["code"].commands.values()))
     assert all("Example" in command.help for command in COMMANDS.values())
     for name in sorted(
-        lines.keys() - {"mcp", "completion", "onboard", "hook"},
+        lines.keys() - {"mcp", "workspace", "completion", "onboard", "hook"},
         key=lambda name: (name != "ingest", name != "add", name == "wipe", name == "forget", name),
     ):
         for line in lines[name]:
-            assert run(*shlex.split(line)).stdout or name in ("search", "context", "nodes", "profile")
+            assert run(*shlex.split(line)).stdout or name in ("search", "context", "nodes", "profile", "stale")
 
 
 def test_the_readmes_question_is_answered_from_the_docs(real_model, checkout, graph):

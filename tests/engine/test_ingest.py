@@ -83,7 +83,7 @@ def test_each_file_that_is_not_read_is_reported_every_time_and_the_rest_go_on(gr
     write("binary.txt", bytes(range(128)) * 4)
     write("cut.json", '[{"role": "user", "con')
     write("deep.json", "[" * 100_000)
-    write("package.json", {"name": "x"})
+    write("data.json", {"name": "x"})
     write("photo.png", b"png")
     write(".env", "KEY=value")
     write("venv/pyvenv.cfg", "")
@@ -99,7 +99,7 @@ def test_each_file_that_is_not_read_is_reported_every_time_and_the_rest_go_on(gr
             "deep.json": ("it is nested more than 100 levels deep", True),
             "huge.md": ("it has 16,000,001 bytes; the limit is 16,000,000", True),
             "pipe.md": ("it is not a regular file", True),
-            "package.json": ("not a conversation", False),
+            "data.json": ("not a conversation", False),
             "photo.png": ("no reader for .png files", False),
             ".env": ("files of this name hold secrets", False),
             "link.md": ("symbolic links are not followed", False),

@@ -2,6 +2,7 @@ import json
 import os
 import pty
 import re
+import signal
 import subprocess
 import sys
 
@@ -137,3 +138,13 @@ def test_get_follows_a_citation_to_its_line(graph):
     graph.ingest(write("long.md", "---\ntitle: Long\n---\n" + "\n".join(f"line {n}" for n in range(4, 200))))
     assert run("get", "long.md:100").stdout.split("\n\n")[1].split("\n")[:-1] == [f"line {n}" for n in range(100, 140)]
     assert "ends at line 199" in run("get", "long.md:200", status=1).stderr
+
+
+def test_watching_prints_a_line_for_each_change_and_ends_well_when_interrupted():
+    write("a.py", "def f(): ...\n")
+    with subprocess.Popen([*COMMAND, "ingest", ".", "--watch", "--json"], stdout=subprocess.PIPE) as watching:
+        assert json.loads(watching.stdout.readline())["read"] == 1
+        write("a.py", "def f(x): ...\n")
+        assert {"ref": "a.py::f", "change": "signature"} in json.loads(watching.stdout.readline())["changes"]
+        watching.send_signal(signal.SIGINT)
+        assert watching.wait(30) == 0

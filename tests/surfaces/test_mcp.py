@@ -145,3 +145,16 @@ def test_the_memory_toolset_records_briefs_and_keeps_the_profile():
     tasks, brief = talk(conversation, "--toolsets", "memory")
     assert [task["title"] for task in tasks] == ["Rotate the keys"]
     assert "> rule: Never push to main" in brief
+
+
+def test_a_watching_server_answers_from_the_files_as_they_are_now(graph):
+    write("a.py", "def first(): ...\n")
+
+    async def conversation(client):
+        eventually(lambda: graph.code.find("first"))
+        write("a.py", "def second(): ...\n")
+        eventually(lambda: graph.code.find("second"))
+        return (await client.call_tool("code_outline", {"ref": "a.py"})).structured_content["result"]
+
+    (symbol,) = talk(conversation, "--toolsets", "code", "--watch", ".")
+    assert (symbol["ref"], symbol["line"], symbol["signature"]) == ("a.py::second", 1, "def second()")

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from operator import attrgetter
 
 import pytest
 from anyio.from_thread import start_blocking_portal
@@ -25,7 +26,7 @@ def through_python():
 
         def call(verb, **arguments):
             try:
-                result = getattr(graph, verb)(**arguments)
+                result = attrgetter(verb)(graph)(**arguments)
             except loregraph.LoregraphError as error:
                 raise Refused(error) from None
             return plain(list(result) if isinstance(result, Iterator) else result)
@@ -35,12 +36,14 @@ def through_python():
 
 def through_the_command_line():
     def call(verb, **arguments):
-        words = [arguments.pop(name) for name in POSITIONAL.get(verb, ["ref", "query", "path"]) if name in arguments]
+        words = [
+            arguments.pop(name) for name in POSITIONAL.get(verb, ["ref", "query", "path", "name"]) if name in arguments
+        ]
         for name, value in arguments.items():
             for item in value if isinstance(value, list) else [value]:
                 words += ["--" + FLAGS.get(name, name).replace("_", "-"), str(item)]
         try:
-            return run_json(verb, *words)
+            return run_json(*verb.split("."), *words)
         except AssertionError as error:
             raise Refused(error) from None
 
@@ -54,7 +57,7 @@ def through_mcp():
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server)) as client:
 
         def call(verb, **arguments):
-            result = portal.call(client.call_tool, verb, arguments)
+            result = portal.call(client.call_tool, verb.replace(".", "_"), arguments)
             if result.is_error:
                 raise Refused(result.content[0].text)
             return result.structured_content.get("result", result.structured_content)
@@ -94,3 +97,26 @@ def test_every_verb_works_the_same(call):
     with pytest.raises(Refused, match='no node "ride"'):
         call("get", ref="ride")
     assert (call("embed")["embedded"], call("stats")["kinds"], call("doctor")["ok"]) == (0, {"article": 1}, True)
+
+
+def test_code_is_asked_about_the_same_way(call):
+    code = "class A:\n    def m(self): rate()\nclass B(A): ...\ndef rate(): return 1\n"
+    write("a.py", code)
+    write("test_a.py", "from a import B\ndef test(): B().m()\n")
+    call("ingest", path=".")
+    note = call("add", body="`rate` is a guess.")
+    (rate,) = call("code.find", name="rat")
+    assert [node["kind"] for node in call("code.outline", ref="a.py")] == ["class", "method", "class", "function"]
+    assert [(use["line"], use["confidence"]) for use in call("code.callers", ref=rate["id"])] == [(2, 1.0)]
+    assert [use["callee"]["id"] for use in call("code.callees", ref="A.m")] == [rate["id"]]
+    assert len(call("code.hierarchy", ref="A")["below"]) == 1
+    impact = call("code.impact", ref="a.py::rate")
+    assert (impact["tests"], impact["notes"][0]["node"]["id"]) == (["test_a.py"], note["id"])
+    assert rate["id"] in [central["node"]["id"] for central in call("code.map", limit=2)["central"]]
+    with pytest.raises(Refused, match='did you mean "rate"'):
+        call("code.callers", ref="raet")
+
+    write("a.py", code.replace("return 1", "return 2"))
+    assert {"ref": "a.py::rate", "change": "body"} in call("ingest", path=".")["changes"]
+    assert [stale["anchors"][0]["change"] for stale in call("stale")] == ["body"]
+    assert [anchor["state"] for anchor in call("confirm", ref=note["id"])] == ["fresh"]

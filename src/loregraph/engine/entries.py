@@ -143,7 +143,9 @@ def file_names(node: Node) -> list[str]:
 
 def symbols_in(node: Node) -> list[str]:
     """The symbols that someone's text names."""
-    return named_in(f"{node.title}\n{node.body}" if node.title else node.body) if node.origin == "stated" else []
+    if node.origin != "stated":
+        return []
+    return list(dict.fromkeys([*named_in(node.title), *named_in(node.body)])) if node.title else named_in(node.body)
 
 
 def _names(node: Node) -> list[str]:

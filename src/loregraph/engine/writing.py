@@ -10,7 +10,7 @@ from loregraph.engine.entries import symbols_in
 from loregraph.engine.wikilinks import relink, set_inferred
 from loregraph.model.errors import Denied, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Lifecycle, Node, copy_with
+from loregraph.model.nodes import LIVING, Lifecycle, Node, copy_with, digest_of
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry
 
@@ -49,7 +49,7 @@ def forgotten_keys(node: Node) -> list[str]:
     """What bars a node from being read in: its id, its parent's, and for a file's text its digest under any name."""
     if node.parent:
         return [node.id, node.parent]
-    return [node.id, node.digest] if node.origin == "extracted" else [node.id]
+    return [node.id, digest_of(node.digest, node.body)] if node.origin == "extracted" and node.body else [node.id]
 
 
 def stamped(node: Node, moment: datetime) -> Node:

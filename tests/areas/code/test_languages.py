@@ -1,5 +1,8 @@
 """Each case gives every edge of its relations, so a false one fails it as a missing one does."""
 
+import os
+import random
+
 import pytest
 from support import code_edges, pairs, write, write_files
 
@@ -101,7 +104,12 @@ CASES = {
         function f() { outer(); two.named(); new Router().reset(); api.put(); get() }
         function g() { { const outer = 1; outer() } }
         """,
-        {"calls": "other > inner; Router > Router.reset; api.put > api.get; f > inner named Router Router.reset api.put"},
+        {
+            "calls": """
+                other > inner; Router > Router.reset; api.put > api.get
+                f > inner named Router Router.reset api.put
+                """
+        },
     ),
     "Go": (
         """
@@ -256,7 +264,10 @@ CASES = {
         }
         """,
         {
-            "calls": "Shape.print > Shape.area Circle.area; Circle.area > pi; a > Circle.Circle Shape.print; b > Circle.area pi",
+            "calls": """
+                Shape.print > Shape.area Circle.area; Circle.area > pi; a > Circle.Circle Shape.print
+                b > Circle.area pi
+                """,
             "inherits": "Circle > Shape",
         },
     ),
@@ -327,7 +338,8 @@ CASES = {
         """,
         {
             "calls": """
-                Shop.Cart.initialize > Shop.Tax.initialize; Shop.Cart.total > Shop.Logging.log Shop.Base.total Shop.Tax.rate
+                Shop.Cart.initialize > Shop.Tax.initialize
+                Shop.Cart.total > Shop.Logging.log Shop.Base.total Shop.Tax.rate
                 run.rb > Shop.Cart.initialize Shop.Cart.total
                 """,
             "inherits": "Shop.Cart > Shop.Base Shop.Logging; Shop.Gift > Shop.Cart",
@@ -338,15 +350,30 @@ CASES = {
 
 # A file with one function, and the same with other comments and layout.
 RESTYLED = {
-    "a.py": ("def f(a):\n    return g('x y', a)\n", 'def f(\n  a,\n):\n  """Doc."""\n  return (\n    g("x y", a)  # so\n  )\n'),
-    "a.ts": ("function f(a) { return g('x y', b => a); }", '/** Doc. */\nfunction f(a,) {\n  return g("x y", (b) => a) // so\n}'),
-    "a.go": ('package p\nfunc f(a int) int { return g("x y", a) }', 'package p\n// Doc.\nfunc f(\na int,\n) int {\nreturn g("x y", a)\n}'),
+    "a.py": (
+        "def f(a):\n    return g('x y', a)\n",
+        'def f(\n  a,\n):\n  """Doc."""\n  return (\n    g("x y", a)  # so\n  )\n',
+    ),
+    "a.ts": (
+        "function f(a) { return g('x y', b => a); }",
+        '/** Doc. */\nfunction f(a,) {\n  return g("x y", (b) => a) // so\n}',
+    ),
+    "a.go": (
+        'package p\nfunc f(a int) int { return g("x y", a) }',
+        'package p\n// Doc.\nfunc f(\na int,\n) int {\nreturn g("x y", a)\n}',
+    ),
     "a.rs": ('fn f(a: u8) { g("x y", a) }', '/// Doc.\nfn f(a: u8,) {\n    g("x y", a) /* so */\n}'),
-    "a.java": ('class A { int f(int a) { return g("x y", a); } }', 'class A {\n/** Doc. */\nint f(int a)\n{ return g("x y", a); }\n}'),
+    "a.java": (
+        'class A { int f(int a) { return g("x y", a); } }',
+        'class A {\n/** Doc. */\nint f(int a)\n{ return g("x y", a); }\n}',
+    ),
     "a.c": ('int f(int a) { return g("x y", a); }', '/* Doc. */\nint\nf(int a)\n{\n\treturn g("x y", a);\n}'),
-    "a.cs": ('class A { int f(int a) { return g("x y", a); } }', 'class A {\n/// <summary>Doc.</summary>\nint f(int a)\n{ return g("x y", a); }\n}'),
+    "a.cs": (
+        'class A { int f(int a) { return g("x y", a); } }',
+        'class A {\n/// <summary>Doc.</summary>\nint f(int a)\n{ return g("x y", a); }\n}',
+    ),
     "a.rb": ("def f(a)\n  g('x y', a)\nend", '# Doc.\ndef f(a)\n  g(\n    "x y",\n    a,\n  ) # so\nend'),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -371,3 +398,20 @@ def test_comments_and_layout_are_cosmetic_and_the_inside_of_a_string_is_not(grap
     assert graph.get("f").props["summary"] == "Doc."
     assert change_to(plain.replace("x y", "x  y")) == ["body"]
     assert change_to(plain.replace("f(a", "f(b").replace("f(int a", "f(int b")) == ["signature"]
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_mangled_code_is_never_a_failure(graph, name):
+    write_files(CASES[name][0])
+    chance = random.Random(name)
+    sources = [
+        os.path.join(folder, file) for folder, _, files in os.walk(".") for file in files if "graph" not in folder
+    ]
+    for path in [path for path in sources if not path.endswith((".json", ".toml", ".mod"))]:
+        with open(path) as file:
+            code = file.read()
+        for n in range(25):
+            cuts = sorted(chance.sample(range(len(code)), 4))
+            mangled = code[: cuts[0]] + code[cuts[2] : cuts[3]] + chance.choice('({.<:\t"') + code[cuts[0] + n % 4 :]
+            write(f"{path}.{n}{os.path.splitext(path)[1]}", mangled)
+    assert graph.ingest(".").skipped == []

@@ -145,7 +145,21 @@ CASES = {
         """,
         "; ".join(
             f"{name} > A.m"
-            for name in "plain quoted union listed mapped paired made of_class bounded aliased narrowed cast starred".split()
+            for name in [
+                "plain",
+                "quoted",
+                "union",
+                "listed",
+                "mapped",
+                "paired",
+                "made",
+                "of_class",
+                "bounded",
+                "aliased",
+                "narrowed",
+                "cast",
+                "starred",
+            ]
         ),
     ),
     "attributes and return values": (

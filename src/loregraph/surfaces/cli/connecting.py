@@ -71,10 +71,11 @@ def hook(graph: str | None) -> None:
 
 @click.command()
 @click.option(
-    "--toolsets", default="", metavar="NAMES", help="More tools, with commas: memory, inspect, admin, or all."
+    "--toolsets", default="", metavar="NAMES", help="More tools, with commas: code, memory, inspect, admin, or all."
 )
 @click.option("--read-only", is_flag=True, help="Offer only the tools that read.")
-def mcp(toolsets: str, read_only: bool) -> None:
+@click.option("--watch", metavar="PATH", type=click.Path(exists=True), help="Keep this folder ingested meanwhile.")
+def mcp(toolsets: str, read_only: bool, watch: str | None) -> None:
     """Serve the graph to an agent over MCP, on standard input and output.
 
     \b
@@ -84,8 +85,10 @@ def mcp(toolsets: str, read_only: bool) -> None:
     from loregraph.surfaces.mcp.stdio import serve
     from loregraph.surfaces.mcp.tools import tools_for
 
+    if read_only and watch:
+        raise click.UsageError("--watch writes, so it cannot be combined with --read-only")
     tools = tools_for(toolsets.replace(",", " ").split(), read_only=read_only)
-    serve(opened(creates=True, read_only=read_only), tools, read_only=read_only)
+    serve(opened(creates=True, read_only=read_only), tools, read_only=read_only, watch=watch)
 
 
 @click.command()

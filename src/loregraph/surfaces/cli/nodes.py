@@ -58,7 +58,9 @@ def _show_node(node: Node) -> None:
         "status": node.status,
         "author": node.author,
         "date": f"{node.date:%Y-%m-%d %H:%M} UTC",
-        "source": node.source,
+        "source": f"{node.source}:{node.props['first_line']}"
+        if node.source and "first_line" in node.props
+        else node.source,
         "part of": node.parent,
         "props": node.props and node.origin == "stated" and json.dumps(node.props, ensure_ascii=False),
     }
@@ -74,7 +76,8 @@ def _show_node(node: Node) -> None:
 def get(graph: Graph, ref: str) -> Node:
     """Print one node.
 
-    A REF is an id or its start, a title, an alias or a file's path. With path:line, 40 lines from there are printed.
+    A REF is an id or its start, a title, an alias, a file's path or a symbol. With path:line, the symbol there is
+    printed, or 40 lines of a document.
 
     \b
     Examples:

@@ -52,7 +52,7 @@ def _server_in(name: str) -> Edit:
     def edit(settings: Settings, command: list[str] | None) -> None:
         if command:
             server = _table(_table(settings, name), _NAME)
-            args = list(server.get("args") or ["mcp", "--toolsets", "memory"])
+            args = list(server.get("args") or ["mcp", "--toolsets", "memory,code"])
             chosen = args[args.index("mcp") :] if "mcp" in args else ["mcp"]  # the person may have changed these
             server.update(command=command[0], args=[*command[1:], *chosen])
         elif _NAME in (settings.get(name) or ()):

@@ -15,10 +15,12 @@ _SUPER = f"{THIS} {facts.SUPER}"
 
 
 def _access(chains: Chains, node: Node) -> list[str]:
-    """`a.b`, `a.b<T>` and `a?.b`."""
-    named = node.child_by_field_name("name") or node.named_children[-1].child_by_field_name("name")
-    name = text(named).partition("<")[0].strip()
-    return then(chains(node.child(0)), name) if name else []
+    """`a.b`, `a.b<T>`, and the `.b` of `a?.b`, whose owner stands further out."""
+    name, outer = text(node.child_by_field_name("name")).partition("<")[0].strip(), node
+    if node.type == "member_binding_expression":
+        while outer.parent and (outer.type != "conditional_access_expression" or outer.start_byte == node.start_byte):
+            outer = outer.parent
+    return then(chains(outer.child(0)), name) if name else []
 
 
 def _initializer(_: Chains, node: Node) -> list[str]:
@@ -33,7 +35,8 @@ class CSharp(Language):
         **dict.fromkeys(("identifier", "implicit_parameter"), rules.name),
         "this": rules.fixed(THIS),
         "base": rules.fixed(_SUPER),
-        **dict.fromkeys(("member_access_expression", "conditional_access_expression", "qualified_name"), _access),
+        **dict.fromkeys(("member_access_expression", "member_binding_expression", "qualified_name"), _access),
+        "conditional_access_expression": rules.inner(-1),
         "invocation_expression": rules.inner("function", CALL),
         "object_creation_expression": rules.inner("type", CALL),
         "constructor_initializer": _initializer,

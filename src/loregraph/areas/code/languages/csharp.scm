@@ -33,7 +33,7 @@
 (object_creation_expression type: (_) @call)
 (variable_declaration type: (_) @call (variable_declarator (implicit_object_creation_expression)))
 (constructor_initializer) @call
-(member_access_expression) @read
+[(member_access_expression) (member_binding_expression)] @read
 (argument (identifier) @read .)
 (assignment_expression [(identifier)] @read)
 (return_statement (identifier) @read)
@@ -45,5 +45,5 @@
 (method_declaration returns: (_) @annotation)
 (property_declaration type: (_) @annotation)
 
-(comment) @comment
+[(comment) (documentation_comment)] @comment
 [(string_literal_content) (verbatim_string_literal) (string_content) (raw_string_content) (character_literal)] @verbatim

@@ -59,7 +59,11 @@ class Java(Language):
     def callees(self, chains: Chains, node: Node) -> list[str]:
         if node.type == "this":
             return [f"{THIS} {facts.CONSTRUCTOR}"]
-        return _method(chains, node)[:1] if node.type == "method_invocation" else chains(node)
+        return (
+            [c for c in _method(chains, node) if c.endswith(_METHOD)]
+            if node.type == "method_invocation"
+            else chains(node)
+        )
 
     def imports(self, node: Node) -> Iterator[tuple[str, str]]:
         named = [part for part in parts(node) if part.type != "asterisk"]

@@ -116,7 +116,7 @@ class JavaScript(Language):
         statement = next((part for part in parts(node) if part.type == "import_require_clause"), node)
         for module in _source(statement.child_by_field_name("source")) or _loaded(node):
             yield "", module
-            inside = [statement, *parts(statement)]
+            inside = [] if node.type == "call_expression" else parts(statement)
             for part in inside:  # the list grows as it is read
                 inside += parts(part) if part.type in ("import_clause", "named_imports", "export_clause") else ()
                 yield from _imported(part, module)

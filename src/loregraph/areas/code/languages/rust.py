@@ -73,13 +73,13 @@ class Rust(Language):
         """A macro's arguments are bare tokens, from which a path or a chain of fields can still be read."""
         if node.type != "identifier" or not node.parent or node.parent.type != "token_tree":
             return chains(node)
-        names = [text(node)]
-        while (joint := node.prev_sibling) and joint.type in ("::", ".") and joint.prev_sibling:
-            node = joint.prev_sibling
-            names.insert(0, THIS if node.type == "self" and joint.type == "." else _HEADS.get(text(node), text(node)))
-            if node.type not in ("identifier", "self", "super", "crate"):
-                return []
-        return [" ".join(names)]
+        tokens = [node]
+        while (joint := tokens[0].prev_sibling) and joint.type in ("::", ".") and joint.prev_sibling:
+            tokens[:0] = joint.prev_sibling, joint
+        start, *fields = "".join(map(text, tokens)).split(".")
+        return (
+            then([THIS] if start == "self" else _written(start), *fields) if all(map(str.isidentifier, fields)) else []
+        )
 
     def targets(self, chains: Chains, nodes: Sequence[Node]) -> Iterator[tuple[str, tuple[str, ...]]]:
         for node in nodes:

@@ -22,17 +22,19 @@ class Fingerprints:
     def __init__(self, source: bytes, found: Matches, optional: bytes) -> None:
         """`optional` has the marks, such as semicolons, that a formatter may add or drop."""
         self._dropped = _LAYOUT + optional
-        bare = bytearray(source)
+        bare, code = bytearray(source), bytearray(source)
+        for node in nodes(found, "verbatim"):
+            start, end = node.byte_range
+            code[start:end] = source[start:end].translate(_KEPT)
         for capture in ("comment", "doc", "layout"):
             for node in nodes(found, capture):
                 start, end = node.byte_range
-                bare[start:end] = b" " * (end - start)
+                code[start:end] = b" " * (end - start)
+                if capture != "layout":
+                    bare[start:end] = code[start:end]
         self.without_comments = bytes(bare)
-        for node in nodes(found, "verbatim"):
-            start, end = node.byte_range
-            bare[start:end] = bare[start:end].translate(_KEPT)
         self._ends = sorted(node.end_byte for node in nodes(found, "nesting"))  # where indentation has meaning
-        self._code = _BLOCK_END.join(bare[start:end] for start, end in pairwise([0, *self._ends, len(bare)]))
+        self._code = _BLOCK_END.join(code[start:end] for start, end in pairwise([0, *self._ends, len(bare)]))
 
     def of(self, spans: Iterable[Span], without: Sequence[Span] = ()) -> str:
         """Both are in order."""

@@ -12,6 +12,7 @@ from loregraph.areas.code.parsing.matching import Match, Matches, nodes, one
 
 # Of two patterns that match one node, the earlier kind holds.
 _OPENERS: tuple[ScopeKind, ...] = ("function", "class", "extension", "namespace", "object", "lambda", "block")
+_DEEPEST = 60
 _LONGEST_NAME = 200
 _LONGEST_PREFIX = 700
 
@@ -51,6 +52,8 @@ class Scopes:
         inside: list[tuple[int, str]] = []
         for node, kind, match in sorted(openings.values(), key=lambda o: (o[0].start_byte, -o[0].end_byte)):
             self._close(inside, node.start_byte)
+            if len(inside) == _DEEPEST:
+                continue
             key = self.opened[node.id] = self._open(node, kind, match, inside[-1][1] if inside else FILE)
             inside.append((node.end_byte, key))
             self._spans[key] = node.byte_range

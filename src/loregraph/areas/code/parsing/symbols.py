@@ -16,9 +16,8 @@ from loregraph.areas.code.parsing.scopes import Definition, Scopes
 
 _LONGEST_SIGNATURE = 400
 _LONGEST_SUMMARY = 300
-_COMMENT_MARKS = re.compile(
-    r"^\s*(?:/\*+!?|//[/!]?|\*+/?|#+|[rRuU]?(?:\"\"\"|''')|[\"'])|(?:\*+/|\"\"\"|''')\s*$", re.M
-)
+_COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+!?|//[/!]?|\*+/?|#+)|\*+/[ \t]*$|</?summary>", re.MULTILINE)
+_PARAGRAPH_END = re.compile(r"\n[ \t]*[\n@:<]")
 _SELVES = ("", "self.", "this.", "cls.", "Self::")
 
 _Inside = dict[str, list[tuple[Span, str]]]
@@ -181,6 +180,7 @@ def _summary(doc: str) -> str:
     """The first paragraph."""
     if not doc:
         return ""
-    prose = re.sub(r"</?summary>", "", _COMMENT_MARKS.sub("", doc[: 4 * _LONGEST_SUMMARY])).strip()
-    words = " ".join(re.split(r"\n\s*(?:\n|[@:<])", prose)[0].split())
+    doc = doc[: 4 * _LONGEST_SUMMARY]
+    prose = doc.lstrip("rRuU").strip("\"'") if doc[0] in "rRuU\"'" else _COMMENT_MARKS.sub("", doc)
+    words = " ".join(_PARAGRAPH_END.split(prose.strip(), 1)[0].split())
     return words if len(words) <= _LONGEST_SUMMARY else words[:_LONGEST_SUMMARY].rsplit(" ", 1)[0] + "…"

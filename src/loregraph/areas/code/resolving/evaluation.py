@@ -56,7 +56,10 @@ class Evaluator:
         head, *steps = chain.split(" ")
         if head[0] == facts.FROM:
             key, head = head[1:], steps.pop(0)
-        return self.follow(file, self._head(file, key, head), steps, passed) if steps else self._head(file, key, head)
+        if self._language.implicit_members and steps[:1] == [facts.INSTANCE] and head.isidentifier():
+            return self.follow(file, self._look_up(file, key, head, is_type=True), steps, passed)
+        values = self._head(file, key, head)
+        return self.follow(file, values, steps, passed) if steps and values else values
 
     def follow(self, file: str, values: Values, steps: Sequence[str], passed: list[Values] | None = None) -> Values:
         receivers: Values = {}
@@ -69,7 +72,12 @@ class Evaluator:
             for value, confidence in values.items() if len(values) <= _MOST_FOLLOWED else ():
                 if found := self._step(file, value, step):
                     after = joined(after, found, confidence) if after or confidence < NAMED else found
-            receivers, values = values, _returning_self(after, receivers) if step == CALL and after else after
+            receivers, values = (
+                values,
+                _returning_self(after, receivers)
+                if step == CALL and after and "function" in map(_KIND, values)
+                else after,
+            )
         return values
 
     def read(self, values: Values, receivers: Values | None = None) -> Values:
@@ -144,7 +152,8 @@ class Evaluator:
                 self._heads[file, key, head] = found
         return found
 
-    def _look_up(self, file: str, key: str, name: str) -> Values:
+    def _look_up(self, file: str, key: str, name: str, *, is_type: bool = False) -> Values:
+        """A property may have the name of its type."""
         language, here = self._language, key
         while True:
             kind, parent, _, _ = self._scope(file, here)
@@ -157,7 +166,8 @@ class Evaluator:
                     return found
             elif language.implicit_members:
                 owner = self._running(file, here)
-                if self._ask("members", owner.file, owner.key, name, EXACT) and (found := self.member(owner, name)):
+                found = self.member(owner, name) if self._ask("members", owner.file, owner.key, name, EXACT) else _NONE
+                if found and (not is_type or "class" in map(_KIND, found)):
                     return found
             if here == FILE:
                 return {}
