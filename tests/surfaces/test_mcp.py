@@ -57,7 +57,7 @@ def test_text_and_structured_results_are_each_complete_and_bounded(graph):
         whole = await client.call_tool("get", {"ref": found.structured_content["hits"][0]["ref"]})
         assert "first 60000" in whole.structured_content["shortened"]
         related = (await client.call_tool("related", {"ref": "chat"})).structured_content
-        assert (len(related["nodes"]), related["shortened"]) == (100, "only the first 100 of nodes, edges")
+        assert (len(related["nodes"]), related["shortened"]) == (25, "only the first 25 of nodes, edges")
         context = await client.call_tool("context", {"query": "walrus", "budget": 200})
         assert context.content[0].text.startswith(context.structured_content["text"] + "\nwarning: keyword search only")
 

@@ -84,4 +84,4 @@ def _anchor(edge: Edge, target: Node) -> Anchor:
         return Anchor(target, "gone")
     if change := difference(edge.props, fingerprint(target)):
         return Anchor(target, "changed", change)
-    return Anchor(target, "moved" if edge.props.get("moved") else "fresh")
+    return Anchor(target, "moved" if edge.props.get("moved_from") else "fresh")

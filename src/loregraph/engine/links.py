@@ -21,7 +21,7 @@ def link(engine: Engine, ref: Ref, relation: str, other: Ref) -> Edge:
         return state(tx, engine.settings.author, resolve(tx, ref), name, resolve(tx, other))
 
 
-def state(tx: Transaction, author: str, start: Node, relation: str, end: Node) -> Edge:
+def state(tx: Transaction, author: str, start: Node, relation: str, end: Node, *, confirming: bool = False) -> Edge:
     """States an edge. Stating an anchor again confirms it against its target as that is now."""
     if start.id == end.id:
         raise InvalidInput(f"{start.id} cannot be linked to itself")
@@ -32,7 +32,9 @@ def state(tx: Transaction, author: str, start: Node, relation: str, end: Node) -
         raise InvalidInput(f"{end.id} already supersedes {start.id}; unlink that first")
     stated = [edge for edge in _between(tx, start, relation, end) if edge.origin == "stated"]
     props = fingerprint(end) if relation == "about" else {}
-    if stated and "named" in stated[0].props and not stated[0].props.get("moved"):  # it still ends with the name
+    if (
+        confirming and "named" in stated[0].props and not stated[0].props.get("moved_from")
+    ):  # it still ends with the name
         props["named"] = stated[0].props["named"]
     if stated and stated[0].props == props:
         return stated[0]

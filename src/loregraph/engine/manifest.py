@@ -100,7 +100,8 @@ class Manifest(NamedTuple):
     resolve: str = ""
     """`module:name` of a function that returns a `Resolution` after facts have changed.
 
-    It gets a transaction to read from, and whether to distrust what earlier resolutions have left.
+    It gets a transaction to read from, whether to distrust what earlier resolutions have left, and a function that
+    takes warnings.
     """
     on_forget: str = ""
     """`module:name` of a function of the engine, the transaction and the nodes that are about to be erased.

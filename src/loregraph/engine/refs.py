@@ -8,18 +8,19 @@ from loregraph.language.names import exact_key, name_key
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, NotFound, did_you_mean, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Node, Ref
+from loregraph.model.nodes import LIVING, Node, Ref, Source
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label
 
 _LISTED = 8
+_DEEPEST = 50
 
 
 def resolve(tx: Transaction, ref: Ref, *, symbols_first: bool = False) -> Node:
     name = ref.id if isinstance(ref, Node) else clean(checks.text("ref", ref, limits.REF_CHARACTERS)).strip()
     if node := tx.nodes.get([name]).get(name):
         return node
-    bare = name.strip("[]`")
+    bare = _from_root(tx, name.strip("[]`"))
     found = _candidates(tx, name) or _candidates(tx, bare) or _cited(tx, bare)
     if symbols_first or not found:
         found = whole_names(symbols_named(tx, bare), bare) or found
@@ -41,16 +42,29 @@ def cite(tx: Transaction, node: Node, line: int | None = None) -> str:
     return f"{name}:{line}" if line else f"{name}::{node.title}" if node.parent else name
 
 
-def path_ref(node: Node | Label) -> str:
-    """`path` or `path::name` of an extracted node, without its root."""
-    path = node.source.path if node.source else ""
-    return f"{path}::{node.title}" if node.parent else path
+def ref_of(source: Source, symbol: str, *, rooted: bool = False) -> str:
+    return f"{source if rooted else source.path}{'::' * bool(symbol)}{symbol}"
+
+
+def path_ref(node: Node | Label, *, rooted: bool = False) -> str:
+    """`path` or `path::name` for an extracted node, and else its title."""
+    if node.source is None or node.origin != "extracted":
+        return node.title
+    return ref_of(node.source, node.title if node.parent else "", rooted=rooted)
 
 
 def _described(label: Label) -> str:
-    if label.source is None or label.origin != "extracted":
-        return label.title or str(label.source)
-    return f"{label.source}::{label.title}" if label.parent else str(label.source)
+    return path_ref(label, rooted=True) or str(label.source)
+
+
+def _from_root(tx: Transaction, name: str) -> str:
+    """An absolute path as `root:path`, if it leads through a folder with a root's name to one of its files."""
+    if not (found := re.fullmatch(r"(?:[A-Za-z]:)?([/\\].*?)(::.+|:\d+)?", name)):
+        return name
+    parts = re.split(r"[/\\]", found[1])[-_DEEPEST:]
+    paths = [f"{root}:{'/'.join(parts[at + 1 :])}" for at, root in enumerate(parts)]
+    known = tx.nodes.named(list(map(exact_key, paths)))
+    return next((path + (found[2] or "") for path in paths if exact_key(path) in known), name)
 
 
 def _candidates(tx: Transaction, name: str) -> list[Label]:
@@ -70,9 +84,12 @@ def _cited(tx: Transaction, name: str) -> list[Label]:
     if len(files) != 1 or not re.fullmatch(r":\d{1,9}", name[len(path) :]):
         return files
     line, where = int(name[len(path) + 1 :]), Filter(origin="extracted", source=files[0].source, lifecycles=LIVING)
+    nodes = [node for node in tx.nodes.get(tx.nodes.ids(where)).values() if "end_line" in node.props]
+    if nodes and line > (last := max(node.props["end_line"] for node in nodes)):
+        raise NotFound(f"{files[0].source} ends at line {last}")
     spans = [
         (node.props["end_line"] - node.props["first_line"], -len(node.title), node.id)
-        for node in tx.nodes.get(tx.nodes.ids(where)).values()
+        for node in nodes
         if node.parent and node.props["first_line"] <= line <= node.props["end_line"]
     ]
     return tx.nodes.labels(Filter(ids=(min(spans)[2],), lifecycles=None), 1) if spans else files

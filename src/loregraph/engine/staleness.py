@@ -34,7 +34,7 @@ def confirm(engine: Engine, ref: Ref) -> list[Anchor]:
             raise InvalidInput(f"{node.id} is about nothing, so there is nothing to confirm")
         gone = {anchor.target.id for anchor in anchors if anchor.state == "gone"}
         for anchor in (anchor for anchor in anchors if anchor.state != "gone"):
-            state(tx, engine.settings.author, node, "about", anchor.target)
+            state(tx, engine.settings.author, node, "about", anchor.target, confirming=True)
         edges = tx.edges.of([node.id], "out", relations=["about"], origin="stated")
         tx.edges.put([replace(edge, valid_to=now()) for edge in edges if edge.to_id in gone])
         sweep(tx, gone)

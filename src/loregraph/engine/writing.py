@@ -46,10 +46,11 @@ def edited_fields(node: Node, other: Node) -> set[str]:
 
 
 def forgotten_keys(node: Node) -> list[str]:
-    """What bars a node from being read in: its id, its parent's, and for a file's text its digest under any name."""
-    if node.parent:
-        return [node.id, node.parent]
-    return [node.id, digest_of(node.digest, node.body)] if node.origin == "extracted" and node.body else [node.id]
+    """What bars a node from being read in: its id, its parent's, and its content in a file of any name."""
+    keys = [node.id, node.parent] if node.parent else [node.id]
+    if node.origin == "extracted":
+        keys.append(digest_of(node.title, node.digest) if node.parent else node.digest)
+    return keys
 
 
 def stamped(node: Node, moment: datetime) -> Node:

@@ -25,9 +25,11 @@ _SECRET_FILES = (
 )
 _PASSWORDS = ("password", "passwd", "passphrase", "pwd")
 _KEYS = ("secret", "token", "apikey", "api_key", "api-key", "access_key", "private_key", "accountkey")
+_DECLARING = r":=|(?:: ?[\w\[\].|&' ]{1,40}|string) = "  # as code does, with a type between
 # A name, and what it is set to: in quotes, which JSON inside JSON escapes, or bare.
 _ASSIGNMENT = (
-    rf"(?i)(?P<name>{'|'.join(_PASSWORDS + _KEYS)})(?:_?key)?(?P<sign>\\?[\"']? {{0,4}}(?::|=>?) {{0,4}}| is )"
+    rf"(?i)(?P<name>{'|'.join(_PASSWORDS + _KEYS)})(?:_?key)?"
+    rf"(?P<sign>\\?[\"']? {{0,4}}(?:{_DECLARING}|:|=>?) {{0,4}}| is )"
     r"(?:\\?(?P<quote>[\"'`])(?P<quoted>[^\n]{1,2000}?)\\?(?P=quote)|(?P<bare>[^\s\"'`;,]{1,2000}))"
 )
 _PLACEHOLDER = (

@@ -8,6 +8,7 @@ from loregraph.model.nodes import Edge, Node, Passage
 
 AnchorState = Literal["fresh", "changed", "moved", "gone"]
 Difference = Literal["signature", "body"]
+Happening = Difference | Literal["added", "removed", "cosmetic"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +94,7 @@ class Change:
     """What has happened to a file, or to a symbol in one. A cosmetic change is of comments or layout alone."""
 
     ref: str
-    change: Difference | Literal["added", "removed", "cosmetic"]
+    change: Happening
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,7 +108,7 @@ class IngestResult:
     embedded: int
     pending_vectors: int
     changes: list[Change]
-    """In the files that had been read before."""
+    """Empty at the first ingest of a path."""
     skipped: list[Skipped]
     warnings: list[str]
 

@@ -71,6 +71,9 @@ def test_a_rename_carries_the_note_along(graph, edit, steps, place):
         edit(*step)
     assert states(graph, note) == [(place, "moved", None)]
     assert graph.stale() == []
+    write("basket.py", "")
+    edit(TOTAL)
+    assert states(graph, note) == [("cart.py::total", "fresh", None)]
 
 
 def test_the_methods_of_a_renamed_class_are_told_apart_by_their_names(graph, edit):
@@ -144,3 +147,33 @@ def test_an_ambiguous_or_misspelt_symbol_is_an_error_that_helps(graph, edit):
         graph.code.callers("cart.py::totl")
     with pytest.raises(loregraph.NotFound, match=r'did you mean "project:cart\.py::total"'):
         graph.code.callers("carts.py::total")
+
+
+@pytest.mark.parametrize(
+    ("before", "ref", "later"),
+    [
+        ("class Pool:\n    def close(self): pass\n", "Pool.close", "class Window:\n    def close(self): pass\n"),
+        ("def is_admin(): return False\n", "is_admin", "def is_empty(): return False\n"),
+        ("'Only a docstring.'\n", "cart.py", ""),
+    ],
+)
+def test_a_note_does_not_pass_to_what_turns_up_later_and_looks_the_same(graph, edit, before, ref, later):
+    edit(before)
+    note = graph.add("A note.", about=[ref])
+    edit(None)
+    edit(later, "other.py")
+    assert [state for _, state, _ in states(graph, note)] == ["gone"]
+
+
+def test_a_class_that_uses_its_own_name_is_followed_through_a_rename(graph, edit):
+    code = "class Old:\n    def copy(self) -> 'Old':\n        return Old(Older)\n"
+    edit(code)
+    note = graph.add("`Old` and `Old.copy` are cheap.")
+    edit(code.replace("Old", "New").replace("Newer", "Older"))
+    assert sorted(states(graph, note)) == [("cart.py::New", "moved", None), ("cart.py::New.copy", "moved", None)]
+
+
+def test_an_anchor_that_was_asked_for_outlasts_the_name_in_the_text(graph, edit):
+    note = graph.add("Mind `total`.", about=["total"])
+    graph.update(note, body="Mind it.")
+    assert states(graph, note) == [("cart.py::total", "fresh", None)]

@@ -228,3 +228,26 @@ def test_watching_follows_edits_and_passes_over_what_is_ignored(graph):
     assert (next(results).removed, code_edges(graph)) == (1, set())
     stop.set()
     assert list(results) == []
+
+
+def test_a_changed_constant_reaches_the_tests_of_its_file_and_a_new_import_does_not(shop):
+    replace_in("shop/tax.py", "RATES = {}", "import os\nRATES = {}")
+    assert shop.code.impact().tests == []
+    replace_in("shop/tax.py", "RATES = {}", "RATES = {'DE': 1}")
+    assert shop.code.impact().tests == ["tests/test_cart.py"]
+    git("restore", ".")
+    replace_in("shop/cart.py", "from . import tax", "from vendor import tax")
+    assert shop.code.impact().tests == ["tests/test_cart.py"]
+
+
+def test_impact_shows_the_notes_on_the_class_around_a_method(shop):
+    note = shop.add("`Cart` is not thread-safe.")
+    assert [found.node.id for found in shop.code.impact("Cart.empty").notes] == [note.id]
+
+
+def test_impact_across_roots_names_the_root_of_each_test(graph):
+    for root in ("x", "y"):
+        write(f"{root}/test_a.py", "from lib import f\nf()\n")
+    write("x/lib/__init__.py", "def f(): ...")
+    graph.ingest("x"), graph.ingest("y")
+    assert sorted(graph.code.impact("f").tests) == ["x:test_a.py", "y:test_a.py"]

@@ -136,18 +136,27 @@ def test_an_ingest_says_what_kind_of_change_each_symbol_had(graph):
 
 
 @pytest.mark.parametrize(
-    ("before", "after"),
+    ("path", "before", "after"),
     [
-        ("if x:\n  a()\n  b()", "if x:\n  a()\n b()"),
-        ("if x:\n  if y:\n   a()\n  b()", "if x:\n  if y:\n   a()\n b()"),
-        ("g((a,), 1)", "g((a), 1)"),
-        ("g('a,)')", "g('a)')"),
+        ("a.py", "if x:\n a()\n b()", "if x:\n a()\nb()"),
+        ("a.py", "if x:\n if y:\n  a()\n b()", "if x:\n if y:\n  a()\nb()"),
+        ("a.py", "g((a,), 1)", "g((a), 1)"),
+        ("a.py", "g('a,)')", "g('a)')"),
+        ("a.py", "g(a[0,])", "g(a[0])"),
+        ("a.py", "def f():\n return\n a", "def f():\n return a"),
+        ("a.py", "def f():\n g(f())", "def f():\n g(())"),
+        ("a.js", "function f() { return\n a }", "function f() { return a }"),
+        ("a.ts", "if (x); h();", "if (x) h();"),
+        ("a.tsx", "g(<p>a b</p>)", "g(<p>ab</p>)"),
+        ("a.rb", "g('#{x}')", 'g("#{x}")'),
+        ("a.c", "int x = a++ + b;", "int x = a + ++b;"),
+        ("a.rs", "fn f() { g((1,)) }", "fn f() { g((1)) }"),
     ],
 )
-def test_what_looks_like_layout_but_changes_the_meaning_is_structural(graph, before, after):
-    write("a.py", f"def f():\n {before}\n")
+def test_what_looks_like_layout_but_changes_the_meaning_is_structural(graph, path, before, after):
+    write(path, before)
     graph.ingest(".")
-    write("a.py", f"def f():\n {after}\n")
+    write(path, after)
     assert {change.change for change in graph.ingest(".").changes} == {"body"}
 
 
@@ -226,3 +235,21 @@ def test_forgetting_an_empty_file_leaves_the_other_empty_ones(graph):
     write("b/__init__.py", "# nothing\n")
     graph.ingest(".")
     assert [node.title for node in graph.nodes(["file"])] == ["b/__init__.py"]
+
+
+def test_a_forgotten_function_stays_out_when_its_file_is_renamed(graph):
+    write("a.py", "def f(): return 'Zanzibar'\ndef g(): ...\n")
+    graph.ingest(".")
+    graph.forget("f")
+    os.rename("a.py", "b.py")
+    assert "left out as forgotten" in graph.ingest(".").warnings[0]
+    assert [node.title for node in graph.nodes(["symbol"])] == ["g"]
+
+
+def test_a_new_symbol_in_an_archived_file_is_archived(graph):
+    write("a.py", "def f(): ...\n")
+    graph.ingest(".")
+    graph.update("a.py", lifecycle="archived")
+    write("a.py", "def f(): ...\nclass A:\n    def m(self): ...\n")
+    graph.ingest(".")
+    assert [node.lifecycle for node in graph.nodes(["code"], archived=True)] == ["archived"] * 4

@@ -1,9 +1,14 @@
 import os
+import random
+import re
+from pathlib import Path
 
 import pytest
+from code_samples import OTHERS, PYTHON
 from support import code_edges, write, write_files
 
 import loregraph
+from loregraph.areas.code import LANGUAGES
 from loregraph.model import limits
 
 
@@ -61,7 +66,7 @@ def test_a_passage_after_folded_symbols_cites_its_true_line(graph):
 
 def test_a_file_with_a_syntax_error_gives_what_can_be_parsed(graph):
     write("a.py", "def good(): other()\n\ndef other(): ...\n\ndef bad(:\n")
-    assert graph.ingest(".").warnings == ["a.py: a syntax error at line 5; the rest was read"]
+    assert graph.ingest(".").warnings == ["a.py: a syntax error at line 5; what follows it may be misread"]
     assert code_edges(graph) == {"good > other"}
 
 
@@ -97,7 +102,11 @@ def test_encodings_and_line_ends_give_the_same_symbols(graph, encoding):
 
 def test_secrets_in_code_are_masked_everywhere(graph):
     write("a.py", "def f(password='hunter2hunter2'):\n    'Uses sk-abcdefghij0123456789ABCD.'\n")
-    graph.ingest(".")
+    write("b.py", 'password: str = "hunter2Xy9q"')
+    write("c.go", 'package c\nfunc f() { password := "hunter2Xy9q" }')
+    write("d.ts", 'import x from "https://bob:hunter2Xy9q@example.com/m.ts";\nx()')
+    write("package.json", {"name": "p", "main": "https://bob:hunter2Xy9q@example.com/m.js"})
+    assert graph.ingest(".").read == 5
     graph.close()
     with open(".loregraph/graph.db", "rb") as file:
         stored = file.read()
@@ -123,3 +132,46 @@ def test_code_cannot_be_added_or_edited_by_hand(graph):
         graph.update("f", body="def f(): 1")
     with pytest.raises(loregraph.InvalidInput, match="read from its file"):
         graph.add("def g(): ...", kind="function")
+
+
+@pytest.mark.parametrize("name", [*OTHERS, "annotations", "attributes and return values", "a re-export"])
+def test_half_typed_code_is_never_a_failure(graph, name):
+    write_files((PYTHON | OTHERS)[name][0])
+    chance = random.Random(name)
+    for path in [path for path in Path().rglob("*") if path.suffix in LANGUAGES]:
+        for n in range(30):
+            tokens = re.findall(r"\w+|.", path.read_text(), re.DOTALL)
+            for _ in range(chance.randint(1, 5)):
+                at = chance.randrange(len(tokens))
+                tokens[at : at + chance.randint(0, 2)] = chance.choice(
+                    [[], [chance.choice(tokens)], [chance.choice("(.+-*\t\n")]]
+                )
+            write(path.with_name(f"{n}{path.name}"), "".join(tokens))
+    write("self.py", "class A:\n def m(self):\n  self.()\n")
+    write("operator.rb", "class A < B\n def +(x)\n  super\n  self.-(1)\n  self.*(2)\n end\nend")
+    result = graph.ingest(".")
+    assert (result.skipped, [warning for warning in result.warnings if "fault" in warning]) == ([], [])
+
+
+def test_an_open_bracket_in_python_does_not_swallow_the_definitions_after_it(graph):
+    write("a.py", "RATES = {'(': 1\ndef f():\n    return g(1,\ndef g(): ...\nclass A:\n    def m(self): f()\n")
+    assert len(graph.ingest(".").warnings) == 1
+    assert [node.title for node in graph.code.outline("a.py")] == ["f", "g", "A", "A.m"]
+
+
+def test_only_the_first_statement_is_a_docstring(graph):
+    write(
+        "a.py",
+        "x = 1\n'Of x.'\nclass A:\n    # Hm.\n    'Of A.'\n    y = 1\n    'Of y.'\nclass B:\n    z = 1\n    'Of z.'",
+    )
+    graph.ingest(".")
+    assert [node.props.get("summary") for node in graph.nodes(["code"])] == [None, "Of A.", None]
+
+
+def test_an_absolute_path_is_a_ref_inside_its_root_alone(graph):
+    path = write("shop/a.py", "def f(): ...\n").resolve()
+    graph.ingest(".")
+    assert [graph.get(f"{path}{end}").title for end in ("", ":1", "::f")] == ["shop/a.py", "f", "f"]
+    for ref, cause in (("/elsewhere/shop/a.py", "no node"), ("shop/a.py:99", "ends at line 1")):
+        with pytest.raises(loregraph.NotFound, match=cause):
+            graph.get(ref)

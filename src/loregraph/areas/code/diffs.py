@@ -6,16 +6,18 @@ are compared by their fingerprints, so a change of comments or layout affects no
 
 import hashlib
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from loregraph.areas.code import LANGUAGES
+from loregraph.areas.code.facts import FILE, MODULE
 from loregraph.areas.code.git import GitFailed, git
-from loregraph.areas.code.identity import code_id
-from loregraph.areas.code.impact import spread
+from loregraph.areas.code.identity import code_id, file_key
+from loregraph.areas.code.impact import Named, spread
 from loregraph.areas.code.parsing.parse import Parsed
 from loregraph.areas.code.reading import parsed
 from loregraph.areas.code.resolving.run import edges_of, outdated, stored_project, what_was_seen
@@ -27,11 +29,12 @@ from loregraph.engine.ingest import ledger, roots
 from loregraph.engine.ingest.ignoring import rules_down_to
 from loregraph.engine.ingest.reading import ending
 from loregraph.engine.project import worktree_around, worktree_at
+from loregraph.engine.refs import ref_of
 from loregraph.language.decoding import clean, decode
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput, NotFound, quoted
 from loregraph.model.nodes import Edge, Source
-from loregraph.model.results import Change
+from loregraph.model.results import Change, Happening
 from loregraph.store.protocol import Transaction
 
 
@@ -44,16 +47,15 @@ class _Edit(NamedTuple):
 
 def of_diff(engine: Engine, base: str | None, depth: int, limit: int) -> Impact:
     edits = [edit for root, folder in _repositories(engine) for edit in _edits(root, folder, base)]
-    changes, changed, removed, old_facts = [], {}, set(), {}
+    rooted = len({edit.source.root for edit in edits}) > 1
+    changes, changed, removed, old_facts = [], list[Named](), set(), {}
     for edit in edits:
-        file = f"{edit.source.root}/{edit.source.path}"
-        for name, change in _changes(edit):
-            changes.append(change)
-            if change.change != "cosmetic":
-                changed[code_id(file, name)] = change.ref
-            if change.change == "removed" and edit.before:
-                removed.add(code_id(file, name))
-                old_facts[file] = edit.before.facts
+        found = dict(_changes(edit))
+        changes += [Change(ref_of(edit.source, name, rooted=rooted), change) for name, change in found.items()]
+        changed += [(edit.source, name) for name in _with_parts(edit, found)]
+        if edit.before and (names := [name for name, change in found.items() if change == "removed"]):
+            removed |= {code_id(file_key(edit.source), name) for name in names}
+            old_facts[file_key(edit.source)] = edit.before.facts
     with engine.store.read() as tx:
         lost: list[Edge] = []
         if removed:  # what still calls them has lost its edges, if the graph is current
@@ -121,16 +123,40 @@ def _parsed(path: str, content: bytes) -> Parsed | None:
     return None
 
 
-def _changes(edit: _Edit) -> Iterator[tuple[str, Change]]:
+def _changes(edit: _Edit) -> Iterator[tuple[str, Happening]]:
     before, after = ({symbol.qualname: symbol for symbol in side.symbols} if side else {} for side in edit[2:])
     for name in after | before:
-        ref, old, new = edit.source.path + f"::{name}" * bool(name), before.get(name), after.get(name)
+        old, new = before.get(name), after.get(name)
         if old is None or new is None:
-            yield name, Change(ref, "added" if new else "removed")
+            yield name, "added" if new else "removed"
         elif structural := difference(old._asdict(), new._asdict()):
-            yield name, Change(ref, structural)
+            yield name, structural
+        elif name == FILE and _imports_differ(edit):
+            yield name, "body"
         elif old.body != new.body and "⋯" not in new.body:
-            yield name, Change(ref, "cosmetic")
+            yield name, "cosmetic"
+
+
+def _imports_differ(edit: _Edit) -> bool:
+    """Whether a name is now imported from elsewhere, or no more. A new one matters only to the code that uses it."""
+    if not edit.before or not edit.after:
+        return False
+    before, after = (side.facts.scopes[FILE].names for side in (edit.before, edit.after))
+    words = set(re.findall(r"\w+", " ".join(symbol.body for symbol in edit.after.symbols)))
+    return any(
+        chain[0] == MODULE and chain not in after.get(name, ()) and (name in words or not name.isidentifier())
+        for name, chains in before.items()
+        for chain in chains
+    )
+
+
+def _with_parts(edit: _Edit, changes: Mapping[str, Happening]) -> list[str]:
+    """What has really changed. A constant or field may be read by any symbol beside it, so those count too."""
+    changed = dict.fromkeys(name for name, change in changes.items() if change != "cosmetic")
+    for symbol in edit.after.symbols if edit.after else ():
+        if symbol.parent in changed:
+            changed[symbol.qualname] = None
+    return list(changed)
 
 
 def _is_behind(tx: Transaction, edit: _Edit) -> bool:

@@ -10,6 +10,8 @@ from typing import Any, Literal, NamedTuple
 # A head is a name, or starts with one of these marks, or is one of the two words.
 DEFINED = "="
 """Before the first letter of the kind of a scope in the same file, and its key. See `definition`."""
+RUNNING = "=s"
+"""Before the key of a class in the same file, for the instance that its method runs on."""
 MODULE = "@"
 """Before a module as an import spells it."""
 FROM = "^"
@@ -27,6 +29,8 @@ INSTANCE = "<instance>"
 TYPE = "<type>"
 SUPER = "<super>"
 UP = "<up>"
+UNWRAP = "<unwrap>"
+"""Takes the value out of an option or a smart pointer, if it is in one."""
 WRAP = "+"
 """Before what holds the value: one of the letters below, or a digit for its place in a tuple."""
 PICK = "-"
@@ -35,7 +39,7 @@ PARAMETER = ":"
 """Before the name of one of a function's parameters."""
 ANY = "*"
 """After the start of a computed name. Alone, it is the name under which wildcard imports are bound."""
-SEQUENCE, MAPPING, FUNCTION, CLASS_OF = "s", "m", "f", "t"
+SEQUENCE, MAPPING, OPTION, FUNCTION, CLASS_OF = "s", "m", "o", "f", "t"
 
 # Names that a scope binds beside those in the code.
 RETURNS = "<returns>"
@@ -71,20 +75,14 @@ class Scope(NamedTuple):
     """The chains that each name may stand for. A name with none is bound to something unknown."""
 
 
-class Use(NamedTuple):
-    role: Role
-    symbol: str
-    scope: str
-    chain: str
-    lines: str
-    """Joined by spaces."""
-
-
 class Facts(NamedTuple):
     language: str
     scopes: dict[str, Scope]
     uses: str
-    """A `Use` a line, with tabs. It is one text because most runs read the uses of few files."""
+    """A line for each use, with tabs between its symbol, its line numbers, its role, a scope and a chain.
+
+    It is one text because most runs read the uses of few files.
+    """
     digest: str
     """Of the text that they were made from."""
 
@@ -110,7 +108,7 @@ def definition(kind: ScopeKind, key: str) -> str:
 
 def defined_key(chain: str) -> str | None:
     """The key, if the chain is a definition and no more."""
-    return chain[2:] if chain[0] == DEFINED and " " not in chain else None
+    return chain[2:] if chain[0] == DEFINED and " " not in chain and not chain.startswith(RUNNING) else None
 
 
 def symbol_at(key: str) -> str:

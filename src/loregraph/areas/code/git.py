@@ -23,7 +23,9 @@ def git(folder: Path, *arguments: str, given: bytes = b"", protocols: str = "non
     environment |= {"GIT_ALLOW_PROTOCOL": protocols, "GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
     command = ["git", "-C", str(folder), "-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}", *arguments]
     try:
-        done = subprocess.run(command, input=given, capture_output=True, env=environment, timeout=_SECONDS)
+        done = subprocess.run(
+            command, input=given, capture_output=True, env=environment, timeout=_SECONDS, start_new_session=True
+        )
     except OSError as error:
         raise Unavailable(f"git cannot be run ({error.strerror}); is it installed?") from None
     except subprocess.TimeoutExpired:

@@ -2,17 +2,19 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, KeysView, Sequence
 
+from loregraph.areas.code.identity import code_id, file_key
 from loregraph.areas.code.navigation import through_bases
 from loregraph.areas.code.results import Affected, Impact
 from loregraph.engine.anchors import as_anchors
-from loregraph.engine.refs import path_ref
+from loregraph.engine.refs import ref_of
 from loregraph.engine.writing import parts_of
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Edge, Node
+from loregraph.model.nodes import LIVING, Edge, Node, Source
 from loregraph.model.results import Anchored
 from loregraph.store.protocol import Transaction
+from loregraph.store.values import Label
 
 _SPREADING = ("calls", "references", "inherits")
 _FIRST_STEP = (*_SPREADING, "imports", "overrides")
@@ -27,17 +29,25 @@ def is_test(path: str) -> bool:
     return _TEST_FILE.search(path) is not None
 
 
+Named = tuple[Source, str]
+"""A file, and the qualified name of a symbol in it, or nothing."""
+
+
 def of_node(tx: Transaction, node: Node, depth: int, limit: int) -> Impact:
     """To change a class or a file is to change any of its symbols."""
     parts = tx.nodes.labels(Filter(ids=tuple(parts_of(tx, [node.id], LIVING)), lifecycles=None))
-    return spread(tx, {node.id: path_ref(node)} | {part.id: path_ref(part) for part in parts}, (), depth, limit)
+    return spread(tx, [_named(node), *map(_named, parts)], (), depth, limit)
 
 
-def spread(tx: Transaction, changed: Mapping[str, str], lost: Sequence[Edge], depth: int, limit: int) -> Impact:
-    """`changed` has the ref of each id. `lost` has the edges that led to those which are removed."""
-    reached, truncated = _walk(tx, changed, lost, depth, limit)
+def spread(tx: Transaction, changed: Sequence[Named], lost: Sequence[Edge], depth: int, limit: int) -> Impact:
+    """`lost` has the edges that led to those of the changed symbols which are removed."""
+    names = {code_id(file_key(source), name): (source, name) for source, name in changed}
+    around = [code_id(file_key(source), outer) for source, name in changed for outer in _outward(name)]
+    reached, truncated = _walk(tx, names.keys(), lost, depth, limit)
     nodes = tx.nodes.get(reached)
-    refs = {**changed, **{id: path_ref(node) for id, node in nodes.items()}}
+    names |= {id: _named(nodes[id]) for id in reached if id in nodes}
+    rooted = len({source.root for source, _ in names.values()}) > 1
+    refs = {id: ref_of(*named, rooted=rooted) for id, named in names.items()}
     affected: dict[str, Affected] = {}
     for id, edge in ((id, edge) for id, edge in reached.items() if id in nodes):
         before = affected.get(edge.to_id)
@@ -45,13 +55,23 @@ def spread(tx: Transaction, changed: Mapping[str, str], lost: Sequence[Edge], de
         line = next(iter(edge.props.get("lines", ())), nodes[id].props.get("line", 1))
         confidence = min(edge.confidence, before.confidence if before else 1.0)
         affected[id] = Affected(nodes[id], path, edge.relation, line, confidence)
+    tests = [ref_of(test, "", rooted=rooted) for test in _tests(names.values())]
     warning = f"only the nearest {limit:,} symbols were looked at, so tests may be missing; raise the limit"
-    notes = _notes(tx, [*changed, *affected])
-    return Impact([], list(affected.values()), _tests(refs.values()), notes, truncated, [warning] * truncated)
+    return Impact([], list(affected.values()), tests, _notes(tx, [*names, *around]), truncated, [warning] * truncated)
+
+
+def _named(node: Node | Label) -> Named:
+    return node.source or Source("", ""), node.title if node.parent else ""
+
+
+def _outward(name: str) -> Iterator[str]:
+    """The symbols and the file around a symbol, which change with it."""
+    while name:
+        yield (name := name.rpartition(".")[0])
 
 
 def _walk(
-    tx: Transaction, changed: Mapping[str, str], lost: Sequence[Edge], depth: int, limit: int
+    tx: Transaction, changed: KeysView[str], lost: Sequence[Edge], depth: int, limit: int
 ) -> tuple[dict[str, Edge], bool]:
     """The edge by which each node is reached first, and whether the limit ended the walk."""
     reached: dict[str, Edge] = {}
@@ -59,9 +79,9 @@ def _walk(
     for step in range(depth):
         relations, most = _SPREADING if step else _FIRST_STEP, _EDGES_PER_NODE * limit
         edges = tx.edges.of(frontier, "in", relations=relations, limit=most)
-        if len(edges) == most and len(
-            {edge.from_id for edge in edges} - reached.keys() - changed.keys()
-        ) <= limit - len(reached):
+        if len(edges) == most and len({edge.from_id for edge in edges} - reached.keys() - changed) <= limit - len(
+            reached
+        ):
             edges = tx.edges.of(frontier, "in", relations=relations)
         edges += [*through_bases(tx, frontier), *(() if step else lost)]
         frontier = []
@@ -76,17 +96,17 @@ def _walk(
     return reached, False
 
 
-def _tests(refs: Iterable[str]) -> list[str]:
+def _tests(names: Iterable[Named]) -> list[Source]:
     """In the order in which they were reached. A fixture counts for its whole folder."""
-    found = []
-    for path, _, name in (ref.partition("::") for ref in refs):
-        if posixpath.basename(path) == "conftest.py":
-            found.append(posixpath.dirname(path) or ".")
-        elif path.endswith(".rs") and re.match(r"tests?\.", name):
-            found.append(path)
-        else:
-            found.append(path if is_test(path) else "")
-    return list(filter(None, dict.fromkeys(found)))
+    found: dict[Source, None] = {}
+    for source, name in names:
+        if posixpath.basename(source.path) == "conftest.py":
+            found[Source(source.root, posixpath.dirname(source.path) or ".")] = None
+        elif source not in found and (
+            is_test(source.path) or (source.path.endswith(".rs") and re.match(r"tests?\.", name))
+        ):
+            found[source] = None
+    return list(found)
 
 
 def _notes(tx: Transaction, ids: Sequence[str]) -> list[Anchored]:

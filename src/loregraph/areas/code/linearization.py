@@ -16,7 +16,7 @@ def order_of(
         known[start] = [start]  # which ends a cycle
         direct = list(bases.get(start, ())) if depth < _DEEPEST else []
         merged = _merged([*(order_of(base, bases, known, depth + 1) for base in direct), direct])
-        known[start] = [start, *(other for other in merged if other != start)]
+        known[start] = [start, *(other for other in merged if other != start)][:_DEEPEST]
     return known[start]
 
 

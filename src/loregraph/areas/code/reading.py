@@ -1,11 +1,15 @@
 """Reads a source file as a node for itself and one for each of its symbols."""
 
+import json
+
 from loregraph.areas.code import LANGUAGES, VERSION
 from loregraph.areas.code.facts import as_stored
 from loregraph.areas.code.identity import code_id, file_key
 from loregraph.areas.code.languages import Language, language_named
+from loregraph.areas.code.parsing.fingerprints import NO_CODE
 from loregraph.areas.code.parsing.parse import Parsed, parse
 from loregraph.areas.code.parsing.symbols import Symbol
+from loregraph.engine.entries import safe
 from loregraph.engine.ingest.reading import ending
 from loregraph.engine.manifest import File, Parts
 from loregraph.model import limits
@@ -18,10 +22,16 @@ _SMALL = 3000
 
 def read(file: File) -> Parts:
     language = language_named(LANGUAGES[ending(file.source.path)])
-    symbols, facts, error_line = parsed(file.source.path, file.text(limits.CODE_BYTES))
+    text = file.text(limits.CODE_BYTES)
+    try:
+        symbols, facts, error_line = parsed(file.source.path, text)
+        if (masked := safe(text)) != text and safe(written := json.dumps(facts)) != written:  # as in an import's URL
+            facts = parsed(file.source.path, masked).facts
+    except (LookupError, ValueError, RecursionError) as error:
+        raise InvalidInput(f"it could not be parsed, through a fault in Loregraph ({error!r})") from error
     file.facts = {"code": as_stored(facts)}
     if error_line and not language.has_macros:
-        file.warnings.append(f"a syntax error at line {error_line}; the rest was read")
+        file.warnings.append(f"a syntax error at line {error_line}; what follows it may be misread")
     return [[_node(file.source, language, symbol) for symbol in symbols]]
 
 
@@ -54,5 +64,5 @@ def _node(source: Source, language: Language, symbol: Symbol) -> Node:
         origin="extracted",
         source=source,
         parent=code_id(file_key(source), symbol.parent) if symbol.qualname else None,
-        digest=symbol.digest,
+        digest=digest_of(symbol.body or str(source)) if symbol.digest == NO_CODE else symbol.digest,
     )

@@ -6,16 +6,17 @@ import re
 import tomllib
 from typing import Any
 
+from loregraph.engine.entries import safe
 from loregraph.engine.manifest import File, Parts
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput
 
-_STRING = r'("(?:[^"\\\n]|\\.)*")'
+_STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
 _ENTRIES = ("source", "types", "module", "main")
 
 
 def read(file: File) -> Parts:
-    name, text = posixpath.basename(file.source.path), file.text(limits.CODE_BYTES)
+    name, text = posixpath.basename(file.source.path), safe(file.text(limits.CODE_BYTES))
     try:
         file.facts = {"settings": _READERS.get(name, _typescript)(text)}
     except (ValueError, RecursionError) as error:
@@ -46,7 +47,7 @@ def _package(text: str) -> dict[str, Any]:
 
 
 def _go(text: str) -> dict[str, Any]:
-    return {"name": re.findall(r'^\s*module\s+"?([^\s"]+)', text, re.MULTILINE)[:1]}
+    return {"name": re.findall(r'^[ \t]*module[ \t]+"?([^\s"]+)', text, re.MULTILINE)[:1]}
 
 
 def _cargo(text: str) -> dict[str, Any]:

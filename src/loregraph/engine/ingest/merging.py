@@ -12,7 +12,7 @@ from loregraph.engine.entries import entry_for
 from loregraph.engine.ingest import ledger, settling, tombstones
 from loregraph.engine.ingest.ledger import Reading
 from loregraph.engine.manifest import File
-from loregraph.engine.refs import path_ref
+from loregraph.engine.refs import ref_of
 from loregraph.engine.writing import (
     FORGOTTEN,
     SYSTEM,
@@ -21,12 +21,13 @@ from loregraph.engine.writing import (
     forgotten_keys,
     save,
     stamped,
+    stated_lifecycle,
     unforgotten,
 )
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Node, Source, copy_with
-from loregraph.model.results import Change
+from loregraph.model.results import Change, Happening
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry
 
@@ -48,10 +49,10 @@ class Merger:
         self._shifts: dict[str | None, int] = {}
         self._facts: dict[Source, Any] = {}
         self._new_symbols: set[str] = set()
-        self._started = now()
+        self.started = now()
         self.revisited: set[Source] = set()
         """The files whose changes are listed."""
-        self.changes: list[Change] = []
+        self._changes: list[tuple[Source, str, Happening]] = []
         self.markers: list[str] = []
         self.written = 0
         self.forgotten = 0
@@ -99,6 +100,15 @@ class Merger:
         self._entries, self._readings, self._records, self._holdings, self._size = {}, {}, {}, {}, 0
         self._facts, self._new_symbols = {}, set()
 
+    def changes(self) -> list[Change]:
+        rooted = len({source.root for source, _, _ in self._changes}) > 1
+        changes = (Change(ref_of(source, name, rooted=rooted), how) for source, name, how in self._changes)
+        return sorted(changes, key=lambda change: change.ref)
+
+    def _list(self, node: Node, how: Happening) -> None:
+        if node.source and node.source in self.revisited:
+            self._changes.append((node.source, node.title if node.parent else "", how))
+
     def _drop(self, tx: Transaction) -> bool:
         ids = [
             id
@@ -107,8 +117,9 @@ class Merger:
             if id not in held
         ]
         nodes = tx.nodes.get(ids).values()
-        self.changes += [Change(path_ref(node), "removed") for node in nodes if node.source in self.revisited]
-        tombstones.drop(tx, nodes, self._started)
+        for node in nodes:
+            self._list(node, "removed")
+        tombstones.drop(tx, nodes, self.started)
         return bool(ids)
 
     def _place(self, nodes: Sequence[Node]) -> None:
@@ -137,12 +148,18 @@ class Merger:
         """Returns those that were new or different."""
         before, moment = tx.nodes.get([entry.node.id for entry in entries]), now()
         changed = []
+        set_aside = {id: stated_lifecycle(old) for id, old in before.items() if stated_lifecycle(old) != "active"}
         for entry in entries:
             read, old = entry.node, before.get(entry.node.id)
             if read.origin == "extracted":
                 self._note_change(entry, old if old and old.lifecycle != "gone" else None)
             if old is None:
-                changed.append(entry._replace(node=stamped(read, moment)))
+                node = stamped(read, moment)
+                if (
+                    read.origin == "extracted" and read.parent and read.parent in set_aside
+                ):  # a new part goes with its whole
+                    node = replace(node, lifecycle=set_aside.setdefault(node.id, set_aside[read.parent]))
+                changed.append(entry._replace(node=node))
                 continue
             edits = _edits(tx, old)
             if (node := _merged(copy_with(read, **edits), old, moment)) != old:
@@ -155,12 +172,10 @@ class Merger:
         node = entry.node
         if old is None and node.parent:
             self._new_symbols.update(entry.names)
-        if node.source not in self.revisited:
-            return
         if old is None:
-            self.changes.append(Change(path_ref(node), "added"))
+            self._list(node, "added")
         elif (structural := difference(fingerprint(old), fingerprint(node))) or old.body != node.body:
-            self.changes.append(Change(path_ref(node), structural or "cosmetic"))
+            self._list(node, structural or "cosmetic")
 
 
 def _shift(tx: Transaction, nodes: Sequence[Node], parent: str, last: int) -> int:

@@ -23,7 +23,7 @@ from loregraph.model.errors import NotFound, Unavailable, quoted
 from loregraph.model.nodes import Node, Source
 from loregraph.model.results import IngestResult, Progress, Skipped
 
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+_OBJECTS_BETWEEN_COLLECTIONS = 2_000_000
 _MOST_WARNINGS = 20
 _WORTH_WORKERS = 600_000  # bytes; less is read in the time that they take to start
 _BYTES_PER_BATCH = 100_000
@@ -39,10 +39,10 @@ def ingest(
     run = _Run(engine, restore, asked, report or (lambda _: None))
     with _seldom_collecting():
         run.take(target, "")
-        if (asked or run.merger.markers) and not settle(
-            engine, run.merger.markers, thorough=restore, report=run.report
-        ):
-            run.warnings.append("another ingest is under way, and calls may be missing until it ends")
+        if asked or run.merger.markers:
+            run.warnings[:0] = settle(
+                engine, run.merger.markers, run.merger.started, thorough=restore, report=run.report
+            )
     embedded, warnings = _embed(engine, report) if embed else (0, [])
     if run.merger.forgotten:
         warnings.append(f"left out as forgotten: {run.merger.forgotten:,}; ingest with restore to bring it back")
@@ -53,7 +53,7 @@ def ingest(
         nodes=run.merger.written,
         embedded=embedded,
         pending_vectors=engine.embedding.pending(),
-        changes=sorted(run.merger.changes, key=lambda change: change.ref),
+        changes=run.merger.changes(),
         skipped=sorted(run.skipped, key=lambda skipped: (not skipped.failed, skipped.path)),
         warnings=_first_few(run.warnings) + warnings,
     )
@@ -104,7 +104,8 @@ class _Run:
     def take(self, target: Path, shown: str) -> None:
         """Brings the graph in step with a file or folder. Reported paths start with `shown`."""
         plan = plan_for(self._engine, target)
-        self.merger.revisited.update(source for source, last in plan.known.items() if last.readers)
+        if any(last.readers for last in plan.known.values()):
+            self.merger.revisited.update(plan.known, plan.files)
         for source, reading in plan.gone.items():
             self.merger.finish(source, None, changed=True)
             self.removed += source.root == plan.placement.root.name and not reading.reason

@@ -4,6 +4,7 @@ A marker is committed with each batch of extracted nodes, so that work which was
 """
 
 from collections.abc import Collection, Mapping
+from datetime import datetime
 
 from loregraph.engine.anchors import anchor_named
 from loregraph.engine.core import Engine
@@ -27,19 +28,26 @@ def mark(tx: Transaction, new_symbols: Collection[str], *, facts: bool) -> str:
     return id
 
 
-def settle(engine: Engine, own: Collection[str], *, thorough: bool, report: Report) -> bool:
-    """Whether all is settled. It is not when other ingests kept changing the graph, and the last of them will."""
-    return any(_attempt(engine, own, thorough, report) for _ in range(_TRIES))
+def settle(engine: Engine, own: Collection[str], since: datetime, *, thorough: bool, report: Report) -> list[str]:
+    """Returns warnings. `own` has the markers of the present ingest, which began at `since`."""
+    for _ in range(_TRIES):
+        warnings: list[str] = []
+        if _attempt(engine, own, since, thorough, report, warnings):
+            return warnings
+    return ["another ingest is under way, and calls may be missing until it ends"]
 
 
-def _attempt(engine: Engine, own: Collection[str], thorough: bool, report: Report) -> bool:
+def _attempt(
+    engine: Engine, own: Collection[str], since: datetime, thorough: bool, report: Report, warnings: list[str]
+) -> bool:
+    """Gives up when another ingest changes the facts meanwhile."""
     with engine.store.read() as tx:
         if not (markers := tx.records.all(_MARKERS)):
             return True
         # Another run may have dropped nodes, with their edges, that are back now as if nothing had changed.
         changing = {id for id, marker in markers.items() if marker.value["facts"]}
         resolvers = [area.resolve for area in engine.manifests if area.resolve and changing]
-        resolutions = [hook(name)(tx, thorough or not changing.issubset(own)) for name in resolvers]
+        resolutions = [hook(name)(tx, thorough or not changing.issubset(own), warnings.append) for name in resolvers]
     for write, done, total in (step for resolution in resolutions for step in resolution):
         with engine.store.write() as tx:
             if not _is_current(tx, markers):
@@ -47,7 +55,7 @@ def _attempt(engine: Engine, own: Collection[str], thorough: bool, report: Repor
             write(tx)
         report(Progress("resolving", done, total))
     with engine.store.write() as tx:
-        tombstones.pass_on(tx, engine.schema)
+        tombstones.pass_on(tx, engine.schema, since)
         _anchor_waiting(tx, {key for marker in markers.values() for key in marker.value["symbols"]})
         tx.records.delete(_MARKERS, markers)
     return True

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime
+from posixpath import basename
 
 from loregraph.engine.entries import entry_for
 from loregraph.engine.writing import SYSTEM, delete, save, spoken_of, stated_lifecycle
@@ -31,15 +32,15 @@ def inheriting(node: Node, old: Node) -> Node:
     return replace(node, lifecycle=stated_lifecycle(old), permanent=old.permanent)
 
 
-def pass_on(tx: Transaction, schema: Schema) -> None:
-    """Gives what was stated about each tombstone to the node that has its content now."""
+def pass_on(tx: Transaction, schema: Schema, since: datetime) -> None:
+    """Gives what was stated about each tombstone to the node that has its content now. The ingest began at `since`."""
     gone = tx.nodes.get(tx.nodes.ids(Filter(origin="extracted", lifecycles=("gone",)))).values()
     alike = Filter(origin="extracted", digests=tuple({old.digest for old in gone}), lifecycles=LIVING)
     twins: dict[str, list[Node]] = {}
     for node in tx.nodes.get(tx.nodes.ids(alike)).values() if gone else ():
         twins.setdefault(node.digest, []).append(node)
     for old in gone:
-        if new := _successor(tx, old, twins.get(old.digest, [])):
+        if new := _successor(tx, old, twins.get(old.digest, []), since):
             if (heir := inheriting(new, old)) != new and (new.lifecycle, new.permanent) == ("active", False):
                 save(tx, [entry_for(schema, heir)], {new.id: new})
             _hand_over(tx, old, new)
@@ -52,23 +53,27 @@ def _tombstone(node: Node, since: datetime) -> Node:
     return replace(node, body="", props=props, lifecycle="gone", updated_at=since, updated_by=SYSTEM)
 
 
-def _successor(tx: Transaction, old: Node, twins: list[Node]) -> Node | None:
+def _successor(tx: Transaction, old: Node, twins: list[Node], since: datetime) -> Node | None:
     """The one likeliest twin. A copy that was made before the original went counts if it kept the name."""
     stated = [edge.valid_from for edge in tx.edges.of([old.id], origin="stated") if edge.valid_from] if twins else []
-
-    def likeness(new: Node) -> tuple[bool, ...]:
-        named = old.title.rpartition(".")[2] == new.title.rpartition(".")[2]
-        return old.title == new.title, old.source == new.source, named, not new.parent or len(new.body) > _TELLING
-
-    likely = [
-        new
+    likely = {
+        new.id: likeness
         for new in twins
-        if (new.kind == old.kind or (new.parent and old.parent and "class" not in (new.kind, old.kind)))
+        if (new.parent is None) == (old.parent is None)
         and new.created_at >= min([old.updated_at, *(stated if new.title == old.title else ())])
-        and any(likeness(new))
-    ]
-    best = [new for new in likely if likeness(new) == max(map(likeness, likely))]
+        and any(likeness := _likeness(old, new, at_once=old.updated_at >= since))
+    }
+    best = [new for new in twins if new.id in likely and likely[new.id] == max(likely.values())]
     return best[0] if len(best) == 1 else None
+
+
+def _likeness(old: Node, new: Node, *, at_once: bool) -> tuple[bool, ...]:
+    """The reasons to take one for the other, the weightiest first. Short symbols are often alike by chance."""
+    if not new.parent:
+        return (bool(old.source and new.source and basename(old.source.path) == basename(new.source.path)), True)
+    here = at_once and old.source == new.source
+    same_name = old.title.rpartition(".")[2] == new.title.rpartition(".")[2]
+    return old.title == new.title, here and same_name, here and old.parent == new.parent, len(new.body) > _TELLING
 
 
 def _hand_over(tx: Transaction, old: Node, new: Node) -> None:
@@ -76,7 +81,9 @@ def _hand_over(tx: Transaction, old: Node, new: Node) -> None:
     moved = []
     for edge in tx.edges.of([old.id], origin="stated"):
         start, end = (new.id if id == old.id else id for id in (edge.from_id, edge.to_id))
-        props = {**edge.props, "moved": True} if edge.relation == "about" and end == new.id else edge.props
+        props = dict(edge.props)
+        if edge.relation == "about" and end == new.id and props.setdefault("moved_from", old.id) == new.id:
+            del props["moved_from"]  # it is back where it was
         if start != end and (start, edge.relation, end) not in held:
             moved.append(replace(edge, id=random_id(), from_id=start, to_id=end, props=props))
     tx.edges.put(moved)

@@ -20,6 +20,8 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _MOST = 8
+_AHEAD = 4  # batches for each worker, which last it while the caller stores others
+_MOST_WAITING = 64
 _START = f"import sys; sys.path.append(sys.argv[1]); from {__name__} import serve; serve()"
 
 
@@ -30,8 +32,14 @@ def cores() -> int:
 def results(
     function: Callable[[Task], Result], batches: Sequence[Sequence[Task]], crashed: Callable[[Task], Result]
 ) -> Generator[Result, None, None]:
-    """In order. A task that kills its process gets the result of `crashed`, and the others are done all the same."""
-    workers = [_Worker() for _ in range(min(cores(), len(batches)))]
+    """In order. A task that kills a worker gets the result of `crashed`, and the others are done all the same.
+
+    The caller is one of the workers: rather than wait for a result, it does a later batch itself.
+    """
+    workers = [_Worker() for _ in range(min(cores(), len(batches)) - 1)]
+    if not workers:
+        yield from (function(task) for batch in batches for task in batch)
+        return
     idle = SimpleQueue[_Worker]()
     for worker in workers:
         idle.put(worker)
@@ -45,14 +53,20 @@ def results(
             idle.put(worker)
 
     with ThreadPoolExecutor(len(workers)) as threads:
-        waiting = deque[Future[list[Result]]]()
+        left, waiting = deque(batches), deque[Future[list[Result]]]()
         try:
-            for batch in batches:
-                waiting.append(threads.submit(run, batch))
-                if len(waiting) > 4 * len(workers):
+            while left or waiting:
+                while (
+                    left
+                    and sum(not future.done() for future in waiting) < _AHEAD * len(workers)
+                    and len(waiting) < _MOST_WAITING
+                ):
+                    waiting.append(threads.submit(run, left.popleft()))
+                if waiting[0].done() or not left or len(waiting) >= _MOST_WAITING:
                     yield from waiting.popleft().result()
-            while waiting:
-                yield from waiting.popleft().result()
+                else:
+                    waiting.append(own := Future[list[Result]]())
+                    own.set_result([function(task) for task in left.popleft()])
         finally:
             threads.shutdown(cancel_futures=True)
             for worker in workers:
@@ -80,7 +94,7 @@ class _Worker:
                 process.kill()
 
     def _start(self) -> bool:
-        if cores() == 1 or not Path(sys.executable or "").name.lower().startswith("python"):
+        if not Path(sys.executable or "").name.lower().startswith("python"):
             return False
         with suppress(OSError):
             self._process = subprocess.Popen(
@@ -107,7 +121,7 @@ def serve() -> None:
     """A worker's life, which ends with its input."""
     import gc
 
-    gc.set_threshold(200_000)
+    gc.set_threshold(2_000_000)
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     with suppress(EOFError):

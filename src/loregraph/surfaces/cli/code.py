@@ -1,5 +1,6 @@
 """Commands that ask about source code."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import click
@@ -17,7 +18,13 @@ _ref = click.argument("ref")
 
 
 def _place(node: Node, line: int | None = None) -> str:
-    return f"{node.props['path']}:{line or node.props['line']}"
+    file = node.source if click.get_current_context().meta.get("rooted") else node.props["path"]
+    return f"{file}:{line or node.props['line']}"
+
+
+def _note_roots(nodes: Iterable[Node]) -> None:
+    """Places are given with their roots when these differ."""
+    click.get_current_context().meta["rooted"] = len({node.props["root"] for node in nodes}) > 1
 
 
 def _name(node: Node) -> str:
@@ -25,6 +32,7 @@ def _name(node: Node) -> str:
 
 
 def _show_symbols(nodes: list[Node]) -> None:
+    _note_roots(nodes)
     rows = ((_place(node), node.kind, node.title, node.props.get("signature", "")) for node in nodes)
     output.table(("place", "kind", "name", "signature"), rows)
     if not nodes:
@@ -59,6 +67,7 @@ def outline(graph: Graph, ref: str) -> list[Node]:
 
 
 def _show_callers(calls: list[Call]) -> None:
+    _note_roots(end for call in calls for end in (call.caller, call.callee))
     rows = (
         (_place(c.caller, c.line), f"{c.confidence:.1f}", _name(c.caller), f"{c.relation} {c.callee.title}")
         for c in calls
@@ -81,6 +90,7 @@ def callers(graph: Graph, ref: str) -> list[Call]:
 
 
 def _show_callees(calls: list[Call]) -> None:
+    _note_roots(end for call in calls for end in (call.caller, call.callee))
     rows = ((_place(c.caller, c.line), f"{c.confidence:.1f}", c.relation, path_ref(c.callee)) for c in calls)
     output.table(("place", "confidence", "use", "callee"), rows)
     if not calls:
@@ -100,6 +110,7 @@ def callees(graph: Graph, ref: str) -> list[Call]:
 
 
 def _show_hierarchy(found: Hierarchy) -> None:
+    _note_roots([found.node, *found.above, *found.below])
     below: dict[str, list[Node]] = {}
     nodes = {node.id: node for node in found.below}
     for edge in (edge for edge in found.edges if edge.from_id in nodes):
@@ -128,6 +139,7 @@ def hierarchy(graph: Graph, ref: str) -> Hierarchy:
 
 
 def _show_impact(found: Impact) -> None:
+    _note_roots(affected.node for affected in found.affected)
     _section("Changes", [(change.change, change.ref) for change in found.changes])
     _section(
         "Affected",
@@ -164,6 +176,7 @@ def impact(graph: Graph, ref: str | None, **arguments: Any) -> Impact:
 
 
 def _show_map(found: CodeMap) -> None:
+    _note_roots(central.node for central in found.central)
     output.say(f"{count(found.files, 'file')}, {count(found.symbols, 'symbol')}\n")
     _section("Communities", [(count(c.size, "file"), c.name, ", ".join(c.files[:3])) for c in found.communities])
     _section("Central symbols", [(f"{c.score:.1f}", _place(c.node), c.node.title) for c in found.central])

@@ -86,7 +86,7 @@ def state(anchor: Anchor) -> str:
 
 def anchored(note: Anchored) -> tuple[str, str, str]:
     """A row for a piece of knowledge."""
-    about = ", ".join(f"{path_ref(a.target) if a.target.source else a.target.title} ({state(a)})" for a in note.anchors)
+    about = ", ".join(f"{path_ref(a.target)} ({state(a)})" for a in note.anchors)
     return note.node.id, label(note.node), about
 
 

@@ -16,6 +16,7 @@ from loregraph.surfaces.failures import failure_of
 from loregraph.surfaces.plain import plain
 
 _MOST_ITEMS = 100
+_MOST_CHARACTERS = 20_000
 _WHOLE_BODY = 60_000
 _CITED_BODY = 8_000
 _BRIEF_BODY = 300
@@ -41,9 +42,12 @@ def reply(result: Any, ref: str) -> types.CallToolResult:
         result = [_node(node, _WHOLE_BODY // min(len(result), _MOST_ITEMS)) for node in result[-_MOST_ITEMS:]]
     fields = plain(result, lambda part: part)
     fields = fields if isinstance(fields, dict) else {"result": result}
-    cut = [name for name, part in fields.items() if isinstance(part, list) and len(part) > _MOST_ITEMS]
-    fields |= {name: fields[name][:_MOST_ITEMS] for name in cut}
-    return _result(_brief(fields) | ({"shortened": f"only the first {_MOST_ITEMS} of {', '.join(cut)}"} if cut else {}))
+    for most in (_MOST_ITEMS, _MOST_ITEMS // 2, _MOST_ITEMS // 4):
+        cut = [name for name, part in fields.items() if isinstance(part, list) and len(part) > most]
+        content = _brief(fields | {name: fields[name][:most] for name in cut})
+        if len(json.dumps(content)) <= _MOST_CHARACTERS:
+            break
+    return _result(content | ({"shortened": f"only the first {most} of {', '.join(cut)}"} if cut else {}))
 
 
 def refusal(error: LoregraphError) -> types.CallToolResult:

@@ -69,6 +69,10 @@ class Language:
     def name(self) -> str:
         return f"{type(self).__module__.rpartition('.')[2]}:{type(self).__name__}"
 
+    def mended(self, source: bytes) -> bytes:
+        """A text with errors, changed so that they reach less far. No byte may move."""
+        return source
+
     def name_of(self, node: Node) -> str:
         """A definition's name, as it goes into a qualified name."""
         name = text(node)

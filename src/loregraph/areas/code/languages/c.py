@@ -23,11 +23,13 @@ _INCLUDES = "<includes>"
 _STATIC = "!"
 """Before the name of a function that only its own file sees."""
 _MAKING = ("make_unique", "make_shared", "static_cast", "dynamic_cast", "reinterpret_cast")
+_TEST_MACROS = ("TEST", "TEST_F", "TEST_P")
 _GENERIC = rules.generic(
     "name",
     sequences="vector list deque set array span",
     mappings="map unordered_map",
-    holders="unique_ptr shared_ptr optional " + " ".join(_MAKING),
+    options="unique_ptr shared_ptr optional",
+    holders=" ".join(_MAKING),
 )
 
 
@@ -37,6 +39,12 @@ def _qualified(chains: Chains, node: Node) -> list[str]:
         name = node.child_by_field_name("name")
         return chains(name) if scope is None or (name and chains(name) != chains.field(name, "name") != []) else []
     return rules.member("scope", "name")(chains, node)
+
+
+def _field(chains: Chains, node: Node) -> list[str]:
+    arrow = [facts.UNWRAP] * (text(node.child_by_field_name("operator")) == "->")
+    owners = then(chains.field(node, "argument"), *arrow)
+    return [f"{owner} {name}" for name in chains.field(node, "field") for owner in owners]
 
 
 def _call(chains: Chains, node: Node) -> list[str]:
@@ -66,7 +74,8 @@ class C(Language):
         },
         **{f"{kind}_specifier": rules.inner("name") for kind in ("struct", "class", "union", "enum")},
         "this": rules.fixed(facts.THIS),
-        "field_expression": rules.member("argument", "field"),
+        "field_expression": _field,
+        "pointer_expression": rules.inner(0, facts.UNWRAP),
         "qualified_identifier": _qualified,
         "call_expression": _call,
         "new_expression": rules.inner("type", CALL),
@@ -74,13 +83,15 @@ class C(Language):
         "subscript_expression": rules.inner("argument", facts.ITEM),
         "type_descriptor": rules.inner("type"),
         **dict.fromkeys(("template_type", "template_function", "template_method"), _GENERIC),
-        **dict.fromkeys(("parenthesized_expression", "pointer_expression"), rules.inner(0)),
+        "parenthesized_expression": rules.inner(0),
     }
     wrappers = ("template_declaration", "type_definition")
     shares = "outer"
     implicit_members = has_macros = True
 
     def name_of(self, node: Node) -> str:
+        if text(node) in _TEST_MACROS:  # which the grammar takes for the name of every test
+            return "_".join(re.findall(r"\w+", text(node.parent)))
         start, operator, rest = "".join(text(node).split()).partition("operator")
         name = super().name_of(node) if not operator or start[-1:] not in ("", ":") else operator + rest
         return name if node.parent and node.parent.type == "namespace_definition" else name.rpartition(".")[2]

@@ -40,3 +40,4 @@
 
 (comment) @comment
 [(string_content) (char_literal)] @verbatim
+(update_expression) @nesting

@@ -56,6 +56,9 @@
   (#any-of? @_verb "forEach" "map" "flatMap" "filter" "find" "some" "every"))
 (call_expression function: (member_expression object: (_) @assigned property: (_) @_verb) arguments: (arguments (_) @element)
   (#eq? @_verb "push"))
+(call_expression function: (member_expression object: (_) @value property: (_) @_verb)
+  arguments: (arguments . [(arrow_function parameter: (_) @target) (arrow_function parameters: (_ . (_) @target))])
+  (#eq? @_verb "then"))
 (return_statement (_) @return)
 (arrow_function body: (expression) @return)
 
@@ -70,3 +73,5 @@
 [(string_fragment) (regex_pattern)] @verbatim
 (arrow_function parameters: (formal_parameters ["(" ")"] @layout))
 (return_statement (parenthesized_expression ["(" ")"] @layout))
+(empty_statement) @verbatim
+[(return_statement) (update_expression)] @nesting

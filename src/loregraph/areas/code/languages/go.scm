@@ -4,7 +4,7 @@
 (type_spec name: (_) @name) @class
 (type_spec name: (_) @name type: [(struct_type (field_declaration_list) @body) (interface_type "{" @body)]) @class
 [(func_literal) (function_type)] @lambda
-[(block) (if_statement) (for_statement)] @block
+[(block) (if_statement) (for_statement) (type_switch_statement)] @block
 (field_declaration !name type: (_) @base)
 (type_elem . [(type_identifier) (qualified_type)] @base .)
 (import_spec) @import
@@ -15,7 +15,9 @@
 (variadic_parameter_declaration name: (_) @target type: (_) @elements) @parameter
 (var_spec name: (_) @target type: (_) @type)
 (var_spec . name: (_) @target value: (expression_list . (_) @value))
-(short_var_declaration left: (_) @target right: (_) @value)
+(short_var_declaration left: (_) @target right: (_) @value) @shadowing
+(type_switch_statement alias: (_) @target)
+(type_switch_statement alias: (_) @target (type_case type: (_) @type))
 (range_clause left: (expression_list . (_) @target))
 (range_clause left: (expression_list (_) . (_) @target) right: (_) @item)
 (function_declaration result: (_) @returns)
@@ -30,3 +32,4 @@
 
 (comment) @comment
 [(interpreted_string_literal) (raw_string_literal) (rune_literal)] @verbatim
+(return_statement) @nesting

@@ -27,6 +27,8 @@
 (enhanced_for_statement name: (_) @target value: (_) @each)
 (instanceof_expression right: (_) @type name: (_) @target)
 (lambda_expression parameters: [(identifier) @target (inferred_parameters (identifier) @target)])
+(method_invocation object: (_) @each name: (_) @_verb arguments: (argument_list . (lambda_expression parameters: (identifier) @target))
+  (#eq? @_verb "forEach"))
 (type_parameter (type_identifier) @target (type_bound (_) @alias))
 (method_declaration type: (_) @returns)
 
@@ -40,3 +42,4 @@
 
 [(line_comment) (block_comment)] @comment
 [(string_literal) (character_literal)] @verbatim
+(update_expression) @nesting

@@ -129,6 +129,10 @@ class JavaScript(Language):
                 bindings.bind(FILE, OUTER + word(text(alias)), bindings.chains.field(node, "name"))
         for node in nodes(found, "default"):
             bindings.bind(FILE, OUTER + "default", bindings.chains(node))
+        for key, owner in scopes.extensions:  # what is added to an unknown object can be found on it
+            known = scopes.by_key[FILE].names.get(text(owner))
+            if known is not None and not any(map(facts.defined_key, known)):
+                known.append(facts.definition("object", key))
         for node in nodes(found, "member"):  # a constructor's parameter that is a property as well
             key = scopes.at(node.start_byte)
             bindings.bind(scopes.by_key[key].parent, OUTER + text(node), [text(node)], key)

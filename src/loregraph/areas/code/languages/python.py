@@ -37,6 +37,11 @@ _BUILT_INS: dict[str, tuple[str, ...]] = {
 _GETTERS = ("property", "getter", "setter", "deleter")
 _OF_THE_CLASS = ("__new__", "__init_subclass__", "__class_getitem__")
 _FIRST_PARAMETER = re.compile(r"\((?:\s|#.*\n)*+(\w+)")
+_BRACKETS = re.compile(
+    rb"""#.*|(?s:\"\"\".*?(?:\"\"\"|\Z)|\'\'\'.*?(?:\'\'\'|\Z))|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
+    rb"|(?P<opening>[(\[{])|(?P<closing>[)\]}])|(?P<definition>^[ \t]*+(?:async def|def|class) |\Z)",
+    re.MULTILINE,
+)
 _NAME_START = re.compile(r"""f?["'](\w+)(?:(["'])$|\{|%s|["'] *\+)""")
 
 
@@ -125,6 +130,26 @@ class Python(Language):
     ) | {"final", "dataclass", "contextmanager"}
     reexports = class_bodies_run = True
     private = ("_",)
+
+    def mended(self, source: bytes) -> bytes:
+        """An open bracket would swallow every later definition, so one that is open at the next is taken out."""
+        mended, opened = bytearray(source), list[int]()
+        for token in _BRACKETS.finditer(source):
+            if token["opening"]:
+                opened.append(token.start())
+            elif token["closing"]:
+                del opened[-1:]
+            elif token["definition"] is not None:
+                while opened:
+                    mended[opened.pop()] = ord(" ")
+        return bytes(mended)
+
+    def callees(self, chains: Chains, node: Node) -> list[str]:
+        if node.type != "with_item":
+            return chains(node)
+        value = parts(node)[0]
+        entered = chains(parts(value)[0] if value.type == "as_pattern" else value)
+        return [*then(entered, "__enter__"), *then(entered, "__exit__")]
 
     def decorators(self, whole: Node) -> list[str]:
         if whole.type != "decorated_definition":

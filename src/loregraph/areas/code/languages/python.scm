@@ -27,6 +27,7 @@
 (except_clause (as_pattern . (_) @type alias: (as_pattern_target (_) @target)))
 (as_pattern (case_pattern (class_pattern . (dotted_name) @type)) (identifier) @target)
 (case_pattern (dotted_name . (identifier) @target .))
+(match_statement subject: (_) @assigned body: (_ (case_clause (case_pattern (class_pattern . (dotted_name) @type)))))
 (type_alias_statement left: (type (identifier) @target) right: (_) @alias)
 (call function: (identifier) @_test arguments: (argument_list . (_) @assigned . (_) @type)
   (#eq? @_test "isinstance"))
@@ -38,6 +39,7 @@
 (yield (_) @yield)
 
 (call function: (_) @call)
+(with_item) @call
 (raise_statement . [(identifier) (attribute)] @call)
 (decorator (_) @decorator)
 ; Only where a chain can end, since most names are the start of a longer one.
@@ -96,6 +98,8 @@
 (expression_statement . [(string) (concatenated_string)] @doc .)
 (string_content) @verbatim
 [(block) (tuple) (tuple_pattern)] @nesting
+((return_statement) @nesting (#eq? @nesting "return"))
+(subscript value: (_) . (_) . "," @verbatim . "]")
 (return_statement (parenthesized_expression ["(" ")"] @layout))
 (assignment right: (parenthesized_expression ["(" ")"] @layout))
 (if_statement condition: (parenthesized_expression ["(" ")"] @layout))

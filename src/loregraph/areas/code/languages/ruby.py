@@ -37,7 +37,8 @@ class Ruby(Language):
     grammar = "tree_sitter_ruby:language"
     queries = ("ruby",)
     rules = {
-        **dict.fromkeys(("identifier", "constant"), rules.name),
+        "constant": rules.name,
+        "identifier": lambda _, node: [f"{THIS} {TYPE} {CALL}" if node.text == b"new" else text(node)],
         "self": rules.fixed(THIS),
         "super": _super,
         "instance_variable": lambda _, node: [f"{THIS} {text(node)}"],

@@ -4,7 +4,7 @@
 (module name: (_) @name) @class
 [(block) (do_block) (lambda)] @block
 (superclass (_) @base)
-(call !receiver method: (identifier) @_verb arguments: (argument_list [(constant) (scope_resolution)] @base)
+(call !receiver method: (identifier) @_verb arguments: (argument_list [(constant) (scope_resolution)] @mixin)
   (#any-of? @_verb "include" "prepend" "extend"))
 (call !receiver method: (identifier) @_verb (#any-of? @_verb "require" "require_relative")) @import
 
@@ -24,6 +24,8 @@
 (singleton_method body: (body_statement (_) @return .))
 
 (call method: (_) @at) @call
+(call receiver: (identifier) @call (#eq? @call "new"))
+(body_statement (identifier) @call (#eq? @call "new"))
 (super) @read
 ; A bare name that is no variable calls a method.
 (program (identifier) @read)
@@ -48,3 +50,4 @@
 
 (comment) @comment
 [(string_content) (heredoc_content)] @verbatim
+[(interpolation) (return)] @nesting

@@ -17,9 +17,9 @@ if TYPE_CHECKING:
     from loregraph.areas.code.resolving.project import Project
 
 _HEADS = {"crate": MODULE + "crate", "super": f"{HERE} {UP}", "self": HERE, "Self": f"{THIS} {facts.TYPE}"}
-_HOLDERS = "Option Result Box Rc Arc RefCell Mutex RwLock Cow Pin Ref RefMut"
+_HOLDERS = "Box Rc Arc RefCell Mutex RwLock Cow Pin Ref RefMut"
 # Methods that give what they are called on, or what that holds.
-_THROUGH = frozenset(["unwrap", "expect", "clone", "as_ref", "as_mut", "borrow", "borrow_mut", "lock", "map_err"])
+_THROUGH = frozenset(["ok", "ok_or", "clone", "as_ref", "as_mut", "borrow", "borrow_mut", "lock", "map_err"])
 
 
 def _written(path: str) -> list[str]:
@@ -37,8 +37,12 @@ def _call(chains: Chains, node: Node) -> list[str]:
     for chain in chains.field(node, "function"):
         owner, _, name = chain.rpartition(" ")
         if chain in ("Some", "Ok") or (name == "new" and owner in _HOLDERS.split()):
-            return chains.each(parts(node.child_by_field_name("arguments"))[:1])
-        found.append(owner if owner and name in _THROUGH else f"{chain} {CALL}")
+            held = chains.each(parts(node.child_by_field_name("arguments"))[:1])
+            return held if owner else then(held, facts.WRAP + facts.OPTION)
+        if owner and name in ("unwrap", "expect", "unwrap_or_default"):
+            found.append(f"{owner} {facts.UNWRAP}")
+        else:
+            found.append(owner if owner and name in _THROUGH else f"{chain} {CALL}")
     return found
 
 
@@ -57,12 +61,17 @@ class Rust(Language):
         "index_expression": rules.inner(0, facts.ITEM),
         "array_type": rules.inner("element", facts.WRAP + facts.SEQUENCE),
         "generic_type": rules.generic(
-            "type", sequences="Vec VecDeque HashSet", mappings="HashMap BTreeMap", holders=_HOLDERS
+            "type",
+            sequences="Vec VecDeque HashSet",
+            mappings="HashMap BTreeMap",
+            options="Option Result",
+            holders=_HOLDERS,
         ),
         **dict.fromkeys(("tuple_type", "tuple_expression"), rules.positional),
         **dict.fromkeys(("reference_type", "reference_expression", "dynamic_type", "abstract_type"), rules.inner(-1)),
         **dict.fromkeys(("mut_pattern", "reference_pattern", "ref_pattern", "unary_expression"), rules.inner(-1)),
-        **dict.fromkeys(("try_expression", "await_expression", "parenthesized_expression"), rules.inner(0)),
+        "try_expression": rules.inner(0, facts.UNWRAP),
+        **dict.fromkeys(("await_expression", "parenthesized_expression"), rules.inner(0)),
     }
     unpacking = ("tuple_pattern",)
     constructor = "-"  # there are none
@@ -86,7 +95,9 @@ class Rust(Language):
             if node.type != "tuple_struct_pattern":
                 yield from super().targets(chains, [node])
                 continue
-            steps = () if text(node.child_by_field_name("type")) in ("Some", "Ok") else (UP,)  # else nothing is known
+            steps = (
+                (facts.UNWRAP,) if text(node.child_by_field_name("type")) in ("Some", "Ok") else (UP,)
+            )  # else nothing is known
             yield from ((chain, (*steps, *more)) for chain, more in self.targets(chains, parts(node)[1:]))
 
     def imports(self, node: Node) -> Iterator[tuple[str, str]]:

@@ -18,7 +18,7 @@
 (closure_parameters (_) @target)
 (type_parameter name: (_) @target bounds: (trait_bounds (_) @alias))
 (let_declaration pattern: (_) @target type: (_) @type)
-(let_declaration pattern: (_) @target value: (_) @value)
+(let_declaration pattern: (_) @target value: (_) @value) @shadowing
 (let_condition pattern: (_) @target value: (_) @value)
 (match_pattern . (tuple_struct_pattern) @target)
 (for_expression pattern: (_) @target value: (_) @each)
@@ -34,3 +34,4 @@
 [(line_comment) (block_comment)] @comment
 (attribute_item) @attribute
 [(string_content) (char_literal)] @verbatim
+[(tuple_expression) (tuple_type)] @nesting

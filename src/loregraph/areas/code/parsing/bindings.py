@@ -56,10 +56,15 @@ class Bindings:
             self.bind(key, EXTENDS, self.chains(owner), scopes.by_key[key].parent)
         self._read_imports(found)
         self._read_targets(found)
-        for node in nodes(found, "base"):
-            scope = scopes.by_key[key := scopes.holding(node)]
-            if scope.kind in HAS_MEMBERS:
-                self.bind(key, BASES, self.chains(node), scope.parent)
+        for capture in ("base", "mixin"):
+            for node in nodes(found, capture):
+                scope = scopes.by_key[key := scopes.holding(node)]
+                if scope.kind in HAS_MEMBERS:
+                    self.bind(key, BASES, self.chains(node), scope.parent if capture == "base" else key)
+        self._read_returns(found)
+
+    def _read_returns(self, found: Matches) -> None:
+        scopes = self._scopes
         for capture, steps in (("returns", (INSTANCE,)), ("return", ()), ("yield", (WRAP + SEQUENCE,))):
             for node in nodes(found, capture):
                 key = scopes.around(here := self._scopes.holding(node), CALLABLE)
@@ -103,7 +108,9 @@ class Bindings:
                 for target, steps in self._language.targets(self.chains, match[capture]):
                     chains = then(sources, *steps) if steps else sources
                     if capture == "target" and " " not in target and (here, target) not in borrowed:
-                        self.bind(here, target, chains)
+                        self.bind(
+                            here, target, self._with_outer(here, target, chains) if "shadowing" in match else chains
+                        )
                     elif chains:
                         later.append((here, target, chains))
         for here, target, chains in later:
@@ -112,6 +119,13 @@ class Bindings:
             key = scopes.at((name := match["key"][0]).start_byte)
             if scopes.by_key[key].kind == "object" and scopes.opened.get(match["owner"][0].id) == key:
                 self.bind(key, text(name), self._sources(match, scopes.by_key[key].parent), scopes.by_key[key].parent)
+
+    def _with_outer(self, here: str, name: str, chains: list[str]) -> list[str]:
+        """In `store := store.New()`, the name still means what it did outside."""
+        scope = self._scopes.by_key[here]
+        if here == FILE or name in scope.names or not any(chain.startswith(f"{name} ") for chain in chains):
+            return chains
+        return [f"{FROM}{scope.parent} {name}", *chains]
 
     def _sources(self, match: Match, here: str) -> list[str]:
         """The chains that a match gives its targets, as they read in the scope `here`."""
@@ -129,7 +143,7 @@ class Bindings:
         head, _, attribute = target.partition(" ")
         key = self.binding(here, head)
         if not attribute:
-            if key is not None or head[0] == OUTER:
+            if key is not None or head[:1] == OUTER:
                 self.bind(key or FILE, head, chains, here)
         elif " " not in attribute and (head == THIS or (key and THIS in self._scopes.by_key[key].names[head])):
             holder = key if key and head == THIS else self._scopes.around(key or here, ("class", "extension"))
@@ -139,9 +153,9 @@ class Bindings:
     def bind(self, key: str, name: str, chains: Iterable[str], read_in: str | None = None) -> None:
         bound = self._scopes.by_key[key].names.setdefault(name, [])
         for chain in chains if read_in is None else _moved(chains, read_in, key):
-            if chain not in bound and len(bound) < _MOST_BOUND:
+            if chain and chain not in bound and len(bound) < _MOST_BOUND:
                 bound.append(chain)
 
 
 def _moved(chains: Iterable[str], there: str, here: str) -> Iterable[str]:
-    return chains if there == here else (chain if chain[0] == FROM else f"{FROM}{there} {chain}" for chain in chains)
+    return chains if there == here else (chain if chain[:1] == FROM else f"{FROM}{there} {chain}" for chain in chains)

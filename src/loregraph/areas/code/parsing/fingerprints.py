@@ -1,6 +1,7 @@
 """Fingerprints of code that comments, docstrings and layout do not change."""
 
 import hashlib
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -13,9 +14,15 @@ _LAYOUT = b" \t\n\r\f\\"
 # Inside a string, layout and quotes count. They become bytes that UTF-8 never has.
 _KEPT = bytes.maketrans(_LAYOUT + b",';", bytes(range(0xF5, 0xFE)))
 _QUOTES = bytes.maketrans(b"'", b'"')
-_CLOSING = (b")", b"]", b"}")  # a comma before one is layout
 _BLOCK_END = b"\xfe"
 _TRAILING = _LAYOUT + _BLOCK_END
+_INNER_SPACE = re.compile(rb"(?<=\S)\s(?=\s*+\S)")
+NO_CODE = hashlib.blake2b(b"", digest_size=8).hexdigest()
+
+
+def within(spans: Sequence[Span], start: int, end: int) -> Sequence[Span]:
+    """Those of the sorted spans that start between the two."""
+    return spans[bisect_left(spans, (start, 0)) : bisect_left(spans, (end, 0))] if spans else spans
 
 
 class Fingerprints:
@@ -26,6 +33,9 @@ class Fingerprints:
         for node in nodes(found, "verbatim"):
             start, end = node.byte_range
             code[start:end] = source[start:end].translate(_KEPT)
+        for node in nodes(found, "prose"):
+            start, end = node.byte_range
+            code[start:end] = _INNER_SPACE.sub(b"_", source[start:end])
         for capture in ("comment", "doc", "layout"):
             for node in nodes(found, capture):
                 start, end = node.byte_range
@@ -33,21 +43,24 @@ class Fingerprints:
                 if capture != "layout":
                     bare[start:end] = code[start:end]
         self.without_comments = bytes(bare)
-        self._ends = sorted(node.end_byte for node in nodes(found, "nesting"))  # where indentation has meaning
+        self._ends = sorted(node.end_byte for node in nodes(found, "nesting"))  # where layout has meaning
         self._code = _BLOCK_END.join(code[start:end] for start, end in pairwise([0, *self._ends, len(bare)]))
 
-    def of(self, spans: Iterable[Span], without: Sequence[Span] = ()) -> str:
-        """Both are in order."""
-        pieces = []
+    def of(self, spans: Iterable[Span], without: Sequence[Span] = (), stand_in: bytes = b"") -> str:
+        """The holes in `without` must be in order, and each counts as `stand_in`."""
+        pieces: list[bytes] = []
         for start, end in spans:
-            for hole_start, hole_end in without:
-                if start <= hole_start < end:
-                    pieces.append(self._slice(start, hole_start).strip(_TRAILING))
+            for hole_start, hole_end in within(without, start, end):
+                if start <= hole_start:
+                    piece = self._slice(start, hole_start)
+                    pieces += (piece if stand_in else piece.strip(_TRAILING), stand_in)
                     start = hole_end
-            pieces.append(self._slice(start, end).strip(_TRAILING))
+            pieces.append(
+                self._slice(start, end).rstrip(_TRAILING) if stand_in else self._slice(start, end).strip(_TRAILING)
+            )
         code = b"".join(pieces).translate(_QUOTES, self._dropped)
-        for closing in _CLOSING if b"," in code else ():
-            code = code.replace(b"," + closing, closing)
+        if b"," in code:  # before a closing bracket it is layout
+            code = code.replace(b",)", b")").replace(b",]", b"]").replace(b",}", b"}")
         return hashlib.blake2b(code, digest_size=8).hexdigest()
 
     def _slice(self, start: int, end: int) -> bytes:

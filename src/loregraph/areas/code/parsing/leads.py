@@ -1,57 +1,107 @@
-"""Tells which chains can lead to a symbol. Most in untyped code start at a built-in or an unknown argument."""
+"""Follows the head of each chain to the scope that binds it, and drops the chains that can lead to no symbol.
 
-from loregraph.areas.code.facts import ANY, DEFINED, FILE, FROM, HAS_MEMBERS, MODULE, RETURNS, SPACE
+Most in untyped code start at a built-in or at an argument of which nothing is known.
+"""
+
+from loregraph.areas.code.facts import (
+    ANY,
+    DEFINED,
+    FILE,
+    FROM,
+    HAS_MEMBERS,
+    LOCAL,
+    MODULE,
+    RUNNING,
+    SPACE,
+    THIS,
+)
 from loregraph.areas.code.languages import Language
 from loregraph.areas.code.parsing.scopes import Scopes
 
 _DEEPEST = 50
-_NOTHING, _A_VARIABLE, _A_NAME = range(3)
+
+_Lead = tuple[str, str, bool]
+"""The scope to read a head in, what to read there, and whether it is more than a local variable."""
 
 
 class Leads:
-    """Drops from the scopes the chains that cannot."""
-
     def __init__(self, language: Language, scopes: Scopes) -> None:
         self._scopes = scopes.by_key
-        self._class_bodies_run = language.class_bodies_run
-        self._sees_more = language.implicit_members or any(ANY in scope.names for scope in self._scopes.values())
-        self._heads: dict[tuple[str, str], int] = {}
+        self._language = language
+        self._leads: dict[tuple[str, str], _Lead | tuple[()]] = {}
+        self._variables: dict[tuple[str, str], bool] = {}
+        self._needed: set[tuple[str, str]] = set()
         self._depth = 0
-        for key, scope in self._scopes.items():
-            for name, chains in scope.names.items():
-                if chains and name != SPACE:
-                    chains[:] = [chain for chain in chains if self._head(key, chain)]
-            if not scope.names.get(RETURNS, True):
-                del scope.names[RETURNS]
 
-    def somewhere(self, key: str, chain: str, *, alone: bool) -> bool:
-        """Unless `alone`, a local variable with no step after it does not count: it refers to nothing new."""
-        return self._head(key, chain) >= (_A_VARIABLE if alone or " " in chain else _A_NAME)
-
-    def _head(self, key: str, chain: str) -> int:
-        if chain[0] == FROM:
+    def of(self, key: str, chain: str) -> _Lead | None:
+        """The same for a whole chain."""
+        if chain[:1] == FROM:
             key, _, chain = chain[1:].partition(" ")
-        if chain[0] in (DEFINED, MODULE, "<"):
-            return _A_VARIABLE
-        place = (key, chain.partition(" ")[0])
-        if (found := self._heads.get(place)) is None:
-            self._heads[place] = _A_VARIABLE  # while it is being looked into
-            self._depth += 1
-            found = self._heads[place] = self._look_up(*place) if self._depth < _DEEPEST else _A_NAME
-            self._depth -= 1
-        return found
+        head, joint, steps = chain.partition(" ")
+        if (lead := self._leads.get((key, head))) is None:
+            lead = self._leads[key, head] = self._look_up(key, head) or ()
+        if not lead or not joint:
+            return lead or None
+        # A half-typed line has missing names, or ones that run over several lines.
+        return (lead[0], f"{lead[1]} {steps}", lead[2]) if "" not in steps.split(" ") and steps.isprintable() else None
 
-    def _look_up(self, key: str, name: str) -> int:
-        here = key
+    def tidy(self) -> None:
+        """Rewrites the scopes' chains, and drops the local names that nothing leads through. It comes last."""
+        tidied = [
+            (scope, name, self._tidied(key, chains))
+            for key, scope in self._scopes.items()
+            for name, chains in scope.names.items()
+            if chains and name != SPACE and (len(chains) > 1 or not _is_plain(chains[0]))
+        ]
+        for scope, name, chains in tidied:
+            scope.names[name] = chains
+        for key, scope in self._scopes.items():
+            if scope.kind in LOCAL:
+                for name in [name for name, chains in scope.names.items() if not chains or chains == [THIS]]:
+                    if (key, name) not in self._needed and name != THIS:
+                        del scope.names[name]
+
+    def _tidied(self, key: str, chains: list[str]) -> list[str]:
+        leads = filter(None, [self.of(key, chain) for chain in chains])
+        return [chain if here == key or chain[0] == DEFINED else f"{FROM}{here} {chain}" for here, chain, _ in leads]
+
+    def _look_up(self, key: str, name: str) -> _Lead | None:
+        if not name or not name.isprintable():
+            return None
+        if name[0] in (DEFINED, MODULE, "<"):
+            return key, name, False
+        here, unsure = key, False
         while True:
             kind, parent, _, names = self._scopes[here]
-            if name in names and kind in HAS_MEMBERS and self._sees_more:
-                return _A_NAME
-            if name in names and (kind not in HAS_MEMBERS or (here == key and self._class_bodies_run)):
-                if any(chain[0] in (DEFINED, MODULE) for chain in names[name]):
-                    return _A_NAME
-                leads = any(self._head(here, chain) for chain in names[name])
-                return _NOTHING if not leads else _A_NAME if here == FILE else _A_VARIABLE
+            if kind in HAS_MEMBERS and not (here == key and self._language.class_bodies_run):
+                unsure |= self._language.implicit_members
+            elif name in names:
+                lead = self._bound(here, name)
+                self._needed.update([(here, name)] * unsure)
+                return (key, name, True) if unsure else lead
+            else:
+                unsure |= ANY in names
             if here == FILE:
-                return _A_NAME if self._sees_more else _NOTHING
+                return (key, name, True) if unsure else None
             here = parent
+
+    def _bound(self, key: str, name: str) -> _Lead | None:
+        chains = self._scopes[key].names[name]
+        if chains == [THIS] and self._scopes[holder := self._scopes[key].parent].kind == "class":
+            return FILE, RUNNING + holder, False
+        if any(chain[:1] in (DEFINED, MODULE) for chain in chains):
+            return key, name, True
+        if (key, name) not in self._variables:
+            self._variables[key, name] = True  # while it is being looked into
+            if self._depth < _DEEPEST:
+                self._depth += 1
+                self._variables[key, name] = any(self.of(key, chain) for chain in chains)
+                self._depth -= 1
+        if not self._variables[key, name]:
+            return None
+        self._needed.add((key, name))
+        return key, name, key == FILE
+
+
+def _is_plain(chain: str) -> bool:
+    return chain == THIS or (chain[:1] == DEFINED and " " not in chain)

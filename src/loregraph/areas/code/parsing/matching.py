@@ -1,4 +1,4 @@
-"""Runs a language's query file over a text. docs/architecture.md lists the captures that a query may use."""
+"""Runs a language's query file over a text. docs/languages.md lists the captures that a query may use."""
 
 from collections import defaultdict
 from functools import cache
@@ -17,9 +17,13 @@ Matches = defaultdict[str, list[Match]]
 _LEADING = ("function", "class", "extension", "object", "namespace", "call", "target", "assigned", "key")
 
 
-def matches(language: languages.Language, source: bytes) -> tuple[Node, Matches]:
+def matches(language: languages.Language, source: bytes) -> tuple[Matches, int | None]:
+    """With the byte of the first syntax error, if there is one."""
     grammar, query = _compiled(language.grammar, language.queries)
     root = Parser(grammar).parse(source).root_node
+    error = _first_error(root)
+    if error is not None and (mended := language.mended(source)) != source:
+        root = Parser(grammar).parse(mended).root_node
     found: Matches = defaultdict(list)
     of_pattern: dict[int, list[Match]] = {}
     for pattern, match in QueryCursor(query).matches(root):
@@ -27,7 +31,7 @@ def matches(language: languages.Language, source: bytes) -> tuple[Node, Matches]
             lead = next((name for name in _LEADING if name in match), None) or max(match, default="")  # not `_name`
             of_pattern[pattern] = found[lead]
         of_pattern[pattern].append(match)
-    return root, found
+    return found, error
 
 
 def one(match: Match, capture: str) -> Node | None:
@@ -38,11 +42,11 @@ def nodes(found: Matches, capture: str) -> list[Node]:
     return [node for match in found[capture] for node in match[capture]]
 
 
-def first_error(root: Node) -> Node | None:
+def _first_error(root: Node) -> int | None:
     node = root if root.has_error else None
     while node and (inside := next((child for child in node.children if child.has_error), None)):
         node = inside
-    return node
+    return node.start_byte if node else None
 
 
 @cache

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from loregraph.areas.code.facts import Facts
 from loregraph.areas.code.languages import Language
 from loregraph.areas.code.parsing.bindings import Bindings
-from loregraph.areas.code.parsing.matching import first_error, matches
+from loregraph.areas.code.parsing.matching import matches
 from loregraph.areas.code.parsing.scopes import Scopes
 from loregraph.areas.code.parsing.symbols import Symbol, Symbols
 from loregraph.areas.code.parsing.uses import Uses
@@ -20,13 +20,10 @@ class Parsed(NamedTuple):
 
 
 def parse(language: Language, text: str, digest: str, *, own_code: bool = False) -> Parsed:
-    """What can be made out of the text, whatever errors it has.
-
-    With `own_code`, a symbol's digest leaves out the symbols inside it.
-    """
+    """What can be made out of the text, whatever errors it has. `own_code` is as in `Symbols.read`."""
     source = text.encode()
     line_ends = [found.start() for found in re.finditer(b"\n", source)]
-    root, found = matches(language, source)
+    found, error = matches(language, source)
     scopes = Scopes(language, found)
     bindings = Bindings(language, scopes)
     language.prepare(scopes)
@@ -35,6 +32,5 @@ def parse(language: Language, text: str, digest: str, *, own_code: bool = False)
     uses = Uses(language, scopes, bindings, line_ends)
     uses.read(found)
     facts = Facts(language.name, scopes.by_key, uses.written(), digest)
-    error = first_error(root)
-    line = None if error is None else source.count(b"\n", 0, error.start_byte) + 1
+    line = None if error is None else source.count(b"\n", 0, error) + 1
     return Parsed(Symbols(language, source, found, scopes, line_ends).read(own_code), facts, line)

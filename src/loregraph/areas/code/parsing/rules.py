@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 from tree_sitter import Node
 
-from loregraph.areas.code.facts import CALL, FROM, INSTANCE, MAPPING, SEQUENCE, WRAP
+from loregraph.areas.code.facts import CALL, FROM, INSTANCE, MAPPING, OPTION, SEQUENCE, WRAP
 
 _DEEPEST = 40
 _MOST_ALTERNATIVES = 24
@@ -110,10 +110,10 @@ def construction(part: str) -> Rule:
     return lambda chains, node: [f"{chain} {step}" for chain in chains.field(node, part) for step in (CALL, INSTANCE)]
 
 
-def generic(named: str | int, *, sequences: str = "", mappings: str = "", holders: str = "") -> Rule:
-    """`Name<A, B>`, whose last part lists the arguments. A holder, such as a pointer, counts as what it holds."""
+def generic(named: str | int, *, sequences: str = "", mappings: str = "", options: str = "", holders: str = "") -> Rule:
+    """`Name<A, B>`, whose last part lists the arguments. A holder, such as a promise, counts as what it holds."""
     steps = dict.fromkeys(sequences.split(), (WRAP + SEQUENCE,)) | dict.fromkeys(mappings.split(), (WRAP + MAPPING,))
-    known = steps | dict.fromkeys(holders.split(), ())
+    known = steps | dict.fromkeys(options.split(), (WRAP + OPTION,)) | dict.fromkeys(holders.split(), ())
 
     def rule(chains: Chains, node: Node) -> list[str]:
         own = chains(_child(node, named))

@@ -41,6 +41,7 @@ class Scopes:
         for package in nodes(found, "package"):
             self.by_key[FILE].names[SPACE] = [language.name_of(package).replace(".", "/")]
         self._prefixes = {FILE: ""}
+        self._extended: dict[tuple[str, str], str] = {}
         self._seen = Counter[str]()
         self._spans: dict[str, tuple[int, int]] = {}
         self._starts, self._keys = [0], [FILE]
@@ -104,7 +105,8 @@ class Scopes:
         if not named or not name or len(self._prefixes[parent]) > _LONGEST_PREFIX:
             return self._add("lambda" if kind == "function" else "object", parent, "")
         if owner := one(match, "owner"):
-            parent = self._extension(parent, owner)
+            place = (parent, self._language.name_of(owner))
+            parent = self._extended[place] = self._extended.get(place) or self._extension(parent, owner)
         elif path := self._language.owner_in(named):
             parent = self._add("extension", parent, ".".join(path)[-_LONGEST_NAME:])
             self.by_key[parent].names[EXTENDS] = [" ".join(filter(None, path))] if any(path) else []

@@ -1,15 +1,14 @@
 """Describes each symbol of a file: its place, signature, summary, text and fingerprints."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, insort
+from collections.abc import Iterator
 from typing import NamedTuple
-
-from tree_sitter import Node
 
 from loregraph.areas.code.facts import FILE
 from loregraph.areas.code.folds import fold
 from loregraph.areas.code.languages import Language
-from loregraph.areas.code.parsing.fingerprints import Fingerprints, Span
+from loregraph.areas.code.parsing.fingerprints import Fingerprints, Span, within
 from loregraph.areas.code.parsing.matching import Matches, nodes
 from loregraph.areas.code.parsing.rules import text
 from loregraph.areas.code.parsing.scopes import Definition, Scopes
@@ -18,10 +17,11 @@ _LONGEST_SIGNATURE = 400
 _LONGEST_SUMMARY = 300
 _COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+!?|//[/!]?|\*+/?|#+)|\*+/[ \t]*$|</?summary>", re.MULTILINE)
 _PARAGRAPH_END = re.compile(r"\n[ \t]*[\n@:<]")
-_SELVES = ("", "self.", "this.", "cls.", "Self::")
-
-_Inside = dict[str, list[tuple[Span, str]]]
-"""The span and name of each definition that lies in a symbol."""
+_NAME = b"\xff"
+# What may stand before a class's own name, and before a function's call of itself.
+_ALONE = re.compile(rb"(?<![\w$])\Z")
+_ON_ITSELF = re.compile(rb"(?:(?<![\w$.:>])|\b(?:self\.|this\.|cls\.|Self::))\Z")
+_WORD_START = re.compile(rb"[\w$]")
 
 
 class Symbol(NamedTuple):
@@ -50,108 +50,122 @@ class Symbols:
         self._scopes = scopes
         self._line_ends = line_ends
         self._prints = Fingerprints(source, found, language.optional)
-        self._docs = {scopes.at(node.start_byte): text(node) for node in nodes(found, "doc")}
+        self._docs = {node.start_byte: node for node in nodes(found, "doc")}
         self._leading = {
             self._line(node.end_byte - 1): node
             for node in (*nodes(found, "comment"), *nodes(found, "attribute"))
             if not source[self._line_start(node.start_byte) : node.start_byte].strip()
         }
-        self._own_calls: dict[str, list[Span]] = {}
-        names = {definition.name.text: text(definition.name) for definition in scopes.definitions}
-        for node in nodes(found, "call"):
-            if (name := names.get((node.text or b"").rpartition(b".")[2].removeprefix(b"Self::"))) is not None:
-                symbol = scopes.by_key[scopes.at(node.start_byte)].symbol
-                if symbol.rpartition(".")[2] == name and text(node)[: -len(name)] in _SELVES:
-                    self._own_calls.setdefault(symbol, []).append(node.byte_range)
+        self._imports = [node.byte_range for node in nodes(found, "import")]
+        self._definitions: dict[str, list[Definition]] = {}
+        self._spans: dict[str, list[Span]] = {FILE: [(0, len(source))]}
+        self._inside: dict[str, list[Span]] = {}
+        self._folded_names: dict[Span, str] = {}
+        self._class_names: dict[str, list[Span]] = {}
+        for definition in scopes.definitions:
+            scope, span = scopes.by_key[definition.key], (self._start(definition), definition.whole.end_byte)
+            self._definitions.setdefault(scope.symbol, []).append(definition)
+            self._spans.setdefault(scope.symbol, []).append(span)
+            insort(self._inside.setdefault(scopes.by_key[scope.parent].symbol, []), span)
+            self._folded_names[span] = scope.symbol.rpartition(".")[2]
 
     def read(self, own_code: bool) -> list[Symbol]:
-        """Each after its parent."""
-        by_name: dict[str, list[Definition]] = {}
-        spans: dict[str, Span] = {}
-        inside: _Inside = {}
-        for definition in self._scopes.definitions:
-            scope = self._scopes.by_key[definition.key]
-            by_name.setdefault(scope.symbol, []).append(definition)
-            span = spans[definition.key] = (self._start(definition), definition.whole.end_byte)
-            inside.setdefault(self._scopes.by_key[scope.parent].symbol, []).append((span, scope.symbol))
-        found = [self._file(inside.get(FILE, []))]
-        for qualname in sorted(by_name, key=lambda name: name.count(".")):
-            parent = qualname.rpartition(".")[0]
-            while parent and parent not in by_name:
-                parent = parent.rpartition(".")[0]
-            own = [spans[definition.key] for definition in by_name[qualname]]
-            found.append(self._symbol(qualname, parent, by_name[qualname], own, inside.get(qualname, [])))
-        return [self._without_inner(symbol, by_name, spans, inside) for symbol in found] if own_code else found
+        """Each after its parent. With `own_code`, a digest leaves out imports and the symbols inside."""
+        found = [self._file(), *map(self._symbol, sorted(self._definitions, key=lambda name: name.count(".")))]
+        return [symbol._replace(digest=self._own_digest(symbol.qualname)) for symbol in found] if own_code else found
 
-    def _without_inner(
-        self, symbol: Symbol, by_name: dict[str, list[Definition]], spans: dict[str, Span], inside: _Inside
-    ) -> Symbol:
-        own = [spans[definition.key] for definition in by_name.get(symbol.qualname, ())] or [(0, len(self._source))]
-        holes = [span for span, _ in inside.get(symbol.qualname, ())]
-        return symbol._replace(digest=self._prints.of(own, holes))
+    def _own_digest(self, qualname: str) -> str:
+        holes = self._inside.get(qualname, []) + (self._imports if qualname == FILE else [])
+        return self._prints.of(self._spans[qualname], sorted(holes))
 
-    def _file(self, inside: list[tuple[Span, str]]) -> Symbol:
-        whole = [(0, len(self._source))]
-        digest = self._prints.of(whole)
-        body, summary = self._folded(whole, inside).rstrip(), _summary(self._docs.get(FILE, ""))
-        return Symbol(FILE, "file", FILE, body, 1, 1, self._line(whole[0][1] - 1), "", summary, [], digest, "")
+    def _file(self) -> Symbol:
+        first = min(self._docs, default=0)
+        doc = "" if self._prints.without_comments[:first].strip() else text(self._docs.get(first))
+        body, summary = self._folded(FILE).rstrip(), _summary(doc)
+        last, digest = self._line(len(self._source) - 1), self._prints.of(self._spans[FILE])
+        return Symbol(FILE, "file", FILE, body, 1, 1, last, "", summary, [], digest, "")
 
-    def _symbol(
-        self,
-        qualname: str,
-        parent: str,
-        definitions: list[Definition],
-        spans: list[Span],
-        inside: list[tuple[Span, str]],
-    ) -> Symbol:
+    def _symbol(self, qualname: str) -> Symbol:
+        definitions, spans, parent = self._definitions[qualname], self._spans[qualname], qualname.rpartition(".")[0]
+        while parent and parent not in self._definitions:
+            parent = parent.rpartition(".")[0]
         main = min(range(len(definitions)), key=lambda at: _is_stub(definitions[at])) if definitions[1:] else 0
-        key, kind, node, whole, name, _, decorators = definitions[main]
-        names = sorted([other.name.byte_range for other in definitions] + self._own_calls.get(qualname, []))
+        _, kind, node, whole, name, _, decorators = definitions[main]
         heads = [(a, d.body.start_byte if d.body else b) for (a, b), d in zip(spans, definitions, strict=True)]
-        start = whole.start_byte if name.start_byte < node.start_byte else node.start_byte
+        names = self._own_names(qualname, parent, kind, name.text or b"")
+        head = self._prints.without_comments[
+            (whole if name.start_byte < node.start_byte else node).start_byte : heads[main][1]
+        ]
+        above = self._source[spans[main][0] : whole.start_byte]
         return Symbol(
-            qualname=qualname,
-            kind=kind,
-            parent=parent,
-            body=self._folded(spans, inside),
+            qualname,
+            kind,
+            parent,
+            self._folded(qualname),
             first_line=self._line(spans[0][0]),
             line=self._line(name.start_byte),
             end_line=self._line(spans[-1][1] - 1),
-            signature=_signature(self._prints.without_comments[start : heads[main][1]]),
-            summary=_summary(self._docs.get(key) or self._comment_above(spans[main][0], whole)),
+            signature=_signature(head),
+            summary=_summary(
+                text(self._docs.get(heads[main][1])) or (_without_attributes(above.decode()) if above else "")
+            ),
             decorators=decorators,
-            digest=self._prints.of(spans, names),
-            signature_digest=self._prints.of(heads, names),
+            digest=self._prints.of(spans, names, _NAME),
+            signature_digest=self._prints.of(heads, names, _NAME),
         )
+
+    def _own_names(self, qualname: str, parent: str, kind: str, name: bytes) -> list[Span]:
+        """Where a symbol has its own name or that of its class, which a rename changes with it."""
+        found = [definition.name.byte_range for definition in self._definitions[qualname]]
+        for start, end in self._spans[qualname]:
+            found += within(self._class_names.get(parent, ()), start, end)
+            if name and self._source.count(name, start, end) > 1:
+                found += self._mentions(name, start, end, is_class=kind == "class")
+        found = sorted(set(found)) if found[1:] else found
+        if kind == "class":
+            self._class_names[qualname] = found
+        return found
+
+    def _mentions(self, name: bytes, start: int, end: int, *, is_class: bool) -> Iterator[Span]:
+        while (at := self._source.find(name, start, end)) >= 0:
+            start = at + len(name)
+            before, after = self._source[max(0, at - 7) : at], self._source[start : start + 1]
+            if (
+                (not _WORD_START.match(after) and _ALONE.search(before))
+                if is_class
+                else (after == b"(" and _ON_ITSELF.search(before))
+            ):
+                yield at, start
 
     def _start(self, definition: Definition) -> int:
         """With the comments and attributes that stand right above it."""
         start = definition.whole.start_byte
-        if self._source[self._line_start(start) : start].strip():
+        above = self._leading.get(self._line(start) - 1)
+        if not above or self._source[self._line_start(start) : start].strip():
             return start
-        while (above := self._leading.get(self._line(start) - 1)) and above.start_byte < start:
+        while above and above.start_byte < start:
             start = above.start_byte
+            above = self._leading.get(self._line(start) - 1)
         return start
 
-    def _comment_above(self, start: int, whole: Node) -> str:
-        lines = self._source[start : whole.start_byte].decode().split("\n")
-        return "\n".join(line for line in lines if not line.lstrip().startswith(("#[", "@")))
-
-    def _folded(self, spans: list[Span], inside: list[tuple[Span, str]]) -> str:
-        indent = self._source[self._line_start(spans[0][0]) : spans[0][0]]
-        pieces, at = ["" if indent.strip() else indent.decode()], spans[0][0]
+    def _folded(self, qualname: str) -> str:
+        source, spans, inside = self._source, self._spans[qualname], self._inside.get(qualname, ())
+        at = spans[0][0]
+        indent = source[self._line_start(at) : at]
+        pieces = ["" if indent.strip() else indent.decode()]
         for start, end in spans:
-            between = self._source[at:start].decode()
-            pieces.append(
-                f"\n{fold('', between.count(chr(10)) - 1)}\n{pieces[0]}" if _holds_lines(between) else between
-            )
+            if between := source[at:start].decode():
+                lines = between.count("\n") - 1
+                pieces.append(f"\n{fold('', lines)}\n{pieces[0]}" if lines > 0 and between.strip() else between)
             at = max(at, start)
-            for (inner_start, inner_end), name in inside:
-                if at <= inner_start < end:
-                    lines = self._source.count(b"\n", inner_start, inner_end) + 1
-                    pieces += (self._source[at:inner_start].decode(), fold(name.rpartition(".")[2], lines))
-                    at = inner_end
-            pieces.append(self._source[at:end].decode())
+            for span in within(inside, at, end):
+                if at <= span[0]:
+                    pieces += (
+                        source[at : span[0]].decode(),
+                        fold(self._folded_names[span], source.count(b"\n", *span) + 1),
+                    )
+                    at = span[1]
+            pieces.append(source[at:end].decode())
             at = max(at, end)
         return "".join(pieces)
 
@@ -162,12 +176,12 @@ class Symbols:
         return self._source.rfind(b"\n", 0, byte) + 1
 
 
+def _without_attributes(above: str) -> str:
+    return "\n".join(line for line in above.split("\n") if not line.lstrip().startswith(("#[", "@")))
+
+
 def _is_stub(definition: Definition) -> bool:
     return definition.body is None or any(name.endswith("overload") for name in definition.decorators)
-
-
-def _holds_lines(between: str) -> bool:
-    return between.count("\n") > 1 and not between.isspace()
 
 
 def _signature(head: bytes) -> str:

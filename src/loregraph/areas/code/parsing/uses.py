@@ -47,13 +47,21 @@ class Uses:
             here = self._scopes.at(node.start_byte)
             deferred = self._scopes.by_key[here].symbol or any(a <= node.start_byte < b for a, b in deferring)
             self._add("deferred" if deferred else "import", FILE, here, chain, node.start_byte)
+        self._leads.tidy()
 
-    def _add(self, role: Role, symbol: str, scope: str, chain: str, byte: int) -> None:
-        self._lines.setdefault((role, symbol, scope, chain), []).append(bisect_left(self._line_ends, byte) + 1)
+    def _add(self, role: Role, symbol: str, scope: str, chain: str, byte: int, *, named: bool = True) -> None:
+        """To read a local variable and take no step from it refers to nothing new."""
+        if (lead := self._leads.of(scope, chain)) and (named or lead[2] or role == "call" or " " in chain):
+            self._lines.setdefault((role, symbol, lead[0], lead[1]), []).append(bisect_left(self._line_ends, byte) + 1)
 
     def written(self) -> str:
         """As `Facts` has them."""
-        return "\n".join(["\t".join([*use, " ".join(map(str, lines))]) for use, lines in self._lines.items()])
+        return "\n".join(
+            [
+                f"{symbol}\t{' '.join(map(str, lines))}\t{role}\t{scope}\t{chain}"
+                for (role, symbol, scope, chain), lines in self._lines.items()
+            ]
+        )
 
     def _read_names(self, read: dict[int, Node], chains: Callable[[Node], list[str]]) -> None:
         """Only the first reading in a scope is noted."""
@@ -84,5 +92,4 @@ class Uses:
         if here is None:
             here = self._scopes.holding(node)
         for chain in chains:
-            if self._leads.somewhere(here, chain, alone=role == "call"):
-                self._add(role, self._scopes.by_key[here].symbol, here, chain, last)
+            self._add(role, self._scopes.by_key[here].symbol, here, chain, last, named=False)

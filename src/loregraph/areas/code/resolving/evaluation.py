@@ -46,7 +46,6 @@ class Evaluator:
         self._scope, self._bound, self._ask = view.scope, view.bound, view.ask
         self._variables: dict[tuple[str, str, str], Values] = {}
         self._names: dict[tuple[str, str, str], Values] = {}
-        self._heads: dict[tuple[str, str, str], Values] = {}
         self._members: dict[tuple[Value, str], Values] = {}
         self._taking: set[tuple[Value, str]] = set()
         self._depth = 0
@@ -146,11 +145,8 @@ class Evaluator:
             return self._module(self._ask("space", file, key))
         if head == facts.THIS:
             return self._this(file, key)
-        if (found := self._heads.get((file, key, head))) is None:
-            found = self._look_up(file, key, head)
-            if not self._depth:  # and so no variable is half known
-                self._heads[file, key, head] = found
-        return found
+        known = self._variables.get((file, key, head)) if key == FILE else None
+        return self._look_up(file, key, head) if known is None else known
 
     def _look_up(self, file: str, key: str, name: str, *, is_type: bool = False) -> Values:
         """A property may have the name of its type."""
@@ -175,6 +171,8 @@ class Evaluator:
 
     def _defined(self, file: str, head: str) -> Values:
         kind, key = _DEFINING.get(head[1]), head[2:]
+        if head.startswith(facts.RUNNING):
+            return {self._running(file, key): NAMED}
         if kind == "class" and self._language.open_classes:
             file, key = self._ask("whole", file, key)
         return {Value(kind, file, key): NAMED} if kind else {}
@@ -200,8 +198,10 @@ class Evaluator:
         return Value("instance", file, key, SELF)
 
     def _step(self, file: str, value: Value, step: str) -> Values:
-        if step[0] == facts.WRAP:
+        if step[0] == facts.WRAP and len(step) == 2:  # and not an operator's name
             return {value._replace(wraps=value.wraps + step[1]): NAMED} if len(value.wraps) < _MOST_WRAPS else {}
+        if step == facts.UNWRAP:
+            return {value._replace(wraps=value.wraps.removesuffix(facts.OPTION)): NAMED}
         if step == facts.INSTANCE:
             return _instance(value)
         if value.wraps:

@@ -21,7 +21,7 @@ class Hierarchy:
     def __init__(self, project: "Project") -> None:
         self._project = project
         self._families: dict[Place, list[Place]] = {}
-        self._elsewhere: dict[Place, set[str]] = {}
+        self._elsewhere: dict[tuple[Place, bool], set[str]] = {}
         self._wholes = self._reopened()
         self._gather_parts()
         for _ in range(2):  # a class may be extended by way of another's extension
@@ -48,7 +48,7 @@ class Hierarchy:
     def members(self, file: str, key: str, name: str, reach: str) -> list[Member]:
         """Where an instance gets a member from. With any `reach`, it may be an instance of a subclass."""
         place = (file, key)
-        if name.endswith(ANY):
+        if name.endswith(ANY) and name[:-1].isidentifier():  # and not an operator
             names = {n for c in self._family(place, reach) for k in self._order(c) for n in self._names(k)}
             starting = sorted(other for other in names if other.startswith(name[:-1]))
             return [member for other in starting for member in self.members(file, key, other, reach)]
@@ -64,7 +64,7 @@ class Hierarchy:
         """Where `super` finds a member. In a subclass with several bases, the next class may be a sibling."""
         place = (file, key)
         found: dict[tuple[str, str, str], bool] = {}
-        for other in self._family(place, reach and self._varies(place, name)):
+        for other in self._family(place, reach and self._varies(place, name, below=False)):
             order = self._order(other)
             for holder in self._first(order[order.index(place) + 1 :] if place in order else [], name):
                 found.setdefault(holder, other != place)
@@ -82,14 +82,15 @@ class Hierarchy:
                         found += [(name, other, chain) for chain in self._project.files[other].scopes[part].names[name]]
         return found
 
-    def _varies(self, place: "Place", name: str) -> bool:
-        """Whether a subclass, or another base of one, has the name."""
+    def _varies(self, place: "Place", name: str, *, below: bool = True) -> bool:
+        """Whether another base of a subclass has the name, or else, with `below`, a subclass itself."""
         if place not in self._children:
             return False
-        if (names := self._elsewhere.get(place)) is None:
-            others = {kin for other in self._family(place, True) for kin in self._order(other)}
-            others.difference_update(self._order(place))
-            names = self._elsewhere[place] = set().union(*map(self._names, others))
+        if (names := self._elsewhere.get((place, below))) is None:
+            family = self._family(place, True)
+            others = {kin for other in family if len(self._bases.get(other, ())) > 1 for kin in self._order(other)}
+            others = (others.union(family) if below else others.difference(family)).difference(self._order(place))
+            names = self._elsewhere[place, below] = set().union(*map(self._names, others))
         return name in names or OUTER + name in names
 
     def _first(self, order: list["Place"], name: str) -> list[tuple[str, str, str]]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from loregraph.areas.code.facts import CONSTRUCTOR, FILE, FROM, HAS_MEMBERS, Use, defined_key, symbol_at
+from loregraph.areas.code.facts import CONSTRUCTOR, FILE, HAS_MEMBERS, UP, defined_key, symbol_at
 from loregraph.areas.code.resolving.evaluation import Evaluator
 from loregraph.areas.code.resolving.values import NAMED, ONE_OF_SEVERAL, OPEN, Value, Values
 from loregraph.areas.code.resolving.view import View
@@ -23,6 +23,12 @@ class Evidence:
     """Whether an override that has no edge of its own may run in its place."""
 
 
+_PASSED = ("class", "getter")
+
+_Target = tuple[str, Value, float]
+"""A relation, what it leads to, and how surely."""
+
+
 class Linker:
     def __init__(self, view: View) -> None:
         self._view = view
@@ -30,10 +36,7 @@ class Linker:
         self._evaluator = Evaluator(view)
         self.links: dict[Link, Evidence] = {}
         self._link_classes()
-        by_role = {"call": self._call, "read": self._read, "import": self._import, "deferred": self._import}
-        for line in filter(None, view.facts.uses.split("\n")):
-            use = Use._make(line.split("\t"))
-            by_role[use.role](use)
+        self._link_uses()
         for start, relation, file, end in list(self.links):
             if relation in ("calls", "inherits"):
                 self.links.pop((start, "references", file, end), None)
@@ -44,101 +47,109 @@ class Linker:
                 continue
             bases = self._ask("bases", *self._ask("whole", self._file, key)) if scope.kind == "class" else ()
             for order, base in enumerate(bases):
-                if evidence := self._add(scope.symbol, "inherits", Value("class", *base), NAMED):
+                if evidence := self._add(scope.symbol, ("inherits", Value("class", *base), NAMED)):
                     evidence.order = order
             for name, file, chain in self._ask("overridden", self._file, key):
                 own, theirs = _method(next(iter(scope.names[name]), "")), _method(chain)
                 if own and theirs and name not in (CONSTRUCTOR, self._language.constructor):
-                    self._add(symbol_at(own), "overrides", Value("function", file, theirs), NAMED)
+                    self._add(symbol_at(own), ("overrides", Value("function", file, theirs), NAMED))
 
-    def _call(self, use: Use) -> None:
-        if not (values := self._follow(use)):
-            return
+    def _link_uses(self) -> None:
+        by_role = {"call": self._called, "read": self._read, "import": self._imported, "deferred": self._imported}
+        known: dict[str, list[_Target]] = {}
+        for line in self._view.facts.uses.split("\n") if self._view.facts.uses else ():
+            symbol, lines, use = line.split("\t", 2)
+            if (targets := known.get(use)) is None:
+                role, scope, chain = use.split("\t")
+                targets = known[use] = by_role[role](scope, chain)
+            for target in targets:
+                if evidence := self._add(symbol, target, at_once=use[0] != "d"):
+                    evidence.lines += f" {lines}"
+
+    def _called(self, scope: str, chain: str) -> list[_Target]:
+        values, found = self._follow(scope, chain)
+        if not values:
+            return found
         if len(values) == 1 and (only := next(iter(values))).kind == "function" and not only.wraps:
-            self._add(use.symbol, "calls", only, values[only], use)
-            return
-        self._touch(use, values, ("getter",))
+            return [*found, ("calls", only, values[only])]
+        found += self._named(values, ("getter",))
         if self._language.reading_calls:
             values = {value: sure for value, sure in values.items() if value.kind == "class"}
         targets = {value: sure for value, sure in self._evaluator.read(values).items() if not value.wraps}
-        rivals = {
-            (v.file, symbol_at(v.key))
-            for v, sure in targets.items()
-            if sure > ONE_OF_SEVERAL and v.kind in ("function", "class")
-        }
+        sure_of = (value for value, sure in targets.items() if sure > ONE_OF_SEVERAL)
+        rivals = {(value.file, symbol_at(value.key)) for value in sure_of if value.kind in ("function", "class")}
         for value, sure in targets.items():
             confidence = min(sure, ONE_OF_SEVERAL) if len(rivals) > 1 else sure
             if value.kind == "function":
-                self._add(use.symbol, "calls", value, confidence, use)
+                found.append(("calls", value, confidence))
             elif value.kind in ("class", "super", "instance"):
-                self._call_member(use, value, confidence)
-
-    def _call_member(self, use: Use, value: Value, confidence: float) -> None:
-        """To call a class is to call its constructor, if it has one."""
-        name = "__call__" if value.kind == "instance" else CONSTRUCTOR
-        found = {v: sure for v, sure in self._evaluator.member(value, name).items() if v.kind in ("function", "getter")}
-        for target, sure in found.items():
-            self._add(use.symbol, "calls", target, min(confidence, sure), use)
-        if value.kind == "class":
-            self._add(
-                use.symbol,
-                "references" if max(found.values(), default=0) > ONE_OF_SEVERAL else "calls",
-                value,
-                confidence,
-                use,
-            )
-
-    def _read(self, use: Use) -> None:
-        """What an instance's attribute holds is not looked into: it was named where it was set."""
-        start, _, last = use.chain.rpartition(" ")
-        if not start or not last.isidentifier() or start[0] == FROM:
-            self._touch(use, self._follow(use))
-            return
-        owners = self._follow(use._replace(chain=start))
-        self._touch(use, owners, ("class", "getter"))
-        self._touch(use, self._evaluator.named(self._file, owners, last))
-
-    def _follow(self, use: Use) -> Values:
-        """Notes the classes and getters on the way. A function there is called, which is a use of its own."""
-        passed: list[Values] = []
-        found = self._evaluator.chain(self._file, use.scope, use.chain, passed)
-        for values in passed:
-            self._touch(use, values, ("class", "getter"))
+                found += self._member_called(value, confidence)
         return found
 
-    def _touch(self, use: Use, values: Values, kinds: tuple[str, ...] = ("class", "getter", "function")) -> None:
+    def _member_called(self, value: Value, confidence: float) -> list[_Target]:
+        """To call a class is to call its constructor, if it has one."""
+        members = self._evaluator.member(value, "__call__" if value.kind == "instance" else CONSTRUCTOR)
+        methods = {method: sure for method, sure in members.items() if method.kind in ("function", "getter")}
+        found = [("calls", method, min(confidence, sure)) for method, sure in methods.items()]
+        if value.kind == "class":
+            found.append(
+                ("references" if max(methods.values(), default=0) > ONE_OF_SEVERAL else "calls", value, confidence)
+            )
+        return found
+
+    def _read(self, scope: str, chain: str) -> list[_Target]:
+        """What an instance's attribute holds is not looked into: it was named where it was set."""
+        start, _, last = chain.rpartition(" ")
+        if not start or not last.isidentifier():
+            values, found = self._follow(scope, chain)
+            return found + self._named(values)
+        owners, found = self._follow(scope, start)
+        members = self._evaluator.named(self._file, owners, last)
+        return found + self._named(owners, _PASSED) + self._named(members)
+
+    def _follow(self, scope: str, chain: str) -> tuple[Values, list[_Target]]:
+        """With the classes and getters on the way. A function there is called, which is a use of its own."""
+        passed: list[Values] = []
+        values = self._evaluator.chain(self._file, scope, chain, passed)
+        return values, [target for before in passed for target in self._named(before, _PASSED)] if passed else []
+
+    def _named(self, values: Values, kinds: tuple[str, ...] = (*_PASSED, "function")) -> list[_Target]:
+        found = []
         for value, confidence in values.items():
             if value.kind in kinds and not value.wraps and not (value.kind == "class" and value.reach):
                 runs = value.kind == "getter" and self._language.reading_calls
-                self._add(use.symbol, "calls" if runs else "references", value, confidence, use)
+                found.append(("calls" if runs else "references", value, confidence))
+        return found
 
-    def _import(self, use: Use) -> None:
-        """To the module that is named last, or where modules span files, to the file that has the name."""
-        chain, values = use.chain, self._evaluator.chain(self._file, use.scope, use.chain)
-        while self._language.reexports and " " in chain and all(value.kind != "module" for value in values):
-            chain = chain.rpartition(" ")[0]
-            values = self._evaluator.chain(self._file, use.scope, chain)
+    def _imported(self, scope: str, chain: str) -> list[_Target]:
+        """The module that is named last, or where modules span files, the file that has the name."""
+        head, *steps = chain.split(" ")
+        values = self._evaluator.chain(self._file, scope, head)
+        for step in steps:
+            if self._language.reexports and step != UP and not self._has_submodule(values, step):
+                break
+            values = self._evaluator.follow(self._file, values, [step])
         modules = [value for value in values if value.kind == "module"]
+        found: list[str] = []
         for value in modules or values:
             files = self._ask("parts", value.file, value.key) if modules else [value.file]
-            for file in files if len(files) == 1 or self._language.imports_folders else ():
-                if file != self._file:
-                    self._add(FILE, "imports", Value("module", file, FILE), NAMED, use)
+            found += files if len(files) == 1 or self._language.imports_folders else ()
+        return [("imports", Value("module", file, FILE), NAMED) for file in found if file != self._file]
 
-    def _add(
-        self, start: str, relation: str, target: Value, confidence: float, use: Use | None = None
-    ) -> Evidence | None:
-        end = symbol_at(target.key)
-        if (not end and relation != "imports") or (relation != "calls" and (end, target.file) == (start, self._file)):
+    def _has_submodule(self, values: Values, name: str) -> bool:
+        return any(self._ask("inside", v.file, v.key, name)[1] for v in values if v.kind == "module")
+
+    def _add(self, start: str, target: _Target, *, at_once: bool = True) -> Evidence | None:
+        relation, value, confidence = target
+        end = symbol_at(value.key)
+        if (not end and relation != "imports") or (end == start and value.file == self._file and relation != "calls"):
             return None
-        evidence = self.links.get(link := (start, relation, target.file, end))
-        if evidence is None:
+        if (evidence := self.links.get(link := (start, relation, value.file, end))) is None:
             evidence = self.links[link] = Evidence()
         if confidence > evidence.confidence:
             evidence.confidence = confidence
-        evidence.lines += f" {use.lines}" if use else ""
-        evidence.at_once |= use is None or use.role != "deferred"
-        evidence.virtual |= target.reach == OPEN and target.kind != "class"
+        evidence.at_once |= at_once
+        evidence.virtual |= value.reach == OPEN and value.kind != "class"
         return evidence
 
 

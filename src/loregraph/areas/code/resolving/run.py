@@ -1,6 +1,6 @@
 """Brings the edges between symbols in step with the facts of every file."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from loregraph.areas.code import RESOLVED, RESOLVED_RELATIONS
@@ -18,10 +18,10 @@ from loregraph.store.protocol import Transaction
 _BATCH = 8000  # edges
 
 
-def resolve(tx: Transaction, thorough: bool) -> Resolution:
+def resolve(tx: Transaction, thorough: bool, warn: Callable[[str], None]) -> Resolution:
     project, seen = stored_project(tx), {} if thorough else what_was_seen(tx)
     gone = tx.records.all(RESOLVED).keys() - project.files.keys() if thorough else seen.keys() - project.files.keys()
-    return _writes(project, seen, gone)
+    return _writes(project, seen, gone, warn)
 
 
 def stored_project(tx: Transaction, instead: Mapping[str, Facts | None] = {}) -> Project:
@@ -60,11 +60,15 @@ def _props(evidence: Evidence) -> dict[str, Any]:
     return props
 
 
-def _writes(project: Project, seen: Mapping[str, Seen], gone: set[str]) -> Resolution:
+def _writes(project: Project, seen: Mapping[str, Seen], gone: set[str], warn: Callable[[str], None]) -> Resolution:
     files, batch, edges = outdated(project, seen), dict[str, Seen](), list[Edge]()
     for done, file in enumerate(files, 1):
-        edges += edges_of(view := View(project, file))
-        batch[file] = view.seen()
+        try:
+            edges += list(edges_of(view := View(project, file)))
+            batch[file] = view.seen()
+        except Exception as error:  # noqa: BLE001 (a fault of ours on one file must not fail every later ingest)
+            warn(f"{source_of(file).path}: its calls are missing, through a fault in Loregraph ({error!r})")
+            batch[file] = {"digest": ""}
         if len(edges) >= _BATCH or done == len(files):
             yield _replacing(batch, edges), done, len(files)
             batch, edges = {}, []

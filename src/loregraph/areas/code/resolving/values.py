@@ -51,7 +51,7 @@ def unwrapped(value: Value, step: str) -> Value | None:
     outer = value.wraps[-1]
     if outer == CLASS_OF:
         return None
-    if step[0] == PICK:
+    if step[0] == PICK and len(step) == 2:
         after = "" if outer in (step[1], SEQUENCE, MAPPING) else None
     else:
         after = _UNWRAPPING.get((SEQUENCE if outer.isdigit() else outer, step))
