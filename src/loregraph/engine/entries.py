@@ -61,7 +61,7 @@ def _safe_name(name: str, value: str | None) -> str | None:
 
 def _safe_props(props: dict[str, Any]) -> Any:
     """Most hold no secret, which one look at all of them shows."""
-    if not any(isinstance(value, dict | list) for value in props.values()):
+    if {dict, list}.isdisjoint(map(type, props.values())):
         written = "\n".join([f"{name}: {value}" for name, value in props.items()])
         if safe(written) == written:
             return props

@@ -10,13 +10,15 @@ from operator import eq
 
 from loregraph.engine.entries import path_keys
 from loregraph.engine.symbols import is_symbol_key
-from loregraph.model.nodes import Edge, digest_of
+from loregraph.model.nodes import Edge, copy_with, digest_of
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label
 
+_INFERRED = Edge("", "", "", "", "inferred")
+
 
 def inferred_edge(from_id: str, relation: str, to_id: str) -> Edge:
-    return Edge(digest_of(from_id, relation, to_id), from_id, relation, to_id, "inferred")
+    return copy_with(_INFERRED, id=digest_of(from_id, relation, to_id), from_id=from_id, relation=relation, to_id=to_id)
 
 
 def relink(tx: Transaction, ids: Collection[str], names: Collection[str]) -> None:

@@ -79,7 +79,19 @@ def mask(text: str) -> str:
     for rule in _RULES:
         if hints.intersection(rule.hints):
             text = re.sub(rule.pattern, _masked, text)
-    return re.sub(_ASSIGNMENT, _masked_value, text) if hints.intersection(_PASSWORDS + _KEYS) else text
+    return _masked_assignments(text) if hints.intersection(_PASSWORDS + _KEYS) else text
+
+
+def _masked_assignments(text: str) -> str:
+    """The pattern is tried only where a telling name starts, since to search for it is slow."""
+    if len(lowered := text.lower()) != len(text):
+        return re.sub(_ASSIGNMENT, _masked_value, text)
+    pieces, done, match = [], 0, re.compile(_ASSIGNMENT).match
+    for start in sorted(start for _, start, _ in _HINTS.find_matches_as_indexes(lowered, overlapping=True)):
+        if start >= done and (found := match(text, start)):
+            pieces += [text[done:start], _masked_value(found)]
+            done = found.end()
+    return "".join([*pieces, text[done:]])
 
 
 def _masked_value(found: re.Match[str]) -> str:

@@ -62,6 +62,11 @@ def index_terms(text: str) -> tuple[list[str], list[str]]:
     return list(chain.from_iterable(words)), list(dict.fromkeys(chain(*fillers, *symbols)))
 
 
+def word_terms(word: str) -> str:
+    """All the terms of one word, joined by spaces, for a caller that keeps its own cache."""
+    return " ".join(chain(*_analyse(word)))
+
+
 def query_terms(text: str) -> list[str]:
     """The distinct terms to look for: the telling ones, else the stop words, else the punctuation."""
     for tier in zip(*map(_chunk, text.split()), strict=True):

@@ -69,9 +69,9 @@ def nesting(name: str, value: object) -> None:
 
 def props(value: object) -> dict[str, Any]:
     """The props as they will read back: plain JSON."""
-    if not isinstance(value, Mapping):
+    if type(value) is not dict and not isinstance(value, Mapping):
         raise InvalidInput(f"props must be a mapping, not {type(value).__name__}")
-    if len(value) < 20 and all(type(k) is str and len(k) < 99 and _is_simple(v) for k, v in value.items()):
+    if _is_flat(value):
         return dict(value)
     nesting("props", dict(value))
     try:
@@ -82,8 +82,13 @@ def props(value: object) -> dict[str, Any]:
     return plain
 
 
-def _is_simple(value: object) -> bool:
-    return (type(value) is str and len(value) < 999) or (type(value) is int and abs(value) < 2**53)
+def _is_flat(value: Mapping[Any, Any]) -> bool:
+    """Whether it is a few short texts and numbers, as most props are."""
+    for name, inner in value.items():
+        short = len(inner) < 999 if type(inner) is str else type(inner) is int and -(2**53) < inner < 2**53
+        if not short or type(name) is not str or len(name) > 99:
+            return False
+    return len(value) < 20
 
 
 def confirmed(confirm: object) -> None:

@@ -5,10 +5,12 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 Origin = Literal["stated", "extracted", "inferred"]
 Lifecycle = Literal["pending", "active", "archived", "cold", "gone"]
+
+Frozen = TypeVar("Frozen", "Node", "Edge")
 
 LIVING: tuple[Lifecycle, ...] = ("pending", "active", "archived", "cold")
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -71,7 +73,7 @@ class Node:
         return self.occurred_at or (self.created_at if self.origin == "stated" else self.updated_at)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Edge:
     """A relation from one node to another. It holds from `valid_from` until `valid_to`."""
 
@@ -101,8 +103,8 @@ Ref = str | Node
 """A node, or a name for one: its id, a unique start of its id, its title, an alias or its path."""
 
 
-def copy_with(node: Node, **fields: Any) -> Node:
-    """`dataclasses.replace` at a tenth of its cost, for the paths that every ingested node takes."""
-    copy = object.__new__(Node)
-    vars(copy).update(vars(node), **fields)
+def copy_with(value: Frozen, **fields: Any) -> Frozen:
+    """`dataclasses.replace` at a tenth of its cost, for the paths that every ingested node and edge takes."""
+    copy = object.__new__(type(value))
+    object.__setattr__(copy, "__dict__", vars(value) | fields)
     return copy

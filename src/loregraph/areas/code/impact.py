@@ -18,7 +18,7 @@ from loregraph.store.values import Label
 
 _SPREADING = ("calls", "references", "inherits")
 _FIRST_STEP = (*_SPREADING, "imports", "overrides")
-_EDGES_PER_NODE = 4
+_EDGES_PER_NODE = 3
 _TEST_FILE = re.compile(
     r"(?:^|/)(?:tests?\.py|test_[^/]*|[^/]*[_.-](?:test|spec|unittest)\.\w+|[^/]*[a-z0-9]Tests?\.(?:java|cs))$"
     r"|(?:^|/)(?:tests?|__tests__)/.*\.(?:[cm]?[jt]sx?|rs|c|cc|cpp)$"
@@ -77,7 +77,7 @@ def _walk(
     reached: dict[str, Edge] = {}
     frontier = list(changed)
     for step in range(depth):
-        relations, most = _SPREADING if step else _FIRST_STEP, _EDGES_PER_NODE * limit
+        relations, most = _SPREADING if step else _FIRST_STEP, _EDGES_PER_NODE * (limit + 1 - len(reached))
         edges = tx.edges.of(frontier, "in", relations=relations, limit=most)
         if len(edges) == most and len({edge.from_id for edge in edges} - reached.keys() - changed) <= limit - len(
             reached

@@ -8,7 +8,7 @@ from loregraph.areas.code.folds import hidden_lines, without_counts
 from loregraph.engine.entries import file_names
 from loregraph.engine.symbols import symbol_key
 from loregraph.language import passages
-from loregraph.language.terms import index_terms
+from loregraph.language.terms import word_terms
 from loregraph.model.nodes import Node, Passage
 from loregraph.store.values import Candidate, Entry, IndexedPassage
 
@@ -55,5 +55,4 @@ def _terms(code: str) -> str:
 
 @lru_cache(maxsize=50_000)
 def _of_word(word: bytes) -> str:
-    words, rest = index_terms(word.decode())
-    return " ".join([*words, *rest])
+    return " ".join(map(word_terms, word.decode().split()))

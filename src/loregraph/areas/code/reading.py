@@ -5,7 +5,7 @@ import json
 from loregraph.areas.code import LANGUAGES, VERSION
 from loregraph.areas.code.facts import as_stored
 from loregraph.areas.code.identity import code_id, file_key
-from loregraph.areas.code.languages import Language, language_named
+from loregraph.areas.code.languages import language_named
 from loregraph.areas.code.parsing.fingerprints import NO_CODE
 from loregraph.areas.code.parsing.parse import Parsed, parse
 from loregraph.areas.code.parsing.symbols import Symbol
@@ -14,10 +14,11 @@ from loregraph.engine.ingest.reading import ending
 from loregraph.engine.manifest import File, Parts
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput
-from loregraph.model.nodes import Node, Source, digest_of
+from loregraph.model.nodes import Node, copy_with, digest_of
 
 _LONGEST_MEAN_LINE = 300
 _SMALL = 3000
+_DESCRIBING = ("qualname", "signature", "signature_digest", "summary", "decorators")
 
 
 def read(file: File) -> Parts:
@@ -32,7 +33,10 @@ def read(file: File) -> Parts:
     file.facts = {"code": as_stored(facts)}
     if error_line and not language.has_macros:
         file.warnings.append(f"a syntax error at line {error_line}; what follows it may be misread")
-    return [[_node(file.source, language, symbol) for symbol in symbols]]
+    source, key = file.source, file_key(file.source)
+    props = {"root": source.root, "path": source.path, "language": language.title}
+    shared = Node("", "file", source.path[-limits.TITLE_CHARACTERS :], props=props, origin="extracted", source=source)
+    return [[_node(shared, key, symbol) for symbol in symbols]]
 
 
 def parsed(path: str, text: str, *, own_code: bool = False) -> Parsed:
@@ -41,28 +45,17 @@ def parsed(path: str, text: str, *, own_code: bool = False) -> Parsed:
     return parse(language_named(LANGUAGES[ending(path)]), text, digest_of(str(VERSION), text), own_code=own_code)
 
 
-def _node(source: Source, language: Language, symbol: Symbol) -> Node:
-    props = {
-        "root": source.root,
-        "path": source.path,
-        "qualname": symbol.qualname,
-        "language": language.title,
-        "line": symbol.line,
-        "first_line": symbol.first_line,
-        "end_line": symbol.end_line,
-        "signature": symbol.signature,
-        "signature_digest": symbol.signature_digest,
-        "summary": symbol.summary,
-        "decorators": symbol.decorators,
-    }
-    return Node(
-        id=code_id(file_key(source), symbol.qualname),
+def _node(file: Node, key: str, symbol: Symbol) -> Node:
+    """`file` has what all of its nodes share."""
+    props = {**file.props, "line": symbol.line, "first_line": symbol.first_line, "end_line": symbol.end_line}
+    props |= {name: value for name in _DESCRIBING if (value := getattr(symbol, name))}
+    return copy_with(
+        file,
+        id=code_id(key, symbol.qualname),
         kind=symbol.kind,
-        title=symbol.qualname or source.path[-limits.TITLE_CHARACTERS :],
+        title=symbol.qualname or file.title,
         body=symbol.body,
-        props={name: value for name, value in props.items() if value},
-        origin="extracted",
-        source=source,
-        parent=code_id(file_key(source), symbol.parent) if symbol.qualname else None,
-        digest=digest_of(symbol.body or str(source)) if symbol.digest == NO_CODE else symbol.digest,
+        props=props,
+        parent=code_id(key, symbol.parent) if symbol.qualname else None,
+        digest=digest_of(symbol.body or key) if symbol.digest == NO_CODE else symbol.digest,
     )

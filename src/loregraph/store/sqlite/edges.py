@@ -1,12 +1,11 @@
 """Edges."""
 
-import json
 from collections.abc import Collection, Sequence
 
 import apsw
 
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Edge, Origin
+from loregraph.model.nodes import Edge, Origin, copy_with
 from loregraph.store.protocol import Direction
 from loregraph.store.sqlite import rows
 from loregraph.store.sqlite.rows import LISTED, Row, listed
@@ -16,6 +15,7 @@ _JOINS = {
     "out": "nodes a CROSS JOIN edges e ON e.from_node = a.key CROSS JOIN nodes b ON b.key = e.to_node WHERE a.id",
     "in": "nodes b CROSS JOIN edges e ON e.to_node = b.key CROSS JOIN nodes a ON a.key = e.from_node WHERE b.id",
 }
+_BLANK = Edge("", "", "", "")
 _KEY = "(SELECT key FROM nodes WHERE id = ?)"
 
 
@@ -87,5 +87,16 @@ class SqliteEdges:
 
 def _edge(row: Row) -> Edge:
     id, from_id, relation, to_id, origin, props, author, root, path, confidence, valid_from = row
-    source, since = rows.to_source(root, path), rows.optional_time(valid_from)
-    return Edge(id, from_id, relation, to_id, origin, json.loads(props), author, source, confidence, since)
+    return copy_with(
+        _BLANK,
+        id=id,
+        from_id=from_id,
+        relation=relation,
+        to_id=to_id,
+        origin=origin,
+        props={} if props == "{}" else rows.from_json(props),
+        author=author,
+        source=rows.to_source(root, path),
+        confidence=confidence,
+        valid_from=rows.optional_time(valid_from),
+    )

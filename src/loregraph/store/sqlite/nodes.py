@@ -7,7 +7,7 @@ from typing import Any
 import apsw
 
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Lifecycle, Node
+from loregraph.model.nodes import Lifecycle, Node, copy_with
 from loregraph.store.sqlite import rows
 from loregraph.store.sqlite.passages import SqlitePassages
 from loregraph.store.sqlite.rows import LISTED, Row, as_json, listed
@@ -24,6 +24,7 @@ _UPSERT = (
     f"INSERT INTO nodes ({', '.join(_WRITTEN)}) VALUES ({', '.join('?' * len(_WRITTEN))}) "
     f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{column} = excluded.{column}' for column in _WRITTEN[1:])}"
 )
+_BLANK = Node("", "")
 _LABEL = "n.id, n.kind, n.title, n.lifecycle, n.origin, n.root, n.path, n.parent"
 _LABELLED = "labels l JOIN nodes n ON n.key = l.node"
 
@@ -185,14 +186,15 @@ def _json(values: Sequence[Any]) -> str:
 def _node(row: Row) -> Node:
     id, kind, title, body, tags, aliases, props, status, lifecycle, origin, author, root, path = row[:13]
     parent, position, occurred_at, created_at, updated_at, updated_by, revision, permanent, digest = row[13:]
-    return Node(
+    return copy_with(
+        _BLANK,
         id=id,
         kind=kind,
         title=title,
         body=body,
-        tags=tuple(json.loads(tags)),
-        aliases=tuple(json.loads(aliases)),
-        props=json.loads(props),
+        tags=() if tags == "[]" else tuple(json.loads(tags)),
+        aliases=() if aliases == "[]" else tuple(json.loads(aliases)),
+        props=rows.from_json(props),
         status=status,
         lifecycle=lifecycle,
         origin=origin,

@@ -11,6 +11,8 @@ from loregraph.store.sqlite import rows
 from loregraph.store.sqlite.rows import LISTED, listed
 from loregraph.store.values import Record
 
+_written = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
+
 
 class SqliteRecords:
     def __init__(self, db: apsw.Connection) -> None:
@@ -27,7 +29,7 @@ class SqliteRecords:
         self._db.executemany(
             "INSERT INTO records VALUES (?, ?, 1, ?, ?) ON CONFLICT DO UPDATE "
             "SET version = version + 1, expires_at = excluded.expires_at, value = excluded.value",
-            ((namespace, key, rows.to_micros(expires_at), json.dumps(value)) for key, value in values.items()),
+            ((namespace, key, rows.to_micros(expires_at), _written(value)) for key, value in values.items()),
         )
 
     def delete(self, namespace: str, keys: Collection[str]) -> None:

@@ -58,7 +58,7 @@ class Bindings:
         self._read_targets(found)
         for capture in ("base", "mixin"):
             for node in nodes(found, capture):
-                scope = scopes.by_key[key := scopes.holding(node)]
+                scope = scopes.by_key[key := scopes.holding(*node.byte_range)]
                 if scope.kind in HAS_MEMBERS:
                     self.bind(key, BASES, self.chains(node), scope.parent if capture == "base" else key)
         self._read_returns(found)
@@ -67,7 +67,7 @@ class Bindings:
         scopes = self._scopes
         for capture, steps in (("returns", (INSTANCE,)), ("return", ()), ("yield", (WRAP + SEQUENCE,))):
             for node in nodes(found, capture):
-                key = scopes.around(here := self._scopes.holding(node), CALLABLE)
+                key = scopes.around(here := self._scopes.holding(*node.byte_range), CALLABLE)
                 if capture == "returns" and self._language.class_bodies_run:
                     here = scopes.by_key[key].parent
                 chains = self._language.types(self.chains, node) if capture == "returns" else self.chains(node)
@@ -99,13 +99,14 @@ class Bindings:
         for capture in ("target", "assigned"):
             for match in found[capture]:
                 here = scopes.at((first := match[capture][0]).start_byte)
-                if (
-                    len(match) == 1 and capture == "target" and first.type == "identifier" and not borrowed
-                ):  # as most parameters are
+                plain = first.type == "identifier" and len(match[capture]) == 1
+                if plain and len(match) == 1 and capture == "target" and not borrowed:  # as most parameters are
                     scopes.by_key[here].names.setdefault(text(first), [])
                     continue
                 sources = self._sources(match, here)
-                for target, steps in self._language.targets(self.chains, match[capture]):
+                for target, steps in (
+                    [(text(first), ())] if plain else self._language.targets(self.chains, match[capture])
+                ):
                     chains = then(sources, *steps) if steps else sources
                     if capture == "target" and " " not in target and (here, target) not in borrowed:
                         self.bind(
@@ -133,7 +134,7 @@ class Bindings:
         for capture, sources in match.items():
             for node in sources if capture in _SOURCES else ():
                 if chains := self._language.types(self.chains, node) if capture in _TYPES else self.chains(node):
-                    there = self._scopes.holding(node)
+                    there = self._scopes.holding(*node.byte_range)
                     if "parameter" in match:  # or a parameter would hide a module of the same name
                         there = self._scopes.by_key[there].parent
                     found += _moved(then(chains, *_SOURCES[capture]), there, here)

@@ -9,8 +9,10 @@ from loregraph.areas.code.facts import (
     FILE,
     FROM,
     HAS_MEMBERS,
+    INSTANCE,
     LOCAL,
     MODULE,
+    OUTER,
     RUNNING,
     SPACE,
     THIS,
@@ -19,6 +21,7 @@ from loregraph.areas.code.languages import Language
 from loregraph.areas.code.parsing.scopes import Scopes
 
 _DEEPEST = 50
+_SPECIAL = ("<", ANY, OUTER)
 
 _Lead = tuple[str, str, bool]
 """The scope to read a head in, what to read there, and whether it is more than a local variable."""
@@ -30,7 +33,8 @@ class Leads:
         self._language = language
         self._leads: dict[tuple[str, str], _Lead | tuple[()]] = {}
         self._variables: dict[tuple[str, str], bool] = {}
-        self._needed: set[tuple[str, str]] = set()
+        self._needed: list[tuple[str, str]] = []
+        self._is_needed: set[tuple[str, str]] = set()
         self._depth = 0
 
     def of(self, key: str, chain: str) -> _Lead | None:
@@ -43,23 +47,32 @@ class Leads:
         if not lead or not joint:
             return lead or None
         # A half-typed line has missing names, or ones that run over several lines.
-        return (lead[0], f"{lead[1]} {steps}", lead[2]) if "" not in steps.split(" ") and steps.isprintable() else None
+        if "  " in chain or chain[-1] == " " or not steps.isprintable():
+            return None
+        return lead[0], chain if lead[1] == head else f"{lead[1]} {steps}", lead[2]
 
     def tidy(self) -> None:
         """Rewrites the scopes' chains, and drops the local names that nothing leads through. It comes last."""
-        tidied = [
-            (scope, name, self._tidied(key, chains))
-            for key, scope in self._scopes.items()
-            for name, chains in scope.names.items()
-            if chains and name != SPACE and (len(chains) > 1 or not _is_plain(chains[0]))
-        ]
-        for scope, name, chains in tidied:
-            scope.names[name] = chains
+        for key, scope in self._scopes.items():
+            for name, chains in scope.names.items():
+                if scope.kind not in LOCAL or name[:1] in _SPECIAL or (chains and chains[0].endswith(INSTANCE)):
+                    self._need(key, name)
+        tidied = {}
+        for key, name in self._needed:  # the list grows as it is read
+            chains = self._scopes[key].names[name]
+            if chains and name != SPACE and (len(chains) > 1 or not _is_plain(chains[0])):
+                tidied[key, name] = self._tidied(key, chains)
+        for (key, name), chains in tidied.items():
+            self._scopes[key].names[name] = chains
         for key, scope in self._scopes.items():
             if scope.kind in LOCAL:
-                for name in [name for name, chains in scope.names.items() if not chains or chains == [THIS]]:
-                    if (key, name) not in self._needed and name != THIS:
-                        del scope.names[name]
+                for name in [name for name in scope.names if (key, name) not in self._is_needed]:
+                    del scope.names[name]
+
+    def _need(self, key: str, name: str) -> None:
+        if (key, name) not in self._is_needed:
+            self._is_needed.add((key, name))
+            self._needed.append((key, name))
 
     def _tidied(self, key: str, chains: list[str]) -> list[str]:
         leads = filter(None, [self.of(key, chain) for chain in chains])
@@ -77,7 +90,8 @@ class Leads:
                 unsure |= self._language.implicit_members
             elif name in names:
                 lead = self._bound(here, name)
-                self._needed.update([(here, name)] * unsure)
+                if unsure or (lead and lead[1] == name):
+                    self._need(here, name)
                 return (key, name, True) if unsure else lead
             else:
                 unsure |= ANY in names
@@ -99,7 +113,6 @@ class Leads:
                 self._depth -= 1
         if not self._variables[key, name]:
             return None
-        self._needed.add((key, name))
         return key, name, key == FILE
 
 

@@ -1,6 +1,6 @@
 """Parses one file."""
 
-import re
+from itertools import accumulate
 from typing import NamedTuple
 
 from loregraph.areas.code.facts import Facts
@@ -22,15 +22,15 @@ class Parsed(NamedTuple):
 def parse(language: Language, text: str, digest: str, *, own_code: bool = False) -> Parsed:
     """What can be made out of the text, whatever errors it has. `own_code` is as in `Symbols.read`."""
     source = text.encode()
-    line_ends = [found.start() for found in re.finditer(b"\n", source)]
+    line_starts = list(accumulate(map(len, source.splitlines(keepends=True))))
     found, error = matches(language, source)
     scopes = Scopes(language, found)
     bindings = Bindings(language, scopes)
     language.prepare(scopes)
     bindings.read(found)
     language.finish(scopes, bindings, found)
-    uses = Uses(language, scopes, bindings, line_ends)
+    uses = Uses(language, scopes, bindings, line_starts)
     uses.read(found)
     facts = Facts(language.name, scopes.by_key, uses.written(), digest)
     line = None if error is None else source.count(b"\n", 0, error) + 1
-    return Parsed(Symbols(language, source, found, scopes, line_ends).read(own_code), facts, line)
+    return Parsed(Symbols(language, source, found, scopes, line_starts).read(own_code), facts, line)

@@ -68,10 +68,11 @@ class Scopes:
     def at(self, byte: int) -> str:
         return self._keys[bisect_right(self._starts, byte) - 1]
 
-    def holding(self, node: Node) -> str:
+    def holding(self, start: int, end: int) -> str:
         """The scope that an expression stands in, which is not the one that it may open."""
-        key = self.at(start := node.start_byte)
-        while key in self._spans and self._spans[key][0] == start and self._spans[key][1] <= node.end_byte:
+        place = bisect_right(self._starts, start) - 1
+        key = self._keys[place]
+        while self._starts[place] == start and key and self._spans[key][0] == start and self._spans[key][1] <= end:
             key = self.by_key[key].parent
         return key
 

@@ -1,7 +1,7 @@
 """Describes each symbol of a file: its place, signature, summary, text and fingerprints."""
 
 import re
-from bisect import bisect_left, insort
+from bisect import bisect_right, insort
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -45,10 +45,12 @@ class Symbol(NamedTuple):
 
 
 class Symbols:
-    def __init__(self, language: Language, source: bytes, found: Matches, scopes: Scopes, line_ends: list[int]) -> None:
+    def __init__(
+        self, language: Language, source: bytes, found: Matches, scopes: Scopes, line_starts: list[int]
+    ) -> None:
         self._source = source
         self._scopes = scopes
-        self._line_ends = line_ends
+        self._line_starts = line_starts
         self._prints = Fingerprints(source, found, language.optional)
         self._docs = {node.start_byte: node for node in nodes(found, "doc")}
         self._leading = {
@@ -170,7 +172,7 @@ class Symbols:
         return "".join(pieces)
 
     def _line(self, byte: int) -> int:
-        return bisect_left(self._line_ends, byte) + 1
+        return bisect_right(self._line_starts, byte) + 1
 
     def _line_start(self, byte: int) -> int:
         return self._source.rfind(b"\n", 0, byte) + 1

@@ -1,5 +1,6 @@
 """The code of every root, and the questions that span its files. Each answer follows from the facts alone."""
 
+import weakref
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
@@ -29,7 +30,7 @@ class Project:
         self._languages: dict[str, Language] = {}
         for file, facts in self.files.items():
             self._register(file, facts)
-        self._hierarchy = Hierarchy(self)
+        self._hierarchy = Hierarchy(weakref.proxy(self))  # a cycle would leave all the facts to the collector
 
     def answer(self, question: Question) -> Any:
         if question not in self._answers:

@@ -12,7 +12,7 @@ from loregraph.areas.code.resolving.view import Seen, View, still_holds
 from loregraph.engine.ingest.ledger import all_facts
 from loregraph.engine.manifest import Resolution, Write
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Edge, digest_of
+from loregraph.model.nodes import LIVING, Edge, copy_with, digest_of
 from loregraph.store.protocol import Transaction
 
 _BATCH = 8000  # edges
@@ -41,11 +41,12 @@ def outdated(project: Project, seen: Mapping[str, Seen]) -> list[str]:
 
 
 def edges_of(view: View) -> Iterator[Edge]:
-    source = source_of(view.file)
+    blank = Edge("", "", "", "", "inferred", source=source_of(view.file))
     for (start, relation, file, end), evidence in Linker(view).links.items():
-        a, b = code_id(view.file, start), code_id(file, end)
-        yield Edge(
-            digest_of(a, relation, b), a, relation, b, "inferred", _props(evidence), None, source, evidence.confidence
+        a, b, props = code_id(view.file, start), code_id(file, end), _props(evidence)
+        id = digest_of(a, relation, b)
+        yield copy_with(
+            blank, id=id, from_id=a, relation=relation, to_id=b, props=props, confidence=evidence.confidence
         )
 
 
