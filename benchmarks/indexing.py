@@ -13,8 +13,9 @@ import sys
 import tempfile
 import threading
 import time
+from collections.abc import Iterable
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import mean, median, quantiles
 
 import tree_sitter_python
 from tree_sitter import Language, Parser
@@ -60,9 +61,15 @@ def ingest(folder: Path, graph: Path) -> tuple[float, float, int]:
     return usage.ru_utime + usage.ru_stime, time.perf_counter() - start, max(*peak, usage.ru_maxrss * 1024)
 
 
-def report(name: str, runs: list[tuple[float, float, int]], baseline: float) -> None:
-    cpu, clock, memory = (median(run[at] for run in runs) for at in range(3))
-    print(f"{name}: {cpu / baseline:.2f} times, {cpu:.2f} s of CPU, {clock:.2f} s, {memory / 1e6:.0f} MB")
+def report(name: str, files: list[Path], runs: Iterable[tuple[float, float, int]]) -> None:
+    """The baseline is taken before and after each run, since a shared machine's speed wanders."""
+    parses, done = [bare_parse(files)], []
+    for run in runs:
+        done.append(run)
+        parses += [bare_parse(files), bare_parse(files)]
+    cpu, clock, memory = (mean(run[at] for run in done) for at in range(3))
+    figures = f"{cpu:.2f} s of CPU against {mean(parses):.2f}; {clock:.2f} s on the clock, {memory / 1e6:.0f} MB"
+    print(f"{name}: {cpu / mean(parses):.2f} times, {figures}")
 
 
 def edited(folder: Path, graph: Path, file: Path, number: int) -> tuple[float, float, int]:
@@ -88,25 +95,20 @@ def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("folder", type=Path)
     parser.add_argument("--edit", nargs="*", default=[], help="Files to change besides a random five.")
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=5)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder, graph = Path(scratch, "code"), Path(scratch, "graph0.db")
         for file in arguments.folder.rglob("*.py"):
             (copy := folder / file.relative_to(arguments.folder)).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(file, copy)
-        files, parses, runs = sorted(folder.rglob("*.py")), [], []
+        files = sorted(folder.rglob("*.py"))
         time.sleep(SETTLING)
-        for run in range(arguments.runs):
-            parses += [bare_parse(files), bare_parse(files)]
-            runs.append(ingest(folder, Path(scratch, f"graph{run}.db")))
-        print(f"parsing {len(files)} files: {(baseline := median(parses)):.2f} s")
-        report("full", runs, baseline)
-        report("no change", [ingest(folder, graph) for _ in range(5)], baseline)
-        chosen = random.Random(1).sample(files, 5)
-        report("one file", [edited(folder, graph, file, 0) for file in chosen], baseline)
+        report("full", files, (ingest(folder, Path(scratch, f"graph{run}.db")) for run in range(arguments.runs)))
+        report("no change", files, (ingest(folder, graph) for _ in range(5)))
+        report("one file", files, (edited(folder, graph, file, 0) for file in random.Random(1).sample(files, 5)))
         for path in arguments.edit:
-            report(path, [edited(folder, graph, folder / path, number) for number in range(1, 4)], baseline)
+            report(path, files, (edited(folder, graph, folder / path, number) for number in range(1, 4)))
         impacts(graph)
 
 

@@ -225,6 +225,11 @@ PYTHON = {
             return wrapper
         @logged
         def work(): ...
+        def retried(times):
+            def decorate(function): return lambda: function()
+            return decorate
+        @retried(2)
+        def fetch(): ...
         def apply(callback): callback()
         def done(): ...
         def f(): apply(callback=done)
@@ -233,7 +238,10 @@ PYTHON = {
             def visit_name(self): ...
             def other(self): ...
         """,
-        "a.py > logged; logged.wrapper > work; apply > done; f > apply; Visitor.visit > Visitor.visit_name",
+        """
+        a.py > logged retried retried.decorate; logged.wrapper > work; retried.decorate > fetch; apply > done; f > apply
+        Visitor.visit > Visitor.visit_name
+        """,
     ),
     "cycles of imports, bases and values": (
         """

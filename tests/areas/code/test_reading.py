@@ -105,8 +105,9 @@ def test_secrets_in_code_are_masked_everywhere(graph):
     write("b.py", 'password: str = "hunter2Xy9q"')
     write("c.go", 'package c\nfunc f() { password := "hunter2Xy9q" }')
     write("d.ts", 'import x from "https://bob:hunter2Xy9q@example.com/m.ts";\nx()')
+    write("e.js", "const owners = { ghp_abcdefghij0123456789ABCD: x }")
     write("package.json", {"name": "p", "main": "https://bob:hunter2Xy9q@example.com/m.js"})
-    assert graph.ingest(".").read == 5
+    assert graph.ingest(".").read == 6
     graph.close()
     with open(".loregraph/graph.db", "rb") as file:
         stored = file.read()

@@ -1,7 +1,5 @@
 """Reads a source file as a node for itself and one for each of its symbols."""
 
-import json
-
 from loregraph.areas.code import LANGUAGES, VERSION
 from loregraph.areas.code.facts import as_stored
 from loregraph.areas.code.identity import code_id, file_key
@@ -26,8 +24,9 @@ def read(file: File) -> Parts:
     text = file.text(limits.CODE_BYTES)
     try:
         symbols, facts, error_line = parsed(file.source.path, text)
-        if (masked := safe(text)) != text and safe(written := json.dumps(facts)) != written:  # as in an import's URL
-            facts = parsed(file.source.path, masked).facts
+        keys = " ".join(name for scope in facts.scopes.values() if scope.kind == "object" for name in scope.names)
+        if safe(written := f"{facts.uses} {keys}") != written:  # a secret in an import's URL, or as a key
+            facts = parsed(file.source.path, safe(text)).facts
     except (LookupError, ValueError, RecursionError) as error:
         raise InvalidInput(f"it could not be parsed, through a fault in Loregraph ({error!r})") from error
     file.facts = {"code": as_stored(facts)}

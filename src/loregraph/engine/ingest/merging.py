@@ -64,15 +64,11 @@ class Merger:
         for node in nodes:
             if node.position is not None and self._shifts.get(node.parent):
                 node = replace(node, position=node.position + self._shifts[node.parent])
-            self.add_entry(entry_for(self._engine.schema, node))
-
-    def add_entry(self, entry: Entry) -> None:
-        if self._size >= _BATCH or entry.node.id in self._entries:
-            self.flush()
-        self._entries[entry.node.id] = entry
-        self._size += 1 + len(entry.passages)
-        if entry.node.origin == "extracted":
-            self._held.add(entry.node.id)
+            if self._size >= _BATCH or node.id in self._entries:
+                self.flush()
+            entry = self._entries[node.id] = entry_for(self._engine.schema, node)
+            self._size += 1 + len(entry.passages)
+        self._held.update(node.id for node in nodes if node.origin == "extracted")
 
     def finish(self, source: Source, reading: Reading | None, *, changed: bool, file: File | None = None) -> None:
         """Ends a file. If it `changed`, its extracted nodes and its facts are now only those that were given."""

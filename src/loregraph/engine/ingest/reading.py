@@ -8,20 +8,17 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
-from loregraph.engine.entries import entry_for, vetted
+from loregraph.engine.entries import vetted
 from loregraph.engine.ingest.ledger import Reading, digest_of_file, stamp_of
 from loregraph.engine.manifest import File, Reader
 from loregraph.model.errors import InvalidInput
 from loregraph.model.nodes import Node, digest_of
-from loregraph.model.schema import Schema
-from loregraph.store.values import Entry
 
 
 class Task(NamedTuple):
     file: File
     readers: tuple[Reader, ...]
     last: Reading | None
-    schema: Schema
 
 
 class Outcome(NamedTuple):
@@ -29,7 +26,7 @@ class Outcome(NamedTuple):
     reading: Reading | OSError
     """What to remember of the file, or why it could not be opened."""
     changed: bool = False
-    entries: Sequence[Entry] = ()
+    nodes: Sequence[Node] = ()
     """Those that were not handed over as they were read."""
 
 
@@ -54,10 +51,8 @@ def read(task: Task, take: Callable[[list[Node]], None]) -> Outcome:
 
 
 def read_whole(task: Task) -> Outcome:
-    """With all that is derived from its nodes, which a worker can do as well."""
-    entries: list[Entry] = []
-    outcome = read(task, lambda nodes: entries.extend(entry_for(task.schema, node) for node in nodes))
-    return outcome._replace(entries=entries)
+    nodes: list[Node] = []
+    return read(task, nodes.extend)._replace(nodes=nodes)
 
 
 def crashed(task: Task) -> Outcome:
@@ -65,7 +60,7 @@ def crashed(task: Task) -> Outcome:
 
 
 def _read(task: Task, take: Callable[[list[Node]], None]) -> tuple[Reading, bool]:
-    file, readers, last, _ = task
+    file, readers, last = task
     status = os.stat(file.location)
     reading = Reading(stamp_of(status), "", _versions(readers))
     if not stat.S_ISREG(status.st_mode):

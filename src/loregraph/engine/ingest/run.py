@@ -26,7 +26,7 @@ from loregraph.model.results import IngestResult, Progress, Skipped
 _OBJECTS_BETWEEN_COLLECTIONS = 2_000_000
 _MOST_WARNINGS = 20
 _WORTH_WORKERS = 600_000  # bytes; less is read in the time that they take to start
-_BYTES_PER_BATCH = 100_000
+_BYTES_PER_BATCH = 150_000
 
 
 def ingest(
@@ -122,7 +122,7 @@ class _Run:
     def _task(self, source: Source, found: Found, readers: tuple[Reader, ...], last: Reading | None) -> Task:
         last = None if last and last.wiped and self._asked else last
         file = File(source, found.location, last and last.state, again=self._restore)
-        return Task(file, readers, None if self._restore else last, self._engine.schema)
+        return Task(file, readers, None if self._restore else last)
 
     def _outcomes(self, tasks: list[Task]) -> Iterator[tuple[Task, Outcome]]:
         """Files that are read alone come first, so that the others find the symbols that they name."""
@@ -155,12 +155,12 @@ class _Run:
         return read(task, take)
 
     def _take_file(self, found: Found, last: Reading | None, outcome: Outcome) -> Skipped | None:
-        file, reading, changed, entries = outcome
+        file, reading, changed, nodes = outcome
         if isinstance(reading, OSError):  # it may be readable again tomorrow, so what is known of it stays
             self.merger.finish(file.source, last, changed=False)
             return Skipped(found.path, reading.strerror or str(reading))
-        for entry in entries:
-            self.merger.add_entry(entry)
+        if nodes:
+            self.merger.add(nodes, exact_positions=True)
         reading = reading if reading.named == found.named else reading._replace(named=found.named)
         if changed or reading != last:
             self.merger.finish(file.source, reading, changed=changed, file=file)

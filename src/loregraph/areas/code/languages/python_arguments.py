@@ -4,7 +4,17 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from loregraph.areas.code.facts import BASES, CONSTRUCTOR, HAS_MEMBERS, PARAMETER, SUPER, THIS, TYPE, defined_key
+from loregraph.areas.code.facts import (
+    BASES,
+    CONSTRUCTOR,
+    HAS_MEMBERS,
+    PARAMETER,
+    RETURNS,
+    SUPER,
+    THIS,
+    TYPE,
+    defined_key,
+)
 from loregraph.areas.code.parsing.bindings import Bindings
 from loregraph.areas.code.parsing.matching import Matches, nodes
 from loregraph.areas.code.parsing.rules import parts, text
@@ -32,7 +42,7 @@ class Arguments:
                     bindings.bind(key, name, bindings.chains(value), here)
         for decorator in nodes(found, "decorator"):
             if decorated := scopes.following(decorator):
-                for key in self._called(scopes.at(decorator.start_byte), text(decorator)):
+                for key in self._decorating(scopes.at(decorator.start_byte), text(decorator)):
                     for name in self._parameters(key)[:1]:
                         bindings.bind(key, name, [scopes.chain(decorated.key)])
 
@@ -45,6 +55,13 @@ class Arguments:
                 for part in parts(node.child_by_field_name("parameters"))[1:]:
                     if part.type == "identifier" and not scope.names.get(name := text(part)):
                         self._bindings.bind(key, name, [f"{THIS} {SUPER} {method} {PARAMETER}{name}"])
+
+    def _decorating(self, here: str, written: str) -> Iterator[str]:
+        """A decorator with arguments is what its function returns."""
+        name, bracket, _ = written.partition("(")
+        for key in self._called(here, name):
+            returned = self._scopes.by_key[key].names.get(RETURNS, ())
+            yield from (inner for chain in returned for inner in self._called(key, chain)) if bracket else [key]
 
     def _called(self, here: str, callee: str) -> Iterator[str]:
         """The keys of the functions that a name, or `self.name`, is in this file."""

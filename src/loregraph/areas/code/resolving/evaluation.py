@@ -22,7 +22,7 @@ from loregraph.areas.code.resolving.values import (
 )
 from loregraph.areas.code.resolving.view import View
 
-_DEEPEST = 24
+_DEEPEST = 16
 _MOST_FOLLOWED = 24
 _MOST_WRAPS = 4
 _NONE: Values = {}
