@@ -72,7 +72,7 @@ class Scopes:
         """The scope that an expression stands in, which is not the one that it may open."""
         place = bisect_right(self._starts, start) - 1
         key = self._keys[place]
-        while self._starts[place] == start and key and self._spans[key][0] == start and self._spans[key][1] <= end:
+        while self._starts[place] == start and (span := self._spans.get(key)) and span[0] == start and span[1] <= end:
             key = self.by_key[key].parent
         return key
 
