@@ -12,6 +12,8 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import httpx2
+
 COMMAND = [sys.executable, "-m", "loregraph"]
 REPOSITORY = Path(__file__).parent.parent
 
@@ -191,3 +193,39 @@ def pairs(listing):
     """`a > b c; d > e` as the three edges that it lists."""
     entries = (entry.split() for entry in re.split("[;\n]", listing))
     return {f"{entry[0]} > {end}" for entry in entries if entry for end in entry[2:]}
+
+
+class Served:
+    """A real server on a free port of this machine."""
+
+    def __init__(self, *flags):
+        self.process = subprocess.Popen([*COMMAND, "serve", "--port", "0", *flags], stderr=subprocess.PIPE, text=True)
+        self.said = ""
+        while not (found := re.search(r"serving on (\S+)", self.said)):
+            line = self.process.stderr.readline()
+            assert line, self.said
+            self.said += line
+        self.url = found[1]
+        self.client = httpx2.Client(base_url=self.url, trust_env=False, timeout=60)
+
+    def post(self, name, token=None, /, **arguments):
+        return self.client.post(f"/api/{name}", json=arguments, headers=bearing(token))
+
+    def stop(self):
+        """Returns what it has said since it began to serve."""
+        self.process.terminate()
+        rest = self.process.communicate(timeout=30)[1]
+        assert self.process.returncode == 0, rest
+        return rest
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.client.close()
+        if self.process.returncode is None:
+            assert "Traceback" not in self.stop()
+
+
+def bearing(token):
+    return {"Authorization": f"Bearer {token}"} if token else {}

@@ -30,6 +30,7 @@ from loregraph.model.results import (
     EmbedResult,
     Forgotten,
     IngestResult,
+    JobState,
     Progress,
     Related,
     SearchResult,
@@ -39,6 +40,7 @@ from loregraph.model.results import (
 if TYPE_CHECKING:
     from threading import Event
 
+    from loregraph.areas.access.tokens import Tokens
     from loregraph.areas.code.operations import Code, Workspace
     from loregraph.areas.exchange.snapshots import Snapshots
     from loregraph.areas.memory.operations import Memory, Profile
@@ -107,6 +109,12 @@ class Graph:
         from loregraph.areas.code.operations import Workspace
 
         return Workspace(self._engine)
+
+    @property
+    def tokens(self) -> "Tokens":
+        from loregraph.areas.access.tokens import Tokens
+
+        return Tokens(self._engine)
 
     @property
     def memory(self) -> "Memory":
@@ -348,7 +356,7 @@ class Graph:
         where = replace(self._filter(kinds, tags, author, after, before, archived), without_kinds=())
         return (node for page in self._engine.pages(where) for node in page)
 
-    @Operation("core", "writes", files=True)
+    @Operation("core", "writes", files="path")
     def ingest(
         self,
         path: str | os.PathLike[str],
@@ -393,6 +401,13 @@ class Graph:
 
         return stats(self._engine)
 
+    @Operation("admin", "reads")
+    def jobs(self) -> list[JobState]:
+        """Lists the work that servers do in the background, and how each job last went."""
+        from loregraph.engine.jobs import states
+
+        return states(self._engine)
+
     @Operation("admin", "writes")
     def doctor(self, *, repair: bool = False) -> Diagnosis:
         """Checks the graph's file, the embedding model and the ingested folders.
@@ -404,7 +419,7 @@ class Graph:
 
         return doctor(self._engine, repair)
 
-    @Operation("admin", "writes", idempotent=False, files=True)
+    @Operation("admin", "writes", idempotent=False, files="path")
     def backup(self, path: str | os.PathLike[str]) -> Backup:
         """Writes a consistent copy of the graph to a new file, or into a folder, while others go on using it."""
         from loregraph.engine.health import backup
@@ -422,3 +437,12 @@ class Graph:
         from loregraph.engine.search.request import filter_for
 
         return filter_for(self._engine.schema, *filters)
+
+
+def engine_of(graph: Graph) -> Engine:
+    """For the servers, which run its jobs and follow its change log. It is no part of the public interface."""
+    return graph._engine
+
+
+def for_remote(graph: Graph, author: str) -> Graph:
+    return Graph(graph._engine.for_remote(author))

@@ -8,7 +8,7 @@ from operator import attrgetter
 import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
-from support import COMMAND, run_json, write
+from support import COMMAND, Served, run_json, write
 
 import loregraph
 from loregraph.surfaces.plain import plain
@@ -65,7 +65,19 @@ def through_mcp():
         yield call
 
 
-@pytest.fixture(params=[through_python, through_the_command_line, through_mcp])
+def through_http():
+    with Served("--files", ".") as server:
+
+        def call(verb, **arguments):
+            response = server.post(verb.replace(".", "/"), **arguments)
+            if response.is_error:
+                raise Refused(response.json()["message"])
+            return response.json()
+
+        yield call
+
+
+@pytest.fixture(params=[through_python, through_the_command_line, through_mcp, through_http])
 def call(request, tiny_model):
     yield from request.param()
 

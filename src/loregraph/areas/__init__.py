@@ -3,9 +3,10 @@
 Readers are tried in this order, so that which takes any text comes last.
 """
 
-from loregraph.areas import code, library, memory
+from loregraph.areas import access, code, library, memory
 
 MANIFESTS = (
+    access.MANIFEST,
     code.MANIFEST,
     memory.MANIFEST,
     library.MANIFEST,

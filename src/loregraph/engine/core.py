@@ -1,6 +1,7 @@
 """An open graph: all that a verb needs."""
 
 from collections.abc import Collection, Iterator, Sequence
+from copy import copy
 from pathlib import Path
 
 from loregraph.engine.embedding import Embedding
@@ -25,6 +26,13 @@ class Engine:
         self.readers = [reader for manifest in manifests for reader in manifest.readers]
         self.store = open_store(path, read_only=read_only, timeout=settings.timeout)
         self.embedding = Embedding(self.store, settings)
+        self.remote = False
+
+    def for_remote(self, author: str) -> "Engine":
+        """The same open graph, for a caller over the network. By default the author stays the same."""
+        engine = copy(self)
+        engine.settings, engine.remote = self.settings._replace(author=author or self.settings.author), True
+        return engine
 
     def pages(self, where: Filter) -> Iterator[Collection[Node]]:
         """Nodes in the order of their creation. Each page is a read of its own, so the caller may write between."""

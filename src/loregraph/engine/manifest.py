@@ -93,10 +93,23 @@ Resolution = Iterable[tuple[Write, int, int]]
 """Short writes, each with how many files of how many it completes. They are prepared outside any transaction."""
 
 
+class Job(NamedTuple):
+    """Work that a running server does in the background."""
+
+    name: str
+    function: str
+    """`module:name`. It gets the engine and a function to call between its steps, and says in a line what it did."""
+    every: float
+    """The fewest seconds from the end of one run to the start of the next."""
+    needed: str = ""
+    """`module:name` of a quick look at the engine, which says whether there is anything to do."""
+
+
 class Manifest(NamedTuple):
     kinds: tuple[Kind, ...] = ()
     relations: tuple[Relation, ...] = ()
     readers: tuple[Reader, ...] = ()
+    jobs: tuple[Job, ...] = ()
     resolve: str = ""
     """`module:name` of a function that returns a `Resolution` after facts have changed.
 

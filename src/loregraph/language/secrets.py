@@ -59,7 +59,7 @@ _RULES = (
     _Rule(("akia", "asia"), r"\b((?:AKIA|ASIA)[0-9A-Z]{16})\b"),
     _Rule(("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"), r"\b((?:gh[pousr]|github_pat)_\w{20,})"),
     _Rule(("glpat-", "xox", "xapp-", "pypi-"), r"\b((?:glpat|xox[abeprs]|xapp|pypi(?=-AgE))-[\w-]{16,})"),
-    _Rule(("hf_", "npm_", "gsk_"), r"\b((?:hf|npm|gsk)_[A-Za-z0-9]{30,})"),
+    _Rule(("hf_", "npm_", "gsk_", "lore_"), r"\b((?:hf|npm|gsk|lore)_[A-Za-z0-9]{30,})"),
     _Rule(("aiza",), r"\b(AIza[\w-]{30,})"),
     _Rule(("hooks.slack.com",), r"hooks\.slack\.com/services/([\w/]{20,})"),
     _Rule(("eyj",), r"(?<![\w-])(eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,})"),

@@ -1,10 +1,13 @@
-"""The mark that makes a method an operation, from which the MCP tools are derived."""
+"""The mark that makes a method an operation, from which the MCP tools and HTTP routes are derived."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 Method = TypeVar("Method", bound=Callable[..., Any])
+Role = Literal["reader", "writer", "admin"]
+ROLES: tuple[Role, ...] = ("reader", "writer", "admin")
+"""Each may do what those before it may."""
 
 
 @dataclass(frozen=True)
@@ -14,8 +17,17 @@ class Operation:
     toolset: str
     effect: Literal["reads", "writes", "destroys"]
     idempotent: bool = True
-    files: bool = False
-    """Whether it reads or writes local files at a path that the caller names."""
+    files: str = ""
+    """The argument that names a local file or folder which it reads or writes, if it has one."""
+    personal: bool = False
+    """Whether it is about the person's profile, which no remote caller may reach."""
+
+    @property
+    def role(self) -> Role:
+        """The least that a remote caller needs."""
+        if self.toolset == "admin" or self.effect == "destroys":
+            return "admin"
+        return "reader" if self.effect == "reads" else "writer"
 
     def __call__(self, method: Method) -> Method:
         method.__dict__["operation"] = self

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 
 from loregraph.model.nodes import Edge, Node, Passage
@@ -155,6 +156,16 @@ class Diagnosis:
 
     ok: bool
     checks: list[Check]
+
+
+@dataclass(frozen=True, slots=True)
+class JobState:
+    name: str
+    running: bool
+    finished_at: datetime | None
+    failures: int
+    """How many of its last runs in a row have failed."""
+    outcome: str
 
 
 @dataclass(frozen=True, slots=True)

@@ -108,7 +108,7 @@ class Workspace:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
 
-    @Operation("admin", "writes", files=True)
+    @Operation("admin", "writes", files="file")
     def sync(
         self, file: str | os.PathLike[str], embed: bool = True, *, progress: Callable[[Progress], object] | None = None
     ) -> Synced:

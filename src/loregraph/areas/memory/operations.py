@@ -144,21 +144,21 @@ class Profile:
     def __init__(self, engine: Engine) -> None:
         self._settings = engine.settings
 
-    @Operation("memory", "reads")
+    @Operation("memory", "reads", personal=True)
     def show(self, *, person: str | None = None) -> Traits:
         """Returns the person's rules, preferences and background, and those that later ones replaced."""
         from loregraph.areas.memory.traits import show
 
         return show(self._settings, person)
 
-    @Operation("memory", "writes")
+    @Operation("memory", "writes", personal=True)
     def set(self, category: Category, text: str, *, person: str | None = None) -> Trait:
         """Adds to the profile something that the person has said of themselves. It replaces what it contradicts."""
         from loregraph.areas.memory.traits import set_one
 
         return set_one(self._settings, person, category, text)
 
-    @Operation("memory", "destroys")
+    @Operation("memory", "destroys", personal=True)
     def remove(self, ref: str, *, person: str | None = None) -> Forgotten:
         """Erases one trait from the profile.
 

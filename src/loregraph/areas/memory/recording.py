@@ -16,13 +16,15 @@ from loregraph.engine.entries import entry_for, vetted
 from loregraph.engine.writing import save, stamped, unforgotten
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
-from loregraph.model.errors import InvalidInput, LoregraphError, quoted
+from loregraph.model.errors import Denied, InvalidInput, LoregraphError, quoted
 from loregraph.model.nodes import Node, digest_of
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry
 
 
 def record(engine: Engine, messages: Sequence[object], conversation: str, key: str | None, learning: bool) -> Recorded:
+    if learning and engine.remote:
+        raise Denied("a remote caller cannot teach the profile of the person at the server; leave out learn")
     name = checks.text("conversation", conversation, limits.TITLE_CHARACTERS).strip()
     if not isinstance(messages, list | tuple):
         raise InvalidInput(f"messages must be a list, not {type(messages).__name__}")

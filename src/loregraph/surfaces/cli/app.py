@@ -24,6 +24,7 @@ _GROUPS = (
     ("Conversations", "memory", ("conversations", "topics", "tasks", "brief", "report", "record", "compact", "import")),
     ("The person", "profile", ("profile", "onboard")),
     ("Look after the graph", "health", ("init", "stats", "doctor", "backup", "snapshot", "wipe")),
+    ("Serve", "serving", ("serve", "token", "jobs")),
     ("Connect", "connecting", ("install", "uninstall", "mcp", "hook", "completion")),
 )
 _MODULES = {name: module for _, module, names in _GROUPS for name in names}

@@ -110,6 +110,14 @@ filters = options(
     click.option("--before", metavar="DATE", help="Only what is earlier than this."),
 )
 embedding = click.option("--embed/--no-embed", default=True, help="Whether to compute the missing vectors now.")
+toolsets = click.option(
+    "--toolsets",
+    default="",
+    metavar="NAMES",
+    callback=lambda ctx, param, names: names.replace(",", " ").split(),
+    help="More MCP tools, with commas: code, memory, inspect, admin, or all.",
+)
+watching = click.option("--watch", metavar="PATH", type=click.Path(exists=True), help="Keep this folder ingested.")
 yes = click.option("--yes", is_flag=True, help="Do not ask first.")
 person = click.option("--person", help="Whose profile. By default, yours.")
 archived = click.option("--archived", is_flag=True, help="Include archived and cold nodes.")

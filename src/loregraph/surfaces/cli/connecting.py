@@ -5,7 +5,7 @@ from click.shell_completion import BashComplete, FishComplete, ZshComplete
 
 from loregraph.graph import Graph
 from loregraph.surfaces.cli import output
-from loregraph.surfaces.cli.commands import command, opened, options
+from loregraph.surfaces.cli.commands import command, opened, options, toolsets, watching
 from loregraph.surfaces.hooks.installing import HOSTS, Installation, change_settings
 
 _SHELLS = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}
@@ -70,12 +70,10 @@ def hook(graph: str | None) -> None:
 
 
 @click.command()
-@click.option(
-    "--toolsets", default="", metavar="NAMES", help="More tools, with commas: code, memory, inspect, admin, or all."
-)
+@toolsets
 @click.option("--read-only", is_flag=True, help="Offer only the tools that read.")
-@click.option("--watch", metavar="PATH", type=click.Path(exists=True), help="Keep this folder ingested meanwhile.")
-def mcp(toolsets: str, read_only: bool, watch: str | None) -> None:
+@watching
+def mcp(toolsets: list[str], read_only: bool, watch: str | None) -> None:
     """Serve the graph to an agent over MCP, on standard input and output.
 
     \b
@@ -87,7 +85,7 @@ def mcp(toolsets: str, read_only: bool, watch: str | None) -> None:
 
     if read_only and watch:
         raise click.UsageError("--watch writes, so it cannot be combined with --read-only")
-    tools = tools_for(toolsets.replace(",", " ").split(), read_only=read_only)
+    tools = tools_for(toolsets, read_only=read_only)
     serve(opened(creates=True, read_only=read_only), tools, read_only=read_only, watch=watch)
 
 

@@ -1,0 +1,66 @@
+"""Calls an operation by its name, for someone who may or may not."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from loregraph.engine.project import local_path
+from loregraph.graph import Graph
+from loregraph.model.errors import Denied, quoted
+from loregraph.model.operations import ROLES, Role
+from loregraph.surfaces.arguments import signature_of
+from loregraph.surfaces.catalogue import OPERATIONS
+
+
+@dataclass(frozen=True)
+class LocalCaller:
+    """The person at this machine, or an agent that they have started."""
+
+    graph: Graph
+    on_write: Callable[[], None]
+
+    def may(self, name: str) -> bool:
+        return not self._refusal(name)
+
+    def call(self, name: str, given: Mapping[str, Any]) -> Any:
+        if refusal := self._refusal(name):
+            raise Denied(refusal)
+        offered = OPERATIONS[name]
+        result = offered.on(self.graph)(**self._arguments(name, given))
+        if offered.operation.effect != "reads":
+            self.on_write()
+        return result
+
+    def _refusal(self, name: str) -> str:
+        return ""
+
+    def _arguments(self, name: str, given: Mapping[str, Any]) -> dict[str, Any]:
+        return signature_of(name).checked(given)
+
+
+@dataclass(frozen=True)
+class RemoteCaller(LocalCaller):
+    name: str
+    role: Role
+    folders: Sequence[Path]
+    """Where operations may read and write files."""
+
+    def _refusal(self, name: str) -> str:
+        operation = OPERATIONS[name].operation
+        if operation.personal:
+            return "a person's profile is never served over the network"
+        if operation.files and not self.folders:
+            return "this server reaches no files; start it with --files FOLDER"
+        if ROLES.index(self.role) < ROLES.index(operation.role):
+            return f"this needs the role {operation.role}, and {quoted(self.name)} has {self.role}"
+        return ""
+
+    def _arguments(self, name: str, given: Mapping[str, Any]) -> dict[str, Any]:
+        arguments = super()._arguments(name, given)
+        if argument := OPERATIONS[name].operation.files:
+            path = local_path(argument, self.folders[0] / arguments[argument])
+            if not any(path.is_relative_to(folder) for folder in self.folders):
+                raise Denied(f"{quoted(arguments[argument])} lies outside the folders that this server was given")
+            arguments[argument] = path
+        return arguments

@@ -1,0 +1,84 @@
+"""`/api`: a route for each operation."""
+
+import inspect
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Any, get_args, get_origin
+
+import anyio
+from starlette.datastructures import QueryParams
+from starlette.requests import Request
+from starlette.responses import Response
+
+from loregraph.model import checks, limits
+from loregraph.surfaces.arguments import signature_of
+from loregraph.surfaces.callers import RemoteCaller
+from loregraph.surfaces.catalogue import OPERATIONS
+from loregraph.surfaces.http.messages import answer, body_of, object_in
+from loregraph.surfaces.plain import plain
+
+_LAST_OFFSET = 2**31
+_PAGING = {
+    "offset": {"type": "integer", "minimum": 0, "maximum": _LAST_OFFSET, "description": "How many to pass over."},
+    "limit": {"type": "integer", "minimum": 1, "maximum": limits.PAGE, "default": 100, "description": "How many."},
+}
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    name: str
+    """That of its operation."""
+
+    @property
+    def path(self) -> str:
+        offered = OPERATIONS[self.name]
+        return "/".join(filter(None, ("/api", offered.area, offered.method.__name__)))
+
+    @property
+    def methods(self) -> tuple[str, ...]:
+        return ("GET", "POST") if OPERATIONS[self.name].operation.effect == "reads" else ("POST",)
+
+    @cached_property
+    def result(self) -> Any:
+        """The type of what it answers with. What an operation streams comes as a list, a page at a time."""
+        returned = inspect.signature(OPERATIONS[self.name].method).return_annotation
+        return list[get_args(returned)[0]] if self._is_paged else returned  # type: ignore[misc]
+
+    @cached_property
+    def arguments(self) -> dict[str, Any]:
+        """Their JSON schema."""
+        schema = signature_of(self.name).schema()
+        return schema | {"properties": schema["properties"] | (_PAGING if self._is_paged else {})}
+
+    @cached_property
+    def _is_paged(self) -> bool:
+        return get_origin(inspect.signature(OPERATIONS[self.name].method).return_annotation) is Iterator
+
+    async def handle(self, request: Request) -> Response:
+        body = await body_of(request) if request.method == "POST" else b""
+        return await anyio.to_thread.run_sync(self._answer, request.scope["caller"], request.query_params, body)
+
+    def _answer(self, caller: RemoteCaller, query: QueryParams, body: bytes) -> Response:
+        lists = {name for name, field in self.arguments["properties"].items() if field.get("type") == "array"}
+        given = {name: query.getlist(name) if name in lists else query[name] for name in query} | object_in(body)
+        if not self._is_paged:
+            return answer(plain(caller.call(self.name, given)))
+        offset = checks.whole("offset", _number(given.pop("offset", None), 0), 0, _LAST_OFFSET)
+        limit = checks.whole("limit", _number(given.pop("limit", None), _PAGING["limit"]["default"]), 1, limits.PAGE)
+        return answer(plain(list(islice(caller.call(self.name, given), offset, offset + limit))))
+
+
+def endpoints(*, files: bool) -> list[Endpoint]:
+    return [
+        Endpoint(name)
+        for name, offered in OPERATIONS.items()
+        if not offered.operation.personal and (files or not offered.operation.files)
+    ]
+
+
+def _number(given: object, default: object) -> object:
+    if isinstance(given, str) and given.isascii() and given.isdigit() and len(given) < 20:
+        return int(given)
+    return default if given is None else given

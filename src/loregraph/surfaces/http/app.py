@@ -1,0 +1,88 @@
+"""Puts the routes together."""
+
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
+from functools import cache
+from typing import Any
+
+from mcp import types
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.routing import Route
+from starlette.types import ASGIApp
+
+from loregraph.graph import Graph, engine_of
+from loregraph.model import limits
+from loregraph.model.errors import LoregraphError, did_you_mean, quoted
+from loregraph.surfaces.http import describing
+from loregraph.surfaces.http.api import endpoints
+from loregraph.surfaces.http.events import events
+from loregraph.surfaces.http.guard import Access, Guard
+from loregraph.surfaces.http.messages import HEADERS, answer, failure
+from loregraph.surfaces.mcp.server import server_for
+
+_PAGE_HEADERS = HEADERS | {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'"}
+
+
+def app_for(
+    graph: Graph,
+    access: Access,
+    tools: Mapping[str, types.Tool],
+    on_write: Callable[[], None],
+    is_stopping: Callable[[], bool],
+) -> ASGIApp:
+    offered = endpoints(files=bool(access.folders))
+    document = cache(lambda: describing.openapi(offered))
+    # Without sessions, any of several servers can answer any request. The guard checks its host and origin.
+    sessions = StreamableHTTPSessionManager(
+        server_for(tools, lambda request: request.scope["caller"]),
+        json_response=True,
+        stateless=True,
+        max_request_body_size=limits.REQUEST_BYTES,
+    )
+
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        async with sessions.run():
+            yield
+
+    def sheet(_: Request) -> Response:
+        return PlainTextResponse(describing.sheet(offered, needs_token=not access.anonymous), headers=HEADERS)
+
+    def health(_: Request) -> Response:
+        with engine_of(graph).store.read() as tx:
+            tx.last_change()
+        return answer({"status": "ok"})
+
+    async def changes(request: Request) -> Response:
+        return await events(request, graph, is_stopping)
+
+    def unrouted(request: Request, error: Any) -> Response:
+        path = request.scope["path"]
+        if error.status_code == 405:
+            message = f"{quoted(path)} takes {error.headers['Allow']}"
+            return answer({"error": "invalid_input", "message": message}, 405, error.headers)
+        advice = did_you_mean(path, [endpoint.path for endpoint in offered], 0.85) or "; / lists the routes"
+        return answer({"error": "not_found", "message": f"no route {quoted(path)}{advice}"}, error.status_code)
+
+    routes = [
+        *(Route(endpoint.path, endpoint.handle, methods=list(endpoint.methods)) for endpoint in offered),
+        Route("/mcp", StreamableHTTPASGIApp(sessions), methods=["POST"]),
+        Route("/events", changes),
+        Route("/health", health),
+        Route("/openapi.json", lambda _: answer(document())),
+        Route("/docs", lambda _: HTMLResponse(describing.page(offered), headers=_PAGE_HEADERS)),
+        Route("/", sheet),
+        Route("/remote", sheet),
+    ]
+    handlers: dict[Any, Any] = {
+        LoregraphError: lambda _, error: failure(error),
+        HTTPException: unrouted,
+        ClientDisconnect: lambda *_: Response(status_code=400),
+    }
+    app = Starlette(routes=routes, exception_handlers=handlers, lifespan=lifespan)
+    app.router.redirect_slashes = False
+    return Guard(app, graph, access, on_write)

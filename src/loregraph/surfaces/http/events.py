@@ -1,0 +1,55 @@
+"""`/events`: the change log, as server-sent events. It names what changed, and never holds content."""
+
+import json
+import time
+from collections.abc import AsyncIterator, Callable
+
+import anyio
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+
+from loregraph.graph import Graph, engine_of
+from loregraph.model import limits
+from loregraph.model.errors import InvalidInput, LoregraphError, quoted
+from loregraph.surfaces.http.messages import HEADERS
+
+_SECONDS_BETWEEN_LOOKS = 0.25
+_SECONDS_BETWEEN_SIGNS_OF_LIFE = 15
+
+
+async def events(request: Request, graph: Graph, is_stopping: Callable[[], bool]) -> Response:
+    store, given = engine_of(graph).store, request.headers.get("last-event-id") or request.query_params.get("after")
+    if given is not None and not (given.isascii() and given.isdigit() and len(given) < 19):
+        raise InvalidInput(f"after must be the id of an event, not {quoted(given)}")
+
+    def latest() -> int:
+        with store.read() as tx:
+            return tx.last_change()
+
+    def following(after: int) -> tuple[str, int]:
+        request.scope["identify"]()  # a token that is revoked ends its streams
+        with store.read() as tx:
+            changes = tx.changes(after, limits.PAGE)
+        data = ((c.sequence, {"at": c.at.isoformat(), "operation": c.operation, "id": c.id}) for c in changes)
+        return "".join(f"id: {id}\ndata: {json.dumps(change)}\n\n" for id, change in data), changes[
+            -1
+        ].sequence if changes else after
+
+    async def stream(after: int) -> AsyncIterator[str]:
+        yield f"id: {after}\n\n"  # so that a client which reconnects before any change misses none
+        last_sent = time.monotonic()
+        while not is_stopping():
+            try:
+                text, after = await anyio.to_thread.run_sync(following, after)
+            except LoregraphError as error:
+                yield f"event: failure\ndata: {json.dumps({'message': str(error)})}\n\n"
+                return
+            if text or time.monotonic() - last_sent > _SECONDS_BETWEEN_SIGNS_OF_LIFE:
+                yield text or ":\n\n"
+                last_sent = time.monotonic()
+            else:
+                await anyio.sleep(_SECONDS_BETWEEN_LOOKS)
+
+    last = await anyio.to_thread.run_sync(latest)
+    start = last if given is None else min(int(given), last)  # a restored backup has a shorter log
+    return StreamingResponse(stream(start), 200, HEADERS | {"X-Accel-Buffering": "no"}, "text/event-stream")

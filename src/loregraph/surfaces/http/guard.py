@@ -1,0 +1,102 @@
+"""Stands before every route: checks where a request comes from, and finds out who sends it."""
+
+import ipaddress
+import socket
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import anyio
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from loregraph.areas.access.tokens import ANONYMOUS
+from loregraph.graph import Graph, for_remote
+from loregraph.model.errors import Denied, LoregraphError, quoted
+from loregraph.model.operations import Role
+from loregraph.surfaces.callers import RemoteCaller
+from loregraph.surfaces.failures import Unknown
+from loregraph.surfaces.http.messages import failure
+
+PUBLIC = ("/", "/remote", "/health", "/docs", "/openapi.json")
+"""These say nothing of what the graph holds."""
+
+
+@dataclass(frozen=True)
+class Access:
+    anonymous: Role | None
+    """The role of a caller without a token."""
+    local: bool
+    """Whether only this machine can reach the server, so that such a caller is the person who started it."""
+    hosts: frozenset[str]
+    folders: tuple[Path, ...]
+
+
+def is_loopback(host: str) -> bool:
+    address = _address(host)
+    return address.is_loopback if address else host == "localhost"
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, graph: Graph, access: Access, on_write: Callable[[], None]) -> None:
+        self._app = app
+        self._graph = graph
+        self._access = access
+        self._on_write = on_write
+        self._hosts = access.hosts | ({"localhost"} if access.local else {"localhost", socket.gethostname().lower()})
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http":
+            headers = Headers(scope=scope)
+            try:
+                self._check_source(headers)
+                if scope["path"] not in PUBLIC:
+                    scope["identify"] = lambda: self._caller(headers)
+                    known = "authorization" not in headers  # and so without a look into the graph
+                    scope["caller"] = (
+                        self._caller(headers) if known else await anyio.to_thread.run_sync(self._caller, headers)
+                    )
+            except LoregraphError as error:
+                return await failure(error)(scope, receive, send)
+        return await self._app(scope, receive, send)
+
+    def _check_source(self, headers: Headers) -> None:
+        """A web page can make a browser call a server, from its own origin or under a name that it points here."""
+        host, origin = headers.get("host", "").lower(), headers.get("origin")
+        name = _host_name(f"//{host}")
+        if self._access.anonymous and name not in self._hosts and not _address(name):
+            raise Denied(f"this server does not answer to the name {quoted(name)}; start it with --allow-host")
+        if (
+            origin is not None
+            and origin.lower().partition("://")[2] != host
+            and _host_name(origin) not in self._access.hosts
+        ):
+            raise Denied(f"pages from {quoted(origin)} may not call this server")
+
+    def _caller(self, headers: Headers) -> RemoteCaller:
+        scheme, _, secret = headers.get("authorization", "").partition(" ")
+        if scheme:
+            token = self._graph.tokens.check(secret.strip()) if scheme.lower() == "bearer" else None
+            if token is None:
+                raise Unknown("the token is unknown or has been revoked")
+            name, role, author = token.name, token.role, token.name
+        elif self._access.anonymous:
+            name, role, author = ANONYMOUS, self._access.anonymous, "" if self._access.local else ANONYMOUS
+        else:
+            raise Unknown('send a token as "Authorization: Bearer TOKEN"; "loregraph token create NAME" makes one')
+        return RemoteCaller(for_remote(self._graph, author), self._on_write, name, role, self._access.folders)
+
+
+def _host_name(url: str) -> str:
+    try:
+        return urlsplit(url).hostname or ""
+    except ValueError:
+        return ""
+
+
+def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(host)
+    except ValueError:
+        return None

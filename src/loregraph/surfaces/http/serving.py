@@ -1,0 +1,61 @@
+"""Runs the server until it is told to stop."""
+
+import signal
+import socket
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+
+import uvicorn
+from mcp import types
+
+from loregraph.graph import Graph
+from loregraph.model.errors import Unavailable, quoted
+from loregraph.surfaces.background import working
+from loregraph.surfaces.http.app import app_for
+from loregraph.surfaces.http.guard import Access
+
+_SECONDS_TO_FINISH = 10
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        listener = socket.create_server(address, family=family, backlog=1024)
+    except (OSError, UnicodeError) as error:
+        cause = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
+        raise Unavailable(f"cannot listen on {quoted(host)}, port {port}: {cause}") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a kept connection waits 40 ms for each body
+    return listener
+
+
+def serve(
+    graph: Graph,
+    listener: socket.socket,
+    access: Access,
+    tools: Mapping[str, types.Tool],
+    *,
+    watch: str | None,
+    tell: Callable[[str], object],
+) -> None:
+    """On SIGINT or SIGTERM it finishes the requests that it has begun, and gives up its job's lease."""
+    host, port = listener.getsockname()[:2]
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # uvicorn raises the signal again when it is done
+    with (
+        suppress(KeyboardInterrupt),
+        listener,
+        working(
+            graph, read_only=False, watch=watch, warn=lambda text: tell(f"warning: {text}"), patience=_SECONDS_TO_FINISH
+        ) as on_write,
+    ):
+        app = app_for(graph, access, tools, on_write, lambda: server.should_exit)
+        config = uvicorn.Config(
+            app,
+            log_level="warning",
+            server_header=False,
+            proxy_headers=False,
+            ws="none",
+            timeout_graceful_shutdown=_SECONDS_TO_FINISH,
+        )
+        server: uvicorn.Server = uvicorn.Server(config)
+        tell(f"serving on http://{f'[{host}]' if ':' in host else host}:{port}")
+        server.run([listener])
