@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from loregraph.areas.code.operations import Code, Workspace
     from loregraph.areas.exchange.snapshots import Snapshots
     from loregraph.areas.memory.operations import Memory, Profile
+    from loregraph.areas.skills.operations import Skills
 
 
 def open(
@@ -109,6 +110,12 @@ class Graph:
         from loregraph.areas.code.operations import Workspace
 
         return Workspace(self._engine)
+
+    @property
+    def skills(self) -> "Skills":
+        from loregraph.areas.skills.operations import Skills
+
+        return Skills(self._engine)
 
     @property
     def tokens(self) -> "Tokens":

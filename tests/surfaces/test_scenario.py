@@ -13,7 +13,12 @@ from support import COMMAND, Served, run_json, write
 import loregraph
 from loregraph.surfaces.plain import plain
 
-POSITIONAL = {"add": ["body"], "link": ["ref", "relation", "other"], "unlink": ["ref", "relation", "other"]}
+POSITIONAL = {
+    "update": ["ref"],
+    "add": ["body"],
+    "link": ["ref", "relation", "other"],
+    "unlink": ["ref", "relation", "other"],
+}
 FLAGS = {"tags": "tag", "kinds": "kind"}
 
 
@@ -37,7 +42,9 @@ def through_python():
 def through_the_command_line():
     def call(verb, **arguments):
         words = [
-            arguments.pop(name) for name in POSITIONAL.get(verb, ["ref", "query", "path", "name"]) if name in arguments
+            arguments.pop(name)
+            for name in POSITIONAL.get(verb, ["ref", "query", "path", "name", "title", "goal", "verdict"])
+            if name in arguments
         ]
         for name, value in arguments.items():
             for item in value if isinstance(value, list) else [value]:
@@ -132,3 +139,16 @@ def test_code_is_asked_about_the_same_way(call):
     assert {"ref": "a.py::rate", "change": "body"} in call("ingest", path=".")["changes"]
     assert [stale["anchors"][0]["change"] for stale in call("stale")] == ["body"]
     assert [anchor["state"] for anchor in call("confirm", ref=note["id"])] == ["fresh"]
+
+
+def test_skills_are_kept_the_same_way(call):
+    call("skills.add", title="Restore a backup", type="capability")
+    call("skills.add", title="Never over production", type="constraint", on=["restore-a-backup"])
+    assert call("skills.plan", goal="backup")["hits"][0]["node"]["props"]["slug"] == "restore-a-backup"
+    assert call("skills.constraints", ref="restore-a-backup")["total"] == 1
+    assert call("skills.feedback", ref="restore-a-backup", verdict="works")["node"]["status"] == "self_tested"
+    whole = call("skills.expand", ref="restore-a-backup")
+    assert (whole["skill"]["feedback"], whole["constraints"][0]["title"]) == (1, "Never over production")
+    assert [report["verdict"] for report in call("skills.log", ref="restore-a-backup")] == ["works"]
+    with pytest.raises(Refused, match="restore-a-backup"):
+        call("skills.get", ref="restore-a-bakup")

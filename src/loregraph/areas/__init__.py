@@ -3,11 +3,12 @@
 Readers are tried in this order, so that which takes any text comes last.
 """
 
-from loregraph.areas import access, code, library, memory
+from loregraph.areas import access, code, library, memory, skills
 
 MANIFESTS = (
     access.MANIFEST,
     code.MANIFEST,
     memory.MANIFEST,
+    skills.MANIFEST,
     library.MANIFEST,
 )

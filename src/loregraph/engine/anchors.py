@@ -7,6 +7,7 @@ from typing import Any
 from loregraph.engine.refs import cite
 from loregraph.engine.symbols import symbols_named
 from loregraph.language.dates import now
+from loregraph.model.filters import Filter
 from loregraph.model.nodes import Edge, Node, random_id
 from loregraph.model.results import Anchor, Difference
 from loregraph.store.protocol import Transaction
@@ -51,6 +52,9 @@ def flags_of(tx: Transaction, ids: Collection[str]) -> dict[str, tuple[str, ...]
         id: [f"about {cite(tx, a.target)}, {_CAUTIONS[a.state, a.change]}" for a in anchors if a.state != "fresh"]
         for id, anchors in anchors_of(tx, ids).items()
     }
+    for status in ("bugged", "deprecated") if ids else ():
+        for id in tx.nodes.ids(Filter(ids=tuple(ids), status=status, lifecycles=None)):
+            flags[id].append(status)
     for edge in tx.edges.of(ids, "in", relations=["supersedes"]):
         flags[edge.to_id].append(f"superseded by {edge.from_id}")
     return {id: tuple(found) for id, found in flags.items()}

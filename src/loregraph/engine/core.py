@@ -27,11 +27,14 @@ class Engine:
         self.store = open_store(path, read_only=read_only, timeout=settings.timeout)
         self.embedding = Embedding(self.store, settings)
         self.remote = False
+        self.identified = False
+        """Whether the author is the server's word, so that another name which the caller gives is a mere claim."""
 
     def for_remote(self, author: str) -> "Engine":
         """The same open graph, for a caller over the network. By default the author stays the same."""
         engine = copy(self)
         engine.settings, engine.remote = self.settings._replace(author=author or self.settings.author), True
+        engine.identified = bool(author)
         return engine
 
     def pages(self, where: Filter) -> Iterator[Collection[Node]]:

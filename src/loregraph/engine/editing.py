@@ -13,7 +13,7 @@ from loregraph.engine.writing import differs, save
 from loregraph.language.dates import now, parse_time
 from loregraph.language.names import title_from
 from loregraph.model import checks, limits
-from loregraph.model.errors import Conflict, InvalidInput, quoted
+from loregraph.model.errors import Conflict, Denied, InvalidInput, quoted
 from loregraph.model.nodes import LIVING, Node, Ref, digest_of, random_id
 
 RETRIES = "idempotency"
@@ -21,13 +21,21 @@ RETRIES_KEPT = timedelta(days=7)
 
 
 def add(
-    engine: Engine, kind: str, fields: Mapping[str, Any], about: Sequence[Ref], idempotency_key: str | None
+    engine: Engine,
+    kind: str,
+    fields: Mapping[str, Any],
+    about: Sequence[Ref],
+    idempotency_key: str | None,
+    edges: Sequence[tuple[str, Node]] = (),
 ) -> Node:
+    """`edges` has the relation and target of each edge to state with it."""
     author, moment = engine.settings.author, now()
     if engine.schema.kind(kind).indexing:
         raise InvalidInput(
             f"a {engine.schema.kind(kind).name} is read from its file; ingest that, or add a note about it"
         )
+    if engine.schema.kind(kind).append_only:
+        raise InvalidInput(f"{engine.schema.kind(kind).name} is added by its own operation")
     blank = Node(random_id(), engine.schema.kind(kind).name, author=author, created_at=moment)
     node = replace(_edited(blank, _given(fields)), updated_at=moment, updated_by=author)
     entry = entry_for(engine.schema, node)
@@ -45,11 +53,11 @@ def add(
             return resolve(tx, id)
         anchored = [resolve(tx, target) for target in targets]
         save(tx, [entry], {})
-        for target in anchored:
-            links.state(tx, author, node, "about", target)
+        for relation, target in [*(("about", target) for target in anchored), *edges]:
+            links.state(tx, author, node, relation, resolve(tx, target))
         if key:
             tx.records.put(RETRIES, {key: [node.id, _request(node)]}, moment + RETRIES_KEPT)
-    return entry.node
+        return tx.nodes.get([node.id])[node.id] if entry.effect else entry.node
 
 
 def update(engine: Engine, ref: Ref, fields: Mapping[str, Any], expected_revision: int | None) -> Node:
@@ -59,6 +67,8 @@ def update(engine: Engine, ref: Ref, fields: Mapping[str, Any], expected_revisio
     while True:  # the edit is prepared outside the lock, and again if another writer came first
         with engine.store.read() as tx:
             old = resolve(tx, ref)
+        if engine.schema.kind(old.kind).append_only:
+            raise Denied(f"{old.kind} cannot be edited; add more instead")
         new = _edited(old, changes)
         if not differs(old, new):
             return old

@@ -92,7 +92,9 @@ def entry_for(schema: Schema, node: Node) -> Entry:
     derived: Derived = hook(kind.derive)(schema, node)
     props = {name: value for name, value in {**node.props, **derived.props}.items() if value is not None}
     mentions = {(named := _mentioned(*mention)).node.id: named for mention in derived.mentions}
-    return entry._replace(node=copy_with(node, props=props), mentions=list(mentions.values()), effect=derived.effect)
+    node = copy_with(node, props=props, status=derived.status or node.status)
+    names = [*entry.names, exact_key(props["slug"])] if "slug" in derived.props else entry.names
+    return entry._replace(node=node, names=names, mentions=list(mentions.values()), effect=derived.effect)
 
 
 @lru_cache(maxsize=20_000)

@@ -18,7 +18,7 @@ from loregraph.store.protocol import Transaction
 
 def forget(engine: Engine, ref: Ref) -> Forgotten:
     with engine.store.write() as tx:
-        nodes = tx.nodes.get(ids := _with_dependants(tx, resolve(tx, ref).id)).values()
+        nodes = tx.nodes.get(ids := _with_dependants(engine, tx, resolve(tx, ref).id)).values()
         tx.records.put(FORGOTTEN, {key: None for node in nodes for key in forgotten_keys(node) if key != node.parent})
         afterwards = [hook(area.on_forget)(engine, tx, nodes) for area in engine.manifests if area.on_forget]
         delete(tx, ids)
@@ -49,11 +49,12 @@ def _copies(engine: Engine, backups: Iterable[str]) -> list[str]:
         return [*copies, f'unused parts of the graph\'s file, until "loregraph doctor --repair" is run ({error})']
 
 
-def _with_dependants(tx: Transaction, id: str) -> list[str]:
+def _with_dependants(engine: Engine, tx: Transaction, id: str) -> list[str]:
+    relations = [relation.name for relation in engine.schema.relations.values() if relation.forgotten_with_target]
     found = {id: None}
     frontier = [id]
     while frontier:
-        derived = [edge.from_id for edge in tx.edges.of(frontier, "in", relations=["derived_from"])]
+        derived = [edge.from_id for edge in tx.edges.of(frontier, "in", relations=relations)]
         parts = tx.nodes.ids(Filter(parents=tuple(frontier), lifecycles=None))
         frontier = [id for id in dict.fromkeys(derived + parts) if id not in found]
         found |= dict.fromkeys(frontier)

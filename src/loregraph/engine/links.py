@@ -48,6 +48,8 @@ def unlink(engine: Engine, ref: Ref, relation: str, other: Ref) -> Edge:
     with engine.store.write() as tx:
         start, end = resolve(tx, ref), resolve(tx, other)
         edges = _between(tx, start, name, end)
+        if edges and engine.schema.kind(start.kind).append_only:
+            raise Denied(f"{start.kind} cannot be taken back; add more instead")
         if not edges:
             raise NotFound(f"no {name} edge from {start.id} to {end.id}")
         ended = [replace(edge, valid_to=now()) for edge in edges if edge.origin == "stated"]

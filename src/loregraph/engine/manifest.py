@@ -86,6 +86,8 @@ class Derived(NamedTuple):
     mentions: Sequence[tuple[str, str]]
     """The kind and title of each thing that it names."""
     effect: Callable[[Transaction, Node], None] | None
+    status: str | None = None
+    """In place of the node's own, if it is given."""
 
 
 Write = Callable[[Transaction], None]

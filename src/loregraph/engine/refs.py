@@ -16,7 +16,8 @@ _LISTED = 8
 _DEEPEST = 50
 
 
-def resolve(tx: Transaction, ref: Ref, *, symbols_first: bool = False) -> Node:
+def resolve(tx: Transaction, ref: Ref, *, symbols_first: bool = False, kind: str = "") -> Node:
+    """Of several nodes with the name, one of the `kind` is preferred."""
     name = ref.id if isinstance(ref, Node) else clean(checks.text("ref", ref, limits.REF_CHARACTERS)).strip()
     if node := tx.nodes.get([name]).get(name):
         return node
@@ -24,6 +25,7 @@ def resolve(tx: Transaction, ref: Ref, *, symbols_first: bool = False) -> Node:
     found = _candidates(tx, name) or _candidates(tx, bare) or _cited(tx, bare)
     if symbols_first or not found:
         found = whole_names(symbols_named(tx, bare), bare) or found
+    found = [label for label in found if label.kind == kind] or found
     if not found:
         raise NotFound(f"no node {quoted(name)}{_advice(tx, bare)}")
     if len(found) > 1:

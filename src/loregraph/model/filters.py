@@ -23,6 +23,9 @@ class Filter:
     outside: tuple[str, int] | None = None
     """A parent and a position: its parts from there on do not pass."""
     status: str | None = None
+    without_statuses: tuple[str, ...] = ()
+    props: tuple[tuple[str, tuple[str | int, ...]], ...] = ()
+    """Each is the name of a prop, and the values that it may have."""
     origin: Origin | None = None
     source: Source | None = None
     parents: tuple[str, ...] | None = None

@@ -22,11 +22,18 @@ class Kind(NamedTuple):
     """A module whose functions `entry` and `quotation` index and quote a node in place of the engine's."""
     derive: str = ""
     """`module:name` of a function that reads more from a node's text at every write."""
+    trust: str = ""
+    """`module:name` of a function of a transaction and ids, which says from -1 to 1 how well those have served."""
+    brings: tuple[str, ...] = ()
+    """The relations that lead to it from what must be quoted with it in a context."""
+    append_only: bool = False
+    """Whether it is written only by its own operation, and never edited."""
 
 
 class Relation(NamedTuple):
     name: str
     description: str
+    forgotten_with_target: bool = False
 
 
 CORE_KINDS = (
@@ -44,7 +51,7 @@ CORE_RELATIONS = (
     Relation("about", "The knowledge concerns the target. To an extracted node, this is an anchor."),
     Relation("contradicts", "The two cannot both be true."),
     Relation("depends_on", "It needs the target."),
-    Relation("derived_from", "It was made from the target, and is forgotten with it."),
+    Relation("derived_from", "It was made from the target, and is forgotten with it.", forgotten_with_target=True),
     Relation("links_to", "Its text links to the target."),
     Relation("mentions", "Its text names the target."),
     Relation("part_of", "It belongs to the target."),

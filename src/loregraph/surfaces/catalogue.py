@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 from loregraph.areas.code.operations import Code, Workspace
 from loregraph.areas.exchange.snapshots import Snapshots
 from loregraph.areas.memory.operations import Memory, Profile
+from loregraph.areas.skills.operations import Skills
 from loregraph.graph import Graph
 from loregraph.model.operations import Operation
 
 _OWNERS: dict[str, type] = {
     "": Graph,
     "code": Code,
+    "skills": Skills,
     "workspace": Workspace,
     "memory": Memory,
     "profile": Profile,

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from loregraph.engine.context.block import Block
-from loregraph.engine.context.relevance import helpful_neighbours, relevant
+from loregraph.engine.context.relevance import brought, helpful_neighbours, relevant
 from loregraph.engine.core import Engine
 from loregraph.engine.search.ranking import ranking
 from loregraph.engine.search.request import request_for
@@ -37,7 +37,7 @@ def context(
                 if misses == _MOST_MISSES:
                     break
                 continue
-            for neighbour in helpful_neighbours(tx, passage, where):
+            for neighbour in helpful_neighbours(tx, passage, where) + brought(tx, engine.schema, passage):
                 if neighbour.node_id not in given:
                     block.add(neighbour)
     text = block.text()

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from loregraph.engine.anchors import flags_of
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Meaning
+from loregraph.engine.manifest import hook
 from loregraph.engine.refs import cite
 from loregraph.engine.search import arms, succession
 from loregraph.engine.search.matching import Match, Matcher, Ranked
@@ -21,6 +22,7 @@ from loregraph.model.errors import Unavailable
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Passage
 from loregraph.model.results import Hit, SearchResult
+from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
@@ -67,16 +69,16 @@ def ranking(engine: Engine, request: Request) -> Iterator[Ranking]:
         yield Ranking(
             tx,
             question,
-            _ordered(_Search(tx, request, question, meaning, engine.schema.plentiful).run(), request),
+            _ordered(_Search(tx, request, question, meaning, engine.schema).run(), request),
             warnings,
         )
 
 
 class _Search:
     def __init__(
-        self, tx: Transaction, request: Request, question: Question, meaning: Meaning | None, plentiful: frozenset[str]
+        self, tx: Transaction, request: Request, question: Question, meaning: Meaning | None, schema: Schema
     ) -> None:
-        self._plentiful = plentiful
+        self._schema, self._plentiful = schema, schema.plentiful
         self._tx = tx
         self._request = request
         self._question = question
@@ -105,8 +107,9 @@ class _Search:
             self._admit(matcher, more)
             signals = Signals(self._question, self._matches.values(), self._named, linked, self._plentiful)
         described = ((match, signals.of(match)) for match in self._matches.values())
+        trust = self._trust()
         ranked = [
-            self._weigh(match, values)
+            self._weigh(match, values | {"trust": trust.get(match.passage.node_id, 0.0)})
             for match, values in described
             if match.passage.id in found or (spreads and values["linked"] + values["nearby"] > 0)
         ]
@@ -115,6 +118,13 @@ class _Search:
         if absent and not request.newest:
             ranked += [Ranked(matcher.match(p, None), {}, 0.0) for p in tx.passages.opening(absent, request.where)]
         return succession.applied(ranked, successors)
+
+    def _trust(self) -> dict[str, float]:
+        by_hook: dict[str, set[str]] = {}
+        for passage in (match.passage for match in self._matches.values()):
+            if name := self._schema.kinds[passage.kind].trust:
+                by_hook.setdefault(name, set()).add(passage.node_id)
+        return {id: value for name, ids in by_hook.items() for id, value in hook(name)(self._tx, ids).items()}
 
     def _gather(self) -> list[Candidate]:
         tx, request, question = self._tx, self._request, self._question

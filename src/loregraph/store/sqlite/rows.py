@@ -75,6 +75,12 @@ def condition(where: Filter) -> tuple[str, list[Any]]:
     if where.without_kinds:
         clauses.append(f"n.kind NOT IN ({_marks(where.without_kinds)})")
         values += where.without_kinds
+    if where.without_statuses:
+        clauses.append(f"coalesce(n.status, '') NOT IN ({_marks(where.without_statuses)})")
+        values += where.without_statuses
+    for name, options in where.props:
+        clauses.append(f"n.props ->> ? IN ({_marks(options)})")
+        values += (f"$.{as_json(name)}", *options)
     if where.outside:
         clauses.append("(n.parent IS NOT ? OR n.position < ?)")
         values += where.outside

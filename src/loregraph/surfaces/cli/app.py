@@ -21,6 +21,7 @@ _GROUPS = (
     ("Nodes", "nodes", ("add", "get", "update", "history", "forget", "nodes")),
     ("Edges", "edges", ("link", "unlink", "related", "anchors", "stale", "confirm")),
     ("Code", "code", ("code", "workspace")),
+    ("Know-how", "skills", ("skills",)),
     ("Conversations", "memory", ("conversations", "topics", "tasks", "brief", "report", "record", "compact", "import")),
     ("The person", "profile", ("profile", "onboard")),
     ("Look after the graph", "health", ("init", "stats", "doctor", "backup", "snapshot", "wipe")),

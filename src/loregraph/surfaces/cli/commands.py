@@ -115,7 +115,7 @@ toolsets = click.option(
     default="",
     metavar="NAMES",
     callback=lambda ctx, param, names: names.replace(",", " ").split(),
-    help="More MCP tools, with commas: code, memory, inspect, admin, or all.",
+    help="More MCP tools, with commas: code, skills, memory, inspect, admin, or all.",
 )
 watching = click.option("--watch", metavar="PATH", type=click.Path(exists=True), help="Keep this folder ingested.")
 yes = click.option("--yes", is_flag=True, help="Do not ask first.")
@@ -123,13 +123,13 @@ person = click.option("--person", help="Whose profile. By default, yours.")
 archived = click.option("--archived", is_flag=True, help="Include archived and cold nodes.")
 
 
-def text_or_input(text: str | None) -> str | None:
-    """The text, or all of standard input in place of `-`."""
+def text_or_input(text: str | None, *, whole: bool = False) -> str | None:
+    """The text, or all of standard input in place of `-`, without its last line end unless `whole`."""
     if text != "-":
         return text
     data = sys.stdin.buffer.read(4 * limits.BODY_CHARACTERS + 1)
     try:
-        return decode(data).removesuffix("\n")
+        return decode(data).removesuffix("" if whole else "\n")
     except InvalidInput as error:
         raise InvalidInput(f"cannot read standard input: {error}") from None
 

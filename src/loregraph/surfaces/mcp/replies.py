@@ -36,7 +36,7 @@ def reply(result: Any, ref: str) -> types.CallToolResult:
         result = list(islice(result, _MOST_ITEMS + 1))
     elif (
         isinstance(result, list)
-        and all(getattr(part, "origin", "") != "extracted" for part in result)
+        and all(isinstance(part, Node) and part.origin != "extracted" for part in result)
         and len({getattr(part, "id", None) for part in result} - {None}) == 1
     ):  # revisions, which `get` cannot give
         result = [_node(node, _WHOLE_BODY // min(len(result), _MOST_ITEMS)) for node in result[-_MOST_ITEMS:]]

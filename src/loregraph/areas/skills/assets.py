@@ -1,0 +1,69 @@
+"""The scripts and other text files of a skill. They are stored, and never run."""
+
+import re
+from dataclasses import replace
+
+from loregraph.areas.skills.pages import skill_at
+from loregraph.engine.core import Engine
+from loregraph.engine.entries import entry_for, vetted
+from loregraph.engine.writing import delete, differs, save
+from loregraph.language.dates import now
+from loregraph.model import checks, limits
+from loregraph.model.errors import InvalidInput, NotFound, did_you_mean, quoted
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import LIVING, Node, Ref, digest_of
+from loregraph.store.protocol import Transaction
+
+
+def attach(engine: Engine, ref: Ref, path: str, content: str, description: str) -> Node:
+    path, author, moment = _checked(path), engine.settings.author, now()
+    with engine.store.read() as tx:
+        skill = skill_at(tx, ref)
+    props = (
+        {"summary": description} if checks.text("description", description, limits.TITLE_CHARACTERS, blank=True) else {}
+    )
+    node = Node(digest_of("asset", skill.id, path), "asset", path, content, props=props, author=author, parent=skill.id)
+    entry = entry_for(engine.schema, vetted(replace(node, created_at=moment, updated_at=moment, updated_by=author)))
+    entry = entry._replace(names=())  # many skills have a `run.sh`
+    with engine.store.write() as tx:
+        node, before = replace(entry.node, lifecycle=skill_at(tx, skill).lifecycle), tx.nodes.get([node.id])
+        if old := before.get(node.id):
+            node = replace(node, author=old.author, created_at=old.created_at, revision=old.revision + 1)
+            if not differs(old, node):
+                return old
+        save(tx, [entry._replace(node=node)], before)
+    return node
+
+
+def asset_at(tx: Transaction, ref: Ref, path: str) -> Node:
+    skill = skill_at(tx, ref)
+    id = digest_of("asset", skill.id, _checked(path))
+    if not (found := tx.nodes.get([id])):
+        advice = did_you_mean(path, paths_of(tx, [skill.id]).get(skill.id, ()))
+        raise NotFound(f"{quoted(skill.title)} has no asset {quoted(path)}{advice}")
+    return found[id]
+
+
+def detach(engine: Engine, ref: Ref, path: str) -> Node:
+    with engine.store.write() as tx:
+        delete(tx, [(asset := asset_at(tx, ref, path)).id])
+    return asset
+
+
+def paths_of(tx: Transaction, ids: list[str]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for label in tx.nodes.labels(Filter(kinds=("asset",), parents=tuple(ids), lifecycles=LIVING)):
+        found.setdefault(label.parent or "", []).append(label.title)
+    return {id: sorted(paths) for id, paths in found.items()}
+
+
+def _checked(path: str) -> str:
+    """One that is safe to write under a folder on any system."""
+    parts = checks.text("path", path, limits.NAME_CHARACTERS).split("/")
+    if (
+        any(not part.strip(". ") or part != " ".join(part.split()) for part in parts)
+        or re.search(r'[\\:*?"<>|]', path)
+        or not path.isprintable()
+    ):
+        raise InvalidInput(f"an asset's path must be relative and plain, such as scripts/run.sh; not {quoted(path)}")
+    return path

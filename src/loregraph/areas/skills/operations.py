@@ -1,0 +1,163 @@
+"""`graph.skills`. The docstrings are also the tools' descriptions."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import get_args
+
+from loregraph.areas.skills import SkillType, Status, Verdict, assets, guard, retrieval, verification
+from loregraph.areas.skills.pages import skill_at
+from loregraph.areas.skills.results import Attached, Expansion, Feedback, Skill
+from loregraph.engine import editing
+from loregraph.engine.core import Engine
+from loregraph.model import checks, limits
+from loregraph.model.errors import InvalidInput
+from loregraph.model.nodes import Node, Ref
+from loregraph.model.operations import Operation
+from loregraph.model.results import SearchResult
+
+_ATTACHING = {"heuristic": "heuristic_for", "constraint": "constraint_on"}
+
+
+class Skills:
+    """The wiki of know-how. A skill is a node, so `update`, `link`, `search` and `forget` work on it too."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    @Operation("skills", "writes", idempotent=False)
+    def add(
+        self,
+        title: str,
+        body: str = "",
+        type: SkillType = "generic",
+        *,
+        on: Sequence[Ref] = (),
+        tags: Sequence[str] = (),
+        aliases: Sequence[str] = (),
+        about: Sequence[Ref] = (),
+        idempotency_key: str | None = None,
+    ) -> Skill:
+        """Adds a page of know-how. It warns when the title is too specific or overlaps another.
+
+        Args:
+            title: The general task, not one case of it.
+            body: Markdown. A [[Title]] links to that page.
+            on: For a heuristic or a constraint, the skills that it applies to.
+            about: Refs of the code or files that it concerns.
+        """
+        title = checks.text("title", title, limits.TITLE_CHARACTERS)
+        fields = {"title": title, "body": body, "tags": tags, "aliases": aliases, "props": {"type": type}}
+        if (targets := checks.several("on", on)) and type not in _ATTACHING:
+            raise InvalidInput("only a heuristic or a constraint is on a skill; link a step with decomposes_to")
+        with self._engine.store.read() as tx:
+            links = [(_ATTACHING[type], skill_at(tx, target)) for target in targets]
+        return self.get(editing.add(self._engine, "skill", fields, about, idempotency_key, links))
+
+    @Operation("skills", "reads")
+    def get(self, ref: Ref) -> Skill:
+        """Returns a skill, its trust, and how many heuristics, constraints and steps it has.
+
+        Args:
+            ref: Its id, slug, title or alias.
+        """
+        with self._engine.store.read() as tx:
+            node = skill_at(tx, ref)
+            return retrieval.described(tx, [node], {node.id: guard.concerns(tx, node)})[0]
+
+    @Operation("skills", "reads")
+    def all(
+        self,
+        type: SkillType | None = None,
+        status: Status | None = None,
+        *,
+        too_specific: bool = False,
+        limit: int = 50,
+    ) -> list[Skill]:
+        """Lists skills, the newest first.
+
+        Args:
+            too_specific: Only those whose titles need generalising, each with the reasons.
+        """
+        types = () if type is None else (("type", (checks.one_of("type", type, get_args(SkillType)),)),)
+        where = replace(guard.PAGES, props=types, status=status and checks.one_of("status", status, get_args(Status)))
+        checks.whole("limit", limit, 1, limits.HITS)
+        with self._engine.store.read() as tx:
+            concerns = guard.concerns_of_all(tx) if too_specific else {}
+            nodes = tx.nodes.get(
+                ids := tx.nodes.ids(replace(where, ids=tuple(concerns)) if too_specific else where, limit)
+            )
+            return retrieval.described(tx, [nodes[id] for id in ids], concerns)
+
+    @Operation("skills", "reads")
+    def plan(self, goal: str, limit: int = 5, *, procedures: bool = True) -> SearchResult:
+        """Finds the capabilities and procedures for a goal. Deprecated ones are left out, and bugged ones flagged."""
+        return retrieval.plan(self._engine, goal, limit, procedures=procedures)
+
+    @Operation("skills", "reads")
+    def heuristics(self, ref: Ref, query: str | None = None, limit: int = 5) -> Attached:
+        """Returns the advice that is attached to a skill: the most trusted, or what matches a query."""
+        return self._attached(ref, "heuristic_for", query, limit)
+
+    @Operation("skills", "reads")
+    def constraints(self, ref: Ref, query: str | None = None, limit: int = 5) -> Attached:
+        """Returns the limits and known failures of a skill: the most trusted, or what matches a query."""
+        return self._attached(ref, "constraint_on", query, limit)
+
+    @Operation("skills", "reads")
+    def expand(self, ref: Ref, limit: int = 5) -> Expansion:
+        """Returns a skill with all of its steps in order, and its best heuristics and constraints."""
+        skill = self.get(ref)
+        steps = self._attached(skill.node, "decomposes_to", None, limits.HITS).nodes
+        return Expansion(
+            skill,
+            steps,
+            self.heuristics(skill.node, None, limit).nodes,
+            self.constraints(skill.node, None, limit).nodes,
+        )
+
+    @Operation("skills", "writes", idempotent=False)
+    def feedback(
+        self, ref: Ref, verdict: Verdict, note: str = "", *, evidence: str = "", agent: str | None = None
+    ) -> Skill:
+        """Reports how it went with a skill. Do so whenever you have used one.
+
+        Args:
+            verdict: peer_works is for a skill of someone else's that you have checked.
+            evidence: A log's excerpt, or a link.
+            agent: Who reports, if not the author of your writes.
+        """
+        verdict = checks.one_of("verdict", verdict, get_args(Verdict))
+        evidence = checks.text("evidence", evidence, limits.QUERY_CHARACTERS, blank=True)
+        agent = None if agent is None else checks.text("agent", agent, limits.NAME_CHARACTERS).strip()
+        node = verification.report(self._engine, ref, verdict, note, evidence, agent)
+        with self._engine.store.read() as tx:
+            return retrieval.described(tx, [node], {})[0]
+
+    @Operation("skills", "reads")
+    def log(self, ref: Ref, limit: int = 50) -> list[Feedback]:
+        """Lists the feedback on a skill, the newest first."""
+        with self._engine.store.read() as tx:
+            return verification.log(tx, skill_at(tx, ref))[::-1][: checks.whole("limit", limit, 1, limits.HITS)]
+
+    @Operation("skills", "writes")
+    def attach(self, ref: Ref, path: str, content: str, description: str = "") -> Node:
+        """Adds a script or other text file to a skill, or replaces the one at that path.
+
+        Args:
+            path: Its name within the skill, such as scripts/run.sh.
+        """
+        return assets.attach(self._engine, ref, path, content, description)
+
+    @Operation("skills", "reads")
+    def asset(self, ref: Ref, path: str) -> Node:
+        """Returns a skill's file, with its content as the body."""
+        with self._engine.store.read() as tx:
+            return assets.asset_at(tx, ref, path)
+
+    @Operation("skills", "destroys")
+    def detach(self, ref: Ref, path: str) -> Node:
+        """Deletes a skill's file, with its history."""
+        return assets.detach(self._engine, ref, path)
+
+    def _attached(self, ref: Ref, relation: str, query: str | None, limit: int) -> Attached:
+        return retrieval.attached(self._engine, ref, relation, query, checks.whole("limit", limit, 1, limits.HITS))

@@ -1,0 +1,49 @@
+"""What the operations on skills return."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from loregraph.areas.skills import Verdict
+from loregraph.model.nodes import Node
+
+
+@dataclass(frozen=True, slots=True)
+class Skill:
+    """A page, with counts of what is attached to it, so that a caller fetches only what there is."""
+
+    node: Node
+    trust: float
+    """Between 0 and 1, and 0.5 without feedback."""
+    feedback: int
+    heuristics: int
+    constraints: int
+    steps: int
+    assets: list[str]
+    """Their paths."""
+    warnings: list[str]
+    """That it is bugged or deprecated, or that its title needs generalising."""
+
+
+@dataclass(frozen=True, slots=True)
+class Attached:
+    nodes: list[Node]
+    total: int
+    """How many are attached, whatever the query and the limit."""
+
+
+@dataclass(frozen=True, slots=True)
+class Expansion:
+    skill: Skill
+    steps: list[Node]
+    heuristics: list[Node]
+    constraints: list[Node]
+
+
+@dataclass(frozen=True, slots=True)
+class Feedback:
+    id: str
+    verdict: Verdict
+    agent: str
+    note: str
+    evidence: str
+    at: datetime

@@ -1,0 +1,103 @@
+"""Feedback on a skill, and the status and trust that follow from it.
+
+A report is a node with an edge to its skill. The edge holds what trust needs, so that a search reads no report.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from loregraph.areas.skills import Verdict
+from loregraph.areas.skills.pages import skill_at
+from loregraph.areas.skills.results import Feedback
+from loregraph.engine.core import Engine
+from loregraph.engine.entries import entry_for, vetted
+from loregraph.engine.writing import SYSTEM, save
+from loregraph.language.dates import now
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import Edge, Node, Ref, random_id
+from loregraph.store.protocol import Transaction
+
+_GOOD = ("works", "peer_works")
+_RISING = ("unverified", "self_tested", "peer_reviewed", "community_tested")
+_COMMUNITY = 3  # independent agents
+_OF_THE_AUTHOR = 0.5
+
+
+def report(engine: Engine, ref: Ref, verdict: Verdict, note: str, evidence: str, agent: str | None) -> Node:
+    """Returns the skill as it is afterwards."""
+    author, moment = engine.settings.author, now()
+    props = {"verdict": verdict, "evidence": evidence, "agent": agent or author}
+    node = vetted(
+        Node(random_id(), "feedback", body=note, props=props, author=author, created_at=moment, updated_at=moment)
+    )
+    entry = entry_for(engine.schema, node)
+    witness = (author if engine.identified else node.props["agent"]).casefold()  # one token is one witness
+    with engine.store.write() as tx:
+        skill = skill_at(tx, ref)
+        said = {
+            "verdict": verdict,
+            "witness": witness,
+            "own": witness == (skill.author or "").casefold(),
+            "digest": skill.digest,
+        }
+        edge = Edge(random_id(), node.id, "feedback_on", skill.id, props=said, author=author, valid_from=now())
+        save(tx, [entry], {})
+        tx.edges.put([edge])
+        if (status := _status_after(skill, reports_on(tx, [skill.id])[skill.id], edge)) == skill.status:
+            return skill
+        changed = replace(skill, status=status, revision=skill.revision + 1, updated_at=moment, updated_by=SYSTEM)
+        save(tx, [entry_for(engine.schema, changed)], {skill.id: skill})
+        return changed
+
+
+def log(tx: Transaction, skill: Node) -> list[Feedback]:
+    edges = reports_on(tx, [skill.id])[skill.id]
+    nodes = tx.nodes.get([edge.from_id for edge in edges])
+    return [
+        Feedback(node.id, node.props["verdict"], node.props["agent"], node.body, node.props["evidence"], node.date)
+        for node in (nodes[edge.from_id] for edge in edges)
+    ]
+
+
+def reports_on(tx: Transaction, ids: Collection[str]) -> dict[str, list[Edge]]:
+    """The oldest first. An edge that someone has merely linked is no report."""
+    found: dict[str, list[Edge]] = {id: [] for id in ids}
+    edges = [edge for edge in tx.edges.of(ids, "in", relations=["feedback_on"]) if "verdict" in edge.props]
+    for edge in sorted(edges, key=lambda edge: edge.valid_from or now()):
+        found[edge.to_id].append(edge)
+    return found
+
+
+def trust(reports: Sequence[Edge]) -> float:
+    """The share of witnesses for whom it last worked, with one imagined on each side."""
+    weights = [
+        (edge.props["verdict"] in _GOOD, _OF_THE_AUTHOR if edge.props["own"] else 1.0) for edge in _latest(reports)
+    ]
+    return (1 + sum(weight for good, weight in weights if good)) / (2 + sum(weight for _, weight in weights))
+
+
+def as_signal(tx: Transaction, ids: Collection[str]) -> dict[str, float]:
+    """Between -1 and 1."""
+    deprecated = tx.nodes.ids(Filter(ids=tuple(ids), status="deprecated", lifecycles=None))
+    trusted = {id: 2 * trust(reports) - 1 for id, reports in reports_on(tx, ids).items() if reports}
+    return trusted | dict.fromkeys(deprecated, -1.0)
+
+
+def _latest(reports: Sequence[Edge]) -> Collection[Edge]:
+    """Each witness counts once, by its last clear verdict."""
+    return {edge.props["witness"]: edge for edge in reports if edge.props["verdict"] != "unclear"}.values()
+
+
+def _status_after(skill: Node, reports: Sequence[Edge], new: Edge) -> str | None:
+    verdict, latest = new.props["verdict"], _latest(reports)
+    if skill.status == "deprecated" or verdict == "unclear":
+        return skill.status
+    if verdict not in _GOOD:
+        return str(verdict)
+    # A bug stands until its text is edited or its witness takes it back: it may only strike some.
+    standing = any(edge.props["verdict"] == "bugged" and edge.props["digest"] == skill.digest for edge in latest)
+    if skill.status == "bugged" and standing:
+        return skill.status
+    others = [edge for edge in latest if edge.props["verdict"] in _GOOD and not edge.props["own"]]
+    earned = 3 if len(others) >= _COMMUNITY else 2 if verdict == "peer_works" and not new.props["own"] else 1
+    return _RISING[max(earned, _RISING.index(skill.status) if skill.status in _RISING else 0)]

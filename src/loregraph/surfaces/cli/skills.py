@@ -1,0 +1,216 @@
+"""Commands for the wiki of know-how."""
+
+import sys
+from typing import Any, get_args
+
+import click
+
+from loregraph.areas.skills import SkillType, Status, Verdict
+from loregraph.areas.skills.results import Attached, Expansion, Feedback, Skill
+from loregraph.graph import Graph
+from loregraph.model import limits
+from loregraph.model.nodes import Node
+from loregraph.model.results import SearchResult
+from loregraph.surfaces.cli import output
+from loregraph.surfaces.cli.commands import Function, command, options, text_or_input
+
+_ref = click.argument("ref")
+_types = click.Choice(get_args(SkillType))
+
+
+def _limit(default: int) -> Function:
+    return click.option(
+        "--limit", type=click.IntRange(1, limits.HITS), default=default, show_default=True, help="How many."
+    )
+
+
+_attached = options(_ref, click.argument("query", required=False), _limit(5))
+
+
+def _row(node: Node) -> tuple[str, ...]:
+    return node.props.get("slug", node.id), node.props.get("type", node.kind), node.status or "", node.title
+
+
+def _show_standing(skill: Skill) -> None:
+    output.say(f"{skill.node.props['slug']}: {skill.node.status}, trust {skill.trust:.2f}")
+
+
+@command(_show_standing, creates=True)
+@click.argument("title")
+@click.argument("body", default="")
+@click.option(
+    "--type", type=_types, default="generic", metavar="TYPE", help="Such as capability, procedure or heuristic."
+)
+@click.option("--on", multiple=True, metavar="REF", help="The skill that a heuristic or constraint applies to.")
+@click.option("--tag", "tags", multiple=True, help="May be repeated.")
+@click.option("--alias", "aliases", multiple=True, help="Another name for it.")
+@click.option("--about", multiple=True, metavar="REF", help="The code or file that it concerns.")
+def add(graph: Graph, title: str, body: str, **arguments: Any) -> Skill:
+    """Add a page. A BODY of - is read from standard input."""
+    return graph.skills.add(title, text_or_input(body) or "", **arguments)
+
+
+def _show_skill(skill: Skill) -> None:
+    node, counts = (
+        skill.node,
+        (("step", skill.steps), ("heuristic", skill.heuristics), ("constraint", skill.constraints)),
+    )
+    output.line(output.styled(node.title, bold=True), output.styled(f"({node.props['type']})", dim=True))
+    _show_standing(skill)
+    output.say(
+        ", ".join([*(output.count(n, noun) for noun, n in (*counts, ("report", skill.feedback))), *skill.assets])
+    )
+    if node.body:
+        output.say(f"\n{node.body}")
+
+
+@command(_show_skill)
+@_ref
+def get(graph: Graph, ref: str) -> Skill:
+    """Show a page, and how much is attached to it."""
+    return graph.skills.get(ref)
+
+
+def _show_skills(skills: list[Skill]) -> None:
+    rows = ((*_row(s.node)[:3], f"{s.trust:.2f}", "; ".join([s.node.title, *s.warnings])) for s in skills)
+    output.table(("slug", "type", "status", "trust", "title"), rows)
+    if not skills:
+        output.tell("no skills")
+
+
+@command(_show_skills, name="list")
+@click.option("--type", type=_types, metavar="TYPE", help="Only this type.")
+@click.option("--status", type=click.Choice(get_args(Status)), help="Only this status.")
+@click.option("--too-specific", is_flag=True, help="Only those whose titles need generalising.")
+@_limit(50)
+def list_skills(graph: Graph, **arguments: Any) -> list[Skill]:
+    """List pages, the newest first."""
+    return graph.skills.all(**arguments)
+
+
+def _show_plan(result: SearchResult) -> None:
+    output.table(("slug", "type", "status", "title"), (_row(hit.node) for hit in result.hits))
+    if not result.hits:
+        output.tell("no hits")
+
+
+@command(_show_plan)
+@click.argument("goal", nargs=-1, required=True)
+@click.option("--procedures/--no-procedures", default=True, help="Whether to include the second level.")
+@_limit(5)
+def plan(graph: Graph, goal: tuple[str, ...], **arguments: Any) -> SearchResult:
+    """Find the capabilities and procedures for a goal."""
+    return graph.skills.plan(" ".join(goal), **arguments)
+
+
+def _show_pages(heading: str, nodes: list[Node]) -> None:
+    for node in nodes:
+        output.line(output.styled(f"{heading}{node.title}", bold=True), output.styled(node.status or "", dim=True))
+        output.say(node.body + "\n" * bool(node.body))
+
+
+def _show_attached(found: Attached) -> None:
+    _show_pages("", found.nodes)
+    output.tell(f"{len(found.nodes):,} of {found.total:,}")
+
+
+@command(_show_attached)
+@_attached
+def heuristics(graph: Graph, **arguments: Any) -> Attached:
+    """Show the advice on a skill, or that which matches a query."""
+    return graph.skills.heuristics(**arguments)
+
+
+@command(_show_attached)
+@_attached
+def constraints(graph: Graph, **arguments: Any) -> Attached:
+    """Show a skill's limits and known failures, or those that match a query."""
+    return graph.skills.constraints(**arguments)
+
+
+def _show_expansion(found: Expansion) -> None:
+    _show_skill(found.skill)
+    output.say()
+    for heading, nodes in (
+        ("Step: ", found.steps),
+        ("Heuristic: ", found.heuristics),
+        ("Constraint: ", found.constraints),
+    ):
+        _show_pages(heading, nodes)
+
+
+@command(_show_expansion)
+@_ref
+@_limit(5)
+def expand(graph: Graph, ref: str, limit: int) -> Expansion:
+    """Show a skill with its steps, heuristics and constraints."""
+    return graph.skills.expand(ref, limit)
+
+
+@command(_show_standing)
+@_ref
+@click.argument("verdict", type=click.Choice(get_args(Verdict)))
+@click.argument("note", default="")
+@click.option("--evidence", default="", help="A log's excerpt, or a link.")
+@click.option("--agent", help="Who reports, if not you.")
+def feedback(graph: Graph, **arguments: Any) -> Skill:
+    """Report how it went with a skill."""
+    return graph.skills.feedback(**arguments)
+
+
+def _show_log(reports: list[Feedback]) -> None:
+    rows = ((f"{r.at:%Y-%m-%d %H:%M}", r.agent, r.verdict, f"{r.note} {r.evidence}") for r in reports)
+    output.table(("time (UTC)", "agent", "verdict", "note"), rows)
+    if not reports:
+        output.tell("no feedback")
+
+
+@command(_show_log)
+@_ref
+@_limit(50)
+def log(graph: Graph, ref: str, limit: int) -> list[Feedback]:
+    """List the feedback on a skill, the newest first."""
+    return graph.skills.log(ref, limit)
+
+
+@command(lambda node: output.say(f"attached {node.title}"))
+@_ref
+@click.argument("path")
+@click.argument("content", default="-")
+@click.option("--description", default="", help="What it is for.")
+def attach(graph: Graph, content: str, **arguments: Any) -> Node:
+    """Store a text file with a skill, under a PATH such as scripts/run.sh.
+
+    By default it is read from standard input.
+    """
+    return graph.skills.attach(content=text_or_input(content, whole=True) or "", **arguments)
+
+
+@command(lambda node: output.say(node.body) if sys.stdout.isatty() else sys.stdout.write(node.body))
+@_ref
+@click.argument("path")
+def asset(graph: Graph, ref: str, path: str) -> Node:
+    """Print a skill's file."""
+    return graph.skills.asset(ref, path)
+
+
+@command(lambda node: output.say(f"deleted {node.title}"))
+@_ref
+@click.argument("path")
+def detach(graph: Graph, ref: str, path: str) -> Node:
+    """Delete a skill's file."""
+    return graph.skills.detach(ref, path)
+
+
+@click.group(
+    commands=[add, get, list_skills, plan, heuristics, constraints, expand, feedback, log, attach, asset, detach]
+)
+def skills() -> None:
+    """Keep know-how as a wiki, and report what worked.
+
+    \b
+    Examples:
+      loregraph skills add "Restore a backup" "Load the newest dump." --type capability
+      loregraph skills plan "get the backup back"
+      loregraph skills feedback restore-a-backup works "Took six minutes."
+    """

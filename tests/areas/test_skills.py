@@ -1,0 +1,197 @@
+import pytest
+from support import Served, python, run, write
+
+import loregraph
+
+
+@pytest.fixture
+def skills(graph):
+    wiki = graph.skills
+    wiki.add("Restore a backup", "Follow [[Load the dump]].", "capability", tags=["ops"], aliases=["db restore"])
+    wiki.add("Load the dump", "Run pg_restore on the backup.", "procedure")
+    wiki.add("Count the rows", "Compare the tables.", "procedure")
+    for step in ("load-the-dump", "count-the-rows"):
+        graph.link("db restore", "decomposes_to", step)
+    wiki.add("Use four jobs", "A large backup loads faster in parallel.", "heuristic", on=["db restore"])
+    wiki.add("Install extensions first", "Or the load fails.", "heuristic", on=["db restore"])
+    wiki.add("Never over production", "Live tables are dropped.", "constraint", on=["db restore"])
+    return wiki
+
+
+def titles(nodes):
+    return [getattr(node, "node", node).title for node in nodes]
+
+
+def test_each_level_is_fetched_by_itself(graph, skills):
+    assert titles(skills.plan("restore the backup").hits)[:2] == ["Restore a backup", "Load the dump"]
+    assert titles(skills.plan("backup", procedures=False).hits) == ["Restore a backup"]
+    skill = skills.get("restore-a-backup")
+    assert (skill.steps, skill.heuristics, skill.constraints, skill.node.props["level"]) == (2, 2, 1, 1)
+    found = skills.heuristics("db restore", "parallel")
+    assert (titles(found.nodes), found.total) == (["Use four jobs"], 2)
+    assert skills.constraints("load-the-dump", "anything").nodes == []
+    skills.feedback("install-extensions-first", "works")
+    whole = skills.expand("db restore", limit=1)
+    assert (titles(whole.steps), titles(whole.heuristics)) == (
+        ["Load the dump", "Count the rows"],
+        ["Install extensions first"],
+    )
+    assert "links_to" in {edge.relation for edge in graph.related("db restore").edges}
+
+
+def test_the_level_follows_the_type_unless_it_is_fixed(graph):
+    node = graph.add("How to ship.", kind="skill", title="Ship")
+    assert (node.props, node.status) == ({"type": "generic", "slug": "ship"}, "unverified")
+    assert graph.update(node, props={"type": "procedure"}).props["level"] == 2
+    assert graph.update(node, props={"fixed_level": 1}).props["level"] == 1
+    for change in ({"props": {"type": "recipe"}}, {"status": "fine"}, {"props": {"fixed_level": 9}}):
+        with pytest.raises(loregraph.InvalidInput, match="must be"):
+            graph.update(node, **change)
+
+
+def test_a_plan_leaves_out_what_is_deprecated_and_flags_what_is_bugged(skills):
+    skills.feedback("load-the-dump", "deprecated")
+    skills.feedback("db restore", "bugged")
+    hits = skills.plan("backup").hits
+    assert "Load the dump" not in titles(hits)
+    assert (hits[0].flags, skills.get("db restore").steps) == (("bugged",), 1)
+    assert titles(skills.all(status="bugged")) == ["Restore a backup"]
+    assert titles(skills.all("procedure", "unverified")) == ["Count the rows"]
+
+
+def test_in_context_a_skill_brings_its_constraints(graph, skills):
+    assert "Live tables are dropped." in graph.context("db restore").text
+    skills.feedback("never-over-production", "deprecated")
+    assert "Live tables" not in graph.context("db restore").text
+
+
+def test_slugs_are_distinct_readable_and_lasting(graph):
+    names = ["C", "C++", "C#", "???", "备份数据库", "C", "c"]
+    nodes = [graph.skills.add(name).node for name in names]
+    assert [node.props["slug"] for node in nodes] == ["c", "c-plus-plus", "c-sharp", "???", "备份数据库", "c-2", "c-3"]
+    graph.update("c-2", title="The C language")
+    graph.add("A note.", title="c-plus-plus")
+    assert [graph.skills.get(node.props["slug"]).node.id for node in nodes] == [node.id for node in nodes]
+
+
+def test_a_skill_is_found_by_its_title_beside_a_note_of_that_title(graph):
+    graph.add("A note.", title="Ship It")
+    assert graph.skills.get(graph.skills.add("Ship It").node.title).node.kind == "skill"
+    with pytest.raises(loregraph.InvalidInput, match="not a skill"):
+        graph.skills.get(graph.add("Other."))
+
+
+@pytest.mark.parametrize(
+    ("reports", "status"),
+    [
+        ("a:unclear", "unverified"),
+        ("a:works a:works a:works", "self_tested"),
+        ("tester:peer_works", "self_tested"),
+        ("a:peer_works b:works", "peer_reviewed"),
+        ("a:works b:works c:works", "community_tested"),
+        ("a:deprecated b:works c:bugged", "deprecated"),
+        ("a:peer_works b:bugged a:works", "bugged"),
+        ("b:bugged b:works", "self_tested"),
+        ("b:bugged edit: a:works", "self_tested"),
+    ],
+)
+def test_the_status_follows_the_feedback(graph, reports, status):
+    graph.skills.add("Ship", "First.")
+    for agent, verdict in (report.split(":") for report in reports.split()):
+        graph.skills.feedback("ship", verdict, agent=agent) if verdict else graph.update("ship", body="Mended.")
+    assert graph.get("ship").status == status
+
+
+def test_an_edit_keeps_the_feedback_tags_and_status_and_a_report_cannot_be_edited(graph, skills):
+    skills.feedback("db restore", "peer_works", "Fine.", evidence="run 12", agent="ana")
+    graph.update("db restore", title="Restore", body="New.")
+    skill, (report,) = skills.get("db restore"), skills.log("db restore")
+    assert (skill.node.status, skill.node.tags, skill.feedback) == ("peer_reviewed", ("ops",), 1)
+    assert (report.agent, report.note, report.evidence) == ("ana", "Fine.", "run 12")
+    with pytest.raises(loregraph.Denied, match="cannot be edited"):
+        graph.update(report.id, body="Broken.")
+    with pytest.raises(loregraph.Denied, match="cannot be"):
+        graph.unlink(report.id, "feedback_on", "db restore")
+    with pytest.raises(loregraph.InvalidInput, match="own operation"):
+        graph.add("Fine.", kind="feedback")
+    assert report.id in graph.forget("db restore").ids
+
+
+def test_trust_builds_over_independent_agents_and_counts_in_ranking(graph):
+    good, loud, bad = (graph.skills.add(f"Rotate the logs {name}", "Use logrotate.").node for name in "xyz")
+    for agent in "abc":
+        trusted = graph.skills.feedback(good, "works", agent=agent)
+        repeated = graph.skills.feedback(loud, "works", agent="a")
+    assert (trusted.trust, repeated.trust, graph.skills.feedback(bad, "bugged", agent="a").trust) == (0.8, 2 / 3, 1 / 3)
+    hits = graph.search("rotate logs").hits
+    assert [hit.node.id for hit in hits] == [good.id, loud.id, bad.id]
+    assert hits[0].why["trust"] > 0 > hits[2].why["trust"]
+
+
+def test_one_token_is_one_witness_whatever_names_it_gives(graph):
+    graph.skills.add("Ship")
+    token = graph.tokens.create("ci").secret
+    with Served() as server:
+        for agent in "abc":
+            answer = server.post("skills/feedback", token, ref="ship", verdict="works", agent=agent).json()
+    assert (answer["node"]["status"], answer["feedback"], answer["trust"]) == ("self_tested", 3, 2 / 3)
+
+
+def test_eight_writers_lose_no_feedback(graph):
+    graph.skills.add("Ship")
+    script = "import loregraph, sys\nskills = loregraph.open().skills\n"
+    script += "for n in range(25): skills.feedback('ship', 'works', agent=sys.argv[1])"
+    assert [writer.communicate()[1] for writer in [python(script, n) for n in range(8)]] == [""] * 8
+    assert (graph.skills.get("ship").feedback, len(graph.skills.log("ship", 1000))) == (200, 200)
+
+
+def test_the_title_or_tag_of_the_newest_of_many_similar_skills_comes_first(graph):
+    for n in range(2000):
+        newest = graph.add("Restore the database from a backup.", "skill", f"Restore backup {n}", [f"ticket{n}"])
+    assert [graph.search(query).hits[0].node.id for query in (newest.title, newest.tags[0])] == [newest.id] * 2
+
+
+@pytest.mark.parametrize(
+    ("title", "concern"),
+    [
+        ("Build H2O", "chemical formula"),
+        ("TiO2/SrTiO3 interface", "chemical formula"),
+        ("Upgrade to 3.11.7", "exact version"),
+        ("Fix #4312", "ticket"),
+        ("Restore the nightly backups", "overlaps"),
+        ("Upload to S3 from EC2 over IPv6", None),
+        ("Restore a backup of one table from cold storage", None),
+    ],
+)
+def test_the_guard_flags_titles_that_are_too_specific_or_overlap(graph, title, concern):
+    graph.skills.add("Restore a backup")
+    warnings = graph.skills.add(title).warnings
+    assert [concern in warning for warning in warnings] == [True] * bool(concern)
+    assert [skill.warnings for skill in graph.skills.all(too_specific=True)] == [warnings] * bool(concern)
+
+
+def test_assets_are_stored_as_they_are_and_go_with_their_skill(graph):
+    graph.skills.add("Ship")
+    script = "#!/bin/sh\n  echo '[[ -f x ]]'\n\n"
+    run("skills", "attach", "ship", "scripts/run.sh", input=script.encode())
+    assert run("skills", "asset", "ship", "scripts/run.sh").stdout == script
+    assert graph.skills.attach("ship", "scripts/run.sh", script).revision == 1
+    assert graph.skills.attach("ship", "scripts/run.sh", "true").revision == 2
+    graph.skills.attach("ship", "notes.md", "Slow.")
+    graph.skills.detach("ship", "notes.md")
+    assert graph.skills.get("ship").assets == ["scripts/run.sh"]
+    with pytest.raises(loregraph.NotFound, match=r'did you mean "scripts/run\.sh"'):
+        graph.skills.asset("ship", "script/run.sh")
+    for path in ("../x", "/x", "a//b", "C:x", "a\\b", "a\nb"):
+        with pytest.raises(loregraph.InvalidInput, match="relative and plain"):
+            graph.skills.attach("ship", path, "x")
+    assert len(graph.forget("ship").ids) == 2
+
+
+def test_a_skill_says_when_the_code_that_it_names_has_changed(graph):
+    write("a.py", "def ship(): return 1")
+    graph.ingest(".")
+    graph.skills.add("Release", "Call `ship`.", "capability")
+    write("a.py", "def ship(): return 2")
+    graph.ingest(".")
+    assert "has changed" in graph.skills.plan("release").hits[0].flags[0]
