@@ -299,7 +299,9 @@ class Graph:
         return forget(self._engine, ref)
 
     @Operation("core", "writes")
-    def link(self, ref: Ref, relation: str, other: Ref) -> Edge:
+    def link(
+        self, ref: Ref, relation: str, other: Ref, *, confidence: float = 1.0, props: Mapping[str, Any] | None = None
+    ) -> Edge:
         """States a relation from one node to another.
 
         Args:
@@ -307,7 +309,7 @@ class Graph:
         """
         from loregraph.engine.links import link
 
-        return link(self._engine, ref, relation, other)
+        return link(self._engine, ref, relation, other, confidence, props or {})
 
     @Operation("core", "writes")
     def unlink(self, ref: Ref, relation: str, other: Ref) -> Edge:
@@ -324,6 +326,13 @@ class Graph:
         from loregraph.engine.links import related
 
         return related(self._engine, ref, depth, relations, limit)
+
+    @Operation("inspect", "reads")
+    def paths(self, ref: Ref, other: Ref, depth: int = 6, limit: int = 20) -> list[list[Edge]]:
+        """Returns the ways along edges from one node to another, the shortest first, each of at most `depth` edges."""
+        from loregraph.engine.links import paths
+
+        return paths(self._engine, ref, other, depth, limit)
 
     @Operation("inspect", "reads")
     def anchors(self, ref: Ref) -> list[Anchor]:
@@ -363,7 +372,7 @@ class Graph:
         where = replace(self._filter(kinds, tags, author, after, before, archived), without_kinds=())
         return (node for page in self._engine.pages(where) for node in page)
 
-    @Operation("core", "writes", files="path")
+    @Operation("core", "writes", files="path", for_admins=("restore",))
     def ingest(
         self,
         path: str | os.PathLike[str],

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from support import Served, python, run, write
 
@@ -195,3 +197,114 @@ def test_a_skill_says_when_the_code_that_it_names_has_changed(graph):
     write("a.py", "def ship(): return 2")
     graph.ingest(".")
     assert "has changed" in graph.skills.plan("release").hits[0].flags[0]
+
+
+def test_a_submission_stays_out_of_search_until_it_is_promoted(graph):
+    submitted = graph.skills.submit("Reindex after a restore.", "Rebuild indexes", tags=["db"])
+    assert (graph.search("reindex").hits, graph.context("reindex").text) == ([], "")
+    assert graph.skills.inbox() == [submitted]
+    skill = graph.skills.promote(submitted, "heuristic").node
+    assert graph.skills.promote(submitted).node.id == skill.id
+    assert (graph.skills.inbox(), [hit.node.id for hit in graph.search("reindex").hits]) == ([], [skill.id])
+    assert (skill.tags, skill.props["provenance"]["trace"]) == (("db",), submitted.id)
+
+
+def test_traces_are_kept_by_conversation_and_a_skill_outlives_its_trace(graph):
+    first, second = (graph.skills.trace(text, "run-1", success=True) for text in ("It converged.", "Again."))
+    graph.skills.trace("Elsewhere.", "run-2")
+    assert graph.skills.traces("run-1") == [second, first]
+    skill = graph.skills.promote(first, title="Converge").node
+    assert [[edge.relation for edge in path] for path in graph.paths(skill, first)] == [["generated_from"]]
+    assert graph.forget(first).ids == [first.id]
+
+
+def test_paths_are_simple_bounded_and_shortest_first(graph):
+    for name in "abcd":
+        graph.add(name)
+    for start, end in ("ab", "bc", "cb", "cd", "ad", "da"):
+        graph.link(start, "uses", end)
+    assert [len(path) for path in graph.paths("a", "d")] == [1, 3]
+    assert [len(graph.paths("a", "d", depth=2)), len(graph.paths("a", "d", limit=1)), len(graph.paths("a", "a"))] == [
+        1,
+        1,
+        0,
+    ]
+
+
+def everything(graph):
+    nodes = [*graph.nodes(archived=True), *graph.skills.inbox()]
+    fields = "kind title body tags aliases props status lifecycle author parent created_at"
+    edges = (edge for node in nodes for edge in graph.related(node).edges)
+    return (
+        {
+            node.id: [getattr(node, name) for name in fields.split() if node.kind != "asset" or name != "created_at"]
+            for node in nodes
+        },
+        {(edge.from_id, edge.relation, edge.to_id, edge.confidence, str(sorted(edge.props.items()))) for edge in edges},
+    )
+
+
+@pytest.mark.parametrize("format", ["markdown", "yaml"])
+def test_an_export_loads_again_without_loss(graph, skills, format):
+    for title in ("yes", "1.10", "a/b: c?", "A/B: C?", "备份", "---"):
+        skills.add(title, "---\nloregraph: x\n---\n  odd\r\nbody \u2028 \x85 \x1b\n\n", tags=["no", "2026-01-01"])
+    skills.attach("db restore", "scripts/run.sh", "#!/bin/sh\r\ntrue\n", "Runs it.")
+    skills.feedback("db restore", "peer_works", "Fine.", evidence="run 12", agent="ana")
+    graph.link(skills.trace("It worked.", "run-1"), "memory_of", "db restore", confidence=0.5, props={"why": [1]})
+    skills.submit("Later.")
+    assert skills.export("out", format).pages == 14
+    with loregraph.open(":memory:") as other:
+        loaded = other.skills.load("out")
+        assert (loaded.added, loaded.skipped, loaded.warnings) == (14, [], [])
+        assert everything(other) == everything(graph)
+        again = other.skills.load("out")
+        assert (again.added, again.existing, again.edges) == (0, 14, 0)
+    with pytest.raises(loregraph.Conflict, match="not an empty folder"):
+        skills.export("out", format)
+
+
+def test_obsidian_sees_a_page_by_its_title_with_its_edges_as_links(skills):
+    skills.export("vault")
+    assert "decomposes_to:\n- '[[Load the dump]]'" in Path("vault/Restore a backup.md").read_text()
+    assert Path("vault/Load the dump.md").exists()
+
+
+def test_skill_folders_are_written_for_a_host_and_read_back(skills):
+    skills.attach("db restore", "scripts/run.sh", "true\n")
+    assert skills.export("host", "skills").pages == 3
+    text = Path("host/restore-a-backup/SKILL.md").read_text()
+    assert text.startswith("---\nname: restore-a-backup\ndescription: Restore a backup.")
+    assert "## Constraints\n\n### Never over production" in text
+    with loregraph.open(":memory:") as other:
+        assert other.skills.load("host").added == 3
+        assert other.skills.asset("restore-a-backup", "scripts/run.sh").body == "true\n"
+
+
+def test_an_ingested_skill_keeps_its_feedback_and_status_as_its_file_is_edited(graph):
+    write("pdf/SKILL.md", "---\nname: fill-pdf\ndescription: Fills forms.\n---\nUse the script.")
+    graph.ingest(".")
+    graph.skills.feedback("fill-pdf", "peer_works", agent="ana")
+    write("pdf/SKILL.md", "---\nname: fill-pdf\n---\nUse the new script.")
+    graph.ingest(".")
+    skill = graph.skills.get("fill-pdf")
+    assert (skill.node.body, skill.node.status, skill.feedback) == ("Use the new script.", "peer_reviewed", 1)
+
+
+def test_markdown_is_loaded_in_any_encoding_and_bad_files_are_named(graph):
+    write(
+        "in/a.md", "---\r\ntype: tool\r\ntags: x, y\r\n---\r\n# Café\r\nSee [[Later|it]], not `[[b]]`.".encode("utf-16")
+    )
+    write("in/b.md", "# Later\n")
+    write("in/c.yaml", "title: [")
+    write("in/d.yaml", "{id: d, title: D, assets: 5}")
+    write("in/e.db", "not a database")
+    loaded = graph.skills.load("in")
+    assert (loaded.added, [skipped.path for skipped in loaded.skipped]) == (2, ["c.yaml", "d.yaml", "e.db"])
+    assert (titles(graph.related("cafe").nodes), graph.get("cafe").tags) == (["Café", "Later"], ("x", "y"))
+
+
+def test_the_starter_skills_are_linked_general_and_added_once(graph):
+    for _ in range(2):
+        run("init", "--starter")
+    assert (len(graph.skills.all()), graph.skills.all(too_specific=True)) == (6, [])
+    assert len(graph.related("fix-a-bug").nodes) == 3

@@ -36,7 +36,7 @@ def test_a_caller_on_this_machine_needs_no_token_and_writes_as_the_person(server
     assert note["author"] == "tester"
     found = server.client.get("/api/search", params={"query": "deploy", "tags": ["ops", "c++"], "limit": 1}).json()
     assert [hit["node"] for hit in found["hits"]] == [note]
-    assert server.client.get("/health").json() == {"status": "ok"}
+    assert server.client.get("/health").json()["status"] == "ok"
 
 
 def test_each_failure_has_its_status_and_names_its_cause(server):
@@ -69,8 +69,9 @@ def test_odd_text_is_stored_as_on_any_other_surface(server):
 
 def test_nodes_come_a_page_at_a_time(graph, server):
     ids = [graph.add(f"Note {n}.").id for n in range(105)]
-    assert [node["id"] for node in server.client.get("/api/nodes").json()] == ids[:100]
-    assert [node["id"] for node in server.client.get("/api/nodes?offset=100&limit=3").json()] == ids[100:103]
+    first = server.client.get("/api/nodes").json()
+    second = server.client.get("/api/nodes", params={"cursor": first["next"]}).json()
+    assert ([node["id"] for node in first["items"] + second["items"]], second["next"]) == (ids, None)
     assert refusal(server.post("nodes", limit=limits.PAGE + 1)) == (422, "invalid_input")
 
 
@@ -86,6 +87,8 @@ def test_a_web_page_cannot_reach_the_server(server):
             response = server.client.post(path, headers=headers)
             assert (refusal(response), "access-control-allow-origin" in response.headers) == ((403, "denied"), False)
     assert server.client.get("/api/stats", headers={"Origin": f"http://{own}"}).status_code == 200
+    assert server.client.get("/api/stats", headers={"Sec-Fetch-Site": "cross-site"}).status_code == 403
+    assert server.client.get("/api/stats", headers={"X-Forwarded-For": "10.0.0.9"}).status_code == 401
 
 
 def test_roles_limit_what_a_token_does_and_its_name_is_the_author(graph, tokens):
@@ -93,13 +96,14 @@ def test_roles_limit_what_a_token_does_and_its_name_is_the_author(graph, tokens)
         for token in (None, "lore_wrong"):
             response = server.post("search", token, query="x")
             assert (refusal(response), response.headers["www-authenticate"]) == ((401, "unknown_caller"), "Bearer")
+        assert server.client.get("/health").json() == {"status": "ok"}
         assert "Bearer" in server.client.get("/").text
         assert refusal(server.post("add", tokens["reader"], body="x")) == (403, "denied")
         note = server.post("add", tokens["writer"], body="Ours.").json()
         edited = server.post("update", tokens["admin"], ref=note["id"], body="Mine.").json()
         assert (edited["author"], edited["updated_by"]) == ("the writer", "the admin")
         assert server.post("get", tokens["reader"], ref=note["id"]).status_code == 200
-        for name, arguments in (("stats", {}), ("forget", {"ref": note["id"]})):
+        for name, arguments in (("doctor", {}), ("forget", {"ref": note["id"]})):
             assert [server.post(name, tokens[role], **arguments).status_code for role in ("writer", "admin")] == [
                 403,
                 200,
@@ -112,7 +116,9 @@ def test_a_flag_gives_anonymous_callers_a_role_but_not_the_persons_name():
     with Served("--allow-host", "graph.example", "--anonymous", "writer") as server:
         response = server.client.post("/api/add", json={"body": "x"}, headers={"Host": "graph.example"})
         assert response.json()["author"] == "anonymous"
-        assert refusal(server.post("stats")) == (403, "denied")
+        assert refusal(server.post("doctor")) == (403, "denied")
+        assert server.client.get("/", headers={"Origin": "https://graph.example"}).status_code == 200
+        assert refusal(server.client.get("/", headers={"Origin": "http://graph.example:3000"})) == (403, "denied")
         assert refusal(server.client.get("/", headers={"Host": "evil.example"})) == (403, "denied")
     with Served("--anonymous", "none") as server:
         assert "token create" in server.said
@@ -141,7 +147,7 @@ def test_the_profile_is_never_served(graph, server):
     assert refusal(taught) == (403, "denied")
 
 
-def test_files_are_reached_only_under_the_folders_that_were_given(server, tmp_path):
+def test_files_are_reached_only_under_the_folders_that_were_given(server, tmp_path, tokens):
     write("open/a.md", "Public.")
     write("private/b.md", "Private.")
     os.symlink("../private", "open/link")
@@ -150,6 +156,9 @@ def test_files_are_reached_only_under_the_folders_that_were_given(server, tmp_pa
         assert wider.post("ingest", path=".").json()["read"] == 1
         for path in ("../private", "link", str(tmp_path), "link/b.md"):
             assert refusal(wider.post("ingest", path=path)) == (403, "denied")
+        assert refusal(wider.post("ingest", tokens["writer"], path=".", restore=True)) == (403, "denied")
+        write("open/w.yml", f"repositories: [{tmp_path}]")
+        assert refusal(wider.post("workspace/sync", file="w.yml")) == (403, "denied")
         assert refusal(wider.post("backup", path="../copy.db")) == (403, "denied")
         assert refusal(wider.post("ingest", path="a\0b")) == (422, "invalid_input")
 

@@ -79,7 +79,7 @@ def through_http():
             response = server.post(verb.replace(".", "/"), **arguments)
             if response.is_error:
                 raise Refused(response.json()["message"])
-            return response.json()
+            return response.json()["items"] if verb == "nodes" else response.json()
 
         yield call
 

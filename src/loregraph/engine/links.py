@@ -1,27 +1,44 @@
 """Stated edges, and the walk along all edges."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from loregraph.engine.anchors import fingerprint
 from loregraph.engine.core import Engine
+from loregraph.engine.entries import vetted
 from loregraph.engine.refs import cite, resolve
 from loregraph.engine.writing import sweep
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
-from loregraph.model.errors import Denied, InvalidInput, NotFound
+from loregraph.model.errors import Denied, InvalidInput, NotFound, quoted
 from loregraph.model.nodes import Edge, Node, Ref, random_id
 from loregraph.model.results import Related
 from loregraph.store.protocol import Transaction
 
 
-def link(engine: Engine, ref: Ref, relation: str, other: Ref) -> Edge:
-    name = engine.schema.relation(relation).name
+def link(engine: Engine, ref: Ref, relation: str, other: Ref, confidence: float, props: Mapping[str, Any]) -> Edge:
+    name, given = engine.schema.relation(relation).name, vetted(Node("", "note", props=props)).props
+    if isinstance(confidence, bool) or not isinstance(confidence, int | float) or not 0 <= confidence <= 1:
+        raise InvalidInput(f"confidence must be a number from 0 to 1, not {quoted(confidence)}")
+    if given and name in ("about", "feedback_on"):
+        raise InvalidInput(f"the props of an edge {name} are Loregraph's own")
     with engine.store.write() as tx:
-        return state(tx, engine.settings.author, resolve(tx, ref), name, resolve(tx, other))
+        return state(tx, engine.settings.author, resolve(tx, ref), name, resolve(tx, other), confidence, given)
 
 
-def state(tx: Transaction, author: str, start: Node, relation: str, end: Node, *, confirming: bool = False) -> Edge:
+def state(
+    tx: Transaction,
+    author: str,
+    start: Node,
+    relation: str,
+    end: Node,
+    confidence: float = 1.0,
+    given: Mapping[str, Any] = {},
+    *,
+    confirming: bool = False,
+) -> Edge:
     """States an edge. Stating an anchor again confirms it against its target as that is now."""
     if start.id == end.id:
         raise InvalidInput(f"{start.id} cannot be linked to itself")
@@ -31,14 +48,16 @@ def state(tx: Transaction, author: str, start: Node, relation: str, end: Node, *
     if relation == "supersedes" and _between(tx, end, relation, start):
         raise InvalidInput(f"{end.id} already supersedes {start.id}; unlink that first")
     stated = [edge for edge in _between(tx, start, relation, end) if edge.origin == "stated"]
-    props = fingerprint(end) if relation == "about" else {}
+    props = fingerprint(end) if relation == "about" else dict(given)
     if (
         confirming and "named" in stated[0].props and not stated[0].props.get("moved_from")
     ):  # it still ends with the name
         props["named"] = stated[0].props["named"]
-    if stated and stated[0].props == props:
+    if stated and (stated[0].props, stated[0].confidence) == (props, confidence):
         return stated[0]
-    edge = Edge(random_id(), start.id, relation, end.id, props=props, author=author, valid_from=now())
+    edge = Edge(
+        random_id(), start.id, relation, end.id, props=props, author=author, confidence=confidence, valid_from=now()
+    )
     tx.edges.put([*(replace(old, valid_to=edge.valid_from) for old in stated), edge])
     return edge
 
@@ -79,6 +98,32 @@ def related(engine: Engine, ref: Ref, depth: int, relations: Sequence[str] | Non
             edges |= {edge.id: edge for edge in found if edge.from_id in reached and edge.to_id in reached}
         nodes = tx.nodes.get(reached)
         return Related([nodes[id] for id in reached], list(edges.values()), truncated)
+
+
+def paths(engine: Engine, ref: Ref, other: Ref, depth: int, limit: int) -> list[list[Edge]]:
+    """It first finds what can reach the end, and then follows only the edges that still can."""
+    checks.whole("depth", depth, 1, limits.DEPTH)
+    checks.whole("limit", limit, 1, limits.HITS)
+    with engine.store.read() as tx:
+        start, end = resolve(tx, ref).id, resolve(tx, other).id
+        distance, leaving, frontier = {end: 0}, dict[str, dict[str, Edge]](), [end]
+        for steps in range(1, depth + 1):
+            for edge in tx.edges.of(frontier, "in"):
+                leaving.setdefault(edge.from_id, {}).setdefault(edge.to_id, edge)
+                distance.setdefault(edge.from_id, steps)
+            frontier = [id for id, away in distance.items() if away == steps]
+    found, waiting = list[list[Edge]](), deque[list[Edge]]([[]] if start != end else [])
+    for _ in range(limits.RELATED_NODES):
+        if not waiting or len(found) >= limit:
+            break
+        path = waiting.popleft()
+        seen = [start, *(edge.to_id for edge in path)]
+        for id, edge in leaving.get(seen[-1], {}).items():
+            if id not in seen and len(seen) + distance[id] <= depth:
+                (found if id == end else waiting).append([*path, edge])
+    if not found and waiting:
+        raise InvalidInput("there are too many ways to try between these two; lower the depth")
+    return found[:limit]
 
 
 def _between(tx: Transaction, start: Node, relation: str, end: Node) -> list[Edge]:

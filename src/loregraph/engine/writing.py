@@ -125,7 +125,7 @@ def _mention(tx: Transaction, entries: Sequence[Entry], edited: Sequence[str]) -
 def _allow(old: Node, new: Node) -> None:
     if old.origin == "stated" or new.updated_by == SYSTEM:
         return
-    if old.lifecycle == "gone" or edited_fields(old, new) - {"lifecycle", "permanent"}:
+    if old.lifecycle == "gone" or edited_fields(old, new) - {"lifecycle", "permanent", "status"}:
         cause = f"is read from {quoted(old.source)}; edit that file" if old.source else "is inferred; edit its cause"
         raise Denied(f"this {old.kind} {cause} instead")
 

@@ -26,6 +26,7 @@ class Filter:
     without_statuses: tuple[str, ...] = ()
     props: tuple[tuple[str, tuple[str | int, ...]], ...] = ()
     """Each is the name of a prop, and the values that it may have."""
+    without_prop: str | None = None
     origin: Origin | None = None
     source: Source | None = None
     parents: tuple[str, ...] | None = None

@@ -19,15 +19,17 @@ class Operation:
     idempotent: bool = True
     files: str = ""
     """The argument that names a local file or folder which it reads or writes, if it has one."""
+    for_admins: tuple[str, ...] = ()
+    """The arguments that only an admin may set."""
     personal: bool = False
     """Whether it is about the person's profile, which no remote caller may reach."""
 
     @property
     def role(self) -> Role:
         """The least that a remote caller needs."""
-        if self.toolset == "admin" or self.effect == "destroys":
-            return "admin"
-        return "reader" if self.effect == "reads" else "writer"
+        if self.effect == "reads":
+            return "reader"
+        return "admin" if self.toolset == "admin" or self.effect == "destroys" else "writer"
 
     def __call__(self, method: Method) -> Method:
         method.__dict__["operation"] = self

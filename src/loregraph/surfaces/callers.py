@@ -45,6 +45,16 @@ class RemoteCaller(LocalCaller):
     role: Role
     folders: Sequence[Path]
     """Where operations may read and write files."""
+    go_on: Callable[[object], None]
+    """Told of an operation's progress. It raises when the server is stopping."""
+
+    def require(self, role: Role) -> None:
+        if refusal := self._lacking(role):
+            raise Denied(refusal)
+
+    def _lacking(self, role: Role) -> str:
+        enough = ROLES.index(self.role) >= ROLES.index(role)
+        return "" if enough else f"this needs the role {role}, and {quoted(self.name)} has {self.role}"
 
     def _refusal(self, name: str) -> str:
         operation = OPERATIONS[name].operation
@@ -52,12 +62,14 @@ class RemoteCaller(LocalCaller):
             return "a person's profile is never served over the network"
         if operation.files and not self.folders:
             return "this server reaches no files; start it with --files FOLDER"
-        if ROLES.index(self.role) < ROLES.index(operation.role):
-            return f"this needs the role {operation.role}, and {quoted(self.name)} has {self.role}"
-        return ""
+        return self._lacking(operation.role)
 
     def _arguments(self, name: str, given: Mapping[str, Any]) -> dict[str, Any]:
         arguments = super()._arguments(name, given)
+        if any(arguments.get(guarded) for guarded in OPERATIONS[name].operation.for_admins):
+            self.require("admin")
+        if "progress" in OPERATIONS[name].method.__annotations__:
+            arguments["progress"] = self.go_on
         if argument := OPERATIONS[name].operation.files:
             path = local_path(argument, self.folders[0] / arguments[argument])
             if not any(path.is_relative_to(folder) for folder in self.folders):

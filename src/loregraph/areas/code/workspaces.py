@@ -17,7 +17,7 @@ from loregraph.engine.ingest.run import ingest
 from loregraph.engine.manifest import File
 from loregraph.engine.project import local_path, worktree_at
 from loregraph.model import checks, limits
-from loregraph.model.errors import InvalidInput, NotFound, quoted
+from loregraph.model.errors import Denied, InvalidInput, NotFound, quoted
 from loregraph.model.nodes import Source
 
 _PROTOCOLS = "https:http:ssh:git:file"
@@ -34,6 +34,10 @@ def sync(engine: Engine, file: object, embed: bool, report: Report | None) -> Sy
     """A repository that fails does not stop the others, and what it has is ingested all the same."""
     path = local_path("the workspace file", file)
     listed = _listed(path)
+    if engine.remote and (
+        local := [e.url for e in listed if not re.match(r"(?:https?|ssh|git)://|[\w.-]+@[\w.-]+:", e.url)]
+    ):
+        raise Denied(f"a remote caller cannot have a folder of the server's cloned, such as {quoted(local[0])}")
     with engine.store.write():  # a graph that cannot be written refuses before anything is cloned
         pass
     repositories, warnings = [], list[str]()

@@ -66,7 +66,7 @@ class Memory:
 
     @Operation("memory", "reads")
     def brief(self, conversation: str | None = None, budget: int = 1500, *, compacted: bool = False) -> Context:
-        """Returns the person's profile, the open tasks and where the last conversation left off. Call it at the start.
+        """Returns the open tasks, where the last conversation left off and, locally, the profile. Call it first.
 
         Args:
             conversation: The one to sum up, if not the latest.

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from loregraph.engine.manifest import Manifest
+from loregraph.engine.manifest import Manifest, Reader
 from loregraph.model.schema import Kind, Relation
 
 _HERE = "loregraph.areas.skills"
@@ -34,6 +34,7 @@ MANIFEST = Manifest(
             trust=f"{_HERE}.verification:as_signal",
             brings=("constraint_on",),
         ),
+        Kind("trace", "Something that an agent noted in passing, or submitted to the inbox.", markdown=False),
         Kind("asset", "A script or other text file that belongs to a skill.", markdown=False, secondary=True),
         Kind("feedback", "A report of how it went with a skill.", markdown=False, secondary=True, append_only=True),
     ),
@@ -42,5 +43,24 @@ MANIFEST = Manifest(
         Relation("heuristic_for", "It is advice on using the target."),
         Relation("constraint_on", "It is a limit or a known failure of the target."),
         Relation("feedback_on", "It reports on the target, and is forgotten with it.", forgotten_with_target=True),
+        Relation("adapted_from", "It was adapted from the target, and outlives it."),
+        Relation("alternative_to", "It can take the target's place."),
+        Relation("cited_by", "The target cites it."),
+        Relation("compatibility", "It says what the target works with."),
+        Relation("compatible_with", "It works with the target."),
+        Relation("documents", "It describes the target."),
+        Relation("execution_pathway", "The target is a way to carry it out."),
+        Relation("generated_from", "It was promoted or generated from the target."),
+        Relation("implements", "It carries out the target."),
+        Relation("memory_of", "The trace is about the target."),
+        Relation("prerequisite", "One must be in place before the other."),
+        Relation("provenance", "The target is where it comes from."),
+        Relation("refinement_of", "It is a more exact form of the target."),
+        Relation("related_memory", "The two traces bear on each other."),
+        Relation("related_workflow", "The two workflows bear on each other."),
+        Relation("replacement", "One replaces the other."),
+        Relation("transformation", "It turns into the target."),
+        Relation("warning_about", "It warns of something in the target."),
     ),
+    readers=(Reader("a skill", f"{_HERE}.folders:read", (), names=r"SKILL\.md"),),
 )

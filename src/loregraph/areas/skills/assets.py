@@ -1,7 +1,9 @@
 """The scripts and other text files of a skill. They are stored, and never run."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from loregraph.areas.skills.pages import skill_at
 from loregraph.engine.core import Engine
@@ -15,13 +17,10 @@ from loregraph.model.nodes import LIVING, Node, Ref, digest_of
 from loregraph.store.protocol import Transaction
 
 
-def attach(engine: Engine, ref: Ref, path: str, content: str, description: str) -> Node:
-    path, author, moment = _checked(path), engine.settings.author, now()
+def attach(engine: Engine, ref: Ref, path: str, content: str, props: Mapping[str, Any]) -> Node:
+    path, author, moment = checked_path(path), engine.settings.author, now()
     with engine.store.read() as tx:
         skill = skill_at(tx, ref)
-    props = (
-        {"summary": description} if checks.text("description", description, limits.TITLE_CHARACTERS, blank=True) else {}
-    )
     node = Node(digest_of("asset", skill.id, path), "asset", path, content, props=props, author=author, parent=skill.id)
     entry = entry_for(engine.schema, vetted(replace(node, created_at=moment, updated_at=moment, updated_by=author)))
     entry = entry._replace(names=())  # many skills have a `run.sh`
@@ -37,7 +36,7 @@ def attach(engine: Engine, ref: Ref, path: str, content: str, description: str) 
 
 def asset_at(tx: Transaction, ref: Ref, path: str) -> Node:
     skill = skill_at(tx, ref)
-    id = digest_of("asset", skill.id, _checked(path))
+    id = digest_of("asset", skill.id, checked_path(path))
     if not (found := tx.nodes.get([id])):
         advice = did_you_mean(path, paths_of(tx, [skill.id]).get(skill.id, ()))
         raise NotFound(f"{quoted(skill.title)} has no asset {quoted(path)}{advice}")
@@ -57,7 +56,7 @@ def paths_of(tx: Transaction, ids: list[str]) -> dict[str, list[str]]:
     return {id: sorted(paths) for id, paths in found.items()}
 
 
-def _checked(path: str) -> str:
+def checked_path(path: str) -> str:
     """One that is safe to write under a folder on any system."""
     parts = checks.text("path", path, limits.NAME_CHARACTERS).split("/")
     if (

@@ -1,12 +1,13 @@
 """`graph.skills`. The docstrings are also the tools' descriptions."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import get_args
+from typing import Literal, get_args
 
-from loregraph.areas.skills import SkillType, Status, Verdict, assets, guard, retrieval, verification
+from loregraph.areas.skills import SkillType, Status, Verdict, assets, guard, retrieval, traces, verification
 from loregraph.areas.skills.pages import skill_at
-from loregraph.areas.skills.results import Attached, Expansion, Feedback, Skill
+from loregraph.areas.skills.results import Attached, Expansion, Exported, Feedback, Loaded, Skill
 from loregraph.engine import editing
 from loregraph.engine.core import Engine
 from loregraph.model import checks, limits
@@ -14,6 +15,8 @@ from loregraph.model.errors import InvalidInput
 from loregraph.model.nodes import Node, Ref
 from loregraph.model.operations import Operation
 from loregraph.model.results import SearchResult
+
+Path = str | os.PathLike[str]
 
 _ATTACHING = {"heuristic": "heuristic_for", "constraint": "constraint_on"}
 
@@ -146,7 +149,8 @@ class Skills:
         Args:
             path: Its name within the skill, such as scripts/run.sh.
         """
-        return assets.attach(self._engine, ref, path, content, description)
+        summary = checks.text("description", description, limits.TITLE_CHARACTERS, blank=True)
+        return assets.attach(self._engine, ref, path, content, {"summary": summary} if summary else {})
 
     @Operation("skills", "reads")
     def asset(self, ref: Ref, path: str) -> Node:
@@ -158,6 +162,49 @@ class Skills:
     def detach(self, ref: Ref, path: str) -> Node:
         """Deletes a skill's file, with its history."""
         return assets.detach(self._engine, ref, path)
+
+    @Operation("skills", "writes", idempotent=False)
+    def trace(self, body: str, conversation: str, *, tags: Sequence[str] = (), success: bool | None = None) -> Node:
+        """Notes something from a conversation that may become a skill later."""
+        return traces.note(self._engine, body, conversation, tags, {"success": success})
+
+    @Operation("skills", "reads")
+    def traces(self, conversation: str | None = None, limit: int = 50) -> list[Node]:
+        """Lists the traces of one conversation or of all, the newest first."""
+        return traces.listed(self._engine, conversation, "active", checks.whole("limit", limit, 1, limits.HITS))
+
+    @Operation("skills", "writes", idempotent=False)
+    def submit(self, body: str, title: str = "", *, tags: Sequence[str] = (), conversation: str = "inbox") -> Node:
+        """Leaves know-how in the inbox. It stays out of search and context until someone promotes it."""
+        return traces.note(self._engine, body, conversation, tags, {}, title=title, pending=True)
+
+    @Operation("skills", "reads")
+    def inbox(self, limit: int = 50) -> list[Node]:
+        """Lists the submissions that wait, the newest first. To reject one, update its lifecycle to cold."""
+        return traces.listed(self._engine, None, "pending", checks.whole("limit", limit, 1, limits.HITS))
+
+    @Operation("skills", "writes")
+    def promote(self, ref: Ref, type: SkillType = "generic", *, title: str = "", tags: Sequence[str] = ()) -> Skill:
+        """Makes a skill of a trace, or accepts a submission. The skill says where it came from."""
+        return self.get(traces.promote(self._engine, ref, type, title, tags))
+
+    @Operation("admin", "writes", files="folder")
+    def export(self, folder: Path, format: Literal["markdown", "yaml", "skills"] = "markdown") -> Exported:
+        """Writes the wiki into a new or empty folder: for Obsidian, as YAML, or as SKILL.md folders."""
+        from loregraph.areas.skills.exporting import export
+
+        return export(self._engine, folder, checks.one_of("format", format, ("markdown", "yaml", "skills")))
+
+    @Operation("admin", "writes", files="path")
+    def load(self, path: Path) -> Loaded:
+        """Imports Markdown files, SKILL.md folders, an export, or a know-do-graph database. Pages that exist stay."""
+        from loregraph.areas.skills.loading import load
+
+        return load(self._engine, path)
+
+    def load_starter(self) -> Loaded:
+        """Imports a few general skills to begin with."""
+        return self.load(os.path.join(os.path.dirname(__file__), "starter"))
 
     def _attached(self, ref: Ref, relation: str, query: str | None, limit: int) -> Attached:
         return retrieval.attached(self._engine, ref, relation, query, checks.whole("limit", limit, 1, limits.HITS))

@@ -29,7 +29,7 @@ def derive(schema: Schema, node: Node) -> Derived:
     own = slug(checks.text("a slug", node.props.get("slug", node.title or node.id), 10_000))[:_LONGEST_SLUG].strip("-")
 
     def claim_slug(tx: Transaction, stored: Node) -> None:
-        if len(tx.nodes.named([exact_key(own)]).get(exact_key(own), ())) > 1:
+        if stored.origin == "stated" and len(tx.nodes.named([exact_key(own)]).get(exact_key(own), ())) > 1:
             renamed = replace(stored, props={**stored.props, "slug": _free(tx, own[: _LONGEST_SLUG - 8])})
             save(tx, [entry_for(schema, renamed)], {stored.id: stored})
 

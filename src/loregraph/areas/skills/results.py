@@ -5,6 +5,7 @@ from datetime import datetime
 
 from loregraph.areas.skills import Verdict
 from loregraph.model.nodes import Node
+from loregraph.model.results import Skipped
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,3 +48,20 @@ class Feedback:
     note: str
     evidence: str
     at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Exported:
+    folder: str
+    pages: int
+
+
+@dataclass(frozen=True, slots=True)
+class Loaded:
+    """`added` and `existing` count pages."""
+
+    added: int
+    existing: int
+    edges: int
+    skipped: list[Skipped]
+    warnings: list[str]

@@ -16,12 +16,12 @@ from loregraph.model.nodes import Node, Ref
 from loregraph.model.results import SearchResult
 from loregraph.store.protocol import Direction, Transaction
 
-_USABLE = replace(PAGES, without_statuses=("deprecated",))
+USABLE = replace(PAGES, without_statuses=("deprecated",))
 _WAYS: dict[str, Direction] = {"decomposes_to": "out", "heuristic_for": "in", "constraint_on": "in"}
 
 
 def plan(engine: Engine, goal: str, limit: int, *, procedures: bool) -> SearchResult:
-    where = replace(_USABLE, props=(("level", (1, 2) if procedures else (1,)),))
+    where = replace(USABLE, props=(("level", (1, 2) if procedures else (1,)),))
     return search(engine, request_for(goal, where, limit))
 
 
@@ -63,7 +63,7 @@ def _attached(tx: Transaction, ids: Sequence[str], relation: str) -> dict[str, l
     edges = tx.edges.of(ids, _WAYS[relation], relations=[relation])
     edges.sort(key=lambda edge: edge.valid_from.timestamp() if edge.valid_from else 0.0)
     ends = [(edge.from_id, edge.to_id)[:: 1 if _WAYS[relation] == "out" else -1] for edge in edges]
-    usable = set(tx.nodes.ids(replace(_USABLE, kinds=None, ids=tuple(other for _, other in ends))))
+    usable = set(tx.nodes.ids(replace(USABLE, kinds=None, ids=tuple(other for _, other in ends))))
     found: dict[str, list[str]] = {}
     for id, other in (pair for pair in ends if pair[1] in usable):
         found.setdefault(id, []).append(other)

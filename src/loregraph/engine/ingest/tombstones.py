@@ -29,7 +29,12 @@ def drop(tx: Transaction, nodes: Collection[Node], since: datetime) -> None:
 
 
 def inheriting(node: Node, old: Node) -> Node:
-    return replace(node, lifecycle=stated_lifecycle(old), permanent=old.permanent)
+    return replace(
+        node,
+        lifecycle=stated_lifecycle(old),
+        permanent=old.permanent,
+        status=old.status if old.origin == "extracted" else node.status,
+    )
 
 
 def pass_on(tx: Transaction, schema: Schema, since: datetime) -> None:

@@ -92,6 +92,7 @@ def condition(where: Filter) -> tuple[str, list[Any]]:
         *((tagged, tag.casefold()) for tag in where.tags),
         ("n.date > ?", to_micros(where.after)),
         ("n.date < ?", to_micros(where.before)),
+        ("n.props -> ? IS NULL", where.without_prop and f"$.{as_json(where.without_prop)}"),
         ("n.status = ?", where.status),
         ("n.root = ?", root),
         ("n.path = ?", path),

@@ -19,7 +19,7 @@ _GROUPS = (
     ("Ask", "asking", ("context", "search")),
     ("Read files", "ingesting", ("ingest", "embed")),
     ("Nodes", "nodes", ("add", "get", "update", "history", "forget", "nodes")),
-    ("Edges", "edges", ("link", "unlink", "related", "anchors", "stale", "confirm")),
+    ("Edges", "edges", ("link", "unlink", "related", "paths", "anchors", "stale", "confirm")),
     ("Code", "code", ("code", "workspace")),
     ("Know-how", "skills", ("skills",)),
     ("Conversations", "memory", ("conversations", "topics", "tasks", "brief", "report", "record", "compact", "import")),

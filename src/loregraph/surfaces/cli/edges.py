@@ -123,3 +123,25 @@ def confirm(graph: Graph, ref: str) -> list[Anchor]:
       loregraph confirm "The limits need a second look."
     """
     return graph.confirm(ref)
+
+
+def _show_paths(found: list[list[Edge]]) -> None:
+    for path in found:
+        output.say(path[0].from_id + "".join(f" {edge.relation} {edge.to_id}" for edge in path))
+    if not found:
+        output.tell("no paths")
+
+
+@command(_show_paths)
+@click.argument("ref")
+@click.argument("other")
+@click.option("--depth", type=click.IntRange(1, limits.DEPTH), default=6, show_default=True, help="The most edges.")
+@click.option("--limit", type=click.IntRange(1, limits.HITS), default=20, show_default=True, help="How many paths.")
+def paths(graph: Graph, **arguments: Any) -> list[list[Edge]]:
+    """List the ways along edges from one node to another.
+
+    \b
+    Example:
+      loregraph paths README.md docs/limits.md --depth 3
+    """
+    return graph.paths(**arguments)

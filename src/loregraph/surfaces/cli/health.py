@@ -11,15 +11,18 @@ from loregraph.surfaces.cli.commands import command, confirm, fail_after_output,
 
 
 @command(lambda stats: output.say(f"the graph is ready at {stats.location}"), creates=True)
-def init(graph: Graph) -> Stats:
+@click.option("--starter", is_flag=True, help="Add a few general skills to begin with.")
+def init(graph: Graph, starter: bool) -> Stats:
     """Create the project's graph, and download the embedding model.
 
     This is optional, since the first ingest does both, and can be repeated.
 
     \b
     Example:
-      loregraph init
+      loregraph init --starter
     """
+    if starter:
+        graph.skills.load_starter()
     try:
         with progress.shown() as show:
             graph.embed(progress=show)

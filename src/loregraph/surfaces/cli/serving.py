@@ -59,7 +59,7 @@ def serve(
     if role is None and not graph.tokens.all():
         output.tell('warning: callers need a token, and there is none yet; run "loregraph token create NAME"')
     places = tuple(local_path("--files", folder) for folder in folders)
-    access = Access(role, local, frozenset(name.lower() for name in hosts), places)
+    access = Access(role, local, frozenset(name.lower().split("://")[-1].strip("/") for name in hosts), places)
     serving.serve(graph, listener, access, tools, watch=watch, tell=output.tell)
 
 

@@ -6,15 +6,17 @@ from typing import Any, get_args
 import click
 
 from loregraph.areas.skills import SkillType, Status, Verdict
-from loregraph.areas.skills.results import Attached, Expansion, Feedback, Skill
+from loregraph.areas.skills.results import Attached, Expansion, Exported, Feedback, Loaded, Skill
 from loregraph.graph import Graph
 from loregraph.model import limits
 from loregraph.model.nodes import Node
 from loregraph.model.results import SearchResult
 from loregraph.surfaces.cli import output
-from loregraph.surfaces.cli.commands import Function, command, options, text_or_input
+from loregraph.surfaces.cli.commands import Function, command, fail_after_output, options, text_or_input
+from loregraph.surfaces.cli.ingesting import report_skipped
 
 _ref = click.argument("ref")
+_tags = click.option("--tag", "tags", multiple=True, help="May be repeated.")
 _types = click.Choice(get_args(SkillType))
 
 
@@ -42,7 +44,7 @@ def _show_standing(skill: Skill) -> None:
     "--type", type=_types, default="generic", metavar="TYPE", help="Such as capability, procedure or heuristic."
 )
 @click.option("--on", multiple=True, metavar="REF", help="The skill that a heuristic or constraint applies to.")
-@click.option("--tag", "tags", multiple=True, help="May be repeated.")
+@_tags
 @click.option("--alias", "aliases", multiple=True, help="Another name for it.")
 @click.option("--about", multiple=True, metavar="REF", help="The code or file that it concerns.")
 def add(graph: Graph, title: str, body: str, **arguments: Any) -> Skill:
@@ -202,8 +204,107 @@ def detach(graph: Graph, ref: str, path: str) -> Node:
     return graph.skills.detach(ref, path)
 
 
+def _show_id(node: Node) -> None:
+    output.say(node.id)
+
+
+def _show_traces(nodes: list[Node]) -> None:
+    output.table(("id", "conversation", "title"), ((n.id, n.props.get("conversation", ""), n.title) for n in nodes))
+    if not nodes:
+        output.tell("none")
+
+
+@command(_show_id, creates=True)
+@click.argument("body")
+@click.option("--conversation", required=True, help="Your name for it.")
+@_tags
+@click.option("--success/--failure", default=None, help="How it went.")
+def trace(graph: Graph, body: str, **arguments: Any) -> Node:
+    """Note something that may become a skill later."""
+    return graph.skills.trace(text_or_input(body) or "", **arguments)
+
+
+@command(_show_traces)
+@click.option("--conversation", help="Only this one's.")
+@_limit(50)
+def traces(graph: Graph, **arguments: Any) -> list[Node]:
+    """List traces, the newest first."""
+    return graph.skills.traces(**arguments)
+
+
+@command(_show_id, creates=True)
+@click.argument("body")
+@click.option("--title", default="", help="By default, the start of the body.")
+@_tags
+def submit(graph: Graph, body: str, **arguments: Any) -> Node:
+    """Leave know-how in the inbox."""
+    return graph.skills.submit(text_or_input(body) or "", **arguments)
+
+
+@command(_show_traces)
+@_limit(50)
+def inbox(graph: Graph, limit: int) -> list[Node]:
+    """List the submissions that wait."""
+    return graph.skills.inbox(limit)
+
+
+@command(_show_standing)
+@_ref
+@click.option("--type", type=_types, default="generic", metavar="TYPE", help="That of the new skill.")
+@click.option("--title", default="", help="By default, that of the trace.")
+@_tags
+def promote(graph: Graph, **arguments: Any) -> Skill:
+    """Make a skill of a trace, or accept a submission."""
+    return graph.skills.promote(**arguments)
+
+
+@command(lambda done: output.say(f"wrote {output.count(done.pages, 'page')} to {done.folder}"))
+@click.argument("folder", type=click.Path())
+@click.option("--format", type=click.Choice(["markdown", "yaml", "skills"]), default="markdown", show_default=True)
+def export(graph: Graph, **arguments: Any) -> Exported:
+    """Write the wiki to a new folder: for Obsidian, as YAML, or as SKILL.md folders."""
+    return graph.skills.export(**arguments)
+
+
+def _show_loaded(done: Loaded) -> None:
+    output.say(
+        f"added {output.count(done.added, 'page')} and {output.count(done.edges, 'edge')}; {done.existing:,} were there"
+    )
+
+
+@command(_show_loaded, creates=True)
+@click.argument("path", type=click.Path(readable=False))
+def load(graph: Graph, path: str) -> Loaded:
+    """Import Markdown, SKILL.md folders, an export or a know-do-graph database."""
+    done = graph.skills.load(path)
+    report_skipped(done.skipped)
+    if any(skipped.failed for skipped in done.skipped):
+        fail_after_output()
+    return done
+
+
 @click.group(
-    commands=[add, get, list_skills, plan, heuristics, constraints, expand, feedback, log, attach, asset, detach]
+    commands=[
+        add,
+        get,
+        list_skills,
+        plan,
+        heuristics,
+        constraints,
+        expand,
+        feedback,
+        log,
+        attach,
+        asset,
+        detach,
+        trace,
+        traces,
+        submit,
+        inbox,
+        promote,
+        export,
+        load,
+    ]
 )
 def skills() -> None:
     """Keep know-how as a wiki, and report what worked.

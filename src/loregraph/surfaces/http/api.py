@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import Any, get_args, get_origin
+from typing import Any, Generic, TypeVar, get_args, get_origin
 
 import anyio
 from starlette.datastructures import QueryParams
@@ -13,17 +13,25 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from loregraph.model import checks, limits
+from loregraph.model.errors import InvalidInput, quoted
 from loregraph.surfaces.arguments import signature_of
 from loregraph.surfaces.callers import RemoteCaller
 from loregraph.surfaces.catalogue import OPERATIONS
 from loregraph.surfaces.http.messages import answer, body_of, object_in
 from loregraph.surfaces.plain import plain
 
-_LAST_OFFSET = 2**31
+_USUAL_PAGE = 100
 _PAGING = {
-    "offset": {"type": "integer", "minimum": 0, "maximum": _LAST_OFFSET, "description": "How many to pass over."},
-    "limit": {"type": "integer", "minimum": 1, "maximum": limits.PAGE, "default": 100, "description": "How many."},
+    "cursor": {"type": "string", "description": "The `next` of the page before."},
+    "limit": {"type": "integer", "minimum": 1, "maximum": limits.PAGE, "default": _USUAL_PAGE},
 }
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Page(Generic[Item]):
+    items: list[Item]
+    next: str | None
 
 
 @dataclass(frozen=True)
@@ -42,9 +50,9 @@ class Endpoint:
 
     @cached_property
     def result(self) -> Any:
-        """The type of what it answers with. What an operation streams comes as a list, a page at a time."""
+        """The type of what it answers with. What an operation streams comes a page at a time."""
         returned = inspect.signature(OPERATIONS[self.name].method).return_annotation
-        return list[get_args(returned)[0]] if self._is_paged else returned  # type: ignore[misc]
+        return Page[get_args(returned)[0]] if self._is_paged else returned  # type: ignore[misc]
 
     @cached_property
     def arguments(self) -> dict[str, Any]:
@@ -61,13 +69,18 @@ class Endpoint:
         return await anyio.to_thread.run_sync(self._answer, request.scope["caller"], request.query_params, body)
 
     def _answer(self, caller: RemoteCaller, query: QueryParams, body: bytes) -> Response:
+        if query and "GET" not in self.methods:
+            raise InvalidInput("this operation takes its arguments in the body, which no proxy logs")
         lists = {name for name, field in self.arguments["properties"].items() if field.get("type") == "array"}
         given = {name: query.getlist(name) if name in lists else query[name] for name in query} | object_in(body)
         if not self._is_paged:
             return answer(plain(caller.call(self.name, given)))
-        offset = checks.whole("offset", _number(given.pop("offset", None), 0), 0, _LAST_OFFSET)
-        limit = checks.whole("limit", _number(given.pop("limit", None), _PAGING["limit"]["default"]), 1, limits.PAGE)
-        return answer(plain(list(islice(caller.call(self.name, given), offset, offset + limit))))
+        start = _number(cursor := given.pop("cursor", None), 0)
+        if not isinstance(start, int) or not 0 <= start < 2**31:
+            raise InvalidInput(f"cursor must be the next of an earlier page, not {quoted(cursor)}")
+        limit = checks.whole("limit", _number(given.pop("limit", None), _USUAL_PAGE), 1, limits.PAGE)
+        items = list(islice(caller.call(self.name, given), start, start + limit + 1))
+        return answer(plain(Page(items[:limit], str(start + limit) if items[limit:] else None)))
 
 
 def endpoints(*, files: bool) -> list[Endpoint]:

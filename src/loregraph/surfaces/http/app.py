@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from mcp import types
@@ -17,10 +17,12 @@ from starlette.types import ASGIApp
 from loregraph.graph import Graph, engine_of
 from loregraph.model import limits
 from loregraph.model.errors import LoregraphError, did_you_mean, quoted
-from loregraph.surfaces.http import describing
+from loregraph.surfaces.failures import Unknown
+from loregraph.surfaces.http import describing, know_do_graph
 from loregraph.surfaces.http.api import endpoints
 from loregraph.surfaces.http.events import events
 from loregraph.surfaces.http.guard import Access, Guard
+from loregraph.surfaces.http.know_do_graph import network
 from loregraph.surfaces.http.messages import HEADERS, answer, failure
 from loregraph.surfaces.mcp.server import server_for
 
@@ -52,10 +54,17 @@ def app_for(
     def sheet(_: Request) -> Response:
         return PlainTextResponse(describing.sheet(offered, needs_token=not access.anonymous), headers=HEADERS)
 
-    def health(_: Request) -> Response:
+    counts = lru_cache(1)(lambda change: network.stats(engine_of(graph)))
+
+    def health(request: Request) -> Response:
+        """With know-do-graph's counts, for a caller who may read."""
         with engine_of(graph).store.read() as tx:
-            tx.last_change()
-        return answer({"status": "ok"})
+            change = tx.last_change()
+        try:
+            request.scope["identify"]()
+        except Unknown:
+            return answer({"status": "ok"})
+        return answer({"status": "ok"} | counts(change))
 
     async def changes(request: Request) -> Response:
         return await events(request, graph, is_stopping)
@@ -72,11 +81,13 @@ def app_for(
         *(Route(endpoint.path, endpoint.handle, methods=list(endpoint.methods)) for endpoint in offered),
         Route("/mcp", StreamableHTTPASGIApp(sessions), methods=["POST"]),
         Route("/events", changes),
+        Route("/graph/events", changes),
         Route("/health", health),
         Route("/openapi.json", lambda _: answer(document())),
         Route("/docs", lambda _: HTMLResponse(describing.page(offered), headers=_PAGE_HEADERS)),
         Route("/", sheet),
         Route("/remote", sheet),
+        *know_do_graph.routes(),
     ]
     handlers: dict[Any, Any] = {
         LoregraphError: lambda _, error: failure(error),
@@ -85,4 +96,4 @@ def app_for(
     }
     app = Starlette(routes=routes, exception_handlers=handlers, lifespan=lifespan)
     app.router.redirect_slashes = False
-    return Guard(app, graph, access, on_write)
+    return Guard(app, graph, access, on_write, is_stopping)

@@ -63,7 +63,7 @@ def _operation(endpoint: Endpoint, method: str, result: dict[str, Any]) -> dict[
         **(
             {"parameters": parameters}
             if method == "GET"
-            else {"requestBody": {"content": {_JSON: {"schema": arguments}}}}
+            else {"requestBody": {"required": "required" in arguments, "content": {_JSON: {"schema": arguments}}}}
         ),
         "responses": {
             "200": {"description": "The result.", "content": {_JSON: {"schema": result}}},

@@ -11,6 +11,7 @@ from starlette.responses import Response, StreamingResponse
 from loregraph.graph import Graph, engine_of
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput, LoregraphError, quoted
+from loregraph.surfaces.failures import failure_of
 from loregraph.surfaces.http.messages import HEADERS
 
 _SECONDS_BETWEEN_LOOKS = 0.25
@@ -37,12 +38,15 @@ async def events(request: Request, graph: Graph, is_stopping: Callable[[], bool]
 
     async def stream(after: int) -> AsyncIterator[str]:
         yield f"id: {after}\n\n"  # so that a client which reconnects before any change misses none
+        if given is not None and int(given) > after:
+            yield "event: reset\ndata: {}\n\n"
         last_sent = time.monotonic()
         while not is_stopping():
             try:
                 text, after = await anyio.to_thread.run_sync(following, after)
             except LoregraphError as error:
-                yield f"event: failure\ndata: {json.dumps({'message': str(error)})}\n\n"
+                cause = json.dumps({"error": failure_of(error).code, "message": str(error)})
+                yield f"event: failure\ndata: {cause}\n\n"
                 return
             if text or time.monotonic() - last_sent > _SECONDS_BETWEEN_SIGNS_OF_LIFE:
                 yield text or ":\n\n"

@@ -13,14 +13,15 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from loregraph.areas.access.tokens import ANONYMOUS
 from loregraph.graph import Graph, for_remote
-from loregraph.model.errors import Denied, LoregraphError, quoted
+from loregraph.model.errors import Denied, LoregraphError, Unavailable, quoted
 from loregraph.model.operations import Role
 from loregraph.surfaces.callers import RemoteCaller
 from loregraph.surfaces.failures import Unknown
 from loregraph.surfaces.http.messages import failure
 
+_FORWARDING = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 PUBLIC = ("/", "/remote", "/health", "/docs", "/openapi.json")
-"""These say nothing of what the graph holds."""
+"""These tell an unknown caller nothing of what the graph holds."""
 
 
 @dataclass(frozen=True)
@@ -39,20 +40,24 @@ def is_loopback(host: str) -> bool:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, graph: Graph, access: Access, on_write: Callable[[], None]) -> None:
+    def __init__(
+        self, app: ASGIApp, graph: Graph, access: Access, on_write: Callable[[], None], is_stopping: Callable[[], bool]
+    ) -> None:
+        self._is_stopping = is_stopping
         self._app = app
         self._graph = graph
         self._access = access
         self._on_write = on_write
-        self._hosts = access.hosts | ({"localhost"} if access.local else {"localhost", socket.gethostname().lower()})
+        self._hosts = {_host_name(f"//{host}") for host in access.hosts}
+        self._hosts |= {"localhost"} if access.local else {"localhost", socket.gethostname().lower()}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http":
             headers = Headers(scope=scope)
             try:
                 self._check_source(headers)
+                scope["identify"] = lambda: self._caller(headers)
                 if scope["path"] not in PUBLIC:
-                    scope["identify"] = lambda: self._caller(headers)
                     known = "authorization" not in headers  # and so without a look into the graph
                     scope["caller"] = (
                         self._caller(headers) if known else await anyio.to_thread.run_sync(self._caller, headers)
@@ -67,12 +72,11 @@ class Guard:
         name = _host_name(f"//{host}")
         if self._access.anonymous and name not in self._hosts and not _address(name):
             raise Denied(f"this server does not answer to the name {quoted(name)}; start it with --allow-host")
-        if (
-            origin is not None
-            and origin.lower().partition("://")[2] != host
-            and _host_name(origin) not in self._access.hosts
-        ):
+        own = {host, *self._access.hosts}  # a proxy may have put another host in
+        if origin is not None and origin.lower().partition("://")[2] not in own:
             raise Denied(f"pages from {quoted(origin)} may not call this server")
+        if headers.get("sec-fetch-site") == "cross-site" and headers.get("sec-fetch-dest") != "document":
+            raise Denied("pages from other sites may not call this server")
 
     def _caller(self, headers: Headers) -> RemoteCaller:
         scheme, _, secret = headers.get("authorization", "").partition(" ")
@@ -81,11 +85,19 @@ class Guard:
             if token is None:
                 raise Unknown("the token is unknown or has been revoked")
             name, role, author = token.name, token.role, token.name
+        elif self._access.local and any(name in headers for name in _FORWARDING):
+            raise Unknown("this request came through a proxy, so it needs a token; see --allow-host")
         elif self._access.anonymous:
             name, role, author = ANONYMOUS, self._access.anonymous, "" if self._access.local else ANONYMOUS
         else:
             raise Unknown('send a token as "Authorization: Bearer TOKEN"; "loregraph token create NAME" makes one')
-        return RemoteCaller(for_remote(self._graph, author), self._on_write, name, role, self._access.folders)
+        return RemoteCaller(
+            for_remote(self._graph, author), self._on_write, name, role, self._access.folders, self._go_on
+        )
+
+    def _go_on(self, progress: object) -> None:
+        if self._is_stopping():
+            raise Unavailable("the server is stopping; what was stored is kept, so ask again later")
 
 
 def _host_name(url: str) -> str:

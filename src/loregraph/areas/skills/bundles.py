@@ -1,0 +1,182 @@
+"""A bundle is a page with all that belongs to it, as plain data. Every import and export goes through bundles.
+
+It has a node's fields by name, and `assets`, `feedback` and `edges`, each a list of the like.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, NamedTuple, get_args
+
+from loregraph.areas.skills import Verdict, verification
+from loregraph.areas.skills.assets import checked_path
+from loregraph.engine.core import Engine
+from loregraph.engine.entries import entry_for, vetted
+from loregraph.engine.writing import save, unforgotten
+from loregraph.language.dates import now, parse_time
+from loregraph.model import checks, limits
+from loregraph.model.errors import InvalidInput
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import LIVING, Edge, Node, digest_of
+from loregraph.store.protocol import Transaction
+from loregraph.store.values import Entry
+
+Bundle = dict[str, Any]
+
+_FIELDS = ("id", "kind", "title", "body", "tags", "aliases", "props", "status", "lifecycle", "author", "permanent")
+_TIMES = ("created_at", "updated_at", "occurred_at")
+_BATCH = 500
+
+
+class Unpacked(NamedTuple):
+    entries: list[Entry]
+    """The page first."""
+    edges: list[Edge]
+
+
+def bundles_of(tx: Transaction, nodes: Sequence[Node], *, edges: bool = True) -> list[Bundle]:
+    ids = [node.id for node in nodes]
+    bundles: dict[str, Bundle] = {
+        node.id: _fields(node) | {"assets": [], "feedback": [], "edges": []} for node in nodes
+    }
+    assets = tx.nodes.get(tx.nodes.ids(Filter(kinds=("asset",), parents=tuple(ids), lifecycles=LIVING))).values()
+    for asset in sorted(assets, key=lambda asset: asset.title):
+        bundles[asset.parent or ""]["assets"].append(
+            {"path": asset.title, "content": asset.body, "props": dict(asset.props)}
+        )
+    reports = verification.reports_on(tx, ids)
+    notes = tx.nodes.get([edge.from_id for made in reports.values() for edge in made])
+    for id, made in reports.items():
+        for edge, node in ((edge, notes[edge.from_id]) for edge in made):
+            said = {"id": node.id, "note": node.body, "author": node.author, "at": node.date.isoformat()}
+            bundles[id]["feedback"].append({**node.props, **edge.props, **said})
+    for edge in sorted(
+        tx.edges.of(ids, "out", origin="stated") if edges else (), key=lambda edge: edge.valid_from or now()
+    ):
+        at = (edge.valid_from or now()).isoformat()
+        stated = {"id": edge.id, "relation": edge.relation, "to": edge.to_id, "confidence": edge.confidence}
+        bundles[edge.from_id]["edges"].append(stated | {"props": dict(edge.props), "author": edge.author, "at": at})
+    return list(bundles.values())
+
+
+def unpacked(engine: Engine, bundle: Mapping[str, Any]) -> Unpacked:
+    """Checked, and ready to store."""
+    try:
+        node = _node(engine, bundle)
+        entries, edges = (
+            [entry_for(engine.schema, node)],
+            [_edge(engine, node, edge) for edge in bundle.get("edges", ())],
+        )
+        for asset in {asset["path"]: asset for asset in bundle.get("assets", ())}.values():
+            path = checked_path(asset["path"])
+            part = Node(
+                digest_of("asset", node.id, path), "asset", path, asset["content"], props=asset.get("props", {})
+            )
+            entries.append(entry_for(engine.schema, _beside(node, part, parent=node.id))._replace(names=()))
+        for number, report in enumerate(bundle.get("feedback", ())):
+            part, edge = _report(node, report, number)
+            entries.append(entry_for(engine.schema, part))
+            edges.append(edge)
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise InvalidInput(f"a field is missing or of the wrong kind ({error!r})") from None
+    return Unpacked(entries, edges)
+
+
+def store(engine: Engine, pages: Sequence[Unpacked]) -> tuple[int, int, list[Edge]]:
+    """Adds what is not there. Returns how many pages and edges that was, and the edges whose target is missing."""
+    added = 0
+    for start in range(0, len(pages), _BATCH):
+        batch = {page.entries[0].node.id: page for page in reversed(pages[start : start + _BATCH])}
+        with engine.store.write() as tx:
+            wanted = {entry.node.id for entry in unforgotten(tx, [page.entries[0] for page in batch.values()])}
+            wanted -= tx.nodes.get(batch).keys()
+            for page in reversed([page for id, page in batch.items() if id in wanted]):  # singly, for their slugs' sake
+                taken = tx.nodes.get([entry.node.id for entry in page.entries])
+                save(tx, [entry for entry in page.entries if entry.node.id not in taken], {})
+            added += len(wanted)
+    edges = [edge for page in pages for edge in page.edges]
+    with engine.store.write() as tx:
+        there = set(
+            tx.nodes.ids(Filter(ids=tuple({e for edge in edges for e in (edge.from_id, edge.to_id)}), lifecycles=None))
+        )
+        held = {(edge.from_id, edge.relation, edge.to_id) for edge in tx.edges.of(there, "out", origin="stated")}
+        new = {
+            (e.from_id, e.relation, e.to_id): e for e in edges if {e.from_id, e.to_id} <= there and e.from_id != e.to_id
+        }
+        tx.edges.put(fresh := [edge for ends, edge in new.items() if ends not in held])
+    return added, _stated(fresh), [edge for edge in edges if edge.from_id in there and edge.to_id not in there]
+
+
+def _stated(edges: Iterable[Edge]) -> int:
+    return sum(edge.relation != "feedback_on" for edge in edges)
+
+
+def _fields(node: Node) -> Bundle:
+    fields = {name: getattr(node, name) for name in _FIELDS}
+    fields |= {"tags": list(node.tags), "aliases": list(node.aliases), "props": dict(node.props)}
+    return fields | {name: time.isoformat() for name in _TIMES if (time := getattr(node, name))}
+
+
+def _node(engine: Engine, bundle: Mapping[str, Any]) -> Node:
+    given: dict[str, Any] = {"kind": "skill", "author": engine.settings.author} | {
+        name: bundle[name] for name in _FIELDS if name in bundle
+    }
+    made = _time(bundle.get("created_at"))
+    node = Node(
+        **given, created_at=made, updated_at=_time(bundle.get("updated_at") or made), updated_by=engine.settings.author
+    )
+    checks.one_of("kind", node.kind, ("skill", "trace"))
+    checks.one_of("lifecycle", node.lifecycle, LIVING)
+    if not _id(node.id) or not (node.title or node.body):
+        raise InvalidInput("a page needs a title or a body")
+    occurred = bundle.get("occurred_at")
+    return vetted(replace(node, occurred_at=occurred and _time(occurred), permanent=bool(node.permanent)))
+
+
+def _beside(page: Node, part: Node, **fields: Any) -> Node:
+    shared: dict[str, Any] = {
+        "author": page.author,
+        "lifecycle": page.lifecycle,
+        "created_at": page.created_at,
+        "updated_at": page.created_at,
+    }
+    return vetted(replace(part, **shared | fields))
+
+
+def _report(page: Node, report: Mapping[str, Any], number: int) -> tuple[Node, Edge]:
+    verdict, agent = (
+        checks.one_of("verdict", report["verdict"], get_args(Verdict)),
+        str(report.get("agent") or "unknown"),
+    )
+    id, at = _id(report.get("id") or digest_of("feedback", page.id, str(number))), _time(report.get("at"))
+    props = {"verdict": verdict, "evidence": str(report.get("evidence") or ""), "agent": agent}
+    node = Node(id, "feedback", body=report.get("note") or "", props=props)
+    node = _beside(page, node, author=report.get("author", agent), lifecycle="active", created_at=at, updated_at=at)
+    witness, digest = str(report.get("witness", node.props["agent"].casefold())), str(report.get("digest", page.digest))
+    said = {"verdict": verdict, "witness": witness, "own": bool(report.get("own")), "digest": digest}
+    return node, Edge(
+        digest_of(id, page.id), id, "feedback_on", page.id, props=checks.props(said), author=node.author, valid_from=at
+    )
+
+
+def _edge(engine: Engine, page: Node, edge: Mapping[str, Any]) -> Edge:
+    relation, target = engine.schema.relation(edge["relation"]).name, _id(edge["to"])
+    carrier = vetted(Node("", "note", props=edge.get("props") or {}, author=edge.get("author")))
+    if relation == "feedback_on" or (relation == "about" and "digest" not in carrier.props):
+        raise InvalidInput(f"an edge {relation} cannot be imported like this")
+    id, weight = _id(edge.get("id") or digest_of(page.id, relation, target, "stated")), float(edge.get("confidence", 1))
+    confidence = min(weight, 1.0) if weight > 0 else 0.0
+    return Edge(
+        id, page.id, relation, target, "stated", carrier.props, carrier.author, None, confidence, _time(edge.get("at"))
+    )
+
+
+def _id(value: object) -> str:
+    id = checks.text("an id", value, limits.NAME_CHARACTERS)
+    if not id.isprintable() or id != id.strip():
+        raise InvalidInput("an id must be printable, with no space around it")
+    return id
+
+
+def _time(value: Any) -> datetime:
+    return now() if value is None else parse_time(value)

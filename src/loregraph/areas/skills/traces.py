@@ -1,0 +1,71 @@
+"""Traces: what agents note in passing, and what waits in the inbox. Either can be promoted to a skill."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from loregraph.engine import editing, links
+from loregraph.engine.core import Engine
+from loregraph.engine.entries import entry_for, safe, vetted
+from loregraph.engine.refs import resolve
+from loregraph.engine.writing import SYSTEM, save
+from loregraph.language.dates import now
+from loregraph.model import checks, limits
+from loregraph.model.errors import InvalidInput, quoted
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import Lifecycle, Node, Ref, random_id
+
+
+def note(
+    engine: Engine,
+    body: str,
+    conversation: str,
+    tags: Sequence[str],
+    props: Mapping[str, Any],
+    *,
+    title: str = "",
+    pending: bool = False,
+) -> Node:
+    known = {name: value for name, value in props.items() if value is not None} | {"conversation": _name(conversation)}
+    fields = {"body": body, "title": title, "tags": tags, "props": known, "lifecycle": "pending" if pending else None}
+    return editing.add(engine, "trace", fields, (), None)
+
+
+def listed(engine: Engine, conversation: str | None, lifecycle: Lifecycle, limit: int | None) -> list[Node]:
+    of = () if conversation is None else (("conversation", (_name(conversation),)),)
+    with engine.store.read() as tx:
+        nodes = tx.nodes.get(ids := tx.nodes.ids(Filter(kinds=("trace",), props=of, lifecycles=(lifecycle,)), limit))
+    return [nodes[id] for id in ids]
+
+
+def promote(engine: Engine, ref: Ref, type: str, title: str, tags: Sequence[str]) -> Node:
+    """Promoting twice gives the same skill. A submission is archived, since its skill says the same."""
+    author, moment = engine.settings.author, now()
+    with engine.store.read() as tx:
+        trace = resolve(tx, ref, kind="trace")
+    if trace.kind != "trace":
+        raise InvalidInput(f"{quoted(trace.title or trace.id)} is not a trace; its kind is {trace.kind}")
+    props = {"type": type, "provenance": {"trace": trace.id, "conversation": trace.props.get("conversation")}}
+    skill = Node(
+        random_id(),
+        "skill",
+        title or trace.title,
+        trace.body,
+        (*trace.tags, *checks.several("tags", tags)),
+        props=props,
+    )
+    skill = vetted(replace(skill, author=trace.author, created_at=moment, updated_at=moment, updated_by=author))
+    entry = entry_for(engine.schema, skill)
+    with engine.store.write() as tx:
+        trace = resolve(tx, trace)
+        if earlier := tx.nodes.get([str(trace.props.get("promoted_to"))]):
+            return next(iter(earlier.values()))
+        lifecycle = "archived" if trace.lifecycle == "pending" else trace.lifecycle
+        marked = replace(trace, props={**trace.props, "promoted_to": skill.id}, lifecycle=lifecycle, updated_by=SYSTEM)
+        save(tx, [entry, entry_for(engine.schema, marked)], {trace.id: trace})
+        links.state(tx, author, skill, "generated_from", trace)
+    return skill
+
+
+def _name(conversation: str) -> str:
+    return safe(checks.text("conversation", conversation, limits.TITLE_CHARACTERS).strip())
