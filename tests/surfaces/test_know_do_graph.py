@@ -89,6 +89,10 @@ def test_memories_and_the_inbox(http):
     said = [{"role": "user", "content": "Done?"}, {"role": "assistant", "content": "Yes."}]
     (talk,) = http("POST", "/mem/run/ingest/openai", 201, messages=said)
     assert talk["content"] == "[user] Done?\n[assistant] Yes."
+    (asked,) = http("POST", "/mem/chain/ingest/langchain", 201, messages=[{"type": "human", "content": "Up?"}])
+    assert (asked["source_format"], asked["raw_source"]["messages"][0]["role"]) == ("langchain_messages", "human")
+    apart = http("POST", "/mem/apart/ingest/openai", 201, messages=said, as_single_trace=False)
+    assert [each["tags"] for each in apart] == [["openai", "user"], ["openai", "assistant"]]
     assert len(http("POST", "/mem/other/ingest/raw", 201, data=[1, {"a": 2}], as_single_trace=False)) == 2
     http("POST", "/mem/run/edges", 201, source_id=trace["id"], target_id=talk["id"], weight=0.5)
     assert [(edge["relation"], edge["weight"]) for edge in http("GET", "/mem/run/edges")] == [("related_memory", 0.5)]

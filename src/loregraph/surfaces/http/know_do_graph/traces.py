@@ -1,6 +1,7 @@
 """`/mem`, and the routes of `/remote` that write."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from pydantic import BaseModel
@@ -17,6 +18,8 @@ from loregraph.surfaces.http.know_do_graph.network import edges_at
 
 route = Routes()
 _PREVIEW = 300
+_Made = tuple[str, list[str], dict[str, Any]]
+"""A trace's text, tags and props."""
 
 
 class _Tagged(BaseModel):
@@ -88,29 +91,31 @@ def _add(call: Call) -> Any:
 
 @route("POST", "/mem/{session}/ingest/{format}", 201)
 def _ingest(call: Call) -> Any:
-    given: _Raw | _Messages
-    made: list[tuple[str, Any]]
     format = checks.one_of("the format", call["format"], ("openai", "langchain", "autogen", "raw"))
-    if format == "raw":
-        given = call.body(_Raw)
-        parts = given.data if isinstance(given.data, list) and not given.as_single_trace else [given.data]
-        made = [
-            (part if isinstance(part, str) else json.dumps(part, indent=2, ensure_ascii=False), None) for part in parts
-        ]
-    else:
-        given = call.body(_Messages)
-        groups = [{"messages": given.messages}] if given.as_single_trace else given.messages
-        made = [
-            (_text(g["messages"], named=True) if given.as_single_trace else _text([g], named=False), g) for g in groups
-        ]
-    tags = given.tags or [format]
+    made = _of_data(call.body(_Raw)) if format == "raw" else _of_messages(call.body(_Messages), format)
     return [
-        _their_trace(
-            traces.note(call.engine, text, call["session"], tags, {"source_format": format, "raw_source": raw})
-        )
-        for text, raw in made
+        _their_trace(traces.note(call.engine, text, call["session"], tags, props))
+        for text, tags, props in made
         if text.strip()
     ]
+
+
+def _of_data(given: _Raw) -> Iterator[_Made]:
+    for part in given.data if isinstance(given.data, list) and not given.as_single_trace else [given.data]:
+        yield part if isinstance(part, str) else json.dumps(part, indent=2, ensure_ascii=False), given.tags, {}
+
+
+def _of_messages(given: _Messages, format: str) -> Iterator[_Made]:
+    messages = given.messages
+    if format == "langchain":
+        messages = [{"role": message.get("type", "")} | message for message in messages]
+    props = {"source_format": f"{format}_messages"}
+    if given.as_single_trace:
+        yield _text(messages, named=True), given.tags or [format], props | {"raw_source": {"messages": messages}}
+        return
+    for message in messages:
+        tags = given.tags or [format, str(message.get("role") or "unknown")]
+        yield _text([message], named=False), tags, props | {"raw_source": message}
 
 
 @route("GET", "/mem/{session}/edges")
