@@ -107,7 +107,7 @@ def test_memories_and_the_inbox(http):
     http("POST", "/remote/submit", 201, title="Zebra", content="Stripes.")
     assert (titles(http("GET", "/remote/inbox")), http("GET", "/remote/search?q=zebra")) == (["Zebra"], [])
     assert http("POST", "/remote/distill", dry_run=True)["pending_count"] == 1
-    assert http("GET", "/mem/sessions") == ["inbox", "other", "run"]
+    assert http("GET", "/mem/sessions") == ["apart", "chain", "inbox", "other", "run"]
 
 
 def test_bad_input_is_refused_in_its_shape(http):
