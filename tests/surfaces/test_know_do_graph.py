@@ -169,3 +169,16 @@ def test_its_database_is_imported_with_its_ids(graph, http):
     assert (entry["metadata"]["usage_count"], http("GET", "/mem/run")[0]["id"]) == (3, "m-1")
     assert http("GET", "/entries/e-1/edges")[0]["relation"] == "derived_from"
     assert graph.forget("m-1").ids == ["m-1"]
+
+
+def test_changes_to_entries_are_streamed_in_its_own_shape(graph):
+    with Served() as server, server.client.stream("GET", "/graph/events") as response:
+        sent = (json.loads(line[6:]) for line in response.iter_lines() if line.startswith("data: "))
+        graph.add("A note is no entry.")
+        id = server.client.post("/entries/", json={"title": "Bake", "tags": ["oven"]}).json()["id"]
+        data = {"id": id, "title": "Bake", "slug": "bake", "entry_type": "generic", "tags": ["oven"]}
+        assert next(sent) == {"type": "node_added", "data": data}
+        graph.update(id, title="Roast")
+        assert next(event for event in sent if event["type"] == "node_updated")["data"]["title"] == "Roast"
+        graph.forget(id)
+        assert next(event for event in sent if event["type"] == "node_removed")["data"] == {"id": id}

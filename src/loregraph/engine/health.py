@@ -8,7 +8,7 @@ from loregraph.engine.core import Engine
 from loregraph.engine.ingest import roots
 from loregraph.engine.project import local_path
 from loregraph.language.decoding import clean
-from loregraph.model.errors import Conflict, Denied, Unavailable, quoted
+from loregraph.model.errors import Conflict, Denied, Unavailable, quoted, unwritable
 from loregraph.model.nodes import random_id
 from loregraph.model.results import Backup, Check, Diagnosis, Stats
 
@@ -79,7 +79,7 @@ def backup(engine: Engine, destination: object) -> Backup:
     try:
         _copy(engine, path)
     except OSError as error:
-        raise Unavailable(f"cannot write the backup {quoted(path)}: {error.strerror}") from None
+        raise unwritable(f"the backup {quoted(path)}", error) from None
     try:
         with engine.store.write() as tx:
             tx.records.put(BACKUPS, {clean(str(path)): time.time()})

@@ -1,5 +1,6 @@
 """The errors that Loregraph raises. Each message is one line that names the cause."""
 
+import errno
 from collections.abc import Iterable
 
 
@@ -40,3 +41,9 @@ def did_you_mean(word: str, known: Iterable[str], closeness: float = 0.7) -> str
 
     close = get_close_matches(word[:200], list(known), n=1, cutoff=closeness)
     return f"; did you mean {quoted(close[0])}?" if close else ""
+
+
+def unwritable(what: str, error: OSError) -> LoregraphError:
+    """A full or failing disk may recover. Any other cause lies in the path that was given."""
+    fault = Unavailable if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EIO) else InvalidInput
+    return fault(f"cannot write {what}: {error.strerror}")

@@ -15,7 +15,7 @@ from loregraph.areas.skills.results import Exported
 from loregraph.engine.core import Engine
 from loregraph.engine.project import local_path
 from loregraph.language.names import slug, title_from
-from loregraph.model.errors import Conflict, Unavailable, quoted
+from loregraph.model.errors import Conflict, quoted, unwritable
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING
 
@@ -41,7 +41,7 @@ def export(engine: Engine, folder: object, format: str) -> Exported:
             (target / path).parent.mkdir(parents=True, exist_ok=True)
             (target / path).write_bytes(text.encode())
     except OSError as error:
-        raise Unavailable(f"cannot write {quoted(error.filename)}: {error.strerror}") from None
+        raise unwritable(quoted(error.filename), error) from None
     return Exported(
         str(target), sum(path.endswith("/SKILL.md") for path in files) if format == "skills" else len(files)
     )

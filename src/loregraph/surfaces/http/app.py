@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from mcp import types
@@ -66,9 +66,6 @@ def app_for(
             return answer({"status": "ok"})
         return answer({"status": "ok"} | counts(change))
 
-    async def changes(request: Request) -> Response:
-        return await events(request, graph, is_stopping)
-
     def unrouted(request: Request, error: Any) -> Response:
         path = request.scope["path"]
         if error.status_code == 405:
@@ -80,8 +77,8 @@ def app_for(
     routes = [
         *(Route(endpoint.path, endpoint.handle, methods=list(endpoint.methods)) for endpoint in offered),
         Route("/mcp", StreamableHTTPASGIApp(sessions), methods=["POST"]),
-        Route("/events", changes),
-        Route("/graph/events", changes),
+        Route("/events", partial(events, graph=graph, is_stopping=is_stopping)),
+        Route("/graph/events", partial(events, graph=graph, is_stopping=is_stopping, wording=network.their_event)),
         Route("/health", health),
         Route("/openapi.json", lambda _: answer(document())),
         Route("/docs", lambda _: HTMLResponse(describing.page(offered), headers=_PAGE_HEADERS)),

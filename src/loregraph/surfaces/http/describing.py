@@ -85,6 +85,7 @@ def sheet(endpoints: Sequence[Endpoint], *, needs_token: bool) -> str:
         "POST an operation's arguments as a JSON object. One that only reads also takes them in the query of a GET.",
         'A failure has an "error" and a "message". /mcp speaks MCP, /events streams changes, /health says "ok",',
         "and /docs and /openapi.json describe every argument. A ? marks those that may be left out.",
+        "Clients of know-do-graph find its routes under /entries, /graph, /mem, /retrieve and /remote.",
     ]
     for endpoint in endpoints:
         required = endpoint.arguments.get("required", ())

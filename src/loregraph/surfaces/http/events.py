@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import AsyncIterator, Callable
+from typing import Any
 
 import anyio
 from starlette.requests import Request
@@ -11,6 +12,8 @@ from starlette.responses import Response, StreamingResponse
 from loregraph.graph import Graph, engine_of
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput, LoregraphError, quoted
+from loregraph.store.protocol import Transaction
+from loregraph.store.values import Change
 from loregraph.surfaces.failures import failure_of
 from loregraph.surfaces.http.messages import HEADERS
 
@@ -18,7 +21,17 @@ _SECONDS_BETWEEN_LOOKS = 0.25
 _SECONDS_BETWEEN_SIGNS_OF_LIFE = 15
 
 
-async def events(request: Request, graph: Graph, is_stopping: Callable[[], bool]) -> Response:
+Wording = Callable[[Transaction, Change], dict[str, Any] | None]
+"""Gives the data of a change's event, or None to pass it over."""
+
+
+def _plainly(_: Transaction, change: Change) -> dict[str, Any]:
+    return {"at": change.at.isoformat(), "operation": change.operation, "id": change.id}
+
+
+async def events(
+    request: Request, graph: Graph, is_stopping: Callable[[], bool], wording: Wording = _plainly
+) -> Response:
     store, given = engine_of(graph).store, request.headers.get("last-event-id") or request.query_params.get("after")
     if given is not None and not (given.isascii() and given.isdigit() and len(given) < 19):
         raise InvalidInput(f"after must be the id of an event, not {quoted(given)}")
@@ -31,10 +44,9 @@ async def events(request: Request, graph: Graph, is_stopping: Callable[[], bool]
         request.scope["identify"]()  # a token that is revoked ends its streams
         with store.read() as tx:
             changes = tx.changes(after, limits.PAGE)
-        data = ((c.sequence, {"at": c.at.isoformat(), "operation": c.operation, "id": c.id}) for c in changes)
-        return "".join(f"id: {id}\ndata: {json.dumps(change)}\n\n" for id, change in data), changes[
-            -1
-        ].sequence if changes else after
+            worded = [(change.sequence, data) for change in changes if (data := wording(tx, change))]
+        text = "".join(f"id: {id}\ndata: {json.dumps(data)}\n\n" for id, data in worded)
+        return text, changes[-1].sequence if changes else after
 
     async def stream(after: int) -> AsyncIterator[str]:
         yield f"id: {after}\n\n"  # so that a client which reconnects before any change misses none

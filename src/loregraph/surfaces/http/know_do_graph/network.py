@@ -5,13 +5,17 @@ from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from loregraph.areas.skills.know_do_graph import OUR_RELATIONS
+from loregraph.areas.skills.bundles import bundles_of
+from loregraph.areas.skills.know_do_graph import OUR_RELATIONS, entry_of
 from loregraph.engine.core import Engine
 from loregraph.model import checks, limits
 from loregraph.model.nodes import Edge, Node
+from loregraph.store.protocol import Transaction
+from loregraph.store.values import Change
 from loregraph.surfaces.http.know_do_graph.calls import ENTRIES, Call, Routes, level_of, their_edge
 
 route = Routes()
+_NAMING = ("id", "title", "slug", "entry_type", "tags")
 
 
 def stats(engine: Engine) -> dict[str, Any]:
@@ -27,6 +31,20 @@ def stats(engine: Engine) -> dict[str, Any]:
     except CycleError:
         is_dag = False
     return {"nodes": len(ids), "edges": len(edges), "is_dag": is_dag, "unreviewed_nodes": unreviewed}
+
+
+def their_event(tx: Transaction, change: Change) -> dict[str, Any] | None:
+    """The log does not say what a deleted node was, so every deletion is told."""
+    if change.operation in ("put_edge", "delete_edge"):
+        return {"type": "edge_added" if change.operation == "put_edge" else "edge_removed", "data": {"id": change.id}}
+    node = tx.nodes.get([change.id]).get(change.id)
+    if node and node.kind not in ("skill", "trace"):
+        return None
+    if node is None or node.lifecycle != "active":
+        return {"type": "node_removed", "data": {"id": change.id}}
+    entry = entry_of(bundles_of(tx, [node], edges=False)[0], None)
+    data = {name: entry[name] for name in _NAMING}
+    return {"type": "node_added" if node.revision == 1 else "node_updated", "data": data}
 
 
 @route("GET", "/graph/stats")
@@ -111,7 +129,7 @@ def _drawn(call: Call, nodes: list[Node], edges: Iterable[Edge]) -> dict[str, An
     )
     return {
         "nodes": [
-            {name: entry[name] for name in ("id", "title", "slug", "entry_type", "tags")}
+            {name: entry[name] for name in _NAMING}
             | {name: entry["metadata"][name] for name in shown}
             | {"skill_level": level_of(node)}
             for node, entry in zip(nodes, call.entries(nodes), strict=True)
