@@ -160,6 +160,10 @@ def test_the_title_or_tag_of_the_newest_of_many_similar_skills_comes_first(graph
         ("TiO2/SrTiO3 interface", "chemical formula"),
         ("Upgrade to 3.11.7", "exact version"),
         ("Fix #4312", "ticket"),
+        ("Fix PROJ-42 crash", "ticket"),
+        ("Revert 9fceb02", "commit"),
+        ("Listen on 127.0.0.1", "address"),
+        ("Sign K8S, P2P and SSH2 with ed25519 and SHA-256", None),
         ("Restore the nightly backups", "overlaps"),
         ("Upload to S3 from EC2 over IPv6", None),
         ("Restore a backup of one table from cold storage", None),
@@ -308,3 +312,62 @@ def test_the_starter_skills_are_linked_general_and_added_once(graph):
         run("init", "--starter")
     assert (len(graph.skills.all()), graph.skills.all(too_specific=True)) == (6, [])
     assert len(graph.related("fix-a-bug").nodes) == 3
+
+
+def test_wikilinks_outlast_a_new_title(graph, skills):
+    graph.update("load-the-dump", title="Import the archive")
+    assert titles(graph.related("db restore", relations=["links_to"]).nodes)[1:] == ["Import the archive"]
+
+
+def test_mending_a_script_lets_a_success_clear_a_bug(skills):
+    skills.attach("db restore", "scripts/run.sh", "false")
+    skills.feedback("db restore", "bugged", agent="a")
+    assert skills.feedback("db restore", "works", agent="b").node.status == "bugged"
+    skills.attach("db restore", "scripts/run.sh", "true")
+    assert skills.feedback("db restore", "works", agent="b").node.status == "self_tested"
+    for path, cause in (("scripts", "both an asset and a folder"), ("SKILL.md", "own text")):
+        with pytest.raises(loregraph.InvalidInput, match=cause):
+            skills.attach("db restore", path, "x")
+
+
+def test_what_limits_or_breaks_a_step_is_told_with_its_capability(skills):
+    skills.add("Empty target", "It must hold no table.", "constraint", on=["load-the-dump"])
+    skills.attach("load-the-dump", "scripts/run.sh", "#!/bin/sh\n")
+    skills.feedback("load-the-dump", "bugged", "Hangs on views.")
+    skills.feedback("count-the-rows", "deprecated")
+    whole = skills.expand("db restore")
+    assert titles(whole.constraints) == ["Never over production", "Empty target"]
+    assert sorted(whole.skill.warnings) == [
+        'its step "Count the rows" is deprecated, and left out',
+        'its step "Load the dump" is bugged',
+    ]
+    skills.export("host", "skills")
+    text = Path("host/restore-a-backup/SKILL.md").read_text()
+    for part in ("Follow Load the dump.", "bugged.** Hangs on views.", "must hold no table", "../load-the-dump/"):
+        assert part in text
+    assert Path("host/load-the-dump/scripts/run.sh").stat().st_mode & 0o100
+    assert skills.load("host").added == 0
+
+
+def test_a_loaded_page_is_known_by_its_name_and_not_by_its_text(graph):
+    for name in ("one", "two"):
+        write(f"in/{name}/SKILL.md", f"---\nname: {name}\nlicense: MIT\n---\n# Usage\nRun it.")
+    for folder in "ab":
+        write(f"in/{folder}/notes.md", f"# Notes\nOf {folder}.")
+    write("in/hand.yaml", "title: By hand\nbody: Hello.")
+    write("in/odd.yaml", "title: Odd\ncontent: Hello.")
+    loaded = graph.skills.load("in")
+    assert (loaded.added, ['no field "content"' in skipped.reason for skipped in loaded.skipped]) == (5, [True])
+    write("in/a/notes.md", "# Notes\nEdited.")
+    again = graph.skills.load("in")
+    assert (again.added, again.warnings) == (0, ['the graph has another text for "Notes", and keeps it'])
+    graph.skills.export("host", "skills")
+    assert "\nlicense: MIT\n" in Path("host/two/SKILL.md").read_text()
+
+
+def test_a_promoted_submission_gives_up_its_title_and_a_rejected_one_stays_out(graph):
+    graph.skills.submit("Text.", "Quokka")
+    skill = graph.skills.promote("Quokka").node
+    assert graph.get("Quokka").id == graph.skills.promote("Quokka").node.id == skill.id
+    with pytest.raises(loregraph.InvalidInput, match="was rejected"):
+        graph.skills.promote(graph.update(graph.skills.submit("Noise."), lifecycle="cold"))

@@ -182,3 +182,15 @@ def test_changes_to_entries_are_streamed_in_its_own_shape(graph):
         assert next(event for event in sent if event["type"] == "node_updated")["data"]["title"] == "Roast"
         graph.forget(id)
         assert next(event for event in sent if event["type"] == "node_removed")["data"] == {"id": id}
+
+
+def test_an_edit_of_a_script_counts_and_a_refused_edit_changes_nothing(http):
+    entry = http("POST", "/entries/", 201, title="Bake", scripts=[{"filename": "a.py", "content": "1"}])
+    entry["scripts"][0]["content"] = "2"
+    assert http("PUT", "/entries/bake", **entry)["assets"][0]["content"] == "2"
+    http("PUT", "/entries/bake", 422, content="Changed.", assets=[{"filename": "../x"}])
+    assert http("GET", "/entries/bake")["content"] == ""
+    assert http("PUT", "/entries/bake", content="Hot.")["title"] == "Bake"
+    http("POST", "/entries/", 201, title="Bake again")
+    assert titles(http("GET", "/entries/search?q=bake&offset=1")) == ["Bake again"]
+    http("POST", "/entries/", 422, id="a/b", title="Out of reach")

@@ -102,6 +102,8 @@ class Embedding:
             raise Unavailable(embeddings.NOT_DOWNLOADED)
         with self._store.read() as tx:
             passages, recorded = tx.passages.totals()[0], self._recorded(tx)
+            if self._probe and recorded and 0 < passages == tx.vectors.count(recorded.id):
+                return recorded, 0
         if not self._probe and (recorded or 0 < passages <= _CAUGHT_UP_BY_SEARCH):
             self.verify()
         if 0 < self.pending() <= _CAUGHT_UP_BY_SEARCH:

@@ -93,7 +93,9 @@ def entry_for(schema: Schema, node: Node) -> Entry:
     props = {name: value for name, value in {**node.props, **derived.props}.items() if value is not None}
     mentions = {(named := _mentioned(*mention)).node.id: named for mention in derived.mentions}
     node = copy_with(node, props=props, status=derived.status or node.status)
-    names = [*entry.names, exact_key(props["slug"])] if "slug" in derived.props else entry.names
+    names = entry.names
+    if "slug" in derived.props:  # loosely too, so that wikilinks to its first title outlast a new one
+        names = list(dict.fromkeys(filter(None, [*names, exact_key(props["slug"]), name_key(props["slug"])])))
     return entry._replace(node=node, names=names, mentions=list(mentions.values()), effect=derived.effect)
 
 

@@ -1,7 +1,7 @@
 """The scripts and other text files of a skill. They are stored, and never run."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -17,15 +17,22 @@ from loregraph.model.nodes import LIVING, Node, Ref, digest_of
 from loregraph.store.protocol import Transaction
 
 
-def attach(engine: Engine, ref: Ref, path: str, content: str, props: Mapping[str, Any]) -> Node:
+def prepared(engine: Engine, skill: Node, path: str, content: str, props: Mapping[str, Any]) -> Node:
+    """The asset as `attach` would store it. Raises what that would."""
     path, author, moment = checked_path(path), engine.settings.author, now()
     with engine.store.read() as tx:
-        skill = skill_at(tx, ref)
+        check_apart([path, *paths_of(tx, [skill.id]).get(skill.id, ())])
     node = Node(digest_of("asset", skill.id, path), "asset", path, content, props=props, author=author, parent=skill.id)
-    entry = entry_for(engine.schema, vetted(replace(node, created_at=moment, updated_at=moment, updated_by=author)))
+    return vetted(replace(node, created_at=moment, updated_at=moment, updated_by=author))
+
+
+def attach(engine: Engine, ref: Ref, path: str, content: str, props: Mapping[str, Any]) -> Node:
+    with engine.store.read() as tx:
+        skill = skill_at(tx, ref)
+    entry = entry_for(engine.schema, prepared(engine, skill, path, content, props))
     entry = entry._replace(names=())  # many skills have a `run.sh`
     with engine.store.write() as tx:
-        node, before = replace(entry.node, lifecycle=skill_at(tx, skill).lifecycle), tx.nodes.get([node.id])
+        node, before = replace(entry.node, lifecycle=skill_at(tx, skill).lifecycle), tx.nodes.get([entry.node.id])
         if old := before.get(node.id):
             node = replace(node, author=old.author, created_at=old.created_at, revision=old.revision + 1)
             if not differs(old, node):
@@ -54,6 +61,15 @@ def paths_of(tx: Transaction, ids: list[str]) -> dict[str, list[str]]:
     for label in tx.nodes.labels(Filter(kinds=("asset",), parents=tuple(ids), lifecycles=LIVING)):
         found.setdefault(label.parent or "", []).append(label.title)
     return {id: sorted(paths) for id, paths in found.items()}
+
+
+def check_apart(paths: Collection[str]) -> None:
+    """All of a skill's assets must fit into one folder, beside its SKILL.md."""
+    folders = {path[:at] for path in paths for at, sign in enumerate(path) if sign == "/"}
+    if clash := next((path for path in paths if path in folders), None):
+        raise InvalidInput(f"{quoted(clash)} cannot be both an asset and a folder of assets")
+    if any(path.partition("/")[0].casefold() == "skill.md" for path in paths):
+        raise InvalidInput("SKILL.md is the skill's own text, and cannot be an asset's path")
 
 
 def checked_path(path: str) -> str:

@@ -9,13 +9,13 @@ from datetime import datetime
 from typing import Any, NamedTuple, get_args
 
 from loregraph.areas.skills import Verdict, verification
-from loregraph.areas.skills.assets import checked_path
+from loregraph.areas.skills.assets import check_apart, checked_path
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for, vetted
 from loregraph.engine.writing import save, unforgotten
 from loregraph.language.dates import now, parse_time
 from loregraph.model import checks, limits
-from loregraph.model.errors import InvalidInput
+from loregraph.model.errors import InvalidInput, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Edge, Node, digest_of
 from loregraph.store.protocol import Transaction
@@ -25,6 +25,7 @@ Bundle = dict[str, Any]
 
 _FIELDS = ("id", "kind", "title", "body", "tags", "aliases", "props", "status", "lifecycle", "author", "permanent")
 _TIMES = ("created_at", "updated_at", "occurred_at")
+_PARTS = ("assets", "feedback", "edges")
 _BATCH = 500
 
 
@@ -36,9 +37,7 @@ class Unpacked(NamedTuple):
 
 def bundles_of(tx: Transaction, nodes: Sequence[Node], *, edges: bool = True) -> list[Bundle]:
     ids = [node.id for node in nodes]
-    bundles: dict[str, Bundle] = {
-        node.id: _fields(node) | {"assets": [], "feedback": [], "edges": []} for node in nodes
-    }
+    bundles: dict[str, Bundle] = {node.id: _fields(node) | {part: [] for part in _PARTS} for node in nodes}
     assets = tx.nodes.get(tx.nodes.ids(Filter(kinds=("asset",), parents=tuple(ids), lifecycles=LIVING))).values()
     for asset in sorted(assets, key=lambda asset: asset.title):
         bundles[asset.parent or ""]["assets"].append(
@@ -73,6 +72,7 @@ def unpacked(engine: Engine, bundle: Mapping[str, Any]) -> Unpacked:
                 digest_of("asset", node.id, path), "asset", path, asset["content"], props=asset.get("props", {})
             )
             entries.append(entry_for(engine.schema, _beside(node, part, parent=node.id))._replace(names=()))
+        check_apart([entry.node.title for entry in entries[1:]])
         for number, report in enumerate(bundle.get("feedback", ())):
             part, edge = _report(node, report, number)
             entries.append(entry_for(engine.schema, part))
@@ -118,6 +118,9 @@ def _fields(node: Node) -> Bundle:
 
 
 def _node(engine: Engine, bundle: Mapping[str, Any]) -> Node:
+    if unknown := [str(name) for name in bundle if name not in (*_FIELDS, *_TIMES, *_PARTS)]:
+        known = "title, body, tags, aliases, status, and props with its type"
+        raise InvalidInput(f"a page has no field {quoted(unknown[0])}; the usual ones are {known}")
     given: dict[str, Any] = {"kind": "skill", "author": engine.settings.author} | {
         name: bundle[name] for name in _FIELDS if name in bundle
     }
@@ -129,6 +132,8 @@ def _node(engine: Engine, bundle: Mapping[str, Any]) -> Node:
     checks.one_of("lifecycle", node.lifecycle, LIVING)
     if not _id(node.id) or not (node.title or node.body):
         raise InvalidInput("a page needs a title or a body")
+    if node.kind == "trace":
+        checks.text("a trace's conversation", node.props.get("conversation", "none"), limits.TITLE_CHARACTERS)
     occurred = bundle.get("occurred_at")
     return vetted(replace(node, occurred_at=occurred and _time(occurred), permanent=bool(node.permanent)))
 
@@ -173,8 +178,8 @@ def _edge(engine: Engine, page: Node, edge: Mapping[str, Any]) -> Edge:
 
 def _id(value: object) -> str:
     id = checks.text("an id", value, limits.NAME_CHARACTERS)
-    if not id.isprintable() or id != id.strip():
-        raise InvalidInput("an id must be printable, with no space around it")
+    if not id.isprintable() or id != id.strip() or "/" in id:
+        raise InvalidInput("an id must be printable, with no slash and no space around it")
     return id
 
 

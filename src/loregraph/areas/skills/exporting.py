@@ -4,6 +4,7 @@ import io
 import json
 import os
 import re
+import stat
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from typing import Any
@@ -23,6 +24,8 @@ SHOWN = ("title", "tags", "aliases", "status")
 """In a Markdown page's header, where they may be edited. The rest is JSON under `REST`."""
 REST = "loregraph"
 
+_SECTIONS = {"decomposes_to": "Steps", "constraint_on": "Constraints", "heuristic_for": "Advice"}
+_WIKILINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
 _Files = Iterator[tuple[str, str]]
 
 
@@ -40,6 +43,8 @@ def export(engine: Engine, folder: object, format: str) -> Exported:
         for path, text in files.items():
             (target / path).parent.mkdir(parents=True, exist_ok=True)
             (target / path).write_bytes(text.encode())
+            if text.startswith("#!"):
+                (target / path).chmod((target / path).stat().st_mode | stat.S_IXUSR)
     except OSError as error:
         raise unwritable(quoted(error.filename), error) from None
     return Exported(
@@ -77,20 +82,34 @@ def _as_skills(bundles: Sequence[Bundle]) -> _Files:
         for edge in (edge for edge in bundle["edges"] if edge["to"] in usable):
             owner, other = (bundle, usable[edge["to"]])[:: 1 if edge["relation"] == "decomposes_to" else -1]
             attached.setdefault((owner["id"], edge["relation"]), []).append(other)
+
+    def written_out(page: Bundle, relation: str) -> Iterator[str]:
+        for other in attached.get((page["id"], relation), []):
+            yield f"### {other['title']}\n\n{_warning(other)}{other['body']}".strip()
+            if relation == "decomposes_to":
+                limits = attached.get((other["id"], "constraint_on"), [])
+                yield from (f"**Constraint: {limit['title']}.** {limit['body']}".strip() for limit in limits)
+                if other["id"] in names and (other["assets"] or (other["id"], relation) in attached):
+                    yield f"This step's own steps and files are with `../{names[other['id']]}/SKILL.md`."
+
     for page in pages:
-        name, body = names[page["id"]], page["body"]
-        description = page["props"].get("summary") or f"{page['title']}. {title_from(body)}".strip()
-        parts = [body if body.startswith("# ") else f"# {page['title']}\n\n{body}".strip()]
-        for relation, heading in (
-            ("decomposes_to", "Steps"),
-            ("constraint_on", "Constraints"),
-            ("heuristic_for", "Advice"),
-        ):
-            others = attached.get((page["id"], relation), [])
-            parts += [f"## {heading}"] * bool(others) + [f"### {o['title']}\n\n{o['body']}".strip() for o in others]
+        name, body, props = names[page["id"]], page["body"], page["props"]
+        description = props.get("summary") or _WIKILINK.sub(r"\1", f"{page['title']}. {title_from(body)}".strip())
+        parts = [_warning(page) + (body if body.startswith("# ") else f"# {page['title']}\n\n{body}".strip())]
+        for relation, heading in _SECTIONS.items():
+            others = list(written_out(page, relation))
+            parts += [f"## {heading}"] * bool(others) + others
         yield from ((f"{name}/{asset['path']}", asset["content"]) for asset in page["assets"])
-        header = _yaml({"name": name, "description": str(description)[:1024]})
+        own, kept = {"name": name, "description": str(description)[:1024]}, props.get("header")
+        header = _yaml(own | (kept if isinstance(kept, dict) else {}) | own)
         yield f"{name}/SKILL.md", f"---\n{header}---\n\n" + "\n\n".join(parts) + "\n"
+
+
+def _warning(page: Bundle) -> str:
+    if page["status"] != "bugged":
+        return ""
+    notes = [" ".join(report["note"].split()) for report in page["feedback"] if report["verdict"] == "bugged"]
+    return f"> **This is reported as bugged.** {''.join(notes[-1:])}".strip() + "\n\n"
 
 
 def _names(bundles: Sequence[Bundle], wanted: Callable[[Bundle], str]) -> dict[str, str]:

@@ -10,6 +10,8 @@ from loregraph.language.markdown import outline
 from loregraph.model import limits
 from loregraph.model.nodes import Node, digest_of
 
+_READ = ("title", "name", "slug", "description", "entry_type", "type", "tags", "aliases")
+
 
 def page_in(text: str, stem: str, usual_type: str) -> dict[str, Any]:
     """The fields of a Markdown page. `stem` names it if nothing else does."""
@@ -27,6 +29,7 @@ def page_in(text: str, stem: str, usual_type: str) -> dict[str, Any]:
         "type": kind if kind in get_args(SkillType) else usual_type,
         "slug": one("name", "slug"),
         "summary": one("description"),
+        "header": {name: value for name, value in header.items() if name not in _READ and value},
     }
     return {
         "title": (one("title") or outline(body).title or one("name") or stem)[: limits.TITLE_CHARACTERS],

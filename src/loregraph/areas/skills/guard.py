@@ -16,13 +16,15 @@ _ELEMENTS = """
     Cd In Sn Sb Te I Cs Ba La Ce Hf Ta W Ir Pt Au Hg Pb Bi U
 """
 _ELEMENT = f"(?:{'|'.join(sorted(_ELEMENTS.split(), key=len, reverse=True))})"
+_LIKE_A_COMPOUND = r"(?=\w*[a-zO]|[CN]\d*H)"  # K8S, P2P and SSH2 are spelled in elements too
+_STANDARDS = "AES|ECMA|GPT|IEEE|ISO|PEP|RFC|RSA|SHA|UCS|UTF"
 _PARTICULARS = {
-    "a chemical formula": rf"\b(?=[A-Za-z]+[2-9])(?:{_ELEMENT}(?:[2-9]|1[0-2])?){{2,8}}\b",
+    "a chemical formula": rf"\b{_LIKE_A_COMPOUND}(?=[A-Za-z]+[2-9])(?:{_ELEMENT}(?:[2-9]|1[0-2])?){{2,8}}\b",
     "a date": r"\b\d{4}-\d\d-\d\d\b",
-    "an exact version": r"\bv?\d+\.\d+\.\d+\b(?!\.)",
+    "an exact version": r"(?<![\w.])v?\d+\.\d+\.\d+\b(?!\.\d)",
     "an address": r"\b\d{1,3}(?:\.\d{1,3}){3}\b",
-    "a ticket": r"(?<!\w)#\d{2,}\b",
-    "a commit": r"\b(?=[0-9a-f]{0,39}[a-f])(?=[0-9a-f]{0,39}\d)[0-9a-f]{7,40}\b",
+    "a ticket": rf"(?<!\w)(?:#|(?!(?:{_STANDARDS})-)[A-Z]{{2,10}}-)\d{{2,}}\b",
+    "a commit": r"\b(?=[0-9a-f]{0,38}\d[a-f])[0-9a-f]{7,40}\b",
 }
 _CANDIDATES = 30
 _SHARED = 2 / 3

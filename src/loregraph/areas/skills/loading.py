@@ -19,13 +19,15 @@ from loregraph.engine.core import Engine
 from loregraph.engine.ingest.scanning import Found, scan
 from loregraph.engine.manifest import File
 from loregraph.engine.project import local_path
+from loregraph.language.names import exact_key, slug
 from loregraph.language.secrets import is_secret_file
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, NotFound, quoted
-from loregraph.model.nodes import Source, digest_of
+from loregraph.model.nodes import Node, Source, digest_of
 from loregraph.model.results import Skipped
 
 _DATABASES = (".db", ".sqlite", ".sqlite3")
+_NAMED = 5
 _EXPORTED = re.compile(rf"---\n((?:(?!---\n).*\n)*?{REST}: .*\n(?:(?!---\n).*\n)*)---\n")
 
 
@@ -35,25 +37,48 @@ def load(engine: Engine, path: object) -> Loaded:
         raise NotFound(f"no file or folder {quoted(path)}")
     target = target.parent if target.name == "SKILL.md" else target
     found = scan(target if target.is_dir() else target.parent, target)
-    pages, skipped = [], found.skipped
-    tops = [file.path.removesuffix("SKILL.md") for file in found.files if Path(file.path).name == "SKILL.md"]
+    pages, skipped, made_up = [], found.skipped, set[str]()
+    tops = tuple(file.path.removesuffix("SKILL.md") for file in found.files if Path(file.path).name == "SKILL.md")
     for file in found.files:
-        if Path(file.path).name != "SKILL.md" and file.path.startswith(tuple(tops)):
+        top = file.path.removesuffix("SKILL.md") if Path(file.path).name == "SKILL.md" else None
+        if top is None and file.path.startswith(tops):
             continue
         try:
             if file.location == engine.location:
                 raise InvalidInput("it is this graph")
-            beside = [other for other in found.files if other is not file and other.path.startswith(file.path[:-8])]
-            for bundle in _bundles(file, beside if Path(file.path).name == "SKILL.md" else [], skipped):
+            beside = [] if top is None else [f for f in found.files if f is not file and f.path.startswith(top)]
+            for bundle in _bundles(file, beside, skipped):
                 try:
-                    pages.append(unpacked(engine, bundle))
+                    named = bundle if "id" in bundle else bundle | {"id": _id_for(engine, bundle, file, made_up)}
+                    pages.append(unpacked(engine, named))
                 except InvalidInput as error:
                     skipped.append(Skipped(file.path, f"{quoted(bundle.get('title', ''))}: {error}"))
         except (InvalidInput, OSError) as error:
             skipped.append(Skipped(file.path, getattr(error, "strerror", None) or str(error)))
+    warnings = _unlike(engine, [page.entries[0].node for page in pages])
     added, edges, loose = store(engine, pages)
-    warning = f"{len(loose):,} edges were left out, since their targets are not in this graph"
-    return Loaded(added, len(pages) - added, edges, skipped, [warning] * bool(loose))
+    warnings += [f"{len(loose):,} edges were left out, since their targets are not in this graph"] * bool(loose)
+    return Loaded(added, len(pages) - added, edges, skipped, warnings)
+
+
+def _id_for(engine: Engine, bundle: Bundle, file: Found, taken: set[str]) -> str:
+    """A page without an id is known by the slug that it states, or else by its title and its file's name."""
+    props, location = bundle.get("props"), Path(file.location)
+    key = exact_key(slug(str(props["slug"]))) if isinstance(props, dict) and "slug" in props else ""
+    with engine.store.read() as tx:
+        held = [s.id for s in tx.nodes.named([key]).get(key, ()) if s.kind == "skill" and s.origin == "stated"]
+    stem = location.parent.name if location.name == "SKILL.md" else location.stem
+    id = held[0] if held else digest_of("skill", key or str(bundle.get("title")), stem)
+    taken.add(id := digest_of(id, file.path) if id in taken else id)
+    return id
+
+
+def _unlike(engine: Engine, nodes: list[Node]) -> list[str]:
+    with engine.store.read() as tx:
+        held = tx.nodes.get([node.id for node in nodes])
+    titles = [quoted(node.title) for node in nodes if node.id in held and held[node.id].body != node.body]
+    listed = ", ".join(titles[:_NAMED]) + f" and {len(titles) - _NAMED:,} more" * (len(titles) > _NAMED)
+    return [f"the graph has another text for {listed}, and keeps it"] * bool(titles)
 
 
 def _bundles(file: Found, beside: list[Found], skipped: list[Skipped]) -> list[Bundle]:
@@ -75,7 +100,7 @@ def _bundles(file: Found, beside: list[Found], skipped: list[Skipped]) -> list[B
     )
     del page["props"]["line"]
     assets = list(_assets(beside, file.path.removesuffix("SKILL.md"), skipped))
-    return [page | {"id": digest_of("skill", page["title"], page["body"]), "assets": assets}]
+    return [page | {"assets": assets}]
 
 
 def _exported(header: dict[str, Any], body: str) -> Bundle:

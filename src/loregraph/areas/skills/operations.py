@@ -108,15 +108,13 @@ class Skills:
 
     @Operation("skills", "reads")
     def expand(self, ref: Ref, limit: int = 5) -> Expansion:
-        """Returns a skill with all of its steps in order, and its best heuristics and constraints."""
+        """Returns a skill with all of its steps in order, its best heuristics, and its and their constraints."""
         skill = self.get(ref)
         steps = self._attached(skill.node, "decomposes_to", None, limits.HITS).nodes
-        return Expansion(
-            skill,
-            steps,
-            self.heuristics(skill.node, None, limit).nodes,
-            self.constraints(skill.node, None, limit).nodes,
-        )
+        limited = (skill.node, *(step for step in steps if step.kind == "skill"))
+        constraints = {node.id: node for page in limited for node in self.constraints(page, None, limit).nodes}
+        skill = replace(skill, warnings=skill.warnings + retrieval.unsound_steps(self._engine, skill.node))
+        return Expansion(skill, steps, self.heuristics(skill.node, None, limit).nodes, list(constraints.values()))
 
     @Operation("skills", "writes", idempotent=False)
     def feedback(

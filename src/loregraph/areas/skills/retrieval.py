@@ -11,6 +11,7 @@ from loregraph.areas.skills.results import Attached, Skill
 from loregraph.engine.core import Engine
 from loregraph.engine.search.ranking import search
 from loregraph.engine.search.request import request_for
+from loregraph.model.errors import quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node, Ref
 from loregraph.model.results import SearchResult
@@ -37,6 +38,15 @@ def attached(engine: Engine, ref: Ref, relation: str, query: str | None, limit: 
             return Attached([nodes[id] for id in best], len(ids))
     hits = search(engine, request_for(query, Filter(ids=tuple(ids)), limit)).hits
     return Attached([hit.node for hit in hits], len(ids))
+
+
+def unsound_steps(engine: Engine, skill: Node) -> list[str]:
+    with engine.store.read() as tx:
+        steps = tx.nodes.get([edge.to_id for edge in tx.edges.of([skill.id], "out", relations=["decomposes_to"])])
+    notes = {"bugged": "is bugged", "deprecated": "is deprecated, and left out"}
+    return [
+        f"its step {quoted(step.title)} {note}" for step in steps.values() if (note := notes.get(step.status or ""))
+    ]
 
 
 def described(tx: Transaction, nodes: Sequence[Node], concerns: dict[str, list[str]]) -> list[Skill]:

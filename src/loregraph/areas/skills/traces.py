@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from loregraph.areas.skills.know_do_graph import PENDING
 from loregraph.engine import editing, links
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for, safe, vetted
@@ -43,6 +44,10 @@ def promote(engine: Engine, ref: Ref, type: str, title: str, tags: Sequence[str]
     author, moment = engine.settings.author, now()
     with engine.store.read() as tx:
         trace = resolve(tx, ref, kind="trace")
+    if trace.kind == "skill" and "provenance" in trace.props:
+        return trace
+    if trace.lifecycle == "cold":
+        raise InvalidInput(f"{quoted(trace.title or trace.id)} was rejected; set its lifecycle to pending first")
     if trace.kind != "trace":
         raise InvalidInput(f"{quoted(trace.title or trace.id)} is not a trace; its kind is {trace.kind}")
     props = {"type": type, "provenance": {"trace": trace.id, "conversation": trace.props.get("conversation")}}
@@ -51,7 +56,7 @@ def promote(engine: Engine, ref: Ref, type: str, title: str, tags: Sequence[str]
         "skill",
         title or trace.title,
         trace.body,
-        (*trace.tags, *checks.several("tags", tags)),
+        (*(tag for tag in trace.tags if tag != PENDING), *checks.several("tags", tags)),
         props=props,
     )
     skill = vetted(replace(skill, author=trace.author, created_at=moment, updated_at=moment, updated_by=author))
@@ -62,7 +67,9 @@ def promote(engine: Engine, ref: Ref, type: str, title: str, tags: Sequence[str]
             return next(iter(earlier.values()))
         lifecycle = "archived" if trace.lifecycle == "pending" else trace.lifecycle
         marked = replace(trace, props={**trace.props, "promoted_to": skill.id}, lifecycle=lifecycle, updated_by=SYSTEM)
-        save(tx, [entry, entry_for(engine.schema, marked)], {trace.id: trace})
+        save(
+            tx, [entry, entry_for(engine.schema, marked)._replace(names=())], {trace.id: trace}
+        )  # the title is the skill's
         links.state(tx, author, skill, "generated_from", trace)
     return skill
 

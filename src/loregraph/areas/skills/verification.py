@@ -14,7 +14,7 @@ from loregraph.engine.entries import entry_for, vetted
 from loregraph.engine.writing import SYSTEM, save
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Edge, Node, Ref, random_id
+from loregraph.model.nodes import LIVING, Edge, Node, Ref, digest_of, random_id
 from loregraph.store.protocol import Transaction
 
 _GOOD = ("works", "peer_works")
@@ -38,7 +38,7 @@ def report(engine: Engine, ref: Ref, verdict: Verdict, note: str, evidence: str,
             "verdict": verdict,
             "witness": witness,
             "own": witness == (skill.author or "").casefold(),
-            "digest": skill.digest,
+            "digest": _version(tx, skill),
         }
         edge = Edge(random_id(), node.id, "feedback_on", skill.id, props=said, author=author, valid_from=now())
         save(tx, [entry], {})
@@ -83,6 +83,11 @@ def as_signal(tx: Transaction, ids: Collection[str]) -> dict[str, float]:
     return trusted | dict.fromkeys(deprecated, -1.0)
 
 
+def _version(tx: Transaction, skill: Node) -> str:
+    assets = tx.nodes.get(tx.nodes.ids(Filter(kinds=("asset",), parents=(skill.id,), lifecycles=LIVING)))
+    return digest_of(skill.digest, *sorted(asset.digest for asset in assets.values())) if assets else skill.digest
+
+
 def _latest(reports: Sequence[Edge]) -> Collection[Edge]:
     """Each witness counts once, by its last clear verdict."""
     return {edge.props["witness"]: edge for edge in reports if edge.props["verdict"] != "unclear"}.values()
@@ -94,8 +99,8 @@ def _status_after(skill: Node, reports: Sequence[Edge], new: Edge) -> str | None
         return skill.status
     if verdict not in _GOOD:
         return str(verdict)
-    # A bug stands until its text is edited or its witness takes it back: it may only strike some.
-    standing = any(edge.props["verdict"] == "bugged" and edge.props["digest"] == skill.digest for edge in latest)
+    # A bug stands until its text or an asset is edited or its witness takes it back: it may only strike some.
+    standing = any(edge.props["verdict"] == "bugged" and edge.props["digest"] == new.props["digest"] for edge in latest)
     if skill.status == "bugged" and standing:
         return skill.status
     others = [edge for edge in latest if edge.props["verdict"] in _GOOD and not edge.props["own"]]

@@ -12,7 +12,7 @@ from loregraph.areas.skills import SkillType, Verdict, assets, bundles
 from loregraph.areas.skills.know_do_graph import asset_of, bundle_of, props_of, their_asset
 from loregraph.engine.search.ranking import search
 from loregraph.engine.search.request import request_for
-from loregraph.model import checks
+from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, NotFound
 from loregraph.model.nodes import Node
 from loregraph.surfaces.http.know_do_graph.calls import ENTRIES, BadRequest, Call, Routes
@@ -52,6 +52,10 @@ class _Entry(BaseModel):
     assets: list[_Asset] = []
 
 
+class _Edit(_Entry):
+    title: str = ""
+
+
 class _Feedback(BaseModel):
     verdict: str
     note: str = ""
@@ -66,8 +70,8 @@ def found(call: Call, limit: int, offset: int = 0) -> list[tuple[Node, float]]:
     if kind:
         where = replace(where, kinds=("trace",)) if kind == "memory" else replace(where, props=(("type", (kind,)),))
     if limit and (query := (call.get("q") or "").strip()):
-        hits = search(call.engine, request_for(query, where, limit)).hits
-        return [(hit.node, hit.score / hits[0].score) for hit in hits]
+        hits = search(call.engine, request_for(query, where, min(offset + limit, limits.HITS))).hits
+        return [(hit.node, hit.score / hits[0].score) for hit in hits[offset:]]
     with call.engine.store.read() as tx:
         nodes = tx.nodes.get(ids := tx.nodes.ids(where)[::-1][offset : offset + limit])
     return [(nodes[id], 1.0) for id in ids]
@@ -104,16 +108,28 @@ def _get(call: Call) -> Any:
 
 @route("PUT", "/entries/{entry}")
 def _update(call: Call) -> Any:
-    """What is left out stays, and so do the slug and the feedback."""
-    node, entry = call.node(), call.body(_Entry)
+    """What is left out stays, and so do the slug, the feedback and every asset that is not sent anew."""
+    node, entry = call.node(), call.body(_Edit)
     given = entry.model_dump(exclude_unset=True, exclude={"slug"})
     fields = {name: given.get(name) for name in ("title", "tags", "aliases")}
     if node.kind == "skill":
         fields |= {"props": props_of(given), "status": entry.metadata.get("verification_status")}
+    changed = _changed_assets(call, node, entry)
     node = call.graph.update(node, given.get("content"), **fields)
-    for asset in (*entry.scripts, *entry.assets):
+    for asset in changed:
         _attach(call, node, asset)
     return call.entry(node)
+
+
+def _changed_assets(call: Call, node: Node, entry: _Edit) -> list[_Asset]:
+    """Checked, so that a bad one stops the whole edit. A script is sent twice, and the copy that was edited counts."""
+    held = call.entry(node)
+    same = [*map(_Script.model_validate, held["scripts"]), *map(_Asset.model_validate, held["assets"])]
+    changed = [asset for asset in (*entry.scripts, *entry.assets) if asset not in same]
+    if changed and node.kind != "skill":
+        raise NotFound("a memory has no assets")
+    assets.check_apart([assets.prepared(call.engine, node, **asset_of(a.model_dump())).title for a in changed])
+    return changed
 
 
 @route("DELETE", "/entries/{entry}", 204)
