@@ -45,8 +45,8 @@ def running(command: list, **options: object) -> Iterator[str]:
             process.terminate()
 
 
-def served(graph: Path):
-    return running([sys.executable, "-m", "loregraph", "--graph", graph, "serve"])
+def served(graph: Path, **settings: str):
+    return running([sys.executable, "-m", "loregraph", "--graph", graph, "serve"], env=os.environ | settings)
 
 
 def entries(sentences: list[str], count: int) -> list[dict]:
@@ -60,7 +60,7 @@ def entries(sentences: list[str], count: int) -> list[dict]:
 def search_time(url: str, stored: list[dict]) -> float:
     chance, times = random.Random(2), []
     with client_of(url) as client:
-        for entry in chance.sample(stored, 120):
+        for entry in chance.sample(stored, min(320, len(stored))):
             query, start = " ".join(entry["title"].split()[: chance.randint(2, 3)]), time.perf_counter()
             client.get("/entries/search", params={"q": query, "limit": 10}).raise_for_status()
             times.append(1000 * (time.perf_counter() - start))
@@ -72,8 +72,9 @@ def ours(graph: Path, stored: list[dict]) -> None:
         for entry in stored:
             opened.add(entry["content"], "skill", entry["title"])
         opened.embed()
-    with served(graph) as url:
-        print(f"Loregraph, {len(stored):,} entries: {search_time(url, stored):.1f} ms")
+    for name, settings in (("with", {}), ("without", {"LOREGRAPH_EMBEDDING_MODEL": "none"})):
+        with served(graph, **settings) as url:
+            print(f"Loregraph {name} vectors, {len(stored):,} entries: {search_time(url, stored):.1f} ms")
 
 
 def theirs(command: str, folder: Path, stored: list[dict]) -> None:

@@ -62,7 +62,8 @@ def test_a_plan_leaves_out_what_is_deprecated_and_flags_what_is_bugged(skills):
 
 
 def test_in_context_a_skill_brings_its_constraints(graph, skills):
-    assert "Live tables are dropped." in graph.context("db restore").text
+    text = graph.context("db restore").text
+    assert "Live tables are dropped." in text.partition("skill (constraint) by tester")[2]
     skills.feedback("never-over-production", "deprecated")
     assert "Live tables" not in graph.context("db restore").text
 
@@ -354,10 +355,11 @@ def test_a_loaded_page_is_known_by_its_name_and_not_by_its_text(graph):
         write(f"in/{name}/SKILL.md", f"---\nname: {name}\nlicense: MIT\n---\n# Usage\nRun it.")
     for folder in "ab":
         write(f"in/{folder}/notes.md", f"# Notes\nOf {folder}.")
-    write("in/hand.yaml", "title: By hand\nbody: Hello.")
+    write("in/hand.yaml", "body: By hand")
     write("in/odd.yaml", "title: Odd\ncontent: Hello.")
     loaded = graph.skills.load("in")
     assert (loaded.added, ['no field "content"' in skipped.reason for skipped in loaded.skipped]) == (5, [True])
+    assert graph.get("by-hand").title == "By hand"
     write("in/a/notes.md", "# Notes\nEdited.")
     again = graph.skills.load("in")
     assert (again.added, again.warnings) == (0, ['the graph has another text for "Notes", and keeps it'])

@@ -32,6 +32,7 @@ MANIFEST = Manifest(
             "A page of know-how, of any type.",
             derive=f"{_HERE}.pages:derive",
             trust=f"{_HERE}.verification:as_signal",
+            typed=True,
             brings=("constraint_on",),
         ),
         Kind("trace", "Something that an agent noted in passing, or submitted to the inbox.", markdown=False),

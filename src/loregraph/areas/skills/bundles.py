@@ -14,6 +14,7 @@ from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for, vetted
 from loregraph.engine.writing import save, unforgotten
 from loregraph.language.dates import now, parse_time
+from loregraph.language.names import title_from
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, quoted
 from loregraph.model.filters import Filter
@@ -124,6 +125,7 @@ def _node(engine: Engine, bundle: Mapping[str, Any]) -> Node:
     given: dict[str, Any] = {"kind": "skill", "author": engine.settings.author} | {
         name: bundle[name] for name in _FIELDS if name in bundle
     }
+    given.setdefault("title", title_from(str(given.get("body", ""))))
     made = _time(bundle.get("created_at"))
     node = Node(
         **given, created_at=made, updated_at=_time(bundle.get("updated_at") or made), updated_by=engine.settings.author

@@ -67,9 +67,8 @@ def promote(engine: Engine, ref: Ref, type: str, title: str, tags: Sequence[str]
             return next(iter(earlier.values()))
         lifecycle = "archived" if trace.lifecycle == "pending" else trace.lifecycle
         marked = replace(trace, props={**trace.props, "promoted_to": skill.id}, lifecycle=lifecycle, updated_by=SYSTEM)
-        save(
-            tx, [entry, entry_for(engine.schema, marked)._replace(names=())], {trace.id: trace}
-        )  # the title is the skill's
+        nameless = entry_for(engine.schema, marked)._replace(names=())  # its title now finds the skill
+        save(tx, [entry, nameless], {trace.id: trace})
         links.state(tx, author, skill, "generated_from", trace)
     return skill
 
