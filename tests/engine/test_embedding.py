@@ -1,5 +1,8 @@
 import os
+import threading
+from contextlib import closing
 
+import apsw
 import pytest
 from support import FakeEndpoint, bodies, build_model, messages, run, write
 
@@ -18,6 +21,18 @@ def test_a_search_embeds_a_few_new_notes_and_leaves_a_backlog_to_ingest(tiny_mod
     result = graph.ingest(".")
     assert (result.embedded, result.pending_vectors) == (301, 0)
     assert bodies(graph.search("car"))[0] == "my automobile is slow"
+
+
+def test_a_short_write_of_anothers_does_not_keep_a_search_from_embedding(tiny_model):
+    with loregraph.open("own.db") as graph, closing(apsw.Connection("own.db")) as other:
+        graph.add("fresh bread")
+        graph.embed()
+        graph.add("my automobile is slow")
+        other.execute("BEGIN IMMEDIATE")
+        (ending := threading.Timer(0.05, other.execute, ["ROLLBACK"])).start()
+        found = graph.search("car")
+        ending.join()
+    assert bodies(found) == ["my automobile is slow"]
 
 
 def test_only_changed_passages_are_embedded_again(tiny_model, graph):

@@ -172,7 +172,7 @@ class Store(Protocol):
         """Never waits for a writer."""
 
     def write(self, *, wait: bool = True) -> AbstractContextManager[Transaction]:
-        """Holds the one write lock, so nothing slow may run inside."""
+        """Holds the one write lock, so nothing slow may run inside. Without `wait`, it gives up after a moment."""
 
     def erase(self) -> list[str]:
         """Wipes the traces of deleted text, and names the places where some may remain."""

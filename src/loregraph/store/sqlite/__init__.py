@@ -26,6 +26,8 @@ _TRUE_COUNTS = (
 )
 _WAIT_FOR_READERS_SECONDS = 5
 
+_A_MOMENT = 0.5  # seconds; enough for a short write, as of the lease of the job that the last write woke
+
 
 class SqliteTransaction:
     def __init__(self, db: apsw.Connection, sketches: dict[str, "Sketches"]) -> None:
@@ -131,7 +133,7 @@ class SqliteStore:
     def _locked(self, wait: bool = True) -> Iterator[apsw.Connection]:
         if self._read_only:
             raise Denied(f"the graph {self._connections.name} was opened read-only")
-        with self._connections.borrow(None if wait else 0) as db, _transaction(db, "BEGIN IMMEDIATE"):
+        with self._connections.borrow(None if wait else _A_MOMENT) as db, _transaction(db, "BEGIN IMMEDIATE"):
             if db.pragma("user_version") != len(migrations.MIGRATIONS):
                 migrations.stored_format(db)  # a newer release has migrated the file since it was opened
             yield db
