@@ -30,13 +30,12 @@ def add(
 ) -> Node:
     """`edges` has the relation and target of each edge to state with it."""
     author, moment = engine.settings.author, now()
-    if engine.schema.kind(kind).indexing:
-        raise InvalidInput(
-            f"a {engine.schema.kind(kind).name} is read from its file; ingest that, or add a note about it"
-        )
-    if engine.schema.kind(kind).append_only:
-        raise InvalidInput(f"{engine.schema.kind(kind).name} is added by its own operation")
-    blank = Node(random_id(), engine.schema.kind(kind).name, author=author, created_at=moment)
+    known = engine.schema.kind(kind)
+    if known.indexing:
+        raise InvalidInput(f"a {known.name} is read from its file; ingest that, or add a note about it")
+    if known.append_only:
+        raise InvalidInput(f"{known.name} is added by its own operation")
+    blank = Node(random_id(), known.name, author=author, created_at=moment)
     node = replace(_edited(blank, _given(fields)), updated_at=moment, updated_by=author)
     entry = entry_for(engine.schema, node)
     targets = checks.several("about", about)

@@ -17,13 +17,17 @@ from loregraph.model.nodes import LIVING, Node, Ref, digest_of
 from loregraph.store.protocol import Transaction
 
 
+def asset_node(skill: Node, path: str, content: str, props: Mapping[str, Any]) -> Node:
+    return Node(digest_of("asset", skill.id, path), "asset", path, content, props=props, parent=skill.id)
+
+
 def prepared(engine: Engine, skill: Node, path: str, content: str, props: Mapping[str, Any]) -> Node:
     """The asset as `attach` would store it. Raises what that would."""
     path, author, moment = checked_path(path), engine.settings.author, now()
     with engine.store.read() as tx:
         check_apart([path, *paths_of(tx, [skill.id]).get(skill.id, ())])
-    node = Node(digest_of("asset", skill.id, path), "asset", path, content, props=props, author=author, parent=skill.id)
-    return vetted(replace(node, created_at=moment, updated_at=moment, updated_by=author))
+    node = asset_node(skill, path, content, props)
+    return vetted(replace(node, author=author, created_at=moment, updated_at=moment, updated_by=author))
 
 
 def attach(engine: Engine, ref: Ref, path: str, content: str, props: Mapping[str, Any]) -> Node:
@@ -56,9 +60,13 @@ def detach(engine: Engine, ref: Ref, path: str) -> Node:
     return asset
 
 
+def assets_of(tx: Transaction, ids: list[str]) -> Collection[Node]:
+    return tx.nodes.get(tx.nodes.ids(_held_by(ids))).values()
+
+
 def paths_of(tx: Transaction, ids: list[str]) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for label in tx.nodes.labels(Filter(kinds=("asset",), parents=tuple(ids), lifecycles=LIVING)):
+    for label in tx.nodes.labels(_held_by(ids)):
         found.setdefault(label.parent or "", []).append(label.title)
     return {id: sorted(paths) for id, paths in found.items()}
 
@@ -82,3 +90,7 @@ def checked_path(path: str) -> str:
     ):
         raise InvalidInput(f"an asset's path must be relative and plain, such as scripts/run.sh; not {quoted(path)}")
     return path
+
+
+def _held_by(ids: list[str]) -> Filter:
+    return Filter(kinds=("asset",), parents=tuple(ids), lifecycles=LIVING)

@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Any, NamedTuple, get_args
 
 from loregraph.areas.skills import Verdict, verification
-from loregraph.areas.skills.assets import check_apart, checked_path
+from loregraph.areas.skills.assets import asset_node, assets_of, check_apart, checked_path
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for, vetted
 from loregraph.engine.writing import save, unforgotten
@@ -39,8 +39,7 @@ class Unpacked(NamedTuple):
 def bundles_of(tx: Transaction, nodes: Sequence[Node], *, edges: bool = True) -> list[Bundle]:
     ids = [node.id for node in nodes]
     bundles: dict[str, Bundle] = {node.id: _fields(node) | {part: [] for part in _PARTS} for node in nodes}
-    assets = tx.nodes.get(tx.nodes.ids(Filter(kinds=("asset",), parents=tuple(ids), lifecycles=LIVING))).values()
-    for asset in sorted(assets, key=lambda asset: asset.title):
+    for asset in sorted(assets_of(tx, ids), key=lambda asset: asset.title):
         bundles[asset.parent or ""]["assets"].append(
             {"path": asset.title, "content": asset.body, "props": dict(asset.props)}
         )
@@ -68,11 +67,8 @@ def unpacked(engine: Engine, bundle: Mapping[str, Any]) -> Unpacked:
             [_edge(engine, node, edge) for edge in bundle.get("edges", ())],
         )
         for asset in {asset["path"]: asset for asset in bundle.get("assets", ())}.values():
-            path = checked_path(asset["path"])
-            part = Node(
-                digest_of("asset", node.id, path), "asset", path, asset["content"], props=asset.get("props", {})
-            )
-            entries.append(entry_for(engine.schema, _beside(node, part, parent=node.id))._replace(names=()))
+            part = asset_node(node, checked_path(asset["path"]), asset["content"], asset.get("props", {}))
+            entries.append(entry_for(engine.schema, _beside(node, part))._replace(names=()))
         check_apart([entry.node.title for entry in entries[1:]])
         for number, report in enumerate(bundle.get("feedback", ())):
             part, edge = _report(node, report, number)

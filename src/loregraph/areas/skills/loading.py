@@ -63,14 +63,17 @@ def load(engine: Engine, path: object) -> Loaded:
 
 def _id_for(engine: Engine, bundle: Bundle, file: Found, taken: set[str]) -> str:
     """A page without an id is known by the slug that it states, or else by its title and its file's name."""
-    props, location = bundle.get("props"), Path(file.location)
+    props, stem = bundle.get("props"), _stem(Path(file.location))
     key = exact_key(slug(str(props["slug"]))) if isinstance(props, dict) and "slug" in props else ""
     with engine.store.read() as tx:
         held = [s.id for s in tx.nodes.named([key]).get(key, ()) if s.kind == "skill" and s.origin == "stated"]
-    stem = location.parent.name if location.name == "SKILL.md" else location.stem
     id = held[0] if held else digest_of("skill", key or str(bundle.get("title")), stem)
     taken.add(id := digest_of(id, file.path) if id in taken else id)
     return id
+
+
+def _stem(location: Path) -> str:
+    return location.parent.name if location.name == "SKILL.md" else location.stem
 
 
 def _unlike(engine: Engine, nodes: list[Node]) -> list[str]:
@@ -92,12 +95,12 @@ def _bundles(file: Found, beside: list[Found], skipped: list[Skipped]) -> list[B
     if location.suffix.lower() not in (".md", ".markdown", ".txt"):
         skipped.append(Skipped(file.path, "not Markdown, YAML or a database", failed=False))
         return []
-    if exported := _EXPORTED.match(text := _text(file, as_written=True)):
-        return [_exported(_mapping(exported[1]), text[exported.end() :])]
+    text, raw = _text(file), location.read_bytes()
+    as_written = raw.decode(errors="replace") if raw.startswith(b"---\n") else text  # with its carriage returns
+    if exported := _EXPORTED.match(as_written):
+        return [_exported(_mapping(exported[1]), as_written[exported.end() :])]
     is_folder = location.name == "SKILL.md"
-    page = page_in(
-        _text(file), location.parent.name if is_folder else location.stem, "capability" if is_folder else "generic"
-    )
+    page = page_in(text, _stem(location), "capability" if is_folder else "generic")
     del page["props"]["line"]
     assets = list(_assets(beside, file.path.removesuffix("SKILL.md"), skipped))
     return [page | {"assets": assets}]
@@ -131,10 +134,7 @@ def _mapping(text: str) -> dict[str, Any]:
     return value
 
 
-def _text(file: Found, *, as_written: bool = False) -> str:
-    """`as_written` keeps the carriage returns in the body of a page that was exported here."""
+def _text(file: Found) -> str:
     if not os.path.isfile(file.location):
         raise InvalidInput("it is not a regular file")
-    text = File(Source("", ""), file.location).text(limits.DOCUMENT_BYTES)
-    raw = Path(file.location).read_bytes() if as_written else b""
-    return raw.decode(errors="replace") if raw.startswith(b"---\n") else text
+    return File(Source("", ""), file.location).text(limits.DOCUMENT_BYTES)

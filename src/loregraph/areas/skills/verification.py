@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from loregraph.areas.skills import Verdict
+from loregraph.areas.skills.assets import assets_of
 from loregraph.areas.skills.pages import skill_at
 from loregraph.areas.skills.results import Feedback
 from loregraph.engine.core import Engine
@@ -14,7 +15,7 @@ from loregraph.engine.entries import entry_for, vetted
 from loregraph.engine.writing import SYSTEM, save
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Edge, Node, Ref, digest_of, random_id
+from loregraph.model.nodes import Edge, Node, Ref, digest_of, random_id
 from loregraph.store.protocol import Transaction
 
 _GOOD = ("works", "peer_works")
@@ -84,8 +85,8 @@ def as_signal(tx: Transaction, ids: Collection[str]) -> dict[str, float]:
 
 
 def _version(tx: Transaction, skill: Node) -> str:
-    assets = tx.nodes.get(tx.nodes.ids(Filter(kinds=("asset",), parents=(skill.id,), lifecycles=LIVING)))
-    return digest_of(skill.digest, *sorted(asset.digest for asset in assets.values())) if assets else skill.digest
+    assets = assets_of(tx, [skill.id])
+    return digest_of(skill.digest, *sorted(asset.digest for asset in assets)) if assets else skill.digest
 
 
 def _latest(reports: Sequence[Edge]) -> Collection[Edge]:

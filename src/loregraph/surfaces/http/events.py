@@ -15,7 +15,7 @@ from loregraph.model.errors import InvalidInput, LoregraphError, quoted
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Change
 from loregraph.surfaces.failures import failure_of
-from loregraph.surfaces.http.messages import HEADERS
+from loregraph.surfaces.http.messages import HEADERS, is_whole_number
 
 _SECONDS_BETWEEN_LOOKS = 0.25
 _SECONDS_BETWEEN_SIGNS_OF_LIFE = 15
@@ -33,7 +33,7 @@ async def events(
     request: Request, graph: Graph, is_stopping: Callable[[], bool], wording: Wording = _plainly
 ) -> Response:
     store, given = engine_of(graph).store, request.headers.get("last-event-id") or request.query_params.get("after")
-    if given is not None and not (given.isascii() and given.isdigit() and len(given) < 19):
+    if given is not None and not is_whole_number(given):
         raise InvalidInput(f"after must be the id of an event, not {quoted(given)}")
 
     def latest() -> int:

@@ -38,6 +38,11 @@ def object_in(body: bytes) -> dict[str, Any]:
     return given
 
 
+def is_whole_number(given: str) -> bool:
+    """One that the store can hold."""
+    return given.isascii() and given.isdigit() and len(given) < 19
+
+
 def answer(content: Any, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
     return Response(
         json.dumps(content, separators=(",", ":")), status, {**HEADERS, **(headers or {})}, "application/json"

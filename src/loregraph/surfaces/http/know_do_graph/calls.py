@@ -23,10 +23,11 @@ from loregraph.model.nodes import Edge, Node
 from loregraph.model.operations import Role
 from loregraph.surfaces.callers import RemoteCaller
 from loregraph.surfaces.failures import failure_of
-from loregraph.surfaces.http.messages import answer, body_of, object_in
+from loregraph.surfaces.http.messages import answer, body_of, is_whole_number, object_in
 
 Model = TypeVar("Model", bound=BaseModel)
-ENTRIES = Filter(kinds=("skill", "trace"))
+KINDS = ("skill", "trace")
+ENTRIES = Filter(kinds=KINDS)
 
 
 class BadRequest(InvalidInput):
@@ -59,7 +60,7 @@ class Call:
     def number(self, name: str, usual: int, most: int = limits.PAGE) -> int:
         """One that is too large counts as the limit."""
         given = self.get(name) or str(usual)
-        if not (given.isascii() and given.isdigit() and len(given) < 19):
+        if not is_whole_number(given):
             raise InvalidInput(f"{name} must be a whole number, not {quoted(given)}")
         return min(int(given), most)
 
@@ -75,7 +76,7 @@ class Call:
     def node(self, ref: str | None = None) -> Node:
         with self.engine.store.read() as tx:
             node = resolve(tx, ref or self["entry"], kind="skill")
-        if node.kind not in ("skill", "trace") or node.lifecycle == "cold":
+        if node.kind not in KINDS or node.lifecycle == "cold":
             raise NotFound("Entry not found")
         return node
 

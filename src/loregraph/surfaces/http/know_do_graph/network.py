@@ -1,6 +1,5 @@
 """`/graph`, and the other routes that follow edges. They see the entries, and nothing else that the graph holds."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
@@ -12,7 +11,7 @@ from loregraph.model import checks, limits
 from loregraph.model.nodes import Edge, Node
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Change
-from loregraph.surfaces.http.know_do_graph.calls import ENTRIES, Call, Routes, level_of, their_edge
+from loregraph.surfaces.http.know_do_graph.calls import ENTRIES, KINDS, Call, Routes, level_of, their_edge
 
 route = Routes()
 _NAMING = ("id", "title", "slug", "entry_type", "tags")
@@ -38,7 +37,7 @@ def their_event(tx: Transaction, change: Change) -> dict[str, Any] | None:
     if change.operation in ("put_edge", "delete_edge"):
         return {"type": "edge_added" if change.operation == "put_edge" else "edge_removed", "data": {"id": change.id}}
     node = tx.nodes.get([change.id]).get(change.id)
-    if node and node.kind not in ("skill", "trace"):
+    if node and node.kind not in KINDS:
         return None
     if node is None or node.lifecycle != "active":
         return {"type": "node_removed", "data": {"id": change.id}}
@@ -62,17 +61,12 @@ def _reload(call: Call) -> Any:
 @route("GET", "/remote/graph")
 def _full(call: Call) -> Any:
     nodes, totals = [node for page in call.engine.pages(ENTRIES) for node in page], stats(call.engine)
-    with call.engine.store.read() as tx:
-        edges = tx.edges.of([node.id for node in nodes], "out")
-    return totals | {"metadata": {"unreviewed_nodes": totals["unreviewed_nodes"]}} | _drawn(call, nodes, edges)
+    return totals | {"metadata": {"unreviewed_nodes": totals["unreviewed_nodes"]}} | _drawn(call, nodes)
 
 
 @route("GET", "/graph/subgraph/{entry}")
 def _subgraph(call: Call) -> Any:
-    nodes = _around(call, call.number("depth", 2, limits.DEPTH), None)
-    with call.engine.store.read() as tx:
-        edges = tx.edges.of([node.id for node in nodes], "out")
-    return _drawn(call, nodes, edges)
+    return _drawn(call, _around(call, call.number("depth", 2, limits.DEPTH), None))
 
 
 @route("GET", "/entries/{entry}/related")
@@ -119,10 +113,12 @@ def _around(call: Call, depth: int, relations: list[str] | None) -> list[Node]:
         name for name in call.engine.schema.relations if name not in ("feedback_on", "part_of", "about")
     ]
     start, *others = call.graph.related(call.node(), depth, relations=followed).nodes
-    return [start, *(node for node in others if node.kind in ("skill", "trace") and node.lifecycle == "active")]
+    return [start, *(node for node in others if node.kind in KINDS and node.lifecycle == "active")]
 
 
-def _drawn(call: Call, nodes: list[Node], edges: Iterable[Edge]) -> dict[str, Any]:
+def _drawn(call: Call, nodes: list[Node]) -> dict[str, Any]:
+    with call.engine.store.read() as tx:
+        edges = tx.edges.of([node.id for node in nodes], "out")
     ids, shown = (
         {node.id for node in nodes},
         ("timestamp", "usage_count", "trust_score", "verification_status", "review_count"),
