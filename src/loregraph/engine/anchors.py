@@ -7,9 +7,9 @@ from typing import Any
 from loregraph.engine.refs import cite
 from loregraph.engine.symbols import symbols_named
 from loregraph.language.dates import now
-from loregraph.model.filters import Filter
 from loregraph.model.nodes import Edge, Node, random_id
 from loregraph.model.results import Anchor, Difference
+from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 
 _CAUTIONS = {
@@ -39,22 +39,22 @@ def anchors_of(tx: Transaction, ids: Collection[str]) -> dict[str, list[Anchor]]
 
 def as_anchors(tx: Transaction, edges: Sequence[Edge]) -> dict[str, list[Anchor]]:
     """By the id of the knowledge."""
-    targets = tx.nodes.get({edge.to_id for edge in edges})
+    targets = tx.nodes.get({edge.to_id for edge in edges}) if edges else {}
     found: dict[str, list[Anchor]] = {}
     for edge in edges:
         found.setdefault(edge.from_id, []).append(_anchor(edge, targets[edge.to_id]))
     return found
 
 
-def flags_of(tx: Transaction, ids: Collection[str]) -> dict[str, tuple[str, ...]]:
+def flags_of(tx: Transaction, schema: Schema, nodes: Collection[Node]) -> dict[str, tuple[str, ...]]:
     """For each node, what a reader should know before relying on it."""
+    ids = [node.id for node in nodes]
     flags = {
         id: [f"about {cite(tx, a.target)}, {_CAUTIONS[a.state, a.change]}" for a in anchors if a.state != "fresh"]
         for id, anchors in anchors_of(tx, ids).items()
     }
-    for status in ("bugged", "deprecated") if ids else ():
-        for id in tx.nodes.ids(Filter(ids=tuple(ids), status=status, lifecycles=None)):
-            flags[id].append(status)
+    for node in nodes:
+        flags[node.id] += [status for status in schema.kinds[node.kind].cautions if status == node.status]
     for edge in tx.edges.of(ids, "in", relations=["supersedes"]):
         flags[edge.to_id].append(f"superseded by {edge.from_id}")
     return {id: tuple(found) for id, found in flags.items()}

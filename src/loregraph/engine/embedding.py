@@ -4,11 +4,13 @@ A model is known by its name and by what it makes of a fixed sentence. So a fold
 comes to hold another model under the old name is noticed, and its vectors are kept apart.
 """
 
+import os
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import combinations
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from loregraph.language import embeddings
 from loregraph.language.embeddings import Embedder, Vectors
@@ -18,7 +20,11 @@ from loregraph.model.results import Progress
 from loregraph.model.settings import NO_MODEL, Settings
 from loregraph.store.protocol import Store, Transaction
 
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+
 _MODELS = "models"
+_MOST_HELPERS = 40  # as many as a server has requests under way
 _BATCH = 256
 _CAUGHT_UP_BY_SEARCH = 64
 _SAME_MODEL = 0.99
@@ -54,6 +60,7 @@ class Embedding:
         self._name = digest_of(settings.embedding_model, settings.embedding_url, settings.passage_prefix)
         self._embedder: Embedder | None = None
         self._probe: list[float] = []
+        self._complete: Space | None = None  # the last space seen, which holds while it has every passage's vector
         self._loading = threading.Lock()
         self._working = threading.Lock()
         self.enabled = settings.embedding_model.lower() != NO_MODEL
@@ -67,6 +74,7 @@ class Embedding:
     def verify(self) -> None:
         """Runs the model, and notes which one it is."""
         self._probe = self._embed(_UNRELATED_SENTENCES[:1])[0].tolist()
+        self._complete = None
 
     def embed(self, report: Report | None = None) -> int:
         """Downloads the model if need be, and gives every passage a vector. Returns how many it gave."""
@@ -80,30 +88,36 @@ class Embedding:
             self.verify()
             return self._fill(report, wait=True)
 
-    def meaning(self, question: str, *, known_words: bool) -> tuple[Meaning | None, list[str]]:
-        """The question's vector, if there is anything to compare it with, and what is amiss."""
+    def ready(self) -> tuple[Space | None, list[str]]:
+        """The vectors that a question can be compared with, if there are any, and what is amiss."""
         if not self.enabled:
             return None, [f'keyword search only: the setting embedding_model is "{NO_MODEL}"']
         try:
             space, pending = self._caught_up()
-            advice = f'{pending:,} passages have no vector yet; run "loregraph embed"'
-            if space is None:
-                return None, [f"keyword search only: {advice}"] if pending else []
-            warnings = [f"some results rest on keywords only: {advice}"] if pending else []
-            if not known_words and not self._loaded().can_read(question):
-                return None, warnings
-            return Meaning(space, self._embed([self._settings.query_prefix + question], space)[0]), warnings
         except Unavailable as error:
             return None, [f"keyword search only: {error}"]
+        degraded = "some results rest on keywords only" if space else "keyword search only"
+        return space, [f'{degraded}: {pending:,} passages have no vector yet; run "loregraph embed"'] * bool(pending)
+
+    def meaning(self, space: Space, question: str, *, known_words: bool) -> "Future[Meaning | None]":
+        """Worked out on another thread. It is None for a question that neither the graph nor the model can read."""
+
+        def read() -> Meaning | None:
+            if not known_words and not self._loaded().can_read(question):
+                return None
+            return Meaning(space, self._embed([self._settings.query_prefix + question], space)[0])
+
+        return _helpers(os.getpid()).submit(read)
 
     def _caught_up(self) -> tuple[Space | None, int]:
         """Embeds a few recent writes, unless that means waiting. Returns the space if it has any vectors."""
-        if embeddings.needs_download(self._settings):
+        if not self._embedder and embeddings.needs_download(self._settings):
             raise Unavailable(embeddings.NOT_DOWNLOADED)
         with self._store.read() as tx:
-            passages, recorded = tx.passages.totals()[0], self._recorded(tx)
-            if self._probe and recorded and 0 < passages == tx.vectors.count(recorded.id):
-                return recorded, 0
+            passages = tx.passages.totals()[0]
+            if self._probe and (known := self._complete) and 0 < passages == tx.vectors.count(known.id):
+                return known, 0
+            recorded = self._recorded(tx)
         if not self._probe and (recorded or 0 < passages <= _CAUGHT_UP_BY_SEARCH):
             self.verify()
         if 0 < self.pending() <= _CAUGHT_UP_BY_SEARCH:
@@ -112,6 +126,7 @@ class Embedding:
         with self._store.read() as tx:
             space = self._recorded(tx)
             embedded = tx.vectors.count(space.id) if space else 0
+            self._complete = space if self._probe else None
             return space if embedded else None, tx.passages.totals()[0] - embedded
 
     def _fill(self, report: Report | None, *, wait: bool) -> int:
@@ -171,3 +186,11 @@ class Embedding:
 
 def _dot(one: Sequence[float], other: Sequence[float]) -> float:
     return sum(a * b for a, b in zip(one, other, strict=True))
+
+
+@cache
+def _helpers(process: int) -> "Executor":
+    """By process, since a fork has none of its parent's threads."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(_MOST_HELPERS, "loregraph-question")

@@ -26,8 +26,12 @@ class Kind(NamedTuple):
     """`module:name` of a function of a transaction and ids, which says from -1 to 1 how well those have served."""
     brings: tuple[str, ...] = ()
     """The relations that lead to it from what must be quoted with it in a context."""
-    typed: bool = False
-    """Whether `props["type"]` says more than the kind does, and so stands with it in a citation."""
+    cited: tuple[str, ...] = ()
+    """The props that say more than the kind does, and so stand with it in a citation."""
+    cautions: tuple[str, ...] = ()
+    """The statuses that a reader is warned of."""
+    retired: tuple[str, ...] = ()
+    """The statuses with which it has no trust, and is not brought along with another node."""
     append_only: bool = False
     """Whether it is written only by its own operation, and never edited."""
 

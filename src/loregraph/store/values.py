@@ -48,6 +48,7 @@ class Candidate(NamedTuple):
     id: int
     node_id: str
     kind: str
+    status: str | None
     parent: str | None
     position: int | None
     author: str | None

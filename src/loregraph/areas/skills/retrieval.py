@@ -56,7 +56,7 @@ def described(tx: Transaction, nodes: Sequence[Node], concerns: dict[str, list[s
     return [
         Skill(
             node,
-            trust=verification.trust(reports[node.id]),
+            trust=verification.trust(edge.props for edge in reports[node.id]),
             feedback=len(reports[node.id]),
             heuristics=counts[node.id, "heuristic_for"],
             constraints=counts[node.id, "constraint_on"],

@@ -3,8 +3,9 @@
 A report is a node with an edge to its skill. The edge holds what trust needs, so that a search reads no report.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from loregraph.areas.skills import Verdict
 from loregraph.areas.skills.assets import assets_of
@@ -14,7 +15,6 @@ from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for, vetted
 from loregraph.engine.writing import SYSTEM, save
 from loregraph.language.dates import now
-from loregraph.model.filters import Filter
 from loregraph.model.nodes import Edge, Node, Ref, digest_of, random_id
 from loregraph.store.protocol import Transaction
 
@@ -22,6 +22,9 @@ _GOOD = ("works", "peer_works")
 _RISING = ("unverified", "self_tested", "peer_reviewed", "community_tested")
 _COMMUNITY = 3  # independent agents
 _OF_THE_AUTHOR = 0.5
+
+Said = Mapping[str, Any]
+"""The props of a report's edge."""
 
 
 def report(engine: Engine, ref: Ref, verdict: Verdict, note: str, evidence: str, agent: str | None) -> Node:
@@ -69,19 +72,15 @@ def reports_on(tx: Transaction, ids: Collection[str]) -> dict[str, list[Edge]]:
     return found
 
 
-def trust(reports: Sequence[Edge]) -> float:
+def trust(reports: Iterable[Said]) -> float:
     """The share of witnesses for whom it last worked, with one imagined on each side."""
-    weights = [
-        (edge.props["verdict"] in _GOOD, _OF_THE_AUTHOR if edge.props["own"] else 1.0) for edge in _latest(reports)
-    ]
+    weights = [(said["verdict"] in _GOOD, _OF_THE_AUTHOR if said["own"] else 1.0) for said in _latest(reports)]
     return (1 + sum(weight for good, weight in weights if good)) / (2 + sum(weight for _, weight in weights))
 
 
 def as_signal(tx: Transaction, ids: Collection[str]) -> dict[str, float]:
     """Between -1 and 1."""
-    deprecated = tx.nodes.ids(Filter(ids=tuple(ids), status="deprecated", lifecycles=None))
-    trusted = {id: 2 * trust(reports) - 1 for id, reports in reports_on(tx, ids).items() if reports}
-    return trusted | dict.fromkeys(deprecated, -1.0)
+    return {id: 2 * trust(edge.props for edge in made) - 1 for id, made in reports_on(tx, ids).items() if made}
 
 
 def _version(tx: Transaction, skill: Node) -> str:
@@ -89,21 +88,21 @@ def _version(tx: Transaction, skill: Node) -> str:
     return digest_of(skill.digest, *sorted(asset.digest for asset in assets)) if assets else skill.digest
 
 
-def _latest(reports: Sequence[Edge]) -> Collection[Edge]:
+def _latest(reports: Iterable[Said]) -> Collection[Said]:
     """Each witness counts once, by its last clear verdict."""
-    return {edge.props["witness"]: edge for edge in reports if edge.props["verdict"] != "unclear"}.values()
+    return {said["witness"]: said for said in reports if said["verdict"] != "unclear"}.values()
 
 
 def _status_after(skill: Node, reports: Sequence[Edge], new: Edge) -> str | None:
-    verdict, latest = new.props["verdict"], _latest(reports)
+    verdict, latest = new.props["verdict"], _latest(edge.props for edge in reports)
     if skill.status == "deprecated" or verdict == "unclear":
         return skill.status
     if verdict not in _GOOD:
         return str(verdict)
     # A bug stands until its text or an asset is edited or its witness takes it back: it may only strike some.
-    standing = any(edge.props["verdict"] == "bugged" and edge.props["digest"] == new.props["digest"] for edge in latest)
+    standing = any(said["verdict"] == "bugged" and said["digest"] == new.props["digest"] for said in latest)
     if skill.status == "bugged" and standing:
         return skill.status
-    others = [edge for edge in latest if edge.props["verdict"] in _GOOD and not edge.props["own"]]
+    others = [said for said in latest if said["verdict"] in _GOOD and not said["own"]]
     earned = 3 if len(others) >= _COMMUNITY else 2 if verdict == "peer_works" and not new.props["own"] else 1
     return _RISING[max(earned, _RISING.index(skill.status) if skill.status in _RISING else 0)]

@@ -75,9 +75,10 @@ class Block:
         id = passage.node_id
         if id not in self._citations:
             node = self.tx.nodes.get([id])[id]
-            what = f"{node.kind} ({node.props['type']})" if self.schema.kinds[node.kind].typed else node.kind
+            described = ", ".join(str(node.props[name]) for name in self.schema.kinds[node.kind].cited)
+            what = f"{node.kind} ({described})" if described else node.kind
             who = str(node.author) if node.position is not None else f"{what} by {node.author}" if node.author else ""
-            flags = "".join(f" (caution: {flag})" for flag in flags_of(self.tx, [id])[id])
+            flags = "".join(f" (caution: {flag})" for flag in flags_of(self.tx, self.schema, [node])[id])
             if node.parent and isinstance(dates := node.props.get("dates"), dict):
                 who += "".join(f" ({words} = {day})" for words, day in dates.items())
             self._citations[id] = (

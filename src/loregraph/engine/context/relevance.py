@@ -83,4 +83,5 @@ def brought(tx: Transaction, schema: Schema, passage: Candidate) -> list[Candida
     if not (relations := schema.kinds[passage.kind].brings):
         return []
     ids = [edge.from_id for edge in tx.edges.of([passage.node_id], "in", relations=relations)]
-    return tx.passages.opening(ids, Filter(without_statuses=("deprecated",)))[:_MOST_BROUGHT]
+    found = tx.passages.opening(ids, Filter())
+    return [other for other in found if other.status not in schema.kinds[other.kind].retired][:_MOST_BROUGHT]

@@ -50,12 +50,13 @@ class Matcher:
         # When even the best holds little of the query, it must not pass for a full match.
         self._best = max(self._best, _LEAST_OF_FULL * question.clauses[0][1]) or 1.0
         self._field = field
+        self._coverages: dict[tuple[str, ...], float] = {}
         self._lead = max(max(closeness.values(), default=0.0) - field, 0.15)
 
     def match(self, passage: Candidate, closeness: float | None) -> Match:
         found = self._parts.get(passage.id)
         parts = {term: score / self._best for term, score in (self._bm25(passage) if found is None else found).items()}
-        coverage = self._coverage(parts) if parts else 0.0
+        coverage = self._coverage(tuple(parts)) if parts else 0.0
         keyword = min(1.0, sum(parts.values()))
         if closeness is None:
             return Match(passage, parts, coverage, None, keyword, 0.0, keyword)
@@ -63,14 +64,17 @@ class Matcher:
         vector = (ahead + min(1.0, max(0.0, closeness) / _CLEARLY_CLOSE)) / 2
         return Match(passage, parts, coverage, closeness, keyword, vector, keyword + _VECTOR_SHARE * (vector - keyword))
 
-    def _coverage(self, held: Iterable[str]) -> float:
-        weights = self._question.weights
-        shares = (
-            sum(weights[term] for term in held if term in terms) / enough
-            for terms, enough in self._question.clauses
-            if enough
-        )
-        return min(1.0, max(shares))
+    def _coverage(self, held: tuple[str, ...]) -> float:
+        """Many passages hold the same terms, so it is worked out once for each set."""
+        if held not in self._coverages:
+            weights = self._question.weights
+            shares = (
+                sum(weights[term] for term in held if term in terms) / enough
+                for terms, enough in self._question.clauses
+                if enough
+            )
+            self._coverages[held] = min(1.0, max(shares))
+        return self._coverages[held]
 
     def _bm25(self, passage: Candidate) -> dict[str, float]:
         question = self._question

@@ -47,7 +47,8 @@ def search(engine: Engine, request: Request) -> SearchResult:
         for ranked in passages:
             if len(best) < request.limit:
                 best.setdefault(ranked.match.passage.node_id, ranked)
-        nodes, flags = tx.nodes.get(best), flags_of(tx, best)
+        nodes = tx.nodes.get(best)
+        flags = flags_of(tx, engine.schema, nodes.values())
         hits = []
         for id, (match, why, score) in best.items():
             passage = Passage(match.passage.text, match.passage.heading, match.passage.line)
@@ -58,20 +59,22 @@ def search(engine: Engine, request: Request) -> SearchResult:
 
 @contextmanager
 def ranking(engine: Engine, request: Request) -> Iterator[Ranking]:
+    """The model reads the question on another core while the keywords are looked up."""
+    by_keyword, by_vector = (arm in request.recipe.arms and not request.newest for arm in ("keyword", "vector"))
+    space, warnings = engine.embedding.ready() if by_vector else (None, [])
     with engine.store.read() as tx:
         question = understand(tx, request.query)
-    meaning, warnings = None, list[str]()
-    if "vector" in request.recipe.arms and not request.newest:
-        meaning, warnings = engine.embedding.meaning(question.text, known_words=bool(question.weights))
-        if meaning is None and warnings and "keyword" not in request.recipe.arms:
-            raise Unavailable(f"this recipe needs vectors: {warnings[0].partition(': ')[2]}")
+        coming = space and engine.embedding.meaning(space, question.text, known_words=bool(question.weights))
+        worded = arms.by_keyword(tx, question, request.where, max(_POOL, request.limit)) if by_keyword else []
+    try:
+        meaning = coming.result() if coming else None
+    except Unavailable as error:
+        meaning, warnings = None, [f"keyword search only: {error}"]
+    if meaning is None and warnings and not by_keyword:
+        raise Unavailable(f"this recipe needs vectors: {warnings[0].partition(': ')[2]}")
     with engine.store.read() as tx:
-        yield Ranking(
-            tx,
-            question,
-            _ordered(_Search(tx, request, question, meaning, engine.schema).run(), request),
-            warnings,
-        )
+        passages = _Search(tx, request, question, meaning, engine.schema).run(worded)
+        yield Ranking(tx, question, _ordered(passages, request), warnings)
 
 
 class _Search:
@@ -89,9 +92,10 @@ class _Search:
         self._named: dict[str, float] = {}
         self._matches: dict[int, Match] = {}
 
-    def run(self) -> list[Ranked]:
+    def run(self, worded: list[int]) -> list[Ranked]:
+        """`worded` is what the keyword arm has found."""
         tx, request = self._tx, self._request
-        first = self._gather()
+        first = self._gather(worded)
         self._measure(first)
         matcher = Matcher(self._question, first, self._closeness, self._field)
         self._admit(matcher, first)
@@ -103,13 +107,14 @@ class _Search:
             linked = arms.linked(tx, {match.passage.node_id: match.strength for match in reversed(best[:_FOLLOWED])})
             more = arms.around(tx, (match.passage for match in best), first, request.where)
             more += tx.passages.opening(linked.keys() - {passage.node_id for passage in first}, request.where)
-            self._measure(more)
-            self._admit(matcher, more)
-            signals = Signals(self._question, self._matches.values(), self._named, linked, self._plentiful)
+            if more or linked:
+                self._measure(more)
+                self._admit(matcher, more)
+                signals = Signals(self._question, self._matches.values(), self._named, linked, self._plentiful)
         described = ((match, signals.of(match)) for match in self._matches.values())
         trust = self._trust()
         ranked = [
-            self._weigh(match, values | {"trust": trust.get(match.passage.node_id, 0.0)})
+            self._weigh(match, values, trust.get(match.passage.node_id, 0.0))
             for match, values in described
             if match.passage.id in found or (spreads and values["linked"] + values["nearby"] > 0)
         ]
@@ -121,16 +126,20 @@ class _Search:
 
     def _trust(self) -> dict[str, float]:
         by_hook: dict[str, set[str]] = {}
+        trust: dict[str, float] = {}
         for passage in (match.passage for match in self._matches.values()):
-            if name := self._schema.kinds[passage.kind].trust:
-                by_hook.setdefault(name, set()).add(passage.node_id)
-        return {id: value for name, ids in by_hook.items() for id, value in hook(name)(self._tx, ids).items()}
+            kind = self._schema.kinds[passage.kind]
+            if passage.status in kind.retired:
+                trust[passage.node_id] = -1.0
+            elif kind.trust:
+                by_hook.setdefault(kind.trust, set()).add(passage.node_id)
+        return trust | {id: value for name, ids in by_hook.items() for id, value in hook(name)(self._tx, ids).items()}
 
-    def _gather(self) -> list[Candidate]:
+    def _gather(self, worded: list[int]) -> list[Candidate]:
         tx, request, question = self._tx, self._request, self._question
         if request.newest:
             return tx.passages.get(arms.by_recency(tx, question, request.where, request.limit))
-        ids = self._run_arms(request.where, self._pool)
+        ids = worded + self._by_vector(request.where, self._pool)
         if len(self._closeness) >= self._pool:
             self._field = max(0.0, min(self._closeness.values()))
         if dated := arms.in_period(question, request.where):
@@ -154,11 +163,14 @@ class _Search:
 
     def _run_arms(self, where: Filter, limit: int) -> list[int]:
         ids = arms.by_keyword(self._tx, self._question, where, limit) if "keyword" in self._request.recipe.arms else []
-        if self._meaning:
-            nearest = self._tx.vectors.nearest(self._meaning.space.id, self._meaning.vector, where, limit)
-            self._note(self._meaning, nearest)
-            ids += nearest
-        return ids
+        return ids + self._by_vector(where, limit)
+
+    def _by_vector(self, where: Filter, limit: int) -> list[int]:
+        if not self._meaning:
+            return []
+        nearest = self._tx.vectors.nearest(self._meaning.space.id, self._meaning.vector, where, limit)
+        self._note(self._meaning, nearest)
+        return list(nearest)
 
     def _measure(self, passages: Iterable[Candidate]) -> None:
         if self._meaning:
@@ -175,8 +187,8 @@ class _Search:
     def _is_found(self, match: Match, signals: Signals) -> bool:
         return bool(match.parts) or (match.closeness or 0.0) >= _RELATED or signals.is_singled_out(match)
 
-    def _weigh(self, match: Match, values: Mapping[str, float]) -> Ranked:
-        weights = self._request.recipe.weights
+    def _weigh(self, match: Match, values: dict[str, float], trust: float) -> Ranked:
+        weights, values["trust"] = self._request.recipe.weights, trust
         why = {name: weight * values[name] for name, weight in weights.items()}
         if match.closeness is None and "keyword" in why:  # or a new note would lose to every embedded one
             why["keyword"] += weights["vector"] * (_UNEMBEDDED if self._meaning else _UNEMBEDDED / 6) * match.keyword

@@ -17,6 +17,7 @@ from loregraph.store.values import Candidate
 _FULL_LENGTH = math.log1p(40)
 _LAST_HOUR = 70_000_000  # in the year 9955
 _DAYS_AFTER, _DAYS_BEFORE = 7, 2
+_WORD = re.compile(r"\w")
 _PROPER_NOUN = re.compile(r'[a-z] "?[A-Z][a-z]')
 # A note or a document was written to be kept. It is given what a turn with something to say gets.
 _OF_WRITING = {"substance": 0.75, "firsthand": 0.6, "specific": 0.3}
@@ -81,7 +82,11 @@ class Signals:
         if not match.parts or len(match.parts) < len(self._question.weights):
             return 0.0
         text = " ".join(f"{match.passage.heading} {match.passage.text}".casefold().split())
-        return float(re.search(rf"(?<!\w){re.escape(self._question.phrase)}(?!\w)", text) is not None)
+        phrase, at = self._question.phrase, -1
+        while (at := text.find(phrase, at + 1)) >= 0:  # a pattern would cost more to compile than all the looking
+            if not _WORD.search(text[at - 1 : at] + text[at + len(phrase) : at + len(phrase) + 1]):
+                return 1.0
+        return 0.0
 
     def _speaker(self, match: Match) -> float:
         passage = match.passage

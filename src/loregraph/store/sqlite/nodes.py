@@ -35,7 +35,7 @@ class SqliteNodes:
         self._passages = passages
 
     def get(self, ids: Collection[str]) -> dict[str, Node]:
-        found = self._db.execute(f"SELECT {_COLUMNS} FROM nodes WHERE id IN {LISTED}", (listed(ids),))
+        found = self._db.execute(f"SELECT {_COLUMNS} FROM nodes WHERE id IN {LISTED}", (listed(ids),)) if ids else ()
         return {row[0]: _node(row) for row in found}
 
     def page(self, where: Filter, after: int, limit: int) -> dict[int, Node]:

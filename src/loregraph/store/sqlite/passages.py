@@ -11,7 +11,7 @@ from loregraph.store.sqlite.rows import LISTED, Row, listed
 from loregraph.store.values import Candidate, Entry
 
 _CANDIDATE = (
-    "SELECT p.id, n.id, n.kind, n.parent, n.position, n.author, n.date / 1e6, p.terms, p.length, "
+    "SELECT p.id, n.id, n.kind, n.status, n.parent, n.position, n.author, n.date / 1e6, p.terms, p.length, "
     "coalesce(p.text, n.body), p.heading, p.line"
 )
 _MOST_RANKED = 5000
@@ -126,6 +126,8 @@ class SqlitePassages:
         )
 
     def _candidates(self, joined: str, keys: Collection[object], where: Filter | None = None) -> list[Candidate]:
+        if not keys:
+            return []
         condition, values = rows.condition(where or Filter(lifecycles=None))
         found = self._db.execute(f"{_CANDIDATE} FROM {joined} AND {condition}", (listed(keys), *values))
         return list(map(Candidate._make, found))

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from loregraph.language.embeddings import Vectors
 
 _WORD = np.dtype("<u8")
+_BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[None], axis=0).astype(np.float32)
 
 
 def pack(ids: Sequence[int], vectors: Vectors) -> Iterator[tuple[bytes, bytes]]:
@@ -32,7 +33,9 @@ def cosines(query: Vectors, stored: bytes) -> list[float]:
 
 
 def _signs(vectors: Vectors) -> NDArray[np.uint64]:
-    return np.packbits(np.pad(vectors > 0, ((0, 0), (0, -vectors.shape[1] % 64))), axis=1).view(_WORD)
+    signs = np.zeros((len(vectors), vectors.shape[1] + -vectors.shape[1] % 64), np.bool_)
+    signs[:, : vectors.shape[1]] = vectors > 0
+    return np.packbits(signs, axis=1).view(_WORD)
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,10 @@ class Sketches:
             near = np.flatnonzero(distances <= cut)
             words = words[:, near[np.argsort(distances[near], kind="stable")[:count]]]
         # The query's own values, summed where a sketch has its bits, order far better than its signs do.
-        bits = np.unpackbits(np.ascontiguousarray(words[1:].T).view(np.uint8), axis=1, count=len(query))
-        order = np.argsort(-np.einsum("ij,j->i", bits.astype(np.float32), query), kind="stable")
+        # The sums for each value of each byte are worked out once, and then looked up.
+        octets = np.ascontiguousarray(words[1:].T).view(np.uint8)
+        padded = np.zeros((octets.shape[1], 8), np.float32)
+        padded.flat[: len(query)] = query
+        sums = np.einsum("ij,jk->ik", padded, _BITS).take(octets + 256 * np.arange(octets.shape[1]))
+        order = np.argsort(-sums.sum(axis=1), kind="stable")
         return list(dict.fromkeys(words[0, order].tolist()))

@@ -43,28 +43,28 @@ class SqliteVectors:
         condition, values = rows.condition(where)
         sketches, wanted = self._sketches(model, len(query)), max(_FEWEST_RESCORED, 2 * limit)
         sketched = _SKETCHED_PER_RESCORED * wanted
-        shortlist = self._ids(
-            f"SELECT p.id FROM json_each(?) j CROSS JOIN passages p ON p.id = j.value {_WITH_NODES} "
-            f"WHERE {condition} LIMIT ?",
-            (listed(sketches.closest(query, sketched)), *values, wanted),
-        )
+        closest, shortlist = sketches.closest(query, sketched), dict[int, bytes]()
+        for ids in (closest[:wanted], closest[wanted:]):  # most filters let the first through
+            if ids and len(shortlist) < wanted:
+                shortlist.update(
+                    self._db.execute(
+                        "SELECT p.id, (SELECT vector FROM vectors WHERE passage = p.id AND +model = ?) AS vector "
+                        f"FROM json_each(?) j CROSS JOIN passages p ON p.id = j.value {_WITH_NODES} "
+                        f"WHERE {condition} LIMIT ?",
+                        (model, listed(ids), *values, wanted - len(shortlist)),
+                    )
+                )
         if len(shortlist) < limit and len(sketches) > sketched:  # a narrow filter: start from what it lets through
-            allowed = self._ids(
-                f"SELECT p.id FROM nodes n CROSS JOIN passages p ON p.node = n.key WHERE {condition}", values
-            )
-            shortlist = sketches.closest(query, sketched, among=allowed)[:wanted]
-        return dict(sorted(self.similarity(model, query, shortlist).items(), key=lambda pair: -pair[1])[:limit])
+            passing = f"SELECT p.id FROM nodes n CROSS JOIN passages p ON p.node = n.key WHERE {condition}"
+            allowed = [id for (id,) in self._db.execute(passing, values)]
+            found = self.similarity(model, query, sketches.closest(query, sketched, among=allowed)[:wanted])
+        else:
+            found = _cosines(query, {id: vector for id, vector in shortlist.items() if vector})
+        return dict(sorted(found.items(), key=lambda pair: -pair[1])[:limit])
 
     def similarity(self, model: str, query: Vectors, ids: Collection[int]) -> dict[int, float]:
-        from loregraph.store.sqlite.sketches import cosines
-
-        found = dict(
-            self._db.execute(
-                f"SELECT passage, vector FROM vectors WHERE passage IN {LISTED} AND +model = ?",
-                (listed(ids), model),
-            )
-        )
-        return dict(zip(found, cosines(query, b"".join(found.values())), strict=True))
+        stored = f"SELECT passage, vector FROM vectors WHERE passage IN {LISTED} AND +model = ?"
+        return _cosines(query, dict(self._db.execute(stored, (listed(ids), model)))) if ids else {}
 
     def put(self, model: str, ids: Sequence[int], vectors: Vectors) -> None:
         from loregraph.store.sqlite.sketches import pack
@@ -77,9 +77,6 @@ class SqliteVectors:
             "INSERT INTO vectors SELECT id, ?, ?, ?, ? FROM passages WHERE id = ?",
             ((sequence, model, *packed, id) for id, packed in zip(ids, pack(ids, vectors), strict=True)),
         )
-
-    def _ids(self, query: str, values: Sequence[str | int]) -> list[int]:
-        return [id for (id,) in self._db.execute(query, values)]
 
     def _sketches(self, model: str, dimensions: int) -> "Sketches":
         """The cached sketches, brought up to date. Those of deleted vectors do no harm until they are many."""
@@ -95,3 +92,9 @@ class SqliteVectors:
         ).get
         self._cache[model] = known = known.extended(last, joined) if last else known
         return known
+
+
+def _cosines(query: Vectors, stored: dict[int, bytes]) -> dict[int, float]:
+    from loregraph.store.sqlite.sketches import cosines
+
+    return dict(zip(stored, cosines(query, b"".join(stored.values())), strict=True))

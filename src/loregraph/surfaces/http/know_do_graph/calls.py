@@ -82,11 +82,8 @@ class Call:
 
     def entries(self, nodes: Sequence[Node]) -> list[dict[str, Any]]:
         with self.engine.store.read() as tx:
-            reports, bundles = (
-                verification.reports_on(tx, [node.id for node in nodes]),
-                bundles_of(tx, nodes, edges=False),
-            )
-        return [entry_of(b, verification.trust(reports[b["id"]]) if reports[b["id"]] else None) for b in bundles]
+            bundles = bundles_of(tx, nodes, edges=False)
+        return [entry_of(b, verification.trust(b["feedback"]) if b["feedback"] else None) for b in bundles]
 
     def entry(self, node: Node) -> dict[str, Any]:
         return self.entries([node])[0]
