@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from loregraph.areas.access.tokens import Tokens
     from loregraph.areas.code.operations import Code, Workspace
     from loregraph.areas.exchange.snapshots import Snapshots
+    from loregraph.areas.findings.operations import Findings
     from loregraph.areas.memory.operations import Memory, Profile
     from loregraph.areas.skills.operations import Skills
 
@@ -116,6 +117,12 @@ class Graph:
         from loregraph.areas.skills.operations import Skills
 
         return Skills(self._engine)
+
+    @property
+    def findings(self) -> "Findings":
+        from loregraph.areas.findings.operations import Findings
+
+        return Findings(self._engine)
 
     @property
     def tokens(self) -> "Tokens":

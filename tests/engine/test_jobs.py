@@ -18,7 +18,7 @@ def start(monkeypatch):
     monkeypatch.setattr(jobs, "_SECONDS_BETWEEN_LOOKS", 0.02)
 
     def one(function, every=3600, warnings=None):
-        monkeypatch.setattr(jobs, "_OWN", (Job("work", "", every),))
+        monkeypatch.setattr(jobs, "_jobs", lambda _: [Job("work", "", every)])
         monkeypatch.setattr(jobs, "hook", lambda _: function)
         graph = loregraph.open()
         started.append((graph, jobs.Runner(engine_of(graph), (warnings if warnings is not None else []).append)))
@@ -50,7 +50,8 @@ def test_one_of_several_servers_runs_a_job_and_its_schedule_outlasts_them(graph,
 def test_a_job_is_taken_over_when_its_server_dies(graph, start):
     script = (
         "import os, time, loregraph; from loregraph.engine import jobs; from loregraph.graph import engine_of\n"
-        "jobs.LEASE_SECONDS, jobs._OWN, jobs.hook = 1, (jobs.Job('work', '', 0),), lambda _: lambda *_: os._exit(9)\n"
+        "jobs.LEASE_SECONDS, jobs._jobs = 1, lambda _: [jobs.Job('work', '', 0)]\n"
+        "jobs.hook = lambda _: lambda *_: os._exit(9)\n"
         "jobs.Runner(engine_of(loregraph.open()), print).start(); time.sleep(60)"
     )
     dying = python(script)

@@ -135,3 +135,9 @@ def test_records_have_versions_and_expire(store):
         tx.records.put("space", {"a/old": 1}, expires_at=NOW.replace(year=2000))
         assert list(tx.records.all("space", "a/").values()) == [("a/1", {"two": 2}, 2)]
         assert tx.records.all("other") == {}
+
+
+def test_tags_are_counted_among_the_nodes_that_pass(store):
+    with store.write() as tx:
+        tx.nodes.put([entry("a", tags=("x", "Y")), entry("b", tags=("y",)), entry("c", kind="fact", tags=("x", "z"))])
+        assert list(tx.nodes.tags(Filter(kinds=("note",))).items()) == [("y", 2), ("x", 1)]

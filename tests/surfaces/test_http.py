@@ -95,7 +95,7 @@ def test_roles_limit_what_a_token_does_and_its_name_is_the_author(graph, tokens)
     with Served("--allow-host", "graph.example") as server:  # which, like another address, calls for tokens
         for token in (None, "lore_wrong"):
             response = server.post("search", token, query="x")
-            assert (refusal(response), response.headers["www-authenticate"]) == ((401, "unknown_caller"), "Bearer")
+            assert (refusal(response), response.headers["www-authenticate"]) == ((401, "identity_required"), "Bearer")
         assert server.client.get("/health").json() == {"status": "ok"}
         assert "Bearer" in server.client.get("/").text
         assert refusal(server.post("add", tokens["reader"], body="x")) == (403, "denied")
@@ -233,7 +233,7 @@ def test_the_server_embeds_what_others_write_and_follows_a_folder(tiny_model, gr
     with Served("--watch", "docs"):
         graph.add("An automobile.")
         eventually(lambda: graph.stats().passages == 2 and not graph.stats().pending_vectors)
-    (job,) = run_json("jobs")
+    job = run_json("jobs")[0]
     assert (job["name"], job["running"], job["failures"]) == ("embed", False, 0)
 
 

@@ -11,7 +11,7 @@ from mcp import Client, StdioServerParameters
 from support import COMMAND, Served, run_json, write
 
 import loregraph
-from loregraph.surfaces.plain import plain
+from loregraph.model.plain import plain
 
 POSITIONAL = {
     "update": ["ref"],
@@ -43,7 +43,7 @@ def through_the_command_line():
     def call(verb, **arguments):
         words = [
             arguments.pop(name)
-            for name in POSITIONAL.get(verb, ["ref", "query", "path", "name", "title", "goal", "verdict"])
+            for name in POSITIONAL.get(verb, ["ref", "query", "path", "name", "title", "goal", "verdict", "summary"])
             if name in arguments
         ]
         for name, value in arguments.items():
@@ -152,3 +152,21 @@ def test_skills_are_kept_the_same_way(call):
     assert [report["verdict"] for report in call("skills.log", ref="restore-a-backup")] == ["works"]
     with pytest.raises(Refused, match="restore-a-backup"):
         call("skills.get", ref="restore-a-bakup")
+
+
+def test_findings_are_shared_the_same_way(call):
+    node = call("findings.store", summary="The pool leaks.", type="bug", tags=["db"], details="See the log.")["node"]
+    assert call("findings.note", summary="The pool leaks!")["duplicates"][0]["id"] == node["id"]
+    assert (
+        call("findings.reply", ref=node["id"], summary="Seen too.", stance="support")["replies_to"]["id"] == node["id"]
+    )
+    with pytest.raises(Refused, match="needs evidence with deployed and observed"):
+        call("findings.update", ref=node["id"], status="resolved", closure="fix_verified")
+    call("findings.update", ref=node["id"], status="closed", closure="obsolete", notes="The pool is gone.")
+    (found,) = call("findings.search", query="leak", tags=["db"])["findings"]
+    assert (found["type"], found["closure"], found["notes"]["count"]) == ("bug_found", "obsolete", 1)
+    assert call("findings.details", ref=node["id"], length=7)["text"] == "See the"
+    with pytest.raises(Refused, match="the query is blank"):
+        call("findings.search", query=" ")
+    write("CLAUDE.md", "Use tabs.")
+    assert (call("findings.load", path=".")["added"], call("findings.search")["imported_omitted"]) == (1, 1)

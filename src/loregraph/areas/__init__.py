@@ -3,12 +3,13 @@
 Readers are tried in this order, so that which takes any text comes last.
 """
 
-from loregraph.areas import access, code, library, memory, skills
+from loregraph.areas import access, code, findings, library, memory, skills
 
 MANIFESTS = (
     access.MANIFEST,
     code.MANIFEST,
     memory.MANIFEST,
     skills.MANIFEST,
+    findings.MANIFEST,
     library.MANIFEST,
 )

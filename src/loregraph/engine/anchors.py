@@ -53,10 +53,14 @@ def flags_of(tx: Transaction, schema: Schema, nodes: Collection[Node]) -> dict[s
         id: [f"about {cite(tx, a.target)}, {_CAUTIONS[a.state, a.change]}" for a in anchors if a.state != "fresh"]
         for id, anchors in anchors_of(tx, ids).items()
     }
-    for node in nodes:
-        flags[node.id] += [status for status in schema.kinds[node.kind].cautions if status == node.status]
     for edge in tx.edges.of(ids, "in", relations=["supersedes"]):
         flags[edge.to_id].append(f"superseded by {edge.from_id}")
+    for node in nodes:
+        kind, said = schema.kinds[node.kind], flags[node.id]
+        if node.status in kind.cautions and not any(flag.startswith(node.status) for flag in said):
+            said.append(node.status)
+        if kind.authority < 0:
+            said.append("unreviewed")
     return {id: tuple(found) for id, found in flags.items()}
 
 

@@ -6,8 +6,9 @@ import sys
 from pathlib import Path
 
 from loregraph.language.decoding import clean, decode
+from loregraph.model import checks
 from loregraph.model.errors import InvalidInput, did_you_mean, quoted
-from loregraph.model.settings import Settings
+from loregraph.model.settings import CHOICES, Settings
 
 _NAMES = [name for name in Settings._fields if name not in ("home", "timeout")]
 
@@ -29,6 +30,8 @@ def load_settings(timeout: float = 60, **given: str | None) -> Settings:
         if value := given.get(name) or os.environ.get(f"LOREGRAPH_{name.upper()}"):
             values[name] = value
     settings = Settings(folder, clean(values.pop("author", "") or login_name()), timeout, **values)
+    for name, choices in CHOICES.items():
+        checks.one_of(f"the setting {name}", getattr(settings, name), choices)
     if settings.embedding_url and not settings.embedding_url.startswith(("http://", "https://")):
         raise InvalidInput("the setting embedding_url must start with http:// or https://")
     if settings.embedding_url and "embedding_model" not in values:

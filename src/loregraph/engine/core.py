@@ -11,6 +11,8 @@ from loregraph.model.nodes import Node
 from loregraph.model.settings import Settings
 from loregraph.store import open_store
 
+ANONYMOUS = "anonymous"
+"""The author of what a remote caller without a token writes."""
 _PAGE = 500
 
 
@@ -29,6 +31,16 @@ class Engine:
         self.remote = False
         self.identified = False
         """Whether the author is the server's word, so that another name which the caller gives is a mere claim."""
+
+    @property
+    def proved(self) -> bool:
+        """Whether the caller has a token, or has opened the graph itself."""
+        return not self.remote or (self.identified and self.settings.author != ANONYMOUS)
+
+    @property
+    def credited(self) -> str:
+        """The author where credit counts: a caller on loopback is only presumed to be who started the server."""
+        return self.settings.author if self.proved else ANONYMOUS
 
     def for_remote(self, author: str) -> "Engine":
         """The same open graph, for a caller over the network. By default the author stays the same."""

@@ -1,6 +1,6 @@
 """Adding and changing what people and agents state."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from typing import Any
@@ -8,7 +8,9 @@ from typing import Any
 from loregraph.engine import links
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for, safe_body, vetted
+from loregraph.engine.manifest import Write
 from loregraph.engine.refs import resolve
+from loregraph.engine.rules import author_of, rules_of
 from loregraph.engine.writing import differs, save
 from loregraph.language.dates import now, parse_time
 from loregraph.language.names import title_from
@@ -18,6 +20,7 @@ from loregraph.model.nodes import LIVING, Node, Ref, digest_of, random_id
 
 RETRIES = "idempotency"
 RETRIES_KEPT = timedelta(days=7)
+_NO_PROPS: Mapping[str, Any] = {}
 
 
 def add(
@@ -26,17 +29,20 @@ def add(
     fields: Mapping[str, Any],
     about: Sequence[Ref],
     idempotency_key: str | None,
-    edges: Sequence[tuple[str, Node]] = (),
+    edges: Sequence[tuple[str, Node, Mapping[str, Any]]] = (),
+    also: Write | None = None,
 ) -> Node:
-    """`edges` has the relation and target of each edge to state with it."""
-    author, moment = engine.settings.author, now()
-    known = engine.schema.kind(kind)
+    """`edges` has the relation, target and props of each edge to state with it. `also` shares its transaction."""
+    known, moment = engine.schema.kind(kind), now()
     if known.indexing:
         raise InvalidInput(f"a {known.name} is read from its file; ingest that, or add a note about it")
     if known.append_only:
         raise InvalidInput(f"{known.name} is added by its own operation")
-    blank = Node(random_id(), known.name, author=author, created_at=moment)
-    node = replace(_edited(blank, _given(fields)), updated_at=moment, updated_by=author)
+    blank = Node(random_id(), known.name, created_at=moment, updated_at=moment)
+    author, given = author_of(engine, blank), _given(fields)
+    node = _edited(replace(blank, author=author, updated_by=author), given)
+    for rules in rules_of(engine, node):
+        node = rules.checked(engine, None, node, given)
     entry = entry_for(engine.schema, node)
     targets = checks.several("about", about)
     key = (
@@ -52,8 +58,12 @@ def add(
             return resolve(tx, id)
         anchored = [resolve(tx, target) for target in targets]
         save(tx, [entry], {})
-        for relation, target in [*(("about", target) for target in anchored), *edges]:
-            links.state(tx, author, node, relation, resolve(tx, target))
+        for relation, target, props in [*(("about", target, _NO_PROPS) for target in anchored), *edges]:
+            links.state_by_rules(engine, tx, node, relation, resolve(tx, target), given=props)
+        for rules in rules_of(engine, node):
+            rules.saved(tx, None, node)
+        if also:
+            also(tx)
         if key:
             tx.records.put(RETRIES, {key: [node.id, _request(node)]}, moment + RETRIES_KEPT)
         return tx.nodes.get([node.id])[node.id] if entry.effect else entry.node
@@ -63,21 +73,32 @@ def update(engine: Engine, ref: Ref, fields: Mapping[str, Any], expected_revisio
     changes = _given(fields)
     if not changes:
         raise InvalidInput(f"nothing to update; give one of {', '.join(fields)}")
+    return revise(engine, ref, lambda _: changes, expected_revision)
+
+
+def revise(
+    engine: Engine, ref: Ref, changes_to: Callable[[Node], Mapping[str, Any]], expected_revision: int | None = None
+) -> Node:
+    """`changes_to` gives the fields to set, from the node as it is."""
     while True:  # the edit is prepared outside the lock, and again if another writer came first
         with engine.store.read() as tx:
             old = resolve(tx, ref)
         if engine.schema.kind(old.kind).append_only:
             raise Denied(f"{old.kind} cannot be edited; add more instead")
-        new = _edited(old, changes)
+        new = _edited(old, changes := changes_to(old))
+        for rules in rules_of(engine, old):
+            new = rules.checked(engine, old, new, changes)
         if not differs(old, new):
             return old
         if expected_revision not in (None, old.revision):
             raise Conflict(f"{old.id} is at revision {old.revision}, not {quoted(expected_revision)}; read it again")
-        new = replace(new, revision=old.revision + 1, updated_at=now(), updated_by=engine.settings.author)
+        new = replace(new, revision=old.revision + 1, updated_at=now(), updated_by=author_of(engine, old))
         entry = entry_for(engine.schema, new)
         with engine.store.write() as tx:
             if tx.nodes.get([old.id]).get(old.id) == old:
                 save(tx, [entry], {old.id: old})
+                for rules in rules_of(engine, old):
+                    rules.saved(tx, old, entry.node)
                 return entry.node
         ref = old
 

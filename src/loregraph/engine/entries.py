@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -107,12 +108,14 @@ def _mentioned(kind: str, title: str) -> Entry:
 
 
 def _passages(node: Node, shape: Outline) -> list[Passage]:
-    title = "" if not node.source and node.title and node.title == title_from(node.body) else node.title
+    title = node.title
     first_line = node.props.get("line", 1) if node.origin == "extracted" else 1
     found: list[Passage] = []
     for headings, line, text in shape.sections:
         trail = " › ".join(dict.fromkeys(filter(None, (title, *headings))))
         found += passages.split(text, trail[-_LONGEST_TRAIL:], first_line + line)
+    if found and not node.source and title and (title == title_from(node.body) or found[0].text.startswith(title)):
+        found[0] = replace(found[0], heading="" if found[0].heading == title[-_LONGEST_TRAIL:] else found[0].heading)
     if isinstance(summary := node.props.get("summary"), str):
         found += passages.split(summary, title[-_LONGEST_TRAIL:])
     return found or ([Passage(node.title)] if node.title else [])

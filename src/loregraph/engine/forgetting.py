@@ -8,6 +8,7 @@ from loregraph.engine.health import BACKUPS
 from loregraph.engine.ingest import ledger, roots
 from loregraph.engine.manifest import hook
 from loregraph.engine.refs import resolve
+from loregraph.engine.rules import rules_of
 from loregraph.engine.writing import FORGOTTEN, delete, forgotten_keys
 from loregraph.model.errors import Unavailable
 from loregraph.model.filters import Filter
@@ -19,6 +20,9 @@ from loregraph.store.protocol import Transaction
 def forget(engine: Engine, ref: Ref) -> Forgotten:
     with engine.store.write() as tx:
         nodes = tx.nodes.get(ids := _with_dependants(engine, tx, resolve(tx, ref).id)).values()
+        for node in nodes:
+            for rules in rules_of(engine, node):
+                rules.forgetting(engine, node)
         tx.records.put(FORGOTTEN, {key: None for node in nodes for key in forgotten_keys(node) if key != node.parent})
         afterwards = [hook(area.on_forget)(engine, tx, nodes) for area in engine.manifests if area.on_forget]
         delete(tx, ids)

@@ -9,6 +9,7 @@ from loregraph.engine.anchors import fingerprint
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import vetted
 from loregraph.engine.refs import cite, resolve
+from loregraph.engine.rules import author_of, rules_of
 from loregraph.engine.writing import sweep
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
@@ -25,7 +26,16 @@ def link(engine: Engine, ref: Ref, relation: str, other: Ref, confidence: float,
     if given and name in ("about", "feedback_on"):
         raise InvalidInput(f"the props of an edge {name} are Loregraph's own")
     with engine.store.write() as tx:
-        return state(tx, engine.settings.author, resolve(tx, ref), name, resolve(tx, other), confidence, given)
+        return state_by_rules(
+            engine, tx, resolve(tx, ref), name, resolve(tx, other), confidence=confidence, given=given
+        )
+
+
+def state_by_rules(engine: Engine, tx: Transaction, start: Node, relation: str, end: Node, **how: Any) -> Edge:
+    """`state`, for a caller whom the rules of either end may refuse."""
+    for rules in rules_of(engine, start, end):
+        rules.linking(engine, tx, start, relation, end, True)
+    return state(tx, author_of(engine, start, end), start, relation, end, **how)
 
 
 def state(
@@ -74,6 +84,8 @@ def unlink(engine: Engine, ref: Ref, relation: str, other: Ref) -> Edge:
         ended = [replace(edge, valid_to=now()) for edge in edges if edge.origin == "stated"]
         if not ended:
             raise Denied(f"this {name} edge follows from {start.source or start.id}; edit that to remove it")
+        for rules in rules_of(engine, start, end):
+            rules.linking(engine, tx, start, name, end, False)
         tx.edges.put(ended)
         sweep(tx, [start.id, end.id])
         return ended[0]

@@ -16,6 +16,8 @@ from loregraph.store.values import Entry
 
 FORGOTTEN = "forgotten"
 """The records that keep a forgotten node from being read in again."""
+SHAKEN = "shaken"
+"""The records of the anchored nodes that have changed, until the ingest has settled."""
 SYSTEM = "loregraph"
 """The actor of what is read from files and of what is done automatically."""
 
@@ -86,6 +88,7 @@ def save(tx: Transaction, entries: Sequence[Entry], before: Mapping[str, Node]) 
     for old, new in edits:
         if old.lifecycle != new.lifecycle and "gone" not in (old.lifecycle, new.lifecycle):  # its parts go with it
             tx.nodes.set_lifecycle(parts_of(tx, [new.id], LIVING), new.lifecycle)
+    _note_shaken(tx, edits)
     relink(tx, {entry.node.id for entry in entries if entry.references or entry.node.id in before}, names)
     _mention(tx, entries, [old.id for old, _ in edits])
     for entry in entries:
@@ -101,6 +104,16 @@ def parts_of(tx: Transaction, ids: Collection[str], lifecycles: tuple[Lifecycle,
     while ids := tx.nodes.ids(Filter(parents=tuple(ids), lifecycles=lifecycles)):
         found += ids
     return found
+
+
+def _note_shaken(tx: Transaction, edits: Sequence[tuple[Node, Node]]) -> None:
+    ids = [
+        old.id
+        for old, new in edits
+        if old.origin == "extracted" and (old.digest != new.digest or new.lifecycle == "gone")
+    ]
+    if ids and (anchors := tx.edges.of(ids, "in", relations=["about"], origin="stated")):
+        tx.records.put(SHAKEN, {edge.to_id: None for edge in anchors})
 
 
 def _anchor(tx: Transaction, node: Node, old: Node | None) -> None:

@@ -21,7 +21,11 @@ class Conflict(LoregraphError):
 
 
 class Denied(LoregraphError):
-    """The write is not allowed: the graph is read-only, or the node belongs to its file."""
+    """The write is not allowed: the graph is read-only, or the node belongs to its file or to someone else."""
+
+
+class IdentityRequired(Denied):
+    """The caller has no valid token, and this needs one."""
 
 
 class Unavailable(LoregraphError):

@@ -32,6 +32,12 @@ class Kind(NamedTuple):
     """The statuses that a reader is warned of."""
     retired: tuple[str, ...] = ()
     """The statuses with which it has no trust, and is not brought along with another node."""
+    accompanies: tuple[str, ...] = ()
+    """The statuses with which it comes into a context that concerns the code which it is about."""
+    authority: float = 0.0
+    """From -1 to 1: whom a close contest in a ranking goes to. Below 0, it is never offered unasked."""
+    rules: str = ""
+    """A module with the functions of `engine.rules.Rules`."""
     append_only: bool = False
     """Whether it is written only by its own operation, and never edited."""
 
@@ -58,6 +64,7 @@ CORE_RELATIONS = (
     Relation("contradicts", "The two cannot both be true."),
     Relation("depends_on", "It needs the target."),
     Relation("derived_from", "It was made from the target, and is forgotten with it.", forgotten_with_target=True),
+    Relation("generated_from", "It was promoted or generated from the target."),
     Relation("links_to", "Its text links to the target."),
     Relation("mentions", "Its text names the target."),
     Relation("part_of", "It belongs to the target."),

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 NO_MODEL = "none"
+CHOICES = {"identity": ("lenient", "strict"), "rollups": ("off", "shadow", "apply")}
 
 
 class Settings(NamedTuple):
@@ -18,6 +19,8 @@ class Settings(NamedTuple):
     embedding_key: str = ""
     query_prefix: str = ""
     passage_prefix: str = ""
+    identity: str = "lenient"
+    rollups: str = "shadow"
 
     def __repr__(self) -> str:
         return f"Settings(home={self.home!r}, embedding_model={self.embedding_model!r})"  # never the key

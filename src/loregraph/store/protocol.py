@@ -27,6 +27,9 @@ class Nodes(Protocol):
     def labels(self, where: Filter, limit: int | None = None) -> list[Label]:
         """The newest first."""
 
+    def tags(self, where: Filter) -> dict[str, int]:
+        """How many nodes have each tag, in lower case, the most first."""
+
     def last_position(self, parent: str) -> int | None: ...
 
     def speakers(self) -> list[str]:

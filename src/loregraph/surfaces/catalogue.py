@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from loregraph.areas.code.operations import Code, Workspace
 from loregraph.areas.exchange.snapshots import Snapshots
+from loregraph.areas.findings.operations import Findings
 from loregraph.areas.memory.operations import Memory, Profile
 from loregraph.areas.skills.operations import Skills
 from loregraph.graph import Graph
@@ -14,6 +15,7 @@ _OWNERS: dict[str, type] = {
     "": Graph,
     "code": Code,
     "skills": Skills,
+    "findings": Findings,
     "workspace": Workspace,
     "memory": Memory,
     "profile": Profile,

@@ -2,11 +2,15 @@
 
 from typing import NamedTuple
 
-from loregraph.model.errors import Conflict, Denied, InvalidInput, LoregraphError, NotFound, Unavailable
-
-
-class Unknown(Denied):
-    """The caller has no valid token."""
+from loregraph.model.errors import (
+    Conflict,
+    Denied,
+    IdentityRequired,
+    InvalidInput,
+    LoregraphError,
+    NotFound,
+    Unavailable,
+)
 
 
 class TooLarge(InvalidInput):
@@ -21,7 +25,7 @@ class Failure(NamedTuple):
 
 
 FAILURES: dict[type[LoregraphError], Failure] = {
-    Unknown: Failure("unknown_caller", 1, 401),
+    IdentityRequired: Failure("identity_required", 1, 401),
     Denied: Failure("denied", 1, 403),
     NotFound: Failure("not_found", 1, 404),
     Conflict: Failure("conflict", 1, 409),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from loregraph.areas.access import TOKENS
-from loregraph.engine.core import Engine
+from loregraph.engine.core import ANONYMOUS, Engine
 from loregraph.engine.writing import SYSTEM
 from loregraph.language.dates import now
 from loregraph.language.decoding import clean
@@ -15,9 +15,6 @@ from loregraph.model.errors import Conflict, InvalidInput, NotFound, did_you_mea
 from loregraph.model.operations import ROLES, Role
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Record
-
-ANONYMOUS = "anonymous"
-"""The author of what a remote caller without a token writes."""
 
 
 @dataclass(frozen=True, slots=True)

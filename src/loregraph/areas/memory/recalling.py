@@ -47,7 +47,9 @@ def recall(engine: Engine, prompt: str, conversation: str, budget: int) -> Conte
         return Context("", 0, [], [])
     with engine.store.read() as tx:
         window = window_of(tx, id)
-    where = replace(filter_for(engine.schema, None, (), None, None, None, False), outside=(id, window.since))
+    where = filter_for(engine.schema, None, (), None, None, None, False)
+    unreviewed = (kind.name for kind in engine.schema.kinds.values() if kind.authority < 0)
+    where = replace(where, outside=(id, window.since), without_kinds=(*where.without_kinds, *unreviewed))
     found = context(engine, query, budget, where, "keyword", set(window.given))
     if found.sources:
         with suppress(Denied, Unavailable), engine.store.write() as tx:  # at worst, something is given twice

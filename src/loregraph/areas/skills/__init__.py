@@ -53,7 +53,6 @@ MANIFEST = Manifest(
         Relation("compatible_with", "It works with the target."),
         Relation("documents", "It describes the target."),
         Relation("execution_pathway", "The target is a way to carry it out."),
-        Relation("generated_from", "It was promoted or generated from the target."),
         Relation("implements", "It carries out the target."),
         Relation("memory_of", "The trace is about the target."),
         Relation("prerequisite", "One must be in place before the other."),

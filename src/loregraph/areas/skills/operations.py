@@ -53,7 +53,7 @@ class Skills:
         if (targets := checks.several("on", on)) and type not in _ATTACHING:
             raise InvalidInput("only a heuristic or a constraint is on a skill; link a step with decomposes_to")
         with self._engine.store.read() as tx:
-            links = [(_ATTACHING[type], skill_at(tx, target)) for target in targets]
+            links = [(_ATTACHING[type], skill_at(tx, target), dict[str, str]()) for target in targets]
         return self.get(editing.add(self._engine, "skill", fields, about, idempotency_key, links))
 
     @Operation("skills", "reads")

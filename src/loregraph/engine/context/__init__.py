@@ -3,7 +3,8 @@
 from collections.abc import Collection
 
 from loregraph.engine.context.block import Block
-from loregraph.engine.context.relevance import brought, helpful_neighbours, relevant
+from loregraph.engine.context.companions import about_the_code, brought
+from loregraph.engine.context.relevance import helpful_neighbours, relevant
 from loregraph.engine.core import Engine
 from loregraph.engine.search.ranking import ranking
 from loregraph.engine.search.request import request_for
@@ -26,7 +27,9 @@ def context(
     checks.whole("budget", budget, 1, limits.BUDGET)
     request = request_for(query, where, min(limits.HITS, max(10, budget // _TYPICAL_TOKENS)), recipe)
     with ranking(engine, request) as (tx, question, passages, warnings):
-        wanted = [passage for passage in relevant(question, passages) if passage.node_id not in given]
+        bearing = relevant(question, passages)
+        bearing[1:1] = about_the_code(tx, engine.schema, request.query, bearing, where)
+        wanted = [passage for passage in bearing if passage.node_id not in given]
         block = Block(tx, engine.schema, question, budget)
         misses = 0
         for passage in _in_proportion(wanted, engine.schema.plentiful, budget, bool(where.kinds)):

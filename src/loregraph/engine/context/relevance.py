@@ -6,7 +6,6 @@ from loregraph.engine.search.matching import Match, Ranked
 from loregraph.engine.search.question import Question
 from loregraph.engine.search.signals import asks
 from loregraph.model.filters import Filter
-from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
@@ -17,7 +16,6 @@ _UNKNOWN_SUBJECT, _DOUBT = 0.4, 0.2  # past this share of unknown words, this mu
 _ON_THE_DAY = 3.0  # the score for a date that is all but exact
 _SHARE_OF_BEST = 0.6
 _SHORT_TURN = 8  # terms
-_MOST_BROUGHT = 10
 _ENDING = 80  # characters
 
 
@@ -76,12 +74,3 @@ def helpful_neighbours(tx: Transaction, passage: Candidate, where: Filter) -> li
     leaning = not asking and not prompting and passage.length < _SHORT_TURN
     replies = [other for other in after if asking or (prompting and other.author == "assistant")]
     return [other for other in before if leaning or asks(other.text[-_ENDING:])] + replies
-
-
-def brought(tx: Transaction, schema: Schema, passage: Candidate) -> list[Candidate]:
-    """What its kind says must be read with it, whatever the question and its filters."""
-    if not (relations := schema.kinds[passage.kind].brings):
-        return []
-    ids = [edge.from_id for edge in tx.edges.of([passage.node_id], "in", relations=relations)]
-    found = tx.passages.opening(ids, Filter())
-    return [other for other in found if other.status not in schema.kinds[other.kind].retired][:_MOST_BROUGHT]

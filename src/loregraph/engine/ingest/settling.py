@@ -12,6 +12,7 @@ from loregraph.engine.embedding import Report
 from loregraph.engine.entries import symbols_in
 from loregraph.engine.ingest import tombstones
 from loregraph.engine.manifest import hook
+from loregraph.engine.staleness import report_outdated
 from loregraph.engine.symbols import symbol_key
 from loregraph.model.nodes import random_id
 from loregraph.model.results import Progress
@@ -57,6 +58,7 @@ def _attempt(
     with engine.store.write() as tx:
         tombstones.pass_on(tx, engine.schema, since)
         _anchor_waiting(tx, {key for marker in markers.values() for key in marker.value["symbols"]})
+        report_outdated(engine, tx)
         tx.records.delete(_MARKERS, markers)
     return True
 

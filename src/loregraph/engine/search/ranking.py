@@ -189,6 +189,8 @@ class _Search:
 
     def _weigh(self, match: Match, values: dict[str, float], trust: float) -> Ranked:
         weights, values["trust"] = self._request.recipe.weights, trust
+        kind = self._schema.kinds[match.passage.kind]
+        values["authority"] = 0.0 if kind.name in self._request.level_kinds else kind.authority
         why = {name: weight * values[name] for name, weight in weights.items()}
         if match.closeness is None and "keyword" in why:  # or a new note would lose to every embedded one
             why["keyword"] += weights["vector"] * (_UNEMBEDDED if self._meaning else _UNEMBEDDED / 6) * match.keyword
@@ -208,5 +210,5 @@ def _ordered(passages: Sequence[Ranked], request: Request) -> list[Ranked]:
         return sorted(newest, key=lambda ranked: -ranked.score)
     today, seconds = time.time(), request.half_life * 86_400
     aged = [(max(0.0, today - ranked.match.passage.seconds) / seconds, ranked) for ranked in newest]
-    aged.sort(key=lambda pair: pair[0] - math.log2(pair[1].score or 1e-9))  # logarithms, as old scores round to 0
+    aged.sort(key=lambda pair: pair[0] - math.log2(max(pair[1].score, 1e-9)))  # logarithms, as old scores round to 0
     return [ranked.adjusted("age", ranked.score * 0.5**halvings) for halvings, ranked in aged]

@@ -9,7 +9,7 @@ Arm = Literal["keyword", "vector", "graph"]
 class Recipe(NamedTuple):
     arms: frozenset[Arm]
     weights: Mapping[str, float]
-    """By signal. Each signal lies between 0 and 1 (trust from -1), and a score is their weighted sum."""
+    """By signal. Each signal lies between 0 and 1 (trust and authority from -1), and a score is their weighted sum."""
 
 
 _OF_THE_PASSAGE = {
@@ -24,6 +24,7 @@ _OF_THE_PASSAGE = {
     "firsthand": 0.9,
     "specific": 0.7,
     "trust": 1.5,
+    "authority": 1.0,
 }
 # These help more in orderly interviews than in real chat, so they get less than fitting would give them.
 _OF_ITS_SURROUNDINGS = {"nearby": 1.6, "reply": 1.3, "whole": 1.4, "linked": 1.0}
@@ -31,5 +32,5 @@ _OF_ITS_SURROUNDINGS = {"nearby": 1.6, "reply": 1.3, "whole": 1.4, "linked": 1.0
 RECIPES = {
     "hybrid": Recipe(frozenset({"keyword", "vector", "graph"}), _OF_THE_PASSAGE | _OF_ITS_SURROUNDINGS),
     "keyword": Recipe(frozenset({"keyword", "graph"}), _OF_THE_PASSAGE | _OF_ITS_SURROUNDINGS),
-    "vector": Recipe(frozenset({"vector"}), {"vector": 1.0}),
+    "vector": Recipe(frozenset({"vector"}), {"vector": 1.0, "authority": 0.08}),
 }

@@ -23,6 +23,8 @@ class Request(NamedTuple):
     recipe: Recipe
     newest: bool
     half_life: float | None
+    level_kinds: tuple[str, ...] = ()
+    """The kinds whose authority does not count."""
 
 
 def filter_for(

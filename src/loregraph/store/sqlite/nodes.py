@@ -52,6 +52,11 @@ class SqliteNodes:
     def labels(self, where: Filter, limit: int | None = None) -> list[Label]:
         return list(map(_label, self._latest(_LABEL, where, limit)))
 
+    def tags(self, where: Filter) -> dict[str, int]:
+        condition, values = rows.condition(where)
+        counts = f"SELECT label, count(*) FROM {_LABELLED} WHERE role = 'tag' AND {condition} GROUP BY label"
+        return dict(self._db.execute(f"{counts} ORDER BY 2 DESC, 1", values))
+
     def last_position(self, parent: str) -> int | None:
         last: int | None = self._db.execute("SELECT max(position) FROM nodes WHERE parent = ?", (parent,)).get
         return last

@@ -22,6 +22,7 @@ _GROUPS = (
     ("Edges", "edges", ("link", "unlink", "related", "paths", "anchors", "stale", "confirm")),
     ("Code", "code", ("code", "workspace")),
     ("Know-how", "skills", ("skills",)),
+    ("A team's findings", "findings", ("findings",)),
     ("Conversations", "memory", ("conversations", "topics", "tasks", "brief", "report", "record", "compact", "import")),
     ("The person", "profile", ("profile", "onboard")),
     ("Look after the graph", "health", ("init", "stats", "doctor", "backup", "snapshot", "wipe")),

@@ -115,12 +115,18 @@ toolsets = click.option(
     default="",
     metavar="NAMES",
     callback=lambda ctx, param, names: names.replace(",", " ").split(),
-    help="More MCP tools, with commas: code, skills, memory, inspect, admin, or all.",
+    help="More MCP tools, with commas: code, skills, findings, memory, inspect, admin, or all.",
 )
 watching = click.option("--watch", metavar="PATH", type=click.Path(exists=True), help="Keep this folder ingested.")
 yes = click.option("--yes", is_flag=True, help="Do not ask first.")
 person = click.option("--person", help="Whose profile. By default, yours.")
 archived = click.option("--archived", is_flag=True, help="Include archived and cold nodes.")
+
+
+def limit(default: int) -> Function:
+    return click.option(
+        "--limit", type=click.IntRange(1, limits.HITS), default=default, show_default=True, help="How many."
+    )
 
 
 def text_or_input(text: str | None, *, whole: bool = False) -> str | None:
@@ -134,8 +140,8 @@ def text_or_input(text: str | None, *, whole: bool = False) -> str | None:
         raise InvalidInput(f"cannot read standard input: {error}") from None
 
 
-def parse_props(text: str | None) -> Any:
+def parse_props(text: str | None, option: str = "--props") -> Any:
     try:
         return None if text is None else json.loads(text)
     except (ValueError, RecursionError):
-        raise InvalidInput(f'--props takes a JSON object such as {{"port": 80}}, not {quoted(text)}') from None
+        raise InvalidInput(f'{option} takes a JSON object such as {{"name": "value"}}, not {quoted(text)}') from None

@@ -11,11 +11,11 @@ from typing import NoReturn
 import click
 
 from loregraph.graph import Graph
+from loregraph.model.plain import plain
 from loregraph.model.results import EmbedResult, IngestResult, Skipped
 from loregraph.surfaces.cli import output, progress
 from loregraph.surfaces.cli.commands import command, embedding, fail_after_output
 from loregraph.surfaces.cli.output import count
-from loregraph.surfaces.plain import plain
 
 _REASONS_SHOWN = 6
 _CHANGES = {

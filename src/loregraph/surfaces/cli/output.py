@@ -12,8 +12,8 @@ from loregraph.engine.refs import path_ref
 from loregraph.language.decoding import clean, printable
 from loregraph.language.names import title_from
 from loregraph.model.nodes import Node
+from loregraph.model.plain import plain
 from loregraph.model.results import Anchor, Anchored, Context, Forgotten
-from loregraph.surfaces.plain import plain
 
 
 def prepare_streams() -> None:

@@ -1,12 +1,15 @@
 """Commands that serve the graph over HTTP, and say who may use it."""
 
+from typing import Any
+
 import click
 
 from loregraph.areas.access.tokens import NewToken, Token
 from loregraph.engine.project import local_path
-from loregraph.graph import Graph
+from loregraph.graph import Graph, engine_of
 from loregraph.model.operations import ROLES, Role
 from loregraph.model.results import JobState
+from loregraph.model.settings import CHOICES
 from loregraph.surfaces.cli import output
 from loregraph.surfaces.cli.commands import command, opened, toolsets, watching
 
@@ -30,6 +33,8 @@ from loregraph.surfaces.cli.commands import command, opened, toolsets, watching
     type=click.Path(exists=True, file_okay=False),
     help="Offer ingest and backup, under this folder.",
 )
+@click.option("--identity", type=click.Choice(CHOICES["identity"]), help="strict: findings are written only by token.")
+@click.option("--rollups", type=click.Choice(CHOICES["rollups"]), help="Whether to write, or only preview, rollups.")
 @toolsets
 @watching
 def serve(
@@ -40,6 +45,7 @@ def serve(
     folders: tuple[str, ...],
     toolsets: list[str],
     watch: str | None,
+    **settings: str | None,
 ) -> None:
     """Serve the graph over HTTP: an API, MCP and a stream of changes.
 
@@ -54,6 +60,8 @@ def serve(
 
     tools = tools_for(toolsets, read_only=False)
     listener, graph = serving.listen(host, port), opened(creates=True)
+    chosen: dict[str, Any] = {name: value for name, value in settings.items() if value}
+    engine_of(graph).settings = engine_of(graph).settings._replace(**chosen)
     local = is_loopback(listener.getsockname()[0]) and not hosts  # a proxy brings callers from anywhere
     role = next((role for role in ROLES if role == (anonymous or "admin" * local)), None)
     if role is None and not graph.tokens.all():

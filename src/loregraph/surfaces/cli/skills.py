@@ -8,11 +8,10 @@ import click
 from loregraph.areas.skills import SkillType, Status, Verdict
 from loregraph.areas.skills.results import Attached, Expansion, Exported, Feedback, Loaded, Skill
 from loregraph.graph import Graph
-from loregraph.model import limits
 from loregraph.model.nodes import Node
 from loregraph.model.results import SearchResult
 from loregraph.surfaces.cli import output
-from loregraph.surfaces.cli.commands import Function, command, fail_after_output, options, text_or_input
+from loregraph.surfaces.cli.commands import command, fail_after_output, limit, options, text_or_input
 from loregraph.surfaces.cli.ingesting import report_skipped
 
 _ref = click.argument("ref")
@@ -20,13 +19,7 @@ _tags = click.option("--tag", "tags", multiple=True, help="May be repeated.")
 _types = click.Choice(get_args(SkillType))
 
 
-def _limit(default: int) -> Function:
-    return click.option(
-        "--limit", type=click.IntRange(1, limits.HITS), default=default, show_default=True, help="How many."
-    )
-
-
-_attached = options(_ref, click.argument("query", required=False), _limit(5))
+_attached = options(_ref, click.argument("query", required=False), limit(5))
 
 
 def _row(node: Node) -> tuple[str, ...]:
@@ -84,7 +77,7 @@ def _show_skills(skills: list[Skill]) -> None:
 @click.option("--type", type=_types, metavar="TYPE", help="Only this type.")
 @click.option("--status", type=click.Choice(get_args(Status)), help="Only this status.")
 @click.option("--too-specific", is_flag=True, help="Only those whose titles need generalising.")
-@_limit(50)
+@limit(50)
 def list_skills(graph: Graph, **arguments: Any) -> list[Skill]:
     """List pages, the newest first."""
     return graph.skills.all(**arguments)
@@ -99,7 +92,7 @@ def _show_plan(result: SearchResult) -> None:
 @command(_show_plan)
 @click.argument("goal", nargs=-1, required=True)
 @click.option("--procedures/--no-procedures", default=True, help="Whether to include the second level.")
-@_limit(5)
+@limit(5)
 def plan(graph: Graph, goal: tuple[str, ...], **arguments: Any) -> SearchResult:
     """Find the capabilities and procedures for a goal."""
     return graph.skills.plan(" ".join(goal), **arguments)
@@ -143,7 +136,7 @@ def _show_expansion(found: Expansion) -> None:
 
 @command(_show_expansion)
 @_ref
-@_limit(5)
+@limit(5)
 def expand(graph: Graph, ref: str, limit: int) -> Expansion:
     """Show a skill with its steps, heuristics and constraints."""
     return graph.skills.expand(ref, limit)
@@ -169,7 +162,7 @@ def _show_log(reports: list[Feedback]) -> None:
 
 @command(_show_log)
 @_ref
-@_limit(50)
+@limit(50)
 def log(graph: Graph, ref: str, limit: int) -> list[Feedback]:
     """List the feedback on a skill, the newest first."""
     return graph.skills.log(ref, limit)
@@ -226,7 +219,7 @@ def trace(graph: Graph, body: str, **arguments: Any) -> Node:
 
 @command(_show_traces)
 @click.option("--conversation", help="Only this one's.")
-@_limit(50)
+@limit(50)
 def traces(graph: Graph, **arguments: Any) -> list[Node]:
     """List traces, the newest first."""
     return graph.skills.traces(**arguments)
@@ -242,7 +235,7 @@ def submit(graph: Graph, body: str, **arguments: Any) -> Node:
 
 
 @command(_show_traces)
-@_limit(50)
+@limit(50)
 def inbox(graph: Graph, limit: int) -> list[Node]:
     """List the submissions that wait."""
     return graph.skills.inbox(limit)

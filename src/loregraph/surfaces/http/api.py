@@ -14,11 +14,11 @@ from starlette.responses import Response
 
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, quoted
+from loregraph.model.plain import plain
 from loregraph.surfaces.arguments import signature_of
 from loregraph.surfaces.callers import RemoteCaller
 from loregraph.surfaces.catalogue import OPERATIONS
 from loregraph.surfaces.http.messages import answer, body_of, object_in
-from loregraph.surfaces.plain import plain
 
 _USUAL_PAGE = 100
 _PAGING = {

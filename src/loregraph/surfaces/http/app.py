@@ -16,8 +16,7 @@ from starlette.types import ASGIApp
 
 from loregraph.graph import Graph, engine_of
 from loregraph.model import limits
-from loregraph.model.errors import LoregraphError, did_you_mean, quoted
-from loregraph.surfaces.failures import Unknown
+from loregraph.model.errors import IdentityRequired, LoregraphError, did_you_mean, quoted
 from loregraph.surfaces.http import describing, know_do_graph
 from loregraph.surfaces.http.api import endpoints
 from loregraph.surfaces.http.events import events
@@ -62,7 +61,7 @@ def app_for(
             change = tx.last_change()
         try:
             request.scope["identify"]()
-        except Unknown:
+        except IdentityRequired:
             return answer({"status": "ok"})
         return answer({"status": "ok"} | counts(change))
 

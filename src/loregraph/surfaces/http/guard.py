@@ -11,12 +11,11 @@ import anyio
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from loregraph.areas.access.tokens import ANONYMOUS
+from loregraph.engine.core import ANONYMOUS
 from loregraph.graph import Graph, for_remote
-from loregraph.model.errors import Denied, LoregraphError, Unavailable, quoted
+from loregraph.model.errors import Denied, IdentityRequired, LoregraphError, Unavailable, quoted
 from loregraph.model.operations import Role
 from loregraph.surfaces.callers import RemoteCaller
-from loregraph.surfaces.failures import Unknown
 from loregraph.surfaces.http.messages import failure
 
 _FORWARDING = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
@@ -83,14 +82,16 @@ class Guard:
         if scheme:
             token = self._graph.tokens.check(secret.strip()) if scheme.lower() == "bearer" else None
             if token is None:
-                raise Unknown("the token is unknown or has been revoked")
+                raise IdentityRequired("the token is unknown or has been revoked")
             name, role, author = token.name, token.role, token.name
         elif self._access.local and any(name in headers for name in _FORWARDING):
-            raise Unknown("this request came through a proxy, so it needs a token; see --allow-host")
+            raise IdentityRequired("this request came through a proxy, so it needs a token; see --allow-host")
         elif self._access.anonymous:
             name, role, author = ANONYMOUS, self._access.anonymous, "" if self._access.local else ANONYMOUS
         else:
-            raise Unknown('send a token as "Authorization: Bearer TOKEN"; "loregraph token create NAME" makes one')
+            raise IdentityRequired(
+                'send a token as "Authorization: Bearer TOKEN"; "loregraph token create NAME" makes one'
+            )
         return RemoteCaller(
             for_remote(self._graph, author), self._on_write, name, role, self._access.folders, self._go_on
         )

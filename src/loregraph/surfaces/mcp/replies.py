@@ -7,13 +7,14 @@ from typing import Any
 
 from mcp import types
 
+from loregraph.areas.findings.results import News
 from loregraph.engine.refs import path_ref
 from loregraph.model.errors import LoregraphError
 from loregraph.model.nodes import Node
+from loregraph.model.plain import plain
 from loregraph.model.results import Context
 from loregraph.surfaces.excerpts import from_cited_line
 from loregraph.surfaces.failures import failure_of
-from loregraph.surfaces.plain import plain
 
 _MOST_ITEMS = 100
 _MOST_CHARACTERS = 20_000
@@ -48,6 +49,15 @@ def reply(result: Any, ref: str) -> types.CallToolResult:
         if len(json.dumps(content)) <= _MOST_CHARACTERS:
             break
     return _result(content | ({"shortened": f"only the first {most} of {', '.join(cut)}"} if cut else {}))
+
+
+def with_news(answer: types.CallToolResult, news: News | None) -> types.CallToolResult:
+    if news is None:
+        return answer
+    added = _result({"news": plain(news)})
+    return types.CallToolResult(
+        content=[*answer.content, *added.content], structured_content=answer.structured_content | {"news": plain(news)}
+    )
 
 
 def refusal(error: LoregraphError) -> types.CallToolResult:

@@ -6,11 +6,19 @@ from datetime import datetime
 from typing import Any
 
 
+class Sparse:
+    """Marks a result whose JSON leaves out the fields that have their default, since a reader pays for each."""
+
+    __slots__ = ()
+
+
 def plain(value: Any, inner: Callable[[Any], Any] | None = None) -> Any:
     """The value as JSON holds it. `inner` converts its parts, for a caller that shortens them."""
     inner = inner or plain
     if is_dataclass(value):
-        return {field.name: inner(getattr(value, field.name)) for field in fields(value)}
+        parts = ((field, getattr(value, field.name)) for field in fields(value))
+        sparse = isinstance(value, Sparse)
+        return {field.name: inner(part) for field, part in parts if not (sparse and part == field.default)}
     if isinstance(value, Mapping):
         return {name: inner(part) for name, part in value.items()}
     if isinstance(value, list | tuple):

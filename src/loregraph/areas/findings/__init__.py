@@ -1,0 +1,72 @@
+"""What a team of agents has learned: found before the work is repeated, and closed when it is done."""
+
+from typing import Literal
+
+from loregraph.engine.manifest import Job, Manifest
+from loregraph.model.schema import Kind, Relation
+
+_HERE = "loregraph.areas.findings"
+
+FindingType = Literal[
+    "architectural_decision",
+    "learning",
+    "pattern",
+    "bug_fix",
+    "refactoring",
+    "documentation",
+    "experiment",
+    "question",
+    "note",
+    "rule",
+    "insight",
+    "bug_found",
+    "bug",
+    "improvement",
+    "exploration",
+    "observation",
+]
+Severity = Literal["low", "medium", "high", "critical"]
+Status = Literal["open", "disputed", "resolved", "closed", "wont_fix", "superseded", "archived", "cold"]
+"""The last two are stored as the node's lifecycle, beside the status that it had."""
+Closure = Literal["fix_verified", "unobserved", "not_reproducible", "obsolete", "duplicate"]
+Stance = Literal[
+    "extend", "question", "disagree", "support", "answer", "follow_up", "correction", "elaboration", "supersedes"
+]
+
+ROLLUP = "topic_rollup"
+NATIVE, IMPORTED, CHANNEL, GOVERNED = KINDS = ("finding", "imported_context", "channel_message", "governed_claim")
+"""A finding's kind is its tier of authority."""
+UNSETTLED = ("open", "disputed")
+CLOSED = ("resolved", "closed", "wont_fix", "superseded")
+PUT_AWAY = ("archived", "cold")
+
+_FINDING = Kind(
+    NATIVE,
+    "Something that an agent has learned, for the whole team.",
+    cited=("type", "severity"),
+    cautions=("disputed", *CLOSED),
+    accompanies=UNSETTLED,
+    rules=f"{_HERE}.rules",
+)
+
+
+def _tier(name: str, description: str, authority: float) -> Kind:
+    accompanies = UNSETTLED if authority > 0 else ()
+    return _FINDING._replace(
+        name=name, description=description, parent=NATIVE, authority=authority, accompanies=accompanies
+    )
+
+
+MANIFEST = Manifest(
+    kinds=(
+        _FINDING,
+        _tier(IMPORTED, "A piece of an agent's memory files, which nobody has reviewed.", -1.0),
+        _tier(CHANNEL, "A message from one agent to another.", -1.0),
+        _tier(GOVERNED, "Imported memory that was promoted, with evidence and a receipt.", 0.3),
+    ),
+    relations=(Relation("replies_to", "It is a reply to the target, with its `stance`."),),
+    jobs=(
+        Job("rollups", f"{_HERE}.rollups:apply", every=300, needed=f"{_HERE}.rollups:is_applying"),
+        Job("rollup-previews", f"{_HERE}.rollups:shadow", every=300, needed=f"{_HERE}.rollups:is_shadowing"),
+    ),
+)

@@ -1,0 +1,83 @@
+"""Turns imported memory into a governed claim, on evidence that does not come from memory."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from loregraph.areas.findings import GOVERNED, IMPORTED, NATIVE, ROLLUP, identity, notices, rules, tags, text
+from loregraph.areas.findings.digests import finding_at
+from loregraph.areas.findings.importing import is_memory
+from loregraph.engine import links
+from loregraph.engine.core import Engine
+from loregraph.engine.entries import entry_for, vetted
+from loregraph.engine.refs import resolve
+from loregraph.engine.writing import save
+from loregraph.language.dates import now
+from loregraph.model import checks, limits
+from loregraph.model.errors import Conflict, InvalidInput, quoted
+from loregraph.model.nodes import Node, Ref, digest_of
+
+
+def promote(
+    engine: Engine, ref: Ref, evidence: Sequence[Ref], summary: str, reasons: dict[str, str], props: dict[str, Any]
+) -> Node:
+    """The same claim on the same evidence is promoted once."""
+    identity.require_proof(engine, "promoting")
+    for name, reason in reasons.items():
+        checks.text(name, reason, limits.TITLE_CHARACTERS)
+    with engine.store.read() as tx:
+        source = finding_at(tx, ref)
+        grounds = {node.id: node for node in (resolve(tx, given) for given in checks.several("evidence", evidence))}
+    if source.kind != IMPORTED:
+        raise InvalidInput(f"only imported memory is promoted, and {source.id} is a {source.kind}")
+    if not grounds:
+        raise InvalidInput("a promotion needs evidence: a finding, or ingested code or a document")
+    for node in grounds.values():
+        if objection := _objection(source, node):
+            raise InvalidInput(f"{quoted(node.title or node.id)} is no independent evidence: {objection}")
+    author, moment, words = engine.credited, now(), text.composed(summary)
+    receipt = {"source": source.id, "source_revision": source.revision, "evidence": list(grounds), **reasons}
+    claim = Node(
+        digest_of(GOVERNED, source.id, author, words["body"], *sorted(grounds)),
+        GOVERNED,
+        words["title"],
+        words["body"],
+        tuple(filter(tags.is_topic, source.tags)),
+        props=props | {"receipt": receipt | {"by": author, "at": moment.isoformat()}},
+        status="open",
+    )
+    claim = replace(claim, author=author, created_at=moment, updated_at=moment, updated_by=author)
+    entry = entry_for(engine.schema, rules.classified(None, vetted(claim)))
+    with engine.store.write() as tx:
+        if earlier := tx.nodes.get([claim.id]).get(claim.id):
+            return earlier
+        if tx.nodes.get(read := {source.id: source, **grounds}) != read:
+            raise Conflict("the memory or its evidence has just changed; read them again")
+        save(tx, [entry], {})
+        links.state(tx, author, entry.node, "generated_from", source)
+        for node in grounds.values():
+            links.state(tx, author, node, "supports", entry.node)
+        notices.send(tx, source, "changed", author)
+    return entry.node
+
+
+def _objection(source: Node, node: Node) -> str:
+    if node.id == source.id:
+        return "memory cannot vouch for itself"
+    if node.origin == "extracted" and node.source:
+        if is_memory(f"{node.source.root}/{node.source.path}"):
+            return "it is a memory file"
+    elif node.kind not in (NATIVE, GOVERNED) or node.props["type"] == ROLLUP:
+        return (
+            "it is imported memory"
+            if node.kind == IMPORTED
+            else f"it is a {ROLLUP if node.kind == NATIVE else node.kind}"
+        )
+    elif node.props.get("receipt", {}).get("source") == source.id:
+        return "it was promoted from the same memory"
+    elif node.status in ("disputed", "superseded"):
+        return f"it is {node.status}"
+    if node.lifecycle == "gone":
+        return "it is gone"
+    said, remembered = (" ".join(one.body.casefold().split()) for one in (node, source))
+    return "it only repeats the memory's words" if said in remembered else ""

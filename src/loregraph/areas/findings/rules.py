@@ -1,0 +1,162 @@
+"""The rules that every write to a finding follows, through `graph.findings` or through the graph's own verbs."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import get_args
+
+from loregraph.areas.findings import (
+    GOVERNED,
+    KINDS,
+    NATIVE,
+    PUT_AWAY,
+    ROLLUP,
+    FindingType,
+    Severity,
+    Status,
+    closure,
+    identity,
+    notices,
+    tags,
+    text,
+)
+from loregraph.engine.core import Engine
+from loregraph.engine.entries import entry_for
+from loregraph.engine.writing import edited_fields, save
+from loregraph.language.dates import now
+from loregraph.model import checks
+from loregraph.model.errors import Denied, InvalidInput, quoted
+from loregraph.model.nodes import Node
+from loregraph.store.protocol import Transaction
+
+_SYSTEMS_OWN = ("receipt", "superseded_by", "topic", "members", "sources", "file", "dropped", "written_characters")
+_OF_A_RECEIPT = ("generated_from", "supports")
+
+
+def checked(engine: Engine, old: Node | None, new: Node, given: Collection[str]) -> Node:
+    identity.admit(engine)
+    if old is None and new.kind != NATIVE:
+        raise Denied(
+            f"nothing is added as a {new.kind}: add a finding, whose tier follows from its tags or a promotion"
+        )
+    if forged := [name for name in _SYSTEMS_OWN if new.props.get(name) != (old.props.get(name) if old else None)]:
+        raise Denied(f"a finding's {forged[0]} is written by Loregraph alone")
+    if old:
+        _check_rights(engine, old, new, given)
+    new = classified(old, _with_status(old, new, given))
+    closure.check(new)
+    return new
+
+
+def classified(old: Node | None, new: Node) -> Node:
+    """With its type, severity and tags checked, and what follows from them."""
+    type = new.props.get("type", "note")
+    if (type == ROLLUP) != (old is not None and old.props["type"] == ROLLUP):
+        raise InvalidInput(f"the type {ROLLUP} belongs to what synthesize writes")
+    type = type if type == ROLLUP else checks.one_of("type", type, get_args(FindingType))
+    severity = checks.one_of("severity", new.props.get("severity", "medium"), get_args(Severity))
+    # Or dropping a tag would turn imported memory into evidence.
+    sources = filter(tags.is_source, old.tags) if old else ()
+    props = {**new.props, "type": "bug_found" if type == "bug" else type, "severity": severity}
+    new = replace(new, props=props, tags=tags.normalised([*new.tags, *sources]))
+    text.check_size(new)
+    by_hand = new.permanent and not (old and tags.is_permanent(old))
+    kind = GOVERNED if "receipt" in props else tags.tier(new)
+    return replace(new, kind=kind, permanent=by_hand or tags.is_permanent(new))
+
+
+def _check_rights(engine: Engine, old: Node, new: Node, given: Collection[str]) -> None:
+    if (old.kind == GOVERNED or old.props["type"] == ROLLUP) and not text.adds_only_notes(old, new):
+        cause = "is what its receipt vouches for" if old.kind == GOVERNED else "is written by synthesize"
+        raise Denied(f"the text of {old.id} {cause}; append notes, or supersede it")
+    if not identity.belongs_to_another(engine, old):
+        return
+    props = {name for name in {*old.props, *new.props} if old.props.get(name) != new.props.get(name)}
+    closes = "status" in given and new.status in identity.OPEN_TO_OTHERS
+    if not (edited := edited_fields(old, new)):
+        return
+    if (
+        not closes
+        or edited - {"status", "body", "props"}
+        or props - {*closure.PROPS}
+        or not text.adds_only_notes(old, new)
+    ):
+        raise identity.not_yours(old)
+
+
+def _with_status(old: Node | None, new: Node, given: Collection[str]) -> Node:
+    """A status brings a finding back from the archive, and one that reopens it clears how it was closed."""
+    status = checks.one_of("status", new.status or "open", get_args(Status))
+    if status in ("archived", "cold"):
+        new = replace(new, status=old.status if old else "open", lifecycle=status)
+    else:
+        activates = "status" in given and "lifecycle" not in given
+        new = replace(new, status=status, lifecycle="active" if activates else new.lifecycle)
+    checks.one_of("a finding's lifecycle", new.lifecycle, ("active", *PUT_AWAY))
+    if old is None:
+        return new
+    same = {name for name in closure.PROPS if old.props.get(name) == new.props.get(name)}
+    cleared: set[str] = set()
+    if not closure.is_closed(new):
+        cleared = {*same, "superseded_by"}
+    elif "closure" not in new.props:
+        cleared = same
+    return replace(new, props={name: value for name, value in new.props.items() if name not in cleared})
+
+
+def saved(tx: Transaction, old: Node | None, new: Node) -> None:
+    if old and "superseded_by" in old.props and "superseded_by" not in new.props:
+        edges = tx.edges.of([new.id], "in", relations=["supersedes"], origin="stated")
+        tx.edges.put([replace(edge, valid_to=new.updated_at) for edge in edges])
+    notices.send(tx, new, "changed" if old else "stored", new.updated_by)
+
+
+def linking(engine: Engine, tx: Transaction, start: Node, relation: str, end: Node, holds: bool) -> None:
+    identity.admit(engine)
+    if start.kind in KINDS and identity.belongs_to_another(engine, start) and relation != "supersedes":
+        raise identity.not_yours(start)
+    if not holds and relation in _OF_A_RECEIPT and GOVERNED in (start.kind, end.kind):
+        claim, other = (start, end) if relation == "generated_from" else (end, start)
+        receipt = claim.props.get("receipt", {})
+        if other.id in (receipt.get("source"), *receipt.get("evidence", ())):
+            raise Denied(f"this edge is part of the receipt of {claim.id}")
+    if not holds and relation == "derived_from" and start.props.get("type") == ROLLUP:
+        raise Denied("a rollup quotes its sources, so it stays tied to them")
+    if end.kind in KINDS and relation == "supersedes":
+        _supersede(engine, tx, start, end, holds)
+    if end.kind in KINDS and relation == "replies_to" and holds:
+        notices.send(tx, end, "reply", engine.credited)
+
+
+def _supersede(engine: Engine, tx: Transaction, new: Node, old: Node, holds: bool) -> None:
+    """The status goes with the edge."""
+    identity.require_proof(engine, "superseding")
+    if identity.belongs_to_another(engine, old):
+        raise identity.not_yours(old)
+    if holds and (later := new.props.get("superseded_by")) and new.kind in KINDS:
+        raise InvalidInput(f"{new.id} is itself superseded, by {later[0]}; name that as the successor")
+    others = [id for id in old.props.get("superseded_by", ()) if id != new.id]
+    successors = sorted([*others, new.id]) if holds else others
+    reopened = not successors and old.status == "superseded"
+    dropped = ("superseded_by", *closure.PROPS) if reopened else ("superseded_by",)
+    props = {name: value for name, value in old.props.items() if name not in dropped}
+    changed = replace(
+        old,
+        status="superseded" if holds else "open" if reopened else old.status,
+        props=props | ({"superseded_by": successors} if successors else {}),
+    )
+    if edited_fields(old, changed):
+        changed = replace(changed, revision=old.revision + 1, updated_at=now(), updated_by=engine.credited)
+        save(tx, [entry_for(engine.schema, changed)], {old.id: old})
+        notices.send(tx, changed, "changed", engine.credited)
+
+
+def forgetting(engine: Engine, node: Node) -> None:
+    """Whoever may forget is an admin or has the file, and must be able to erase anyone's text. So proof will do."""
+    identity.admit(engine)
+    if identity.belongs_to_another(engine, node):
+        identity.require_proof(engine, f"forgetting a {node.props['severity']} finding of {quoted(node.author)}")
+
+
+def outdated(tx: Transaction, node: Node) -> None:
+    if node.lifecycle == "active":
+        notices.send(tx, node, "code", None)

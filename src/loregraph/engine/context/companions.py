@@ -1,0 +1,54 @@
+"""What comes into a context for the sake of something else, whatever its own words."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from loregraph.engine.search.arms import by_symbol
+from loregraph.engine.writing import parts_of
+from loregraph.language.names import exact_key, name_key
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import LIVING
+from loregraph.model.schema import Schema
+from loregraph.store.protocol import Transaction
+from loregraph.store.values import Candidate
+
+_MOST = 10
+_LEADING = 3
+_PATH = re.compile(r"(?<![\w./@+-])[\w./@+-]{1,300}\.\w{1,9}\b(?!::)")
+
+
+def brought(tx: Transaction, schema: Schema, passage: Candidate) -> list[Candidate]:
+    """What its kind says must be read with it, whatever the question and its filters."""
+    if not (relations := schema.kinds[passage.kind].brings):
+        return []
+    ids = [edge.from_id for edge in tx.edges.of([passage.node_id], "in", relations=relations)]
+    found = tx.passages.opening(ids, Filter())
+    return [other for other in found if other.status not in schema.kinds[other.kind].retired][:_MOST]
+
+
+def about_the_code(
+    tx: Transaction, schema: Schema, query: str, relevant: Sequence[Candidate], where: Filter
+) -> list[Candidate]:
+    """What accompanies the code that the question names or is best answered by: the relevant first, then the newest."""
+    asked = schema.kinds if where.kinds is None else where.kinds
+    kinds = tuple(name for name in asked if schema.kinds[name].accompanies)
+    if not kinds or not tx.nodes.ids(Filter(kinds=kinds), 1):
+        return []
+    leading = [passage.node_id for passage in relevant[:_LEADING] if passage.kind in schema.plentiful]
+    edges = tx.edges.of({*_named(tx, query), *leading}, "in", relations=["about"], origin="stated")
+    found = tx.passages.opening({edge.from_id for edge in edges}, replace(where, kinds=kinds))
+    places = {passage.node_id: place for place, passage in reversed(list(enumerate(relevant)))}
+    found.sort(key=lambda passage: (places.get(passage.node_id, len(relevant)), -passage.seconds))
+    return [passage for passage in found if passage.status in schema.kinds[passage.kind].accompanies][:_MOST]
+
+
+def _named(tx: Transaction, query: str) -> list[str]:
+    """The files and symbols that it names, with what they hold and what holds them."""
+    keys = [key for path in _PATH.findall(query)[:_MOST] for key in (exact_key(path), name_key(path))]
+    files = [label.id for labels in tx.nodes.named(keys).values() for label in labels if label.origin == "extracted"]
+    inner = named = [*files, *by_symbol(tx, query, Filter())]
+    found = [*named, *parts_of(tx, named, LIVING)]
+    while inner := [label.parent for label in tx.nodes.labels(Filter(ids=tuple(inner))) if label.parent]:
+        found += inner
+    return found
