@@ -1,10 +1,11 @@
 import os
 import shutil
 import signal
+import uuid
 
 import pytest
 from hypothesis import HealthCheck, settings
-from support import FakeEndpoint, build_model
+from support import REPOSITORY, FakeEndpoint, build_model
 
 import loregraph
 
@@ -15,8 +16,49 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, and so would our children
 
 
+ON_BOTH_STORES = (
+    "areas",
+    "engine",
+    "store/test_contract.py",
+    "surfaces/test_scenario.py",
+    "surfaces/test_know_do_graph.py",
+)
+NO_SERVER = 'no PostgreSQL server; start one with: eval "$(scripts/postgres start)"'
+
+
+def pytest_generate_tests(metafunc):
+    within = metafunc.definition.path.relative_to(REPOSITORY / "tests").as_posix()
+    if within.startswith(ON_BOTH_STORES) and not metafunc.definition.get_closest_marker("one_store"):
+        metafunc.parametrize("location", ["sqlite", "postgres"], indirect=True)
+
+
+def pytest_terminal_summary(terminalreporter):
+    if count := sum(NO_SERVER in str(report.longrepr) for report in terminalreporter.stats.get("skipped", ())):
+        terminalreporter.write_line(f"{count} tests were skipped: {NO_SERVER}", yellow=True)
+
+
+@pytest.fixture(scope="session")
+def database():
+    """The URL of the PostgreSQL that the tests share."""
+    if not os.environ.get("TEST_POSTGRES_URL"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(NO_SERVER)
+    return os.environ["TEST_POSTGRES_URL"]
+
+
+@pytest.fixture
+def url(database):
+    """That of a new graph."""
+    return f"{database}?graph={uuid.uuid4().hex}"
+
+
+@pytest.fixture
+def location(request):
+    """Where the test's graph is, if not in the project's file."""
+    return request.getfixturevalue("url") if getattr(request, "param", "") == "postgres" else None
+
+
 @pytest.fixture(autouse=True)
-def project(tmp_path, monkeypatch):
+def project(tmp_path, monkeypatch, location):
     """An empty project as the current folder, with a home of its own and no model."""
     for name in [name for name in os.environ if name.startswith("LOREGRAPH_")]:
         monkeypatch.delenv(name)
@@ -27,6 +69,9 @@ def project(tmp_path, monkeypatch):
     folder = tmp_path / "project"
     folder.mkdir()
     monkeypatch.chdir(folder)
+    if location:
+        monkeypatch.setenv("LOREGRAPH_GRAPH", location)
+        (folder / ".loregraph").mkdir()  # which turns the hooks on
     return folder
 
 

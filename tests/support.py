@@ -201,7 +201,7 @@ class Served:
     def __init__(self, *flags):
         self.process = subprocess.Popen([*COMMAND, "serve", "--port", "0", *flags], stderr=subprocess.PIPE, text=True)
         self.said = ""
-        while not (found := re.search(r"serving on (\S+)", self.said)):
+        while not (found := re.search(r"serving on ([^\s\"]+)", self.said)):
             line = self.process.stderr.readline()
             assert line, self.said
             self.said += line
@@ -229,3 +229,27 @@ class Served:
 
 def bearing(token):
     return {"Authorization": f"Bearer {token}"} if token else {}
+
+
+def stored_anywhere(word):
+    """Whether the files of the test's graph, or its rows in PostgreSQL, hold a word in any case."""
+    if not (url := os.environ.get("LOREGRAPH_GRAPH")):
+        return any(word.encode() in file.read_bytes().lower() for file in Path(".loregraph").iterdir())
+    tables = sql(
+        url,
+        "SELECT table_name FROM information_schema.columns WHERE (table_schema, column_name) = ('loregraph', 'graph')",
+    )
+    return any(
+        sql(url, f"SELECT 1 FROM loregraph.{table} t WHERE graph = $graph AND t::text ILIKE %s", f"%{word}%")
+        for (table,) in tables
+    )
+
+
+def sql(url, statement, *values):
+    """Runs a statement in a graph's database, with `$graph` for the graph's name."""
+    import psycopg
+
+    database, _, graph = url.partition("?graph=")
+    with psycopg.connect(database, autocommit=True) as db:
+        cursor = db.execute(statement.replace("$graph", f"'{graph}'"), values or None)
+        return cursor.fetchall() if cursor.description else None

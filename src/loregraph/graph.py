@@ -26,6 +26,7 @@ from loregraph.model.results import (
     Anchored,
     Backup,
     Context,
+    Copied,
     Diagnosis,
     EmbedResult,
     Forgotten,
@@ -60,7 +61,7 @@ def open(
     """Opens a graph. Close it, or use it in a `with` block.
 
     Args:
-        location: A file, or ":memory:". By default, the graph of the project around the current folder.
+        location: A file, a postgresql:// URL, or ":memory:". By default, the project's graph.
         read_only: Refuse every write. The graph must exist.
         create: Whether a missing graph is created, rather than an error.
         author: Who the writes are by. By default, the login name.
@@ -72,9 +73,9 @@ def open(
     if embedding_model is not None:
         checks.text("embedding_model", embedding_model, limits.REF_CHARACTERS)
     settings = load_settings(checks.positive("timeout", timeout), author=author, embedding_model=embedding_model)
-    path = locate(location, settings, create=create and not read_only)
-    engine = Engine(path, settings, MANIFESTS, read_only=read_only)
-    if not read_only and not spool.is_empty(path):
+    place = locate(location, settings, create=create and not read_only)
+    engine = Engine(place, settings, MANIFESTS, read_only=read_only, create=create)
+    if not read_only and not spool.is_empty(engine.spool):
         from loregraph.areas.memory.recording import drain
 
         with suppress(Denied, Unavailable):  # the turns stay in the spool until the graph can take them
@@ -448,6 +449,22 @@ class Graph:
         from loregraph.engine.health import backup
 
         return backup(self._engine, path)
+
+    def copy(
+        self,
+        location: str | os.PathLike[str],
+        *,
+        replace: bool = False,
+        progress: Callable[[Progress], object] | None = None,
+    ) -> Copied:
+        """Copies all of the graph to a file or a postgresql:// URL, and verifies the copy before it commits.
+
+        Args:
+            replace: Whether to erase what is there. Otherwise it must be empty.
+        """
+        from loregraph.engine.copying import copy
+
+        return copy(self._engine, location, replace=replace is True, report=progress)
 
     def wipe(self, *, confirm: bool = False) -> Forgotten:
         """Erases everything in the graph, if `confirm` is true. The person's profile stays."""

@@ -1,7 +1,7 @@
 from datetime import UTC, datetime
 
 import pytest
-from support import bodies, write
+from support import bodies, stored_anywhere, write
 
 import loregraph
 from loregraph import Conflict, Denied, InvalidInput, NotFound
@@ -49,7 +49,7 @@ def test_an_edit_of_a_stale_revision_is_a_conflict_but_its_retry_is_not(graph):
 def test_a_retried_add_stores_once(graph):
     node = graph.add("once", idempotency_key="k")
     assert graph.add("once", idempotency_key="k") == node
-    with pytest.raises(Conflict, match="used for other text"):
+    with pytest.raises(Conflict, match="used for another write"):
         graph.add("twice", idempotency_key="k")
     assert list(graph.nodes()) == [node]
 
@@ -75,7 +75,7 @@ def test_secrets_are_masked_in_every_field(graph, project):
     key = "ghp_" + "a1B2" * 9
     node = graph.add(f"key {key}", title=key, tags=[key], aliases=[key], props={"a": [key], "password": "tr0ub4dor"})
     assert (node.body, node.props) == ("key [masked]", {"a": ["[masked]"], "password": "[masked]"})
-    assert not any(b"a1b2a1b2" in file.read_bytes().lower() for file in (project / ".loregraph").iterdir())
+    assert not stored_anywhere("a1b2a1b2")
 
 
 def test_nul_and_lone_surrogates_are_stored_as_replacement_characters(graph):

@@ -1,13 +1,9 @@
 import os
 
 import pytest
-from support import bodies, messages, write
+from support import bodies, messages, stored_anywhere, write
 
 from loregraph import NotFound
-
-
-def holds(project, word):
-    return any(word.encode() in file.read_bytes().lower() for file in (project / ".loregraph").iterdir())
 
 
 def test_forgotten_text_is_nowhere_in_the_files(tiny_model, graph, project):
@@ -22,17 +18,18 @@ def test_forgotten_text_is_nowhere_in_the_files(tiny_model, graph, project):
     assert graph.forget(node).ids == [node.id, summary.id]
     assert graph.search("zanzibar kookaburra platypus").hits == []
     assert graph.doctor().ok
-    assert [word for word in [*words, "number77"] if holds(project, word)] == ["number77"]
+    assert [word for word in [*words, "number77"] if stored_anywhere(word)] == ["number77"]
     with pytest.raises(NotFound):
         graph.history(node)
 
 
-def test_a_forgotten_turn_stays_out_until_it_is_restored(graph):
+def test_a_forgotten_turn_stays_out_until_it_is_restored(graph, location):
     write("chat.json", messages("private matter", "public matter"))
     graph.ingest(".")
     backup = graph.backup("copy.db")
     forgotten = graph.forget(graph.search("private").hits[0].node)
-    assert forgotten.copies == ["the file project:chat.json", f"the backup {backup.path}"]
+    assert forgotten.copies[:2] == ["the file project:chat.json", f"the backup {backup.path}"]
+    assert ["write-ahead log" in copy for copy in forgotten.copies[2:]] == [True] * bool(location)
 
     write("chat.json", messages("private matter", "public matter", "later matter"))
     assert "forgotten: 1" in graph.ingest(".").warnings[0]

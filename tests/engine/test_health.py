@@ -38,6 +38,7 @@ def test_a_backup_is_a_whole_graph_and_overwrites_nothing(tiny_model, graph):
 @pytest.mark.parametrize(
     "harm", ["DELETE FROM words_data WHERE id > 10", "DELETE FROM words_docsize", "DELETE FROM counts"]
 )
+@pytest.mark.one_store
 def test_doctor_finds_and_repairs_a_damaged_index(harm):
     run("add", "the pool leaks")
     with closing(sqlite3.connect(".loregraph/graph.db")) as db, db:
@@ -47,6 +48,7 @@ def test_doctor_finds_and_repairs_a_damaged_index(harm):
     assert "the pool leaks" in run("search", "pool").stdout
 
 
+@pytest.mark.one_store
 def test_a_damaged_file_is_an_error_and_never_an_empty_result():
     run("ingest", write("chat.json", messages(*(f"turn {n}" for n in range(2000)))))
     with open(".loregraph/graph.db", "r+b") as file:

@@ -8,6 +8,8 @@ from support import git, messages, run, run_json, write
 
 import loregraph
 
+pytestmark = pytest.mark.one_store
+
 
 def sources(graph):
     return sorted(str(node.source) for node in graph.nodes(["article", "turn"]))
@@ -87,9 +89,7 @@ def test_reading_creates_nothing():
 def test_a_location_that_is_no_file_is_named_without_its_password():
     with pytest.raises(loregraph.InvalidInput, match="is a folder"):
         loregraph.open(".")
-    with pytest.raises(
-        loregraph.Unavailable, match=r"^this release has no store for mysql:// URLs; give the path of a file$"
-    ):
+    with pytest.raises(loregraph.InvalidInput, match=r"^a graph's URL must start with postgresql://$"):
         loregraph.open("mysql://me:secret@db/graph")
 
 

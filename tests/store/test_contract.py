@@ -1,5 +1,7 @@
 """What every store must do."""
 
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -9,14 +11,15 @@ import pytest
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Edge, Node, Passage, Source
 from loregraph.store import open_store
+from loregraph.store.address import address_of
 from loregraph.store.values import Entry, IndexedPassage
 
 NOW = datetime(2026, 3, 14, 9, 30, 0, 123456, tzinfo=UTC)
 
 
-@pytest.fixture(params=["file", "memory"])
-def store(request, tmp_path):
-    opened = open_store(tmp_path / "store.db" if request.param == "file" else None, read_only=False)
+@pytest.fixture
+def store(location, tmp_path):
+    opened = open_store(address_of(location) if location else tmp_path / "store.db", read_only=False)
     yield opened
     assert opened.damage() == []
     opened.close()
@@ -141,3 +144,64 @@ def test_tags_are_counted_among_the_nodes_that_pass(store):
     with store.write() as tx:
         tx.nodes.put([entry("a", tags=("x", "Y")), entry("b", tags=("y",)), entry("c", kind="fact", tags=("x", "z"))])
         assert list(tx.nodes.tags(Filter(kinds=("note",))).items()) == [("y", 2), ("x", 1)]
+
+
+def test_of_nodes_with_one_date_the_later_stored_is_the_newer(store):
+    with store.write() as tx:
+        tx.nodes.put([entry(id, "word") for id in "cab"])
+        assert found(tx, tx.passages.newest(Filter(), 2)) == ["b", "a"]
+
+
+def test_the_better_match_comes_first_and_one_node_does_not_crowd_out_others(store):
+    filler = [entry(f"n{n}", "common filler" if n < 30 else "other") for n in range(200)]
+    with store.write() as tx:
+        tx.nodes.put([entry("long", *["rare rare common"] * 50), entry("once", "rare else"), *filler])
+        assert found(tx, tx.passages.matching(["rare", "common"], Filter(), 2)) == ["long", "once", "long", "long"]
+        assert set(found(tx, tx.passages.matching(["rare", "else"], Filter(), 9, every=True))) == {"once"}
+
+
+def test_long_and_odd_names_terms_and_keys_are_kept_apart(store):
+    noise = "".join(map(chr, np.random.default_rng(1).integers(0x4E00, 0x9FFF, 3000)))
+    odd = [noise + "a", noise + "b", "%s", "$graph", "'\"\\{},", "NULL"]
+    with store.write() as tx:
+        for n, text in enumerate(odd):
+            node = entry(f"n{n}", text[-64:], tags=(text,), origin="extracted", source=Source("root", text))
+            tx.nodes.put([node._replace(names=[text])])
+            tx.records.put("space", {text: n})
+    with store.read() as tx:
+        for n, text in enumerate(odd):
+            assert [label.id for label in tx.nodes.named([text])[text]] == [f"n{n}"]
+            assert tx.nodes.ids(Filter(tags=(text,), origin="extracted", source=Source("root", text))) == [f"n{n}"]
+            assert found(tx, tx.passages.matching([text[-64:]], Filter(), 9)) == [f"n{n}"]
+            assert [record.value for record in tx.records.all("space", text).values()] == [n]
+        assert sorted(tx.nodes.keys_from(noise, 9)) == odd[:2]
+
+
+def test_a_reader_of_the_change_log_misses_no_commit(store):
+    def write(name):
+        for n in range(25):
+            with store.write() as tx:
+                tx.nodes.put([entry(f"{name}{n}")])
+                time.sleep(0.001 * (n % 3))
+
+    seen, last = [], 0
+    with ThreadPoolExecutor(4) as writers:
+        work = [writers.submit(write, name) for name in "abcd"]
+        while True:
+            ended = all(one.done() for one in work)
+            with store.read() as tx:
+                changes = tx.changes(last, 1000)
+            seen, last = seen + [change.id for change in changes], changes[-1].sequence if changes else last
+            if ended:
+                break
+    assert sorted(seen) == sorted(f"{name}{n}" for name in "abcd" for n in range(25))
+
+
+def test_a_read_keeps_its_view_and_waits_for_no_writer(store):
+    with store.read() as before:
+        assert before.nodes.ids(Filter()) == []
+        with store.write() as tx:
+            tx.nodes.put([entry("a")])
+            with store.read() as meanwhile:
+                assert meanwhile.nodes.ids(Filter()) == []
+        assert before.nodes.ids(Filter()) == []

@@ -11,6 +11,7 @@ import httpx2
 import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
+from prometheus_client.parser import text_string_to_metric_families
 from support import Served, bearing, eventually, run, run_json, write
 
 from loregraph.model import limits
@@ -253,3 +254,20 @@ def test_no_input_gives_a_server_error_or_breaks_the_document(tiny_model, graph)
         command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json", *options]
         done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"no_proxy": "*"})
     assert done.returncode == 0, done.stdout[-5000:]
+
+
+def test_metrics_and_json_logs_count_requests_and_hold_none_of_their_text(graph, tokens):
+    with Served("--log", "json", "--anonymous", "none") as server:
+        server.post("add", tokens["writer"], body="A zebra.")
+        server.client.get("/api/get?ref=zebra2", headers=bearing(tokens["reader"]))
+        server.client.get("/entries/zebra", headers=bearing(tokens["reader"]))
+        assert server.client.get("/metrics").status_code == 401
+        page = server.client.get("/metrics", headers=bearing(tokens["reader"])).text
+        log = server.said + server.stop()
+    samples = {(s.name, *s.labels.values()): s.value for f in text_string_to_metric_families(page) for s in f.samples}
+    assert samples["loregraph_requests_total", "GET", "/api/get", "404"] == 1
+    assert samples["loregraph_request_seconds_count", "/api/add"] == 1
+    assert (samples["loregraph_graph_up",], samples["loregraph_passages",]) == (1, 1)
+    entries = [json.loads(line) for line in log.splitlines()]
+    assert entries[1].items() >= {"level": "info", "route": "/api/add", "status": 200, "caller": "the writer"}.items()
+    assert (len(entries), "zebra" in page + log) == (6, False)

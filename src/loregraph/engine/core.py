@@ -6,10 +6,12 @@ from pathlib import Path
 
 from loregraph.engine.embedding import Embedding
 from loregraph.engine.manifest import Manifest, schema_of
+from loregraph.engine.project import spool_of
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node
 from loregraph.model.settings import Settings
 from loregraph.store import open_store
+from loregraph.store.address import Place
 
 ANONYMOUS = "anonymous"
 """The author of what a remote caller without a token writes."""
@@ -18,15 +20,16 @@ _PAGE = 500
 
 class Engine:
     def __init__(
-        self, path: Path | None, settings: Settings, manifests: Sequence[Manifest], *, read_only: bool
+        self, place: Place, settings: Settings, manifests: Sequence[Manifest], *, read_only: bool, create: bool = True
     ) -> None:
-        self.path = path
-        self.location = str(path or ":memory:")
+        self.path = place if isinstance(place, Path) else None
+        self.location = str(place or ":memory:")
+        self.spool = spool_of(place, settings.home)
         self.settings = settings
         self.schema = schema_of(manifests)
         self.manifests = manifests
         self.readers = [reader for manifest in manifests for reader in manifest.readers]
-        self.store = open_store(path, read_only=read_only, timeout=settings.timeout)
+        self.store = open_store(place, read_only=read_only, create=create, timeout=settings.timeout)
         self.embedding = Embedding(self.store, settings)
         self.remote = False
         self.identified = False

@@ -1,5 +1,6 @@
 """Adding and changing what people and agents state."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -53,8 +54,8 @@ def add(
     with engine.store.write() as tx:
         if key and (earlier := tx.records.get(RETRIES, [key]).get(key)):
             id, request = earlier.value
-            if request != _request(node):
-                raise Conflict(f"the idempotency key {quoted(idempotency_key)} was used for other text, in {id}")
+            if request != _request(node, edges):
+                raise Conflict(f"the idempotency key {quoted(idempotency_key)} was used for another write, of {id}")
             return resolve(tx, id)
         anchored = [resolve(tx, target) for target in targets]
         save(tx, [entry], {})
@@ -65,7 +66,7 @@ def add(
         if also:
             also(tx)
         if key:
-            tx.records.put(RETRIES, {key: [node.id, _request(node)]}, moment + RETRIES_KEPT)
+            tx.records.put(RETRIES, {key: [node.id, _request(node, edges)]}, moment + RETRIES_KEPT)
         return tx.nodes.get([node.id])[node.id] if entry.effect else entry.node
 
 
@@ -137,5 +138,6 @@ def _edited(old: Node, changes: Mapping[str, Any]) -> Node:
     return new
 
 
-def _request(node: Node) -> str:
-    return digest_of(node.kind, node.title, node.body, *node.tags)
+def _request(node: Node, edges: Sequence[tuple[str, Node, Mapping[str, Any]]]) -> str:
+    rest = json.dumps([node.props, [(relation, end.id, dict(props)) for relation, end, props in edges]], sort_keys=True)
+    return digest_of(node.kind, node.title, node.body, rest, *node.tags)

@@ -22,7 +22,7 @@ def forget(engine: Engine, ref: Ref) -> Forgotten:
         nodes = tx.nodes.get(ids := _with_dependants(engine, tx, resolve(tx, ref).id)).values()
         for node in nodes:
             for rules in rules_of(engine, node):
-                rules.forgetting(engine, node)
+                rules.forgetting(engine, tx, node)
         tx.records.put(FORGOTTEN, {key: None for node in nodes for key in forgotten_keys(node) if key != node.parent})
         afterwards = [hook(area.on_forget)(engine, tx, nodes) for area in engine.manifests if area.on_forget]
         delete(tx, ids)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from loregraph.engine.core import Engine
 from loregraph.engine.manifest import Job, hook
-from loregraph.model.errors import LoregraphError, Unavailable
+from loregraph.model.errors import Denied, LoregraphError, Unavailable
 from loregraph.model.nodes import random_id
 from loregraph.model.results import JobState
 from loregraph.store.protocol import Transaction
@@ -84,7 +84,7 @@ class Runner:
         while not self._stopping.is_set():
             self._woken.clear()
             for job in _jobs(self._engine):
-                with suppress(Unavailable):  # the graph is busy or closed; the lease runs out by itself
+                with suppress(Denied, Unavailable):  # the graph is busy or closed; the lease runs out by itself
                     if not self._stopping.is_set() and self._claim(job):
                         self._run(job)
             self._woken.wait(_SECONDS_BETWEEN_LOOKS)

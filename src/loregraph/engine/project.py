@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from loregraph.model.errors import InvalidInput, NotFound, Unavailable, quoted
+from loregraph.model.nodes import digest_of
 from loregraph.model.settings import Settings
+from loregraph.store.address import Address, Place, address_of
 
 FOLDER = ".loregraph"
 
@@ -64,25 +66,39 @@ def local_path(name: str, value: object) -> Path:
         raise InvalidInput(f"{quoted(value)} is not a usable path: {error}") from None
 
 
-def locate(location: object, settings: Settings, *, create: bool) -> Path | None:
-    """The file that a location stands for, with its folder made; None for a graph in memory."""
-    if location is None:
-        location = settings.graph or project_graph(local_path("the current folder", "."), settings.home)
+def place_of(location: object) -> Place:
     if location == ":memory:":
         return None
-    if scheme := re.match(r"\w{2,}://", str(location)):
-        raise Unavailable(f"this release has no store for {scheme[0]} URLs; give the path of a file")
-    path = local_path("the graph's location", location)
-    if os.path.isdir(path):
-        raise InvalidInput(f"{quoted(path)} is a folder; give the graph's file, such as {FOLDER}/graph.db")
-    if not os.path.exists(path):
+    if isinstance(location, str) and re.match(r"\s*[\w+]{2,}://", location):
+        return address_of(location.strip())
+    if re.search(r"postgres(ql)?:/|password=", str(location)):  # or it would be a file with a password in its name
+        raise InvalidInput("a graph in PostgreSQL is named by a text that starts with postgresql://")
+    return local_path("the graph's location", location)
+
+
+def locate(location: object, settings: Settings, *, create: bool) -> Place:
+    """What a location stands for, by default the project's graph. A file's folder is made."""
+    if location is None:
+        location = settings.graph or project_graph(local_path("the current folder", "."), settings.home)
+    if not isinstance(place := place_of(location), Path):
+        return place
+    if os.path.isdir(place):
+        raise InvalidInput(f"{quoted(place)} is a folder; give the graph's file, such as {FOLDER}/graph.db")
+    if not os.path.exists(place):
         if not create:
-            raise NotFound(f'no graph at {quoted(path)}; start one with "loregraph ingest ."')
-        _make_folder(path.parent)
-    return path
+            raise NotFound(f'no graph at {quoted(place)}; start one with "loregraph ingest ."')
+        make_folder(place.parent)
+    return place
 
 
-def _make_folder(folder: Path) -> None:
+def spool_of(place: Place, home: Path) -> Path | None:
+    """The folder where turns wait for a graph."""
+    if isinstance(place, Address):
+        return home / "spools" / digest_of(place.name)
+    return place and place.with_name(f"{place.stem}.spool")
+
+
+def make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         if folder.name == FOLDER and not os.path.lexists(folder / ".gitignore"):

@@ -21,7 +21,7 @@ class Rules(Protocol):
     def linking(self, engine: Engine, tx: Transaction, start: Node, relation: str, end: Node, holds: bool) -> None:
         """An edge at such a node is about to be stated, or else ended."""
 
-    def forgetting(self, engine: Engine, node: Node) -> None: ...
+    def forgetting(self, engine: Engine, tx: Transaction, node: Node) -> None: ...
 
     def outdated(self, tx: Transaction, node: Node) -> None:
         """An ingest has changed or removed what the node is about."""

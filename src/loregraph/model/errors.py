@@ -32,6 +32,10 @@ class Unavailable(LoregraphError):
     """The graph or the model cannot be used: it is locked, damaged, too new or out of reach."""
 
 
+class Interrupted(Unavailable):
+    """A transaction was cut off and undone, and can be run again at once."""
+
+
 def quoted(value: object) -> str:
     """Someone's input as it appears in a message: short, on one line, with no control characters."""
     text = str(value)

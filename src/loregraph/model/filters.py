@@ -13,6 +13,7 @@ class Filter:
     ids: tuple[str, ...] | None = None
     kinds: tuple[str, ...] | None = None
     tags: tuple[str, ...] = ()
+    """The rarest last, if that is known."""
     authors: tuple[str, ...] | None = None
     after: datetime | None = None
     before: datetime | None = None

@@ -1,13 +1,18 @@
 """The mark that makes a method an operation, from which the MCP tools and HTTP routes are derived."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from functools import wraps
+from typing import Any, Literal, TypeVar, cast
+
+from loregraph.model.errors import Interrupted
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 Role = Literal["reader", "writer", "admin"]
 ROLES: tuple[Role, ...] = ("reader", "writer", "admin")
 """Each may do what those before it may."""
+_RETRIES = 2
 
 
 @dataclass(frozen=True)
@@ -21,16 +26,28 @@ class Operation:
     """The argument that names a local file or folder which it reads or writes, if it has one."""
     for_admins: tuple[str, ...] = ()
     """The arguments that only an admin may set."""
+    for_readers: bool = False
+    """Whether all that it writes is the caller's own."""
     personal: bool = False
     """Whether it is about the person's profile, which no remote caller may reach."""
 
     @property
     def role(self) -> Role:
         """The least that a remote caller needs."""
-        if self.effect == "reads":
+        if self.effect == "reads" or self.for_readers:
             return "reader"
         return "admin" if self.toolset == "admin" or self.effect == "destroys" else "writer"
 
     def __call__(self, method: Method) -> Method:
         method.__dict__["operation"] = self
-        return method
+        if self.effect != "reads":
+            return method
+
+        @wraps(method)
+        def again_if_interrupted(*arguments: Any, **named: Any) -> Any:
+            for _ in range(_RETRIES):
+                with suppress(Interrupted):
+                    return method(*arguments, **named)
+            return method(*arguments, **named)
+
+        return cast(Method, again_if_interrupted)

@@ -121,9 +121,9 @@ class EmbedResult:
 
 @dataclass(frozen=True, slots=True)
 class Progress:
-    """How far an ingest has come: bytes while reading, files while resolving, passages while embedding."""
+    """How far work has come: bytes while reading, files while resolving, passages while embedding, else rows."""
 
-    stage: Literal["reading", "resolving", "downloading", "embedding"]
+    stage: Literal["reading", "resolving", "downloading", "embedding", "copying"]
     done: int
     total: int
 
@@ -172,3 +172,17 @@ class JobState:
 class Backup:
     path: str
     bytes: int
+
+
+@dataclass(frozen=True, slots=True)
+class Copied:
+    """Where a copy went, and how many of each thing it has. All were read back and compared."""
+
+    location: str
+    nodes: int
+    revisions: int
+    edges: int
+    passages: int
+    vectors: int
+    records: int
+    changes: int

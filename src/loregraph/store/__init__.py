@@ -1,11 +1,18 @@
 """Where a graph is kept. Everything above speaks to the `Store` protocol alone."""
 
-from pathlib import Path
-
+from loregraph.model.errors import Unavailable
+from loregraph.store.address import Address, Place
 from loregraph.store.protocol import Store
 from loregraph.store.sqlite import SqliteStore
 
 
-def open_store(path: Path | None, *, read_only: bool, timeout: float = 60) -> Store:
-    """The store in a file, which is created unless `read_only`, or in memory when there is no path."""
-    return SqliteStore(path, read_only=read_only, timeout=timeout)
+def open_store(place: Place, *, read_only: bool, create: bool = True, timeout: float = 60) -> Store:
+    if not isinstance(place, Address):
+        return SqliteStore(place, read_only=read_only, timeout=timeout)
+    try:
+        from loregraph.store.postgres import PostgresStore
+    except ImportError:
+        raise Unavailable(
+            'a graph in PostgreSQL needs its driver; in a clone of Loregraph, run: pip install ".[postgres]"'
+        ) from None
+    return PostgresStore(place, read_only=read_only, create=create and not read_only, timeout=timeout)

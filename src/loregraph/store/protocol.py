@@ -1,6 +1,6 @@
 """What the engine asks of a store. tests/store holds every store to it."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
 from pathlib import Path
@@ -9,9 +9,13 @@ from typing import Any, Literal, Protocol
 from loregraph.language.embeddings import Vectors
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Edge, Lifecycle, Node, Origin, Passage
+from loregraph.store.rows import Row
 from loregraph.store.values import Candidate, Change, Entry, Label, Record, Totals
 
 Direction = Literal["out", "in", "both"]
+Table = Literal["nodes", "labels", "revisions", "edges", "passages", "vectors", "records", "changes"]
+"""A row names only rows of the tables before its own."""
+A_MOMENT = 0.5  # seconds; enough for a short write, as of the lease of the job that the last write woke
 
 
 class Nodes(Protocol):
@@ -105,7 +109,8 @@ class Passages(Protocol):
         that one long node cannot crowd out the others. Of thousands of matches, a store may rank only the latest.
         """
 
-    def newest(self, where: Filter, limit: int) -> list[int]: ...
+    def newest(self, where: Filter, limit: int) -> list[int]:
+        """The first passages of the nodes with the latest dates. Of two with one date, the later stored is newer."""
 
     def get(self, ids: Collection[int]) -> list[Candidate]: ...
 
@@ -147,6 +152,17 @@ class Records(Protocol):
         """Empties every namespace but these."""
 
 
+class Archive(Protocol):
+    """All that a graph holds, in rows that are the same, and in the same order, in every store."""
+
+    def rows(self, table: Table) -> Iterator[Row]: ...
+
+    def add(self, table: Table, rows: Sequence[Row]) -> None:
+        """Logs no change."""
+
+    def clear(self) -> None: ...
+
+
 class Transaction(Protocol):
     """One consistent view of the graph. In a write, all of its changes commit or none do."""
 
@@ -160,8 +176,11 @@ class Transaction(Protocol):
     def vectors(self) -> VectorIndex: ...
     @property
     def records(self) -> Records: ...
+    @property
+    def archive(self) -> Archive: ...
 
-    def changes(self, after: int, limit: int) -> list[Change]: ...
+    def changes(self, after: int, limit: int) -> list[Change]:
+        """In the order of their commits, so that a reader which goes on from the last one misses none."""
 
     def last_change(self) -> int: ...
 
@@ -172,10 +191,10 @@ class Store(Protocol):
     """Safe to share between threads. Its failures are `Unavailable`, or `Denied` when it is read-only."""
 
     def read(self) -> AbstractContextManager[Transaction]:
-        """Never waits for a writer."""
+        """Never waits for a writer, and sees every write that has returned."""
 
     def write(self, *, wait: bool = True) -> AbstractContextManager[Transaction]:
-        """Holds the one write lock, so nothing slow may run inside. Without `wait`, it gives up after a moment."""
+        """Holds the graph's write lock, so nothing slow may run inside. Without `wait`, it gives up after a moment."""
 
     def erase(self) -> list[str]:
         """Wipes the traces of deleted text, and names the places where some may remain."""
@@ -187,6 +206,6 @@ class Store(Protocol):
         """Makes the store's own indexes and counts anew from its rows."""
 
     def backup(self, path: Path) -> None:
-        """Writes a consistent copy to a new file while others go on writing."""
+        """Writes a consistent copy, as a SQLite graph, into an empty file while others go on writing."""
 
     def close(self) -> None: ...

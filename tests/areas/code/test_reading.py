@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from code_samples import OTHERS, PYTHON
-from support import code_edges, write, write_files
+from support import code_edges, stored_anywhere, write, write_files
 
 import loregraph
 from loregraph.areas.code import LANGUAGES
@@ -109,10 +109,7 @@ def test_secrets_in_code_are_masked_everywhere(graph):
     write("package.json", {"name": "p", "main": "https://bob:hunter2Xy9q@example.com/m.js"})
     assert graph.ingest(".").read == 6
     graph.close()
-    with open(".loregraph/graph.db", "rb") as file:
-        stored = file.read()
-    assert b"hunter2" not in stored
-    assert b"abcdefghij0123456789" not in stored
+    assert not any(map(stored_anywhere, ["hunter2", "abcdefghij0123456789"]))
 
 
 def test_code_of_absurd_depth_or_length_is_read(graph):

@@ -18,6 +18,8 @@ ATTEMPTS = [
     ("findings/update", {"notes": "More."}, "200 200 200", "200 403 403"),
     ("findings/update", {"summary": "Other."}, "200 200 200", "200 403 403"),
     ("findings/update", {"severity": "low"}, "200 200 200", "200 403 403"),
+    ("findings/update", {"severity": "high"}, "200 403 403", "200 403 403"),
+    ("findings/update", {"tags": ["source-x-memory"]}, "200 403 403", "200 403 403"),
     ("findings/update", {"status": "disputed"}, "200 200 200", "200 403 403"),
     ("findings/update", {"status": "archived"}, "200 200 200", "200 403 403"),
     ("findings/update", {"status": "superseded"}, "200 200 200", "200 403 403"),
@@ -115,3 +117,25 @@ def test_the_author_gets_a_notice_when_the_code_changes_but_not_when_it_moves(gr
     assert [(notice.id, notice.reason) for notice in other.notices().notices] == [(node.id, "code")]
     assert findings.audit().outdated == [node.id]
     assert findings.search("Norway").findings[0].cautions == ("about vat.py::rate, which has changed since",)
+
+
+def test_another_may_not_change_how_a_critical_finding_was_closed(findings, other):
+    node = findings.update(findings.store("Hers.", severity="critical").node, "resolved").node
+    assert other.update(node, "resolved", closure="duplicate").closure == "duplicate"
+    for change in ({"status": "wont_fix"}, {"status": "resolved", "closure": "obsolete"}):
+        with pytest.raises(loregraph.Denied):
+            other.update(node, **change)
+
+
+def test_notices_take_no_room_from_hits_and_a_reader_can_clear_them(graph, findings):
+    token = graph.tokens.create("ro", "reader").secret
+    for n in range(10):
+        findings.store(
+            f"The pool {n} hands out stale connections after a failover, until it is restarted by hand",
+            tags=["notify-agent-ro"],
+        )
+    with Served() as server:
+        for budget in ({}, {"budget": 700}):
+            found = server.post("findings/search", token, query="pool", **budget).json()
+            assert len(found["findings"] + found["more"]) == 10
+        assert server.post("findings/acknowledge", token, muted=True).json()["muted"]

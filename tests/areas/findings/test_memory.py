@@ -1,5 +1,5 @@
 import pytest
-from support import hook, write
+from support import git, hook, write
 
 from loregraph import Denied, InvalidInput, NotFound
 
@@ -78,7 +78,7 @@ def test_evidence_must_be_independent(graph, findings, memory):
         ([memory], "cannot vouch for itself"),
         ([untagged], "it is imported memory"),
         (["AGENTS.md"], "it is a memory file"),
-        ([findings.store("tests run with  pytest.").node], "only repeats"),
+        ([findings.store("tests run with  pytest!").node], "only repeats"),
     ]:
         with pytest.raises(InvalidInput, match=cause):
             findings.promote(memory, evidence, "Claim.", **REASONS)
@@ -96,3 +96,33 @@ def test_no_ordinary_write_forges_a_receipt(graph, findings, memory):
         with pytest.raises(Denied):
             forgery()
     assert findings.store("Claim.", tags=["governed-claim", "receipt"]).node.kind == "finding"
+
+
+def test_a_claim_says_so_when_its_evidence_falls(findings, memory):
+    evidence = findings.store("The CI script calls pytest -q.").node
+    claim = findings.promote(memory, [evidence], "Claim.", **REASONS).node
+    findings.update(evidence, "closed", closure="not_reproducible")
+    assert findings.details(claim).finding.cautions == (f"its evidence {evidence.id} is closed as not_reproducible",)
+    with pytest.raises(InvalidInput, match="closed as not_reproducible"):
+        findings.promote(memory, [evidence], "Another claim.", **REASONS)
+
+
+def test_repositories_of_one_name_keep_their_own_memory_and_what_git_ignores_is_only_named(graph, findings):
+    for owner in "xy":
+        git("init", str(write(f"{owner}/app/CLAUDE.md", f"Use {owner}.").parent))
+        write(f"{owner}/app/.gitignore", "CLAUDE.local.md")
+        write(f"{owner}/app/CLAUDE.local.md", "Private.")
+        write(f"{owner}/app/src/memory/README.md", "The allocator.")
+        loaded = findings.load(f"{owner}/app")
+        assert (loaded.added, [entry.path for entry in loaded.skipped]) == (1, ["CLAUDE.local.md"])
+    assert len(list(graph.nodes(["imported_context"]))) == 2
+
+
+def test_notes_stay_with_their_text_which_is_edited_in_its_file(graph, findings):
+    findings.load(write("CLAUDE.md", "## Note\n\nUse tabs.\n\n## Note\n\nDeploy on Fridays.\n"))
+    tabs, _ = graph.nodes(["imported_context"])
+    findings.update(tabs, "disputed", "Wrong.")
+    with pytest.raises(Denied, match="is edited in"):
+        findings.update(tabs, details="Use spaces.")
+    findings.load(write("CLAUDE.md", "## Note\n\nDeploy on Fridays.\n"))
+    assert [node.status for node in graph.nodes(["imported_context"])] == ["open"]

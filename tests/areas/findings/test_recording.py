@@ -99,7 +99,7 @@ def test_a_closure_that_misses_its_standard_is_refused(graph, findings, argument
 def test_a_closure_without_a_class_says_so_and_takes_one_later(findings):
     node = findings.store("The pool leaks.").node
     closed = findings.update(node, "resolved")
-    assert (closed.closure, "closure=" in closed.hints[0]) == (None, True)
+    assert (closed.closure, "no closure class" in closed.hints[0]) == (None, True)
     assert findings.search("pool").findings[0].closure == "undeclared"
     assert findings.update(node, closure="fix_verified", evidence=VERIFIED).closure == "fix_verified"
     assert findings.details(node).finding.evidence == VERIFIED
@@ -154,6 +154,24 @@ def test_a_paraphrase_is_a_near_duplicate_and_another_fault_is_not(real_model, g
 def test_a_retry_stores_nothing_new_and_is_no_duplicate_of_itself(findings):
     first, second = (findings.store("The pool leaks.", idempotency_key="k") for _ in range(2))
     assert (second.node, second.duplicates) == (first.node, [])
+    for other_write in (
+        lambda: findings.store("The pool leaks.", severity="high", idempotency_key="k"),
+        lambda: findings.reply(first.node, "The pool leaks.", idempotency_key="k"),
+    ):
+        with pytest.raises(Conflict, match="used for another write"):
+            other_write()
+
+
+def test_a_forgotten_successor_is_no_longer_named(graph, findings):
+    old = findings.store("Old.").node
+    graph.forget(findings.store("New.", supersedes=old).node)
+    assert findings.details(old).finding.superseded_by == ()
+
+
+def test_the_body_starts_with_the_summary_whichever_is_edited(graph, findings):
+    node = findings.store("A long summary, " * 10, details="Details.").node
+    assert graph.update(node, title="Short.").body == "Short.\n\nDetails."
+    assert graph.update(node, "Other.\n\nMore.").title == "Other."
 
 
 def test_concurrent_notes_are_all_kept(findings):

@@ -16,6 +16,7 @@ def test_cleanup_puts_away_what_has_had_its_time_but_only_when_told_to(graph, fi
     assert (findings.cleanup().expired, findings.audit().statuses) == ([scratch.id], {"open": 4, "resolved": 1})
     assert list(graph.nodes()) == before
     assert findings.cleanup(dry_run=False).expired == [scratch.id]
+    assert [notice.id for notice in findings.notices().notices] == [scratch.id]
     wait(25)
     assert findings.cleanup(dry_run=False).archived == [closed.id]
     wait(91)

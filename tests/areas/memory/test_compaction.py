@@ -1,5 +1,5 @@
 import pytest
-from support import bodies, messages, run, write
+from support import bodies, messages, run, stored_anywhere, write
 
 import loregraph
 
@@ -31,7 +31,7 @@ def test_the_newest_turns_stay_and_every_archived_turn_is_covered_and_found(grap
 def test_a_forgotten_turn_leaves_its_summary_and_the_others_are_covered_anew(graph, talk, project):
     graph.memory.compact()
     graph.forget(graph.search("Postgres").hits[0].node)
-    assert not any(b"postgr" in file.read_bytes().lower() for file in (project / ".loregraph").iterdir())
+    assert not stored_anywhere("postgr")
     assert uncovered(graph) == []
     assert graph.memory.compact().archived == 19
 

@@ -3,7 +3,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from support import lines, row, run, run_json, said, write
+from support import lines, row, run, run_json, said, stored_anywhere, write
 
 import loregraph
 
@@ -83,7 +83,7 @@ def test_an_imported_turn_that_is_forgotten_leaves_no_trace_and_stays_out(agent_
     graph.memory.import_agent_kg()
     graph.forget(next(graph.nodes(["turn"])))
     graph.memory.import_agent_kg()
-    assert not any(b"zanzibar" in file.read_bytes() for file in (project / ".loregraph").iterdir())
+    assert not stored_anywhere("zanzibar")
 
 
 def test_what_is_not_from_agent_kg_is_named(graph, project):

@@ -2,7 +2,7 @@ import os
 from datetime import UTC, datetime
 
 import pytest
-from support import bodies, messages, said, write
+from support import bodies, messages, said, stored_anywhere, write
 
 
 def numbered(*numbers):
@@ -79,7 +79,7 @@ def test_a_changed_message_is_a_new_revision_unless_someone_has_edited_the_turn(
 def test_a_secret_in_a_turn_never_reaches_the_graph(graph, project):
     graph.ingest(write("chat.json", messages("connect to postgresql://app:hunter2x@db/app please")))
     assert said(graph) == ["connect to postgresql://app:[masked]@db/app please"]
-    assert not any(b"hunter2x" in file.read_bytes() for file in (project / ".loregraph").iterdir())
+    assert not stored_anywhere("hunter2x")
 
 
 def test_escapes_that_are_no_text_do_not_stop_a_file(graph):

@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from support import messages, run, run_json, write
+from support import messages, run, run_json, stored_anywhere, write
 
 import loregraph
 
@@ -135,6 +135,7 @@ def test_forgetting_a_turn_erases_what_the_profile_learned_from_it(graph, tmp_pa
     assert not any(b"zanzibar" in file.read_bytes() for file in (tmp_path / "home/profiles").iterdir())
 
 
+@pytest.mark.one_store
 def test_the_profile_is_shared_by_projects_and_apart_for_each_person():
     run("profile", "set", "rule", "Never push to main")
     run("profile", "--person", "../Ana", "set", "interest", "Cycling")
@@ -167,12 +168,13 @@ def test_a_wipe_needs_confirming_and_takes_only_its_own_graph(graph, project):
         graph.wipe()
     run("wipe", "--yes")
     assert (graph.stats().nodes, known(graph), graph.doctor().ok) == (0, ["I prefer zanzibar"], True)
-    assert not any(b"zanzibar" in file.read_bytes() for file in (project / ".loregraph").iterdir())
+    assert not stored_anywhere("zanzibar")
     tell(graph, "Still works.")
     run("profile", "wipe", "--yes")
     assert (graph.stats().kinds["turn"], known(graph)) == (1, [])
 
 
+@pytest.mark.one_store
 def test_a_damaged_profile_is_named_and_does_not_keep_a_turn_from_being_forgotten(graph, tmp_path):
     write(tmp_path / "home/profiles/other.db", "junk " * 100)
     (copy,) = graph.forget(tell(graph, "I prefer tabs.").turns[0]).copies

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from loregraph.areas.findings import IMPORTED, digests, text
 from loregraph.areas.findings.digests import View
-from loregraph.areas.findings.results import Finding, Found
+from loregraph.areas.findings.results import Finding, Found, News
 from loregraph.areas.findings.searching import Hits
 from loregraph.engine.core import Engine
 from loregraph.language.tokens import count_tokens
@@ -19,13 +19,23 @@ _IMPORTED_BYTES = 2048
 _PREVIEW = 300
 # Steps towards a budget: the most characters of a digest's summary, of a row's, and of the details.
 _STEPS = ((limits.TITLE_CHARACTERS, 120, limits.DETAILS_BYTES), (1000, 120, 8000), (400, 90, 2000), (200, 70, 500))
-_TIGHTEST = (120, 45, 0)
+_TIGHT_STEPS = ((140, 60, 0), (120, 50, 0), (100, 40, 0))
+_TIGHTEST = (70, 30, 0)
 _OPEN_ONE = "details(id) opens one"
 _VIEWS = "the view lean is shorter, and full has every field of every hit"
 
 
 def answer(engine: Engine, found: Hits, frame: Found, view: View, inline: bool | None, budget: int | None) -> Found:
-    """`frame` has what does not depend on the hits."""
+    """`frame` has what does not depend on the hits. Its news never takes the place of one."""
+    bare = _fitted(engine, found, replace(frame, news=None), view, inline, budget)
+    if not (news := frame.news):
+        return bare
+    counted = replace(bare, news=News(more=len(news.notices) + news.more))
+    fitting = (full for full in (replace(bare, news=news), counted) if not budget or tokens_of(full) <= budget)
+    return next(fitting, bare)
+
+
+def _fitted(engine: Engine, found: Hits, frame: Found, view: View, inline: bool | None, budget: int | None) -> Found:
     nodes = [hit.node for hit in found.hits][: None if view == "full" else _DIGESTS + _ROWS]
     leading = len(nodes) if view == "full" else _DIGESTS
     with engine.store.read() as tx:
@@ -56,7 +66,7 @@ def answer(engine: Engine, found: Hits, frame: Found, view: View, inline: bool |
             omitted=len(found.hits) - count,
         )
 
-    for step in (*_STEPS, _TIGHTEST):
+    for step in (*_STEPS, *_TIGHT_STEPS, _TIGHTEST):
         if tokens_of(result := attempt(len(whole), *step)) <= budget:
             return result
     fitting, beyond = 0, len(whole)

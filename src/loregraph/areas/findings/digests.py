@@ -16,11 +16,12 @@ from loregraph.store.protocol import Transaction
 
 View = Literal["lean", "compact", "full"]
 STALE_DAYS = 60
+_DISCREDITING = ("unobserved", "not_reproducible", "obsolete")
 _LEAN = (
-    *("id", "type", "status", "summary", "lifecycle", "authority", "superseded_by", "second_pass"),
-    *("severity", "author", "agent", "date", "closure", "idle_days", "cautions", "notes", "imported"),
+    *("id", "type", "status", "summary", "lifecycle", "authority", "superseded_by", "second_pass", "idle_days"),
+    *("severity", "author", "agent", "date", "closure", "cautions", "notes", "imported"),
 )
-_FIELDS = {"row": _LEAN[:8], "lean": _LEAN, "compact": (*_LEAN, "replies_to", "tags", "score")}
+_FIELDS = {"row": _LEAN[:9], "lean": _LEAN, "compact": (*_LEAN, "replies_to", "tags", "score")}
 
 
 def finding_at(tx: Transaction, ref: Ref) -> Node:
@@ -42,10 +43,30 @@ def whole(engine: Engine, tx: Transaction, nodes: Sequence[Node]) -> list[Findin
     flags = flags_of(tx, engine.schema, nodes)
     edges = tx.edges.of([node.id for node in nodes], "out", relations=["replies_to"])
     replying = {edge.from_id: Reply(edge.to_id, str(edge.props.get("stance", "extend"))) for edge in edges}
-    return [_whole(node, flags[node.id], replying.get(node.id)) for node in nodes]
+    cautions = {id: [flag for flag in found if flag.startswith("about ")] for id, found in flags.items()}
+    return [_whole(node, [*cautions[node.id], *doubts(tx, node)], replying.get(node.id)) for node in nodes]
 
 
-def _whole(node: Node, flags: Sequence[str], replies_to: Reply | None) -> Finding:
+def discredit(node: Node) -> str:
+    """Why a finding can no longer be relied on, if so."""
+    if node.status in ("disputed", "superseded"):
+        return str(node.status)
+    return f"closed as {closure}" if (closure := node.props.get("closure")) in _DISCREDITING else ""
+
+
+def doubts(tx: Transaction, node: Node) -> list[str]:
+    """What has happened to the grounds of a governed claim."""
+    if not (receipt := node.props.get("receipt")):
+        return []
+    grounds = tx.nodes.get(receipt["evidence"])
+    states = {
+        id: "gone" if not (one := grounds.get(id)) or one.lifecycle == "gone" else discredit(one)
+        for id in receipt["evidence"]
+    }
+    return [f"its evidence {id} is {state}" for id, state in states.items() if state]
+
+
+def _whole(node: Node, cautions: Sequence[str], replies_to: Reply | None) -> Finding:
     props, details, idle = node.props, text.details_of(node), idle_days(node)
     return replace(
         row(node),
@@ -54,8 +75,7 @@ def _whole(node: Node, flags: Sequence[str], replies_to: Reply | None) -> Findin
         agent=props.get("agent"),
         date=str(node.date.date()),
         closure=props.get("closure", "undeclared" if node.status in CLOSED else None),
-        idle_days=idle,
-        cautions=(*(flag for flag in flags if flag.startswith("about ")), *([_staleness(node, idle)] if idle else ())),
+        cautions=(*cautions, *([_staleness(node, idle)] if idle else ())),
         notes=text.notes_in(details),
         imported=Imported("unreviewed", (now() - node.created_at).days) if node.kind == IMPORTED else None,
         replies_to=replies_to,
@@ -72,9 +92,8 @@ def _whole(node: Node, flags: Sequence[str], replies_to: Reply | None) -> Findin
 
 def row(node: Node) -> Finding:
     successors = tuple(node.props.get("superseded_by", ()))
-    return Finding(
-        node.id, node.props["type"], node.status or "open", node.title, node.lifecycle, node.kind, successors
-    )
+    fields = (node.id, node.props["type"], node.status or "open", node.title, node.lifecycle, node.kind, successors)
+    return Finding(*fields, idle_days=idle_days(node))
 
 
 def _staleness(node: Node, days: int) -> str:
@@ -88,6 +107,8 @@ def reduced(finding: Finding, view: str, longest: int) -> Finding:
         finding = Finding(**{name: getattr(finding, name) for name in _FIELDS[view]})
     if view == "lean" and finding.idle_days:  # the answer explains the number once
         finding = replace(finding, cautions=finding.cautions[:-1])
+    if view == "lean" and finding.severity == "medium":
+        finding = replace(finding, severity=None)
     return replace(finding, summary=text.cut(finding.summary, longest))
 
 

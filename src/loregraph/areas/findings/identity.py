@@ -22,7 +22,7 @@ def admit(engine: Engine) -> None:
 def belongs_to_another(engine: Engine, node: Node) -> bool:
     """Only a high or critical finding is owned, and only by an author who was proved."""
     owner = (node.author or ANONYMOUS).casefold()
-    return node.props["severity"] in ("high", "critical") and owner not in (ANONYMOUS, engine.credited.casefold())
+    return node.props.get("severity") in ("high", "critical") and owner not in (ANONYMOUS, engine.credited.casefold())
 
 
 def not_yours(node: Node) -> Denied:

@@ -10,6 +10,7 @@ from loregraph.areas.findings import IMPORTED, identity, rules, tags, text
 from loregraph.areas.findings.results import LoadedMemory
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for, safe, vetted
+from loregraph.engine.ingest import roots
 from loregraph.engine.ingest.scanning import Found, scan
 from loregraph.engine.manifest import File
 from loregraph.engine.project import local_path, worktree_around
@@ -23,17 +24,18 @@ from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Node, Source, digest_of
 from loregraph.model.results import Skipped
 
-_PROVIDERS = {"claude.md": "claude", "claude.local.md": "claude", "agents.md": "agents", "gemini.md": "gemini"}
+_PROVIDERS = {"CLAUDE.md": "claude", "CLAUDE.local.md": "claude", "AGENTS.md": "agents", "GEMINI.md": "gemini"}
 _HOMES = {".claude": "claude", ".codex": "codex", ".cursor": "cursor", ".gemini": "gemini"}
 _FOLDERS = ("memory", "memories")
-_MARKDOWN = (".md", ".markdown", ".mdc", ".txt")
+_INDEX = "MEMORY.md"
 _PIECE = limits.DETAILS_BYTES // 5  # characters, which take four bytes at most; the rest is room for notes
 
 
 def is_memory(path: str) -> bool:
-    file = PurePosixPath(path.casefold())
-    in_folder = file.parent.name in _FOLDERS and file.suffix in _MARKDOWN
-    return in_folder or file.name in (*_PROVIDERS, "memory.md")
+    """As far as its path tells."""
+    file = PurePosixPath(path)
+    in_folder = any(part in _FOLDERS for part in file.parts) and any(part in _HOMES for part in file.parts)
+    return file.name in (*_PROVIDERS, _INDEX) or (in_folder and file.suffix == ".md")
 
 
 def load(engine: Engine, path: object, provider: str | None) -> LoadedMemory:
@@ -50,7 +52,7 @@ def load(engine: Engine, path: object, provider: str | None) -> LoadedMemory:
             if not os.path.isfile(file.location):
                 raise InvalidInput("it is not a regular file")
             content = File(Source("", ""), file.location).text(limits.DOCUMENT_BYTES)
-            name = _name(Path(file.location))
+            name = _name(engine, Path(file.location))
             counts += _merge(engine, name, list(_pieces(engine, name, content, provider or _provider(file))))
             counts["files"] += 1
         except (InvalidInput, OSError) as error:
@@ -65,32 +67,36 @@ def load(engine: Engine, path: object, provider: str | None) -> LoadedMemory:
 
 
 def _memory_files(target: Path) -> tuple[list[Found], list[Skipped]]:
-    found = scan(target if target.is_dir() else target.parent, target)
-    indexed = (target / "MEMORY.md").is_file()  # a memory folder, whatever its name
+    """What the ignore rules keep out may be private, so it is only pointed out."""
+    if not target.is_dir():
+        return scan(target.parent, target).files, []
+    found = scan(target, target)
+    places = [Path(file.location) for file in found.files]
+    folders = {place.parent for place in places if place.name == _INDEX and not (place.parent / ".git").exists()}
+    folders |= {target} if target.name in _FOLDERS else set()
     files = [
         file
-        for file in found.files
-        if not target.is_dir()
-        or is_memory(Path(file.location).as_posix())
-        or (indexed and target.name not in _FOLDERS and not (target / ".git").exists() and _is_beside(file))
+        for file, place in zip(found.files, places, strict=True)
+        if is_memory(place.as_posix()) or (place.suffix == ".md" and not folders.isdisjoint(place.parents))
     ]
-    return files, [entry for entry in found.skipped if entry.failed or is_memory(f"{target.name}/{entry.path}")]
-
-
-def _is_beside(file: Found) -> bool:
-    return "/" not in file.path and file.path.casefold().endswith(_MARKDOWN)
+    skipped = [entry for entry in found.skipped if entry.failed or is_memory(f"{target.as_posix()}/{entry.path}")]
+    seen = {entry.path for entry in skipped} | {file.path for file in files}
+    usual = [*_PROVIDERS, *(f"{home}/{name}" for home in _HOMES for name in (*_PROVIDERS, *_FOLDERS))]
+    ignored = [name for name in usual if (target / name).exists() and not any(path.startswith(name) for path in seen)]
+    return files, skipped + [Skipped(name, "it is ignored; name it to import it", failed=False) for name in ignored]
 
 
 def _provider(file: Found) -> str:
     location = Path(file.location)
     home = next((_HOMES[part] for part in reversed(location.parts) if part in _HOMES), None)
-    return home or _PROVIDERS.get(location.name.casefold(), "agent")
+    return home or _PROVIDERS.get(location.name, "agent")
 
 
-def _name(location: Path) -> str:
-    """The same in every checkout of a repository, and for a folder the start of the names in it."""
-    worktree = worktree_around(location if location.is_dir() else location.parent)
-    return safe((Path(worktree.main.name, location.relative_to(worktree.folder)) if worktree else location).as_posix())
+def _name(engine: Engine, location: Path) -> str:
+    """The same in every worktree of a repository, and for a folder the start of the names in it."""
+    if worktree := worktree_around(location if location.is_dir() else location.parent):
+        location = Path(roots.place(engine, worktree.folder).root.name, location.relative_to(worktree.folder))
+    return safe(location.as_posix())
 
 
 def _pieces(engine: Engine, name: str, content: str, provider: str) -> Iterator[Node]:
@@ -101,8 +107,9 @@ def _pieces(engine: Engine, name: str, content: str, provider: str) -> Iterator[
     if not isinstance(described, str):
         trails = ((" › ".join(headings), words) for headings, _, words in outline(body).sections if words.strip())
         sections = [(trail, f"{file}: {trail}" if trail else file, words) for trail, words in trails]
-    seen, moment = Counter[str](), now()
-    for key, summary, words in sections:
+    seen, headings, moment = Counter[str](), Counter(section[0] for section in sections), now()
+    for trail, summary, words in sections:
+        key = trail if headings[trail] == 1 else digest_of(trail, words.strip())  # or notes could pass to a namesake
         for start in range(0, len(words := words.strip("\n")) or 1, _PIECE):
             seen[key] += 1
             composed = text.composed(
@@ -162,7 +169,7 @@ def _revised(old: Node) -> Node:
 
 
 def _archive_missing(engine: Engine, folder: Path) -> Counter[str]:
-    prefix = _name(folder).rstrip("/") + "/"
+    prefix = _name(engine, folder).rstrip("/") + "/"
     names = {node.props.get("file", "") for page in engine.pages(Filter(kinds=(IMPORTED,))) for node in page}
     missing = [name for name in names if name.startswith(prefix) and not os.path.lexists(folder / name[len(prefix) :])]
     return sum((_merge(engine, name, []) for name in missing), Counter[str]())

@@ -9,6 +9,7 @@ from loregraph.areas.findings.results import Inbox, News, Notice, Reason
 from loregraph.engine.core import ANONYMOUS, Engine
 from loregraph.engine.writing import SYSTEM
 from loregraph.model import checks, limits
+from loregraph.model.errors import Unavailable
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node, digest_of, random_id
 from loregraph.store.protocol import Transaction
@@ -57,11 +58,13 @@ def news(engine: Engine) -> News | None:
     """What comes with an answer."""
     if not engine.proved:
         return None
-    with engine.store.read() as tx:
-        inbox = _inbox(tx, _stored(tx, engine.credited.casefold()).bounded())
-    if inbox.muted or not (inbox.notices or inbox.gap):
+    try:
+        waiting = inbox(engine)
+    except Unavailable:  # the call itself has succeeded, and a notice stays until it is acknowledged
         return None
-    return News(inbox.notices[:_SHOWN], len(inbox.notices[_SHOWN:]), inbox.gap)
+    if waiting.muted or not (waiting.notices or waiting.gap):
+        return None
+    return News(waiting.notices[:_SHOWN], len(waiting.notices[_SHOWN:]), waiting.gap)
 
 
 def inbox(engine: Engine) -> Inbox:

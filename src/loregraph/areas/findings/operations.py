@@ -28,6 +28,7 @@ from loregraph.areas.findings.digests import View
 from loregraph.areas.findings.results import Audit, Cleanup, Details, Found, Inbox, LoadedMemory, Saved, Synthesis
 from loregraph.areas.findings.tags import normalised
 from loregraph.engine.core import Engine
+from loregraph.engine.search.recipes import RECIPES
 from loregraph.engine.search.request import filter_for, request_for
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput
@@ -87,6 +88,7 @@ class Findings:
         where, hidden = _narrowed(where, type, severity, status, {"archived": archived, "cold": cold})
         if query is None:
             checks.one_of("order", order, ("relevance", "newest"))
+            checks.one_of("recipe", recipe, RECIPES)
             if half_life is not None:
                 raise InvalidInput("a half-life weighs relevance, so it needs a query")
             limit = checks.whole("limit", limit, 1, limits.HITS)
@@ -238,7 +240,7 @@ class Findings:
         """Lists your notices. Each points to a finding; read that before you act."""
         return notices.inbox(self._engine)
 
-    @Operation("findings", "writes")
+    @Operation("findings", "writes", for_readers=True)
     def acknowledge(self, revisions: Sequence[str] = (), *, gap: str | None = None, muted: bool | None = None) -> Inbox:
         """Stops the notices that you have dealt with from repeating.
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from loregraph.areas.findings import GOVERNED, IMPORTED, NATIVE, ROLLUP, identity, notices, rules, tags, text
-from loregraph.areas.findings.digests import finding_at
+from loregraph.areas.findings.digests import discredit, finding_at
 from loregraph.areas.findings.importing import is_memory
 from loregraph.engine import links
 from loregraph.engine.core import Engine
@@ -13,9 +13,12 @@ from loregraph.engine.entries import entry_for, vetted
 from loregraph.engine.refs import resolve
 from loregraph.engine.writing import save
 from loregraph.language.dates import now
+from loregraph.language.terms import index_terms
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, InvalidInput, quoted
+from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node, Ref, digest_of
+from loregraph.store.protocol import Transaction
 
 
 def promote(
@@ -28,12 +31,15 @@ def promote(
     with engine.store.read() as tx:
         source = finding_at(tx, ref)
         grounds = {node.id: node for node in (resolve(tx, given) for given in checks.several("evidence", evidence))}
+        files = {id for id, node in grounds.items() if _is_memory_file(tx, node)}
     if source.kind != IMPORTED:
         raise InvalidInput(f"only imported memory is promoted, and {source.id} is a {source.kind}")
+    if cause := discredit(source):
+        raise InvalidInput(f"the memory {source.id} is {cause}; settle that first")
     if not grounds:
         raise InvalidInput("a promotion needs evidence: a finding, or ingested code or a document")
     for node in grounds.values():
-        if objection := _objection(source, node):
+        if objection := "it is a memory file" if node.id in files else _objection(source, node):
             raise InvalidInput(f"{quoted(node.title or node.id)} is no independent evidence: {objection}")
     author, moment, words = engine.credited, now(), text.composed(summary)
     receipt = {"source": source.id, "source_revision": source.revision, "evidence": list(grounds), **reasons}
@@ -61,23 +67,25 @@ def promote(
     return entry.node
 
 
+def _is_memory_file(tx: Transaction, node: Node) -> bool:
+    if node.origin != "extracted" or not node.source:
+        return False
+    name = f"{node.source.root}/{node.source.path}"
+    loaded = Filter(kinds=(IMPORTED,), props=(("file", (name,)),), lifecycles=None)
+    return is_memory(name) or bool(tx.nodes.ids(loaded, 1))
+
+
 def _objection(source: Node, node: Node) -> str:
     if node.id == source.id:
         return "memory cannot vouch for itself"
-    if node.origin == "extracted" and node.source:
-        if is_memory(f"{node.source.root}/{node.source.path}"):
-            return "it is a memory file"
-    elif node.kind not in (NATIVE, GOVERNED) or node.props["type"] == ROLLUP:
-        return (
-            "it is imported memory"
-            if node.kind == IMPORTED
-            else f"it is a {ROLLUP if node.kind == NATIVE else node.kind}"
-        )
-    elif node.props.get("receipt", {}).get("source") == source.id:
+    if node.origin != "extracted" and (node.kind not in (NATIVE, GOVERNED) or node.props["type"] == ROLLUP):
+        what = ROLLUP if node.kind == NATIVE else node.kind
+        return "it is imported memory" if node.kind == IMPORTED else f"it is a {what}"
+    if node.kind == GOVERNED and node.props["receipt"]["source"] == source.id:
         return "it was promoted from the same memory"
-    elif node.status in ("disputed", "superseded"):
-        return f"it is {node.status}"
+    if cause := discredit(node):
+        return f"it is {cause}"
     if node.lifecycle == "gone":
         return "it is gone"
-    said, remembered = (" ".join(one.body.casefold().split()) for one in (node, source))
+    said, remembered = (f" {' '.join(index_terms(one.body)[0])} " for one in (node, source))
     return "it only repeats the memory's words" if said in remembered else ""

@@ -30,8 +30,6 @@ def store(
 ) -> Saved:
     identity.admit(engine)
     words, labels = text.composed(summary, details), tags.normalised(given_tags)
-    if props.get("agent") is not None:
-        checks.text("agent", props["agent"], limits.NAME_CHARACTERS)
     edges = _edges(engine, supersedes, replies_to)
     answered = {target.id for _, target, _ in edges}
     alike = [node for node in duplicates.near(engine, safe(words["title"])) if node.id not in answered]
@@ -42,6 +40,8 @@ def store(
     hints = []
     if len(alike) >= _CROWD:
         hints.append("several open findings say much the same; supersede or resolve them, as a rollup leaves them open")
+    if (fleeting := tags.EPHEMERAL.intersection(labels)) and not node.permanent:
+        hints.append(f"with the tag {min(fleeting)}, a cleanup archives it after a week")
     reply = next((Reply(target.id, given["stance"]) for name, target, given in edges if name == "replies_to"), None)
     return Saved(node, None, reply, list(map(digests.row, alike)), topics, hints, notices.news(engine))
 
@@ -106,5 +106,7 @@ def supersede(engine: Engine, ref: Ref, by: Ref) -> Saved:
 def saved(engine: Engine, node: Node) -> Saved:
     closure, hints = node.props.get("closure"), []
     if node.status in CLOSED and closure is None:
-        hints.append(f'no closure class was declared; update("{node.id}", closure=...) adds one')
+        hints.append("no closure class was declared; an update with only a closure adds one")
+    if node.status == "superseded" and "superseded_by" not in node.props:
+        hints.append("no successor is named; supersede names one")
     return Saved(node, closure, None, [], [], hints, notices.news(engine))

@@ -10,6 +10,7 @@ from loregraph.areas.findings import (
     NATIVE,
     PUT_AWAY,
     ROLLUP,
+    UNSETTLED,
     FindingType,
     Severity,
     Status,
@@ -20,10 +21,10 @@ from loregraph.areas.findings import (
     text,
 )
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import entry_for
+from loregraph.engine.entries import entry_for, vetted
 from loregraph.engine.writing import edited_fields, save
 from loregraph.language.dates import now
-from loregraph.model import checks
+from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput, quoted
 from loregraph.model.nodes import Node
 from loregraph.store.protocol import Transaction
@@ -40,7 +41,10 @@ def checked(engine: Engine, old: Node | None, new: Node, given: Collection[str])
         )
     if forged := [name for name in _SYSTEMS_OWN if new.props.get(name) != (old.props.get(name) if old else None)]:
         raise Denied(f"a finding's {forged[0]} is written by Loregraph alone")
+    if new.props.get("agent") is not None:
+        checks.text("agent", new.props["agent"], limits.NAME_CHARACTERS)
     if old:
+        new = _summarised(old, new, given)
         _check_rights(engine, old, new, given)
     new = classified(old, _with_status(old, new, given))
     closure.check(new)
@@ -64,23 +68,45 @@ def classified(old: Node | None, new: Node) -> Node:
     return replace(new, kind=kind, permanent=by_hand or tags.is_permanent(new))
 
 
+def _summarised(old: Node, new: Node, given: Collection[str]) -> Node:
+    """A body starts with the summary, whichever of the two is edited alone."""
+    if ("title" in given) == ("body" in given):
+        return new
+    words = text.composed(new.title, text.details_of(old)) if "title" in given else text.composed(new.body)
+    return vetted(replace(new, title=words["title"], body=words["body"]))
+
+
 def _check_rights(engine: Engine, old: Node, new: Node, given: Collection[str]) -> None:
-    if (old.kind == GOVERNED or old.props["type"] == ROLLUP) and not text.adds_only_notes(old, new):
-        cause = "is what its receipt vouches for" if old.kind == GOVERNED else "is written by synthesize"
-        raise Denied(f"the text of {old.id} {cause}; append notes, or supersede it")
-    if not identity.belongs_to_another(engine, old):
-        return
+    if (keeper := _keeper_of_text(old)) and not text.adds_only_notes(old, new):
+        raise Denied(f"the text of {old.id} {keeper}; append notes, or supersede it")
+    if old.author != engine.credited and any(map(tags.is_source, set(tags.normalised(new.tags)) - {*old.tags})):
+        raise Denied(f"only its author can mark {old.id} as imported memory")
+    owned = old if identity.belongs_to_another(engine, old) else new  # to raise it would put words in the owner's mouth
+    if identity.belongs_to_another(engine, owned) and edited_fields(old, new) and not _only_closes(old, new, given):
+        raise identity.not_yours(owned)
+
+
+def _keeper_of_text(node: Node) -> str:
+    if "file" in node.props:
+        return f"is edited in {quoted(node.props['file'])}"
+    if node.kind == GOVERNED:
+        return "is what its receipt vouches for"
+    return "is written by synthesize" if node.props["type"] == ROLLUP else ""
+
+
+def _only_closes(old: Node, new: Node, given: Collection[str]) -> bool:
+    """How it has been closed before stays, though it may be given the class that it lacks."""
     props = {name for name in {*old.props, *new.props} if old.props.get(name) != new.props.get(name)}
-    closes = "status" in given and new.status in identity.OPEN_TO_OTHERS
-    if not (edited := edited_fields(old, new)):
-        return
-    if (
-        not closes
-        or edited - {"status", "body", "props"}
-        or props - {*closure.PROPS}
-        or not text.adds_only_notes(old, new)
-    ):
-        raise identity.not_yours(old)
+    same_closure = old.status == new.status and not (props and "closure" in old.props)
+    return (
+        "status" in given
+        and new.status in identity.OPEN_TO_OTHERS
+        and old.lifecycle == "active"
+        and (old.status in UNSETTLED or same_closure)
+        and edited_fields(old, new) <= {"status", "body", "props"}
+        and props <= {*closure.PROPS}
+        and text.adds_only_notes(old, new)
+    )
 
 
 def _with_status(old: Node | None, new: Node, given: Collection[str]) -> Node:
@@ -134,27 +160,36 @@ def _supersede(engine: Engine, tx: Transaction, new: Node, old: Node, holds: boo
         raise identity.not_yours(old)
     if holds and (later := new.props.get("superseded_by")) and new.kind in KINDS:
         raise InvalidInput(f"{new.id} is itself superseded, by {later[0]}; name that as the successor")
-    others = [id for id in old.props.get("superseded_by", ()) if id != new.id]
-    successors = sorted([*others, new.id]) if holds else others
-    reopened = not successors and old.status == "superseded"
-    dropped = ("superseded_by", *closure.PROPS) if reopened else ("superseded_by",)
-    props = {name: value for name, value in old.props.items() if name not in dropped}
-    changed = replace(
-        old,
-        status="superseded" if holds else "open" if reopened else old.status,
-        props=props | ({"superseded_by": successors} if successors else {}),
-    )
-    if edited_fields(old, changed):
-        changed = replace(changed, revision=old.revision + 1, updated_at=now(), updated_by=engine.credited)
-        save(tx, [entry_for(engine.schema, changed)], {old.id: old})
-        notices.send(tx, changed, "changed", engine.credited)
+    others = {*old.props.get("superseded_by", ())} - {new.id}
+    changed = _with_successors(old, others | {new.id} if holds else others)
+    if holds:
+        changed = replace(changed, status="superseded")
+    elif not others and old.status == "superseded":
+        props = {name: value for name, value in changed.props.items() if name not in closure.PROPS}
+        changed = replace(changed, status="open", props=props)
+    _store(engine, tx, old, changed)
 
 
-def forgetting(engine: Engine, node: Node) -> None:
+def _store(engine: Engine, tx: Transaction, old: Node, new: Node) -> None:
+    if edited_fields(old, new):
+        new = replace(new, revision=old.revision + 1, updated_at=now(), updated_by=engine.credited)
+        save(tx, [entry_for(engine.schema, new)], {old.id: old})
+        notices.send(tx, new, "changed", engine.credited)
+
+
+def forgetting(engine: Engine, tx: Transaction, node: Node) -> None:
     """Whoever may forget is an admin or has the file, and must be able to erase anyone's text. So proof will do."""
     identity.admit(engine)
     if identity.belongs_to_another(engine, node):
         identity.require_proof(engine, f"forgetting a {node.props['severity']} finding of {quoted(node.author)}")
+    for old in tx.nodes.get([edge.to_id for edge in tx.edges.of([node.id], "out", relations=["supersedes"])]).values():
+        if "superseded_by" in old.props:
+            _store(engine, tx, old, _with_successors(old, {*old.props["superseded_by"]} - {node.id}))
+
+
+def _with_successors(node: Node, ids: Collection[str]) -> Node:
+    props = {name: value for name, value in node.props.items() if name != "superseded_by"}
+    return replace(node, props=props | ({"superseded_by": sorted(ids)} if ids else {}))
 
 
 def outdated(tx: Transaction, node: Node) -> None:

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from datetime import timedelta
 
-from loregraph.areas.findings import CLOSED, KINDS, UNSETTLED, digests, rollups, tags
+from loregraph.areas.findings import CLOSED, KINDS, UNSETTLED, digests, notices, rollups, tags
 from loregraph.areas.findings.results import Audit, Cleanup, Idle
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for
@@ -48,6 +48,9 @@ def cleanup(engine: Engine, *, dry_run: bool) -> Cleanup:
                 present = tx.nodes.get(entries)
                 changes = [(old, new) for old, new in changes if present.get(old.id) == old]
                 save(tx, [entries[old.id] for old, _ in changes], present)
+                for old, new in changes:
+                    if old.lifecycle != new.lifecycle and old.status in UNSETTLED:
+                        notices.send(tx, new, "changed", None)
         for old, new in changes:
             done.retagged.extend([old.id] * (old.tags != new.tags))
             if old.lifecycle != new.lifecycle:

@@ -37,7 +37,7 @@ def record(engine: Engine, messages: Sequence[object], conversation: str, key: s
 
 def drain(engine: Engine, *, wait: bool) -> None:
     """Stores the turns that hooks left while the graph was busy, in their order."""
-    for path, left in spool.waiting(engine.path):
+    for path, left in spool.waiting(engine.spool):
         with suppress(InvalidInput):  # it was checked when it was left, so it has been damaged since
             said = [message] if (message := message_from(left.message, 1)) else []
             _record(engine, left.conversation, said, left.key, left.ours, wait)

@@ -18,13 +18,8 @@ class Left(NamedTuple):
     """False for a file that came with a copy of the project, which must not speak for the person."""
 
 
-def _folder(graph: Path) -> Path:
-    return graph.with_name(f"{graph.stem}.spool")
-
-
-def leave(graph: Path, left: Left) -> None:
-    folder = _folder(graph)
-    folder.mkdir(mode=0o700, exist_ok=True)
+def leave(folder: Path, left: Left) -> None:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     partial = folder / f"{time.time_ns():020}-{random_id()}.partial"
     with partial.open("w", encoding="ascii") as file:
         json.dump([left.conversation, left.message, left.key, folder.stat().st_ino], file)
@@ -33,13 +28,13 @@ def leave(graph: Path, left: Left) -> None:
     partial.rename(partial.with_suffix(".turn"))
 
 
-def is_empty(graph: Path | None) -> bool:
-    return graph is None or not any(_folder(graph).glob("*.turn"))
+def is_empty(folder: Path | None) -> bool:
+    return folder is None or not any(folder.glob("*.turn"))
 
 
-def waiting(graph: Path | None) -> Iterator[tuple[Path, Left]]:
+def waiting(folder: Path | None) -> Iterator[tuple[Path, Left]]:
     """The oldest first. A file that cannot be read is left where it is."""
-    for path in sorted(_folder(graph).glob("*.turn")) if graph else ():
+    for path in sorted(folder.glob("*.turn")) if folder else ():
         try:
             conversation, message, key, inode = json.loads(path.read_bytes())
             left = Left(str(conversation), message, str(key), inode == path.parent.stat().st_ino)

@@ -39,6 +39,13 @@ def registered(engine: Engine, tx: Transaction) -> list[Root]:
     ]
 
 
+def register(engine: Engine, tx: Transaction, roots: Sequence[Root]) -> None:
+    for name, folder, whole in roots:
+        moves_with_graph = engine.path is not None and folder.is_relative_to(_base(engine))
+        stored = os.fsencode(folder.relative_to(_base(engine)) if moves_with_graph else folder)
+        tx.records.put(ROOTS, {name: {"folder": stored.decode(errors="surrogateescape"), "whole": whole}})
+
+
 def unregister(engine: Engine, roots: Sequence[Root]) -> None:
     if roots:
         with engine.store.write() as tx:
@@ -61,12 +68,7 @@ def place(engine: Engine, target: Path) -> Placement:
         same = next((root for root in known if root.folder == folder), moved)
         root = Root(same.name, folder, same.whole or whole) if same else Root(_free_name(folder, known), folder, whole)
         if root != same:
-            inside = folder.is_relative_to(_base(engine))  # then the root moves with the graph
-            stored = str(folder.relative_to(_base(engine)) if inside else folder)
-            tx.records.put(
-                ROOTS,
-                {root.name: {"folder": os.fsencode(stored).decode(errors="surrogateescape"), "whole": root.whole}},
-            )
+            register(engine, tx, [root])
     inner = [other for other in known if other.name != root.name and other.folder.is_relative_to(target)]
     return Placement(root, top, [other for other in inner if worktree_around(other.folder) == worktree_around(top)])
 

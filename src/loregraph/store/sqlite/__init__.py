@@ -8,7 +8,10 @@ from typing import TYPE_CHECKING
 import apsw
 
 from loregraph.model.errors import Denied, Unavailable
-from loregraph.store.sqlite import migrations, rows
+from loregraph.store import rows
+from loregraph.store.protocol import A_MOMENT
+from loregraph.store.sqlite import migrations, sql
+from loregraph.store.sqlite.archive import SqliteArchive
 from loregraph.store.sqlite.connections import Connections, switch_to_wal
 from loregraph.store.sqlite.edges import SqliteEdges
 from loregraph.store.sqlite.nodes import SqliteNodes
@@ -26,8 +29,6 @@ _TRUE_COUNTS = (
 )
 _WAIT_FOR_READERS_SECONDS = 5
 
-_A_MOMENT = 0.5  # seconds; enough for a short write, as of the lease of the job that the last write woke
-
 
 class SqliteTransaction:
     def __init__(self, db: apsw.Connection, sketches: dict[str, "Sketches"]) -> None:
@@ -37,10 +38,11 @@ class SqliteTransaction:
         self.edges = SqliteEdges(db)
         self.vectors = SqliteVectors(db, sketches)
         self.records = SqliteRecords(db)
+        self.archive = SqliteArchive(db)
 
     def changes(self, after: int, limit: int) -> list[Change]:
         found = self._db.execute("SELECT * FROM changes WHERE sequence > ? ORDER BY sequence LIMIT ?", (after, limit))
-        return [Change(sequence, rows.from_micros(at), operation, id) for sequence, at, operation, id in found]
+        return rows.to_changes(found)
 
     def last_change(self) -> int:
         return int(self._db.execute("SELECT max(sequence) FROM changes").get or 0)
@@ -105,7 +107,7 @@ class SqliteStore:
                 found += [
                     f"a row of {row[0]} has lost its node or passage" for row in db.execute("PRAGMA foreign_key_check")
                 ]
-                if any(rows.counted(db, str(name)) != value for name, value in db.execute(_TRUE_COUNTS).fetchall()):
+                if any(sql.counted(db, str(name)) != value for name, value in db.execute(_TRUE_COUNTS).fetchall()):
                     found.append("the counts of passages and vectors are wrong")
                 unindexed = "SELECT id FROM passages EXCEPT SELECT id FROM words_docsize"
                 if db.execute(f"SELECT EXISTS ({unindexed})").get:
@@ -133,7 +135,7 @@ class SqliteStore:
     def _locked(self, wait: bool = True) -> Iterator[apsw.Connection]:
         if self._read_only:
             raise Denied(f"the graph {self._connections.name} was opened read-only")
-        with self._connections.borrow(None if wait else _A_MOMENT) as db, _transaction(db, "BEGIN IMMEDIATE"):
+        with self._connections.borrow(None if wait else A_MOMENT) as db, _transaction(db, "BEGIN IMMEDIATE"):
             if db.pragma("user_version") != len(migrations.MIGRATIONS):
                 migrations.stored_format(db)  # a newer release has migrated the file since it was opened
             yield db

@@ -1,19 +1,17 @@
 """Passages and their full-text index."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import closing
 
 import apsw
 
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import digest_of
-from loregraph.store.sqlite import rows
-from loregraph.store.sqlite.rows import LISTED, Row, listed
+from loregraph.store import rows
+from loregraph.store.rows import CANDIDATE, Row, listed
+from loregraph.store.sqlite import sql
+from loregraph.store.sqlite.sql import LISTED
 from loregraph.store.values import Candidate, Entry
 
-_CANDIDATE = (
-    "SELECT p.id, n.id, n.kind, n.status, n.parent, n.position, n.author, n.date / 1e6, p.terms, p.length, "
-    "coalesce(p.text, n.body), p.heading, p.line"
-)
 _MOST_RANKED = 5000
 _OPENING = "CROSS JOIN passages p ON p.node = n.key AND p.ordinal = 0"
 
@@ -23,7 +21,7 @@ class SqlitePassages:
         self._db = db
 
     def totals(self) -> tuple[int, int]:
-        return rows.counted(self._db, "passages"), rows.counted(self._db, "length")
+        return sql.counted(self._db, "passages"), sql.counted(self._db, "length")
 
     def frequencies(self, terms: Sequence[str]) -> dict[str, int]:
         query = "SELECT count(*) FROM words WHERE words MATCH ?"
@@ -34,19 +32,15 @@ class SqlitePassages:
     ) -> list[int]:
         query = (" AND " if every else " OR ").join(map(_literal, terms))
         if newest:
-            return self._matching(query, where, limit, "n.date DESC, p.id DESC", 0)
+            return self._matching(query, where, limit, "n.date DESC, p.id DESC", 0)[0]
         # To rank tens of thousands of matches takes longer than it is worth: the latest have as good ones.
         latest = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT 1 OFFSET ?"
         start = self._db.execute(latest, (query, _MOST_RANKED)).get or 0
-        found = self._matching(query, where, limit, "rank", start)
-        return (
-            self._matching(query, where, limit, "rank", 0)
-            if start and len({c.node_id for c in self.get(found)}) < limit
-            else found
-        )
+        found, full = self._matching(query, where, limit, "rank", start)
+        return found if full or not start else self._matching(query, where, limit, "rank", 0)[0]
 
-    def _matching(self, query: str, where: Filter, limit: int, order: str, after: int) -> list[int]:
-        condition, values = rows.condition(where)
+    def _matching(self, query: str, where: Filter, limit: int, order: str, after: int) -> tuple[list[int], bool]:
+        condition, values = sql.condition(where, leading=False)
         # Ordered by rank, the index sorts first, and the joins run only until the limit is reached.
         cursor = self._db.execute(
             "SELECT p.id, n.key FROM words CROSS JOIN passages p ON p.id = words.rowid "
@@ -54,20 +48,13 @@ class SqlitePassages:
             f"ORDER BY {order}",
             (query, after, *values),
         )
-        best: dict[int, int] = {}
-        further: list[int] = []
-        for id, node in cursor:
-            if best.setdefault(node, id) != id and len(further) < limit:
-                further.append(id)
-            if len(best) == limit:
-                break
-        cursor.close()
-        return [*best.values(), *further]
+        with closing(cursor):
+            return rows.best_of_nodes(cursor, limit)
 
     def newest(self, where: Filter, limit: int) -> list[int]:
-        condition, values = rows.condition(where)
+        condition, values = sql.condition(where)
         joined = f"nodes n INDEXED BY nodes_by_date {_OPENING}"
-        query = f"SELECT p.id FROM {joined} WHERE {condition} ORDER BY n.date DESC LIMIT ?"
+        query = f"SELECT p.id FROM {joined} WHERE {condition} ORDER BY n.date DESC, n.key DESC LIMIT ?"
         return [id for (id,) in self._db.execute(query, (*values, limit))]
 
     def get(self, ids: Collection[int]) -> list[Candidate]:
@@ -86,26 +73,15 @@ class SqlitePassages:
 
     def replace(self, old_nodes: Sequence[int], entries: Mapping[int, Entry]) -> None:
         """Gives the nodes under these keys their entry's passages, or none when they have no entry."""
-        stale: dict[tuple[int, str], list[int]] = {}
-        query = f"SELECT node, digest, id FROM passages WHERE node IN {LISTED}"
-        for key, digest, id in self._db.execute(query, (listed(old_nodes),)):
-            stale.setdefault((key, digest), []).append(id)
-        kept, fresh = [], []
-        for key, entry in entries.items():
-            for ordinal, (passage, terms, length) in enumerate(entry.passages):
-                digest = digest_of(passage.heading, passage.text, terms)
-                place = (ordinal, passage.line, None if passage.text == entry.node.body else passage.text)
-                if same := stale.get((key, digest)):
-                    kept.append((*place, same.pop()))
-                else:
-                    fresh.append((*place, key, length, digest, terms, passage.heading))
-        self._remove([id for ids in stale.values() for id in ids])
+        stored = self._db.execute(f"SELECT node, digest, id FROM passages WHERE node IN {LISTED}", (listed(old_nodes),))
+        removed, kept, added = rows.passage_changes(stored, entries)
+        self._remove(removed)
         self._db.executemany("UPDATE passages SET ordinal = ?, line = ?, text = ? WHERE id = ?", kept)
-        self._add(fresh)
+        self.add(added)
 
-    def _add(self, passages: Sequence[Row]) -> None:
+    def add(self, passages: Sequence[Row]) -> None:
         last = self._db.execute("SELECT coalesce(max(id), 0) FROM passages").get
-        columns = "ordinal, line, text, node, length, digest, terms, heading"
+        columns = "node, ordinal, line, text, length, digest, terms, heading"
         self._db.executemany(f"INSERT INTO passages ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)", passages)
         self._db.execute("INSERT INTO words (rowid, terms) SELECT id, terms FROM passages WHERE id > ?", (last,))
         self._count(len(passages), sum(row[4] for row in passages))
@@ -128,8 +104,8 @@ class SqlitePassages:
     def _candidates(self, joined: str, keys: Collection[object], where: Filter | None = None) -> list[Candidate]:
         if not keys:
             return []
-        condition, values = rows.condition(where or Filter(lifecycles=None))
-        found = self._db.execute(f"{_CANDIDATE} FROM {joined} AND {condition}", (listed(keys), *values))
+        condition, values = sql.condition(where or Filter(lifecycles=None), leading=False)
+        found = self._db.execute(f"SELECT {CANDIDATE} FROM {joined} AND {condition}", (listed(keys), *values))
         return list(map(Candidate._make, found))
 
 

@@ -1,17 +1,15 @@
 """Records: state that is not knowledge."""
 
-import json
 from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import Any
 
 import apsw
 
-from loregraph.store.sqlite import rows
-from loregraph.store.sqlite.rows import LISTED, listed
+from loregraph.store import rows
+from loregraph.store.rows import listed
+from loregraph.store.sqlite.sql import LISTED
 from loregraph.store.values import Record
-
-_written = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
 
 
 class SqliteRecords:
@@ -29,7 +27,7 @@ class SqliteRecords:
         self._db.executemany(
             "INSERT INTO records VALUES (?, ?, 1, ?, ?) ON CONFLICT DO UPDATE "
             "SET version = version + 1, expires_at = excluded.expires_at, value = excluded.value",
-            ((namespace, key, rows.to_micros(expires_at), _written(value)) for key, value in values.items()),
+            ((namespace, key, rows.to_micros(expires_at), rows.record_json(value)) for key, value in values.items()),
         )
 
     def delete(self, namespace: str, keys: Collection[str]) -> None:
@@ -44,4 +42,4 @@ class SqliteRecords:
             f"WHERE namespace = ? AND (expires_at IS NULL OR expires_at > ?) AND {condition}",
             (namespace, rows.now_micros(), value),
         )
-        return {key: Record(key, json.loads(stored), version) for key, stored, version in found}
+        return rows.to_records(found)

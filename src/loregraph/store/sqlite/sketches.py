@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loregraph.language.embeddings import Vectors
+from loregraph.store.quantizing import quantized
 
 _WORD = np.dtype("<u8")
 _BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[None], axis=0).astype(np.float32)
@@ -18,9 +19,7 @@ _BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[None], axis=0).astype(np.fl
 
 def pack(ids: Sequence[int], vectors: Vectors) -> Iterator[tuple[bytes, bytes]]:
     """The sketch and the stored form of each vector."""
-    scale = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-12)
-    small = np.rint(vectors / scale * 127).astype(np.int8)
-    for id, signs, vector in zip(ids, _signs(vectors), small, strict=True):
+    for id, signs, vector in zip(ids, _signs(vectors), quantized(vectors), strict=True):
         yield id.to_bytes(8, "little") + signs.tobytes(), vector.tobytes()
 
 

@@ -8,8 +8,9 @@ import apsw
 from loregraph.language.embeddings import Vectors
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Passage
-from loregraph.store.sqlite import rows
-from loregraph.store.sqlite.rows import LISTED, listed
+from loregraph.store.rows import listed
+from loregraph.store.sqlite import sql
+from loregraph.store.sqlite.sql import LISTED
 
 if TYPE_CHECKING:
     from loregraph.store.sqlite.sketches import Sketches
@@ -28,7 +29,7 @@ class SqliteVectors:
         self._cache = cache
 
     def count(self, model: str) -> int:
-        return rows.counted(self._db, f"vectors {model}")
+        return sql.counted(self._db, f"vectors {model}")
 
     def pending(self, model: str, before: int | None, limit: int) -> dict[int, Passage]:
         found = self._db.execute(
@@ -40,7 +41,7 @@ class SqliteVectors:
 
     def nearest(self, model: str, query: Vectors, where: Filter, limit: int) -> dict[int, float]:
         """The sketches pick a shortlist, and the stored vectors order it."""
-        condition, values = rows.condition(where)
+        condition, values = sql.condition(where, leading=False)
         sketches, wanted = self._sketches(model, len(query)), max(_FEWEST_RESCORED, 2 * limit)
         sketched = _SKETCHED_PER_RESCORED * wanted
         closest, shortlist = sketches.closest(query, sketched), dict[int, bytes]()
@@ -55,6 +56,7 @@ class SqliteVectors:
                     )
                 )
         if len(shortlist) < limit and len(sketches) > sketched:  # a narrow filter: start from what it lets through
+            condition, values = sql.condition(where)
             passing = f"SELECT p.id FROM nodes n CROSS JOIN passages p ON p.node = n.key WHERE {condition}"
             allowed = [id for (id,) in self._db.execute(passing, values)]
             found = self.similarity(model, query, sketches.closest(query, sketched, among=allowed)[:wanted])

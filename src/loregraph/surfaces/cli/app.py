@@ -25,7 +25,7 @@ _GROUPS = (
     ("A team's findings", "findings", ("findings",)),
     ("Conversations", "memory", ("conversations", "topics", "tasks", "brief", "report", "record", "compact", "import")),
     ("The person", "profile", ("profile", "onboard")),
-    ("Look after the graph", "health", ("init", "stats", "doctor", "backup", "snapshot", "wipe")),
+    ("Look after the graph", "health", ("init", "stats", "doctor", "backup", "copy", "snapshot", "wipe")),
     ("Serve", "serving", ("serve", "token", "jobs")),
     ("Connect", "connecting", ("install", "uninstall", "mcp", "hook", "completion")),
 )
@@ -55,7 +55,12 @@ def _load(name: str) -> click.Command:
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
-@click.option("--graph", metavar="LOCATION", type=click.Path(), help="The graph's file. By default, the project's.")
+@click.option(
+    "--graph",
+    metavar="LOCATION",
+    type=click.Path(),
+    help="A file, or a postgresql:// URL. By default, the project's graph.",
+)
 @click.version_option(package_name="loregraph", message="%(prog)s %(version)s")
 @click.pass_context
 def root(ctx: click.Context, graph: str | None) -> None:

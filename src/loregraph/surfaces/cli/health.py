@@ -5,9 +5,9 @@ import click
 from loregraph.areas.exchange.snapshots import Difference, Snapshot
 from loregraph.graph import Graph
 from loregraph.model.errors import Unavailable
-from loregraph.model.results import Backup, Diagnosis, Forgotten, Stats
+from loregraph.model.results import Backup, Copied, Diagnosis, Forgotten, Stats
 from loregraph.surfaces.cli import output, progress
-from loregraph.surfaces.cli.commands import command, confirm, fail_after_output, yes
+from loregraph.surfaces.cli.commands import command, confirm, fail_after_output, opened, yes
 
 
 @command(lambda stats: output.say(f"the graph is ready at {stats.location}"), creates=True)
@@ -85,6 +85,28 @@ def backup(graph: Graph, path: str) -> Backup:
       loregraph backup backups/monday.db
     """
     return graph.backup(path)
+
+
+def _show_copy(copied: Copied) -> None:
+    counts = (output.count(getattr(copied, f"{name}s"), name) for name in ("node", "revision", "edge", "vector"))
+    output.say(f"copied {', '.join(counts)} to {copied.location}, and verified them")
+
+
+@command(_show_copy, anywhere=True)
+@click.argument("source", metavar="FROM", type=click.Path())
+@click.argument("target", metavar="TO", type=click.Path())
+@click.option("--replace", is_flag=True, help="Erase what TO holds. Otherwise it must be empty.")
+def copy(_: Graph, source: str, target: str, replace: bool) -> Copied:
+    """Copy a whole graph between files and PostgreSQL, and verify it.
+
+    Each of FROM and TO is a file or a postgresql:// URL. The copy has the ids, history, vectors and tokens.
+
+    \b
+    Example:
+      loregraph copy .loregraph/graph.db elsewhere.db
+    """
+    with progress.shown() as show:
+        return opened(creates=False, location=source).copy(target, replace=replace, progress=show)
 
 
 @command(lambda taken: output.say(taken.name))

@@ -14,6 +14,7 @@ _STAGES = {
     "resolving": "resolving calls",
     "downloading": "downloading the embedding model",
     "embedding": "embedding",
+    "copying": "copying",
 }
 
 

@@ -35,6 +35,7 @@ from loregraph.surfaces.cli.commands import command, opened, toolsets, watching
 )
 @click.option("--identity", type=click.Choice(CHOICES["identity"]), help="strict: findings are written only by token.")
 @click.option("--rollups", type=click.Choice(CHOICES["rollups"]), help="Whether to write, or only preview, rollups.")
+@click.option("--log", type=click.Choice(["text", "json"]), default="text", help="json also logs each request.")
 @toolsets
 @watching
 def serve(
@@ -43,6 +44,7 @@ def serve(
     anonymous: str | None,
     hosts: tuple[str, ...],
     folders: tuple[str, ...],
+    log: str,
     toolsets: list[str],
     watch: str | None,
     **settings: str | None,
@@ -56,8 +58,10 @@ def serve(
     """
     from loregraph.surfaces.http import serving
     from loregraph.surfaces.http.guard import Access, is_loopback
+    from loregraph.surfaces.http.logs import LOG, start_logging
     from loregraph.surfaces.mcp.tools import tools_for
 
+    start_logging(as_json=log == "json")
     tools = tools_for(toolsets, read_only=False)
     listener, graph = serving.listen(host, port), opened(creates=True)
     chosen: dict[str, Any] = {name: value for name, value in settings.items() if value}
@@ -65,10 +69,10 @@ def serve(
     local = is_loopback(listener.getsockname()[0]) and not hosts  # a proxy brings callers from anywhere
     role = next((role for role in ROLES if role == (anonymous or "admin" * local)), None)
     if role is None and not graph.tokens.all():
-        output.tell('warning: callers need a token, and there is none yet; run "loregraph token create NAME"')
+        LOG.warning('callers need a token, and there is none yet; run "loregraph token create NAME"')
     places = tuple(local_path("--files", folder) for folder in folders)
     access = Access(role, local, frozenset(name.lower().split("://")[-1].strip("/") for name in hosts), places)
-    serving.serve(graph, listener, access, tools, watch=watch, tell=output.tell)
+    serving.serve(graph, listener, access, tools, watch=watch)
 
 
 def _show_secret(made: NewToken) -> None:

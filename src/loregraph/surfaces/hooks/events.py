@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 
 from loregraph.areas.memory import spool
 from loregraph.areas.memory.formats.hosts import as_typed
-from loregraph.engine.configuration import load_settings
+from loregraph.engine.configuration import home, load_settings
 from loregraph.engine.entries import safe_body
+from loregraph.engine.project import place_of, spool_of
 from loregraph.graph import Graph
 from loregraph.graph import open as open_graph
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
-from loregraph.model.errors import Denied, Unavailable
+from loregraph.model.errors import Denied, InvalidInput, Unavailable
 from loregraph.model.nodes import random_id
 from loregraph.model.results import Context
 from loregraph.model.settings import NO_MODEL
@@ -29,15 +30,20 @@ _UPKEEP = "LoregraphUpkeep"  # our own event, for a process that nobody waits fo
 class Event(NamedTuple):
     fields: dict[str, Any]
     default_graph: Path
-    graph_is_named: bool
+    named_graph: str | None
     note: Callable[[str], None]
     at_deadline: list[Callable[[], None]]
     """What must still be done if the hook has to give up."""
 
     @property
-    def graph(self) -> Path:
-        chosen = "" if self.graph_is_named else load_settings().graph
-        return Path(chosen).expanduser().absolute() if chosen else self.default_graph
+    def graph(self) -> str:
+        return self.named_graph or load_settings().graph or str(self.default_graph)
+
+    @property
+    def spool(self) -> Path:
+        if (folder := spool_of(place_of(self.graph), home())) is None:
+            raise InvalidInput("a graph in memory would not outlast the hook")
+        return folder
 
     @property
     def conversation(self) -> str:
@@ -93,7 +99,7 @@ def _before_compaction(event: Event) -> None:
 
 
 def _end(event: Event) -> None:
-    if event.transcript or not spool.is_empty(event.graph):
+    if event.transcript or not spool.is_empty(event.spool):
         _in_the_background(event, compact=False)
 
 
@@ -113,7 +119,7 @@ def _record(event: Event, role: str, text: str) -> bool:
     left = spool.Left(event.conversation, message, random_id())
     if not message["content"]:
         return False
-    leave = partial(spool.leave, event.graph, left)
+    leave = partial(spool.leave, event.spool, left)
     event.at_deadline.append(leave)  # should it be stored after all, its key keeps it from being stored twice
     try:
         with event.open() as graph:
@@ -145,12 +151,19 @@ def _in_the_background(event: Event, *, compact: bool) -> None:
 
     fields = {"session_id": event.conversation, "transcript_path": event.transcript, "compact": compact}
     # With -P, a folder called loregraph in the project is not taken for the package.
-    command = [sys.executable, "-P", "-m", "loregraph", "--graph", str(event.graph), "hook"]
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "loregraph",
+        *(["--graph", event.named_graph] if event.named_graph else []),
+        "hook",
+    ]
     nowhere = subprocess.DEVNULL
     theirs, ours = os.pipe()
     subprocess.Popen(command, stdin=theirs, stdout=nowhere, stderr=nowhere, start_new_session=True)
     with open(ours, "w", encoding="ascii") as pipe:
-        json.dump(fields | {"hook_event_name": _UPKEEP}, pipe)
+        json.dump(fields | {"hook_event_name": _UPKEEP, "cwd": event.fields.get("cwd")}, pipe)
 
 
 class Handler(NamedTuple):

@@ -13,12 +13,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from loregraph.engine.configuration import home
-from loregraph.engine.project import FOLDER, local_path, project_folder, project_graph, worktree_around
+from loregraph.engine.configuration import home, load_settings
+from loregraph.engine.project import FOLDER, local_path, place_of, project_folder, project_graph, worktree_around
 from loregraph.language.decoding import decode
 from loregraph.language.secrets import mask
 from loregraph.model.errors import InvalidInput, Unavailable, quoted
 from loregraph.model.nodes import random_id
+from loregraph.store.address import Address
 
 _NAME = "loregraph"
 _TIMEOUTS = {"SessionStart": 10, "UserPromptSubmit": 10, "Stop": 10, "PreCompact": 30, "SessionEnd": 2}
@@ -148,11 +149,21 @@ def _command(host: str, graph: str | None, user: bool) -> list[str]:
         raise Unavailable("the loregraph command is not installed; install the package with pip")
     program = _NAME if anywhere else os.path.abspath(script)
     if graph:
-        return [program, "--graph", str(local_path("the graph's location", graph))]
-    if host == "cursor":  # it starts a server in the home folder
+        return [program, "--graph", _without_secrets(graph)]
+    if host == "cursor" and not load_settings().graph:  # it starts a server in the home folder
         within = Path(FOLDER, "graph.db") if user else os.path.relpath(project_graph(Path.cwd(), home()), _project())
         return [program, "--graph", f"${{workspaceFolder}}/{Path(within).as_posix()}"]
     return [program]
+
+
+def _without_secrets(location: str) -> str:
+    if not isinstance(place := place_of(location), Address):
+        return str(place or location)
+    if place.has_password:
+        raise InvalidInput(
+            "a host's settings are no place for a password; put it in ~/.pgpass, or the URL in the setting graph"
+        )
+    return location
 
 
 def _project() -> Path:

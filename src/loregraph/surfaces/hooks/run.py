@@ -8,10 +8,11 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import NoReturn
 
 from loregraph.engine.configuration import home
-from loregraph.engine.project import local_path, project_graph
+from loregraph.engine.project import local_path, place_of, project_graph
 from loregraph.model.errors import InvalidInput, LoregraphError
 
 _SECONDS_FOR_INPUT = 5
@@ -44,8 +45,9 @@ class _Hook:
         graph = project_graph(local_path("cwd", folder or "."), home())
         if self._location is None and not graph.parent.is_dir():
             return
-        graph = local_path("the graph's location", self._location) if self._location else graph
-        self._log = graph.with_name("hook.log")
+        named = place_of(self._location) if self._location else None
+        beside = named if isinstance(named, Path) else graph
+        self._log = beside.with_name("hook.log") if beside.parent.is_dir() else self._log
         if not isinstance(event, dict):
             raise InvalidInput("the event on standard input is not a JSON object")
         from loregraph.surfaces.hooks.events import HANDLERS, Event
@@ -53,7 +55,7 @@ class _Hook:
         self._name = str(event.get("hook_event_name"))[:40]
         if handler := HANDLERS.get(self._name):
             self._deadline = time.monotonic() + handler.seconds
-            if text := handler.handle(Event(event, graph, self._location is not None, self.note, self._at_deadline)):
+            if text := handler.handle(Event(event, graph, self._location, self.note, self._at_deadline)):
                 print(json.dumps({"hookSpecificOutput": {"hookEventName": self._name, "additionalContext": text}}))
                 sys.stdout.flush()
 
@@ -72,6 +74,7 @@ class _Hook:
         with suppress(OSError):  # there is nowhere else to say it
             if self._log.is_symlink():  # as a cloned repository could hold
                 return
+            self._log.parent.mkdir(parents=True, exist_ok=True)
             if self._log.exists() and self._log.stat().st_size > _LONGEST_LOG:
                 self._log.replace(self._log.with_suffix(".old"))
             with self._log.open("a", encoding="utf-8", errors="replace") as log:

@@ -16,13 +16,14 @@ from starlette.types import ASGIApp
 
 from loregraph.graph import Graph, engine_of
 from loregraph.model import limits
-from loregraph.model.errors import IdentityRequired, LoregraphError, did_you_mean, quoted
+from loregraph.model.errors import IdentityRequired, LoregraphError, NotFound, did_you_mean, quoted
 from loregraph.surfaces.http import describing, know_do_graph
 from loregraph.surfaces.http.api import endpoints
 from loregraph.surfaces.http.events import events
 from loregraph.surfaces.http.guard import Access, Guard
 from loregraph.surfaces.http.know_do_graph import network
 from loregraph.surfaces.http.messages import HEADERS, answer, failure
+from loregraph.surfaces.http.metrics import Metrics
 from loregraph.surfaces.mcp.server import server_for
 
 _PAGE_HEADERS = HEADERS | {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'"}
@@ -53,6 +54,7 @@ def app_for(
     def sheet(_: Request) -> Response:
         return PlainTextResponse(describing.sheet(offered, needs_token=not access.anonymous), headers=HEADERS)
 
+    metrics = Metrics(graph)
     counts = lru_cache(1)(lambda change: network.stats(engine_of(graph)))
 
     def health(request: Request) -> Response:
@@ -70,6 +72,8 @@ def app_for(
         if error.status_code == 405:
             message = f"{quoted(path)} takes {error.headers['Allow']}"
             return answer({"error": "invalid_input", "message": message}, 405, error.headers)
+        if path in (endpoint.path for endpoint in endpoints(files=True)):
+            return failure(NotFound(f"{quoted(path)} takes a path, so it is offered only by serve --files FOLDER"))
         advice = did_you_mean(path, [endpoint.path for endpoint in offered], 0.85) or "; / lists the routes"
         return answer({"error": "not_found", "message": f"no route {quoted(path)}{advice}"}, error.status_code)
 
@@ -79,6 +83,7 @@ def app_for(
         Route("/events", partial(events, graph=graph, is_stopping=is_stopping)),
         Route("/graph/events", partial(events, graph=graph, is_stopping=is_stopping, wording=network.their_event)),
         Route("/health", health),
+        Route("/metrics", metrics.page),
         Route("/openapi.json", lambda _: answer(document())),
         Route("/docs", lambda _: HTMLResponse(describing.page(offered), headers=_PAGE_HEADERS)),
         Route("/", sheet),
@@ -92,4 +97,4 @@ def app_for(
     }
     app = Starlette(routes=routes, exception_handlers=handlers, lifespan=lifespan)
     app.router.redirect_slashes = False
-    return Guard(app, graph, access, on_write, is_stopping)
+    return metrics.around(Guard(app, graph, access, on_write, is_stopping))

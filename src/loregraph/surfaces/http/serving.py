@@ -2,7 +2,7 @@
 
 import signal
 import socket
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 
 import uvicorn
@@ -13,6 +13,7 @@ from loregraph.model.errors import Unavailable, quoted
 from loregraph.surfaces.background import working
 from loregraph.surfaces.http.app import app_for
 from loregraph.surfaces.http.guard import Access
+from loregraph.surfaces.http.logs import LOG
 
 _SECONDS_TO_FINISH = 10
 
@@ -35,7 +36,6 @@ def serve(
     tools: Mapping[str, types.Tool],
     *,
     watch: str | None,
-    tell: Callable[[str], object],
 ) -> None:
     """On SIGINT or SIGTERM it finishes the requests that it has begun, and gives up its job's lease."""
     host, port = listener.getsockname()[:2]
@@ -43,19 +43,18 @@ def serve(
     with (
         suppress(KeyboardInterrupt),
         listener,
-        working(
-            graph, read_only=False, watch=watch, warn=lambda text: tell(f"warning: {text}"), patience=_SECONDS_TO_FINISH
-        ) as on_write,
+        working(graph, read_only=False, watch=watch, warn=LOG.warning, patience=_SECONDS_TO_FINISH) as on_write,
     ):
         app = app_for(graph, access, tools, on_write, lambda: server.should_exit)
         config = uvicorn.Config(
             app,
-            log_level="warning",
+            log_config=None,
+            access_log=False,
             server_header=False,
             proxy_headers=False,
             ws="none",
             timeout_graceful_shutdown=_SECONDS_TO_FINISH,
         )
         server: uvicorn.Server = uvicorn.Server(config)
-        tell(f"serving on http://{f'[{host}]' if ':' in host else host}:{port}")
+        LOG.info("serving on http://%s:%s", f"[{host}]" if ":" in host else host, port)
         server.run([listener])

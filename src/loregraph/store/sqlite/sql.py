@@ -1,63 +1,20 @@
-"""Values into SQL and back: times, lists, filters, and the change log."""
+"""What the queries share: lists, filters, counts and the change log."""
 
-import json
-import time
 from collections.abc import Iterable, Sized
-from datetime import datetime, timedelta
-from functools import lru_cache
 from typing import Any
 
 import apsw
 
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import EPOCH, Source
-
-Row = tuple[Any, ...]
+from loregraph.store.rows import as_json, from_source, listed, now_micros, to_micros
 
 LISTED = "(SELECT value FROM json_each(?))"
 """Stands for a list of any length, bound with `listed`."""
-
-_MICROSECOND = timedelta(microseconds=1)
-as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
-_decode = json.JSONDecoder().raw_decode
+KEY = "(SELECT key FROM nodes WHERE id = ?)"
 
 
-def from_json(stored: str) -> Any:
-    """`json.loads` at half its cost, for text that `as_json` wrote."""
-    return _decode(stored)[0]
-
-
-def listed(values: Iterable[object]) -> str:
-    return as_json(list(values))
-
-
-def to_micros(moment: datetime | None) -> int | None:
-    return None if moment is None else (moment - EPOCH) // _MICROSECOND
-
-
-def from_micros(micros: int) -> datetime:
-    return EPOCH + micros * _MICROSECOND
-
-
-def optional_time(micros: int | None) -> datetime | None:
-    return None if micros is None else from_micros(micros)
-
-
-def now_micros() -> int:
-    return time.time_ns() // 1000
-
-
-@lru_cache(maxsize=4096)
-def to_source(root: str | None, path: str) -> Source | None:
-    return None if root is None else Source(root, path)
-
-
-def from_source(source: Source | None) -> tuple[str | None, str | None]:
-    return (source.root, source.path) if source else (None, None)
-
-
-def condition(where: Filter) -> tuple[str, list[Any]]:
-    """The filter as a condition on the nodes `n`, with its parameters."""
+def condition(where: Filter, *, leading: bool = True) -> tuple[str, list[Any]]:
+    """The filter as a condition on the nodes `n`, with its parameters. If it is not `leading`, it only tests them."""
     clauses: list[str] = ["TRUE"]
     values: list[Any] = []
     authors = where.authors and [author.casefold() for author in where.authors]
@@ -87,9 +44,11 @@ def condition(where: Filter) -> tuple[str, list[Any]]:
     if where.origin:  # written out, for the sake of the partial indexes
         clauses.append(f"n.origin = {apsw.format_sql_value(where.origin)}")
     tagged = "n.key IN (SELECT node FROM labels WHERE role = 'tag' AND label = ?)"
+    probed = "EXISTS (SELECT 1 FROM labels WHERE node = n.key AND role = 'tag' AND label = ?)"
+    leader = where.tags[-1] if where.tags and leading and where.ids is None else None
     root, path = from_source(where.source)
     for clause, value in (
-        *((tagged, tag.casefold()) for tag in where.tags),
+        *((tagged if tag == leader else probed, tag.casefold()) for tag in where.tags),
         ("n.date > ?", to_micros(where.after)),
         ("n.date < ?", to_micros(where.before)),
         ("n.props -> ? IS NULL", where.without_prop and f"$.{as_json(where.without_prop)}"),

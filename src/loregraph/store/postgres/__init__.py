@@ -1,0 +1,205 @@
+"""The store in a PostgreSQL database, which may hold many graphs."""
+
+import time
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import psycopg
+
+from loregraph.model.errors import Denied, LoregraphError, NotFound, Unavailable, quoted
+from loregraph.store import rows
+from loregraph.store.address import Address
+from loregraph.store.copying import transfer
+from loregraph.store.postgres import checks, migrations, sql
+from loregraph.store.postgres.archive import PostgresArchive
+from loregraph.store.postgres.edges import PostgresEdges
+from loregraph.store.postgres.failures import locked, translated
+from loregraph.store.postgres.locking import Locking
+from loregraph.store.postgres.nodes import PostgresNodes
+from loregraph.store.postgres.passages import PostgresPassages
+from loregraph.store.postgres.pool import Connection, Pool
+from loregraph.store.postgres.records import PostgresRecords
+from loregraph.store.postgres.session import Begin, Session
+from loregraph.store.postgres.sql import BY_KEY
+from loregraph.store.postgres.vectors import PostgresVectors
+from loregraph.store.protocol import A_MOMENT
+from loregraph.store.sqlite import SqliteStore
+from loregraph.store.values import Change, Totals
+
+_SECONDS_TO_RECONNECT = 15
+_SECONDS_WITHOUT_REPLICA = 10
+# Each query has one good plan, whatever its values. These are set in each transaction, so that a pooler may be used.
+_SETTINGS = {
+    "plan_cache_mode": "force_generic_plan",
+    "enable_seqscan": "off",
+    "jit": "off",
+    "max_parallel_workers_per_gather": "0",
+    "max_parallel_maintenance_workers": "0",
+    "work_mem": "'32MB'",
+    "extra_float_digits": "1",
+}
+_FOR_INDEXING = "SET LOCAL lock_timeout = '2s'; SET LOCAL maintenance_work_mem = '256MB';"
+
+
+class PostgresTransaction:
+    def __init__(self, db: Session) -> None:
+        self._db = db
+        self.nodes = PostgresNodes(db)
+        self.edges = PostgresEdges(db)
+        self.passages = PostgresPassages(db)
+        self.vectors = PostgresVectors(db)
+        self.records = PostgresRecords(db)
+        self.archive = PostgresArchive(db)
+
+    def changes(self, after: int, limit: int) -> list[Change]:
+        later = f"SELECT sequence, at, operation, id FROM changes WHERE {BY_KEY} AND sequence > %(after)s"
+        return rows.to_changes(self._db.rows(f"{later} ORDER BY 1 LIMIT %(limit)s", after=after, limit=limit))
+
+    def last_change(self) -> int:
+        return int(self._db.value(sql.LAST_CHANGE))
+
+    def totals(self) -> Totals:
+        tables = "pg_class WHERE relnamespace = 'loregraph'::regnamespace AND relkind = 'r'"
+        counts = f"SELECT {{}}, count(*) FROM {{}} WHERE {BY_KEY} AND ({{}}) IS TRUE GROUP BY 1 ORDER BY 1".format
+        return Totals(
+            format=len(migrations.MIGRATIONS),
+            bytes=int(self._db.value(f"SELECT sum(pg_total_relation_size(oid)) FROM {tables}")),
+            kinds=dict(self._db.rows(counts("kind", "nodes", "lifecycle != 'gone'"))),
+            relations=dict(self._db.rows(counts("relation", "edges", "valid_to IS NULL"))),
+        )
+
+
+class PostgresStore:
+    def __init__(self, address: Address, *, read_only: bool, create: bool, timeout: float) -> None:
+        self._graph, self._name = address.graph, quoted(address)
+        self._read_only = read_only
+        self._timeout = min(timeout, 2_000_000)  # the database counts milliseconds in 32 bits
+        self._patience = min(timeout, _SECONDS_TO_RECONNECT)
+        self._primary = Pool(self._name, address.primary, address.connections, self._timeout)
+        self._replica = address.replica and Pool(self._name, address.replica, address.connections, 2)
+        self._replica_again = 0.0
+        self._version = f"SELECT version FROM loregraph.graphs WHERE graph = '{self._graph}'"
+        try:
+            with self._connection() as db:
+                settings = _SETTINGS | {"search_path": self._prepare(db, create)}
+        except BaseException:
+            self.close()
+            raise
+        self._settings = "".join(f"SET LOCAL {name} = {value};" for name, value in settings.items())
+
+    def _prepare(self, db: Connection, create: bool) -> str:
+        stored = migrations.stored_format(db, self._name)
+        exists = stored and db.execute(self._version).fetchone()
+        if not exists and not create:
+            raise NotFound(f'no graph at {self._name}; start one with "loregraph ingest ."')
+        if stored < len(migrations.MIGRATIONS):
+            if self._read_only:
+                raise Unavailable(f"the graph {self._name} is old; open it once for writing")
+            migrations.migrate(db, self._name)
+        if not exists:
+            db.execute("INSERT INTO loregraph.graphs VALUES (%s, 0) ON CONFLICT DO NOTHING", [self._graph])
+        return migrations.search_path(db)
+
+    @contextmanager
+    def read(self) -> Iterator[PostgresTransaction]:
+        with self._reading() as db:
+            yield PostgresTransaction(db)
+
+    @contextmanager
+    def write(self, *, wait: bool = True) -> Iterator[PostgresTransaction]:
+        with self._writing(self._timeout if wait else min(self._timeout, A_MOMENT)) as db:
+            yield PostgresTransaction(db)
+        self._make_indexes(db.embedded)
+
+    def erase(self) -> list[str]:
+        return [f"the database of {self._name} until it reuses the space, and its write-ahead log and backups"]
+
+    def damage(self) -> list[str]:
+        with self._reading() as db:
+            return checks.damage(db)
+
+    def rebuild(self) -> None:
+        with self._writing(self._timeout) as db:
+            checks.recount(db)
+            models = [model for (model,) in db.rows(f"SELECT DISTINCT model FROM vectors WHERE {BY_KEY}")]
+        self._make_indexes(models)
+
+    def backup(self, path: Path) -> None:
+        file = SqliteStore(path, read_only=False, timeout=self._timeout)
+        with closing(file), self.read() as source, file.write() as target:
+            transfer(source, target)
+
+    def close(self) -> None:
+        self._primary.close()
+        if self._replica:
+            self._replica.close()
+
+    @contextmanager
+    def _connection(self) -> Iterator[Connection]:
+        """Outside any transaction, and tried once."""
+        try:
+            db = self._primary.take()
+            try:
+                yield db
+            finally:
+                self._primary.give_back(db)
+        except psycopg.Error as error:
+            raise translated(self._name, error) from None
+
+    @contextmanager
+    def _reading(self) -> Iterator[Session]:
+        def begin(db: Connection) -> bool:
+            db.execute(f"BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY; {self._settings}", prepare=False)
+            return False
+
+        session = self._on_replica(begin) or Session(self._graph, self._primary, begin, self._patience)
+        try:
+            yield session
+        finally:
+            session.end("COMMIT")
+
+    def _on_replica(self, begin: Begin) -> Session | None:
+        """Only if it has all that the primary has committed of this graph, so that no read is stale."""
+        if not self._replica or time.monotonic() < self._replica_again:
+            return None
+        session = Session(self._graph, self._replica, begin, 0, self._primary)
+        try:
+            with self._connection() as db:
+                (latest,) = db.execute(self._version).fetchone() or (0,)
+            if (session.value(self._version) or -1) >= latest:
+                session.patience = self._patience
+                return session
+        except LoregraphError:  # if the fault is the primary's, the read will meet it there
+            self._replica_again = time.monotonic() + _SECONDS_WITHOUT_REPLICA
+        session.end("COMMIT")
+        return None
+
+    @contextmanager
+    def _writing(self, wait: float) -> Iterator[Session]:
+        if self._read_only:
+            raise Denied(f"the graph {self._name} was opened read-only")
+        deadline, queue = time.monotonic() + wait, self._primary.writing
+        if not queue.acquire(timeout=wait):
+            raise locked(self._name)
+        try:
+            locking = Locking(self._graph, self._name, self._settings, deadline, wait)
+            session = Session(self._graph, self._primary, locking, min(wait, self._patience))
+            try:
+                session.start()
+                yield session
+                session.commit(self._timeout)
+            finally:
+                session.end()
+        finally:
+            queue.release()
+
+    def _make_indexes(self, models: Collection[str]) -> None:
+        """A role that may not make one, or would have to wait, goes on with exact searches, which are only slower."""
+        for model in models:
+            with suppress(LoregraphError):
+                with self._reading() as session:
+                    statement = PostgresVectors(session).missing_index(model)
+                if statement:
+                    with self._connection() as db, db.transaction():
+                        db.execute(f"{self._settings} {_FOR_INDEXING} {statement}", prepare=False)

@@ -1,0 +1,99 @@
+"""A pool of connections to one server.
+
+psycopg's own pool connects in the background. It would report a wrong password as a timeout, and wait out its
+back-off after the server has restarted.
+"""
+
+import os
+import threading
+import weakref
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.pq import TransactionStatus
+
+from loregraph.model.errors import InvalidInput, Unavailable
+from loregraph.store.rows import Row
+
+Connection = psycopg.Connection[Row]
+
+_LONGEST_CONNECT = 10
+# A peer that has vanished without a word is noticed in about half a minute.
+_DEFAULTS = {
+    "fallback_application_name": "loregraph",
+    "keepalives_idle": 15,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 30_000,
+}
+
+
+class _OfProcess:
+    def __init__(self, size: int) -> None:
+        self.idle: list[Connection] = []
+        self.room = threading.Semaphore(size)
+        self.writing = threading.Lock()
+
+
+class Pool:
+    def __init__(self, name: str, url: str, size: int, timeout: float) -> None:
+        self.name = name
+        self.timeout = timeout
+        self._size = size
+        self._options = _DEFAULTS | {"connect_timeout": int(max(2, min(timeout, _LONGEST_CONNECT)))} | _parsed(url)
+        self._processes: dict[int, _OfProcess] = {}  # a connection must not cross a fork
+        self.close = weakref.finalize(self, _close, self._processes)
+
+    @property
+    def writing(self) -> threading.Lock:
+        """For writers to queue at, so that those who wait hold none of the readers' connections."""
+        return self._own().writing
+
+    def take(self) -> Connection:
+        own = self._own()
+        if not self.close.alive:
+            raise Unavailable(f"the graph {self.name} is closed")
+        if not own.room.acquire(timeout=min(self.timeout, threading.TIMEOUT_MAX)):
+            raise Unavailable(f"all {self._size} connections to the graph {self.name} are in use; try again")
+        try:
+            return own.idle.pop()
+        except IndexError:
+            pass
+        try:
+            options = self._options | {"client_encoding": "utf8"}
+            db = Connection.connect(autocommit=True, prepare_threshold=1, **options)  # type: ignore[arg-type]
+        except BaseException:
+            own.room.release()
+            raise
+        db.prepared_max = 500
+        return db
+
+    def give_back(self, db: Connection) -> None:
+        own = self._own()
+        if db.broken:  # as a rule, so are the others
+            _close(self._processes)
+        if self.close.alive and not db.closed and db.pgconn.transaction_status == TransactionStatus.IDLE:
+            own.idle.append(db)
+        else:
+            db.close()  # which ends its transaction
+        own.room.release()
+
+    def _own(self) -> _OfProcess:
+        return self._processes.get(os.getpid()) or self._processes.setdefault(os.getpid(), _OfProcess(self._size))
+
+
+def _close(processes: dict[int, _OfProcess]) -> None:
+    idle = own.idle if (own := processes.get(os.getpid())) else []
+    while True:
+        try:
+            idle.pop().close()
+        except IndexError:
+            return
+
+
+def _parsed(url: str) -> dict[str, object]:
+    try:
+        return dict(conninfo_to_dict(url))
+    except (psycopg.Error, UnicodeError) as error:  # its other messages may quote the password
+        cause = str(error).strip() if "invalid URI query parameter" in str(error) else "check each % and = in it"
+        raise InvalidInput(f"the graph's URL is malformed: {cause}") from None

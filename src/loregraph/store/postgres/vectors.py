@@ -1,0 +1,128 @@
+"""Vectors, and the search among them."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from psycopg.sql import Literal
+
+from loregraph.language.embeddings import Vectors
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import Passage, digest_of
+from loregraph.store.postgres import sql
+from loregraph.store.postgres.session import Session
+from loregraph.store.postgres.sql import BY_INDEX, BY_KEY, among, each, given, node_at, only
+from loregraph.store.rows import Row, listed
+
+_INDEXED_FROM = 2000  # up to so many vectors, comparing each is about as fast as an index
+_MOST_DIMENSIONS = 4000  # that pgvector can index
+_MOST_WALKED = 4000
+_BREADTH = 120
+_DISTANCE = "coalesce(nullif(v.vector <=> %(query)s::halfvec, 'NaN'), 1)"  # a vector of zeros has no direction
+_OF_PASSAGE = each("vectors", "v", f"{BY_KEY} AND passage = p.id AND model = %(model)s")
+_OF_NODE = f"{each('passages', 'p', f'{BY_INDEX} AND node = n.key')} {_OF_PASSAGE}"
+
+
+class PostgresVectors:
+    def __init__(self, db: Session) -> None:
+        self._db = db
+
+    def count(self, model: str) -> int:
+        return sql.counted(self._db, f"vectors {model}")[0]
+
+    def pending(self, model: str, before: int | None, limit: int) -> dict[int, Passage]:
+        embedded = f"SELECT FROM vectors WHERE {BY_KEY} AND passage = p.id AND model = %(model)s OFFSET 0"
+        passages = f"SELECT * FROM passages p WHERE {BY_KEY} AND id < %(before)s AND NOT EXISTS ({embedded})"
+        found = self._db.rows(
+            f"SELECT p.id, coalesce(p.text, n.body), p.heading FROM ({passages} ORDER BY id DESC LIMIT %(limit)s) p "
+            f"{node_at('p.node')} ORDER BY p.id DESC",
+            model=model,
+            before=before or 2**63 - 1,
+            limit=limit,
+        )
+        return {id: Passage(text, heading) for id, text, heading in found}
+
+    def nearest(self, model: str, query: Vectors, where: Filter, limit: int) -> dict[int, float]:
+        """The index is walked until enough have passed. When few pass at all, each of those is compared instead."""
+        condition, values = sql.condition(where)
+        values |= {"model": model, "query": _written(query), "limit": limit}
+        if not self._are_few(where) and self._prepare_index(model, limit):
+            distance = f"vector::halfvec({len(query)}) <=> %(query)s::halfvec({len(query)})"
+            walk = f"SELECT passage, {distance} AS distance FROM vectors WHERE {_indexed(model).replace('%', '%%')}"
+            found = self._db.rows(
+                f"SELECT passage, 1 - distance FROM ({walk} ORDER BY 2 LIMIT {_MOST_WALKED}) v "
+                f"{each('passages', 'p', f'{BY_KEY} AND id = v.passage')} {node_at('p.node')} "
+                f"WHERE {condition} LIMIT %(limit)s",
+                **values,
+            )
+            if len(found) == limit:
+                return dict(sorted(found, key=lambda row: -row[1]))
+        passing = f"(SELECT n.key FROM {sql.passing(where)} WHERE {condition} OFFSET 0) n"
+        exact = f"SELECT p.id, 1 - {_DISTANCE} FROM {passing} {_OF_NODE} ORDER BY 2 DESC, 1 LIMIT %(limit)s"
+        return dict(self._db.rows(exact, **values))
+
+    def similarity(self, model: str, query: Vectors, ids: Collection[int]) -> dict[int, float]:
+        stored = only("vectors", "v", f"{BY_KEY} AND passage = {among('ids', 'bigint')} AND model = %(model)s")
+        statement = f"SELECT passage, 1 - {_DISTANCE} FROM {stored}"
+        return dict(self._db.rows(statement, query=_written(query), ids=listed(ids), model=model)) if ids else {}
+
+    def put(self, model: str, ids: Sequence[int], vectors: Vectors) -> None:
+        from loregraph.store.quantizing import quantized
+
+        self.delete(ids)
+        passages = f"{given('id bigint', 'model', 'vector halfvec')} {each('passages', 'p', f'{BY_KEY} AND id = g.id')}"
+        self.add(passages, [(id, model, row) for id, row in zip(ids, quantized(vectors).tolist(), strict=True)])
+
+    def add(self, passages: str, vectors: Sequence[Row]) -> None:
+        """`passages` joins each given row, which ends with its model and its vector, to its passage."""
+        insert = f"INSERT INTO vectors SELECT $graph, p.id, model, vector FROM {passages} RETURNING model"
+        self._count(self._db.write(insert, vectors), 1)
+        self._db.embedded.update(row[-2] for row in vectors)
+
+    def missing_index(self, model: str) -> str:
+        """The statement that makes the model's index, if it is time for one."""
+        if self.count(model) < _INDEXED_FROM or self._prepare_index(model, 0):
+            return ""
+        any_one = f"SELECT vector_dims(vector) FROM vectors WHERE {BY_KEY} AND model = %(model)s LIMIT 1"
+        if (dimensions := self._db.value(any_one, model=model)) > _MOST_DIMENSIONS:
+            return ""
+        return (
+            f"CREATE INDEX IF NOT EXISTS {self._index_name(model)} ON vectors "
+            f"USING hnsw ((vector::halfvec({dimensions})) halfvec_cosine_ops) WHERE {_indexed(model)}"
+        ).replace("$graph", f"'{self._db.graph}'")
+
+    def delete(self, ids: Collection[int]) -> None:
+        doomed = f"DELETE FROM vectors WHERE {BY_KEY} AND passage = {among('ids', 'bigint')} RETURNING model"
+        self._count(self._db.rows(doomed, ids=listed(ids)), -1)
+
+    def _count(self, models: Sequence[Row], sign: int) -> None:
+        sql.count(self._db, "counts", {f"vectors {model}": sign * n for (model,), n in Counter(models).items()})
+
+    def _are_few(self, where: Filter) -> bool:
+        if not (nodes := sql.narrowed(where)):
+            return False
+        counting = f"SELECT count(*) FROM (SELECT FROM {nodes} LIMIT {_INDEXED_FROM}) n"
+        return bool(self._db.value(counting, **sql.condition(where)[1]) < _INDEXED_FROM)
+
+    def _prepare_index(self, model: str, limit: int) -> bool:
+        """Whether there is one."""
+        return bool(
+            self._db.value(
+                "SELECT to_regclass(%(name)s) IS NOT NULL, set_config('hnsw.iterative_scan', 'relaxed_order', true), "
+                f"set_config('hnsw.max_scan_tuples', '{5 * _MOST_WALKED}', true), "
+                "set_config('hnsw.ef_search', %(breadth)s, true)",
+                name=self._index_name(model),
+                breadth=str(min(1000, max(_BREADTH, 2 * limit))),
+            )
+        )
+
+    def _index_name(self, model: str) -> str:
+        return f"vectors_{digest_of(self._db.graph, model)}"
+
+
+def _indexed(model: str) -> str:
+    """The index's condition, which a query must spell out to use it."""
+    return f"{BY_INDEX} AND model = {Literal(model).as_string()}"
+
+
+def _written(vector: Vectors) -> str:
+    return "[" + ",".join(f"{value:.4g}" for value in vector.tolist()) + "]"
