@@ -1,9 +1,10 @@
-"""Recall@10 on LoCoMo beside plain BM25, and what `context` holds. Usage: recall.py LOCOMO.json"""
+"""Recall@10 on LoCoMo beside plain BM25, and what `context` holds. Usage: recall.py LOCOMO.json [POSTGRESQL_URL]"""
 
 import math
 import re
 import sys
 import tempfile
+import uuid
 from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import mean
@@ -48,7 +49,7 @@ class PlainBM25:
         return math.log(1 + (len(self.texts) - self.holding[word] + 0.5) / (self.holding[word] + 0.5))
 
 
-def main(path: Path) -> None:
+def main(path: Path, database: str | None = None) -> None:
     recalls = defaultdict(list)
     tokens, quiet = defaultdict(list), defaultdict(list)
 
@@ -59,7 +60,8 @@ def main(path: Path) -> None:
         baseline = PlainBM25(sample.messages)
         for question in sample.questions:
             note("plain BM25", question, baseline.top(question.text))
-        with tempfile.TemporaryDirectory() as folder, loregraph.open(":memory:") as graph:
+        location = f"{database}?graph=recall-{uuid.uuid4().hex}" if database else ":memory:"
+        with tempfile.TemporaryDirectory() as folder, loregraph.open(location) as graph:
             sample.write(Path(folder))
             for name, embed in (("no vectors", False), ("hybrid", True)):
                 result = graph.ingest(folder, embed=embed)
@@ -87,4 +89,4 @@ def main(path: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), *sys.argv[2:])

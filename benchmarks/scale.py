@@ -1,4 +1,4 @@
-"""Ingest, search and start-up on a large graph. Usage: scale.py LOCOMO.json [--turns N] [--keep FOLDER]
+"""Ingest and search of a large graph. Usage: scale.py LOCOMO.json [--turns N] [--keep FOLDER] [--postgres URL]
 
 The turns are LoCoMo's sentences, dealt anew, so words are as common as in real talk and the questions are real
 ones. Each stage runs in a process of its own, so that its memory is its own.
@@ -56,8 +56,8 @@ def megabytes() -> str:
     return f"peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB"
 
 
-def ingest(folder: Path) -> None:
-    with loregraph.open(folder / "graph.db") as graph:
+def ingest(folder: Path, location: str) -> None:
+    with loregraph.open(location) as graph:
         start = time.perf_counter()
         rate = graph.ingest(folder / "turns", embed=False).pending_vectors / (time.perf_counter() - start)
         print(f"ingest without vectors: {rate:,.0f} turns/s, {megabytes()}")
@@ -66,8 +66,8 @@ def ingest(folder: Path) -> None:
         print(f"ingest with no change: {time.perf_counter() - start:.2f} s")
 
 
-def embed(folder: Path) -> None:
-    with loregraph.open(folder / "graph.db") as graph:
+def embed(_: Path, location: str) -> None:
+    with loregraph.open(location) as graph:
         start, cpu = time.perf_counter(), time.process_time()
         done = graph.embed().embedded
         seconds = time.perf_counter() - start
@@ -86,14 +86,30 @@ def timed(name: str, call, questions: list[str]) -> None:
     print(f"{name}: median {median(times):.1f} ms, 95th percentile {quantiles(times, n=20)[-1]:.1f} ms")
 
 
-def search(folder: Path, questions: list[str]) -> None:
+def copy(folder: Path, url: str) -> None:
     with loregraph.open(folder / "graph.db") as graph:
+        start = time.perf_counter()
+        graph.copy(url, replace=True)
+        print(f"copy to PostgreSQL, verified and indexed: {time.perf_counter() - start:.0f} s")
+
+
+def agreement(folder: Path, url: str, questions: list[str]) -> None:
+    with loregraph.open(folder / "graph.db") as file, loregraph.open(url) as database:
+        hits = [
+            [{hit.node.id for hit in graph.search(query).hits} for graph in (file, database)] for query in questions
+        ]
+    print(f"hits that both stores give: {sum(len(a & b) for a, b in hits) / sum(len(a) for a, _ in hits):.1%}")
+
+
+def search(_: Path, location: str, questions: list[str]) -> None:
+    print(f"in {'PostgreSQL' if '://' in location else 'SQLite'}:")
+    with loregraph.open(location) as graph:
         if warnings := graph.search(questions[0]).warnings:
             sys.exit(warnings[0])
         timed("warm hybrid search", lambda query: graph.search(query, kinds=["turn"]), questions)
         timed("warm keyword search", lambda query: graph.search(query, kinds=["turn"], recipe="keyword"), questions)
         timed("warm context", graph.context, questions)
-        print(f"searching: {megabytes()}; the file has {graph.stats().bytes / 1e6:.0f} MB")
+        print(f"searching: {megabytes()}; the store has {graph.stats().bytes / 1e6:.0f} MB")
 
 
 def plain_index(folder: Path, questions: list[str]) -> None:
@@ -132,15 +148,19 @@ def main() -> None:
     parser.add_argument("locomo", type=Path)
     parser.add_argument("--turns", type=int, default=100_000)
     parser.add_argument("--keep", type=Path, help="build the graph in this folder, or use the one that is there")
+    parser.add_argument("--postgres", metavar="URL", help="also copy it over this graph, and search there")
     arguments = parser.parse_args()
     samples = list(locomo.load(arguments.locomo))
     questions = random.Random(1).sample([question.text for sample in samples for question in sample.questions], 300)
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.keep or Path(scratch)
-        stages = [(search, questions), (plain_index, questions), (start_up, questions)]
-        if not (folder / "graph.db").exists():
+        file, url = str(folder / "graph.db"), arguments.postgres
+        stages = [(search, file, questions), (plain_index, questions), (start_up, questions)]
+        if url:
+            stages += [(copy, url), (search, url, questions), (agreement, url, questions)]
+        if not os.path.exists(file):
             write_turns(samples, folder / "turns", arguments.turns)
-            stages = [(ingest,), (embed,), *stages]
+            stages = [(ingest, file), (embed, file), *stages]
         for stage, *more in stages:
             process = multiprocessing.get_context("spawn").Process(target=stage, args=(folder, *more))
             process.start()

@@ -1,7 +1,9 @@
 """What is PostgreSQL's own. The contract, the engine and the areas are tested on both stores."""
 
 import json
+import os
 import socket
+import subprocess
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
@@ -304,3 +306,15 @@ def test_install_writes_no_password_into_a_hosts_settings(url, monkeypatch):
     password = url.split(":")[2].split("@")[0]
     run("--graph", bare := url.replace(f":{password}", ""), "install", "claude-code", PGPASSWORD=password)
     assert json.loads(Path(".mcp.json").read_text())["mcpServers"]["loregraph"]["args"][:2] == ["--graph", bare]
+
+
+def test_a_dump_restores_the_graphs_of_a_database(tiny_model, empty_database, start_postgres):
+    with loregraph.open(url := empty_database[0]) as graph:
+        graph.add("My automobile.")
+        graph.embed()
+    programs, other = Path(os.environ["TEST_POSTGRES_BIN"]), start_postgres().url
+    dump = subprocess.check_output([programs / "pg_dump", "--schema", "loregraph", "--extension", "vector", url])
+    subprocess.run([programs / "psql", "--set", "ON_ERROR_STOP=1", other], input=dump, check=True)
+    with loregraph.open(other) as graph:
+        graph.add("Another car.")
+        assert (len(graph.search("car").hits), graph.doctor().ok) == (2, True)
