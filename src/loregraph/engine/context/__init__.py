@@ -1,6 +1,7 @@
 """Packs the passages that bear on a question into a token budget, each with its citation."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from itertools import chain
 
 from loregraph.engine.context.block import Block
 from loregraph.engine.context.companions import about_the_code, brought
@@ -16,6 +17,7 @@ from loregraph.store.values import Candidate
 
 _TYPICAL_TOKENS = 40
 _MOST_MISSES = 10
+_READ_AHEAD = 20
 _LEADING_SYMBOLS = 3
 _TOKENS_PER_SYMBOL = 200
 
@@ -32,7 +34,8 @@ def context(
         wanted = [passage for passage in bearing if passage.node_id not in given]
         block = Block(tx, engine.schema, question, budget)
         misses = 0
-        for passage in _in_proportion(wanted, engine.schema.plentiful, budget, bool(where.kinds)):
+        offered = _in_proportion(wanted, engine.schema.plentiful, budget, bool(where.kinds))
+        for passage, neighbours in _read_ahead(block, offered, where):
             if block.repeats(passage):
                 continue
             if not block.add(passage):
@@ -40,13 +43,21 @@ def context(
                 if misses == _MOST_MISSES:
                     break
                 continue
-            for neighbour in helpful_neighbours(tx, passage, where) + brought(tx, engine.schema, passage):
+            for neighbour in neighbours + brought(tx, engine.schema, passage):
                 if neighbour.node_id not in given:
                     block.add(neighbour)
     text = block.text()
     if wanted and not text:
         warnings = [*warnings, f"a budget of {budget} tokens has no room for a passage and its citation"]
     return Context(text, count_tokens(text), list(block.sources), warnings)
+
+
+def _read_ahead(block: Block, passages: list[Candidate], where: Filter) -> Iterator[tuple[Candidate, list[Candidate]]]:
+    """Each with its neighbours. They are read a batch at a time, since a store may be a round trip away."""
+    for start in range(0, len(passages), _READ_AHEAD):
+        neighbours = helpful_neighbours(block.tx, batch := passages[start : start + _READ_AHEAD], where)
+        block.prepare([*batch, *chain.from_iterable(neighbours.values())])
+        yield from ((passage, neighbours.get(passage.id, [])) for passage in batch)
 
 
 def _in_proportion(passages: list[Candidate], plentiful: frozenset[str], budget: int, asked: bool) -> list[Candidate]:

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from loregraph.engine.anchors import flags_of
@@ -11,6 +12,7 @@ from loregraph.engine.search.question import Question
 from loregraph.language.quoting import CLOSING, NOTICE, OPENING, defuse, quote
 from loregraph.language.terms import index_terms
 from loregraph.language.tokens import count_tokens
+from loregraph.model.nodes import Node
 from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
@@ -30,11 +32,19 @@ class Block:
     _groups: dict[str, dict[tuple[int, int], str]] = field(default_factory=dict)
     _texts: set[tuple[str | None, str, str]] = field(default_factory=set)
     _quoted: set[int] = field(default_factory=set)
+    _nodes: dict[str, Node] = field(default_factory=dict)
+    _flags: dict[str, tuple[str, ...]] = field(default_factory=dict)
     _citations: dict[str, tuple[str, bool, str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._head = f"{OPENING}\n{NOTICE}\n" if self.budget >= _ROOM_FOR_NOTICE else OPENING
         self._left = self.budget - count_tokens(f"{self._head}\n{CLOSING}")
+
+    def prepare(self, passages: Iterable[Candidate]) -> None:
+        """Reads what it takes to cite them."""
+        if nodes := self.tx.nodes.get({passage.node_id for passage in passages} - self._nodes.keys()):
+            self._nodes |= nodes
+            self._flags |= flags_of(self.tx, self.schema, nodes.values())
 
     def repeats(self, passage: Candidate) -> bool:
         """A copy of a hit adds nothing. A neighbour is not checked: each "Yes" answers its own question."""
@@ -44,10 +54,11 @@ class Block:
         """Whether the passage is in the block now. The first is shortened to fit; a later one is whole or absent."""
         if passage.id in self._quoted:
             return True
+        self.prepare([passage])
         if indexing := self.schema.kinds[passage.kind].indexing:  # it has its own way of being quoted, once
             if passage.node_id in self.sources:
                 return True
-            node = self.tx.nodes.get([passage.node_id])[passage.node_id]
+            node = self._nodes[passage.node_id]
             line, text = hook(f"{indexing}:quotation")(node, passage, self.question.weights)
             passage = passage._replace(line=line, text=text)
         citation = self._citation(passage)
@@ -74,11 +85,11 @@ class Block:
     def _citation(self, passage: Candidate) -> str:
         id = passage.node_id
         if id not in self._citations:
-            node = self.tx.nodes.get([id])[id]
+            node = self._nodes[id]
             described = ", ".join(str(node.props[name]) for name in self.schema.kinds[node.kind].cited)
             what = f"{node.kind} ({described})" if described else node.kind
             who = str(node.author) if node.position is not None else f"{what} by {node.author}" if node.author else ""
-            flags = "".join(f" (caution: {flag})" for flag in flags_of(self.tx, self.schema, [node])[id])
+            flags = "".join(f" (caution: {flag})" for flag in self._flags[id])
             if node.parent and isinstance(dates := node.props.get("dates"), dict):
                 who += "".join(f" ({words} = {day})" for words, day in dates.items())
             self._citations[id] = (

@@ -64,11 +64,20 @@ def _evidence(match: Match) -> float:
     return max(_MEANING_ALONE * match.closeness, _MEANING * match.closeness + _WORDS * match.coverage)
 
 
-def helpful_neighbours(tx: Transaction, passage: Candidate, where: Filter) -> list[Candidate]:
-    """The answer to a question or prompt; and what a turn replies to, if that asks or the turn is too short."""
-    if passage.parent is None or passage.position is None:
-        return []
-    before, after = (tx.passages.at([(passage.parent, passage.position + step)], where) for step in (-1, 1))
+def helpful_neighbours(tx: Transaction, passages: Sequence[Candidate], where: Filter) -> dict[int, list[Candidate]]:
+    """For each turn: the answer to a question or prompt; and what it replies to, if that asks or it is too short."""
+    places = {
+        p.id: [(p.parent, p.position + step) for step in (-1, 1)]
+        for p in passages
+        if p.parent and p.position is not None
+    }
+    found: dict[tuple[str | None, int | None], list[Candidate]] = {}
+    for other in tx.passages.at({place for pair in places.values() for place in pair}, where):
+        found.setdefault((other.parent, other.position), []).append(other)
+    return {p.id: _helpful(p, *(found.get(place, []) for place in places[p.id])) for p in passages if p.id in places}
+
+
+def _helpful(passage: Candidate, before: list[Candidate], after: list[Candidate]) -> list[Candidate]:
     asking = asks(passage.text[-_ENDING:])
     prompting = passage.author == "user"  # a prompt starts something new, and the reply belongs to it
     leaning = not asking and not prompting and passage.length < _SHORT_TURN

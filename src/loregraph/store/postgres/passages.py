@@ -16,6 +16,7 @@ from loregraph.store.values import Candidate, Entry
 
 _INDEXED = "string_to_array(graph || ':' || replace(terms, ' ', ' ' || graph || ':'), ' ')"
 _OPENING = each("passages", "p", f"{BY_INDEX} AND node = n.key AND ordinal = 0")
+_FREQUENCIES = f"SELECT term, passages FROM terms WHERE {BY_KEY} AND term = {among('terms')}"
 _MOST_RANKED = 5000
 _SATURATION, _LENGTH_WEIGHT = 1.2, 0.75  # BM25's, as SQLite has them
 
@@ -29,8 +30,7 @@ class PostgresPassages:
         return passages, length
 
     def frequencies(self, terms: Sequence[str]) -> dict[str, int]:
-        query = f"SELECT term, passages FROM terms WHERE {BY_KEY} AND term = {among('terms')}"
-        return dict.fromkeys(terms, 0) | dict(self._db.rows(query, terms=listed(terms)))
+        return dict.fromkeys(terms, 0) | dict(self._db.rows(_FREQUENCIES, terms=listed(terms)))
 
     def matching(
         self, terms: Sequence[str], where: Filter, limit: int, *, every: bool = False, newest: bool = False
@@ -58,7 +58,10 @@ class PostgresPassages:
 
     def _bm25(self, terms: Sequence[str], every: bool) -> tuple[str, dict[str, Any], int]:
         """The score of `words` and `length` with its parameters, and at most how many passages match."""
-        (passages, length), frequencies = self.totals(), self.frequencies(terms)
+        counts = f"SELECT ' ' || name, value FROM counts WHERE {BY_KEY} UNION ALL {_FREQUENCIES}"  # no term has a space
+        found = dict[str, int](self._db.rows(counts, terms=listed(terms)))
+        passages, length = found.get(" passages", 0), found.get(" length", 0)
+        frequencies = {term: found.get(term, 0) for term in terms}
         values: dict[str, Any] = {"damping": _SATURATION * _LENGTH_WEIGHT * passages / max(1, length)}
         damping, parts = f"({_SATURATION * (1 - _LENGTH_WEIGHT)}::float8 + %(damping)s * length)", []
         for at, (term, count) in enumerate(frequencies.items()):
@@ -66,8 +69,7 @@ class PostgresPassages:
             parts.append(
                 f"%(weight{at})s * (1 - {damping} / ({damping} + cardinality(array_positions(words, %(term{at})s))))"
             )
-        counts = frequencies.values()
-        return " + ".join(parts), values, min(counts) if every else sum(counts)
+        return " + ".join(parts), values, (min if every else sum)(frequencies.values())
 
     def _best(self, ranked: str, values: dict[str, Any], limit: int) -> tuple[list[int], bool]:
         """A page of passages nearly always has enough nodes. If not, it takes them all."""
