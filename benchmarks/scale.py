@@ -83,7 +83,7 @@ def timed(name: str, call, questions: list[str]) -> None:
         start = time.perf_counter()
         call(question)
         times.append(1000 * (time.perf_counter() - start))
-    print(f"{name}: median {median(times):.1f} ms, 95th percentile {quantiles(times, n=20)[-1]:.1f} ms")
+    print(f"{name}: median {median(times):.3g} ms, 95th percentile {quantiles(times, n=20)[-1]:.3g} ms")
 
 
 def copy(folder: Path, url: str) -> None:

@@ -101,4 +101,4 @@ def test_the_limits_page_has_the_limits():
 def test_links_lead_somewhere(page):
     for path, fragment in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", page.read_text()):
         headings = re.findall(r"^#+ (.*)", (page.parent / path).read_text(), re.MULTILINE)
-        assert not fragment or fragment in [heading.lower().replace(" ", "-") for heading in headings]
+        assert not fragment or fragment in [heading.lower().replace(" ", "-").replace("'", "") for heading in headings]

@@ -47,6 +47,7 @@ if TYPE_CHECKING:
     from loregraph.areas.findings.operations import Findings
     from loregraph.areas.memory.operations import Memory, Profile
     from loregraph.areas.skills.operations import Skills
+    from loregraph.areas.tools.operations import Tools
 
 
 def open(
@@ -99,7 +100,7 @@ class Graph:
         return f"<Graph {self._engine.location}>"
 
     def close(self) -> None:
-        self._engine.store.close()
+        self._engine.close()
 
     @property
     def code(self) -> "Code":
@@ -124,6 +125,12 @@ class Graph:
         from loregraph.areas.findings.operations import Findings
 
         return Findings(self._engine)
+
+    @property
+    def tools(self) -> "Tools":
+        from loregraph.areas.tools.operations import Tools
+
+        return Tools(self._engine)
 
     @property
     def tokens(self) -> "Tokens":

@@ -2,17 +2,19 @@
 
 import json
 import os
+import shutil
 import socket
 import subprocess
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from itertools import count
 from pathlib import Path
 
 import numpy as np
 import psycopg
 import pytest
-from support import Served, bodies, eventually, hook, python, run, said, sql
+from support import Served, bodies, eventually, git, hook, python, run, said, sql, write
 
 import loregraph
 from loregraph import Denied, InvalidInput, NotFound, Unavailable
@@ -110,6 +112,13 @@ def test_each_way_to_fail_is_one_line_without_the_password(empty_database):
         graph.add("Text.")
     with pytest.raises(InvalidInput, match="postgresql://"):
         loregraph.open(Path(own))
+    for words, status in [
+        ([own, "stats"], 2),
+        (["stats", own], 2),
+        *((["--graph", own, verb, own], 1) for verb in ("backup", "ingest", "get")),
+    ]:
+        assert "s3cret" not in run(*words, status=status).stderr
+    assert [name for name in os.listdir() if name != ".loregraph"] == []
 
 
 def test_a_write_is_stored_once_wherever_its_connection_is_cut(url, cutter):
@@ -262,8 +271,10 @@ def test_a_replica_answers_reads_only_when_it_has_caught_up(start_postgres):
         assert (bodies(graph.search("second")), on_replica()) == (["Second."], False)
         with loregraph.open(replica.url) as standby, pytest.raises(Denied, match="read-only"):
             standby.add("Third.")
+        with loregraph.open(primary.url.replace("@", f"@{replica.address},")) as either:
+            either.add("Third.")
         replica.do("crash")
-        assert graph.stats().nodes == 2
+        assert (graph.stats().nodes, "replica cannot be reached" in graph.doctor().checks[-1].detail) == (3, True)
 
 
 def test_servers_share_all_their_state_and_outlast_a_crash_of_the_database(tiny_model, start_postgres, monkeypatch):
@@ -318,3 +329,43 @@ def test_a_dump_restores_the_graphs_of_a_database(tiny_model, empty_database, st
     with loregraph.open(other) as graph:
         graph.add("Another car.")
         assert (len(graph.search("car").hits), graph.doctor().ok) == (2, True)
+
+
+def test_clones_are_one_root_and_repositories_at_one_path_are_two(url, tmp_path):
+    def clone(folder, origin, code):
+        git("init", str(write(tmp_path / folder / "pay.py", code).parent))
+        git("-C", str(tmp_path / folder), "config", "remote.origin.url", origin)
+        return graph.ingest(tmp_path / folder)
+
+    with loregraph.open(url) as graph:
+        clone("ana/shop", "git@example.com:team/shop.git", "def pay(): ...")
+        assert clone("bo/work", "https://bo:pw@example.com/team/shop", "def pay(): ...").nodes == 0
+        shutil.rmtree(tmp_path / "bo")
+        assert graph.stats().roots == {"shop": str(tmp_path / "ana/shop")}
+        assert clone("ana/shop", "git@example.com:team/blog.git", "def post(): ...").removed == 0
+        assert sorted(node.title for node in graph.nodes(["function"])) == ["pay", "post"]
+
+
+def test_a_server_reads_while_writes_wait_and_its_events_outlast_a_restore(url, monkeypatch):
+    monkeypatch.setenv("LOREGRAPH_GRAPH", url)
+    with loregraph.open() as graph, Served() as server, ThreadPoolExecutor(50) as clients:
+        backup = graph.backup("empty.db")
+        with engine_of(graph).store.write():
+            writes = [clients.submit(server.post, "add", body="Late.") for _ in range(50)]
+            eventually(lambda: "loregraph_requests_open 51" in server.client.get("/metrics").text)
+            assert (server.post("stats").json()["nodes"], server.client.get("/health").status_code) == (0, 200)
+        assert {write.result().status_code for write in writes} == {200}
+        with server.client.stream("GET", "/events") as stream:
+            run("copy", backup.path, url, "--replace")
+            assert "event: reset" in stream.iter_lines()
+
+
+def test_a_watch_goes_on_after_an_outage(start_postgres):
+    write("a.md", "First.")
+    with loregraph.open((database := start_postgres()).url, timeout=0.5) as graph, closing(graph.watch(".")) as results:
+        next(results)
+        database.do("crash")
+        write("a.md", "Second.")
+        assert "cannot be reached" in next(results).warnings[0]
+        database.do("resume")
+        assert (next(results).read, graph.get("a.md").body) == (1, "Second.")

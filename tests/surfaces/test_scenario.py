@@ -43,7 +43,9 @@ def through_the_command_line():
     def call(verb, **arguments):
         words = [
             arguments.pop(name)
-            for name in POSITIONAL.get(verb, ["ref", "query", "path", "name", "title", "goal", "verdict", "summary"])
+            for name in POSITIONAL.get(
+                verb, ["request", "ref", "query", "path", "name", "title", "goal", "verdict", "summary"]
+            )
             if name in arguments
         ]
         for name, value in arguments.items():
@@ -170,3 +172,21 @@ def test_findings_are_shared_the_same_way(call):
         call("findings.search", query=" ")
     write("CLAUDE.md", "Use tabs.")
     assert (call("findings.load", path=".")["added"], call("findings.search")["imported_omitted"]) == (1, 1)
+
+
+def test_tools_are_routed_the_same_way(call):
+    write(
+        "a.json",
+        {
+            "server": "garage",
+            "tools": [{"name": "bake", "description": "Bread"}, {"name": "wash", "description": "A car"}],
+        },
+    )
+    call("ingest", path=".")
+    route = call("tools.route", request="my automobile is dirty")
+    assert (route["needs_tools"], route["tier"], len(route["tools"])) == (True, "semantic", 2)
+    call("tools.record", request="walk the dog", ref="garage/bake")
+    assert call("tools.find", request="the puppy is restless")["tools"][0]["ref"] == "garage/bake"
+    assert [server["tools"] for server in call("tools.servers")] == [2]
+    with pytest.raises(Refused, match="has not been synced"):
+        call("tools.call", ref="garage/wash")

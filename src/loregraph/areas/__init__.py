@@ -3,7 +3,7 @@
 Readers are tried in this order, so that which takes any text comes last.
 """
 
-from loregraph.areas import access, code, findings, library, memory, skills
+from loregraph.areas import access, code, findings, library, memory, skills, tools
 
 MANIFESTS = (
     access.MANIFEST,
@@ -11,5 +11,6 @@ MANIFESTS = (
     memory.MANIFEST,
     skills.MANIFEST,
     findings.MANIFEST,
+    tools.MANIFEST,
     library.MANIFEST,
 )

@@ -22,7 +22,9 @@ def copy(engine: Engine, location: object, *, replace: bool, report: Report | No
     other = Engine(place, engine.settings, engine.manifests, read_only=False)
     with closing(other.store), other.store.write() as target, engine.store.read() as source:
         if (tables := held(target)) and not replace:
-            raise Conflict(f"{quoted(place)} is not empty: it has {tables[0]}; name a new graph, or replace this one")
+            raise Conflict(
+                f"{quoted(place)} is not empty: it has {tables[0]}; name a new graph, or erase this one with --replace"
+            )
         target.archive.clear()
         counts = transfer(source, target, _telling(source, report))
         roots.register(other, target, roots.registered(engine, source))  # they are named from where the graph is

@@ -1,21 +1,26 @@
 """An open graph: all that a verb needs."""
 
+import threading
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing
 from copy import copy
 from pathlib import Path
+from typing import Any, TypeVar
 
 from loregraph.engine.embedding import Embedding
 from loregraph.engine.manifest import Manifest, schema_of
 from loregraph.engine.project import spool_of
+from loregraph.language.models import LanguageModel
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node
 from loregraph.model.settings import Settings
 from loregraph.store import open_store
-from loregraph.store.address import Place
+from loregraph.store.address import Address, Place
 
 ANONYMOUS = "anonymous"
 """The author of what a remote caller without a token writes."""
 _PAGE = 500
+Kept = TypeVar("Kept")
 
 
 class Engine:
@@ -24,6 +29,8 @@ class Engine:
     ) -> None:
         self.path = place if isinstance(place, Path) else None
         self.location = str(place or ":memory:")
+        self.shared = isinstance(place, Address)
+        """Whether other machines use it too."""
         self.spool = spool_of(place, settings.home)
         self.settings = settings
         self.schema = schema_of(manifests)
@@ -31,6 +38,9 @@ class Engine:
         self.readers = [reader for manifest in manifests for reader in manifest.readers]
         self.store = open_store(place, read_only=read_only, create=create, timeout=settings.timeout)
         self.embedding = Embedding(self.store, settings)
+        self.language_model: LanguageModel | None = None
+        self._kept: dict[type, Any] = {}
+        self._keeping = threading.Lock()
         self.remote = False
         self.identified = False
         """Whether the author is the server's word, so that another name which the caller gives is a mere claim."""
@@ -44,6 +54,19 @@ class Engine:
     def credited(self) -> str:
         """The author where credit counts: a caller on loopback is only presumed to be who started the server."""
         return self.settings.author if self.proved else ANONYMOUS
+
+    def kept(self, kind: type[Kept]) -> Kept:
+        """The one instance that this graph has of a class, such as a cache. It is closed with it, if it can be."""
+        with self._keeping:
+            if kind not in self._kept:
+                self._kept[kind] = kind()
+            one: Kept = self._kept[kind]
+            return one
+
+    def close(self) -> None:
+        with closing(self.store):
+            while self._kept:
+                getattr(self._kept.popitem()[1], "close", lambda: None)()
 
     def for_remote(self, author: str) -> "Engine":
         """The same open graph, for a caller over the network. By default the author stays the same."""

@@ -88,12 +88,12 @@ class Embedding:
             self.verify()
             return self._fill(report, wait=True)
 
-    def ready(self) -> tuple[Space | None, list[str]]:
-        """The vectors that a question can be compared with, if there are any, and what is amiss."""
+    def ready(self, most: int = _CAUGHT_UP_BY_SEARCH) -> tuple[Space | None, list[str]]:
+        """The vectors that a question can be compared with, and what is amiss. First it embeds up to `most`."""
         if not self.enabled:
             return None, [f'keyword search only: the setting embedding_model is "{NO_MODEL}"']
         try:
-            space, pending = self._caught_up()
+            space, pending = self._caught_up(most)
         except Unavailable as error:
             return None, [f"keyword search only: {error}"]
         degraded = "some results rest on keywords only" if space else "keyword search only"
@@ -109,7 +109,7 @@ class Embedding:
 
         return _helpers(os.getpid()).submit(read)
 
-    def _caught_up(self) -> tuple[Space | None, int]:
+    def _caught_up(self, most: int) -> tuple[Space | None, int]:
         """Embeds a few recent writes, unless that means waiting. Returns the space if it has any vectors."""
         if not self._embedder and embeddings.needs_download(self._settings):
             raise Unavailable(embeddings.NOT_DOWNLOADED)
@@ -118,9 +118,9 @@ class Embedding:
             if self._probe and (known := self._complete) and 0 < passages == tx.vectors.count(known.id):
                 return known, 0
             recorded = self._recorded(tx)
-        if not self._probe and (recorded or 0 < passages <= _CAUGHT_UP_BY_SEARCH):
+        if not self._probe and (recorded or 0 < passages <= most):
             self.verify()
-        if 0 < self.pending() <= _CAUGHT_UP_BY_SEARCH:
+        if 0 < self.pending() <= most:
             with suppress(Denied, Unavailable):  # the caller reports what is still pending
                 self._fill(None, wait=False)
         with self._store.read() as tx:

@@ -87,7 +87,7 @@ def entry_for(schema: Schema, node: Node) -> Entry:
         return own
     shape = outline(node.body) if kind.markdown else Outline("", (Section((), 0, node.body),), (), ())
     indexed = _index(node, _passages(node, shape)) if kind.searchable and node.origin != "inferred" else []
-    entry = Entry(node, indexed, _names(node), _references(node, shape))
+    entry = Entry(node, indexed, _names(node), _references(node, shape), versioned=kind.versioned)
     if not kind.derive:
         return entry
     derived: Derived = hook(kind.derive)(schema, node)

@@ -45,9 +45,10 @@ def doctor(engine: Engine, repair: bool) -> Diagnosis:
             False, [Check("graph", "failed", f"{engine.location} is damaged: {'; '.join(damage)}; {advice}")]
         )
     checks = [Check("graph", "ok", f"{engine.location} is sound"), *_model_checks(engine, repair)]
+    checks += [Check("store", "warning", detail) for detail in engine.store.shortcomings()]
     with engine.store.read() as tx:
         for root in roots.registered(engine, tx):
-            there = os.path.isdir(root.folder)
+            there = engine.shared or os.path.isdir(root.folder)  # a team's may be on another machine
             detail = str(root.folder) if there else f"{root.folder} is missing; ingest it at its new place"
             checks.append(Check(f"root {root.name}", "ok" if there else "warning", detail))
     return Diagnosis(True, checks)

@@ -35,6 +35,17 @@ def worktree_at(folder: Path) -> Worktree | None:
     return Worktree(folder, folder, git)
 
 
+def repository_of(worktree: Worktree | None) -> str:
+    """A hash of where it was cloned from, which is the same over SSH and HTTPS; or nothing."""
+    with suppress(OSError):
+        config = (worktree.git / "config").read_text("utf-8", "replace") if worktree else ""
+        if found := re.search(
+            r'^\[remote "origin"\][^\[]*?^\s*url *= *(?:\w+://)?(?:\S*@)?(.+?)(?:\.git)?/?\s*$', config, re.M
+        ):
+            return digest_of(re.sub(r":(?:\d+/)?", "/", found[1], count=1).casefold())
+    return ""
+
+
 def worktree_around(folder: Path) -> Worktree | None:
     return next(filter(None, map(worktree_at, (folder, *folder.parents))), None)
 
@@ -60,6 +71,8 @@ def local_path(name: str, value: object) -> Path:
     """A caller's path, made absolute."""
     if not isinstance(value, str | os.PathLike) or not str(value) or "\0" in str(value):
         raise InvalidInput(f"{name} must be a path, not {quoted(value)}")
+    if re.search(r"postgres(ql)?:/", str(value)):  # or it would be a file with a password in its name
+        raise InvalidInput(f"{name} must be a path; a postgresql:// URL is given, as text, to --graph or to copy")
     try:
         return Path(os.path.realpath(os.path.expanduser(value)))
     except (OSError, ValueError) as error:
@@ -71,7 +84,7 @@ def place_of(location: object) -> Place:
         return None
     if isinstance(location, str) and re.match(r"\s*[\w+]{2,}://", location):
         return address_of(location.strip())
-    if re.search(r"postgres(ql)?:/|password=", str(location)):  # or it would be a file with a password in its name
+    if "password=" in str(location):
         raise InvalidInput("a graph in PostgreSQL is named by a text that starts with postgresql://")
     return local_path("the graph's location", location)
 

@@ -38,6 +38,8 @@ def cite(tx: Transaction, node: Node, line: int | None = None) -> str:
     """The most readable ref that finds this node alone: its path, with the root if need be, else its id."""
     if node.source is None or node.origin != "extracted":
         return node.id
+    if "ref" in node.props:  # it is known by a name of its own, as a tool is
+        return str(node.props["ref"])
     key = exact_key(node.source.path)
     files = {label.source for label in tx.nodes.named([key]).get(key, ())}
     name = node.source.path if files <= {node.source} else str(node.source)
@@ -52,6 +54,8 @@ def path_ref(node: Node | Label, *, rooted: bool = False) -> str:
     """`path` or `path::name` for an extracted node, and else its title."""
     if node.source is None or node.origin != "extracted":
         return node.title
+    if isinstance(node, Node) and "ref" in node.props:
+        return str(node.props["ref"])
     return ref_of(node.source, node.title if node.parent else "", rooted=rooted)
 
 

@@ -80,7 +80,8 @@ def save(tx: Transaction, entries: Sequence[Entry], before: Mapping[str, Node]) 
     for old, new in edits:
         _allow(old, new)
     names = _changing_names(tx, entries, before)
-    tx.nodes.keep_revisions([old for old, new in edits if old.origin == "stated" and old.revision != new.revision])
+    versioned = {entry.node.id for entry in entries if entry.versioned or entry.node.origin == "stated"}
+    tx.nodes.keep_revisions([old for old, new in edits if old.id in versioned and old.revision != new.revision])
     tx.nodes.put(entries)
     present = {id for id, old in before.items() if old.lifecycle != "gone"}
     parts = [e.node for e in entries if e.node.id not in present or before[e.node.id].parent != e.node.parent]
@@ -139,7 +140,8 @@ def _allow(old: Node, new: Node) -> None:
     if old.origin == "stated" or new.updated_by == SYSTEM:
         return
     if old.lifecycle == "gone" or edited_fields(old, new) - {"lifecycle", "permanent", "status"}:
-        cause = f"is read from {quoted(old.source)}; edit that file" if old.source else "is inferred; edit its cause"
+        what = "that" if "ref" in old.props else "that file"
+        cause = f"is read from {quoted(old.source)}; edit {what}" if old.source else "is inferred; edit its cause"
         raise Denied(f"this {old.kind} {cause} instead")
 
 

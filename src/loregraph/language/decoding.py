@@ -11,6 +11,7 @@ _BOMS = (  # UTF-32's little-endian mark starts with UTF-16's, so it is tried fi
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
 
 
 def decode(data: bytes) -> str:
@@ -66,3 +67,9 @@ def _without_surrogates(text: str) -> str:
 def printable(text: str) -> str:
     """The text without the control characters that would steer a terminal."""
     return re.sub("[\0-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text.replace("\r\n", "\n"))
+
+
+def without_comments(text: str) -> str:
+    """The JSON in a text that may have comments and trailing commas, as editors' settings do. Its lines stay."""
+    bare = re.sub(rf"{_STRING}|//.*|/\*(?s:.*?)(?:\*/|\Z)", lambda found: found[1] or "\n" * found[0].count("\n"), text)
+    return re.sub(rf"{_STRING}|,(?=\s*[}}\]])", r"\1", bare)

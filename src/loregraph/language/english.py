@@ -41,6 +41,10 @@ ROLES = frozenset(
 NOT_NAMES = frozenset({"may", "mark", "bill", "pat", "max", "art", "rob", "grant", "page", "root", "admin", "test"})
 """Words that are taken for a speaker's name only when they have a capital in the middle of a sentence."""
 
+PLEASANTRY = r"(?:hi|hello|hey|bye|good|morning|night|thanks|thank|you|cheers|great|nice|cool|perfect|a|lot|there)"
+ASSENT = (
+    r"(?:yes|yep|yeah|ok|okay|sure|agreed|right|lgtm|go|ahead|on|continue|proceed|do|it|please|sounds|looks|that|fine)"
+)
 ASKS = r"(?:who|what|when|where|which|why|how)\b"
 GOINGS_ON = frozenset({"happen", "say", "talk", "discuss", "work", "go", "chang", "decid", "new", "tell", "learn"})
 """The stems that ask what went on, and name no subject."""

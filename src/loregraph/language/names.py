@@ -30,3 +30,8 @@ def title_from(body: str) -> str:
     """A title for text that was given none: the start of its first line."""
     line = " ".join(re.sub(r"^#+ ", "", body.lstrip()[:400].partition("\n")[0]).split())
     return line if len(line) <= _TITLE_LENGTH else line[:_TITLE_LENGTH].rsplit(" ", 1)[0] + "…"
+
+
+def spaced(name: str) -> str:
+    """The words of `listStacks`, `list_stacks` or `PDFExporter`."""
+    return " ".join(re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[_&-]", " ", name).split()) or name

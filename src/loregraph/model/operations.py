@@ -26,6 +26,8 @@ class Operation:
     """The argument that names a local file or folder which it reads or writes, if it has one."""
     for_admins: tuple[str, ...] = ()
     """The arguments that only an admin may set."""
+    open_world: bool = False
+    """Whether it calls other programs, which may do anything."""
     for_readers: bool = False
     """Whether all that it writes is the caller's own."""
     personal: bool = False

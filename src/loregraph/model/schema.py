@@ -38,6 +38,8 @@ class Kind(NamedTuple):
     """From -1 to 1: whom a close contest in a ranking goes to. Below 0, it is never offered unasked."""
     rules: str = ""
     """A module with the functions of `engine.rules.Rules`."""
+    versioned: bool = False
+    """Whether its revisions are kept although it is read from a source."""
     append_only: bool = False
     """Whether it is written only by its own operation, and never edited."""
 

@@ -134,6 +134,9 @@ class VectorIndex(Protocol):
 
     def similarity(self, model: str, query: Vectors, ids: Collection[int]) -> dict[int, float]: ...
 
+    def of(self, model: str, node_ids: Collection[str]) -> dict[str, Vectors]:
+        """For each node that has them all, the vectors of its passages in their order, each of length 1 or 0."""
+
     def put(self, model: str, ids: Sequence[int], vectors: Vectors) -> None:
         """A passage that has been deleted meanwhile is passed over."""
 
@@ -190,8 +193,8 @@ class Transaction(Protocol):
 class Store(Protocol):
     """Safe to share between threads. Its failures are `Unavailable`, or `Denied` when it is read-only."""
 
-    def read(self) -> AbstractContextManager[Transaction]:
-        """Never waits for a writer, and sees every write that has returned."""
+    def read(self, *, wait: bool = True) -> AbstractContextManager[Transaction]:
+        """Never waits for a writer, and sees every write that has returned. With `wait`, it waits for a restart."""
 
     def write(self, *, wait: bool = True) -> AbstractContextManager[Transaction]:
         """Holds the graph's write lock, so nothing slow may run inside. Without `wait`, it gives up after a moment."""
@@ -201,6 +204,9 @@ class Store(Protocol):
 
     def damage(self) -> list[str]:
         """What a full check of the store finds wrong."""
+
+    def shortcomings(self) -> list[str]:
+        """What makes it slower than it should be."""
 
     def rebuild(self) -> None:
         """Makes the store's own indexes and counts anew from its rows."""

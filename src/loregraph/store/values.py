@@ -25,9 +25,10 @@ class Entry(NamedTuple):
     references: Sequence[str] = ()
     """The keys that its text links to."""
     mentions: Sequence["Entry"] = ()
-    """The inferred nodes that its text names. This and `effect` are for the write path; a store passes them over."""
+    """The inferred nodes that its text names. This and the rest are for the write path; a store passes them over."""
     effect: Callable[[Any, Node], None] | None = None
     """Called with the transaction when the node is first stored."""
+    versioned: bool = False
 
 
 class Label(NamedTuple):

@@ -25,8 +25,10 @@ def working(
     def follow(path: str) -> None:
         while not stop.is_set():
             try:
-                for _ in graph.watch(path, embed=False, stop=stop):
+                for result in graph.watch(path, embed=False, stop=stop):
                     runner.wake()
+                    for warning in result.warnings:
+                        warn(warning)
             except LoregraphError as error:
                 warn(f"changes are not followed for now: {error}")
                 stop.wait(_SECONDS_AFTER_FAILURE)

@@ -8,6 +8,7 @@ from loregraph.areas.exchange.snapshots import Snapshots
 from loregraph.areas.findings.operations import Findings
 from loregraph.areas.memory.operations import Memory, Profile
 from loregraph.areas.skills.operations import Skills
+from loregraph.areas.tools.operations import Tools
 from loregraph.graph import Graph
 from loregraph.model.operations import Operation
 
@@ -16,6 +17,7 @@ _OWNERS: dict[str, type] = {
     "code": Code,
     "skills": Skills,
     "findings": Findings,
+    "tools": Tools,
     "workspace": Workspace,
     "memory": Memory,
     "profile": Profile,

@@ -8,10 +8,10 @@ from typing import Any
 
 from loregraph.engine.entries import safe
 from loregraph.engine.manifest import File, Parts
+from loregraph.language.decoding import without_comments
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput
 
-_STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
 _ENTRIES = ("source", "types", "module", "main")
 
 
@@ -25,8 +25,7 @@ def read(file: File) -> Parts:
 
 
 def _typescript(text: str) -> dict[str, Any]:
-    bare = re.sub(rf"{_STRING}|//.*|/\*(?s:.*?)(?:\*/|\Z)", lambda found: found[1] or "\n" * found[0].count("\n"), text)
-    config = _table(json.loads(re.sub(rf"{_STRING}|,(?=\s*[}}\]])", r"\1", bare).strip() or "{}"))
+    config = _table(json.loads(without_comments(text).strip() or "{}"))
     options, references = _table(config.get("compilerOptions")), config.get("references")
     return {
         "extends": _texts(config.get("extends")),

@@ -94,7 +94,7 @@ class Block:
                 who += "".join(f" ({words} = {day})" for words, day in dates.items())
             self._citations[id] = (
                 cite(self.tx, node, 1).removesuffix(":1"),
-                node.origin == "extracted",
+                node.origin == "extracted" and "ref" not in node.props,
                 f"{node.date.date()} {who}".strip() + flags,
             )
         ref, has_lines, facts = self._citations[id]

@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest import ledger
-from loregraph.engine.project import FOLDER, worktree_around
+from loregraph.engine.project import FOLDER, repository_of, worktree_around
 from loregraph.language.decoding import clean
 from loregraph.store.protocol import Transaction
 
 ROOTS = "roots"
 _SAMPLE = 20
+_MOST_CLONES = 100
 
 
 class Root(NamedTuple):
@@ -22,6 +23,9 @@ class Root(NamedTuple):
     folder: Path
     whole: bool
     """False when only single files in it were ever named, so that it has no claim on its subfolders."""
+    repository: str = ""
+    clones: tuple[str, ...] = ()
+    """In a team's graph, the other folders that it has been ingested from, on whatever machine."""
 
 
 class Placement(NamedTuple):
@@ -33,17 +37,22 @@ class Placement(NamedTuple):
 
 
 def registered(engine: Engine, tx: Transaction) -> list[Root]:
-    return [
-        Root(name, _base(engine) / _local(value["folder"]), value["whole"])
-        for name, value, _ in tx.records.all(ROOTS).values()
-    ]
+    """Each at the folder that this machine has, if it has any."""
+    found = []
+    for name, value, _ in tx.records.all(ROOTS).values():
+        folders = [str(_base(engine) / _local(folder)) for folder in (value["folder"], *value["clones"])]
+        here, *clones = sorted(folders, key=lambda folder: not os.path.isdir(folder))
+        found.append(Root(name, Path(here), value["whole"], value["repository"], tuple(clones)))
+    return found
 
 
 def register(engine: Engine, tx: Transaction, roots: Sequence[Root]) -> None:
-    for name, folder, whole in roots:
-        moves_with_graph = engine.path is not None and folder.is_relative_to(_base(engine))
-        stored = os.fsencode(folder.relative_to(_base(engine)) if moves_with_graph else folder)
-        tx.records.put(ROOTS, {name: {"folder": stored.decode(errors="surrogateescape"), "whole": whole}})
+    for root in roots:
+        moves_with_graph = engine.path is not None and root.folder.is_relative_to(_base(engine))
+        folder = root.folder.relative_to(_base(engine)) if moves_with_graph else root.folder
+        first, *clones = (os.fsencode(path).decode(errors="surrogateescape") for path in (str(folder), *root.clones))
+        value = {"folder": first, "whole": root.whole, "repository": root.repository, "clones": clones}
+        tx.records.put(ROOTS, {root.name: value})
 
 
 def unregister(engine: Engine, roots: Sequence[Root]) -> None:
@@ -62,15 +71,34 @@ def place(engine: Engine, target: Path) -> Placement:
         known = registered(engine, tx)
     top, folder = _top(target, known)
     whole = os.path.isdir(target)
-    moved = None if any(root.folder == folder for root in known) else _moved_here(engine, known, top)
+    repository = repository_of(worktree_around(top))
+    moved = None if _same(engine, known, folder, repository) else _moved_here(engine, known, top)
     with engine.store.write() as tx:
         known = registered(engine, tx)
-        same = next((root for root in known if root.folder == folder), moved)
-        root = Root(same.name, folder, same.whole or whole) if same else Root(_free_name(folder, known), folder, whole)
+        same = _same(engine, known, folder, repository) or moved
+        root = Root(
+            same.name if same else _free_name(folder, known), folder, whole or bool(same and same.whole), repository
+        )
+        if same and engine.shared:
+            clones = (path for path in (str(same.folder), *same.clones) if path != str(folder))
+            root = root._replace(clones=tuple(clones)[:_MOST_CLONES])
         if root != same:
             register(engine, tx, [root])
-    inner = [other for other in known if other.name != root.name and other.folder.is_relative_to(target)]
+    inner = [
+        other
+        for other in known
+        if other.folder != folder and other.name != root.name and other.folder.is_relative_to(target)
+    ]
     return Placement(root, top, [other for other in inner if worktree_around(other.folder) == worktree_around(top)])
+
+
+def _same(engine: Engine, known: list[Root], folder: Path, repository: str) -> Root | None:
+    """A team's machines have one repository at many paths, and many at one, so there a path alone says little."""
+    if engine.shared and repository:
+        known = [root for root in known if root.repository in (repository, "")]
+        if cloned := next((root for root in known if root.repository), None):
+            return cloned
+    return next((root for root in known if root.folder == folder), None)
 
 
 def _top(target: Path, known: list[Root]) -> tuple[Path, Path]:
@@ -86,7 +114,7 @@ def _top(target: Path, known: list[Root]) -> tuple[Path, Path]:
 def _moved_here(engine: Engine, known: list[Root], top: Path) -> Root | None:
     """The root whose folder has vanished, and at least half of whose files lie here unchanged."""
     for root in known:
-        if os.path.exists(root.folder):
+        if os.path.exists(root.folder) or (engine.shared and root.repository):
             continue
         with engine.store.read() as tx:
             sample = list(ledger.readings(tx, root.name).items())[:_SAMPLE]

@@ -43,7 +43,7 @@ def ingest(
             run.warnings[:0] = settle(
                 engine, run.merger.markers, run.merger.started, thorough=restore, report=run.report
             )
-    embedded, warnings = _embed(engine, report) if embed else (0, [])
+    embedded, warnings = embed_new(engine, report) if embed else (0, [])
     if run.merger.forgotten:
         warnings.append(f"left out as forgotten: {run.merger.forgotten:,}; ingest with restore to bring it back")
     return IngestResult(
@@ -78,7 +78,7 @@ def _seldom_collecting() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
-def _embed(engine: Engine, report: Report | None) -> tuple[int, list[str]]:
+def embed_new(engine: Engine, report: Report | None) -> tuple[int, list[str]]:
     """What was read is stored whether or not the model works."""
     with engine.store.read() as tx:
         passages = tx.passages.totals()[0]

@@ -53,7 +53,7 @@ def pass_on(tx: Transaction, schema: Schema, since: datetime) -> None:
 
 
 def _tombstone(node: Node, since: datetime) -> Node:
-    props = {name: node.props[name] for name in ("root", "path", "qualname") if name in node.props}
+    props = {name: node.props[name] for name in ("root", "path", "qualname", "ref") if name in node.props}
     props["lifecycle"] = node.lifecycle
     return replace(node, body="", props=props, lifecycle="gone", updated_at=since, updated_by=SYSTEM)
 

@@ -1,7 +1,7 @@
 """Ingests a path again whenever something in it changes."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from threading import Event
 
@@ -37,15 +37,30 @@ def watch(
     )
     try:
         # The first ingest waits for the first tick, by which the watcher is running and no edit can slip between.
-        for count, burst in enumerate(bursts):
-            if count == 0:
-                yield ingest()
-            elif any(_matters(engine, target, Path(changed)) for _, changed in burst):
-                result = ingest()
-                if result.read or result.removed or result.changes:
-                    yield result
+        yield from _results(bursts, lambda changed: _matters(engine, target, Path(changed)), ingest)
     except OSError as error:
         raise Unavailable(f"cannot watch {quoted(path)}: {error}") from None
+
+
+def _results(
+    bursts: Iterator[Collection[tuple[object, str]]], matters: Callable[[str], bool], ingest: Callable[[], IngestResult]
+) -> Iterator[IngestResult]:
+    """While the graph is away it says so once, and tries again at each tick."""
+    owed = False
+    for count, burst in enumerate(bursts):
+        if count == 0:
+            yield ingest()
+        elif owed or any(matters(changed) for _, changed in burst):
+            try:
+                result = ingest()
+            except Unavailable as error:
+                if not owed:
+                    yield IngestResult(0, 0, 0, 0, 0, 0, [], [], [f"changes wait until the graph is back: {error}"])
+                owed = True
+                continue
+            owed = False
+            if result.read or result.removed or result.changes:
+                yield result
 
 
 def _matters(engine: Engine, target: Path, changed: Path) -> bool:

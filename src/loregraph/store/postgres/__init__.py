@@ -7,14 +7,14 @@ from pathlib import Path
 
 import psycopg
 
-from loregraph.model.errors import Denied, LoregraphError, NotFound, Unavailable, quoted
+from loregraph.model.errors import Denied, LoregraphError, NotFound, Unavailable, did_you_mean, quoted
 from loregraph.store import rows
 from loregraph.store.address import Address
 from loregraph.store.copying import transfer
 from loregraph.store.postgres import checks, migrations, sql
 from loregraph.store.postgres.archive import PostgresArchive
 from loregraph.store.postgres.edges import PostgresEdges
-from loregraph.store.postgres.failures import locked, translated
+from loregraph.store.postgres.failures import cause_of, locked, translated
 from loregraph.store.postgres.locking import Locking
 from loregraph.store.postgres.nodes import PostgresNodes
 from loregraph.store.postgres.passages import PostgresPassages
@@ -22,7 +22,7 @@ from loregraph.store.postgres.pool import Connection, Pool
 from loregraph.store.postgres.records import PostgresRecords
 from loregraph.store.postgres.session import Begin, Session
 from loregraph.store.postgres.sql import BY_KEY
-from loregraph.store.postgres.vectors import PostgresVectors
+from loregraph.store.postgres.vectors import Index, PostgresVectors, make_index
 from loregraph.store.protocol import A_MOMENT
 from loregraph.store.sqlite import SqliteStore
 from loregraph.store.values import Change, Totals
@@ -39,7 +39,6 @@ _SETTINGS = {
     "work_mem": "'32MB'",
     "extra_float_digits": "1",
 }
-_FOR_INDEXING = "SET LOCAL lock_timeout = '2s'; SET LOCAL maintenance_work_mem = '256MB';"
 
 
 class PostgresTransaction:
@@ -76,7 +75,7 @@ class PostgresStore:
         self._read_only = read_only
         self._timeout = min(timeout, 2_000_000)  # the database counts milliseconds in 32 bits
         self._patience = min(timeout, _SECONDS_TO_RECONNECT)
-        self._primary = Pool(self._name, address.primary, address.connections, self._timeout)
+        self._primary = Pool(self._name, address.primary, address.connections, self._timeout, writes=not read_only)
         self._replica = address.replica and Pool(self._name, address.replica, address.connections, 2)
         self._replica_again = 0.0
         self._version = f"SELECT version FROM loregraph.graphs WHERE graph = '{self._graph}'"
@@ -92,7 +91,9 @@ class PostgresStore:
         stored = migrations.stored_format(db, self._name)
         exists = stored and db.execute(self._version).fetchone()
         if not exists and not create:
-            raise NotFound(f'no graph at {self._name}; start one with "loregraph ingest ."')
+            names = [name for (name,) in db.execute("SELECT graph FROM loregraph.graphs")] if stored else []
+            advice = did_you_mean(self._graph, names, 0.8) or '; start one with "loregraph ingest ."'
+            raise NotFound(f"no graph at {self._name}{advice}")
         if stored < len(migrations.MIGRATIONS):
             if self._read_only:
                 raise Unavailable(f"the graph {self._name} is old; open it once for writing")
@@ -102,8 +103,8 @@ class PostgresStore:
         return migrations.search_path(db)
 
     @contextmanager
-    def read(self) -> Iterator[PostgresTransaction]:
-        with self._reading() as db:
+    def read(self, *, wait: bool = True) -> Iterator[PostgresTransaction]:
+        with self._reading(wait) as db:
             yield PostgresTransaction(db)
 
     @contextmanager
@@ -119,11 +120,20 @@ class PostgresStore:
         with self._reading() as db:
             return checks.damage(db)
 
+    def shortcomings(self) -> list[str]:
+        advice = 'have the owner of the tables run "loregraph doctor --repair"'
+        found = [f"the vectors have no index, so search is slow; {advice}"] * bool(self._unindexed())
+        try:
+            if self._replica:
+                self._replica.give_back(self._replica.take())
+        except psycopg.Error as error:
+            found.append(f"the replica cannot be reached, so the primary answers every read: {cause_of(error)}")
+        return found
+
     def rebuild(self) -> None:
         with self._writing(self._timeout) as db:
             checks.recount(db)
-            models = [model for (model,) in db.rows(f"SELECT DISTINCT model FROM vectors WHERE {BY_KEY}")]
-        self._make_indexes(models)
+        self._make_indexes(self._unindexed())
 
     def backup(self, path: Path) -> None:
         file = SqliteStore(path, read_only=False, timeout=self._timeout)
@@ -148,12 +158,12 @@ class PostgresStore:
             raise translated(self._name, error) from None
 
     @contextmanager
-    def _reading(self) -> Iterator[Session]:
+    def _reading(self, wait: bool = True) -> Iterator[Session]:
         def begin(db: Connection) -> bool:
             db.execute(f"BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY; {self._settings}", prepare=False)
             return False
 
-        session = self._on_replica(begin) or Session(self._graph, self._primary, begin, self._patience)
+        session = self._on_replica(begin) or Session(self._graph, self._primary, begin, self._patience * wait)
         try:
             yield session
         finally:
@@ -194,12 +204,13 @@ class PostgresStore:
         finally:
             queue.release()
 
+    def _unindexed(self, models: Collection[str] | None = None) -> dict[str, Index]:
+        with self._reading() as db:
+            return PostgresVectors(db).missing_indexes(models)
+
     def _make_indexes(self, models: Collection[str]) -> None:
-        """A role that may not make one, or would have to wait, goes on with exact searches, which are only slower."""
-        for model in models:
-            with suppress(LoregraphError):
-                with self._reading() as session:
-                    statement = PostgresVectors(session).missing_index(model)
-                if statement:
-                    with self._connection() as db, db.transaction():
-                        db.execute(f"{self._settings} {_FOR_INDEXING} {statement}", prepare=False)
+        """Without holding up any writer. If that cannot be done now, searches stay exact, which is only slower."""
+        with suppress(LoregraphError):
+            for index in self._unindexed(models).values() if models else ():
+                with self._connection() as db:
+                    make_index(db, index, self._settings.replace("SET LOCAL", "SET"))

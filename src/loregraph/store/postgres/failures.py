@@ -29,6 +29,8 @@ def translated(name: str, error: psycopg.Error) -> LoregraphError:
         return Denied(f"the database of the graph {name} refuses: {cause_of(error)}")
     if isinstance(error, psycopg.DataError):
         return InvalidInput(f"the graph {name} cannot hold this value: {cause_of(error)}")
+    if "no password supplied" in str(error):
+        return Unavailable(f"the graph {name} needs a password, in its URL, in ~/.pgpass or in PGPASSWORD")
     unreached = error.sqlstate is None or is_passing(error)
     return Unavailable(f"the graph {name} {'cannot be reached' if unreached else 'failed'}: {cause_of(error)}")
 

@@ -6,6 +6,7 @@ back-off after the server has restarted.
 
 import os
 import threading
+import time
 import weakref
 
 import psycopg
@@ -36,11 +37,15 @@ class _OfProcess:
 
 
 class Pool:
-    def __init__(self, name: str, url: str, size: int, timeout: float) -> None:
+    def __init__(self, name: str, url: str, size: int, timeout: float, *, writes: bool = False) -> None:
         self.name = name
         self.timeout = timeout
         self._size = size
         self._options = _DEFAULTS | {"connect_timeout": int(max(2, min(timeout, _LONGEST_CONNECT)))} | _parsed(url)
+        if writes and "," in str(self._options.get("host")):  # of several hosts, the first may be a standby
+            self._options.setdefault("target_session_attrs", "read-write")
+        self.down_since: float | None = None
+        """From when no connection could be made, on the monotonic clock."""
         self._processes: dict[int, _OfProcess] = {}  # a connection must not cross a fork
         self.close = weakref.finalize(self, _close, self._processes)
 
@@ -63,8 +68,10 @@ class Pool:
             options = self._options | {"client_encoding": "utf8"}
             db = Connection.connect(autocommit=True, prepare_threshold=1, **options)  # type: ignore[arg-type]
         except BaseException:
+            self.down_since = self.down_since or time.monotonic()
             own.room.release()
             raise
+        self.down_since = None
         db.prepared_max = 500
         return db
 
@@ -95,5 +102,6 @@ def _parsed(url: str) -> dict[str, object]:
     try:
         return dict(conninfo_to_dict(url))
     except (psycopg.Error, UnicodeError) as error:  # its other messages may quote the password
-        cause = str(error).strip() if "invalid URI query parameter" in str(error) else "check each % and = in it"
+        harmless = "invalid URI query parameter" in str(error) and "password" not in url
+        cause = str(error).strip() if harmless else "check each %, & and = in it"
         raise InvalidInput(f"the graph's URL is malformed: {cause}") from None

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 import psycopg
 
-from loregraph.model.errors import Interrupted, Unavailable
+from loregraph.model.errors import Interrupted, LoregraphError, Unavailable
 from loregraph.model.nodes import random_id
 from loregraph.store.postgres.failures import cause_of, is_passing, translated
 from loregraph.store.postgres.pool import Connection, Pool
@@ -38,6 +38,7 @@ class Session:
         self.embedded: set[str] = set()
         """The models of the vectors that it has added."""
         self._cause = ""
+        self._committing = False
         self._pool, self._fallback = pool, fallback or pool
         self._begin = begin
         self._db: Connection | None = None
@@ -70,19 +71,16 @@ class Session:
             yield from found
 
     def commit(self, patience: float) -> None:
-        sent = False
-
         def send(db: Connection) -> None:
-            nonlocal sent
-            sent, self.patience = True, patience
+            self._committing, self.patience = True, patience
             db.execute("COMMIT", prepare=False)
 
         try:
             self._trying(send)
         except _Committed:
             return
-        except Unavailable as error:
-            if sent and not isinstance(error, Interrupted):
+        except LoregraphError as error:
+            if self._committing and not isinstance(error, Interrupted):
                 raise Unavailable(f"{error}; the write may or may not have been stored") from None
             raise
 
@@ -104,7 +102,10 @@ class Session:
                 return work(self._db or self._resumed())
             except psycopg.Error as error:
                 self.end()
-                deadline, self._pool = deadline or time.monotonic() + self.patience, self._fallback
+                self._pool = self._fallback
+                # Once others have waited in vain, it fails at once, unless it must learn how its commit went.
+                since = time.monotonic() if self._committing else self._pool.down_since or time.monotonic()
+                deadline = deadline or since + self.patience
                 if not is_passing(error) or time.monotonic() + pause >= deadline:
                     raise translated(self._pool.name, error) from None
                 self._cause = cause_of(error)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from psycopg.sql import Literal
 
@@ -9,6 +10,7 @@ from loregraph.language.embeddings import Vectors
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Passage, digest_of
 from loregraph.store.postgres import sql
+from loregraph.store.postgres.pool import Connection
 from loregraph.store.postgres.session import Session
 from loregraph.store.postgres.sql import BY_INDEX, BY_KEY, among, each, given, node_at, only
 from loregraph.store.rows import Row, listed
@@ -17,9 +19,29 @@ _INDEXED_FROM = 2000  # up to so many vectors, comparing each is about as fast a
 _MOST_DIMENSIONS = 4000  # that pgvector can index
 _MOST_WALKED = 4000
 _BREADTH = 120
+_INDEXING = 0x4C4F5246  # a lock
+_VALID = "EXISTS (SELECT FROM pg_index WHERE indexrelid = to_regclass(%(name)s) AND indisvalid)"
 _DISTANCE = "coalesce(nullif(v.vector <=> %(query)s::halfvec, 'NaN'), 1)"  # a vector of zeros has no direction
 _OF_PASSAGE = each("vectors", "v", f"{BY_KEY} AND passage = p.id AND model = %(model)s")
-_OF_NODE = f"{each('passages', 'p', f'{BY_INDEX} AND node = n.key')} {_OF_PASSAGE}"
+_PASSAGES = each("passages", "p", f"{BY_INDEX} AND node = n.key")
+
+
+class Index(NamedTuple):
+    name: str
+    definition: str
+
+
+def make_index(db: Connection, index: Index, settings: str) -> None:
+    """One at a time in a database. A try that was cut short has left an invalid index of that name."""
+    allowed = "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = 'loregraph.vectors'::regclass"
+    if db.execute(allowed).fetchone() != (True,):
+        return
+    with db:  # closing it ends its settings and its lock
+        db.execute(f"{settings} SET lock_timeout = '10s'; SET maintenance_work_mem = '256MB'", prepare=False)
+        turn = db.execute(f"SELECT pg_try_advisory_lock({_INDEXING})").fetchone()
+        if turn == (True,) and db.execute(f"SELECT {_VALID}", {"name": index.name}).fetchone() == (False,):
+            db.execute(f"DROP INDEX CONCURRENTLY IF EXISTS {index.name}")
+            db.execute(f"CREATE INDEX CONCURRENTLY {index.name} ON vectors {index.definition}")
 
 
 class PostgresVectors:
@@ -57,13 +79,23 @@ class PostgresVectors:
             if len(found) == limit:
                 return dict(sorted(found, key=lambda row: -row[1]))
         passing = f"(SELECT n.key FROM {sql.passing(where)} WHERE {condition} OFFSET 0) n"
-        exact = f"SELECT p.id, 1 - {_DISTANCE} FROM {passing} {_OF_NODE} ORDER BY 2 DESC, 1 LIMIT %(limit)s"
+        exact = (
+            f"SELECT p.id, 1 - {_DISTANCE} FROM {passing} {_PASSAGES} {_OF_PASSAGE} ORDER BY 2 DESC, 1 LIMIT %(limit)s"
+        )
         return dict(self._db.rows(exact, **values))
 
     def similarity(self, model: str, query: Vectors, ids: Collection[int]) -> dict[int, float]:
         stored = only("vectors", "v", f"{BY_KEY} AND passage = {among('ids', 'bigint')} AND model = %(model)s")
         statement = f"SELECT passage, 1 - {_DISTANCE} FROM {stored}"
         return dict(self._db.rows(statement, query=_written(query), ids=listed(ids), model=model)) if ids else {}
+
+    def of(self, model: str, node_ids: Collection[str]) -> dict[str, Vectors]:
+        from loregraph.store.quantizing import by_node
+
+        numbers = "substring(halfvec_send(vector) FROM 5)"  # after its length
+        stored = f"SELECT {numbers} FROM vectors WHERE {BY_KEY} AND passage = p.id AND model = %(model)s"
+        query = f"SELECT n.id, ({stored}) FROM {sql.NAMED} {_PASSAGES} ORDER BY n.id, p.ordinal"
+        return by_node(self._db.rows(query, model=model, ids=listed(node_ids)), ">f2")
 
     def put(self, model: str, ids: Sequence[int], vectors: Vectors) -> None:
         from loregraph.store.quantizing import quantized
@@ -78,17 +110,17 @@ class PostgresVectors:
         self._count(self._db.write(insert, vectors), 1)
         self._db.embedded.update(row[-2] for row in vectors)
 
-    def missing_index(self, model: str) -> str:
-        """The statement that makes the model's index, if it is time for one."""
-        if self.count(model) < _INDEXED_FROM or self._prepare_index(model, 0):
-            return ""
+    def missing_indexes(self, models: Collection[str] | None) -> dict[str, Index]:
+        """Those that it is time for, of these models or of any."""
+        many = f"SELECT substring(name FROM 9) FROM counts WHERE {BY_KEY} AND name ^@ 'vectors ' AND value >= %(least)s"
         any_one = f"SELECT vector_dims(vector) FROM vectors WHERE {BY_KEY} AND model = %(model)s LIMIT 1"
-        if (dimensions := self._db.value(any_one, model=model)) > _MOST_DIMENSIONS:
-            return ""
-        return (
-            f"CREATE INDEX IF NOT EXISTS {self._index_name(model)} ON vectors "
-            f"USING hnsw ((vector::halfvec({dimensions})) halfvec_cosine_ops) WHERE {_indexed(model)}"
-        ).replace("$graph", f"'{self._db.graph}'")
+        found = {}
+        for (model,) in self._db.rows(many, least=_INDEXED_FROM):
+            due = (models is None or model in models) and not self._prepare_index(model, 0)
+            if due and (dimensions := self._db.value(any_one, model=model)) <= _MOST_DIMENSIONS:
+                definition = f"USING hnsw ((vector::halfvec({dimensions})) halfvec_cosine_ops) WHERE {_indexed(model)}"
+                found[model] = Index(self._index_name(model), definition.replace("$graph", f"'{self._db.graph}'"))
+        return found
 
     def delete(self, ids: Collection[int]) -> None:
         doomed = f"DELETE FROM vectors WHERE {BY_KEY} AND passage = {among('ids', 'bigint')} RETURNING model"
@@ -107,7 +139,7 @@ class PostgresVectors:
         """Whether there is one."""
         return bool(
             self._db.value(
-                "SELECT to_regclass(%(name)s) IS NOT NULL, set_config('hnsw.iterative_scan', 'relaxed_order', true), "
+                f"SELECT {_VALID}, set_config('hnsw.iterative_scan', 'relaxed_order', true), "
                 f"set_config('hnsw.max_scan_tuples', '{5 * _MOST_WALKED}', true), "
                 "set_config('hnsw.ef_search', %(breadth)s, true)",
                 name=self._index_name(model),

@@ -83,7 +83,7 @@ class SqliteStore:
                     migrations.migrate(db)
 
     @contextmanager
-    def read(self) -> Iterator[SqliteTransaction]:
+    def read(self, *, wait: bool = True) -> Iterator[SqliteTransaction]:
         with self._connections.borrow() as db, _transaction(db, "BEGIN"):
             yield SqliteTransaction(db, self._sketches)
 
@@ -115,6 +115,9 @@ class SqliteStore:
             except (apsw.CorruptError, apsw.SQLError) as error:
                 found = [str(error)]
         return list(dict.fromkeys(found))
+
+    def shortcomings(self) -> list[str]:
+        return []
 
     def rebuild(self) -> None:
         with self._locked() as db:

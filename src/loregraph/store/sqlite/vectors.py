@@ -68,6 +68,16 @@ class SqliteVectors:
         stored = f"SELECT passage, vector FROM vectors WHERE passage IN {LISTED} AND +model = ?"
         return _cosines(query, dict(self._db.execute(stored, (listed(ids), model)))) if ids else {}
 
+    def of(self, model: str, node_ids: Collection[str]) -> dict[str, Vectors]:
+        from loregraph.store.quantizing import by_node
+
+        found = self._db.execute(
+            "SELECT n.id, (SELECT vector FROM vectors WHERE passage = p.id AND +model = ?) "
+            f"FROM nodes n CROSS JOIN passages p ON p.node = n.key WHERE n.id IN {LISTED} ORDER BY n.id, p.ordinal",
+            (model, listed(node_ids)),
+        )
+        return by_node(list(found), "i1")
+
     def put(self, model: str, ids: Sequence[int], vectors: Vectors) -> None:
         from loregraph.store.sqlite.sketches import pack
 

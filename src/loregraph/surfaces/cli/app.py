@@ -9,6 +9,7 @@ from typing import NoReturn
 
 import click
 
+from loregraph.language.secrets import mask
 from loregraph.model.errors import LoregraphError, did_you_mean, quoted
 from loregraph.surfaces.cli import output
 from loregraph.surfaces.failures import failure_of
@@ -23,6 +24,7 @@ _GROUPS = (
     ("Code", "code", ("code", "workspace")),
     ("Know-how", "skills", ("skills",)),
     ("A team's findings", "findings", ("findings",)),
+    ("Tools", "tools", ("tools",)),
     ("Conversations", "memory", ("conversations", "topics", "tasks", "brief", "report", "record", "compact", "import")),
     ("The person", "profile", ("profile", "onboard")),
     ("Look after the graph", "health", ("init", "stats", "doctor", "backup", "copy", "snapshot", "wipe")),
@@ -86,10 +88,10 @@ def run() -> NoReturn:
         status = error.exit_code
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "loregraph"
-        output.tell(f'error: {" ".join(error.format_message().split())} (see "{command} --help")')
+        output.tell(f'error: {mask(" ".join(error.format_message().split()))} (see "{command} --help")')
         status = error.exit_code
     except LoregraphError as error:
-        output.tell(f"error: {error}")
+        output.tell(f"error: {mask(str(error))}")
         status = failure_of(error).exit_status
     except click.Abort:
         output.tell("stopped; what was stored is kept")

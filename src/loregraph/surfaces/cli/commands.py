@@ -11,7 +11,9 @@ import click
 from click.shell_completion import CompletionItem
 
 from loregraph.areas import MANIFESTS
+from loregraph.engine.configuration import home
 from loregraph.engine.manifest import schema_of
+from loregraph.engine.project import local_path, make_folder, project_graph
 from loregraph.graph import Graph
 from loregraph.graph import open as open_graph
 from loregraph.language.decoding import decode
@@ -73,6 +75,12 @@ def opened(*, creates: bool, read_only: bool = False, location: str | None = Non
     return ctx.with_resource(open_graph(location or ctx.obj, read_only, create=creates))
 
 
+def mark_project() -> None:
+    """Hooks run in a project that has our folder, which a graph that a setting names does not make."""
+    if not click.get_current_context().obj:
+        make_folder(project_graph(local_path("the current folder", "."), home()).parent)
+
+
 def confirm(question: str, yes: bool) -> None:
     """Asks on a terminal. Elsewhere only --yes will do."""
     if not yes and not sys.stdin.isatty():
@@ -115,7 +123,7 @@ toolsets = click.option(
     default="",
     metavar="NAMES",
     callback=lambda ctx, param, names: names.replace(",", " ").split(),
-    help="More MCP tools, with commas: code, skills, findings, memory, inspect, admin, or all.",
+    help="With commas: code, skills, findings, tools, gateway, memory, inspect, admin, all, no-core.",
 )
 watching = click.option("--watch", metavar="PATH", type=click.Path(exists=True), help="Keep this folder ingested.")
 yes = click.option("--yes", is_flag=True, help="Do not ask first.")

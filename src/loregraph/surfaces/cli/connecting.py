@@ -3,11 +3,9 @@
 import click
 from click.shell_completion import BashComplete, FishComplete, ZshComplete
 
-from loregraph.engine.configuration import home
-from loregraph.engine.project import local_path, make_folder, project_graph
 from loregraph.graph import Graph
 from loregraph.surfaces.cli import output
-from loregraph.surfaces.cli.commands import command, opened, options, toolsets, watching
+from loregraph.surfaces.cli.commands import command, mark_project, opened, options, toolsets, watching
 from loregraph.surfaces.hooks.installing import HOSTS, Installation, change_settings
 
 _SHELLS = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}
@@ -40,8 +38,7 @@ def install(_: Graph, host: str, user: bool, dry_run: bool) -> Installation:
     done = change_settings(host, click.get_current_context().obj, user=user, dry_run=dry_run, remove=False)
     if not user and not dry_run:
         opened(creates=True)
-        if not click.get_current_context().obj:  # hooks run where this folder is, also if a setting names the graph
-            make_folder(project_graph(local_path("the current folder", "."), home()).parent)
+        mark_project()
     return done
 
 

@@ -7,7 +7,7 @@ from loregraph.graph import Graph
 from loregraph.model.errors import Unavailable
 from loregraph.model.results import Backup, Copied, Diagnosis, Forgotten, Stats
 from loregraph.surfaces.cli import output, progress
-from loregraph.surfaces.cli.commands import command, confirm, fail_after_output, opened, yes
+from loregraph.surfaces.cli.commands import command, confirm, fail_after_output, mark_project, opened, yes
 
 
 @command(lambda stats: output.say(f"the graph is ready at {stats.location}"), creates=True)
@@ -21,6 +21,7 @@ def init(graph: Graph, starter: bool) -> Stats:
     Example:
       loregraph init --starter
     """
+    mark_project()
     if starter:
         graph.skills.load_starter()
     try:

@@ -7,7 +7,6 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, Generic, TypeVar, get_args, get_origin
 
-import anyio
 from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.responses import Response
@@ -19,6 +18,7 @@ from loregraph.surfaces.arguments import signature_of
 from loregraph.surfaces.callers import RemoteCaller
 from loregraph.surfaces.catalogue import OPERATIONS
 from loregraph.surfaces.http.messages import answer, body_of, object_in
+from loregraph.surfaces.threads import on_thread
 
 _USUAL_PAGE = 100
 _PAGING = {
@@ -66,7 +66,13 @@ class Endpoint:
 
     async def handle(self, request: Request) -> Response:
         body = await body_of(request) if request.method == "POST" else b""
-        return await anyio.to_thread.run_sync(self._answer, request.scope["caller"], request.query_params, body)
+        return await on_thread(
+            "reads" if "GET" in self.methods else "writes",
+            self._answer,
+            request.scope["caller"],
+            request.query_params,
+            body,
+        )
 
     def _answer(self, caller: RemoteCaller, query: QueryParams, body: bytes) -> Response:
         if query and "GET" not in self.methods:

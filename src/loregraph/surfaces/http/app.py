@@ -25,6 +25,7 @@ from loregraph.surfaces.http.know_do_graph import network
 from loregraph.surfaces.http.messages import HEADERS, answer, failure
 from loregraph.surfaces.http.metrics import Metrics
 from loregraph.surfaces.mcp.server import server_for
+from loregraph.surfaces.threads import on_thread
 
 _PAGE_HEADERS = HEADERS | {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'"}
 
@@ -59,7 +60,7 @@ def app_for(
 
     def health(request: Request) -> Response:
         """With know-do-graph's counts, for a caller who may read."""
-        with engine_of(graph).store.read() as tx:
+        with engine_of(graph).store.read(wait=False) as tx:
             change = tx.last_change()
         try:
             request.scope["identify"]()
@@ -82,8 +83,8 @@ def app_for(
         Route("/mcp", StreamableHTTPASGIApp(sessions), methods=["POST"]),
         Route("/events", partial(events, graph=graph, is_stopping=is_stopping)),
         Route("/graph/events", partial(events, graph=graph, is_stopping=is_stopping, wording=network.their_event)),
-        Route("/health", health),
-        Route("/metrics", metrics.page),
+        Route("/health", partial(on_thread, "checks", health)),
+        Route("/metrics", partial(on_thread, "checks", metrics.page)),
         Route("/openapi.json", lambda _: answer(document())),
         Route("/docs", lambda _: HTMLResponse(describing.page(offered), headers=_PAGE_HEADERS)),
         Route("/", sheet),

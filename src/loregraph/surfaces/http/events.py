@@ -16,7 +16,9 @@ from loregraph.store.protocol import Transaction
 from loregraph.store.values import Change
 from loregraph.surfaces.failures import failure_of
 from loregraph.surfaces.http.messages import HEADERS, is_whole_number
+from loregraph.surfaces.threads import on_thread
 
+_RESET = "event: reset\ndata: {}\n\n"
 _SECONDS_BETWEEN_LOOKS = 0.25
 _SECONDS_BETWEEN_SIGNS_OF_LIFE = 15
 
@@ -43,6 +45,8 @@ async def events(
     def following(after: int) -> tuple[str, int]:
         request.scope["identify"]()  # a token that is revoked ends its streams
         with store.read() as tx:
+            if (last := tx.last_change()) < after:  # the graph has been replaced by an earlier copy
+                return f"id: {last}\n{_RESET}", last
             changes = tx.changes(after, limits.PAGE)
             worded = [(change.sequence, data) for change in changes if (data := wording(tx, change))]
         text = "".join(f"id: {id}\ndata: {json.dumps(data)}\n\n" for id, data in worded)
@@ -51,11 +55,11 @@ async def events(
     async def stream(after: int) -> AsyncIterator[str]:
         yield f"id: {after}\n\n"  # so that a client which reconnects before any change misses none
         if given is not None and int(given) > after:
-            yield "event: reset\ndata: {}\n\n"
+            yield _RESET
         last_sent = time.monotonic()
         while not is_stopping():
             try:
-                text, after = await anyio.to_thread.run_sync(following, after)
+                text, after = await on_thread("reads", following, after)
             except LoregraphError as error:
                 cause = json.dumps({"error": failure_of(error).code, "message": str(error)})
                 yield f"event: failure\ndata: {cause}\n\n"
@@ -66,6 +70,6 @@ async def events(
             else:
                 await anyio.sleep(_SECONDS_BETWEEN_LOOKS)
 
-    last = await anyio.to_thread.run_sync(latest)
+    last = await on_thread("reads", latest)
     start = last if given is None else min(int(given), last)  # a restored backup has a shorter log
     return StreamingResponse(stream(start), 200, HEADERS | {"X-Accel-Buffering": "no"}, "text/event-stream")

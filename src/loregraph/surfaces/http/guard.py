@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import anyio
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -17,6 +16,7 @@ from loregraph.model.errors import Denied, IdentityRequired, LoregraphError, Una
 from loregraph.model.operations import Role
 from loregraph.surfaces.callers import RemoteCaller
 from loregraph.surfaces.http.messages import failure
+from loregraph.surfaces.threads import on_thread
 
 _FORWARDING = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 PUBLIC = ("/", "/remote", "/health", "/docs", "/openapi.json")
@@ -59,7 +59,7 @@ class Guard:
                 if scope["path"] not in PUBLIC:
                     known = "authorization" not in headers  # and so without a look into the graph
                     scope["caller"] = (
-                        self._caller(headers) if known else await anyio.to_thread.run_sync(self._caller, headers)
+                        self._caller(headers) if known else await on_thread("reads", self._caller, headers)
                     )
             except LoregraphError as error:
                 return await failure(error)(scope, receive, send)

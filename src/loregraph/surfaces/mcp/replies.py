@@ -8,6 +8,7 @@ from typing import Any
 from mcp import types
 
 from loregraph.areas.findings.results import News
+from loregraph.areas.tools.results import Called
 from loregraph.engine.refs import path_ref
 from loregraph.model.errors import LoregraphError
 from loregraph.model.nodes import Node
@@ -28,6 +29,10 @@ def reply(result: Any, ref: str) -> types.CallToolResult:
     if isinstance(result, Context):  # as JSON, the text would overrun its budget
         lines = [result.text or "No passages.", *(f"warning: {text}" for text in result.warnings)]
         return _result(plain(result), "\n".join(lines))
+    if isinstance(result, Called):  # the other server's own answer, pictures and all
+        parts = [*result.content, *({"type": "text", "text": f"warning: {text}"} for text in result.warnings)]
+        answer = {"content": parts, "structuredContent": result.structured, "isError": result.is_error}
+        return types.CallToolResult.model_validate(answer)
     if isinstance(result, Node):
         if len(result.body) > _CITED_BODY and (rest := from_cited_line(result, ref)) is not None:
             note = "from the cited line; get path:line with a later line for more"

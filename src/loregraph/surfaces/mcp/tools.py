@@ -8,12 +8,13 @@ from loregraph.model import checks
 from loregraph.surfaces.arguments import signature_of
 from loregraph.surfaces.catalogue import OPERATIONS
 
-_ALWAYS = "core"
+_ALWAYS, _NOT_ALWAYS = "core", "no-core"
 
 
 def tools_for(toolsets: Sequence[str], *, read_only: bool) -> dict[str, types.Tool]:
-    known = dict.fromkeys([*(offered.operation.toolset for offered in OPERATIONS.values()), "all"])
-    chosen = {_ALWAYS, *(checks.one_of("a toolset", name, known) for name in toolsets)}
+    known = dict.fromkeys([*(offered.operation.toolset for offered in OPERATIONS.values()), "all", _NOT_ALWAYS])
+    chosen = {checks.one_of("a toolset", name, known) for name in toolsets}
+    chosen |= set() if _NOT_ALWAYS in chosen else {_ALWAYS}
     return {
         name: _tool(name)
         for name, offered in OPERATIONS.items()
@@ -29,8 +30,8 @@ def _tool(name: str) -> types.Tool:
         input_schema=signature.schema(),
         annotations=types.ToolAnnotations(
             read_only_hint=operation.effect == "reads",
-            destructive_hint=operation.effect == "destroys",
+            destructive_hint=operation.effect == "destroys" or operation.open_world,
             idempotent_hint=operation.idempotent,
-            open_world_hint=bool(operation.files),
+            open_world_hint=bool(operation.files) or operation.open_world,
         ),
     )

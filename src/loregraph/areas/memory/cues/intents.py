@@ -3,15 +3,12 @@
 import re
 
 from loregraph.areas.memory.cues.tasks import WORK
+from loregraph.language.english import ASSENT, PLEASANTRY
 
-_PLEASANTRY = r"(?:hi|hello|hey|bye|good|morning|night|thanks|thank|you|cheers|great|nice|cool|perfect|a|lot|there)"
-_ASSENT = (
-    r"(?:yes|yep|yeah|ok|okay|sure|agreed|right|lgtm|go|ahead|on|continue|proceed|do|it|please|sounds|looks|that|fine)"
-)
 # The first that matches the start of the turn.
 _INTENTS = (
-    ("pleasantry", re.compile(rf"(?:{_PLEASANTRY}\b\W*)++$")),
-    ("confirmation", re.compile(rf"(?:(?:{_ASSENT}|{_PLEASANTRY})\b\W*)++$")),
+    ("pleasantry", re.compile(rf"(?:{PLEASANTRY}\b\W*)++$")),
+    ("confirmation", re.compile(rf"(?:(?:{ASSENT}|{PLEASANTRY})\b\W*)++$")),
     ("correction", re.compile(r"(?:no[,.!]|no$|nope|actually\b|that's (?:wrong|not)|that is (?:wrong|not)|i meant)")),
     (
         "request",

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-import anyio
 from pydantic import BaseModel, ValidationError
 from starlette.requests import Request
 from starlette.responses import Response
@@ -24,6 +23,7 @@ from loregraph.model.operations import Role
 from loregraph.surfaces.callers import RemoteCaller
 from loregraph.surfaces.failures import failure_of
 from loregraph.surfaces.http.messages import answer, body_of, is_whole_number, object_in
+from loregraph.surfaces.threads import on_thread
 
 Model = TypeVar("Model", bound=BaseModel)
 KINDS = ("skill", "trace")
@@ -122,8 +122,10 @@ class Routes:
 
             async def endpoint(request: Request) -> Response:
                 try:
-                    return await anyio.to_thread.run_sync(
-                        run, Call(request, request.scope["caller"], await body_of(request))
+                    return await on_thread(
+                        "reads" if method == "GET" else "writes",
+                        run,
+                        Call(request, request.scope["caller"], await body_of(request)),
                     )
                 except (LoregraphError, ValidationError) as error:
                     return _failure(error)

@@ -1,0 +1,27 @@
+"""What an agent can call, and which of it a request needs."""
+
+from typing import Literal
+
+from loregraph.engine.manifest import Manifest, Reader
+from loregraph.model.schema import Kind, Relation
+
+_HERE = "loregraph.areas.tools"
+
+Listed = Literal["tool", "skill", "agent", "prompt", "resource"]
+SERVER, USE = "tool_server", "tool_use"
+
+MANIFEST = Manifest(
+    kinds=(
+        Kind(SERVER, "A server of tools.", searchable=False),
+        Kind("tool", "Something that a server can be asked to do.", plentiful=True, indexing=f"{_HERE}.indexing"),
+        Kind("resource", "Something that a server offers to be read.", secondary=True, indexing=f"{_HERE}.indexing"),
+        Kind("agent", "An agent that work can be handed to."),
+        Kind("prompt", "A prompt, from a file or a server.", versioned=True),
+        Kind(USE, "A request that a tool has served.", markdown=False, secondary=True, append_only=True),
+    ),
+    relations=(Relation("served_by", "The target served this request.", forgotten_with_target=True),),
+    readers=(
+        Reader("a list of tools or an agent's card", f"{_HERE}.reading:read_json", (".json",)),
+        Reader("a prompt", f"{_HERE}.reading:read_prompt", (".md", ".txt", ".prompt")),
+    ),
+)

@@ -1,0 +1,63 @@
+"""Which servers the person has synced, and which of their tools they have allowed.
+
+It is kept in their home and not in the graph, which may have come with a cloned repository, or be a team's.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from typing import NamedTuple
+
+from loregraph.engine.core import Engine
+from loregraph.engine.project import locate
+from loregraph.model.errors import Denied, quoted
+from loregraph.model.nodes import digest_of
+from loregraph.store import open_store
+from loregraph.store.protocol import Store
+
+EVERY = "*"
+
+
+class Grant(NamedTuple):
+    file: str
+    project: str
+    digest: str
+    allowed: list[str]
+
+
+def not_synced(server: str) -> Denied:
+    return Denied(f'{quoted(server)} has not been synced here; the person must run "loregraph tools sync CONFIG"')
+
+
+class Grants:
+    def __init__(self, engine: Engine) -> None:
+        self._settings, self._namespace = engine.settings, digest_of(engine.location)
+
+    def all(self) -> dict[str, Grant]:
+        with self._opened() as store, store.read() as tx:
+            return {name: Grant(*record.value) for name, record in tx.records.all(self._namespace).items()}
+
+    def renew(self, synced: Mapping[str, Grant], removed: list[str]) -> None:
+        """What was allowed stays so while the server comes from the same file."""
+        with self._opened() as store, store.write() as tx:
+            old = {name: Grant(*record.value) for name, record in tx.records.get(self._namespace, synced).items()}
+            kept = {name: grant.allowed for name, grant in old.items() if grant.file == synced[name].file}
+            tx.records.put(
+                self._namespace, {name: one._replace(allowed=kept.get(name, [])) for name, one in synced.items()}
+            )
+            tx.records.delete(self._namespace, removed)
+
+    def allow(self, server: str, tool: str, allowed: bool) -> list[str] | None:
+        """Returns what is allowed of the server now, or None if it was not synced."""
+        with self._opened() as store, store.write() as tx:
+            if not (record := tx.records.get(self._namespace, [server]).get(server)):
+                return None
+            grant = Grant(*record.value)
+            tools = sorted({*grant.allowed, tool} if allowed else () if tool == EVERY else {*grant.allowed} - {tool})
+            tx.records.put(self._namespace, {server: grant._replace(allowed=tools)})
+            return tools
+
+    @contextmanager
+    def _opened(self) -> Iterator[Store]:
+        place = locate(self._settings.home / "tools.db", self._settings, create=True)
+        with closing(open_store(place, read_only=False)) as store:
+            yield store

@@ -1,0 +1,79 @@
+"""What the operations on tools return. docs/tools.md describes the fields."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from loregraph.model.nodes import Node
+from loregraph.model.plain import Sparse
+
+Tier = Literal["structural", "lexical", "semantic", "model"]
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    needs_tools: bool
+    tier: Tier
+    """The one that decided."""
+    reason: str
+    tools: list[Node]
+    """The best first, also when none is needed."""
+    several_steps: bool
+    """Whether the request is long, or has several clauses, and so may need a plan."""
+    warnings: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Entry(Sparse):
+    ref: str
+    kind: str
+    description: str
+    type: str | None = None
+    """A skill's own, or for an agent `a2a` or `spawned`."""
+    version: str | None = None
+    needs_approval: bool = False
+    schema: Mapping[str, Any] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    needs_tools: bool
+    tools: list[Entry]
+    warnings: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Server:
+    name: str
+    tools: int
+    transport: str | None
+    """None for one that is only listed in a file."""
+    reachable: bool | None
+    error: str | None
+    configuration: str | None
+    synonyms: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Probed:
+    name: str
+    outcome: Literal["added", "updated", "unchanged", "unreachable", "removed"]
+    tools: int
+    error: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Synced:
+    servers: list[Probed]
+    warnings: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Called:
+    """What the tool answered. `is_error` is its own word that it failed."""
+
+    text: str
+    content: list[Mapping[str, Any]]
+    structured: Any
+    is_error: bool
+    warnings: list[str]

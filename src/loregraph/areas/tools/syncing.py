@@ -1,0 +1,158 @@
+"""Probes the servers of a host's configuration, or fetches an agent's card, and stores what they offer."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import anyio
+import httpx2
+from anyio.from_thread import start_blocking_portal
+
+from loregraph.areas.tools import SERVER, describing
+from loregraph.areas.tools.clients import Line, listing_of
+from loregraph.areas.tools.configuration import Entry, entries_in, launch_of
+from loregraph.areas.tools.describing import Listing
+from loregraph.areas.tools.grants import Grant, Grants
+from loregraph.areas.tools.results import Probed, Synced
+from loregraph.engine.core import Engine
+from loregraph.engine.entries import vetted
+from loregraph.engine.ingest.merging import Merger
+from loregraph.engine.ingest.run import embed_new
+from loregraph.engine.ingest.settling import settle
+from loregraph.engine.project import local_path, project_folder
+from loregraph.language.decoding import clean, decode
+from loregraph.model import checks, limits
+from loregraph.model.errors import InvalidInput, Unavailable, quoted
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import LIVING, Node, Source
+
+SYNCED = "MCP server"
+"""The root of the sources of synced servers."""
+_AT_ONCE = 16
+_CARD = "/.well-known/agent-card.json"
+_Answer = tuple[str | None, Listing | str]
+"""A server's transport, and its listing or what went wrong."""
+
+
+def sync(engine: Engine, path: object, timeout: float, *, embed: bool) -> Synced:
+    file, project = local_path("the configuration's path", path), project_folder(Path.cwd(), engine.settings.home)
+    entries = entries_in(file, project)
+    for name in entries:
+        checks.text(f"a server's name in {quoted(file)}", name, limits.NAME_CHARACTERS)
+    with engine.store.write() as tx:  # a graph that cannot be written refuses before anything is started
+        servers = tx.nodes.get(tx.nodes.ids(Filter(kinds=(SERVER,), lifecycles=LIVING))).values()
+    known = {node.source.path: node for node in servers if node.source and node.source.root == SYNCED}
+    with start_blocking_portal() as portal:  # on a thread, as the caller may have an event loop of its own
+        answers = portal.call(_probe_all, list(entries.values()), timeout)
+    merger, warnings = Merger(engine, restore=False), list[str]()
+    probed = [
+        _store(engine, merger, entry, answers[name], clean(name) in known, warnings) for name, entry in entries.items()
+    ]
+    ours = (name for name, node in known.items() if node.props.get("configuration") == clean(str(file)))
+    for name in (removed := sorted(set(ours) - set(map(clean, entries)))):
+        merger.finish(Source(SYNCED, name), None, changed=True)
+    merger.flush()
+    grants = {clean(name): Grant(str(file), str(project), entry.digest, []) for name, entry in entries.items()}
+    Grants(engine).renew(grants, removed)
+    warnings += _finish(engine, merger, embed)
+    return Synced(probed + [Probed(name, "removed", 0) for name in removed], warnings)
+
+
+async def _probe_all(entries: Sequence[Entry], timeout: float) -> dict[str, _Answer]:
+    answers: dict[str, _Answer] = {}
+    room = anyio.Semaphore(_AT_ONCE)
+
+    async def probe(entry: Entry) -> None:
+        try:
+            launch = launch_of(entry)
+        except InvalidInput as error:
+            answers[entry.name] = None, str(error)
+            return
+        async with room:
+            line = Line(launch)
+            try:
+                with line.explaining(timeout), anyio.fail_after(timeout):
+                    async with line.connected() as client:
+                        answers[entry.name] = launch.transport, await listing_of(client, launch)
+            except Unavailable as error:  # one that fails only as it is left has answered
+                answers.setdefault(entry.name, (launch.transport, str(error)))
+            finally:
+                line.close()
+
+    async with anyio.create_task_group() as probes:
+        for entry in entries:
+            probes.start_soon(probe, entry)
+    return answers
+
+
+def _store(engine: Engine, merger: Merger, entry: Entry, said: _Answer, known: bool, warnings: list[str]) -> Probed:
+    transport, answer = said
+    source, props = (
+        Source(SYNCED, name := clean(entry.name)),
+        {"configuration": str(entry.file), "transport": transport},
+    )
+    server, parts = describing.server_node(source, name, props | {"reachable": True}), []
+    try:
+        parts = [] if isinstance(answer, str) else list(map(vetted, describing.parts_of(server, answer, warnings)))
+    except InvalidInput as error:
+        answer = f"its listing cannot be used: {error}"
+    error_said = answer if isinstance(answer, str) else None
+    if error_said:
+        server = replace(server, props={**server.props, "reachable": False, "error": error_said})
+    before = _held(engine, source)
+    merger.add([vetted(server), *parts], exact_positions=True)
+    merger.finish(source, None, changed=not error_said)  # so that one which is away keeps its tools
+    merger.flush()
+    after = _held(engine, source)
+    tools = sum(node.kind == "tool" for node in after.values())
+    if error_said:
+        return Probed(name, "unreachable", tools, error_said)
+    return Probed(name, "added" if not known else "unchanged" if before == after else "updated", tools)
+
+
+def _held(engine: Engine, source: Source) -> dict[str, Node]:
+    with engine.store.read() as tx:
+        return tx.nodes.get(tx.nodes.ids(Filter(origin="extracted", source=source, lifecycles=LIVING)))
+
+
+def _finish(engine: Engine, merger: Merger, embed: bool) -> list[str]:
+    warnings = settle(engine, merger.markers, merger.started, thorough=False, report=lambda _: None)
+    return warnings + (embed_new(engine, None)[1] if embed else [])
+
+
+def fetch_card(engine: Engine, url: str, timeout: float) -> Node:
+    if not re.match(r"https?://[\w\[]", checks.text("the URL", url, limits.REF_CHARACTERS)):
+        raise InvalidInput("an agent's URL must start with http:// or https://; a card in a file is ingested")
+    try:
+        parts = urlsplit(url)
+        parts = parts if parts.path.endswith(".json") else parts._replace(path=parts.path.rstrip("/") + _CARD)
+        name = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"  # without its password and query
+        with start_blocking_portal() as portal:
+            card = json.loads(decode(portal.call(_download, parts.geturl(), timeout)))
+    except httpx2.HTTPStatusError as error:
+        raise Unavailable(f"{quoted(name)} answered {error.response.status_code}") from None
+    except (httpx2.HTTPError, TimeoutError) as error:
+        raise Unavailable(f"cannot fetch {quoted(name)}: {str(error) or 'no answer in time'}") from None
+    except (ValueError, RecursionError, httpx2.InvalidURL):
+        raise InvalidInput("the URL is malformed, or what it answers with is not JSON") from None
+    if not describing.is_card(card):
+        raise InvalidInput(f"{quoted(name)} is not an agent's card, with a name, a url and skills")
+    merger, agent = Merger(engine, restore=True), vetted(describing.agent_node(source := Source("A2A", name), card))
+    merger.add([agent], exact_positions=True)
+    merger.finish(source, None, changed=True)
+    merger.flush()
+    _finish(engine, merger, embed=False)
+    return _held(engine, source)[agent.id]
+
+
+async def _download(url: str, timeout: float) -> bytes:
+    body = bytearray()
+    with anyio.fail_after(timeout):
+        async with httpx2.AsyncClient(timeout=None) as http, http.stream("GET", url) as answer:
+            async for chunk in answer.raise_for_status().aiter_bytes():
+                if len(body := body + chunk) > limits.CODE_BYTES:
+                    raise InvalidInput(f"the card has more than {limits.CODE_BYTES:,} bytes")
+    return bytes(body)
