@@ -12,9 +12,15 @@ from loregraph.language.terms import fold, index_terms
 from loregraph.model.nodes import Node
 
 _SHORTEST = 3
-_MARKED = r"(?i:\b{0}(?:'s)? (?:mcp|tool|server|agent|skill|plugin)\b|(?<!\S)@{0}\b|`{0}`)"
-_PLACED = r"(?i:\b(?:on|in|from|via|using|use|through|with|ask) (?:my |our )?{0}\b)"
-_ORDERED = r"(?i:\W*(?:(?:can|could|would) you )?(?:please )?{0} (?!is\b|was\b))"
+_WORD = re.compile(r"[^\W_]+")
+_CODED = re.compile(r"[_/]|[a-z][A-Z]")
+# What stands before a name, and after it.
+_MARKED_BEFORE = re.compile(r"(?:(?<!\S)@|`)$")
+_MARKED_AFTER = re.compile(r"(?i)(?:'s)? (?:mcp|tool|server|agent|skill|plugin)\b")
+_PLACED = re.compile(r"(?i)\b(?:on|in|from|via|using|use|through|with|ask) (?:my |our )?$")
+_OPENING = re.compile(r"(?i)\W*(?:(?:can|could|would) you )?(?:please )?")
+_OBJECT = re.compile(r"(?i) (?!is\b|was\b)")
+_AROUND = 30  # characters
 _MOST_READ = 4000  # characters
 
 
@@ -43,40 +49,38 @@ class Names:
     def called(self, command: str) -> list[int]:
         """The places of what has just this name."""
         name = _plain(command)
-        return [place for at in self._matches(name) if self._named[at].name == name for place in self._named[at].places]
+        found = (self._named[at] for at, _, _ in self._automaton.find_matches_as_indexes(f" {name} ", overlapping=True))
+        return [place for named in found if named.name == name for place in named.places]
 
     def in_request(self, request: str) -> tuple[list[Named], list[Named]]:
         """The names that are meant as such, and those that are there as mere words."""
         request = fold(request[:_MOST_READ])
-        matches = self._matches(_plain(request))
-        words = telling(request) if matches else set()
-        meant = [at for at in matches if self._is_meant(at, request, words)]
-        return [self._named[at] for at in meant], [self._named[at] for at in matches if at not in meant]
+        spans = list(_WORD.finditer(request))
+        text = f" {' '.join(word[0].casefold() for word in spans)} "
+        matches = self._automaton.find_matches_as_indexes(text, overlapping=True)
+        words, meant = telling(request) if matches else set(), dict[int, bool]()
+        for at, first, last in matches:
+            start, end = spans[text.count(" ", 0, first)].start(), spans[text.count(" ", 0, last) - 2].end()
+            meant[at] = meant.get(at) or self._is_meant(at, request[:start], request[start:end], request[end:], words)
+        return [self._named[at] for at in meant if meant[at]], [self._named[at] for at in meant if not meant[at]]
 
-    def _matches(self, text: str) -> list[int]:
-        return list(
-            dict.fromkeys(at for at, _, _ in self._automaton.find_matches_as_indexes(f" {text} ", overlapping=True))
-        )
-
-    def _is_meant(self, at: int, request: str, words: set[str]) -> bool:
+    def _is_meant(self, at: int, before: str, written: str, after: str, words: set[str]) -> bool:
         """It is written as a name is, or the rest of the request is about what the named thing does."""
         named = self._named[at]
-        own, pattern = telling(named.name), r"[\W_]+".join(map(re.escape, named.name.split()))
-        written = re.findall(rf"(?i)\b{pattern}\b", request)
-        if any(re.search(r"[_/]|[a-z][A-Z]", form) for form in written) or re.search(_MARKED.format(pattern), request):
+        if _CODED.search(written) or _MARKED_BEFORE.search(before[-2:]) or _MARKED_AFTER.match(after):
             return True
-        if not own:
+        if not (own := telling(named.name)):
             return False
-        if named.name in self._verbs and re.match(_ORDERED.format(pattern), request):
+        if named.name in self._verbs and _OPENING.fullmatch(before) and _OBJECT.match(after):
             return True
         if at not in self._vocabularies:
             self._vocabularies[at] = {term for place in named.places for term in self._terms[place]}
         others = words - own - set(index_terms(named.name)[0])
         shared = len(others & self._vocabularies[at])
-        if named.of_server and re.search(_PLACED.format(pattern), request):
+        if named.of_server and _PLACED.search(before[-_AROUND:]):
             return bool(shared) or len(others) <= 1
         return (bool(shared) or len(own) > 1 or named.of_server) and 2 * (shared + len(own)) > len(others) + len(own)
 
 
 def _plain(text: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", fold(text).casefold()))
+    return " ".join(word.casefold() for word in _WORD.findall(fold(text)))
