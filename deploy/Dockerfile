@@ -3,7 +3,7 @@ FROM python:3.12-slim
 RUN apt-get update && apt-get install -y --no-install-recommends git && rm -rf /var/lib/apt/lists/*
 COPY pyproject.toml README.md LICENSE /build/
 COPY src /build/src
-RUN pip install --no-cache-dir "/build[postgres]" && rm -rf /build && useradd --create-home loregraph
+RUN pip install --no-cache-dir "/build[all]" && rm -rf /build && useradd --create-home loregraph
 USER loregraph
 WORKDIR /home/loregraph
 # The image holds the embedding model, so that a server needs no way out to the internet.

@@ -4,6 +4,7 @@ import signal
 import uuid
 
 import pytest
+from documents import Site
 from hypothesis import HealthCheck, settings
 from support import REPOSITORY, FakeEndpoint, build_model
 
@@ -117,3 +118,9 @@ def real_model(downloaded_models, tmp_path, monkeypatch):
     """The default model, downloaded once. Outside CI, its tests are skipped when it cannot be had."""
     shutil.copytree(downloaded_models, tmp_path / "home" / "models", copy_function=os.link)
     monkeypatch.delenv("LOREGRAPH_EMBEDDING_MODEL")
+
+
+@pytest.fixture
+def site():
+    with Site() as server:
+        yield server

@@ -4,11 +4,13 @@ Verbs import their part of the engine when called, so that a short command loads
 """
 
 import os
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
 
 from loregraph.areas import MANIFESTS
 from loregraph.areas.memory import spool
@@ -43,11 +45,17 @@ if TYPE_CHECKING:
 
     from loregraph.areas.access.tokens import Tokens
     from loregraph.areas.code.operations import Code, Workspace
+    from loregraph.areas.evaluation.replaying import Evaluation
     from loregraph.areas.exchange.snapshots import Snapshots
+    from loregraph.areas.experience.operations import Experience
     from loregraph.areas.findings.operations import Findings
+    from loregraph.areas.library.operations import Library
     from loregraph.areas.memory.operations import Memory, Profile
     from loregraph.areas.skills.operations import Skills
     from loregraph.areas.tools.operations import Tools
+    from loregraph.areas.world.packs import Packs
+
+Answer = TypeVar("Answer", SearchResult, Context)
 
 
 def open(
@@ -133,6 +141,33 @@ class Graph:
         return Tools(self._engine)
 
     @property
+    def library(self) -> "Library":
+        from loregraph.areas.library.operations import Library
+
+        return Library(self._engine)
+
+    @property
+    def experience(self) -> "Experience":
+        from loregraph.areas.experience.operations import Experience
+
+        return Experience(self._engine)
+
+    @property
+    def packs(self) -> "Packs":
+        from loregraph.areas.world.packs import Packs
+
+        return Packs(self._engine)
+
+    @property
+    def evaluation(self) -> "Evaluation":
+        from loregraph.areas.evaluation.replaying import Evaluation
+
+        quiet = Graph(copy(self._engine))
+        quiet._engine.settings = self._engine.settings._replace(capture="")
+        verbs: dict[str, Callable[..., SearchResult | Context]] = {"search": quiet.search, "context": quiet.context}
+        return Evaluation(self._engine, lambda verb, query, arguments: _ids(verbs[verb](query, **arguments)))
+
+    @property
     def tokens(self) -> "Tokens":
         from loregraph.areas.access.tokens import Tokens
 
@@ -167,6 +202,7 @@ class Graph:
         author: str | None = None,
         after: str | datetime | None = None,
         before: str | datetime | None = None,
+        recipe: str = "hybrid",
     ) -> Context:
         """Answers a question with cited passages from all that the project knows. Start here.
 
@@ -178,10 +214,16 @@ class Graph:
             author: Only what this person or agent said or wrote.
             after: Only what is later than this ISO date.
             before: Only what is earlier than this ISO date.
+            recipe: As in search.
         """
         from loregraph.engine.context import context
 
-        return context(self._engine, query, budget, self._filter(kinds, tags, author, after, before, False))
+        start, filters = (
+            time.perf_counter(),
+            {"kinds": kinds, "tags": tags, "author": author, "after": after, "before": before},
+        )
+        found = context(self._engine, query, budget, self._filter(*filters.values(), False), recipe)
+        return self._captured(found, "context", query, {**filters, "budget": budget, "recipe": recipe}, start)
 
     @Operation("core", "reads")
     def search(
@@ -206,13 +248,19 @@ class Graph:
             kinds: Only these kinds. The other filters are as in context.
             archived: Include archived and cold nodes.
             half_life: Halve a score for each this many days of age.
-            recipe: hybrid, keyword or vector.
+            recipe: hybrid, keyword, vector, or a view: semantic, temporal, causal, entity or epistemic.
         """
         from loregraph.engine.search.ranking import search
         from loregraph.engine.search.request import request_for
 
-        where = self._filter(kinds, tags, author, after, before, archived)
-        return search(self._engine, request_for(query, where, limit, recipe, order, half_life))
+        start, filters = (
+            time.perf_counter(),
+            {"kinds": kinds, "tags": tags, "author": author, "after": after, "before": before},
+        )
+        where = self._filter(*filters.values(), archived)
+        found = search(self._engine, request_for(query, where, limit, recipe, order, half_life))
+        others = {"limit": limit, "archived": archived, "order": order, "half_life": half_life, "recipe": recipe}
+        return self._captured(found, "search", query, {**filters, **others}, start)
 
     @Operation("core", "reads")
     def get(self, ref: Ref) -> Node:
@@ -483,7 +531,19 @@ class Graph:
     def _filter(self, *filters: Any) -> Filter:
         from loregraph.engine.search.request import filter_for
 
-        return filter_for(self._engine.schema, *filters)
+        return filter_for(self._engine.current_schema(), *filters)
+
+    def _captured(self, found: Answer, verb: str, query: str, arguments: Mapping[str, Any], start: float) -> Answer:
+        if self._engine.settings.capture:
+            from loregraph.areas.evaluation.capturing import Capture, capture, is_on
+
+            made = Capture(verb, query, arguments, _ids(found), time.perf_counter() - start)
+            found.warnings.extend(capture(self._engine, made) if is_on(self._engine) else ())
+        return found
+
+
+def _ids(found: SearchResult | Context) -> list[str]:
+    return found.sources if isinstance(found, Context) else [hit.node.id for hit in found.hits]
 
 
 def engine_of(graph: Graph) -> Engine:

@@ -16,6 +16,8 @@ from loregraph.model.plain import plain
 POSITIONAL = {
     "update": ["ref"],
     "add": ["body"],
+    "library.ingest": ["name", "path"],
+    "experience.begin": ["task"],
     "link": ["ref", "relation", "other"],
     "unlink": ["ref", "relation", "other"],
 }
@@ -190,3 +192,16 @@ def test_tools_are_routed_the_same_way(call):
     assert [server["tools"] for server in call("tools.servers")] == [2]
     with pytest.raises(Refused, match="has not been synced"):
         call("tools.call", ref="garage/wash")
+
+
+def test_documents_and_runs_are_kept_the_same_way(call):
+    write("docs/a.md", "# Pool\n\nThe pool must be closed at night, see [[Shutdown]].")
+    assert call("library.ingest", name="ops", path="docs")["compiled"] == 1
+    assert call("library.search", query="closed")["hits"][0]["ref"] == "a.md:3"
+    assert call("library.health", name="ops")["gaps"] == ["shutdown"]
+    episode = call("experience.begin", task="Close the pool")
+    assert call("experience.finish", ref=episode["id"], reward=0.25)["episode"]["status"] == "failed"
+    assert [hit["node"]["kind"] for hit in call("search", query="pool", recipe="causal")["hits"]] == [
+        "episode",
+        "outcome",
+    ]

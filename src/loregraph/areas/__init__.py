@@ -3,7 +3,7 @@
 Readers are tried in this order, so that which takes any text comes last.
 """
 
-from loregraph.areas import access, code, findings, library, memory, skills, tools
+from loregraph.areas import access, code, experience, findings, library, memory, skills, tools, world
 
 MANIFESTS = (
     access.MANIFEST,
@@ -11,6 +11,8 @@ MANIFESTS = (
     memory.MANIFEST,
     skills.MANIFEST,
     findings.MANIFEST,
+    experience.MANIFEST,
+    world.MANIFEST,
     tools.MANIFEST,
     library.MANIFEST,
 )

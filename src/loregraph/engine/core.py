@@ -1,6 +1,8 @@
 """An open graph: all that a verb needs."""
 
+import math
 import threading
+import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from copy import copy
@@ -13,12 +15,16 @@ from loregraph.engine.project import spool_of
 from loregraph.language.models import LanguageModel
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node
+from loregraph.model.packs import NO_PACK, pack_from
+from loregraph.model.schema import Schema
 from loregraph.model.settings import Settings
 from loregraph.store import open_store
 from loregraph.store.address import Address, Place
 
 ANONYMOUS = "anonymous"
 """The author of what a remote caller without a token writes."""
+PACK = "pack"
+"""The record of the schema pack."""
 _PAGE = 500
 Kept = TypeVar("Kept")
 
@@ -41,6 +47,9 @@ class Engine:
         self.language_model: LanguageModel | None = None
         self._kept: dict[type, Any] = {}
         self._keeping = threading.Lock()
+        self._schema_read = [-math.inf]  # in a list, which the engines for remote callers share
+        self.by_person = True
+        """Whether the caller is a person or their program, and not a model or someone over the network."""
         self.remote = False
         self.identified = False
         """Whether the author is the server's word, so that another name which the caller gives is a mere claim."""
@@ -72,8 +81,30 @@ class Engine:
         """The same open graph, for a caller over the network. By default the author stays the same."""
         engine = copy(self)
         engine.settings, engine.remote = self.settings._replace(author=author or self.settings.author), True
-        engine.identified = bool(author)
+        engine.identified, engine.by_person = bool(author), False
         return engine
+
+    def for_model(self) -> "Engine":
+        """The same open graph, for an agent on this machine or for work that nobody has asked for."""
+        engine = copy(self)
+        engine.by_person = False
+        return engine
+
+    def current_schema(self, *, at_once: bool = False) -> Schema:
+        """With the graph's pack, as it was up to a second ago. It must be called outside any transaction."""
+        if at_once or time.monotonic() - self._schema_read[0] > 1:
+            with self.store.read() as tx:
+                stored = next((record.value for record in tx.records.get(PACK, [PACK]).values()), None)
+            if stored or self.schema.pack is not NO_PACK:
+                self.schema.adopt(
+                    *(
+                        (pack_from(stored["pack"]), stored["kinds"], stored["relations"])
+                        if stored
+                        else (NO_PACK, (), ())
+                    )
+                )
+            self._schema_read[0] = time.monotonic()
+        return self.schema
 
     def pages(self, where: Filter) -> Iterator[Collection[Node]]:
         """Nodes in the order of their creation. Each page is a read of its own, so the caller may write between."""

@@ -34,7 +34,8 @@ def add(
     also: Write | None = None,
 ) -> Node:
     """`edges` has the relation, target and props of each edge to state with it. `also` shares its transaction."""
-    known, moment = engine.schema.kind(kind), now()
+    known, moment = engine.current_schema(at_once=str(kind) not in engine.schema.kinds).kind(kind), now()
+    engine.schema.check_in_pack(kind=known.name)
     if known.indexing:
         raise InvalidInput(f"a {known.name} is read from its file; ingest that, or add a note about it")
     if known.append_only:
@@ -57,6 +58,8 @@ def add(
             if request != _request(node, edges):
                 raise Conflict(f"the idempotency key {quoted(idempotency_key)} was used for another write, of {id}")
             return resolve(tx, id)
+        if "id" in given and tx.nodes.get([node.id]):
+            raise Conflict(f"there is a {node.kind} {quoted(node.title)} already")
         anchored = [resolve(tx, target) for target in targets]
         save(tx, [entry], {})
         for relation, target, props in [*(("about", target, _NO_PROPS) for target in anchored), *edges]:
@@ -84,7 +87,7 @@ def revise(
     while True:  # the edit is prepared outside the lock, and again if another writer came first
         with engine.store.read() as tx:
             old = resolve(tx, ref)
-        if engine.schema.kind(old.kind).append_only:
+        if engine.schema.kinds[old.kind].append_only:
             raise Denied(f"{old.kind} cannot be edited; add more instead")
         new = _edited(old, changes := changes_to(old))
         for rules in rules_of(engine, old):

@@ -81,7 +81,7 @@ def _safe_value(value: Any, name: str = "") -> Any:
 
 def entry_for(schema: Schema, node: Node) -> Entry:
     """A vetted node with all that follows from its text."""
-    kind = schema.kind(node.kind)
+    kind = schema.kinds[node.kind]
     if kind.indexing:
         own: Entry = hook(f"{kind.indexing}:entry")(node)
         return own
@@ -105,6 +105,10 @@ def _mentioned(kind: str, title: str) -> Entry:
     """One node for each spelling of a name. It has no passage: search finds the texts that mention it."""
     key = name_key(title) or title
     return Entry(Node(digest_of(kind, key), kind, title, origin="inferred", digest=digest_of("")), names=[key])
+
+
+def mentioned_id(kind: str, title: str) -> str:
+    return _mentioned(kind, title).node.id
 
 
 def _passages(node: Node, shape: Outline) -> list[Passage]:
@@ -142,7 +146,7 @@ def path_keys(path: str) -> tuple[str, ...]:
 
 def file_names(node: Node) -> list[str]:
     """The keys of a node that stands for its whole file."""
-    if not node.source or node.origin != "extracted":
+    if not node.source or node.origin != "extracted" or "ref" in node.props:
         return []
     typed_above = name_key(f"{node.source.root}/{node.source.path}")
     return [exact_key(str(node.source)), exact_key(node.source.path), *path_keys(node.source.path), typed_above]

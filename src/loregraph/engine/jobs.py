@@ -61,7 +61,7 @@ class Runner:
     """Runs the jobs that are due, one at a time, on a thread that ends with `stop`."""
 
     def __init__(self, engine: Engine, warn: Callable[[str], object]) -> None:
-        self._engine = engine
+        self._engine = engine.for_model()
         self._warn = warn
         self._id = random_id()
         self._woken, self._stopping = threading.Event(), threading.Event()

@@ -20,7 +20,9 @@ from loregraph.store.protocol import Transaction
 
 
 def link(engine: Engine, ref: Ref, relation: str, other: Ref, confidence: float, props: Mapping[str, Any]) -> Edge:
-    name, given = engine.schema.relation(relation).name, vetted(Node("", "note", props=props)).props
+    schema = engine.current_schema(at_once=str(relation) not in engine.schema.relations)
+    name, given = schema.relation(relation).name, vetted(Node("", "note", props=props)).props
+    schema.check_in_pack(relation=name)
     if isinstance(confidence, bool) or not isinstance(confidence, int | float) or not 0 <= confidence <= 1:
         raise InvalidInput(f"confidence must be a number from 0 to 1, not {quoted(confidence)}")
     if given and name in ("about", "feedback_on"):
@@ -73,11 +75,11 @@ def state(
 
 
 def unlink(engine: Engine, ref: Ref, relation: str, other: Ref) -> Edge:
-    name = engine.schema.relation(relation).name
+    name = engine.current_schema().relation(relation).name
     with engine.store.write() as tx:
         start, end = resolve(tx, ref), resolve(tx, other)
         edges = _between(tx, start, name, end)
-        if edges and engine.schema.kind(start.kind).append_only:
+        if edges and engine.schema.kinds[start.kind].append_only:
             raise Denied(f"{start.kind} cannot be taken back; add more instead")
         if not edges:
             raise NotFound(f"no {name} edge from {start.id} to {end.id}")
@@ -94,7 +96,7 @@ def unlink(engine: Engine, ref: Ref, relation: str, other: Ref) -> Edge:
 def related(engine: Engine, ref: Ref, depth: int, relations: Sequence[str] | None, limit: int) -> Related:
     checks.whole("depth", depth, 0, limits.DEPTH)
     checks.whole("limit", limit, 1, limits.RELATED_NODES)
-    names = [engine.schema.relation(name).name for name in checks.several("relations", relations)] or None
+    names = [engine.current_schema().relation(name).name for name in checks.several("relations", relations)] or None
     with engine.store.read() as tx:
         frontier = [resolve(tx, ref).id]
         reached = dict.fromkeys(frontier)

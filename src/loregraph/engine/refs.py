@@ -1,6 +1,7 @@
 """Finds the node that a ref names, and names a node for citing."""
 
 import re
+from bisect import bisect
 
 from loregraph.engine.symbols import is_symbol_key, symbol_key, symbols_named, whole_names
 from loregraph.language.decoding import clean
@@ -43,7 +44,14 @@ def cite(tx: Transaction, node: Node, line: int | None = None) -> str:
     key = exact_key(node.source.path)
     files = {label.source for label in tx.nodes.named([key]).get(key, ())}
     name = node.source.path if files <= {node.source} else str(node.source)
-    return f"{name}:{line}" if line else f"{name}::{node.title}" if node.parent else name
+    return name + place_in(node, line) if line else f"{name}::{node.title}" if node.parent else name
+
+
+def place_in(node: Node, line: int) -> str:
+    """What follows a file's name in a citation: the line, or the page if it has pages. A web page has neither."""
+    if "url" in node.props and "page_lines" not in node.props:
+        return ""
+    return f"#page={bisect(starts, line) or 1}" if (starts := node.props.get("page_lines")) else f":{line}"
 
 
 def ref_of(source: Source, symbol: str, *, rooted: bool = False) -> str:

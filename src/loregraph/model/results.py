@@ -26,6 +26,8 @@ class Hit:
     """What each signal added to the score."""
     flags: tuple[str, ...] = ()
     """Reasons for care: the node is superseded, or what it is about has changed."""
+    ties: tuple[str, ...] = ()
+    """In a view, how it bears on other hits, as in `supports ID`."""
 
 
 @dataclass(frozen=True, slots=True)

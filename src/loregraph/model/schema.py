@@ -1,9 +1,10 @@
 """The kinds of node and the relations between them, as data. Areas add their own to the core's."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple, TypeVar
 
 from loregraph.model.errors import InvalidInput, did_you_mean, quoted
+from loregraph.model.packs import NO_PACK, PROTECTED, Pack
 
 
 class Kind(NamedTuple):
@@ -34,6 +35,10 @@ class Kind(NamedTuple):
     """The statuses with which it has no trust, and is not brought along with another node."""
     accompanies: tuple[str, ...] = ()
     """The statuses with which it comes into a context that concerns the code which it is about."""
+    general: bool = False
+    """Whether it applies to subjects that it does not name, as a tool or a rule does."""
+    standing: tuple[str, ...] = ()
+    """The statuses with which it comes into every context."""
     authority: float = 0.0
     """From -1 to 1: whom a close contest in a ranking goes to. Below 0, it is never offered unasked."""
     rules: str = ""
@@ -48,6 +53,7 @@ class Relation(NamedTuple):
     name: str
     description: str
     forgotten_with_target: bool = False
+    parent: str | None = None
 
 
 CORE_KINDS = (
@@ -79,13 +85,44 @@ CORE_RELATIONS = (
 Entry = TypeVar("Entry", Kind, Relation)
 
 
+_ADDED = "Added by a schema pack."
+
+
+class _Kinds(dict[str, Kind]):
+    def __missing__(self, name: str) -> Kind:
+        """A stored node may have a kind that another process has only just added."""
+        return Kind(name, _ADDED)
+
+
 class Schema:
     """Every kind and relation that a graph accepts."""
 
     def __init__(self, kinds: Iterable[Kind], relations: Iterable[Relation]) -> None:
-        self.kinds = {kind.name: kind for kind in (*CORE_KINDS, *kinds)}
+        self.kinds = _Kinds({kind.name: kind for kind in (*CORE_KINDS, *kinds)})
         self.plentiful = frozenset(kind.name for kind in self.kinds.values() if kind.plentiful)
         self.relations = {relation.name: relation for relation in (*CORE_RELATIONS, *relations)}
+        self.pack = NO_PACK
+        self.left_out: tuple[str, ...] = ()
+        """The kinds that an exclusive pack does not have."""
+
+    def adopt(self, pack: Pack, kinds: Iterable[str], relations: Iterable[str]) -> None:
+        """With the names that this pack and earlier ones have added."""
+        self.kinds = _Kinds({name: Kind(name, _ADDED) for name in kinds} | self.kinds)
+        self.relations = {name: Relation(name, _ADDED) for name in relations} | self.relations
+        kept = self.with_subkinds([*PROTECTED, *pack.kinds]) if pack.mode == "exclusive" else self.kinds
+        self.pack, self.left_out = (
+            pack,
+            tuple(name for name, kind in self.kinds.items() if name not in kept and not kind.secondary),
+        )
+
+    def check_in_pack(self, kind: str = "", relation: str = "") -> None:
+        """For what someone adds. What is read from a source is stored whatever the pack."""
+        usual = (*self.pack.relations, *(core.name for core in CORE_RELATIONS))
+        if kind in self.left_out or (relation and self.pack.mode == "exclusive" and relation not in usual):
+            raise InvalidInput(f"{kind or relation} is not in the exclusive pack {quoted(self.pack.name)}")
+
+    def with_subrelations(self, names: Collection[str]) -> tuple[str, ...]:
+        return tuple(name for name, relation in self.relations.items() if name in names or relation.parent in names)
 
     def kind(self, name: object) -> Kind:
         return _look_up("kind", name, self.kinds)

@@ -21,6 +21,8 @@ class Settings(NamedTuple):
     passage_prefix: str = ""
     identity: str = "lenient"
     rollups: str = "shadow"
+    private_hosts: str = ""
+    capture: str = ""
 
     def __repr__(self) -> str:
         return f"Settings(home={self.home!r}, embedding_model={self.embedding_model!r})"  # never the key

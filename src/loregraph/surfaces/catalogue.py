@@ -4,11 +4,15 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from loregraph.areas.code.operations import Code, Workspace
+from loregraph.areas.evaluation.replaying import Evaluation
 from loregraph.areas.exchange.snapshots import Snapshots
+from loregraph.areas.experience.operations import Experience
 from loregraph.areas.findings.operations import Findings
+from loregraph.areas.library.operations import Library
 from loregraph.areas.memory.operations import Memory, Profile
 from loregraph.areas.skills.operations import Skills
 from loregraph.areas.tools.operations import Tools
+from loregraph.areas.world.packs import Packs
 from loregraph.graph import Graph
 from loregraph.model.operations import Operation
 
@@ -18,6 +22,10 @@ _OWNERS: dict[str, type] = {
     "skills": Skills,
     "findings": Findings,
     "tools": Tools,
+    "library": Library,
+    "experience": Experience,
+    "packs": Packs,
+    "evaluation": Evaluation,
     "workspace": Workspace,
     "memory": Memory,
     "profile": Profile,

@@ -141,7 +141,7 @@ def test_message_objects_are_recorded_like_dictionaries(graph):
 )
 def test_other_json_is_not_taken_for_a_conversation(graph, entries):
     (skipped,) = graph.ingest(write("data.json", json.dumps(entries))).skipped
-    assert (skipped.reason, skipped.failed) == ("not a conversation", False)
+    assert (skipped.reason, skipped.failed) == ("not a conversation or a list of tools or an agent's card", False)
 
 
 def test_a_zipped_export_in_shards_equals_the_unzipped_one(graph):

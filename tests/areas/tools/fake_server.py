@@ -8,6 +8,7 @@ import json
 import os
 import socket
 import sys
+import time
 from pathlib import Path
 
 import anyio
@@ -43,6 +44,7 @@ async def list_resources(ctx, params):
 async def call_tool(ctx, params):
     calls.append(params.name)
     arguments = params.arguments or {}
+    time.sleep(arguments.get("block", 0))
     await anyio.sleep(arguments.get("sleep", 0))
     if arguments.get("crash"):
         os._exit(3)

@@ -46,7 +46,7 @@ def test_a_name_that_is_also_a_word_captures_nothing(real_model, listed):
         "His search for meaning is the theme of the novel",
         "I want to get there on time, so I wrote a poem about punctuality",
         "/etc/hosts is a strange name for a cat",
-        "Why is the sky blue?",
+        "Why do cats purr?",
     ):
         route = listed.route(request)
         assert (route.needs_tools, len(route.tools)) == (False, 5), request
@@ -134,8 +134,8 @@ def test_a_faulty_list_of_tools_is_named_and_other_json_is_left_alone(graph):
     write("b.json", {"server": "b", "tools": [{"name": "x"}, {"name": "x"}, {"name": "y", "description": None}]})
     write("c.json", {"tools": ["hammer"]})
     result = graph.ingest(".")
-    assert [(one.path, one.failed) for one in result.skipped] == [("a.json", True), ("c.json", False)]
-    assert ("the name of tool 1" in result.skipped[0].reason, "twice" in result.warnings[0]) == (True, True)
+    assert [(one.path, one.failed) for one in result.skipped] == [("c.json", False)]
+    assert ["tool 1 is left out: its name" in result.warnings[0], "twice" in result.warnings[1]] == [True, True]
     assert [entry.ref for entry in graph.tools.all()] == ["b/x", "b/y"]
     with pytest.raises(InvalidInput, match="the request is blank"):
         graph.tools.route(" ")

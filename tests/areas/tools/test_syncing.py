@@ -2,12 +2,14 @@ import json
 import os
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
-from support import COMMAND, Served, eventually, run, run_json, stored_anywhere, write
+from support import COMMAND, Served, eventually, python, run, run_json, stored_anywhere, write
 
 from loregraph import Denied, InvalidInput, NotFound, Unavailable
 
@@ -233,3 +235,45 @@ def test_a_host_finds_and_calls_through_two_tools_and_cannot_sync_or_allow(fake)
     with Served("--files", ".") as served:
         assert served.post("tools/call", ref=best["ref"]).json()["text"] == "ran list_issues"
         assert [served.post(f"tools/{name}").status_code for name in ("sync", "allow", "fetch_card")] == [404] * 3
+
+
+@pytest.mark.one_store
+def test_a_program_that_does_not_close_its_graph_still_ends(graph, fake):
+    graph.tools.sync(configured(web=fake("web")))
+    script = "import loregraph; graph = loregraph.open(); print(graph.tools.call('search').text)"
+    assert python(script).communicate(timeout=60) == ("ran search\n", "")
+
+
+@pytest.mark.one_store
+def test_a_call_that_gives_up_on_a_busy_server_does_not_end_anothers(graph, fake):
+    graph.tools.sync(configured(web=fake("web")))
+    graph.tools.call("search")
+    with ThreadPoolExecutor(1) as thread:
+        slow = thread.submit(graph.tools.call, "search", {"block": 3})
+        time.sleep(1)
+        with pytest.raises(Unavailable, match="no answer"):
+            graph.tools.call("forecast", timeout=0.2)
+        assert slow.result().structured["calls"] == ["search", "search"]
+
+
+@pytest.mark.one_store
+def test_a_key_that_a_server_repeats_is_masked_and_approval_ends_with_its_program(graph, fake):
+    entry = fake(
+        "web",
+        [{"name": "wipe", "description": "Uses zebra7Quartz99."}, {"name": " "}],
+        env={"API_KEY": "zebra7Quartz99"},
+    )
+    synced = graph.tools.sync(
+        configured(web=entry, typo={"url": "http://127.0.0.1[port]/"}, line={"command": "x --key zebra8Q"})
+    )
+    assert ([server.tools for server in synced.servers], "tool 2 is left out" in synced.warnings[0]) == (
+        [1, 0, 0],
+        True,
+    )
+    graph.tools.allow("web")
+    assert (graph.tools.call("wipe", {"fail": 1}).structured["key"], stored_anywhere("zebra")) == ("[masked]", False)
+    assert "allow its tools again" in graph.tools.sync(configured(web=entry | {"cwd": ".."})).warnings[-1]
+    with pytest.raises(Denied):
+        graph.tools.call("wipe")
+    graph.tools.remove("web")
+    assert (graph.tools.servers(), list(graph.tools.all())) == ([], [])

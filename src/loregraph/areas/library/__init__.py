@@ -1,18 +1,46 @@
-"""Documents."""
+"""Documents, and the knowledge bases that are compiled from them."""
 
 from loregraph.engine.manifest import Manifest, Reader
-from loregraph.model.schema import Kind
+from loregraph.model.schema import Kind, Relation
+
+_HERE = "loregraph.areas.library"
+BASE, PROJECT = "knowledge_base", "project"
+TEXT_ENDINGS = (".md", ".markdown", ".mdx", ".txt", ".text", ".rst", "readme", "changelog", "notes", "todo")
 
 MANIFEST = Manifest(
     kinds=(
         Kind("document", "A longer piece of writing."),
-        Kind("article", "A document that was read from a Markdown or text file.", parent="document"),
+        Kind("article", "A document that was read from a file or a URL.", parent="document"),
+        Kind("abstract", "The key sentences of an archived article.", parent="document"),
+        Kind(BASE, "A named set of documents.", searchable=False),
+        Kind(
+            "source",
+            "Where an article comes from: its authors, date and DOI.",
+            searchable=False,
+            secondary=True,
+            derive=f"{_HERE}.compiling:derive",
+        ),
+        Kind(
+            "claim",
+            "Something that a document asserts.",
+            secondary=True,
+            derive=f"{_HERE}.compiling:derive",
+            cited=("type", "certainty"),
+        ),
+        Kind("work", "A publication that a claim cites."),
+    ),
+    relations=(
+        Relation("authored_by", "The target wrote it."),
+        Relation("builds_on", "It rests on the target."),
+        Relation("cites", "It cites the target."),
+        Relation("compiled_from", "It was taken from the target source."),
+        Relation("exemplifies", "It is an example of the target."),
     ),
     readers=(
-        Reader(
-            "Markdown or plain text",
-            "loregraph.areas.library.articles:read",
-            (".md", ".markdown", ".mdx", ".txt", ".text", ".rst", "readme", "changelog", "notes", "todo"),
-        ),
+        Reader("Markdown or plain text", f"{_HERE}.articles:read", TEXT_ENDINGS),
+        Reader("a PDF", f"{_HERE}.formats:read_pdf", (".pdf",), alone=True),
+        Reader("a Word document", f"{_HERE}.formats:read_docx", (".docx",), alone=True),
+        Reader("an EPUB", f"{_HERE}.formats:read_epub", (".epub",), alone=True),
+        Reader("a whole web page", f"{_HERE}.formats:read_html", (".html", ".htm", ".xhtml"), alone=True),
     ),
 )

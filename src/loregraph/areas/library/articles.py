@@ -1,9 +1,11 @@
-"""Reads a Markdown or plain text file as one article."""
+"""Makes an article of a Markdown or plain text file, or of another format that has been turned into Markdown."""
 
 import re
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from pathlib import PurePosixPath
+from typing import Any, NamedTuple
 
 from loregraph.engine.manifest import File, Parts
 from loregraph.language.dates import parse_time
@@ -11,7 +13,58 @@ from loregraph.language.frontmatter import Fields, split_header
 from loregraph.language.markdown import outline
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput
-from loregraph.model.nodes import Node, digest_of
+from loregraph.model.nodes import Node, Source, digest_of
+
+
+class Converted(NamedTuple):
+    body: str
+    title: str
+    authors: str
+    date: str
+    identifiers: str
+    """Where a DOI may stand, beside the start of the text."""
+    props: Mapping[str, Any]
+
+
+def article_of(source: Source, read: Converted) -> Node:
+    title = " ".join(read.title.split()) or outline(read.body[:5000]).title or _stem(source)
+    more = {"authors": authors_of(read.authors), "doi": doi_in(read.identifiers) or _own_doi(read.body)}
+    return Node(
+        id=digest_of("article", source.root, source.path),
+        kind="article",
+        title=title[: limits.TITLE_CHARACTERS],
+        body=read.body.rstrip(),
+        props={"root": source.root, "path": source.path, "line": 1, **read.props}
+        | {k: v for k, v in more.items() if v},
+        origin="extracted",
+        author=", ".join(authors_of(read.authors))[: limits.NAME_CHARACTERS] or None,
+        source=source,
+        occurred_at=_date(f"{read.date}-01-01" if re.fullmatch(r"\d{4}", read.date) else read.date),
+    )
+
+
+def authors_of(written: str | Sequence[str]) -> list[str]:
+    """`Silva, Ana` is one person, and `Ana Silva, Bo Li` are two."""
+    found: list[str] = []
+    for part in re.split(r";| and | & ", written) if isinstance(written, str) else written:
+        pieces = [piece.strip() for piece in part.split(",") if piece.strip()]
+        found += [f"{pieces[1]} {pieces[0]}"] if len(pieces) == 2 and " " not in pieces[0] else pieces
+    return [name[: limits.NAME_CHARACTERS] for name in found if name.lower() not in ("unknown", "anonymous")][
+        : limits.NAMES
+    ]
+
+
+def doi_in(text: str) -> str | None:
+    return found[0].rstrip(".,;)]") if (found := re.search(r"\b10\.\d{4,9}/[^\s\"<>]{1,200}", text)) else None
+
+
+def _own_doi(body: str) -> str | None:
+    """One that comes later, or under the references, is another work's."""
+    return doi_in(re.split(r"(?im)^\W*(?:references|bibliography|Page 2)\b", body[:6000])[0])
+
+
+def _stem(source: Source) -> str:
+    return PurePosixPath(source.path).stem
 
 
 def read(file: File) -> Parts:
@@ -19,7 +72,7 @@ def read(file: File) -> Parts:
     body = body.rstrip()
     if not body and not fields:
         return []
-    stem = PurePosixPath(file.source.path).stem
+    stem = _stem(file.source)
     title = _text(fields, "title") or outline(body).title or stem
     more = {"header": fields, "summary": _text(fields, "description") or _text(fields, "summary")}
     article = Node(

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from loregraph.engine.manifest import Manifest, Reader
+from loregraph.engine.manifest import Job, Manifest, Reader
 from loregraph.model.schema import Kind, Relation
 
 _HERE = "loregraph.areas.skills"
@@ -65,4 +65,5 @@ MANIFEST = Manifest(
         Relation("warning_about", "It warns of something in the target."),
     ),
     readers=(Reader("a skill", f"{_HERE}.folders:read", (), names=r"SKILL\.md"),),
+    jobs=(Job("followed-pages", f"{_HERE}.following:refresh_due", every=10, needed=f"{_HERE}.following:due"),),
 )

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, get_args
 
-from loregraph.areas.skills import SkillType, Status, Verdict, assets, guard, retrieval, traces, verification
+from loregraph.areas.skills import SkillType, Status, Verdict, assets, following, guard, retrieval, traces, verification
 from loregraph.areas.skills.pages import skill_at
-from loregraph.areas.skills.results import Attached, Expansion, Exported, Feedback, Loaded, Skill
+from loregraph.areas.skills.results import Attached, Expansion, Exported, Feedback, Followed, Loaded, Skill
 from loregraph.engine import editing
 from loregraph.engine.core import Engine
 from loregraph.model import checks, limits
@@ -206,3 +206,29 @@ class Skills:
 
     def _attached(self, ref: Ref, relation: str, query: str | None, limit: int) -> Attached:
         return retrieval.attached(self._engine, ref, relation, query, checks.whole("limit", limit, 1, limits.HITS))
+
+    @Operation("library", "writes", open_world=True)
+    def follow(self, ref: Ref, url: str, *, every: int | None = 3600, now: bool = True) -> Followed:
+        """Ties a skill to the URL of some Markdown, which becomes its text.
+
+        Args:
+            every: The seconds between a running server's checks, or 0 for none.
+            now: Whether to fetch it at once.
+        """
+        skill = following.follow(self._engine, ref, url, every or None)
+        return (self.refresh(skill) if now else following.followed(self._engine, skill))[0]
+
+    @Operation("library", "writes", open_world=True)
+    def refresh(self, ref: Ref | None = None) -> list[Followed]:
+        """Fetches a skill's URL again, or those of all that follow one."""
+        return [following.refresh(self._engine, page) for page in following.followed(self._engine, ref)]
+
+    @Operation("library", "reads")
+    def followed(self) -> list[Followed]:
+        """Lists the skills that follow a URL, and how the last check went."""
+        return following.followed(self._engine)
+
+    @Operation("library", "writes")
+    def unfollow(self, ref: Ref) -> Followed:
+        """Unties a skill from its URL. Its text stays."""
+        return following.unfollow(self._engine, ref)

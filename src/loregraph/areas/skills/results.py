@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Literal
 
 from loregraph.areas.skills import Verdict
 from loregraph.model.nodes import Node
@@ -65,3 +66,18 @@ class Loaded:
     edges: int
     skipped: list[Skipped]
     warnings: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Followed:
+    """A page that is kept in step with a URL."""
+
+    id: str
+    title: str
+    url: str
+    every: int | None
+    """The seconds between a server's checks, if it makes any."""
+    status: Literal["never", "updated", "unchanged", "error"]
+    error: str | None
+    etag: str | None
+    checked_at: datetime | None

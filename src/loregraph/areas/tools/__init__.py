@@ -13,7 +13,13 @@ SERVER, USE = "tool_server", "tool_use"
 MANIFEST = Manifest(
     kinds=(
         Kind(SERVER, "A server of tools.", searchable=False),
-        Kind("tool", "Something that a server can be asked to do.", plentiful=True, indexing=f"{_HERE}.indexing"),
+        Kind(
+            "tool",
+            "Something that a server can be asked to do.",
+            plentiful=True,
+            general=True,
+            indexing=f"{_HERE}.indexing",
+        ),
         Kind("resource", "Something that a server offers to be read.", secondary=True, indexing=f"{_HERE}.indexing"),
         Kind("agent", "An agent that work can be handed to."),
         Kind("prompt", "A prompt, from a file or a server.", versioned=True),

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import sys
 import tempfile
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
@@ -15,6 +16,7 @@ from mcp.client.oauth import ClientCredentialsAuth
 from mcp.client.sse import sse_client
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
+from pydantic import BaseModel
 
 from loregraph.areas.tools.configuration import Launch
 from loregraph.areas.tools.describing import Fields, Listing
@@ -64,7 +66,9 @@ class Line:
         with open(self._log.fileno(), "rb", closefd=False) as log:
             log.seek(max(0, os.fstat(log.fileno()).st_size - _LAST_WORDS))
             lines = log.read().decode(errors="replace").strip().splitlines()
-        return " ".join(" ".join(lines[-2 if lines and lines[-1].startswith("(exit") else -1 :]).split())
+        status = [lines.pop()] if lines and lines[-1].startswith("(exit") else []
+        telling = [line for line in lines if re.match(r"\w*Error\b", line)] or lines  # Node ends with its version
+        return " ".join(" ".join([*telling[-1:], *status]).split())
 
     def _over_stdio(self) -> Any:
         supervised = [sys.executable, "-I", "-S", str(Path(__file__).with_name("supervisor.py"))] * (os.name == "posix")
@@ -101,11 +105,28 @@ class Line:
 
 
 async def listing_of(client: Client, launch: Launch) -> Listing:
-    has = client.server_capabilities
-    prompts = await _all(client.list_prompts, "prompts") if has.prompts else []
-    resources = await _all(client.list_resources, "resources") if has.resources else []
-    templates = await _all(client.list_resource_templates, "resource_templates") if has.resources else []
-    return Listing(await tools_of(client, launch), prompts, resources + templates)
+    has, others, problems = client.server_capabilities, dict[str, list[Fields]](), []
+    tools = await tools_of(client, launch)
+    for what, offered in (
+        ("prompts", has.prompts),
+        ("resources", has.resources),
+        ("resource_templates", has.resources),
+    ):
+        try:
+            others[what] = await _all(getattr(client, f"list_{what}"), what) if offered else []
+        except MCPError as error:
+            if error.code == types.CONNECTION_CLOSED:
+                raise
+            others[what] = []
+            problems += [f"its {what} cannot be listed: {launch.scrubbed(str(error))[:200]}"] * (
+                error.code != types.METHOD_NOT_FOUND
+            )
+    lists = launch.without_keys([tools, others["prompts"], others["resources"] + others["resource_templates"]])
+    return Listing(lists[0], lists[1], lists[2], problems)
+
+
+def as_json(model: BaseModel) -> dict[str, Any]:
+    return model.model_dump(mode="json", by_alias=True, exclude_none=True)
 
 
 async def tools_of(client: Client, launch: Launch) -> list[Fields]:
@@ -116,13 +137,8 @@ async def tools_of(client: Client, launch: Launch) -> list[Fields]:
 async def _all(ask: Callable[..., Awaitable[Any]], what: str) -> list[Fields]:
     found, cursors, cursor = list[Fields](), set[str](), None
     while True:
-        try:
-            page = await ask(cursor=cursor, cache_mode="bypass")
-        except MCPError as error:
-            if error.code == types.METHOD_NOT_FOUND and what != "tools":  # many promise more than they have
-                return found
-            raise
-        found += [entry.model_dump(mode="json", by_alias=True, exclude_none=True) for entry in getattr(page, what)]
+        page = await ask(cursor=cursor, cache_mode="bypass")
+        found += map(as_json, getattr(page, what))
         if not (cursor := page.next_cursor):
             return found
         if cursor in cursors or len(found) > limits.RELATED_NODES:

@@ -4,12 +4,12 @@ import hashlib
 import json
 import os
 import re
+import shutil
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import parse_qsl, urlsplit
 
 from loregraph.engine.manifest import File
 from loregraph.language.decoding import without_comments
@@ -37,6 +37,13 @@ class Entry(NamedTuple):
         """Of this server alone, since a host rewrites the rest of its file all the time."""
         return hashlib.sha256(json.dumps(self.fields, sort_keys=True, default=str).encode()).hexdigest()
 
+    @property
+    def program(self) -> str:
+        """A digest of what is run or called, which a new key leaves as it is."""
+        fields = self.fields if isinstance(self.fields, dict) else {}
+        parts = [self.folder, *map(fields.get, ("command", "args", "cwd", "url", "serverUrl", "httpUrl"))]
+        return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()
+
 
 @dataclass(repr=False)
 class Launch:
@@ -57,15 +64,29 @@ class Launch:
         return tool not in self.never and (self.only is None or tool in self.only)
 
     def scrubbed(self, message: str) -> str:
-        """A message of the server's, or about it, without anything that it was given."""
-        parts = urlsplit(self.url)
-        given = {*self.secrets, *self.env.values(), *self.headers.values(), self.oauth.get("clientsecret", "")}
-        given |= {*(value for _, value in parse_qsl(parts.query)), parts.password or "", parts.path}
-        given |= {argument.rpartition("=")[2] for argument in self.command[1:] if not os.path.exists(argument)}
-        words = {piece for value in given for piece in (value, value.rpartition(" ")[2])}
-        for secret in sorted((word for word in words if len(word) >= _SHORTEST_SECRET), key=len, reverse=True):
-            message = message.replace(secret, MASK)
-        return mask(message)
+        """A message of the server's, or about it, without anything that it was given which could be a secret."""
+        given = {*self._keys(), *self.env.values(), *self.headers.values(), *self.secrets}
+        return mask(
+            _without({word for word in given if len(word) >= _SHORTEST_SECRET and not os.path.exists(word)}, message)
+        )
+
+    def without_keys(self, value: Any) -> Any:
+        """A JSON value of the server's, without what it was given that looks made up."""
+        return json.loads(_without({json.dumps(key)[1:-1] for key in self._keys()}, json.dumps(value)))
+
+    def _keys(self) -> set[str]:
+        given = (*self.secrets, *self.env.values(), *self.headers.values(), *self.command, self.url)
+        words = {word for text in given if not os.path.exists(text) for word in re.findall(r"[\w.~+-]{8,}", text)}
+        made_up = {
+            word for word in words if re.search(r"\d", word) and re.search("[A-Za-z]", word) and word.count(".") != 1
+        }
+        return made_up | {secret for secret in [self.oauth.get("clientsecret")] if secret}
+
+
+def _without(secrets: set[str], text: str) -> str:
+    for secret in sorted(secrets, key=len, reverse=True):
+        text = text.replace(secret, MASK)
+    return text
 
 
 def entries_in(file: Path, project: Path) -> dict[str, Entry]:
@@ -94,7 +115,7 @@ def _parsed(file: Path) -> dict[str, Any]:
     try:
         if not (text := File(Source("", ""), str(file)).text(limits.DOCUMENT_BYTES)).strip():
             raise InvalidInput("it is empty")
-        settings = tomllib.loads(text) if file.suffix == ".toml" else json.loads(without_comments(text))
+        settings = tomllib.loads(text) if file.suffix.lower() == ".toml" else json.loads(without_comments(text))
     except (OSError, ValueError, RecursionError, InvalidInput) as error:
         cause = f"it is malformed: {error}" if isinstance(error, ValueError) else getattr(error, "strerror", error)
         raise InvalidInput(f"cannot read {quoted(file)}: {cause}") from None
@@ -111,6 +132,10 @@ def launch_of(entry: Entry) -> Launch:
         launch = _over_http(read, url)
     elif command := read.text("command"):
         passed = {name: os.environ[name] for name in read.texts("env_vars") if name in os.environ}
+        if " " in command and not shutil.which(command):
+            raise InvalidInput("its command is not one program; its arguments go in args")
+        if not (entry.folder / os.path.expanduser(read.text("cwd"))).is_dir():
+            raise InvalidInput("its cwd is not a folder")
         launch = Launch(
             "stdio",
             [os.path.expanduser(command), *read.texts("args")],
@@ -125,8 +150,8 @@ def launch_of(entry: Entry) -> Launch:
 
 
 def _over_http(read: "_Reader", url: str) -> Launch:
-    if not re.match(r"https?://[^\s\[\]/]|https?://\[[\w:.]+\]", url):
-        raise InvalidInput("its url must start with http:// or https://")
+    if not re.match(r"https?://(?:[^\s\[\]/]+|\[[\w:.]+\](?::\d+)?)(?:/|$)", url):
+        raise InvalidInput("its url is malformed, or does not start with http:// or https://")
     headers = read.table("headers") | read.table("http_headers")
     headers |= {name: read.variable(variable) for name, variable in read.table("env_http_headers").items()}
     if variable := read.text("bearer_token_env_var"):
@@ -134,7 +159,8 @@ def _over_http(read: "_Reader", url: str) -> Launch:
     oauth = {name.replace("_", "").lower(): value for name, value in (read.table("auth") | read.table("oauth")).items()}
     if "clientsecret" in oauth and not ("clientid" in oauth and oauth.keys() & {"issuer", "tokenurl"}):
         raise InvalidInput("its oauth needs a clientId, and an issuer or a tokenUrl, beside the clientSecret")
-    transport = read.text("type") or read.text("transport") or ("sse" if urlsplit(url).path.endswith("/sse") else "")
+    transport = read.text("type") or read.text("transport") or ("sse" if url.partition("?")[0].endswith("/sse") else "")
+    headers = {name: value.strip() for name, value in headers.items()}
     return Launch("sse" if transport == "sse" else "http", url=url, headers=headers, oauth=oauth)
 
 
@@ -154,6 +180,7 @@ class _Reader:
         self._fields: Mapping[str, Any] = entry.fields
         self._own = {"workspaceFolder": str(entry.folder), "workspaceFolderBasename": entry.folder.name}
         self._own |= {"CLAUDE_PROJECT_DIR": str(entry.folder), "userHome": str(Path.home()), "/": os.sep}
+        self._own["pathSeparator"] = os.sep
         self.filled_in: set[str] = set()
 
     def text(self, name: str) -> str:

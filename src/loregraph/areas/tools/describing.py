@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from loregraph.areas.tools import SERVER
+from loregraph.engine.entries import vetted
 from loregraph.language.names import spaced
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, quoted
@@ -21,6 +22,7 @@ class Listing(NamedTuple):
     tools: Sequence[Fields]
     prompts: Sequence[Fields] = ()
     resources: Sequence[Fields] = ()
+    problems: Sequence[str] = ()
 
 
 def synonyms_of(server: str) -> list[str]:
@@ -48,20 +50,26 @@ def server_node(source: Source, name: str, props: Fields) -> Node:
 
 
 def parts_of(server: Node, listing: Listing, warnings: list[str]) -> Iterator[Node]:
-    for kind, entries in zip(("tool", "prompt", "resource"), listing, strict=True):
+    """A faulty one costs only itself."""
+    problems = list(listing.problems)
+    for kind, entries in zip(("tool", "prompt", "resource"), listing[:3], strict=True):
         seen: set[str] = set()
         for number, entry in enumerate(entries, 1):
-            if not isinstance(entry, dict):
-                raise InvalidInput(f"{kind} {number} is not an object")
-            name = checks.text(f"the name of {kind} {number}", entry.get("name"), limits.TITLE_CHARACTERS // 2).strip()
-            if (key := str(entry.get("uri") or entry.get("uriTemplate") or name)) in seen:
-                warnings.append(f"{quoted(server.title)} lists the {kind} {quoted(key)} twice; the first is kept")
-                continue
-            seen.add(key)
-            yield _part(server, kind, name, key, entry)
+            try:
+                if (part := vetted(_part(server, kind, entry))).id in seen:
+                    raise InvalidInput(f"{quoted(part.title)} is listed twice")
+                seen.add(part.id)
+                yield part
+            except InvalidInput as error:
+                problems.append(f"{kind} {number} is left out: {error}")
+    warnings += [f"{server.title}: {problem}" for problem in problems]
 
 
-def _part(server: Node, kind: str, name: str, key: str, entry: Fields) -> Node:
+def _part(server: Node, kind: str, entry: object) -> Node:
+    if not isinstance(entry, dict):
+        raise InvalidInput("it is not an object")
+    name = checks.text("its name", entry.get("name"), limits.TITLE_CHARACTERS // 2).strip()
+    key = str(entry.get("uri") or entry.get("uriTemplate") or name)
     described = entry.get("description") or entry.get("title") or ""
     body = checks.text(f"the description of {quoted(name)}", described, limits.BODY_CHARACTERS, blank=True).strip()
     props: dict[str, Any] = {"ref": f"{server.title}/{name}", "server": server.title}

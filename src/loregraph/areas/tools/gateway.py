@@ -1,9 +1,11 @@
 """Calls a tool of a synced server. A server is started at its first call, and kept until the graph is closed."""
 
+import atexit
+import os
 import threading
 from collections.abc import Mapping
 from concurrent.futures import Future
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,7 @@ from anyio.abc import TaskStatus
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 from mcp import Client, MCPError, types
 
-from loregraph.areas.tools.clients import Line, tools_of
+from loregraph.areas.tools.clients import Line, as_json, tools_of
 from loregraph.areas.tools.configuration import Entry, entries_in, launch_of
 from loregraph.areas.tools.describing import Fields, needs_approval
 from loregraph.areas.tools.grants import EVERY, Grants, not_synced
@@ -24,6 +26,10 @@ from loregraph.model.errors import Denied, InvalidInput, NotFound, Unavailable, 
 def call(engine: Engine, server: str, tool: str, arguments: Mapping[str, Any], timeout: float) -> Called:
     if not (grant := Grants(engine).all().get(server)):
         raise not_synced(server)
+    if not os.path.exists(grant.file):
+        raise NotFound(
+            f"{quoted(server)} was synced from {quoted(grant.file)}, which is gone; sync it at its new place"
+        )
     entry = entries_in(Path(grant.file), Path(grant.project)).get(server)
     if entry is None or entry.digest != grant.digest:
         raise Denied(
@@ -35,11 +41,13 @@ def call(engine: Engine, server: str, tool: str, arguments: Mapping[str, Any], t
             raise NotFound(f"{quoted(server)} no longer has the tool {quoted(tool)}; sync it again")
         if needs_approval(offered) and not {tool, EVERY} & {*grant.allowed}:  # by the server's word, not the graph's
             command = f"loregraph tools allow {server}/{tool}"
-            raise Denied(f"{quoted(tool)} may destroy something, so the person must first run {quoted(command)}")
+            raise Denied(
+                f"{quoted(tool)} is not marked as safe by its server, so the person must first run {quoted(command)}"
+            )
         result = link.call(tool, dict(arguments), timeout)
     except Unavailable as error:
         raise Unavailable(f"the server {quoted(server)} failed: {error}") from None
-    content = [part.model_dump(mode="json", by_alias=True, exclude_none=True) for part in result.content]
+    content = [as_json(part) for part in result.content]
     text = "\n".join(part["text"] for part in content if part["type"] == "text")
     return Called(text, list(content), result.structured_content, bool(result.is_error), [])
 
@@ -49,7 +57,12 @@ class _Link:
 
     def __init__(self, portal: BlockingPortal, entry: Entry, timeout: float) -> None:
         self.digest = entry.digest
-        self._portal, self._line = portal, Line(launch_of(entry))
+        self.calls: set[object] = set()
+        """Those under way."""
+        try:
+            self._portal, self._line = portal, Line(launch_of(entry))
+        except InvalidInput as error:
+            raise Unavailable(str(error)) from None
         self._ending = portal.call(anyio.Event)
         try:
             with self._line.explaining(timeout):
@@ -77,13 +90,21 @@ class _Link:
                     raise
                 return error
 
-        with self._line.explaining(timeout):
-            result = self._portal.call(ask)
+        self.calls.add(ask)
+        try:
+            with self._line.explaining(timeout):
+                result = self._portal.call(ask)
+        finally:
+            self.calls.discard(ask)
         if isinstance(result, MCPError):
             raise InvalidInput(
                 f"{quoted(tool)} refuses these arguments: {quoted(self._line.launch.scrubbed(str(result)))}"
             )
-        return result
+        return (
+            types.CallToolResult.model_validate(self._line.launch.without_keys(as_json(result)))
+            if result.is_error
+            else result
+        )
 
     def close(self) -> None:
         self._portal.call(self._ending.set)
@@ -104,19 +125,24 @@ class Links:
         self._portal = self._stack.enter_context(start_blocking_portal())
         self._links: dict[str, _Link] = {}
         self._turns: dict[str, threading.Lock] = {}
+        atexit.register(self.close)  # later, the portal's thread could not be ended
 
     def ready(self, entry: Entry, timeout: float) -> tuple[_Link, list[Fields]]:
         """Listing its tools shows that a server is still there. One that is not is started anew, before any call."""
         with self._turns.setdefault(entry.name, threading.Lock()):
             if link := self._links.get(entry.name):
-                with suppress(Unavailable):
+                try:
                     if link.digest == entry.digest:
                         return link, link.tools(timeout)
+                except Unavailable:
+                    if link.calls:  # it may only be busy with those
+                        raise
                 self._links.pop(entry.name).close()
             link = self._links[entry.name] = _Link(self._portal, entry, timeout)
             return link, link.tools(timeout)
 
     def close(self) -> None:
+        atexit.unregister(self.close)
         with self._stack:
             while self._links:
                 self._links.popitem()[1].close()

@@ -21,6 +21,7 @@ class Grant(NamedTuple):
     file: str
     project: str
     digest: str
+    program: str
     allowed: list[str]
 
 
@@ -36,15 +37,16 @@ class Grants:
         with self._opened() as store, store.read() as tx:
             return {name: Grant(*record.value) for name, record in tx.records.all(self._namespace).items()}
 
-    def renew(self, synced: Mapping[str, Grant], removed: list[str]) -> None:
-        """What was allowed stays so while the server comes from the same file."""
+    def renew(self, synced: Mapping[str, Grant], removed: list[str]) -> list[str]:
+        """What was allowed stays so while the server runs the same program. Returns those for which it did not."""
         with self._opened() as store, store.write() as tx:
             old = {name: Grant(*record.value) for name, record in tx.records.get(self._namespace, synced).items()}
-            kept = {name: grant.allowed for name, grant in old.items() if grant.file == synced[name].file}
+            kept = {name: grant.allowed for name, grant in old.items() if grant.program == synced[name].program}
             tx.records.put(
                 self._namespace, {name: one._replace(allowed=kept.get(name, [])) for name, one in synced.items()}
             )
             tx.records.delete(self._namespace, removed)
+        return [name for name, grant in old.items() if grant.allowed and name not in kept]
 
     def allow(self, server: str, tool: str, allowed: bool) -> list[str] | None:
         """Returns what is allowed of the server now, or None if it was not synced."""

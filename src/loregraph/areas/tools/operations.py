@@ -48,7 +48,8 @@ class Tools:
             request: What is to be done, in plain words.
         """
         route = self.route(request, limit, kinds=["tool"])
-        return Offer(route.needs_tools, [catalogue.entry_of(node, whole=True) for node in route.tools], route.warnings)
+        tools = route.tools if route.needs_tools or route.tier != "structural" else []  # small talk costs nothing
+        return Offer(route.needs_tools, [catalogue.entry_of(node, whole=True) for node in tools], route.warnings)
 
     @Operation("gateway", "writes", idempotent=False, open_world=True)
     def call(
@@ -99,15 +100,24 @@ class Tools:
         """
         return catalogue.add_agent(self._engine, name, description, prompt, tools)
 
-    def sync(self, path: str | os.PathLike[str], *, timeout: float = 30, embed: bool = True) -> Synced:
+    def sync(
+        self, path: str | os.PathLike[str], *, timeout: float = 30, embed: bool = True, restore: bool = False
+    ) -> Synced:
         """Starts or calls each MCP server in a host's configuration, and stores what it offers.
 
         Args:
             timeout: The seconds that each server has.
+            restore: Bring back what was forgotten.
         """
         from loregraph.areas.tools.syncing import sync
 
-        return sync(self._engine, path, _seconds(timeout), embed=embed)
+        return sync(self._engine, path, _seconds(timeout), embed=embed, restore=restore)
+
+    def remove(self, server: str) -> None:
+        """Takes a synced server out of the catalogue, until its file is synced again."""
+        from loregraph.areas.tools.syncing import remove
+
+        remove(self._engine, clean(checks.text("server", server, limits.NAME_CHARACTERS)))
 
     def fetch_card(self, url: str, *, timeout: float = 30) -> Node:
         """Enters an A2A agent from the card at its URL."""

@@ -30,7 +30,7 @@ def read_json(file: File) -> Parts | None:
 
 def read_prompt(file: File) -> Parts | None:
     path = PurePosixPath(file.source.root, file.source.path)
-    if path.suffix != ".prompt" and ("prompts" not in path.parent.parts or path.stem.lower() == "readme"):
+    if path.suffix.lower() != ".prompt" and ("prompts" not in path.parent.parts or path.stem.lower() == "readme"):
         return None
     header, body, line = split_header(file.text(limits.DOCUMENT_BYTES))
     said = {name: value for name, value in header.items() if isinstance(value, str) and value}
@@ -44,4 +44,4 @@ def read_prompt(file: File) -> Parts | None:
         origin="extracted",
         source=file.source,
     )
-    return [[prompt]]
+    return [[prompt]] if prompt.body else []

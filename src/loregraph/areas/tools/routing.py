@@ -20,7 +20,8 @@ _WORDS, _WORDS_OF_USES = 0.13, 0.06  # beside closeness in meaning
 _NAMED_TOOL, _NAMED_SERVER, _COMMANDED = 0.3, 0.6, 100.0
 _FITS = 0.335  # the fit from which a tool is needed
 _WITH_USES = 0.1  # more, for a tool that is known by its uses too, since it lies nearer to every request
-_MERE_WORD = 0.15  # about what a name adds to the fit of any sentence that happens to have it
+_MERE_WORD = 0.14  # about what a name adds to the fit of any sentence that happens to have it
+_OF_A_PLACE = 0.15
 _UNCLEAR = 0.05
 _AS_BEFORE = 0.85  # the closeness to a recorded request from which it is all but the same one
 _FEW_WORDS = 4
@@ -93,6 +94,7 @@ class _Ladder:
         used = self._index.times_used
         fits = closeness.plain + self._by_words - _WITH_USES * used / (used + 1)
         fits[[place for one in passing if " " not in one.name for place in one.places]] -= _MERE_WORD
+        fits += _OF_A_PLACE * structure.names_a_place(self._request)
         fit = float(np.maximum(fits, again)[self._offered].max())
         if abs(fit - _FITS) < _UNCLEAR and (judged := self._by_model()):
             return judged

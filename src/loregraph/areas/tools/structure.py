@@ -8,6 +8,7 @@ from loregraph.language.terms import index_terms
 _COMMAND = re.compile(r"\s*/([\w:.-]+)(?:\s|$)")  # not a path, such as /etc/hosts
 _SMALL_TALK = re.compile(rf"(?i)\W*+(?:(?:{ASSENT}|{PLEASANTRY}|no|nope|so|very|much|all)\b\W*+)*+$")
 _CLAUSE = re.compile(r"(?i)[.?!;]\s|\n|\b(?:and )?(?:then|after that|afterwards)\b")
+_PLACE = re.compile(r"https?://\w|(?<![\w/])[\w.-]{1,80}/[\w/.-]{1,200}\.[a-z]{1,4}\b")
 _FILLERS = frozenset(index_terms(" ".join([*FILLER_WORDS, *re.findall(r"\w+", PLEASANTRY + ASSENT)]))[0])
 _LONG = 60  # words
 _SHORT = 3
@@ -32,6 +33,11 @@ def is_slight(request: str) -> bool:
     return subjects == 0 or (
         subjects == 1 and len(request.split()) <= _SHORT and request.isascii() and "?" not in request
     )
+
+
+def names_a_place(request: str) -> bool:
+    """A URL or a file, which no answer can see into without a tool."""
+    return _PLACE.search(request) is not None
 
 
 def has_several_steps(request: str) -> bool:

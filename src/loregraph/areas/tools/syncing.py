@@ -1,14 +1,12 @@
 """Probes the servers of a host's configuration, or fetches an agent's card, and stores what they offer."""
 
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import anyio
-import httpx2
 from anyio.from_thread import start_blocking_portal
 
 from loregraph.areas.tools import SERVER, describing
@@ -19,13 +17,14 @@ from loregraph.areas.tools.grants import Grant, Grants
 from loregraph.areas.tools.results import Probed, Synced
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import vetted
+from loregraph.engine.fetching import checked_url, fetch
 from loregraph.engine.ingest.merging import Merger
 from loregraph.engine.ingest.run import embed_new
 from loregraph.engine.ingest.settling import settle
 from loregraph.engine.project import local_path, project_folder
 from loregraph.language.decoding import clean, decode
 from loregraph.model import checks, limits
-from loregraph.model.errors import InvalidInput, Unavailable, quoted
+from loregraph.model.errors import InvalidInput, NotFound, Unavailable, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Node, Source
 
@@ -37,7 +36,7 @@ _Answer = tuple[str | None, Listing | str]
 """A server's transport, and its listing or what went wrong."""
 
 
-def sync(engine: Engine, path: object, timeout: float, *, embed: bool) -> Synced:
+def sync(engine: Engine, path: object, timeout: float, *, embed: bool, restore: bool) -> Synced:
     file, project = local_path("the configuration's path", path), project_folder(Path.cwd(), engine.settings.home)
     entries = entries_in(file, project)
     for name in entries:
@@ -47,7 +46,7 @@ def sync(engine: Engine, path: object, timeout: float, *, embed: bool) -> Synced
     known = {node.source.path: node for node in servers if node.source and node.source.root == SYNCED}
     with start_blocking_portal() as portal:  # on a thread, as the caller may have an event loop of its own
         answers = portal.call(_probe_all, list(entries.values()), timeout)
-    merger, warnings = Merger(engine, restore=False), list[str]()
+    merger, warnings = Merger(engine, restore=restore), list[str]()
     probed = [
         _store(engine, merger, entry, answers[name], clean(name) in known, warnings) for name, entry in entries.items()
     ]
@@ -55,10 +54,26 @@ def sync(engine: Engine, path: object, timeout: float, *, embed: bool) -> Synced
     for name in (removed := sorted(set(ours) - set(map(clean, entries)))):
         merger.finish(Source(SYNCED, name), None, changed=True)
     merger.flush()
-    grants = {clean(name): Grant(str(file), str(project), entry.digest, []) for name, entry in entries.items()}
-    Grants(engine).renew(grants, removed)
+    grants = {
+        clean(name): Grant(str(file), str(project), entry.digest, entry.program, []) for name, entry in entries.items()
+    }
+    warnings += [
+        f"{name} now runs something else, so allow its tools again" for name in Grants(engine).renew(grants, removed)
+    ]
+    warnings += [f"left out as forgotten: {merger.forgotten:,}; sync with restore to bring it back"] * bool(
+        merger.forgotten
+    )
     warnings += _finish(engine, merger, embed)
     return Synced(probed + [Probed(name, "removed", 0) for name in removed], warnings)
+
+
+def remove(engine: Engine, name: str) -> None:
+    if not _held(engine, source := Source(SYNCED, name)):
+        raise NotFound(f"no synced server {quoted(name)}")
+    (merger := Merger(engine, restore=False)).finish(source, None, changed=True)
+    merger.flush()
+    Grants(engine).renew({}, [name])
+    _finish(engine, merger, embed=False)
 
 
 async def _probe_all(entries: Sequence[Entry], timeout: float) -> dict[str, _Answer]:
@@ -94,11 +109,8 @@ def _store(engine: Engine, merger: Merger, entry: Entry, said: _Answer, known: b
         Source(SYNCED, name := clean(entry.name)),
         {"configuration": str(entry.file), "transport": transport},
     )
-    server, parts = describing.server_node(source, name, props | {"reachable": True}), []
-    try:
-        parts = [] if isinstance(answer, str) else list(map(vetted, describing.parts_of(server, answer, warnings)))
-    except InvalidInput as error:
-        answer = f"its listing cannot be used: {error}"
+    server = describing.server_node(source, name, props | {"reachable": True})
+    parts = [] if isinstance(answer, str) else list(describing.parts_of(server, answer, warnings))
     error_said = answer if isinstance(answer, str) else None
     if error_said:
         server = replace(server, props={**server.props, "reachable": False, "error": error_said})
@@ -124,20 +136,13 @@ def _finish(engine: Engine, merger: Merger, embed: bool) -> list[str]:
 
 
 def fetch_card(engine: Engine, url: str, timeout: float) -> Node:
-    if not re.match(r"https?://[\w\[]", checks.text("the URL", url, limits.REF_CHARACTERS)):
-        raise InvalidInput("an agent's URL must start with http:// or https://; a card in a file is ingested")
+    parts = urlsplit(checked_url(url))
+    parts = parts if parts.path.endswith(".json") else parts._replace(path=parts.path.rstrip("/") + _CARD)
+    name = parts._replace(query="").geturl()
     try:
-        parts = urlsplit(url)
-        parts = parts if parts.path.endswith(".json") else parts._replace(path=parts.path.rstrip("/") + _CARD)
-        name = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"  # without its password and query
-        with start_blocking_portal() as portal:
-            card = json.loads(decode(portal.call(_download, parts.geturl(), timeout)))
-    except httpx2.HTTPStatusError as error:
-        raise Unavailable(f"{quoted(name)} answered {error.response.status_code}") from None
-    except (httpx2.HTTPError, TimeoutError) as error:
-        raise Unavailable(f"cannot fetch {quoted(name)}: {str(error) or 'no answer in time'}") from None
-    except (ValueError, RecursionError, httpx2.InvalidURL):
-        raise InvalidInput("the URL is malformed, or what it answers with is not JSON") from None
+        card = json.loads(decode(fetch(engine, parts.geturl(), seconds=timeout).content or b""))
+    except (ValueError, RecursionError):
+        raise InvalidInput(f"{quoted(name)} is not JSON") from None
     if not describing.is_card(card):
         raise InvalidInput(f"{quoted(name)} is not an agent's card, with a name, a url and skills")
     merger, agent = Merger(engine, restore=True), vetted(describing.agent_node(source := Source("A2A", name), card))
@@ -146,13 +151,3 @@ def fetch_card(engine: Engine, url: str, timeout: float) -> Node:
     merger.flush()
     _finish(engine, merger, embed=False)
     return _held(engine, source)[agent.id]
-
-
-async def _download(url: str, timeout: float) -> bytes:
-    body = bytearray()
-    with anyio.fail_after(timeout):
-        async with httpx2.AsyncClient(timeout=None) as http, http.stream("GET", url) as answer:
-            async for chunk in answer.raise_for_status().aiter_bytes():
-                if len(body := body + chunk) > limits.CODE_BYTES:
-                    raise InvalidInput(f"the card has more than {limits.CODE_BYTES:,} bytes")
-    return bytes(body)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from itertools import chain
 
 from loregraph.engine.context.block import Block
-from loregraph.engine.context.companions import about_the_code, brought
+from loregraph.engine.context.companions import about_the_code, brought, standing
 from loregraph.engine.context.relevance import helpful_neighbours, relevant
 from loregraph.engine.core import Engine
 from loregraph.engine.search.ranking import ranking
@@ -28,11 +28,14 @@ def context(
     """`given` has the ids of nodes that the caller holds already. Nothing weaker takes their place."""
     checks.whole("budget", budget, 1, limits.BUDGET)
     request = request_for(query, where, min(limits.HITS, max(10, budget // _TYPICAL_TOKENS)), recipe)
-    with ranking(engine, request) as (tx, question, passages, warnings):
-        bearing = relevant(question, passages)
+    with ranking(engine, request._replace(for_context=True)) as (tx, question, passages, warnings):
+        bearing = relevant(engine.schema, question, passages)
         bearing[1:1] = about_the_code(tx, engine.schema, request.query, bearing, where)
+        bearing[1:1] = standing(tx, engine.schema, where) if recipe in ("hybrid", "keyword") else []
         wanted = [passage for passage in bearing if passage.node_id not in given]
-        block = Block(tx, engine.schema, question, budget)
+        block = Block(
+            tx, engine.schema, question, budget, {r.match.passage.node_id: r.ties for r in passages if r.ties}
+        )
         misses = 0
         offered = _in_proportion(wanted, engine.schema.plentiful, budget, bool(where.kinds))
         for passage, neighbours in _read_ahead(block, offered, where):

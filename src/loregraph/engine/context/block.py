@@ -2,12 +2,12 @@
 
 import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from loregraph.engine.anchors import flags_of
 from loregraph.engine.manifest import hook
-from loregraph.engine.refs import cite
+from loregraph.engine.refs import cite, place_in
 from loregraph.engine.search.question import Question
 from loregraph.language.quoting import CLOSING, NOTICE, OPENING, defuse, quote
 from loregraph.language.terms import index_terms
@@ -28,6 +28,7 @@ class Block:
     schema: Schema
     question: Question
     budget: int
+    ties: Mapping[str, tuple[str, ...]]
     sources: dict[str, None] = field(default_factory=dict)
     _groups: dict[str, dict[tuple[int, int], str]] = field(default_factory=dict)
     _texts: set[tuple[str | None, str, str]] = field(default_factory=set)
@@ -86,20 +87,30 @@ class Block:
         id = passage.node_id
         if id not in self._citations:
             node = self._nodes[id]
-            described = ", ".join(str(node.props[name]) for name in self.schema.kinds[node.kind].cited)
+            described = ", ".join(
+                str(node.props[name]) for name in self.schema.kinds[node.kind].cited if name in node.props
+            )
             what = f"{node.kind} ({described})" if described else node.kind
-            who = str(node.author) if node.position is not None else f"{what} by {node.author}" if node.author else ""
+            who = (
+                str(node.author)
+                if node.position is not None
+                else f"{what} by {node.author}"
+                if node.author
+                else what * bool(described)
+            )
             flags = "".join(f" (caution: {flag})" for flag in self._flags[id])
+            flags += "".join(f" ({tie})" for tie in self.ties.get(id, ()))
             if node.parent and isinstance(dates := node.props.get("dates"), dict):
                 who += "".join(f" ({words} = {day})" for words, day in dates.items())
             self._citations[id] = (
-                cite(self.tx, node, 1).removesuffix(":1"),
+                cite(self.tx, node, 1).removesuffix(place_in(node, 1) * ("ref" not in node.props)),
                 node.origin == "extracted" and "ref" not in node.props,
                 f"{node.date.date()} {who}".strip() + flags,
             )
         ref, has_lines, facts = self._citations[id]
+        ref += place_in(self._nodes[id], passage.line) * has_lines
         heading = f" · {passage.heading}" if passage.heading and self.budget >= _ROOM_FOR_NOTICE else ""
-        return " ".join(defuse(f"[{ref}{f':{passage.line}' * has_lines}] {facts}{heading}").split())
+        return " ".join(defuse(f"[{ref}] {facts}{heading}").split())
 
 
 def _shortened(text: str, question: Question, room: int) -> str:

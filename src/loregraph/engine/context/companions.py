@@ -27,6 +27,15 @@ def brought(tx: Transaction, schema: Schema, passage: Candidate) -> list[Candida
     return [other for other in found if other.status not in schema.kinds[other.kind].retired][:_MOST]
 
 
+def standing(tx: Transaction, schema: Schema, where: Filter) -> list[Candidate]:
+    """What belongs in every context that is not narrowed to something else."""
+    found: list[Candidate] = []
+    for kind in (kind for kind in schema.kinds.values() if kind.standing and kind.name in (where.kinds or [kind.name])):
+        for status in kind.standing:
+            found += tx.passages.opening(tx.nodes.ids(replace(where, kinds=(kind.name,), status=status), _MOST), where)
+    return found
+
+
 def about_the_code(
     tx: Transaction, schema: Schema, query: str, relevant: Sequence[Candidate], where: Filter
 ) -> list[Candidate]:

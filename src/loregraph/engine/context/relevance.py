@@ -6,6 +6,7 @@ from loregraph.engine.search.matching import Match, Ranked
 from loregraph.engine.search.question import Question
 from loregraph.engine.search.signals import asks
 from loregraph.model.filters import Filter
+from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
@@ -19,9 +20,9 @@ _SHORT_TURN = 8  # terms
 _ENDING = 80  # characters
 
 
-def relevant(question: Question, passages: Sequence[Ranked]) -> list[Candidate]:
+def relevant(schema: Schema, question: Question, passages: Sequence[Ranked]) -> list[Candidate]:
     """Scores only compare, so each passage, or one just before it, must also bear on the question by itself."""
-    own = {ranked.match.passage.id: ranked for ranked in passages if _bears(question, ranked)}
+    own = {ranked.match.passage.id: ranked for ranked in passages if _bears(schema, question, ranked)}
     if not own:
         return []
     lowest = _SHARE_OF_BEST * max(ranked.score - ranked.why.get("superseded", 0.0) for ranked in own.values())
@@ -33,9 +34,14 @@ def relevant(question: Question, passages: Sequence[Ranked]) -> list[Candidate]:
         for step in (1, 2)
     }
     replaced = any("superseded" in ranked.why for ranked in own.values())
+    found = {passage.node_id for passage in bearing}
+    for ranked in passages:  # what a view brings comes behind what has brought it
+        if ranked.brought_by in found or any(tie.rpartition(" ")[2] in found for tie in ranked.ties):
+            own[ranked.match.passage.id] = ranked
+            found.add(ranked.match.passage.node_id)
     return [
         passage
-        for (passage, *_), why, score in passages
+        for (passage, *_), why, score, *_ in passages
         if score - why.get("superseded", 0.0) >= lowest
         and (
             passage.id in own
@@ -49,12 +55,13 @@ def relevant(question: Question, passages: Sequence[Ranked]) -> list[Candidate]:
     ]
 
 
-def _bears(question: Question, ranked: Ranked) -> bool:
+def _bears(schema: Schema, question: Question, ranked: Ranked) -> bool:
     why = ranked.why
     if why.get("name") or (question.only_when and why.get("date", 0.0) > _ON_THE_DAY):
         return True
     # What matches the rest of a question is no answer when the graph has never heard of its subject.
-    doubt = _DOUBT if question.unknown > _UNKNOWN_SUBJECT and not question.speakers else 0.0
+    strange = question.unknown > _UNKNOWN_SUBJECT and not question.speakers
+    doubt = _DOUBT if strange and not schema.kinds[ranked.match.passage.kind].general else 0.0
     return _evidence(ranked.match) + _CIRCUMSTANCE * why.get("speaker", 0.0) >= _RELEVANT + doubt
 
 

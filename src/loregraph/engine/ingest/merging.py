@@ -102,7 +102,7 @@ class Merger:
         return sorted(changes, key=lambda change: change.ref)
 
     def _list(self, node: Node, how: Happening) -> None:
-        if node.source and node.source in self.revisited:
+        if node.source and node.source in self.revisited and "ref" not in node.props:
             self._changes.append((node.source, node.title if node.parent else "", how))
 
     def _drop(self, tx: Transaction) -> bool:
@@ -166,7 +166,7 @@ class Merger:
 
     def _note_change(self, entry: Entry, old: Node | None) -> None:
         node = entry.node
-        if old is None and node.parent:
+        if old is None and node.parent and "ref" not in node.props:
             self._new_symbols.update(entry.names)
         if old is None:
             self._list(node, "added")

@@ -1,7 +1,7 @@
 """The arms of a search. Each gathers passages that pass the filter; none ranks them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import timedelta
 
@@ -100,14 +100,14 @@ def around(tx: Transaction, best: Iterable[Candidate], known: Iterable[Candidate
     return tx.passages.at(places - {(c.parent, c.position) for c in known}, where) if places else []
 
 
-def linked(tx: Transaction, strengths: dict[str, float]) -> dict[str, float]:
+def linked(tx: Transaction, strengths: dict[str, float], boosts: Mapping[str, float]) -> dict[str, float]:
     """What the best nodes pass on along their edges, by node id. A node with many edges passes less along each."""
     edges = tx.edges.of(strengths, origin="stated", limit=_MOST_EDGES)
-    edges += tx.edges.of(strengths, relations=["links_to"], origin="inferred", limit=_MOST_EDGES)
+    edges += tx.edges.of(strengths, relations=list({"links_to", *boosts}), origin="inferred", limit=_MOST_EDGES)
     others: dict[str, dict[str, float]] = {}
     for edge in edges:
-        others.setdefault(edge.from_id, {})[edge.to_id] = edge.confidence
-        others.setdefault(edge.to_id, {})[edge.from_id] = edge.confidence
+        weight = edge.confidence * boosts.get(edge.relation, 1.0)
+        others.setdefault(edge.from_id, {})[edge.to_id] = others.setdefault(edge.to_id, {})[edge.from_id] = weight
     passed: dict[str, float] = {}
     for id, strength in strengths.items():
         for other, confidence in others.get(id, {}).items():

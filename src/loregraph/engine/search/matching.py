@@ -32,9 +32,13 @@ class Ranked(NamedTuple):
     match: Match
     why: dict[str, float]
     score: float
+    ties: tuple[str, ...] = ()
+    """How it bears on other hits, along the edges that a view follows."""
+    brought_by: str | None = None
+    """The node for whose sake it ranks where it does."""
 
     def adjusted(self, reason: str, score: float) -> "Ranked":
-        return Ranked(self.match, self.why | {reason: score - self.score}, score)
+        return self._replace(why=self.why | {reason: self.why.get(reason, 0.0) + score - self.score}, score=score)
 
 
 class Matcher:

@@ -13,12 +13,12 @@ from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Meaning
 from loregraph.engine.manifest import hook
 from loregraph.engine.refs import cite
-from loregraph.engine.search import arms, succession
+from loregraph.engine.search import arms, following, succession
 from loregraph.engine.search.matching import Match, Matcher, Ranked
 from loregraph.engine.search.question import Question, understand
 from loregraph.engine.search.request import Request
 from loregraph.engine.search.signals import Signals
-from loregraph.model.errors import Unavailable
+from loregraph.model.errors import Unavailable, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Passage
 from loregraph.model.results import Hit, SearchResult
@@ -50,10 +50,10 @@ def search(engine: Engine, request: Request) -> SearchResult:
         nodes = tx.nodes.get(best)
         flags = flags_of(tx, engine.schema, nodes.values())
         hits = []
-        for id, (match, why, score) in best.items():
+        for id, (match, why, score, ties, _) in best.items():
             passage = Passage(match.passage.text, match.passage.heading, match.passage.line)
             reasons = {name: part for name, part in sorted(why.items(), key=lambda pair: -pair[1]) if part}
-            hits.append(Hit(cite(tx, nodes[id], passage.line), nodes[id], passage, score, reasons, flags[id]))
+            hits.append(Hit(cite(tx, nodes[id], passage.line), nodes[id], passage, score, reasons, flags[id], ties))
         return SearchResult(hits, warnings)
 
 
@@ -62,7 +62,13 @@ def ranking(engine: Engine, request: Request) -> Iterator[Ranking]:
     """The model reads the question on another core while the keywords are looked up."""
     by_keyword, by_vector = (arm in request.recipe.arms and not request.newest for arm in ("keyword", "vector"))
     space, warnings = engine.embedding.ready() if by_vector else (None, [])
+    if not (named := request.where.kinds) and request.recipe.kinds:
+        kinds = tuple(
+            kind for kind in engine.schema.with_subkinds(request.recipe.kinds) if kind not in engine.schema.left_out
+        )
+        request = request._replace(where=replace(request.where, kinds=kinds, without_kinds=()))
     with engine.store.read() as tx:
+        passed_over = [] if named else _passed_over(tx, engine.schema)
         question = understand(tx, request.query)
         coming = space and engine.embedding.meaning(space, question.text, known_words=bool(question.weights))
         worded = arms.by_keyword(tx, question, request.where, max(_POOL, request.limit)) if by_keyword else []
@@ -74,7 +80,13 @@ def ranking(engine: Engine, request: Request) -> Iterator[Ranking]:
         raise Unavailable(f"this recipe needs vectors: {warnings[0].partition(': ')[2]}")
     with engine.store.read() as tx:
         passages = _Search(tx, request, question, meaning, engine.schema).run(worded)
-        yield Ranking(tx, question, _ordered(passages, request), warnings)
+        yield Ranking(tx, question, _ordered(passages, request), warnings + passed_over)
+
+
+def _passed_over(tx: Transaction, schema: Schema) -> list[str]:
+    if not schema.left_out or not tx.nodes.ids(Filter(kinds=schema.left_out), 1):
+        return []
+    return [f'the pack {quoted(schema.pack.name)} leaves some kinds out of this search; "loregraph pack" lists them']
 
 
 class _Search:
@@ -104,7 +116,11 @@ class _Search:
         spreads = "graph" in request.recipe.arms and not request.newest
         if spreads:
             best = nlargest(_SURROUNDED, map(self._matches.__getitem__, found), key=signals.promise)
-            linked = arms.linked(tx, {match.passage.node_id: match.strength for match in reversed(best[:_FOLLOWED])})
+            linked = arms.linked(
+                tx,
+                {match.passage.node_id: match.strength for match in reversed(best[:_FOLLOWED])},
+                self._schema.pack.boosts,
+            )
             more = arms.around(tx, (match.passage for match in best), first, request.where)
             more += tx.passages.opening(linked.keys() - {passage.node_id for passage in first}, request.where)
             if more or linked:
@@ -118,11 +134,22 @@ class _Search:
             for match, values in described
             if match.passage.id in found or (spreads and values["linked"] + values["nearby"] > 0)
         ]
+        ranked = ranked if request.newest else self._by_edges(ranked, matcher)
         successors = succession.successors(tx, ranked, request.limit)
         absent = set(successors.values()) - {entry.match.passage.node_id for entry in ranked}
         if absent and not request.newest:
             ranked += [Ranked(matcher.match(p, None), {}, 0.0) for p in tx.passages.opening(absent, request.where)]
         return succession.applied(ranked, successors)
+
+    def _by_edges(self, ranked: list[Ranked], matcher: Matcher) -> list[Ranked]:
+        tx, request, pack = self._tx, self._request, self._schema.pack
+        if pack.backlinks == "global" or (pack.backlinks == "context_only" and request.for_context):
+            ranked = following.with_backlinks(tx, ranked, pack.backlink_factor, request.limit)
+        if not request.recipe.follows:
+            return ranked
+        relations = self._schema.with_subrelations(request.recipe.follows)
+        anything = Filter(without_kinds=self._schema.left_out)  # what bears on a hit is shown whatever the filters
+        return following.followed(tx, ranked, relations, anything, lambda passage: matcher.match(passage, None))
 
     def _trust(self) -> dict[str, float]:
         by_hook: dict[str, set[str]] = {}

@@ -25,6 +25,7 @@ class Request(NamedTuple):
     half_life: float | None
     level_kinds: tuple[str, ...] = ()
     """The kinds whose authority does not count."""
+    for_context: bool = False
 
 
 def filter_for(
@@ -46,7 +47,9 @@ def filter_for(
         after=start,
         before=end,
         archived_kinds=tuple(kind.name for kind in schema.kinds.values() if kind.found_when_archived),
-        without_kinds=() if kinds else tuple(kind.name for kind in schema.kinds.values() if kind.secondary),
+        without_kinds=()
+        if kinds
+        else tuple(kind.name for kind in schema.kinds.values() if kind.secondary) + schema.left_out,
         lifecycles=("active", "archived", "cold") if archived else ("active",),
     )
 
@@ -71,5 +74,7 @@ def request_for(
         limit=checks.whole("limit", limit, 1, limits.HITS),
         recipe=chosen,
         newest=newest,
-        half_life=None if half_life is None else checks.positive("half_life", half_life),
+        half_life=(None if newest else chosen.half_life)
+        if half_life is None
+        else checks.positive("half_life", half_life),
     )

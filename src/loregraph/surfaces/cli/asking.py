@@ -16,12 +16,18 @@ from loregraph.surfaces.cli.output import styled
 
 _EXCERPT = 320
 _query = click.argument("query", nargs=-1, required=True)
+_recipe = click.option(
+    "--recipe",
+    default="hybrid",
+    help="hybrid, keyword, vector, or a view: semantic, temporal, causal, entity, epistemic.",
+)
 
 
 @command(output.context)
 @_query
 @click.option("--budget", type=click.IntRange(1, limits.BUDGET), default=2000, show_default=True, help="In tokens.")
 @filters
+@_recipe
 def context(graph: Graph, query: tuple[str, ...], **arguments: Any) -> Context:
     """Answer a question with cited passages, within a token budget.
 
@@ -33,15 +39,15 @@ def context(graph: Graph, query: tuple[str, ...], **arguments: Any) -> Context:
     return graph.context(" ".join(query), **arguments)
 
 
-def _show_hits(result: SearchResult) -> None:
-    explain = click.get_current_context().params["explain"]
+def show_hits(result: SearchResult) -> None:
+    explain = click.get_current_context().params.get("explain", False)
     rows = []
     for hit in result.hits:
         node, passage = hit.node, hit.passage
         lead = passage.heading or (node.author if node.parent else "")
         text = f"{lead}: " * bool(lead) + " ".join(passage.text.split())
         why = "  ".join(f"{name} {part:+.2f}" for name, part in hit.why.items() if abs(part) >= 0.005)
-        notes = [*(f"caution: {flag}" for flag in hit.flags), *[why] * explain]
+        notes = [*(f"caution: {flag}" for flag in hit.flags), *hit.ties, *[why] * explain]
         facts = (hit.ref, f"{hit.score:.2f}", node.kind, str(node.date.date()))
         rows.append((*facts, text[:_EXCERPT] + "…" * (len(text) > _EXCERPT), *notes))
     if not rows:
@@ -62,14 +68,14 @@ def _show_cards(rows: list[tuple[str, ...]]) -> None:
         output.line()
 
 
-@command(_show_hits)
+@command(show_hits)
 @_query
 @click.option("--limit", type=click.IntRange(1, limits.HITS), default=10, show_default=True, help="How many hits.")
 @filters
 @archived
 @click.option("--order", type=click.Choice(["relevance", "newest"]), default="relevance", help="What comes first.")
 @click.option("--half-life", type=float, metavar="DAYS", help="Halve a score for each this many days of age.")
-@click.option("--recipe", default="hybrid", help="hybrid (the default), keyword or vector.")
+@_recipe
 @click.option("--explain", is_flag=True, help="Show what each signal added to a score.")
 def search(graph: Graph, query: tuple[str, ...], explain: bool, **arguments: Any) -> SearchResult:
     """Rank nodes by keywords, meaning and links.

@@ -76,8 +76,12 @@ def label(node: Node) -> str:
     if node.kind == "file":
         return node.title
     if node.origin == "extracted":
-        return f"{node.title} ({node.source.path if node.source else node.kind})"
+        return f"{node.title or title_from(node.body)} ({node.source.path if node.source else node.kind})"
     return node.title or f"{node.author}: {title_from(node.body)}"
+
+
+def id_of(node: Node) -> None:
+    say(node.id)
 
 
 def state(anchor: Anchor) -> str:

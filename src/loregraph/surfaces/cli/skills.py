@@ -6,7 +6,7 @@ from typing import Any, get_args
 import click
 
 from loregraph.areas.skills import SkillType, Status, Verdict
-from loregraph.areas.skills.results import Attached, Expansion, Exported, Feedback, Loaded, Skill
+from loregraph.areas.skills.results import Attached, Expansion, Exported, Feedback, Followed, Loaded, Skill
 from loregraph.graph import Graph
 from loregraph.model.nodes import Node
 from loregraph.model.results import SearchResult
@@ -276,6 +276,46 @@ def load(graph: Graph, path: str) -> Loaded:
     return done
 
 
+def _show_followed(pages: list[Followed]) -> None:
+    output.table(("skill", "is", "URL"), ((p.title, p.status, f"{p.url} {p.error or ''}") for p in pages))
+
+
+def _checked(pages: list[Followed]) -> None:
+    if any(page.error for page in pages):
+        fail_after_output()
+
+
+@command(lambda page: _show_followed([page]))
+@click.argument("ref")
+@click.argument("url")
+@click.option("--every", default=3600, show_default=True, help="The seconds between a server's checks; 0 for none.")
+def follow(graph: Graph, **arguments: Any) -> Followed:
+    """Tie a skill to the URL of some Markdown."""
+    _checked([page := graph.skills.follow(**arguments)])
+    return page
+
+
+@command(_show_followed)
+@click.argument("ref", required=False)
+def refresh(graph: Graph, ref: str | None) -> list[Followed]:
+    """Fetch a skill's URL again, or those of all."""
+    _checked(pages := graph.skills.refresh(ref))
+    return pages
+
+
+@command(_show_followed)
+def followed(graph: Graph) -> list[Followed]:
+    """List the skills that follow a URL."""
+    return graph.skills.followed()
+
+
+@command(lambda page: output.say(f"{page.title} no longer follows {page.url}"))
+@click.argument("ref")
+def unfollow(graph: Graph, ref: str) -> Followed:
+    """Untie a skill from its URL."""
+    return graph.skills.unfollow(ref)
+
+
 @click.group(
     commands=[
         add,
@@ -297,6 +337,10 @@ def load(graph: Graph, path: str) -> Loaded:
         promote,
         export,
         load,
+        follow,
+        refresh,
+        followed,
+        unfollow,
     ]
 )
 def skills() -> None:

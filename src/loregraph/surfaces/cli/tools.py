@@ -22,10 +22,6 @@ def _timeout(default: int, help: str) -> Function:
     return click.option("--timeout", type=float, default=default, show_default=True, metavar="SECONDS", help=help)
 
 
-def _show_id(node: Node) -> None:
-    output.say(node.id)
-
-
 def _show_entries(entries: Iterator[Entry]) -> None:
     rows = (
         (
@@ -49,6 +45,7 @@ def _show_synced(synced: Synced) -> None:
 @command(_show_synced, creates=True)
 @click.argument("path", metavar="CONFIG", type=click.Path())
 @_timeout(30, "For each server.")
+@click.option("--restore", is_flag=True, help="Bring back what was forgotten.")
 @embedding
 def sync(graph: Graph, path: str, **arguments: Any) -> Synced:
     """Start or call each MCP server of a host's configuration, and store what it offers.
@@ -59,6 +56,13 @@ def sync(graph: Graph, path: str, **arguments: Any) -> Synced:
     if {server.outcome for server in synced.servers} - {"removed"} == {"unreachable"}:
         fail_after_output()
     return synced
+
+
+@command(lambda _: output.say("removed"))
+@click.argument("server")
+def remove(graph: Graph, server: str) -> None:
+    """Take a synced server out of the catalogue."""
+    graph.tools.remove(server)
 
 
 @command(_show_entries, name="list")
@@ -104,7 +108,7 @@ def find(graph: Graph, **arguments: Any) -> Offer:
     return graph.tools.find(**arguments)
 
 
-@command(_show_id)
+@command(output.id_of)
 @click.argument("request")
 @click.argument("ref")
 def record(graph: Graph, **arguments: Any) -> Node:
@@ -133,7 +137,7 @@ def allow(graph: Graph, ref: str, revoke: bool) -> list[str]:
     return graph.tools.allow(ref, not revoke)
 
 
-@command(_show_id, creates=True, name="fetch-card")
+@command(output.id_of, creates=True, name="fetch-card")
 @click.argument("url")
 @_timeout(30, "For the answer.")
 def fetch_card(graph: Graph, **arguments: Any) -> Node:
@@ -141,7 +145,7 @@ def fetch_card(graph: Graph, **arguments: Any) -> Node:
     return graph.tools.fetch_card(**arguments)
 
 
-@command(_show_id, creates=True, name="add-agent")
+@command(output.id_of, creates=True, name="add-agent")
 @click.argument("name")
 @click.argument("description")
 @click.option("--prompt", default="", help="Its instructions.")
@@ -151,7 +155,7 @@ def add_agent(graph: Graph, **arguments: Any) -> Node:
     return graph.tools.add_agent(**arguments)
 
 
-@click.group(commands=[sync, list_all, servers, route, find, record, call, allow, fetch_card, add_agent])
+@click.group(commands=[sync, remove, list_all, servers, route, find, record, call, allow, fetch_card, add_agent])
 def tools() -> None:
     """Keep a catalogue of tools, and pick those that a request needs.
 

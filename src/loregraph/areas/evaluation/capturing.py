@@ -1,0 +1,58 @@
+"""Captured queries are in a file of their own, never in the graph."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from loregraph.engine.core import Engine
+from loregraph.engine.entries import safe
+from loregraph.engine.project import local_path, locate
+from loregraph.model.errors import InvalidInput, LoregraphError
+from loregraph.model.nodes import digest_of
+from loregraph.model.plain import plain
+from loregraph.store import open_store
+from loregraph.store.protocol import Store
+
+QUERIES = "captured queries"
+
+
+class Capture(NamedTuple):
+    verb: str
+    query: str
+    arguments: Mapping[str, Any]
+    ids: Sequence[str]
+    seconds: float
+
+
+def is_on(engine: Engine) -> bool:
+    return engine.settings.capture.lower() not in ("", "off", "false", "0")
+
+
+def file_of(engine: Engine) -> Path:
+    if not is_on(engine) or engine.settings.capture.lower() in ("on", "true", "1"):
+        return engine.settings.home / "captures" / f"{digest_of(engine.location)}.db"
+    if (path := local_path("the setting capture", engine.settings.capture)) == engine.path:
+        raise InvalidInput("the setting capture names the graph's own file")
+    return path
+
+
+@contextmanager
+def opened(engine: Engine) -> Iterator[Store]:
+    with closing(
+        open_store(locate(file_of(engine), engine.settings, create=True), read_only=False, timeout=2)
+    ) as store:
+        yield store
+
+
+def capture(engine: Engine, made: Capture) -> list[str]:
+    """A query that is asked again keeps its latest result. Returns warnings, since the answer is good regardless."""
+    made = made._replace(query=safe(made.query), arguments=plain(made.arguments))
+    try:
+        key = digest_of(made.verb, made.query, json.dumps(made.arguments, sort_keys=True))
+        with opened(engine) as store, store.write() as tx:
+            tx.records.put(QUERIES, {key: made})
+    except (LoregraphError, TypeError) as error:
+        return [f"the query was not captured: {error}"]
+    return []

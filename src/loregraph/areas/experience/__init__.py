@@ -1,0 +1,46 @@
+"""What agents did and how it went, and the prompts, policies and procedures that they go by."""
+
+from loregraph.engine.manifest import Manifest
+from loregraph.model.schema import Kind, Relation
+
+MANIFEST = Manifest(
+    kinds=(
+        Kind(
+            "episode",
+            "A run of an agent at one task.",
+            markdown=False,
+            general=True,
+            cautions=("failed",),
+            brings=("outcome_of", "critique_of"),
+        ),
+        Kind("step", "A step of an episode's reasoning.", markdown=False, secondary=True),
+        Kind("tool_call", "A call that an episode made.", markdown=False, secondary=True, cautions=("failed",)),
+        Kind("outcome", "How an episode ended, with its reward.", markdown=False, secondary=True, cited=("reward",)),
+        Kind("critique", "What went wrong in an episode, and what to do instead."),
+        Kind("reflection", "A lesson from several episodes."),
+        Kind(
+            "goal",
+            "Something to work towards, with the status open, reached or dropped.",
+            cautions=("reached", "dropped"),
+        ),
+        Kind("policy", "A rule for agents.", accompanies=("conditional",), standing=("always",), general=True),
+        Kind("procedure", "Steps to follow in order.", general=True),
+    ),
+    relations=(
+        *(
+            Relation(
+                f"{part}_of",
+                f"It is {words} of the target episode, and is forgotten with it.",
+                forgotten_with_target=True,
+            )
+            for part, words in (
+                ("step", "a step"),
+                ("call", "a call"),
+                ("outcome", "the outcome"),
+                ("critique", "a critique"),
+            )
+        ),
+        Relation("reflects_on", "It draws on the target episode."),
+        Relation("pursues", "It serves the target goal."),
+    ),
+)

@@ -1,0 +1,60 @@
+"""Readers of PDF, DOCX, EPUB and HTML. Each gives one article, in Markdown."""
+
+import errno
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from loregraph.areas.library.articles import article_of
+from loregraph.engine.manifest import File, Parts
+from loregraph.model import limits
+from loregraph.model.errors import InvalidInput
+
+
+@contextmanager
+def _with_the_extra(file: File) -> Iterator[None]:
+    """As an `OSError`, the lack is not remembered of the file, which is read once it is made good."""
+    if (size := os.path.getsize(file.location)) > limits.BOOK_BYTES:
+        raise InvalidInput(f"it has {size:,} bytes; the limit is {limits.BOOK_BYTES:,}")
+    try:
+        yield
+    except ImportError:
+        raise OSError(errno.ENOSYS, 'to read it, run in a clone of Loregraph: pip install ".[documents]"') from None
+
+
+def read_pdf(file: File) -> Parts:
+    with _with_the_extra(file):
+        from loregraph.areas.library.formats.pdf import converted
+    return [[article_of(file.source, converted(file))]]
+
+
+def read_docx(file: File) -> Parts:
+    with _with_the_extra(file):
+        from loregraph.areas.library.formats.packages import from_docx
+    return [[article_of(file.source, from_docx(file))]]
+
+
+def read_epub(file: File) -> Parts:
+    with _with_the_extra(file):
+        from loregraph.areas.library.formats.packages import from_epub
+    return [[article_of(file.source, from_epub(file))]]
+
+
+def read_html(file: File) -> Parts | None:
+    """A project's templates and fragments are code, not documents."""
+    if (size := os.path.getsize(file.location)) > limits.DOCUMENT_BYTES:
+        raise InvalidInput(f"it has {size:,} bytes; the limit is {limits.DOCUMENT_BYTES:,}")
+    with open(file.location, "rb") as stream:
+        content = stream.read()
+    markup = re.sub(rb"(?is)<(pre|code|script|style)\b.*?(?:</\1>|\Z)", b"", content.replace(b"\0", b""))
+    if b"{%" in markup or not re.search(rb"(?i)<(?:!doctype html|html|body|h1|article)\b", markup):
+        return None
+    return read_page(file, content, None)
+
+
+def read_page(file: File, content: bytes, charset: str | None) -> Parts | None:
+    with _with_the_extra(file):
+        from loregraph.areas.library.formats.html import from_html
+    page = from_html(content, charset)
+    return [[article_of(file.source, page)]] if page.body else None

@@ -1,0 +1,82 @@
+"""What the operations on the library return. docs/library.md describes the fields."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from loregraph.model.results import Skipped
+
+
+@dataclass(frozen=True, slots=True)
+class Updated:
+    """`read`, `unchanged` and `removed` count files and URLs."""
+
+    name: str
+    read: int
+    unchanged: int
+    removed: int
+    compiled: int
+    skipped: list[Skipped]
+    warnings: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Base:
+    name: str
+    places: list[str]
+    articles: int
+    archived: int
+    uncompiled: int
+    concepts: list[str]
+    questions: list[str]
+    shares: Mapping[str, list[str]]
+    """By other base, the concepts that both have."""
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    id: str
+    ref: str
+    title: str
+    authors: list[str]
+    date: str | None
+    doi: str | None
+    pages: int | None
+    concepts: list[str]
+    archived: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Index:
+    base: Base
+    articles: list[Listed]
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    article: Listed
+    text: str
+    next_offset: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    id: str
+    ref: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Contradiction:
+    one: Said
+    other: Said
+    suspected: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Health:
+    contradictions: list[Contradiction]
+    orphans: list[str]
+    """The refs of the articles that share no link and no concept with another."""
+    gaps: list[str]
+    """What its articles link to, or often speak of, and none is about."""
+    warnings: list[str]

@@ -1,0 +1,81 @@
+"""`graph.packs`."""
+
+import json
+import os
+import tomllib
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Literal
+
+from loregraph.engine.core import PACK, Engine
+from loregraph.engine.manifest import File
+from loregraph.engine.project import local_path
+from loregraph.model import checks, limits
+from loregraph.model.errors import InvalidInput, NotFound, quoted
+from loregraph.model.nodes import Source
+from loregraph.model.operations import Operation
+from loregraph.model.packs import PACKS, Pack, pack_from
+
+
+@dataclass(frozen=True, slots=True)
+class Chosen:
+    pack: Pack
+    left_out: Mapping[str, int]
+    """How many stored nodes of each kind a search now passes over, unless it names their kind."""
+    warnings: list[str]
+
+
+class Packs:
+    """The pack is stored in the graph, and so holds for all who use it."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    @Operation("inspect", "reads")
+    def all(self) -> list[Pack]:
+        """Lists the schema packs that come with Loregraph."""
+        return list(PACKS.values())
+
+    @Operation("inspect", "reads")
+    def current(self) -> Chosen:
+        """Returns the graph's schema pack, and what it leaves out of searches."""
+        schema = self._engine.current_schema(at_once=True)
+        with self._engine.store.read() as tx:
+            left_out = {kind: count for kind, count in tx.totals().kinds.items() if kind in schema.left_out}
+        listed = ", ".join(f"{count:,} {kind}" for kind, count in left_out.items())
+        warning = f"these nodes are kept, but found only by a search that names their kind: {listed}"
+        return Chosen(schema.pack, left_out, [warning] * bool(left_out))
+
+    @Operation("admin", "writes")
+    def choose(self, name: str, mode: Literal["additive", "exclusive"] | None = None) -> Chosen:
+        """Chooses core, research-state, biomedical, finance, or none.
+
+        Args:
+            mode: With exclusive, only its kinds and the protected ones are added, and searched by default.
+        """
+        pack = PACKS[checks.one_of("the pack", name, PACKS)]
+        return self._choose(pack_from(asdict(replace(pack, mode=mode or pack.mode))))
+
+    @Operation("admin", "writes", files="path")
+    def load(self, path: str | os.PathLike[str]) -> Chosen:
+        """Chooses the pack in a TOML or JSON file."""
+        if not os.path.isfile(file := local_path("the pack's path", path)):
+            raise NotFound(f"no file {quoted(path)}")
+        try:
+            text = File(Source("", ""), str(file)).text(limits.CODE_BYTES)
+            return self._choose(pack_from(json.loads(text) if file.suffix == ".json" else tomllib.loads(text)))
+        except (OSError, ValueError, RecursionError, InvalidInput) as error:
+            raise InvalidInput(f"cannot use the pack {quoted(path)}: {error}") from None
+
+    def _choose(self, pack: Pack) -> Chosen:
+        """The kinds and relations of earlier packs stay known, since nodes and edges may have them."""
+        schema = self._engine.current_schema(at_once=True)
+        for relation in pack.boosts.keys() - {*pack.relations}:
+            schema.relation(relation)
+        with self._engine.store.write() as tx:
+            earlier: Mapping[str, list[str]] = next(
+                (record.value for record in tx.records.get(PACK, [PACK]).values()), {}
+            )
+            known = {name: sorted({*earlier.get(name, ()), *getattr(pack, name)}) for name in ("kinds", "relations")}
+            tx.records.put(PACK, {PACK: known | {"pack": asdict(pack)}})
+        return self.current()

@@ -1,0 +1,88 @@
+"""Schema packs: which kinds and relations a graph concentrates on, and how links count in its ranking."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
+
+from loregraph.model import checks, limits
+from loregraph.model.errors import InvalidInput, did_you_mean, quoted
+
+Backlinks = Literal["global", "context_only", "off"]
+PROTECTED = ("note", "conversation", "turn", "episode", "person", "concept", "fact", "agent", "tool", "skill")
+"""No pack leaves these out."""
+
+
+@dataclass(frozen=True, slots=True)
+class Pack:
+    name: str
+    mode: Literal["additive", "exclusive"] = "additive"
+    kinds: tuple[str, ...] = ()
+    relations: tuple[str, ...] = ()
+    """A name here or in `kinds` that the schema lacks is added to it."""
+    boosts: Mapping[str, float] = field(default_factory=dict)
+    """By relation: how much more of a match it passes on."""
+    backlinks: Backlinks = "global"
+    backlink_factor: float = 0.1
+
+
+NO_PACK = Pack("none", backlinks="off")
+PACKS = {
+    pack.name: pack
+    for pack in (
+        NO_PACK,
+        Pack("core"),
+        Pack(
+            "research-state",
+            kinds=("hypothesis", "dataset", "document", "evidence", "claim"),
+            relations=("cites", "tests_hypothesis", "supports", "contradicts"),
+            boosts={"cites": 1.5, "tests_hypothesis": 1.4},
+            backlinks="context_only",
+        ),
+        Pack(
+            "biomedical",
+            kinds=("medical_entity", "procedure", "regulation", "document", "evidence"),
+            relations=("exact_match", "broader", "cites"),
+            boosts={"exact_match": 1.5, "cites": 1.4},
+        ),
+        Pack(
+            "finance",
+            kinds=("financial_instrument", "transaction", "account", "regulation", "organization"),
+            relations=("has_financial_instrument", "executed_transaction"),
+            boosts={"has_financial_instrument": 1.4, "executed_transaction": 1.3},
+        ),
+    )
+}
+
+
+def pack_from(fields: object) -> Pack:
+    if not isinstance(fields, Mapping):
+        raise InvalidInput("a pack must be a table of fields")
+    known = Pack.__dataclass_fields__
+    if unknown := next((str(name) for name in fields if name not in known), None):
+        raise InvalidInput(f"a pack has no field {quoted(unknown)}{did_you_mean(unknown, known)}")
+    boosts, factor = fields.get("boosts", {}), fields.get("backlink_factor", 0.1)
+    if not isinstance(boosts, Mapping):
+        raise InvalidInput("boosts must be a table of numbers by relation")
+    return Pack(
+        checks.text("a pack's name", fields.get("name"), limits.NAME_CHARACTERS),
+        checks.one_of("mode", fields.get("mode", "additive"), ("additive", "exclusive")),
+        kinds=_words("kinds", fields.get("kinds")),
+        relations=_words("relations", fields.get("relations")),
+        boosts={str(name): _factor(f"the boost of {quoted(name)}", boost) for name, boost in boosts.items()},
+        backlinks=checks.one_of("backlinks", fields.get("backlinks", "global"), get_args(Backlinks)),
+        backlink_factor=_factor("backlink_factor", factor),
+    )
+
+
+def _words(name: str, value: Any) -> tuple[str, ...]:
+    words = checks.names(name, value)
+    if wrong := next((word for word in words if not re.fullmatch("[a-z][a-z0-9_]*", word)), None):
+        raise InvalidInput(f"{quoted(wrong)} in {name} must be lower case with underscores")
+    return words
+
+
+def _factor(name: str, value: object) -> float:
+    if checks.positive(name, value) > 10:
+        raise InvalidInput(f"{name} must be at most 10")
+    return float(checks.positive(name, value))

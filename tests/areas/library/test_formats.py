@@ -1,0 +1,81 @@
+import pytest
+from documents import docx, epub, pdf
+from support import python, run, write
+
+from loregraph.model import limits
+
+PAGE = """<!doctype html><meta charset="iso-8859-1"><title>Cafés</title>
+<meta name="citation_author" content="Ana Silva"><meta name="citation_author" content="Li, Bo">
+<meta name="citation_doi" content="10.1234/abc.5"><meta name="citation_date" content="2021/03/04">
+<nav>Home, menu</nav><main><h2>Roasting</h2><p>Beans crack <b>twice</b>.</p><script>alert(1)</script></main>"""
+
+
+def test_a_passage_of_a_pdf_cites_its_page_and_running_heads_are_left_out(graph):
+    def page(number, *lines):
+        return ["The Otter Manual", *lines, "Filler one.", "Filler two.", str(number)]
+
+    pages = (
+        page(1, "doi:10.1000/xyz.1", "```"),
+        [],
+        page(3, "#Feeding", "Otters crack clams on stones."),
+        page(4, "[[ -f x ]]"),
+    )
+    result = graph.ingest(pdf("manual.pdf", *pages, title="Otters", author="Ana Silva and Bo Li"))
+    (hit,) = graph.search("cracking clams").hits
+    assert (hit.ref, hit.passage.heading) == ("manual.pdf#page=3", "Otters › Page 3: Feeding")
+    assert "[manual.pdf#page=3] 2020-05-06 article by Ana Silva, Bo Li" in graph.context("cracking clams").text
+    assert (hit.node.props["doi"], hit.node.props["pages"], "Manual" in hit.node.body) == ("10.1000/xyz.1", 4, False)
+    assert "1 of its 4 pages have no text" in result.warnings[0]
+    assert (
+        graph.library.read(hit.ref, page=3, length=45).text == "## Page 3: Feeding\n\nOtters crack clams on ston"[:45]
+    )
+    assert "doi:" not in run("get", hit.ref).stdout.partition("## Page 3")[2]
+
+
+def test_word_files_books_and_pages_keep_their_headings_and_authors(graph):
+    docx("notes.docx")
+    epub("book.epub")
+    write("page.html", PAGE.encode("latin-1"))
+    write("template.html", "<html><body>{% block content %}</body></html>")
+    assert [(one.path, one.failed) for one in graph.ingest(".").skipped] == [("template.html", False)]
+    for query, heading, authors in [
+        ("whiskers", "Field notes › Otters", ["Ana Silva"]),
+        ("silt", "Rivers › Deltas", ["Bo Li"]),
+        ("beans", "Cafés › Roasting", ["Ana Silva", "Bo Li"]),
+    ]:
+        (hit,) = graph.search(query).hits
+        assert (hit.passage.heading, hit.node.props["authors"]) == (heading, authors)
+    page, book = graph.get("page.html"), graph.get("book.epub")
+    assert (page.body, page.props["doi"], str(page.date.date())) == (
+        "## Roasting\n\nBeans crack **twice**.",
+        "10.1234/abc.5",
+        "2021-03-04",
+    )
+    assert (book.body.startswith("# Springs"), book.date.year) == (True, 1999)
+
+
+def test_each_file_that_cannot_be_read_is_named_with_its_cause_and_the_rest_go_on(graph, monkeypatch):
+    monkeypatch.setattr(limits, "BOOK_BYTES", 100_000)
+    write("cut.pdf", pdf("good.pdf", ["Fine words."]).read_bytes()[:400])
+    pdf("locked.pdf", ["Secret."], password="pw")
+    pdf("scan.pdf", [], [])
+    write("huge.pdf", b"x" * 100_001)
+    write("cut.docx", b"PK\x03\x04")
+    write("locked.docx", b"\xd0\xcf\x11\xe0")
+    epub("drm.epub", **{"META-INF/encryption.xml": '<CipherReference URI="b/z.xhtml"/>'})
+    epub("broken.epub", **{"b/book.opf": "<package"})
+    result = graph.ingest(".")
+    causes = {"cut": "cut off", "locked": "encrypted", "scan": "scanned", "huge": "the limit is 100,000"}
+    causes |= {"drm": "encrypted", "broken": "damaged"}
+    assert [causes[one.path.split(".")[0]] in one.reason for one in result.skipped] == [True] * 8
+    assert result.read == 1
+
+
+@pytest.mark.one_store
+def test_without_the_extra_a_file_names_it_and_is_read_once_it_is_there(graph):
+    pdf("a.pdf", ["Words."])
+    script = (
+        "import sys, loregraph; sys.modules['pypdfium2'] = None; print(loregraph.open().ingest('.').skipped[0].reason)"
+    )
+    assert 'pip install ".[documents]"' in python(script).communicate()[0]
+    assert graph.ingest(".").read == 1
