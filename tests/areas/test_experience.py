@@ -75,3 +75,12 @@ def test_a_prompt_has_versions_and_a_run_notes_which_it_had(graph, failed):
         ("motivated_by", 2),
     }
     assert len(graph.related(graph.experience.reflect("Upgrades need reading.", [failed, episode])).edges) == 2
+
+
+def test_a_critique_names_and_brings_its_run_even_under_an_exclusive_pack(graph):
+    graph.packs.choose("finance", "exclusive")
+    episode = graph.experience.begin("Upgrade the driver")
+    graph.experience.finish(episode, 0)
+    graph.experience.critique(episode, "Read the changelog first.")
+    text = graph.context("changelog").text
+    assert (f"(critique of {episode.id})" in text, "(caution: failed)" in text) == (True, True)

@@ -48,8 +48,8 @@ def cite(tx: Transaction, node: Node, line: int | None = None) -> str:
 
 
 def place_in(node: Node, line: int) -> str:
-    """What follows a file's name in a citation: the line, or the page if it has pages. A web page has neither."""
-    if "url" in node.props and "page_lines" not in node.props:
+    """What follows a file's name in a citation: its line or page. Other converted text has neither."""
+    if ("url" in node.props or "format" in node.props) and "page_lines" not in node.props:
         return ""
     return f"#page={bisect(starts, line) or 1}" if (starts := node.props.get("page_lines")) else f":{line}"
 

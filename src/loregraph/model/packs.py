@@ -9,7 +9,19 @@ from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, did_you_mean, quoted
 
 Backlinks = Literal["global", "context_only", "off"]
-PROTECTED = ("note", "conversation", "turn", "episode", "person", "concept", "fact", "agent", "tool", "skill")
+PROTECTED: tuple[str, ...] = (
+    "note",
+    "conversation",
+    "turn",
+    "episode",
+    "person",
+    "concept",
+    "fact",
+    "agent",
+    "tool",
+    "skill",
+)
+PROTECTED += ("critique", "reflection", "goal", "policy", "prompt", "knowledge_base")
 """No pack leaves these out."""
 
 
@@ -61,6 +73,8 @@ def pack_from(fields: object) -> Pack:
     known = Pack.__dataclass_fields__
     if unknown := next((str(name) for name in fields if name not in known), None):
         raise InvalidInput(f"a pack has no field {quoted(unknown)}{did_you_mean(unknown, known)}")
+    if not str(fields.get("name") or "\n").isprintable():
+        raise InvalidInput("a pack needs a name, on one line")
     boosts, factor = fields.get("boosts", {}), fields.get("backlink_factor", 0.1)
     if not isinstance(boosts, Mapping):
         raise InvalidInput("boosts must be a table of numbers by relation")

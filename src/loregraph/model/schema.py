@@ -26,7 +26,7 @@ class Kind(NamedTuple):
     trust: str = ""
     """`module:name` of a function of a transaction and ids, which says from -1 to 1 how well those have served."""
     brings: tuple[str, ...] = ()
-    """The relations that lead to it from what must be quoted with it in a context."""
+    """The relations to what must be quoted with it in a context. Within its own kind, only those that lead to it."""
     cited: tuple[str, ...] = ()
     """The props that say more than the kind does, and so stand with it in a citation."""
     cautions: tuple[str, ...] = ()

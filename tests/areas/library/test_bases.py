@@ -221,3 +221,51 @@ def test_a_skill_follows_its_url_by_command_by_route_and_on_schedule(graph, site
         assert [entry["remote_source"]["status"] for entry in client.get("/remote-sync/").json()] == ["ok"]
         assert [client.delete("/remote-sync/deploy/source").status_code for _ in range(2)] == [200, 404]
     assert [old.body for old in graph.history(skill)] == ["Old.", "First.", "Second.", "Third."]
+
+
+def test_an_archived_article_gets_a_new_abstract_when_its_file_changes(graph, library):
+    library.archive("ops", ["lunch.md"])
+    write("ops/lunch.md", "The standby must be warm at all times.")
+    library.update("ops")
+    assert [hit.node.kind for hit in library.search("standby", "ops").hits] == ["abstract"]
+    library.archive("ops", restore=True)
+    assert library.health("ops").warnings == []
+
+
+def test_a_deletion_takes_what_was_read_for_the_base_and_spares_the_projects_own(graph):
+    graph.ingest(write("docs/own.md", "Ours."))
+    write("docs/new.md", "Theirs.")
+    write("docs/tool.py", "def f(): ...")
+    graph.library.ingest("base", "docs")
+    graph.library.ingest("base", write("more/extra.md", "Extra."))
+    note = graph.add("A note.", about=["own.md", "new.md"])
+    assert len(graph.library.delete("base", graph.library.index("base").base.places[1])) == 1
+    assert len(graph.library.delete("base")) == 1
+    assert sorted(anchor.state for anchor in graph.anchors(note)) == ["fresh", "gone"]
+    assert [node.title for node in graph.nodes(["article", "code"])] == ["own"]
+
+
+def test_claims_past_the_limit_are_left_out_evenly_and_counted(graph):
+    lines = [f"The unit u{number} must be cooled." for number in range(200)]
+    graph.library.ingest("base", write("a.md", "\n\n".join(lines)))
+    kept = [lines.index(text) for text in claims(graph)]
+    assert 0.3 < sum(at >= 100 for at in kept) / len(kept) < 0.7
+    assert f"has {200 - len(kept)} claims past the limit" in graph.library.health("base").warnings[0]
+
+
+def test_swapped_roles_and_a_list_of_numbers_are_no_contradiction(graph):
+    write("d/a.md", "The client must trust the server certificate. Port 80 must be open to the proxy.")
+    write("d/b.md", "The server must not trust the client certificate.")
+    write("d/c.md", "The gate 80 must be open to the lorry. The gate 443 must be open to the lorry.")
+    graph.library.ingest("base", "d")
+    assert graph.library.health("base").contradictions == []
+
+
+def test_a_url_is_decoded_as_declared_and_one_that_was_forgotten_says_so(graph, site):
+    site.pages = {"/": (200, {"Content-Type": "text/plain; charset=koi8-r"}, "Выдры плавают.".encode("koi8-r"))}
+    graph.library.fetch("web", f"{site.url}/")
+    (article,) = graph.nodes(["article"])
+    assert (article.title, article.body) == (site.url.removeprefix("http://"), "Выдры плавают.")
+    graph.forget(article)
+    with pytest.raises(Denied, match="was forgotten"):
+        graph.library.fetch("web", f"{site.url}/")

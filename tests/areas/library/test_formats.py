@@ -79,3 +79,21 @@ def test_without_the_extra_a_file_names_it_and_is_read_once_it_is_there(graph):
     )
     assert 'pip install ".[documents]"' in python(script).communicate()[0]
     assert graph.ingest(".").read == 1
+
+
+def test_a_page_is_cited_without_a_line_and_keeps_an_organisations_name_and_no_declaration(graph):
+    head = '<?xml version="1.0"?><html><meta name="author" content="Acme, Inc."><div class="toc">Contents</div>'
+    (hit,) = graph.ingest(write("a.xhtml", f"{head}<p>Otters&nbsp;swim.</p></html>")) and graph.search("otters").hits
+    assert (hit.ref, hit.node.body, hit.node.props["authors"]) == ("a.xhtml", "Otters swim.", ["Acme, Inc."])
+
+
+def test_a_page_of_a_pdf_is_cut_at_its_bookmarks(graph):
+    graph.ingest(
+        pdf(
+            "a.pdf",
+            ["#Diet", "Diet", "Clams."],
+            ["Urchins.", "#Sleep", "2.1 Sleep", "Kelp.", "#Play", "Play", "Stones."],
+        )
+    )
+    headings = [graph.search(word).hits[0].passage.heading for word in ("urchins", "kelp", "stones")]
+    assert headings == [f"a › Page 2: {name}" for name in ("Diet", "Sleep", "Play")]

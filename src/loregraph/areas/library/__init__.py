@@ -41,6 +41,11 @@ MANIFEST = Manifest(
         Reader("a PDF", f"{_HERE}.formats:read_pdf", (".pdf",), alone=True),
         Reader("a Word document", f"{_HERE}.formats:read_docx", (".docx",), alone=True),
         Reader("an EPUB", f"{_HERE}.formats:read_epub", (".epub",), alone=True),
-        Reader("a whole web page", f"{_HERE}.formats:read_html", (".html", ".htm", ".xhtml"), alone=True),
+        Reader(
+            "a web page with text of its own and no template tags",
+            f"{_HERE}.formats:read_html",
+            (".html", ".htm", ".xhtml"),
+            alone=True,
+        ),
     ),
 )

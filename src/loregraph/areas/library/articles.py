@@ -15,6 +15,10 @@ from loregraph.model import limits
 from loregraph.model.errors import InvalidInput
 from loregraph.model.nodes import Node, Source, digest_of
 
+_ORGANISATION = re.compile(
+    r"\b(?:Inc|Ltd|LLC|GmbH|Corp|Co|Company|Department|Ministry|University|Institute|Foundation|Agency|Office|of|for)\b"
+)
+
 
 class Converted(NamedTuple):
     body: str
@@ -46,9 +50,13 @@ def article_of(source: Source, read: Converted) -> Node:
 def authors_of(written: str | Sequence[str]) -> list[str]:
     """`Silva, Ana` is one person, and `Ana Silva, Bo Li` are two."""
     found: list[str] = []
-    for part in re.split(r";| and | & ", written) if isinstance(written, str) else written:
-        pieces = [piece.strip() for piece in part.split(",") if piece.strip()]
-        found += [f"{pieces[1]} {pieces[0]}"] if len(pieces) == 2 and " " not in pieces[0] else pieces
+    for entry in (entry.strip() for entry in (written.split(";") if isinstance(written, str) else written)):
+        if _ORGANISATION.search(entry):
+            found.append(entry)
+            continue
+        for part in re.split(r" and | & ", entry):
+            pieces = [piece.strip() for piece in part.split(",") if piece.strip()]
+            found += [f"{pieces[1]} {pieces[0]}"] if len(pieces) == 2 and " " not in pieces[0] else pieces
     return [name[: limits.NAME_CHARACTERS] for name in found if name.lower() not in ("unknown", "anonymous")][
         : limits.NAMES
     ]
@@ -64,7 +72,8 @@ def _own_doi(body: str) -> str | None:
 
 
 def _stem(source: Source) -> str:
-    return PurePosixPath(source.path).stem
+    """A site's front page goes by its host."""
+    return front[1] if (front := re.fullmatch(r"https?://([^/]+)/?", source.path)) else PurePosixPath(source.path).stem
 
 
 def read(file: File) -> Parts:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from loregraph.areas.library import BASE, PROJECT
 from loregraph.engine import editing
 from loregraph.engine.core import Engine
-from loregraph.engine.ingest import roots
+from loregraph.engine.ingest import ledger, roots
 from loregraph.engine.ingest.scanning import inner_path
 from loregraph.language.names import slug
 from loregraph.model import checks, limits
@@ -22,6 +22,8 @@ WEB = "the web"
 """Stands for the root of what was fetched, whose path is its URL."""
 FETCHED = "fetched"
 """The records of each URL's ETag and hash."""
+OWNED = "read for a base"
+"""The records of the files that were not in the graph until a base read them."""
 
 
 class Shelf(NamedTuple):
@@ -88,6 +90,12 @@ def places_at(engine: Engine, target: Path) -> list[Source]:
             other for other in roots.registered(engine, tx) if other != root and other.folder.is_relative_to(target)
         ]
     return [Source(root.name, inner_path(top, target)), *(Source(other.name, "") for other in inner)]
+
+
+def files_at(tx: Transaction, places: Sequence[Source]) -> set[Source]:
+    """Those that have been read. A URL is its own file."""
+    files = (source for place in places if place.root != WEB for source in ledger.readings(tx, place.root, place.path))
+    return {*files, *(place for place in places if place.root == WEB)}
 
 
 def folder_of(engine: Engine, place: Source) -> Path:

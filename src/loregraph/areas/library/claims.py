@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from loregraph.language.markdown import outline
+from loregraph.model.nodes import digest_of
 
 Type = Literal["citation", "assertion", "conclusion", "example", "link", "fact", "premise"]
 
@@ -66,8 +67,8 @@ def sentences_of(paragraph: str) -> Iterator[tuple[int, str]]:
         yield paragraph.count("\n", 0, found.start()), text * whole
 
 
-def claims_in(body: str, most: int) -> list[Claim]:
-    """Of too many, those that cite are kept first, and facts last."""
+def claims_in(body: str, most: int) -> tuple[list[Claim], int]:
+    """With how many were left out. Those that cite are kept first and facts last, evenly over the document."""
     found: dict[str, Claim] = {}
     for heading, start, paragraph in prose_of(body):
         before: Claim | None = None
@@ -79,8 +80,9 @@ def claims_in(body: str, most: int) -> list[Claim]:
                 found.setdefault(text, claim)
             before = claim
     premises = {claim.rests_on for claim in found.values()}
-    best = sorted(found.values(), key=lambda c: (not c.cites, not (c.rests_on or c.text in premises), c.type == "fact"))
-    return sorted(best[:most], key=lambda claim: claim.line)
+    shuffled = sorted(found.values(), key=lambda claim: digest_of(claim.text))
+    best = sorted(shuffled, key=lambda c: (not c.cites, not (c.rests_on or c.text in premises), c.type == "fact"))
+    return sorted(best[:most], key=lambda claim: claim.line), len(best[most:])
 
 
 def _claim(text: str, line: int, heading: str) -> Claim:

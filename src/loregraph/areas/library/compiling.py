@@ -4,7 +4,6 @@ They have their article's source, so the ingest that finds its file changed drop
 `source` node is therefore compiled.
 """
 
-from bisect import bisect
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -18,8 +17,9 @@ from loregraph.engine.entries import mentioned_id, vetted
 from loregraph.engine.ingest.merging import Merger
 from loregraph.engine.ingest.settling import settle
 from loregraph.engine.manifest import Derived
-from loregraph.engine.refs import cite
+from loregraph.engine.refs import cite, place_in
 from loregraph.engine.wikilinks import inferred_edge
+from loregraph.language.markdown import outline
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Edge, Node, digest_of, random_id
 from loregraph.model.schema import Schema
@@ -27,7 +27,7 @@ from loregraph.store.protocol import Transaction
 
 _UNLINKED = "library to link"
 _RELATIONS = ("authored_by", "builds_on", "cites", "compiled_from", "contradicts", "exemplifies")
-_FEWEST_CLAIMS, _MOST_CLAIMS, _CHARACTERS_PER_CLAIM = 40, 1000, 1000
+_FEWEST_CLAIMS, _MOST_CLAIMS, _CHARACTERS_PER_CLAIM = 40, 2000, 400
 _BATCH = 2000
 
 
@@ -62,13 +62,14 @@ def compile_articles(engine: Engine, ids: Collection[str]) -> int:
 
 def _parts(article: Node, ref: str) -> Iterator[Node]:
     """The source comes last, so that an interrupted compilation is begun again."""
-    concepts, first, pages = concepts_in(article.body), article.props["line"], article.props.get("page_lines")
+    concepts, first = concepts_in(article.body), article.props["line"]
     part = Node("", "", origin="extracted", source=article.source, parent=article.id, occurred_at=article.occurred_at)
     most = min(_MOST_CLAIMS, _FEWEST_CLAIMS + len(article.body) // _CHARACTERS_PER_CLAIM)
-    for claim in claims_in(article.body, most):
+    claims, left_out = claims_in(article.body, most)
+    for claim in claims:
         line, lowered = first + claim.line, claim.text.lower()
         props = {
-            "ref": f"{ref}#page={bisect(pages, line)}" if pages else f"{ref}:{line}",
+            "ref": ref + place_in(article, line),
             "type": claim.type,
             "certainty": claim.certainty,
             "heading": claim.heading,
@@ -83,6 +84,8 @@ def _parts(article: Node, ref: str) -> Iterator[Node]:
         article.props.get("authors") or article.props.get("header", {}).get("authors") or article.author or ""
     )
     props = {"ref": ref, "title": article.title, "concepts": concepts, "authors": authors, "doi": doi}
+    headings = " ".join({heading for section in outline(article.body).sections for heading in section.headings}).lower()
+    props |= {"headed": [concept for concept in concepts if concept.lower() in headings], "claims_left_out": left_out}
     props |= {"pages": article.props.get("pages"), "date": article.occurred_at and str(article.occurred_at.date())}
     kept = {name: value for name, value in props.items() if value}
     yield replace(part, id=source_id(article.id), kind="source", body=f"{article.title} ({ref})", props=kept)
@@ -131,7 +134,8 @@ def _edges(tx: Transaction, nodes: Sequence[Node]) -> Iterator[Edge]:
             )
     for link in tx.edges.of([claim.id for claim in claims if "[[" in claim.body], "out", relations=["links_to"]):
         yield _edge(link.from_id, "builds_on", link.to_id, suspected=True)
-    for one, other in contradictions.suspected({claim.id: claim.body for claim in claims}):
+    places = {claim.id: f"{claim.parent} {claim.props.get('heading')}" for claim in claims}
+    for one, other in contradictions.suspected({claim.id: claim.body for claim in claims}, places):
         yield _edge(one, "contradicts", other, suspected=True)
 
 

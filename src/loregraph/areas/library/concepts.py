@@ -13,13 +13,18 @@ _MOST_READ = 400_000  # characters, spread over the document
 _TOKEN = re.compile(r"[^\W_][\w+#'’-]*|[^\s\w]")
 _DULL = STOP_WORDS | FILLER_WORDS | NOT_ENTITIES | {"e", "g", "may", "et", "al", "etc", "shall", "used", "following"}
 _DULL |= {"page", "section", "chapter", "figure", "table", "example", "case", "http", "https", "www", "org", "com"}
+_DULL |= {"value", "values", "name", "names", "number", "type", "part", "description", "option", "options", "system"}
+_NO_PROSE = re.compile(  # a licence, or a line that serves as a heading
+    r"(?i)general\s+public\s+license|free\s+documentation\s+license|without\s+any\s+warranty"
+    r"|permission is (?:hereby )?granted|\A(?:\*\*[^*\n]{1,60}\*\*|\d+(?:\.\d+)+\.? [^\n.]{1,60})\Z"
+)
 _DETERMINERS = frozenset({"the", "a", "an", "each", "every", "its", "their", "our", "your", "of"})
 _KEY_SENTENCES = 5
 
 
 def concepts_in(body: str) -> list[str]:
     """Phrases that recur, names, and the terms that it marks. Plurals count with their singular."""
-    paragraphs = [text for _, _, text in prose_of(body)]
+    paragraphs = [text for _, _, text in prose_of(body) if not _NO_PROSE.search(text)]
     paragraphs = paragraphs[:: 1 + len(body) // _MOST_READ]
     counts, spellings = Counter[str](), dict[str, Counter[str]]()
     marked = [*outline(body).wikilinks, *re.findall(r"\*\*(\w[\w +#-]{1,40})\*\*", "\n".join(paragraphs))]

@@ -21,12 +21,12 @@ class _Stance(NamedTuple):
     numbers: frozenset[str]
 
 
-def suspected(claims: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    """Takes their texts by id. Many that differ only in a number are a table or a template, and no dispute."""
+def suspected(claims: Mapping[str, str], places: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """Takes their texts and places by id. Those that differ in a number are a list if many, or in one place."""
     alike: dict[tuple[str, ...], list[_Stance]] = {}
     for id, text in sorted(claims.items()):
         text = _ASIDE.sub("", text)
-        terms = tuple(sorted(term for term in index_terms(_NUMBER.sub("", text))[0] if term not in _NO_SUBJECT))
+        terms = tuple(term for term in index_terms(_NUMBER.sub("", text))[0] if term not in _NO_SUBJECT)
         if len(terms) >= _FEWEST_TERMS:
             stance = _Stance(id, len(_NEGATION.findall(text)) % 2 == 1, frozenset(_NUMBER.findall(text)))
             alike.setdefault(terms, []).append(stance)
@@ -34,5 +34,6 @@ def suspected(claims: Mapping[str, str]) -> Iterator[tuple[str, str]]:
         for one, other in combinations(stances, 2):
             same_numbers = one.numbers == other.numbers
             one_differs = len(one.numbers - other.numbers) == len(other.numbers - one.numbers) == 1
+            one_differs &= places[one.id] != places[other.id]
             if (same_numbers and one.denies != other.denies) or (one_differs and not one.denies and not other.denies):
                 yield one.id, other.id

@@ -4,7 +4,8 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from loregraph.areas.library import bases, keeping, surveying
+from loregraph.areas.library import archiving, bases, exporting, removing, surveying
+from loregraph.areas.library.compiling import compile_articles
 from loregraph.areas.library.results import Base, Health, Index, Reading, Updated
 from loregraph.areas.library.updating import Update
 from loregraph.engine.core import Engine
@@ -112,19 +113,25 @@ class Library:
             chosen = [_article(tx, ref) for ref in checks.several("articles", articles)]
         if stranger := next((article for article in chosen if article.id not in held), None):
             raise InvalidInput(f"{quoted(stranger.title)} is not in the base {quoted(name)}")
-        return (keeping.restore if restore else keeping.archive)(self._engine, [a.id for a in chosen] or held)
+        done = (archiving.restore if restore else archiving.archive)(self._engine, [a.id for a in chosen] or held)
+        compile_articles(self._engine, done)  # those that were edited while they were away
+        return done
 
     @Operation("admin", "writes", files="path", idempotent=False)
     def export(self, name: str, path: Path) -> list[str]:
         """Writes a base as Markdown files into a new folder, and names them."""
         with self._engine.store.read() as tx:
             shelf = bases.shelf_of(tx, name)
-        return keeping.export(self._engine, shelf, local_path("the folder to export to", path))
+        return exporting.export(self._engine, shelf, local_path("the folder to export to", path))
 
     @Operation("library", "destroys")
-    def delete(self, name: str) -> list[str]:
-        """Deletes a base with its articles, claims and concepts, and returns the articles' ids. Its files stay."""
-        return keeping.remove(self._engine, name)
+    def delete(self, name: str, place: str | None = None) -> list[str]:
+        """Deletes a base with all that was read for it, and returns the articles' ids. Its files stay.
+
+        Args:
+            place: Only this one of its places, as they are listed.
+        """
+        return removing.remove(self._engine, name, place)
 
 
 def _article(tx: Transaction, ref: Ref) -> Node:

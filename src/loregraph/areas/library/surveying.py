@@ -89,17 +89,26 @@ def health(tx: Transaction, shelf: Shelf) -> Health:
     ids = tuple(article.id for article in articles)
     holding = Counter(name_key(concept) for article in articles for concept in article.concepts)
     links = [*tx.edges.of(ids, relations=["links_to", "cites"]), *tx.edges.of(ids, origin="stated")]
+    claims = {label.id: label.parent for label in tx.nodes.labels(Filter(kinds=("claim",), parents=ids))}
+    disputes = list(_contradictions(tx, [*ids, *claims]))
     linked = {end for edge in links for end in (edge.from_id, edge.to_id)}
+    linked |= {str(claims.get(said.id)) for dispute in disputes for said in (dispute.one, dispute.other)}
     orphans = [
         article.ref
         for article in articles
         if len(articles) > 1 and article.id not in linked and all(holding[name_key(c)] == 1 for c in article.concepts)
     ]
-    claims = tx.nodes.ids(Filter(kinds=("claim",), parents=ids))
-    uncompiled = len(ids) - len(tx.nodes.ids(Filter(ids=tuple(map(source_id, ids)))))
-    warning = f'{uncompiled:,} articles are not compiled, so this is incomplete; run "loregraph library update"'
-    gaps = _gaps(tx, articles, holding)
-    return Health(list(_contradictions(tx, [*ids, *claims])), orphans, gaps, [warning] * bool(uncompiled))
+    sources = [source.props for source in tx.nodes.get(list(map(source_id, ids))).values()]
+    warnings = [
+        f"{said['ref']} has {said['claims_left_out']:,} claims past the limit, which were not compared"
+        for said in sources
+        if "claims_left_out" in said
+    ]
+    if uncompiled := len(ids) - len(sources):
+        warnings.append(f'articles that are not compiled: {uncompiled:,}; run "loregraph library update {shelf.name}"')
+    headed = {name_key(concept) for said in sources for concept in said.get("headed", ())}
+    gaps = _gaps(tx, articles, Counter({key: count for key, count in holding.items() if key not in headed}))
+    return Health(disputes, orphans, gaps, warnings)
 
 
 def _contradictions(tx: Transaction, ids: Sequence[str]) -> Iterator[Contradiction]:

@@ -4,19 +4,21 @@ import hashlib
 import os
 import tempfile
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from loregraph.areas.library import PROJECT, TEXT_ENDINGS, articles, bases, formats
-from loregraph.areas.library.bases import FETCHED, WEB
+from loregraph.areas.library.archiving import archive
+from loregraph.areas.library.bases import FETCHED, OWNED, WEB
 from loregraph.areas.library.compiling import compile_articles
 from loregraph.areas.library.results import Updated
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
 from loregraph.engine.entries import safe, vetted
-from loregraph.engine.ingest import ledger
+from loregraph.engine.ingest import ledger, roots
 from loregraph.engine.ingest.merging import Merger
 from loregraph.engine.ingest.run import embed_new
 from loregraph.engine.ingest.run import ingest as ingest_path
@@ -38,7 +40,10 @@ class Update:
 
     def add_path(self, path: object) -> None:
         self._ingest(target := local_path("the path to ingest", path))
-        bases.add_places(self._engine, self._name, bases.places_at(self._engine, target))
+        if self._counts["read"] + self._counts["unchanged"] or os.path.isdir(target):
+            bases.add_places(self._engine, self._name, bases.places_at(self._engine, target))
+        else:
+            raise InvalidInput("; ".join(f"cannot read {quoted(one.path)}: {one.reason}" for one in self._skipped))
 
     def add_url(self, url: str) -> None:
         from loregraph.engine.fetching import checked_url
@@ -57,13 +62,14 @@ class Update:
                 elif os.path.exists(target := bases.folder_of(self._engine, place)):
                     self._ingest(target)
                 else:
-                    self.drop([place])
+                    with self._engine.store.read() as tx:
+                        gone = list(ledger.readings(tx, place.root, place.path))
+                    self.drop(gone)
             except (Denied, InvalidInput, Unavailable) as error:
                 self._skipped.append(Skipped(bases.shown(place), str(error)))
 
-    def drop(self, places: Sequence[Source]) -> None:
-        with self._engine.store.read() as tx:
-            gone = [source for place in places for source in ledger.readings(tx, place.root, place.path)]
+    def drop(self, gone: Collection[Source]) -> None:
+        """As if the files had been deleted: what someone has spoken of stays as a tombstone."""
         merger = Merger(self._engine, restore=False)
         for source in gone:
             merger.finish(source, None, changed=True)
@@ -73,16 +79,29 @@ class Update:
     def finished(self, *, embed: bool) -> Updated:
         with self._engine.store.read() as tx:
             shelf = bases.shelf_of(tx, self._name)
+        archive(self._engine, [article.id for article in shelf.articles if article.lifecycle == "archived"])
         compiled = compile_articles(self._engine, shelf.ids)
         self._warnings += embed_new(self._engine, self._report)[1] if embed else []
         self._warnings += ["it holds no document"] * (not shelf.articles and self._name != PROJECT)
         counts = self._counts
+        if self._name == PROJECT and not counts:
+            self._warnings.append('this only compiles; "loregraph ingest" reads the project\'s files again')
         return Updated(
             self._name, counts["read"], counts["unchanged"], counts["removed"], compiled, self._skipped, self._warnings
         )
 
     def _ingest(self, target: Path) -> None:
+        with self._engine.store.read() as tx:
+            before = {
+                source for root in roots.registered(self._engine, tx) for source in ledger.readings(tx, root.name)
+            }
         done = ingest_path(self._engine, target, embed=False, restore=False, report=self._report)
+        if done.read or done.skipped:
+            places = bases.places_at(self._engine, target)
+            with self._engine.store.write() as tx:
+                tx.records.put(
+                    OWNED, {str(source): None for source in bases.files_at(tx, places) if source not in before}
+                )
         self._counts.update(read=done.read, unchanged=done.unchanged, removed=done.removed)
         self._skipped += done.skipped
         self._warnings += done.warnings
@@ -96,6 +115,8 @@ class Update:
             there = bool(tx.nodes.ids(Filter(origin="extracted", source=source, lifecycles=LIVING), 1))
         etag, digest = last.value if last and there else (None, None)
         content, media_type, charset, etag = fetch(self._engine, url, etag=etag)
+        if content is None and not digest:
+            raise Unavailable(f"{quoted(url)} answered 304 Not Modified, though it has not been read before")
         if content is None or digest == (digest := hashlib.sha256(content).hexdigest()):
             self._counts["unchanged"] += 1
             return
@@ -114,6 +135,8 @@ class Update:
         merger.add(nodes, exact_positions=True)
         merger.finish(source, None, changed=True, file=file)
         self._settle(merger)
+        if merger.forgotten:
+            raise Denied(f"{quoted(url)} was forgotten, and so is not read again")
         self._counts["read"] += 1
         self._warnings += [f"{url}: {warning}" for warning in file.warnings]
 
@@ -133,6 +156,8 @@ def _read(file: File, content: bytes, media_type: str, charset: str | None) -> P
     if "html" in media_type:
         return formats.read_page(file, content, charset) or _nothing()
     if media_type.startswith("text/") or ending in TEXT_ENDINGS:
+        with suppress(LookupError, UnicodeError):  # the reader then says what is wrong
+            Path(file.location).write_bytes(content.decode(charset or "utf-8").encode())
         return articles.read(file) or _nothing()
     raise InvalidInput(f"it is {media_type or 'of no stated type'}, and no document")
 

@@ -63,7 +63,7 @@ class Packs:
             raise NotFound(f"no file {quoted(path)}")
         try:
             text = File(Source("", ""), str(file)).text(limits.CODE_BYTES)
-            return self._choose(pack_from(json.loads(text) if file.suffix == ".json" else tomllib.loads(text)))
+            return self._choose(pack_from(json.loads(text) if file.suffix.lower() == ".json" else tomllib.loads(text)))
         except (OSError, ValueError, RecursionError, InvalidInput) as error:
             raise InvalidInput(f"cannot use the pack {quoted(path)}: {error}") from None
 

@@ -7,6 +7,7 @@ from loregraph.engine.context.block import Block
 from loregraph.engine.context.companions import about_the_code, brought, standing
 from loregraph.engine.context.relevance import helpful_neighbours, relevant
 from loregraph.engine.core import Engine
+from loregraph.engine.search.following import tie_of
 from loregraph.engine.search.ranking import ranking
 from loregraph.engine.search.request import request_for
 from loregraph.language.tokens import count_tokens
@@ -33,20 +34,25 @@ def context(
         bearing[1:1] = about_the_code(tx, engine.schema, request.query, bearing, where)
         bearing[1:1] = standing(tx, engine.schema, where) if recipe in ("hybrid", "keyword") else []
         wanted = [passage for passage in bearing if passage.node_id not in given]
-        block = Block(
-            tx, engine.schema, question, budget, {r.match.passage.node_id: r.ties for r in passages if r.ties}
-        )
+        ties = {ranked.match.passage.node_id: ranked.ties for ranked in passages if ranked.ties}
+        block = Block(tx, engine.schema, question, budget, ties)
         misses = 0
         offered = _in_proportion(wanted, engine.schema.plentiful, budget, bool(where.kinds))
         for passage, neighbours in _read_ahead(block, offered, where):
             if block.repeats(passage):
                 continue
+            companions = brought(tx, engine.schema, passage)
+            ties |= {
+                edge.from_id: (tie_of(edge),)
+                for other, edge in companions
+                if other.kind != passage.kind and edge.from_id not in ties
+            }
             if not block.add(passage):
                 misses += 1
                 if misses == _MOST_MISSES:
                     break
                 continue
-            for neighbour in neighbours + brought(tx, engine.schema, passage):
+            for neighbour in (*neighbours, *(other for other, _ in companions)):
                 if neighbour.node_id not in given:
                     block.add(neighbour)
     text = block.text()

@@ -8,7 +8,7 @@ from loregraph.engine.search.arms import by_symbol
 from loregraph.engine.writing import parts_of
 from loregraph.language.names import exact_key, name_key
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING
+from loregraph.model.nodes import LIVING, Edge
 from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
@@ -18,13 +18,18 @@ _LEADING = 3
 _PATH = re.compile(r"(?<![\w./@+-])[\w./@+-]{1,300}\.\w{1,9}\b(?!::)")
 
 
-def brought(tx: Transaction, schema: Schema, passage: Candidate) -> list[Candidate]:
-    """What its kind says must be read with it, whatever the question and its filters."""
+def brought(tx: Transaction, schema: Schema, passage: Candidate) -> list[tuple[Candidate, Edge]]:
+    """What its kind says must be read with it, whatever the question and its filters, and the edge to each."""
     if not (relations := schema.kinds[passage.kind].brings):
         return []
-    ids = [edge.from_id for edge in tx.edges.of([passage.node_id], "in", relations=relations)]
-    found = tx.passages.opening(ids, Filter())
-    return [other for other in found if other.status not in schema.kinds[other.kind].retired][:_MOST]
+    edges = tx.edges.of([passage.node_id], relations=relations)
+    ends = {edge.from_id if edge.to_id == passage.node_id else edge.to_id: edge for edge in edges}
+    return [
+        (other, ends[other.node_id])
+        for other in tx.passages.opening(ends, Filter())
+        if other.status not in schema.kinds[other.kind].retired
+        and (other.kind != passage.kind or ends[other.node_id].from_id == other.node_id)
+    ][:_MOST]
 
 
 def standing(tx: Transaction, schema: Schema, where: Filter) -> list[Candidate]:

@@ -141,11 +141,13 @@ def export(graph: Graph, **arguments: Any) -> list[str]:
 
 @command(lambda ids: output.say(f"deleted {count(len(ids), 'article')}"))
 @_name
+@click.option("--place", help="Only this file, folder or URL of it, as `list --json` gives it.")
 @yes
-def delete(graph: Graph, name: str, yes: bool) -> list[str]:
-    """Delete a base with all that was made of it. Its files stay."""
-    confirm(f"Delete the base {name}, with {count(graph.library.index(name).base.articles, 'article')}?", yes)
-    return graph.library.delete(name)
+def delete(graph: Graph, name: str, place: str | None, yes: bool) -> list[str]:
+    """Delete a base with all that was read for it. Its files stay."""
+    articles = count(graph.library.index(name).base.articles, "article")
+    confirm(f"Take {place} out of {name}?" if place else f"Delete the base {name}, with {articles}?", yes)
+    return graph.library.delete(name, place)
 
 
 @click.group(commands=[ingest, update, list_all, index, search, read, health, archive, export, delete])

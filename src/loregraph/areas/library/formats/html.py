@@ -12,7 +12,7 @@ from loregraph.model.errors import InvalidInput
 
 _FURNITURE = (
     "script, style, noscript, template, svg, iframe, button, select, nav, footer, body > header, head, [hidden], "
-    "[role=navigation], [role=banner], [role=contentinfo], .headerlink, .navheader, .navfooter"
+    "[role=navigation], [role=banner], [role=contentinfo], .headerlink, .navheader, .navfooter, div.toc, .sphinxsidebar"
 )
 _CONVERTER = MarkdownConverter(
     heading_style="atx", bullets="-", strip=["a", "img"], escape_asterisks=False, escape_underscores=False
@@ -53,7 +53,8 @@ def _parsed(content: bytes, charset: str | None) -> BeautifulSoup:
         except (LookupError, UnicodeError):
             text = decode(content)
     text = decode(content) if "\0" in text else text.removeprefix("\ufeff")
-    return BeautifulSoup(text.replace("\r\n", "\n") + "<p>", "html.parser")  # a text without any tag draws a warning
+    text = re.sub(r"\r\n?", "\n", re.sub(r"<\?xml[^<>]*>", "", text))
+    return BeautifulSoup(text + "<p>", "html.parser")  # a text without any tag draws a warning
 
 
 def _markdown(page: BeautifulSoup) -> str:
@@ -62,6 +63,6 @@ def _markdown(page: BeautifulSoup) -> str:
     for tag in main.select(_FURNITURE):
         tag.extract()
     try:
-        return re.sub(r"\n{3,}", "\n\n", _CONVERTER.convert_soup(main)).strip()
+        return re.sub(r"\n{3,}", "\n\n", _CONVERTER.convert_soup(main)).replace("\xa0", " ").strip()
     except RecursionError:
         raise InvalidInput("its elements are nested too deeply") from None

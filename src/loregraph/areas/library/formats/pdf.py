@@ -2,7 +2,6 @@
 
 import re
 import threading
-from bisect import bisect
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
@@ -19,6 +18,7 @@ from loregraph.model.errors import InvalidInput
 _TURN = threading.Lock()  # PDFium is not safe to share between threads
 _ENCRYPTED = (4, 5)  # its codes for a password and for a scheme of security
 _LETTERS = str.maketrans({"\ufffe": "", "\x02": "", "\r": "", "\x0c": "", "\xad": "", "ﬁ": "fi", "ﬂ": "fl", "ﬀ": "ff"})
+_LETTERS |= str.maketrans({"−": "-", "˜": "~"})  # as typesetters write them in commands
 _MARKUP = re.compile(r"^(?=#|```|~~~|<|[=-]+$)|(?=\[\[)", re.MULTILINE)
 _NUMBERED_HEADING = re.compile(r"^(\d+(?:\.\d+)+\.? [A-Z][^\n]{0,60}(?<![.,;:]))$", re.MULTILINE)
 _LEADER = re.compile(r"(?: ?\.){5,} ?")
@@ -40,12 +40,11 @@ def converted(file: File) -> Converted:
         file.warnings.append(f"{len(empty):,} of its {len(pages):,} pages have no text, and may be scanned")
     title = about.get("Title", "").strip()
     title = "" if re.search(r"(?i)^untitled|\.(?:docx?|dvi|tex|pdf|indd)$", title) else title
-    starts, parts = [start for start, _ in marks], []
+    parts, section = [], ""
     for at, lines in enumerate(_without_margins(pages)):
-        section = f": {marks[place - 1][1]}" if (place := bisect(starts, at)) else ""
-        text = _MARKUP.sub(r"\\", _LEADER.sub(" … ", "\n".join(lines)))
-        text = _NUMBERED_HEADING.sub(r"\n\1\n", text).strip()
-        parts.append(f"## Page {at + 1}{section}\n\n{text}\n\n" if lines else "\n")
+        pieces = _sections(lines, section, marks.get(at, ()))
+        parts.append("".join(_headed(at + 1, *piece) for piece in pieces if piece[1]) or "\n")
+        section = marks[at][-1] if at in marks else section
     first_lines = list(accumulate((part.count("\n") for part in parts), initial=1))[:-1]
     date = re.sub(r"^(?:D:)?(\d{4})(\d\d)(\d\d).*", r"\1-\2-\3", about.get("CreationDate", ""))
     props = {"format": "pdf", "pages": len(pages), "page_lines": first_lines}
@@ -63,13 +62,36 @@ def _pages(pdf: pdfium.PdfDocument) -> list[list[str]]:
     return pages
 
 
-def _bookmarks(pdf: pdfium.PdfDocument) -> list[tuple[int, str]]:
-    """For each page that has any, its first."""
-    found: dict[int, str] = {}
+def _bookmarks(pdf: pdfium.PdfDocument) -> dict[int, list[str]]:
+    """By page."""
+    found: dict[int, list[str]] = {}
     for mark in pdf.get_toc():
         if (place := mark.get_dest()) and (page := place.get_index()) is not None:
-            found.setdefault(page, " ".join(mark.get_title().split())[:120])
-    return sorted(found.items())
+            found.setdefault(page, []).append(" ".join(mark.get_title().split())[:120])
+    return found
+
+
+def _sections(lines: list[str], before: str, marks: Sequence[str]) -> list[tuple[str, list[str]]]:
+    """A page, cut where its bookmarks' titles stand. What may lie under a title that was not found gets none."""
+    pieces, keys = [(before, lines)], [_key(line) for line in lines] if marks else []
+    for mark in marks:
+        name, rest = pieces.pop()
+        if (key := _key(mark)) in keys[1 if pieces else 0 :]:
+            at = keys.index(key, 1 if pieces else 0)
+            pieces += [(name, rest[:at]), (mark, rest[at:])]
+            keys = keys[at:]
+        else:
+            pieces.append((mark if len(marks) == 1 else "", rest))
+    return pieces
+
+
+def _key(title: str) -> str:
+    return re.sub(r"^(?:chapter |appendix )?(?:[a-z]?[\d.]+ )?|\W", "", title.casefold())
+
+
+def _headed(page: int, section: str, lines: list[str]) -> str:
+    text = _NUMBERED_HEADING.sub(r"\n\1\n", _MARKUP.sub(r"\\", _LEADER.sub(" … ", "\n".join(lines)))).strip()
+    return f"## Page {page}{': ' * bool(section)}{section}\n\n{text}\n\n"
 
 
 def _without_margins(pages: Sequence[list[str]]) -> list[list[str]]:
