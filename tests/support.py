@@ -198,8 +198,10 @@ def pairs(listing):
 class Served:
     """A real server on a free port of this machine."""
 
-    def __init__(self, *flags):
-        self.process = subprocess.Popen([*COMMAND, "serve", "--port", "0", *flags], stderr=subprocess.PIPE, text=True)
+    def __init__(self, *flags, command="serve"):
+        self.process = subprocess.Popen(
+            [*COMMAND, command, "--port", "0", *flags], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        )
         self.said = ""
         while not (found := re.search(r"serving on ([^\s\"]+)", self.said)):
             line = self.process.stderr.readline()

@@ -52,7 +52,7 @@ def test_the_examples_in_the_help_run(checkout):
     lines["code"] += re.findall(r"loregraph (.*)", "\n".join(part.help for part in COMMANDS["code"].commands.values()))
     assert all("Example" in command.help for command in COMMANDS.values())
     for name in sorted(
-        lines.keys() - {"mcp", "serve", "workspace", "completion", "onboard", "hook"},
+        lines.keys() - {"mcp", "serve", "ui", "turns", "workspace", "completion", "onboard", "hook"},
         key=lambda name: (name != "ingest", name != "add", name == "wipe", name == "forget", name),
     ):
         for line in lines[name]:
@@ -100,5 +100,5 @@ def test_the_limits_page_has_the_limits():
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for path, fragment in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", page.read_text()):
-        headings = re.findall(r"^#+ (.*)", (page.parent / path).read_text(), re.MULTILINE)
+        headings = re.findall(r"^#+ (.*)", (page.parent / path).read_text(errors="ignore"), re.MULTILINE)
         assert not fragment or fragment in [heading.lower().replace(" ", "-").replace("'", "") for heading in headings]

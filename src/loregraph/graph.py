@@ -48,6 +48,7 @@ if TYPE_CHECKING:
     from loregraph.areas.evaluation.replaying import Evaluation
     from loregraph.areas.exchange.snapshots import Snapshots
     from loregraph.areas.experience.operations import Experience
+    from loregraph.areas.explorer.operations import Explorer
     from loregraph.areas.findings.operations import Findings
     from loregraph.areas.library.operations import Library
     from loregraph.areas.memory.operations import Memory, Profile
@@ -151,6 +152,12 @@ class Graph:
         from loregraph.areas.experience.operations import Experience
 
         return Experience(self._engine)
+
+    @property
+    def explorer(self) -> "Explorer":
+        from loregraph.areas.explorer.operations import Explorer
+
+        return Explorer(self._engine)
 
     @property
     def packs(self) -> "Packs":

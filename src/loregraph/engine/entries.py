@@ -163,12 +163,18 @@ def _names(node: Node) -> list[str]:
     return list(filter(None, (*(name_key(name) for name in (node.title, *node.aliases) if name), *file_names(node))))
 
 
-def _references(node: Node, shape: Outline) -> list[str]:
-    keys = [*map(name_key, shape.wikilinks), *map(symbol_key, symbols_in(node))]
+def link_keys(node: Node, shape: Outline) -> dict[str, str]:
+    """The key of each wikilink and relative link, by how it is written: `Page` or `(path)`."""
+    keys = {name: name_key(name) for name in shape.wikilinks}
     for path in shape.paths:
         if node.source:
             target = posixpath.normpath(posixpath.join("/", posixpath.dirname(node.source.path), path))
-            keys.append(exact_key(f"{node.source.root}:{target.lstrip('/')}"))
+            keys[f"({path})"] = exact_key(f"{node.source.root}:{target.lstrip('/')}")
         else:
-            keys.append(exact_key(posixpath.normpath(path)))
+            keys[f"({path})"] = exact_key(posixpath.normpath(path))
+    return keys
+
+
+def _references(node: Node, shape: Outline) -> list[str]:
+    keys = [*link_keys(node, shape).values(), *map(symbol_key, symbols_in(node))]
     return list(filter(None, keys))

@@ -4,13 +4,13 @@ Links are stored by name and resolved in the transaction that changes either end
 before its target, and the edges never depend on the order in which files were read.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import takewhile
 from operator import eq
 
 from loregraph.engine.entries import path_keys
 from loregraph.engine.symbols import is_symbol_key
-from loregraph.model.nodes import Edge, copy_with, digest_of
+from loregraph.model.nodes import Edge, Node, copy_with, digest_of
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label
 
@@ -35,6 +35,12 @@ def relink(tx: Transaction, ids: Collection[str], names: Collection[str]) -> Non
         if (target := _choose(origin, key, named.get(key, ()))) and target.id != origin.id
     }
     set_inferred(tx, affected, "links_to", wanted)
+
+
+def targets_of(tx: Transaction, node: Node, keys: Mapping[str, str]) -> dict[str, str]:
+    """The ids that a node's links lead to, in place of their keys."""
+    origin, named = Label.of(node), tx.nodes.named(set(keys.values()))
+    return {name: target.id for name, key in keys.items() if (target := _choose(origin, key, named.get(key, ())))}
 
 
 def set_inferred(tx: Transaction, ids: Collection[str], relation: str, wanted: set[tuple[str, str]]) -> set[str]:

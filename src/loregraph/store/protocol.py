@@ -10,7 +10,7 @@ from loregraph.language.embeddings import Vectors
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Edge, Lifecycle, Node, Origin, Passage
 from loregraph.store.rows import Row
-from loregraph.store.values import Candidate, Change, Entry, Label, Record, Totals
+from loregraph.store.values import Candidate, Change, Entry, Label, Record, Tie, Totals
 
 Direction = Literal["out", "in", "both"]
 Table = Literal["nodes", "labels", "revisions", "edges", "passages", "vectors", "records", "changes"]
@@ -83,6 +83,9 @@ class Edges(Protocol):
 
     def having(self, relations: Collection[str], origin: Origin | None = None) -> list[Edge]:
         """Every edge of these relations that still holds."""
+
+    def ties(self) -> list[Tie]:
+        """Every edge that still holds, at a fraction of the cost of whole edges."""
 
     def busiest(self, relation: str, where: Filter, limit: int | None = None) -> dict[str, int]:
         """How many edges of a relation lead to each node that passes the filter, the most first."""

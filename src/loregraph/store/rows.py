@@ -24,6 +24,7 @@ WRITTEN = (*_FIELDS, "date", "author_key")
 # and the edges e from a to b.
 NODE = ", ".join(f"n.{field}" for field in _FIELDS)
 LABEL = "n.id, n.kind, n.title, n.lifecycle, n.origin, n.root, n.path, n.parent"
+TIE = "a.id, e.relation, b.id, e.origin, e.confidence"
 EDGE = (
     "a.id, e.relation, b.id, e.id, e.origin, e.author, e.root, e.path, e.confidence, e.valid_from, e.valid_to, e.props"
 )

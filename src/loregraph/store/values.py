@@ -42,6 +42,14 @@ class Label(NamedTuple):
     source: Source | None
     parent: str | None
 
+    @classmethod
+    def of(cls, node: Node) -> "Label":
+        return cls(node.id, node.kind, node.title, node.lifecycle, node.origin, node.source, node.parent)
+
+
+Tie = tuple[str, str, str, Origin, float]
+"""An edge's start, relation, end, origin and confidence."""
+
 
 class Candidate(NamedTuple):
     """A passage with what ranking needs to know about it and its node."""

@@ -47,6 +47,8 @@ class RemoteCaller(LocalCaller):
     """Where operations may read and write files."""
     go_on: Callable[[object], None]
     """Told of an operation's progress. It raises when the server is stopping."""
+    personal: bool
+    """Whether they have proved to be the person at this machine."""
 
     def require(self, role: Role) -> None:
         if refusal := self._lacking(role):
@@ -58,7 +60,7 @@ class RemoteCaller(LocalCaller):
 
     def _refusal(self, name: str) -> str:
         operation = OPERATIONS[name].operation
-        if operation.personal:
+        if operation.personal and not self.personal:
             return "a person's profile is never served over the network"
         if operation.files and not self.folders:
             return "this server reaches no files; start it with --files FOLDER"

@@ -7,6 +7,7 @@ from loregraph.areas.code.operations import Code, Workspace
 from loregraph.areas.evaluation.replaying import Evaluation
 from loregraph.areas.exchange.snapshots import Snapshots
 from loregraph.areas.experience.operations import Experience
+from loregraph.areas.explorer.operations import Explorer
 from loregraph.areas.findings.operations import Findings
 from loregraph.areas.library.operations import Library
 from loregraph.areas.memory.operations import Memory, Profile
@@ -24,6 +25,7 @@ _OWNERS: dict[str, type] = {
     "tools": Tools,
     "library": Library,
     "experience": Experience,
+    "explorer": Explorer,
     "packs": Packs,
     "evaluation": Evaluation,
     "workspace": Workspace,

@@ -12,12 +12,11 @@ from loregraph.areas.code.impact import is_test
 from loregraph.areas.code.results import Central, CodeMap, Community, Cycle
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest.roots import registered
+from loregraph.engine.network import Network, communities, network_of, pagerank
 from loregraph.model import checks
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Edge
 
-_DAMPING = 0.85
-_ROUNDS = 60
 _STARTS_TRIED = 20
 
 
@@ -33,7 +32,7 @@ def code_map(engine: Engine, root: str | None, limit: int) -> CodeMap:
         edges.sort(key=lambda edge: edge.id)  # so that the same code gives the same map
         tests = {file for file in set(files.values()) if is_test(file)}
         uses = [e for e in edges if e.relation != "imports" and e.from_id != e.to_id and files[e.from_id] not in tests]
-        scores = pagerank(sorted(files), uses)
+        scores = dict(zip(ids := sorted(files), pagerank(_network(ids, uses)).tolist(), strict=True))
         symbols = {label.id for label in labels if label.parent and label.id in files}
         used = {edge.to_id for edge in uses} & symbols
         best = sorted(used, key=lambda id: (-scores[id], id))[:limit]
@@ -50,30 +49,18 @@ def code_map(engine: Engine, root: str | None, limit: int) -> CodeMap:
     )
 
 
-def pagerank(ids: Sequence[str], edges: Sequence[Edge]) -> dict[str, float]:
-    """With each edge weighed by its confidence. The scores have a mean of 1."""
-    place, count = {id: at for at, id in enumerate(ids)}, len(ids)
-    starts = np.array([place[edge.from_id] for edge in edges], dtype=int)
-    ends = np.array([place[edge.to_id] for edge in edges], dtype=int)
-    weights = np.array([edge.confidence for edge in edges])
-    shares = weights / np.bincount(starts, weights, count)[starts]
-    scores = np.ones(count)
-    for _ in range(_ROUNDS if count else 0):
-        passed = _DAMPING * np.bincount(ends, scores[starts] * shares, count)
-        scores = passed + (count - passed.sum()) / count
-    return dict(zip(ids, scores.tolist(), strict=True))
+def _network(ids: Sequence[str], edges: Sequence[Edge]) -> Network:
+    return network_of(ids, ((e.from_id, e.relation, e.to_id, e.origin, e.confidence) for e in edges))
 
 
 def _communities(
     edges: Sequence[Edge], files: Mapping[str, str], weights: Mapping[str, float], limit: int
 ) -> list[Community]:
-    ties = Counter(tuple(sorted((files[edge.from_id], files[edge.to_id]))) for edge in edges)
-    network = networkx.Graph()
-    # The root keeps a pair of files with hundreds of edges from outweighing all else.
-    network.add_weighted_edges_from((a, b, count**0.5) for (a, b), count in sorted(ties.items()) if a != b)
-    groups = networkx.community.louvain_communities(network, seed=0) if network else []
-    ordered = [sorted(group, key=lambda file: (-weights[file], file)) for group in groups]
-    ordered.sort(key=lambda group: (-len(group), group))
+    names = sorted(weights)
+    places = {name: at for at, name in enumerate(names)}
+    owners = np.array([places[file] for file in files.values()], dtype=np.int64)
+    groups = communities(_network(list(files), edges).merged(owners, len(names)))
+    ordered = [sorted((names[at] for at in group), key=lambda file: (-weights[file], file)) for group in groups]
     return [Community(_name(group), len(group), group[:limit]) for group in ordered[:limit]]
 
 

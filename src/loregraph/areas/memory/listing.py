@@ -7,10 +7,12 @@ from collections.abc import Iterable, Sequence
 from loregraph.areas.memory.results import Conversation, Report, Topic
 from loregraph.areas.memory.tasks import OPEN
 from loregraph.engine.core import Engine
+from loregraph.engine.refs import resolve
 from loregraph.language.names import title_from
 from loregraph.model import checks, limits
+from loregraph.model.errors import InvalidInput
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Node
+from loregraph.model.nodes import LIVING, Node, Ref
 from loregraph.store.protocol import Transaction
 
 _REPORTED = 15
@@ -25,6 +27,17 @@ def conversations(engine: Engine, limit: int) -> list[Conversation]:
         nodes = tx.nodes.get(counts)
         latest = sorted(counts, key=lambda id: (ends[id] or nodes[id]).date, reverse=True)[:limit]
         return [Conversation(nodes[id], counts[id], _opening(tx, id), (ends[id] or nodes[id]).date) for id in latest]
+
+
+def turns(engine: Engine, ref: Ref, offset: int, limit: int) -> list[Node]:
+    checks.whole("offset", offset, 0, 2**31)
+    checks.whole("limit", limit, 1, limits.PAGE)
+    with engine.store.read() as tx:
+        conversation = resolve(tx, ref, kind="conversation")
+        if conversation.kind != "conversation":
+            raise InvalidInput(f"{conversation.id} is not a conversation; its kind is {conversation.kind}")
+        found = tx.nodes.get(tx.nodes.ids(Filter(kinds=("turn",), parents=(conversation.id,), lifecycles=LIVING)))
+    return sorted(found.values(), key=lambda turn: turn.position or 0)[offset : offset + limit]
 
 
 def _turn_at(tx: Transaction, conversation: str, position: int | None) -> Node | None:

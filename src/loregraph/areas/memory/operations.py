@@ -18,7 +18,7 @@ from loregraph.areas.memory.results import (
 from loregraph.engine.core import Engine
 from loregraph.engine.project import local_path
 from loregraph.model import checks
-from loregraph.model.nodes import Node
+from loregraph.model.nodes import Node, Ref
 from loregraph.model.operations import Operation
 from loregraph.model.results import Context, Forgotten, IngestResult, Progress
 
@@ -82,6 +82,13 @@ class Memory:
         from loregraph.areas.memory.listing import conversations
 
         return conversations(self._engine, limit)
+
+    @Operation("memory", "reads")
+    def turns(self, ref: Ref, offset: int = 0, limit: int = 50) -> list[Node]:
+        """Lists a conversation's turns in their order."""
+        from loregraph.areas.memory.listing import turns
+
+        return turns(self._engine, ref, offset, limit)
 
     @Operation("memory", "reads")
     def topics(self, limit: int = 50) -> list[Topic]:

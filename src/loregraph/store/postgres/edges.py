@@ -9,7 +9,8 @@ from loregraph.store.postgres import sql
 from loregraph.store.postgres.session import Session
 from loregraph.store.postgres.sql import BY_INDEX, BY_KEY, KEYS, among, each, given, node_at, node_called, only
 from loregraph.store.protocol import Direction
-from loregraph.store.rows import EDGE, Row, listed
+from loregraph.store.rows import EDGE, TIE, Row, listed
+from loregraph.store.values import Tie
 
 ENDS = f"{node_at('e.from_node', 'a')} {node_at('e.to_node', 'b')}"
 # For each way: the node that is asked about, how its edges are found, and their other end.
@@ -57,6 +58,10 @@ class PostgresEdges:
         edges = only("edges", "e", f"{BY_KEY} AND ({_holding(relations, origin)}) IS TRUE")
         found = self._db.rows(f"SELECT {EDGE} FROM {edges} {ENDS}", relations=listed(relations), origin=origin)
         return list(map(rows.to_edge, found))
+
+    def ties(self) -> list[Tie]:
+        edges = only("edges", "e", f"{BY_KEY} AND (valid_to IS NULL) IS TRUE")
+        return self._db.rows(f"SELECT {TIE} FROM {edges} {ENDS}")
 
     def busiest(self, relation: str, where: Filter, limit: int | None = None) -> dict[str, int]:
         condition, values = sql.condition(where)

@@ -8,9 +8,10 @@ from loregraph.model.filters import Filter
 from loregraph.model.nodes import Edge, Origin
 from loregraph.store import rows
 from loregraph.store.protocol import Direction
-from loregraph.store.rows import EDGE, listed
+from loregraph.store.rows import EDGE, TIE, listed
 from loregraph.store.sqlite import sql
 from loregraph.store.sqlite.sql import KEY, LISTED
+from loregraph.store.values import Tie
 
 _JOINS = {
     "out": "nodes a CROSS JOIN edges e ON e.from_node = a.key CROSS JOIN nodes b ON b.key = e.to_node WHERE a.id",
@@ -55,6 +56,9 @@ class SqliteEdges:
             (listed(relations), origin),
         )
         return list(map(rows.to_edge, found))
+
+    def ties(self) -> list[Tie]:
+        return self._db.execute(f"SELECT {TIE} FROM {WITH_ENDS} WHERE e.valid_to IS NULL").fetchall()  # type: ignore[return-value]
 
     def busiest(self, relation: str, where: Filter, limit: int | None = None) -> dict[str, int]:
         condition, values = sql.condition(where)

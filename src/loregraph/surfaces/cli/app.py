@@ -18,6 +18,7 @@ _INTERRUPTED = 130
 # A heading of the help, the module that has its commands, and their names.
 _GROUPS = (
     ("Ask", "asking", ("context", "search")),
+    ("Look", "looking", ("ui", "viz")),
     ("Read files", "ingesting", ("ingest", "embed")),
     ("Nodes", "nodes", ("add", "get", "update", "history", "forget", "nodes")),
     ("Edges", "edges", ("link", "unlink", "related", "paths", "anchors", "stale", "confirm")),
@@ -28,7 +29,11 @@ _GROUPS = (
     ("Documents", "library", ("library",)),
     ("What agents did", "experience", ("experience",)),
     ("Ranking", "tuning", ("pack", "evaluation")),
-    ("Conversations", "memory", ("conversations", "topics", "tasks", "brief", "report", "record", "compact", "import")),
+    (
+        "Conversations",
+        "memory",
+        ("conversations", "turns", "topics", "tasks", "brief", "report", "record", "compact", "import"),
+    ),
     ("The person", "profile", ("profile", "onboard")),
     ("Look after the graph", "health", ("init", "stats", "doctor", "backup", "copy", "snapshot", "wipe")),
     ("Serve", "serving", ("serve", "token", "jobs")),

@@ -11,7 +11,7 @@ from loregraph.model import limits
 from loregraph.model.nodes import Node
 from loregraph.model.results import Context
 from loregraph.surfaces.cli import output, progress
-from loregraph.surfaces.cli.commands import command, embedding, fail_after_output, text_or_input
+from loregraph.surfaces.cli.commands import command, embedding, fail_after_output, limit, text_or_input
 from loregraph.surfaces.cli.ingesting import report_skipped
 
 _limit = click.option("--limit", type=click.IntRange(1, limits.RELATED_NODES), default=50, show_default=True)
@@ -32,6 +32,20 @@ def conversations(graph: Graph, limit: int) -> list[Conversation]:
       loregraph conversations --limit 10
     """
     return graph.memory.conversations(limit)
+
+
+@command(lambda found: output.table(("id", "speaker", "text"), ((t.id, t.author, t.body) for t in found)))
+@click.argument("ref", metavar="CONVERSATION")
+@click.option("--offset", type=click.IntRange(0), default=0, help="How many turns to pass over.")
+@limit(50)
+def turns(graph: Graph, **arguments: Any) -> list[Node]:
+    """List a conversation's turns in their order.
+
+    \b
+    Example:
+      loregraph turns CONVERSATION --limit 10
+    """
+    return graph.memory.turns(**arguments)
 
 
 @command(

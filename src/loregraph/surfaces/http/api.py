@@ -89,11 +89,11 @@ class Endpoint:
         return answer(plain(Page(items[:limit], str(start + limit) if items[limit:] else None)))
 
 
-def endpoints(*, files: bool) -> list[Endpoint]:
+def endpoints(*, files: bool, personal: bool = False) -> list[Endpoint]:
     return [
         Endpoint(name)
         for name, offered in OPERATIONS.items()
-        if not offered.operation.personal and (files or not offered.operation.files)
+        if (personal or not offered.operation.personal) and (files or not offered.operation.files)
     ]
 
 

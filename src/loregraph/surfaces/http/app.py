@@ -17,7 +17,7 @@ from starlette.types import ASGIApp
 from loregraph.graph import Graph, engine_of
 from loregraph.model import limits
 from loregraph.model.errors import IdentityRequired, LoregraphError, NotFound, did_you_mean, quoted
-from loregraph.surfaces.http import describing, know_do_graph
+from loregraph.surfaces.http import describing, explorer, know_do_graph
 from loregraph.surfaces.http.api import endpoints
 from loregraph.surfaces.http.events import events
 from loregraph.surfaces.http.guard import Access, Guard
@@ -37,7 +37,7 @@ def app_for(
     on_write: Callable[[], None],
     is_stopping: Callable[[], bool],
 ) -> ASGIApp:
-    offered = endpoints(files=bool(access.folders))
+    offered = endpoints(files=bool(access.folders), personal=bool(access.key))
     document = cache(lambda: describing.openapi(offered))
     # Without sessions, any of several servers can answer any request. The guard checks its host and origin.
     sessions = StreamableHTTPSessionManager(
@@ -89,6 +89,7 @@ def app_for(
         Route("/docs", lambda _: HTMLResponse(describing.page(offered), headers=_PAGE_HEADERS)),
         Route("/", sheet),
         Route("/remote", sheet),
+        *explorer.ROUTES,
         *know_do_graph.routes(),
     ]
     handlers: dict[Any, Any] = {

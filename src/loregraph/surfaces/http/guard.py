@@ -1,5 +1,6 @@
 """Stands before every route: checks where a request comes from, and finds out who sends it."""
 
+import hmac
 import ipaddress
 import socket
 from collections.abc import Callable
@@ -11,15 +12,16 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from loregraph.engine.core import ANONYMOUS
-from loregraph.graph import Graph, for_remote
+from loregraph.graph import Graph, engine_of, for_remote
 from loregraph.model.errors import Denied, IdentityRequired, LoregraphError, Unavailable, quoted
 from loregraph.model.operations import Role
 from loregraph.surfaces.callers import RemoteCaller
+from loregraph.surfaces.http.explorer import OPEN_ROUTES
 from loregraph.surfaces.http.messages import failure
 from loregraph.surfaces.threads import on_thread
 
 _FORWARDING = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
-PUBLIC = ("/", "/remote", "/health", "/docs", "/openapi.json")
+PUBLIC = ("/", "/remote", "/health", "/docs", "/openapi.json", *(route.path for route in OPEN_ROUTES))
 """These tell an unknown caller nothing of what the graph holds."""
 
 
@@ -31,6 +33,8 @@ class Access:
     """Whether only this machine can reach the server, so that such a caller is the person who started it."""
     hosts: frozenset[str]
     folders: tuple[Path, ...]
+    key: str = ""
+    """A secret that only the person who started the server has. It opens their profile."""
 
 
 def is_loopback(host: str) -> bool:
@@ -79,7 +83,12 @@ class Guard:
 
     def _caller(self, headers: Headers) -> RemoteCaller:
         scheme, _, secret = headers.get("authorization", "").partition(" ")
-        if scheme:
+        personal = bool(self._access.key) and hmac.compare_digest(secret.encode(), self._access.key.encode())
+        role: Role
+        if personal:
+            name = author = engine_of(self._graph).settings.author
+            role = "admin"
+        elif scheme:
             token = self._graph.tokens.check(secret.strip()) if scheme.lower() == "bearer" else None
             if token is None:
                 raise IdentityRequired("the token is unknown or has been revoked")
@@ -93,7 +102,7 @@ class Guard:
                 'send a token as "Authorization: Bearer TOKEN"; "loregraph token create NAME" makes one'
             )
         return RemoteCaller(
-            for_remote(self._graph, author), self._on_write, name, role, self._access.folders, self._go_on
+            for_remote(self._graph, author), self._on_write, name, role, self._access.folders, self._go_on, personal
         )
 
     def _go_on(self, progress: object) -> None:

@@ -1,0 +1,101 @@
+"""What the explorer's operations return."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from loregraph.model.nodes import Node, Origin
+from loregraph.model.results import AnchorState
+
+
+@dataclass(frozen=True, slots=True)
+class Dot:
+    """A node in a picture, or a group of them."""
+
+    id: str
+    kind: str
+    """Of a group, that of most of its members."""
+    title: str
+    place: str
+    """Its file, or a group's leading members."""
+    degree: int
+    importance: float
+    """PageRank, with a mean of 1. Both figures include what it holds."""
+    holds: Mapping[str, int]
+    """How many nodes of each kind lie folded in it. Opening its id shows them."""
+    group: bool
+    within: str | None
+    """The id that was opened to show it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Legend:
+    kind: str
+    description: str
+    count: int
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    dots: list[Dot]
+    lines: list[tuple[int, int, float]]
+    """The places of two dots, and the weight of the edges between them."""
+    legend: list[Legend]
+    opened: Mapping[str, str]
+    """The titles of what has been opened, by id."""
+    omitted: int
+    """How many nodes it neither shows nor holds, for lack of room."""
+
+
+@dataclass(frozen=True, slots=True)
+class Named:
+    id: str
+    kind: str
+    title: str
+    place: str
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    relation: str
+    outward: bool
+    other: Named
+    origin: Origin
+    confidence: float
+    state: AnchorState | None
+    """That of the anchor, if it is one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    """A node with all that leads to and from it."""
+
+    node: Node
+    title: str
+    ref: str
+    markdown: bool
+    editable: bool
+    trust: float | None
+    """From -1 to 1, for a kind that earns it."""
+    links: list[Link]
+    truncated: bool
+    targets: Mapping[str, str]
+    """The id that each wikilink and relative link in the body leads to, by how it is written."""
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    node: Named
+    excerpt: str
+    line: int
+    """Where the excerpt starts in the body, from 1."""
+    score: float
+    why: Mapping[str, float]
+    flags: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Matches:
+    names: list[Named]
+    """Nodes whose names start with the text."""
+    hits: list[Match]
+    warnings: list[str]
