@@ -38,6 +38,7 @@ from loregraph.model.results import (
     Related,
     SearchResult,
     Stats,
+    Table,
 )
 
 if TYPE_CHECKING:
@@ -52,8 +53,10 @@ if TYPE_CHECKING:
     from loregraph.areas.findings.operations import Findings
     from loregraph.areas.library.operations import Library
     from loregraph.areas.memory.operations import Memory, Profile
+    from loregraph.areas.ontology.operations import Ontology
     from loregraph.areas.skills.operations import Skills
     from loregraph.areas.tools.operations import Tools
+    from loregraph.areas.upkeep.operations import Upkeep
     from loregraph.areas.world.packs import Packs
 
 Answer = TypeVar("Answer", SearchResult, Context)
@@ -158,6 +161,18 @@ class Graph:
         from loregraph.areas.explorer.operations import Explorer
 
         return Explorer(self._engine)
+
+    @property
+    def ontology(self) -> "Ontology":
+        from loregraph.areas.ontology.operations import Ontology
+
+        return Ontology(self._engine)
+
+    @property
+    def upkeep(self) -> "Upkeep":
+        from loregraph.areas.upkeep.operations import Upkeep
+
+        return Upkeep(self._engine)
 
     @property
     def packs(self) -> "Packs":
@@ -277,7 +292,9 @@ class Graph:
             ref: An id or its start, a title, an alias, a file's path, or a symbol as path::name.
         """
         with self._engine.store.read() as tx:
-            return resolve(tx, ref)
+            node = resolve(tx, ref)
+        self._engine.uses.note([node.id])
+        return node
 
     @Operation("core", "writes", idempotent=False)
     def add(
@@ -442,6 +459,18 @@ class Graph:
         where = replace(self._filter(kinds, tags, author, after, before, archived), without_kinds=())
         return (node for page in self._engine.pages(where) for node in page)
 
+    @Operation("ontology", "reads")
+    def sparql(self, query: str, limit: int = 1000, *, timeout: float = 10) -> Table:
+        """Answers a SPARQL SELECT, ASK or CONSTRUCT. Kinds and relations are lg:name, and a title is an rdfs:label.
+
+        Args:
+            limit: The most rows.
+            timeout: The most seconds.
+        """
+        from loregraph.areas.ontology.sparql import table
+
+        return table(self._engine, query, limit, timeout)
+
     @Operation("core", "writes", files="path", for_admins=("restore",))
     def ingest(
         self,
@@ -478,7 +507,7 @@ class Graph:
     @Operation("admin", "writes")
     def embed(self, *, progress: Callable[[Progress], object] | None = None) -> EmbedResult:
         """Downloads the embedding model if need be, gives a vector to each passage without one, and counts them."""
-        return EmbedResult(self._engine.embedding.embed(progress))
+        return EmbedResult(self._engine.embed(progress))
 
     @Operation("admin", "reads")
     def stats(self) -> Stats:

@@ -16,6 +16,8 @@ from loregraph.model.plain import plain
 POSITIONAL = {
     "update": ["ref"],
     "add": ["body"],
+    "ontology.explain": ["ref", "relation", "other"],
+    "upkeep.merge": ["ref", "into"],
     "library.ingest": ["name", "path"],
     "experience.begin": ["task"],
     "link": ["ref", "relation", "other"],
@@ -205,3 +207,14 @@ def test_documents_and_runs_are_kept_the_same_way(call):
         "episode",
         "outcome",
     ]
+
+
+def test_conclusions_and_upkeep_go_the_same_way(call):
+    a, b, c, twin = (call("add", body=name, kind="system")["id"] for name in ("Shop", "Orders", "Queue", "Queues"))
+    call("link", ref=a, relation="depends_on", other=b)
+    call("link", ref=b, relation="depends_on", other=twin)
+    assert call("upkeep.merge", ref=twin, into=c)["aliases"] == ["Queues"]
+    assert call("ontology.reason")["added"] == 1
+    assert len(call("ontology.explain", ref=a, relation="depends_on", other=c)["premises"]) == 2
+    assert call("sparql", query="SELECT (COUNT(*) AS ?n) { ?a lg:depends_on ?b }")["rows"] == [[3]]
+    assert [job["name"] for job in call("upkeep.run")["jobs"] if job["error"] or job["notes"]] == []

@@ -3,7 +3,7 @@
 Readers are tried in this order, so that which takes any text comes last.
 """
 
-from loregraph.areas import access, code, experience, findings, library, memory, skills, tools, world
+from loregraph.areas import access, code, experience, findings, library, memory, ontology, skills, tools, upkeep, world
 
 MANIFESTS = (
     access.MANIFEST,
@@ -15,4 +15,6 @@ MANIFESTS = (
     world.MANIFEST,
     tools.MANIFEST,
     library.MANIFEST,
+    ontology.MANIFEST,
+    upkeep.MANIFEST,
 )

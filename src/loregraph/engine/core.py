@@ -9,8 +9,9 @@ from copy import copy
 from pathlib import Path
 from typing import Any, TypeVar
 
-from loregraph.engine.embedding import Embedding
-from loregraph.engine.manifest import Manifest, schema_of
+from loregraph.engine.embedding import Embedding, Report
+from loregraph.engine.importance import Uses
+from loregraph.engine.manifest import Manifest, hook, schema_of
 from loregraph.engine.project import spool_of
 from loregraph.language.models import LanguageModel
 from loregraph.model.filters import Filter
@@ -23,8 +24,8 @@ from loregraph.store.address import Address, Place
 
 ANONYMOUS = "anonymous"
 """The author of what a remote caller without a token writes."""
-PACK = "pack"
-"""The record of the schema pack."""
+SCHEMA, PACK = "schema", "pack"
+"""The records of the `kinds` and `relations` that each domain adds, and the key of the pack's among them."""
 _PAGE = 500
 Kept = TypeVar("Kept")
 
@@ -44,10 +45,14 @@ class Engine:
         self.readers = [reader for manifest in manifests for reader in manifest.readers]
         self.store = open_store(place, read_only=read_only, create=create, timeout=settings.timeout)
         self.embedding = Embedding(self.store, settings)
+        self.uses = Uses(self.store, enabled=not read_only)
         self.language_model: LanguageModel | None = None
         self._kept: dict[type, Any] = {}
         self._keeping = threading.Lock()
-        self._schema_read = [-math.inf]  # in a list, which the engines for remote callers share
+        self._schema_read: list[Any] = [
+            -math.inf,
+            {},
+        ]  # when, and what; in a list, which the engines for remote callers share
         self.by_person = True
         """Whether the caller is a person or their program, and not a model or someone over the network."""
         self.remote = False
@@ -74,6 +79,7 @@ class Engine:
 
     def close(self) -> None:
         with closing(self.store):
+            self.uses.save()
             while self._kept:
                 getattr(self._kept.popitem()[1], "close", lambda: None)()
 
@@ -91,20 +97,28 @@ class Engine:
         return engine
 
     def current_schema(self, *, at_once: bool = False) -> Schema:
-        """With the graph's pack, as it was up to a second ago. It must be called outside any transaction."""
+        """With the graph's pack and domains, as of up to a second ago. It must be called outside any transaction."""
         if at_once or time.monotonic() - self._schema_read[0] > 1:
             with self.store.read() as tx:
-                stored = next((record.value for record in tx.records.get(PACK, [PACK]).values()), None)
-            if stored or self.schema.pack is not NO_PACK:
+                stored = {key: record.value for key, record in tx.records.all(SCHEMA).items()}
+            if stored != self._schema_read[1]:
+                chosen = stored.get(PACK)
                 self.schema.adopt(
-                    *(
-                        (pack_from(stored["pack"]), stored["kinds"], stored["relations"])
-                        if stored
-                        else (NO_PACK, (), ())
-                    )
+                    pack_from(chosen["pack"]) if chosen else NO_PACK,
+                    *([stored[key][part] for key in sorted(stored)] for part in ("kinds", "relations")),
                 )
+            self._schema_read[1] = stored
             self._schema_read[0] = time.monotonic()
         return self.schema
+
+    def conclude(self, *, retracting: bool = False) -> list[str]:
+        """Lets the areas draw what follows from a change, and returns their warnings."""
+        return [said for area in self.manifests if area.conclude for said in hook(area.conclude)(self, retracting)]
+
+    def embed(self, report: Report | None = None) -> int:
+        """Gives each passage its vector, and then lets the areas refine some. Returns how many it made."""
+        made = self.embedding.embed(report)
+        return made + sum(hook(area.refine)(self, report) for area in self.manifests if area.refine)
 
     def pages(self, where: Filter) -> Iterator[Collection[Node]]:
         """Nodes in the order of their creation. Each page is a read of its own, so the caller may write between."""

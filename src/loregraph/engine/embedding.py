@@ -109,6 +109,13 @@ class Embedding:
 
         return _helpers(os.getpid()).submit(read)
 
+    def space(self, tx: Transaction) -> Space | None:
+        """That of the configured model, if it has made any vector here."""
+        return self._recorded(tx) if self.enabled else None
+
+    def of_passages(self, texts: Sequence[str], space: Space) -> Vectors:
+        return self._embed([self._settings.passage_prefix + text.strip() for text in texts], space)
+
     def _caught_up(self, most: int) -> tuple[Space | None, int]:
         """Embeds a few recent writes, unless that means waiting. Returns the space if it has any vectors."""
         if not self._embedder and embeddings.needs_download(self._settings):
@@ -139,8 +146,7 @@ class Embedding:
                 passages = tx.vectors.pending(space.id, before, min(missing, _BATCH))
             if not passages:
                 break
-            texts = [self._settings.passage_prefix + f"{p.heading}\n{p.text}".strip() for p in passages.values()]
-            vectors = self._embed(texts, space)
+            vectors = self.of_passages([f"{p.heading}\n{p.text}" for p in passages.values()], space)
             with self._store.write(wait=wait) as tx:
                 tx.vectors.put(space.id, list(passages), vectors)
             done, before = done + len(passages), min(passages)

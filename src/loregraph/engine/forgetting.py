@@ -28,6 +28,7 @@ def forget(engine: Engine, ref: Ref) -> Forgotten:
         delete(tx, ids)
         oldest = min(node.created_at for node in nodes).timestamp()
         backups = [path for path, made, _ in tx.records.all(BACKUPS).values() if made >= oldest]
+    engine.conclude(retracting=True)
     copies = sorted({f"the file {node.source}" for node in nodes if node.source and node.lifecycle != "gone"})
     copies += [copy for finish in afterwards for copy in finish()]
     return Forgotten(ids, copies + _copies(engine, backups))

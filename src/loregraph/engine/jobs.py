@@ -22,7 +22,10 @@ LEASE_SECONDS = 30.0
 _JOBS = "jobs"
 _SECONDS_BETWEEN_LOOKS = 2.0
 _FIRST_RETRY, _LATEST_RETRY = 15.0, 900.0
-_OWN = (Job("embed", f"{__name__}:embed", every=0, needed=f"{__name__}:lacks_vectors"),)
+_OWN = (
+    Job("embed", f"{__name__}:embed", every=0, needed=f"{__name__}:lacks_vectors"),
+    Job("uses", f"{__name__}:save_uses", every=60, needed=f"{__name__}:has_uses"),
+)
 
 
 class _Standing(NamedTuple):
@@ -41,11 +44,19 @@ class _Interrupted(Exception):
 
 
 def embed(engine: Engine, go_on: Callable[[], None]) -> str:
-    return f"embedded {engine.embedding.embed(lambda _: go_on()):,} passages"
+    return f"embedded {engine.embed(lambda _: go_on()):,} passages"
 
 
 def lacks_vectors(engine: Engine) -> bool:
     return engine.embedding.enabled and engine.embedding.pending() > 0
+
+
+def save_uses(engine: Engine, go_on: Callable[[], None]) -> str:
+    return f"noted the use of {engine.uses.save():,} nodes"
+
+
+def has_uses(engine: Engine) -> bool:
+    return bool(engine.uses.news())
 
 
 def states(engine: Engine) -> list[JobState]:

@@ -14,7 +14,7 @@ from loregraph.engine.writing import sweep
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput, NotFound, quoted
-from loregraph.model.nodes import Edge, Node, Ref, random_id
+from loregraph.model.nodes import Edge, Node, Ref, is_concluded, random_id
 from loregraph.model.results import Related
 from loregraph.store.protocol import Transaction
 
@@ -28,9 +28,11 @@ def link(engine: Engine, ref: Ref, relation: str, other: Ref, confidence: float,
     if given and name in ("about", "feedback_on"):
         raise InvalidInput(f"the props of an edge {name} are Loregraph's own")
     with engine.store.write() as tx:
-        return state_by_rules(
+        edge = state_by_rules(
             engine, tx, resolve(tx, ref), name, resolve(tx, other), confidence=confidence, given=given
         )
+    engine.uses.note([edge.from_id, edge.to_id])
+    return edge
 
 
 def state_by_rules(engine: Engine, tx: Transaction, start: Node, relation: str, end: Node, **how: Any) -> Edge:
@@ -85,12 +87,14 @@ def unlink(engine: Engine, ref: Ref, relation: str, other: Ref) -> Edge:
             raise NotFound(f"no {name} edge from {start.id} to {end.id}")
         ended = [replace(edge, valid_to=now()) for edge in edges if edge.origin == "stated"]
         if not ended:
-            raise Denied(f"this {name} edge follows from {start.source or start.id}; edit that to remove it")
+            cause = "other edges" if is_concluded(edges[0]) else start.source or start.id
+            raise Denied(f"this {name} edge follows from {cause}; edit that to remove it")
         for rules in rules_of(engine, start, end):
             rules.linking(engine, tx, start, name, end, False)
         tx.edges.put(ended)
         sweep(tx, [start.id, end.id])
-        return ended[0]
+    engine.conclude(retracting=True)
+    return ended[0]
 
 
 def related(engine: Engine, ref: Ref, depth: int, relations: Sequence[str] | None, limit: int) -> Related:

@@ -107,11 +107,45 @@ class Job(NamedTuple):
     """`module:name` of a quick look at the engine, which says whether there is anything to do."""
 
 
+class Orders(NamedTuple):
+    """How upkeep is to go about its chores."""
+
+    dry_run: bool
+    delete: bool
+    go_on: Callable[[], None]
+    """To be called between steps. It raises when a server is stopping."""
+
+
+class Outcome(NamedTuple):
+    changed: int = 0
+    """Or what would be, in a dry run."""
+    protected: int = 0
+    notes: Sequence[str] = ()
+    """What a person should look at."""
+
+
+class Chore(NamedTuple):
+    """A part of upkeep. Done twice, it changes nothing the second time."""
+
+    name: str
+    function: str
+    """`module:name` of a function from the engine and the `Orders` to an `Outcome`."""
+    counts: str
+    """What its count of changes means."""
+    stage: int
+    """The earlier stages go first, since later ones read what they write."""
+
+
 class Manifest(NamedTuple):
     kinds: tuple[Kind, ...] = ()
     relations: tuple[Relation, ...] = ()
     readers: tuple[Reader, ...] = ()
     jobs: tuple[Job, ...] = ()
+    chores: tuple[Chore, ...] = ()
+    conclude: str = ""
+    """`module:name` of a function for `Engine.conclude`, which is told whether edges have only been taken away."""
+    refine: str = ""
+    """`module:name` of a function for `Engine.embed`."""
     resolve: str = ""
     """`module:name` of a function that returns a `Resolution` after facts have changed.
 

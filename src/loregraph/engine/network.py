@@ -77,3 +77,14 @@ def communities(merged: Network) -> list[list[int]]:
     for node in np.flatnonzero(found >= 0).tolist():
         groups.setdefault(found[node], []).append(node)
     return sorted(groups.values(), key=lambda group: (-len(group), group))
+
+
+def largest_part(network: Network) -> int:
+    """How many nodes the largest connected part has."""
+    roots = np.arange(network.size)
+    while (apart := roots[network.starts] != roots[network.ends]).any():
+        low, high = np.sort([roots[network.starts[apart]], roots[network.ends[apart]]], axis=0)
+        np.minimum.at(roots, high, low)
+        while (roots != (higher := roots[roots])).any():
+            roots = higher
+    return int(np.bincount(roots).max(initial=0))

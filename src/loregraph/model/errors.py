@@ -51,6 +51,10 @@ def did_you_mean(word: str, known: Iterable[str], closeness: float = 0.7) -> str
     return f"; did you mean {quoted(close[0])}?" if close else ""
 
 
+def needs_extra(what: str, extra: str) -> Unavailable:
+    return Unavailable(f'{what} needs an extra; in a clone of Loregraph, run: pip install ".[{extra}]"')
+
+
 def unwritable(what: str, error: OSError) -> LoregraphError:
     """A full or failing disk may recover. Any other cause lies in the path that was given."""
     fault = Unavailable if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EIO) else InvalidInput

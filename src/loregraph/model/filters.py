@@ -32,3 +32,5 @@ class Filter:
     source: Source | None = None
     parents: tuple[str, ...] | None = None
     digests: tuple[str, ...] | None = None
+    unedited_since: datetime | None = None
+    permanent: bool | None = None

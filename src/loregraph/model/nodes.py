@@ -15,6 +15,8 @@ Frozen = TypeVar("Frozen", "Node", "Edge")
 LIVING: tuple[Lifecycle, ...] = ("pending", "active", "archived", "cold")
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 ID_LENGTH = 16
+REASONER, OTHER_REASONER = "reasoner", "external reasoner"
+"""The authors of conclusions."""
 
 
 def random_id() -> str:
@@ -101,6 +103,11 @@ class Passage:
 
 Ref = str | Node
 """A node, or a name for one: its id, a unique start of its id, its title, an alias or its path."""
+
+
+def is_concluded(edge: Edge) -> bool:
+    """Whether a reasoner drew it from other edges, which as a rule say the same more exactly."""
+    return edge.origin == "inferred" and edge.author in (REASONER, OTHER_REASONER)
 
 
 def copy_with(value: Frozen, **fields: Any) -> Frozen:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from loregraph.model.nodes import Edge, Node, Passage
 
@@ -73,6 +73,15 @@ class Anchored:
 
     node: Node
     anchors: list[Anchor]
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """The answer to a query."""
+
+    columns: list[str]
+    rows: list[list[Any]]
+    truncated: bool
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """The kinds of node and the relations between them, as data. Areas add their own to the core's."""
 
 from collections.abc import Collection, Iterable, Mapping
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from loregraph.model.errors import InvalidInput, did_you_mean, quoted
 from loregraph.model.packs import NO_PACK, PROTECTED, Pack
@@ -47,6 +47,16 @@ class Kind(NamedTuple):
     """Whether its revisions are kept although it is read from a source."""
     append_only: bool = False
     """Whether it is written only by its own operation, and never edited."""
+    fades: bool = False
+    """Whether upkeep archives it once it has lost its importance."""
+    aliases: str = ""
+    """Other names for it, with spaces between."""
+    aligned: str = ""
+    """The classes that it falls under beside its parent, with spaces between: kinds, `prefix:Name` or IRIs."""
+    disjoint: str = ""
+    """The classes that nothing of this kind can also fall under."""
+    iri: str = ""
+    """That of one from a user's domain."""
 
 
 class Relation(NamedTuple):
@@ -54,38 +64,113 @@ class Relation(NamedTuple):
     description: str
     forgotten_with_target: bool = False
     parent: str | None = None
+    managed: bool = False
+    """Whether the product acts on its edges, so that no rule may conclude one."""
+    inverse: str = ""
+    transitive: bool = False
+    symmetric: bool = False
+    chains: tuple[str, ...] = ()
+    """Each names the relations which, one after the other, imply it. `^name` goes against the edge."""
+    acyclic: bool = False
+    functional: bool = False
+    """Whether a node may have only one target."""
+    domain: str = ""
+    range: str = ""
+    """The kinds that its start and its end are. This and the rest are written as in `Kind`."""
+    aliases: str = ""
+    aligned: str = ""
+    disjoint: str = ""
+    iri: str = ""
 
 
 CORE_KINDS = (
-    Kind("note", "Something worth remembering."),
-    Kind("fact", "A note that states one thing as true.", parent="note"),
-    Kind("decision", "A note of what was decided, and why.", parent="note"),
-    Kind("entity", "Something with a name."),
-    Kind("person", "A person.", parent="entity"),
-    Kind("organization", "A company, team or other group.", parent="entity"),
-    Kind("system", "A service, program or machine.", parent="entity"),
-    Kind("concept", "An idea or a term of the trade."),
-    Kind("event", "Something that happened or will."),
+    Kind("note", "Something worth remembering.", aliases="memory memo remark", aligned="prov:Entity"),
+    Kind(
+        "fact", "A note that states one thing as true.", parent="note", aliases="statement assertion", disjoint="belief"
+    ),
+    Kind("decision", "A note of what was decided, and why.", parent="note", aliases="adr"),
+    Kind("entity", "Something with a name.", aliases="thing object", aligned="bfo:0000001"),
+    Kind(
+        "person",
+        "A person.",
+        parent="entity",
+        aliases="human user individual people",
+        aligned="bfo:0000040 foaf:Person schema:Person prov:Person",
+        disjoint="organization",
+    ),
+    Kind(
+        "organization",
+        "A company, team or other group.",
+        parent="entity",
+        aliases="organisation org company team",
+        aligned="bfo:0000040 foaf:Organization schema:Organization prov:Organization",
+    ),
+    Kind(
+        "system",
+        "A service, program or machine.",
+        parent="entity",
+        aliases="service application app component",
+        aligned="bfo:0000004",
+    ),
+    Kind("concept", "An idea or a term of the trade.", aliases="idea term", aligned="skos:Concept"),
+    Kind("event", "Something that happened or will.", aliases="happening", aligned="bfo:0000015 schema:Event"),
 )
 CORE_RELATIONS = (
-    Relation("about", "The knowledge concerns the target. To an extracted node, this is an anchor."),
-    Relation("contradicts", "The two cannot both be true."),
-    Relation("depends_on", "It needs the target."),
-    Relation("derived_from", "It was made from the target, and is forgotten with it.", forgotten_with_target=True),
-    Relation("generated_from", "It was promoted or generated from the target."),
-    Relation("links_to", "Its text links to the target."),
-    Relation("mentions", "Its text names the target."),
-    Relation("part_of", "It belongs to the target."),
-    Relation("related_to", "The two bear on each other."),
-    Relation("supersedes", "It replaces the target, which then ranks lower and names it."),
-    Relation("supports", "It is evidence for the target."),
-    Relation("uses", "It makes use of the target."),
+    Relation(
+        "about",
+        "The knowledge concerns the target. To an extracted node, this is an anchor.",
+        managed=True,
+        aliases="concerns regarding",
+        aligned="schema:about",
+    ),
+    Relation("contradicts", "The two cannot both be true.", symmetric=True, aliases="conflicts_with refutes"),
+    Relation(
+        "depends_on",
+        "It needs the target.",
+        transitive=True,
+        aliases="requires needs relies_on dependency",
+        aligned="dcterms:requires",
+    ),
+    Relation(
+        "derived_from",
+        "It was made from the target, and is forgotten with it.",
+        forgotten_with_target=True,
+        aligned="prov:wasDerivedFrom",
+    ),
+    Relation("generated_from", "It was promoted or generated from the target.", aligned="prov:wasDerivedFrom"),
+    Relation("links_to", "Its text links to the target.", managed=True),
+    Relation("mentions", "Its text names the target.", managed=True, aligned="schema:mentions"),
+    Relation(
+        "part_of",
+        "It belongs to the target.",
+        transitive=True,
+        acyclic=True,
+        aliases="belongs_to component_of contained_in",
+        aligned="dcterms:isPartOf schema:isPartOf bfo:0000050",
+    ),
+    Relation(
+        "related_to",
+        "The two bear on each other.",
+        symmetric=True,
+        aliases="related relates_to associated_with see_also",
+        aligned="skos:related",
+    ),
+    Relation(
+        "supersedes",
+        "It replaces the target, which then ranks lower and names it.",
+        managed=True,
+        acyclic=True,
+        aliases="replaces obsoletes",
+        aligned="dcterms:replaces",
+    ),
+    Relation("supports", "It is evidence for the target.", aliases="confirms evidence_for"),
+    Relation("uses", "It makes use of the target.", aliases="utilizes consumes"),
 )
 
 Entry = TypeVar("Entry", Kind, Relation)
 
 
-_ADDED = "Added by a schema pack."
+_ADDED = "Added by a pack or a domain."
 
 
 class _Kinds(dict[str, Kind]):
@@ -94,26 +179,29 @@ class _Kinds(dict[str, Kind]):
         return Kind(name, _ADDED)
 
 
+Terms = Mapping[str, Mapping[str, Any]]
+"""What a user's domain says of each kind, or of each relation: some of its fields."""
+
+
 class Schema:
     """Every kind and relation that a graph accepts."""
 
     def __init__(self, kinds: Iterable[Kind], relations: Iterable[Relation]) -> None:
-        self.kinds = _Kinds({kind.name: kind for kind in (*CORE_KINDS, *kinds)})
+        self.own_kinds = {kind.name: kind for kind in (*CORE_KINDS, *kinds)}
+        self.own_relations = {relation.name: relation for relation in (*CORE_RELATIONS, *relations)}
+        self.kinds, self.relations = _Kinds(self.own_kinds), self.own_relations
         self.plentiful = frozenset(kind.name for kind in self.kinds.values() if kind.plentiful)
-        self.relations = {relation.name: relation for relation in (*CORE_RELATIONS, *relations)}
         self.pack = NO_PACK
         self.left_out: tuple[str, ...] = ()
         """The kinds that an exclusive pack does not have."""
 
-    def adopt(self, pack: Pack, kinds: Iterable[str], relations: Iterable[str]) -> None:
-        """With the names that this pack and earlier ones have added."""
-        self.kinds = _Kinds({name: Kind(name, _ADDED) for name in kinds} | self.kinds)
-        self.relations = {name: Relation(name, _ADDED) for name in relations} | self.relations
-        kept = self.with_subkinds([*PROTECTED, *pack.kinds]) if pack.mode == "exclusive" else self.kinds
-        self.pack, self.left_out = (
-            pack,
-            tuple(name for name, kind in self.kinds.items() if name not in kept and not kind.secondary),
-        )
+    def adopt(self, pack: Pack, kinds: Iterable[Terms], relations: Iterable[Terms]) -> None:
+        """With what packs and domains have added."""
+        self.kinds = _Kinds(_extended(self.own_kinds, kinds, Kind))
+        self.relations = _extended(self.own_relations, relations, Relation)
+        kept = set(self.with_subkinds([*PROTECTED, *pack.kinds]) if pack.mode == "exclusive" else self.kinds)
+        self.pack = pack
+        self.left_out = tuple(name for name, kind in self.kinds.items() if name not in kept and not kind.secondary)
 
     def check_in_pack(self, kind: str = "", relation: str = "") -> None:
         """For what someone adds. What is read from a source is stored whatever the pack."""
@@ -132,9 +220,35 @@ class Schema:
 
     def with_subkinds(self, names: Iterable[object]) -> tuple[str, ...]:
         found = [self.kind(name).name for name in names]
+        below: dict[str, list[str]] = {}
+        for kind in self.kinds.values():
+            for above in (kind.parent or "", *kind.aligned.split()):
+                below.setdefault(above, []).append(kind.name)
         for name in found:  # the list grows as it is read
-            found += [kind.name for kind in self.kinds.values() if kind.parent == name]
+            found += below.pop(name, ())
         return tuple(dict.fromkeys(found))
+
+
+def _extended(own: Mapping[str, Entry], additions: Iterable[Terms], new: type[Entry]) -> dict[str, Entry]:
+    entries = dict(own)
+    added: list[tuple[str, Mapping[str, Any]]] = [term for terms in additions for term in terms.items()]
+    for name, fields in added:
+        entry: Kind | Relation = entries.get(name) or new(name, _ADDED)
+        said: dict[str, Any] = entry._asdict()
+        entries[name] = new(**_with(said, fields))
+    return entries
+
+
+def _with(said: dict[str, Any], fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Lists add up, and of any other field the first word holds."""
+    for field, value in fields.items():
+        if field == "chains":
+            said[field] = tuple(dict.fromkeys((*said[field], *value)))
+        elif field in ("aligned", "disjoint", "domain", "range"):
+            said[field] = " ".join(dict.fromkeys(f"{said[field]} {value}".split()))
+        elif said[field] in ("", None, False, _ADDED):
+            said[field] = value
+    return said
 
 
 def _look_up(what: str, name: object, entries: Mapping[str, Entry]) -> Entry:
@@ -142,6 +256,8 @@ def _look_up(what: str, name: object, entries: Mapping[str, Entry]) -> Entry:
         return entries[name]
     word = str(name).strip().lower().replace("-", "_").replace(" ", "_")
     if word not in entries:
+        if aliased := next((entry for entry in entries.values() if word in entry.aliases.split()), None):
+            return aliased
         advice = did_you_mean(word, entries) or f"; the {what}s are {', '.join(sorted(entries))}"
         raise InvalidInput(f"no {what} {quoted(name)}{advice}")
     return entries[word]

@@ -5,7 +5,12 @@ from typing import NamedTuple
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 NO_MODEL = "none"
-CHOICES = {"identity": ("lenient", "strict"), "rollups": ("off", "shadow", "apply")}
+CHOICES = {
+    "identity": ("lenient", "strict"),
+    "rollups": ("off", "shadow", "apply"),
+    "reasoning": ("on", "off"),
+    "upkeep": ("on", "off"),
+}
 
 
 class Settings(NamedTuple):
@@ -23,6 +28,9 @@ class Settings(NamedTuple):
     rollups: str = "shadow"
     private_hosts: str = ""
     capture: str = ""
+    reasoning: str = "on"
+    upkeep: str = "on"
+    sparql_login: str = ""
 
     def __repr__(self) -> str:
         return f"Settings(home={self.home!r}, embedding_model={self.embedding_model!r})"  # never the key

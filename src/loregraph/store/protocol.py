@@ -84,8 +84,10 @@ class Edges(Protocol):
     def having(self, relations: Collection[str], origin: Origin | None = None) -> list[Edge]:
         """Every edge of these relations that still holds."""
 
-    def ties(self) -> list[Tie]:
-        """Every edge that still holds, at a fraction of the cost of whole edges."""
+    def ties(
+        self, relations: Collection[str] | None = None, origin: Origin | None = None, author: str | None = None
+    ) -> list[Tie]:
+        """The edges that still hold, at a fraction of the cost of whole edges."""
 
     def busiest(self, relation: str, where: Filter, limit: int | None = None) -> dict[str, int]:
         """How many edges of a relation lead to each node that passes the filter, the most first."""

@@ -11,8 +11,10 @@ from loregraph.areas.explorer.operations import Explorer
 from loregraph.areas.findings.operations import Findings
 from loregraph.areas.library.operations import Library
 from loregraph.areas.memory.operations import Memory, Profile
+from loregraph.areas.ontology.operations import Ontology
 from loregraph.areas.skills.operations import Skills
 from loregraph.areas.tools.operations import Tools
+from loregraph.areas.upkeep.operations import Upkeep
 from loregraph.areas.world.packs import Packs
 from loregraph.graph import Graph
 from loregraph.model.operations import Operation
@@ -26,6 +28,8 @@ _OWNERS: dict[str, type] = {
     "library": Library,
     "experience": Experience,
     "explorer": Explorer,
+    "ontology": Ontology,
+    "upkeep": Upkeep,
     "packs": Packs,
     "evaluation": Evaluation,
     "workspace": Workspace,

@@ -30,25 +30,41 @@ LANGUAGES = {
 """The module and class in `languages` for each ending."""
 
 
-def _kind(name: str, description: str, parent: str | None) -> Kind:
-    return Kind(name, description, parent, markdown=False, plentiful=True, indexing=f"{_HERE}.indexing")
+def _kind(name: str, description: str, parent: str | None, aliases: str = "", aligned: str = "") -> Kind:
+    kind = Kind(name, description, parent, markdown=False, plentiful=True, indexing=f"{_HERE}.indexing")
+    return kind._replace(aliases=aliases, aligned=aligned)
 
 
 MANIFEST = Manifest(
     kinds=(
-        _kind("code", "A source file, or a symbol in one.", None),
-        _kind("file", "A source file, whose body is the code outside its symbols.", "code"),
+        _kind("code", "A source file, or a symbol in one.", None, aligned="schema:SoftwareSourceCode"),
+        _kind("file", "A source file, whose body is the code outside its symbols.", "code", aliases="module script"),
         _kind("symbol", "Something that code defines.", "code"),
-        _kind("function", "A function that belongs to no class.", "symbol"),
+        _kind("function", "A function that belongs to no class.", "symbol", aliases="func fn"),
         _kind("method", "A function that belongs to a class or object.", "symbol"),
-        _kind("class", "A class, or a type like one: an interface, struct, trait, enum or Ruby module.", "symbol"),
+        _kind(
+            "class",
+            "A class, or a type like one: an interface, struct, trait, enum or Ruby module.",
+            "symbol",
+            aliases="struct interface",
+        ),
     ),
     relations=(
-        Relation("calls", "It may call the target."),
-        Relation("references", "It names the target without calling it, or reads it as a property."),
-        Relation("imports", "The file imports the target."),
-        Relation("inherits", "The class extends, implements, embeds or includes the target."),
-        Relation("overrides", "The method replaces the target in a subclass."),
+        Relation("calls", "It may call the target.", managed=True, aliases="invokes"),
+        Relation(
+            "references",
+            "It names the target without calling it, or reads it as a property.",
+            managed=True,
+            aliases="refers_to",
+        ),
+        Relation("imports", "The file imports the target.", managed=True, aliases="includes"),
+        Relation(
+            "inherits",
+            "The class extends, implements, embeds or includes the target.",
+            managed=True,
+            aliases="extends inherits_from",
+        ),
+        Relation("overrides", "The method replaces the target in a subclass.", managed=True),
     ),
     readers=(
         Reader("source code", f"{_HERE}.reading:read", tuple(LANGUAGES), VERSION, alone=True),

@@ -1,6 +1,6 @@
 """What agents did and how it went, and the prompts, policies and procedures that they go by."""
 
-from loregraph.engine.manifest import Manifest
+from loregraph.engine.manifest import Chore, Manifest
 from loregraph.model.schema import Kind, Relation
 
 MANIFEST = Manifest(
@@ -12,19 +12,50 @@ MANIFEST = Manifest(
             general=True,
             cautions=("failed",),
             brings=("outcome_of", "critique_of", "reflects_on"),
+            fades=True,
+            aliases="run",
+            aligned="bfo:0000015 prov:Activity",
         ),
-        Kind("step", "A step of an episode's reasoning.", markdown=False, secondary=True),
-        Kind("tool_call", "A call that an episode made.", markdown=False, secondary=True, cautions=("failed",)),
+        Kind(
+            "step",
+            "A step of an episode's reasoning.",
+            markdown=False,
+            secondary=True,
+            aligned="bfo:0000015 prov:Activity",
+        ),
+        Kind(
+            "tool_call",
+            "A call that an episode made.",
+            markdown=False,
+            secondary=True,
+            cautions=("failed",),
+            aliases="action",
+            aligned="bfo:0000015 prov:Activity",
+        ),
         Kind("outcome", "How an episode ended, with its reward.", markdown=False, secondary=True, cited=("reward",)),
         Kind("critique", "What went wrong in an episode, and what to do instead.", brings=("critique_of",)),
-        Kind("reflection", "A lesson from several episodes."),
+        Kind("reflection", "A lesson from several episodes.", aliases="lesson"),
         Kind(
             "goal",
             "Something to work towards, with the status open, reached or dropped.",
             cautions=("reached", "dropped"),
+            aliases="objective",
         ),
-        Kind("policy", "A rule for agents.", accompanies=("conditional",), standing=("always",), general=True),
-        Kind("procedure", "Steps to follow in order.", general=True),
+        Kind(
+            "policy",
+            "A rule for agents.",
+            accompanies=("conditional",),
+            standing=("always",),
+            general=True,
+            aliases="guardrail",
+        ),
+        Kind(
+            "procedure",
+            "Steps to follow in order.",
+            general=True,
+            aliases="sop runbook",
+            aligned="schema:HowTo prov:Plan",
+        ),
     ),
     relations=(
         *(
@@ -43,4 +74,5 @@ MANIFEST = Manifest(
         Relation("reflects_on", "It draws on the target episode."),
         Relation("pursues", "It serves the target goal."),
     ),
+    chores=(Chore("episodes", f"{__name__}.consolidating:consolidate", "episodes covered by a summary", 1),),
 )

@@ -64,7 +64,7 @@ MANIFEST = Manifest(
         _tier(CHANNEL, "A message from one agent to another.", -1.0),
         _tier(GOVERNED, "Imported memory that was promoted, with evidence and a receipt.", 0.3),
     ),
-    relations=(Relation("replies_to", "It is a reply to the target, with its `stance`."),),
+    relations=(Relation("replies_to", "It is a reply to the target, with its `stance`.", managed=True),),
     jobs=(
         Job("rollups", f"{_HERE}.rollups:apply", every=300, needed=f"{_HERE}.rollups:is_applying"),
         Job("rollup-previews", f"{_HERE}.rollups:shadow", every=300, needed=f"{_HERE}.rollups:is_shadowing"),

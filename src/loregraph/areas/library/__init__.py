@@ -1,6 +1,6 @@
 """Documents, and the knowledge bases that are compiled from them."""
 
-from loregraph.engine.manifest import Manifest, Reader
+from loregraph.engine.manifest import Chore, Manifest, Reader
 from loregraph.model.schema import Kind, Relation
 
 _HERE = "loregraph.areas.library"
@@ -9,10 +9,10 @@ TEXT_ENDINGS = (".md", ".markdown", ".mdx", ".txt", ".text", ".rst", "readme", "
 
 MANIFEST = Manifest(
     kinds=(
-        Kind("document", "A longer piece of writing."),
-        Kind("article", "A document that was read from a file or a URL.", parent="document"),
+        Kind("document", "A longer piece of writing.", aliases="doc paper", aligned="bibo:Document foaf:Document"),
+        Kind("article", "A document that was read from a file or a URL.", parent="document", aligned="bibo:Article"),
         Kind("abstract", "The key sentences of an archived article.", parent="document"),
-        Kind(BASE, "A named set of documents.", searchable=False),
+        Kind(BASE, "A named set of documents.", searchable=False, aligned="bibo:Collection"),
         Kind(
             "source",
             "Where an article comes from: its authors, date and DOI.",
@@ -26,16 +26,23 @@ MANIFEST = Manifest(
             secondary=True,
             derive=f"{_HERE}.compiling:derive",
             cited=("type", "certainty"),
+            aligned="schema:Claim",
         ),
-        Kind("work", "A publication that a claim cites."),
+        Kind("work", "A publication that a claim cites.", aligned="dcterms:BibliographicResource"),
     ),
     relations=(
-        Relation("authored_by", "The target wrote it."),
+        Relation(
+            "authored_by",
+            "The target wrote it.",
+            aliases="written_by created_by",
+            aligned="dcterms:creator prov:wasAttributedTo",
+        ),
         Relation("builds_on", "It rests on the target."),
-        Relation("cites", "It cites the target."),
-        Relation("compiled_from", "It was taken from the target source."),
-        Relation("exemplifies", "It is an example of the target."),
+        Relation("cites", "It cites the target.", aligned="bibo:cites"),
+        Relation("compiled_from", "It was taken from the target source.", aligned="dcterms:source"),
+        Relation("exemplifies", "It is an example of the target.", aliases="example_of"),
     ),
+    chores=(Chore("library", f"{_HERE}.surveying:as_chore", "", 5),),
     readers=(
         Reader("Markdown or plain text", f"{_HERE}.articles:read", TEXT_ENDINGS),
         Reader("a PDF", f"{_HERE}.formats:read_pdf", (".pdf",), alone=True),

@@ -8,11 +8,13 @@ from loregraph.areas.library import bases
 from loregraph.areas.library.bases import Shelf
 from loregraph.areas.library.compiling import source_id
 from loregraph.areas.library.results import Base, Contradiction, Health, Listed, Said
+from loregraph.engine.core import Engine
+from loregraph.engine.manifest import Orders, Outcome
 from loregraph.engine.refs import cite
 from loregraph.engine.symbols import is_symbol_key
 from loregraph.language.names import name_key
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Node
+from loregraph.model.nodes import Node, is_concluded
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label
 
@@ -112,7 +114,7 @@ def health(tx: Transaction, shelf: Shelf) -> Health:
 
 
 def _contradictions(tx: Transaction, ids: Sequence[str]) -> Iterator[Contradiction]:
-    edges = tx.edges.of(ids, relations=["contradicts"])
+    edges = [edge for edge in tx.edges.of(ids, relations=["contradicts"]) if not is_concluded(edge)]
     nodes = tx.nodes.get({end for edge in edges for end in (edge.from_id, edge.to_id)})
 
     def said(node: Node) -> Said:
@@ -135,3 +137,15 @@ def _gaps(tx: Transaction, articles: Sequence[Listed], holding: Counter[str]) ->
         for key in keys
         if all(label.origin == "inferred" or label.lifecycle == "gone" for label in named.get(key, ()))
     ]
+
+
+def as_chore(engine: Engine, orders: Orders) -> Outcome:
+    with engine.store.read() as tx:
+        found = {name: health(tx, shelf) for name, shelf in bases.shelves(tx).items() if shelf.places}
+    counts = {name: (len(one.contradictions), len(one.orphans), len(one.gaps)) for name, one in found.items()}
+    notes = [
+        "{}: contradictions {}, orphans {}, gaps {}".format(name, *three)
+        for name, three in counts.items()
+        if any(three)
+    ]
+    return Outcome(notes=notes + [warning for one in found.values() for warning in one.warnings])

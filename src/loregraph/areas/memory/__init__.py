@@ -1,6 +1,6 @@
 """Conversations, and the profile of the person who has them."""
 
-from loregraph.engine.manifest import Manifest, Reader
+from loregraph.engine.manifest import Chore, Manifest, Reader
 from loregraph.model.schema import Kind, Relation
 
 _HERE = "loregraph.areas.memory"
@@ -11,26 +11,46 @@ MESSAGES = "messages"
 
 MANIFEST = Manifest(
     kinds=(
-        Kind("conversation", "A sequence of turns.", searchable=False),
+        Kind(
+            "conversation",
+            "A sequence of turns.",
+            searchable=False,
+            aliases="chat thread",
+            aligned="bfo:0000015 schema:Conversation",
+        ),
         Kind(
             "turn",
             "One message in a conversation.",
             markdown=False,
             found_when_archived=True,
             derive=f"{_HERE}.derivation:derive",
+            aliases="message",
+            aligned="schema:Message",
         ),
         Kind("topic", "Something that turns talk about."),
-        Kind("task", "Something to be done, with the status open, done or cancelled.", markdown=False, secondary=True),
-        Kind("summary", "The key sentences of some older turns.", markdown=False, secondary=True),
+        Kind(
+            "task",
+            "Something to be done, with the status open, done or cancelled.",
+            markdown=False,
+            secondary=True,
+            aliases="todo",
+        ),
+        Kind(
+            "summary",
+            "The key sentences of some older turns, or a list of older episodes.",
+            markdown=False,
+            secondary=True,
+        ),
         Kind("trait", "An item of a person's profile, which is a graph of its own.", markdown=False),
     ),
-    relations=(Relation("resolves", "It says that the target, a task, is done."),),
+    relations=(Relation("resolves", "It says that the target, a task, is done.", managed=True),),
     readers=(
         Reader("a conversation", f"{_HERE}.formats.json_files:read", (".json",)),
         Reader("a transcript", f"{_HERE}.formats.transcripts:read", (".jsonl", ".ndjson", ".zst")),
         Reader("an export of conversations", f"{_HERE}.formats.json_files:read_zip", (".zip",)),
         Reader("a log", f"{_HERE}.formats.logs:read", (".log", ".txt")),
     ),
+    chores=(Chore("conversations", f"{_HERE}.compaction:as_chore", "turns covered by a summary", 1),),
     lasting_records=(OCCURRENCES, MESSAGES),
     on_forget=f"{_HERE}.forgetting:forget_traces",
 )

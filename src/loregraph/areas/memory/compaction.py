@@ -1,11 +1,14 @@
 """Covers old turns with summaries, and archives them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from datetime import timedelta
 
 from loregraph.areas.memory.results import Compacted
 from loregraph.areas.memory.summaries import key_sentences
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for, vetted
+from loregraph.engine.manifest import Orders, Outcome
 from loregraph.engine.wikilinks import inferred_edge
 from loregraph.engine.writing import SYSTEM, save, stamped
 from loregraph.language.dates import now
@@ -18,6 +21,7 @@ _COUNTS, _REPLIES = "memory", "replies since compaction"
 _REPLIES_BETWEEN = 20
 _COVERED = 20
 _BATCH = 1000
+_SETTLED = timedelta(days=30)
 
 
 def count_replies(tx: Transaction, replies: int) -> bool:
@@ -36,11 +40,31 @@ def compact(engine: Engine, keep: int) -> Compacted:
         conversations = tx.nodes.ids(Filter(kinds=("conversation",)))
         newest = tx.passages.get(tx.passages.newest(Filter(kinds=("turn",)), keep))
         waiting = {id: tx.nodes.ids(Filter(kinds=("turn",), parents=(id,))) for id in conversations[::-1]}
-    kept = {passage.node_id for passage in newest}
+    return _cover_all(engine, waiting, {passage.node_id for passage in newest}, lambda: None)
+
+
+def as_chore(engine: Engine, orders: Orders) -> Outcome:
+    """For the turns that were stored a month ago or more, apart from the graph's newest turns."""
+    old = Filter(kinds=("turn",), unedited_since=now() - _SETTLED)
+    with engine.store.read() as tx:
+        kept = {passage.node_id for passage in tx.passages.get(tx.passages.newest(Filter(kinds=("turn",)), _COVERED))}
+        protected, waiting = tx.nodes.ids(replace(old, permanent=True)), dict[str, list[str]]()
+        for turn in tx.nodes.labels(replace(old, permanent=False)):
+            waiting.setdefault(turn.parent or "", []).append(turn.id)
+    waiting.pop("", None)
+    if orders.dry_run:
+        return Outcome(sum(id not in kept for ids in waiting.values() for id in ids), len(protected))
+    return Outcome(_cover_all(engine, waiting, kept, orders.go_on).archived, len(protected))
+
+
+def _cover_all(
+    engine: Engine, waiting: Mapping[str, list[str]], kept: set[str], go_on: Callable[[], None]
+) -> Compacted:
     summaries = archived = 0
     for ids in waiting.values():
         old = [id for id in ids[::-1] if id not in kept]
         for start in range(0, len(old), _BATCH):
+            go_on()
             covered = _cover(engine, old[start : start + _BATCH])
             summaries, archived = summaries + len(covered), archived + sum(covered)
     return Compacted(summaries, archived)

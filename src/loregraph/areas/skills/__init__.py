@@ -37,14 +37,16 @@ MANIFEST = Manifest(
             retired=("deprecated",),
             brings=("constraint_on",),
         ),
-        Kind("trace", "Something that an agent noted in passing, or submitted to the inbox.", markdown=False),
+        Kind(
+            "trace", "Something that an agent noted in passing, or submitted to the inbox.", markdown=False, fades=True
+        ),
         Kind("asset", "A script or other text file that belongs to a skill.", markdown=False, secondary=True),
         Kind("feedback", "A report of how it went with a skill.", markdown=False, secondary=True, append_only=True),
     ),
     relations=(
-        Relation("decomposes_to", "The target is one of its steps."),
-        Relation("heuristic_for", "It is advice on using the target."),
-        Relation("constraint_on", "It is a limit or a known failure of the target."),
+        Relation("decomposes_to", "The target is one of its steps.", managed=True),
+        Relation("heuristic_for", "It is advice on using the target.", managed=True),
+        Relation("constraint_on", "It is a limit or a known failure of the target.", managed=True),
         Relation("feedback_on", "It reports on the target, and is forgotten with it.", forgotten_with_target=True),
         Relation("adapted_from", "It was adapted from the target, and outlives it."),
         Relation("alternative_to", "It can take the target's place."),

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
-from loregraph.engine.core import PACK, Engine
+from loregraph.engine.core import PACK, SCHEMA, Engine
 from loregraph.engine.manifest import File
 from loregraph.engine.project import local_path
 from loregraph.model import checks, limits
@@ -15,6 +15,8 @@ from loregraph.model.errors import InvalidInput, NotFound, quoted
 from loregraph.model.nodes import Source
 from loregraph.model.operations import Operation
 from loregraph.model.packs import PACKS, Pack, pack_from
+
+_BARE: Mapping[str, str] = {}  # a pack gives a term its name and no more
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,8 +76,11 @@ class Packs:
             schema.relation(relation)
         with self._engine.store.write() as tx:
             earlier: Mapping[str, list[str]] = next(
-                (record.value for record in tx.records.get(PACK, [PACK]).values()), {}
+                (record.value for record in tx.records.get(SCHEMA, [PACK]).values()), {}
             )
-            known = {name: sorted({*earlier.get(name, ()), *getattr(pack, name)}) for name in ("kinds", "relations")}
-            tx.records.put(PACK, {PACK: known | {"pack": asdict(pack)}})
+            known = {
+                part: dict.fromkeys([*earlier.get(part, ()), *getattr(pack, part)], _BARE)
+                for part in ("kinds", "relations")
+            }
+            tx.records.put(SCHEMA, {PACK: {**known, "pack": asdict(pack)}})
         return self.current()

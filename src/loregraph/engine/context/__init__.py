@@ -55,6 +55,7 @@ def context(
             for neighbour in (*neighbours, *(other for other, _ in companions)):
                 if neighbour.node_id not in given:
                     block.add(neighbour)
+    engine.uses.note(block.sources)
     text = block.text()
     if wanted and not text:
         warnings = [*warnings, f"a budget of {budget} tokens has no room for a passage and its citation"]

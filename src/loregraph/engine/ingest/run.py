@@ -1,13 +1,13 @@
 """One ingest, from the scan to the vectors."""
 
-import gc
 import os
 from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import accumulate, groupby
 from pathlib import Path
 
+from loregraph.engine.collecting import seldom_collecting
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
 from loregraph.engine.ingest import roots
@@ -23,7 +23,6 @@ from loregraph.model.errors import NotFound, Unavailable, quoted
 from loregraph.model.nodes import Node, Source
 from loregraph.model.results import IngestResult, Progress, Skipped
 
-_OBJECTS_BETWEEN_COLLECTIONS = 2_000_000
 _MOST_WARNINGS = 20
 _WORTH_WORKERS = 600_000  # bytes; less is read in the time that they take to start
 _BYTES_PER_BATCH = 150_000
@@ -37,12 +36,13 @@ def ingest(
     if not os.path.exists(target):
         raise NotFound(f"no file or folder {quoted(path)}")
     run = _Run(engine, restore, asked, report or (lambda _: None))
-    with _seldom_collecting():
+    with seldom_collecting():
         run.take(target, "")
         if asked or run.merger.markers:
             run.warnings[:0] = settle(
                 engine, run.merger.markers, run.merger.started, thorough=restore, report=run.report
             )
+    run.warnings += engine.conclude() if asked or run.merger.markers else []
     embedded, warnings = embed_new(engine, report) if embed else (0, [])
     if run.merger.forgotten:
         warnings.append(f"left out as forgotten: {run.merger.forgotten:,}; ingest with restore to bring it back")
@@ -64,27 +64,13 @@ def _first_few(warnings: list[str]) -> list[str]:
     return [*warnings[:_MOST_WARNINGS], f"{more:,} more warnings about files"] if more > 1 else warnings
 
 
-@contextmanager
-def _seldom_collecting() -> Iterator[None]:
-    """Reading makes many objects and no cycles, and the collector would walk each batch again and again."""
-    usual = gc.get_threshold()
-    if not 0 < usual[0] < _OBJECTS_BETWEEN_COLLECTIONS:  # the program has chosen, or another ingest is running
-        yield
-        return
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
-
-
 def embed_new(engine: Engine, report: Report | None) -> tuple[int, list[str]]:
     """What was read is stored whether or not the model works."""
     with engine.store.read() as tx:
         passages = tx.passages.totals()[0]
     pending = engine.embedding.pending()
     try:
-        return engine.embedding.embed(report) if passages else 0, []
+        return engine.embed(report) if passages else 0, []
     except Unavailable as error:
         return max(0, pending - engine.embedding.pending()), [f"new text can be found by keyword only: {error}"]
 

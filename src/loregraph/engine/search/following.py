@@ -7,7 +7,7 @@ from heapq import nlargest
 
 from loregraph.engine.search.matching import Match, Ranked
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Edge
+from loregraph.model.nodes import Edge, is_concluded
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
@@ -31,7 +31,11 @@ def followed(
         best.setdefault(entry.match.passage.node_id, entry)
     frontier, seen, changed = list(best)[:_LEADING], set[str](), dict[int, Ranked]()
     for _ in range(_HOPS):
-        edges = [edge for edge in tx.edges.of(frontier, relations=relations, limit=_MOST_EDGES) if edge.id not in seen]
+        edges = [
+            edge
+            for edge in tx.edges.of(frontier, relations=relations, limit=_MOST_EDGES)
+            if edge.id not in seen and not is_concluded(edge)
+        ]
         seen |= {edge.id for edge in edges}
         ends = {end for edge in edges for end in (edge.from_id, edge.to_id)}
         best |= {p.node_id: Ranked(match(p), {}, 0.0) for p in tx.passages.opening(ends - best.keys(), where)}
@@ -53,7 +57,9 @@ def with_backlinks(tx: Transaction, ranked: list[Ranked], factor: float, limit: 
     """The edges that only say what a node is made of do not count."""
     ids = {entry.match.passage.node_id for entry in nlargest(3 * limit, ranked, key=lambda entry: entry.score)}
     edges = tx.edges.of(ids, "in", limit=_MOST_BACKLINKS)
-    counts = Counter(edge.to_id for edge in edges if edge.relation not in ("part_of", "compiled_from"))
+    counts = Counter(
+        edge.to_id for edge in edges if edge.relation not in ("part_of", "compiled_from") and not is_concluded(edge)
+    )
     return [
         entry.adjusted("backlinks", entry.score * (1 + factor * math.log1p(count)))
         if (count := counts[entry.match.passage.node_id])

@@ -59,9 +59,12 @@ class PostgresEdges:
         found = self._db.rows(f"SELECT {EDGE} FROM {edges} {ENDS}", relations=listed(relations), origin=origin)
         return list(map(rows.to_edge, found))
 
-    def ties(self) -> list[Tie]:
-        edges = only("edges", "e", f"{BY_KEY} AND (valid_to IS NULL) IS TRUE")
-        return self._db.rows(f"SELECT {TIE} FROM {edges} {ENDS}")
+    def ties(
+        self, relations: Collection[str] | None = None, origin: Origin | None = None, author: str | None = None
+    ) -> list[Tie]:
+        condition = _holding(relations, origin) + " AND author = %(author)s" * bool(author)
+        query = f"SELECT {TIE} FROM {only('edges', 'e', f'{BY_KEY} AND ({condition}) IS TRUE')} {ENDS}"
+        return self._db.rows(query, relations=listed(relations or ()), origin=origin, author=author)
 
     def busiest(self, relation: str, where: Filter, limit: int | None = None) -> dict[str, int]:
         condition, values = sql.condition(where)

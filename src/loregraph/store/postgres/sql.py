@@ -97,6 +97,8 @@ def condition(where: Filter) -> tuple[str, dict[str, Any]]:
         ("after", "n.date > {}", to_micros(where.after)),
         ("before", "n.date < {}", to_micros(where.before)),
         ("lacking", "n.props::json -> {}::text IS NULL", where.without_prop),
+        ("unedited", "n.updated_at < {}", to_micros(where.unedited_since)),
+        ("permanent", "n.permanent = {}", None if where.permanent is None else int(where.permanent)),
         ("status", "n.status = {}", where.status),
         ("origin", "n.origin = {}", where.origin),
         ("root", "n.root = {}", root),

@@ -1,6 +1,7 @@
 """Edges."""
 
 from collections.abc import Collection, Sequence
+from typing import cast
 
 import apsw
 
@@ -50,15 +51,24 @@ class SqliteEdges:
         return [rows.to_edge(row) for row in found.values()][:limit]
 
     def having(self, relations: Collection[str], origin: Origin | None = None) -> list[Edge]:
-        found = self._db.execute(
-            f"SELECT {EDGE} FROM {WITH_ENDS} WHERE e.relation IN {LISTED} "
-            "AND e.origin = coalesce(?, e.origin) AND e.valid_to IS NULL",
-            (listed(relations), origin),
-        )
-        return list(map(rows.to_edge, found))
+        return list(map(rows.to_edge, self._holding(EDGE, relations, origin, None)))
 
-    def ties(self) -> list[Tie]:
-        return self._db.execute(f"SELECT {TIE} FROM {WITH_ENDS} WHERE e.valid_to IS NULL").fetchall()  # type: ignore[return-value]
+    def ties(
+        self, relations: Collection[str] | None = None, origin: Origin | None = None, author: str | None = None
+    ) -> list[Tie]:
+        return cast(list[Tie], self._holding(TIE, relations, origin, author))
+
+    def _holding(
+        self, columns: str, relations: Collection[str] | None, origin: Origin | None, author: str | None
+    ) -> list[rows.Row]:
+        clauses = [
+            *[f"e.relation IN {LISTED}"] * (relations is not None),
+            *[f"e.origin = {apsw.format_sql_value(origin)}"] * bool(origin),  # written out, for the partial index
+            *["e.author = ?"] * bool(author),
+        ]
+        values = [*[listed(relations or ())] * (relations is not None), *filter(None, [author])]
+        query = f"SELECT {columns} FROM {WITH_ENDS} WHERE {' AND '.join(['e.valid_to IS NULL', *clauses])}"
+        return self._db.execute(query, values).fetchall()
 
     def busiest(self, relation: str, where: Filter, limit: int | None = None) -> dict[str, int]:
         condition, values = sql.condition(where)

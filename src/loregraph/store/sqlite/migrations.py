@@ -45,6 +45,7 @@ CREATE TABLE edges (
     PRIMARY KEY (from_node, relation, to_node, id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX edges_by_target ON edges (to_node, relation);
+CREATE INDEX stated_edges ON edges (relation) WHERE origin = 'stated';
 
 -- `text` is NULL when it is the node's whole body. Ids are never reused: vectors are computed outside
 -- any transaction, and must not land on another passage.

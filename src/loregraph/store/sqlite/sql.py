@@ -52,6 +52,8 @@ def condition(where: Filter, *, leading: bool = True) -> tuple[str, list[Any]]:
         ("n.date > ?", to_micros(where.after)),
         ("n.date < ?", to_micros(where.before)),
         ("n.props -> ? IS NULL", where.without_prop and f"$.{as_json(where.without_prop)}"),
+        ("n.updated_at < ?", to_micros(where.unedited_since)),
+        ("n.permanent = ?", where.permanent),
         ("n.status = ?", where.status),
         ("n.root = ?", root),
         ("n.path = ?", path),

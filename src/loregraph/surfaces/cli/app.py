@@ -28,6 +28,8 @@ _GROUPS = (
     ("Tools", "tools", ("tools",)),
     ("Documents", "library", ("library",)),
     ("What agents did", "experience", ("experience",)),
+    ("Reasoning", "ontology", ("ontology", "sparql")),
+    ("Upkeep", "upkeep", ("upkeep",)),
     ("Ranking", "tuning", ("pack", "evaluation")),
     (
         "Conversations",

@@ -24,6 +24,7 @@ from loregraph.surfaces.http.guard import Access, Guard
 from loregraph.surfaces.http.know_do_graph import network
 from loregraph.surfaces.http.messages import HEADERS, answer, failure
 from loregraph.surfaces.http.metrics import Metrics
+from loregraph.surfaces.http.sparql import sparql
 from loregraph.surfaces.mcp.server import server_for
 from loregraph.surfaces.threads import on_thread
 
@@ -83,6 +84,7 @@ def app_for(
         Route("/mcp", StreamableHTTPASGIApp(sessions), methods=["POST"]),
         Route("/events", partial(events, graph=graph, is_stopping=is_stopping)),
         Route("/graph/events", partial(events, graph=graph, is_stopping=is_stopping, wording=network.their_event)),
+        Route("/sparql", sparql, methods=["GET", "POST"]),
         Route("/health", partial(on_thread, "checks", health)),
         Route("/metrics", partial(on_thread, "checks", metrics.page)),
         Route("/openapi.json", lambda _: answer(document())),

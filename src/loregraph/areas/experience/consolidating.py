@@ -1,0 +1,57 @@
+"""Sums up old episodes a week at a time, so that what they taught outlasts them."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+
+from loregraph.engine.core import Engine
+from loregraph.engine.entries import entry_for, vetted
+from loregraph.engine.manifest import Orders, Outcome
+from loregraph.engine.wikilinks import inferred_edge
+from loregraph.engine.writing import SYSTEM, save, stamped
+from loregraph.language.dates import now
+from loregraph.language.names import title_from
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import Node, random_id
+from loregraph.store.protocol import Transaction
+
+_SETTLED = timedelta(days=7)
+_COVERED = 25
+
+
+def consolidate(engine: Engine, orders: Orders) -> Outcome:
+    ended = Filter(kinds=("episode",), without_statuses=("running",), unedited_since=now() - _SETTLED)
+    with engine.store.read() as tx:
+        ids = tx.nodes.ids(ended)
+        waiting = sorted(tx.nodes.get(set(ids) - _covered(tx, ids)).values(), key=lambda episode: episode.date)
+    weeks: dict[date, list[Node]] = {}
+    for episode in waiting:
+        weeks.setdefault(episode.date.date() - timedelta(episode.date.weekday()), []).append(episode)
+    runs = [
+        (monday, week[at : at + _COVERED]) for monday, week in weeks.items() for at in range(0, len(week), _COVERED)
+    ]
+    for monday, run in () if orders.dry_run else runs:
+        orders.go_on()
+        ids = [episode.id for episode in run]
+        with engine.store.read() as tx:
+            entry = entry_for(engine.schema, _summary(tx, monday, run))
+        with engine.store.write() as tx:
+            if len(tx.nodes.ids(Filter(tuple(ids)))) == len(ids) and not _covered(tx, ids):
+                save(tx, [entry], {})
+                tx.edges.put([inferred_edge(entry.node.id, "derived_from", id) for id in ids])
+    return Outcome(len(waiting))
+
+
+def _covered(tx: Transaction, ids: Sequence[str]) -> set[str]:
+    return {edge.to_id for edge in tx.edges.of(ids, "in", relations=["derived_from"], origin="inferred")}
+
+
+def _summary(tx: Transaction, monday: date, run: Sequence[Node]) -> Node:
+    edges = tx.edges.of([episode.id for episode in run], "in", relations=["outcome_of"])
+    outcomes = tx.nodes.get([edge.from_id for edge in edges])
+    said = {edge.to_id: title_from(outcomes[edge.from_id].body) for edge in edges}
+    lines = [f"- {episode.title} ({episode.status or 'ended'}) {said.get(episode.id, '')}".strip() for episode in run]
+    failed = sum(episode.status == "failed" for episode in run)
+    title = f"Runs in the week of {monday}: {len(run) - failed} ended well, {failed} failed"
+    return vetted(
+        stamped(Node(random_id(), "summary", title, "\n".join(lines), author=SYSTEM, occurred_at=run[-1].date), now())
+    )

@@ -1,0 +1,218 @@
+"""Takes in an RDF file: its ontology as a domain, and its individuals as stated nodes and edges."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from loregraph.areas.ontology import files
+from loregraph.areas.ontology.closure import Fact
+from loregraph.areas.ontology.domains import Domain, local_name
+from loregraph.areas.ontology.files import Text
+from loregraph.areas.ontology.results import Loaded
+from loregraph.areas.ontology.triples import AXIOMS
+from loregraph.areas.ontology.vocabulary import expanded
+from loregraph.engine import links
+from loregraph.engine.core import SCHEMA, Engine
+from loregraph.engine.entries import entry_for, vetted
+from loregraph.engine.writing import FORGOTTEN, differs, save
+from loregraph.language.dates import now, parse_time
+from loregraph.language.names import title_from
+from loregraph.model import limits
+from loregraph.model.errors import Denied, InvalidInput, quoted
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import LIVING, REASONER, Edge, Node, copy_with, digest_of, random_id
+from loregraph.model.schema import Kind, Terms
+
+_TITLES = ("skos:prefLabel", "rdfs:label", "foaf:name", "schema:name", "dcterms:title")
+_BODIES = ("dcterms:description", "skos:definition", "rdfs:comment", "schema:description")
+_HELD_AS_FIELDS = ("rdfs:label", "dcterms:description", "skos:altLabel", "schema:keywords", "lg:status")
+_NODES_AT_ONCE, _EDGES_AT_ONCE = 1000, 10_000
+
+
+def id_of(name: str) -> str:
+    """That of the node which an IRI or a blank node stands for."""
+    return name.removeprefix("node:") if name.startswith("node:") and name[5:].isalnum() else digest_of("iri", name)
+
+
+def load(engine: Engine, path: Path) -> Loaded:
+    """All of it is read and checked before any of it is stored."""
+    schema, statements = engine.current_schema(at_once=True), files.read(path)
+    try:
+        domain = Domain(schema, statements)
+        facts = [
+            (subject, domain.relations.named(predicate), value)
+            for subject, said in domain.individuals.items()
+            for predicate, values in said.items()
+            for value in values
+            if isinstance(value, str) and predicate != "rdf:type"
+        ]
+        names = dict.fromkeys([*domain.individuals, *(fact[2] for fact in facts)])
+        nodes = [_node(engine, domain, name) for name in names]
+    except InvalidInput as error:
+        raise InvalidInput(f"cannot use {quoted(path)}: {error}") from None
+    _define(engine, f"domain {path.name}", domain)
+    stored = _store_nodes(engine, nodes)
+    edges, refused = _store_edges(engine, list(dict.fromkeys((id_of(a), name, id_of(b)) for a, name, b in facts)))
+    return Loaded(
+        sorted(domain.kinds.said.keys() - schema.own_kinds.keys()),
+        sorted(domain.relations.said.keys() - schema.own_relations.keys()),
+        stored,
+        edges,
+        [*domain.warnings(schema), *refused[:10], *engine.conclude()],
+    )
+
+
+def _define(engine: Engine, key: str, domain: Domain) -> None:
+    """A file of the same name takes the place of the earlier one, whose terms keep their names."""
+    with engine.store.write() as tx:
+        earlier: Mapping[str, Terms] = next((record.value for record in tx.records.get(SCHEMA, [key]).values()), {})
+        terms = {
+            part: {name: {"iri": fields.get("iri", "")} for name, fields in earlier.get(part, {}).items()} | said
+            for part, said in (("kinds", domain.kinds.said), ("relations", domain.relations.said))
+        }
+        tx.records.put(SCHEMA, {key: terms})
+        tx.records.put(AXIOMS, {key: domain.lines()})
+    engine.current_schema(at_once=True)
+
+
+def _node(engine: Engine, domain: Domain, name: str) -> Node:
+    """With only what the file says. Its title is blank if that says none."""
+    said = domain.individuals.get(name, {})
+    texts = {
+        predicate: found for predicate, values in said.items() if (found := [v for v in values if isinstance(v, Text)])
+    }
+    titles, bodies = (_preferred(texts, predicates) for predicates in (_TITLES, _BODIES))
+    others = [*titles[1:], *_preferred(texts, ["skos:altLabel"])]
+    kinds = list(dict.fromkeys(map(domain.kinds.named, domain.types_of(name)))) if said else []
+    kind = next((kind for kind in kinds if _may_be_stated(engine.schema.kinds[kind])), "entity")
+    fields: dict[str, Any] = {"status": next(iter(_preferred(texts, ["lg:status"])), None)}
+    with suppress(KeyError, InvalidInput):
+        fields["occurred_at"] = parse_time(texts["lg:date"][0].value)
+        del texts["lg:date"]
+    kept = {
+        predicate: [list(value) for value in values]
+        for predicate, values in texts.items()
+        if predicate not in _HELD_AS_FIELDS
+        or any(value.form for value in values)
+        or len(values) > (1 if predicate in _BODIES else limits.NAMES)
+    }
+    props = {
+        "iri": "" if name.startswith(("_:", "node:")) else expanded(name),
+        "types": [k for k in kinds if k != kind],
+        "rdf": kept,
+    }
+    try:
+        return vetted(
+            Node(
+                id_of(name),
+                kind,
+                "".join(titles[:1])[: limits.TITLE_CHARACTERS],
+                "".join(bodies[:1]),
+                tuple(_preferred(texts, ["schema:keywords"])[: limits.NAMES]),
+                tuple(other[: limits.TITLE_CHARACTERS] for other in others[: limits.NAMES]),
+                {name: value for name, value in props.items() if value},
+                **fields,
+            )
+        )
+    except InvalidInput as error:
+        raise InvalidInput(f"{quoted(name)}: {error}") from None
+
+
+def _preferred(texts: Mapping[str, Sequence[Text]], predicates: Sequence[str]) -> list[str]:
+    """English first."""
+    found = [text for predicate in predicates for text in texts.get(predicate, ()) if text.value.strip()]
+    found.sort(key=lambda text: text.form.startswith("@") and not text.form.startswith("@en"))
+    return list(dict.fromkeys(text.value for text in found))
+
+
+def _may_be_stated(kind: Kind) -> bool:
+    """Other kinds have rules or a shape of their own, which a file must not get around."""
+    return not (
+        kind.indexing
+        or kind.derive
+        or kind.rules
+        or kind.append_only
+        or kind.secondary
+        or kind.standing
+        or not kind.searchable
+    )
+
+
+def _store_nodes(engine: Engine, nodes: Sequence[Node]) -> int:
+    stored, author = 0, engine.settings.author
+    for start in range(0, len(nodes), _NODES_AT_ONCE):
+        batch = {node.id: node for node in nodes[start : start + _NODES_AT_ONCE]}
+        with engine.store.read() as tx:
+            before, barred = tx.nodes.get(batch), tx.records.get(FORGOTTEN, batch)
+        merged = (_merged(node, before.get(id), author) for id, node in batch.items() if id not in barred)
+        entries = [entry_for(engine.schema, node) for node in merged if node]
+        with engine.store.write() as tx:
+            present = tx.nodes.get(batch)
+            save(tx, entries := [e for e in entries if present.get(e.node.id) == before.get(e.node.id)], before)
+        stored += len(entries)
+    return stored
+
+
+def _merged(new: Node, old: Node | None, author: str) -> Node | None:
+    """Several files may describe one thing. A node that no file has made is left as it is."""
+    moment = now()
+    if old is None:
+        title = new.title or title_from(new.body) or unquote(local_name(new.props.get("iri", "")))[:200] or new.kind
+        return copy_with(
+            new, title=title, author=author, permanent=True, created_at=moment, updated_at=moment, updated_by=author
+        )
+    if "iri" not in old.props or old.props["iri"] != new.props.get("iri"):
+        return None
+    kind = new.kind if old.kind == "entity" else old.kind
+    types = [*old.props.get("types", ()), *new.props.get("types", ()), *[new.kind] * (new.kind != "entity")]
+    more = {
+        "types": [name for name in dict.fromkeys(types) if name != kind],
+        "rdf": {**old.props.get("rdf", {}), **new.props.get("rdf", {})},
+    }
+    given: dict[str, Any] = {
+        field: getattr(new, field)
+        for field in ("title", "body", "tags", "aliases", "status", "occurred_at")
+        if getattr(new, field)
+    }
+    node = vetted(
+        replace(old, kind=kind, props={**old.props, **{name: value for name, value in more.items() if value}}, **given)
+    )
+    return (
+        replace(node, revision=old.revision + 1, updated_at=moment, updated_by=author) if differs(old, node) else None
+    )
+
+
+def _store_edges(engine: Engine, facts: Sequence[Fact]) -> tuple[int, list[str]]:
+    """Returns how many were new, and why any were refused."""
+    with engine.store.read() as tx:
+        relations = {fact[1] for fact in facts}
+        concluded = {tie[:3] for tie in tx.edges.ties(relations, "inferred", REASONER)}
+        known = {tie[:3] for tie in tx.edges.ties(relations)} - concluded
+    loops = sum(fact[0] == fact[2] for fact in facts)
+    new = [fact for fact in facts if fact not in known and fact[0] != fact[2]]
+    stored, refused = 0, [f"left out, as they lead from a node to itself: {loops:,} edges"] * bool(loops)
+    blank = Edge("", "", "", "", author=engine.settings.author, valid_from=now())
+    for start in range(0, len(new), _EDGES_AT_ONCE):
+        batch = new[start : start + _EDGES_AT_ONCE]
+        with engine.store.write() as tx:
+            ends = tuple({id for fact in batch for id in fact[::2]})
+            ruled = {
+                label.id: engine.schema.kinds[label.kind].rules
+                for label in tx.nodes.labels(Filter(ends, lifecycles=LIVING))
+            }
+            plain = []
+            for one, name, other in (fact for fact in batch if fact[0] in ruled and fact[2] in ruled):
+                if not (ruled[one] or ruled[other] or engine.schema.relations[name].managed):
+                    plain.append(copy_with(blank, id=random_id(), from_id=one, relation=name, to_id=other))
+                    continue
+                nodes = tx.nodes.get([one, other])
+                try:
+                    stored += bool(links.state_by_rules(engine, tx, nodes[one], name, nodes[other]))
+                except (Denied, InvalidInput) as error:
+                    refused.append(f"an edge {name} was left out: {error}")
+            tx.edges.put(plain)
+        stored += len(plain)
+    return stored, refused

@@ -1,0 +1,97 @@
+"""Merges one node into another, and undoes that. The merged one is archived whole, with a note of what was moved."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from loregraph.engine.core import Engine
+from loregraph.engine.entries import entry_for, vetted
+from loregraph.engine.refs import resolve
+from loregraph.engine.writing import save
+from loregraph.language.dates import now
+from loregraph.language.names import name_key
+from loregraph.model.errors import InvalidInput, quoted
+from loregraph.model.nodes import Edge, Node, Ref, random_id
+from loregraph.store.protocol import Transaction
+
+_MERGES = "merges"
+"""The records of how to undo each merge, by the id of the node that was merged. They hold ids, and no text."""
+
+
+def merge(engine: Engine, ref: Ref, into: Ref) -> Node:
+    kinds = engine.current_schema().with_subkinds(["concept", "entity"])
+    with engine.store.write() as tx:
+        node, target = resolve(tx, ref), resolve(tx, into)
+        if node.props.get("merged_into") == target.id:
+            return target
+        for one in (node, target):
+            if one.kind not in kinds or one.origin != "stated" or one.lifecycle != "active":
+                what = f"{one.lifecycle}, {one.origin} {one.kind}"
+                raise InvalidInput(
+                    f"only active, stated concepts and entities are merged, and {quoted(one.title)} is an {what}"
+                )
+        if node.id == target.id:
+            raise InvalidInput(f"{node.id} cannot be merged into itself")
+        copies = _copy_edges(engine, tx, node, target)
+        known = set(map(name_key, (target.title, *target.aliases)))
+        new = [at for at, name in enumerate(_names(node)) if name_key(name) not in known]
+        merged = _revised(engine, target, aliases=(*target.aliases, *(_names(node)[at] for at in new)))
+        away = _revised(engine, node, lifecycle="archived", props={**node.props, "merged_into": target.id})
+        nameless = entry_for(engine.schema, away)._replace(names=())  # its names now find the other
+        save(tx, [entry_for(engine.schema, merged), nameless], {node.id: node, target.id: target})
+        tx.records.put(_MERGES, {node.id: {"into": target.id, "edges": copies, "names": new}})
+    engine.conclude(retracting=True)
+    return merged
+
+
+def _copy_edges(engine: Engine, tx: Transaction, node: Node, target: Node) -> list[str]:
+    """Its own stay with it in the archive, out of reasoning and of searches."""
+    held = {(edge.from_id, edge.relation, edge.to_id) for edge in tx.edges.of([target.id], origin="stated")}
+    copies: list[Edge] = []
+    for edge in tx.edges.of([node.id], origin="stated"):
+        start, end = (target.id if id == node.id else id for id in (edge.from_id, edge.to_id))
+        if start != end and (start, edge.relation, end) not in held:
+            props = {"digest": target.digest} if edge.relation == "about" and end == target.id else edge.props
+            copies.append(replace(edge, id=random_id(), from_id=start, to_id=end, props=props, valid_from=now()))
+    tx.edges.put(copies)
+    return [edge.id for edge in copies]
+
+
+def unmerge(engine: Engine, ref: Ref) -> Node:
+    """What has been added to the other node since stays with it."""
+    with engine.store.write() as tx:
+        node, undo = _merged(tx, ref)
+        props = {name: value for name, value in node.props.items() if name != "merged_into"}
+        before, after = {node.id: node}, [back := _revised(engine, node, lifecycle="active", props=props)]
+        for target in tx.nodes.get([undo["into"]]).values():
+            lent = {name for at, name in enumerate(_names(node)) if at in undo["names"]}
+            before[target.id] = target
+            after.append(_revised(engine, target, aliases=tuple(name for name in target.aliases if name not in lent)))
+        copies = (edge for edge in tx.edges.of([undo["into"]], origin="stated") if edge.id in undo["edges"])
+        tx.edges.put([replace(edge, valid_to=now()) for edge in copies])
+        save(tx, [entry_for(engine.schema, one) for one in after], before)
+        tx.records.delete(_MERGES, [node.id])
+    engine.conclude(retracting=True)
+    return back
+
+
+def _merged(tx: Transaction, ref: Ref) -> tuple[Node, Mapping[str, Any]]:
+    """Its old name now finds the node that it went into."""
+    found, records = resolve(tx, ref), tx.records.all(_MERGES)
+    inside = tx.nodes.get([id for id, record in records.items() if record.value["into"] == found.id]).values()
+    named = [node for node in inside if isinstance(ref, str) and name_key(ref) in map(name_key, _names(node))]
+    if found.id not in records and len(named) != 1:
+        others = f"; into it went {', '.join(node.id for node in inside)}" * bool(inside)
+        raise InvalidInput(f"{quoted(found.title)} was not merged into another{others}")
+    node = named[0] if len(named) == 1 else found
+    return node, records[node.id].value
+
+
+def _names(node: Node) -> tuple[str, ...]:
+    return (node.title, *node.aliases)
+
+
+def _revised(engine: Engine, node: Node, **fields: Any) -> Node:
+    return vetted(
+        replace(node, revision=node.revision + 1, updated_at=now(), updated_by=engine.settings.author, **fields)
+    )

@@ -1,0 +1,66 @@
+"""What upkeep returns."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from loregraph.model.nodes import Node
+
+Tier = Literal["fix", "integrity", "quality", "fatal"]
+
+
+@dataclass(frozen=True, slots=True)
+class Done:
+    """One job of upkeep. In a dry run, `changed` is what would be."""
+
+    name: str
+    changed: int
+    counts: str
+    protected: int
+    notes: list[str]
+    error: str | None
+    seconds: float
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    dry_run: bool
+    jobs: list[Done]
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    node: Node
+    into: Node
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Issue:
+    tier: Tier
+    message: str
+    count: int
+    ids: list[str]
+    """The first few."""
+
+
+@dataclass(frozen=True, slots=True)
+class Measured:
+    at: datetime
+    nodes: int
+    edges: int
+    connected: float
+    """The share of the nodes that lie in the largest connected part."""
+    fix: int
+    integrity: int
+    quality: int
+    fatal: int
+
+
+@dataclass(frozen=True, slots=True)
+class Validation:
+    healthy: bool
+    """Whether nothing is wrong with its integrity, and nothing is fatal."""
+    issues: list[Issue]
+    trend: list[Measured]
+    """The runs whose figures differed, this one last."""

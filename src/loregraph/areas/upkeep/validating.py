@@ -1,0 +1,187 @@
+"""Checks a graph in four tiers: what it can fix, what is broken, what could be better, and what is a disaster."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
+from datetime import datetime
+from typing import Any, get_args
+
+from loregraph.areas.upkeep.results import Issue, Measured, Tier, Validation
+from loregraph.engine.core import Engine
+from loregraph.engine.entries import entry_for
+from loregraph.engine.manifest import Orders, Outcome
+from loregraph.engine.network import largest_part, network_of
+from loregraph.engine.writing import SYSTEM, save
+from loregraph.language.dates import now
+from loregraph.language.names import name_key, title_from
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import LIVING, Node, random_id
+from loregraph.model.schema import Schema
+from loregraph.store.protocol import Transaction
+from loregraph.store.values import Label, Tie
+
+_TREND = "validation"
+_RUNS_KEPT, _IDS_SHOWN, _BATCH = 100, 10, 500
+_ENOUGH_TO_JUDGE = 50  # nodes
+_HUB = 10  # edges
+_SHARES = ("confidence", "certainty", "reward", "importance")
+_SAYS_NOTHING = frozenset({"todo", "tbd", "n-a", "none", "unknown", "description", "no-description", "placeholder"})
+_Found = Iterator[tuple[Tier, str, Sequence[str]]]
+
+
+def validate(engine: Engine, *, dry_run: bool) -> Validation:
+    schema = engine.current_schema(at_once=True)
+    named, ranged = (
+        set(schema.with_subkinds(kinds)) for kinds in (["entity", "concept"], ["belief", "evidence", "fact"])
+    )
+    with engine.store.read() as tx:
+        labels, ties = tx.nodes.labels(Filter(lifecycles=LIVING)), tx.edges.ties()
+        stated = [label for label in labels if label.origin == "stated" and label.lifecycle == "active"]
+        looked_at = [
+            x.id
+            for x in stated
+            if x.kind in named or x.kind in ranged or x.kind not in schema.kinds or not (x.title or x.parent)
+        ]
+        nodes = list(tx.nodes.get(looked_at).values())
+        earlier = [replace(Measured(**run), at=datetime.fromisoformat(run["at"])) for run in _trend(tx)]
+    mended = {node.id: (node, fixes) for node in nodes if (fixes := _fixes(schema, node, ranged))}
+    renamed = _renamed(schema, ties)
+    connected = largest_part(network_of([label.id for label in labels], ties)) / max(1, len(labels))
+    found: list[tuple[Tier, str, Sequence[str]]] = [
+        *(("fix", what, [id for id, (_, fixes) in mended.items() if field in fixes]) for field, what in _FIXED.items()),
+        ("fix", "edges stored under another name for their relation", [tie[0] for tie in ties if tie[1] in renamed]),
+        *_integrity(schema, labels, ties, {*mended}, renamed),
+        *_quality([node for node in nodes if node.kind in named], ties),
+    ]
+    issues = [Issue(tier, message, len(ids), list(ids[:_IDS_SHOWN])) for tier, message, ids in found if ids]
+    issues += [Issue("fatal", message, 1, []) for message in _disasters(earlier, len(labels), connected)]
+    totals = {tier: sum(issue.count for issue in issues if issue.tier == tier) for tier in get_args(Tier)}
+    present = Measured(now(), len(labels), len(ties), round(connected, 3), **totals)
+    trend = (
+        earlier if earlier and replace(earlier[-1], at=present.at) == present else [*earlier[1 - _RUNS_KEPT :], present]
+    )
+    if not dry_run:
+        _mend(engine, list(mended.values()), renamed)
+        with engine.store.write() as tx:
+            tx.records.put(_TREND, {_TREND: [asdict(run) | {"at": run.at.isoformat()} for run in trend]})
+    return Validation(not totals["integrity"] and not totals["fatal"], issues, trend)
+
+
+def _trend(tx: Transaction) -> list[dict[str, Any]]:
+    return next((record.value for record in tx.records.get(_TREND, [_TREND]).values()), [])
+
+
+_FIXED = {
+    "kind": "nodes stored under another name for their kind",
+    "title": "nodes without a name",
+    "props": f"nodes with a {' or '.join(_SHARES)} outside 0 to 1",
+}
+
+
+def _fixes(schema: Schema, node: Node, ranged: set[str]) -> dict[str, Any]:
+    fixes: dict[str, Any] = {}
+    meant = (
+        kind
+        for kind in schema.kinds.values()
+        if node.kind in kind.aliases.split() and not kind.indexing and not kind.derive
+    )
+    if node.kind not in schema.kinds and (kind := next(meant, None)):
+        fixes["kind"] = kind.name
+    if not node.title and not node.parent and (title := title_from(node.body)):
+        fixes["title"] = title
+    shares = ((name, node.props.get(name)) for name in _SHARES if node.kind in ranged)
+    if wrong := {
+        name: min(1, max(0, value)) for name, value in shares if isinstance(value, int | float) and not 0 <= value <= 1
+    }:
+        fixes["props"] = {**node.props, **wrong}
+    return fixes
+
+
+def _renamed(schema: Schema, ties: Sequence[Tie]) -> dict[str, str]:
+    unknown = {tie[1] for tie in ties} - schema.relations.keys()
+    return {
+        alias: r.name
+        for r in schema.relations.values()
+        for alias in unknown.intersection(r.aliases.split())
+        if not r.managed
+    }
+
+
+def _mend(engine: Engine, mended: Sequence[tuple[Node, Mapping[str, Any]]], renamed: Mapping[str, str]) -> None:
+    """The earlier state stays in the node's history."""
+    for start in range(0, len(mended), _BATCH):
+        batch = mended[start : start + _BATCH]
+        revised = (
+            replace(node, revision=node.revision + 1, updated_at=now(), updated_by=SYSTEM, **fixes)
+            for node, fixes in batch
+        )
+        entries, before = [entry_for(engine.schema, node) for node in revised], {node.id: node for node, _ in batch}
+        with engine.store.write() as tx:
+            present = tx.nodes.get(before)
+            save(tx, [entry for entry in entries if present.get(entry.node.id) == before[entry.node.id]], before)
+    if renamed:
+        with engine.store.write() as tx:
+            edges = tx.edges.having(renamed)
+            tx.edges.put([replace(edge, valid_to=now()) for edge in edges])
+            tx.edges.put([replace(edge, id=random_id(), relation=renamed[edge.relation]) for edge in edges])
+
+
+def _integrity(
+    schema: Schema, labels: Sequence[Label], ties: Sequence[Tie], mended: set[str], renamed: Mapping[str, str]
+) -> _Found:
+    living = {label.id for label in labels}
+    yield (
+        "integrity",
+        "nodes of a kind that the schema lacks",
+        [x.id for x in labels if x.kind not in schema.kinds and x.id not in mended],
+    )
+    yield "integrity", "parts whose whole is missing", [x.id for x in labels if x.parent and x.parent not in living]
+    yield (
+        "integrity",
+        "edges of a relation that the schema lacks",
+        [t[0] for t in ties if t[1] not in schema.relations and t[1] not in renamed],
+    )
+    dangling = [tie for tie in ties if tie[1] != "about" and not (tie[0] in living and tie[2] in living)]
+    yield (
+        "integrity",
+        "edges to or from what its source has dropped",
+        [t[0] if t[0] in living else t[2] for t in dangling],
+    )
+    twice = Counter(tie[:3] for tie in ties if tie[3] == "stated")
+    yield "integrity", "edges that are stated twice", [fact[0] for fact, count in twice.items() if count > 1]
+
+
+def _quality(things: Sequence[Node], ties: Sequence[Tie]) -> _Found:
+    degrees = Counter(end for tie in ties for end in (tie[0], tie[2]))
+    yield "quality", "entities and concepts without an edge", [node.id for node in things if not degrees[node.id]]
+    yield (
+        "quality",
+        "stated edges from a node to itself",
+        [tie[0] for tie in ties if tie[0] == tie[2] and tie[3] == "stated"],
+    )
+    yield (
+        "quality",
+        "descriptions that say nothing",
+        [n.id for n in things if len(n.body) < 20 and name_key(n.body).replace("/", "-") in _SAYS_NOTHING],
+    )
+    yield (
+        "quality",
+        "much-linked nodes without a description",
+        [n.id for n in things if degrees[n.id] >= _HUB and n.body.strip() in ("", n.title)],
+    )
+
+
+def _disasters(earlier: Sequence[Measured], nodes: int, connected: float) -> Iterator[str]:
+    """Only against the last run: a graph that is new, or has always been scattered, is as it should be."""
+    if not earlier or (last := earlier[-1]).nodes < _ENOUGH_TO_JUDGE:
+        return
+    if 2 * nodes < last.nodes:
+        yield f"it has {nodes:,} nodes, and had {last.nodes:,} on {last.at.date()}"
+    elif last.connected >= 0.5 > connected and 2 * connected * nodes < last.connected * last.nodes:
+        yield f"it has fallen apart: its largest part holds {connected:.0%} of it, and held {last.connected:.0%}"
+
+
+def as_chore(engine: Engine, orders: Orders) -> Outcome:
+    issues = validate(engine, dry_run=orders.dry_run).issues
+    notes = [f"{issue.tier}: {issue.message}" + f": {issue.count:,}" * bool(issue.ids) for issue in issues]
+    return Outcome(sum(issue.count for issue in issues if issue.tier == "fix"), notes=notes)
