@@ -16,6 +16,7 @@ class Explorer(BuildHookInterface):
         if not (npm := shutil.which("npm")):
             self.app.display_warning("Node.js was not found, so the explorer is left out")
             return
+        shutil.rmtree(root / BUILT, ignore_errors=True)  # one from older sources must not be shipped
         with tempfile.TemporaryDirectory() as scratch:  # a contributor's own node_modules stay as they are
             web = shutil.copytree(root / "web", Path(scratch, "web"), ignore=shutil.ignore_patterns("node_modules"))
             try:
@@ -27,4 +28,4 @@ class Explorer(BuildHookInterface):
             except (OSError, subprocess.SubprocessError) as error:
                 self.app.display_warning(f"the explorer could not be built, and is left out: {error}")
                 return
-            shutil.copytree(web / "dist", root / BUILT, dirs_exist_ok=True)
+            shutil.copytree(web / "dist", root / BUILT)

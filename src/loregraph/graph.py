@@ -438,11 +438,11 @@ class Graph:
         return stale(self._engine, self._filter(kinds, tags, None, None, None, False))
 
     @Operation("code", "writes")
-    def confirm(self, ref: Ref) -> list[Anchor]:
+    def confirm(self, ref: Ref, *, expected_revision: int | None = None) -> list[Anchor]:
         """Says that a node still holds: its anchors become fresh, and those to what is gone are dropped."""
         from loregraph.engine.staleness import confirm
 
-        return confirm(self._engine, ref)
+        return confirm(self._engine, ref, expected_revision)
 
     @Operation("inspect", "reads")
     def nodes(

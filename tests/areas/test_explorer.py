@@ -25,7 +25,10 @@ def test_a_small_graph_is_shown_whole_and_kinds_can_be_left_out(graph):
     graph.add("Mind `f`.")
     picture = graph.explorer.picture()
     titles = [dot.title for dot in picture.dots]
-    assert {(titles[a], titles[b]) for a, b, _ in picture.lines} == {("a.py", "f"), ("f", "Mind `f`.")}
+    assert {f"{titles[a]} {name} {titles[b]}" for a, b, _, name in picture.lines} == {
+        "f part_of a.py",
+        "Mind `f`. about f",
+    }
     without = graph.explorer.picture(without=["function"])
     assert ([dot.kind for dot in without.dots], without.lines, len(without.legend)) == (["file", "note"], [], 3)
     with pytest.raises(InvalidInput, match='did you mean "function"'):
@@ -125,3 +128,20 @@ def test_viz_prints_each_node_once_and_no_control_character(graph):
     assert "\x1b" not in lines[1]
     assert "was not written by viz" in run("viz", "Shop", "--html", str(write("mine.html", "Mine")), status=1).stderr
     assert Path("mine.html").read_text() == "Mine"
+
+
+def test_a_note_joins_the_group_of_its_code_and_moves_nothing_else(graph):
+    modules(graph, ["billing", "mail", "search"], 30)
+    before = {dot.title: dot.holds for dot in graph.explorer.picture().dots}
+    graph.add("A note.", about=["mail/m3.py"])
+    assert {dot.title: dot.holds for dot in graph.explorer.picture().dots} == before | {
+        "mail": before["mail"] | {"note": 1}
+    }
+
+
+def test_the_surroundings_of_a_hub_have_its_notes_and_parts_and_are_filtered_before_the_cut(graph):
+    modules(graph, ["app"], 30)
+    graph.add("A note.", about=["app/m0.py"])
+    picture = graph.explorer.around("app/m0.py", limit=4)
+    assert ({dot.kind for dot in picture.dots[1:]}, picture.omitted) == ({"note", "function", "file"}, 28)
+    assert len(graph.explorer.around("app/m0.py", 2, without=["file"], limit=10).dots) == 10

@@ -243,3 +243,19 @@ def test_without_node_the_wheel_is_built_and_the_explorer_says_what_to_do(graph,
     with Served() as server:
         answer = server.client.get("/ui")
     assert (answer.status_code, "Install Node.js" in answer.text) == (503, True)
+
+
+def test_an_unsaved_edit_waits_and_a_rejection_can_be_undone(graph, page, visit):
+    note, offer = graph.add("First words.", title="Plan"), graph.skills.submit("Advice.")
+    visit(f"review?node={note.id}")
+    press(page, "Edit")
+    page.get_by_label("Text").fill("Second thoughts.")
+    page.keyboard.press("Escape")
+    press(page, "Reject")
+    press(page, "Undo")
+    expect(page.get_by_role("button", name="Reject")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_label("Text")).to_have_value("Second thoughts.")
+    press(page, "Save")
+    expect(panel(page).locator(".prose")).to_have_text("Second thoughts.")
+    assert graph.get(offer).lifecycle == "pending"

@@ -19,6 +19,7 @@ import { href, useRoute } from "./route";
 import { Search } from "./Search";
 import { identify, SignIn } from "./SignIn";
 import { useStore } from "./store";
+import { Toast } from "./Toast";
 import { switchTheme } from "./theme";
 import type { Who } from "./types";
 
@@ -53,6 +54,9 @@ function Shell({ caller, onSignIn, onSignOut }: { caller: Who; onSignIn: () => v
 
   return (
     <div class="shell">
+      <button type="button" class="skip" onClick={() => document.querySelector("main")?.focus()}>
+        Skip to the page
+      </button>
       <a class="brand" href="#/graph">
         <Icon name="graph" />
         <span>
@@ -73,7 +77,7 @@ function Shell({ caller, onSignIn, onSignOut }: { caller: Who; onSignIn: () => v
       </header>
       <nav>
         {PAGES.map(([name, label]) => (
-          <a key={name} href={href({}, name)} aria-current={name === page ? "page" : undefined}>
+          <a key={name} href={href({}, name)} title={label} aria-current={name === page ? "page" : undefined}>
             <Icon name={name} />
             {label}
             {name === "review" && waiting > 0 && <span class="badge">{waiting}</span>}
@@ -81,7 +85,7 @@ function Shell({ caller, onSignIn, onSignOut }: { caller: Who; onSignIn: () => v
         ))}
       </nav>
       <div class="work">
-        <main>
+        <main tabIndex={-1}>
           {Shown ? (
             <Guarded key={page} Shown={Shown} />
           ) : (
@@ -90,6 +94,7 @@ function Shell({ caller, onSignIn, onSignOut }: { caller: Who; onSignIn: () => v
         </main>
         {node && <LivePanel key={node} id={node} />}
       </div>
+      <Toast />
     </div>
   );
 }
@@ -109,7 +114,8 @@ export function App() {
       else setAsking("needed");
     });
   }
-  useEffect(() => enter(token.value), [refused]);
+  const online = useStore(connected); // a server that comes back may have another graph
+  useEffect(() => enter(token.value), [refused, online]);
 
   if (asking) {
     return <SignIn onDone={() => setAsking(null)} onCancel={asking === "wanted" ? () => setAsking(null) : undefined} />;

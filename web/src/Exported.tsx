@@ -8,12 +8,13 @@ import { Empty } from "./parts";
 import { go, nodeHref, useRoute } from "./route";
 import { switchTheme } from "./theme";
 import type { Picture, Sheet } from "./types";
+import { shortened } from "./words";
 
 function without(picture: Picture, kinds: string[]): Picture {
   const dots = picture.dots.filter((dot) => !kinds.includes(dot.kind));
   const places = new Map(dots.map((dot, at) => [dot, at]));
   const moved = (at: number) => places.get(picture.dots[at]) ?? -1;
-  const lines = picture.lines.map(([a, b, weight]): Picture["lines"][0] => [moved(a), moved(b), weight]);
+  const lines = picture.lines.map(([a, b, ...rest]): Picture["lines"][0] => [moved(a), moved(b), ...rest]);
   return { ...picture, dots, lines: lines.filter(([a, b]) => a >= 0 && b >= 0) };
 }
 
@@ -24,8 +25,8 @@ export function Exported({ picture, sheets }: { picture: Picture; sheets: Record
   return (
     <div class="work exported">
       <main>
-        <GraphView picture={shown} centre={picture.dots[0].id} onPick={(dot) => go(nodeHref(dot.id))}>
-          <b>Around {picture.dots[0].title}</b>
+        <GraphView picture={shown} view={hidden} centre={picture.dots[0].id} onPick={(dot) => go(nodeHref(dot.id))}>
+          <b>Around {shortened(picture.dots[0].title, 50)}</b>
           <IconButton name="theme" label="Switch between light and dark" onClick={switchTheme} />
         </GraphView>
       </main>

@@ -9,6 +9,18 @@ import type { Match, Matches, Named } from "./types";
 import { spaced } from "./words";
 
 const REASONS = 4;
+/** The signals whose names do not speak for themselves. */
+const SIGNALS: Record<string, string> = {
+  vector: "meaning",
+  phrase: "exact phrase",
+  substance: "says much",
+  whole: "its document matches",
+  nearby: "words nearby",
+  firsthand: "said of oneself",
+  specific: "names things",
+  reply: "answers a match",
+  linked: "linked to a match",
+};
 
 function Why({ hit, best }: { hit: Match; best: number }) {
   const reasons = Object.entries(hit.why)
@@ -21,7 +33,7 @@ function Why({ hit, best }: { hit: Match; best: number }) {
       </span>
       {reasons.slice(0, REASONS).map(([name, added]) => (
         <span key={name}>
-          {spaced(name)} <b>{`${added > 0 ? "+" : ""}${added.toFixed(2)}`}</b>
+          {SIGNALS[name] ?? spaced(name)} <b>{`${added > 0 ? "+" : ""}${added.toFixed(2)}`}</b>
         </span>
       ))}
     </span>
@@ -37,7 +49,7 @@ export function Search() {
   const { page } = useRoute();
   const { value, error, behind } = useAnswer<Matches>("explorer/suggest", text.trim() ? { text } : null);
   const hits = value?.hits ?? [];
-  const names = value?.names.filter((name) => !hits.slice(0, 3).some((hit) => hit.node.id === name.id)) ?? [];
+  const names = value?.names.filter((name) => !hits.some((hit) => hit.node.id === name.id)) ?? [];
   const rows: { node: Named; hit?: Match }[] = [
     ...names.slice(0, hits.length ? 3 : undefined).map((node) => ({ node })),
     ...hits.map((hit) => ({ node: hit.node, hit })),
@@ -124,7 +136,7 @@ export function Search() {
                 <b>{row.node.title}</b>
                 <small>{row.node.place || spaced(row.node.kind)}</small>
               </span>
-              {row.hit && <span class="excerpt">{row.hit.excerpt}</span>}
+              {row.hit && !row.node.title.endsWith(row.hit.excerpt) && <span class="excerpt">{row.hit.excerpt}</span>}
               {row.hit?.flags.map((flag) => (
                 <span key={flag} class="chip warn">
                   {flag}

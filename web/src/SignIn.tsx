@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { request, token, who } from "./api";
 import { Problem, useAction } from "./parts";
 
@@ -13,6 +13,8 @@ export async function identify(secret: string) {
 export function SignIn({ onDone, onCancel }: { onDone: () => void; onCancel?: () => void }) {
   const [secret, setSecret] = useState("");
   const { busy, error, run } = useAction();
+  const field = useRef<HTMLInputElement>(null);
+  useEffect(() => field.current?.focus(), []);
   function submit(event: Event) {
     event.preventDefault();
     void run(() => identify(secret.trim()).then(onDone));
@@ -27,7 +29,13 @@ export function SignIn({ onDone, onCancel }: { onDone: () => void; onCancel?: ()
         </p>
         <label>
           Token
-          <input type="password" required value={secret} onInput={(event) => setSecret(event.currentTarget.value)} />
+          <input
+            ref={field}
+            type="password"
+            required
+            value={secret}
+            onInput={(event) => setSecret(event.currentTarget.value)}
+          />
         </label>
         <Problem error={error} />
         <div class="bar">

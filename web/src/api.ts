@@ -48,6 +48,7 @@ export interface Answer<T> {
   error?: Failure;
   /** Whether it answers an earlier question than the present one. */
   behind?: boolean;
+  question?: string;
 }
 
 /**
@@ -57,7 +58,7 @@ export interface Answer<T> {
 export function useAnswer<T>(operation: string, args: object | null = {}): Answer<T> {
   const question = args && JSON.stringify([operation, args]);
   const version = useStore(changes);
-  const [answer, setAnswer] = useState<Answer<T> & { question?: string; text?: string }>({});
+  const [answer, setAnswer] = useState<Answer<T> & { text?: string }>({});
   const asking = useRef({ busy: false, next: null as string | null }).current;
 
   useEffect(() => {
@@ -74,12 +75,16 @@ export function useAnswer<T>(operation: string, args: object | null = {}): Answe
           const text = JSON.stringify(value);
           setAnswer((old) => ({ question: asked, text, value: old.text === text ? old.value : value }));
         } catch (error) {
-          setAnswer((old) => ({ ...(old.question === asked && old), question: asked, error: error as Failure }));
+          setAnswer((old) => ({
+            ...(old.question === asked && (error as Failure).code === "unavailable" && old),
+            question: asked,
+            error: error as Failure,
+          }));
         }
       }
       asking.busy = false;
     })();
   }, [question, version, asking]);
 
-  return question ? { value: answer.value, error: answer.error, behind: answer.question !== question } : {};
+  return question ? { ...answer, behind: answer.question !== question } : {};
 }

@@ -35,10 +35,16 @@ export const Tags = ({ tags = [] }: { tags?: string[] }) => (
   </>
 );
 
+export const Title = ({ text }: { text: string }) => (
+  <>{text.split(/`([^`]+)`/).map((piece, at) => (at % 2 ? <code key={piece}>{piece}</code> : piece))}</>
+);
+
 export const NodeLink = ({ to }: { to: Named }) => (
   <a class="node-link" href={nodeHref(to.id)}>
     <Swatch kind={to.kind} />
-    <span>{to.title}</span>
+    <span>
+      <Title text={to.title} />
+    </span>
     {to.place && <small>{to.place}</small>}
   </a>
 );

@@ -31,6 +31,12 @@ export function go(address: string, { replace = false } = {}) {
   route.set(parsed());
 }
 
+/** A whole number from the address, which someone may have mistyped. */
+export function useNumber(name: string, usual: number): [number, (value: string) => void] {
+  const [text, set] = useParam(name, String(usual));
+  return [/^\d{1,7}$/.test(text) ? Number(text) : usual, set];
+}
+
 /** A setting of the page. Changing it leaves no step in the browser's history. */
 export function useParam(name: string, usual = ""): [string, (value: string) => void] {
   const value = useRoute().params.get(name) ?? usual;

@@ -14,6 +14,7 @@ export interface Node {
   author: string | null;
   source: { root: string; path: string } | null;
   parent: string | null;
+  position: number | null;
   occurred_at: string | null;
   created_at: string;
   updated_at: string;
@@ -38,7 +39,7 @@ export interface Dot extends Named {
 
 export interface Picture {
   dots: Dot[];
-  lines: [number, number, number][];
+  lines: [number, number, number, string][];
   legend: { kind: string; description: string; count: number }[];
   opened: Record<string, string>;
   omitted: number;

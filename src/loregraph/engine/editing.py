@@ -12,7 +12,7 @@ from loregraph.engine.entries import entry_for, safe_body, vetted
 from loregraph.engine.manifest import Write
 from loregraph.engine.refs import resolve
 from loregraph.engine.rules import author_of, rules_of
-from loregraph.engine.writing import differs, save
+from loregraph.engine.writing import differs, expect, save
 from loregraph.language.dates import now, parse_time
 from loregraph.language.names import title_from
 from loregraph.model import checks, limits
@@ -94,8 +94,7 @@ def revise(
             new = rules.checked(engine, old, new, changes)
         if not differs(old, new):
             return old
-        if expected_revision not in (None, old.revision):
-            raise Conflict(f"{old.id} is at revision {old.revision}, not {quoted(expected_revision)}; read it again")
+        expect(old, expected_revision)
         new = replace(new, revision=old.revision + 1, updated_at=now(), updated_by=author_of(engine, old))
         entry = entry_for(engine.schema, new)
         with engine.store.write() as tx:

@@ -7,7 +7,7 @@ from loregraph.engine.core import Engine
 from loregraph.engine.links import state_by_rules
 from loregraph.engine.refs import resolve
 from loregraph.engine.rules import rules_of
-from loregraph.engine.writing import SHAKEN, sweep
+from loregraph.engine.writing import SHAKEN, expect, sweep
 from loregraph.language.dates import now
 from loregraph.model.errors import InvalidInput
 from loregraph.model.filters import Filter
@@ -30,9 +30,9 @@ def stale(engine: Engine, where: Filter) -> list[Anchored]:
     return [Anchored(nodes[id], anchors[id]) for id in ids if where.kinds or nodes[id].position is None]
 
 
-def confirm(engine: Engine, ref: Ref) -> list[Anchor]:
+def confirm(engine: Engine, ref: Ref, expected_revision: int | None) -> list[Anchor]:
     with engine.store.write() as tx:
-        node = resolve(tx, ref)
+        expect(node := resolve(tx, ref), expected_revision)
         anchors = anchors_of(tx, [node.id])[node.id]
         if not anchors:
             raise InvalidInput(f"{node.id} is about nothing, so there is nothing to confirm")

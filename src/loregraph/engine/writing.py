@@ -8,7 +8,7 @@ from datetime import datetime
 from loregraph.engine.anchors import anchor_named
 from loregraph.engine.entries import symbols_in
 from loregraph.engine.wikilinks import relink, set_inferred
-from loregraph.model.errors import Denied, quoted
+from loregraph.model.errors import Conflict, Denied, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Lifecycle, Node, copy_with, digest_of
 from loregraph.store.protocol import Transaction
@@ -45,6 +45,11 @@ def edited_fields(node: Node, other: Node) -> set[str]:
     fields = {field for field in _CONTENT if getattr(node, field) != getattr(other, field)}
     same_props = json.dumps(node.props, sort_keys=True) == json.dumps(other.props, sort_keys=True)  # 1 is not true
     return fields if same_props else fields | {"props"}
+
+
+def expect(node: Node, revision: int | None) -> None:
+    if revision not in (None, node.revision):
+        raise Conflict(f"{node.id} is at revision {node.revision}, not {quoted(revision)}; read it again")
 
 
 def forgotten_keys(node: Node) -> list[str]:

@@ -1,6 +1,6 @@
 import { useAnswer } from "../api";
 import { Choice, Empty, Loaded } from "../parts";
-import { go, href, useParam } from "../route";
+import { go, href, useNumber, useParam } from "../route";
 import { type Dot, heldBy, type Picture } from "../types";
 import { count, shortened } from "../words";
 import { GraphView, useHiddenKinds } from "./GraphView";
@@ -9,17 +9,18 @@ const UNFOLDED = 10_000;
 
 export function GraphPage() {
   const [around] = useParam("around");
-  const [depth, setDepth] = useParam("depth", "1");
+  const [depth, setDepth] = useNumber("depth", 1);
+  const [limit] = useNumber("limit", 80);
   const [all] = useParam("all");
   const [without] = useHiddenKinds();
   const opened = useParam("open")[0].split(",").filter(Boolean);
   const answer = useAnswer<Picture>(
     around ? "explorer/around" : "explorer/picture",
     around
-      ? { ref: around, depth: Number(depth), without, limit: 120 }
+      ? { ref: around, depth, without, limit }
       : all
         ? { without, folded: false, limit: UNFOLDED }
-        : { without, opened },
+        : { without, opened, limit: UNFOLDED },
   );
 
   function pick(dot: Dot) {
@@ -33,14 +34,15 @@ export function GraphPage() {
     return (
       <>
         {around || all || opened.length ? (
-          <a href={href({ around: null, depth: null, all: null, open: null })}>Overview</a>
+          <a href={href({ around: null, depth: null, limit: null, all: null, open: null })}>Overview</a>
         ) : (
           <b>Overview</b>
         )}
         {around && !answer.behind && (
           <>
             <b>Around {shortened(picture.dots[0].title, 40)}</b>
-            <Choice label="Depth" value={depth} onChange={setDepth} options={["1", "2", "3"]} />
+            <span class="muted">Depth</span>
+            <Choice label="Depth" value={String(depth)} onChange={setDepth} options={["1", "2", "3"]} />
           </>
         )}
         {Object.entries(picture.opened).map(([id, title]) => (
@@ -55,19 +57,32 @@ export function GraphPage() {
         ))}
         <span class="muted">
           {count(nodes, "node")}
-          {picture.omitted > 0 &&
-            (around ? ", and there are more" : ` of ${(nodes + picture.omitted).toLocaleString("en")}`)}
+          {picture.omitted > 0 && ` of ${(nodes + picture.omitted).toLocaleString("en")}`}
         </span>
+        {around && picture.omitted > 0 && limit < UNFOLDED && <a href={href({ limit: 2 * limit })}>Show more</a>}
         {folded > 0 && <a href={href({ all: 1, open: null })}>Unfold all</a>}
       </>
     );
   };
 
+  if (answer.error?.code === "not_found") {
+    return (
+      <Empty title="This node is not in the graph">
+        <a href={href({}, "graph")}>Go to the overview</a>
+      </Empty>
+    );
+  }
   return (
     <Loaded answer={answer}>
       {(picture) =>
         picture.legend.length ? (
-          <GraphView picture={picture} centre={around && picture.dots[0]?.id} onPick={pick}>
+          <GraphView
+            picture={picture}
+            view={answer.question ?? ""}
+            opened={opened.findLast((id) => id in picture.opened)}
+            centre={around && picture.dots[0]?.id}
+            onPick={pick}
+          >
             {trail(picture)}
           </GraphView>
         ) : (

@@ -65,13 +65,18 @@ function Legend({ legend }: Pick<Picture, "legend">) {
 /** The same dots, for a keyboard, a screen reader or a browser without WebGL. */
 function DotList({ dots, onPick }: { dots: Dot[]; onPick: Listeners["onPick"] }) {
   const [limit, more] = useMore(200, 10_000);
+  const list = useRef<HTMLElement>(null);
+  const pick = (dot: Dot) => {
+    if (dot.group) list.current?.focus(); // its button is about to go
+    onPick(dot);
+  };
   return (
-    <section class="card dot-list" aria-label="In view">
+    <section ref={list} tabIndex={-1} class="card dot-list" aria-label="In view">
       {dots
         .toSorted((one, other) => other.importance - one.importance)
         .slice(0, limit)
         .map((dot) => (
-          <button key={dot.id} type="button" class="node-link" onClick={() => onPick(dot)}>
+          <button key={dot.id} type="button" class="node-link" onClick={() => pick(dot)}>
             <Swatch kind={dot.kind} />
             <span>{dot.title}</span>
             {heldBy(dot) > 0 && <small>holds {heldBy(dot).toLocaleString("en")}</small>}
@@ -89,16 +94,24 @@ function Tooltip({ dot, x, y, width }: { dot: Dot; x: number; y: number; width: 
       <b>{dot.title}</b>
       <small>{dot.place}</small>
       <small>
-        {dot.group ? "group" : spaced(dot.kind)} · {count(dot.degree, "edge")} · importance {dot.importance.toFixed(1)}
+        {dot.group ? "group" : spaced(dot.kind)} · {count(dot.degree, "edge")} · importance {dot.importance.toFixed(1)}{" "}
+        (a node has 1 on average)
       </small>
       {heldBy(dot) > 0 && <small>Click to unfold {count(heldBy(dot), "node")}</small>}
     </div>
   );
 }
 
-type Props = { picture: Picture; centre?: string; onPick: Listeners["onPick"]; children: ComponentChildren };
+type Props = {
+  picture: Picture;
+  view: string;
+  opened?: string;
+  centre?: string;
+  onPick: Listeners["onPick"];
+  children: ComponentChildren;
+};
 
-export function GraphView({ picture, centre, onPick, children }: Props) {
+export function GraphView({ picture, view, opened, centre, onPick, children }: Props) {
   const container = useRef<HTMLDivElement>(null);
   const overlay = useRef<HTMLCanvasElement>(null);
   const picking = useRef(onPick);
@@ -123,13 +136,22 @@ export function GraphView({ picture, centre, onPick, children }: Props) {
       setListed(true);
     }
   }, []);
-  useEffect(() => scene?.show(picture, size === "importance" ? size : "degree"), [scene, picture, size]);
+  useEffect(
+    () => scene?.show(picture, size === "importance" ? size : "degree", view + size, opened),
+    [scene, picture, size],
+  );
   useEffect(
     () => scene?.restyle({ labels: labels === "on", dark: isDark, marked: [selected, centre] }),
     [scene, labels, isDark, selected, centre],
   );
 
+  useEffect(() => {
+    addEventListener("keydown", onKeyDown);
+    return () => removeEventListener("keydown", onKeyDown);
+  });
+
   function onKeyDown(event: KeyboardEvent) {
+    if (!(event.target as Element).matches("body, main, .stage")) return;
     const move = KEYS.get(event.key);
     if (event.ctrlKey || event.metaKey || event.altKey || (!move && event.key !== "0")) return;
     event.preventDefault();
@@ -148,7 +170,6 @@ export function GraphView({ picture, centre, onPick, children }: Props) {
           aria-busy={!settled}
           // biome-ignore lint/a11y/noNoninteractiveTabindex: it takes keys
           tabIndex={0}
-          onKeyDown={onKeyDown}
         />
         <canvas ref={overlay} class="overlay" />
         <div class="graph-top">

@@ -3,7 +3,7 @@
 import type Sigma from "sigma";
 import { colourOf } from "../theme";
 import { type Dot, heldBy } from "../types";
-import { shortened } from "../words";
+import { shortened, spaced } from "../words";
 
 export interface Looks {
   labels: boolean;
@@ -38,7 +38,13 @@ function inView(sigma: Sigma, dots: Dot[]): Placed[] {
   return found;
 }
 
-export function drawLabels(sigma: Sigma, canvas: HTMLCanvasElement, ranked: Dot[], looks: Looks) {
+export function drawLabels(
+  sigma: Sigma,
+  canvas: HTMLCanvasElement,
+  ranked: Dot[],
+  looks: Looks,
+  hovered: string | null,
+) {
   const { width, height } = sigma.getDimensions();
   const pen = canvas.getContext("2d") as CanvasRenderingContext2D;
   canvas.width = width * devicePixelRatio;
@@ -66,10 +72,12 @@ export function drawLabels(sigma: Sigma, canvas: HTMLCanvasElement, ranked: Dot[
       pen.stroke();
     };
     let done = 0;
+    pen.globalAlpha = sigma.getGraph().getNodeAttribute(dot.id, "aside") ? 0.35 : 1;
     for (const [kind, number] of Object.entries(dot.holds)) {
       arc(colourOf(kind), thickness, 1.2 + thickness / 2, done / heldBy(dot), (done + number) / heldBy(dot));
       done += number;
     }
+    pen.globalAlpha = 1;
     if (isMarked(dot)) arc(ink, 2, done ? 5 : 3, 0, 1);
     if (dot.group && radius > 11) {
       Object.assign(pen, { font: `600 ${radius > 20 ? 13 : 10}px ${family}`, fillStyle: "#fff" });
@@ -100,6 +108,27 @@ export function drawLabels(sigma: Sigma, canvas: HTMLCanvasElement, ranked: Dot[
     pen.fillText(text, box[0], box[1]);
   }
 
+  /** Of the lines at the dot under the pointer. */
+  function relations() {
+    const at = new Map(placed.map((one) => [one.dot.id, one]));
+    Object.assign(pen, {
+      font: `italic 11px ${family}`,
+      strokeStyle: paper,
+      fillStyle: looks.dark ? "#a3a5f7" : "#5252cc",
+      lineWidth: 3.5,
+    });
+    sigma.getGraph().forEachEdge(hovered, (_, { relation }, start, end) => {
+      const [from, to] = [at.get(start), at.get(end)];
+      if (!from || !to || !relation) return;
+      const box: Box = [(from.x + to.x) / 2, (from.y + to.y) / 2, pen.measureText(relation).width / 2, 7];
+      if (taken.some((other) => overlap(box, other))) return;
+      taken.push(box);
+      pen.strokeText(spaced(relation), box[0], box[1]);
+      pen.fillText(spaced(relation), box[0], box[1]);
+    });
+  }
+
   placed.forEach(ring);
   for (const one of placed) if (room > 0 || isMarked(one.dot)) label(one);
+  if (hovered) relations();
 }

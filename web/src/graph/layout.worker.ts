@@ -1,4 +1,4 @@
-// The force layout. It has no randomness, so a shared link gives the same picture.
+// The force layout. It has no randomness, so a page that is loaded again looks the same.
 
 import { forceCollide, forceLink, forceManyBody, forceSimulation, forceX, forceY } from "d3-force";
 

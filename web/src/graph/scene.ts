@@ -23,7 +23,7 @@ export interface Listeners {
 }
 
 export class Scene {
-  private readonly graph = new Graph({ type: "undirected" });
+  private readonly graph = new Graph({ type: "directed" });
   private readonly sigma: Sigma;
   /** Where each dot last was, so that what it holds unfolds from there. */
   private readonly places = new Map<string, Place>();
@@ -31,6 +31,8 @@ export class Scene {
   private ranked: Dot[] = [];
   private looks: Looks = { labels: true, dark: false, marked: [], lit: null };
   private hovered: string | null = null;
+  private view = "";
+  private settled = false;
   private layout?: Worker;
   private stopMoving = () => {};
 
@@ -51,13 +53,16 @@ export class Scene {
       minCameraRatio: 0.01,
       maxCameraRatio: 4,
       defaultDrawNodeHover: () => {},
-      nodeReducer: (id, data) => (this.looks.lit?.has(id) === false ? { ...data, color: this.tint(0) } : data),
+      nodeReducer: (id, data) =>
+        (this.looks.lit ? this.looks.lit.has(id) : !data.aside)
+          ? data
+          : { ...data, color: this.tint(this.looks.lit ? 0 : 1) },
       edgeReducer: (id, data) => {
         const lit = this.looks.lit && this.graph.hasExtremity(id, this.hovered);
         return { ...data, color: this.tint(lit ? 2 : this.looks.lit || this.graph.order > CROWD ? 0 : 1) };
       },
     });
-    this.sigma.on("afterRender", () => drawLabels(this.sigma, overlay, this.ranked, this.looks));
+    this.sigma.on("afterRender", () => drawLabels(this.sigma, overlay, this.ranked, this.looks, this.hovered));
     this.sigma.on("clickNode", ({ node }) => listeners.onPick(this.graph.getNodeAttribute(node, "dot")));
     this.sigma.on("doubleClickNode", (event) => event.preventSigmaDefault());
     this.sigma.on("enterNode", ({ node, event }) => this.hover(node, event));
@@ -66,14 +71,20 @@ export class Scene {
     this.resizing.observe(container);
   }
 
-  show({ dots, lines }: Picture, sizing: Sizing) {
+  /** While the `view` is the same, the dots and the camera stay where they are. What `opened` held stands out. */
+  show({ dots, lines }: Picture, sizing: Sizing, view: string, opened?: string) {
     this.stopMoving();
     this.hover(null);
     this.graph.forEachNode((id, { x, y }) => this.places.set(id, { x, y }));
     const staying = dots.filter((dot) => this.graph.hasNode(dot.id)).length;
-    const unchanged = staying > 0.9 * Math.max(dots.length, this.graph.order);
-    const radii = radiiOf(dots, sizing);
+    const unchanged = view === this.view && 2 * staying >= dots.length && this.settled;
+    this.view = view;
+    const aside = (dot: Dot) => Boolean(opened) && dot.within !== opened && dot.id !== opened;
+    const radii = radiiOf(dots, sizing).map((radius, at) => (aside(dots[at]) ? 0.6 * radius : radius));
     const bodies = dots.map((dot, at): Body => ({ radius: radii[at], ...(staying ? this.startOf(dot, at) : {}) }));
+    dots.forEach((dot, at) => {
+      if (unchanged && this.graph.hasNode(dot.id)) Object.assign(bodies[at], { fx: bodies[at].x, fy: bodies[at].y });
+    });
     const crowd = dots.length > CROWD; // which is drawn with the cheapest shapes
     this.graph.clear();
     dots.forEach((dot, at) => {
@@ -84,19 +95,21 @@ export class Scene {
         y,
         size: radii[at],
         color: colourOf(dot.kind),
+        aside: aside(dot),
         type: crowd ? "point" : "circle",
       });
     });
     const heaviest = lines.reduce((most, line) => Math.max(most, line[2]), 8);
-    for (const [a, b, weight] of lines) {
+    for (const [a, b, weight, relation] of lines) {
       this.graph.addEdge(dots[a].id, dots[b].id, {
         size: 0.9 + 3 * Math.sqrt(weight / heaviest),
-        type: crowd ? "thin" : "line",
+        type: crowd ? "thin" : relation ? "arrow" : "line",
+        relation,
       });
     }
     this.ranked = dots
       .map((dot, at) => ({ dot, at }))
-      .sort((a, b) => radii[b.at] - radii[a.at])
+      .sort((a, b) => Number(aside(a.dot)) - Number(aside(b.dot)) || radii[b.at] - radii[a.at])
       .map(({ dot }) => dot);
     this.sigma.setSetting("hideEdgesOnMove", crowd);
     if (!unchanged) this.sigma.getCamera().setState({ x: 0.5, y: 0.5, ratio: 1 });
@@ -104,7 +117,7 @@ export class Scene {
     const { width, height } = this.sigma.getDimensions();
     this.lay(dots, !staying, {
       ...withHubs(dots, bodies, lines),
-      heat: unchanged ? 0.08 : 1,
+      heat: unchanged ? 0.3 : 1,
       aspect: width / height || 1,
     });
   }
@@ -166,11 +179,13 @@ export class Scene {
 
   private lay(dots: Dot[], anew: boolean, job: Job) {
     this.layout?.terminate();
+    this.settled = false;
     this.listeners.onSettled(false);
     this.layout = new Layout();
     this.layout.onmessage = ({ data: { places, done } }: MessageEvent<Progress>) => {
       const targets = Object.fromEntries(dots.map((dot, at) => [dot.id, { x: places[2 * at], y: places[2 * at + 1] }]));
       const finish = () => this.listeners.onSettled(done);
+      this.settled = done;
       this.stopMoving();
       this.frame(Object.values(targets));
       if (anew || dots.length > CROWD || matchMedia("(prefers-reduced-motion: reduce)").matches) {
@@ -208,7 +223,7 @@ function withHubs(dots: Dot[], bodies: Body[], lines: Picture["lines"]): Pick<Jo
   const [all, springs] = [[...bodies], lines.map(([a, b]): [number, number] => [a, b])];
   dots.forEach(({ within }, at) => {
     if (!within) return;
-    if (!hubs.has(within)) hubs.set(within, all.push({ ...bodies[at], radius: 1 }) - 1);
+    if (!hubs.has(within)) hubs.set(within, all.push({ x: bodies[at].x, y: bodies[at].y, radius: 1 }) - 1);
     springs.push([hubs.get(within) as number, at]);
   });
   return { bodies: all, springs };

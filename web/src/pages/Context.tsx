@@ -1,6 +1,6 @@
 import { useAnswer } from "../api";
 import { Action, Box, Choice, Empty, Loaded, Meter, Page, Warnings } from "../parts";
-import { nodeHref, useParam } from "../route";
+import { nodeHref, useNumber, useParam } from "../route";
 import { count } from "../words";
 
 type Given = { text: string; tokens: number; sources: string[]; warnings: string[] };
@@ -24,9 +24,9 @@ const Block = ({ text }: { text: string }) => (
 
 export function Context() {
   const [query, setQuery] = useParam("q");
-  const [budget, setBudget] = useParam("budget", "2000");
+  const [budget, setBudget] = useNumber("budget", 2000);
   const [recipe, setRecipe] = useParam("recipe", RECIPES[0]);
-  const answer = useAnswer<Given>("context", query.trim() ? { query, budget: Number(budget), recipe } : null);
+  const answer = useAnswer<Given>("context", query.trim() ? { query, budget: budget, recipe } : null);
   return (
     <Page title="Context" about="Exactly what an agent gets when it asks this question.">
       <div class="bar ask">
@@ -43,7 +43,7 @@ export function Context() {
           value={budget}
           onInput={(event) => setBudget(event.currentTarget.value)}
         />
-        <span>{count(Number(budget), "token")}</span>
+        <span>{count(budget, "token")}</span>
       </label>
       {!query.trim() && <Empty title="Ask a question">Then drag the budget to see what an agent gains or loses.</Empty>}
       <Loaded answer={answer}>
@@ -53,7 +53,7 @@ export function Context() {
             {text ? (
               <>
                 <div class="bar">
-                  <Meter share={tokens / Number(budget)} label="The share of the budget that is used" />
+                  <Meter share={tokens / budget} label="The share of the budget that is used" />
                   <span class="muted grow">
                     {count(tokens, "token")} from {count(sources.length, "source")}
                   </span>

@@ -1,6 +1,7 @@
+import { useEffect, useRef } from "preact/hooks";
 import { useAnswer } from "../api";
 import { Chip, Empty, Loaded, NodeLink, Page, useMore } from "../parts";
-import { href, nodeHref, useParam } from "../route";
+import { href, nodeHref, useNumber, useParam } from "../route";
 import type { Node } from "../types";
 import { count, day, grouped, hour, moment, named, shortened } from "../words";
 
@@ -9,10 +10,20 @@ type Conversation = { node: Node; turn_count: number; opening: string; last_at: 
 const TURNS = 100;
 
 function Turns({ id, total }: { id: string; total: number }) {
-  const offset = Number(useParam("from")[0]) || 0;
+  const [offset] = useNumber("from", 0);
+  const [chosen] = useParam("node");
+  const box = useRef<HTMLDivElement>(null);
   const answer = useAnswer<Node[]>("memory/turns", { ref: id, offset, limit: TURNS });
+  useEffect(() => {
+    const target = box.current?.querySelector("[aria-current=true]") ?? box.current?.firstElementChild;
+    target?.scrollIntoView({ block: "center" });
+  }, [answer.question]);
   const turn = (node: Node) => (
-    <div key={node.id} class={`turn ${node.props.role === "assistant" ? "" : "person"}`}>
+    <div
+      key={node.id}
+      aria-current={node.id === chosen}
+      class={`turn ${node.author === answer.value?.[0].author ? "person" : ""}`}
+    >
       <a href={nodeHref(node.id)}>
         <b>{node.author}</b> <small>{moment(node.occurred_at ?? node.created_at)}</small>{" "}
         <Chip word={node.lifecycle === "active" ? null : node.lifecycle} />
@@ -21,10 +32,12 @@ function Turns({ id, total }: { id: string; total: number }) {
     </div>
   );
   return (
-    <div class="turns">
+    <div ref={box} class="turns">
       {offset > 0 && <a href={href({ from: Math.max(0, offset - TURNS) })}>Earlier turns</a>}
       <Loaded answer={answer}>{(turns) => turns.map(turn)}</Loaded>
-      {offset + TURNS < total && <a href={href({ from: offset + TURNS })}>Later turns</a>}
+      {answer.value?.length === TURNS && offset + TURNS < total && (
+        <a href={href({ from: offset + TURNS })}>Later turns</a>
+      )}
     </div>
   );
 }

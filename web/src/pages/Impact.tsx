@@ -45,6 +45,7 @@ function Candidates({ text, error }: { text: string; error?: Error }) {
   if (!refs.length) return found && <Problem error={error} />;
   return (
     <div class="card list">
+      <p class="row muted">Which do you mean?</p>
       {[...new Set(refs)].map((ref) => (
         <a key={ref} class="row" href={href({ of: ref })}>
           <code>{ref}</code>

@@ -46,7 +46,7 @@ export function Profile() {
     </div>
   );
   return (
-    <Page title="Profile" about="What agents know about you, in all your projects. It never leaves this machine.">
+    <Page title="Profile" about="What agents know about you, in all your projects. No server shows it to anyone else.">
       {personal ? (
         <Adder />
       ) : (

@@ -28,10 +28,17 @@ export function Review() {
     <article key={node.id} class="card item">
       <Head node={node} />
       {anchors.map(({ target, state, change }) => (
-        <p key={target.id} class="bar">
-          <NodeLink to={named(target)} />
-          <Chip word={change ? `${change} changed` : state} tone={change ? "warn" : undefined} />
-        </p>
+        <div key={target.id}>
+          <p class="bar">
+            <NodeLink to={named(target)} />
+            <Chip word={change ? `${change} changed` : state} tone={change ? "warn" : undefined} />
+          </p>
+          {target.body && (
+            <pre class="source" title="As it is now">
+              {shortened(target.body, 3000)}
+            </pre>
+          )}
+        </div>
       ))}
       <div class="bar">{mayWrite() && <Confirm node={node} />}</div>
     </article>

@@ -3,11 +3,12 @@
 import { useState } from "preact/hooks";
 import { mayWrite, useAnswer, who, write } from "../api";
 import { Action, Chip, Empty, Loaded, Warnings } from "../parts";
-import { href } from "../route";
+import { go, href, nodeHref } from "../route";
 import type { Node, Sheet } from "../types";
 import { count, moment } from "../words";
 import { Difference } from "./Difference";
-import { Confirm, Verdict } from "./decisions";
+import { backToInbox, Confirm, Verdict } from "./decisions";
+import { drafts } from "./drafts";
 import { Closer, Editor } from "./forms";
 import { Frame, Panel, Section } from "./Panel";
 
@@ -78,7 +79,7 @@ function Decisions({ sheet: { node, links } }: { sheet: Sheet }) {
 
 function Curated({ sheet, onForgotten }: { sheet: Sheet; onForgotten: (result: Forgotten) => void }) {
   const { node } = sheet;
-  const [form, setForm] = useState<"edit" | "close" | null>(null);
+  const [form, setForm] = useState<"edit" | "close" | null>(drafts.has(node.id) ? "edit" : null);
   const Form = form && { edit: Editor, close: Closer }[form];
   const unsettled = FINDINGS.includes(node.kind) && ["open", "disputed"].includes(node.status ?? "");
   const actions = !Form && (
@@ -107,10 +108,24 @@ function Curated({ sheet, onForgotten }: { sheet: Sheet; onForgotten: (result: F
             Read
           </a>
         )}
+        {node.kind === "turn" && (
+          <a
+            class="button"
+            href={href(
+              { talk: node.parent, from: Math.max(0, (node.position ?? 0) - 20), node: node.id },
+              "conversations",
+            )}
+          >
+            Read in context
+          </a>
+        )}
+        {mayWrite() && node.kind === "trace" && node.lifecycle === "cold" && (
+          <Action work={() => backToInbox(node)}>Back to the inbox</Action>
+        )}
         {who.value?.role === "admin" && node.origin !== "inferred" && (
           <Action
             tone="wary"
-            question="Forgetting erases it for good, with its history and all that was derived from it."
+            question={`Forgetting erases it for good, with its parts, its history and all that was derived from it.${node.source ? ' Its file stays, but it is left out of each ingest until one with "--restore".' : ""}`}
             work={() => write<Forgotten>("forget", { ref: node.id }).then(onForgotten)}
           >
             Forget
@@ -121,7 +136,12 @@ function Curated({ sheet, onForgotten }: { sheet: Sheet; onForgotten: (result: F
     </>
   );
   return (
-    <Panel sheet={sheet} actions={actions} form={Form && <Form node={node} onDone={() => setForm(null)} />}>
+    <Panel
+      sheet={sheet}
+      actions={actions}
+      editing={form === "edit"}
+      form={Form && <Form node={node} onDone={() => setForm(null)} />}
+    >
       {node.kind === "skill" && <Feedback id={node.id} />}
       {node.revision > 1 && node.origin === "stated" && <History id={node.id} />}
     </Panel>
@@ -139,7 +159,17 @@ export function LivePanel({ id }: { id: string }) {
           <Warnings of={forgotten.copies.map((copy) => `the text may remain in ${copy}`)} />
         </>
       ) : answer.error?.code === "not_found" ? (
-        <Empty title="This is not in the graph">It may have been forgotten, or the link is for another graph.</Empty>
+        <>
+          <Empty title="This is not in the graph">It may have been forgotten, or the link is for another graph.</Empty>
+          {drafts.has(id) && (
+            <Section title="Your unsaved edit">
+              <pre class="said">{drafts.get(id)?.fields.body}</pre>
+              <button type="button" onClick={() => drafts.delete(id) && go(nodeHref(null))}>
+                Discard it
+              </button>
+            </Section>
+          )}
+        </>
       ) : (
         <Loaded answer={answer}>{(sheet) => <Curated sheet={sheet} onForgotten={setForgotten} />}</Loaded>
       )}

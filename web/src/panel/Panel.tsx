@@ -4,7 +4,7 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { IconButton } from "../Icon";
 import { Markdown } from "../Markdown";
-import { Chip, Meter, NodeLink, Swatch, Tags } from "../parts";
+import { Chip, Meter, NodeLink, Swatch, Tags, Title } from "../parts";
 import { go, nodeHref, useParam } from "../route";
 import type { Link, Sheet } from "../types";
 import { grouped, moment, shortened, spaced } from "../words";
@@ -19,7 +19,7 @@ export function Frame({ children }: { children: ComponentChildren }) {
     const before = document.activeElement as HTMLElement | null;
     frame.current?.focus();
     const close = (event: KeyboardEvent) => {
-      if (event.key !== "Escape" || (event.target as Element).closest("input, form")) return;
+      if (event.key !== "Escape" || (event.target as Element).closest(".search")) return;
       go(nodeHref(null));
       before?.focus();
     };
@@ -49,7 +49,7 @@ function Body({ sheet: { node, title, markdown, targets } }: { sheet: Sheet }) {
   const skipped = markdown && node.body.length > AT_ONCE / 4 ? Math.max(0, Number(line) - first || 0) : 0;
   const rest = skipped ? node.body.split("\n").slice(skipped).join("\n") : node.body;
   const text = rest.slice(0, length);
-  if (!text.trim() || (text.trim() === title && !/[[`*]/.test(text))) return null;
+  if (!text.trim() || (text.trim() === title && !/[[*]/.test(text))) return null;
   return (
     <>
       {skipped > 0 && (
@@ -123,9 +123,15 @@ function Metadata({ sheet: { node, ref } }: { sheet: Sheet }) {
   );
 }
 
-type Props = { sheet: Sheet; actions?: ComponentChildren; form?: ComponentChildren; children?: ComponentChildren };
+type Props = {
+  sheet: Sheet;
+  actions?: ComponentChildren;
+  form?: ComponentChildren;
+  editing?: boolean;
+  children?: ComponentChildren;
+};
 
-export function Panel({ sheet, actions, form, children }: Props) {
+export function Panel({ sheet, actions, form, editing, children }: Props) {
   const { node, links, trust } = sheet;
   const anchors = links.filter((link) => link.state && link.outward);
   const notes = links.filter((link) => link.state && !link.outward);
@@ -141,13 +147,16 @@ export function Panel({ sheet, actions, form, children }: Props) {
         <Chip word={node.status} />
         <Chip word={node.lifecycle === "active" ? null : node.lifecycle} />
       </p>
-      <h2>{node.title || node.author || sheet.title}</h2>
+      <h2>
+        <Title text={node.title || node.author || sheet.title} />
+      </h2>
       <p class="bar">
         {node.source && node.source.path !== node.title && <code>{node.source.path}</code>}
         <Tags tags={node.tags} />
       </p>
       {actions}
-      {form || <Body sheet={sheet} />}
+      {form}
+      {!editing && <Body sheet={sheet} />}
       {anchors.length > 0 && (
         <Section title="About">
           <Links links={anchors} />

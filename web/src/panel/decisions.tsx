@@ -1,36 +1,40 @@
 // What a person decides of a node that waits for them, in the panel and on the review page.
 
 import { useState } from "preact/hooks";
-import { call, write } from "../api";
+import { write } from "../api";
 import { Action, Choice } from "../parts";
+import { toast } from "../Toast";
 import type { Node } from "../types";
+import { shortened } from "../words";
 
 const TYPES = ["generic", "capability", "workflow", "procedure", "heuristic", "constraint"];
 
-/** These operations take no revision, and a verdict must be on the text that the person has read. */
-async function writeIfUnchanged(operation: string, node: Node, args: object = {}) {
-  if ((await call<Node>("get", { ref: node.id })).revision !== node.revision) {
-    throw new Error("someone has just changed this, so read it again first");
-  }
-  return write(operation, { ref: node.id, ...args });
+/** A verdict is on the revision that the person has before them. */
+async function decide(node: Node, done: string, operation: string, args: object = {}, undo?: () => Promise<unknown>) {
+  await write(operation, { ref: node.id, expected_revision: node.revision, ...args });
+  toast.set({ text: `${done} “${shortened(node.title, 50)}”`, undo });
 }
 
+export const backToInbox = (node: Node) => write("update", { ref: node.id, lifecycle: "pending" });
+
 export const Confirm = ({ node }: { node: Node }) => (
-  <Action tone="primary" work={() => writeIfUnchanged("confirm", node)}>
+  <Action tone="primary" work={() => decide(node, "Confirmed", "confirm")}>
     It still holds
   </Action>
 );
 
 export function Verdict({ node }: { node: Node }) {
   const [type, setType] = useState(TYPES[0]);
+  const [read] = useState(node.revision);
   return (
     <>
-      <Action tone="primary" work={() => writeIfUnchanged("skills/promote", node, { type })}>
+      {node.revision !== read && <p class="notice warn">This was changed while you had it open. Read it again.</p>}
+      <Action tone="primary" work={() => decide(node, "Made a skill of", "skills/promote", { type })}>
         Accept
       </Action>
       <span class="muted">as</span>
       <Choice label="Type of skill" value={type} onChange={setType} options={TYPES} />
-      <Action work={() => write("update", { ref: node.id, lifecycle: "cold", expected_revision: node.revision })}>
+      <Action work={() => decide(node, "Rejected", "update", { lifecycle: "cold" }, () => backToInbox(node))}>
         Reject
       </Action>
     </>

@@ -20,7 +20,7 @@ from loregraph.store.values import Label, Tie
 AT_A_GLANCE = 80
 _GROUPS = 24
 _SMALLEST_GROUP = 3
-_LONGEST_NAME = 28
+_LONGEST_NAME, _START = 28, 13
 
 
 class Group(NamedTuple):
@@ -35,7 +35,7 @@ Item = int | Group
 
 class Atlas:
     def __init__(self, labels: Sequence[Label], ties: Sequence[Tie]) -> None:
-        self.labels = labels
+        self.labels, self.ties = labels, ties
         self.places = {label.id: at for at, label in enumerate(labels)}
         self.network: Network = network_of(list(self.places), ties)
         self.importance = pagerank(self.network)
@@ -80,8 +80,7 @@ class Atlas:
         return self.importance + np.bincount(self.parents[held], self.importance[held], len(self.labels))
 
     def _divide(self, members: Sequence[int], depth: int) -> list[Item]:
-        found = communities(self.network.merged(self.owners(members), len(members)))
-        groups = [[members[at] for at in group] for group in found[:_GROUPS] if len(group) >= _SMALLEST_GROUP]
+        groups = [group for group in self._communities(members)[:_GROUPS] if len(group) >= _SMALLEST_GROUP]
         if len(groups) == 1 and 10 * len(groups[0]) > 9 * len(members):
             groups = []  # or each click would only peel off a few
         placed = {member for group in groups for member in group}
@@ -95,6 +94,27 @@ class Atlas:
                 group if len(group) < _SMALLEST_GROUP else [Group(depth, told_apart, tuple(self._by_standing(group)))]
             )
         return items
+
+    def _communities(self, members: Sequence[int]) -> list[list[int]]:
+        """What was read from files is grouped by itself, since one more note would otherwise reshuffle all of it."""
+
+        def among(some: Sequence[int]) -> list[list[int]]:
+            return [
+                [some[at] for at in group] for group in communities(self.network.merged(self.owners(some), len(some)))
+            ]
+
+        read = [at for at in members if self.labels[at].origin == "extracted"]
+        if 2 * len(read) < min(len(members), AT_A_GLANCE):
+            return among(members)
+        groups, others = among(read), [at for at in members if self.labels[at].origin != "extracted"]
+        items: list[Item] = [*(Group(0, "", tuple(group)) for group in groups), *others]
+        _, starts, ends, weights = self.network.merged(self.owners(items), len(items))
+        totals = np.bincount(np.concatenate([starts, ends]), np.tile(weights, 2), len(items))
+        joining = np.flatnonzero((starts < len(groups)) & (ends >= len(groups)) & (3 * weights >= totals[ends]))
+        homes = {others[ends[at] - len(groups)]: starts[at] for at in joining[np.argsort(weights[joining])]}
+        for member, home in homes.items():
+            groups[home].append(member)
+        return sorted([*groups, *among([at for at in others if at not in homes])], key=len, reverse=True)
 
     def _runs(self, members: Sequence[int], *, alone: bool) -> Iterator[tuple[str, list[int]]]:
         """For nodes that edges do not bring together."""
@@ -113,7 +133,9 @@ class Atlas:
             run = ordered[start : start + length]
             titled = self.labels[run[0]].title
             yield (
-                f"{self._short(run[0])} … {self._short(run[-1])}" if titled else f"{start + 1} to {start + len(run)}",
+                f"{self._short(run[0], _START)} – {self._short(run[-1], _START)}"
+                if titled
+                else f"{start + 1} to {start + len(run)}",
                 run,
             )
 
@@ -124,21 +146,26 @@ class Atlas:
         """After the folders that weigh most in it, or else its leading members."""
         folders = Counter[str]()
         for at in members:
-            if (source := self.labels[at].source) and not self.labels[at].parent:
+            if (
+                (source := self.labels[at].source)
+                and self.labels[at].origin == "extracted"
+                and not self.labels[at].parent
+            ):
                 folders[posixpath.dirname(source.path)] += self._mass(at)
         (first, weight), *others = folders.most_common() or [("", 0)]
         if not first or 2 * folders.total() < sum(map(self._mass, members)):
-            return ", ".join(map(self._short, members[:2]))
+            subjects = [at for at in members if self.labels[at].origin == "inferred"]  # topics, names and concepts
+            return ", ".join(map(self._short, (subjects if len(subjects) > 5 else members)[:2]))
         second = [folder for folder, more in others if folder and 3 * more > weight and not folder.startswith(first)]
         return ", ".join(["/".join(first.split("/")[-2:]), *map(posixpath.basename, second[:1])])
 
     def _mass(self, at: int) -> int:
         return 1 + sum(map(self._mass, self.parts.get(at, ())))
 
-    def _short(self, at: int) -> str:
+    def _short(self, at: int, most: int = _LONGEST_NAME) -> str:
         label = self.labels[at]
         title = (label.title.rpartition("/")[2] if label.source else label.title) or label.kind
-        return title if len(title) <= _LONGEST_NAME else title[:_LONGEST_NAME].rstrip() + "…"
+        return title if len(title) <= most else title[:most].rstrip() + "…"
 
 
 def _plural(kind: str) -> str:

@@ -46,7 +46,8 @@ class Explorer:
         """Returns a node, which comes first, and those within some edges of it, as dots and lines."""
         from loregraph.areas.explorer.pictures import around
 
-        checks.whole("limit", limit, 1, limits.RELATED_NODES - 1)
+        checks.whole("limit", limit, 1, limits.RELATED_NODES)
+        checks.whole("depth", depth, 0, limits.DEPTH)
         return around(self._engine, ref, depth, self._kinds(without), limit)
 
     @Operation("explorer", "reads")

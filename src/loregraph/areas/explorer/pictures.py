@@ -8,12 +8,12 @@ import numpy as np
 
 from loregraph.areas.explorer.atlas import Atlas, Group, Item
 from loregraph.areas.explorer.naming import named
-from loregraph.areas.explorer.results import Dot, Legend, Picture
+from loregraph.areas.explorer.results import Dot, Legend, Line, Picture
 from loregraph.engine.core import Engine
-from loregraph.engine.links import related
 from loregraph.engine.network import Network, Places
+from loregraph.engine.refs import resolve
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Ref
+from loregraph.model.nodes import Edge, Ref
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label, Tie
 
@@ -21,6 +21,8 @@ _UNFOLDED = 150  # a graph of no more nodes is shown as it is
 _LINES_OF_A_DOT = 3  # the strongest; all the others are drawn only in a sparse picture
 _CROWD = 1500
 _LEADERS = 3
+_MOST_EDGES = 50_000
+_FILTERS_KEPT = 4
 
 
 class _Latest:
@@ -39,9 +41,8 @@ class _Latest:
                 self._labels = tx.nodes.labels(Filter(archived_kinds=("turn",)))[::-1]
                 self._ties, self._change, self._made = tx.edges.ties(), change, {}
             if without not in self._made:
-                self._made = {
-                    without: Atlas([label for label in self._labels if label.kind not in without], self._ties)
-                }
+                self._made = dict(list(self._made.items())[1 - _FILTERS_KEPT :])
+                self._made[without] = Atlas([label for label in self._labels if label.kind not in without], self._ties)
             return self._made[without], Counter(label.kind for label in self._labels)
 
 
@@ -56,18 +57,30 @@ def whole(engine: Engine, opened: Sequence[str], without: frozenset[str], folded
 
 def around(engine: Engine, ref: Ref, depth: int, without: frozenset[str], limit: int) -> Picture:
     """The node comes first. Importance is reckoned within the picture."""
-    found = related(engine, ref, depth, None, limit + 1)
-    nodes = [node for node in found.nodes[:limit] if node.kind not in without or node is found.nodes[0]]
-    labels = list(map(Label.of, nodes))
     with engine.store.read() as tx:
-        edges = tx.edges.of([node.id for node in nodes], "out", limit=50 * limit) + found.edges
-        atlas = Atlas(
-            labels, list({e.id: (e.from_id, e.relation, e.to_id, e.origin, e.confidence) for e in edges}.values())
-        )
-        counts = Counter(node.kind for node in found.nodes[:limit])
-        return _drawn(
-            engine, tx, atlas, counts, dict.fromkeys(range(len(labels))), {}, more=len(found.nodes[limit:]), centre=0
-        )
+        frontier = [Label.of(resolve(tx, ref))]
+        shown, seen = {frontier[0].id: frontier[0]}, {frontier[0].id: frontier[0]}
+        for _ in range(depth):
+            ids = _worthiest(tx.edges.of([label.id for label in frontier], limit=_MOST_EDGES), seen)
+            seen |= {label.id: label for label in tx.nodes.labels(Filter(tuple(ids), lifecycles=None))}
+            frontier = [seen[id] for id in ids if seen[id].kind not in without][: limit - len(shown)]
+            shown |= {label.id: label for label in frontier}
+        edges = tx.edges.of(shown, "out", limit=_MOST_EDGES)
+        atlas = Atlas(list(shown.values()), [(e.from_id, e.relation, e.to_id, e.origin, e.confidence) for e in edges])
+        more = sum(id not in shown and label.kind not in without for id, label in seen.items())
+        counts = Counter(label.kind for label in seen.values())
+        return _drawn(engine, tx, atlas, counts, dict.fromkeys(range(len(shown))), {}, more=more, centre=0)
+
+
+def _worthiest(edges: Sequence[Edge], seen: Collection[str]) -> list[str]:
+    """The new ends. What was stated comes first, and then each node's relations take turns."""
+    turns, ranks = Counter[tuple[str, str, bool]](), dict[str, tuple[bool, int]]()
+    for edge in edges:
+        near, far = (edge.from_id, edge.to_id) if edge.from_id in seen else (edge.to_id, edge.from_id)
+        if far not in seen:
+            turns[key := (near, edge.relation, near == edge.from_id)] += 1
+            ranks[far] = min(ranks.get(far, (True, len(edges))), (edge.origin != "stated", turns[key]))
+    return sorted(ranks, key=ranks.__getitem__)
 
 
 def _unfold(atlas: Atlas, opened: Sequence[str], limit: int) -> tuple[dict[Item, str | None], dict[str, Item]]:
@@ -121,7 +134,7 @@ def _drawn(
         first = [names[atlas.labels[at].id] for at in _leaders(item)]
         kind, place = first[0].kind, first[0].place
         if isinstance(item, Group):
-            kind = Counter(atlas.labels[at].kind for at in item.members).most_common(1)[0][0]
+            kind = _usual_kind([atlas.labels[at] for at in item.members])
             place = ", ".join(leader.title for leader in first)
         group = isinstance(item, Group)
         return Dot(
@@ -141,11 +154,29 @@ def _drawn(
     ]
     return Picture(
         list(map(dot, items, held, degrees, scores)),
-        _lines(atlas.network.merged(owners, len(items)), np.array(wholes), centre),
+        _worded(atlas, items, _lines(atlas.network.merged(owners, len(items)), np.array(wholes), centre)),
         [Legend(kind, engine.schema.kinds[kind].description, count) for kind, count in counts.most_common()],
         {id: title(item) for id, item in opened.items()},
         int((~seen).sum()) + more,
     )
+
+
+def _usual_kind(labels: Sequence[Label]) -> str:
+    """Topics and the like outnumber the texts that they come from, and say less of a group."""
+    return Counter(x.kind for x in [label for label in labels if label.origin != "inferred"] or labels).most_common(1)[
+        0
+    ][0]
+
+
+def _worded(atlas: Atlas, items: Sequence[Item], lines: list[tuple[int, int, float]]) -> list[Line]:
+    """A line between two nodes that an edge joins gets its direction and its relation."""
+    places = {atlas.labels[item].id: at for at, item in enumerate(items) if not isinstance(item, Group)}
+    ties = sorted(
+        (tie for tie in atlas.ties if tie[0] in places and tie[2] in places), key=lambda tie: tie[3] == "stated"
+    )
+    said = {frozenset(ends := (places[tie[0]], places[tie[2]])): (ends, tie[1]) for tie in ties}
+    worded = ((*said.get(frozenset((a, b)), ((a, b), "")), weight) for a, b, weight in lines)
+    return [(*ends, weight, relation) for ends, relation, weight in worded]
 
 
 def _leaders(item: Item) -> Collection[int]:

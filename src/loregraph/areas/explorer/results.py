@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from loregraph.model.nodes import Node, Origin
 from loregraph.model.results import AnchorState
 
+Line = tuple[int, int, float, str]
+"""The places of two dots, the weight of the edges between them, and the relation from one to the other, if any."""
+
 
 @dataclass(frozen=True, slots=True)
 class Dot:
@@ -37,8 +40,7 @@ class Legend:
 @dataclass(frozen=True, slots=True)
 class Picture:
     dots: list[Dot]
-    lines: list[tuple[int, int, float]]
-    """The places of two dots, and the weight of the edges between them."""
+    lines: list[Line]
     legend: list[Legend]
     opened: Mapping[str, str]
     """The titles of what has been opened, by id."""

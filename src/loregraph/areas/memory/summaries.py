@@ -45,12 +45,10 @@ def key_sentences(turns: Sequence[Node]) -> list[str]:
     worth = {term: 1 + math.log(count) for term, count in Counter(t for s in waiting for t in s.terms).items()}
 
     def gain(sentence: _Sentence) -> float:
-        return (
-            sentence.weight * sum(worth.get(term, 0.0) for term in sentence.terms) / math.sqrt(len(sentence.terms) + 4)
-        )
+        return sentence.weight * sum(map(worth.__getitem__, sentence.terms)) / math.sqrt(len(sentence.terms) + 4)
 
     chosen: list[_Sentence] = []
     while waiting and len(chosen) < _MOST_SENTENCES and gain(best := max(waiting, key=gain)) > 0:
         chosen.append(best)
-        worth = {term: value for term, value in worth.items() if term not in best.terms}
+        worth |= dict.fromkeys(best.terms, 0.0)
     return [sentence.line for sentence in sorted(chosen)] or [f"{turns[0].author}: {title_from(turns[0].body)}"]

@@ -182,9 +182,17 @@ class Skills:
         return traces.listed(self._engine, None, "pending", checks.whole("limit", limit, 1, limits.HITS))
 
     @Operation("skills", "writes")
-    def promote(self, ref: Ref, type: SkillType = "generic", *, title: str = "", tags: Sequence[str] = ()) -> Skill:
+    def promote(
+        self,
+        ref: Ref,
+        type: SkillType = "generic",
+        *,
+        title: str = "",
+        tags: Sequence[str] = (),
+        expected_revision: int | None = None,
+    ) -> Skill:
         """Makes a skill of a trace, or accepts a submission. The skill says where it came from."""
-        return self.get(traces.promote(self._engine, ref, type, title, tags))
+        return self.get(traces.promote(self._engine, ref, type, title, tags, expected_revision))
 
     @Operation("admin", "writes", files="folder")
     def export(self, folder: Path, format: Literal["markdown", "yaml", "skills"] = "markdown") -> Exported:

@@ -9,7 +9,7 @@ from loregraph.engine import editing, links
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for, safe, vetted
 from loregraph.engine.refs import resolve
-from loregraph.engine.writing import SYSTEM, save
+from loregraph.engine.writing import SYSTEM, expect, save
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, quoted
@@ -39,7 +39,9 @@ def listed(engine: Engine, conversation: str | None, lifecycle: Lifecycle, limit
     return [nodes[id] for id in ids]
 
 
-def promote(engine: Engine, ref: Ref, type: str, title: str, tags: Sequence[str]) -> Node:
+def promote(
+    engine: Engine, ref: Ref, type: str, title: str, tags: Sequence[str], expected_revision: int | None = None
+) -> Node:
     """Promoting twice gives the same skill. A submission is archived, since its skill says the same."""
     author, moment = engine.settings.author, now()
     with engine.store.read() as tx:
@@ -65,6 +67,7 @@ def promote(engine: Engine, ref: Ref, type: str, title: str, tags: Sequence[str]
         trace = resolve(tx, trace)
         if earlier := tx.nodes.get([str(trace.props.get("promoted_to"))]):
             return next(iter(earlier.values()))
+        expect(trace, expected_revision)
         lifecycle = "archived" if trace.lifecycle == "pending" else trace.lifecycle
         marked = replace(trace, props={**trace.props, "promoted_to": skill.id}, lifecycle=lifecycle, updated_by=SYSTEM)
         nameless = entry_for(engine.schema, marked)._replace(names=())  # its title now finds the skill

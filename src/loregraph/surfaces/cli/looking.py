@@ -11,7 +11,7 @@ import click
 from loregraph.engine.project import local_path
 from loregraph.graph import Graph
 from loregraph.model import limits
-from loregraph.model.errors import Conflict, LoregraphError, Unavailable, quoted
+from loregraph.model.errors import Conflict, LoregraphError, Unavailable, quoted, unwritable
 from loregraph.model.results import Related
 from loregraph.surfaces import explorer
 from loregraph.surfaces.cli import output
@@ -117,5 +117,8 @@ def viz(graph: Graph, ref: str, depth: int, limit: int, html: str | None) -> Rel
         path = local_path("--html", html)
         if path.is_file() and b'id="exported"' not in path.read_bytes():
             raise Conflict(f"{quoted(html)} exists, and was not written by viz")
-        path.write_bytes(explorer.exported_page(graph, related.nodes[0], depth, limit).encode())
+        try:
+            path.write_bytes(explorer.exported_page(graph, related.nodes[0], depth, limit).encode())
+        except OSError as error:
+            raise unwritable(quoted(html), error) from None
     return related

@@ -30,8 +30,8 @@ def asset(name: str) -> str:
         return (BUILT / name).read_text("utf-8")
     except FileNotFoundError:
         raise Unavailable(
-            "this copy of Loregraph was installed without the explorer, which Node.js builds. Install Node.js 20.19 "
-            'or later, then install Loregraph again with "pip install --force-reinstall --no-cache-dir"'
+            "this copy of Loregraph was installed without the explorer. Install Node.js 20.19 or later, and then "
+            'Loregraph again with "pip install -v --force-reinstall --no-cache-dir", which shows the explorer\'s build'
         ) from None
 
 
