@@ -161,3 +161,31 @@ def test_a_scattered_graph_is_no_alarm_but_one_that_falls_apart_is(graph):
     assert [(issue.tier, "fallen apart" in issue.message) for issue in graph.upkeep.validate().issues] == [
         ("fatal", True)
     ]
+
+
+def test_a_deletion_is_what_its_dry_run_said_and_spares_what_is_in_use(graph):
+    hub = graph.skills.trace("The hub.", "talk")
+    for at in range(11):
+        graph.link(graph.skills.trace(f"Trace {at}.", "talk"), "related_to", hub)
+        graph.add(f"System {at}", "system")
+    running, log = graph.experience.begin("A long task"), graph.add("Backup ran.", "log")
+    with later(50):
+        graph.get(log)
+        counts = [changes(graph.upkeep.run(dry_run=dry, delete=True)) for dry in (True, False, False)]
+        assert ([count.get("decay") for count in counts], counts[2]) == ([12, 12, None], {})
+    assert [graph.get(node).lifecycle for node in (running, log)] == ["active", "active"]
+
+
+def test_merges_that_overlap_are_undone_without_loss(graph):
+    a, b, c, d, shop = (graph.add(name, "system") for name in ("a", "b", "c", "d", "Shop"))
+    for node in (a, b):
+        graph.link(shop, "uses", node)
+        graph.upkeep.merge(node, c)
+    graph.upkeep.merge(c, d)
+    with pytest.raises(InvalidInput, match="unmerge that first"):
+        graph.upkeep.unmerge(a)
+    for node, edges in ((c, 1), (a, 1), (b, 0)):
+        graph.upkeep.unmerge(node)
+        assert (len(graph.related(c).edges), graph.related(d).edges) == (edges, [])
+    with pytest.raises(InvalidInput, match="cannot be the person"):
+        graph.upkeep.merge(a, graph.add("Ann", "person"))

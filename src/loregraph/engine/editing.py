@@ -77,7 +77,10 @@ def update(engine: Engine, ref: Ref, fields: Mapping[str, Any], expected_revisio
     changes = _given(fields)
     if not changes:
         raise InvalidInput(f"nothing to update; give one of {', '.join(fields)}")
-    return revise(engine, ref, lambda _: changes, expected_revision)
+    node = revise(engine, ref, lambda _: changes, expected_revision)
+    if "lifecycle" in changes:
+        engine.conclude(retracting=True)
+    return node
 
 
 def revise(

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from loregraph.language.dates import now
@@ -34,14 +35,22 @@ def last_uses(tx: Transaction, ids: Collection[str]) -> dict[str, float]:
     return {id: record.value for id, record in tx.records.get(USED, ids).items()}
 
 
-def importance_of(tx: Transaction, nodes: Collection[Node]) -> dict[str, float]:
-    """From 0 to 1. That of a permanent node does not decay."""
+def importance_of(
+    tx: Transaction, nodes: Collection[Node], scores: Mapping[str, float] | None = None
+) -> dict[str, float]:
+    """From 0 to 1, by these scores or else the stored ones. That of a permanent node does not decay."""
     ids, moment = [node.id for node in nodes], now().timestamp()
-    scores, used = scores_of(tx, ids), last_uses(tx, ids)
-    idle = {
+    scores, used = scores or scores_of(tx, ids), last_uses(tx, ids)
+    away = {
         node.id: moment - max(node.updated_at.timestamp(), used.get(node.id, 0)) for node in nodes if not node.permanent
     }
-    return {id: scores[id] * _KEPT_EACH_DAY ** max(0, idle.get(id, 0) / _DAY.total_seconds()) for id in ids}
+    return {id: scores[id] * _KEPT_EACH_DAY ** max(0, away.get(id, 0) / _DAY.total_seconds()) for id in ids}
+
+
+def idle(tx: Transaction, where: Filter, since: datetime) -> list[str]:
+    """Those that are not permanent, and have been neither edited nor used."""
+    used = last_uses(tx, ids := tx.nodes.ids(replace(where, permanent=False, unedited_since=since)))
+    return [id for id in ids if used.get(id, 0) < since.timestamp()]
 
 
 class Uses:

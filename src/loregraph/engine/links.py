@@ -14,9 +14,10 @@ from loregraph.engine.writing import sweep
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput, NotFound, quoted
-from loregraph.model.nodes import Edge, Node, Ref, is_concluded, random_id
+from loregraph.model.nodes import OTHER_REASONER, REASONER, Edge, Node, Ref, is_concluded, random_id
 from loregraph.model.results import Related
 from loregraph.store.protocol import Transaction
+from loregraph.store.values import Tie
 
 
 def link(engine: Engine, ref: Ref, relation: str, other: Ref, confidence: float, props: Mapping[str, Any]) -> Edge:
@@ -32,6 +33,8 @@ def link(engine: Engine, ref: Ref, relation: str, other: Ref, confidence: float,
             engine, tx, resolve(tx, ref), name, resolve(tx, other), confidence=confidence, given=given
         )
     engine.uses.note([edge.from_id, edge.to_id])
+    if confidence < 1:  # it may have weakened a premise
+        engine.conclude(retracting=True)
     return edge
 
 
@@ -142,6 +145,12 @@ def paths(engine: Engine, ref: Ref, other: Ref, depth: int, limit: int) -> list[
     if not found and waiting:
         raise InvalidInput("there are too many ways to try between these two; lower the depth")
     return found[:limit]
+
+
+def unconcluded(tx: Transaction) -> list[Tie]:
+    """Every edge but those that a reasoner has drawn."""
+    drawn = {tie for author in (REASONER, OTHER_REASONER) for tie in tx.edges.ties(origin="inferred", author=author)}
+    return [tie for tie in tx.edges.ties() if tie not in drawn]
 
 
 def _between(tx: Transaction, start: Node, relation: str, end: Node) -> list[Edge]:

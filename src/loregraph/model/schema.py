@@ -1,6 +1,7 @@
 """The kinds of node and the relations between them, as data. Areas add their own to the core's."""
 
 from collections.abc import Collection, Iterable, Mapping
+from copy import copy
 from typing import Any, NamedTuple, TypeVar
 
 from loregraph.model.errors import InvalidInput, did_you_mean, quoted
@@ -57,6 +58,12 @@ class Kind(NamedTuple):
     """The classes that nothing of this kind can also fall under."""
     iri: str = ""
     """That of one from a user's domain."""
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether an import may make one. Other kinds have rules or a shape that it must not get around."""
+        special = (self.indexing, self.derive, self.rules, self.append_only, self.secondary, self.standing)
+        return self.searchable and not any(special)
 
 
 class Relation(NamedTuple):
@@ -202,6 +209,12 @@ class Schema:
         kept = set(self.with_subkinds([*PROTECTED, *pack.kinds]) if pack.mode == "exclusive" else self.kinds)
         self.pack = pack
         self.left_out = tuple(name for name, kind in self.kinds.items() if name not in kept and not kind.secondary)
+
+    def with_terms(self, kinds: Terms) -> "Schema":
+        """As it would be with these kinds."""
+        other = copy(self)
+        other.kinds = _Kinds(_extended(self.kinds, [kinds], Kind))
+        return other
 
     def check_in_pack(self, kind: str = "", relation: str = "") -> None:
         """For what someone adds. What is read from a source is stored whatever the pack."""

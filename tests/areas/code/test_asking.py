@@ -7,7 +7,7 @@ import pytest
 from support import code_edges, git, ref_of, write, write_files
 
 import loregraph
-from loregraph.areas.code.mapping import pagerank
+from loregraph.engine.network import network_of, pagerank
 
 SHOP = '''
     --- shop/tax.py
@@ -190,7 +190,8 @@ def test_pagerank_agrees_with_the_slow_obvious_one():
     network = networkx.DiGraph([(*ends, {"weight": weight}) for ends, weight in weights.items()])
     network.add_nodes_from(ids)
     expected = networkx.algorithms.link_analysis.pagerank_alg._pagerank_python(network, tol=1e-10, max_iter=500)
-    found = pagerank(ids, [loregraph.Edge("", a, "calls", b, confidence=weight) for (a, b), weight in weights.items()])
+    ties = [(a, "calls", b, "inferred", weight) for (a, b), weight in weights.items()]
+    found = dict(zip(ids, pagerank(network_of(ids, ties)), strict=True))
     assert found == pytest.approx({id: 10 * score for id, score in expected.items()}, rel=1e-3)
 
 

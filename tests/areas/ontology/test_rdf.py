@@ -176,3 +176,23 @@ def test_hermit_finds_what_our_rules_cannot(graph):
     graph.link("Boiler", "feeds", graph.add("Yard", "site"))
     with pytest.raises(InvalidInput, match='inconsistent: "Yard"'):
         graph.ontology.hermit()
+
+
+def test_rdf_as_people_write_it_and_its_corrections(graph):
+    text = """@prefix : <http://x.org/> . @prefix r: <http://www.w3.org/2000/01/rdf-schema#> .
+    :GO_0009987 r:subClassOf :Asset; r:label "cellular process" .
+    :ann a <https://schema.org/Person>; r:comment "One."; r:seeAlso <http://ann.example/>; :at [ :city "Rome" ] .
+    :bee a :Asset, :GO_0009987; r:label "Bee"@en ."""
+    graph.ontology.load(write("a/domain.ttl", text))
+    assert [(node.kind, node.title) for node in graph.nodes(["person", "x_org_asset"])] == [
+        ("person", "ann"),
+        ("cellular_process", "Bee"),
+    ]
+    assert graph.sparql("SELECT ?name { ?b a lg:cellular_process; rdfs:label ?name }").rows == [["Bee"]]
+    graph.ontology.load(write("b/domain.ttl", PLANTS))
+    graph.ontology.load(write("a/domain.ttl", "# Corrected.\n" + text.replace(":Asset, :GO_0009987;", ":Asset;")))
+    assert (graph.stats().nodes, graph.get("Bee").kind, "types" in graph.get("Bee").props) == (6, "x_org_asset", False)
+    assert len(graph.related("Boiler", relations=["fed_by"]).edges) == 2
+    graph.ontology.export("all.rdf")
+    with pytest.raises(InvalidInput, match=r"line \d+, column"):
+        graph.ontology.load(write("cut.rdf", Path("all.rdf").read_text().rpartition("</rdf:RDF>")[0]))

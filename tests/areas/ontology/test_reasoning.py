@@ -83,14 +83,26 @@ def test_the_skos_rules_and_inheritance(graph):
     }
 
 
-def test_nodes_that_are_old_unused_and_unimportant_drop_out(graph):
-    a, b, c = make(graph, "a b c")
-    chain(graph, [a, b, c])
+def test_a_group_that_is_old_unused_and_unimportant_drops_out_but_is_still_checked(graph):
+    a, b, c, hub, *spokes = make(graph, "a b c hub " + " ".join(f"s{at}" for at in range(8)))
+    chain(graph, [a, b, c, a], "part_of")
+    for spoke in spokes:
+        chain(graph, [spoke, hub, spoke], "uses")
+    chain(graph, [a, hub], "uses")
     graph.upkeep.run()
     with time_machine.travel(timedelta(days=100)):
-        assert graph.ontology.reason().retracted == 1
+        assert (graph.ontology.reason().retracted, len(graph.ontology.check().faults)) == (3, 1)
         graph.get(a)
-        assert graph.ontology.reason().added == 1
+        assert graph.ontology.reason().added == 3
+
+
+def test_a_conclusion_follows_a_premise_that_is_weakened_or_archived(graph):
+    chain(graph, make(graph, "a b c"))
+    graph.ontology.reason()
+    graph.link("b", "depends_on", "c", confidence=0.25)
+    assert [edge.confidence for edge in graph.related("a").edges if edge.origin == "inferred"] == [0.2]
+    graph.update("b", lifecycle="archived")
+    assert [edge.origin for edge in graph.related("a").edges] == ["stated"]
 
 
 @pytest.mark.one_store
@@ -102,7 +114,7 @@ def test_a_long_chain_or_circle_is_bounded_and_says_so(graph, monkeypatch):
     )
     assert "only the nearest" in graph.ontology.load("ring.ttl").warnings[0]
     assert graph.stats().edges == 8 * 200
-    assert "to be checked" in graph.ontology.check().warnings[0]
+    assert [len(fault.ids) for fault in graph.ontology.check().faults] == [200]
 
 
 def test_a_check_names_the_nodes_at_fault(graph):
@@ -151,7 +163,7 @@ def test_conclusions_are_those_of_owlrl_after_each_change(graph, seed):
     graph.ontology.load(write("x.ttl", text()))
     for _ in range(2):
         owlrl.DeductiveClosure(owlrl.OWLRL_Semantics).expand(oracle := rdflib.Graph().parse(data=text(), format="ttl"))
-        ours = graph.sparql("SELECT ?s ?p ?o { ?s ?p ?o FILTER(STRSTARTS(STR(?s), 'urn:x:n') && isIRI(?o)) }").rows
+        ours = graph.sparql("SELECT ?s ?p ?o { ?s ?p ?o FILTER(!STRSTARTS(STR(?p), STR(lg:))) }", 10_000).rows
         expected, found = (
             {
                 tuple(map(str, row))

@@ -52,6 +52,7 @@ def add_part(
 ) -> Node:
     """A critique may come at any time. All else comes while the episode runs, and an outcome ends it."""
     episode = of_kind(engine, ref, "episode")
+    engine.uses.note([episode.id])
 
     def advance(tx: Transaction) -> None:
         present = resolve(tx, episode)

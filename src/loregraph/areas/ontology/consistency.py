@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Mapping
 from functools import cache
 
-from loregraph.areas.ontology.closure import Fact, groups_of
+import networkx
+
+from loregraph.areas.ontology.closure import Fact
 from loregraph.areas.ontology.premises import islands
 from loregraph.areas.ontology.results import Consistency, Fault
 from loregraph.areas.ontology.vocabulary import Vocabulary
@@ -24,7 +26,7 @@ def check(engine: Engine) -> Consistency:
     checked = [r.name for r in relations.values() if r.acyclic or r.functional or r.domain or r.range or r.disjoint]
     checked += [other for relation in relations.values() for other in relation.disjoint.split()]
     with engine.store.read() as tx:
-        present = islands(tx, schema, checked)
+        present = islands(tx, schema, checked, stable=False)
         facts = {fact for island in present for fact in (*island.conclusions(), *(tie[:3] for tie in island.ties))}
         found = [*_of_edges(facts, relations), *_of_kinds(tx, words, facts)]
         shown = sorted(found)[:_MOST_FAULTS]
@@ -50,7 +52,7 @@ def _of_edges(facts: set[Fact], relations: Mapping[str, Relation]) -> _Found:
     targets: dict[tuple[str, str], list[str]] = {}
     for start, name, end in facts:
         relation = relations[name]
-        if relation.acyclic and start != end and (end, name, start) in facts:
+        if relation.acyclic:
             loops.setdefault(name, []).append((start, end))
         if relation.functional:
             targets.setdefault((start, name), []).append(end)
@@ -58,10 +60,8 @@ def _of_edges(facts: set[Fact], relations: Mapping[str, Relation]) -> _Found:
             if (start, other, end) in facts:
                 yield [start, end], f"they are joined by both {name} and {other}, which exclude each other"
     for name, pairs in loops.items():
-        circles: dict[str, list[str]] = {}
-        for id, group in groups_of(pairs).items():
-            circles.setdefault(group, []).append(id)
-        yield from ((sorted(ids), f"{name} goes in a circle") for ids in circles.values())
+        circles = (ids for ids in networkx.strongly_connected_components(networkx.DiGraph(pairs)) if len(ids) > 1)
+        yield from ((sorted(ids), f"{name} goes in a circle") for ids in circles)
     for (start, name), ends in targets.items():
         if len(ends) > 1:
             yield [start, *sorted(ends)], f"the first has {name} to each of the others, and may have only one"

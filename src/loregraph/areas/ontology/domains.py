@@ -46,7 +46,10 @@ def local_name(iri: str) -> str:
 class _Terms:
     """The kinds, or the relations, that a file speaks of."""
 
-    def __init__(self, known: Mapping[str, Kind] | Mapping[str, Relation], own: Mapping[str, object]) -> None:
+    def __init__(
+        self, known: Mapping[str, Kind] | Mapping[str, Relation], own: Mapping[str, object], statements: Statements
+    ) -> None:
+        self._statements = statements
         self.names = names_by_iri(known.values(), own)
         self._taken = {*known, *(alias for entry in known.values() for alias in entry.aliases.split())}
         self._own = own
@@ -60,6 +63,8 @@ class _Terms:
         """A name that is taken gets its vocabulary's in front, since it may mean something else."""
         if (whole := expanded(iri)) not in self.names:
             name, place = _word(local_name(iri)), _word(local_name(iri.removesuffix(local_name(iri))))
+            labels = [one.value for one in self._statements.get(iri, {}).get("rdfs:label", ()) if isinstance(one, Text)]
+            name = _word(labels[0]) if labels and re.search(r"\d{3}", name) else name  # a number says nothing
             options = (name, f"{place}_{name}", f"{name}_{digest_of(whole)[:6]}")
             self.names[whole] = (
                 name if iri.startswith("lg:") else next(one for one in options if one not in self._taken)
@@ -81,8 +86,9 @@ def _word(text: str) -> str:
 class Domain:
     def __init__(self, schema: Schema, statements: Statements) -> None:
         self._statements = statements
-        self.kinds = _Terms(schema.kinds, schema.own_kinds)
-        self.relations = _Terms(schema.relations, schema.own_relations)
+        self.kinds = _Terms(schema.kinds, schema.own_kinds, statements)
+        self.relations = _Terms(schema.relations, schema.own_relations, statements)
+        self.relations.names[expanded("owl:sameAs")] = "exact_match"
         self.axioms = self._axioms()
         self.individuals = {subject: said for subject, said in statements.items() if subject not in self.axioms}
         named = [subject for subject in self.axioms if not subject.startswith("_:") and subject not in BFO]
@@ -98,6 +104,12 @@ class Domain:
                 said["aligned"] = f"entity {said.get('aligned', '')}".strip()
         if len(self.kinds.said) + len(self.relations.said) > limits.DOMAIN_TERMS:
             raise InvalidInput(f"it has more than {limits.DOMAIN_TERMS:,} classes and properties")
+
+    @property
+    def namespace(self) -> str:
+        """That of most of its subjects."""
+        named = (expanded(subject) for subject in self.axioms or self.individuals if not subject.startswith("_:"))
+        return next(iter(Counter(iri.removesuffix(local_name(iri)) for iri in named).most_common(1)), ("", 0))[0]
 
     def lines(self) -> list[str]:
         """Its axioms as they were written."""

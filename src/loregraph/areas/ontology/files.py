@@ -3,8 +3,10 @@
 import os
 import re
 from collections.abc import Iterable
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
+from xml.etree import ElementTree
 
 from loregraph.areas.ontology.vocabulary import PREFIXES, shortened
 from loregraph.engine.manifest import File
@@ -25,6 +27,9 @@ _FORMATS = {
     ".jsonld": ox.RdfFormat.JSON_LD,
 }
 
+_ADDRESSES = ("foaf:mbox", "foaf:homepage", "foaf:depiction", "rdfs:seeAlso", "schema:url", "schema:image")
+"""Their values are places to look, and no things."""
+
 
 class Text(NamedTuple):
     value: str
@@ -43,27 +48,44 @@ def read(path: Path) -> Statements:
         text = File(Source("", ""), str(path)).text(limits.RDF_BYTES)
         format = _format_of(path)
         is_turtle = format == ox.RdfFormat.RDF_XML and re.match(r"(?i)\s*(?:[@#]|prefix\b)", text)  # as many an .owl is
-        return parsed(text, ox.RdfFormat.TURTLE if is_turtle else format, f"urn:loregraph:file:{digest_of(path.name)}/")
+        if format == ox.RdfFormat.RDF_XML and not is_turtle:
+            _check_xml(text)
+        base = f"urn:loregraph:file:{digest_of(str(path))}/"
+        if not (found := parsed(text, ox.RdfFormat.TURTLE if is_turtle else format, base)):
+            raise InvalidInput("it states nothing")
+        return found
     except (OSError, InvalidInput) as error:
         raise InvalidInput(f"cannot read {quoted(path)}: {getattr(error, 'strerror', error)}") from None
 
 
+def _check_xml(text: str) -> None:
+    """The parser of RDF takes a file that is cut off for a whole one."""
+    try:
+        root = ElementTree.fromstring(text)
+    except ElementTree.ParseError as error:
+        raise InvalidInput(str(error)) from None
+    if root.tag.endswith("owl#}Ontology") and "ontologyIRI" in root.attrib:
+        raise InvalidInput("it is OWL/XML; save it as Turtle or RDF/XML")
+
+
 def parsed(text: str, format: ox.RdfFormat = ox.RdfFormat.TURTLE, base: str | None = None) -> Statements:
-    """A blank node is named by the text and its place there, so that reading twice stores once."""
+    """A blank node is named by the file and its place there, so that reading twice stores once."""
     found: Statements = {}
     names: dict[object, str] = {}
-    salt = digest_of(text)
+    blanks = (f"_:b{digest_of(base or '')}x{number}" for number in count())
 
     def name(term: object) -> str:
         if term not in names:
             if not isinstance(term, ox.NamedNode | ox.BlankNode):
                 raise InvalidInput("it has a statement about a statement, which is not read")
-            names[term] = shortened(term.value) if isinstance(term, ox.NamedNode) else f"_:b{salt}x{len(names)}"
+            names[term] = shortened(term.value) if isinstance(term, ox.NamedNode) else next(blanks)
         return names[term]
 
     try:
         for subject, predicate, value, _ in ox.parse(text, format, base_iri=base):
             said = _text(value) if isinstance(value, ox.Literal) else name(value)
+            if isinstance(value, ox.NamedNode) and name(predicate) in _ADDRESSES:
+                said = Text(value.value, "xsd:anyURI")
             found.setdefault(name(subject), {}).setdefault(name(predicate), []).append(said)
     except SyntaxError as error:
         place = f"line {error.lineno}, column {error.offset}: " if error.lineno else ""

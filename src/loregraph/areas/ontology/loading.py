@@ -13,7 +13,7 @@ from loregraph.areas.ontology.domains import Domain, local_name
 from loregraph.areas.ontology.files import Text
 from loregraph.areas.ontology.results import Loaded
 from loregraph.areas.ontology.triples import AXIOMS
-from loregraph.areas.ontology.vocabulary import expanded
+from loregraph.areas.ontology.vocabulary import Vocabulary, expanded
 from loregraph.engine import links
 from loregraph.engine.core import SCHEMA, Engine
 from loregraph.engine.entries import entry_for, vetted
@@ -24,7 +24,7 @@ from loregraph.model import limits
 from loregraph.model.errors import Denied, InvalidInput, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, REASONER, Edge, Node, copy_with, digest_of, random_id
-from loregraph.model.schema import Kind, Terms
+from loregraph.model.schema import Terms
 
 _TITLES = ("skos:prefLabel", "rdfs:label", "foaf:name", "schema:name", "dcterms:title")
 _BODIES = ("dcterms:description", "skos:definition", "rdfs:comment", "schema:description")
@@ -50,23 +50,29 @@ def load(engine: Engine, path: Path) -> Loaded:
             if isinstance(value, str) and predicate != "rdf:type"
         ]
         names = dict.fromkeys([*domain.individuals, *(fact[2] for fact in facts)])
-        nodes = [_node(engine, domain, name) for name in names]
+        words = Vocabulary(schema.with_terms(domain.kinds.said))
+        nodes = [_node(words, domain, name, path.name) for name in names]
     except InvalidInput as error:
         raise InvalidInput(f"cannot use {quoted(path)}: {error}") from None
-    _define(engine, f"domain {path.name}", domain)
-    stored = _store_nodes(engine, nodes)
+    _define(engine, f"domain {path.name} {domain.namespace}", domain)
+    stored, barred = _store_nodes(engine, nodes)
     edges, refused = _store_edges(engine, list(dict.fromkeys((id_of(a), name, id_of(b)) for a, name, b in facts)))
     return Loaded(
         sorted(domain.kinds.said.keys() - schema.own_kinds.keys()),
         sorted(domain.relations.said.keys() - schema.own_relations.keys()),
         stored,
         edges,
-        [*domain.warnings(schema), *refused[:10], *engine.conclude()],
+        [
+            *domain.warnings(schema),
+            *refused[:10],
+            *[f"left out as forgotten: {barred:,}"] * bool(barred),
+            *engine.conclude(),
+        ],
     )
 
 
 def _define(engine: Engine, key: str, domain: Domain) -> None:
-    """A file of the same name takes the place of the earlier one, whose terms keep their names."""
+    """A file of the same name and namespace takes the place of the earlier one, whose terms keep their names."""
     with engine.store.write() as tx:
         earlier: Mapping[str, Terms] = next((record.value for record in tx.records.get(SCHEMA, [key]).values()), {})
         terms = {
@@ -78,7 +84,7 @@ def _define(engine: Engine, key: str, domain: Domain) -> None:
     engine.current_schema(at_once=True)
 
 
-def _node(engine: Engine, domain: Domain, name: str) -> Node:
+def _node(words: Vocabulary, domain: Domain, name: str, file: str) -> Node:
     """With only what the file says. Its title is blank if that says none."""
     said = domain.individuals.get(name, {})
     texts = {
@@ -87,7 +93,8 @@ def _node(engine: Engine, domain: Domain, name: str) -> Node:
     titles, bodies = (_preferred(texts, predicates) for predicates in (_TITLES, _BODIES))
     others = [*titles[1:], *_preferred(texts, ["skos:altLabel"])]
     kinds = list(dict.fromkeys(map(domain.kinds.named, domain.types_of(name)))) if said else []
-    kind = next((kind for kind in kinds if _may_be_stated(engine.schema.kinds[kind])), "entity")
+    plain = [kind for kind in kinds if words.schema.kinds[kind].is_plain]
+    kind = max(sorted(plain), key=lambda kind: len(words.above(kind)), default="entity")
     fields: dict[str, Any] = {"status": next(iter(_preferred(texts, ["lg:status"])), None)}
     with suppress(KeyError, InvalidInput):
         fields["occurred_at"] = parse_time(texts["lg:date"][0].value)
@@ -103,6 +110,7 @@ def _node(engine: Engine, domain: Domain, name: str) -> Node:
         "iri": "" if name.startswith(("_:", "node:")) else expanded(name),
         "types": [k for k in kinds if k != kind],
         "rdf": kept,
+        "loaded_from": file * bool(said),
     }
     try:
         return vetted(
@@ -128,21 +136,9 @@ def _preferred(texts: Mapping[str, Sequence[Text]], predicates: Sequence[str]) -
     return list(dict.fromkeys(text.value for text in found))
 
 
-def _may_be_stated(kind: Kind) -> bool:
-    """Other kinds have rules or a shape of their own, which a file must not get around."""
-    return not (
-        kind.indexing
-        or kind.derive
-        or kind.rules
-        or kind.append_only
-        or kind.secondary
-        or kind.standing
-        or not kind.searchable
-    )
-
-
-def _store_nodes(engine: Engine, nodes: Sequence[Node]) -> int:
-    stored, author = 0, engine.settings.author
+def _store_nodes(engine: Engine, nodes: Sequence[Node]) -> tuple[int, int]:
+    """Returns how many it stored, and how many have been forgotten."""
+    stored, forgotten, author = 0, 0, engine.settings.author
     for start in range(0, len(nodes), _NODES_AT_ONCE):
         batch = {node.id: node for node in nodes[start : start + _NODES_AT_ONCE]}
         with engine.store.read() as tx:
@@ -152,25 +148,32 @@ def _store_nodes(engine: Engine, nodes: Sequence[Node]) -> int:
         with engine.store.write() as tx:
             present = tx.nodes.get(batch)
             save(tx, entries := [e for e in entries if present.get(e.node.id) == before.get(e.node.id)], before)
-        stored += len(entries)
-    return stored
+        stored, forgotten = stored + len(entries), forgotten + len(barred)
+    return stored, forgotten
 
 
 def _merged(new: Node, old: Node | None, author: str) -> Node | None:
     """Several files may describe one thing. A node that no file has made is left as it is."""
     moment = now()
     if old is None:
-        title = new.title or title_from(new.body) or unquote(local_name(new.props.get("iri", "")))[:200] or new.kind
+        title = new.title or unquote(local_name(new.props.get("iri", "")))[:200] or title_from(new.body) or new.kind
         return copy_with(
             new, title=title, author=author, permanent=True, created_at=moment, updated_at=moment, updated_by=author
         )
-    if "iri" not in old.props or old.props["iri"] != new.props.get("iri"):
+    if old.props.keys().isdisjoint(("iri", "loaded_from")) or "loaded_from" not in new.props or old.origin != "stated":
         return None
-    kind = new.kind if old.kind == "entity" else old.kind
-    types = [*old.props.get("types", ()), *new.props.get("types", ()), *[new.kind] * (new.kind != "entity")]
+    if old.props.get("iri") != new.props.get("iri"):
+        return None
+    if old.props.get("loaded_from") in (None, new.props["loaded_from"]):  # its own file may correct it
+        bare = {name: value for name, value in old.props.items() if name not in ("types", "rdf")}
+        base = replace(old, kind="entity", props=bare | {"loaded_from": new.props["loaded_from"]})
+    else:
+        base = old
+    kind = new.kind if base.kind == "entity" else base.kind
+    types = [*base.props.get("types", ()), *new.props.get("types", ()), *[new.kind] * (new.kind != "entity")]
     more = {
         "types": [name for name in dict.fromkeys(types) if name != kind],
-        "rdf": {**old.props.get("rdf", {}), **new.props.get("rdf", {})},
+        "rdf": {**base.props.get("rdf", {}), **new.props.get("rdf", {})},
     }
     given: dict[str, Any] = {
         field: getattr(new, field)
@@ -178,7 +181,7 @@ def _merged(new: Node, old: Node | None, author: str) -> Node | None:
         if getattr(new, field)
     }
     node = vetted(
-        replace(old, kind=kind, props={**old.props, **{name: value for name, value in more.items() if value}}, **given)
+        replace(old, kind=kind, props={**base.props, **{name: value for name, value in more.items() if value}}, **given)
     )
     return (
         replace(node, revision=old.revision + 1, updated_at=moment, updated_by=author) if differs(old, node) else None

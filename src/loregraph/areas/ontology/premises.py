@@ -1,4 +1,4 @@
-"""What there is to reason from: the stated edges between stable nodes, in islands that cannot bear on each other."""
+"""What there is to reason from: the stated edges, in islands that cannot bear on each other."""
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import groupby
 
 from loregraph.areas.ontology.closure import Closure, Fact, Rules, TooMany, facts_in, families, groups_of, rules_of
-from loregraph.engine.importance import USUAL, last_uses, scores_of
+from loregraph.engine.importance import USUAL, idle, scores_of
 from loregraph.language.dates import now
 from loregraph.model import limits
 from loregraph.model.filters import Filter
@@ -52,21 +52,22 @@ def _level(tie: Tie) -> float:
     return int(10 * tie[4] + 1e-9) / 10
 
 
-def islands(tx: Transaction, schema: Schema, also: Collection[str] = ()) -> list[Island]:
-    """The smallest first. `also` names relations to take in although no rule has them."""
+def islands(tx: Transaction, schema: Schema, also: Collection[str] = (), *, stable: bool = True) -> list[Island]:
+    """The smallest first. One is `stable` while any of its nodes is. `also` has relations that are in no rule."""
     rules = Rules(rules_of(schema.relations))
     family = dict(zip(also, also, strict=True)) | families(rules.all)
     ties = [tie for tie in tx.edges.ties(list(family), "stated") if tie[4]]
-    stable = _stable(tx, tuple({end for tie in ties for end in (tie[0], tie[2])})) if ties else set()
+    active = set(tx.nodes.ids(Filter(tuple({tie[0] for tie in ties} | {tie[2] for tie in ties})))) if ties else set()
+    faded = _faded(tx, active) if stable and active else set()
     by_family: dict[str, list[Tie]] = {}
     for tie in ties:
-        if tie[0] in stable and tie[2] in stable:
+        if tie[0] in active and tie[2] in active:
             by_family.setdefault(family[tie[1]], []).append(tie)
     found = []
     for name, own in by_family.items():
         salt = digest_of(*sorted(rule.said for rule in rules.all if family[rule.first] == name))
         found += [Island(rules, name, joined, salt) for joined in _connected(own)]
-    return sorted(found, key=lambda island: len(island.ties))
+    return sorted((one for one in found if not faded or not one.ids <= faded), key=lambda island: len(island.ties))
 
 
 def _connected(ties: list[Tie]) -> Iterator[list[Tie]]:
@@ -76,10 +77,7 @@ def _connected(ties: list[Tie]) -> Iterator[list[Tie]]:
     return iter(joined.values())
 
 
-def _stable(tx: Transaction, ids: tuple[str, ...]) -> set[str]:
-    """The active ones that are permanent, read from a source, recently edited or used, or of some importance."""
-    since = now() - _RECENT
-    idle = tx.nodes.ids(Filter(ids, origin="stated", permanent=False, unedited_since=since))
-    used, scores = last_uses(tx, idle), scores_of(tx, idle)
-    faded = {id for id in idle if used.get(id, 0) < since.timestamp() and scores[id] < USUAL}
-    return set(tx.nodes.ids(Filter(ids))) - faded
+def _faded(tx: Transaction, ids: Collection[str]) -> set[str]:
+    """Those that are neither permanent, read from a source, recently edited or used, nor of some importance."""
+    scores = scores_of(tx, idle(tx, Filter(tuple(ids), origin="stated"), now() - _RECENT))
+    return {id for id in ids if scores.get(id, USUAL) < USUAL}

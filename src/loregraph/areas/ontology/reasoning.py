@@ -9,7 +9,7 @@ from loregraph.areas.ontology.closure import Fact, TooMany, families, proof, rul
 from loregraph.areas.ontology.premises import Island, islands
 from loregraph.areas.ontology.results import Explanation, Reasoned
 from loregraph.engine.collecting import seldom_collecting
-from loregraph.engine.core import Engine
+from loregraph.engine.core import SCHEMA, Engine
 from loregraph.engine.manifest import Orders, Outcome
 from loregraph.engine.refs import resolve
 from loregraph.model import limits
@@ -138,11 +138,12 @@ def _interrupted(tx: Transaction) -> bool:
 
 
 def stated_digest(tx: Transaction) -> str:
-    return digest_of(*sorted(" ".join(tie[:3]) for tie in tx.edges.ties(origin="stated")))
+    axioms = (f"{key} {record.version}" for key, record in tx.records.all(SCHEMA).items())
+    return digest_of(*sorted(axioms), *sorted(" ".join(tie[:3]) for tie in tx.edges.ties(origin="stated")))
 
 
 def adopt(engine: Engine, facts: Collection[Fact], premises: str) -> int:
-    """Stores another reasoner's conclusions in place of the last ones. They go when any stated edge changes."""
+    """Stores another reasoner's conclusions in place of its last. They go when a stated edge or an axiom changes."""
     with engine.store.write() as tx:
         earlier = tx.edges.ties(origin="inferred", author=OTHER_REASONER)
         tx.edges.delete([edge_of(tie[:3], OTHER_REASONER) for tie in earlier])
@@ -165,7 +166,9 @@ def explain(engine: Engine, ref: Ref, relation: str, other: Ref) -> Explanation:
     with engine.store.read() as tx:
         start, end = resolve(tx, ref), resolve(tx, other)
         family, found = families(rules_of(schema.relations)).get(name, name), None
-        for island in (one for one in islands(tx, schema, [name]) if one.family == family and start.id in one.ids):
+        for island in (
+            one for one in islands(tx, schema, [name], stable=False) if one.family == family and start.id in one.ids
+        ):
             try:
                 found = proof(island.rules, [tie[:3] for tie in island.ties], (start.id, name, end.id), island.most)
             except TooMany:

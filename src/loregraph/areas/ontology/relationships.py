@@ -8,11 +8,12 @@ from loregraph.areas.ontology.encodings import Hyperedge, encodings, likest
 from loregraph.areas.ontology.results import Likeness
 from loregraph.engine import editing
 from loregraph.engine.core import Engine
+from loregraph.engine.links import unconcluded
 from loregraph.engine.refs import resolve
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, InvalidInput, NotFound, did_you_mean, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import REASONER, Node, Ref, digest_of
+from loregraph.model.nodes import Node, Ref, digest_of
 from loregraph.store.protocol import Transaction
 
 
@@ -36,8 +37,7 @@ def relate(engine: Engine, relation: str, refs: Sequence[Ref], roles: Sequence[s
     try:
         return editing.add(engine, RELATIONSHIP, fields, (), None, edges)
     except Conflict:
-        with engine.store.read() as tx:
-            return resolve(tx, id)
+        return editing.update(engine, id, {"body": fields["body"], "props": fields["props"]}, None)
 
 
 def alike(engine: Engine, relation: str, limit: int) -> list[Likeness]:
@@ -51,10 +51,7 @@ def alike(engine: Engine, relation: str, limit: int) -> list[Likeness]:
 
 def hyperedges(tx: Transaction) -> list[Hyperedge]:
     """Every edge but the reasoner's, and every relationship."""
-    concluded = set(tx.edges.ties(origin="inferred", author=REASONER))
-    found: list[Hyperedge] = [
-        (tie[1], (tie[0], tie[2])) for tie in tx.edges.ties() if tie[1] != HAS_END and tie not in concluded
-    ]
+    found: list[Hyperedge] = [(tie[1], (tie[0], tie[2])) for tie in unconcluded(tx) if tie[1] != HAS_END]
     ends: dict[str, dict[int, str]] = {}
     for edge in tx.edges.having([HAS_END], "stated"):
         positions = edge.props.get("positions")

@@ -19,7 +19,7 @@ from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput, LoregraphError, Unavailable, needs_extra
 from loregraph.model.results import Table
 
-_NOT_KEYWORDS = re.compile(r"""(?s)"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|<[^\s<>]*>|#[^\n]*|[?$:][\w-]+|\w+:""")
+_NOT_KEYWORDS = re.compile(r"""(?s)"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|<[^\s<>]*>|#[^\n]*|[?$]\w+|[\w-]*:[\w-]*""")
 _REFUSED = re.compile(r"(?i)\b(?:service|insert|delete|load|clear|drop|create|copy|move|add)\b")
 
 

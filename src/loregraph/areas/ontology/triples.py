@@ -7,9 +7,10 @@ from functools import cache, lru_cache
 from itertools import count
 from typing import Literal
 
-from loregraph.areas.ontology.vocabulary import BFO, NODES, Vocabulary, expanded
+from loregraph.areas.ontology.vocabulary import BFO, NODES, OURS, Vocabulary, expanded
+from loregraph.engine.links import unconcluded
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import OTHER_REASONER, REASONER, Node
+from loregraph.model.nodes import Node
 from loregraph.model.schema import Relation
 from loregraph.store.protocol import Transaction
 
@@ -96,23 +97,26 @@ def of_graph(tx: Transaction, words: Vocabulary, purpose: Purpose, *, conclusion
     @cache
     def classes(kinds: tuple[str, ...]) -> list[str]:
         names = {above for kind in kinds for above in words.above(kind)} if purpose == "query" else kinds
-        return sorted({term(words.of_kind(name)) for name in names})
+        short = {f"lg:{name}" for name in names if ":" not in name and purpose == "query"}
+        return sorted({*map(term, short), *(term(words.of_kind(name)) for name in names)})
 
     @cache
     def predicates(name: str) -> list[str]:
         standard = words.schema.relations.get(name, Relation("", "")).aligned.split() if purpose == "query" else []
-        return [words.of_relation(name), *(other for other in standard if ":" in other)]
+        short = [OURS + name] * (purpose == "query")
+        return list(dict.fromkeys([words.of_relation(name), *short, *(other for other in standard if ":" in other)]))
 
     while page := tx.nodes.page(where, cursor, _PAGE):
         cursor = max(page)
         for node in page.values():
             subject = subjects[node.id] = f"<{iri_of(node)}>"
             yield from (line(subject, "rdf:type", kind) for kind in classes(tuple(words.kinds_of(node))))
-            said = [*(() if purpose == "logic" else _fields(node, purpose)), *_imported(node)]
+            kept = list(_imported(node))
+            own = () if purpose == "logic" else _fields(node, purpose)
+            plain = {(predicate, value[: value.rfind('"') + 1]) for predicate, value in kept}  # without its language
+            said = [*(pair for pair in own if pair not in plain), *kept]
             yield from (line(subject, predicate, value) for predicate, value in dict.fromkeys(said))
-    authors = () if conclusions else (REASONER, OTHER_REASONER)
-    left_out = {tie for author in authors for tie in tx.edges.ties(origin="inferred", author=author)}
-    for start, relation, end in dict.fromkeys(tie[:3] for tie in tx.edges.ties() if tie not in left_out):
+    for start, relation, end in dict.fromkeys(tie[:3] for tie in (tx.edges.ties() if conclusions else unconcluded(tx))):
         if start in subjects and end in subjects:
             yield from (line(subjects[start], predicate, subjects[end]) for predicate in predicates(relation))
 
@@ -140,4 +144,7 @@ def _imported(node: Node) -> Iterator[tuple[str, str]]:
     for predicate, values in kept.items() if isinstance(kept, dict) else ():
         for value in values if isinstance(values, list) and _IRI.fullmatch(predicate) else ():
             if isinstance(value, list) and len(value) == 2:
+                if value[1] == "xsd:anyURI" and _IRI.fullmatch(str(value[0])):
+                    yield predicate, f"<{value[0]}>"
+                    continue
                 yield predicate, literal(str(value[0]), str(value[1]))

@@ -52,6 +52,7 @@ def expanded(name: str) -> str:
 
 
 def shortened(iri: str) -> str:
+    iri = iri.replace("https://schema.org/", PREFIXES["schema"], 1) if iri.startswith("https://schema.org/") else iri
     return next((f"{prefix}:{iri[len(start) :]}" for prefix, start in PREFIXES.items() if iri.startswith(start)), iri)
 
 

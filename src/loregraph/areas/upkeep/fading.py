@@ -1,11 +1,11 @@
 """Puts away what was only ever of passing interest: episodes, traces and logs."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from datetime import timedelta
 
+from loregraph.areas.upkeep.scoring import score, scores_now
 from loregraph.engine.core import Engine
-from loregraph.engine.importance import importance_of
+from loregraph.engine.importance import idle, importance_of
 from loregraph.engine.manifest import Orders, Outcome
 from loregraph.engine.writing import delete
 from loregraph.language.dates import now
@@ -15,57 +15,58 @@ from loregraph.store.protocol import Transaction
 
 _FADED = 0.05
 _LOGS_KEPT = timedelta(days=30)
+_DAY = timedelta(days=1)
 _BATCH = 500
 
 
 def old_logs(engine: Engine, orders: Orders) -> Outcome:
-    """One of a failure stays until it fades."""
-    old = Filter(
-        kinds=("log",),
-        origin="stated",
-        before=now() - _LOGS_KEPT,
-        without_statuses=("failed",),
-        lifecycles=_lifecycles(orders),
-    )
     with engine.store.read() as tx:
-        ids, protected = tx.nodes.ids(replace(old, permanent=False)), tx.nodes.ids(replace(old, permanent=True))
-    return Outcome(_put_away(engine, ids, replace(old, permanent=False), orders), len(protected))
+        ids, protected = _old_logs(tx, orders), tx.nodes.ids(Filter(kinds=("log",), permanent=True))
+    return Outcome(_put_away(engine, ids, orders), len(protected))
+
+
+def _old_logs(tx: Transaction, orders: Orders) -> list[str]:
+    """One of a failure stays until it fades."""
+    logs = Filter(kinds=("log",), origin="stated", without_statuses=("failed",), lifecycles=_lifecycles(orders))
+    return idle(tx, logs, now() - _LOGS_KEPT)
 
 
 def faded(engine: Engine, orders: Orders) -> Outcome:
-    """Counts as protected the permanent ones of those kinds, and the conversations."""
+    """Counts as protected the permanent ones of those kinds, and the conversations.
+
+    A deletion lowers other scores. So it goes on until none falls below the mark, or a second run would delete more.
+    """
     kinds = tuple(kind.name for kind in engine.schema.kinds.values() if kind.fades)
-    idle = Filter(
-        kinds=kinds,
-        origin="stated",
-        permanent=False,
-        unedited_since=now() - timedelta(days=1),
-        lifecycles=_lifecycles(orders),
-    )
-    ids = []
-    for page in engine.pages(idle):
-        with engine.store.read() as tx:
-            ids += [id for id, importance in importance_of(tx, page).items() if importance < _FADED]
+    where = Filter(kinds=kinds, origin="stated", without_statuses=("running",), lifecycles=_lifecycles(orders))
     with engine.store.read() as tx:
-        protected = len(tx.nodes.ids(Filter(kinds=kinds, permanent=True))) + len(
-            tx.nodes.ids(Filter(kinds=("conversation",)))
-        )
-    return Outcome(_put_away(engine, ids, idle, orders), protected)
+        logs = set(_old_logs(tx, orders) if orders.dry_run else ())  # which the job before would have taken
+        waiting, going = tx.nodes.get(set(idle(tx, where, now() - _DAY)) - logs), list[str]()
+        while waiting:
+            gone = [*logs, *going, *_parts(engine, tx, going)] if orders.delete else []
+            scores = scores_now(tx, gone) if orders.delete or orders.dry_run else None
+            low = [id for id, value in importance_of(tx, waiting.values(), scores).items() if value < _FADED]
+            going += [waiting.pop(id).id for id in low]
+            if not low or not orders.delete:
+                break
+        protected = [*tx.nodes.ids(Filter(kinds=kinds, permanent=True)), *tx.nodes.ids(Filter(kinds=("conversation",)))]
+    if (done := _put_away(engine, going, orders)) and orders.delete and not orders.dry_run:
+        score(engine, orders)
+    return Outcome(done, len(protected))
 
 
 def _lifecycles(orders: Orders) -> tuple[Lifecycle, ...]:
     return ("active", "archived") if orders.delete else ("active",)
 
 
-def _put_away(engine: Engine, ids: Sequence[str], still: Filter, orders: Orders) -> int:
-    """Each must `still` pass, as someone may have edited it meanwhile."""
+def _put_away(engine: Engine, ids: Sequence[str], orders: Orders) -> int:
+    """But for those that someone has touched meanwhile."""
     if orders.dry_run:
         return len(ids)
     done = 0
     for start in range(0, len(ids), _BATCH):
         orders.go_on()
         with engine.store.write() as tx:
-            wholes = tx.nodes.ids(replace(still, ids=tuple(ids[start : start + _BATCH])))
+            wholes = idle(tx, Filter(tuple(ids[start : start + _BATCH]), lifecycles=_lifecycles(orders)), now() - _DAY)
             going = [*wholes, *_parts(engine, tx, wholes)]
             delete(tx, going) if orders.delete else tx.nodes.set_lifecycle(going, "archived")
         done += len(wholes)

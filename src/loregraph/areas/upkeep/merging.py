@@ -1,6 +1,6 @@
 """Merges one node into another, and undoes that. The merged one is archived whole, with a note of what was moved."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -22,7 +22,7 @@ def merge(engine: Engine, ref: Ref, into: Ref) -> Node:
     kinds = engine.current_schema().with_subkinds(["concept", "entity"])
     with engine.store.write() as tx:
         node, target = resolve(tx, ref), resolve(tx, into)
-        if node.props.get("merged_into") == target.id:
+        if node.props.get("merged_into") == target.id and node.lifecycle == "archived":
             return target
         for one in (node, target):
             if one.kind not in kinds or one.origin != "stated" or one.lifecycle != "active":
@@ -32,10 +32,15 @@ def merge(engine: Engine, ref: Ref, into: Ref) -> Node:
                 )
         if node.id == target.id:
             raise InvalidInput(f"{node.id} cannot be merged into itself")
-        copies = _copy_edges(engine, tx, node, target)
+        if not any(
+            a.kind in ("concept", *engine.schema.with_subkinds([b.kind])) for a, b in ((node, target), (target, node))
+        ):
+            raise InvalidInput(f"{quoted(node.title)} ({node.kind}) cannot be the {target.kind} {quoted(target.title)}")
+        copies = _copy_edges(tx, node, target)
         known = set(map(name_key, (target.title, *target.aliases)))
         new = [at for at, name in enumerate(_names(node)) if name_key(name) not in known]
-        merged = _revised(engine, target, aliases=(*target.aliases, *(_names(node)[at] for at in new)))
+        aliases = (*target.aliases, *(_names(node)[at] for at in new))
+        merged = _revised(engine, target, aliases=aliases, permanent=target.permanent or node.permanent)
         away = _revised(engine, node, lifecycle="archived", props={**node.props, "merged_into": target.id})
         nameless = entry_for(engine.schema, away)._replace(names=())  # its names now find the other
         save(tx, [entry_for(engine.schema, merged), nameless], {node.id: node, target.id: target})
@@ -44,13 +49,14 @@ def merge(engine: Engine, ref: Ref, into: Ref) -> Node:
     return merged
 
 
-def _copy_edges(engine: Engine, tx: Transaction, node: Node, target: Node) -> list[str]:
+def _copy_edges(tx: Transaction, node: Node, target: Node, only: Collection[object] | None = None) -> list[str]:
     """Its own stay with it in the archive, out of reasoning and of searches."""
     held = {(edge.from_id, edge.relation, edge.to_id) for edge in tx.edges.of([target.id], origin="stated")}
     copies: list[Edge] = []
     for edge in tx.edges.of([node.id], origin="stated"):
         start, end = (target.id if id == node.id else id for id in (edge.from_id, edge.to_id))
-        if start != end and (start, edge.relation, end) not in held:
+        wanted = only is None or (edge.relation, *{start, end} - {target.id}) in only
+        if wanted and start != end and (start, edge.relation, end) not in held:
             props = {"digest": target.digest} if edge.relation == "about" and end == target.id else edge.props
             copies.append(replace(edge, id=random_id(), from_id=start, to_id=end, props=props, valid_from=now()))
     tx.edges.put(copies)
@@ -61,18 +67,40 @@ def unmerge(engine: Engine, ref: Ref) -> Node:
     """What has been added to the other node since stays with it."""
     with engine.store.write() as tx:
         node, undo = _merged(tx, ref)
+        if tx.records.get(_MERGES, [undo["into"]]):
+            raise InvalidInput(f"it went into {undo['into']}, which was merged in turn; unmerge that first")
         props = {name: value for name, value in node.props.items() if name != "merged_into"}
         before, after = {node.id: node}, [back := _revised(engine, node, lifecycle="active", props=props)]
         for target in tx.nodes.get([undo["into"]]).values():
             lent = {name for at, name in enumerate(_names(node)) if at in undo["names"]}
             before[target.id] = target
             after.append(_revised(engine, target, aliases=tuple(name for name in target.aliases if name not in lent)))
-        copies = (edge for edge in tx.edges.of([undo["into"]], origin="stated") if edge.id in undo["edges"])
+        copies = [edge for edge in tx.edges.of([undo["into"]], origin="stated") if edge.id in undo["edges"]]
         tx.edges.put([replace(edge, valid_to=now()) for edge in copies])
         save(tx, [entry_for(engine.schema, one) for one in after], before)
         tx.records.delete(_MERGES, [node.id])
+        _lend_again(
+            tx, undo["into"], {(edge.relation, *{edge.from_id, edge.to_id} - {undo["into"]}) for edge in copies}
+        )
     engine.conclude(retracting=True)
     return back
+
+
+def _lend_again(tx: Transaction, into: str, ended: set[tuple[str, ...]]) -> None:
+    """Another node in the same merge may have had such an edge too. Each is a relation and its far end."""
+    others = {id: record.value for id, record in tx.records.all(_MERGES).items() if record.value["into"] == into}
+    nodes = tx.nodes.get([into, *others])
+    for id in others.keys() & nodes.keys() if into in nodes else ():
+        copies = _copy_edges(tx, nodes[id], nodes[into], ended)
+        tx.records.put(_MERGES, {id: others[id] | {"edges": others[id]["edges"] + copies}})
+
+
+def on_forget(engine: Engine, tx: Transaction, nodes: Collection[Node]) -> Callable[[], list[str]]:
+    merges = tx.records.get(_MERGES, [node.id for node in nodes])
+    tx.records.delete(_MERGES, merges)
+    return lambda: [
+        f"the aliases and history of {record.value['into']}, which it was merged into" for record in merges.values()
+    ]
 
 
 def _merged(tx: Transaction, ref: Ref) -> tuple[Node, Mapping[str, Any]]:

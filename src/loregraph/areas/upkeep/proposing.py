@@ -1,5 +1,6 @@
 """Proposes concepts and entities to merge. No measure tells a duplicate from a neighbour, so a person decides."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -40,7 +41,9 @@ def _by_name(nodes: Sequence[Node]) -> Iterator[tuple[Node, Node, str]]:
         for name in (node.title, *node.aliases):
             words = slug(name).split("-")
             stems = [stem for word in words for stem in index_terms(word)[0] or [word]]
-            for key in ("".join(words), "".join(stems)):
+            for key in (
+                re.sub(r"(?<!\d)-|-(?!\d)", "", "-".join(parts)) for parts in (words, stems)
+            ):  # 1.10 is not 11.0
                 named.setdefault(key, {})[node.id] = node
     for first, *others in (group.values() for group in named.values() if 1 < len(group) <= _MOST_ALIKE):
         yield from ((first, other, "they have the same name, but for its spelling") for other in others)

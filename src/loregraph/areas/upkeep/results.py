@@ -48,6 +48,7 @@ class Issue:
 class Measured:
     at: datetime
     nodes: int
+    """Without those that fade or that repeat others, whose number is meant to fall."""
     edges: int
     connected: float
     """The share of the nodes that lie in the largest connected part."""

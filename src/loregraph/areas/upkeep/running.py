@@ -33,8 +33,8 @@ def _do(engine: Engine, chore: Chore, orders: Orders) -> Done:
     start, error = time.perf_counter(), None
     try:
         changed, protected, notes = hook(chore.function)(engine, orders)
-    except LoregraphError as failure:
-        (changed, protected, notes), error = Outcome(), str(failure)
+    except (LoregraphError, OSError, MemoryError) as failure:
+        (changed, protected, notes), error = Outcome(), str(failure) or repr(failure)
     more = [f"and {len(notes) - _MOST_NOTES:,} more"] * (len(notes) > _MOST_NOTES)
     return Done(
         chore.name,

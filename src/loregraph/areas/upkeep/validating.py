@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, get_args
 
 from loregraph.areas.upkeep.results import Issue, Measured, Tier, Validation
@@ -24,7 +24,8 @@ _TREND = "validation"
 _RUNS_KEPT, _IDS_SHOWN, _BATCH = 100, 10, 500
 _ENOUGH_TO_JUDGE = 50  # nodes
 _HUB = 10  # edges
-_SHARES = ("confidence", "certainty", "reward", "importance")
+_SHARES = ("confidence", "certainty")
+_ALARM_LASTS = timedelta(days=7)
 _SAYS_NOTHING = frozenset({"todo", "tbd", "n-a", "none", "unknown", "description", "no-description", "placeholder"})
 _Found = Iterator[tuple[Tier, str, Sequence[str]]]
 
@@ -46,7 +47,8 @@ def validate(engine: Engine, *, dry_run: bool) -> Validation:
         earlier = [replace(Measured(**run), at=datetime.fromisoformat(run["at"])) for run in _trend(tx)]
     mended = {node.id: (node, fixes) for node in nodes if (fixes := _fixes(schema, node, ranged))}
     renamed = _renamed(schema, ties)
-    connected = largest_part(network_of([label.id for label in labels], ties)) / max(1, len(labels))
+    lasting = [x.id for x in labels if not schema.kinds[x.kind].fades and not schema.kinds[x.kind].secondary]
+    connected = largest_part(network_of(lasting, ties)) / max(1, len(lasting))
     found: list[tuple[Tier, str, Sequence[str]]] = [
         *(("fix", what, [id for id, (_, fixes) in mended.items() if field in fixes]) for field, what in _FIXED.items()),
         ("fix", "edges stored under another name for their relation", [tie[0] for tie in ties if tie[1] in renamed]),
@@ -54,9 +56,9 @@ def validate(engine: Engine, *, dry_run: bool) -> Validation:
         *_quality([node for node in nodes if node.kind in named], ties),
     ]
     issues = [Issue(tier, message, len(ids), list(ids[:_IDS_SHOWN])) for tier, message, ids in found if ids]
-    issues += [Issue("fatal", message, 1, []) for message in _disasters(earlier, len(labels), connected)]
+    issues += [Issue("fatal", message, 1, []) for message in _disasters(earlier, len(lasting), connected)]
     totals = {tier: sum(issue.count for issue in issues if issue.tier == tier) for tier in get_args(Tier)}
-    present = Measured(now(), len(labels), len(ties), round(connected, 3), **totals)
+    present = Measured(now(), len(lasting), len(ties), round(connected, 3), **totals)
     trend = (
         earlier if earlier and replace(earlier[-1], at=present.at) == present else [*earlier[1 - _RUNS_KEPT :], present]
     )
@@ -87,7 +89,12 @@ def _fixes(schema: Schema, node: Node, ranged: set[str]) -> dict[str, Any]:
     )
     if node.kind not in schema.kinds and (kind := next(meant, None)):
         fixes["kind"] = kind.name
-    if not node.title and not node.parent and (title := title_from(node.body)):
+    if (
+        not node.title
+        and not node.parent
+        and not schema.kinds[node.kind].append_only
+        and (title := title_from(node.body))
+    ):
         fixes["title"] = title
     shares = ((name, node.props.get(name)) for name in _SHARES if node.kind in ranged)
     if wrong := {
@@ -172,8 +179,9 @@ def _quality(things: Sequence[Node], ties: Sequence[Tie]) -> _Found:
 
 
 def _disasters(earlier: Sequence[Measured], nodes: int, connected: float) -> Iterator[str]:
-    """Only against the last run: a graph that is new, or has always been scattered, is as it should be."""
-    if not earlier or (last := earlier[-1]).nodes < _ENOUGH_TO_JUDGE:
+    """Against the last sound run: a graph that is new, or has always been scattered, is as it should be."""
+    sound = [run for run in earlier if not run.fatal or run.at < now() - _ALARM_LASTS]
+    if not sound or (last := sound[-1]).nodes < _ENOUGH_TO_JUDGE:
         return
     if 2 * nodes < last.nodes:
         yield f"it has {nodes:,} nodes, and had {last.nodes:,} on {last.at.date()}"

@@ -6,7 +6,7 @@ import click
 
 from loregraph.graph import Graph
 from loregraph.model import limits
-from loregraph.model.nodes import Edge
+from loregraph.model.nodes import Edge, is_concluded
 from loregraph.model.results import Anchor, Anchored, Related
 from loregraph.surfaces.cli import output
 from loregraph.surfaces.cli.commands import KINDS, RELATIONS, command, options
@@ -51,7 +51,7 @@ def _show_related(related: Related) -> None:
     for edge in related.edges:
         near, far = sorted((edge.from_id, edge.to_id), key=lambda id: nodes[id][0])
         arrow = f"{edge.relation} ->" if near == edge.from_id else f"<- {edge.relation}"
-        rows.append((near, arrow, far, output.label(nodes[far][1])))
+        rows.append((near, arrow + " (concluded)" * is_concluded(edge), far, output.label(nodes[far][1])))
     output.table(("node", "edge", "other", "title"), rows)
     if not rows:
         output.tell("no edges")

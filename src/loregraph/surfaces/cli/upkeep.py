@@ -42,9 +42,7 @@ def _show_validation(found: Validation) -> None:
     output.table(
         ("tier", "count", "issue", "such as"), ((i.tier, i.count, i.message, " ".join(i.ids[:3])) for i in found.issues)
     )
-    figures = [
-        f"{run.nodes:,} nodes and {run.integrity + run.quality:,} issues on {run.at.date()}" for run in found.trend
-    ]
+    figures = [f"{output.count(run.integrity + run.quality, 'issue')} on {run.at.date()}" for run in found.trend]
     output.say(f"{'healthy' if found.healthy else 'not healthy'}: {'; before that, '.join(figures[:-3:-1])}")
 
 
