@@ -1,6 +1,6 @@
 // The search box of the header, which answers at each key.
 
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useAnswer } from "./api";
 import { Icon } from "./Icon";
 import { Chip, Problem, Swatch, Warnings } from "./parts";
@@ -62,7 +62,8 @@ export function Search() {
     box.current?.blur();
   }
 
-  useEffect(() => {
+  // Keys work from the first frame, which a plain effect would wait for.
+  useLayoutEffect(() => {
     const focus = (event: KeyboardEvent) => {
       const typing = (event.target as Element).matches("input, textarea, select");
       if ((event.key === "/" && !typing) || (event.key === "k" && (event.ctrlKey || event.metaKey))) {

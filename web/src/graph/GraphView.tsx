@@ -1,7 +1,7 @@
 // A picture with its legend and controls.
 
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { IconButton } from "../Icon";
 import { Choice, Swatch, useMore } from "../parts";
 import { useParam } from "../route";
@@ -145,7 +145,7 @@ export function GraphView({ picture, view, opened, centre, onPick, children }: P
     [scene, labels, isDark, selected, centre],
   );
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     addEventListener("keydown", onKeyDown);
     return () => removeEventListener("keydown", onKeyDown);
   });

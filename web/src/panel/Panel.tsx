@@ -1,7 +1,7 @@
 // What the side panel shows of a node, with or without a server.
 
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { IconButton } from "../Icon";
 import { Markdown } from "../Markdown";
 import { Chip, Meter, NodeLink, Swatch, Tags, Title } from "../parts";
@@ -15,7 +15,7 @@ const INTERNAL = /digest|page_lines/;
 
 export function Frame({ children }: { children: ComponentChildren }) {
   const frame = useRef<HTMLElement>(null);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const before = document.activeElement as HTMLElement | null;
     frame.current?.focus();
     const close = (event: KeyboardEvent) => {
