@@ -4,6 +4,7 @@ import signal
 import uuid
 
 import pytest
+from databases import Falkor, cypher
 from documents import Site
 from hypothesis import HealthCheck, settings
 from support import REPOSITORY, FakeEndpoint, build_model
@@ -50,6 +51,29 @@ def database():
 def url(database):
     """That of a new graph."""
     return f"{database}?graph={uuid.uuid4().hex}"
+
+
+@pytest.fixture
+def falkor(tmp_path_factory):
+    if not os.environ.get("TEST_FALKORDB_FOLDER"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)('no FalkorDB; run: eval "$(scripts/falkordb FOLDER)"')
+    yield (server := Falkor(tmp_path_factory.mktemp("falkor")))
+    server.kill()
+
+
+@pytest.fixture
+def address(type, request, tmp_path):
+    """That of an empty database of the test's `type`. One that a variable names is emptied, so use -n0 with it."""
+    if type in ("neo4j", "age"):
+        if not (url := os.environ.get(f"TEST_{type.upper()}_URL")):
+            pytest.skip(f"TEST_{type.upper()}_URL is not set")
+        cypher(type, url, "MATCH (n) DETACH DELETE n")
+        return url
+    if type == "ladybug":
+        return str(tmp_path / "it's.lbug")
+    if type == "falkordb":
+        return request.getfixturevalue("falkor").url + "/lore"
+    return f"{request.getfixturevalue('database')}?graph=m{uuid.uuid4().hex}"
 
 
 @pytest.fixture

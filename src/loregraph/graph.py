@@ -29,6 +29,7 @@ from loregraph.model.results import (
     Backup,
     Context,
     Copied,
+    CypherSchema,
     Diagnosis,
     EmbedResult,
     Forgotten,
@@ -47,12 +48,15 @@ if TYPE_CHECKING:
     from loregraph.areas.access.tokens import Tokens
     from loregraph.areas.code.operations import Code, Workspace
     from loregraph.areas.evaluation.replaying import Evaluation
+    from loregraph.areas.exchange.connectors import Connectors
+    from loregraph.areas.exchange.sharing import Sharing
     from loregraph.areas.exchange.snapshots import Snapshots
     from loregraph.areas.experience.operations import Experience
     from loregraph.areas.explorer.operations import Explorer
     from loregraph.areas.findings.operations import Findings
     from loregraph.areas.library.operations import Library
     from loregraph.areas.memory.operations import Memory, Profile
+    from loregraph.areas.mirrors.operations import Mirrors
     from loregraph.areas.ontology.operations import Ontology
     from loregraph.areas.skills.operations import Skills
     from loregraph.areas.tools.operations import Tools
@@ -206,6 +210,24 @@ class Graph:
         from loregraph.areas.memory.operations import Profile
 
         return Profile(self._engine)
+
+    @property
+    def mirrors(self) -> "Mirrors":
+        from loregraph.areas.mirrors.operations import Mirrors
+
+        return Mirrors(self._engine)
+
+    @property
+    def connectors(self) -> "Connectors":
+        from loregraph.areas.exchange.connectors import Connectors
+
+        return Connectors(self._engine)
+
+    @property
+    def sharing(self) -> "Sharing":
+        from loregraph.areas.exchange.sharing import Sharing
+
+        return Sharing(self._engine)
 
     @property
     def snapshots(self) -> "Snapshots":
@@ -458,6 +480,35 @@ class Graph:
         """Lists nodes in the order in which they were stored. The filters are those of search."""
         where = replace(self._filter(kinds, tags, author, after, before, archived), without_kinds=())
         return (node for page in self._engine.pages(where) for node in page)
+
+    @Operation("inspect", "reads")
+    def edges(self, relations: Sequence[str] | None = None) -> Iterator[Edge]:
+        """Lists the edges that hold between active nodes, in the order in which their starts were stored."""
+        from loregraph.engine.links import edges
+
+        return edges(self._engine, relations)
+
+    @Operation("inspect", "reads")
+    def cypher(
+        self, query: str, parameters: Mapping[str, Any] | None = None, limit: int = 1000, *, timeout: float = 10
+    ) -> Table:
+        """Answers a Cypher query that only reads. Kinds are labels such as Note, and relations are such as CALLS.
+
+        Args:
+            parameters: The value of each $name in the query.
+            limit: The most rows.
+            timeout: The most seconds.
+        """
+        from loregraph.areas.mirrors.cypher import table
+
+        return table(self._engine, query, parameters, limit, timeout)
+
+    @Operation("inspect", "reads")
+    def cypher_schema(self) -> CypherSchema:
+        """Lists the labels, relations and properties that a Cypher query can name."""
+        from loregraph.areas.mirrors.cypher import schema_of
+
+        return schema_of(self._engine)
 
     @Operation("ontology", "reads")
     def sparql(self, query: str, limit: int = 1000, *, timeout: float = 10) -> Table:

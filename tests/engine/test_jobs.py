@@ -5,7 +5,7 @@ import pytest
 from support import eventually, python
 
 import loregraph
-from loregraph.engine import jobs
+from loregraph.engine import jobs, leases
 from loregraph.engine.manifest import Job
 from loregraph.graph import engine_of
 
@@ -14,7 +14,7 @@ from loregraph.graph import engine_of
 def start(monkeypatch):
     """Starts a runner, on a graph of its own, whose one job is the given function."""
     started = []
-    monkeypatch.setattr(jobs, "LEASE_SECONDS", 0.6)
+    monkeypatch.setattr(leases, "SECONDS", 0.6)
     monkeypatch.setattr(jobs, "_SECONDS_BETWEEN_LOOKS", 0.02)
 
     def one(function, every=3600, warnings=None):
@@ -40,17 +40,19 @@ def test_one_of_several_servers_runs_a_job_and_its_schedule_outlasts_them(graph,
         return "done"
 
     for runner in [start(slow) for _ in range(3)]:
-        eventually(lambda: graph.jobs()[0].outcome == "done")
+        eventually(lambda: graph.jobs()[0].outcome == "done" and not graph.jobs()[0].running)
         runner.stop(30)
     start(slow)
     time.sleep(0.3)
     assert (runs, graph.jobs()[0].running) == ([1], False)
 
 
-def test_a_job_is_taken_over_when_its_server_dies(graph, start):
+@pytest.mark.parametrize("lease", ["leases.SECONDS = 999", "leases.SECONDS, leases._machine = 1, lambda: 'elsewhere'"])
+def test_a_job_is_taken_over_when_its_server_dies(graph, start, lease):
     script = (
-        "import os, time, loregraph; from loregraph.engine import jobs; from loregraph.graph import engine_of\n"
-        "jobs.LEASE_SECONDS, jobs._jobs = 1, lambda _: [jobs.Job('work', '', 0)]\n"
+        "import os, time, loregraph; from loregraph.engine import jobs, leases\n"
+        f"from loregraph.graph import engine_of; {lease}\n"
+        "jobs._jobs = lambda _: [jobs.Job('work', '', 0)]\n"
         "jobs.hook = lambda _: lambda *_: os._exit(9)\n"
         "jobs.Runner(engine_of(loregraph.open()), print).start(); time.sleep(60)"
     )

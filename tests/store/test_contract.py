@@ -127,6 +127,7 @@ def test_the_change_log_has_every_change_in_order_and_no_content(store):
         changes = tx.changes(0, 10)
         assert tx.changes(changes[-2].sequence, 10) == changes[-1:]
         assert tx.edges.of(["a"]) == []
+    assert [change.start for change in changes] == [None, None, "a", "a", None]
     expected = [("put_node", "a"), ("put_node", "b"), ("put_edge", "e"), ("delete_edge", "e"), ("delete_node", "b")]
     assert [(change.operation, change.id) for change in changes] == expected
 

@@ -3,7 +3,21 @@
 Readers are tried in this order, so that which takes any text comes last.
 """
 
-from loregraph.areas import access, code, experience, findings, library, memory, ontology, skills, tools, upkeep, world
+from loregraph.areas import (
+    access,
+    code,
+    exchange,
+    experience,
+    findings,
+    library,
+    memory,
+    mirrors,
+    ontology,
+    skills,
+    tools,
+    upkeep,
+    world,
+)
 
 MANIFESTS = (
     access.MANIFEST,
@@ -17,4 +31,6 @@ MANIFESTS = (
     library.MANIFEST,
     ontology.MANIFEST,
     upkeep.MANIFEST,
+    mirrors.MANIFEST,
+    exchange.MANIFEST,
 )

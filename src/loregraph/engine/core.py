@@ -40,6 +40,8 @@ class Engine:
         """Whether other machines use it too."""
         self.spool = spool_of(place, settings.home)
         self.settings = settings
+        self.owner = settings.author
+        """Who opened the graph, whoever calls."""
         self.schema = schema_of(manifests)
         self.manifests = manifests
         self.readers = [reader for manifest in manifests for reader in manifest.readers]

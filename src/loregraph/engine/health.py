@@ -2,14 +2,12 @@
 
 import os
 import time
-from pathlib import Path
 
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest import roots
-from loregraph.engine.project import local_path
+from loregraph.engine.project import local_path, new_file
 from loregraph.language.decoding import clean
-from loregraph.model.errors import Conflict, Denied, Unavailable, quoted, unwritable
-from loregraph.model.nodes import random_id
+from loregraph.model.errors import Denied, Unavailable
 from loregraph.model.results import Backup, Check, Diagnosis, Stats
 
 BACKUPS = "backups"
@@ -75,29 +73,11 @@ def backup(engine: Engine, destination: object) -> Backup:
     path = local_path("the backup's path", destination)
     if os.path.isdir(path):
         path /= time.strftime("graph-%Y%m%d-%H%M%S.db", time.gmtime())
-    if os.path.lexists(path):
-        raise Conflict(f"{quoted(path)} exists; a backup overwrites nothing, so choose another path")
-    try:
-        _copy(engine, path)
-    except OSError as error:
-        raise unwritable(f"the backup {quoted(path)}", error) from None
+    with new_file(path, "a backup") as partial:
+        engine.store.backup(partial)
     try:
         with engine.store.write() as tx:
             tx.records.put(BACKUPS, {clean(str(path)): time.time()})
     except Denied:
         pass  # a read-only graph can be copied, though it cannot note where to
     return Backup(str(path), path.stat().st_size)
-
-
-def _copy(engine: Engine, path: Path) -> None:
-    """The backup appears under its name only when it is whole and on the disk."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{random_id()}.partial")
-    partial.touch(0o600)
-    try:
-        engine.store.backup(partial)
-        with partial.open("rb+") as file:
-            os.fsync(file.fileno())
-        partial.rename(path)
-    finally:
-        partial.unlink(missing_ok=True)

@@ -1,7 +1,7 @@
 """Stated edges, and the walk along all edges."""
 
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +14,7 @@ from loregraph.engine.writing import sweep
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput, NotFound, quoted
+from loregraph.model.filters import Filter
 from loregraph.model.nodes import OTHER_REASONER, REASONER, Edge, Node, Ref, is_concluded, random_id
 from loregraph.model.results import Related
 from loregraph.store.protocol import Transaction
@@ -119,6 +120,19 @@ def related(engine: Engine, ref: Ref, depth: int, relations: Sequence[str] | Non
             edges |= {edge.id: edge for edge in found if edge.from_id in reached and edge.to_id in reached}
         nodes = tx.nodes.get(reached)
         return Related([nodes[id] for id in reached], list(edges.values()), truncated)
+
+
+def edges(engine: Engine, relations: Sequence[str] | None) -> Iterator[Edge]:
+    names = [engine.current_schema().relation(name).name for name in checks.several("relations", relations)] or None
+
+    def leaving(nodes: Collection[Node]) -> list[Edge]:
+        place = {node.id: at for at, node in enumerate(nodes)}
+        with engine.store.read() as tx:
+            found = tx.edges.of(place, "out", relations=names)
+            active = set(tx.nodes.ids(Filter(ids=tuple({edge.to_id for edge in found}))))
+        return sorted((edge for edge in found if edge.to_id in active), key=lambda edge: (place[edge.from_id], edge.id))
+
+    return (edge for page in engine.pages(Filter()) for edge in leaving(page))
 
 
 def paths(engine: Engine, ref: Ref, other: Ref, depth: int, limit: int) -> list[list[Edge]]:

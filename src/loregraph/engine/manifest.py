@@ -159,6 +159,8 @@ class Manifest(NamedTuple):
     """
     lasting_records: tuple[str, ...] = ()
     """The namespaces that a wipe leaves, which hold no text."""
+    local_records: tuple[str, ...] = ()
+    """The namespaces that belong to this installation, which an export leaves out and an import leaves alone."""
 
 
 def schema_of(manifests: Sequence[Manifest]) -> Schema:

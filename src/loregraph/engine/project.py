@@ -2,12 +2,13 @@
 
 import os
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from loregraph.model.errors import InvalidInput, NotFound, Unavailable, quoted
-from loregraph.model.nodes import digest_of
+from loregraph.model.errors import Conflict, InvalidInput, NotFound, Unavailable, quoted, unwritable
+from loregraph.model.nodes import digest_of, random_id
 from loregraph.model.settings import Settings
 from loregraph.store.address import Address, Place, address_of
 
@@ -118,3 +119,23 @@ def make_folder(folder: Path) -> None:
             (folder / ".gitignore").write_text("*\n", encoding="utf-8")
     except OSError as error:
         raise Unavailable(f"cannot make the folder {quoted(folder)}: {error.strerror}") from None
+
+
+@contextmanager
+def new_file(path: Path, what: str) -> Iterator[Path]:
+    """Gives a private file to fill, which appears at the path only when it is whole and on the disk."""
+    if os.path.lexists(path):
+        raise Conflict(f"{quoted(path)} exists; {what} overwrites nothing, so choose another path")
+    partial = path.with_name(f".{random_id()}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial.touch(0o600)
+        yield partial
+        with partial.open("rb+") as file:
+            os.fsync(file.fileno())
+        partial.rename(path)
+    except OSError as error:
+        raise unwritable(quoted(path), error) from None
+    finally:
+        with suppress(OSError):
+            partial.unlink()

@@ -88,6 +88,8 @@ def save(tx: Transaction, entries: Sequence[Entry], before: Mapping[str, Node]) 
     versioned = {entry.node.id for entry in entries if entry.versioned or entry.node.origin == "stated"}
     tx.nodes.keep_revisions([old for old, new in edits if old.id in versioned and old.revision != new.revision])
     tx.nodes.put(entries)
+    if recast := [new.id for old, new in edits if _cast(old) != _cast(new)]:
+        tx.edges.put(tx.edges.of(recast))  # for the log: a mirror makes such a node anew, and so its edges too
     present = {id for id, old in before.items() if old.lifecycle != "gone"}
     parts = [e.node for e in entries if e.node.id not in present or before[e.node.id].parent != e.node.parent]
     set_inferred(tx, [n.id for n in parts if n.id in present], "part_of", {(n.id, n.parent) for n in parts if n.parent})
@@ -102,6 +104,10 @@ def save(tx: Transaction, entries: Sequence[Entry], before: Mapping[str, Node]) 
             _anchor(tx, entry.node, before.get(entry.node.id))
         if entry.effect and entry.node.id not in before:
             entry.effect(tx, entry.node)
+
+
+def _cast(node: Node) -> tuple[str, bool]:
+    return node.kind, node.lifecycle == "gone"
 
 
 def parts_of(tx: Transaction, ids: Collection[str], lifecycles: tuple[Lifecycle, ...] | None) -> list[str]:

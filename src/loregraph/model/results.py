@@ -197,3 +197,12 @@ class Copied:
     vectors: int
     records: int
     changes: int
+
+
+@dataclass(frozen=True, slots=True)
+class CypherSchema:
+    labels: dict[str, int]
+    """How many nodes have each, without those of its subkinds."""
+    relations: dict[str, int]
+    node_properties: dict[str, str]
+    edge_properties: dict[str, str]

@@ -145,7 +145,7 @@ def to_records(found: Iterable[Row]) -> dict[str, Record]:
 
 
 def to_changes(found: Iterable[Row]) -> list[Change]:
-    return [Change(sequence, _time(at), operation, id) for sequence, at, operation, id in found]
+    return [Change(sequence, _time(at), *rest) for sequence, at, *rest in found]
 
 
 class PassageChanges(NamedTuple):

@@ -90,6 +90,8 @@ class Change(NamedTuple):
     at: datetime
     operation: str
     id: str
+    start: str | None
+    """The node that an edge leaves, which is how a follower finds the edge."""
 
 
 class Totals(NamedTuple):

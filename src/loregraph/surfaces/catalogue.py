@@ -5,12 +5,15 @@ from typing import Any, NamedTuple
 
 from loregraph.areas.code.operations import Code, Workspace
 from loregraph.areas.evaluation.replaying import Evaluation
+from loregraph.areas.exchange.connectors import Connectors
+from loregraph.areas.exchange.sharing import Sharing
 from loregraph.areas.exchange.snapshots import Snapshots
 from loregraph.areas.experience.operations import Experience
 from loregraph.areas.explorer.operations import Explorer
 from loregraph.areas.findings.operations import Findings
 from loregraph.areas.library.operations import Library
 from loregraph.areas.memory.operations import Memory, Profile
+from loregraph.areas.mirrors.operations import Mirrors
 from loregraph.areas.ontology.operations import Ontology
 from loregraph.areas.skills.operations import Skills
 from loregraph.areas.tools.operations import Tools
@@ -36,6 +39,9 @@ _OWNERS: dict[str, type] = {
     "memory": Memory,
     "profile": Profile,
     "snapshots": Snapshots,
+    "mirrors": Mirrors,
+    "connectors": Connectors,
+    "sharing": Sharing,
 }
 
 

@@ -29,7 +29,17 @@ from loregraph.model.errors import Denied, InvalidInput, quoted
 from loregraph.model.nodes import Node
 from loregraph.store.protocol import Transaction
 
-_SYSTEMS_OWN = ("receipt", "superseded_by", "topic", "members", "sources", "file", "dropped", "written_characters")
+_SYSTEMS_OWN = (
+    "receipt",
+    "superseded_by",
+    "topic",
+    "members",
+    "sources",
+    "file",
+    "dropped",
+    "written_characters",
+    "provenance",
+)
 _OF_A_RECEIPT = ("generated_from", "supports")
 
 
@@ -89,6 +99,8 @@ def _check_rights(engine: Engine, old: Node, new: Node, given: Collection[str]) 
 def _keeper_of_text(node: Node) -> str:
     if "file" in node.props:
         return f"is edited in {quoted(node.props['file'])}"
+    if "provenance" in node.props:
+        return "is what its sender wrote"
     if node.kind == GOVERNED:
         return "is what its receipt vouches for"
     return "is written by synthesize" if node.props["type"] == ROLLUP else ""

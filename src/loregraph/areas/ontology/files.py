@@ -10,8 +10,9 @@ from xml.etree import ElementTree
 
 from loregraph.areas.ontology.vocabulary import PREFIXES, shortened
 from loregraph.engine.manifest import File
+from loregraph.engine.project import new_file
 from loregraph.model import limits
-from loregraph.model.errors import Conflict, InvalidInput, NotFound, needs_extra, quoted, unwritable
+from loregraph.model.errors import InvalidInput, NotFound, needs_extra, quoted
 from loregraph.model.nodes import Source, digest_of
 
 try:
@@ -106,13 +107,8 @@ def written(lines: Iterable[str], format: ox.RdfFormat = ox.RdfFormat.TURTLE) ->
 
 def write(path: Path, lines: Iterable[str]) -> None:
     content = written(lines, _format_of(path))
-    try:
-        with path.open("xb") as file:
-            file.write(content)
-    except FileExistsError:
-        raise Conflict(f"{quoted(path)} exists; an export overwrites nothing") from None
-    except OSError as error:
-        raise unwritable(quoted(path), error) from None
+    with new_file(path, "an export") as partial:
+        partial.write_bytes(content)
 
 
 def _format_of(path: Path) -> ox.RdfFormat:

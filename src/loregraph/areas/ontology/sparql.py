@@ -1,23 +1,19 @@
 """Read-only SPARQL, over a copy of the graph that a worker holds until the graph changes."""
 
-import json
 import re
-import subprocess
-import sys
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
 from importlib.util import find_spec
-from pathlib import Path
+from itertools import chain
 from typing import Any
 
 from loregraph.areas.ontology import triples
 from loregraph.areas.ontology.vocabulary import PREFIXES, Vocabulary
 from loregraph.engine.core import Engine
-from loregraph.language.decoding import clean
-from loregraph.model import checks, limits
+from loregraph.model.batches import batches
 from loregraph.model.errors import Denied, InvalidInput, LoregraphError, Unavailable, needs_extra
 from loregraph.model.results import Table
+from loregraph.store.foreign.workers import Ended, Message, Worker, checked_query
 
 _NOT_KEYWORDS = re.compile(r"""(?s)"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|<[^\s<>]*>|#[^\n]*|[?$]\w+|[\w-]*:[\w-]*""")
 _REFUSED = re.compile(r"(?i)\b(?:service|insert|delete|load|clear|drop|create|copy|move|add)\b")
@@ -29,14 +25,11 @@ def table(engine: Engine, query: str, limit: int, timeout: float) -> Table:
 
 def ask(engine: Engine, query: str, limit: int, timeout: float, accept: Sequence[str] = ()) -> dict[str, Any]:
     """With media types to `accept`, a whole answer comes as `text` of a `type`."""
-    text = clean(checks.text("query", query, limits.QUERY_CHARACTERS))
-    checks.whole("limit", limit, 1, limits.QUERY_ROWS)
-    if checks.positive("timeout", timeout) > limits.QUERY_SECONDS:
-        raise InvalidInput(f"timeout must be at most {limits.QUERY_SECONDS} seconds")
+    text = checked_query(query, limit, timeout)
     if not find_spec("pyoxigraph"):
         raise needs_extra("SPARQL", "ontology")
-    asked = {"query": text, "limit": limit, "accept": accept, "prefixes": PREFIXES, "timeout": timeout}
-    answer = engine.kept(_Worker).answer(engine, asked)
+    asked = {"query": text, "limit": limit, "accept": accept, "prefixes": PREFIXES}
+    answer = engine.kept(_Copy).answer(engine, asked, timeout)
     if "error" in answer:
         raise _failure(text, answer["error"])
     return answer
@@ -59,69 +52,36 @@ def _failure(query: str, said: str) -> LoregraphError:
     return InvalidInput(f"the query is malformed at line {place[1]}, column {place[2]}: {cause}")
 
 
-class _Worker:
+class _Copy:
     """Queries take turns."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._process: subprocess.Popen[bytes] | None = None
+        self._worker: Worker | None = None
         self._holds: object = None
 
-    def answer(self, engine: Engine, asked: dict[str, Any]) -> dict[str, Any]:
+    def answer(self, engine: Engine, asked: Message, timeout: float) -> Message:
         with self._lock:
-            process, late = self._current(engine), threading.Event()
-            timer = threading.Timer(asked["timeout"], lambda: (late.set(), process.kill()))  # type: ignore[func-returns-value]
-            timer.start()
-            try:
-                line = _exchange(process, json.dumps(asked))
-            except BaseException:
-                self.close()
-                raise
-            finally:
-                timer.cancel()
-            if line.endswith(b"\n"):
-                answer: dict[str, Any] = json.loads(line)
-                return answer
-            self.close()
-        why = (
-            f"took more than {asked['timeout']:g} seconds"
-            if late.is_set()
-            else "needs too much memory, or is nested too deeply"
-        )
-        raise InvalidInput(f"the query {why}; narrow it")
+            return self._current(engine).query(asked, timeout)
 
     def close(self) -> None:
-        process, self._process, self._holds = self._process, None, None
-        if process:
-            process.kill()
-            with suppress(OSError), process:  # what it was sent last may be unread
-                pass
+        worker, self._worker, self._holds = self._worker, None, None
+        if worker:
+            worker.close()
 
-    def _current(self, engine: Engine) -> subprocess.Popen[bytes]:
+    def _current(self, engine: Engine) -> Worker:
         words = Vocabulary(engine.current_schema(at_once=True))
         with engine.store.read() as tx:
             state = (tx.last_change(), ontology := triples.of_ontology(tx, words))
-            if self._process and self._holds == state and self._process.poll() is None:
-                return self._process
+            if self._worker and self._holds == state and self._worker.is_alive:
+                return self._worker
             self.close()
-            command = [sys.executable, "-P", str(Path(__file__).with_name("worker.py"))]
-            process = self._process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-            )
-            assert process.stdin
-            with suppress(OSError):  # it is found dead below
-                process.stdin.writelines(map(str.encode, ontology))
-                process.stdin.writelines(map(str.encode, triples.of_graph(tx, words, "query", conclusions=True)))
-        if not _exchange(process, ""):
-            raise Unavailable("the process that answers SPARQL could not take in the graph")
+            worker = self._worker = Worker(f"{__package__}.worker")
+            for lines in batches(chain(ontology, triples.of_graph(tx, words, "query", conclusions=True)), 50_000):
+                worker.send({"triples": "".join(lines)})
+        try:
+            worker.answers()
+        except Ended:
+            raise Unavailable("the process that answers SPARQL could not take in the graph") from None
         self._holds = state
-        return process
-
-
-def _exchange(process: subprocess.Popen[bytes], line: str) -> bytes:
-    assert process.stdin
-    assert process.stdout
-    with suppress(OSError):
-        process.stdin.write(f"{line}\n".encode())
-        process.stdin.flush()
-    return process.stdout.readline()
+        return worker

@@ -1,20 +1,16 @@
-"""Answers SPARQL in a process of its own, which can be ended when a query takes too long.
+"""Answers SPARQL, as a worker. It is sent N-Triples, and then queries."""
 
-It reads lines of N-Triples up to an empty one, and then answers each line of JSON with one. It imports nothing of ours.
-"""
-
-import json
 import math
 import re
-import signal
-import sys
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import Any
 
 import pyoxigraph as ox
 
-_MEMORY_FOR_A_QUERY = 2 * 1024**3
+from loregraph.store.foreign.workers import Message, serve
+
 _XSD = "http://www.w3.org/2001/XMLSchema#"
 _NUMBERS = {**dict.fromkeys(("integer", "int", "long"), int), **dict.fromkeys(("decimal", "double", "float"), float)}
 _LETTER = re.compile(r"\\\\|\\(?:u00|U000000)([4-7][0-9A-Fa-f])")
@@ -70,35 +66,15 @@ def _answer(store: ox.Store, query: str, limit: int, accept: list[str], prefixes
     return {"text": again.serialize(format=format).decode(), "type": format.media_type}
 
 
-def _confine() -> None:
-    """It can then open neither a file nor a socket, and has only so much more memory."""
-    with suppress(ImportError, OSError, ValueError):
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_NOFILE, (3, 3))
-        most = _MEMORY_FOR_A_QUERY + 2048 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        resource.setrlimit(resource.RLIMIT_DATA, (most, most))
-
-
-def main() -> None:
-    store = ox.Store()
-    while lines := list(islice(iter(sys.stdin.buffer.readline, b"\n"), 50_000)):
-        store.extend(ox.parse(b"".join(lines), ox.RdfFormat.N_TRIPLES, lenient=True))
-        if len(lines) < 50_000 or not lines[-1]:
-            break
-    _confine()
-    print("{}", flush=True)
-    alarm = getattr(signal, "alarm", lambda seconds: 0)  # which ends it even if its parent has died
-    for line in sys.stdin.buffer:
-        asked = json.loads(line)
-        alarm(math.ceil(asked.pop("timeout")) + 5)
-        try:
-            answer = _answer(store, **asked)
-        except (SyntaxError, OSError, RuntimeError, ValueError) as error:
-            answer = {"error": str(error)}
-        alarm(0)
-        print(json.dumps(answer), flush=True)
+def _handle(store: ox.Store, triples: str | None = None, **asked: Any) -> Message:
+    if triples is not None:
+        store.extend(ox.parse(triples, ox.RdfFormat.N_TRIPLES, lenient=True))
+        return {}
+    try:
+        return _answer(store, **asked)
+    except (SyntaxError, OSError, RuntimeError, ValueError) as error:
+        return {"error": str(error)}
 
 
 if __name__ == "__main__":
-    main()
+    serve(partial(_handle, ox.Store()))

@@ -112,20 +112,24 @@ def _top(target: Path, known: list[Root]) -> tuple[Path, Path]:
 
 
 def _moved_here(engine: Engine, known: list[Root], top: Path) -> Root | None:
-    """The root whose folder has vanished, and at least half of whose files lie here unchanged."""
+    """The root whose folder has vanished, and whose files lie here."""
     for root in known:
         if os.path.exists(root.folder) or (engine.shared and root.repository):
             continue
         with engine.store.read() as tx:
-            sample = list(ledger.readings(tx, root.name).items())[:_SAMPLE]
-        same = 0
-        for source, reading in sample:
-            with suppress(OSError):
-                file = top / source.path
-                same += file.is_file() and ledger.digest_of_file(file) == reading.digest != ""
-        if same and same >= len(sample) / 2:
-            return root
+            if holds_its_files(tx, root, top):
+                return root
     return None
+
+
+def holds_its_files(tx: Transaction, root: Root, top: Path) -> bool:
+    """Whether at least half of a sample of them lie unchanged in that folder."""
+    sample, same = list(ledger.readings(tx, root.name).items())[:_SAMPLE], 0
+    for source, reading in sample:
+        with suppress(OSError):
+            file = top / source.path
+            same += file.is_file() and ledger.digest_of_file(file) == reading.digest != ""
+    return same > 0 and same >= len(sample) / 2
 
 
 def _free_name(folder: Path, known: list[Root]) -> str:

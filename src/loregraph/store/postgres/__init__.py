@@ -52,7 +52,7 @@ class PostgresTransaction:
         self.archive = PostgresArchive(db)
 
     def changes(self, after: int, limit: int) -> list[Change]:
-        later = f"SELECT sequence, at, operation, id FROM changes WHERE {BY_KEY} AND sequence > %(after)s"
+        later = f"SELECT sequence, at, operation, id, start FROM changes WHERE {BY_KEY} AND sequence > %(after)s"
         return rows.to_changes(self._db.rows(f"{later} ORDER BY 1 LIMIT %(limit)s", after=after, limit=limit))
 
     def last_change(self) -> int:

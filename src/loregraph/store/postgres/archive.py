@@ -24,7 +24,7 @@ _SELECTS: dict[Table, str] = {
     "vectors": f"n.id, ordinal, model, vector::text FROM {_PASSAGES} "
     f"{each('vectors', 'v', f'{BY_KEY} AND passage = p.id')} ORDER BY p.id",
     "records": f"namespace, key, version, expires_at, value FROM records WHERE {BY_KEY} ORDER BY 1, 2",
-    "changes": f"sequence, at, operation, id FROM changes WHERE {BY_KEY} ORDER BY 1",
+    "changes": f"sequence, at, operation, id, start FROM changes WHERE {BY_KEY} ORDER BY 1",
 }
 
 
@@ -60,5 +60,5 @@ class PostgresArchive:
         PostgresVectors(self._db).add(passages, [(*row[:3], array("b", row[3]).tolist()) for row in rows])
 
     def _add_changes(self, rows: Sequence[Row]) -> None:
-        changes = given("sequence bigint", "at bigint", "operation", "id")
+        changes = given("sequence bigint", "at bigint", "operation", "id", "start")
         self._db.write(f"INSERT INTO changes SELECT $graph, * FROM {changes}", rows)

@@ -75,7 +75,7 @@ class PostgresEdges:
 
     def put(self, edges: Sequence[Edge]) -> None:
         self.add(list({row[:4]: row for row in map(rows.edge_row, edges)}.values()))
-        sql.log(self._db, "put_edge", [edge.id for edge in edges])
+        sql.log(self._db, "put_edge", [edge.id for edge in edges], [edge.from_id for edge in edges])
 
     def delete(self, edges: Sequence[Edge]) -> None:
         starts = f"{BY_KEY} AND from_node = {KEYS} AND (id = {sql.hashed('edges')}) IS TRUE"
@@ -84,15 +84,16 @@ class PostgresEdges:
             self._db.rows(
                 f"DELETE FROM edges WHERE {starts}", ids=listed({e.from_id: 0 for e in edges}), edges=listed(ids)
             )
-            sql.log(self._db, "delete_edge", ids)
+            sql.log(self._db, "delete_edge", ids, [edge.from_id for edge in edges])
 
     def add(self, edges: Sequence[Row]) -> None:
         self._db.write(_UPSERT, edges)
 
     def delete_at(self, ids: Collection[str]) -> None:
         for at in (f"{BY_KEY} AND from_node", f"{BY_INDEX} AND to_node"):
-            found = self._db.rows(f"DELETE FROM edges WHERE {at} = {KEYS} RETURNING id", ids=listed(ids))
-            sql.log(self._db, "delete_edge", [id for (id,) in found])
+            deleted = f"WITH e AS (DELETE FROM edges WHERE {at} = {KEYS} RETURNING id, from_node)"
+            found = self._db.rows(f"{deleted} SELECT e.id, n.id FROM e {node_at('e.from_node')}", ids=listed(ids))
+            sql.log(self._db, "delete_edge", [id for id, _ in found], [start for _, start in found])
 
 
 def _holding(relations: Collection[str] | None, origin: Origin | None) -> str:

@@ -90,7 +90,7 @@ CREATE TABLE records (
 CREATE INDEX records_by_expiry ON records (graph COLLATE "POSIX", expires_at) WHERE expires_at IS NOT NULL;
 
 CREATE TABLE changes (graph STRING, sequence bigint, at bigint NOT NULL, operation STRING NOT NULL, id STRING NOT NULL,
-    PRIMARY KEY (graph, sequence));
+    start STRING, PRIMARY KEY (graph, sequence));
 """
 
 MIGRATIONS = [_FORMAT_1.replace(" STRING", ' text COLLATE "C"')]

@@ -1,6 +1,6 @@
 """What the queries share: lists, joins, filters, counts and the change log."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -161,14 +161,17 @@ def in_order(db: Session, columns: str, where: Filter, limit: int | None, after:
     return db.rows(f"SELECT {columns} FROM {source} WHERE {clause} {ending}", **values)
 
 
-def log(db: Session, operation: str, ids: Collection[str]) -> None:
+def log(db: Session, operation: str, ids: Collection[str], starts: Iterable[str] = ()) -> None:
+    """`starts` has the node that each edge leaves."""
     if ids:
+        both = ", ".join(f"jsonb_array_elements_text(%({name})s::jsonb)" for name in ("ids", "starts"))
         db.rows(
-            f"INSERT INTO changes SELECT $graph, ({LAST_CHANGE}) + place, %(at)s, %(operation)s, id "
-            "FROM jsonb_array_elements_text(%(ids)s::jsonb) WITH ORDINALITY g (id, place)",
+            f"INSERT INTO changes SELECT $graph, ({LAST_CHANGE}) + place, %(at)s, %(operation)s, id, start "
+            f"FROM ROWS FROM ({both}) WITH ORDINALITY g (id, start, place)",
             at=now_micros(),
             operation=operation,
             ids=listed(ids),
+            starts=listed(starts),
         )
 
 

@@ -30,7 +30,7 @@ _INSERTS: dict[Table, str] = {
     "revisions": nodes.KEEP_REVISION,
     "edges": edges.UPSERT,
     "records": "INSERT INTO records VALUES (?, ?, ?, ?, ?)",
-    "changes": "INSERT INTO changes VALUES (?, ?, ?, ?)",
+    "changes": "INSERT INTO changes VALUES (?, ?, ?, ?, ?)",
 }
 
 

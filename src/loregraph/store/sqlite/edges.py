@@ -78,11 +78,11 @@ class SqliteEdges:
 
     def put(self, edges: Sequence[Edge]) -> None:
         self._db.executemany(UPSERT, map(rows.edge_row, edges))
-        sql.log(self._db, "put_edge", (edge.id for edge in edges))
+        sql.log_edges(self._db, "put_edge", {edge.id: edge.from_id for edge in edges})
 
     def delete(self, edges: Sequence[Edge]) -> None:
         self._db.executemany(
             f"DELETE FROM edges WHERE from_node = {KEY} AND relation = ? AND to_node = {KEY} AND id = ?",
             ((edge.from_id, edge.relation, edge.to_id, edge.id) for edge in edges),
         )
-        sql.log(self._db, "delete_edge", (edge.id for edge in edges))
+        sql.log_edges(self._db, "delete_edge", {edge.id: edge.from_id for edge in edges})

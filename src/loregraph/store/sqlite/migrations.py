@@ -86,7 +86,8 @@ CREATE TABLE records (
 CREATE INDEX records_by_expiry ON records (expires_at) WHERE expires_at IS NOT NULL;
 
 CREATE TABLE changes (
-    sequence INTEGER PRIMARY KEY AUTOINCREMENT, at INTEGER NOT NULL, operation TEXT NOT NULL, id TEXT NOT NULL
+    sequence INTEGER PRIMARY KEY AUTOINCREMENT, at INTEGER NOT NULL, operation TEXT NOT NULL, id TEXT NOT NULL,
+    start TEXT
 ) STRICT;
 """
 

@@ -119,8 +119,9 @@ class SqliteNodes:
     def delete(self, ids: Collection[str]) -> None:
         keys = self._keys(ids)
         doomed = listed(keys.values())
-        edges = f"SELECT id FROM edges WHERE from_node IN {LISTED} OR to_node IN {LISTED}"
-        sql.log(self._db, "delete_edge", [id for (id,) in self._db.execute(edges, (doomed, doomed))])
+        edges = "SELECT e.id, (SELECT id FROM nodes WHERE key = from_node) FROM edges e"
+        found = self._db.execute(f"{edges} WHERE from_node IN {LISTED} OR to_node IN {LISTED}", (doomed, doomed))
+        sql.log_edges(self._db, "delete_edge", dict(found))
         self._passages.replace(list(keys.values()), {})
         self._db.execute(f"DELETE FROM nodes WHERE key IN {LISTED}", (doomed,))
         sql.log(self._db, "delete_node", keys)

@@ -1,6 +1,6 @@
 """What the queries share: lists, filters, counts and the change log."""
 
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable, Mapping, Sized
 from typing import Any
 
 import apsw
@@ -75,6 +75,14 @@ def log(db: apsw.Connection, operation: str, ids: Iterable[str]) -> None:
     db.execute(
         "INSERT INTO changes (at, operation, id) SELECT ?, ?, value FROM json_each(?)",
         (now_micros(), operation, listed(ids)),
+    )
+
+
+def log_edges(db: apsw.Connection, operation: str, starts: Mapping[str, str]) -> None:
+    """`starts` has the node that each edge leaves, by the edge's id."""
+    db.execute(
+        "INSERT INTO changes (at, operation, id, start) SELECT ?, ?, key, value FROM json_each(?)",
+        (now_micros(), operation, as_json(starts)),
     )
 
 

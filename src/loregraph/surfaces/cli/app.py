@@ -28,7 +28,10 @@ _GROUPS = (
     ("Tools", "tools", ("tools",)),
     ("Documents", "library", ("library",)),
     ("What agents did", "experience", ("experience",)),
-    ("Reasoning", "ontology", ("ontology", "sparql")),
+    ("Reasoning", "ontology", ("ontology",)),
+    ("Query languages", "querying", ("cypher", "sparql")),
+    ("Other databases", "databases", ("mirror", "connector")),
+    ("Sharing", "sharing", ("share",)),
     ("Upkeep", "upkeep", ("upkeep",)),
     ("Ranking", "tuning", ("pack", "evaluation")),
     (

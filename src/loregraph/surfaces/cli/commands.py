@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from functools import wraps
 from typing import Any
 
@@ -124,7 +125,7 @@ toolsets = click.option(
     metavar="NAMES",
     callback=lambda ctx, param, names: names.replace(",", " ").split(),
     help="With commas: code, skills, findings, tools, gateway, library, experience, memory, "
-    "ontology, explorer, inspect, admin, all, no-core.",
+    "ontology, explorer, sharing, inspect, admin, all, no-core.",
 )
 watching = click.option("--watch", metavar="PATH", type=click.Path(exists=True), help="Keep this folder ingested.")
 yes = click.option("--yes", is_flag=True, help="Do not ask first.")
@@ -142,11 +143,17 @@ def text_or_input(text: str | None, *, whole: bool = False) -> str | None:
     """The text, or all of standard input in place of `-`, without its last line end unless `whole`."""
     if text != "-":
         return text
-    data = sys.stdin.buffer.read(4 * limits.BODY_CHARACTERS + 1)
+    return text_in(text).removesuffix("" if whole else "\n")
+
+
+def text_in(path: str) -> str:
+    """That of a file, or of standard input for `-`."""
     try:
-        return decode(data).removesuffix("" if whole else "\n")
-    except InvalidInput as error:
-        raise InvalidInput(f"cannot read standard input: {error}") from None
+        with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
+            return decode(file.read(4 * limits.BODY_CHARACTERS + 1))
+    except (InvalidInput, OSError) as error:
+        name = "standard input" if path == "-" else quoted(path)
+        raise InvalidInput(f"cannot read {name}: {getattr(error, 'strerror', error)}") from None
 
 
 def parse_props(text: str | None, option: str = "--props") -> Any:

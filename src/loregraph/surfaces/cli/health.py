@@ -57,7 +57,7 @@ def stats(graph: Graph) -> Stats:
     return graph.stats()
 
 
-@command(lambda found: output.table(("check", "state", "detail"), ((c.name, c.state, c.detail) for c in found.checks)))
+@command(output.diagnosis)
 @click.option("--repair", is_flag=True, help="First rebuild the indexes and compute the missing vectors.")
 def doctor(graph: Graph, repair: bool) -> Diagnosis:
     """Check the graph, the model and the ingested folders.

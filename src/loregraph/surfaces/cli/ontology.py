@@ -1,4 +1,4 @@
-"""Commands for reasoning, RDF and SPARQL."""
+"""Commands for reasoning and RDF."""
 
 from typing import Any
 
@@ -8,7 +8,6 @@ from loregraph.areas.ontology.operations import NAMED_GRAPH
 from loregraph.areas.ontology.results import Adopted, Consistency, Explanation, Likeness, Loaded, Reasoned, Written
 from loregraph.graph import Graph
 from loregraph.model.nodes import Node
-from loregraph.model.results import Table
 from loregraph.surfaces.cli import output
 from loregraph.surfaces.cli.commands import (
     RELATIONS,
@@ -17,33 +16,12 @@ from loregraph.surfaces.cli.commands import (
     fail_after_output,
     limit,
     options,
-    text_or_input,
 )
 from loregraph.surfaces.cli.output import count
 
 _server = options(
     click.argument("url"), click.option("--name", default=NAMED_GRAPH, show_default=True, help="The named graph's IRI.")
 )
-
-
-def _show_table(table: Table) -> None:
-    output.table(table.columns, (["" if cell is None else cell for cell in row] for row in table.rows))
-    if table.truncated or not table.rows:
-        output.tell("warning: there is more; raise --limit to see it" if table.truncated else "no rows")
-
-
-@command(_show_table)
-@click.argument("query")
-@click.option("--limit", default=1000, show_default=True, help="The most rows.")
-@click.option("--timeout", default=10.0, show_default=True, help="The most seconds.")
-def sparql(graph: Graph, query: str, limit: int, timeout: float) -> Table:
-    """Ask in SPARQL. A query of - is read from standard input.
-
-    \b
-    Example:
-      loregraph sparql "SELECT ?title WHERE { ?n a lg:document; rdfs:label ?title }"
-    """
-    return graph.sparql(str(text_or_input(query)), limit, timeout=timeout)
 
 
 @command(lambda done: output.say(f"drew {count(done.added, 'conclusion')}, and retracted {done.retracted:,}"))

@@ -13,7 +13,7 @@ from loregraph.language.decoding import clean, printable
 from loregraph.language.names import title_from
 from loregraph.model.nodes import Node
 from loregraph.model.plain import plain
-from loregraph.model.results import Anchor, Anchored, Context, Forgotten
+from loregraph.model.results import Anchor, Anchored, Context, Diagnosis, Forgotten
 
 
 def prepare_streams() -> None:
@@ -98,6 +98,10 @@ def forgotten(result: Forgotten) -> None:
     say(f"forgot {count(len(result.ids), 'node')}")
     for copy in result.copies:
         say(f"the text may remain in {copy}")
+
+
+def diagnosis(found: Diagnosis) -> None:
+    table(("check", "state", "detail"), ((check.name, check.state, check.detail) for check in found.checks))
 
 
 def context(result: Context) -> None:

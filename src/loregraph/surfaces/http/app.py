@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from functools import cache, lru_cache, partial
+from importlib import import_module
 from typing import Any
 
 from mcp import types
@@ -16,11 +17,11 @@ from starlette.types import ASGIApp
 
 from loregraph.graph import Graph, engine_of
 from loregraph.model import limits
-from loregraph.model.errors import IdentityRequired, LoregraphError, NotFound, did_you_mean, quoted
+from loregraph.model.errors import IdentityRequired, LoregraphError, NotFound, did_you_mean, needs_extra, quoted
 from loregraph.surfaces.http import describing, explorer, know_do_graph
 from loregraph.surfaces.http.api import endpoints
 from loregraph.surfaces.http.events import events
-from loregraph.surfaces.http.guard import Access, Guard
+from loregraph.surfaces.http.guard import AGENT_CARD, Access, Guard
 from loregraph.surfaces.http.know_do_graph import network
 from loregraph.surfaces.http.messages import HEADERS, answer, failure
 from loregraph.surfaces.http.metrics import Metrics
@@ -85,6 +86,8 @@ def app_for(
         Route("/events", partial(events, graph=graph, is_stopping=is_stopping)),
         Route("/graph/events", partial(events, graph=graph, is_stopping=is_stopping, wording=network.their_event)),
         Route("/sparql", sparql, methods=["GET", "POST"]),
+        Route("/a2a", partial(_a2a, "call"), methods=["POST"]),
+        Route(AGENT_CARD, partial(_a2a, "card", needs_token=not access.anonymous)),
         Route("/health", partial(on_thread, "checks", health)),
         Route("/metrics", partial(on_thread, "checks", metrics.page)),
         Route("/openapi.json", lambda _: answer(document())),
@@ -102,3 +105,13 @@ def app_for(
     app = Starlette(routes=routes, exception_handlers=handlers, lifespan=lifespan)
     app.router.redirect_slashes = False
     return metrics.around(Guard(app, graph, access, on_write, is_stopping))
+
+
+async def _a2a(name: str, request: Request, **arguments: Any) -> Response:
+    """Its SDK takes a second to load, so only a peer's first request does that."""
+    try:
+        module = await on_thread("reads", import_module, f"{__package__}.a2a")
+    except ImportError:
+        raise needs_extra("A2A", "a2a") from None
+    response: Response = await getattr(module, name)(request, **arguments)
+    return response

@@ -21,7 +21,8 @@ from loregraph.surfaces.http.messages import failure
 from loregraph.surfaces.threads import on_thread
 
 _FORWARDING = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
-PUBLIC = ("/", "/remote", "/health", "/docs", "/openapi.json", *(route.path for route in OPEN_ROUTES))
+AGENT_CARD = "/.well-known/agent-card.json"
+PUBLIC = ("/", AGENT_CARD, "/remote", "/health", "/docs", "/openapi.json", *(route.path for route in OPEN_ROUTES))
 """These tell an unknown caller nothing of what the graph holds."""
 
 

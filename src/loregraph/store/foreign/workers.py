@@ -1,0 +1,130 @@
+"""A database that runs in a process of its own, which can be ended when a query takes too long.
+
+Each line of JSON that it is sent is answered with one.
+"""
+
+import json
+import math
+import mmap
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from loregraph.language.decoding import clean
+from loregraph.model import checks, limits
+from loregraph.model.errors import InvalidInput, Unavailable
+
+_MEMORY_FOR_A_QUERY = 2 * 1024**3
+Message = dict[str, Any]
+
+
+class Ended(Unavailable):
+    """The process is no more."""
+
+
+def checked_query(query: object, limit: object, timeout: object) -> str:
+    checks.whole("limit", limit, 1, limits.QUERY_ROWS)
+    if checks.positive("timeout", timeout) > limits.QUERY_SECONDS:
+        raise InvalidInput(f"timeout must be at most {limits.QUERY_SECONDS} seconds")
+    return clean(checks.text("query", query, limits.QUERY_CHARACTERS))
+
+
+class Worker:
+    """For one thread at a time. The module calls `serve`."""
+
+    def __init__(self, module: str) -> None:
+        pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        self._process: Any = subprocess.Popen([sys.executable, "-P", "-m", module], **pipes)
+        self._unanswered = 0
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def send(self, message: Mapping[str, Any]) -> None:
+        """Does not wait for the answer, so that the next message can be prepared meanwhile."""
+        line = f"{json.dumps(message, check_circular=False)}\n".encode()
+        with suppress(OSError, ValueError):  # `answers` finds it dead
+            self._process.stdin.write(line)
+            self._process.stdin.flush()
+        self._unanswered += 1
+
+    def answers(self) -> list[Message]:
+        """To all that has been sent since the last call."""
+        try:
+            lines = [self._process.stdout.readline() for _ in range(self._unanswered)] if self.is_alive else [b""]
+            if not all(line.endswith(b"\n") for line in lines):
+                raise Ended("its process has ended unexpectedly")
+        except BaseException:
+            self.close()
+            raise
+        self._unanswered = 0
+        return list(map(json.loads, lines))
+
+    def query(self, message: Mapping[str, Any], timeout: float) -> Message:
+        """A user's query, during which the process can open neither a file nor a socket."""
+        late = threading.Event()
+
+        def end() -> None:
+            late.set()
+            self._process.kill()
+
+        (timer := threading.Timer(timeout, end)).start()
+        try:
+            self.send({**message, "timeout": timeout})
+            return self.answers()[-1]
+        except Ended:
+            why = "needs too much memory, or is nested too deeply"
+            raise too_much(f"took more than {timeout:g} seconds" if late.is_set() else why) from None
+        finally:
+            timer.cancel()
+
+    def close(self) -> None:
+        self._process.kill()
+        with suppress(OSError), self._process:  # what it was sent last may be unread
+            pass
+
+
+def too_much(why: str) -> InvalidInput:
+    return InvalidInput(f"the query {why}; narrow it")
+
+
+def serve(answer: Callable[..., Message]) -> None:
+    """The worker's side. Each message's fields are the function's arguments."""
+    for line in sys.stdin.buffer:
+        message = json.loads(line)
+        with _confined(message.pop("timeout", None)):
+            answered = answer(**message)
+        print(json.dumps(answered), flush=True)
+
+
+@contextmanager
+def _confined(seconds: float | None) -> Iterator[None]:
+    if seconds is None or sys.platform == "win32":
+        yield
+        return
+    import resource
+
+    most = {resource.RLIMIT_NOFILE: 3, resource.RLIMIT_DATA: _MEMORY_FOR_A_QUERY + _memory()}
+    usual = {kind: resource.getrlimit(kind) for kind in most}
+    for kind, limit in most.items():
+        with suppress(OSError, ValueError):
+            resource.setrlimit(kind, (limit, usual[kind][1]))
+    signal.alarm(math.ceil(seconds) + 5)  # which ends it even if its parent has died
+    try:
+        yield
+    finally:
+        signal.alarm(0)
+        for kind, limits_before in usual.items():
+            resource.setrlimit(kind, limits_before)
+
+
+def _memory() -> int:
+    """The bytes that count towards the limit already, where the system tells."""
+    with suppress(OSError), open("/proc/self/statm") as file:
+        return int(file.read().split()[5]) * mmap.PAGESIZE
+    return 4 * _MEMORY_FOR_A_QUERY

@@ -1,0 +1,86 @@
+"""Other people's databases, real and on this machine."""
+
+import json
+import os
+import socket
+import subprocess
+import threading
+from contextlib import closing
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from support import eventually
+
+from loregraph.store.foreign.addresses import Remote
+from loregraph.store.foreign.ladybug import Ladybug
+from loregraph.store.foreign.servers import SERVERS
+
+PASSWORD = "zebra-crossing"
+
+
+class Falkor:
+    """It keeps nothing but what it is told to save."""
+
+    def __init__(self, folder):
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.folder, self.port = folder, free.getsockname()[1]
+        self.url = f"falkor://:{PASSWORD}@127.0.0.1:{self.port}"
+        self.start()
+
+    def start(self):
+        programs = Path(os.environ["TEST_FALKORDB_FOLDER"])
+        settings = {"bind": "127.0.0.1", "port": self.port, "dir": self.folder, "save": "", "requirepass": PASSWORD}
+        flags = [str(word) for name, value in settings.items() for word in (f"--{name}", value)]
+        command = [programs / "redis-server", *flags, "--loadmodule", (programs / "falkordb.so").resolve()]
+        self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        eventually(lambda: self.process.poll() is not None or self.tell("PING"))
+        assert self.process.poll() is None
+
+    def tell(self, command):
+        import redis
+
+        try:
+            with closing(redis.Redis("127.0.0.1", self.port, password=PASSWORD, retry=None)) as client:
+                return client.execute_command(command)
+        except redis.ConnectionError:
+            return None
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
+def cypher(type, address, *statements):
+    """Runs statements as the database's owner would, and returns the first column of the last."""
+    db = Ladybug(address) if type == "ladybug" else SERVERS[type](Remote("TEST", address), read_only=False)
+    with closing(db):
+        found = [db.run(statement) for statement in statements][-1]
+    return [row[0] for row in found] if type == "ladybug" else found
+
+
+class GraphQLServer(ThreadingHTTPServer):
+    def __init__(self, schema, root):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url, self.schema, self.root = f"http://:{PASSWORD}@127.0.0.1:{self.server_port}/graphql", schema, root
+        self.queries = []
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def __exit__(self, *error):
+        self.shutdown()
+        self.server_close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        import graphql
+
+        query = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["query"]
+        self.server.queries.append(query)
+        allowed = self.headers["Authorization"] == f"Bearer {PASSWORD}"
+        self.send_response(200 if allowed else 401)
+        self.end_headers()
+        result = graphql.graphql_sync(graphql.build_schema(self.server.schema), query, self.server.root)
+        self.wfile.write(json.dumps(result.formatted if allowed else {}).encode())
+
+    def log_message(self, *arguments):
+        pass
