@@ -154,12 +154,12 @@ def test_a_long_text_arrives_in_pieces_and_a_well_formed_bundle_is_still_checked
 
 @one_store
 def test_the_commands_pass_a_bundle_and_write_graphml(filled):
-    sent = run("share", "bundle", "Deploys", "--depth", "1").stdout
-    assert run("--graph", "b.db", "share", "receive", "-", input=sent.encode("utf-16")).stdout.startswith("4 nodes")
-    run("share", "bundle", "--tag", "architecture", "--to", "b.jsonl")
-    assert "share receive" in run("--graph", "c.db", "share", "load", "b.jsonl", status=1).stderr
+    sent = run("sharing", "bundle", "Deploys", "--depth", "1").stdout
+    assert run("--graph", "b.db", "sharing", "receive", "-", input=sent.encode("utf-16")).stdout.startswith("4 nodes")
+    run("sharing", "bundle", "--tag", "architecture", "--to", "b.jsonl")
+    assert "sharing receive" in run("--graph", "c.db", "sharing", "load", "b.jsonl", status=1).stderr
     filled.add("<b>&amp; \x07</b>", title="]]>")
-    run("share", "export", "g.graphml")
+    run("sharing", "export", "g.graphml")
     read = networkx.read_graphml("g.graphml")
     assert (len(read), read.number_of_edges()) == (filled.stats().nodes, filled.stats().edges)
     assert read.nodes[filled.get("]]>").id]["body"].startswith("<b>&amp; ")

@@ -15,7 +15,7 @@ from loregraph.store.rows import as_json
 FORMAT = 1
 Line = dict[str, Any]
 _CHECK = b',"check":"'
-_VERBS = {"export": "loregraph share load", "bundle": "loregraph share receive"}
+_VERBS = {"export": "loregraph sharing load", "bundle": "loregraph sharing receive"}
 
 
 def written(what: str, header: Mapping[str, Any], lines: Iterable[Mapping[str, Any]]) -> Iterator[bytes]:

@@ -23,6 +23,7 @@ from loregraph.store.rows import Row
 MEMORY = ":memory:"
 _SECONDS_FOR_A_LOCK = 3
 _PAGE = 50_000
+_MOST_UNSENT = 100_000_000  # characters
 _APART = "\x1f"  # between the texts of a list, none of which can hold it
 _TYPES = {"texts": "STRING[]", "integer": "INT64", "number": "DOUBLE", "boolean": "BOOLEAN"}
 _EDGE_PROPERTIES = dict(list(EDGE.items())[2:])
@@ -58,14 +59,12 @@ class Ladybug:
                     raise
             time.sleep(0.1)
 
-    def send(self, statement: str, rows: Iterable[Row] | None = None) -> None:
+    def send(self, statement: str, csv: str | None = None) -> None:
         """It runs while the caller goes on, and fails at the next `wait`."""
-        if rows is not None:
-            csv.writer(text := io.StringIO()).writerows(rows)
-        self.worker.send({"verb": "run", "statement": statement, "csv": None if rows is None else text.getvalue()})
+        self.worker.send({"verb": "run", "statement": statement, "csv": csv})
 
     def run(self, statement: str, rows: Iterable[Row] | None = None) -> list[list[Any]]:
-        self.send(statement, rows)
+        self.send(statement, None if rows is None else _csv(rows))
         found: list[list[Any]] = self.wait()[-1]["rows"]
         return found
 
@@ -111,6 +110,7 @@ class LadybugMirror:
         self.db = Ladybug(path)
         self._tables, self._ways = set(self.db.tables("NODE")), set(self.db.ways())
         self._marker: str | None = None
+        self._unsent: dict[Way, str] = {}
 
     def marker(self) -> str | None:
         if MARKER not in self._tables:
@@ -118,6 +118,7 @@ class LadybugMirror:
         return next((str(marker) for (marker,) in self.db.run(f"MATCH (m:{MARKER}) RETURN m.marker")), "")
 
     def mark(self, marker: str) -> None:
+        self._copy_edges()
         self.db.wait()
         self._marker = marker
         if self.db.path != MEMORY:  # where it would be among the answers to queries
@@ -141,10 +142,13 @@ class LadybugMirror:
     def load(self, nodes: Nodes, edges: Edges) -> None:
         self.declare(nodes, edges)
         for label, rows in nodes.items():
-            self.db.send(f"COPY {named(label)} FROM ({_loading(len(NODE))} RETURN {_listed(NODE)})", _joined(rows))
-        for (start, label, end), rows in edges.items():
-            source = f"({_loading(len(EDGE))} RETURN {_listed(EDGE)})"
-            self.db.send(f"COPY {named(label)} FROM {source} (from='{start}', to='{end}')", rows)
+            self.db.send(
+                f"COPY {named(label)} FROM ({_loading(len(NODE))} RETURN {_listed(NODE)})", _csv(_joined(rows))
+            )
+        for way, rows in edges.items():
+            self._unsent[way] = self._unsent.get(way, "") + _csv(rows)
+        if sum(map(len, self._unsent.values())) > _MOST_UNSENT:
+            self._copy_edges()
 
     def put_nodes(self, nodes: Nodes, deleted: Sequence[str]) -> None:
         self.declare(nodes, ())
@@ -168,7 +172,8 @@ class LadybugMirror:
             self.db.run(f"{_loading(1)} MATCH (:{named(label)} {{id: c0}})-[e]->() DELETE e", zip(starts[label]))
         self.declare((), edges)
         for (start, label, end), rows in edges.items():
-            ends = f"MATCH (a:{named(start)} {{id: c0}}), (b:{named(end)} {{id: c1}})"
+            # In one MATCH, it would pair all starts with all ends.
+            ends = f"MATCH (a:{named(start)} {{id: c0}}) WITH * MATCH (b:{named(end)} {{id: c1}})"
             self.db.run(f"{_loading(len(EDGE))} {ends} CREATE (a)-[:{named(label)} {_map(EDGE, 2)}]->(b)", rows)
 
     def declare(self, labels: Iterable[str], ways: Iterable[Way]) -> None:
@@ -198,6 +203,18 @@ class LadybugMirror:
 
     def close(self) -> None:
         self.db.close()
+
+    def _copy_edges(self) -> None:
+        """Each copy into a file rewrites its table, so there should be few."""
+        source = f"({_loading(len(EDGE))} RETURN {_listed(EDGE)})"
+        while self._unsent:
+            (start, label, end), text = self._unsent.popitem()
+            self.db.send(f"COPY {named(label)} FROM {source} (from='{start}', to='{end}')", text)
+
+
+def _csv(rows: Iterable[Row]) -> str:
+    csv.writer(text := io.StringIO()).writerows(rows)
+    return text.getvalue()
 
 
 def _loading(columns: int) -> str:

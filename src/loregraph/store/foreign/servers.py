@@ -13,7 +13,7 @@ from loregraph.model.errors import Unavailable, needs_extra
 from loregraph.model.nodes import random_id
 from loregraph.store.foreign.addresses import CONNECTING_SECONDS, STATEMENT_SECONDS, Remote
 
-_PAGE = 5000
+_PAGE = 10_000
 
 
 class Server(ABC):

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -19,6 +20,7 @@ from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, Unavailable
 
 _MEMORY_FOR_A_QUERY = 2 * 1024**3
+_MOST_UNSENT_BYTES = 64 * 1024**2
 Message = dict[str, Any]
 
 
@@ -39,7 +41,8 @@ class Worker:
     def __init__(self, module: str) -> None:
         pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         self._process: Any = subprocess.Popen([sys.executable, "-P", "-m", module], **pipes)
-        self._unanswered = 0
+        self._sender = ThreadPoolExecutor(1)
+        self._unanswered = self._unsent_bytes = 0
 
     @property
     def is_alive(self) -> bool:
@@ -48,10 +51,12 @@ class Worker:
     def send(self, message: Mapping[str, Any]) -> None:
         """Does not wait for the answer, so that the next message can be prepared meanwhile."""
         line = f"{json.dumps(message, check_circular=False)}\n".encode()
-        with suppress(OSError, ValueError):  # `answers` finds it dead
-            self._process.stdin.write(line)
-            self._process.stdin.flush()
-        self._unanswered += 1
+        self._unanswered, self._unsent_bytes = self._unanswered + 1, self._unsent_bytes + len(line)
+        with suppress(RuntimeError):  # it is closed, as `answers` will say
+            sending = self._sender.submit(self._write, line)
+            if self._unsent_bytes > _MOST_UNSENT_BYTES:
+                sending.result()
+                self._unsent_bytes = 0
 
     def answers(self) -> list[Message]:
         """To all that has been sent since the last call."""
@@ -85,8 +90,14 @@ class Worker:
 
     def close(self) -> None:
         self._process.kill()
+        self._sender.shutdown()
         with suppress(OSError), self._process:  # what it was sent last may be unread
             pass
+
+    def _write(self, line: bytes) -> None:
+        with suppress(OSError):  # `answers` finds it dead
+            self._process.stdin.write(line)
+            self._process.stdin.flush()
 
 
 def too_much(why: str) -> InvalidInput:

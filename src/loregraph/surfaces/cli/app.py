@@ -31,7 +31,7 @@ _GROUPS = (
     ("Reasoning", "ontology", ("ontology",)),
     ("Query languages", "querying", ("cypher", "sparql")),
     ("Other databases", "databases", ("mirror", "connector")),
-    ("Sharing", "sharing", ("share",)),
+    ("Sharing", "sharing", ("sharing",)),
     ("Upkeep", "upkeep", ("upkeep",)),
     ("Ranking", "tuning", ("pack", "evaluation")),
     (

@@ -68,11 +68,11 @@ def receive(graph: Graph, path: str) -> Taken:
 
 
 @click.group(commands=[export, load, bundle, receive])
-def share() -> None:
+def sharing() -> None:
     """Export or load a whole graph, and send or receive a part of one.
 
     \b
     Examples:
-      loregraph share export graph.jsonl
-      loregraph share bundle --query "how is a search ranked?" --to ranking.jsonl
+      loregraph sharing export graph.jsonl
+      loregraph sharing bundle --query "how is a search ranked?" --to ranking.jsonl
     """

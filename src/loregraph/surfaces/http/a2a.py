@@ -1,5 +1,6 @@
 """The A2A protocol: a peer sends a question, and gets a context or a bundle at once. No task is kept."""
 
+import logging
 from importlib.metadata import version
 from typing import Any, cast
 
@@ -100,5 +101,7 @@ class _WithCaller(DefaultServerCallContextBuilder):
         return context
 
 
+for _module in ("server.routes.jsonrpc_dispatcher", "compat.v0_3.jsonrpc_adapter"):  # a peer's mistake is not ours
+    logging.getLogger(f"a2a.{_module}").addFilter(lambda record: not record.getMessage().startswith("Failed to"))
 _HANDLER = _Handler(cast(Any, None), InMemoryTaskStore(), _card("/a2a", needs_token=False))  # it runs no executor
 (_ROUTE,) = create_jsonrpc_routes(_HANDLER, "/a2a", _WithCaller(), enable_v0_3_compat=True)
