@@ -1,13 +1,16 @@
 import os
 import shutil
 import signal
+import sys
 import uuid
+from pathlib import Path
 
 import pytest
 from databases import Falkor, cypher
 from documents import Site
 from hypothesis import HealthCheck, settings
-from support import REPOSITORY, FakeEndpoint, build_model
+from models import ScriptedModel
+from support import REPOSITORY, SERVERS, FakeEndpoint, build_model, write
 
 import loregraph
 
@@ -21,6 +24,8 @@ signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ign
 ON_BOTH_STORES = (
     "areas",
     "engine",
+    "workflows/test_tending.py",
+    "workflows/test_queue.py",
     "store/test_contract.py",
     "surfaces/test_scenario.py",
     "surfaces/test_know_do_graph.py",
@@ -121,6 +126,15 @@ def endpoint(monkeypatch):
         yield server
 
 
+@pytest.fixture
+def model(monkeypatch):
+    """The language model of every graph that is opened afterwards."""
+    with ScriptedModel() as server:
+        monkeypatch.setenv("LOREGRAPH_LANGUAGE_URL", server.url)
+        monkeypatch.setenv("LOREGRAPH_LANGUAGE_MODEL", "scripted")
+        yield server
+
+
 @pytest.fixture(scope="session")
 def downloaded_models(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
@@ -148,3 +162,18 @@ def real_model(downloaded_models, tmp_path, monkeypatch):
 def site():
     with Site() as server:
         yield server
+
+
+@pytest.fixture
+def fake(tmp_path):
+    """Gives the entry of a configuration for one of the servers above."""
+
+    def entry(name, tools=None, **fields):
+        listed = write(tmp_path / f"{name}.tools", tools or SERVERS[name])
+        return {
+            "command": sys.executable,
+            "args": [str(Path(__file__).with_name("fake_server.py")), str(listed)],
+            **fields,
+        }
+
+    return entry

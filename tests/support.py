@@ -255,3 +255,30 @@ def sql(url, statement, *values):
     with psycopg.connect(database, autocommit=True) as db:
         cursor = db.execute(statement.replace("$graph", f"'{graph}'"), values or None)
         return cursor.fetchall() if cursor.description else None
+
+
+READS = {"annotations": {"readOnlyHint": True}}
+SERVERS = {
+    "portainer-agent": [
+        {"name": "list_containers", "description": "List the Docker containers of an environment.", **READS},
+        {"name": "list_stacks", "description": "List the stacks that are deployed.", **READS},
+        {"name": "delete_stack", "description": "Remove a stack and its containers."},
+        {"name": "restart_container", "description": "Restart a container.", "annotations": {"destructiveHint": False}},
+        {"name": "get_logs", "description": "Read what a container has printed.", **READS},
+    ],
+    "github-mcp": [
+        {"name": "create_issue", "description": "Open a new issue in a repository."},
+        {"name": "list_pull_requests", "description": "List the pull requests of a repository.", **READS},
+        {
+            "name": "list_issues",
+            "description": "Fetch the open issues of a repository, or of all repositories of an organization.",
+            "inputSchema": {"type": "object", "properties": {"owner": {}, "state": {}}, "required": ["owner"]},
+            **READS,
+        },
+    ],
+    "time": [{"name": "time", "description": "Get the current time in a time zone.", **READS}],
+    "web": [
+        {"name": "search", "description": "Search the web for pages.", **READS},
+        {"name": "forecast", "description": "The weather for the coming days: rain, wind and temperature.", **READS},
+    ],
+}

@@ -45,6 +45,8 @@ from loregraph.model.results import (
 if TYPE_CHECKING:
     from threading import Event
 
+    from pydantic_ai.models import Model
+
     from loregraph.areas.access.tokens import Tokens
     from loregraph.areas.code.operations import Code, Workspace
     from loregraph.areas.evaluation.replaying import Evaluation
@@ -62,6 +64,7 @@ if TYPE_CHECKING:
     from loregraph.areas.tools.operations import Tools
     from loregraph.areas.upkeep.operations import Upkeep
     from loregraph.areas.world.packs import Packs
+    from loregraph.workflows.operations import Agents
 
 Answer = TypeVar("Answer", SearchResult, Context)
 
@@ -73,6 +76,7 @@ def open(
     create: bool = True,
     author: str | None = None,
     embedding_model: str | None = None,
+    language_model: "str | Model | None" = None,
     timeout: float = 60,
 ) -> "Graph":
     """Opens a graph. Close it, or use it in a `with` block.
@@ -83,15 +87,25 @@ def open(
         create: Whether a missing graph is created, rather than an error.
         author: Who the writes are by. By default, the login name.
         embedding_model: A model, or "none". By default, that of the person's settings.
+        language_model: A name such as "anthropic:claude-sonnet-4-5", or a model of pydantic-ai. Likewise.
         timeout: How many seconds a write waits for another writer.
     """
     if author is not None:
         checks.text("author", author, limits.NAME_CHARACTERS)
     if embedding_model is not None:
         checks.text("embedding_model", embedding_model, limits.REF_CHARACTERS)
-    settings = load_settings(checks.positive("timeout", timeout), author=author, embedding_model=embedding_model)
+    given = language_model if hasattr(language_model, "model_name") else None
+    named = (
+        None
+        if language_model is None or given
+        else checks.text("language_model", language_model, limits.REF_CHARACTERS)
+    )
+    settings = load_settings(
+        checks.positive("timeout", timeout), author=author, embedding_model=embedding_model, language_model=named
+    )
     place = locate(location, settings, create=create and not read_only)
     engine = Engine(place, settings, MANIFESTS, read_only=read_only, create=create)
+    engine.given_model = given
     if not read_only and not spool.is_empty(engine.spool):
         from loregraph.areas.memory.recording import drain
 
@@ -210,6 +224,12 @@ class Graph:
         from loregraph.areas.memory.operations import Profile
 
         return Profile(self._engine)
+
+    @property
+    def agents(self) -> "Agents":
+        from loregraph.workflows.operations import Agents
+
+        return Agents(self._engine)
 
     @property
     def mirrors(self) -> "Mirrors":

@@ -5,6 +5,7 @@ Readers are tried in this order, so that which takes any text comes last.
 
 from loregraph.areas import (
     access,
+    agents,
     code,
     exchange,
     experience,
@@ -33,4 +34,5 @@ MANIFESTS = (
     upkeep.MANIFEST,
     mirrors.MANIFEST,
     exchange.MANIFEST,
+    agents.MANIFEST,
 )

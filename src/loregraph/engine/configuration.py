@@ -2,13 +2,14 @@
 
 import getpass
 import os
+import re
 import sys
 from pathlib import Path
 
 from loregraph.language.decoding import clean, decode
 from loregraph.model import checks
 from loregraph.model.errors import InvalidInput, did_you_mean, quoted
-from loregraph.model.settings import CHOICES, Settings
+from loregraph.model.settings import CHOICES, COUNTS, Settings
 
 _NAMES = [name for name in Settings._fields if name not in ("home", "timeout")]
 
@@ -32,10 +33,16 @@ def load_settings(timeout: float = 60, **given: str | None) -> Settings:
     settings = Settings(folder, clean(values.pop("author", "") or login_name()), timeout, **values)
     for name, choices in CHOICES.items():
         checks.one_of(f"the setting {name}", getattr(settings, name), choices)
-    if settings.embedding_url and not settings.embedding_url.startswith(("http://", "https://")):
-        raise InvalidInput("the setting embedding_url must start with http:// or https://")
-    if settings.embedding_url and "embedding_model" not in values:
-        raise InvalidInput("the setting embedding_url needs embedding_model: the name that the endpoint knows")
+    for name in COUNTS:
+        if not re.fullmatch("[0-9]{1,9}", given_count := getattr(settings, name)) or (
+            name[:3] == "run" and not int(given_count)
+        ):
+            raise InvalidInput(f"the setting {name} must be a whole number above 0, not {quoted(given_count)}")
+    for name in (name for name in _NAMES if name.endswith("_url") and getattr(settings, name)):
+        if not getattr(settings, name).startswith(("http://", "https://")):
+            raise InvalidInput(f"the setting {name} must start with http:// or https://")
+        if (model := name.replace("_url", "_model")) in _NAMES and model not in values:
+            raise InvalidInput(f"the setting {name} needs {model}: the name that the endpoint knows")
     return settings
 
 
@@ -51,7 +58,9 @@ def _from_file(path: Path) -> dict[str, str]:
     for name, value in values.items():
         if name not in _NAMES:
             raise InvalidInput(f"{quoted(path)} has no setting {quoted(name)}{did_you_mean(name, _NAMES)}")
-        if not isinstance(value, str):
+        if name in COUNTS and type(value) is int:
+            values[name] = str(value)
+        elif not isinstance(value, str):
             raise InvalidInput(f"{name} in {quoted(path)} must be text in quotes")
     return values
 

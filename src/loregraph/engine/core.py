@@ -7,13 +7,12 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from copy import copy
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from loregraph.engine.embedding import Embedding, Report
 from loregraph.engine.importance import Uses
 from loregraph.engine.manifest import Manifest, hook, schema_of
 from loregraph.engine.project import spool_of
-from loregraph.language.models import LanguageModel
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node
 from loregraph.model.packs import NO_PACK, pack_from
@@ -21,6 +20,9 @@ from loregraph.model.schema import Schema
 from loregraph.model.settings import Settings
 from loregraph.store import open_store
 from loregraph.store.address import Address, Place
+
+if TYPE_CHECKING:
+    from loregraph.language.models import LanguageModel, Meter
 
 ANONYMOUS = "anonymous"
 """The author of what a remote caller without a token writes."""
@@ -48,7 +50,10 @@ class Engine:
         self.store = open_store(place, read_only=read_only, create=create, timeout=settings.timeout)
         self.embedding = Embedding(self.store, settings)
         self.uses = Uses(self.store, enabled=not read_only)
-        self.language_model: LanguageModel | None = None
+        self.given_model: Any = None
+        """A program's own model of pydantic-ai, in place of that of the settings."""
+        self.meter: Meter | None = None
+        """That of the run which this engine serves, if any."""
         self._kept: dict[type, Any] = {}
         self._keeping = threading.Lock()
         self._schema_read: list[Any] = [
@@ -70,6 +75,19 @@ class Engine:
     def credited(self) -> str:
         """The author where credit counts: a caller on loopback is only presumed to be who started the server."""
         return self.settings.author if self.proved else ANONYMOUS
+
+    @property
+    def language_model(self) -> "LanguageModel | None":
+        if not (self.given_model or self.settings.language_model):
+            return None
+        from loregraph.language.completions import Completions
+
+        return Completions(self.settings, self.given_model)
+
+    def enrich(self, what: str, ids: Collection[str]) -> list[str]:
+        """Lets a language model, if there is one, better what rules have just made. Returns warnings."""
+        hooks = [area.enrich for area in self.manifests if area.enrich and ids and self.language_model]
+        return [said for name in hooks for said in hook(name)(self, what, ids)]
 
     def kept(self, kind: type[Kept]) -> Kept:
         """The one instance that this graph has of a class, such as a cache. It is closed with it, if it can be."""

@@ -63,34 +63,38 @@ def states(engine: Engine) -> list[JobState]:
 
 
 class Runner:
-    """Runs the jobs that are due, one at a time, on a thread that ends with `stop`."""
+    """Runs the jobs that are due, on a thread for each lane, until `stop`."""
 
     def __init__(self, engine: Engine, warn: Callable[[str], object]) -> None:
         self._engine = engine.for_model()
         self._warn = warn
-        self._woken, self._stopping = threading.Event(), threading.Event()
-        self._thread = threading.Thread(target=self._loop, daemon=True)
+        self._stopping, self._woken = threading.Event(), {job.lane: threading.Event() for job in _jobs(engine)}
+        self._threads = [threading.Thread(target=self._loop, args=(lane,), daemon=True) for lane in self._woken]
 
     def start(self) -> None:
-        self._thread.start()
+        for thread in self._threads:
+            thread.start()
 
     def wake(self) -> None:
         """Looks for work now, as after a write."""
-        self._woken.set()
+        for woken in self._woken.values():
+            woken.set()
 
     def stop(self, seconds: float) -> None:
-        """Waits that long for a running job to reach a point at which it can be left to another server."""
+        """Waits that long for running jobs to reach a point at which they can be left to another server."""
         self._stopping.set()
-        self._woken.set()
-        self._thread.join(seconds)
+        self.wake()
+        deadline = time.monotonic() + seconds
+        for thread in self._threads:
+            thread.join(max(0.0, deadline - time.monotonic()))
 
-    def _loop(self) -> None:
+    def _loop(self, lane: str) -> None:
         while not self._stopping.is_set():
-            self._woken.clear()
-            for job in _jobs(self._engine):
+            self._woken[lane].clear()
+            for job in (job for job in _jobs(self._engine) if job.lane == lane):
                 with suppress(Conflict, Denied, Unavailable, _Interrupted):  # it is taken, or the graph is busy
                     self._try(job)
-            self._woken.wait(_SECONDS_BETWEEN_LOOKS)
+            self._woken[lane].wait(_SECONDS_BETWEEN_LOOKS)
 
     def _try(self, job: Job) -> None:
         """It looks before it takes the lock, so that an idle server writes nothing."""

@@ -105,6 +105,8 @@ class Job(NamedTuple):
     """The fewest seconds from the end of one run to the start of the next."""
     needed: str = ""
     """`module:name` of a quick look at the engine, which says whether there is anything to do."""
+    lane: str = ""
+    """The jobs of a lane take turns. One that waits for another machine has a lane of its own."""
 
 
 class Orders(NamedTuple):
@@ -144,6 +146,8 @@ class Manifest(NamedTuple):
     chores: tuple[Chore, ...] = ()
     conclude: str = ""
     """`module:name` of a function for `Engine.conclude`, which is told whether edges have only been taken away."""
+    enrich: str = ""
+    """`module:name` of a function for `Engine.enrich`."""
     refine: str = ""
     """`module:name` of a function for `Engine.embed`."""
     resolve: str = ""

@@ -134,7 +134,7 @@ class EmbedResult:
 class Progress:
     """How far work has come: bytes while reading, files while resolving, passages while embedding, else rows."""
 
-    stage: Literal["reading", "resolving", "downloading", "embedding", "copying"]
+    stage: Literal["reading", "resolving", "downloading", "embedding", "copying", "asking"]
     done: int
     total: int
 
@@ -206,3 +206,17 @@ class CypherSchema:
     relations: dict[str, int]
     node_properties: dict[str, str]
     edge_properties: dict[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """What a run has asked of a language model."""
+
+    steps: int
+    input_tokens: int
+    output_tokens: int
+    seconds: float
+
+    def __str__(self) -> str:
+        tokens = f"{self.input_tokens:,} tokens in and {self.output_tokens:,} out"
+        return f"{self.steps} step{'s' * (self.steps != 1)}, {tokens}, {self.seconds:.1f} s"

@@ -10,7 +10,9 @@ CHOICES = {
     "rollups": ("off", "shadow", "apply"),
     "reasoning": ("on", "off"),
     "upkeep": ("on", "off"),
+    "web": ("off", "on"),
 }
+COUNTS = ("run_steps", "run_tokens", "run_seconds", "review_after")
 
 
 class Settings(NamedTuple):
@@ -31,6 +33,18 @@ class Settings(NamedTuple):
     reasoning: str = "on"
     upkeep: str = "on"
     sparql_login: str = ""
+    language_model: str = ""
+    language_url: str = ""
+    language_key: str = ""
+    run_steps: str = "50"
+    run_tokens: str = "300000"
+    run_seconds: str = "300"
+    review_after: str = "0"
+    web: str = "off"
+    web_search_url: str = ""
+    telegram_token: str = ""
+    telegram_chats: str = ""
+    telegram_url: str = "https://api.telegram.org"
 
     def __repr__(self) -> str:
         return f"Settings(home={self.home!r}, embedding_model={self.embedding_model!r})"  # never the key

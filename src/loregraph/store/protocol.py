@@ -78,8 +78,9 @@ class Edges(Protocol):
         relations: Collection[str] | None = None,
         origin: Origin | None = None,
         limit: int | None = None,
+        ended: bool = False,
     ) -> list[Edge]:
-        """The edges at these nodes that still hold."""
+        """The edges at these nodes that still hold, or else those that have `ended`."""
 
     def having(self, relations: Collection[str], origin: Origin | None = None) -> list[Edge]:
         """Every edge of these relations that still holds."""

@@ -9,7 +9,6 @@ from loregraph.engine.project import local_path
 from loregraph.graph import Graph
 from loregraph.model.errors import Denied, quoted
 from loregraph.model.operations import ROLES, Role
-from loregraph.surfaces.arguments import signature_of
 from loregraph.surfaces.catalogue import OPERATIONS
 
 
@@ -36,7 +35,7 @@ class LocalCaller:
         return ""
 
     def _arguments(self, name: str, given: Mapping[str, Any]) -> dict[str, Any]:
-        return signature_of(name).checked(given)
+        return OPERATIONS[name].signature.checked(given)
 
 
 @dataclass(frozen=True)

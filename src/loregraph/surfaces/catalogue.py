@@ -19,8 +19,10 @@ from loregraph.areas.skills.operations import Skills
 from loregraph.areas.tools.operations import Tools
 from loregraph.areas.upkeep.operations import Upkeep
 from loregraph.areas.world.packs import Packs
+from loregraph.engine.arguments import Signature, signature_of
 from loregraph.graph import Graph
 from loregraph.model.operations import Operation
+from loregraph.workflows.operations import Agents
 
 _OWNERS: dict[str, type] = {
     "": Graph,
@@ -42,6 +44,7 @@ _OWNERS: dict[str, type] = {
     "mirrors": Mirrors,
     "connectors": Connectors,
     "sharing": Sharing,
+    "agents": Agents,
 }
 
 
@@ -50,6 +53,10 @@ class Offered(NamedTuple):
     """The attribute of a graph that has the method, or nothing for the graph's own."""
     method: Callable[..., Any]
     operation: Operation
+
+    @property
+    def signature(self) -> Signature:
+        return signature_of(self.method)
 
     def on(self, graph: Graph) -> Callable[..., Any]:
         bound: Callable[..., Any] = getattr(getattr(graph, self.area) if self.area else graph, self.method.__name__)

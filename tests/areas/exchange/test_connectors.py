@@ -140,6 +140,8 @@ def test_a_set_of_labels_is_a_type_of_its_own_and_bad_keys_are_counted(graph, fa
         "Person:Secret",
     ]
     assert len(graph.connectors.ingest("cmdb").warnings) == 2
+    cypher("falkordb", falkor.url, "MATCH (n:Secret) SET n:Critical")
+    assert list(graph.connectors.propose("cmdb").mapping["nodes"]) == ["Person"]
     falkor.kill()
     with pytest.raises(Unavailable):
         graph.connectors.ingest("cmdb")
@@ -163,6 +165,29 @@ def test_graphql_is_paged_through_and_asked_for_nothing_unapproved(api, monkeypa
     assert "Person.role: Int is new" in run("connector", "doctor", "hr", status=1).stdout
     monkeypatch.setenv("LOREGRAPH_CONNECTOR_HR", api.url.replace(PASSWORD, "wrong"))
     assert "answered 401" in run("connector", "ingest", "hr", status=1).stderr
+
+
+@one_store
+def test_graphql_pages_by_number_and_within_a_field(graph, monkeypatch):
+    schema = """type Query { users(page: Int = 1, perPage: Int = 2): [User], logs: [Log] } type Log { status: String }
+    type User { id: ID, name: String, pass: String, uses(limit: Int = 2, offset: Int = 0): [User] }"""
+    users = [{"id": n, "name": f"U{n}", "uses": lambda _, limit, offset: users[offset:][:2]} for n in range(5)]
+    with GraphQLServer(schema, {"users": lambda _, page, **size: users[2 * page - 2 :][:2]}) as server:
+        assert approved(graph, "graphql", server.url, monkeypatch).withheld == ["Log", "User.id", "User.pass"]
+        taken = graph.connectors.ingest("cmdb")
+    assert (taken.nodes, taken.edges) == (5, 25)
+
+
+@one_store
+def test_graphml_has_its_defaults_and_no_node_that_only_an_edge_names(graph, monkeypatch):
+    head = '<graphml xmlns="http://graphml.graphdrawing.org/xmlns"><key id="k" for="node" attr.name="tags" '
+    text = head + 'attr.type="string"><default>a, b</default></key><graph><node id="1"/><edge source="1" target="2"/>'
+    approved(graph, "graphml", str(write("g.graphml", text + "</graph></graphml>").absolute()), monkeypatch)
+    graph.connectors.ingest("cmdb")
+    assert [node.tags for node in graph.nodes()] == [("Node", "a", "b")]
+    write("g.graphml", text + '<node id="3"><graph/></node></graph></graphml>')
+    with pytest.raises(InvalidInput, match="nested"):
+        graph.connectors.ingest("cmdb")
 
 
 @one_store
@@ -190,12 +215,14 @@ def test_a_bad_mapping_names_its_fault(graph, api, monkeypatch, mapping, said):
 def test_another_loregraph_comes_in(way, graph, monkeypatch):
     graph.link(graph.add("Sells plants.", "system", "Shop"), "depends_on", graph.add("Ledger\x07", "system", "Books"))
     graph.findings.store("The pool leaks.")
+    graph.ingest(write("talk.json", [{"role": "user", "content": "My salary is low."}]))
     with Served("--anonymous", "none") as server, loregraph.open(":memory:") as ours:
         token = graph.tokens.create("peer", "reader").secret
         places = {"file": ".loregraph/graph.db", "server": server.url.replace("//", f"//:{token}@")}
         address = places.get(way) or graph.sharing.export("g.graphml").path
         approved(ours, "graphml" if way == "graphml" else "loregraph", address, monkeypatch)
         ours.connectors.ingest("cmdb")
+        assert not ours.search("salary").hits
         assert ties(ours) == [("Shop", "depends_on", "Books")]
         assert bodies(ours.search("pool", kinds=["note"]))[0].startswith("The pool leaks.")
         monkeypatch.setenv(

@@ -121,6 +121,7 @@ def test_a_bundle_arrives_as_imported_context_with_its_provenance(filled, other)
     assert other.sharing.receive(made.text).changed == 0
     filled.update("Deploys", "We deploy daily.")
     assert other.sharing.receive(filled.sharing.bundle(["Deploys"]).text).changed == 1
+    assert other.sharing.receive(made.text).changed == 0
     assert other.get(note).body.startswith("Deploys\n\nWe deploy daily.\n\nResolution notes")
     assert other.stats().nodes == 3
 

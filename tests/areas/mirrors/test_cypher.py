@@ -94,7 +94,24 @@ def test_all_but_reading_is_refused(fixed, query):
             "match (:note)-[r:depends_on|USES]->(s:Entity) return type(r), r.confidence, s.kind",
             [["DEPENDS_ON", 0.5, "system"]],
         ),
-        ("MATCH (n:Note) WHERE 'y' IN n.tags RETURN count(n), toString(1), [1, 2][1:1]", [[40, "1", [1]]]),
+        ("MATCH (n:Note) WHERE 'y' IN n.tags RETURN count(n), toString(1), [1, 2, 3][0..2]", [[40, "1", [1, 2]]]),
+        (
+            "MATCH (n) WHERE n:Entity OR (n:Fact) RETURN labels(n)[0], 'System' IN labels(n), n:Note",
+            [["System", True, False]],
+        ),
+        (
+            "MATCH (n:Note) WHERE (n)-[]->(:System) AND n.kind != 'x' RETURN head(n.tags), last(n.tags), n.tags[-1]",
+            [["x", "y", "y"]],
+        ),
+        ("MATCH (a)-[*]-(b) RETURN count(*)", [[2]]),
+        (
+            "MATCH (n:Note) WITH count(n) AS c MATCH (n:Entity:System) RETURN c, {kind: n.kind}",
+            [[40, {"kind": "system"}]],
+        ),
+        (
+            "RETURN toInteger(3.7), toInteger('-2'), substring('hello', 0, 2), substring('hello', 3)",
+            [[3, -2, "he", "lo"]],
+        ),
         (
             "MATCH (n:System) RETURN n.tags, n.status, n.revision, n.permanent, n.created_at > '2020'",
             [[[], None, 1, False, True]],
@@ -123,6 +140,8 @@ def test_parameters_are_data(fixed):
     for text in ("Postgres", "' }) DETACH DELETE n //"):
         found = fixed.cypher("MATCH (n {title: $title}) RETURN $title", {"title": text, "unused": 1})
         assert found.rows == [[text]] * (text == "Postgres")
+    query = "MATCH (n:System) WHERE $t IS NULL OR n.title = $t RETURN $a + $a LIMIT $a"
+    assert fixed.cypher(query, {"t": None, "a": 100}).rows == [[200]]
     assert fixed.cypher("MATCH (n) WHERE n.kind IN $kinds RETURN count(*)", {"kinds": []}).rows == [[0]]
 
 
@@ -135,6 +154,7 @@ def test_parameters_are_data(fixed):
         ("MATCH (n) RETURN n.colour", "colour"),
         ("MATCH (n)\nRETURN RETURN 1", "malformed in line 2"),
         ("RETURN $x", 'needs the parameter "x"'),
+        ("MATCH (n:Note) WITH n MATCH (n:System) RETURN n", "WHERE n:Label"),
         ("RETURN 'a", "never closed"),
         ("RETURN 1; RETURN 2", "one query at a time"),
         ("// nothing", "must start with"),

@@ -129,7 +129,18 @@ def test_another_graphs_mirror_is_overwritten_only_on_request(mirrored, type, ad
         other.mirrors.add("bi", type, overwrite=True)
     with pytest.raises(Conflict, match="mirror backfill bi"):
         mirrored.mirrors.sync("bi")
+    with pytest.raises(Conflict, match="another graph"):
+        mirrored.mirrors.remove("bi", clear=True)
     assert titles(type, address) == ["Elsewhere"]
+
+
+@one_store
+@pytest.mark.parametrize("type", ["falkordb", "neo4j"])
+def test_a_label_that_someone_adds_costs_no_edge(mirrored, type, address):
+    cypher(type, address, "MATCH (n:System) SET n:Reviewed")
+    mirrored.update("Postgres", title="Database")
+    mirrored.mirrors.sync()
+    assert cypher(type, address, "MATCH ()-->(n:Reviewed) RETURN n.title") == ["Database"]
 
 
 @one_store

@@ -3,7 +3,6 @@ from support import python, run, write
 
 import loregraph
 from loregraph import InvalidInput
-from loregraph.graph import engine_of
 
 
 def verdict(route):
@@ -85,18 +84,17 @@ def test_the_router_follows_the_catalogue(graph, listed):
     )
 
 
-def test_a_language_model_decides_what_is_unclear_and_may_fail(graph, listed):
-    class Scripted:
-        def ask(self, task, data, shape):
-            if "fail" in data["request"]:
-                raise loregraph.Unavailable("it is asleep")
-            return shape(True, data["tools"][2]["ref"], "I say so")
-
+def test_a_language_model_decides_what_is_unclear_and_may_fail(request, listed):
     third = listed.route("a matter of some doubt").tools[2].title
-    engine_of(graph).language_model = Scripted()
-    assert verdict(listed.route("a matter of some doubt")) == (True, "model", third)
-    assert listed.route("thanks!").tier == "structural"
-    assert "it is asleep" in listed.route("a matter of some doubt, so fail").warnings[-1]
+    model = request.getfixturevalue("model")
+    model.script = [
+        lambda asked: {"needs_tools": True, "best": asked.data["tools"][2]["ref"], "reason": "I say so"},
+        401,
+    ]
+    with loregraph.open() as again:
+        assert verdict(again.tools.route("a matter of some doubt")) == (True, "model", third)
+        assert again.tools.route("thanks!").tier == "structural"
+        assert "was not heard" in again.tools.route("a matter of some doubt").warnings[-1]
 
 
 def test_skills_agents_and_prompts_are_in_the_same_catalogue(graph, listed):

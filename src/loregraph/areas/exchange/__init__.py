@@ -3,5 +3,7 @@
 from loregraph.engine.manifest import Manifest
 
 CONNECTORS = "connectors"
+SAID = ("conversation", "turn", "topic", "task", "summary")
+"""The kinds that hold what was said in conversations, which leave a graph only when they are named."""
 
 MANIFEST = Manifest(lasting_records=(CONNECTORS,))

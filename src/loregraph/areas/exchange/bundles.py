@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, Field, TypeAdapter, ValidationError
 
-from loregraph.areas.exchange import lines
+from loregraph.areas.exchange import SAID, lines
 from loregraph.areas.exchange.mappings import open_relation
 from loregraph.areas.exchange.results import Bundle, Taken
 from loregraph.engine.core import Engine
@@ -16,7 +16,7 @@ from loregraph.engine.refs import resolve
 from loregraph.engine.rules import rules_of
 from loregraph.engine.search.ranking import search
 from loregraph.engine.search.request import request_for
-from loregraph.engine.writing import SYSTEM, differs, save, unforgotten
+from loregraph.engine.writing import SYSTEM, save, unforgotten
 from loregraph.language.dates import now, parse_time
 from loregraph.language.names import title_from
 from loregraph.model import limits
@@ -28,7 +28,6 @@ from loregraph.store.protocol import Transaction
 
 _BUNDLE, _TAG = "bundle", "source-bundle-memory"
 _PROFILE = "trait"
-_SAID = ("conversation", "turn", "topic", "task", "summary")
 _PIECE = limits.DETAILS_BYTES // 5  # characters, which take four bytes at most
 _HITS = 20
 _Name = Annotated[str, Field(max_length=limits.TITLE_CHARACTERS)]
@@ -72,7 +71,7 @@ _LINE: TypeAdapter[_Header | _Node | _Edge] = TypeAdapter(
 
 def bundle(engine: Engine, refs: Sequence[Ref], query: str | None, where: Filter, depth: int, limit: int) -> Bundle:
     """What was said in conversations comes only by its ref or its kind."""
-    private = tuple(kind for kind in _SAID if kind not in (where.kinds or ()))
+    private = tuple(kind for kind in SAID if kind not in (where.kinds or ()))
     where = replace(where, without_kinds=(_PROFILE, *private))
     hits = search(engine, request_for(query, where, min(limit, _HITS))).hits if query is not None else []
     with engine.store.read() as tx:
@@ -109,7 +108,8 @@ def receive(engine: Engine, text: str) -> Taken:
             raise lines.damaged(_BUNDLE, number, error) from None
     with engine.store.read() as tx:
         held = tx.nodes.get(pieces)
-    merged = (_following(new, held[id]) if id in held else new for id, new in pieces.items())
+    older = {id for id, old in held.items() if _sent_at(old) > _sent_at(pieces[id])}
+    merged = (_following(new, held[id]) if id in held else new for id, new in pieces.items() if id not in older)
     entries = [entry_for(engine.schema, node) for node in merged if node]
     with engine.store.write() as tx:
         if tx.nodes.get(pieces) != held:
@@ -118,6 +118,7 @@ def receive(engine: Engine, text: str) -> Taken:
         present = held.keys() | {entry.node.id for entry in stored}
         edges = _link(engine, tx, header, ties, present, moment)
     warnings = [f"left out as forgotten: {len(entries) - len(stored):,}"] * (len(stored) < len(entries))
+    warnings += [f"kept as a later bundle had them: {len(older):,}"] * bool(older)
     return Taken(len(present), edges, len(stored), warnings)
 
 
@@ -197,7 +198,11 @@ def _pieces(engine: Engine, header: _Header, line: _Node, moment: datetime) -> I
         )
         for rules in rules_of(engine, node):
             node = rules.checked(engine, None, node, ())
-        origin = {"provenance": said | {"sender": header.sender}, "written_characters": len(node.body)}
+        origin = {
+            "provenance": said
+            | {"sender": header.sender, "sent_at": parse_time(header.made_at).isoformat(timespec="microseconds")},
+            "written_characters": len(node.body),
+        }
         yield vetted(replace(node, props={**node.props, **origin}))
 
 
@@ -206,11 +211,16 @@ def _following(new: Node, old: Node) -> Node | None:
     props = {**old.props, **{name: new.props[name] for name in ("provenance", "written_characters")}}
     body = new.body + old.body[old.props["written_characters"] :]
     node = vetted(replace(old, title=new.title, body=body, props=props, occurred_at=new.occurred_at))
-    return (
-        replace(node, revision=old.revision + 1, updated_at=new.updated_at, updated_by=SYSTEM)
-        if differs(old, node)
-        else None
+    same = (node.title, node.body, props["provenance"] | {"sent_at": ""}) == (
+        old.title,
+        old.body,
+        old.props["provenance"] | {"sent_at": ""},
     )
+    return None if same else replace(node, revision=old.revision + 1, updated_at=new.updated_at, updated_by=SYSTEM)
+
+
+def _sent_at(node: Node) -> str:
+    return str(node.props["provenance"]["sent_at"])
 
 
 def _link(

@@ -14,8 +14,9 @@ from loregraph.model.errors import InvalidInput, did_you_mean, quoted
 from loregraph.model.schema import Schema
 
 _PRIVATE = re.compile(
-    r"pass(word|wd|phrase)|pwd|secret|token|credential|api ?key|e ?mail|phone|mobile|address|birth|salary|passport|"
-    r"embedding|vector|\b(ssn|dob|iban|ip|card|hash|salt|pin|key|ids?|uu?id|guid)\b"
+    r"pass(word|wd|phrase|port|code)|pwd|secret|token|credential|auth(?!or)|cookie|session|e ?mail|phone|mobile|"
+    r"address|birth|salary|social|security|tax|account n|embedding|vector|keys?\b|(user|account|owner|customer)id|"
+    r"\b(props|pass|pw|tel|fax|ssn|dob|iban|ip|card|cvv|hash|salt|pin|ids?|uu?id|guid)\b"
 )
 _TITLES = ("title", "name", "display name", "full name", "label", "subject")
 _BODIES = ("body", "description", "text", "content", "summary")
@@ -56,9 +57,10 @@ class Rules:
     edges: list[EdgeRule] = field(default_factory=list)
 
 
-def rules_in(mapping: object) -> Rules:
+def rules_in(mapping: Any) -> Rules:
     try:
-        return TypeAdapter(Rules).validate_python(mapping)
+        whole_proposal = isinstance(mapping, Mapping) and mapping.keys() >= {"digest", "mapping"}
+        return TypeAdapter(Rules).validate_python(mapping["mapping"] if whole_proposal else mapping)
     except ValidationError as error:
         problem = error.errors()[0]
         place = quoted(".".join(map(str, problem["loc"])))
@@ -70,20 +72,24 @@ def way_of(edge: EdgeRule | EdgeType) -> str:
 
 
 def proposed(schema: Schema, shape: Shape, earlier: Shape, approved: Rules) -> Rules:
-    """What was chosen or left out before stays so. Only a new type gets a guess."""
-    known = {type.label for type in earlier.nodes} | set(map(way_of, earlier.edges))
-    nodes = {
-        type.label: _within(approved.nodes[type.label], type) if type.label in known else _guessed(schema, type)
-        for type in shape.nodes
-        if type.label in approved.nodes or type.label not in known
-    }
+    """What was chosen or left out before stays so, also under one more label. Only a new type gets a guess."""
+    known = set(map(way_of, earlier.edges))
+    nodes = {}
+    for type in shape.nodes:
+        kin = [old for old in earlier.nodes if set(old.label.split(":")) & set(type.label.split(":"))]
+        if type.label in approved.nodes:
+            nodes[type.label] = _within(approved.nodes[type.label], type)
+        elif type.proposed and all(old.label in approved.nodes for old in kin):
+            left_out = {name for old in kin for name in old.properties if name not in approved.nodes[old.label].read}
+            offered = {name: said for name, said in type.properties.items() if name not in left_out}
+            nodes[type.label] = _guessed(schema, replace(type, properties=offered))
     chosen, edges = {way_of(rule): rule for rule in approved.edges}, []
-    for type in (type for type in shape.edges if type.start in nodes and type.end in nodes):
-        if rule := chosen.get(way_of(type)):
-            edges.append(replace(rule, properties=[name for name in rule.properties if name in type.properties]))
-        elif way_of(type) not in known:
-            relation = open_relation(schema, type.label)
-            edges.append(EdgeRule(type.start, type.label, type.end, relation, _public(type.properties)))
+    for way in (way for way in shape.edges if way.start in nodes and way.end in nodes):
+        if rule := chosen.get(way_of(way)):
+            edges.append(replace(rule, properties=[name for name in rule.properties if name in way.properties]))
+        elif way_of(way) not in known:
+            relation = open_relation(schema, way.label)
+            edges.append(EdgeRule(way.start, way.label, way.end, relation, _public(way.properties)))
     return Rules(nodes, edges)
 
 

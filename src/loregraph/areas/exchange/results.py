@@ -15,6 +15,8 @@ class NodeType:
     """Each with its type, where the source declares one."""
     key: str | None = None
     """The property that tells one from another. Without one, the source's internal ids do."""
+    proposed: bool = True
+    """Whether a proposal takes it unasked."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -50,6 +50,8 @@ class Intake:
     def __init__(self, engine: Engine, name: str, salt: str, report: Report) -> None:
         self._engine, self._source, self._salt, self._report = engine, Source("connector", name), salt, report
         self._passed_over = Counter[str]()
+        self._unclear: set[str] = set()
+        """The ids that stand for several nodes of the source, whose edges cannot be told apart."""
         self._count = 0
 
     def take(self, upstream: Upstream | None, rules: Rules, *, embed: bool) -> Taken:
@@ -73,6 +75,7 @@ class Intake:
         for key, *values in self._counted(upstream.nodes(label, rule.key, rule.read)):
             if key is None or (id := self._id(label, key)) in ids:
                 self._passed_over[f"of {label} whose key is {'missing' if key is None else 'repeated'}"] += 1
+                self._unclear.add(self._id(label, key))
                 continue
             try:
                 node = _node(Node(id, rule.kind, origin="extracted", source=self._source), label, rule, values)
@@ -88,6 +91,9 @@ class Intake:
             keys = rules.nodes[rule.start].key, rules.nodes[rule.end].key
             for first, second, *values in self._counted(upstream.edges(type, keys, rule.properties)):
                 start, end = self._id(rule.start, first), self._id(rule.end, second)
+                if start in self._unclear or end in self._unclear:
+                    self._passed_over["edges at such a key"] += 1
+                    continue
                 given = _present(rule.properties, values)
                 props = vetted(Node("", "note", props=given)).props if given else {}
                 id = digest_of(start, rule.label, end, json.dumps(props, sort_keys=True))
@@ -134,7 +140,8 @@ def _node(blank: Node, label: str, rule: NodeRule, values: Sequence[Any]) -> Nod
     lines = "\n".join(f"{name}: {_text(value)}" for name, value in props.items() if not isinstance(value, dict))
     title = _text(given.get(rule.title or "", ""))[: limits.TITLE_CHARACTERS] or title_from(text)
     names = (
-        _text(tag).strip()[: limits.NAME_CHARACTERS] for tag in (label, *(tags if isinstance(tags, list) else [tags]))
+        _text(tag).strip()[: limits.NAME_CHARACTERS]
+        for tag in (label, *(tags if isinstance(tags, list) else str(tags).split(",")))
     )
     node = vetted(
         replace(

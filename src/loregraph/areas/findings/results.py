@@ -180,6 +180,7 @@ class Rollup:
 class Synthesis:
     dry_run: bool
     rollups: list[Rollup]
+    warnings: list[str]
 
 
 @dataclass(frozen=True, slots=True)

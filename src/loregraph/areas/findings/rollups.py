@@ -47,7 +47,12 @@ def synthesize(
     for name in dict.fromkeys(topics):
         go_on()
         rollups += _roll_up(engine, name, least, dry_run)
-    return Synthesis(dry_run, rollups)
+    warnings = engine.enrich("rollups", [rollup.id for rollup in rollups if not dry_run])
+    with engine.store.read() as tx:
+        stored = tx.nodes.get([rollup.id for rollup in rollups if not dry_run])
+    return Synthesis(
+        dry_run, [replace(one, text=stored[one.id].body) if one.id in stored else one for one in rollups], warnings
+    )
 
 
 def _roll_up(engine: Engine, topic: str, least: int, dry_run: bool) -> list[Rollup]:
@@ -74,6 +79,8 @@ def _written(topic: str, members: int, sample: Sequence[Node], old: Node | None)
     count = f"{members} findings" if members == len(sample) else f"the newest {len(sample)} of {members:,} findings"
     lines = [f"- [{node.id}] {node.props['type']}, {node.status}: {node.title}" for node in sample]
     words = text.composed(f"Rollup of {topic}: {count}", "\n".join(lines))
+    if old and old.lifecycle == "active" and old.props.get("explains") == digest_of(words["body"]):
+        return old  # with what a model has said of this very list
     own = {"topic": topic, "members": members, "sources": [node.id for node in sample]}
     own |= {"written_characters": len(words["body"])}
     node = old or Node(
@@ -89,7 +96,8 @@ def _written(topic: str, members: int, sample: Sequence[Node], old: Node | None)
     )
     body = text.keeping_notes(words["body"], node)
     lifecycle = node.lifecycle if body == node.body and node.updated_by != SYSTEM else "active"
-    return vetted(replace(node, title=words["title"], body=body, props={**node.props, **own}, lifecycle=lifecycle))
+    props = {name: value for name, value in node.props.items() if name != "explains"} | own
+    return vetted(replace(node, title=words["title"], body=body, props=props, lifecycle=lifecycle))
 
 
 def _stored(engine: Engine, topic: str, new: Node | None, read: dict[str, Node]) -> bool:

@@ -92,6 +92,9 @@ def health(tx: Transaction, shelf: Shelf) -> Health:
     holding = Counter(name_key(concept) for article in articles for concept in article.concepts)
     links = [*tx.edges.of(ids, relations=["links_to", "cites"]), *tx.edges.of(ids, origin="stated")]
     claims = {label.id: label.parent for label in tx.nodes.labels(Filter(kinds=("claim",), parents=ids))}
+    read_by_models = {edge.from_id: edge.to_id for edge in tx.edges.of(ids, "in", relations=["derived_from"])}
+    claims |= {id: read_by_models[id] for id in tx.nodes.ids(Filter(ids=tuple(read_by_models), kinds=("claim",)))}
+    links = [edge for edge in links if edge.from_id not in read_by_models]
     disputes = list(_contradictions(tx, [*ids, *claims]))
     linked = {end for edge in links for end in (edge.from_id, edge.to_id)}
     linked |= {str(claims.get(said.id)) for dispute in disputes for said in (dispute.one, dispute.other)}

@@ -81,6 +81,7 @@ class Update:
             shelf = bases.shelf_of(tx, self._name)
         archive(self._engine, [article.id for article in shelf.articles if article.lifecycle == "archived"])
         compiled = compile_articles(self._engine, shelf.ids)
+        self._warnings += self._engine.enrich("articles", shelf.ids)
         self._warnings += embed_new(self._engine, self._report)[1] if embed else []
         self._warnings += ["it holds no document"] * (not shelf.articles and self._name != PROJECT)
         counts = self._counts

@@ -40,7 +40,8 @@ def compact(engine: Engine, keep: int) -> Compacted:
         conversations = tx.nodes.ids(Filter(kinds=("conversation",)))
         newest = tx.passages.get(tx.passages.newest(Filter(kinds=("turn",)), keep))
         waiting = {id: tx.nodes.ids(Filter(kinds=("turn",), parents=(id,))) for id in conversations[::-1]}
-    return _cover_all(engine, waiting, {passage.node_id for passage in newest}, lambda: None)
+    covered = _cover_all(engine, waiting, {passage.node_id for passage in newest}, lambda: None)
+    return Compacted(len(covered), sum(covered.values()), engine.enrich("summaries", covered))
 
 
 def as_chore(engine: Engine, orders: Orders) -> Outcome:
@@ -54,23 +55,22 @@ def as_chore(engine: Engine, orders: Orders) -> Outcome:
     waiting.pop("", None)
     if orders.dry_run:
         return Outcome(sum(id not in kept for ids in waiting.values() for id in ids), len(protected))
-    return Outcome(_cover_all(engine, waiting, kept, orders.go_on).archived, len(protected))
+    return Outcome(sum(_cover_all(engine, waiting, kept, orders.go_on).values()), len(protected))
 
 
 def _cover_all(
     engine: Engine, waiting: Mapping[str, list[str]], kept: set[str], go_on: Callable[[], None]
-) -> Compacted:
-    summaries = archived = 0
+) -> dict[str, int]:
+    covered: dict[str, int] = {}
     for ids in waiting.values():
         old = [id for id in ids[::-1] if id not in kept]
         for start in range(0, len(old), _BATCH):
             go_on()
-            covered = _cover(engine, old[start : start + _BATCH])
-            summaries, archived = summaries + len(covered), archived + sum(covered)
-    return Compacted(summaries, archived)
+            covered |= _cover(engine, old[start : start + _BATCH])
+    return covered
 
 
-def _cover(engine: Engine, ids: Sequence[str]) -> list[int]:
+def _cover(engine: Engine, ids: Sequence[str]) -> dict[str, int]:
     """Summarises some turns of one conversation. Returns how many turns each summary covers."""
     with engine.store.read() as tx:
         turns = sorted(
@@ -79,7 +79,7 @@ def _cover(engine: Engine, ids: Sequence[str]) -> list[int]:
     runs = [turns[start : start + _COVERED] for start in range(0, len(turns), _COVERED)]
     drafts = [(run, entry_for(engine.schema, _summary(run))) for run in runs]
     if not drafts:
-        return []
+        return {}
     with engine.store.write() as tx:
         present = tx.nodes.get(ids)  # a turn that was edited, forgotten or covered meanwhile waits for the next time
         drafts = [
@@ -90,7 +90,7 @@ def _cover(engine: Engine, ids: Sequence[str]) -> list[int]:
         save(tx, [entry for _, entry in drafts], {})
         tx.edges.put([inferred_edge(entry.node.id, "derived_from", turn.id) for run, entry in drafts for turn in run])
         tx.nodes.set_lifecycle([turn.id for run, _ in drafts for turn in run], "archived")
-    return [len(run) for run, _ in drafts]
+    return {entry.node.id: len(run) for run, entry in drafts}
 
 
 def _summary(run: Sequence[Node]) -> Node:

@@ -63,6 +63,7 @@ class Topic:
 class Compacted:
     summaries: int
     archived: int
+    warnings: list[str]
 
 
 @dataclass(frozen=True, slots=True)

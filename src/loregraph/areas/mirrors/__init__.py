@@ -7,7 +7,7 @@ MIRRORS = "mirrors"
 _HERE = "loregraph.areas.mirrors"
 
 MANIFEST = Manifest(
-    jobs=(Job(MIRRORS, f"{_HERE}.standing:feed_all", every=1, needed=f"{_HERE}.standing:is_due"),),
+    jobs=(Job(MIRRORS, f"{_HERE}.standing:feed_all", every=1, needed=f"{_HERE}.standing:is_due", lane=MIRRORS),),
     on_forget=f"{_HERE}.standing:name_copies",
     lasting_records=(MIRRORS,),
     local_records=(MIRRORS,),

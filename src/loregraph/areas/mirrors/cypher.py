@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from loregraph.areas.mirrors.feeding import Diverged, backfill, feed
-from loregraph.areas.mirrors.wording import Worded, worded
+from loregraph.areas.mirrors.wording import MACROS, Worded, Wording
 from loregraph.engine.core import Engine
 from loregraph.model import checks
 from loregraph.model.errors import InvalidInput, LoregraphError, Unavailable, quoted
@@ -15,7 +15,7 @@ from loregraph.model.results import CypherSchema, Table
 from loregraph.store.foreign import flat
 from loregraph.store.foreign.flat import GONE, Labels
 from loregraph.store.foreign.ladybug import MEMORY, LadybugMirror
-from loregraph.store.foreign.workers import Message, checked_query, too_much
+from loregraph.store.foreign.workers import Message, checked_query, in_turn, too_much
 
 _MOST_FOLLOWED = 20_000  # changes; past that, loading it all is quicker
 _TYPES = {
@@ -33,8 +33,8 @@ def table(engine: Engine, query: str, parameters: Mapping[str, Any] | None, limi
     text, schema = checked_query(query, limit, timeout), engine.current_schema(at_once=True)
     labels = Labels(schema)
     wider = {label: list(map(labels.of_node, schema.with_subkinds([kind]))) for kind, label in labels.kinds.items()}
-    asked = worded(text, wider | {GONE: [GONE]}, list(labels.relations.values()), limit)
-    answer = engine.kept(_Projection).answer(engine, asked, _parameters(asked, parameters), limit, timeout)
+    asked = Wording(text, wider | {GONE: [GONE]}, labels.relations.values()).worded(_parameters(parameters), limit)
+    answer = engine.kept(_Projection).answer(engine, asked, limit, timeout)
     if "error" in answer:
         raise _failure(answer["error"])
     return Table(answer["columns"], _readable(answer["rows"]), answer["truncated"])
@@ -59,17 +59,20 @@ class _Projection:
         self._lock = threading.Lock()
         self._mirror: LadybugMirror | None = None
 
-    def answer(self, engine: Engine, asked: Worded, parameters: Message, limit: int, timeout: float) -> Message:
-        with self._lock:
+    def answer(self, engine: Engine, asked: Worded, limit: int, timeout: float) -> Message:
+        with in_turn(self._lock, timeout):
             try:
                 mirror = self._current(engine)
                 unused = [("Note", label, "Note") for label in asked.relations if not mirror.has_relation(label)]
                 mirror.declare(asked.labels, unused)
+                for name in (name for name in MACROS if f"our_{name}" in asked.query and name not in mirror.db.macros):
+                    mirror.db.send(f"CREATE MACRO our_{name}{MACROS[name]}")
+                    mirror.db.macros.add(name)
                 mirror.db.wait()
             except BaseException:
                 self.close()
                 raise
-            question = {"verb": "ask", "query": asked.query, "parameters": parameters, "limit": limit}
+            question = {"verb": "ask", "query": asked.query, "parameters": asked.parameters, "limit": limit}
             return mirror.db.worker.query(question, timeout)
 
     def close(self) -> None:
@@ -90,15 +93,11 @@ class _Projection:
         return self._mirror
 
 
-def _parameters(asked: Worded, given: Mapping[str, Any] | None) -> Message:
-    """LadybugDB would take a missing one for null."""
+def _parameters(given: Mapping[str, Any] | None) -> Message:
     try:
-        values = checks.props({} if given is None else given)
+        return checks.props({} if given is None else given)
     except InvalidInput as error:
         raise InvalidInput(str(error).replace("props", "parameters")) from None
-    if missing := sorted(asked.parameters - values.keys()):
-        raise InvalidInput(f"the query needs the parameter {quoted(missing[0])}")
-    return {name: values[name] for name in asked.parameters}
 
 
 def _failure(said: str) -> LoregraphError:
@@ -107,7 +106,7 @@ def _failure(said: str) -> LoregraphError:
     if said.startswith("Parser") and (place := re.search(r"\(line: (\d+), offset: \d+\)", said)):
         near = re.search(r"(?s)Invalid input <(.*)>: expected", said)
         ending = f", at the end of {quoted(re.sub(r' LIMIT$', '', near[1]).replace('`', '')[-40:])}" if near else ""
-        return InvalidInput(f"the query is malformed in line {place[1]}{ending}")
+        return InvalidInput(f"the query is malformed in line {place[1]}{ending}; a keyword as a name needs backticks")
     return InvalidInput(
         f"the query cannot be answered: {' '.join(said.split()).partition(' exception: ')[2][:300] or said}"
     )

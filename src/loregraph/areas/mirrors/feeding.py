@@ -37,12 +37,10 @@ def feed(engine: Engine, mirror: Mirror, tell: Tell, most: int | None = None) ->
     marker, labels = mirror.marker(), Labels(engine.current_schema(at_once=True))
     if not marker:
         return backfill(engine, mirror, tell)
-    reached = int(marker.split()[0]) if marker.split()[0].isdecimal() else 0
     with engine.store.read() as tx:
-        if marker.split()[:2] != (own := _marker(tx, reached, labels)).split()[:2]:
-            raise Diverged("it holds another graph, or another history of this one")
+        reached = reached_by(tx, marker)
         last = tx.last_change()
-        anew = marker != own or (most is not None and last - reached > most)
+        anew = marker != _marker(tx, reached, labels) or (most is not None and last - reached > most)
         touched, marker = touched_since(tx, last if anew else reached), _marker(tx, last, labels)
     if anew:
         return backfill(engine, mirror, tell)
@@ -50,6 +48,14 @@ def feed(engine: Engine, mirror: Mirror, tell: Tell, most: int | None = None) ->
         _send(engine, mirror, labels, touched, tell)
         mirror.mark(marker)
     return last
+
+
+def reached_by(tx: Transaction, marker: str) -> int:
+    """The change that a marker stands for, if it is one of this graph's."""
+    number, _, rest = marker.partition(" ")
+    if not (number.isdecimal() and rest.startswith(_print(tx, int(number)))):
+        raise Diverged("it holds another graph, or another history of this one")
+    return int(number)
 
 
 def backfill(engine: Engine, mirror: Mirror, tell: Tell) -> int:
@@ -116,8 +122,11 @@ def _labels_of(tx: Transaction, labels: Labels, ids: Collection[str]) -> dict[st
 
 def _marker(tx: Transaction, sequence: int, labels: Labels) -> str:
     """A change's number, what tells that change from any other graph's, and the labels that had to give way."""
-    change = [(one.sequence, one.at.isoformat(), one.id) for one in tx.changes(sequence - 1, 1) if sequence]
-    return f"{sequence} {digest_of(repr(change))} {digest_of(*labels.renamed)}"
+    return f"{sequence} {_print(tx, sequence)} {digest_of(*labels.renamed)}"
+
+
+def _print(tx: Transaction, sequence: int) -> str:
+    return digest_of(*(f"{one.sequence} {one.at} {one.id}" for one in tx.changes(sequence - 1, 1) if sequence))
 
 
 def _by_size(nodes: Iterator[Row]) -> Iterator[list[Row]]:

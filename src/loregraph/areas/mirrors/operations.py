@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager, suppress
 from typing import get_args
 
 from loregraph.areas.mirrors import MIRRORS, standing
-from loregraph.areas.mirrors.feeding import Diverged, Tell, feed
+from loregraph.areas.mirrors.feeding import Diverged, Tell, feed, reached_by
 from loregraph.areas.mirrors.results import MirrorState, MirrorType, Verification
 from loregraph.areas.mirrors.standing import Standing, fed, opened, standings, state_of
 from loregraph.areas.mirrors.verifying import verify
@@ -90,7 +90,10 @@ class Mirrors:
             old = self._named(name)
             if clear is True:
                 with closing(opened(old)) as mirror:
-                    if mirror.marker() is not None:
+                    if marker := mirror.marker():
+                        with self._engine.store.read() as tx:
+                            reached_by(tx, marker)
+                    if marker is not None:
                         mirror.clear()
             with self._engine.store.write() as tx:
                 tx.records.delete(MIRRORS, [name])

@@ -1,97 +1,143 @@
-"""Checks that a Cypher query only reads, and words it for LadybugDB."""
+"""Words a query for LadybugDB, so that it means there what it does in openCypher."""
 
-import re
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from loregraph.model.errors import Denied, InvalidInput, did_you_mean, quoted
+from loregraph.areas.mirrors.guard import Token, checked_tokens
+from loregraph.model.errors import InvalidInput, did_you_mean, quoted
 
-_TOKEN = re.compile(
-    r"""(?P<gap>\s+|//[^\r\n]*|/\*.*?\*/)|(?P<text>'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+")|(?P<quoted>(?:`[^`]*`)+)"""
-    r"""|(?P<parameter>\$\w+)|(?P<number>\d+(?:[eE]\d+)?)|(?P<word>\w+)|(?P<open>['"`]|/\*)|.""",
-    re.DOTALL,
-)
-_REFUSED = re.compile(
-    "ALTER|ANALYZE|ATTACH|BEGIN|CALL|CHECKPOINT|COMMIT|COPY|CREATE|DELETE|DETACH|DROP|EXPORT|FOREACH|IMPORT|INSTALL|"
-    "LOAD|MERGE|REMOVE|ROLLBACK|SET|UNINSTALL|UPDATE|USE"
-)
-_FIRST = ("MATCH", "OPTIONAL", "UNWIND", "WITH", "RETURN", "EXPLAIN")
-_FUNCTIONS = {
-    "type": "label",
-    "tostring": "string",
-    "tointeger": "to_int64",
-    "tofloat": "to_double",
-    "split": "string_split",
+MACROS = {
+    "labels": "(x) AS [label(x)]",
+    "head": "(x) AS CASE WHEN size(x) > 0 THEN list_extract(x, 1) END",
+    "last": "(x) AS CASE WHEN size(x) > 0 THEN list_extract(x, size(x)) END",
+    "tointeger": "(x) AS CAST(sign(to_double(x)) * floor(abs(to_double(x))) AS INT64)",
+    "substring": "(x, y, z := 100000000) AS substring(x, y + 1, z)",
 }
-
-
-class Token(NamedTuple):
-    type: str | None
-    text: str
+"""Each is defined under its name after `our_`."""
+_FUNCTIONS = {"type": "label", "tostring": "string", "tofloat": "to_double", "split": "string_split"}
+_CLAUSES = ("MATCH", "WHERE", "WITH", "UNWIND", "RETURN", "LIMIT", "UNION")
+_BEFORE_A_LIST = (*_CLAUSES, "IN", "AND", "OR", "XOR", "NOT", "CASE", "WHEN", "THEN", "ELSE", "DISTINCT", "BY")
+_OF_PATHS = ("SHORTEST", "ALL", "WSHORTEST", "TRAIL", "ACYCLIC")
+_NOTHING = Token(None, "")
 
 
 class Worded(NamedTuple):
     query: str
     labels: set[str]
     relations: set[str]
-    parameters: set[str]
+    parameters: dict[str, Any]
 
 
-def worded(query: str, labels: Mapping[str, Sequence[str]], relations: Sequence[str], limit: int) -> Worded:
-    """`labels` has those that each one stands for. Comments are taken out, so that only what was checked is run."""
-    tokens = [Token(found.lastgroup, found[0]) for found in _TOKEN.finditer(query)]
-    places = [at for at, token in enumerate(tokens) if token.type != "gap"]
-    while places and tokens[places[-1]].text == ";":
-        places.pop()
-    solid = [tokens[at] for at in places]
-    _check(solid)
-    texts = [re.sub(r"[^\n]", " ", token.text) if token.type == "gap" else token.text for token in tokens]
-    found = Worded("", set(), set(), {token.text[1:] for token in solid if token.type == "parameter"})
-    brackets, outer, in_names = [""], list[str](), False
-    for at, (type, text) in enumerate(solid):
-        before, after = solid[at - 1].text, solid[at + 1].text if solid[at + 1 :] else ""
-        naming = type in ("word", "quoted") and (before == ":" or (before == "|" and in_names))
-        if naming and brackets[-1] == "(":
-            found.labels.update(meant := labels[_known("label", text, labels)])
-            texts[places[at]] = ":".join(f"`{label}`" for label in meant)
-        elif naming and brackets[-1] == "-[":
-            found.relations.add(relation := _known("relation", text, relations))
-            texts[places[at]] = f"`{relation}`"
-        elif type == "word" and after == "(" and before != ".":
-            texts[places[at]] = _FUNCTIONS.get(text.lower(), text)
-        elif type == "word" and len(brackets) == 1 and before != ".":
-            outer.append(text.upper())
-        if naming and before == "|" and brackets[-1] == "(":
-            texts[places[at - 1]] = ":"
-        in_names = naming or (in_names and text == "|")
-        if type is None and text in "([{":
-            brackets.append("-[" if (before, text) == ("-", "[") else text)
-        elif type is None and text in ")]}" and len(brackets) > 1:
-            brackets.pop()
-    last_clause = outer[len(outer) - outer[::-1].index("RETURN") :] if "RETURN" in outer else ["LIMIT"]
-    cut = f" LIMIT {limit + 1}" * ("LIMIT" not in last_clause and "UNION" not in outer and len(brackets) == 1)
-    return found._replace(query="".join(texts[: places[-1] + 1]) + cut)
+class Wording:
+    """`labels` has those that each one stands for."""
 
+    def __init__(self, query: str, labels: Mapping[str, Sequence[str]], relations: Collection[str]) -> None:
+        self._tokens, self._labels, self._relations = checked_tokens(query), labels, relations
+        self._texts = [token.text for token in self._tokens]
+        self._open = [["", ""]]  # each bracket, with the clause that is under way in it
+        self._bound: dict[str, Sequence[str]] = {}
+        self._carried: set[str] | None = None
+        self._found = Worded("", set(), set(), {})
 
-def _check(tokens: Sequence[Token]) -> None:
-    if any(token.type == "open" for token in tokens):
-        raise InvalidInput("the query has a string, name or comment that is never closed")
-    for at, (type, text) in enumerate(tokens):
-        around = [token.text for token in (*tokens[at - 1 : at], *tokens[at + 1 : at + 2])]
-        is_name = (
-            at > 0 and (around[0] in (".", ":") or around[1:] == [":"]) and tokens[max(0, at - 2)].type != "number"
+    def worded(self, parameters: Mapping[str, Any], limit: int) -> Worded:
+        for at, token in enumerate(self._tokens):
+            if token.type == "word":
+                self._word(at)
+            elif token.type == "parameter":
+                self._parameter(at, parameters)
+            elif token.type is None and self._texts[at]:
+                self._sign(at)
+        has_union = any(token.text.upper() == "UNION" for token in self._tokens)
+        cut = f" LIMIT {limit + 1}" * (self._open == [["", "RETURN"]] and not has_union)
+        return self._found._replace(
+            query="".join(t.gap + text for t, text in zip(self._tokens, self._texts, strict=True)) + cut
         )
-        if type == "word" and _REFUSED.fullmatch(text.upper()) and not is_name:
-            raise Denied(
-                f"{text.upper()} is refused: a query may only read this graph; put a name like it in backticks"
+
+    def _at(self, place: int) -> Token:
+        return self._tokens[place] if 0 <= place < len(self._tokens) else _NOTHING
+
+    def _word(self, at: int) -> None:
+        text, before, after = self._tokens[at].text, self._at(at - 1).text.upper(), self._at(at + 1).text
+        if before in (".", ":", "STARTS", "ENDS") or self._texts[at] != text:
+            return
+        if text.upper() in _CLAUSES and after != ":":
+            self._open[-1][1] = text.upper()
+            if self._carried is not None and "*" not in self._carried:
+                self._bound = {name: held for name, held in self._bound.items() if name in self._carried}
+            self._carried = set() if text.upper() in ("WITH", "UNION") else None
+        elif after == "(":
+            self._texts[at] = f"our_{text.lower()}" if text.lower() in MACROS else _FUNCTIONS.get(text.lower(), text)
+        elif self._carried is not None and len(self._open) == 1 and after != ".":
+            self._carried.add(text)
+        elif before == "(" and after != ":" and self._open[-2][1] == "MATCH":
+            self._bound.setdefault(text, ())
+
+    def _parameter(self, at: int, given: Mapping[str, Any]) -> None:
+        """LadybugDB would take a missing one for null, and guesses the types of null and of whole numbers badly."""
+        if (name := self._tokens[at].text[1:]) not in given:
+            raise InvalidInput(f"the query needs the parameter {quoted(name)}")
+        if given[name] is None or type(given[name]) is int:
+            self._texts[at] = " NULL " if given[name] is None else f" {given[name]} "
+        else:
+            self._found.parameters[name] = given[name]
+
+    def _sign(self, at: int) -> None:
+        text, before, after, (bracket, _) = self._tokens[at].text, self._at(at - 1), self._at(at + 1), self._open[-1]
+        if text in ("(", "[", "{"):
+            self._open.append(["-[" if (before.text, text) == ("-", "[") else text, ""])
+            follows_a_value = before.text in (")", "]") or (before.type and before.text.upper() not in _BEFORE_A_LIST)
+            if text == "[" and follows_a_value and after.type != "text" and after.text not in ("-", "."):
+                self._texts[at] = "[1 + "  # it counts from 1
+        elif text in (")", "]", "}") and len(self._open) > 1:
+            self._open.pop()
+        elif text == "*" and bracket == "-[" and after.text.upper() not in _OF_PATHS:
+            self._texts[at] = "* TRAIL "  # or a path may take an edge twice
+        elif text == ":" and after.type in ("word", "quoted") and (bracket in ("", "(", "-[") or self._open[-1][1]):
+            self._names(at)
+        elif text == "*" and self._carried is not None and before.text.upper() in ("WITH", "DISTINCT"):
+            self._carried.add(text)
+        elif text == "!=":
+            self._texts[at] = "<>"
+
+    def _names(self, at: int) -> None:
+        """Labels or relations, from the colon at this place on."""
+        groups, end = list[list[str]](), at
+        while self._at(end).text in (":", "|") and self._at(skip := end + 1 + (self._at(end + 1).text == ":")).type in (
+            "word",
+            "quoted",
+        ):
+            groups += [[]] * (self._at(end).text == ":")
+            groups[-1].append(self._at(skip).text)
+            end = skip + 1
+        self._texts[at:end] = [""] * (end - at)
+        if self._open[-1][0] == "-[":
+            self._found.relations.update(
+                meant := [_known("relation", name, self._relations) for group in groups for name in group]
             )
-    if any(token.text == ";" for token in tokens):
-        raise InvalidInput("give one query at a time")
-    if not tokens or tokens[0].text.upper() not in _FIRST:
-        raise InvalidInput(f"a query must start with one of {', '.join(_FIRST)}")
+            self._texts[at] = ":" + "|".join(f"`{name}`" for name in meant)
+            return
+        sets = [
+            {one for name in group for one in self._labels[_known("label", name, self._labels)]} for group in groups
+        ]
+        meant, variable = sorted(set.intersection(*sets)), self._at(at - 1).text if self._at(at - 1).type else ""
+        if not self._is_pattern(at - bool(variable) - 1, end):
+            self._texts[at - 1] = f"(label({self._texts[at - 1]}) IN {meant})"
+        elif not meant or (variable and self._bound.setdefault(variable, meant) != meant):
+            raise InvalidInput(
+                f"a node has one label, given where it first appears; test it with WHERE {variable or 'n'}:Label"
+            )
+        else:
+            self._found.labels.update(meant)
+            self._texts[at] = "".join(f":`{label}`" for label in meant)
+
+    def _is_pattern(self, start: int, end: int) -> bool:
+        if self._at(start).text != "(" or self._at(end).text not in (")", "{"):
+            return False
+        has_an_edge = self._at(start - 1).text in ("-", ">") or self._at(end + 1).text in ("-", "<")
+        return self._open[-2][1] == "MATCH" or self._at(end).text == "{" or has_an_edge
 
 
-def _known(what: str, written: str, names: Mapping[str, object] | Sequence[str]) -> str:
+def _known(what: str, written: str, names: Collection[str]) -> str:
     name = written.strip("`")
     for known in names:
         if known.lower() == name.lower():

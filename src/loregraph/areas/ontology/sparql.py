@@ -13,7 +13,7 @@ from loregraph.engine.core import Engine
 from loregraph.model.batches import batches
 from loregraph.model.errors import Denied, InvalidInput, LoregraphError, Unavailable, needs_extra
 from loregraph.model.results import Table
-from loregraph.store.foreign.workers import Ended, Message, Worker, checked_query
+from loregraph.store.foreign.workers import Ended, Message, Worker, checked_query, in_turn
 
 _NOT_KEYWORDS = re.compile(r"""(?s)"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|<[^\s<>]*>|#[^\n]*|[?$]\w+|[\w-]*:[\w-]*""")
 _REFUSED = re.compile(r"(?i)\b(?:service|insert|delete|load|clear|drop|create|copy|move|add)\b")
@@ -61,7 +61,7 @@ class _Copy:
         self._holds: object = None
 
     def answer(self, engine: Engine, asked: Message, timeout: float) -> Message:
-        with self._lock:
+        with in_turn(self._lock, timeout):
             return self._current(engine).query(asked, timeout)
 
     def close(self) -> None:

@@ -18,8 +18,6 @@ from loregraph.model.results import SearchResult
 
 Path = str | os.PathLike[str]
 
-_ATTACHING = {"heuristic": "heuristic_for", "constraint": "constraint_on"}
-
 
 class Skills:
     """The wiki of know-how. A skill is a node, so `update`, `link`, `search` and `forget` work on it too."""
@@ -50,10 +48,10 @@ class Skills:
         """
         title = checks.text("title", title, limits.TITLE_CHARACTERS)
         fields = {"title": title, "body": body, "tags": tags, "aliases": aliases, "props": {"type": type}}
-        if (targets := checks.several("on", on)) and type not in _ATTACHING:
+        if (targets := checks.several("on", on)) and type not in traces.ATTACHING:
             raise InvalidInput("only a heuristic or a constraint is on a skill; link a step with decomposes_to")
         with self._engine.store.read() as tx:
-            links = [(_ATTACHING[type], skill_at(tx, target), dict[str, str]()) for target in targets]
+            links = [(traces.ATTACHING[type], skill_at(tx, target), dict[str, str]()) for target in targets]
         return self.get(editing.add(self._engine, "skill", fields, about, idempotency_key, links))
 
     @Operation("skills", "reads")

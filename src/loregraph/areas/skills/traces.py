@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from loregraph.areas.skills.know_do_graph import PENDING
+from loregraph.areas.skills.pages import skill_at
 from loregraph.engine import editing, links
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for, safe, vetted
@@ -12,9 +13,19 @@ from loregraph.engine.refs import resolve
 from loregraph.engine.writing import SYSTEM, expect, save
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
-from loregraph.model.errors import InvalidInput, quoted
+from loregraph.model.errors import Conflict, InvalidInput, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Lifecycle, Node, Ref, random_id
+
+ATTACHING = {"heuristic": "heuristic_for", "constraint": "constraint_on"}
+
+
+class Draft(NamedTuple):
+    type: str
+    title: str
+    body: str
+    on: str | None
+    """For a heuristic or constraint, a skill's ref or another draft's title."""
 
 
 def note(
@@ -78,3 +89,30 @@ def promote(
 
 def _name(conversation: str) -> str:
     return safe(checks.text("conversation", conversation, limits.TITLE_CHARACTERS).strip())
+
+
+def distil(engine: Engine, trace: Node, drafts: Sequence[Draft]) -> list[Node]:
+    """Puts skills in a trace's place, all or none, and archives it."""
+    author, moment = engine.settings.author, now()
+    provenance = {"trace": trace.id, "conversation": trace.props.get("conversation")}
+    blank = Node("", "skill", author=author, created_at=moment, updated_at=moment, updated_by=author)
+    skills = [
+        vetted(replace(blank, id=random_id(), title=title, body=body, props={"type": type, "provenance": provenance}))
+        for type, title, body, _ in drafts
+    ]
+    entries, made = [entry_for(engine.schema, skill) for skill in skills], {skill.title: skill for skill in skills}
+    away = replace(trace, props={**trace.props, "promoted_to": skills[0].id}, lifecycle="archived", updated_by=SYSTEM)
+    with engine.store.write() as tx:
+        if resolve(tx, trace) != trace:
+            raise Conflict(f"the trace {trace.id} has changed meanwhile")
+        save(tx, [*entries, entry_for(engine.schema, away)._replace(names=())], {trace.id: trace})
+        for skill, draft in zip(skills, drafts, strict=True):
+            links.state(tx, author, skill, "generated_from", trace)
+            if draft.type in ATTACHING:
+                target = made.get(draft.on or "") or skill_at(
+                    tx, checks.text(f"what a {draft.type} is on", draft.on or "", limits.REF_CHARACTERS)
+                )
+                if target.props["type"] in ATTACHING:
+                    raise InvalidInput(f"a {draft.type} is on a capability or procedure, not on {quoted(target.title)}")
+                links.state(tx, author, skill, ATTACHING[draft.type], target)
+    return skills

@@ -13,6 +13,7 @@ from loregraph.areas.tools.naming import Named
 from loregraph.areas.tools.results import Route, Tier
 from loregraph.engine.core import Engine
 from loregraph.language.embeddings import Vectors
+from loregraph.language.models import Meter
 from loregraph.language.terms import index_terms
 from loregraph.model.errors import Unavailable, quoted
 
@@ -28,6 +29,7 @@ _FEW_WORDS = 4
 _MOST_TERMS = 200
 _EMBEDDED_ON_THE_WAY = 2000
 _SHOWN_TO_MODEL = 8
+_SECONDS_FOR_MODEL = 20
 
 
 @dataclass(frozen=True)
@@ -120,6 +122,7 @@ class _Ladder:
                 "Say whether answering the request needs one of these tools, and if so which is best.",
                 {"request": self._request, "tools": tools},
                 _Verdict,
+                self._engine.meter or Meter.of(self._engine.settings, {"seconds": _SECONDS_FOR_MODEL}),
             )
         except Unavailable as error:
             self._warnings.append(f"the language model was not heard: {error}")

@@ -149,5 +149,6 @@ def fetch_card(engine: Engine, url: str, timeout: float) -> Node:
     merger.add([agent], exact_positions=True)
     merger.finish(source, None, changed=True)
     merger.flush()
+    Grants(engine).renew({str(source): Grant(parts.geturl(), "", "", "", [])}, [])
     _finish(engine, merger, embed=False)
     return _held(engine, source)[agent.id]

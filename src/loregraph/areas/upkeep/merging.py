@@ -18,8 +18,9 @@ _MERGES = "merges"
 """The records of how to undo each merge, by the id of the node that was merged. They hold ids, and no text."""
 
 
-def merge(engine: Engine, ref: Ref, into: Ref) -> Node:
-    kinds = engine.current_schema().with_subkinds(["concept", "entity"])
+def merge(engine: Engine, ref: Ref, into: Ref, body: str | None = None) -> Node:
+    """`body` is a text for the two together."""
+    kinds = engine.current_schema().with_subkinds(["concept", "entity", "skill"])
     with engine.store.write() as tx:
         node, target = resolve(tx, ref), resolve(tx, into)
         if node.props.get("merged_into") == target.id and node.lifecycle == "archived":
@@ -28,7 +29,7 @@ def merge(engine: Engine, ref: Ref, into: Ref) -> Node:
             if one.kind not in kinds or one.origin != "stated" or one.lifecycle != "active":
                 what = f"{one.lifecycle}, {one.origin} {one.kind}"
                 raise InvalidInput(
-                    f"only active, stated concepts and entities are merged, and {quoted(one.title)} is an {what}"
+                    f"only active, stated concepts, entities and skills merge, and {quoted(one.title)} is an {what}"
                 )
         if node.id == target.id:
             raise InvalidInput(f"{node.id} cannot be merged into itself")
@@ -40,7 +41,8 @@ def merge(engine: Engine, ref: Ref, into: Ref) -> Node:
         known = set(map(name_key, (target.title, *target.aliases)))
         new = [at for at, name in enumerate(_names(node)) if name_key(name) not in known]
         aliases = (*target.aliases, *(_names(node)[at] for at in new))
-        merged = _revised(engine, target, aliases=aliases, permanent=target.permanent or node.permanent)
+        permanent = target.permanent or node.permanent
+        merged = _revised(engine, target, aliases=aliases, permanent=permanent, body=body or target.body)
         away = _revised(engine, node, lifecycle="archived", props={**node.props, "merged_into": target.id})
         nameless = entry_for(engine.schema, away)._replace(names=())  # its names now find the other
         save(tx, [entry_for(engine.schema, merged), nameless], {node.id: node, target.id: target})
@@ -56,7 +58,7 @@ def _copy_edges(tx: Transaction, node: Node, target: Node, only: Collection[obje
     for edge in tx.edges.of([node.id], origin="stated"):
         start, end = (target.id if id == node.id else id for id in (edge.from_id, edge.to_id))
         wanted = only is None or (edge.relation, *{start, end} - {target.id}) in only
-        if wanted and start != end and (start, edge.relation, end) not in held:
+        if wanted and edge.relation != "feedback_on" and start != end and (start, edge.relation, end) not in held:
             props = {"digest": target.digest} if edge.relation == "about" and end == target.id else edge.props
             copies.append(replace(edge, id=random_id(), from_id=start, to_id=end, props=props, valid_from=now()))
     tx.edges.put(copies)
@@ -67,7 +69,7 @@ def unmerge(engine: Engine, ref: Ref) -> Node:
     """What has been added to the other node since stays with it."""
     with engine.store.write() as tx:
         node, undo = _merged(tx, ref)
-        if tx.records.get(_MERGES, [undo["into"]]):
+        if any("merged_into" in target.props for target in tx.nodes.get([undo["into"]]).values()):
             raise InvalidInput(f"it went into {undo['into']}, which was merged in turn; unmerge that first")
         props = {name: value for name, value in node.props.items() if name != "merged_into"}
         before, after = {node.id: node}, [back := _revised(engine, node, lifecycle="active", props=props)]
@@ -106,6 +108,7 @@ def on_forget(engine: Engine, tx: Transaction, nodes: Collection[Node]) -> Calla
 def _merged(tx: Transaction, ref: Ref) -> tuple[Node, Mapping[str, Any]]:
     """Its old name now finds the node that it went into."""
     found, records = resolve(tx, ref), tx.records.all(_MERGES)
+    records = {id: records[id] for id, node in tx.nodes.get(records).items() if "merged_into" in node.props}
     inside = tx.nodes.get([id for id, record in records.items() if record.value["into"] == found.id]).values()
     named = [node for node in inside if isinstance(ref, str) and name_key(ref) in map(name_key, _names(node))]
     if found.id not in records and len(named) != 1:

@@ -53,7 +53,7 @@ class Upkeep:
 
     @Operation("ontology", "writes")
     def merge(self, ref: Ref, into: Ref) -> Node:
-        """Gives a concept's or entity's names and edges to another, and archives it. Returns the other."""
+        """Gives a concept's, entity's or skill's names and edges to another, and archives it. Returns the other."""
         from loregraph.areas.upkeep.merging import merge
 
         return merge(self._engine, ref, into)

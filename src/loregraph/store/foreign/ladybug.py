@@ -47,6 +47,8 @@ class Ladybug:
         if not find_spec("ladybug"):
             raise needs_extra("LadybugDB", "mirrors")
         self.path, self.worker = path, Worker(f"{__package__}.ladybug_worker")
+        self.macros: set[str] = set()
+        """Those that its user has defined."""
         deadline = time.monotonic() + _SECONDS_FOR_A_LOCK
         while True:
             self.worker.send({"verb": "open", "path": path, "read_only": read_only})

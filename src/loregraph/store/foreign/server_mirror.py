@@ -50,7 +50,7 @@ class ServerMirror:
         wanted = dict.fromkeys(deleted, "") | {row[0]: label for label, rows in nodes.items() for row in rows}
         each = f"MATCH (n{self._any} {{id: r[0]}})"
         found = self._write(f"{each} RETURN [n.id, labels(n)]", zip(wanted))
-        kept = {id for id, labels in found if _own(labels) == wanted[id]}
+        kept = {id for id, labels in found if wanted[id] in labels}
         self._write(f"{each} DETACH DELETE n", [(id,) for id, _ in found if id not in kept])
         edits = ", ".join(f"n.{name} = r[{at}]" for at, name in enumerate(NODE) if at)
         for label, rows in nodes.items():

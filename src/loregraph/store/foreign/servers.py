@@ -1,5 +1,6 @@
 """Servers that speak openCypher: FalkorDB, Neo4j and Apache AGE. Each statement returns one column."""
 
+import base64
 import json
 import re
 from abc import ABC, abstractmethod
@@ -108,7 +109,7 @@ class Neo4j(Server):
 
     def run(self, statement: str, **parameters: Any) -> list[Any]:
         with self._failing():  # not as a managed transaction, which might create the same nodes again
-            return [record[0] for record in self._session.run(self._timed(statement), parameters)]
+            return [_plain(record[0]) for record in self._session.run(self._timed(statement), parameters)]
 
     def index(self, label: str) -> None:
         self.run(f"CREATE INDEX IF NOT EXISTS FOR (n:`{label}`) ON (n.id)")
@@ -155,6 +156,15 @@ class Age(Server):
 
     def close(self) -> None:
         self._db.close()
+
+
+def _plain(value: object) -> object:
+    """Neo4j's durations and points are tuples, but say more as text."""
+    if type(value) is list:
+        return list(map(_plain, value))
+    if isinstance(value, bytes | bytearray):
+        return base64.b64encode(value).decode()
+    return value if value is None or isinstance(value, str | int | float) else str(value)
 
 
 SERVERS: dict[str, type[FalkorDB | Neo4j | Age]] = {"falkordb": FalkorDB, "neo4j": Neo4j, "age": Age}

@@ -100,6 +100,16 @@ class Worker:
             self._process.stdin.flush()
 
 
+@contextmanager
+def in_turn(lock: "threading.Lock", timeout: float) -> Iterator[None]:
+    if not lock.acquire(timeout=timeout):
+        raise Unavailable(f"other queries have kept this one waiting for {timeout:g} seconds; try again")
+    try:
+        yield
+    finally:
+        lock.release()
+
+
 def too_much(why: str) -> InvalidInput:
     return InvalidInput(f"the query {why}; narrow it")
 

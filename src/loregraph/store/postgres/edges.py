@@ -41,10 +41,11 @@ class PostgresEdges:
         relations: Collection[str] | None = None,
         origin: Origin | None = None,
         limit: int | None = None,
+        ended: bool = False,
     ) -> list[Edge]:
         if not ids:
             return []
-        condition, named = _holding(relations, origin), f"{BY_KEY} AND id = {among('ids')}"
+        condition, named = _holding(relations, origin, ended), f"{BY_KEY} AND id = {among('ids')}"
         query = " UNION ALL ".join(
             f"(SELECT {EDGE} FROM {only('nodes', end, named)} {each('edges', 'e', f'{at} AND {condition}')} {other} "
             "LIMIT %(limit)s)"
@@ -96,6 +97,6 @@ class PostgresEdges:
             sql.log(self._db, "delete_edge", [id for id, _ in found], [start for _, start in found])
 
 
-def _holding(relations: Collection[str] | None, origin: Origin | None) -> str:
-    clauses = ["valid_to IS NULL", *["origin = %(origin)s"] * bool(origin)]
+def _holding(relations: Collection[str] | None, origin: Origin | None, ended: bool = False) -> str:
+    clauses = [f"valid_to IS {'NOT ' * ended}NULL", *["origin = %(origin)s"] * bool(origin)]
     return " AND ".join(clauses + [f"relation = {among('relations')}"] * (relations is not None))

@@ -34,8 +34,9 @@ class SqliteEdges:
         relations: Collection[str] | None = None,
         origin: Origin | None = None,
         limit: int | None = None,
+        ended: bool = False,
     ) -> list[Edge]:
-        condition, values = f"IN {LISTED} AND e.valid_to IS NULL", [listed(ids)]
+        condition, values = f"IN {LISTED} AND e.valid_to IS {'NOT ' * ended}NULL", [listed(ids)]
         if relations is not None:
             condition += f" AND e.relation IN ({', '.join('?' * len(relations))})"
             values += relations

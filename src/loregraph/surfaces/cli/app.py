@@ -18,6 +18,8 @@ _INTERRUPTED = 130
 # A heading of the help, the module that has its commands, and their names.
 _GROUPS = (
     ("Ask", "asking", ("context", "search")),
+    ("Talk, with a language model", "talking", ("ask", "chat", "telegram")),
+    ("Tend the graph, with a language model", "agents", ("agents",)),
     ("Look", "looking", ("ui", "viz")),
     ("Read files", "ingesting", ("ingest", "embed")),
     ("Nodes", "nodes", ("add", "get", "update", "history", "forget", "nodes")),

@@ -125,7 +125,7 @@ toolsets = click.option(
     metavar="NAMES",
     callback=lambda ctx, param, names: names.replace(",", " ").split(),
     help="With commas: code, skills, findings, tools, gateway, library, experience, memory, "
-    "ontology, explorer, sharing, inspect, admin, all, no-core.",
+    "ontology, explorer, sharing, agents, inspect, admin, all, no-core.",
 )
 watching = click.option("--watch", metavar="PATH", type=click.Path(exists=True), help="Keep this folder ingested.")
 yes = click.option("--yes", is_flag=True, help="Do not ask first.")

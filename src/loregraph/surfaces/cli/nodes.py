@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from loregraph.engine.briefing import from_cited_line
 from loregraph.graph import Graph
 from loregraph.language.names import title_from
 from loregraph.model.nodes import LIVING, Node
@@ -14,7 +15,6 @@ from loregraph.model.results import Forgotten
 from loregraph.surfaces.cli import output
 from loregraph.surfaces.cli.commands import KINDS, archived, command, filters, options, parse_props, text_or_input, yes
 from loregraph.surfaces.cli.output import styled
-from loregraph.surfaces.excerpts import from_cited_line
 
 _CITED_LINES = 40
 _ref = click.argument("ref")

@@ -15,6 +15,7 @@ _STAGES = {
     "downloading": "downloading the embedding model",
     "embedding": "embedding",
     "copying": "copying",
+    "asking": "asking the language model",
 }
 
 

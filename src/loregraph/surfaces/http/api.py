@@ -14,7 +14,6 @@ from starlette.responses import Response
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, quoted
 from loregraph.model.plain import plain
-from loregraph.surfaces.arguments import signature_of
 from loregraph.surfaces.callers import RemoteCaller
 from loregraph.surfaces.catalogue import OPERATIONS
 from loregraph.surfaces.http.messages import answer, body_of, object_in
@@ -57,7 +56,7 @@ class Endpoint:
     @cached_property
     def arguments(self) -> dict[str, Any]:
         """Their JSON schema."""
-        schema = signature_of(self.name).schema()
+        schema = OPERATIONS[self.name].signature.schema()
         return schema | {"properties": schema["properties"] | (_PAGING if self._is_paged else {})}
 
     @cached_property

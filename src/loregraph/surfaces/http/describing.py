@@ -7,7 +7,6 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from loregraph.surfaces.arguments import signature_of
 from loregraph.surfaces.catalogue import OPERATIONS
 from loregraph.surfaces.failures import FAILURES
 from loregraph.surfaces.http.api import Endpoint
@@ -58,7 +57,7 @@ def _operation(endpoint: Endpoint, method: str, result: dict[str, Any]) -> dict[
     ]
     return {
         "operationId": endpoint.name + "_by_query" * (method == "GET"),
-        "description": f"{signature_of(endpoint.name).description} Needs the role {operation.role}.",
+        "description": f"{OPERATIONS[endpoint.name].signature.description} Needs the role {operation.role}.",
         "tags": [operation.toolset],
         **(
             {"parameters": parameters}
@@ -91,7 +90,7 @@ def sheet(endpoints: Sequence[Endpoint], *, needs_token: bool) -> str:
         required = endpoint.arguments.get("required", ())
         names = ", ".join(name + "?" * (name not in required) for name in endpoint.arguments["properties"])
         lines += ["", f"{' or '.join(endpoint.methods)} {endpoint.path} ({names})"]
-        lines.append(f"  {signature_of(endpoint.name).description}")
+        lines.append(f"  {OPERATIONS[endpoint.name].signature.description}")
     return "\n".join([*lines, ""])
 
 
@@ -107,7 +106,7 @@ def page(endpoints: Sequence[Endpoint]) -> str:
     for endpoint in endpoints:
         note = f"{', '.join(endpoint.methods)} · {OPERATIONS[endpoint.name].operation.role}"
         parts.append(f'<h2 id="{endpoint.name}">{endpoint.path} <small>{note}</small></h2>')
-        parts.append(f"<p>{escape(signature_of(endpoint.name).description)}<table>")
+        parts.append(f"<p>{escape(OPERATIONS[endpoint.name].signature.description)}<table>")
         for name, field in endpoint.arguments["properties"].items():
             shape = " | ".join(field.get("enum", ())) or field.get("type", "")
             usual = "required" if name in endpoint.arguments.get("required", ()) else field.get("default", "")

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from mcp import types
 
 from loregraph.model import checks
-from loregraph.surfaces.arguments import signature_of
 from loregraph.surfaces.catalogue import OPERATIONS
 
 _ALWAYS, _NOT_ALWAYS = "core", "no-core"
@@ -23,7 +22,7 @@ def tools_for(toolsets: Sequence[str], *, read_only: bool) -> dict[str, types.To
 
 
 def _tool(name: str) -> types.Tool:
-    operation, signature = OPERATIONS[name].operation, signature_of(name)
+    operation, signature = OPERATIONS[name].operation, OPERATIONS[name].signature
     return types.Tool(
         name=name,
         description=signature.description,

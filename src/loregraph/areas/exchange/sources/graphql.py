@@ -20,7 +20,9 @@ _TYPE = "type { kind name ofType { kind name ofType { kind name ofType { kind na
 _FIELDS = f"fields {{ name {_TYPE} args {{ name defaultValue {_TYPE} }} }}"
 _INTROSPECTION = f"{{ __schema {{ queryType {{ name }} types {{ kind name {_FIELDS} }} }} }}"
 _NAME = re.compile("[_A-Za-z][_0-9A-Za-z]*")
-_BY_OFFSET = (("limit", "offset"), ("first", "offset"), ("first", "skip"), ("take", "skip"))
+_SIZES = ("limit", "first", "take", "perPage", "per_page", "pageSize", "page_size", "size", "count")
+_OFFSETS = ("offset", "skip", "start")
+_MOST_AT_ONCE = 10_000
 
 
 class _Field(NamedTuple):
@@ -59,9 +61,8 @@ class GraphQL:
             key = likely_key(scalars) or next((name for name in scalars if scalars[name] == "ID"), None)
             if scalars and (way.steps or way.field.is_list) and way.type not in nodes:
                 self._listings[way.type] = way
-                nodes[way.type] = NodeType(
-                    way.type, scalars, key or ("name" if "name" in scalars else next(iter(scalars)))
-                )
+                key = key or ("name" if "name" in scalars else None)
+                nodes[way.type] = NodeType(way.type, scalars, key, proposed=key is not None)
         edges = [
             EdgeType(label, field.name, end, {})
             for label in nodes
@@ -77,12 +78,22 @@ class GraphQL:
     def edges(self, type: EdgeType, keys: tuple[Key, Key], properties: Sequence[str]) -> Iterator[Sequence[Any]]:
         start, end = map(_needed, keys)
         way = self._way(self._types[type.start][type.label])
-        for item in self._all(type.start, f"{start} {_selection(way, end, f'first: {_PAGE}' * way.has_pages)}"):
-            with self._remote.failing(KeyError, TypeError, AttributeError):
-                found = item[type.label]
-                if found and way.has_pages and found["pageInfo"]["hasNextPage"]:
+        before, count, earlier = 0, 0, None
+        with self._remote.failing(KeyError, TypeError, AttributeError):
+            while True:  # each round takes one more page of every node's edges
+                paging, goes_on = (f"first: {_PAGE}", False) if way.has_pages else _paging(way.field, before, count)
+                items = list(self._all(type.start, f"{start} {_selection(way, end, paging)}"))
+                if way.has_pages and any(
+                    one[type.label] and one[type.label]["pageInfo"]["hasNextPage"] for one in items
+                ):
                     raise InvalidInput(f"a {type.start} has more than {_PAGE} {type.label}; map the other direction")
-                yield from ((item[start], other[end]) for other in _reached(found, way.steps))
+                ends = [
+                    [(item[start], other[end]) for other in _reached(item[type.label], way.steps)] for item in items
+                ]
+                yield from (pair for pairs in ends for pair in pairs)
+                if not (goes_on and any(ends)) or ends == earlier:
+                    return
+                before, count, earlier = before + 1, count + max(map(len, ends)), ends
 
     def close(self) -> None:
         self._web.close()
@@ -97,19 +108,22 @@ class GraphQL:
         return _Way(field, (), field.type, False)
 
     def _all(self, label: str, selected: str) -> Iterator[dict[str, Any]]:
-        way, count = self._listings[label], 0
-        pair = next((pair for pair in _BY_OFFSET if way.field.arguments.issuperset(pair)), None)
-        cursor, earlier = "", None
+        way, pages, count, cursor, earlier = self._listings[label], 0, 0, "", None
         with self._remote.failing(KeyError, TypeError, AttributeError):
             while True:
-                paging = f"{pair[0]}: {_PAGE}, {pair[1]}: {count}" if pair else ""
-                paging = f"first: {_PAGE}{cursor}" if way.has_pages else paging
+                paging, goes_on = (
+                    (f"first: {_PAGE}{cursor}", True) if way.has_pages else _paging(way.field, pages, count)
+                )
                 found = self._web.post({"query": f"{{ {_selection(way, selected, paging)} }}"})["data"][way.field.name]
                 if found is None or found == earlier:
                     raise Unavailable(f"{way.field.name} gives {'the same page again' if found else 'null'}")
                 yield from (items := list(_reached(found, way.steps)))
-                count, earlier = count + len(items), found
-                if not (found["pageInfo"]["hasNextPage"] if way.has_pages else pair and items):
+                pages, count, earlier = pages + 1, count + len(items), found
+                if paging and not goes_on and count >= _MOST_AT_ONCE:
+                    raise InvalidInput(
+                        f"{way.field.name} has {count:,} entries or more, and no way to ask for the rest"
+                    )
+                if not (found["pageInfo"]["hasNextPage"] if way.has_pages else goes_on and items):
                     return
                 cursor = f", after: {json.dumps(found['pageInfo']['endCursor'])}" if way.has_pages else ""
 
@@ -127,6 +141,13 @@ def _fields(described: Sequence[Any]) -> dict[str, _Field]:
             arguments = frozenset(one["name"] for one in field["args"])
             fields[field["name"]] = _Field(field["name"], str(layers[-1]["name"]), is_list, is_scalar, arguments)
     return fields
+
+
+def _paging(field: _Field, pages: int, count: int) -> tuple[str, bool]:
+    """The arguments that ask for what follows so many pages and entries, and whether more can be asked for."""
+    size, offset = (next((name for name in names if name in field.arguments), None) for names in (_SIZES, _OFFSETS))
+    place = f"{offset}: {count}" if offset else f"page: {pages + 1}" * ("page" in field.arguments)
+    return ", ".join(filter(None, (size and f"{size}: {_PAGE if place else _MOST_AT_ONCE}", place))), bool(place)
 
 
 def _selection(way: _Way, selected: str, arguments: str) -> str:

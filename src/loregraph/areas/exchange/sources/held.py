@@ -4,7 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import islice
 from typing import Any
+from xml.etree import ElementTree
 
+from loregraph.areas.exchange import SAID
 from loregraph.areas.exchange.results import EdgeType, NodeType, Shape
 from loregraph.areas.exchange.sources import Key
 from loregraph.areas.exchange.sources.web import Web
@@ -18,7 +20,7 @@ from loregraph.model.plain import plain
 from loregraph.store.foreign.addresses import Remote
 
 Values = Mapping[str, Any]
-_FIELDS = ("title", "body", "tags", "status", "author", "occurred_at")
+_FIELDS = ("title", "body", "tags", "status", "author", "occurred_at", "props")
 
 
 class Held:
@@ -36,7 +38,7 @@ class Held:
 
     def shape(self) -> Shape:
         return Shape(
-            [NodeType(label, _names(nodes.values())) for label, nodes in self._nodes.items()],
+            [NodeType(label, _names(nodes.values()), None, label not in SAID) for label, nodes in self._nodes.items()],
             [EdgeType(*way, _names(edge[2] for edge in edges)) for way, edges in self._edges.items()],
         )
 
@@ -75,25 +77,34 @@ def another_graph(engine: Engine, remote: Remote) -> Held:
 def graphml(remote: Remote) -> Held:
     import networkx
 
-    with remote.failing(networkx.NetworkXError, OSError, SyntaxError, ValueError, KeyError, LookupError):
-        found = networkx.read_graphml(local_path(remote.variable, remote.address), force_multigraph=True)
+    with remote.failing(networkx.NetworkXError, OSError, SyntaxError, ValueError, LookupError):
+        whole = ElementTree.parse(path := local_path(remote.variable, remote.address))
+        if len(whole.findall(".//{*}graph")) > 1:
+            raise InvalidInput(f"the file of {remote.variable} has nested or several graphs; save it as one flat graph")
+        found = networkx.read_graphml(path, force_multigraph=True)
+    declared = {node.get("id") for node in whole.iterfind(".//{*}node")}
 
-    def label(values: dict[str, Any], usual: str, *names: str) -> str:
-        return str(next((values.pop(name) for name in names if values.get(name)), usual)).strip(":") or usual
+    def labelled(values: Values, of: str, usual: str, *names: str) -> tuple[str, Values]:
+        values = found.graph.get(f"{of}_default", {}) | values
+        name = next((name for name in names if values.get(name)), "")
+        return str(values.get(name, "")).strip(":") or usual, {k: v for k, v in values.items() if k != name}
 
+    nodes = (
+        (id, *labelled(values, "node", "Node", "kind", "labels", "labelV")) for id, values in found.nodes(data=True)
+    )
+    edges = (
+        (a, b, *labelled(values, "edge", "edge", "relation", "label", "labelE"))
+        for a, b, values in found.edges(data=True)
+    )
     return Held(
-        ((id, label(values, "Node", "kind", "labels", "labelV"), values) for id, values in found.nodes(data=True)),
-        (
-            (a, label(values, "edge", "relation", "label", "labelE"), b, values)
-            for a, b, values in found.edges(data=True)
-        ),
+        (node for node in nodes if node[0] in declared), ((a, label, b, values) for a, b, label, values in edges)
     )
 
 
 def _of_ours(nodes: Iterable[Values], edges: Iterable[Values]) -> Held:
     return Held(
         (
-            (node["id"], node["kind"], node["props"] | {name: node[name] for name in _FIELDS})
+            (node["id"], node["kind"], {name: node[name] or None for name in _FIELDS})
             for node in nodes
             if node["kind"] != "trait"
         ),

@@ -2,8 +2,8 @@
 
 from starlette.routing import Route
 
-from loregraph.surfaces.http.know_do_graph import entries, network, retrieval, syncing, traces
+from loregraph.surfaces.http.know_do_graph import agents, entries, network, retrieval, syncing, traces
 
 
 def routes() -> list[Route]:
-    return [route for module in (entries, network, retrieval, syncing, traces) for route in module.route.all]
+    return [route for module in (agents, entries, network, retrieval, syncing, traces) for route in module.route.all]

@@ -10,7 +10,7 @@ from loregraph.areas.memory.formats.messages import message_from
 from loregraph.areas.skills import SkillType, traces
 from loregraph.areas.skills.know_do_graph import OUR_RELATIONS, PENDING
 from loregraph.model import checks
-from loregraph.model.errors import NotFound, Unavailable
+from loregraph.model.errors import NotFound
 from loregraph.model.nodes import Node
 from loregraph.surfaces.http.know_do_graph.calls import BadRequest, Call, Routes, their_edge
 from loregraph.surfaces.http.know_do_graph.entries import report
@@ -66,11 +66,6 @@ class _Submission(_Tagged):
     content: str | None = None
     messages: list[dict[str, Any]] | None = None
     agent_id: str | None = None
-
-
-class _Distillation(BaseModel):
-    session_id: str | None = None
-    dry_run: bool = False
 
 
 @route("GET", "/mem/sessions")
@@ -166,20 +161,6 @@ def _submit(call: Call) -> Any:
 @route("GET", "/remote/inbox")
 def _inbox(call: Call) -> Any:
     return _waiting(call, call.get("session_id"))[: call.number("limit", 50)]
-
-
-@route("POST", "/remote/distill")
-def _distil(call: Call) -> Any:
-    given = call.body(_Distillation)
-    if not given.dry_run:
-        raise Unavailable("distilling needs a language model; promote the submissions one by one instead")
-    waiting = _waiting(call, given.session_id)
-    return {"dry_run": True, "distilled": 0, "pending_count": len(waiting), "pending": waiting}
-
-
-@route("DELETE", "/remote/session/{session}", 204, role="reader")
-def _end_chat(call: Call) -> None:
-    """No chat's history is held, so there is none to clear."""
 
 
 def _all(call: Call, session: str | None) -> list[Node]:

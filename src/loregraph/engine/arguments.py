@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, reduce
 from operator import or_
 from types import NoneType, UnionType
@@ -11,7 +11,6 @@ from typing import Any, Literal, NamedTuple, Union, get_args, get_origin
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from loregraph.model.errors import InvalidInput
-from loregraph.surfaces.catalogue import OPERATIONS
 
 
 class Signature(NamedTuple):
@@ -40,8 +39,7 @@ class Signature(NamedTuple):
 
 
 @cache
-def signature_of(name: str) -> Signature:
-    method = OPERATIONS[name].method
+def signature_of(method: Callable[..., Any]) -> Signature:
     summary, _, described = inspect.cleandoc(method.__doc__ or "").partition("\n\nArgs:\n")
     descriptions = dict(re.findall(r"^ {4}(\w+): (.+)$", described, re.MULTILINE))
     fields: dict[str, Any] = {
@@ -55,7 +53,9 @@ def signature_of(name: str) -> Signature:
         for parameter in inspect.signature(method).parameters.values()
         if (annotation := _in_json(parameter.annotation))
     }
-    return Signature(" ".join(summary.split()), create_model(name, __config__=ConfigDict(extra="forbid"), **fields))
+    return Signature(
+        " ".join(summary.split()), create_model(method.__name__, __config__=ConfigDict(extra="forbid"), **fields)
+    )
 
 
 def _in_json(annotation: Any) -> Any:

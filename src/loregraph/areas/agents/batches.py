@@ -1,0 +1,127 @@
+"""What one run of a model has changed, and how to take all of it back. The notes hold ids and no text."""
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from loregraph.engine.core import Engine
+from loregraph.engine.entries import entry_for
+from loregraph.engine.writing import save
+from loregraph.language.dates import now, parse_time
+from loregraph.model import checks, limits
+from loregraph.model.errors import Conflict, NotFound, quoted
+from loregraph.model.nodes import Edge, Node, random_id
+from loregraph.model.plain import plain
+from loregraph.model.results import Usage
+from loregraph.store.protocol import Transaction
+
+_BATCHES, _NODES, _EDGES = "batches", "nodes of batches", "edges of batches"
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    id: str
+    agent: str
+    author: str
+    """The model, as its writes name it."""
+    asked_by: str
+    at: datetime
+    usage: Usage | None
+    undone: bool
+    added: list[str]
+    changed: list[str]
+    edges: int
+
+
+@dataclass(frozen=True)
+class Journal:
+    agent: str
+    author: str
+    asked_by: str
+    id: str = field(default_factory=random_id)
+
+    def note_node(self, tx: Transaction, old: Node | None, new: Node) -> None:
+        """As its revisions before and after the batch. One that is new had revision 0."""
+        earlier = tx.records.get(_NODES, [key := f"{self.id} {new.id}"]).get(key)
+        tx.records.put(_NODES, {key: [earlier.value[0] if earlier else old.revision if old else 0, new.revision]})
+        self._begin(tx)
+
+    def note_edge(self, tx: Transaction, edge: Edge) -> None:
+        """As its start, and whether it held before."""
+        if not tx.records.get(_EDGES, [key := f"{self.id} {edge.id}"]):
+            held = any(one.id == edge.id for one in tx.edges.of([edge.from_id], "out", relations=[edge.relation]))
+            tx.records.put(_EDGES, {key: [edge.from_id, held]})
+        self._begin(tx)
+
+    def close(self, engine: Engine, usage: Usage) -> str | None:
+        """Its id, if it has changed anything."""
+        with engine.store.read() as tx:
+            if not (record := tx.records.get(_BATCHES, [self.id]).get(self.id)):
+                return None
+        with engine.store.write() as tx:
+            tx.records.put(_BATCHES, {self.id: record.value | {"usage": plain(usage)}})
+        return self.id
+
+    def _begin(self, tx: Transaction) -> None:
+        if not tx.records.get(_BATCHES, [self.id]):
+            said = {"agent": self.agent, "author": self.author, "asked_by": self.asked_by, "at": now().isoformat()}
+            tx.records.put(_BATCHES, {self.id: said | {"usage": None, "undone": False}})
+
+
+def latest(tx: Transaction, limit: int) -> list[Batch]:
+    records = sorted(tx.records.all(_BATCHES).values(), key=lambda record: record.value["at"], reverse=True)
+    return [_batch(tx, record.key) for record in records[:limit]]
+
+
+def undo(engine: Engine, id: str, *, force: bool) -> Batch:
+    """Each edit is reverted by a new revision. What it added goes cold, and gives up its names."""
+    with engine.store.write() as tx:
+        if (batch := _batch(tx, checks.text("the batch", id, limits.NAME_CHARACTERS).strip())).undone:
+            return batch
+        notes, moment = _notes(tx, _NODES, batch.id), now()
+        nodes, entries = tx.nodes.get(notes), []
+        for node in nodes.values():
+            first, last = notes[node.id]
+            if node.revision != last and not force:
+                raise Conflict(
+                    f"{quoted(node.title or node.id)} has been edited since; undo with force to revert that too"
+                )
+            earlier = next((old for old in tx.nodes.revisions(node.id) if old.revision == first), None)
+            back = earlier or replace(node, lifecycle="cold")
+            entry = entry_for(
+                engine.schema,
+                replace(back, revision=node.revision + 1, updated_at=moment, updated_by=engine.settings.author),
+            )
+            entries.append(entry if earlier else entry._replace(names=()))
+        _undo_edges(tx, _notes(tx, _EDGES, batch.id))
+        save(tx, entries, nodes)
+        record = tx.records.get(_BATCHES, [batch.id])[batch.id]
+        tx.records.put(_BATCHES, {batch.id: record.value | {"undone": True}})
+    engine.conclude(retracting=True)
+    return replace(batch, undone=True)
+
+
+def _undo_edges(tx: Transaction, notes: dict[str, list[int]]) -> None:
+    starts = {str(start) for start, _ in notes.values()}
+    holding = tx.edges.of(starts, "out", origin="stated")
+    made = [edge for edge in holding if edge.id in notes and not notes[edge.id][1]]
+    stay = {(edge.from_id, edge.relation, edge.to_id) for edge in holding if edge not in made}
+    ended = [edge for edge in tx.edges.of(starts, "out", origin="stated", ended=True) if notes.get(edge.id, [0, 0])[1]]
+    back = [replace(edge, valid_to=None) for edge in ended if (edge.from_id, edge.relation, edge.to_id) not in stay]
+    tx.edges.put([*(replace(edge, valid_to=now()) for edge in made), *back])
+
+
+def _notes(tx: Transaction, namespace: str, id: str) -> dict[str, list[int]]:
+    return {key.partition(" ")[2]: record.value for key, record in tx.records.all(namespace, f"{id} ").items()}
+
+
+def _batch(tx: Transaction, id: str) -> Batch:
+    if not (record := tx.records.get(_BATCHES, [id]).get(id)):
+        raise NotFound(f'no batch {quoted(id)}; "loregraph agents batches" lists them')
+    said, nodes = record.value, _notes(tx, _NODES, id)
+    return Batch(
+        id,
+        **said | {"at": parse_time(said["at"]), "usage": said["usage"] and Usage(**said["usage"])},
+        added=[node for node, (first, _) in nodes.items() if not first],
+        changed=[node for node, (first, _) in nodes.items() if first],
+        edges=len(_notes(tx, _EDGES, id)),
+    )

@@ -1,0 +1,63 @@
+"""What waits for a model. A server looks here often, so none of it loads one."""
+
+import time
+from collections.abc import Callable, Collection
+from datetime import timedelta
+from typing import Any
+
+from loregraph.areas.agents import CHATS, QUEUE
+from loregraph.areas.agents.policy import Policy, stored_policy
+from loregraph.engine.core import Engine
+from loregraph.language.dates import now
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import Node
+from loregraph.store.protocol import Transaction
+
+REVIEWED = "reviewed"
+"""The records of how often each node was reviewed."""
+KEPT = timedelta(days=7)
+_REVIEWABLE = Filter(kinds=("skill", "concept"), origin="stated")
+
+
+def place_of(engine: Engine) -> int:
+    """Tells a file from a copy of it, such as came with a cloned repository, whose queue must not be run."""
+    return engine.path.stat().st_ino if engine.path else 0
+
+
+def due(engine: Engine, *, at_once: bool = False) -> list[dict[str, Any]]:
+    """The oldest first. Under the queue's lease, one that is running was left by a process that died."""
+    with engine.store.read() as tx:
+        jobs = [record.value for record in tx.records.all(QUEUE).values()]
+    waiting = (
+        job for job in jobs if job["status"] in ("queued", "running") and (at_once or job["retry_at"] <= time.time())
+    )
+    return sorted((job for job in waiting if job["place"] == place_of(engine)), key=lambda job: job["queued_at"])
+
+
+def has_work(engine: Engine) -> bool:
+    return bool(engine.settings.language_model and due(engine))
+
+
+def reviewable(tx: Transaction, policy: Policy) -> list[Node]:
+    return [node for node in tx.nodes.get(tx.nodes.ids(_REVIEWABLE)).values() if not policy.guard(node)]
+
+
+def is_review_due(engine: Engine) -> bool:
+    if not (engine.settings.language_model and (least := int(engine.settings.review_after))):
+        return False
+    with engine.store.read() as tx:
+        new = set(tx.nodes.ids(_REVIEWABLE)) - tx.records.all(REVIEWED).keys()
+        policy, nodes = stored_policy(tx), tx.nodes.get(new if len(new) >= least else ()).values()
+    return sum(not policy.guard(node) for node in nodes) >= least
+
+
+def forget_texts(engine: Engine, tx: Transaction, nodes: Collection[Node]) -> Callable[[], list[str]]:
+    """Any chat or finished job may have quoted what is forgotten."""
+    tx.records.delete(CHATS, tx.records.all(CHATS))
+    finished = {
+        id: record.value | {"result": None, "arguments": {}}
+        for id, record in tx.records.all(QUEUE).items()
+        if record.value["status"] in ("done", "failed")
+    }
+    tx.records.put(QUEUE, finished, now() + KEPT)
+    return list

@@ -1,0 +1,77 @@
+"""Turns raw traces and the inbox's submissions into skills of the four levels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from loregraph.areas.agents.waiting import REVIEWED
+from loregraph.areas.skills import traces
+from loregraph.engine.core import Engine
+from loregraph.engine.embedding import Report as Tell
+from loregraph.language.models import Unusable
+from loregraph.model.nodes import Lifecycle, Node
+from loregraph.workflows.results import Report
+from loregraph.workflows.reviewing import note_review
+from loregraph.workflows.runs import Done, Run, shown
+
+_READ = 24_000  # characters
+_MOST_SKILLS, _KNOWN = 6, 8
+_TASK = """Decide whether the trace holds know-how that will serve again. If it holds none it is noise; if you cannot
+tell, skip it. Otherwise write it as skills, without repeating those that are known:
+capability: a kind of task that can be done. procedure: the steps of one.
+heuristic: advice on a capability or procedure. constraint: a limit or known failure of one.
+For the last two, `on` is the id of a known skill, or the title of another that you write.
+A title names the general task ("Build a molecule from its formula"), never one case of it ("Build H2O")."""
+
+
+@dataclass(frozen=True)
+class _Skill:
+    type: Literal["capability", "procedure", "heuristic", "constraint"]
+    title: str
+    text: str
+    on: str | None = None
+
+
+@dataclass(frozen=True)
+class _Reading:
+    reason: str
+    verdict: Literal["knowledge", "noise", "skip"]
+    skills: list[_Skill]
+
+
+def waiting(engine: Engine, conversation: str | None, lifecycle: Lifecycle, limit: int) -> list[Node]:
+    """The oldest first, and those that were skipped before last."""
+    found = [
+        trace
+        for trace in traces.listed(engine, conversation, lifecycle, None)[::-1]
+        if "promoted_to" not in trace.props
+    ]
+    with engine.store.read() as tx:
+        seen = tx.records.get(REVIEWED, [trace.id for trace in found])
+    return sorted(found, key=lambda trace: seen[trace.id].value if trace.id in seen else 0)[:limit]
+
+
+def distil(run: Run, nodes: Sequence[Node], instructions: str, tell: Tell | None) -> Report:
+    return run.each(
+        [node for node in nodes if not run.policy.guard(node)], lambda node: _distil(run, node, instructions), tell
+    )
+
+
+def _distil(run: Run, trace: Node, instructions: str) -> Done:
+    note_review(run, trace)
+    if len(trace.body) > _READ:
+        return "skipped", f"it has more than {_READ:,} characters; promote it yourself, or submit it in parts"
+    known = run.graph.skills.plan(f"{trace.title} {trace.body[:500]}", _KNOWN).hits
+    data = {"trace": shown(trace, _READ), "known": [shown(hit.node, 200) for hit in known]}
+    reading = run.ask(f"{_TASK}\n{instructions}".strip(), data, _Reading)
+    if reading.verdict == "skip":
+        return "skipped", reading.reason
+    if reading.verdict == "noise":
+        run.graph.update(trace, lifecycle="archived", expected_revision=trace.revision)
+        return "noise", reading.reason
+    if not 0 < len(reading.skills) <= _MOST_SKILLS or not all(skill.title.strip() for skill in reading.skills):
+        raise Unusable(f"the language model must write 1 to {_MOST_SKILLS} skills, each with a title")
+    made = traces.distil(
+        run.engine, trace, [traces.Draft(one.type, one.title.strip(), one.text, one.on) for one in reading.skills]
+    )
+    return "distilled", "; ".join(f"{skill.props['type']} {skill.title} [{skill.id}]" for skill in made)

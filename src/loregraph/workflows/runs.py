@@ -1,0 +1,115 @@
+"""One run of a model: within limits, under its own name, and as one batch of changes."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, get_args
+
+from loregraph.areas.agents.batches import Journal
+from loregraph.areas.agents.policy import Action, stored_policy
+from loregraph.areas.agents.supervising import supervised
+from loregraph.engine.core import Engine
+from loregraph.engine.embedding import Report as Tell
+from loregraph.graph import Graph, engine_of
+from loregraph.language.models import Answer, Meter, Spent, Unusable
+from loregraph.model import limits
+from loregraph.model.errors import Conflict, Denied, InvalidInput, NotFound, Unavailable
+from loregraph.model.nodes import Node
+from loregraph.model.results import Progress
+from loregraph.workflows.results import Handled, Report
+
+NO_MODEL = (
+    "this needs a language model; set LOREGRAPH_LANGUAGE_MODEL to a name such as anthropic:claude-sonnet-4-5, "
+    "or to a local server's name for one, with that server in LOREGRAPH_LANGUAGE_URL"
+)
+_REVIEWERS = ("reviewer", "distiller")
+_SHOWN = 4000  # characters of a node
+Done = tuple[str, str]
+"""An action, and a few words on it."""
+
+
+class Run:
+    def __init__(
+        self,
+        engine: Engine,
+        agent: str,
+        limits_given: Mapping[str, Any] | None = None,
+        policy: Mapping[str, Any] | None = None,
+    ) -> None:
+        if not (model := engine.language_model):
+            raise Unavailable(NO_MODEL)
+        self.model, self.meter = model, Meter.of(engine.settings, limits_given, may_raise=engine.by_person)
+        self.asker = engine
+        self._journal = Journal(agent, f"model:{model.name}"[: limits.NAME_CHARACTERS], engine.settings.author)
+        with engine.store.read() as tx:
+            self.policy = stored_policy(tx).with_({} if policy is None else policy)
+        self.graph = self.graph_for(agent)
+        self.engine = engine_of(self.graph)
+
+    def graph_for(self, agent: str) -> Graph:
+        engine = self.asker.for_model()
+        policy = self.policy if agent in _REVIEWERS else replace(self.policy, actions=get_args(Action))
+        engine.store = supervised(engine.store, policy, self._journal)
+        engine.settings = engine.settings._replace(author=self._journal.author, capture="")
+        engine.meter = self.meter
+        engine.identified = engine.identified and self.asker.proved
+        return Graph(engine)
+
+    def ask(self, task: str, data: Mapping[str, Any], shape: type[Answer]) -> Answer:
+        return self.model.ask(task, data, shape, self.meter)
+
+    def close(self) -> str | None:
+        """Its batch, if it has changed anything."""
+        return self._journal.close(self.asker, self.meter.usage)
+
+    def each(self, nodes: Sequence[Node], handle: Callable[[Node], Done], tell: Tell | None) -> Report:
+        """What is done stays done if the model goes away, so that another run takes up the rest."""
+        items, warnings = list[Handled](), list[str]()
+        for node in nodes:
+            try:
+                if tell:
+                    tell(Progress("asking", len(items), len(nodes)))
+                items.append(Handled(node.id, node.title, *_attempted(handle, node)))
+            except Unavailable as error:
+                if not (items and isinstance(error, Spent)):
+                    raise self.failure(error) from None
+                warnings.append(f"{len(nodes) - len(items):,} are left for another run, since {error}")
+                break
+        if tell:
+            tell(Progress("asking", len(items), len(nodes)))
+        return Report(items, self.close(), self.meter.usage, warnings)
+
+    def failure(self, error: Unavailable) -> Unavailable:
+        batch = None
+        with suppress(Unavailable):
+            batch = self.close()
+        return type(error)(
+            f"{error}; it used {self.meter.usage}" + f"; what it had done is the batch {batch}" * bool(batch)
+        )
+
+
+def shown(node: Node, most: int = _SHOWN) -> dict[str, Any]:
+    """As a model is told of it."""
+    fields = {"id": node.id, "type": node.props.get("type") or node.kind, "title": node.title, "status": node.status}
+    text = node.body[:most] + "…" * (len(node.body) > most)
+    return {name: value for name, value in (fields | {"tags": node.tags, "text": text}).items() if value}
+
+
+def is_shown_whole(node: Node) -> bool:
+    """A model must not rewrite a text of which it has seen only the start."""
+    return len(node.body) <= _SHOWN
+
+
+def one_of(id: str | None, offered: Iterable[Node]) -> Node:
+    if not (node := next((node for node in offered if node.id == id), None)):
+        raise Unusable("the language model named a node that it was not shown")
+    return node
+
+
+def _attempted(handle: Callable[[Node], Done], node: Node) -> Done:
+    try:
+        return handle(node)
+    except Denied as error:
+        return "refused", str(error)
+    except (Conflict, InvalidInput, NotFound, Unusable) as error:
+        return "failed", str(error)

@@ -1,0 +1,100 @@
+"""An OpenAI-compatible server whose model follows a script."""
+
+import json
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+def calls(name, /, **arguments):
+    return [(name, arguments)]
+
+
+class Asked(dict):
+    """A request."""
+
+    @property
+    def tools(self):
+        return [tool["function"]["name"] for tool in self.get("tools", ())]
+
+    @property
+    def last(self):
+        return self["messages"][-1]["content"]
+
+    @property
+    def data(self):
+        return json.loads(next(one["content"] for one in self["messages"] if one["role"] == "user"))
+
+
+class ScriptedModel(ThreadingHTTPServer):
+    """Each reply is text, a dict as JSON, a list of `calls`, a status, seconds to hang, or a function of the request.
+
+    After the script comes `usual`.
+    """
+
+    daemon_threads = True
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.script, self.usual, self.asked = [], 418, []
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def __exit__(self, *error):
+        self.shutdown()
+        self.server_close()
+
+    def handle_error(self, *arguments):
+        pass  # a client that has had enough
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        asked = Asked(
+            json.loads(self.rfile.read(int(self.headers["Content-Length"]))), key=self.headers["Authorization"]
+        )
+        self.server.asked.append(asked)
+        reply = self.server.script.pop(0) if self.server.script else self.server.usual
+        reply = reply(asked) if callable(reply) else reply
+        if isinstance(reply, float):
+            return time.sleep(reply)
+        if isinstance(reply, int):
+            return self._send(reply, json.dumps({"error": {"message": f"scripted, for {asked['key']}"}}))
+        message = {"role": "assistant", "content": json.dumps(reply) if isinstance(reply, dict) else reply}
+        if isinstance(reply, list):
+            functions = ({"name": name, "arguments": json.dumps(arguments)} for name, arguments in reply)
+            made = [
+                {"index": at, "id": f"c{time.time_ns()}", "type": "function", "function": one}
+                for at, one in enumerate(functions)
+            ]
+            message |= {"content": None, "tool_calls": made}
+        head, usage = (
+            {"id": "1", "created": 1, "model": "scripted"},
+            {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110},
+        )
+        end = {"index": 0, "finish_reason": "tool_calls" if isinstance(reply, list) else "stop"}
+        if not asked.get("stream"):
+            return self._send(
+                200,
+                json.dumps(
+                    head | {"object": "chat.completion", "choices": [end | {"message": message}], "usage": usage}
+                ),
+            )
+        text = message["content"]
+        deltas = [{"content": text[at : at + 3]} for at in range(0, len(text), 3)] if text else [message]
+        chunks = [
+            *({"choices": [{"index": 0, "delta": one}]} for one in deltas),
+            {"choices": [end | {"delta": {}}], "usage": usage},
+        ]
+        lines = [*(json.dumps(head | {"object": "chat.completion.chunk"} | chunk) for chunk in chunks), "[DONE]"]
+        return self._send(200, "".join(f"data: {line}\n\n" for line in lines), "text/event-stream")
+
+    def _send(self, status, body, type="application/json"):
+        self.send_response(status)
+        self.send_header("Content-Type", type)
+        self.send_header("Retry-After-Ms", "1")
+        self.end_headers()
+        self.wfile.write(body.encode())
+
+    def log_message(self, *arguments):
+        pass

@@ -1,0 +1,176 @@
+import json
+import queue
+import re
+import subprocess
+import threading
+from html import unescape
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from models import calls
+from support import COMMAND, SERVERS, Served, write
+
+import loregraph
+from loregraph.surfaces.telegram.formatting import messages
+
+PORTAINER = "Can you list the stacks I have running on portainer?"
+GITHUB = (
+    "Can you use the github mcp to fetch me the github open issues for my organization's repositories? "
+    "Is there a way to get the issues that are open against all projects in the organization?"
+)
+
+
+class BotApi(ThreadingHTTPServer):
+    """It refuses what Telegram would, and `refusals` has answers to give to sendMessage first."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.updates, self.sent, self.refusals, self.news = [], queue.Queue(), [], threading.Event()
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def handle_error(self, *arguments):
+        pass
+
+    def say(self, text, chat=7):
+        number = len(self.updates) + 1
+        self.updates.append(
+            {"update_id": number, "message": {"message_id": number, "chat": {"id": chat}, "text": text}}
+        )
+
+    def heard(self):
+        return self.sent.get(timeout=60)
+
+    def answer(self, method, asked):
+        if method == "getUpdates":
+            self.news.wait(0.05)
+            return 200, {"result": [one for one in self.updates if one["update_id"] >= asked["offset"]]}
+        if method == "sendMessage" and self.refusals:
+            return self.refusals.pop(0)
+        if method == "sendMessage":
+            self.sent.put(asked)
+        return 200, {"result": {"username": "bot"}}
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        status, said = self.server.answer(self.path.removeprefix("/bot1:zebra/"), asked)
+        self.send_response(status)
+        self.end_headers()
+        self.wfile.write(json.dumps({"ok": status == 200} | said).encode())
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def fleet(graph, fake):
+    graph.tools.sync(write("mcp.json", {"mcpServers": {name: fake(name) for name in list(SERVERS)[:2]}}))
+    return graph
+
+
+@pytest.fixture
+def bot(fleet, monkeypatch):
+    with BotApi() as api:
+        for name, value in (("URL", f"http://127.0.0.1:{api.server_port}"), ("TOKEN", "1:zebra"), ("CHATS", "7, -8")):
+            monkeypatch.setenv(f"LOREGRAPH_TELEGRAM_{name}", value)
+        with subprocess.Popen([*COMMAND, "telegram"], stderr=subprocess.PIPE, text=True) as process:
+            assert "answering" in process.stderr.readline()
+            yield api
+            process.terminate()
+            said = process.communicate(timeout=60)[1]
+        api.shutdown()
+    assert (process.returncode, "Traceback" in said, "zebra" in said) == (0, False, False)
+
+
+def test_the_portainer_and_github_requests_are_acknowledged_and_answered_from_real_tools(bot, model):
+    acknowledged = threading.Event()
+    model.script = [
+        lambda _: acknowledged.wait(60) and calls("portainer-agent_list_stacks"),
+        lambda asked: f"## Stacks\n\n- **web** & `db`\n- {asked.last}",
+        {"steps": ["Fetch the open issues of the organization."]},
+        calls("github-mcp_list_issues", owner="us"),
+        lambda asked: f"[Issues](https://example.com/?a=1&b=2): {asked.last}",
+    ]
+    bot.say("Let me in.", chat=9)
+    bot.say(PORTAINER)
+    assert bot.heard().items() >= {"chat_id": 7, "text": "On it…"}.items()
+    acknowledged.set()
+    answer = bot.heard()
+    assert answer["text"] == "<b>Stacks</b>\n\n• <b>web</b> &amp; <code>db</code>\n• ran list_stacks"
+    assert (answer["parse_mode"], answer["reply_parameters"]["message_id"]) == ("HTML", 2)
+    assert all(name.startswith("portainer") for name in model.asked[0].tools)
+    bot.say(GITHUB)
+    assert [bot.heard()["text"] for _ in range(2)] == [
+        "On it…",
+        '<a href="https://example.com/?a=1&amp;b=2">Issues</a>: ran list_issues',
+    ]
+    assert "> 1. Fetch the open issues" in model.asked[3].last
+
+
+def test_a_lean_turn_is_answered_directly_and_a_refused_message_goes_again_as_plain_text(bot, model):
+    model.script = ["**Hello** <you>.", "word " * 1000, 401]
+    bot.refusals = [(429, {"parameters": {"retry_after": 0}}), (400, {"description": "can't parse entities"})]
+    bot.say("hi there!", chat=-8)
+    first = bot.heard()
+    assert (first["text"], "parse_mode" in first, model.asked[0].tools) == ("Hello <you>.", False, [])
+    bot.say("thanks")
+    assert [len(bot.heard()["text"].split()) for _ in range(2)] == [819, 181]
+    bot.say("ok")
+    assert "could not finish" in bot.heard()["text"]
+
+
+def test_a_tool_needs_its_approval_and_ends_with_the_time_budget(fleet, model):
+    model.script = [calls("portainer-agent_delete_stack"), lambda asked: asked.last]
+    assert "tools allow" in fleet.agents.dispatch("delete the stack web on portainer").text
+    model.script = [calls("portainer-agent_list_stacks", sleep=60)]
+    with pytest.raises(loregraph.Unavailable, match="limit of 2 seconds"):
+        fleet.agents.dispatch(PORTAINER, limits={"seconds": 2})
+
+
+@pytest.mark.filterwarnings("ignore:Legacy A2A tracing")
+def test_a_peer_is_asked_only_if_the_person_has_fetched_its_card(graph, model, tmp_path):
+    graph.add("We deploy on Fridays.")
+    asking = [lambda asked: calls(asked.tools[0], message="when do we deploy?"), lambda asked: asked.last]
+    with Served() as peer, loregraph.open(tmp_path / "ours.db") as ours:
+        ours.tools.fetch_card(peer.url)
+        model.script = list(asking)
+        assert "Fridays" in ours.agents.dispatch("ask @Loregraph about deploys").text
+        with loregraph.open(ours.backup(tmp_path / "clone.db").path) as clone:
+            model.script = list(asking)
+            assert "not been fetched" in clone.agents.dispatch("ask @Loregraph about deploys").text
+
+
+PIECES = [
+    "**",
+    "*",
+    "`",
+    "\n```\n",
+    "\n> ",
+    "\n- ",
+    "\n1. ",
+    "\n\n",
+    "# ",
+    "<b>",
+    "&",
+    '[a](https://x.y/"<)',
+    "|a|b|\n|-|-|\n",
+    "~~",
+    "😀" * 700,
+    "word " * 300,
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
+def test_any_markdown_gives_whole_html_within_telegrams_limit(markdown):
+    found = messages(markdown)
+    for html, plain in found:
+        tree = ElementTree.fromstring(f"<p>{html}</p>")
+        assert {one.tag for one in tree.iter()} <= {"p", "b", "i", "s", "a", "code", "pre", "blockquote"}
+        assert unescape(re.sub("<[^>]*>", "", html)) == plain
+        assert 0 < len(plain.encode("utf-16-le")) <= 2 * 4096
+    if "|" not in markdown and "```" not in markdown:  # which may drop a cell, or name a language
+        assert sum(one.plain.count("😀") for one in found) == markdown.count("😀")
