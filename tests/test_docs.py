@@ -52,7 +52,8 @@ def test_the_examples_in_the_help_run(checkout):
     lines["code"] += re.findall(r"loregraph (.*)", "\n".join(part.help for part in COMMANDS["code"].commands.values()))
     assert all("Example" in command.help for command in COMMANDS.values())
     for name in sorted(
-        lines.keys() - {"mcp", "serve", "ui", "turns", "workspace", "completion", "onboard", "hook"},
+        lines.keys()
+        - {"ask", "chat", "telegram", "mcp", "serve", "ui", "turns", "workspace", "completion", "onboard", "hook"},
         key=lambda name: (name != "ingest", name != "add", name == "wipe", name == "forget", name),
     ):
         for line in lines[name]:

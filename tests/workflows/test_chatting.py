@@ -237,10 +237,10 @@ def test_a_real_local_model_streams_calls_a_tool_and_follows_a_schema(monkeypatc
     monkeypatch.setenv("LOREGRAPH_LANGUAGE_URL", os.environ["TEST_LANGUAGE_URL"])
     monkeypatch.setenv("LOREGRAPH_LANGUAGE_MODEL", "local")
     with loregraph.open() as graph:
-        graph.add("We deploy on Fridays.")
         steps = []
-        answer = graph.agents.ask("When do we deploy?", on_step=steps.append)
-        assert (answer.usage.input_tokens > 100, answer.usage.output_tokens > 0, len(steps) > 1) == (True, True, True)
+        answer = graph.agents.ask("Who feeds the dog?", on_step=steps.append)
+        assert (answer.tools, answer.usage.steps, answer.usage.input_tokens > 100) == (["search"], 2, True)
+        assert "".join(step.text for step in steps).strip() == answer.text.strip() != ""
         episode = graph.experience.begin("Upgrade the driver")
         graph.experience.finish(episode, 0, "The pool deadlocked.")
         assert [item.action for item in graph.agents.improve().items] == ["criticised"]

@@ -16,6 +16,7 @@ from loregraph.model.errors import InvalidInput
 class Signature(NamedTuple):
     description: str
     arguments: type[BaseModel]
+    schema: dict[str, Any]
 
     def checked(self, given: Mapping[str, Any]) -> dict[str, Any]:
         try:  # some callers send null for every argument that they leave out
@@ -26,16 +27,6 @@ class Signature(NamedTuple):
             )
             raise InvalidInput("; ".join(problems)) from None
         return {name: getattr(valid, name) for name in valid.model_fields_set}
-
-    def schema(self) -> dict[str, Any]:
-        """Without what tells a caller nothing, since an agent pays for every token of it."""
-        schema = self.arguments.model_json_schema()
-        del schema["title"]
-        for field in schema["properties"].values():
-            del field["title"]
-            if field.get("default") in (None, [], False):
-                field.pop("default", None)
-        return schema
 
 
 @cache
@@ -53,9 +44,19 @@ def signature_of(method: Callable[..., Any]) -> Signature:
         for parameter in inspect.signature(method).parameters.values()
         if (annotation := _in_json(parameter.annotation))
     }
-    return Signature(
-        " ".join(summary.split()), create_model(method.__name__, __config__=ConfigDict(extra="forbid"), **fields)
-    )
+    arguments = create_model(method.__name__, __config__=ConfigDict(extra="forbid"), **fields)
+    return Signature(" ".join(summary.split()), arguments, _schema(arguments))
+
+
+def _schema(arguments: type[BaseModel]) -> dict[str, Any]:
+    """Without what tells a caller nothing, since an agent pays for every token of it."""
+    schema = arguments.model_json_schema()
+    del schema["title"]
+    for field in schema["properties"].values():
+        del field["title"]
+        if field.get("default") in (None, [], False):
+            field.pop("default", None)
+    return schema
 
 
 def _in_json(annotation: Any) -> Any:

@@ -92,7 +92,7 @@ class Toolbox:
                 result.text or "No passages." if isinstance(result, Context) else briefed(result, str(given.get("ref")))
             )
 
-        return self.tool(name, signature.description, signature.schema(), work)
+        return self.tool(name, signature.description, signature.schema, work)
 
     def _fetch(self, url: str) -> str:
         """Only one that it was told of, so that it cannot be talked into writing what it knows into a URL."""

@@ -56,7 +56,7 @@ class Endpoint:
     @cached_property
     def arguments(self) -> dict[str, Any]:
         """Their JSON schema."""
-        schema = OPERATIONS[self.name].signature.schema()
+        schema = OPERATIONS[self.name].signature.schema
         return schema | {"properties": schema["properties"] | (_PAGING if self._is_paged else {})}
 
     @cached_property

@@ -26,7 +26,7 @@ def _tool(name: str) -> types.Tool:
     return types.Tool(
         name=name,
         description=signature.description,
-        input_schema=signature.schema(),
+        input_schema=signature.schema,
         annotations=types.ToolAnnotations(
             read_only_hint=operation.effect == "reads",
             destructive_hint=operation.effect == "destroys" or operation.open_world,
