@@ -123,6 +123,13 @@ def test_a_lean_turn_is_answered_directly_and_a_refused_message_goes_again_as_pl
     assert "could not finish" in bot.heard()["text"]
 
 
+def test_a_follow_up_keeps_its_tools_and_thanks_do_not(fleet, model):
+    chat, model.script = fleet.agents.chat("dispatcher"), ["Which environment?", "Two stacks.", "Gladly."]
+    for message in (PORTAINER, "production", "thanks!"):
+        chat.send(message)
+    assert [bool(asked.tools) for asked in model.asked] == [True, True, False]
+
+
 def test_a_tool_needs_its_approval_and_ends_with_the_time_budget(fleet, model):
     model.script = [calls("portainer-agent_delete_stack"), lambda asked: asked.last]
     assert "tools allow" in fleet.agents.dispatch("delete the stack web on portainer").text

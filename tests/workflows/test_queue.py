@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from models import calls
 from support import Served, eventually, python, run
 
 import loregraph
@@ -23,7 +24,10 @@ def test_research_recurses_to_its_depth_and_goes_on_after_a_rate_limit(graph, mo
     assert "done" in run("agents", "work").stdout
     assert [asked.data["topic"] for asked in model.asked] == ["Tides left", "Tides right"]
     assert (len(list(graph.nodes(["concept"]))), len(list(graph.edges(["analogous_to"])))) == (7, 3)
-    assert (graph.agents.job(job.id).attempts, graph.agents.job(job.id).error) == (2, None)
+    done = graph.agents.job(job.id)
+    assert (done.attempts, done.error, done.result["usage"]["steps"]) == (2, None, 3)
+    graph.agents.undo(done.result["batch"])
+    assert list(graph.nodes()) == []
 
 
 @pytest.mark.one_store
@@ -35,12 +39,17 @@ def test_research_stops_at_its_cost(graph, model):
 
 
 def test_a_server_takes_up_the_job_of_a_process_that_was_killed(graph, model):
-    job, model.script, model.usual = graph.agents.research("Tides", depth=1), [60.0], study
+    job, adding = (
+        graph.agents.start("instruct", {"request": "Add."}),
+        [*calls("search", query="x"), *calls("add", body="A")],
+    )
+    model.script = [adding, 60.0, adding, "Added."]
     with python("import loregraph; loregraph.open().agents.work()") as worker:
-        eventually(lambda: model.asked)
+        eventually(lambda: model.asked[1:])
         worker.kill()
     with Served():
         eventually(lambda: graph.agents.job(job.id).status == "done")
+    assert [node.body for node in graph.nodes()] == ["A"]
 
 
 @pytest.mark.one_store

@@ -1,7 +1,7 @@
 import pytest
-from support import messages, run, run_json, write
+from support import messages, run, run_json, stored_anywhere, write
 
-from loregraph import Conflict, Unavailable
+from loregraph import Conflict, InvalidInput, Unavailable
 
 one_store = pytest.mark.one_store
 KEEP = {"reason": "fine", "action": "keep"}
@@ -58,17 +58,27 @@ def test_a_review_takes_each_action_and_is_undone_as_one(graph, model, wiki, sta
 
 def test_the_policy_holds_whatever_the_reviewer_answers(graph, model, wiki, state):
     graph.skills.add("A tool", type="tool")
+    with pytest.raises(InvalidInput, match='did you mean "peer_reviewed"'):
+        graph.agents.set_policy({"protected_statuses": ["peer-reviewed"]})
     graph.agents.set_policy({"excluded_types": ["tool"], "actions": ["modify", "merge"]})
     decided = {
         "Deploy the service": KEEP | {"action": "merge", "other": wiki["Trusted"].id},
         "Build H2O": KEEP | {"action": "modify", "status": "peer_reviewed"},
         "Old trick": KEEP | {"action": "archive"},
+        "Deploy a service": 413,
         "Write tests": KEEP | {"action": "merge", "other": "0123456789abcdef"},
         "Relax TiO2": "I refuse to write JSON.",
     }
     before, model.usual = state(), by_title(decided)
     report = graph.agents.review(strategy="global")
-    assert [actions(report)[title] for title in decided] == ["refused", "refused", "refused", "failed", "failed"]
+    assert [actions(report)[title] for title in decided] == [
+        "refused",
+        "refused",
+        "refused",
+        "failed",
+        "failed",
+        "failed",
+    ]
     assert (len(report.items), report.batch, state()) == (6, None, before)
     assert actions(graph.agents.review(policy={"actions": ["archive"]}))["Old trick"] == "archived"
 
@@ -159,6 +169,13 @@ def test_a_sweep_only_proposes(graph, model):
         graph.agents.approve(second)
     run("agents", "reject", second.id)
     assert graph.agents.proposals() == []
+
+
+def test_an_undone_proposal_is_still_forgotten_with_its_skill(graph, model):
+    skill, model.usual = graph.skills.add("Feed", "The walrus.").node, {"reason": "", "text": "The walrus, daily."}
+    graph.agents.undo(graph.agents.sweep().batch)
+    graph.forget(skill)
+    assert not stored_anywhere("walrus")
 
 
 def test_failures_give_critiques_a_prompt_and_a_skill_which_wait_for_approval(graph, model, project):

@@ -54,6 +54,8 @@ class Engine:
         """A program's own model of pydantic-ai, in place of that of the settings."""
         self.meter: Meter | None = None
         """That of the run which this engine serves, if any."""
+        self.batch = ""
+        """The id under which a queued job's changes are noted."""
         self._kept: dict[type, Any] = {}
         self._keeping = threading.Lock()
         self._schema_read: list[Any] = [

@@ -73,7 +73,7 @@ def backup(engine: Engine, destination: object) -> Backup:
     path = local_path("the backup's path", destination)
     if os.path.isdir(path):
         path /= time.strftime("graph-%Y%m%d-%H%M%S.db", time.gmtime())
-    with new_file(path, "a backup") as partial:
+    with new_file(path, "backup") as partial:
         engine.store.backup(partial)
     try:
         with engine.store.write() as tx:

@@ -125,7 +125,7 @@ def make_folder(folder: Path) -> None:
 def new_file(path: Path, what: str) -> Iterator[Path]:
     """Gives a private file to fill, which appears at the path only when it is whole and on the disk."""
     if os.path.lexists(path):
-        raise Conflict(f"{quoted(path)} exists; {what} overwrites nothing, so choose another path")
+        raise Conflict(f"{quoted(path)} exists; the {what} overwrites nothing, so choose another path")
     partial = path.with_name(f".{random_id()}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -135,7 +135,7 @@ def new_file(path: Path, what: str) -> Iterator[Path]:
             os.fsync(file.fileno())
         partial.rename(path)
     except OSError as error:
-        raise unwritable(quoted(path), error) from None
+        raise unwritable(f"the {what} {quoted(path)}", error) from None
     finally:
         with suppress(OSError):
             partial.unlink()

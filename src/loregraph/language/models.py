@@ -38,6 +38,7 @@ class Meter:
     started: float = field(default_factory=time.monotonic)
     counted: Any = None
     """The model's own count."""
+    warnings: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, settings: Settings, given: Mapping[str, Any] | None = None, *, may_raise: bool = False) -> "Meter":

@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args
 
 from loregraph.areas.agents import CHATS
 from loregraph.areas.agents.batches import undo
+from loregraph.areas.agents.waiting import FORGETTING
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import safe
 from loregraph.language.dates import now
@@ -84,13 +85,15 @@ def in_conversation(chat: Chat, conversation: str | None, message: str) -> Answe
         return chat.send(message)
     engine, key = chat._engine, _key(chat._engine, conversation)
     with engine.store.read() as tx:
-        chat._history = [
-            (asked, said) for record in tx.records.get(CHATS, [key]).values() for asked, said in record.value
-        ]
+        before = tx.records.get(CHATS, [key, FORGETTING])
+    chat._history = [(asked, said) for asked, said in before[key].value] if key in before else []
     answer = chat.send(message)
     try:
         with engine.store.write() as tx:
-            tx.records.put(CHATS, {key: [list(map(safe, exchange)) for exchange in chat._history]}, now() + _KEPT)
+            if [one.value for one in tx.records.get(CHATS, [FORGETTING]).values()] == [
+                before[name].value for name in before.keys() - {key}
+            ]:
+                tx.records.put(CHATS, {key: [list(map(safe, exchange)) for exchange in chat._history]}, now() + _KEPT)
     except LoregraphError as error:
         answer.warnings.append(f"this turn will not be remembered: {error}")
     return answer
@@ -120,7 +123,7 @@ def _turn(run: Run, agent: Agent, history: Sequence[Exchange], message: str, on_
 
     toolbox = Toolbox(run, message, step)
     tools, notes = (
-        dispatching.equip(run, toolbox, message, step)
+        dispatching.equip(run, toolbox, history, message, step)
         if agent == "dispatcher"
         else (_tools(run, toolbox, agent, step), "")
     )
@@ -130,9 +133,14 @@ def _turn(run: Run, agent: Agent, history: Sequence[Exchange], message: str, on_
         f"{_ALWAYS}\n{_PARTS[agent]}", history, prompt, tools, run.meter, say if on_step else None
     )
     say("", is_last=True)
-    text = (cited := Citations(run.engine)).checked(reply, is_last=True)
+    text = (cited := Citations(run.engine)).checked(clean(reply), is_last=True)
     return Answer(
-        text, list(cited.sources), toolbox.called, run.close(), run.meter.usage, context.warnings + cited.warnings
+        text,
+        list(cited.sources),
+        toolbox.called,
+        run.close(),
+        run.meter.usage,
+        context.warnings + run.meter.warnings + cited.warnings,
     )
 
 

@@ -5,21 +5,22 @@ import re
 from loregraph.engine.core import Engine
 from loregraph.engine.refs import resolve
 from loregraph.model.errors import InvalidInput, NotFound, quoted
+from loregraph.model.nodes import ID_LENGTH
 
-_PIECES = re.compile(r"`+|(?<![\w\]])\[([^\[\]\n`]{1,300})\](?:\[([^\[\]\n`]{1,300})\])*(?!\()|[^`\[]+|\[")
-_UNFINISHED = re.compile(r"(?:(?:\[[^\[\]\n`]{0,300}\])*\[[^\[\]\n`]{0,300}\]?|`+)\Z")
-_LIKE_A_REF = re.compile(
-    r"(?=.*[a-f])[0-9a-f-]{6,}|[0-9]{16}|[^\s:]+(?:\.[A-Za-z]\w*|/[\w.-]*[A-Za-z][\w.-]*)(?:[:#]\S*)?"
-)
-_ABSENT = "[no such source]"
+_PIECES = re.compile(r"```+|[`\n]|[\[【]([^\[\]【】\n]{1,300})[\]】]|[^`\n\[【]+|.")
+_UNFINISHED = re.compile(r"(?:[\[【][^\[\]【】\n]{0,300}|`+)\Z")
+_WORD = re.compile(r"[^\s,;`^]+")
+_ID = re.compile(f"[0-9a-f]{{{ID_LENGTH}}}|[0-9a-f]{{8}}(?:-[0-9a-f]{{4}}){{3}}-[0-9a-f]{{12}}")
+_PATH = re.compile(r"(?![A-Z][a-z]+\.js$)(?!\w+://)\S+?(\.\w+)(?::\d+(?:-\d+)?|::\S+|#\S+)?")
+_ABSENT = "no such source"
 
 
 class Citations:
-    """Code and links are left alone, and so is whatever else in brackets does not look like a ref."""
+    """A ref is an id, or the path of a file such as Loregraph reads, in brackets. Blocks of code are left alone."""
 
     def __init__(self, engine: Engine) -> None:
-        self._engine = engine
-        self._held, self._last, self._fence = "", " ", ""
+        self._engine, self._endings = engine, {ending for reader in engine.readers for ending in reader.endings}
+        self._held, self._in_block, self._in_code = "", False, False
         self.sources: dict[str, None] = {}
         self.invented: dict[str, None] = {}
 
@@ -31,25 +32,23 @@ class Citations:
         """The text that is settled. What may be the start of a citation waits for more."""
         text = self._held + more
         cut = len(text) if is_last or not (unfinished := _UNFINISHED.search(text)) else unfinished.start()
-        settled, self._held = self._last + text[:cut], text[cut:]
-        self._last = settled[-1]
-        return "".join(map(self._piece, _PIECES.finditer(settled, 1)))
+        self._held = text[cut:]
+        return "".join(map(self._piece, _PIECES.finditer(text[:cut])))
 
     def _piece(self, found: re.Match[str]) -> str:
-        if found[0][0] == "`":
-            self._fence = "" if self._fence == found[0] else self._fence or found[0]
-        if self._fence or not found[1]:
+        self._in_block ^= found[0].startswith("```")
+        self._in_code = (self._in_code ^ (found[0] == "`")) and found[0] != "\n"
+        if self._in_block or not found[1] or (not self._in_code and not found[1].isdigit() and self._exists(found[1])):
             return found[0]
-        return re.sub(r"\[(.*?)\]", lambda inner: self._citation(inner[1]), found[0])
+        return found[0][0] + _WORD.sub(self._word, found[1]) + found[0][-1]
 
-    def _citation(self, inside: str) -> str:
-        names = [name.strip() for name in re.split("[,;] ?", inside)]
-        refs = names if all(map(_LIKE_A_REF.fullmatch, names)) else [inside]
-        if not all(map(_LIKE_A_REF.fullmatch, refs)):
-            self._exists(inside)  # a title or a path with spaces
-            return f"[{inside}]"
-        self.invented |= dict.fromkeys(absent := [ref for ref in refs if not self._exists(ref)])
-        return "".join(_ABSENT if ref in absent else f"[{ref}]" for ref in refs)
+    def _word(self, found: re.Match[str]) -> str:
+        word = found[0].rstrip(".")
+        is_path = not self._in_code and (path := _PATH.fullmatch(word)) and path[1].lower() in self._endings
+        if not (is_path or _ID.fullmatch(word)) or self._exists(re.sub(r"(?<=\d)-\d+$", "", word) if is_path else word):
+            return found[0]
+        self.invented[word] = None
+        return _ABSENT
 
     def _exists(self, ref: str) -> bool:
         try:

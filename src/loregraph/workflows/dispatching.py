@@ -2,14 +2,16 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from loregraph.areas.tools import peers
 from loregraph.areas.tools.catalogue import ref_of
-from loregraph.areas.tools.operations import Tools
-from loregraph.language.models import Tool, Unusable
+from loregraph.areas.tools.operations import Routed, Tools
+from loregraph.areas.tools.results import Route
+from loregraph.areas.tools.structure import is_small_talk
+from loregraph.language.models import Exchange, Tool, Unusable
 from loregraph.language.quoting import quote
 from loregraph.model.nodes import Node
 from loregraph.workflows.results import Step
@@ -17,6 +19,8 @@ from loregraph.workflows.runs import Run
 from loregraph.workflows.toolbox import Toolbox
 
 _ROUTED, _PER_STEP, _MOST_TOOLS, _MOST_STEPS = 5, 2, 12, 8
+_FOLLOWED = 2  # earlier turns
+_KINDS: tuple[Routed, ...] = ("tool", "agent")
 _ABOUT = 1000  # characters of a description
 
 
@@ -25,22 +29,23 @@ class _Plan:
     steps: list[str]
 
 
-def equip(run: Run, toolbox: Toolbox, request: str, on_step: Callable[[Step], None]) -> tuple[list[Tool], str]:
+def equip(
+    run: Run, toolbox: Toolbox, history: Sequence[Exchange], request: str, on_step: Callable[[Step], None]
+) -> tuple[list[Tool], str]:
     """The specialist's tools, and its plan if the request has several steps."""
-    route = run.graph.tools.route(request, _ROUTED, kinds=["tool", "agent"])
-    nodes = {node.id: node for node in route.tools if route.needs_tools and _is_callable(node)}
-    if not nodes:
-        return [], ""
-    on_step(Step("acknowledged", "On it…", data=list(map(ref_of, nodes.values()))))
-    steps = _planned(run, request, list(nodes.values())) if route.several_steps else []
-    unaided = run.engine.for_model()  # that tools are needed is settled, so the model need not be asked again
+    unaided = run.engine.for_model()  # the model is asked about the request alone
     unaided.given_model, unaided.settings = None, unaided.settings._replace(language_model="")
+    route = run.graph.tools.route(request, _ROUTED, kinds=_KINDS)
+    is_reply = bool(history) and "?" in history[-1][1][-200:]
+    nodes = _callable(route) if route.needs_tools else {}
+    if not nodes and (is_reply or not is_small_talk(request)):  # it may go on with an earlier request
+        routes = (Tools(unaided).route(asked, _ROUTED, kinds=_KINDS) for asked, _ in history[: -_FOLLOWED - 1 : -1])
+        nodes = next((_callable(earlier) for earlier in routes if earlier.needs_tools), {})
+    if nodes and (route.needs_tools or is_reply):
+        on_step(Step("acknowledged", "On it…", data=list(map(ref_of, nodes.values()))))
+    steps = _planned(run, request, list(nodes.values())) if nodes and route.needs_tools and route.several_steps else []
     for step in steps:
-        nodes |= {
-            node.id: node
-            for node in Tools(unaided).route(step, _PER_STEP, kinds=["tool", "agent"]).tools
-            if _is_callable(node)
-        }
+        nodes |= _callable(Tools(unaided).route(step, _PER_STEP, kinds=_KINDS))
     tools: dict[str, Tool] = {}
     for node in list(nodes.values())[:_MOST_TOOLS]:
         name = re.sub(r"[^A-Za-z0-9_-]", "_", ref_of(node))[-60:]
@@ -62,8 +67,8 @@ def _planned(run: Run, request: str, nodes: list[Node]) -> list[str]:
     return [" ".join(step.split())[:_ABOUT] for step in steps if step.strip()][:_MOST_STEPS]
 
 
-def _is_callable(node: Node) -> bool:
-    return node.kind == "tool" or node.props.get("type") == "a2a"
+def _callable(route: Route) -> dict[str, Node]:
+    return {node.id: node for node in route.tools if node.kind == "tool" or node.props.get("type") == "a2a"}
 
 
 def _tool(run: Run, toolbox: Toolbox, name: str, node: Node) -> Tool:

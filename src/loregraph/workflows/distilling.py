@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from loregraph.areas.agents.waiting import REVIEWED
+from loregraph.areas.agents.seen import note_review, seen
 from loregraph.areas.skills import traces
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report as Tell
 from loregraph.language.models import Unusable
 from loregraph.model.nodes import Lifecycle, Node
 from loregraph.workflows.results import Report
-from loregraph.workflows.reviewing import note_review
 from loregraph.workflows.runs import Done, Run, shown
 
 _READ = 24_000  # characters
@@ -36,7 +35,7 @@ class _Skill:
 class _Reading:
     reason: str
     verdict: Literal["knowledge", "noise", "skip"]
-    skills: list[_Skill]
+    skills: list[_Skill] | None = None
 
 
 def waiting(engine: Engine, conversation: str | None, lifecycle: Lifecycle, limit: int) -> list[Node]:
@@ -47,8 +46,8 @@ def waiting(engine: Engine, conversation: str | None, lifecycle: Lifecycle, limi
         if "promoted_to" not in trace.props
     ]
     with engine.store.read() as tx:
-        seen = tx.records.get(REVIEWED, [trace.id for trace in found])
-    return sorted(found, key=lambda trace: seen[trace.id].value if trace.id in seen else 0)[:limit]
+        reviews = seen(tx, "review")
+    return sorted(found, key=lambda trace: reviews.get(trace.id, 0))[:limit]
 
 
 def distil(run: Run, nodes: Sequence[Node], instructions: str, tell: Tell | None) -> Report:
@@ -58,7 +57,7 @@ def distil(run: Run, nodes: Sequence[Node], instructions: str, tell: Tell | None
 
 
 def _distil(run: Run, trace: Node, instructions: str) -> Done:
-    note_review(run, trace)
+    note_review(run.engine, trace)
     if len(trace.body) > _READ:
         return "skipped", f"it has more than {_READ:,} characters; promote it yourself, or submit it in parts"
     known = run.graph.skills.plan(f"{trace.title} {trace.body[:500]}", _KNOWN).hits
@@ -69,7 +68,11 @@ def _distil(run: Run, trace: Node, instructions: str) -> Done:
     if reading.verdict == "noise":
         run.graph.update(trace, lifecycle="archived", expected_revision=trace.revision)
         return "noise", reading.reason
-    if not 0 < len(reading.skills) <= _MOST_SKILLS or not all(skill.title.strip() for skill in reading.skills):
+    if (
+        not reading.skills
+        or len(reading.skills) > _MOST_SKILLS
+        or not all(skill.title.strip() for skill in reading.skills)
+    ):
         raise Unusable(f"the language model must write 1 to {_MOST_SKILLS} skills, each with a title")
     made = traces.distil(
         run.engine, trace, [traces.Draft(one.type, one.title.strip(), one.text, one.on) for one in reading.skills]

@@ -1,11 +1,11 @@
 """A model's better version of what rules have made. The rules' own is stored first, and stays if the model fails."""
 
-import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
+from loregraph.areas.agents.seen import note, seen
 from loregraph.areas.findings import NATIVE, ROLLUP
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report as Tell
@@ -18,14 +18,13 @@ from loregraph.model.errors import Conflict, InvalidInput, Unavailable
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node, digest_of
 from loregraph.workflows import reading
+from loregraph.workflows.citing import Citations
 from loregraph.workflows.improving import told_of
 from loregraph.workflows.naming import named
 from loregraph.workflows.results import Report
 from loregraph.workflows.runs import Done, Run, shown
 
 What = Literal["summaries", "rollups", "articles", "episodes"]
-_ENRICHED = "enriched"
-"""The records of which text of each node a model has had. So what a person has undone is not done again."""
 _AT_ONCE, _MOST_TRIPLES = 20, 10
 
 
@@ -69,8 +68,8 @@ def _rollup(run: Run, rollup: Node) -> Done:
         sources = tx.nodes.get(rollup.props["sources"])
     task = "Say in a paragraph what these findings show together. Cite each one by its id in square brackets."
     text = _prose(run.ask(task, {"findings": [shown(node, 1000) for node in sources.values()]}, _Prose))
-    cited = {ref.strip() for inside in re.findall(r"\[([^\]]*)\]", text) for ref in inside.split(",")}
-    if not cited or not cited | set(re.findall(r"\b[0-9a-f]{16}\b", text)) <= sources.keys():
+    (cited := Citations(run.engine)).checked(text, is_last=True)
+    if cited.invented or not cited.sources or not cited.sources.keys() <= sources.keys():
         raise Unusable("the language model cited no finding, or one that it was not given, so the plain list stays")
     listed, (title, _, rest) = rollup.body[: rollup.props["written_characters"]], rollup.body.partition("\n\n")
     new = vetted(replace(rollup, body=f"{title}\n\n{text}\n\n{rest}", revision=rollup.revision + 1, updated_at=now()))
@@ -122,9 +121,9 @@ def enrich(
         try:
             done = due[node](run, node)
         except Unusable:
-            _note(run, node)
+            note(run.engine, "enrich", {node.id: node.digest})
             raise
-        _note(run, node)
+        note(run.engine, "enrich", {node.id: node.digest})
         return done
 
     return run.each(list(due), improve, tell)
@@ -153,16 +152,11 @@ def _due(engine: Engine, what: Collection[str], ids: Collection[str] | None) -> 
     """The newest first."""
     due: dict[Node, Callable[[Run, Node], Done]] = {}
     with engine.store.read() as tx:
+        had = seen(tx, "enrich")
         for where, improve, is_raw in map(_ENRICHMENTS.__getitem__, what):
             nodes = tx.nodes.get(order := tx.nodes.ids(replace(where, ids=None if ids is None else tuple(ids))))
-            had = {id: record.value for id, record in tx.records.get(_ENRICHED, order).items()}
             due |= {nodes[id]: improve for id in order if had.get(id) != nodes[id].digest and is_raw(nodes[id])}
     return due
-
-
-def _note(run: Run, node: Node) -> None:
-    with run.engine.store.write() as tx:
-        tx.records.put(_ENRICHED, {node.id: node.digest})
 
 
 def _notes(report: Report) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from loregraph.areas.agents.seen import note, seen
 from loregraph.engine.embedding import Report as Tell
 from loregraph.language.models import Unusable
 from loregraph.model.filters import Filter
@@ -13,8 +14,6 @@ from loregraph.workflows.proposing import propose
 from loregraph.workflows.results import Report
 from loregraph.workflows.runs import Done, Run, shown
 
-_CONSIDERED = "considered"
-"""The records of the critiques that a prompt has been rewritten for, and the failures that a skill was sought in."""
 _RECURRING, _LATEST, _STEPS, _LONGEST_PROMPT = 3, 30, 30, 40_000
 
 
@@ -50,7 +49,7 @@ def improve(run: Run, limit: int, tell: Tell | None) -> Report:
         bare = [episode for episode in failed if not _critiques(tx, [episode.id])][:limit]
         used = tx.edges.of(ids, "out", relations=["uses"])
         prompts = [node for node in tx.nodes.get({edge.to_id for edge in used}).values() if node.kind == "prompt"]
-        sought = tx.records.get(_CONSIDERED, ids)
+        sought = seen(tx, "improve")
     needing = failed[:1] * (len(failed) >= _RECURRING and any(episode.id not in sought for episode in failed[:_LATEST]))
     steps: list[Callable[[Node], Done]] = [
         *(lambda node: _criticise(run, node) for _ in bare),
@@ -81,8 +80,8 @@ def _rewrite(run: Run, prompt: Node, failed: Sequence[str]) -> Done:
         uses = tx.edges.of([prompt.id], "in", relations=["uses"])
         episodes = {edge.from_id for edge in uses if edge.props.get("revision") == prompt.revision}.intersection(failed)
         critiques = _critiques(tx, list(episodes))[-_LATEST:]
-        seen = tx.records.get(_CONSIDERED, [critique.id for critique in critiques])
-    if len(seen) == len(critiques) or len(prompt.body) > _LONGEST_PROMPT:
+        considered = seen(tx, "improve")
+    if all(one.id in considered for one in critiques) or len(prompt.body) > _LONGEST_PROMPT:
         return "", ""
     task = (
         "Rewrite the prompt so that an agent would not make the criticised mistakes. Keep all else, and give all of it."
@@ -91,7 +90,7 @@ def _rewrite(run: Run, prompt: Node, failed: Sequence[str]) -> Done:
     if not new.prompt.strip():
         raise Unusable("the language model wrote an empty prompt")
     made = new.prompt != prompt.body and propose(run, "prompt", prompt.title, new.prompt, new.reason, prompt, critiques)
-    _consider(run, critiques)
+    note(run.engine, "improve", dict.fromkeys(one.id for one in critiques))
     return ("proposed", f"{made.title} [{made.id}]") if made else ("kept", new.reason)
 
 
@@ -111,15 +110,12 @@ def _find_needs(run: Run, failed: Sequence[Node]) -> Done:
             made.append(
                 propose(run, "skill", need.title, need.text, f"{len(because)} episodes lacked it", None, because)
             )
-    _consider(run, failed)
+    note(run.engine, "improve", dict.fromkeys(one.id for one in failed))
     return ("proposed", "; ".join(f"{one.title} [{one.id}]" for one in made)) if made else ("", "")
 
 
 def _critiques(tx: Transaction, episodes: Sequence[str]) -> list[Node]:
     found = tx.nodes.get([edge.from_id for edge in tx.edges.of(episodes, "in", relations=["critique_of"])])
-    return sorted(found.values(), key=lambda critique: critique.created_at)
-
-
-def _consider(run: Run, nodes: Sequence[Node]) -> None:
-    with run.engine.store.write() as tx:
-        tx.records.put(_CONSIDERED, dict.fromkeys(node.id for node in nodes))
+    return sorted(
+        (one for one in found.values() if one.lifecycle == "active"), key=lambda critique: critique.created_at
+    )

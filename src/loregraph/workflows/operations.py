@@ -21,7 +21,7 @@ from loregraph.workflows.chatting import Agent, Chat
 from loregraph.workflows.enriching import What
 from loregraph.workflows.results import Answer, Audit, Handled, OnStep, Queued, Report
 from loregraph.workflows.reviewing import Strategy
-from loregraph.workflows.runs import NO_MODEL, Run
+from loregraph.workflows.runs import NO_MODEL, Run, amended
 
 Tell = Callable[[Progress], object] | None
 Limits = Mapping[str, Any] | None
@@ -188,7 +188,7 @@ class Agents:
     def set_policy(self, policy: Mapping[str, Any]) -> Policy:
         """Replaces some of the lists excluded_types, protected_statuses, assignable_statuses and actions."""
         with self._engine.store.write() as tx:
-            tx.records.put(POLICY, plain(new := stored_policy(tx).with_(policy)))
+            tx.records.put(POLICY, plain(new := amended(self._engine, stored_policy(tx), policy)))
         return new
 
     @Operation("agents", "writes", idempotent=False)
@@ -211,6 +211,7 @@ class Agents:
         """Queues another of these operations, and returns at once with a job to poll."""
         method = getattr(Agents, checks.one_of("work", work, get_args(Work)))
         given = signature_of(method).checked(checks.props({} if arguments is None else arguments))
+        _count(given.get("limit", 1))
         if self._engine.remote and "policy" in given:
             raise Denied("a queued review follows the graph's policy")
         return queue.add(self._engine, work, given)

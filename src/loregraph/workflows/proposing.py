@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from loregraph.areas.agents import PROPOSAL
-from loregraph.areas.agents.waiting import REVIEWED
+from loregraph.areas.agents.seen import note, seen
 from loregraph.areas.skills import guard
 from loregraph.engine import editing
 from loregraph.engine.core import Engine
@@ -70,10 +70,14 @@ def decide(engine: Engine, ref: Ref, *, approved: bool) -> Node:
 def sweep(run: Run, limit: int, tell: Tell | None) -> Report:
     """The bugged come first. A skill is looked at once for each of its revisions."""
     with run.engine.store.read() as tx:
-        concerns, seen = guard.concerns_of_all(tx), tx.records.all(REVIEWED, "swept ")
+        concerns, swept = guard.concerns_of_all(tx), seen(tx, "sweep")
         ids = (tx.nodes.ids(Filter(kinds=("skill",), status=status))[::-1] for status in ("bugged", "unverified"))
         nodes = tx.nodes.get(order := list(dict.fromkeys([*next(ids), *concerns, *next(ids)])))
-    due = [node for node in map(nodes.__getitem__, order) if _swept(node) not in seen and not run.policy.guard(node)]
+    due = [
+        node
+        for node in map(nodes.__getitem__, order)
+        if swept.get(node.id) != node.revision and not run.policy.guard(node)
+    ]
     return run.each(due[:limit], lambda node: _fix(run, node, concerns.get(node.id, [])), tell)
 
 
@@ -88,13 +92,8 @@ def _fix(run: Run, skill: Node, concerns: Sequence[str]) -> Done:
     made = (
         propose(run, "fix", title, body, fix.reason, skill, ()) if (title, body) != (skill.title, skill.body) else None
     )
-    with run.engine.store.write() as tx:
-        tx.records.put(REVIEWED, {_swept(skill): 1})
+    note(run.engine, "sweep", {skill.id: skill.revision})
     return ("proposed", f"{fix.reason} [{made.id}]") if made else ("kept", fix.reason)
-
-
-def _swept(skill: Node) -> str:
-    return f"swept {skill.id} {skill.revision}"
 
 
 def _applied(graph: Graph, proposal: Node) -> Node:

@@ -2,10 +2,12 @@
 
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
 from loregraph.areas.agents import QUEUE
+from loregraph.areas.agents.batches import undo
 from loregraph.areas.agents.waiting import KEPT, due, place_of
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import vetted
@@ -47,6 +49,7 @@ def add(engine: Engine, work: str, arguments: Mapping[str, Any]) -> Queued:
         "queued_at": time.time(),
         "retry_at": 0.0,
         "place": place_of(engine),
+        "batch": random_id(),
     }
     _save(engine, job)
     return _queued(job)
@@ -82,8 +85,13 @@ def _attempt(engine: Engine, job: Job, go_on: Callable[[], None]) -> None:
     most = 1 if job["work"] == _ONCE else _ATTEMPTS
     if job["attempts"] >= most:
         return _save(engine, job, status="failed", error="the process that ran it has ended")
-    _save(engine, job, status="running", attempts=job["attempts"] + 1)
+    earlier = job["batch"]
+    batch = random_id() if job["work"] == "instruct" else earlier  # that one begins afresh, and the others go on
     try:
+        with suppress(NotFound):
+            if batch != earlier:
+                undo(engine, earlier, force=False)
+        _save(engine, job, status="running", attempts=job["attempts"] + 1, batch=batch)
         result = _done(_as_asker(engine, job), job, save)
     except LoregraphError as error:
         hopeless = isinstance(error, Unusable | Spent) and not isinstance(error, Late)
@@ -113,6 +121,7 @@ def _as_asker(engine: Engine, job: Job) -> Engine:
         job["remote"],
         job["identified"],
     )
+    own.batch = job["batch"]
     return own
 
 

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from operator import add
 from typing import Any
 
 from loregraph.language.models import Late, Spent, Unusable
 from loregraph.language.names import name_key
 from loregraph.model.errors import Denied, InvalidInput, NotFound, Unavailable
+from loregraph.model.results import Usage
+from loregraph.workflows import web
 from loregraph.workflows.naming import named
 from loregraph.workflows.results import Handled, Report
 from loregraph.workflows.runs import Run
-from loregraph.workflows.toolbox import search_web
 
 _BREADTH, _BUDGET = 5, 1500
 _TASK = f"""Name up to {_BREADTH} concepts that one must know to understand the topic, each described in a sentence or
@@ -41,8 +43,8 @@ class _Study:
 def research(run: Run, topic: str, depth: int, state: dict[str, Any], save: Callable[[int, int], None]) -> Report:
     """`state` is saved after each topic, so a job that is tried again goes on from there, and within the same cost."""
     waiting, done = state.setdefault("waiting", [[topic, 1]]), state.setdefault("done", [])
-    spent, warnings = state.get("tokens", 0), list[str]()
-    run.meter.tokens -= spent
+    earlier, warnings = Usage(*state.get("usage", (0, 0, 0, 0))), list[str]()
+    run.meter.tokens -= earlier.input_tokens + earlier.output_tokens
     while waiting:
         name, level = waiting[0]
         try:
@@ -58,9 +60,11 @@ def research(run: Run, topic: str, depth: int, state: dict[str, Any], save: Call
             break
         seen = {name_key(one) for one in (*(row[1] for row in done), *(row[0] for row in waiting))}
         waiting[:] = waiting[1:] + [[one, level + 1] for one in found if level < depth and name_key(one) not in seen]
-        state["tokens"] = spent + run.meter.usage.input_tokens + run.meter.usage.output_tokens
+        state["usage"] = list(map(add, astuple(earlier), astuple(run.meter.usage)))
         save(len(done), len(done) + len(waiting))
-    return Report([Handled(*row) for row in done], run.close(), run.meter.usage, list(dict.fromkeys(warnings)))
+    if not any(row[0] for row in done):
+        raise Unusable(done[0][3] if done else warnings[-1])
+    return Report([Handled(*row) for row in done], run.close(), Usage(*state["usage"]), list(dict.fromkeys(warnings)))
 
 
 def _study(run: Run, topic: str, warnings: list[str]) -> tuple[str, list[str]]:
@@ -72,7 +76,7 @@ def _study(run: Run, topic: str, warnings: list[str]) -> tuple[str, list[str]]:
     }
     if run.engine.settings.web == "on" and run.engine.settings.web_search_url:
         try:
-            data["web"] = search_web(run, topic)
+            data["web"] = web.search(run, topic)
         except (Unavailable, InvalidInput) as error:
             warnings.append(f"the web was not searched: {error}")
     study, (root, _) = run.ask(_TASK, data, _Study), named(run, topic, "concept", "", None)

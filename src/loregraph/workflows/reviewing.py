@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from loregraph.areas.agents.waiting import REVIEWED, reviewable
+from loregraph.areas.agents.seen import note_review, seen
+from loregraph.areas.agents.waiting import reviewable
 from loregraph.areas.skills import guard
 from loregraph.areas.upkeep.merging import merge
 from loregraph.engine import editing
@@ -47,7 +48,7 @@ def review(
     run: Run, strategy: Strategy, limit: int, instructions: str, tell: Tell | None, *, only_new: bool = False
 ) -> Report:
     with run.engine.store.read() as tx:
-        reviews = Counter({id: record.value for id, record in tx.records.all(REVIEWED).items()})
+        reviews = Counter(seen(tx, "review"))
         nodes = [node for node in reviewable(tx, run.policy) if not (only_new and reviews[node.id])]
         edges = tx.edges.of([node.id for node in nodes])
     degrees = Counter(end for edge in edges for end in (edge.from_id, edge.to_id))
@@ -103,9 +104,9 @@ def _review(run: Run, chosen: Node, instructions: str) -> Done:
     try:
         decision = run.ask(f"{_TASK}\n{instructions}".strip(), data, _Decision)
     except Unusable:
-        note_review(run, node)
+        note_review(run.engine, node)
         raise
-    note_review(run, node)  # whatever comes of it, or a node that always fails would always come first
+    note_review(run.engine, node)  # whatever comes of it, or a node that always fails would always come first
     return _apply(run, node, decision, linked, similar), decision.reason
 
 
@@ -123,7 +124,7 @@ def _apply(run: Run, node: Node, decision: _Decision, linked: Sequence[Node], si
         graph.link(node, decision.relation or "related_to", one_of(decision.other, [*similar, *linked]))
     elif action == "distil":
         fields = {"title": decision.title or "", "body": decision.text or "", "props": {"type": "capability"}}
-        note_review(run, editing.add(run.engine, "skill", fields, (), None, [("generated_from", node, {})]))
+        note_review(run.engine, editing.add(run.engine, "skill", fields, (), None, [("generated_from", node, {})]))
     elif action == "archive":
         graph.update(node, lifecycle="archived", expected_revision=node.revision)
     return {
@@ -138,9 +139,3 @@ def _apply(run: Run, node: Node, decision: _Decision, linked: Sequence[Node], si
 
 def _text_for(decision: _Decision, *nodes: Node) -> str | None:
     return decision.text if decision.text and all(map(is_shown_whole, nodes)) else None
-
-
-def note_review(run: Run, node: Node) -> None:
-    with run.engine.store.write() as tx:
-        earlier = sum(record.value for record in tx.records.get(REVIEWED, [node.id]).values())
-        tx.records.put(REVIEWED, {node.id: earlier + 1})

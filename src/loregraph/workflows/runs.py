@@ -5,16 +5,17 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, get_args
 
+from loregraph.areas import findings, skills
 from loregraph.areas.agents.batches import Journal
-from loregraph.areas.agents.policy import Action, stored_policy
+from loregraph.areas.agents.policy import Action, Policy, stored_policy
 from loregraph.areas.agents.supervising import supervised
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report as Tell
 from loregraph.graph import Graph, engine_of
 from loregraph.language.models import Answer, Meter, Spent, Unusable
 from loregraph.model import limits
-from loregraph.model.errors import Conflict, Denied, InvalidInput, NotFound, Unavailable
-from loregraph.model.nodes import Node
+from loregraph.model.errors import Conflict, Denied, InvalidInput, NotFound, Unavailable, did_you_mean, quoted
+from loregraph.model.nodes import Node, random_id
 from loregraph.model.results import Progress
 from loregraph.workflows.results import Handled, Report
 
@@ -40,9 +41,12 @@ class Run:
             raise Unavailable(NO_MODEL)
         self.model, self.meter = model, Meter.of(engine.settings, limits_given, may_raise=engine.by_person)
         self.asker = engine
-        self._journal = Journal(agent, f"model:{model.name}"[: limits.NAME_CHARACTERS], engine.settings.author)
+        self._journal = Journal(
+            agent, f"model:{model.name}"[: limits.NAME_CHARACTERS], engine.settings.author, engine.batch or random_id()
+        )
         with engine.store.read() as tx:
-            self.policy = stored_policy(tx).with_({} if policy is None else policy)
+            self.policy = stored_policy(tx)
+        self.policy = self.policy if policy is None else amended(engine, self.policy, policy)
         self.graph = self.graph_for(agent)
         self.engine = engine_of(self.graph)
 
@@ -86,6 +90,17 @@ class Run:
         return type(error)(
             f"{error}; it used {self.meter.usage}" + f"; what it had done is the batch {batch}" * bool(batch)
         )
+
+
+def amended(engine: Engine, policy: Policy, given: Mapping[str, Any]) -> Policy:
+    """A misspelt word would protect nothing, so it is refused."""
+    new, statuses = policy.with_(given), (*get_args(skills.Status), *get_args(findings.Status))
+    types = (*engine.schema.kinds, *get_args(skills.SkillType), *get_args(findings.FindingType))
+    known = {"excluded_types": types, "protected_statuses": statuses, "assignable_statuses": get_args(skills.Status)}
+    for name in known.keys() & given.keys():
+        if wrong := next((word for word in getattr(new, name) if word not in known[name]), None):
+            raise InvalidInput(f"{name} cannot have {quoted(wrong)}{did_you_mean(wrong, known[name])}")
+    return new
 
 
 def shown(node: Node, most: int = _SHOWN) -> dict[str, Any]:

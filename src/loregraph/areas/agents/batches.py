@@ -1,11 +1,11 @@
 """What one run of a model has changed, and how to take all of it back. The notes hold ids and no text."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for
-from loregraph.engine.writing import save
+from loregraph.engine.writing import SYSTEM, edited_fields, save
 from loregraph.language.dates import now, parse_time
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, NotFound, quoted
@@ -37,12 +37,15 @@ class Journal:
     agent: str
     author: str
     asked_by: str
-    id: str = field(default_factory=random_id)
+    id: str
 
     def note_node(self, tx: Transaction, old: Node | None, new: Node) -> None:
-        """As its revisions before and after the batch. One that is new had revision 0."""
-        earlier = tx.records.get(_NODES, [key := f"{self.id} {new.id}"]).get(key)
-        tx.records.put(_NODES, {key: [earlier.value[0] if earlier else old.revision if old else 0, new.revision]})
+        """As its revisions before and after the batch, and whether someone came between. A new one had revision 0."""
+        before, key = old.revision if old else 0, f"{self.id} {new.id}"
+        first, last, crossed = next(
+            (one.value for one in tx.records.get(_NODES, [key]).values()), (before, before, False)
+        )
+        tx.records.put(_NODES, {key: [first, new.revision, crossed or last != before]})
         self._begin(tx)
 
     def note_edge(self, tx: Transaction, edge: Edge) -> None:
@@ -80,19 +83,22 @@ def undo(engine: Engine, id: str, *, force: bool) -> Batch:
         notes, moment = _notes(tx, _NODES, batch.id), now()
         nodes, entries = tx.nodes.get(notes), []
         for node in nodes.values():
-            first, last = notes[node.id]
-            if node.revision != last and not force:
+            first, last, crossed = notes[node.id]
+            history = {old.revision: old for old in (*tx.nodes.revisions(node.id), node)}
+            edited = edited_fields(history[last], node)
+            by_feedback = edited == {"status"} and node.updated_by == SYSTEM
+            if (crossed or (edited and not by_feedback)) and not force:
                 raise Conflict(
                     f"{quoted(node.title or node.id)} has been edited since; undo with force to revert that too"
                 )
-            earlier = next((old for old in tx.nodes.revisions(node.id) if old.revision == first), None)
-            back = earlier or replace(node, lifecycle="cold")
+            back = (earlier := history.get(first)) or replace(node, lifecycle="cold")
+            back = replace(back, status=node.status) if by_feedback else back
             entry = entry_for(
                 engine.schema,
                 replace(back, revision=node.revision + 1, updated_at=moment, updated_by=engine.settings.author),
             )
             entries.append(entry if earlier else entry._replace(names=()))
-        _undo_edges(tx, _notes(tx, _EDGES, batch.id))
+        _undo_edges(engine, tx, _notes(tx, _EDGES, batch.id), batch.added)
         save(tx, entries, nodes)
         record = tx.records.get(_BATCHES, [batch.id])[batch.id]
         tx.records.put(_BATCHES, {batch.id: record.value | {"undone": True}})
@@ -100,14 +106,21 @@ def undo(engine: Engine, id: str, *, force: bool) -> Batch:
     return replace(batch, undone=True)
 
 
-def _undo_edges(tx: Transaction, notes: dict[str, list[int]]) -> None:
+def _undo_edges(engine: Engine, tx: Transaction, notes: dict[str, list[int]], added: list[str]) -> None:
+    """What was added may quote its source, so it is still forgotten with that."""
     starts = {str(start) for start, _ in notes.values()}
     holding = tx.edges.of(starts, "out", origin="stated")
     made = [edge for edge in holding if edge.id in notes and not notes[edge.id][1]]
     stay = {(edge.from_id, edge.relation, edge.to_id) for edge in holding if edge not in made}
     ended = [edge for edge in tx.edges.of(starts, "out", origin="stated", ended=True) if notes.get(edge.id, [0, 0])[1]]
     back = [replace(edge, valid_to=None) for edge in ended if (edge.from_id, edge.relation, edge.to_id) not in stay]
-    tx.edges.put([*(replace(edge, valid_to=now()) for edge in made), *back])
+    binding = {name for name, relation in engine.schema.relations.items() if relation.forgotten_with_target}
+    ties = [
+        replace(e, id=random_id(), relation="derived_from", props={})
+        for e in made
+        if e.relation in binding and e.from_id in added
+    ]
+    tx.edges.put([*(replace(edge, valid_to=now()) for edge in made), *back, *ties])
 
 
 def _notes(tx: Transaction, namespace: str, id: str) -> dict[str, list[int]]:
@@ -121,7 +134,7 @@ def _batch(tx: Transaction, id: str) -> Batch:
     return Batch(
         id,
         **said | {"at": parse_time(said["at"]), "usage": said["usage"] and Usage(**said["usage"])},
-        added=[node for node, (first, _) in nodes.items() if not first],
-        changed=[node for node, (first, _) in nodes.items() if first],
+        added=[node for node, (first, *_) in nodes.items() if not first],
+        changed=[node for node, (first, *_) in nodes.items() if first],
         edges=len(_notes(tx, _EDGES, id)),
     )

@@ -7,14 +7,15 @@ from typing import Any
 
 from loregraph.areas.agents import CHATS, QUEUE
 from loregraph.areas.agents.policy import Policy, stored_policy
+from loregraph.areas.agents.seen import seen
 from loregraph.engine.core import Engine
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Node
+from loregraph.model.nodes import Node, random_id
 from loregraph.store.protocol import Transaction
 
-REVIEWED = "reviewed"
-"""The records of how often each node was reviewed."""
+FORGETTING = "last forgetting"
+"""The key among the chats that tells a turn under way not to be kept."""
 KEPT = timedelta(days=7)
 _REVIEWABLE = Filter(kinds=("skill", "concept"), origin="stated")
 
@@ -46,7 +47,7 @@ def is_review_due(engine: Engine) -> bool:
     if not (engine.settings.language_model and (least := int(engine.settings.review_after))):
         return False
     with engine.store.read() as tx:
-        new = set(tx.nodes.ids(_REVIEWABLE)) - tx.records.all(REVIEWED).keys()
+        new = set(tx.nodes.ids(_REVIEWABLE)) - seen(tx, "review").keys()
         policy, nodes = stored_policy(tx), tx.nodes.get(new if len(new) >= least else ()).values()
     return sum(not policy.guard(node) for node in nodes) >= least
 
@@ -54,6 +55,7 @@ def is_review_due(engine: Engine) -> bool:
 def forget_texts(engine: Engine, tx: Transaction, nodes: Collection[Node]) -> Callable[[], list[str]]:
     """Any chat or finished job may have quoted what is forgotten."""
     tx.records.delete(CHATS, tx.records.all(CHATS))
+    tx.records.put(CHATS, {FORGETTING: random_id()})
     finished = {
         id: record.value | {"result": None, "arguments": {}}
         for id, record in tx.records.all(QUEUE).items()

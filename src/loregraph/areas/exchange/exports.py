@@ -88,7 +88,7 @@ _TABLE_OF = {type: table for table, (type, _) in _TABLES.items()}
 
 
 def export(engine: Engine, path: Path) -> Exported:
-    with new_file(path, "an export") as partial, partial.open("wb") as file, engine.store.read() as tx:
+    with new_file(path, "export") as partial, partial.open("wb") as file, engine.store.read() as tx:
         folders = {root.name: str(root.folder) for root in roots.registered(engine, tx)}
         file.writelines(lines.written(_EXPORT, {"roots": folders}, _lines(engine, tx)))
         return _counted(path, tx)

@@ -26,7 +26,7 @@ def export(engine: Engine, path: Path) -> Exported:
         if edge.from_id in whole and edge.to_id in whole:
             values = _written({"relation": edge.relation, "origin": edge.origin, "author": edge.author}, edge.props)
             whole.add_edge(edge.from_id, edge.to_id, edge.id, weight=float(edge.confidence), **values)
-    with new_file(path, "an export") as partial:
+    with new_file(path, "export") as partial:
         networkx.write_graphml_xml(whole, partial, named_key_ids=False)
     return Exported(str(path), len(whole), whole.number_of_edges())
 

@@ -107,7 +107,7 @@ def written(lines: Iterable[str], format: ox.RdfFormat = ox.RdfFormat.TURTLE) ->
 
 def write(path: Path, lines: Iterable[str]) -> None:
     content = written(lines, _format_of(path))
-    with new_file(path, "an export") as partial:
+    with new_file(path, "export") as partial:
         partial.write_bytes(content)
 
 

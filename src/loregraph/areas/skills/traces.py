@@ -12,6 +12,7 @@ from loregraph.engine.entries import entry_for, safe, vetted
 from loregraph.engine.refs import resolve
 from loregraph.engine.writing import SYSTEM, expect, save
 from loregraph.language.dates import now
+from loregraph.language.names import name_key
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, InvalidInput, quoted
 from loregraph.model.filters import Filter
@@ -105,6 +106,9 @@ def distil(engine: Engine, trace: Node, drafts: Sequence[Draft]) -> list[Node]:
     with engine.store.write() as tx:
         if resolve(tx, trace) != trace:
             raise Conflict(f"the trace {trace.id} has changed meanwhile")
+        named = (label for labels in tx.nodes.named(list(map(name_key, made))).values() for label in labels)
+        if same := next((label for label in named if label.kind == "skill" and label.lifecycle == "active"), None):
+            raise Conflict(f"there is a skill {quoted(same.title)} already; add to that one")
         save(tx, [*entries, entry_for(engine.schema, away)._replace(names=())], {trace.id: trace})
         for skill, draft in zip(skills, drafts, strict=True):
             links.state(tx, author, skill, "generated_from", trace)

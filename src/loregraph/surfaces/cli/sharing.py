@@ -55,7 +55,7 @@ def bundle(graph: Graph, to: str | None, **arguments: Any) -> Bundle:
     """Pack some nodes for someone else's graph."""
     made = graph.sharing.bundle(**arguments)
     if to:
-        with new_file(local_path("--to", to), "a bundle") as partial:
+        with new_file(local_path("--to", to), "bundle") as partial:
             partial.write_bytes(made.text.encode())
     return made
 

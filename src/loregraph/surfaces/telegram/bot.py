@@ -11,10 +11,11 @@ from typing import Any
 import httpx2
 
 from loregraph.graph import Graph, engine_of
+from loregraph.language.names import title_from
 from loregraph.model.errors import Denied, InvalidInput, LoregraphError, Unavailable
 from loregraph.model.settings import Settings
 from loregraph.surfaces.telegram.formatting import messages
-from loregraph.workflows.results import Step
+from loregraph.workflows.results import Answer, Step
 
 _POLL_SECONDS, _TRIES, _LONGEST_WAIT = 25, 5, 60
 Tell = Callable[[str], object]
@@ -65,7 +66,8 @@ def serve(graph: Graph, tell: Tell) -> None:
     with suppress(KeyboardInterrupt), httpx2.Client(timeout=_POLL_SECONDS + 15) as client, ExitStack() as stack:
         api, offset = _Api(settings, client), 0
         lanes = {int(chat): stack.enter_context(ThreadPoolExecutor(1)) for chat in listed}
-        tell(f"answering as @{api('getMe').get('username')} in {', '.join(listed) or 'no chat yet'}")
+        name = str(api("getMe").get("username"))
+        tell(f"answering as @{name} in {', '.join(listed) or 'no chat yet'}")
         while True:
             try:
                 updates = api("getUpdates", offset=offset, timeout=_POLL_SECONDS, allowed_updates=["message"])
@@ -75,7 +77,8 @@ def serve(graph: Graph, tell: Tell) -> None:
             for update in updates:
                 offset, message = update["update_id"] + 1, update.get("message")
                 if message and (chat := message["chat"]["id"]) in lanes:
-                    lanes[chat].submit(_answer, graph, api, message, tell)
+                    if _is_for(name, message):
+                        lanes[chat].submit(_answer, graph, api, message, tell)
                 elif message:
                     tell(f"ignored the chat {chat}, which the setting telegram_chats does not list")
 
@@ -94,7 +97,9 @@ def _answer(graph: Graph, api: _Api, message: Any, tell: Tell) -> None:
         elif text.strip():
             answer = graph.agents.dispatch(text, conversation=conversation, on_step=acknowledge)
             tell(f"answered in {conversation}, with {', '.join(answer.tools) or 'no tool'}; used {answer.usage}")
-            reply = answer.text
+            reply = "\n\n".join(
+                [_with_titles(graph, answer), *(f"({one})" for one in answer.warnings if "cut off" in one)]
+            )
         else:
             reply = "I can read only text."
     except Exception as error:  # noqa: BLE001 (the person waits for a word, and other chats go on)
@@ -104,3 +109,17 @@ def _answer(graph: Graph, api: _Api, message: Any, tell: Tell) -> None:
         api.reply(message, reply)
     except LoregraphError as error:
         tell(f"error: an answer in {conversation} was not delivered: {error}")
+
+
+def _is_for(bot: str, message: Any) -> bool:
+    """In a group, only text is, unless it is another bot's command."""
+    addressed = re.match(r"/\w+@(\w+)", message.get("text", ""))
+    return addressed[1].lower() == bot.lower() if addressed else "text" in message or message["chat"]["id"] > 0
+
+
+def _with_titles(graph: Graph, answer: Answer) -> str:
+    """Nobody can open an id in a chat."""
+    text = answer.text
+    for node in map(graph.get, answer.sources):
+        text = text.replace(node.id, re.sub(r"[\\`*_~\[\]<&|]", r"\\\g<0>", title_from(node.title or node.body)))
+    return text

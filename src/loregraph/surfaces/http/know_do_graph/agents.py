@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -29,6 +29,11 @@ class _Review(BaseModel):
     session_id: str | None = None
     instructions: str = ""
     batch_size: int = 5
+    dry_run: Literal[False] = False
+
+
+class _Distillation(BaseModel):
+    session_id: str | None = None
     dry_run: bool = False
 
 
@@ -45,7 +50,8 @@ def _end_chat(call: Call) -> None:
 
 
 def _instruct(call: Call) -> Any:
-    return _response(call.graph.agents.instruct(call.body(_Message).message, _INSTRUCTED[call.request.scope["path"]]))
+    given, agent = call.body(_Message), _INSTRUCTED[call.request.scope["path"]]
+    return _response(call.graph.agents.instruct(given.message, agent, conversation=given.session_id))
 
 
 for _path in _INSTRUCTED:
@@ -73,7 +79,7 @@ def _poll(call: Call) -> Any:
 
 @route("POST", "/remote/distill")
 def _distil(call: Call) -> Any:
-    given = call.body(_Review)
+    given = call.body(_Distillation)
     report = plain(call.graph.agents.distil(given.session_id, limits.HITS, dry_run=given.dry_run))
     items = report["items"]
     if given.dry_run:

@@ -1,0 +1,26 @@
+"""What a model has been given already, so that a run goes on where the last one ended and repeats nothing undone."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from loregraph.engine.core import Engine
+from loregraph.model.nodes import Node
+from loregraph.store.protocol import Transaction
+
+Purpose = Literal["review", "sweep", "improve", "enrich"]
+"""Each keeps one value for a node: how often, at which revision, nothing, and at which digest."""
+
+
+def seen(tx: Transaction, purpose: Purpose) -> dict[str, Any]:
+    return {id: record.value for id, record in tx.records.all(f"seen to {purpose}").items()}
+
+
+def note(engine: Engine, purpose: Purpose, values: Mapping[str, object]) -> None:
+    with engine.store.write() as tx:
+        tx.records.put(f"seen to {purpose}", values)
+
+
+def note_review(engine: Engine, node: Node) -> None:
+    with engine.store.write() as tx:
+        earlier = sum(record.value for record in tx.records.get("seen to review", [node.id]).values())
+        tx.records.put("seen to review", {node.id: earlier + 1})
