@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from loregraph.areas.agents.policy import protection
 from loregraph.areas.agents.seen import note_review, seen
 from loregraph.areas.skills import traces
 from loregraph.engine.core import Engine
@@ -52,7 +53,9 @@ def waiting(engine: Engine, conversation: str | None, lifecycle: Lifecycle, limi
 
 def distil(run: Run, nodes: Sequence[Node], instructions: str, tell: Tell | None) -> Report:
     return run.each(
-        [node for node in nodes if not run.policy.guard(node)], lambda node: _distil(run, node, instructions), tell
+        [node for node in nodes if not protection(run.policy, node)],
+        lambda node: _distil(run, node, instructions),
+        tell,
     )
 
 

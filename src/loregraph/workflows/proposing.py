@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from loregraph.areas.agents import PROPOSAL
+from loregraph.areas.agents.policy import protection
 from loregraph.areas.agents.seen import note, seen
 from loregraph.areas.skills import guard
 from loregraph.engine import editing
@@ -76,7 +77,7 @@ def sweep(run: Run, limit: int, tell: Tell | None) -> Report:
     due = [
         node
         for node in map(nodes.__getitem__, order)
-        if swept.get(node.id) != node.revision and not run.policy.guard(node)
+        if swept.get(node.id) != node.revision and not protection(run.policy, node)
     ]
     return run.each(due[:limit], lambda node: _fix(run, node, concerns.get(node.id, [])), tell)
 

@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from loregraph.areas import findings, skills
 from loregraph.areas.agents.batches import Journal
-from loregraph.areas.agents.policy import Action, Policy, stored_policy
+from loregraph.areas.agents.policy import Action, Policy, replaced, stored_policy
 from loregraph.areas.agents.supervising import supervised
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report as Tell
@@ -94,7 +94,7 @@ class Run:
 
 def amended(engine: Engine, policy: Policy, given: Mapping[str, Any]) -> Policy:
     """A misspelt word would protect nothing, so it is refused."""
-    new, statuses = policy.with_(given), (*get_args(skills.Status), *get_args(findings.Status))
+    new, statuses = replaced(policy, given), (*get_args(skills.Status), *get_args(findings.Status))
     types = (*engine.schema.kinds, *get_args(skills.SkillType), *get_args(findings.FindingType))
     known = {"excluded_types": types, "protected_statuses": statuses, "assignable_statuses": get_args(skills.Status)}
     for name in known.keys() & given.keys():

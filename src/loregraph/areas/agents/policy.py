@@ -26,48 +26,52 @@ class Policy:
     actions: tuple[str, ...] = get_args(Action)
     """Of the reviewer."""
 
-    def with_(self, given: Mapping[str, Any]) -> "Policy":
-        if not isinstance(given, Mapping):
-            raise InvalidInput(f"a policy must be a mapping, not {type(given).__name__}")
-        names = [field.name for field in fields(self)]
-        lists = {checks.one_of("a part of a policy", name, names): checks.names(name, given[name]) for name in given}
-        for action in lists.get("actions", ()):
-            checks.one_of("an action", action, get_args(Action))
-        return replace(self, **lists)
 
-    def guard(self, node: Node) -> str:
-        """Why a model may not change it, or nothing."""
-        if node.origin == "extracted":
-            return "is read from a source"
-        if excluded := next(
-            (
-                one
-                for one in (*_PEOPLES, *self.excluded_types)
-                if one in (node.kind, node.props.get("type") if node.kind != PROPOSAL else "")
-            ),
-            "",
-        ):
-            return f"is of the type {excluded}, which models leave alone"
-        return f"is {node.status}, and so protected" if node.status in self.protected_statuses else ""
+def replaced(policy: Policy, given: Mapping[str, Any]) -> Policy:
+    if not isinstance(given, Mapping):
+        raise InvalidInput(f"a policy must be a mapping, not {type(given).__name__}")
+    names = [field.name for field in fields(policy)]
+    lists = {checks.one_of("a part of a policy", name, names): checks.names(name, given[name]) for name in given}
+    for action in lists.get("actions", ()):
+        checks.one_of("an action", action, get_args(Action))
+    return replace(policy, **lists)
 
-    def check(self, old: Node | None, new: Node) -> None:
-        if why := self.guard(old or new) or self._of_change(old, new):
-            raise Denied(f"{quoted(new.title or new.id)} {why}")
 
-    def _of_change(self, old: Node | None, new: Node) -> str:
-        assigns = new.kind == "skill" and new.status != (old.status if old else "unverified")
-        if assigns and new.status not in self.assignable_statuses:
-            return f"cannot be given the status {new.status} by a model"
-        if old and old.kind == PROPOSAL:
-            return "is for a person to decide"
-        if old and old.lifecycle != new.lifecycle and (new.lifecycle != "archived" or old.permanent):
-            return "is permanent" if old.permanent else "can only be archived by a model"
-        if old and old.permanent and not new.permanent:
-            return "is permanent"
-        if new.kind == PROPOSAL and new.lifecycle != "pending":
-            return "must wait for approval"
-        return self.guard(replace(new, status=None))
+def protection(policy: Policy, node: Node) -> str:
+    """Why a model may not change it, or nothing."""
+    if node.origin == "extracted":
+        return "is read from a source"
+    if excluded := next(
+        (
+            one
+            for one in (*_PEOPLES, *policy.excluded_types)
+            if one in (node.kind, node.props.get("type") if node.kind != PROPOSAL else "")
+        ),
+        "",
+    ):
+        return f"is of the type {excluded}, which models leave alone"
+    return f"is {node.status}, and so protected" if node.status in policy.protected_statuses else ""
+
+
+def check(policy: Policy, old: Node | None, new: Node) -> None:
+    if why := protection(policy, old or new) or _of_change(policy, old, new):
+        raise Denied(f"{quoted(new.title or new.id)} {why}")
+
+
+def _of_change(policy: Policy, old: Node | None, new: Node) -> str:
+    assigns = new.kind == "skill" and new.status != (old.status if old else "unverified")
+    if assigns and new.status not in policy.assignable_statuses:
+        return f"cannot be given the status {new.status} by a model"
+    if old and old.kind == PROPOSAL:
+        return "is for a person to decide"
+    if old and old.lifecycle != new.lifecycle and (new.lifecycle != "archived" or old.permanent):
+        return "is permanent" if old.permanent else "can only be archived by a model"
+    if old and old.permanent and not new.permanent:
+        return "is permanent"
+    if new.kind == PROPOSAL and new.lifecycle != "pending":
+        return "must wait for approval"
+    return protection(policy, replace(new, status=None))
 
 
 def stored_policy(tx: Transaction) -> Policy:
-    return Policy().with_({name: record.value for name, record in tx.records.all(POLICY).items()})
+    return replaced(Policy(), {name: record.value for name, record in tx.records.all(POLICY).items()})

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, cast
 
 from loregraph.areas.agents.batches import Journal
-from loregraph.areas.agents.policy import Policy
+from loregraph.areas.agents.policy import Policy, check
 from loregraph.engine.writing import differs
 from loregraph.language.dates import now
 from loregraph.model.errors import Denied, quoted
@@ -59,7 +59,7 @@ class _Watch:
 
     def set_lifecycle(self, ids: Collection[str], lifecycle: Lifecycle) -> None:
         for old in self._tx.nodes.get(ids).values():
-            self._policy.check(old, replace(old, lifecycle=lifecycle))
+            check(self._policy, old, replace(old, lifecycle=lifecycle))
         self._tx.nodes.set_lifecycle(ids, lifecycle)  # these are parts, which come back with their whole
 
     def delete(self, ids: Collection[str]) -> None:
@@ -74,7 +74,7 @@ class _Watch:
             ):  # the first lowers its target, the other takes from its start
                 affected = edge.to_id if edge.relation == "supersedes" else edge.from_id
                 node = self._tx.nodes.get([affected])[affected]
-                self._policy.check(node, node)
+                check(self._policy, node, node)
             self._actions.add("link")
             self._journal.note_edge(self._tx, edge)
         self._tx.edges.put(edges)
@@ -86,7 +86,7 @@ class _Watch:
 
     def _noted(self, old: Node | None, new: Node) -> Node:
         if new.id not in self._made:
-            self._policy.check(old, new)
+            check(self._policy, old, new)
             self._actions |= _actions(old, new)
         if old is None:
             self._made.add(new.id)

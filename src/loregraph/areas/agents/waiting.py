@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import Any
 
 from loregraph.areas.agents import CHATS, QUEUE
-from loregraph.areas.agents.policy import Policy, stored_policy
+from loregraph.areas.agents.policy import Policy, protection, stored_policy
 from loregraph.areas.agents.seen import seen
 from loregraph.engine.core import Engine
 from loregraph.language.dates import now
@@ -40,7 +40,7 @@ def has_work(engine: Engine) -> bool:
 
 
 def reviewable(tx: Transaction, policy: Policy) -> list[Node]:
-    return [node for node in tx.nodes.get(tx.nodes.ids(_REVIEWABLE)).values() if not policy.guard(node)]
+    return [node for node in tx.nodes.get(tx.nodes.ids(_REVIEWABLE)).values() if not protection(policy, node)]
 
 
 def is_review_due(engine: Engine) -> bool:
@@ -49,7 +49,7 @@ def is_review_due(engine: Engine) -> bool:
     with engine.store.read() as tx:
         new = set(tx.nodes.ids(_REVIEWABLE)) - seen(tx, "review").keys()
         policy, nodes = stored_policy(tx), tx.nodes.get(new if len(new) >= least else ()).values()
-    return sum(not policy.guard(node) for node in nodes) >= least
+    return sum(not protection(policy, node) for node in nodes) >= least
 
 
 def forget_texts(engine: Engine, tx: Transaction, nodes: Collection[Node]) -> Callable[[], list[str]]:

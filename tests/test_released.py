@@ -1,0 +1,54 @@
+"""What a release has offered and stored. Nothing in released/ is ever edited or removed, only added to."""
+
+import gzip
+import hashlib
+import json
+from pathlib import Path
+
+import pytest
+import surface
+from support import write
+
+import loregraph
+from loregraph.model.plain import plain
+from loregraph.store.postgres import migrations as postgres
+from loregraph.store.sqlite import migrations as sqlite
+
+RELEASED = Path(__file__).with_name("released")
+
+
+def unpacked(name):
+    return write(name, gzip.decompress((RELEASED / f"{name}.gz").read_bytes()))
+
+
+def test_every_public_name_stays_and_a_new_one_is_pinned():
+    pinned, present = set(surface.PINNED.read_text().splitlines()), set(surface.lines())
+    assert sorted(pinned - present) == []
+    assert sorted(present - pinned) == [], "run: python tests/surface.py"
+
+
+def test_a_released_migration_never_changes():
+    digests = [hashlib.sha256(store.MIGRATIONS[0].encode()).hexdigest()[:16] for store in (sqlite, postgres)]
+    assert digests == ["9b4076d93fb0e06e", "d1c2e207f18f66c1"]
+
+
+@pytest.mark.parametrize("way", ["file", "export", "export into postgres"])
+def test_a_graph_of_format_1_opens_whole_and_takes_writes(way, request):
+    expected = json.loads(unpacked("format-1.json").read_text())
+    location = request.getfixturevalue("url") if "postgres" in way else "format-1.db"
+    with loregraph.open(unpacked(location) if way == "file" else location) as graph:
+        if way != "file":
+            graph.sharing.load(unpacked("format-1.jsonl"))
+        for id, revisions in expected["nodes"].items():
+            found = plain(graph.history(id))
+            assert [{name: one[name] for name in revisions[0]} for one in found] == revisions
+        assert {edge.id for edge in graph.edges()} == set(expected["edges"])
+        assert graph.doctor().ok
+        assert graph.search("when do we deploy?").hits[0].node.title == "We deploy on Fridays."
+        assert [note.node.title for note in graph.stale()] == ["Keep `retired` small."]
+        assert (graph.skills.get("Roll back").feedback, len(graph.code.calls()), len(graph.snapshots.all())) == (
+            1,
+            2,
+            1,
+        )
+        assert graph.update("We deploy on Fridays.", "We deploy daily.").revision == 3
