@@ -1,4 +1,6 @@
-"""Ingest and search of a large graph. Usage: scale.py LOCOMO.json [--turns N] [--keep FOLDER] [--postgres URL]
+"""Ingest and search of a large graph.
+
+Usage: scale.py LOCOMO.json [--turns N] [--synthetic] [--keep FOLDER] [--postgres URL]
 
 The turns are LoCoMo's sentences, dealt anew, so words are as common as in real talk and the questions are real
 ones. Each stage runs in a process of its own, so that its memory is its own.
@@ -21,10 +23,12 @@ from pathlib import Path
 from statistics import median, quantiles
 
 import locomo
+import numpy as np
 
 import loregraph
+from loregraph.graph import engine_of
 
-TURNS_PER_FILE = 100
+TURNS_PER_FILE, DIMENSIONS = 100, 384
 
 
 def write_turns(samples: list[locomo.Sample], folder: Path, turns: int) -> None:
@@ -73,6 +77,19 @@ def embed(_: Path, location: str) -> None:
         seconds = time.perf_counter() - start
         busy = (time.process_time() - cpu) / seconds
         print(f"embedding: {done / seconds:,.0f} turns/s on {busy:.2f} of {os.cpu_count()} cores, {megabytes()}")
+
+
+def invent_vectors(_: Path, location: str) -> None:
+    """Random ones, in the real model's name. A search of them costs the same, and finds less."""
+    with loregraph.open(location) as graph:
+        engine, chance, before = engine_of(graph), np.random.default_rng(1), None
+        space = engine.embedding._space(wait=True)
+        while True:
+            with engine.store.write() as tx:
+                if not (ids := list(tx.vectors.pending(space.id, before, 20_000))):
+                    return
+                vectors, before = chance.standard_normal((len(ids), DIMENSIONS), np.float32), min(ids)
+                tx.vectors.put(space.id, ids, vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
 
 
 def timed(name: str, call, questions: list[str]) -> None:
@@ -147,6 +164,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("locomo", type=Path)
     parser.add_argument("--turns", type=int, default=100_000)
+    parser.add_argument("--synthetic", action="store_true", help="random vectors, which are quick to make")
     parser.add_argument("--keep", type=Path, help="build the graph in this folder, or use the one that is there")
     parser.add_argument("--postgres", metavar="URL", help="also copy it over this graph, and search there")
     arguments = parser.parse_args()
@@ -160,7 +178,7 @@ def main() -> None:
             stages += [(copy, url), (search, url, questions), (agreement, url, questions)]
         if not os.path.exists(file):
             write_turns(samples, folder / "turns", arguments.turns)
-            stages = [(ingest, file), (embed, file), *stages]
+            stages = [(ingest, file), (invent_vectors if arguments.synthetic else embed, file), *stages]
         for stage, *more in stages:
             process = multiprocessing.get_context("spawn").Process(target=stage, args=(folder, *more))
             process.start()

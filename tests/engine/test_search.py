@@ -184,3 +184,19 @@ def test_what_supersedes_leads_and_the_old_names_it(graph):
 def test_a_senseless_search_is_refused_with_its_cause(graph, arguments, cause):
     with pytest.raises(InvalidInput, match=cause):
         graph.search(**{"query": "text"} | arguments)
+
+
+def test_a_title_that_is_the_texts_own_heading_finds_it(graph):
+    note = graph.add("# Walrus care\n\nFeed daily.")
+    assert [(hit.node, hit.passage.heading) for hit in graph.search("walrus").hits] == [(note, "Walrus care")]
+
+
+def test_the_kind_that_a_question_asks_for_leads_among_equals(graph):
+    graph.ingest(write("keys.py", 'def rotate_keys():\n    """Rotates the signing keys."""\n'))
+    graph.skills.add("Key rotation", "Rotates the signing keys.")
+    graph.add("Rotates the signing keys.")
+    for question, kind in (
+        ("which function rotates signing keys?", "function"),
+        ("how do I rotate signing keys?", "skill"),
+    ):
+        assert graph.search(question).hits[0].node.kind == kind

@@ -11,7 +11,7 @@ from loregraph.engine.symbols import named_in, symbol_key
 from loregraph.language import passages
 from loregraph.language.decoding import clean
 from loregraph.language.markdown import Outline, Section, outline
-from loregraph.language.names import exact_key, name_key, title_from
+from loregraph.language.names import exact_key, name_key
 from loregraph.language.quoting import without_blocks
 from loregraph.language.secrets import mask
 from loregraph.language.terms import index_terms
@@ -118,7 +118,7 @@ def _passages(node: Node, shape: Outline) -> list[Passage]:
     for headings, line, text in shape.sections:
         trail = " › ".join(dict.fromkeys(filter(None, (title, *headings))))
         found += passages.split(text, trail[-_LONGEST_TRAIL:], first_line + line)
-    if found and not node.source and title and (title == title_from(node.body) or found[0].text.startswith(title)):
+    if found and not node.source and title and " ".join(found[0].text.split()).startswith(title.removesuffix("…")):
         found[0] = replace(found[0], heading="" if found[0].heading == title[-_LONGEST_TRAIL:] else found[0].heading)
     if isinstance(summary := node.props.get("summary"), str):
         found += passages.split(summary, title[-_LONGEST_TRAIL:])

@@ -38,6 +38,8 @@ class Kind(NamedTuple):
     """The statuses with which it comes into a context that concerns the code which it is about."""
     general: bool = False
     """Whether it applies to subjects that it does not name, as a tool or a rule does."""
+    asked_for: str = ""
+    """A pattern for the words, in lower case, by which a question asks for this kind of thing."""
     standing: tuple[str, ...] = ()
     """The statuses with which it comes into every context."""
     authority: float = 0.0

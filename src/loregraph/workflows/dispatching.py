@@ -21,6 +21,7 @@ from loregraph.workflows.toolbox import Toolbox
 _ROUTED, _PER_STEP, _MOST_TOOLS, _MOST_STEPS = 5, 2, 12, 8
 _FOLLOWED = 2  # earlier turns
 _KINDS: tuple[Routed, ...] = ("tool", "agent")
+_LEAN_SHARE, _LEAST_SECONDS = 0.2, 30  # of a run's time, for a turn without tools
 _ABOUT = 1000  # characters of a description
 
 
@@ -46,6 +47,8 @@ def equip(
     steps = _planned(run, request, list(nodes.values())) if nodes and route.needs_tools and route.several_steps else []
     for step in steps:
         nodes |= _callable(Tools(unaided).route(step, _PER_STEP, kinds=_KINDS))
+    if not nodes:
+        run.meter.seconds = min(run.meter.seconds, max(_LEAST_SECONDS, _LEAN_SHARE * run.meter.seconds))
     tools: dict[str, Tool] = {}
     for node in list(nodes.values())[:_MOST_TOOLS]:
         name = re.sub(r"[^A-Za-z0-9_-]", "_", ref_of(node))[-60:]

@@ -28,11 +28,13 @@ LANGUAGES = {
     for ending in endings.split()
 }
 """The module and class in `languages` for each ending."""
+_PART = "(?:function|method|class|module|code)"
+_ASKED_FOR = rf"(?:which|what) {_PART}|{_PART} (?:that|which)|where (?:do we|is .* (?:defined|implemented|handled))"
 
 
 def _kind(name: str, description: str, parent: str | None, aliases: str = "", aligned: str = "") -> Kind:
     kind = Kind(name, description, parent, markdown=False, plentiful=True, indexing=f"{_HERE}.indexing")
-    return kind._replace(aliases=aliases, aligned=aligned)
+    return kind._replace(aliases=aliases, aligned=aligned, asked_for=_ASKED_FOR)
 
 
 MANIFEST = Manifest(

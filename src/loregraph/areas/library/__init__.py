@@ -10,7 +10,13 @@ TEXT_ENDINGS = (".md", ".markdown", ".mdx", ".txt", ".text", ".rst", "readme", "
 MANIFEST = Manifest(
     kinds=(
         Kind("document", "A longer piece of writing.", aliases="doc paper", aligned="bibo:Document foaf:Document"),
-        Kind("article", "A document that was read from a file or a URL.", parent="document", aligned="bibo:Article"),
+        Kind(
+            "article",
+            "A document that was read from a file or a URL.",
+            parent="document",
+            aligned="bibo:Article",
+            asked_for="(?:how do|can) (?:i|we)|how to",
+        ),
         Kind("abstract", "The key sentences of an archived article.", parent="document"),
         Kind(BASE, "A named set of documents.", searchable=False, aligned="bibo:Collection"),
         Kind(

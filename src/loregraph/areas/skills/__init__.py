@@ -33,6 +33,7 @@ MANIFEST = Manifest(
             derive=f"{_HERE}.pages:derive",
             trust=f"{_HERE}.verification:as_signal",
             cited=("type",),
+            asked_for="how (?:do|should|can) (?:i|we)|how to|should (?:i|we)|(?:way|steps) to",
             cautions=("bugged", "deprecated"),
             retired=("deprecated",),
             brings=("constraint_on",),

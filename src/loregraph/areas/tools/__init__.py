@@ -18,6 +18,7 @@ MANIFEST = Manifest(
             "Something that a server can be asked to do.",
             plentiful=True,
             general=True,
+            asked_for="(?:which|what|a) tool",
             indexing=f"{_HERE}.indexing",
             aligned="schema:SoftwareApplication",
         ),

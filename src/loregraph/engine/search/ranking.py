@@ -1,6 +1,7 @@
 """Runs a recipe: gathers passages, weighs their signals, and puts them in order."""
 
 import math
+import re
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -29,6 +30,7 @@ from loregraph.store.values import Candidate
 _POOL = 40
 _SURROUNDED = 12
 _FOLLOWED = 10
+_OPENING = 300  # characters, in which a question says what it is after
 _RELATED = 0.22  # the closeness below which a passage needs some other reason to be a hit
 _UNEMBEDDED = 0.6  # the share of the vector signal that a passage without one may earn by its words
 
@@ -103,6 +105,11 @@ class _Search:
         self._field = 0.0
         self._named: dict[str, float] = {}
         self._matches: dict[int, Match] = {}
+        cues = () if request.where.kinds or "kind" not in request.recipe.weights else schema.kinds.values()
+        start = request.query[:_OPENING].lower()
+        self._asked_for = {
+            kind.name for kind in cues if kind.asked_for and re.search(rf"\b(?:{kind.asked_for})\b", start)
+        }
 
     def run(self, worded: list[int]) -> list[Ranked]:
         """`worded` is what the keyword arm has found."""
@@ -183,6 +190,9 @@ class _Search:
         ):
             others = replace(request.where, without_kinds=(*request.where.without_kinds, *self._plentiful))
             passages += tx.passages.get(set(self._run_arms(others, self._pool // 2)).difference(ids))
+        if scarce := self._asked_for - {p.kind for p in passages} - {*request.where.without_kinds} - self._plentiful:
+            own = replace(request.where, kinds=tuple(scarce))
+            passages += tx.passages.get(self._run_arms(own, self._pool // 4)) if tx.nodes.ids(own, 1) else []
         theirs = arms.by_speaker(question, request.where)
         if theirs and len(passages) >= self._pool > 8 * sum(p.author in question.speakers for p in passages):
             passages += tx.passages.get(set(self._run_arms(theirs, self._pool // 2)).difference(ids))
@@ -218,6 +228,7 @@ class _Search:
         weights, values["trust"] = self._request.recipe.weights, trust
         kind = self._schema.kinds[match.passage.kind]
         values["authority"] = 0.0 if kind.name in self._request.level_kinds else kind.authority
+        values["kind"] = match.strength * (kind.name in self._asked_for)
         why = {name: weight * values[name] for name, weight in weights.items()}
         if match.closeness is None and "keyword" in why:  # or a new note would lose to every embedded one
             why["keyword"] += weights["vector"] * (_UNEMBEDDED if self._meaning else _UNEMBEDDED / 6) * match.keyword

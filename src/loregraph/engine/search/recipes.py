@@ -22,6 +22,7 @@ _OF_THE_PASSAGE = {
     "vector": 3.2,
     "phrase": 2.0,
     "name": 6.0,
+    "kind": 2.5,
     "speaker": 2.4,
     "date": 3.5,
     "when": 1.3,
