@@ -83,6 +83,7 @@ def invent_vectors(_: Path, location: str) -> None:
     """Random ones, in the real model's name. A search of them costs the same, and finds less."""
     with loregraph.open(location) as graph:
         engine, chance, before = engine_of(graph), np.random.default_rng(1), None
+        engine.embedding.verify()
         space = engine.embedding._space(wait=True)
         while True:
             with engine.store.write() as tx:
