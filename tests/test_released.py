@@ -46,7 +46,7 @@ def test_a_graph_of_format_1_opens_whole_and_takes_writes(way, request):
         assert graph.doctor().ok
         assert graph.search("when do we deploy?").hits[0].node.title == "We deploy on Fridays."
         assert [note.node.title for note in graph.stale()] == ["Keep `retired` small."]
-        assert (graph.skills.get("Roll back").feedback, len(graph.code.calls()), len(graph.snapshots.all())) == (
+        assert (graph.skills.get("Roll back").feedback, len(graph.code.calls()), len(graph.snapshots.list())) == (
             1,
             2,
             1,

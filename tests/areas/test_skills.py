@@ -57,8 +57,8 @@ def test_a_plan_leaves_out_what_is_deprecated_and_flags_what_is_bugged(skills):
     hits = skills.plan("backup").hits
     assert "Load the dump" not in titles(hits)
     assert (hits[0].flags, skills.get("db restore").steps) == (("bugged",), 1)
-    assert titles(skills.all(status="bugged")) == ["Restore a backup"]
-    assert titles(skills.all("procedure", "unverified")) == ["Count the rows"]
+    assert titles(skills.list(status="bugged")) == ["Restore a backup"]
+    assert titles(skills.list("procedure", "unverified")) == ["Count the rows"]
 
 
 def test_in_context_a_skill_brings_its_constraints(graph, skills):
@@ -174,7 +174,7 @@ def test_the_guard_flags_titles_that_are_too_specific_or_overlap(graph, title, c
     graph.skills.add("Restore a backup")
     warnings = graph.skills.add(title).warnings
     assert [concern in warning for warning in warnings] == [True] * bool(concern)
-    assert [skill.warnings for skill in graph.skills.all(too_specific=True)] == [warnings] * bool(concern)
+    assert [skill.warnings for skill in graph.skills.list(too_specific=True)] == [warnings] * bool(concern)
 
 
 def test_assets_are_stored_as_they_are_and_go_with_their_skill(graph):
@@ -311,7 +311,7 @@ def test_markdown_is_loaded_in_any_encoding_and_bad_files_are_named(graph):
 def test_the_starter_skills_are_linked_general_and_added_once(graph):
     for _ in range(2):
         run("init", "--starter")
-    assert (len(graph.skills.all()), graph.skills.all(too_specific=True)) == (6, [])
+    assert (len(graph.skills.list()), graph.skills.list(too_specific=True)) == (6, [])
     assert len(graph.related("fix-a-bug").nodes) == 3
 
 

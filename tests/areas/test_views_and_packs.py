@@ -53,7 +53,7 @@ def test_an_exclusive_pack_says_what_it_leaves_out_and_loses_nothing(graph):
         "legal.toml",
         'name = "legal"\nmode = "exclusive"\nkinds = ["contract"]\nrelations = ["amends"]\nboosts = {amends = 2}',
     )
-    assert run_json("pack", "legal.toml")["left_out"] == {"system": 1}
+    assert run_json("packs", "load", "legal.toml")["left_out"] == {"system": 1}
     contract = graph.add("The ledger lease.", "contract")
     graph.link(contract, "amends", note)
     found = graph.search("ledger")

@@ -142,7 +142,7 @@ def test_a_person_confirms_accepts_rejects_and_closes(graph, page, visit):
     press(page.locator("article", has_text="Bad"), "Reject")
     expect(page.locator(".empty")).to_have_count(2)
     assert (graph.stale(), graph.get(bad).lifecycle) == ([], "cold")
-    assert [skill.node.title for skill in graph.skills.all()] == ["Good advice."]
+    assert [skill.node.title for skill in graph.skills.list()] == ["Good advice."]
     visit("findings")
     page.get_by_text("The pool leaks.").click()
     press(page, "Close finding")

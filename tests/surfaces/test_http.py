@@ -159,7 +159,7 @@ def test_files_are_reached_only_under_the_folders_that_were_given(server, tmp_pa
             assert refusal(wider.post("ingest", path=path)) == (403, "denied")
         assert refusal(wider.post("ingest", tokens["writer"], path=".", restore=True)) == (403, "denied")
         write("open/w.yml", f"repositories: [{tmp_path}]")
-        assert refusal(wider.post("workspace/sync", file="w.yml")) == (403, "denied")
+        assert refusal(wider.post("workspace/sync", path="w.yml")) == (403, "denied")
         assert refusal(wider.post("backup", path="../copy.db")) == (403, "denied")
         assert refusal(wider.post("ingest", path="a\0b")) == (422, "invalid_input")
 

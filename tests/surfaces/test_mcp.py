@@ -45,7 +45,7 @@ def test_the_default_toolset_is_small_and_fully_annotated(mode):
 def test_toolsets_add_tools_and_read_only_takes_the_writing_ones_away(graph):
     assert tools("--toolsets", "inspect").keys() - tools().keys() == {
         *("edges", "cypher", "cypher_schema"),
-        "packs_all",
+        "packs_list",
         "upkeep_importance",
         "packs_current",
         "history",

@@ -127,7 +127,11 @@ def test_traces_become_the_four_levels_or_noise_or_wait(graph, model, state):
     report = graph.agents.review_traces("run")
     assert list(actions(report).values()) == ["distilled", "noise", "skipped", "failed"]
     assert [graph.get(trace).lifecycle for trace in traces.values()] == ["archived", "archived", "active", "active"]
-    assert (graph.skills.get(known).heuristics, graph.skills.get("Roll back").constraints, len(graph.skills.all())) == (
+    assert (
+        graph.skills.get(known).heuristics,
+        graph.skills.get("Roll back").constraints,
+        len(graph.skills.list()),
+    ) == (
         1,
         1,
         4,
@@ -191,7 +195,7 @@ def test_failures_give_critiques_a_prompt_and_a_skill_which_wait_for_approval(gr
     critique = {"what_went_wrong": "Defaults changed.", "what_to_do_instead": "Read the changelog."}
     model.script = [*[critique] * 3, {"reason": "r", "prompt": "Read the changelog, then upgrade."}, {"needs": needs}]
     assert [item.action for item in graph.agents.improve().items] == ["criticised"] * 3 + ["proposed"] * 2
-    assert (graph.get(prompt).body, graph.skills.all(), graph.agents.improve().items) == ("Upgrade things.", [], [])
+    assert (graph.get(prompt).body, graph.skills.list(), graph.agents.improve().items) == ("Upgrade things.", [], [])
     new, skill = map(graph.agents.approve, graph.agents.proposals())
     assert [one.body for one in graph.history(new)] == ["Upgrade things.", "Read the changelog, then upgrade."]
     assert [e.props for e in graph.edges(["motivated_by"]) if e.from_id == new.id] == [{"revision": 2}] * 3

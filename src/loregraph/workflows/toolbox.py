@@ -17,7 +17,7 @@ from loregraph.workflows import web
 from loregraph.workflows.results import OnStep, Step
 from loregraph.workflows.runs import Run
 
-READING = ("context", "search", "get", "related", "skills.all", "skills.expand", "code.callers", "code.callees")
+READING = ("context", "search", "get", "related", "skills.list", "skills.expand", "code.callers", "code.callees")
 CURATING = ("skills.add", "update", "link", "unlink", "upkeep.merge")
 WRITING = (*CURATING, "add", "findings.store", "findings.update", "skills.feedback")
 _SEARCHING, _CREATING = ("context", "search"), ("add", "skills_add", "findings_store")

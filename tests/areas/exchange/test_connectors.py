@@ -151,20 +151,20 @@ def test_a_set_of_labels_is_a_type_of_its_own_and_bad_keys_are_counted(graph, fa
 @one_store
 def test_graphql_is_paged_through_and_asked_for_nothing_unapproved(api, monkeypatch):
     monkeypatch.setenv("LOREGRAPH_CONNECTOR_HR", api.url)
-    run("connector", "add", "hr", "graphql")
-    assert "(Team)-[members]->(Person)" in run("connector", "discover", "hr").stdout
-    assert "no mapping of hr is approved" in run("connector", "ingest", "hr", status=1).stderr
-    mapping = json.loads(run("connector", "propose", "hr").stdout)
+    run("connectors", "add", "hr", "graphql")
+    assert "(Team)-[members]->(Person)" in run("connectors", "discover", "hr").stdout
+    assert "no mapping of hr is approved" in run("connectors", "ingest", "hr", status=1).stderr
+    mapping = json.loads(run("connectors", "propose", "hr").stdout)
     mapping["nodes"]["Person"]["properties"].remove("role")
-    said = run("connector", "propose", "hr", "--mapping", str(write("m.json", mapping))).stderr
+    said = run("connectors", "propose", "hr", "--mapping", str(write("m.json", mapping))).stderr
     run(*said.splitlines()[-1].partition("loregraph ")[2].split())
-    assert run("connector", "ingest", "hr").stdout == "190 nodes and 2 edges; 190 nodes added or changed\n"
+    assert run("connectors", "ingest", "hr").stdout == "190 nodes and 2 edges; 190 nodes added or changed\n"
     assert not any(word in query for query in api.queries for word in ("email", "role"))
     assert run_json("get", "Team 119")["kind"] == "organization"
     api.schema = SCHEMA.replace("role: String", "role: Int")
-    assert "Person.role: Int is new" in run("connector", "doctor", "hr", status=1).stdout
+    assert "Person.role: Int is new" in run("connectors", "doctor", "hr", status=1).stdout
     monkeypatch.setenv("LOREGRAPH_CONNECTOR_HR", api.url.replace(PASSWORD, "wrong"))
-    assert "answered 401" in run("connector", "ingest", "hr", status=1).stderr
+    assert "answered 401" in run("connectors", "ingest", "hr", status=1).stderr
 
 
 @one_store

@@ -47,7 +47,7 @@ def claims(graph):
 
 
 def test_a_base_has_sources_concepts_and_questions_and_links_up_with_another(library):
-    ops, papers, project = library.all()
+    ops, papers, project = library.list()
     assert (ops.name, ops.articles, ops.concepts, project.articles) == ("ops", 3, ["connection pool", "Shutdown"], 0)
     assert (ops.shares, papers.questions) == (
         {"papers": ["connection pool"]},
@@ -107,15 +107,15 @@ def test_health_finds_contradictions_orphans_and_gaps_and_an_update_clears_them(
 
 def test_what_plain_ingest_reads_is_the_projects_base(graph):
     graph.ingest(write("a.md", "Deploys must be announced a day ahead."))
-    assert (graph.library.all()[0].uncompiled, "not compiled" in graph.library.health("project").warnings[0]) == (
+    assert (graph.library.list()[0].uncompiled, "not compiled" in graph.library.health("project").warnings[0]) == (
         1,
         True,
     )
     assert (graph.library.update("project").compiled, len(claims(graph))) == (1, 1)
     assert [change.ref for change in graph.ingest(write("a.md", "Gone.")).changes] == ["a.md"]
     assert claims(graph) == {}
-    with pytest.raises(InvalidInput, match="cannot be deleted"):
-        graph.library.delete("project")
+    with pytest.raises(InvalidInput, match="cannot be removed"):
+        graph.library.remove("project")
 
 
 def test_an_archived_article_leaves_an_abstract_and_can_come_back(graph, library):
@@ -135,9 +135,9 @@ def test_an_export_reads_back_and_a_deletion_leaves_nothing(graph, library, tmp_
     assert [(one.title, one.authors) for one in library.index("again").articles][1] == ("Leaks", ["Ana Silva"])
     library.ingest("both", "ops/pool.md")
     library.archive("ops", ["lunch.md"])
-    assert [len(library.delete(name)) for name in ("ops", "papers", "again")] == [2, 1, 2]
+    assert [len(library.remove(name)) for name in ("ops", "papers", "again")] == [2, 1, 2]
     assert [hit.node.title for hit in library.search("pool").hits] == ["Pool"]
-    library.delete("both")
+    library.remove("both")
     stats = graph.stats()
     assert (stats.nodes, stats.edges, stats.passages, stats.roots, graph.doctor().ok) == (0, 0, 0, {}, True)
     assert library.ingest("ops", "ops").read == 3
@@ -239,8 +239,8 @@ def test_a_deletion_takes_what_was_read_for_the_base_and_spares_the_projects_own
     graph.library.ingest("base", "docs")
     graph.library.ingest("base", write("more/extra.md", "Extra."))
     note = graph.add("A note.", about=["own.md", "new.md"])
-    assert len(graph.library.delete("base", graph.library.index("base").base.places[1])) == 1
-    assert len(graph.library.delete("base")) == 1
+    assert len(graph.library.remove("base", graph.library.index("base").base.places[1])) == 1
+    assert len(graph.library.remove("base")) == 1
     assert sorted(anchor.state for anchor in graph.anchors(note)) == ["fresh", "gone"]
     assert [node.title for node in graph.nodes(["article", "code"])] == ["own"]
 

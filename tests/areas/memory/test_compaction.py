@@ -67,7 +67,7 @@ def test_a_diff_shows_what_happened_between_two_snapshots(graph):
     assert (found.added, found.changed, found.removed) == ([added], [edited], [dropped.id])
     assert found.kinds == {"note": -1, "system": 1}
     assert graph.snapshots.diff("after").added == [late]
-    assert [snapshot.name for snapshot in graph.snapshots.all()] == ["before", "after"]
+    assert [snapshot.name for snapshot in graph.snapshots.list()] == ["before", "after"]
     with pytest.raises(loregraph.Conflict, match="already"):
         graph.snapshots.take("after")
     with pytest.raises(loregraph.NotFound, match='did you mean "after"'):

@@ -112,10 +112,10 @@ def test_verify_finds_what_someone_changed_in_the_mirror_and_backfill_mends_it(m
         sql(address, f"UPDATE {schema}.nodes SET body = '' WHERE title = 'Shop'; UPDATE {schema}.edges SET id = 'x'")
     else:
         cypher(type, address, "MATCH (n:System {title: 'Shop'})-[e:DEPENDS_ON]->() SET n.body = '', e.id = 'x'")
-    found = run_json("mirror", "verify", "bi", status=1)
+    found = run_json("mirrors", "verify", "bi", status=1)
     assert (found["different"], found["missing"], found["extra"]) == ([shop.id], [edge.id], ["x"])
-    assert "up to date" in run("mirror", "backfill", "bi").stdout
-    assert run("mirror", "verify", "bi").stdout == "the same 2 nodes and 1 edge\n"
+    assert "up to date" in run("mirrors", "backfill", "bi").stdout
+    assert run("mirrors", "verify", "bi").stdout == "the same 2 nodes and 1 edge\n"
 
 
 @one_store
@@ -127,7 +127,7 @@ def test_another_graphs_mirror_is_overwritten_only_on_request(mirrored, type, ad
             other.mirrors.add("bi", type)
         assert (other.mirrors.status(), titles(type, address)) == ([], ["Postgres", "Shop"])
         other.mirrors.add("bi", type, overwrite=True)
-    with pytest.raises(Conflict, match="mirror backfill bi"):
+    with pytest.raises(Conflict, match="mirrors backfill bi"):
         mirrored.mirrors.sync("bi")
     with pytest.raises(Conflict, match="another graph"):
         mirrored.mirrors.remove("bi", clear=True)
@@ -208,7 +208,7 @@ def test_bad_names_and_addresses_are_named_and_no_password_is(graph, falkor, mon
         ("postgres", "postgresql://"),
         ("ladybug", "path"),
     ):
-        message = run("mirror", "add", "bi", type, status=1).stderr
+        message = run("mirrors", "add", "bi", type, status=1).stderr
         assert (said in message, "not-the-one" in message) == (True, False)
     falkor.kill()
     monkeypatch.setenv("LOREGRAPH_MIRROR_BI", f"bolt://neo4j:secret@127.0.0.1:{falkor.port}")

@@ -108,7 +108,7 @@ def test_skills_agents_and_prompts_are_in_the_same_catalogue(graph, listed):
         graph.ingest(".")
     graph.skills.add("Restore a backup", "Stop the server first.", type="workflow")
     spawned = listed.add_agent("Janitor", "Removes unused stacks.", tools=["delete_stack"])
-    assert {(e.ref, e.kind, e.type, e.version) for e in listed.all(["skill", "agent", "prompt"])} == {
+    assert {(e.ref, e.kind, e.type, e.version) for e in listed.list(["skill", "agent", "prompt"])} == {
         ("Polyglot", "agent", "a2a", "1.2"),
         ("review", "prompt", None, "2"),
         ("restore-a-backup", "skill", "workflow", None),
@@ -134,6 +134,6 @@ def test_a_faulty_list_of_tools_is_named_and_other_json_is_left_alone(graph):
     result = graph.ingest(".")
     assert [(one.path, one.failed) for one in result.skipped] == [("c.json", False)]
     assert ["tool 1 is left out: its name" in result.warnings[0], "twice" in result.warnings[1]] == [True, True]
-    assert [entry.ref for entry in graph.tools.all()] == ["b/x", "b/y"]
+    assert [entry.ref for entry in graph.tools.list()] == ["b/x", "b/y"]
     with pytest.raises(InvalidInput, match="the request is blank"):
         graph.tools.route(" ")

@@ -39,7 +39,7 @@ def test_synced_servers_give_every_page_and_named_requests_route_by_their_words(
     file = configured(portainer_agent=fake("portainer-agent"), github_mcp=fake("github-mcp"))
     assert graph.ingest(file).nodes == 0
     assert outcomes(graph.tools.sync(file)) == {"portainer-agent": ("added", 5), "github-mcp": ("added", 3)}
-    assert [entry.kind for entry in graph.tools.all(server="github-mcp")] == [
+    assert [entry.kind for entry in graph.tools.list(server="github-mcp")] == [
         kind for kind in ("tool", "prompt", "resource") for _ in range(3)
     ]
     for request, tool in ((PORTAINER, "list_stacks"), (GITHUB, "list_issues")):
@@ -52,7 +52,7 @@ def test_synced_servers_give_every_page_and_named_requests_route_by_their_words(
         )
     stacks = graph.get("portainer-agent/list_stacks")
     assert (stacks.props["synonyms"], stacks.props["needs_approval"]) == (["portainer agent", "portainer"], False)
-    assert [entry.ref for entry in graph.tools.all() if entry.needs_approval] == [
+    assert [entry.ref for entry in graph.tools.list() if entry.needs_approval] == [
         "portainer-agent/delete_stack",
         "github-mcp/create_issue",
     ]
@@ -276,4 +276,4 @@ def test_a_key_that_a_server_repeats_is_masked_and_approval_ends_with_its_progra
     with pytest.raises(Denied):
         graph.tools.call("wipe")
     graph.tools.remove("web")
-    assert (graph.tools.servers(), list(graph.tools.all())) == ([], [])
+    assert (graph.tools.servers(), list(graph.tools.list())) == ([], [])

@@ -102,7 +102,7 @@ function Contents({ name }: { name: string }) {
 }
 
 export function Library() {
-  const answer = useAnswer<Base[]>("library/all");
+  const answer = useAnswer<Base[]>("library/list");
   const name = useParam("base")[0] || answer.value?.find((base) => base.articles)?.name;
   return (
     <Page title="Library" about="Documents by knowledge base, with their concepts and where they disagree.">

@@ -35,7 +35,7 @@ export function Skills() {
   const [words, setWords] = useParam("q");
   const [status, setStatus] = useParam("status");
   const [limit, more] = useMore(250);
-  const answer = useAnswer<Skill[]>("skills/all", { status: status || null, limit });
+  const answer = useAnswer<Skill[]>("skills/list", { status: status || null, limit });
   function level([number, title, about]: (typeof LEVELS)[0], all: Skill[]) {
     const held = all.filter(
       ({ node }) => node.props.level === number && node.title.toLowerCase().includes(words.toLowerCase()),

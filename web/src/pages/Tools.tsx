@@ -37,7 +37,7 @@ export function Tools() {
   const [limit, more] = useMore(100);
   const route = useAnswer<Route>("tools/route", request.trim() ? { request } : null);
   const servers = useAnswer<Server[]>("tools/servers");
-  const listed = useAnswer<{ items: Entry[] }>("tools/all", { server: server || null, limit });
+  const listed = useAnswer<{ items: Entry[] }>("tools/list", { server: server || null, limit });
   const row = ({ ref, kind, description, needs_approval }: Entry) => (
     <Row key={ref} id={ref}>
       <span class="bar">

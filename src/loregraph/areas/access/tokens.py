@@ -48,7 +48,7 @@ class Tokens:
             tx.records.put(TOKENS, {_hash(secret): [name, token.role, token.created_at.isoformat()]})
         return NewToken(token, secret)
 
-    def all(self) -> list[Token]:
+    def list(self) -> list[Token]:
         """Lists the tokens, the oldest first."""
         with self._store.read() as tx:
             return sorted(map(_token, _by_name(tx).values()), key=lambda token: token.created_at)

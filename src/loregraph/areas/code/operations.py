@@ -108,11 +108,11 @@ class Workspace:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
 
-    @Operation("admin", "writes", files="file")
+    @Operation("admin", "writes", files="path")
     def sync(
-        self, file: str | os.PathLike[str], embed: bool = True, *, progress: Callable[[Progress], object] | None = None
+        self, path: str | os.PathLike[str], embed: bool = True, *, progress: Callable[[Progress], object] | None = None
     ) -> Synced:
         """Clones or updates the git repositories that a workspace.yml lists, and ingests them."""
         from loregraph.areas.code.workspaces import sync
 
-        return sync(self._engine, file, embed, progress)
+        return sync(self._engine, path, embed, progress)

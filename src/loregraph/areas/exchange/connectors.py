@@ -87,7 +87,7 @@ class Connectors:
             return _put(tx, new)
 
     @Operation("admin", "reads")
-    def all(self) -> list[ConnectorState]:
+    def list(self) -> list[ConnectorState]:
         """Lists the connectors."""
         with self._engine.store.read() as tx:
             return [_Connector(*record.value).state for record in tx.records.all(CONNECTORS).values()]
@@ -213,4 +213,4 @@ def _require_approval(connector: _Connector, shape: Shape) -> None:
 
 
 def _proposing(name: str) -> str:
-    return f'run "loregraph connector propose {name}", and approve that'
+    return f'run "loregraph connectors propose {name}", and approve that'

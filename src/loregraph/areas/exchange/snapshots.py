@@ -62,7 +62,7 @@ class Snapshots:
         return taken
 
     @Operation("admin", "reads")
-    def all(self) -> list[Snapshot]:
+    def list(self) -> list[Snapshot]:
         """Lists the snapshots, the oldest first."""
         with self._store.read() as tx:
             return sorted(_stored(tx).values(), key=lambda snapshot: snapshot.taken_at)

@@ -10,6 +10,7 @@ from loregraph.engine.wikilinks import inferred_edge
 from loregraph.engine.writing import SYSTEM, save, stamped
 from loregraph.language.dates import now
 from loregraph.language.names import title_from
+from loregraph.model.batches import batches
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node, random_id
 from loregraph.store.protocol import Transaction
@@ -26,9 +27,7 @@ def consolidate(engine: Engine, orders: Orders) -> Outcome:
     weeks: dict[date, list[Node]] = {}
     for episode in waiting:
         weeks.setdefault(episode.date.date() - timedelta(episode.date.weekday()), []).append(episode)
-    runs = [
-        (monday, week[at : at + _COVERED]) for monday, week in weeks.items() for at in range(0, len(week), _COVERED)
-    ]
+    runs = [(monday, run) for monday, week in weeks.items() for run in batches(week, _COVERED)]
     for monday, run in () if orders.dry_run else runs:
         orders.go_on()
         ids = [episode.id for episode in run]

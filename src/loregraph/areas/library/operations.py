@@ -52,12 +52,6 @@ class Library:
         return update.finished(embed=embed)
 
     @Operation("library", "reads")
-    def all(self) -> list[Base]:
-        """Lists the knowledge bases, with their concepts and questions to ask them."""
-        with self._engine.store.read() as tx:
-            return list(surveying.described(tx).values())
-
-    @Operation("library", "reads")
     def index(self, name: str) -> Index:
         """Lists a base's articles, with their authors, dates, DOIs and concepts."""
         with self._engine.store.read() as tx:
@@ -125,13 +119,19 @@ class Library:
         return exporting.export(self._engine, shelf, local_path("the folder to export to", path))
 
     @Operation("library", "destroys")
-    def delete(self, name: str, place: str | None = None) -> list[str]:
-        """Deletes a base with all that was read for it, and returns the articles' ids. Its files stay.
+    def remove(self, name: str, place: str | None = None) -> list[str]:
+        """Removes a base with all that was read for it, and returns the articles' ids. Its files stay.
 
         Args:
             place: Only this one of its places, as they are listed.
         """
         return removing.remove(self._engine, name, place)
+
+    @Operation("library", "reads")
+    def list(self) -> list[Base]:
+        """Lists the knowledge bases, with their concepts and questions to ask them."""
+        with self._engine.store.read() as tx:
+            return list(surveying.described(tx).values())
 
 
 def _article(tx: Transaction, ref: Ref) -> Node:

@@ -15,7 +15,7 @@ def remove(engine: Engine, name: object, place: str | None) -> list[str]:
     """What was read for it goes, unless another base has it too. What the project had read before stays."""
     with engine.store.read() as tx:
         if (shelf := bases.shelf_of(tx, name)).name == PROJECT:
-            raise InvalidInput("the project's own base cannot be deleted; delete or ignore its files, and ingest again")
+            raise InvalidInput("the project's own base cannot be removed; delete or ignore its files, and ingest again")
         if place is not None:
             checks.one_of("the place", place, list(map(bases.shown, shelf.places)))
         staying = [one for one in shelf.places if place not in (None, bases.shown(one))]

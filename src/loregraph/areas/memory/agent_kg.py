@@ -23,6 +23,7 @@ from loregraph.engine.project import local_path, project_folder
 from loregraph.engine.writing import SYSTEM, save, stamped, unforgotten
 from loregraph.language.dates import now, parse_time
 from loregraph.model import limits
+from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput, NotFound, quoted
 from loregraph.model.nodes import Edge, Node, digest_of
 
@@ -170,8 +171,8 @@ def _store(engine: Engine, nodes: list[Node], edges: list[Edge]) -> Counter[str]
     for edge in edges:
         at[edge.from_id].append(edge)
         at[edge.to_id].append(edge)
-    for start in range(0, len(checked), _BATCH):
-        entries = [entry_for(engine.schema, node) for node in checked[start : start + _BATCH]]
+    for batch in batches(checked, _BATCH):
+        entries = [entry_for(engine.schema, node) for node in batch]
         with engine.store.write() as tx:
             known = tx.nodes.get([entry.node.id for entry in entries])
             new = [entry for entry in unforgotten(tx, entries) if entry.node.id not in known]

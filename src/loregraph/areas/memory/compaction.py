@@ -13,6 +13,7 @@ from loregraph.engine.wikilinks import inferred_edge
 from loregraph.engine.writing import SYSTEM, save, stamped
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
+from loregraph.model.batches import batches
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node, random_id
 from loregraph.store.protocol import Transaction
@@ -64,9 +65,9 @@ def _cover_all(
     covered: dict[str, int] = {}
     for ids in waiting.values():
         old = [id for id in ids[::-1] if id not in kept]
-        for start in range(0, len(old), _BATCH):
+        for batch in batches(old, _BATCH):
             go_on()
-            covered |= _cover(engine, old[start : start + _BATCH])
+            covered |= _cover(engine, batch)
     return covered
 
 
@@ -76,7 +77,7 @@ def _cover(engine: Engine, ids: Sequence[str]) -> dict[str, int]:
         turns = sorted(
             (turn for turn in tx.nodes.get(ids).values() if not turn.permanent), key=lambda t: t.position or 0
         )
-    runs = [turns[start : start + _COVERED] for start in range(0, len(turns), _COVERED)]
+    runs = batches(turns, _COVERED)
     drafts = [(run, entry_for(engine.schema, _summary(run))) for run in runs]
     if not drafts:
         return {}

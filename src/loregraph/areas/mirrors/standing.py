@@ -75,7 +75,7 @@ def fed(engine: Engine, standing: Standing, tell: Tell, *, anew: bool = False) -
             _note(engine, Standing(standing.name, standing.type, reached, time.time()))
             yield mirror, reached
     except LoregraphError as error:
-        advice = f'; to overwrite it, run "loregraph mirror backfill {standing.name}"' * isinstance(error, Diverged)
+        advice = f'; to overwrite it, run "loregraph mirrors backfill {standing.name}"' * isinstance(error, Diverged)
         retry_at = time.time() + min(retry_after(standing.failures) / 10, _LATEST_RETRY)
         _note(engine, standing._replace(error=f"{error}{advice}", failures=standing.failures + 1, retry_at=retry_at))
         raise (Conflict if advice else type(error))(f"the mirror {standing.name}: {error}{advice}") from None

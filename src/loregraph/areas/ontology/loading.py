@@ -21,6 +21,7 @@ from loregraph.engine.writing import FORGOTTEN, differs, save
 from loregraph.language.dates import now, parse_time
 from loregraph.language.names import title_from
 from loregraph.model import limits
+from loregraph.model.batches import batches
 from loregraph.model.errors import Denied, InvalidInput, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, REASONER, Edge, Node, copy_with, digest_of, random_id
@@ -139,8 +140,8 @@ def _preferred(texts: Mapping[str, Sequence[Text]], predicates: Sequence[str]) -
 def _store_nodes(engine: Engine, nodes: Sequence[Node]) -> tuple[int, int]:
     """Returns how many it stored, and how many have been forgotten."""
     stored, forgotten, author = 0, 0, engine.settings.author
-    for start in range(0, len(nodes), _NODES_AT_ONCE):
-        batch = {node.id: node for node in nodes[start : start + _NODES_AT_ONCE]}
+    for some in batches(nodes, _NODES_AT_ONCE):
+        batch = {node.id: node for node in some}
         with engine.store.read() as tx:
             before, barred = tx.nodes.get(batch), tx.records.get(FORGOTTEN, batch)
         merged = (_merged(node, before.get(id), author) for id, node in batch.items() if id not in barred)
@@ -198,8 +199,7 @@ def _store_edges(engine: Engine, facts: Sequence[Fact]) -> tuple[int, list[str]]
     new = [fact for fact in facts if fact not in known and fact[0] != fact[2]]
     stored, refused = 0, [f"left out, as they lead from a node to itself: {loops:,} edges"] * bool(loops)
     blank = Edge("", "", "", "", author=engine.settings.author, valid_from=now())
-    for start in range(0, len(new), _EDGES_AT_ONCE):
-        batch = new[start : start + _EDGES_AT_ONCE]
+    for batch in batches(new, _EDGES_AT_ONCE):
         with engine.store.write() as tx:
             ends = tuple({id for fact in batch for id in fact[::2]})
             ruled = {

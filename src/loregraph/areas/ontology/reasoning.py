@@ -13,6 +13,7 @@ from loregraph.engine.core import SCHEMA, Engine
 from loregraph.engine.manifest import Orders, Outcome
 from loregraph.engine.refs import resolve
 from loregraph.model import limits
+from loregraph.model.batches import batches
 from loregraph.model.errors import NotFound, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, OTHER_REASONER, REASONER, Edge, Ref, copy_with, digest_of, random_id
@@ -90,8 +91,8 @@ class _Writing:
             tx.records.put(_RECORDS, {_DONE: settled, _TURN: self._turn})
             tx.records.delete(_RECORDS, [_ADOPTED] * bool(adopted))
             tx.edges.delete([edge_of(fact, OTHER_REASONER) for fact in adopted])
-        for start in range(0, len(stale), _BATCH):
-            edges = [edge_of(fact, REASONER) for fact in stale[start : start + _BATCH]]
+        for batch in batches(stale, _BATCH):
+            edges = [edge_of(fact, REASONER) for fact in batch]
             with self._step() as tx:
                 tx.edges.delete(edges)
         waiting = iter(fresh.items())

@@ -66,30 +66,6 @@ class Skills:
             return retrieval.described(tx, [node], {node.id: guard.concerns(tx, node)})[0]
 
     @Operation("skills", "reads")
-    def all(
-        self,
-        type: SkillType | None = None,
-        status: Status | None = None,
-        *,
-        too_specific: bool = False,
-        limit: int = 50,
-    ) -> list[Skill]:
-        """Lists skills, the newest first.
-
-        Args:
-            too_specific: Only those whose titles need generalising, each with the reasons.
-        """
-        types = () if type is None else (("type", (checks.one_of("type", type, get_args(SkillType)),)),)
-        where = replace(guard.PAGES, props=types, status=status and checks.one_of("status", status, get_args(Status)))
-        checks.whole("limit", limit, 1, limits.HITS)
-        with self._engine.store.read() as tx:
-            concerns = guard.concerns_of_all(tx) if too_specific else {}
-            nodes = tx.nodes.get(
-                ids := tx.nodes.ids(replace(where, ids=tuple(concerns)) if too_specific else where, limit)
-            )
-            return retrieval.described(tx, [nodes[id] for id in ids], concerns)
-
-    @Operation("skills", "reads")
     def plan(self, goal: str, limit: int = 5, *, procedures: bool = True) -> SearchResult:
         """Finds the capabilities and procedures for a goal. Deprecated ones are left out, and bugged ones flagged."""
         return retrieval.plan(self._engine, goal, limit, procedures=procedures)
@@ -192,12 +168,12 @@ class Skills:
         """Makes a skill of a trace, or accepts a submission. The skill says where it came from."""
         return self.get(traces.promote(self._engine, ref, type, title, tags, expected_revision))
 
-    @Operation("admin", "writes", files="folder")
-    def export(self, folder: Path, format: Literal["markdown", "yaml", "skills"] = "markdown") -> Exported:
+    @Operation("admin", "writes", files="path")
+    def export(self, path: Path, format: Literal["markdown", "yaml", "skills"] = "markdown") -> Exported:
         """Writes the wiki into a new or empty folder: for Obsidian, as YAML, or as SKILL.md folders."""
         from loregraph.areas.skills.exporting import export
 
-        return export(self._engine, folder, checks.one_of("format", format, ("markdown", "yaml", "skills")))
+        return export(self._engine, path, checks.one_of("format", format, ("markdown", "yaml", "skills")))
 
     @Operation("admin", "writes", files="path")
     def load(self, path: Path) -> Loaded:
@@ -238,3 +214,27 @@ class Skills:
     def unfollow(self, ref: Ref) -> Followed:
         """Unties a skill from its URL. Its text stays."""
         return following.unfollow(self._engine, ref)
+
+    @Operation("skills", "reads")
+    def list(
+        self,
+        type: SkillType | None = None,
+        status: Status | None = None,
+        *,
+        too_specific: bool = False,
+        limit: int = 50,
+    ) -> list[Skill]:
+        """Lists skills, the newest first.
+
+        Args:
+            too_specific: Only those whose titles need generalising, each with the reasons.
+        """
+        types = () if type is None else (("type", (checks.one_of("type", type, get_args(SkillType)),)),)
+        where = replace(guard.PAGES, props=types, status=status and checks.one_of("status", status, get_args(Status)))
+        checks.whole("limit", limit, 1, limits.HITS)
+        with self._engine.store.read() as tx:
+            concerns = guard.concerns_of_all(tx) if too_specific else {}
+            nodes = tx.nodes.get(
+                ids := tx.nodes.ids(replace(where, ids=tuple(concerns)) if too_specific else where, limit)
+            )
+            return retrieval.described(tx, [nodes[id] for id in ids], concerns)

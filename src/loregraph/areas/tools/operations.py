@@ -81,12 +81,6 @@ class Tools:
         return catalogue.record(self._engine, request, ref)
 
     @Operation("tools", "reads")
-    def all(self, kinds: Sequence[Listed] | None = None, *, server: str | None = None) -> Iterator[Entry]:
-        """Lists the catalogue, without probing any server."""
-        chosen = tuple(checks.one_of("a kind", kind, get_args(Listed)) for kind in checks.several("kinds", kinds))
-        return catalogue.entries(self._engine, chosen or get_args(Listed), server)
-
-    @Operation("tools", "reads")
     def servers(self) -> list[Server]:
         """Lists the servers, as they were when they were last synced."""
         return catalogue.servers(self._engine)
@@ -137,6 +131,12 @@ class Tools:
         if not allowed and EVERY in tools:
             raise InvalidInput(f"all tools of {quoted(server)} are allowed; take that back, by the server's name")
         return tools
+
+    @Operation("tools", "reads")
+    def list(self, kinds: Sequence[Listed] | None = None, *, server: str | None = None) -> Iterator[Entry]:
+        """Lists the catalogue, without probing any server."""
+        chosen = tuple(checks.one_of("a kind", kind, get_args(Listed)) for kind in checks.several("kinds", kinds))
+        return catalogue.entries(self._engine, chosen or get_args(Listed), server)
 
 
 def _seconds(timeout: object) -> float:

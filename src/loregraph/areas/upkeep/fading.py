@@ -9,6 +9,7 @@ from loregraph.engine.importance import idle, importance_of
 from loregraph.engine.manifest import Orders, Outcome
 from loregraph.engine.writing import delete
 from loregraph.language.dates import now
+from loregraph.model.batches import batches
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Lifecycle
 from loregraph.store.protocol import Transaction
@@ -63,10 +64,10 @@ def _put_away(engine: Engine, ids: Sequence[str], orders: Orders) -> int:
     if orders.dry_run:
         return len(ids)
     done = 0
-    for start in range(0, len(ids), _BATCH):
+    for batch in batches(ids, _BATCH):
         orders.go_on()
         with engine.store.write() as tx:
-            wholes = idle(tx, Filter(tuple(ids[start : start + _BATCH]), lifecycles=_lifecycles(orders)), now() - _DAY)
+            wholes = idle(tx, Filter(tuple(batch), lifecycles=_lifecycles(orders)), now() - _DAY)
             going = [*wholes, *_parts(engine, tx, wholes)]
             delete(tx, going) if orders.delete else tx.nodes.set_lifecycle(going, "archived")
         done += len(wholes)

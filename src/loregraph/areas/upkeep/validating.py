@@ -14,6 +14,7 @@ from loregraph.engine.network import largest_part, network_of
 from loregraph.engine.writing import SYSTEM, save
 from loregraph.language.dates import now
 from loregraph.language.names import name_key, title_from
+from loregraph.model.batches import batches
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Node, random_id
 from loregraph.model.schema import Schema
@@ -116,8 +117,7 @@ def _renamed(schema: Schema, ties: Sequence[Tie]) -> dict[str, str]:
 
 def _mend(engine: Engine, mended: Sequence[tuple[Node, Mapping[str, Any]]], renamed: Mapping[str, str]) -> None:
     """The earlier state stays in the node's history."""
-    for start in range(0, len(mended), _BATCH):
-        batch = mended[start : start + _BATCH]
+    for batch in batches(mended, _BATCH):
         revised = (
             replace(node, revision=node.revision + 1, updated_at=now(), updated_by=SYSTEM, **fixes)
             for node, fixes in batch

@@ -34,7 +34,7 @@ class Packs:
         self._engine = engine
 
     @Operation("inspect", "reads")
-    def all(self) -> list[Pack]:
+    def list(self) -> list[Pack]:
         """Lists the schema packs that come with Loregraph."""
         return list(PACKS.values())
 

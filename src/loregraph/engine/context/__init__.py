@@ -12,6 +12,7 @@ from loregraph.engine.search.ranking import ranking
 from loregraph.engine.search.request import request_for
 from loregraph.language.tokens import count_tokens
 from loregraph.model import checks, limits
+from loregraph.model.batches import batches
 from loregraph.model.filters import Filter
 from loregraph.model.results import Context
 from loregraph.store.values import Candidate
@@ -64,8 +65,8 @@ def context(
 
 def _read_ahead(block: Block, passages: list[Candidate], where: Filter) -> Iterator[tuple[Candidate, list[Candidate]]]:
     """Each with its neighbours. They are read a batch at a time, since a store may be a round trip away."""
-    for start in range(0, len(passages), _READ_AHEAD):
-        neighbours = helpful_neighbours(block.tx, batch := passages[start : start + _READ_AHEAD], where)
+    for batch in batches(passages, _READ_AHEAD):
+        neighbours = helpful_neighbours(block.tx, batch, where)
         block.prepare([*batch, *chain.from_iterable(neighbours.values())])
         yield from ((passage, neighbours.get(passage.id, [])) for passage in batch)
 

@@ -88,7 +88,7 @@ def ranking(engine: Engine, request: Request) -> Iterator[Ranking]:
 def _passed_over(tx: Transaction, schema: Schema) -> list[str]:
     if not schema.left_out or not tx.nodes.ids(Filter(kinds=schema.left_out), 1):
         return []
-    return [f'the pack {quoted(schema.pack.name)} leaves some kinds out of this search; "loregraph pack" lists them']
+    return [f'the pack {quoted(schema.pack.name)} leaves some kinds out of this search; see "loregraph packs current"']
 
 
 class _Search:

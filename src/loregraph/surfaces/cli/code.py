@@ -225,9 +225,9 @@ def _show_synced(result: Synced) -> None:
 
 
 @command(_show_synced, creates=True)
-@click.argument("file", type=click.Path(readable=False))
+@click.argument("path", metavar="FILE", type=click.Path(readable=False))
 @embedding
-def sync(graph: Graph, file: str, embed: bool) -> Synced:
+def sync(graph: Graph, path: str, embed: bool) -> Synced:
     """Clone or update the repositories that a workspace.yml lists, and ingest them.
 
     \b
@@ -235,7 +235,7 @@ def sync(graph: Graph, file: str, embed: bool) -> Synced:
       loregraph workspace sync workspace.yml
     """
     with progress.shown() as show:
-        result = graph.workspace.sync(file, embed, progress=show)
+        result = graph.workspace.sync(path, embed, progress=show)
     if any(repository.error for repository in result.repositories):
         fail_after_output()
     return result

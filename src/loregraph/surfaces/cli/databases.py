@@ -25,7 +25,7 @@ def _show_mirrors(found: MirrorState | list[MirrorState]) -> None:
     states = found if isinstance(found, list) else [found]
     output.table(("mirror", "type", "address", "state"), ((s.name, s.type, f"${s.variable}", said(s)) for s in states))
     if not states:
-        output.say('no mirrors; "loregraph mirror add" starts one')
+        output.say('no mirrors; "loregraph mirrors add" starts one')
 
 
 @command(_show_mirrors, name="add")
@@ -66,7 +66,7 @@ def backfill(graph: Graph, name: str) -> MirrorState:
 def _show_verification(found: Verification) -> None:
     output.table(("", "id"), ((how, id) for how in ("missing", "extra", "different") for id in getattr(found, how)))
     same = f"the same {count(found.nodes, 'node')} and {count(found.edges, 'edge')}"
-    output.say(same if found.same else 'it differs; "loregraph mirror backfill" mends that')
+    output.say(same if found.same else 'it differs; "loregraph mirrors backfill" mends that')
 
 
 @command(_show_verification)
@@ -89,12 +89,12 @@ def remove_mirror(graph: Graph, name: str, clear: bool) -> MirrorState:
 
 
 @click.group(commands=[add_mirror, status, sync, backfill, verify, remove_mirror])
-def mirror() -> None:
+def mirrors() -> None:
     """Keep copies of the graph in other databases.
 
     \b
     Example:
-      loregraph mirror status
+      loregraph mirrors status
     """
 
 
@@ -108,7 +108,7 @@ def _show_connectors(found: ConnectorState | list[ConnectorState]) -> None:
         ("connector", "type", "address", "state"), ((s.name, s.type, f"${s.variable}", said(s)) for s in states)
     )
     if not states:
-        output.say('no connectors; "loregraph connector add" declares one')
+        output.say('no connectors; "loregraph connectors add" declares one')
 
 
 @command(_show_connectors, name="add", creates=True)
@@ -122,7 +122,7 @@ def add_connector(graph: Graph, name: str, type: ConnectorType) -> ConnectorStat
 @command(_show_connectors, name="list")
 def list_connectors(graph: Graph) -> list[ConnectorState]:
     """List the connectors."""
-    return graph.connectors.all()
+    return graph.connectors.list()
 
 
 def _show_shape(shape: Shape) -> None:
@@ -145,7 +145,7 @@ def _show_proposal(proposal: Proposal) -> None:
         if names:
             output.tell(f"{what}: {', '.join(names)}")
     name = click.get_current_context().params["name"]
-    output.tell(f"to approve it: loregraph connector approve {name} {proposal.digest}")
+    output.tell(f"to approve it: loregraph connectors approve {name} {proposal.digest}")
 
 
 @command(_show_proposal)
@@ -192,10 +192,10 @@ def remove_connector(graph: Graph, name: str, yes: bool) -> ConnectorState:
 
 
 @click.group(commands=[add_connector, list_connectors, discover, propose, approve, doctor, ingest, remove_connector])
-def connector() -> None:
+def connectors() -> None:
     """Bring other people's graphs in, by a mapping that you approve.
 
     \b
     Example:
-      loregraph connector list
+      loregraph connectors list
     """

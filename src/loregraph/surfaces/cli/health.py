@@ -125,7 +125,7 @@ def _show_snapshots(taken: list[Snapshot]) -> None:
 @command(_show_snapshots, name="list")
 def list_snapshots(graph: Graph) -> list[Snapshot]:
     """List the snapshots."""
-    return graph.snapshots.all()
+    return graph.snapshots.list()
 
 
 def _show_difference(found: Difference) -> None:
@@ -144,14 +144,14 @@ def diff(graph: Graph, first: str, second: str | None) -> Difference:
 
 
 @click.group(commands=[take, list_snapshots, diff])
-def snapshot() -> None:
+def snapshots() -> None:
     """Name a state of the graph, and compare two.
 
     \b
     Examples:
-      loregraph snapshot take monday
-      loregraph snapshot list
-      loregraph snapshot diff monday
+      loregraph snapshots take monday
+      loregraph snapshots list
+      loregraph snapshots diff monday
     """
 
 

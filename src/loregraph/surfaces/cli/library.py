@@ -52,7 +52,7 @@ def update(graph: Graph, name: str, embed: bool) -> Updated:
 )
 def list_all(graph: Graph) -> list[Base]:
     """List the bases."""
-    return graph.library.all()
+    return graph.library.list()
 
 
 def _show_index(index: Index) -> None:
@@ -139,18 +139,18 @@ def export(graph: Graph, **arguments: Any) -> list[str]:
     return graph.library.export(**arguments)
 
 
-@command(lambda ids: output.say(f"deleted {count(len(ids), 'article')}"))
+@command(lambda ids: output.say(f"removed {count(len(ids), 'article')}"))
 @_name
 @click.option("--place", help="Only this file, folder or URL of it, as `list --json` gives it.")
 @yes
-def delete(graph: Graph, name: str, place: str | None, yes: bool) -> list[str]:
-    """Delete a base with all that was read for it. Its files stay."""
+def remove(graph: Graph, name: str, place: str | None, yes: bool) -> list[str]:
+    """Remove a base with all that was read for it. Its files stay."""
     articles = count(graph.library.index(name).base.articles, "article")
-    confirm(f"Take {place} out of {name}?" if place else f"Delete the base {name}, with {articles}?", yes)
-    return graph.library.delete(name, place)
+    confirm(f"Take {place} out of {name}?" if place else f"Remove the base {name}, with {articles}?", yes)
+    return graph.library.remove(name, place)
 
 
-@click.group(commands=[ingest, update, list_all, index, search, read, health, archive, export, delete])
+@click.group(commands=[ingest, update, list_all, index, search, read, health, archive, export, remove])
 def library() -> None:
     """Keep knowledge bases of documents, with their concepts and claims.
 

@@ -68,7 +68,7 @@ def serve(
     engine_of(graph).settings = engine_of(graph).settings._replace(**chosen)
     local = is_loopback(listener.getsockname()[0]) and not hosts  # a proxy brings callers from anywhere
     role = next((role for role in ROLES if role == (anonymous or "admin" * local)), None)
-    if role is None and not graph.tokens.all():
+    if role is None and not graph.tokens.list():
         LOG.warning('callers need a token, and there is none yet; run "loregraph token create NAME"')
     places = tuple(local_path("--files", folder) for folder in folders)
     access = Access(role, local, frozenset(name.lower().split("://")[-1].strip("/") for name in hosts), places)
@@ -97,7 +97,7 @@ def _show_tokens(tokens: list[Token]) -> None:
 @command(_show_tokens, name="list")
 def list_tokens(graph: Graph) -> list[Token]:
     """List the tokens."""
-    return graph.tokens.all()
+    return graph.tokens.list()
 
 
 @command(lambda token: output.say(f"revoked {token.name}"))

@@ -80,7 +80,7 @@ def _show_skills(skills: list[Skill]) -> None:
 @limit(50)
 def list_skills(graph: Graph, **arguments: Any) -> list[Skill]:
     """List pages, the newest first."""
-    return graph.skills.all(**arguments)
+    return graph.skills.list(**arguments)
 
 
 def _show_plan(result: SearchResult) -> None:
@@ -252,7 +252,7 @@ def promote(graph: Graph, **arguments: Any) -> Skill:
 
 
 @command(lambda done: output.say(f"wrote {output.count(done.pages, 'page')} to {done.folder}"))
-@click.argument("folder", type=click.Path())
+@click.argument("path", metavar="FOLDER", type=click.Path())
 @click.option("--format", type=click.Choice(["markdown", "yaml", "skills"]), default="markdown", show_default=True)
 def export(graph: Graph, **arguments: Any) -> Exported:
     """Write the wiki to a new folder: for Obsidian, as YAML, or as SKILL.md folders."""

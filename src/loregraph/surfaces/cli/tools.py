@@ -70,7 +70,7 @@ def remove(graph: Graph, server: str) -> None:
 @click.option("--server", help="Only what this one offers.")
 def list_all(graph: Graph, **arguments: Any) -> Iterator[Entry]:
     """List the catalogue."""
-    return graph.tools.all(**arguments)
+    return graph.tools.list(**arguments)
 
 
 def _show_servers(servers: list[Server]) -> None:

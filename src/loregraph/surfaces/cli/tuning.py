@@ -1,6 +1,5 @@
 """Commands that change how a graph ranks, and show what that has done."""
 
-import os
 from typing import Any
 
 import click
@@ -8,7 +7,7 @@ import click
 from loregraph.areas.evaluation.replaying import Replay
 from loregraph.areas.world.packs import Chosen
 from loregraph.graph import Graph
-from loregraph.model.packs import PACKS
+from loregraph.model.packs import PACKS, Pack
 from loregraph.surfaces.cli import output
 from loregraph.surfaces.cli.commands import command, fail_after_output
 
@@ -20,23 +19,49 @@ def _show_pack(chosen: Chosen) -> None:
     output.table(("", ""), [row for row in (*rows, ("backlinks", pack.backlinks)) if row[1]])
 
 
+@command(
+    lambda packs: output.table(("pack", "kinds"), ((pack.name, ", ".join(pack.kinds)) for pack in packs)),
+    anywhere=True,
+    name="list",
+)
+def list_all(graph: Graph) -> list[Pack]:
+    """List the packs that come with Loregraph."""
+    return graph.packs.list()
+
+
+@command(_show_pack)
+def current(graph: Graph) -> Chosen:
+    """Show the graph's pack, and what it leaves out of searches."""
+    return graph.packs.current()
+
+
 @command(_show_pack, creates=True)
-@click.argument("name", metavar="[NAME | FILE]", required=False)
-@click.option("--exclusive", is_flag=True, help="Add and search only its kinds, and the protected ones.")
-def pack(graph: Graph, name: str | None, exclusive: bool) -> Chosen:
-    """Show or choose the schema pack: core, research-state, biomedical, finance, none, or a file.
+@click.argument("name", type=click.Choice(list(PACKS)))
+@click.option(
+    "--mode", type=click.Choice(["additive", "exclusive"]), help="Exclusive adds and searches only its kinds."
+)
+def choose(graph: Graph, **arguments: Any) -> Chosen:
+    """Choose one of the listed packs."""
+    return graph.packs.choose(**arguments)
+
+
+@command(_show_pack, creates=True)
+@click.argument("path", type=click.Path())
+def load(graph: Graph, path: str) -> Chosen:
+    """Choose the pack in a TOML or JSON file."""
+    return graph.packs.load(path)
+
+
+@click.group(commands=[list_all, current, choose, load])
+def packs() -> None:
+    """Tune the graph to a domain with a schema pack.
 
     \b
     Examples:
-      loregraph pack
-      loregraph pack research-state
+      loregraph packs list
+      loregraph packs choose research-state
+      loregraph packs current
     """
-    from_file = name is not None and name not in PACKS and (os.path.exists(name) or "." in name)
-    if exclusive and (name is None or from_file):
-        raise click.UsageError("--exclusive goes with a pack's name; a file has its own mode")
-    if name is None:
-        return graph.packs.current()
-    return graph.packs.load(name) if from_file else graph.packs.choose(name, "exclusive" if exclusive else None)
 
 
 def _show_replay(replay: Replay) -> None:
