@@ -10,6 +10,7 @@ import click
 import loregraph
 from loregraph.areas import MANIFESTS
 from loregraph.engine.manifest import schema_of
+from loregraph.graph import areas
 from loregraph.model.settings import Settings
 from loregraph.surfaces.catalogue import OPERATIONS
 from loregraph.surfaces.cli.app import root
@@ -20,9 +21,7 @@ PINNED = Path(__file__).with_name("released") / "surface.txt"
 
 
 def lines():
-    with loregraph.open(":memory:", embedding_model="none") as graph:
-        areas = [name for name, member in vars(loregraph.Graph).items() if isinstance(member, property)]
-        owners = {"graph": type(graph)} | {f"graph.{name}": type(getattr(graph, name)) for name in areas}
+    owners = {"graph": loregraph.Graph} | {f"graph.{name}": owner for name, owner in areas().items()}
     found = [f"python loregraph.{name}" for name in loregraph.__all__]
     found += _of_function("loregraph.open", loregraph.open, set())
     seen = set()

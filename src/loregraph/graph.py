@@ -10,12 +10,13 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, Self, TypeVar, cast
 
 from loregraph.areas import MANIFESTS
 from loregraph.areas.memory import spool
 from loregraph.engine.configuration import load_settings
 from loregraph.engine.core import Engine
+from loregraph.engine.manifest import hook
 from loregraph.engine.project import locate
 from loregraph.engine.refs import resolve
 from loregraph.model import checks, limits
@@ -67,6 +68,7 @@ if TYPE_CHECKING:
     from loregraph.workflows.operations import Agents
 
 Answer = TypeVar("Answer", SearchResult, Context)
+Operations = TypeVar("Operations")
 
 
 def open(
@@ -114,8 +116,39 @@ def open(
     return Graph(engine)
 
 
+class _Area(Generic[Operations]):
+    """An attribute of a graph that gives an area's operations, and imports them when it is first read."""
+
+    def __init__(self, name: str) -> None:
+        self._name = f"loregraph.{name}"
+
+    def __get__(self, graph: "Graph | None", owner: type) -> Operations:
+        operations = hook(self._name)
+        return cast(Operations, operations if graph is None else operations(graph._engine))
+
+
 class Graph:
     """An open graph, from `loregraph.open`. Threads may share it, and processes may share its file."""
+
+    code: "_Area[Code]" = _Area("areas.code.operations:Code")
+    workspace: "_Area[Workspace]" = _Area("areas.code.operations:Workspace")
+    skills: "_Area[Skills]" = _Area("areas.skills.operations:Skills")
+    findings: "_Area[Findings]" = _Area("areas.findings.operations:Findings")
+    tools: "_Area[Tools]" = _Area("areas.tools.operations:Tools")
+    library: "_Area[Library]" = _Area("areas.library.operations:Library")
+    experience: "_Area[Experience]" = _Area("areas.experience.operations:Experience")
+    explorer: "_Area[Explorer]" = _Area("areas.explorer.operations:Explorer")
+    ontology: "_Area[Ontology]" = _Area("areas.ontology.operations:Ontology")
+    upkeep: "_Area[Upkeep]" = _Area("areas.upkeep.operations:Upkeep")
+    packs: "_Area[Packs]" = _Area("areas.world.packs:Packs")
+    tokens: "_Area[Tokens]" = _Area("areas.access.tokens:Tokens")
+    memory: "_Area[Memory]" = _Area("areas.memory.operations:Memory")
+    profile: "_Area[Profile]" = _Area("areas.memory.operations:Profile")
+    agents: "_Area[Agents]" = _Area("workflows.operations:Agents")
+    mirrors: "_Area[Mirrors]" = _Area("areas.mirrors.operations:Mirrors")
+    connectors: "_Area[Connectors]" = _Area("areas.exchange.connectors:Connectors")
+    sharing: "_Area[Sharing]" = _Area("areas.exchange.sharing:Sharing")
+    snapshots: "_Area[Snapshots]" = _Area("areas.exchange.snapshots:Snapshots")
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
@@ -133,72 +166,6 @@ class Graph:
         self._engine.close()
 
     @property
-    def code(self) -> "Code":
-        from loregraph.areas.code.operations import Code
-
-        return Code(self._engine)
-
-    @property
-    def workspace(self) -> "Workspace":
-        from loregraph.areas.code.operations import Workspace
-
-        return Workspace(self._engine)
-
-    @property
-    def skills(self) -> "Skills":
-        from loregraph.areas.skills.operations import Skills
-
-        return Skills(self._engine)
-
-    @property
-    def findings(self) -> "Findings":
-        from loregraph.areas.findings.operations import Findings
-
-        return Findings(self._engine)
-
-    @property
-    def tools(self) -> "Tools":
-        from loregraph.areas.tools.operations import Tools
-
-        return Tools(self._engine)
-
-    @property
-    def library(self) -> "Library":
-        from loregraph.areas.library.operations import Library
-
-        return Library(self._engine)
-
-    @property
-    def experience(self) -> "Experience":
-        from loregraph.areas.experience.operations import Experience
-
-        return Experience(self._engine)
-
-    @property
-    def explorer(self) -> "Explorer":
-        from loregraph.areas.explorer.operations import Explorer
-
-        return Explorer(self._engine)
-
-    @property
-    def ontology(self) -> "Ontology":
-        from loregraph.areas.ontology.operations import Ontology
-
-        return Ontology(self._engine)
-
-    @property
-    def upkeep(self) -> "Upkeep":
-        from loregraph.areas.upkeep.operations import Upkeep
-
-        return Upkeep(self._engine)
-
-    @property
-    def packs(self) -> "Packs":
-        from loregraph.areas.world.packs import Packs
-
-        return Packs(self._engine)
-
-    @property
     def evaluation(self) -> "Evaluation":
         from loregraph.areas.evaluation.replaying import Evaluation
 
@@ -206,54 +173,6 @@ class Graph:
         quiet._engine.settings = self._engine.settings._replace(capture="")
         verbs: dict[str, Callable[..., SearchResult | Context]] = {"search": quiet.search, "context": quiet.context}
         return Evaluation(self._engine, lambda verb, query, arguments: _ids(verbs[verb](query, **arguments)))
-
-    @property
-    def tokens(self) -> "Tokens":
-        from loregraph.areas.access.tokens import Tokens
-
-        return Tokens(self._engine)
-
-    @property
-    def memory(self) -> "Memory":
-        from loregraph.areas.memory.operations import Memory
-
-        return Memory(self._engine)
-
-    @property
-    def profile(self) -> "Profile":
-        from loregraph.areas.memory.operations import Profile
-
-        return Profile(self._engine)
-
-    @property
-    def agents(self) -> "Agents":
-        from loregraph.workflows.operations import Agents
-
-        return Agents(self._engine)
-
-    @property
-    def mirrors(self) -> "Mirrors":
-        from loregraph.areas.mirrors.operations import Mirrors
-
-        return Mirrors(self._engine)
-
-    @property
-    def connectors(self) -> "Connectors":
-        from loregraph.areas.exchange.connectors import Connectors
-
-        return Connectors(self._engine)
-
-    @property
-    def sharing(self) -> "Sharing":
-        from loregraph.areas.exchange.sharing import Sharing
-
-        return Sharing(self._engine)
-
-    @property
-    def snapshots(self) -> "Snapshots":
-        from loregraph.areas.exchange.snapshots import Snapshots
-
-        return Snapshots(self._engine)
 
     @Operation("core", "reads")
     def context(
@@ -656,6 +575,14 @@ def _ids(found: SearchResult | Context) -> list[str]:
 def engine_of(graph: Graph) -> Engine:
     """For the servers, which run its jobs and follow its change log. It is no part of the public interface."""
     return graph._engine
+
+
+def areas() -> dict[str, type]:
+    """The class of each area's operations, by its attribute on a graph."""
+    from loregraph.areas.evaluation.replaying import Evaluation
+
+    plain = {name: getattr(Graph, name) for name, member in vars(Graph).items() if isinstance(member, _Area)}
+    return plain | {"evaluation": Evaluation}
 
 
 def for_remote(graph: Graph, author: str) -> Graph:
