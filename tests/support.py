@@ -107,12 +107,16 @@ def build_model(folder, seed):
 
 
 class FakeEndpoint(ThreadingHTTPServer):
-    """An OpenAI-compatible server on loopback. `script` holds (status, body) answers to give before the real ones."""
+    """An OpenAI-compatible server on loopback. `script` holds (status, body) answers to give before the real ones.
+
+    `refusal` may give such an answer for a request's texts.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.seed, self.script, self.requests = 1, [], []
+        self.refusal = lambda texts: None
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def __exit__(self, *error):
@@ -133,7 +137,7 @@ class _Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append((self.path, self.headers.get("Authorization"), request))
         scripted = self.server.script.pop(0) if self.server.script else None
-        status, body = scripted or (200, self.server.answer(request))
+        status, body = scripted or self.server.refusal(request["input"]) or (200, self.server.answer(request))
         self.send_response(status)
         self.send_header("Retry-After", "0")
         self.end_headers()

@@ -108,6 +108,38 @@ def test_a_model_that_fails_half_way_loses_no_text_and_is_resumed(endpoint, monk
         assert graph.embed().embedded == 46
 
 
+@pytest.mark.one_store
+@pytest.mark.parametrize(
+    "answer",
+    [
+        (413, "Input validation error"),
+        (422, "`inputs` must have less than 512 tokens. Given: 534"),
+        (500, "input (992 tokens) is too large to process. increase the physical batch size"),
+        (400, "This model's maximum context length is 512 tokens."),
+        (400, "batch size is invalid, it should not be larger than 10"),
+    ],
+)
+def test_an_endpoints_limits_on_batches_and_texts_leave_no_passage_without_a_vector(endpoint, answer):
+    endpoint.refusal = lambda texts: answer if len(texts) > 10 or max(map(len, texts)) > 300 else None
+    long = "my automobile " + "1 " * 400
+    with loregraph.open() as graph:
+        result = graph.ingest(write("chat.json", messages(long.strip(), *(f"puppy {n}" for n in range(40)))))
+        assert (result.embedded, result.warnings) == (41, [])
+        found = graph.search("car " * 200, recipe="vector")
+        assert (bodies(found), found.warnings) == ([long.strip()], [])
+        endpoint.refusal = lambda _: answer
+        assert f"answered {answer[0]}" in graph.search("car " * 100).warnings[0]
+
+
+@pytest.mark.one_store
+def test_an_endpoint_may_fail_for_a_moment_and_leave_out_an_index_of_zero(endpoint):
+    whole, endpoint.script = endpoint.answer, [(500, "The server had an error.")]
+    endpoint.answer = lambda request: whole(request).replace('"index": 0, ', "")
+    with loregraph.open() as graph:
+        assert graph.ingest(write("chat.json", messages("my automobile", "my puppy"))).warnings == []
+        assert bodies(graph.search("car", recipe="vector")) == ["my automobile"]
+
+
 def test_without_the_model_search_uses_keywords_and_says_so(monkeypatch, tmp_path):
     monkeypatch.delenv("LOREGRAPH_EMBEDDING_MODEL")
     write("a.md", "the pool leaks")

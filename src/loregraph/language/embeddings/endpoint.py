@@ -1,6 +1,7 @@
 """An embedding model behind an OpenAI-compatible `/embeddings` route."""
 
 import json
+import re
 import time
 from collections.abc import Sequence
 from http.client import HTTPException
@@ -13,9 +14,12 @@ from loregraph.language.embeddings import Vectors
 from loregraph.language.secrets import MASK, mask
 from loregraph.model.errors import Unavailable, quoted
 
-_BATCH = 32  # the smallest default among the common servers
+_BATCH = 32  # the default limit of Text Embeddings Inference
 _TIMEOUT_SECONDS = 30
 _TRIES = 3
+_SHORTEST_CUT = 64  # characters, which any model can read
+# Servers share no code for this, and llama.cpp even gives it the status 500.
+_TOO_MUCH = re.compile(r"(?i)too (large|long)|context.(size|length|window)|batch.size|(less than|maximum).*tokens")
 
 
 class Endpoint:
@@ -26,13 +30,10 @@ class Endpoint:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         try:
-            batches = [self._batch(texts[at : at + _BATCH]) for at in range(0, len(texts), _BATCH)]
+            batches = [self._fitted(texts[at : at + _BATCH]) for at in range(0, len(texts), _BATCH)]
             return np.concatenate(batches)
-        except HTTPError as error:
-            with error:
-                raise self._failure(
-                    f"answered {error.code} {quoted(error.read(500).decode(errors='replace'))}"
-                ) from None
+        except _Refused as error:
+            raise self._failure(f"answered {error.status} {quoted(error.said)}") from None
         except (OSError, HTTPException) as error:
             raise self._failure(f"cannot be reached: {getattr(error, 'reason', error)}") from None
         except (ValueError, KeyError, TypeError):
@@ -41,12 +42,24 @@ class Endpoint:
     def can_read(self, text: str) -> bool:
         return True
 
+    def _fitted(self, texts: Sequence[str]) -> Vectors:
+        """A batch that is too much for the server is halved, and a single text loses its end."""
+        try:
+            return self._batch(texts)
+        except _Refused as error:
+            if not error.too_much or (len(texts) == 1 and len(texts[0]) <= _SHORTEST_CUT):
+                raise
+        if half := len(texts) // 2:
+            return np.concatenate([self._fitted(texts[:half]), self._fitted(texts[half:])])
+        return self._fitted([texts[0][: len(texts[0]) * 3 // 4]])
+
     def _batch(self, texts: Sequence[str]) -> Vectors:
         body = json.dumps({"model": self._model, "input": list(texts), "encoding_format": "float"}).encode()
         request = Request(self._url, body, {"Content-Type": "application/json"})
         if self._key:  # unredirected, so that the key goes to no other host
             request.add_unredirected_header("Authorization", f"Bearer {self._key}")
-        rows = sorted(json.loads(_send(request))["data"], key=lambda row: int(row["index"]))
+        # Gemini leaves out an index of 0, and some servers give none at all.
+        rows = sorted(json.loads(_send(request))["data"], key=lambda row: int(dict(row).get("index") or 0))
         vectors = np.array([row["embedding"] for row in rows], np.float32)
         if vectors.ndim != 2 or len(vectors) != len(texts):
             raise ValueError
@@ -57,15 +70,22 @@ class Endpoint:
         return Unavailable(message.replace(self._key, MASK) if self._key else message)
 
 
+class _Refused(Exception):
+    def __init__(self, status: int, said: str) -> None:
+        self.status, self.said = status, said
+        self.too_much = status == 413 or (status in (400, 422, 500) and bool(_TOO_MUCH.search(said)))
+
+
 def _send(request: Request, attempt: int = 1) -> bytes:
     try:
         with urlopen(request, timeout=_TIMEOUT_SECONDS) as response:
             answer: bytes = response.read()
             return answer
     except HTTPError as error:
-        if attempt == _TRIES or error.code not in (429, 502, 503, 504):
-            raise
+        with error:
+            refused = _Refused(error.code, error.read(500).decode(errors="replace"))
+        if attempt == _TRIES or refused.too_much or error.code not in (429, 500, 502, 503, 504):
+            raise refused from None
         asked = error.headers.get("Retry-After", "")
-        error.close()
         time.sleep(min(int(asked), 10) if asked.isdecimal() else attempt / 2)
         return _send(request, attempt + 1)
