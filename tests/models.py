@@ -29,7 +29,7 @@ class Asked(dict):
 class ScriptedModel(ThreadingHTTPServer):
     """Each reply is text, a dict as JSON, a list of `calls`, a status, seconds to hang, or a function of the request.
 
-    After the script comes `usual`.
+    A status may come with its message, as a pair. After the script comes `usual`.
     """
 
     daemon_threads = True
@@ -60,6 +60,8 @@ class _Handler(BaseHTTPRequestHandler):
             return time.sleep(reply)
         if isinstance(reply, int):
             return self._send(reply, json.dumps({"error": {"message": f"scripted, for {asked['key']}"}}))
+        if isinstance(reply, tuple):
+            return self._send(reply[0], json.dumps({"error": {"message": reply[1]}}))
         message = {"role": "assistant", "content": json.dumps(reply) if isinstance(reply, dict) else reply}
         if isinstance(reply, list):
             functions = ({"name": name, "arguments": json.dumps(arguments)} for name, arguments in reply)

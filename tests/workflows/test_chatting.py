@@ -214,6 +214,23 @@ def test_a_key_goes_only_to_its_own_server_and_into_no_message(graph, model):
     assert ([asked["key"] for asked in model.asked], "zebra" in said) == (["Bearer none", "Bearer zebra"], False)
 
 
+@pytest.mark.one_store
+@pytest.mark.parametrize("streams", [False, True])
+@pytest.mark.parametrize(
+    ("refusal", "then"),
+    [
+        ("Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.", {"max_completion_tokens": 8192}),
+        ("'max_tokens' or 'max_completion_tokens' is too large: 8192.", {}),
+        ("This model's maximum context length is 8192 tokens. However, you requested 9000 tokens.", {}),
+    ],
+)
+def test_a_replys_length_is_limited_in_the_way_that_its_server_takes(graph, model, refusal, then, streams):
+    model.script = [(400, refusal), "Hello."]
+    assert graph.agents.ask("Hi", on_step=(lambda _: None) if streams else None).text == "Hello."
+    limits = [{name: asked[name] for name in asked if name.startswith("max_")} for asked in model.asked]
+    assert (limits, model.asked[1]["key"]) == ([{"max_tokens": 8192}, then], "Bearer none")
+
+
 def test_a_program_may_bring_its_own_model_and_event_loop():
     from pydantic_ai.models.test import TestModel
 

@@ -97,7 +97,8 @@ class Completions:
         settings = {"max_tokens": int(min(_LONGEST_REPLY, max(1, meter.tokens - meter.counted.total_tokens)))}
 
         async def run() -> Any:
-            async with httpx2.AsyncClient(verify=_certificates(), timeout=meter.seconds_left + 1) as http:
+            client = _CompatibleClient if self._settings.language_url else httpx2.AsyncClient
+            async with client(verify=_certificates(), timeout=meter.seconds_left + 1) as http:
                 runner = library.Agent(
                     self._model(http), name="loregraph", retries=_RETRIES, model_settings=settings, **agent
                 )
@@ -135,7 +136,11 @@ class Completions:
 
         # With no key at all, the client would send OPENAI_API_KEY to this server.
         provider = OpenAIProvider(self._settings.language_url, self._settings.language_key or "none", http_client=http)
-        profile = OpenAIModelProfile(supports_json_schema_output=True, supports_json_object_output=True)
+        profile = OpenAIModelProfile(
+            supports_json_schema_output=True,
+            supports_json_object_output=True,
+            openai_chat_supports_max_completion_tokens=False,  # Ollama ignores it, and knows only max_tokens
+        )
         return OpenAIChatModel(self.name, provider=provider, profile=profile)
 
     def _failure(self, error: Exception) -> LoregraphError:
@@ -155,6 +160,25 @@ class Completions:
 
 class _Rejected(Unavailable):
     """The server does not take such a request."""
+
+
+class _CompatibleClient(httpx2.AsyncClient):
+    """Asks once more if the server refuses the limit on a reply's length.
+
+    OpenAI's reasoning models want it under another name. vLLM refuses one that is more than its window has room for,
+    and then the window is the tighter limit.
+    """
+
+    async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        response = await super().send(request, **options)
+        if response.status_code != 400 or not re.search(rb"max_tokens|context length", said := await response.aread()):
+            return response
+        asked = json.loads(request.content)
+        most = asked.pop("max_tokens", None)
+        asked |= {"max_completion_tokens": most} if b"unsupported" in said.lower() else {}
+        headers = {name: value for name, value in request.headers.items() if name != "content-length"}
+        again = httpx2.Request("POST", request.url, headers=headers, json=asked, extensions=request.extensions)
+        return await super().send(again, **options)
 
 
 @cache
