@@ -35,10 +35,11 @@ class BotApi(ThreadingHTTPServer):
         pass
 
     def say(self, text, chat=7):
+        self.report(chat, text=text)
+
+    def report(self, chat, **fields):
         number = len(self.updates) + 1
-        self.updates.append(
-            {"update_id": number, "message": {"message_id": number, "chat": {"id": chat}, "text": text}}
-        )
+        self.updates.append({"update_id": number, "message": {"message_id": number, "chat": {"id": chat}, **fields}})
 
     def heard(self):
         return self.sent.get(timeout=60)
@@ -123,6 +124,16 @@ def test_a_lean_turn_is_answered_directly_and_a_refused_message_goes_again_as_pl
     assert "could not finish" in bot.heard()["text"]
 
 
+@pytest.mark.one_store
+def test_a_listed_group_is_still_answered_once_it_is_a_supergroup(bot, model):
+    model.usual = "Hello."
+    bot.report(-9, migrate_to_chat_id=-1009)
+    bot.report(-8, migrate_to_chat_id=-1008)
+    bot.say("hi there!", chat=-1009)
+    bot.say("hi there!", chat=-1008)
+    assert (bot.heard()["chat_id"], len(model.asked)) == (-1008, 1)
+
+
 def test_a_follow_up_keeps_its_tools_and_thanks_do_not(fleet, model):
     chat, model.script = fleet.agents.chat("dispatcher"), ["Which environment?", "Two stacks.", "Gladly."]
     for message in (PORTAINER, "production", "thanks!"):
@@ -181,3 +192,8 @@ def test_any_markdown_gives_whole_html_within_telegrams_limit(markdown):
         assert 0 < len(plain.encode("utf-16-le")) <= 2 * 4096
     if "|" not in markdown and "```" not in markdown:  # which may drop a cell, or name a language
         assert sum(one.plain.count("😀") for one in found) == markdown.count("😀")
+
+
+def test_no_message_has_more_links_than_telegram_keeps():
+    found = messages("\n".join(f"- [issue {n}](https://example.com/{n})" for n in range(250)))
+    assert [one.html.count("<a ") for one in found] == [100, 100, 50]

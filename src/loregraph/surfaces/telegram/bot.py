@@ -77,7 +77,10 @@ def serve(graph: Graph, tell: Tell) -> None:
             for update in updates:
                 offset, message = update["update_id"] + 1, update.get("message")
                 if message and (chat := message["chat"]["id"]) in lanes:
-                    if _is_for(name, message):
+                    if moved := message.get("migrate_to_chat_id"):  # a group that becomes a supergroup
+                        lanes.setdefault(moved, lanes[chat])
+                        tell(f"warning: the chat {chat} is now {moved}; change it in the setting telegram_chats")
+                    elif _is_for(name, message):
                         lanes[chat].submit(_answer, graph, api, message, tell)
                 elif message:
                     tell(f"ignored the chat {chat}, which the setting telegram_chats does not list")

@@ -1,5 +1,6 @@
-"""Markdown as Telegram's messages: its few HTML tags, and at most 4,096 UTF-16 units of text each."""
+"""Markdown as Telegram's messages: its few HTML tags, and at most 100 of them and 4,096 UTF-16 units of text each."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from html import escape
 from itertools import groupby
@@ -9,6 +10,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 LONGEST = 4096
+_MOST_TAGS = 100  # Telegram drops any more without a word, links too
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _TAGS = {"strong": "b", "heading": "b", "th": "b", "em": "i", "s": "s", "blockquote": "blockquote"}
 _Tags = tuple[str, ...]
@@ -27,6 +29,7 @@ def messages(markdown: str) -> list[Message]:
     found, start = [], 0
     while start < len(text):
         piece = text[start : start + LONGEST].encode("utf-16-le")[: 2 * LONGEST].decode("utf-16-le", "ignore")
+        piece = piece[: _within_tags(piece, tags[start : start + len(piece)])]
         if start + len(piece) < len(text):
             cuts = (piece.rfind(gap, len(piece) // 2) + len(gap) for gap in ("\n\n", "\n", " "))
             piece = piece[: next((cut for cut in cuts if cut > 2), None)]
@@ -34,6 +37,15 @@ def messages(markdown: str) -> list[Message]:
             found.append(Message(_html(piece, tags[start : start + len(piece)]), piece))
         start += len(piece)
     return found
+
+
+def _within_tags(text: str, tags: Sequence[_Tags]) -> int:
+    """How many of the characters one message can format."""
+
+    def count(end: int) -> int:
+        return _html(text[:end], tags[:end]).count("</")
+
+    return bisect_right(range(1, len(text) + 1), _MOST_TAGS, key=count)
 
 
 def _html(text: str, tags: Sequence[_Tags]) -> str:
