@@ -21,8 +21,9 @@ calls = []
 
 
 def paged(entries, params):
-    start = int(params.cursor) if params and params.cursor else 0
-    return entries[start : start + 2], str(start + 2) if entries[start + 2 :] else None
+    """The first cursor is empty, as the protocol allows."""
+    start = 2 + len(params.cursor) if params and params.cursor is not None else 0
+    return entries[start : start + 2], "x" * start if entries[start + 2 :] else None
 
 
 async def list_tools(ctx, params):

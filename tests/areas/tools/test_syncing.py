@@ -155,6 +155,39 @@ def test_an_empty_or_malformed_configuration_is_named_with_its_cause(graph, cont
     assert "mcp.json" in str(caught.value)
 
 
+OLDER_SERVER = """
+import json, sys
+results = {
+    "initialize": {
+        "protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "old", "version": "1"}
+    },
+    "tools/list": {"tools": [{"name": "ping", "inputSchema": {"type": "object"}}], "nextCursor": ""},
+}
+for asked in map(json.loads, sys.stdin):
+    result = results.get(asked["method"])
+    answer = {"result": result} if result else {"error": {"code": -32601, "message": "Method not found"}}
+    if "id" in asked:
+        print(json.dumps({"jsonrpc": "2.0", "id": asked["id"], **answer}), flush=True)
+"""
+
+
+@pytest.mark.one_store
+def test_a_server_of_an_older_protocol_may_end_its_list_with_an_empty_cursor(graph):
+    file = configured(old={"command": sys.executable, "args": ["-c", OLDER_SERVER]})
+    assert outcomes(graph.tools.sync(file)) == {"old": ("added", 1)}
+
+
+@pytest.mark.one_store
+def test_codexs_tables_of_variables_and_its_word_for_signing_in_are_read(graph, fake, url_of_server, monkeypatch):
+    monkeypatch.setenv("API_KEY", "t0ken-value")
+    servers = {source: fake("web", env_vars=[{"name": "API_KEY", "source": source}]) for source in ("local", "remote")}
+    graph.tools.sync(
+        configured(**servers, http={"url": f"{url_of_server}/mcp", "auth": "oauth", "bearer_token_env_var": "API_KEY"})
+    )
+    assert [graph.tools.call(f"{name}/search").structured["key"] for name in servers] == ["t0ken-value", None]
+    assert graph.tools.call("http/search").text == "ran search"
+
+
 @pytest.fixture
 def url_of_server(fake, tmp_path):
     entry, said = fake("web"), tmp_path / "url"

@@ -5,7 +5,7 @@ import os
 import re
 import sys
 import tempfile
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from mcp.client.oauth import ClientCredentialsAuth
 from mcp.client.sse import sse_client
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
+from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import BaseModel
 
 from loregraph.areas.tools.configuration import Launch
@@ -113,7 +114,7 @@ async def listing_of(client: Client, launch: Launch) -> Listing:
         ("resource_templates", has.resources),
     ):
         try:
-            others[what] = await _all(getattr(client, f"list_{what}"), what) if offered else []
+            others[what] = await _all(client, what) if offered else []
         except MCPError as error:
             if error.code == types.CONNECTION_CLOSED:
                 raise
@@ -130,16 +131,18 @@ def as_json(model: BaseModel) -> dict[str, Any]:
 
 
 async def tools_of(client: Client, launch: Launch) -> list[Fields]:
-    tools = await _all(client.list_tools, "tools") if client.server_capabilities.tools else []
+    tools = await _all(client, "tools") if client.server_capabilities.tools else []
     return [tool for tool in tools if launch.offers(tool["name"])]
 
 
-async def _all(ask: Callable[..., Awaitable[Any]], what: str) -> list[Fields]:
+async def _all(client: Client, what: str) -> list[Fields]:
+    # From the protocol of 2026-07-28 on, an empty cursor is one like any other. Some older servers end with it.
+    ends = (None,) if client.protocol_version in MODERN_PROTOCOL_VERSIONS else (None, "")
     found, cursors, cursor = list[Fields](), set[str](), None
     while True:
-        page = await ask(cursor=cursor, cache_mode="bypass")
+        page = await getattr(client, f"list_{what}")(cursor=cursor, cache_mode="bypass")
         found += map(as_json, getattr(page, what))
-        if not (cursor := page.next_cursor):
+        if (cursor := page.next_cursor) in ends:
             return found
         if cursor in cursors or len(found) > limits.RELATED_NODES:
             raise Unavailable(f"its list of {what} does not end")

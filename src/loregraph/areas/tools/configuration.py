@@ -131,7 +131,7 @@ def launch_of(entry: Entry) -> Launch:
     if url := read.text("url") or read.text("serverUrl") or read.text("httpUrl"):
         launch = _over_http(read, url)
     elif command := read.text("command"):
-        passed = {name: os.environ[name] for name in read.texts("env_vars") if name in os.environ}
+        passed = {name: os.environ[name] for name in read.passed_on() if name in os.environ}
         if " " in command and not shutil.which(command):
             raise InvalidInput("its command is not one program; its arguments go in args")
         if not (entry.folder / os.path.expanduser(read.text("cwd"))).is_dir():
@@ -156,7 +156,8 @@ def _over_http(read: "_Reader", url: str) -> Launch:
     headers |= {name: read.variable(variable) for name, variable in read.table("env_http_headers").items()}
     if variable := read.text("bearer_token_env_var"):
         headers["Authorization"] = f"Bearer {read.variable(variable)}"
-    oauth = {name.replace("_", "").lower(): value for name, value in (read.table("auth") | read.table("oauth")).items()}
+    auth = {} if read.is_text("auth") else read.table("auth")  # Codex's only names a way to sign in
+    oauth = {name.replace("_", "").lower(): value for name, value in (auth | read.table("oauth")).items()}
     if "clientsecret" in oauth and not ("clientid" in oauth and oauth.keys() & {"issuer", "tokenurl"}):
         raise InvalidInput("its oauth needs a clientId, and an issuer or a tokenUrl, beside the clientSecret")
     transport = read.text("type") or read.text("transport") or ("sse" if url.partition("?")[0].endswith("/sse") else "")
@@ -186,10 +187,16 @@ class _Reader:
     def text(self, name: str) -> str:
         return self._filled(name, self._fields.get(name) or "")
 
+    def is_text(self, name: str) -> bool:
+        return isinstance(self._fields.get(name), str)
+
     def texts(self, name: str) -> list[str]:
-        if not isinstance(values := self._fields.get(name) or [], list):
-            raise InvalidInput(f"its {name} must be a list")
-        return [self._filled(name, value) for value in values]
+        return [self._filled(name, value) for value in self._list(name)]
+
+    def passed_on(self) -> list[str]:
+        """The names in Codex's `env_vars`, but for those that it takes from another machine."""
+        named = [one if isinstance(one, dict) else {"name": one} for one in self._list("env_vars")]
+        return [self._filled("env_vars", one.get("name")) for one in named if one.get("source") != "remote"]
 
     def table(self, name: str) -> dict[str, str]:
         if not isinstance(values := self._fields.get(name) or {}, dict):
@@ -202,6 +209,11 @@ class _Reader:
             raise InvalidInput(f"it needs the environment variable {name}, which is not set")
         self.filled_in.add(value)
         return value
+
+    def _list(self, name: str) -> list[Any]:
+        if not isinstance(values := self._fields.get(name) or [], list):
+            raise InvalidInput(f"its {name} must be a list")
+        return values
 
     def _filled(self, name: str, value: object) -> str:
         if not isinstance(value, str | int | float):
