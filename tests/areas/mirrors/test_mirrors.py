@@ -158,6 +158,22 @@ def test_other_peoples_data_is_never_cleared(graph, type, address, monkeypatch):
     assert titles(type, address) == ["Theirs"]
 
 
+@one_store
+@pytest.mark.parametrize("type", ["falkordb"])
+@pytest.mark.parametrize(("setting", "tight", "usual"), [("TIMEOUT_MAX", 30_000, 0), ("RESULTSET_SIZE", 2, -1)])
+def test_a_mirror_stays_whole_within_its_servers_limits(mirrored, falkor, setting, tight, usual):
+    notes = [mirrored.add(f"Note {n}.") for n in range(5)]
+    falkor.tell(f"GRAPH.CONFIG SET {setting} {tight}")
+    try:
+        mirrored.mirrors.sync("bi")
+        for note in notes:
+            mirrored.update(note, "Edited.")
+        mirrored.mirrors.sync("bi")
+        assert mirrored.mirrors.verify("bi").same
+    finally:
+        falkor.tell(f"GRAPH.CONFIG SET {setting} {usual}")
+
+
 @pytest.mark.parametrize("type", ["falkordb"])
 def test_a_server_feeds_a_mirror_through_an_outage_in_which_it_loses_writes(mirrored, falkor, address):
     falkor.tell("SAVE")

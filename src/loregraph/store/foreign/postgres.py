@@ -40,6 +40,8 @@ class Postgres:
                 autocommit=True,
                 cursor_factory=psycopg.RawCursor,
                 connect_timeout=CONNECTING_SECONDS,
+                keepalives_idle=15,  # or a peer that vanishes during a statement is awaited for two hours
+                keepalives_interval=5,
                 tcp_user_timeout=STATEMENT_SECONDS * 1000,
                 client_encoding="UTF8",
                 prepare_threshold=None,

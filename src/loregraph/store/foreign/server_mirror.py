@@ -49,7 +49,8 @@ class ServerMirror:
     def put_nodes(self, nodes: Nodes, deleted: Sequence[str]) -> None:
         wanted = dict.fromkeys(deleted, "") | {row[0]: label for label, rows in nodes.items() for row in rows}
         each = f"MATCH (n{self._any} {{id: r[0]}})"
-        found = self._write(f"{each} RETURN [n.id, labels(n)]", zip(wanted))
+        # In one row, as FalkorDB drops those beyond its RESULTSET_SIZE without a word.
+        found = [one for some in self._write(f"{each} RETURN collect([n.id, labels(n)])", zip(wanted)) for one in some]
         kept = {id for id, labels in found if wanted[id] in labels}
         self._write(f"{each} DETACH DELETE n", [(id,) for id, _ in found if id not in kept])
         edits = ", ".join(f"n.{name} = r[{at}]" for at, name in enumerate(NODE) if at)

@@ -52,6 +52,7 @@ class FalkorDB(Server):
         url = remote.url(("falkor", "falkors", "redis", "rediss"), "falkor://USER:PASSWORD@HOST:PORT/GRAPH")
         self._failing = partial(remote.failing, redis.RedisError, OSError)
         self._read_only = read_only
+        self._timeout: int | None = STATEMENT_SECONDS * 1000
         with self._failing():
             self._db = falkordb.FalkorDB(
                 url.hostname,
@@ -66,11 +67,19 @@ class FalkorDB(Server):
             self._life = self._db.connection.info("server")["run_id"]
 
     def run(self, statement: str, **parameters: Any) -> list[Any]:
+        from redis import ResponseError
+
         with self._failing():
             if self._db.connection.info("server")["run_id"] != self._life:  # its client reconnects without a word
                 raise Unavailable("FalkorDB has restarted, and may have lost its latest writes")
             ask = self._graph.ro_query if self._read_only else self._graph.query
-            return [row[0] for row in ask(statement, parameters, timeout=STATEMENT_SECONDS * 1000).result_set or ()]
+            try:
+                return [row[0] for row in ask(statement, parameters, timeout=self._timeout).result_set or ()]
+            except ResponseError as error:
+                if not self._timeout or "TIMEOUT_MAX" not in str(error):
+                    raise
+        self._timeout = None  # the server's own is shorter, and it has run nothing
+        return self.run(statement, **parameters)
 
     def index(self, label: str) -> None:
         try:
