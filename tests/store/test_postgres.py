@@ -5,6 +5,7 @@ import os
 import shutil
 import socket
 import subprocess
+import threading
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -184,6 +185,29 @@ def test_a_write_whose_grounds_changed_during_a_cut_is_refused_and_a_read_starts
             graph.update(node, "Ours.")
         interfere(b"FROM revisions", "Again.")
         assert [old.body for old in graph.history(node)] == ["First.", "Theirs.", "Again."]
+
+
+def test_a_server_that_hangs_is_given_up_on_and_used_again_once_it_answers(url, cutter):
+    with loregraph.open(cutter.url, timeout=2) as graph:
+        note, awake = graph.add("Kept."), threading.Event()
+        cutter.on_message = lambda _: awake.wait(60) and None
+        try:
+            with pytest.raises(Unavailable, match="cannot be reached"):
+                graph.get(note.id)
+        finally:
+            awake.set()
+        assert graph.get(note.id).body == "Kept."
+
+
+def test_a_slow_statement_is_awaited_while_its_server_answers_others(url):
+    with loregraph.open(url, timeout=2) as graph, psycopg.connect(url.partition("?")[0]) as other:
+        note = graph.add("Kept.")
+        other.execute("LOCK loregraph.nodes")
+        with ThreadPoolExecutor(1) as thread:
+            reading = thread.submit(graph.get, note.id)
+            other.execute("SELECT pg_sleep(5)")
+            other.commit()
+            assert reading.result().body == "Kept."
 
 
 def test_a_deadlock_is_retried(url):

@@ -8,15 +8,19 @@ import os
 import threading
 import time
 import weakref
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, TypeVar
 
 import psycopg
+from psycopg.abc import PQGen
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
 
 from loregraph.model.errors import InvalidInput, Unavailable
 from loregraph.store.rows import Row
 
-Connection = psycopg.Connection[Row]
+Result = TypeVar("Result")
 
 _LONGEST_CONNECT = 10
 # A peer that has vanished without a word is noticed in about half a minute.
@@ -27,6 +31,46 @@ _DEFAULTS = {
     "keepalives_count": 3,
     "tcp_user_timeout": 30_000,
 }
+
+
+class Connection(psycopg.Connection[Row]):
+    """Gives up on a server that hangs, whose system still answers the keepalives.
+
+    A statement may take any time, so long as the server answers a new connection meanwhile.
+    """
+
+    options: Mapping[str, Any]
+    """Those that it was made with."""
+    patience = float("inf")
+    """The seconds of silence after which the server is tried."""
+
+    def wait(self, gen: PQGen[Result], *arguments: Any, **options: Any) -> Result:
+        return super().wait(self._watched(gen), *arguments, **options)
+
+    def _watched(self, exchange: PQGen[Result]) -> PQGen[Result]:
+        """The driver resumes it ten times a second, also when nothing is ready."""
+        try:
+            awaited, heard = next(exchange), time.monotonic()
+            while True:
+                ready = yield awaited
+                if ready or time.monotonic() - heard > self.patience:
+                    if not ready and self._hangs():
+                        self.pgconn.finish()
+                        raise psycopg.OperationalError("the server has stopped answering")
+                    heard = time.monotonic()
+                awaited = exchange.send(ready)
+        except StopIteration as end:
+            result: Result = end.value
+            return result
+
+    def _hangs(self) -> bool:
+        here = {"host": self.info.host, "hostaddr": self.info.hostaddr or None, "port": self.info.port}
+        with suppress(psycopg.Error):  # a refusal is an answer too
+            try:
+                psycopg.connect(**{**self.options, **here}).close()
+            except psycopg.errors.ConnectionTimeout:
+                return True
+        return False
 
 
 class _OfProcess:
@@ -72,7 +116,7 @@ class Pool:
             own.room.release()
             raise
         self.down_since = None
-        db.prepared_max = 500
+        db.prepared_max, db.options, db.patience = 500, options, max(2, min(self.timeout, _LONGEST_CONNECT))
         return db
 
     def give_back(self, db: Connection) -> None:
