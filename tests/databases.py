@@ -4,11 +4,10 @@ import json
 import os
 import socket
 import subprocess
-import threading
 from contextlib import closing
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from loopback import Loopback
 from support import eventually
 
 from loregraph.store.foreign.addresses import Remote
@@ -58,29 +57,17 @@ def cypher(type, address, *statements):
     return [row[0] for row in found] if type == "ladybug" else found
 
 
-class GraphQLServer(ThreadingHTTPServer):
+class GraphQLServer(Loopback):
     def __init__(self, schema, root):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__()
         self.url, self.schema, self.root = f"http://:{PASSWORD}@127.0.0.1:{self.server_port}/graphql", schema, root
         self.queries = []
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
-    def __exit__(self, *error):
-        self.shutdown()
-        self.server_close()
-
-
-class _Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
+    def handle(self, request):
         import graphql
 
-        query = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["query"]
-        self.server.queries.append(query)
-        allowed = self.headers["Authorization"] == f"Bearer {PASSWORD}"
-        self.send_response(200 if allowed else 401)
-        self.end_headers()
-        result = graphql.graphql_sync(graphql.build_schema(self.server.schema), query, self.server.root)
-        self.wfile.write(json.dumps(result.formatted if allowed else {}).encode())
-
-    def log_message(self, *arguments):
-        pass
+        query = request.json["query"]
+        self.queries.append(query)
+        allowed = request.headers["Authorization"] == f"Bearer {PASSWORD}"
+        result = graphql.graphql_sync(graphql.build_schema(self.schema), query, self.root)
+        request.answer(200 if allowed else 401, json.dumps(result.formatted if allowed else {}))

@@ -1,11 +1,11 @@
 """Real files of each format, and a web server to fetch them from."""
 
-import threading
 import time
 import zipfile
 from datetime import UTC, datetime
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+
+from loopback import Loopback
 
 
 def pdf(path, *pages, password=None, title="", author=""):
@@ -57,35 +57,18 @@ def epub(path, **more):
             package.writestr(name, text)
 
 
-class Site(ThreadingHTTPServer):
+class Site(Loopback):
     """`pages` has, by path, a body or (status, headers, body). The path /slow trickles for ever."""
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url, self.pages, self.asked = f"http://127.0.0.1:{self.server_port}", {}, []
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        super().__init__()
+        self.pages, self.asked = {}, []
 
-    def __exit__(self, *error):
-        self.shutdown()
-        self.server_close()
-
-    def handle_error(self, *arguments):
-        pass  # a client that has had enough
-
-
-class _Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.server.asked.append(self.path)
-        page = self.server.pages.get(self.path, (200 if self.path == "/slow" else 404, {}, b""))
+    def handle(self, request):
+        self.asked.append(request.path)
+        page = self.pages.get(request.path, (200 if request.path == "/slow" else 404, {}, b""))
         status, headers, body = page if isinstance(page, tuple) else (200, {"Content-Type": "text/markdown"}, page)
-        self.send_response(304 if self.headers.get("If-None-Match", 0) == headers.get("ETag") else status)
-        for name, value in headers.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body if isinstance(body, bytes) else body.encode())
-        while self.path == "/slow":
-            self.wfile.write(b".")
+        request.answer(304 if request.headers.get("If-None-Match", 0) == headers.get("ETag") else status, body, headers)
+        while request.path == "/slow":
+            request.wfile.write(b".")
             time.sleep(0.05)
-
-    def log_message(self, *arguments):
-        pass

@@ -1,9 +1,9 @@
 """An OpenAI-compatible server whose model follows a script."""
 
 import json
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from loopback import Loopback
 
 
 def calls(name, /, **arguments):
@@ -26,42 +26,28 @@ class Asked(dict):
         return json.loads(next(one["content"] for one in self["messages"] if one["role"] == "user"))
 
 
-class ScriptedModel(ThreadingHTTPServer):
+class ScriptedModel(Loopback):
     """Each reply is text, a dict as JSON, a list of `calls`, a status, seconds to hang, or a function of the request.
 
     A status may come with its message, as a pair. After the script comes `usual`.
     """
 
-    daemon_threads = True
-
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        super().__init__()
+        self.url += "/v1"
         self.script, self.usual, self.asked = [], 418, []
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
-    def __exit__(self, *error):
-        self.shutdown()
-        self.server_close()
-
-    def handle_error(self, *arguments):
-        pass  # a client that has had enough
-
-
-class _Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        asked = Asked(
-            json.loads(self.rfile.read(int(self.headers["Content-Length"]))), key=self.headers["Authorization"]
-        )
-        self.server.asked.append(asked)
-        reply = self.server.script.pop(0) if self.server.script else self.server.usual
+    def handle(self, request):
+        asked = Asked(request.json, key=request.headers["Authorization"])
+        self.asked.append(asked)
+        reply = self.script.pop(0) if self.script else self.usual
         reply = reply(asked) if callable(reply) else reply
         if isinstance(reply, float):
             return time.sleep(reply)
         if isinstance(reply, int):
-            return self._send(reply, json.dumps({"error": {"message": f"scripted, for {asked['key']}"}}))
+            return _send(request, reply, json.dumps({"error": {"message": f"scripted, for {asked['key']}"}}))
         if isinstance(reply, tuple):
-            return self._send(reply[0], json.dumps({"error": {"message": reply[1]}}))
+            return _send(request, reply[0], json.dumps({"error": {"message": reply[1]}}))
         message = {"role": "assistant", "content": json.dumps(reply) if isinstance(reply, dict) else reply}
         if isinstance(reply, list):
             functions = ({"name": name, "arguments": json.dumps(arguments)} for name, arguments in reply)
@@ -76,7 +62,8 @@ class _Handler(BaseHTTPRequestHandler):
         )
         end = {"index": 0, "finish_reason": "tool_calls" if isinstance(reply, list) else "stop"}
         if not asked.get("stream"):
-            return self._send(
+            return _send(
+                request,
                 200,
                 json.dumps(
                     head | {"object": "chat.completion", "choices": [end | {"message": message}], "usage": usage}
@@ -89,14 +76,8 @@ class _Handler(BaseHTTPRequestHandler):
             {"choices": [end | {"delta": {}}], "usage": usage},
         ]
         lines = [*(json.dumps(head | {"object": "chat.completion.chunk"} | chunk) for chunk in chunks), "[DONE]"]
-        return self._send(200, "".join(f"data: {line}\n\n" for line in lines), "text/event-stream")
+        return _send(request, 200, "".join(f"data: {line}\n\n" for line in lines), "text/event-stream")
 
-    def _send(self, status, body, type="application/json"):
-        self.send_response(status)
-        self.send_header("Content-Type", type)
-        self.send_header("Retry-After-Ms", "1")
-        self.end_headers()
-        self.wfile.write(body.encode())
 
-    def log_message(self, *arguments):
-        pass
+def _send(request, status, body, type="application/json"):
+    request.answer(status, body, {"Content-Type": type, "Retry-After-Ms": "1"})

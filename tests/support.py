@@ -7,12 +7,11 @@ import re
 import subprocess
 import sys
 import textwrap
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import httpx2
+from loopback import Loopback
 
 COMMAND = [sys.executable, "-m", "loregraph"]
 REPOSITORY = Path(__file__).parent.parent
@@ -66,9 +65,10 @@ def git(*arguments):
 
 def eventually(condition):
     deadline = time.monotonic() + 60
-    while not condition():
+    while not (found := condition()):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.05)
+    return found
 
 
 def _word_vectors(seed):
@@ -106,22 +106,17 @@ def build_model(folder, seed):
     return folder
 
 
-class FakeEndpoint(ThreadingHTTPServer):
+class FakeEndpoint(Loopback):
     """An OpenAI-compatible server on loopback. `script` holds (status, body) answers to give before the real ones.
 
     `refusal` may give such an answer for a request's texts.
     """
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        super().__init__()
+        self.url += "/v1"
         self.seed, self.script, self.requests = 1, [], []
         self.refusal = lambda texts: None
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
-
-    def __exit__(self, *error):
-        self.shutdown()
-        self.server_close()
 
     def answer(self, request):
         vectors = _word_vectors(self.seed)
@@ -131,20 +126,12 @@ class FakeEndpoint(ThreadingHTTPServer):
             rows.append({"index": index, "embedding": [sum(v[d] for v in known) for d in range(_DIMENSIONS)]})
         return json.dumps({"data": rows[::-1]})
 
-
-class _Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append((self.path, self.headers.get("Authorization"), request))
-        scripted = self.server.script.pop(0) if self.server.script else None
-        status, body = scripted or self.server.refusal(request["input"]) or (200, self.server.answer(request))
-        self.send_response(status)
-        self.send_header("Retry-After", "0")
-        self.end_headers()
-        self.wfile.write(body.encode())
-
-    def log_message(self, *arguments):
-        pass
+    def handle(self, request):
+        asked = request.json
+        self.requests.append((request.path, request.headers.get("Authorization"), asked))
+        scripted = self.script.pop(0) if self.script else None
+        status, body = scripted or self.refusal(asked["input"]) or (200, self.answer(asked))
+        request.answer(status, body, {"Retry-After": "0"})
 
 
 def hook(event, session="talk", **fields):

@@ -4,12 +4,12 @@ import re
 import subprocess
 import threading
 from html import unescape
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from xml.etree import ElementTree
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from loopback import Loopback
 from models import calls
 from support import COMMAND, SERVERS, Served, write
 
@@ -23,16 +23,12 @@ GITHUB = (
 )
 
 
-class BotApi(ThreadingHTTPServer):
+class BotApi(Loopback):
     """It refuses what Telegram would, and `refusals` has answers to give to sendMessage first."""
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__()
         self.updates, self.sent, self.refusals, self.news = [], queue.Queue(), [], threading.Event()
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
-
-    def handle_error(self, *arguments):
-        pass
 
     def say(self, text, chat=7):
         self.report(chat, text=text)
@@ -54,17 +50,10 @@ class BotApi(ThreadingHTTPServer):
             self.sent.put(asked)
         return 200, {"result": {"username": "bot"}}
 
-
-class _Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        status, said = self.server.answer(self.path.removeprefix("/bot1:zebra/"), asked)
-        self.send_response(status)
-        self.end_headers()
-        self.wfile.write(json.dumps({"ok": status == 200} | said).encode())
-
-    def log_message(self, *arguments):
-        pass
+    def handle(self, request):
+        asked = request.json
+        status, said = self.answer(request.path.removeprefix("/bot1:zebra/"), asked)
+        request.answer(status, json.dumps({"ok": status == 200} | said))
 
 
 @pytest.fixture
@@ -76,14 +65,13 @@ def fleet(graph, fake):
 @pytest.fixture
 def bot(fleet, monkeypatch):
     with BotApi() as api:
-        for name, value in (("URL", f"http://127.0.0.1:{api.server_port}"), ("TOKEN", "1:zebra"), ("CHATS", "7, -8")):
+        for name, value in (("URL", api.url), ("TOKEN", "1:zebra"), ("CHATS", "7, -8")):
             monkeypatch.setenv(f"LOREGRAPH_TELEGRAM_{name}", value)
         with subprocess.Popen([*COMMAND, "telegram"], stderr=subprocess.PIPE, text=True) as process:
             assert "answering" in process.stderr.readline()
             yield api
             process.terminate()
             said = process.communicate(timeout=60)[1]
-        api.shutdown()
     assert (process.returncode, "Traceback" in said, "zebra" in said) == (0, False, False)
 
 
