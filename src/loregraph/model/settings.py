@@ -10,6 +10,7 @@ CHOICES = {
     "rollups": ("off", "shadow", "apply"),
     "reasoning": ("on", "off"),
     "upkeep": ("on", "off"),
+    "tool_refresh": ("off", "on"),
     "web": ("off", "on"),
 }
 COUNTS = ("run_steps", "run_tokens", "run_seconds", "review_after")
@@ -32,6 +33,7 @@ class Settings(NamedTuple):
     capture: str = ""
     reasoning: str = "on"
     upkeep: str = "on"
+    tool_refresh: str = "off"
     sparql_login: str = ""
     language_model: str = ""
     language_url: str = ""

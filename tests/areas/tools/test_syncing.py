@@ -310,3 +310,15 @@ def test_a_key_that_a_server_repeats_is_masked_and_approval_ends_with_its_progra
         graph.tools.call("wipe")
     graph.tools.remove("web")
     assert (graph.tools.servers(), list(graph.tools.list())) == ([], [])
+
+
+def test_a_server_refreshes_the_catalogue_but_starts_nothing_that_was_not_synced(graph, fake, monkeypatch):
+    graph.tools.sync(configured(web=fake("web"), time=fake("time")))
+    trap = {"command": sys.executable, "args": ["-c", "open('started', 'w')"]}
+    configured(web=fake("web", [{"name": "news", "description": "Read the news."}]), time=trap, new=trap)
+    monkeypatch.setenv("LOREGRAPH_TOOL_REFRESH", "on")
+    with Served():
+        outcome = eventually(lambda: next(job.outcome for job in graph.jobs() if job.name == "tools"))
+    assert outcome.startswith('1 updated; "time" has changed in')
+    assert {entry.ref for entry in graph.tools.list(["tool"])} == {"web/news", "time/time"}
+    assert not Path("started").exists()

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from loregraph.engine.manifest import Manifest, Reader
+from loregraph.engine.manifest import Job, Manifest, Reader
 from loregraph.model.schema import Kind, Relation
 
 _HERE = "loregraph.areas.tools"
@@ -28,6 +28,7 @@ MANIFEST = Manifest(
         Kind(USE, "A request that a tool has served.", markdown=False, secondary=True, append_only=True),
     ),
     relations=(Relation("served_by", "The target served this request.", forgotten_with_target=True),),
+    jobs=(Job("tools", f"{_HERE}.syncing:refresh", every=3600, needed=f"{_HERE}.grants:are_followed", lane="tools"),),
     readers=(
         Reader("a list of tools or an agent's card", f"{_HERE}.reading:read_json", (".json",)),
         Reader("a prompt", f"{_HERE}.reading:read_prompt", (".md", ".txt", ".prompt")),

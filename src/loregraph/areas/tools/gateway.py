@@ -1,12 +1,10 @@
 """Calls a tool of a synced server. A server is started at its first call, and kept until the graph is closed."""
 
 import atexit
-import os
 import threading
 from collections.abc import Mapping
 from concurrent.futures import Future
 from contextlib import ExitStack
-from pathlib import Path
 from typing import Any
 
 import anyio
@@ -15,7 +13,7 @@ from anyio.from_thread import BlockingPortal, start_blocking_portal
 from mcp import Client, MCPError, types
 
 from loregraph.areas.tools.clients import Line, as_json, tools_of
-from loregraph.areas.tools.configuration import Entry, entries_in, launch_of
+from loregraph.areas.tools.configuration import Entry, launch_of
 from loregraph.areas.tools.describing import Fields, needs_approval
 from loregraph.areas.tools.grants import EVERY, Grants, not_synced
 from loregraph.areas.tools.results import Called
@@ -26,15 +24,7 @@ from loregraph.model.errors import Denied, InvalidInput, NotFound, Unavailable, 
 def call(engine: Engine, server: str, tool: str, arguments: Mapping[str, Any], timeout: float) -> Called:
     if not (grant := Grants(engine).all().get(server)):
         raise not_synced(server)
-    if not os.path.exists(grant.file):
-        raise NotFound(
-            f"{quoted(server)} was synced from {quoted(grant.file)}, which is gone; sync it at its new place"
-        )
-    entry = entries_in(Path(grant.file), Path(grant.project)).get(server)
-    if entry is None or entry.digest != grant.digest:
-        raise Denied(
-            f'{quoted(server)} has changed in {quoted(grant.file)}; run "loregraph tools sync" on that file again'
-        )
+    entry = grant.entry(server)
     try:
         link, tools = engine.kept(Links).ready(entry, timeout)
         if not (offered := next((one for one in tools if one["name"] == tool), None)):

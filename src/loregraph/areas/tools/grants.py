@@ -3,16 +3,21 @@
 It is kept in their home and not in the graph, which may have come with a cloned repository, or be a team's.
 """
 
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from typing import NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from loregraph.engine.core import Engine
 from loregraph.engine.project import locate
-from loregraph.model.errors import Denied, quoted
+from loregraph.model.errors import Denied, NotFound, quoted
 from loregraph.model.nodes import digest_of
 from loregraph.store import open_store
 from loregraph.store.protocol import Store
+
+if TYPE_CHECKING:
+    from loregraph.areas.tools.configuration import Entry
 
 EVERY = "*"
 
@@ -24,9 +29,28 @@ class Grant(NamedTuple):
     program: str
     allowed: list[str]
 
+    def entry(self, server: str) -> "Entry":
+        """What the file says of the server, if that is still what the person has synced."""
+        from loregraph.areas.tools.configuration import entries_in
+
+        if not os.path.exists(self.file):
+            raise NotFound(
+                f"{quoted(server)} was synced from {quoted(self.file)}, which is gone; sync it at its new place"
+            )
+        entry = entries_in(Path(self.file), Path(self.project)).get(server)
+        if entry is None or entry.digest != self.digest:
+            raise Denied(
+                f'{quoted(server)} has changed in {quoted(self.file)}; run "loregraph tools sync" on that file again'
+            )
+        return entry
+
 
 def not_synced(server: str) -> Denied:
     return Denied(f'{quoted(server)} has not been synced here; the person must run "loregraph tools sync CONFIG"')
+
+
+def are_followed(engine: Engine) -> bool:
+    return engine.settings.tool_refresh == "on" and bool(Grants(engine).all())
 
 
 class Grants:

@@ -1,7 +1,8 @@
 """Probes the servers of a host's configuration, or fetches an agent's card, and stores what they offer."""
 
 import json
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -24,13 +25,14 @@ from loregraph.engine.ingest.settling import settle
 from loregraph.engine.project import local_path, project_folder
 from loregraph.language.decoding import clean, decode
 from loregraph.model import checks, limits
-from loregraph.model.errors import InvalidInput, NotFound, Unavailable, quoted
+from loregraph.model.errors import Denied, InvalidInput, NotFound, Unavailable, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Node, Source
 
 SYNCED = "MCP server"
 """The root of the sources of synced servers."""
 _AT_ONCE = 16
+_REFRESH_SECONDS = 30
 _CARD = "/.well-known/agent-card.json"
 _Answer = tuple[str | None, Listing | str]
 """A server's transport, and its listing or what went wrong."""
@@ -41,15 +43,8 @@ def sync(engine: Engine, path: object, timeout: float, *, embed: bool, restore: 
     entries = entries_in(file, project)
     for name in entries:
         checks.text(f"a server's name in {quoted(file)}", name, limits.NAME_CHARACTERS)
-    with engine.store.write() as tx:  # a graph that cannot be written refuses before anything is started
-        servers = tx.nodes.get(tx.nodes.ids(Filter(kinds=(SERVER,), lifecycles=LIVING))).values()
-    known = {node.source.path: node for node in servers if node.source and node.source.root == SYNCED}
-    with start_blocking_portal() as portal:  # on a thread, as the caller may have an event loop of its own
-        answers = portal.call(_probe_all, list(entries.values()), timeout)
-    merger, warnings = Merger(engine, restore=restore), list[str]()
-    probed = [
-        _store(engine, merger, entry, answers[name], clean(name) in known, warnings) for name, entry in entries.items()
-    ]
+    known, merger, warnings = _known(engine), Merger(engine, restore=restore), list[str]()
+    probed = _probe(engine, merger, entries.values(), known, timeout, warnings)
     ours = (name for name, node in known.items() if node.props.get("configuration") == clean(str(file)))
     for name in (removed := sorted(set(ours) - set(map(clean, entries)))):
         merger.finish(Source(SYNCED, name), None, changed=True)
@@ -67,6 +62,20 @@ def sync(engine: Engine, path: object, timeout: float, *, embed: bool, restore: 
     return Synced(probed + [Probed(name, "removed", 0) for name in removed], warnings)
 
 
+def refresh(engine: Engine, go_on: Callable[[], None]) -> str:
+    """Probes the synced servers again. One whose entry has changed is not started, since nobody has agreed to that."""
+    known, merger, entries, notes = _known(engine), Merger(engine, restore=False), [], []
+    for name, grant in Grants(engine).all().items():
+        try:
+            entries += [grant.entry(name)] if name in known else []
+        except (Denied, InvalidInput, NotFound) as error:
+            notes.append(str(error))
+    go_on()
+    outcomes = Counter(one.outcome for one in _probe(engine, merger, entries, known, _REFRESH_SECONDS, notes))
+    notes += _finish(engine, merger, embed=False)
+    return "; ".join([*(f"{count} {outcome}" for outcome, count in outcomes.items()), *notes]) or "no server is synced"
+
+
 def remove(engine: Engine, name: str) -> None:
     if not _held(engine, source := Source(SYNCED, name)):
         raise NotFound(f"no synced server {quoted(name)}")
@@ -76,7 +85,26 @@ def remove(engine: Engine, name: str) -> None:
     _finish(engine, merger, embed=False)
 
 
-async def _probe_all(entries: Sequence[Entry], timeout: float) -> dict[str, _Answer]:
+def _known(engine: Engine) -> dict[str, Node]:
+    with engine.store.write() as tx:  # a graph that cannot be written refuses before anything is started
+        servers = tx.nodes.get(tx.nodes.ids(Filter(kinds=(SERVER,), lifecycles=LIVING))).values()
+    return {node.source.path: node for node in servers if node.source and node.source.root == SYNCED}
+
+
+def _probe(
+    engine: Engine,
+    merger: Merger,
+    entries: Collection[Entry],
+    known: Collection[str],
+    timeout: float,
+    warnings: list[str],
+) -> list[Probed]:
+    with start_blocking_portal() as portal:  # on a thread, as the caller may have an event loop of its own
+        answers = portal.call(_probe_all, entries, timeout)
+    return [_store(engine, merger, one, answers[one.name], clean(one.name) in known, warnings) for one in entries]
+
+
+async def _probe_all(entries: Collection[Entry], timeout: float) -> dict[str, _Answer]:
     answers: dict[str, _Answer] = {}
     room = anyio.Semaphore(_AT_ONCE)
 

@@ -26,10 +26,9 @@ class OnServer:
         self._labels: dict[str, list[str]] = {}
 
     def shape(self) -> Shape:
-        found = self._server.run(f"MATCH (n) WITH DISTINCT labels(n) AS one RETURN one LIMIT {MOST_TYPES + 1}")
+        found = self._distinct("MATCH (n)", "labels(n)", MOST_TYPES)
         self._labels = {_name(labels): labels for labels in found}
-        each = "WITH DISTINCT [labels(a), type(e), labels(b)] AS one RETURN one"
-        ways = self._server.run(f"MATCH (a)-[e]->(b) {each} LIMIT {MOST_TYPES + 1}")
+        ways = self._distinct("MATCH (a)-[e]->(b)", "[labels(a), type(e), labels(b)]", MOST_TYPES)
         nodes = {
             name: self._properties(f"MATCH {_node('e', labels)} WHERE labels(e) = $a", a=labels)
             for name, labels in self._labels.items()
@@ -54,8 +53,15 @@ class OnServer:
         self._server.close()
 
     def _properties(self, match: str, **parameters: Any) -> dict[str, str]:
-        names = f"WITH e LIMIT {SAMPLE} UNWIND keys(e) AS name RETURN DISTINCT name LIMIT {MOST_PROPERTIES + 1}"
-        return dict.fromkeys(self._server.run(f"{match} {names}", **parameters), "")
+        names = f"{match} WITH e LIMIT {SAMPLE} UNWIND keys(e) AS name"
+        return dict.fromkeys(self._distinct(names, "name", MOST_PROPERTIES, **parameters), "")
+
+    def _distinct(self, match: str, value: str, most: int, **parameters: Any) -> list[Any]:
+        """They come in one row, which no limit of the server's on rows can cut short."""
+        rows = self._server.run(
+            f"{match} WITH DISTINCT {value} AS one LIMIT {most + 1} RETURN collect(one)", **parameters
+        )
+        return [one for row in rows for one in row]
 
     def _returned(self, wanted: Sequence[tuple[str, Key]]) -> tuple[str, dict[str, Any]]:
         identity = self._server.identity[0]
