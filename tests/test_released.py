@@ -3,6 +3,8 @@
 import gzip
 import hashlib
 import json
+import pickle
+from dataclasses import FrozenInstanceError
 from pathlib import Path
 
 import pytest
@@ -52,3 +54,13 @@ def test_a_graph_of_format_1_opens_whole_and_takes_writes(way, request):
             1,
         )
         assert graph.update("We deploy on Fridays.", "We deploy daily.").revision == 3
+
+
+def test_a_result_is_a_frozen_value(graph):
+    graph.add("We deploy on Fridays.")
+    one, other = graph.embed(), graph.embed()
+    assert (one.embedded, repr(other)) == (1, "EmbedResult(embedded=0)")
+    assert one != other
+    assert {other, graph.embed(), pickle.loads(pickle.dumps(other))} == {other}
+    with pytest.raises(FrozenInstanceError):
+        one.embedded = 2

@@ -1,10 +1,10 @@
 """What the verbs return."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
+from loregraph.model.frozen import frozen
 from loregraph.model.nodes import Edge, Node, Passage
 
 AnchorState = Literal["fresh", "changed", "moved", "gone"]
@@ -12,7 +12,7 @@ Difference = Literal["signature", "body"]
 Happening = Difference | Literal["added", "removed", "cosmetic"]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Hit:
     """A node that a search found, with its best passage."""
 
@@ -30,14 +30,14 @@ class Hit:
     """In a view, how it bears on other hits, as in `supports ID`."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class SearchResult:
     hits: list[Hit]
     warnings: list[str]
     """Says so when the answer is degraded, as it is without vectors."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Context:
     """Cited text for a prompt. It is empty when nothing is relevant."""
 
@@ -48,7 +48,7 @@ class Context:
     warnings: list[str]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Related:
     """A node, which comes first, the nodes around it, and the edges that lead to them."""
 
@@ -57,7 +57,7 @@ class Related:
     truncated: bool
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Anchor:
     """What a piece of knowledge is about, and how that has fared since. A moved target is given at its new place."""
 
@@ -67,7 +67,7 @@ class Anchor:
     """What has changed, if the state is `changed`."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Anchored:
     """A piece of knowledge, with those of its anchors that matter here."""
 
@@ -75,7 +75,7 @@ class Anchored:
     anchors: list[Anchor]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Table:
     """The answer to a query."""
 
@@ -84,14 +84,14 @@ class Table:
     truncated: bool
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Forgotten:
     ids: list[str]
     copies: list[str]
     """Places that may still hold the text and that Loregraph does not change."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Skipped:
     """A file that was not read."""
 
@@ -101,7 +101,7 @@ class Skipped:
     """False when it is simply not a kind of file that Loregraph reads."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Change:
     """What has happened to a file, or to a symbol in one. A cosmetic change is of comments or layout alone."""
 
@@ -109,7 +109,7 @@ class Change:
     change: Happening
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class IngestResult:
     """`read`, `unchanged` and `removed` count files; `nodes` counts the nodes that were added or changed."""
 
@@ -125,12 +125,12 @@ class IngestResult:
     warnings: list[str]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class EmbedResult:
     embedded: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Progress:
     """How far work has come: bytes while reading, files while resolving, passages while embedding, else rows."""
 
@@ -139,7 +139,7 @@ class Progress:
     total: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Stats:
     location: str
     format: int
@@ -154,14 +154,14 @@ class Stats:
     roots: Mapping[str, str]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Check:
     name: str
     state: Literal["ok", "warning", "failed"]
     detail: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Diagnosis:
     """`ok` is true when no check failed."""
 
@@ -169,7 +169,7 @@ class Diagnosis:
     checks: list[Check]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class JobState:
     name: str
     running: bool
@@ -179,13 +179,13 @@ class JobState:
     outcome: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Backup:
     path: str
     bytes: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Copied:
     """Where a copy went, and how many of each thing it has. All were read back and compared."""
 
@@ -199,7 +199,7 @@ class Copied:
     changes: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class CypherSchema:
     labels: dict[str, int]
     """How many nodes have each, without those of its subkinds."""
@@ -208,7 +208,7 @@ class CypherSchema:
     edge_properties: dict[str, str]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Usage:
     """What a run has asked of a language model."""
 

@@ -1,14 +1,14 @@
 """What the agents' operations return."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
+from loregraph.model.frozen import frozen
 from loregraph.model.results import Usage
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Step:
     """Something that happens in a run. `name` is a tool's, and `data` its arguments or result."""
 
@@ -21,7 +21,7 @@ class Step:
 OnStep = Callable[[Step], object] | None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Answer:
     text: str
     sources: list[str]
@@ -34,7 +34,7 @@ class Answer:
     warnings: list[str]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Handled:
     id: str
     title: str
@@ -43,7 +43,7 @@ class Handled:
     detail: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Report:
     items: list[Handled]
     batch: str | None
@@ -51,7 +51,7 @@ class Report:
     warnings: list[str]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Judgement:
     one: str
     other: str
@@ -59,7 +59,7 @@ class Judgement:
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Audit:
     contradictions: list[Judgement]
     gaps: list[str]
@@ -67,7 +67,7 @@ class Audit:
     usage: Usage
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Queued:
     id: str
     work: str

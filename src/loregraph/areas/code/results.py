@@ -1,15 +1,15 @@
 """What the operations on code return."""
 
-from dataclasses import dataclass
 from typing import Literal
 
+from loregraph.model.frozen import frozen
 from loregraph.model.nodes import Edge, Node
 from loregraph.model.results import Anchored, Change, IngestResult
 
 SyncState = Literal["cloned", "updated", "current", "failed"]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Call:
     """One symbol's use of another. A call at the top of a file has the file as its caller."""
 
@@ -23,7 +23,7 @@ class Call:
     """`calls`, or `references` where the callee is only named, or read as a property."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Hierarchy:
     """Of a class by `inherits`, or of a method by `overrides`."""
 
@@ -35,7 +35,7 @@ class Hierarchy:
     edges: list[Edge]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Affected:
     node: Node
     path: list[str]
@@ -47,7 +47,7 @@ class Affected:
     """That of the weakest edge on the path."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Impact:
     changes: list[Change]
     """For a diff, what it does to each symbol."""
@@ -61,14 +61,14 @@ class Impact:
     warnings: list[str]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Central:
     node: Node
     score: float
     """Its PageRank, as a multiple of the mean."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Community:
     """Files that depend on each other more than on the rest."""
 
@@ -79,7 +79,7 @@ class Community:
     """The most central first."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Cycle:
     files: list[str]
     """A shortest round: each imports the next, and the last the first."""
@@ -87,7 +87,7 @@ class Cycle:
     """How many files are tangled with these."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class CodeMap:
     files: int
     symbols: int
@@ -96,7 +96,7 @@ class CodeMap:
     cycles: list[Cycle]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Repository:
     folder: str
     state: SyncState
@@ -104,7 +104,7 @@ class Repository:
     ingested: IngestResult | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Synced:
     repositories: list[Repository]
     warnings: list[str]

@@ -1,14 +1,15 @@
 """What connectors and sharing return."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
+
+from loregraph.model.frozen import frozen
 
 ConnectorType = Literal["neo4j", "falkordb", "age", "ladybug", "graphql", "loregraph", "graphml"]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class NodeType:
     label: str
     properties: dict[str, str]
@@ -19,7 +20,7 @@ class NodeType:
     """Whether a proposal takes it unasked."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class EdgeType:
     start: str
     label: str
@@ -27,7 +28,7 @@ class EdgeType:
     properties: dict[str, str]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Shape:
     """The names in another graph, and none of its values."""
 
@@ -35,7 +36,7 @@ class Shape:
     edges: list[EdgeType]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Proposal:
     digest: str
     """Stands for the address, the source's shape and the mapping together."""
@@ -46,7 +47,7 @@ class Proposal:
     """How the source has changed since the last approval."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ConnectorState:
     name: str
     type: ConnectorType
@@ -57,7 +58,7 @@ class ConnectorState:
     ingested_at: datetime | None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Taken:
     """How many nodes and edges came in, and how many of the nodes were new or different."""
 
@@ -67,14 +68,14 @@ class Taken:
     warnings: list[str]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Exported:
     path: str
     nodes: int
     edges: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Bundle:
     text: str
     """JSON Lines, for `receive`."""

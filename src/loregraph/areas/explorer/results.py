@@ -1,8 +1,8 @@
 """What the explorer's operations return."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
+from loregraph.model.frozen import frozen
 from loregraph.model.nodes import Node, Origin
 from loregraph.model.results import AnchorState
 
@@ -10,7 +10,7 @@ Line = tuple[int, int, float, str]
 """The places of two dots, the weight of the edges between them, and the relation from one to the other, if any."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Dot:
     """A node in a picture, or a group of them."""
 
@@ -30,14 +30,14 @@ class Dot:
     """The id that was opened to show it."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Legend:
     kind: str
     description: str
     count: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Picture:
     dots: list[Dot]
     lines: list[Line]
@@ -48,7 +48,7 @@ class Picture:
     """How many nodes it neither shows nor holds, for lack of room."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Named:
     id: str
     kind: str
@@ -56,7 +56,7 @@ class Named:
     place: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Link:
     relation: str
     outward: bool
@@ -67,7 +67,7 @@ class Link:
     """That of the anchor, if it is one."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Sheet:
     """A node with all that leads to and from it."""
 
@@ -84,7 +84,7 @@ class Sheet:
     """The id that each wikilink and relative link in the body leads to, by how it is written."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Match:
     node: Named
     excerpt: str
@@ -95,7 +95,7 @@ class Match:
     flags: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Matches:
     names: list[Named]
     """Nodes whose names start with the text."""

@@ -1,10 +1,10 @@
 """What the operations on findings return. docs/findings.md describes the fields."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
+from loregraph.model.frozen import frozen
 from loregraph.model.nodes import Node
 from loregraph.model.plain import Sparse
 from loregraph.model.results import Skipped
@@ -12,7 +12,7 @@ from loregraph.model.results import Skipped
 Reason = Literal["stored", "changed", "reply", "code"]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Notice:
     """A pointer to a finding that has news for the caller. Acknowledge its `revision`."""
 
@@ -21,7 +21,7 @@ class Notice:
     reason: Reason
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Inbox:
     notices: tuple[Notice, ...]
     muted: bool
@@ -29,7 +29,7 @@ class Inbox:
     """Set when notices were lost: look at your findings again, and then acknowledge this token."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class News(Sparse):
     """The newest notices, as they come with an answer."""
 
@@ -38,7 +38,7 @@ class News(Sparse):
     gap: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Notes:
     """Where the appended notes start in the details, in characters."""
 
@@ -47,20 +47,20 @@ class Notes:
     latest_offset: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Imported:
     trust: str
     age_days: int
     """Since it was first imported, which says nothing of the age of its source."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Reply:
     id: str
     stance: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Finding(Sparse):
     """A finding, in as much detail as was asked for."""
 
@@ -95,7 +95,7 @@ class Finding(Sparse):
     revision: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Found(Sparse):
     findings: tuple[Finding, ...]
     more: tuple[Finding, ...] = ()
@@ -110,7 +110,7 @@ class Found(Sparse):
     news: News | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Details:
     finding: Finding
     text: str
@@ -121,7 +121,7 @@ class Details:
     news: News | None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Saved:
     node: Node
     closure: str | None
@@ -133,7 +133,7 @@ class Saved:
     news: News | None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Idle:
     id: str
     summary: str
@@ -141,7 +141,7 @@ class Idle:
     age_days: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Audit:
     statuses: Mapping[str, int]
     stale_total: int
@@ -155,7 +155,7 @@ class Audit:
     queued_topics: list[str]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Cleanup:
     """The ids of the findings that were changed, or in a dry run would be."""
 
@@ -166,7 +166,7 @@ class Cleanup:
     cold: list[str]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Rollup:
     topic: str
     id: str
@@ -176,14 +176,14 @@ class Rollup:
     changed: bool
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Synthesis:
     dry_run: bool
     rollups: list[Rollup]
     warnings: list[str]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class LoadedMemory:
     """All but `files` count pieces of memory."""
 

@@ -1,12 +1,12 @@
 """What the operations on the library return. docs/library.md describes the fields."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
+from loregraph.model.frozen import frozen
 from loregraph.model.results import Skipped
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Updated:
     """`read`, `unchanged` and `removed` count files and URLs."""
 
@@ -19,7 +19,7 @@ class Updated:
     warnings: list[str]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Base:
     name: str
     places: list[str]
@@ -32,7 +32,7 @@ class Base:
     """By other base, the concepts that both have."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Listed:
     id: str
     ref: str
@@ -45,34 +45,34 @@ class Listed:
     archived: bool
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Index:
     base: Base
     articles: list[Listed]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Reading:
     article: Listed
     text: str
     next_offset: int | None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Said:
     id: str
     ref: str
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Contradiction:
     one: Said
     other: Said
     suspected: bool
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Health:
     contradictions: list[Contradiction]
     orphans: list[str]

@@ -1,10 +1,10 @@
 """What the operations on conversations and the profile return."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, get_args
 
+from loregraph.model.frozen import frozen
 from loregraph.model.nodes import Node
 from loregraph.model.results import Skipped
 
@@ -12,7 +12,7 @@ Category = Literal["rule", "preference", "style", "expertise", "context", "inter
 CATEGORIES: tuple[Category, ...] = get_args(Category)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Trait:
     """One thing that is known about a person."""
 
@@ -26,14 +26,14 @@ class Trait:
     replaced_by: str | None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Traits:
     person: str
     traits: list[Trait]
     replaced: list[Trait]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Recorded:
     turns: list[Node]
     learned: list[Trait]
@@ -42,7 +42,7 @@ class Recorded:
     warnings: list[str]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Conversation:
     node: Node
     turn_count: int
@@ -51,7 +51,7 @@ class Conversation:
     last_at: datetime
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Topic:
     """A topic or a named entity, and how many turns mention it."""
 
@@ -59,20 +59,20 @@ class Topic:
     turn_count: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Compacted:
     summaries: int
     archived: int
     warnings: list[str]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Report:
     text: str
     """In Markdown."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Imported:
     added: Mapping[str, int]
     """How many nodes of each kind are new, with the profile's under `trait`."""

@@ -1,13 +1,14 @@
 """What the mirrors' operations return."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
+
+from loregraph.model.frozen import frozen
 
 MirrorType = Literal["ladybug", "falkordb", "neo4j", "postgres", "age"]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class MirrorState:
     name: str
     type: MirrorType
@@ -21,7 +22,7 @@ class MirrorState:
     error: str | None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Verification:
     """The lists have up to 100 ids each, of nodes and edges."""
 

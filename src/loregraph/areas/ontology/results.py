@@ -1,11 +1,10 @@
 """What the ontology's operations return."""
 
-from dataclasses import dataclass
-
+from loregraph.model.frozen import frozen
 from loregraph.model.nodes import Edge, Node
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Reasoned:
     premises: int
     """The edges that it had to go over again."""
@@ -14,7 +13,7 @@ class Reasoned:
     warnings: list[str]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Explanation:
     """The stated edges that a conclusion rests on, in their order, with their ends."""
 
@@ -23,21 +22,21 @@ class Explanation:
     rules: list[str]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Fault:
     message: str
     ids: list[str]
     """The nodes at fault."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Consistency:
     consistent: bool
     faults: list[Fault]
     warnings: list[str]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Loaded:
     """The kinds and relations that a file has defined, and how many nodes and edges it has added or changed."""
 
@@ -48,13 +47,13 @@ class Loaded:
     warnings: list[str]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Written:
     location: str
     triples: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Adopted:
     """What another reasoner has concluded beyond our own rules."""
 
@@ -63,7 +62,7 @@ class Adopted:
     """A node's id, and a kind that it turns out to be of. These are not stored."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Likeness:
     relation: str
     score: float

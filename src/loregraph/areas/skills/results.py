@@ -1,15 +1,15 @@
 """What the operations on skills return."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
 from loregraph.areas.skills import Verdict
+from loregraph.model.frozen import frozen
 from loregraph.model.nodes import Node
 from loregraph.model.results import Skipped
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Skill:
     """A page, with counts of what is attached to it, so that a caller fetches only what there is."""
 
@@ -26,14 +26,14 @@ class Skill:
     """That it is bugged or deprecated, or that its title needs generalising."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Attached:
     nodes: list[Node]
     total: int
     """How many are attached, whatever the query and the limit."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Expansion:
     skill: Skill
     steps: list[Node]
@@ -41,7 +41,7 @@ class Expansion:
     constraints: list[Node]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Feedback:
     id: str
     verdict: Verdict
@@ -51,13 +51,13 @@ class Feedback:
     at: datetime
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Exported:
     folder: str
     pages: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Loaded:
     """`added` and `existing` count pages."""
 
@@ -68,7 +68,7 @@ class Loaded:
     warnings: list[str]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Followed:
     """A page that is kept in step with a URL."""
 

@@ -1,16 +1,16 @@
 """What the operations on tools return. docs/tools.md describes the fields."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any, Literal
 
+from loregraph.model.frozen import frozen
 from loregraph.model.nodes import Node
 from loregraph.model.plain import Sparse
 
 Tier = Literal["structural", "lexical", "semantic", "model"]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Route:
     needs_tools: bool
     tier: Tier
@@ -23,7 +23,7 @@ class Route:
     warnings: list[str]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Entry(Sparse):
     ref: str
     kind: str
@@ -35,14 +35,14 @@ class Entry(Sparse):
     schema: Mapping[str, Any] | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Offer:
     needs_tools: bool
     tools: list[Entry]
     warnings: list[str]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Server:
     name: str
     tools: int
@@ -54,7 +54,7 @@ class Server:
     synonyms: list[str]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Probed:
     name: str
     outcome: Literal["added", "updated", "unchanged", "unreachable", "removed"]
@@ -62,13 +62,13 @@ class Probed:
     error: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Synced:
     servers: list[Probed]
     warnings: list[str]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Called:
     """What the tool answered. `is_error` is its own word that it failed."""
 

@@ -1,15 +1,15 @@
 """What upkeep returns."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from loregraph.model.frozen import frozen
 from loregraph.model.nodes import Node
 
 Tier = Literal["fix", "integrity", "quality", "fatal"]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Done:
     """One job of upkeep. In a dry run, `changed` is what would be."""
 
@@ -22,20 +22,20 @@ class Done:
     seconds: float
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Report:
     dry_run: bool
     jobs: list[Done]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Proposal:
     node: Node
     into: Node
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Issue:
     tier: Tier
     message: str
@@ -44,7 +44,7 @@ class Issue:
     """The first few."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Measured:
     at: datetime
     nodes: int
@@ -58,7 +58,7 @@ class Measured:
     fatal: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Validation:
     healthy: bool
     """Whether nothing is wrong with its integrity, and nothing is fatal."""

@@ -18,7 +18,8 @@ _FULL_LENGTH = math.log1p(40)
 _LAST_HOUR = 70_000_000  # in the year 9955
 _DAYS_AFTER, _DAYS_BEFORE = 7, 2
 _WORD = re.compile(r"\w")
-_PROPER_NOUN = re.compile(r'[a-z] "?[A-Z][a-z]')
+_PROPER_NOUN = re.compile(r'[A-Z](?:(?<=[a-z] .)|(?<=[a-z] ".))[a-z]')  # from the capital, which is quick to find
+_PERSONAL = FIRST_PERSON | SECOND_PERSON
 # A note or a document was written to be kept. It is given what a turn with something to say gets.
 _OF_WRITING = {"substance": 0.75, "firsthand": 0.6, "specific": 0.3}
 # Among thousands of symbols some always match by chance, so one must match better to lead.
@@ -128,10 +129,10 @@ def asks(text: str) -> bool:
 
 def _of_speech(match: Match) -> dict[str, float]:
     passage = match.passage
-    words = passage.text.lower().replace("’", "'").split()
-    own, theirs = sum(map(FIRST_PERSON.__contains__, words)), sum(map(SECOND_PERSON.__contains__, words))
+    personal = list(filter(_PERSONAL.__contains__, passage.text.lower().replace("’", "'").split()))
+    own = sum(map(FIRST_PERSON.__contains__, personal))
     return {
         "substance": min(1.0, math.log1p(passage.length) / _FULL_LENGTH),
-        "firsthand": (own + 0.5) / (own + theirs + 1),
+        "firsthand": (own + 0.5) / (len(personal) + 1),
         "specific": min(1.0, len(_PROPER_NOUN.findall(passage.text)) / 2),
     }
