@@ -56,8 +56,8 @@ def test_a_graph_of_format_1_opens_whole_and_takes_writes(way, request):
         assert graph.update("We deploy on Fridays.", "We deploy daily.").revision == 3
 
 
-def test_a_result_is_a_frozen_value(graph):
-    graph.add("We deploy on Fridays.")
+def test_a_result_is_a_frozen_value(tiny_model, graph):
+    graph.ingest(write("a.md", "We deploy on Fridays."), embed=False)
     one, other = graph.embed(), graph.embed()
     assert (one.embedded, repr(other)) == (1, "EmbedResult(embedded=0)")
     assert one != other
