@@ -53,7 +53,7 @@ def _from_file(path: Path) -> dict[str, str]:
 
     try:
         values = tomllib.loads(decode(path.read_bytes()))
-    except (OSError, ValueError, InvalidInput) as error:
+    except (OSError, ValueError, RecursionError, InvalidInput) as error:
         raise InvalidInput(f"cannot read {quoted(path)}: {error}") from None
     for name, value in values.items():
         if name not in _NAMES:

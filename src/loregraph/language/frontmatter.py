@@ -3,6 +3,9 @@
 import re
 from typing import NamedTuple
 
+from loregraph.language.yaml import parse_yaml
+from loregraph.model.errors import InvalidInput
+
 _LONGEST = 100_000
 _HEADER = re.compile(r"\A\s{0,20}---[ \t]*\n((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 _FIELD = re.compile(r"^([\w-]+)[ \t]*:[ \t]*(.*)((?:\n[ \t]*- .*)*)", re.MULTILINE)
@@ -27,13 +30,11 @@ def split_header(text: str) -> Page:
 
 
 def _strict(header: str) -> Fields:
-    from ruamel.yaml import YAML
-
     if re.search(r"[\[{]{50}|(?:- ){50}", header):  # the parser is quadratic in depth
         return {}
     try:
-        loaded = YAML(typ="base", pure=True).load(header)
-    except Exception:  # noqa: BLE001 (it raises anything from AssertionError to OverflowError; lenient reading follows)
+        loaded = parse_yaml(header)
+    except InvalidInput:  # lenient reading follows
         return {}
     fields: Fields = {}
     for name, value in loaded.items() if isinstance(loaded, dict) else ():

@@ -6,9 +6,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
-
 from loregraph.areas.code.git import GitFailed, git
 from loregraph.areas.code.results import Repository, Synced, SyncState
 from loregraph.engine.core import Engine
@@ -16,7 +13,8 @@ from loregraph.engine.embedding import Report
 from loregraph.engine.ingest.run import ingest
 from loregraph.engine.manifest import File
 from loregraph.engine.project import local_path, worktree_at
-from loregraph.model import checks, limits
+from loregraph.language.yaml import parse_yaml
+from loregraph.model import limits
 from loregraph.model.errors import Denied, InvalidInput, NotFound, quoted
 from loregraph.model.nodes import Source
 
@@ -93,14 +91,13 @@ def _plain(url: str, base: Path) -> str:
 
 def _listed(path: Path) -> list[_Listed]:
     try:
-        workspace = YAML(typ="base").load(File(Source("", ""), str(path)).text(limits.CODE_BYTES))
-        checks.nesting("it", workspace)
+        workspace = parse_yaml(File(Source("", ""), str(path)).text(limits.CODE_BYTES))
         top = _inside(path.parent, _text(workspace, "path"))
         listed = list(_entries(workspace, top, {}))
     except FileNotFoundError:
         raise NotFound(f"no workspace file {quoted(path)}") from None
-    except (OSError, YAMLError, InvalidInput, RecursionError) as error:
-        cause = getattr(error, "strerror", None) or " ".join(str(error).split())
+    except (OSError, InvalidInput) as error:
+        cause = getattr(error, "strerror", None) or error
         raise InvalidInput(f"cannot use the workspace file {quoted(path)}: {cause}") from None
     if not listed:
         raise InvalidInput(f'{quoted(path)} lists no "repositories"')

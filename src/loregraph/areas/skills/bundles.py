@@ -74,7 +74,7 @@ def unpacked(engine: Engine, bundle: Mapping[str, Any]) -> Unpacked:
             part, edge = _report(node, report, number)
             entries.append(entry_for(engine.schema, part))
             edges.append(edge)
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
+    except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
         raise InvalidInput(f"a field is missing or of the wrong kind ({error!r})") from None
     return Unpacked(entries, edges)
 

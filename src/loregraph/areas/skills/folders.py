@@ -24,7 +24,7 @@ def page_in(text: str, stem: str, usual_type: str) -> dict[str, Any]:
         value = header.get(name, [])
         return [item.strip() for item in (value.split(",") if isinstance(value, str) else value) if item.strip()]
 
-    kind = one("entry_type", "type")
+    kind = one("entry_type", "type").lower()
     props = {
         "type": kind if kind in get_args(SkillType) else usual_type,
         "slug": one("name", "slug"),

@@ -7,9 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
-
 from loregraph.areas.skills import know_do_graph
 from loregraph.areas.skills.bundles import Bundle, store, unpacked
 from loregraph.areas.skills.exporting import REST, SHOWN
@@ -21,7 +18,8 @@ from loregraph.engine.manifest import File
 from loregraph.engine.project import local_path
 from loregraph.language.names import exact_key, slug
 from loregraph.language.secrets import is_secret_file
-from loregraph.model import checks, limits
+from loregraph.language.yaml import parse_yaml
+from loregraph.model import limits
 from loregraph.model.errors import InvalidInput, NotFound, quoted
 from loregraph.model.nodes import Node, Source, digest_of
 from loregraph.model.results import Skipped
@@ -124,11 +122,7 @@ def _assets(files: list[Found], top: str, skipped: list[Skipped]) -> Iterator[di
 
 
 def _mapping(text: str) -> dict[str, Any]:
-    try:
-        value = YAML(typ="safe", pure=True).load(text)
-    except (YAMLError, ValueError, RecursionError) as error:
-        raise InvalidInput(f"it is not valid YAML: {' '.join(str(error).split())[:300]}") from None
-    checks.nesting("it", value)
+    value = parse_yaml(text, typed=True)
     if not isinstance(value, dict):
         raise InvalidInput("it is not a page: expected names with values")
     return value
