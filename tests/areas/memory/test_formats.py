@@ -7,6 +7,8 @@ from types import SimpleNamespace
 import pytest
 from support import lines, row, said, write
 
+from loregraph.model import limits
+
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
@@ -299,3 +301,44 @@ def test_no_damage_to_a_zip_stops_an_ingest(graph, method):
         write(f"damaged/{at}.zip", whole[:at] + bytes([whole[at] ^ 0xFF]) + whole[at + 1 :])
     assert len(graph.ingest("damaged").skipped) > len(whole) / 4
     assert spoken(graph) == TALK
+
+
+@pytest.mark.parametrize("name", ["talks.json", "talks.jsonl"])
+@pytest.mark.parametrize("fault", [{"conversation_id": ["x"]}, {"mapping": None}])
+def test_a_conversation_that_cannot_be_read_is_named_wherever_it_stands(graph, name, fault):
+    talks = [chatgpt("bad") | fault, chatgpt(), {"id": "empty", "messages": []}, 7]
+    first, last = graph.ingest(write(name, lines(*talks) if name.endswith("l") else talks)).warnings
+    assert (spoken(graph), 'conversation "Ports"' in first) == (TALK, True)
+    assert ("malformed" if name.endswith("l") else "conversation number 4") in last
+
+
+@pytest.mark.parametrize("odd", [{"title": " "}, {"title": "", "conversation_id": " "}, {"current_node": "lost"}])
+def test_a_conversation_without_a_title_or_a_current_node_is_read(graph, odd):
+    graph.ingest(write("conversations.json", [chatgpt() | odd]))
+    assert spoken(graph) == TALK
+
+
+def test_a_message_list_that_is_cut_off_says_so(graph):
+    (warning,) = graph.ingest(write("talk.jsonl", lines(*OPENAI)[:-5])).warnings
+    assert (spoken(graph), "cut off" in warning) == (TALK[:1], True)
+
+
+@pytest.mark.parametrize("past", [0, 1])
+def test_a_line_is_read_up_to_the_limit(graph, monkeypatch, past):
+    long = row("1", "user", QUESTION, padding="x" * 999)
+    monkeypatch.setattr(limits, "JSON_ENTRY_CHARACTERS", most := len(json.dumps(long)) - past)
+    result = graph.ingest(write("talk.jsonl", lines(long, row("2", "assistant", ANSWER))))
+    assert spoken(graph) == TALK[past:]
+    assert [f"over {most:,} bytes" in warning for warning in result.warnings] == [True] * past
+
+
+@pytest.mark.one_store
+def test_a_large_file_is_read_whole_or_names_the_cause(graph):
+    large = json.dumps(chatgpt() | {"padding": "x" * 16_000_000}, ensure_ascii=False)
+    assert (graph.ingest(write("one.json", large)).skipped, spoken(graph)) == ([], TALK)
+    for name, content, cause in [
+        ("wide.json", f"[{large}]".encode("utf-16"), "not UTF-8"),
+        ("joined.json", f"[{large}]\n[{{}}]", "more follows its list"),
+        ("wide.jsonl", f"{lines(*OPENAI)}{large}".encode("utf-16"), "the limit is 16,000,000"),
+    ]:
+        assert cause in graph.ingest(write(name, content)).skipped[0].reason

@@ -71,7 +71,8 @@ def _read(task: Task, take: Callable[[list[Node]], None]) -> tuple[Reading, bool
     try:
         parts = next((parts for reader in readers if (parts := reader.read(file)) is not None), None)
         for part in parts or ():
-            take([node for node in map(vetted, part) if node.title or node.body.strip()])
+            parents = {node.parent for node in part}
+            take([node for node in map(vetted, part) if node.title or node.body.strip() or node.id in parents])
     except InvalidInput as error:
         file.records.clear()
         file.facts = None

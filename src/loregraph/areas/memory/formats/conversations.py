@@ -33,7 +33,7 @@ def parts_of(file: File, talk: Talk) -> Iterator[list[Node]]:
     id = conversation_id(talk.name) if talk.name else conversation_in(file, marks, numbered=ahead[0][1].id is not None)
     turns = _Turns(file, id)
     started = next((message.time for _, message in ahead if message.time), None)
-    nodes = [conversation_node(id, talk.name, talk.title, file.source, started), *turns.of(ahead)]
+    nodes = [conversation_node(id, talk.name, talk.title.strip(), file.source, started), *turns.of(ahead)]
     while nodes:
         yield from (nodes[start : start + _PART] for start in range(0, len(nodes), _PART))
         nodes = list(turns.of(islice(numbered, _PART)))

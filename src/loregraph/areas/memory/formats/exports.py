@@ -34,7 +34,7 @@ def chatgpt(talk: Fields) -> Talk:
     """What the person saw is the path from the current node up to the root; other branches were edited away."""
     mapping = _object(talk["mapping"])
     path: dict[str, Fields] = {}
-    id = str(talk.get("current_node") or next(reversed(mapping), ""))
+    id = current if (current := str(talk.get("current_node"))) in mapping else next(reversed(mapping), "")
     while id in mapping and id not in path:
         path[id] = _object(_object(mapping[id]).get("message"))
         id = str(_object(mapping[id]).get("parent"))

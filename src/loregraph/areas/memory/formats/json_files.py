@@ -35,7 +35,7 @@ def read(file: File) -> Parts | None:
         talks = talks_in(document(stream, size), PurePosixPath(location.as_posix()), lambda: _names_beside(location))
         if talks is None:
             return None
-        return closing_after(stack.pop_all(), _parts(file, talks, lambda: stream.tell() / (size or 1)))
+        return closing_after(stack.pop_all(), parts_of_all(file, talks, lambda: stream.tell() / (size or 1)))
 
 
 def read_zip(file: File) -> Parts | None:
@@ -53,7 +53,7 @@ def read_zip(file: File) -> Parts | None:
         if (first := next(talks, None)) is None:
             return None
         size = os.path.getsize(file.location)
-        parts = _parts(file, chain([first], talks), lambda: archive.fp.tell() / size if archive.fp else 1.0)
+        parts = parts_of_all(file, chain([first], talks), lambda: archive.fp.tell() / size if archive.fp else 1.0)
         return closing_after(stack.pop_all(), parts)
 
 
@@ -76,7 +76,7 @@ def talks_in(found: Document, path: PurePosixPath, names: Names) -> Iterator[Tal
         if exports.is_telegram(entry):
             return iter([exports.telegram(head, entries)])
         if _talk_in(entry):
-            return (_talk_in(other) or Talk("", "", ()) for other in entries)
+            return (_talk_in(other) or _faulty(other, "it is of no known form") for other in entries)
         if is_message(entry):
             return iter([_listed(head, entries, path.stem)])
     return None
@@ -86,9 +86,28 @@ def _talk_in(entry: Any) -> Talk | None:
     """The conversation that is one entry of an export."""
     if not isinstance(entry, dict):
         return None
+    try:
+        return _recognised(entry)
+    except InvalidInput as error:
+        return _faulty(entry, str(error))
+
+
+def _faulty(entry: Any, cause: str) -> Talk:
+    """A conversation that names its fault when it is read, unless it says that it has no messages."""
+    fields = entry if isinstance(entry, dict) else {}
+
+    def messages() -> Iterator[None]:
+        if fields.get("messages") != []:
+            raise InvalidInput(cause)
+        yield None
+
+    return Talk("", str(fields.get("title") or fields.get("name") or fields.get("id") or ""), messages())
+
+
+def _recognised(entry: dict[str, Any]) -> Talk | None:
     if isinstance(entry.get("mapping"), dict) and entry.keys() & {"current_node", "create_time"}:
         return exports.chatgpt(entry)
-    if "chat_messages" in entry and "uuid" in entry:
+    if isinstance(entry.get("chat_messages"), list) and "uuid" in entry:
         return exports.claude(entry)
     messages = entry["messages"] if isinstance(entry.get("messages"), list) else []
     if any(map(exports.is_telegram, messages[:_SNIFFED])):
@@ -102,19 +121,19 @@ def _listed(head: dict[str, Any], entries: Iterable[Any], stem: str) -> Talk:
     return Talk(name, title, (message_from(raw, number) for number, raw in enumerate(entries, 1)))
 
 
-def _parts(file: File, talks: Iterable[Talk], share_read: Callable[[], float]) -> Iterator[list[Node]]:
+def parts_of_all(file: File, talks: Iterable[Talk], share_read: Callable[[], float]) -> Iterator[list[Node]]:
     """One faulty conversation in an export costs only itself."""
     faults, count = [], 0
-    for count, talk in enumerate(talks, 1):  # noqa: B007
+    for count, talk in enumerate(talks, 1):
         try:
             for part in parts_of(file, talk):
                 file.share_read = min(1.0, share_read())
                 yield part
         except InvalidInput as error:
-            faults.append((talk, error))
+            faults.append((quoted(name) if (name := talk.title or talk.name) else f"number {count:,}", str(error)))
     if faults and count == 1:
-        raise faults[0][1]
-    file.warnings += [f"left out the conversation {quoted(talk.title or talk.name)}: {error}" for talk, error in faults]
+        raise InvalidInput(faults[0][1])
+    file.warnings += [f"left out the conversation {name}: {cause}" for name, cause in faults]
 
 
 def _zipped(file: File, archive: zipfile.ZipFile, members: list[zipfile.ZipInfo]) -> Iterator[Talk]:

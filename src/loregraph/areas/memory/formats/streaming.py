@@ -36,7 +36,12 @@ def document(stream: IO[bytes], size: int) -> Document:
     head = {name.lower(): value for name, value in parsed.items()}
     chats = head["chats"].get("list") if isinstance(head.get("chats"), dict) else None  # all of a Telegram account
     lists = (entries for entries in (*map(head.get, _LISTS), chats) if isinstance(entries, list))
-    return Document(head, next(lists, [parsed] if head.keys() & {"mapping", "chat_messages"} else []))
+    return Document(head, next(lists, _alone(head)))
+
+
+def _alone(head: dict[str, Any]) -> list[Any]:
+    """One conversation of an export may be a file of its own."""
+    return [head] if head.keys() & {"mapping", "chat_messages"} else []
 
 
 def parse(text: str) -> Any:
@@ -59,7 +64,7 @@ def _fault(error: Exception, where: str = "") -> InvalidInput:
 class _Stream:
     def __init__(self, stream: IO[bytes]) -> None:
         self._file = stream
-        self._decode = codecs.getincrementaldecoder("utf-8-sig")("replace").decode
+        self._decode = codecs.getincrementaldecoder("utf-8-sig")("surrogatepass").decode
         self._text, self._at, self._passed = "", 0, 0
 
     def document(self) -> Document:
@@ -72,15 +77,17 @@ class _Stream:
                 sign = self._sign()
             else:
                 head[name], sign = self._value(), self._sign()
-        return Document(head, self._entries() if sign == "[" else [])
+        return Document(head, self._entries() if sign == "[" else _alone(head))
 
     def _entries(self) -> Iterator[Any]:
-        sign = "," if self._peek() != "]" else "]"
+        sign = "," if self._peek() != "]" else self._sign()
         while sign == ",":
             yield self._value()
             sign = self._sign()
         if sign != "]":
             raise InvalidInput(f"it is not valid JSON: its list breaks off at character {self._passed + self._at:,}")
+        if self._peek() not in ("", ",", "}"):
+            raise InvalidInput(f"it is not valid JSON: more follows its list at character {self._passed + self._at:,}")
 
     def _peek(self) -> str:
         while not (found := re.compile(r"\S").search(self._text, self._at)):
@@ -111,6 +118,11 @@ class _Stream:
         held = len(self._text) - self._at
         if held > limits.JSON_ENTRY_CHARACTERS:
             raise InvalidInput(f"one of its entries is malformed or over {limits.JSON_ENTRY_CHARACTERS:,} characters")
-        if more := self._file.read(max(_CHUNK, held // 2)):
-            self._text, self._at, self._passed = self._text[self._at :] + self._decode(more), 0, self._passed + self._at
+        more = self._file.read(min(max(_CHUNK, held // 2), limits.JSON_ENTRY_CHARACTERS + 1 - held))
+        try:
+            text = self._decode(more)
+        except UnicodeError:
+            raise InvalidInput(f"it is not UTF-8, as a JSON file of over {_READ_WHOLE:,} bytes must be") from None
+        if more:
+            self._text, self._at, self._passed = self._text[self._at :] + text, 0, self._passed + self._at
         return bool(more)

@@ -12,9 +12,8 @@ from typing import IO, Any
 
 from loregraph.areas.memory import MESSAGES
 from loregraph.areas.memory.formats import hosts
-from loregraph.areas.memory.formats.conversations import parts_of
 from loregraph.areas.memory.formats.hosts import Row
-from loregraph.areas.memory.formats.json_files import closing_after, talks_in
+from loregraph.areas.memory.formats.json_files import closing_after, parts_of_all, talks_in
 from loregraph.areas.memory.formats.messages import message_from
 from loregraph.areas.memory.formats.streaming import Document, parse
 from loregraph.areas.memory.turns import Message, conversation_id, conversation_node, next_ids, turn_id, turn_node
@@ -37,6 +36,8 @@ def read(file: File) -> Parts | None:
     with ExitStack() as stack:
         lines = _Lines(_open(stack, file))
         first = [row for row in islice(lines, _SNIFFED) if row]
+        if not first and lines.too_long:
+            raise InvalidInput(f"it has a line of over {limits.JSON_ENTRY_CHARACTERS:,} bytes")
         if not first and lines.broken:
             raise InvalidInput("it is not JSON lines")
         lines.go_to(0)
@@ -45,7 +46,8 @@ def read(file: File) -> Parts | None:
         talks = talks_in(Document({}, filter(None, lines)), name, dict)
         if talks is None:
             return None
-        parts = (part for talk in talks for part in parts_of(file, talk))
+        size = os.path.getsize(file.location)
+        parts = parts_of_all(file, talks, lambda: lines.offset / (size or 1))
         return closing_after(stack.pop_all(), _reporting(file, lines, parts))
 
 
@@ -54,7 +56,7 @@ def _open(stack: ExitStack, file: File) -> IO[bytes]:
         stream = stack.enter_context(open(file.location, "rb"))  # noqa: SIM115
         if b"\0" not in stream.peek(4)[:4]:
             return stream
-        return io.BytesIO(decode(stream.read(limits.DOCUMENT_BYTES)).encode())  # UTF-16, as PowerShell writes
+        return io.BytesIO(file.text(limits.DOCUMENT_BYTES).encode())  # UTF-16, as PowerShell writes
     if sys.version_info >= (3, 14):
         from compression import zstd
     else:
@@ -74,6 +76,12 @@ def _reporting(file: File, lines: "_Lines", parts: Iterator[list[Node]]) -> Iter
     yield from parts
     if lines.broken:
         file.warnings.append(f"rows that are malformed or of no known type were passed over: {lines.broken:,}")
+    if lines.too_long:
+        file.warnings.append(
+            f"rows of over {limits.JSON_ENTRY_CHARACTERS:,} bytes were passed over: {lines.too_long:,}"
+        )
+    if lines.cut_off and not file.grows:
+        file.warnings.append("its last row is cut off or malformed, and was passed over")
 
 
 class _Lines:
@@ -85,12 +93,19 @@ class _Lines:
 
     def go_to(self, offset: int) -> None:
         self._stream.seek(offset)
-        self.offset, self.broken = offset, 0
+        self.offset, self.broken, self.too_long, self.cut_off = offset, 0, 0, False
 
     def __iter__(self) -> Iterator[Row | None]:
-        while line := self._stream.readline(limits.JSON_ENTRY_CHARACTERS):
+        while line := self._stream.readline(limits.JSON_ENTRY_CHARACTERS + 1):
+            if len(line) > limits.JSON_ENTRY_CHARACTERS and not line.endswith(b"\n"):
+                while line and not line.endswith(b"\n"):
+                    line = self._stream.readline(limits.JSON_ENTRY_CHARACTERS)
+                self.offset, self.too_long = self._stream.tell(), self.too_long + 1
+                yield None
+                continue
             row = _row(line)
-            if row is None and not line.endswith(b"\n") and len(line) < limits.JSON_ENTRY_CHARACTERS:
+            if row is None and not line.endswith(b"\n"):
+                self.cut_off = bool(line.strip())
                 return
             self.offset += len(line)
             self.broken += row is None and bool(line.strip())
