@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 _LONGEST_HEADING = 200
 _STRUCTURE = r"\[\[|\]\(|\]:|^ {0,3}(?:#|=+ *$|-+ *$)"
@@ -30,12 +31,21 @@ class Outline(NamedTuple):
     """The files that ordinary links point to, as written."""
 
 
+class _Wanted(list["Token"]):
+    """Keeps only headings and text: all the tokens of a long list would take gigabytes."""
+
+    def append(self, token: "Token") -> None:
+        if token.type in ("heading_open", "inline"):
+            super().append(token)
+
+
 @lru_cache(maxsize=1)  # a reader asks for the title, and the write path then asks for the rest
 def outline(text: str) -> Outline:
     if not re.search(_STRUCTURE, text, re.MULTILINE):
         return Outline("", (Section((), 0, text),), (), ())
     definitions: dict[str, dict[str, dict[str, str]]] = {}
-    tokens = _parser().parse(text.replace("\r", " ").replace("\xa0", " "), definitions)
+    tokens, parser = _Wanted(), _parser()
+    parser.block.parse(text.replace("\r", " ").replace("\xa0", " "), parser, definitions, tokens)
     headings = [
         (int(token.tag[1]), _plain(tokens[at + 1].content), token.map[0], token.map[1])
         for at, token in enumerate(tokens)
@@ -58,7 +68,7 @@ def outline(text: str) -> Outline:
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark").disable("inline")  # blocks alone are several times as fast
+    return MarkdownIt("commonmark")
 
 
 def _sections(lines: list[str], headings: list[tuple[int, str, int, int]]) -> tuple[Section, ...]:

@@ -97,3 +97,16 @@ def test_a_page_of_a_pdf_is_cut_at_its_bookmarks(graph):
     )
     headings = [graph.search(word).hits[0].passage.heading for word in ("urchins", "kelp", "stones")]
     assert headings == [f"a › Page 2: {name}" for name in ("Diet", "Sleep", "Play")]
+
+
+def test_a_long_numbered_list_keeps_its_numbers(graph):
+    graph.ingest(write("list.html", '<body><ol start="3"><li>a<ul><li>b</li></ul></li>' + "<li>c</li>" * 5000))
+    lines = graph.get("list.html").body.split("\n")
+    assert (lines[:3], lines[-1]) == (["3. a", "   - b", "4. c"], "5003. c")
+
+
+def test_a_book_that_unpacks_past_the_limit_is_refused_whatever_its_chapters_are_called(graph, monkeypatch):
+    monkeypatch.setattr(limits, "BOOK_XML_BYTES", 5000)
+    spine = '<package><item id="a" href="a.XHTML"/><itemref idref="a"/></package>'
+    epub("book.epub", **{"b/book.opf": spine, "b/a.XHTML": "x" * 5001})
+    assert "more than 5,000 bytes" in graph.ingest("book.epub").skipped[0].reason

@@ -1,6 +1,7 @@
 """HTML as Markdown, without what only leads around a site."""
 
 import re
+import textwrap
 import warnings
 
 from bs4 import BeautifulSoup, Tag, XMLParsedAsHTMLWarning
@@ -14,21 +15,26 @@ _FURNITURE = (
     "script, style, noscript, template, svg, iframe, button, select, nav, footer, body > header, head, [hidden], "
     "[role=navigation], [role=banner], [role=contentinfo], .headerlink, .navheader, .navfooter, div.toc, .sphinxsidebar"
 )
-_CONVERTER = MarkdownConverter(
-    heading_style="atx", bullets="-", strip=["a", "img"], escape_asterisks=False, escape_underscores=False
-)
+
+
+class _Converter(MarkdownConverter):
+    def convert_li(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        """Uses the number that `_number` gave, since counting the items above each one takes quadratic time."""
+        bullet = f"{el['value']}. " if el.parent and el.parent.name == "ol" else "- "
+        return bullet + textwrap.indent(text.strip(), " " * len(bullet))[len(bullet) :] + "\n" if text.strip() else "\n"
+
+
+_CONVERTER = _Converter(heading_style="atx", strip=["a", "img"], escape_asterisks=False, escape_underscores=False)
 
 warnings.filterwarnings("ignore", category=XMLParsedAsHTMLWarning)
 
 
 def from_html(content: bytes, charset: str | None = None) -> Converted:
     page = _parsed(content, charset)
+    about = page.select("meta[content]")
 
     def said(*names: str) -> list[str]:
-        tags = [
-            tag for tag in page.select("meta[content]") if str(tag.get("name") or tag.get("property")).lower() in names
-        ]
-        return [str(tag["content"]) for tag in tags]
+        return [str(tag["content"]) for tag in about if str(tag.get("name") or tag.get("property")).lower() in names]
 
     title = next(iter(said("citation_title")), page.title.get_text() if page.title else "")
     authors = "; ".join(said("citation_author") or said("author", "dc.creator"))
@@ -62,7 +68,18 @@ def _markdown(page: BeautifulSoup) -> str:
     main: Tag = page.select_one("main, [role=main]") or (articles[0] if len(articles) == 1 else page)
     for tag in main.select(_FURNITURE):
         tag.extract()
+    _number(page)
     try:
         return re.sub(r"\n{3,}", "\n\n", _CONVERTER.convert_soup(main)).replace("\xa0", " ").strip()
     except RecursionError:
         raise InvalidInput("its elements are nested too deeply") from None
+    except ValueError:
+        raise InvalidInput("a table in it has a width that cannot be read") from None
+
+
+def _number(page: BeautifulSoup) -> None:
+    for listing in page.select("ol"):
+        start = str(listing.get("start"))
+        items = (child for child in listing.children if isinstance(child, Tag) and child.name == "li")
+        for number, item in enumerate(items, int(start) if re.fullmatch("[0-9]{1,9}", start) else 1):
+            item["value"] = str(number)

@@ -2,8 +2,7 @@
 
 import posixpath
 import zipfile
-import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from urllib.parse import unquote
 from xml.etree import ElementTree
@@ -17,16 +16,6 @@ from loregraph.model import limits
 from loregraph.model.errors import InvalidInput
 
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # which is also how an encrypted DOCX starts
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    KeyError,
-    ValueError,
-    SyntaxError,
-    NotImplementedError,
-    AttributeError,
-)
 
 
 def from_docx(file: File) -> Converted:
@@ -49,6 +38,7 @@ def from_epub(file: File) -> Converted:
         locked = package.read("META-INF/encryption.xml") if "META-INF/encryption.xml" in package.namelist() else b""
         if any(name.encode() in locked for name in names):  # as a rule it lists only fonts
             raise InvalidInput("it is encrypted")
+        _check_size(map(package.getinfo, set(names)))  # a chapter may have any name
         chapters = [as_markdown(package.read(name)) for name in dict.fromkeys(names)]
     return _described("\n\n".join(filter(None, chapters)), about, "date", "epub")
 
@@ -61,13 +51,19 @@ def _opened(file: File, what: str) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(file.location) as package:
             texts = [member for member in package.infolist() if member.filename.endswith(("ml", "htm", "opf", "rels"))]
-            if sum(member.file_size for member in texts) > limits.BOOK_BYTES // 5:
-                raise InvalidInput(f"its text unpacks to more than {limits.BOOK_BYTES // 5:,} bytes")
+            _check_size(texts)
             if any(member.flag_bits & 1 for member in texts):
                 raise InvalidInput("it is encrypted")
             yield package
-    except (*_DAMAGE, RecursionError):
+    except (InvalidInput, MemoryError, PermissionError):
+        raise
+    except Exception:  # noqa: BLE001 (the parsers of zip, XML and Word raise anything from IndexError to OSError)
         raise InvalidInput(f"it is cut off or damaged, or is no {what}") from None
+
+
+def _check_size(members: Iterable[zipfile.ZipInfo]) -> None:
+    if sum(member.file_size for member in members) > limits.BOOK_XML_BYTES:
+        raise InvalidInput(f"its text unpacks to more than {limits.BOOK_XML_BYTES:,} bytes")
 
 
 def _described(body: str, about: ElementTree.Element, dated: str, format: str) -> Converted:
