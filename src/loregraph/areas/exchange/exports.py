@@ -4,7 +4,7 @@ import base64
 import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import timedelta
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
@@ -18,12 +18,14 @@ from loregraph.engine.ingest import roots
 from loregraph.engine.jobs import JOBS
 from loregraph.engine.leases import LEASES
 from loregraph.engine.project import new_file
+from loregraph.language.dates import parse_time
+from loregraph.language.decoding import clean
 from loregraph.model.batches import batches
 from loregraph.model.errors import Conflict, InvalidInput, NotFound, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import EPOCH, Lifecycle, Origin
 from loregraph.store.protocol import Table, Transaction
-from loregraph.store.rows import Row, as_json, record_json, to_micros
+from loregraph.store.rows import Row, as_json, record_json, to_micros, to_revision
 
 _EXPORT = "export"
 
@@ -40,20 +42,33 @@ def _among(words: tuple[str, ...]) -> _Form:
     return _Form((str,), read=lambda word: words[words.index(word)])
 
 
+def _whole(number: int) -> int:
+    if abs(number) >= 2**63:
+        raise OverflowError
+    return number
+
+
+def _state(fields: dict[str, Any]) -> str:
+    to_revision(state := as_json(fields))  # or it would fail only when a history is read
+    return state
+
+
 _FORMS = {
     "text": _Form((str,)),
-    "whole": _Form((int,)),
+    "whole": _Form((int,), read=_whole),
     "number": _Form((int, float), read=float),
     "flag": _Form((bool,), bool, int),
     "list": _Form((list,), json.loads, as_json),
     "object": _Form((dict,), json.loads, as_json),
+    "state": _Form((dict,), json.loads, _state),
     "value": _Form((dict, list, str, int, float, bool, type(None)), json.loads, record_json),
     "bytes": _Form((str,), lambda data: base64.b64encode(data).decode(), base64.b64decode),
     "time": _Form(
         (str,),
         lambda micros: (EPOCH + timedelta(microseconds=micros)).isoformat(),
-        lambda text: to_micros(datetime.fromisoformat(text)),
+        lambda text: to_micros(parse_time(text)),
     ),
+    "role": _among(("name", "reference", "tag")),
     "origin": _among(get_args(Origin)),
     "lifecycle": _among(get_args(Lifecycle)),
 }
@@ -65,8 +80,8 @@ _TABLES: dict[Table, tuple[str, str]] = {
         "root? path? parent? position?:whole occurred_at?:time created_at:time updated_at:time updated_by? "
         "revision:whole permanent:flag digest date:time author_key?",
     ),
-    "labels": ("label", "node role label"),
-    "revisions": ("revision", "node revision:whole state:object"),
+    "labels": ("label", "node role:role label"),
+    "revisions": ("revision", "node revision:whole state:state"),
     "edges": (
         "edge",
         "from_id relation to_id id origin:origin author? root? path? confidence:number valid_from?:time "
@@ -158,9 +173,10 @@ def _rows(found: Iterable[tuple[int, Line]], local: set[str]) -> Iterator[tuple[
 def _value(line: Line, name: str, optional: bool, form: _Form) -> Any:
     if optional and line.get(name) is None:
         return None
-    with suppress(KeyError, ValueError, TypeError):
+    with suppress(KeyError, OverflowError, ValueError, TypeError, InvalidInput):
         if type(line[name]) in form.types:
-            return form.read(line[name])
+            value = form.read(line[name])
+            return clean(value) if isinstance(value, str) else value
     raise ValueError(f"its {name} is missing or malformed")
 
 
