@@ -58,3 +58,16 @@ def test_a_damaged_file_is_an_error_and_never_an_empty_result():
     assert "is damaged" in checked.stdout + checked.stderr
     error = run("search", "turn", status=1).stderr
     assert (error.count("\n"), "is damaged" in error) == (1, True)
+
+
+@pytest.mark.parametrize("harm", ["body = CAST(x'ff' AS TEXT)", "props = '{\"cut'"])
+@pytest.mark.one_store
+def test_a_row_that_cannot_be_read_is_named_as_damage(harm):
+    with loregraph.open() as graph:
+        graph.add("the pool leaks")
+    with closing(sqlite3.connect(".loregraph/graph.db")) as db, db:
+        db.execute(f"UPDATE nodes SET {harm}")
+    with loregraph.open() as graph:
+        assert "a row of nodes cannot be read" in graph.doctor().checks[0].detail
+        with pytest.raises(loregraph.Unavailable, match="damaged"):
+            list(graph.nodes())

@@ -146,3 +146,13 @@ def test_a_closed_graph_says_so(graph):
     graph.close()
     with pytest.raises(loregraph.Unavailable, match="is closed"):
         graph.search("anything")
+
+
+def test_a_graph_that_was_read_only_names_what_else_must_be_made_writable():
+    loregraph.open("graph.db").close()
+    for mode, cause in ((0o444, "is read-only$"), (0o644, 'graph.db-shm" writable')):
+        os.chmod("graph.db", mode)
+        if mode == 0o444 and os.access("graph.db", os.W_OK):
+            pytest.skip("root may write to any file")
+        with loregraph.open("graph.db") as graph, pytest.raises(loregraph.Denied, match=cause):
+            graph.add("no")

@@ -1,7 +1,9 @@
 """Looking after a graph: its figures, its checks and its backups."""
 
+import json
 import os
 import time
+from collections.abc import Callable
 
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest import roots
@@ -9,9 +11,19 @@ from loregraph.engine.project import local_path, new_file
 from loregraph.language.decoding import clean
 from loregraph.model.errors import Denied, Unavailable
 from loregraph.model.results import Backup, Check, Diagnosis, Stats
+from loregraph.store.protocol import Table
+from loregraph.store.rows import Row, to_node, to_revision
 
 BACKUPS = "backups"
 """The records of where backups went, so that `forget` can name them."""
+_READINGS: dict[Table, Callable[[Row], object]] = {
+    "nodes": lambda row: to_node(row[:-2]),
+    "revisions": lambda row: to_revision(row[-1]),
+    "edges": lambda row: json.loads(row[-1]),
+    "records": lambda row: json.loads(row[-1]),
+    "passages": tuple,
+    "labels": tuple,
+}
 
 
 def stats(engine: Engine) -> Stats:
@@ -37,7 +49,7 @@ def doctor(engine: Engine, repair: bool) -> Diagnosis:
     if repair:
         engine.store.rebuild()
         engine.store.erase()
-    if damage := engine.store.damage():
+    if damage := engine.store.damage() or _unreadable(engine):
         advice = "restore a backup" if repair else 'try "loregraph doctor --repair", or restore a backup'
         return Diagnosis(
             False, [Check("graph", "failed", f"{engine.location} is damaged: {'; '.join(damage)}; {advice}")]
@@ -50,6 +62,19 @@ def doctor(engine: Engine, repair: bool) -> Diagnosis:
             detail = str(root.folder) if there else f"{root.folder} is missing; ingest it at its new place"
             checks.append(Check(f"root {root.name}", "ok" if there else "warning", detail))
     return Diagnosis(True, checks)
+
+
+def _unreadable(engine: Engine) -> list[str]:
+    """A file's pages can be in order while the text in them is not. A server checks text itself."""
+    found = []
+    for table, read in () if engine.shared else _READINGS.items():
+        with engine.store.read() as tx:
+            try:
+                for row in tx.archive.rows(table):
+                    read(row)
+            except (OverflowError, TypeError, ValueError):
+                found.append(f"a row of {table} cannot be read")
+    return found
 
 
 def _model_checks(engine: Engine, repair: bool) -> list[Check]:

@@ -1,17 +1,19 @@
 """A pool of connections to one SQLite file, and the translation of its errors."""
 
+import json
 import os
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import apsw
 
 from loregraph.model.errors import Denied, Unavailable, quoted
 
-_CAUSES: dict[type[apsw.Error], str] = {
+_SIDECAR_BYTES = 32_768
+_CAUSES: dict[type[Exception], str] = {
     apsw.BusyError: "is locked by another writer; try again",
     apsw.CantOpenError: "cannot be opened; check that it is a file in a folder that you may write to",
     apsw.CorruptError: 'is damaged; if "loregraph doctor --repair" cannot mend it, restore a backup',
@@ -86,10 +88,25 @@ class Connections:
         try:
             yield
         except apsw.ReadOnlyError as error:
-            raise Denied(f"the graph {self.name} is read-only") from error
-        except apsw.Error as error:
-            cause = _CAUSES.get(type(error), f"failed ({error}) and may be damaged")
+            raise Denied(f"the graph {self.name} is read-only{self._locked_sidecar()}") from error
+        except (apsw.Error, UnicodeDecodeError, json.JSONDecodeError) as error:  # the last two from a damaged row
+            kind = apsw.FullError if isinstance(error, apsw.IOError) and self._is_full() else type(error)
+            cause = _CAUSES.get(kind, f"failed ({error}) and may be damaged")
             raise Unavailable(f"the graph {self.name} {cause}") from error
+
+    def _locked_sidecar(self) -> str:
+        """One that was made while the graph was read-only stays so afterwards."""
+        sidecars = (f"{self.path}-wal", f"{self.path}-shm") if self.path and os.access(self.path, os.W_OK) else ()
+        locked = [quoted(file) for file in sidecars if os.path.exists(file) and not os.access(file, os.W_OK)]
+        return f"; make {' and '.join(locked)} writable too" if locked else ""
+
+    def _is_full(self) -> bool:
+        """SQLite takes a lack of room for its sidecar for a fault of the disk."""
+        import shutil
+
+        with suppress(OSError):
+            return self.path is not None and shutil.disk_usage(self.path.parent).free < _SIDECAR_BYTES
+        return False
 
 
 class _Patience:
