@@ -216,3 +216,11 @@ def test_after_any_edits_what_is_extracted_equals_a_fresh_ingest(steps):
         fresh.ingest(top)
         assert extracted(graph) == extracted(fresh)
         assert graph.doctor().ok
+
+
+def test_an_ignore_rule_may_name_a_class_of_characters(graph):
+    write(".gitignore", "[[:digit:][:upper:]].md\n")
+    for name in ("1", "B", "c"):
+        write(f"{name}.md", "text")
+    graph.ingest(".")
+    assert [node.title for node in graph.nodes()] == ["c"]

@@ -15,6 +15,8 @@ from loregraph.model.errors import InvalidInput
 RULE_FILES = (".gitignore", ".loregraphignore")
 _NEVER = {".git", ".hg", ".svn", FOLDER, "node_modules", "__pycache__"}
 _MARKS_OF_TOOLS = ("pyvenv.cfg", "CACHEDIR.TAG")
+_CLASSES = {"digit": "0-9", "lower": "a-z", "upper": "A-Z", "alpha": "a-zA-Z", "alnum": "a-zA-Z0-9"}
+_CLASSES |= {"xdigit": "0-9a-fA-F", "blank": " \t", "space": " \t"}
 
 
 @dataclass(frozen=True)
@@ -50,10 +52,15 @@ class Rules:
         if not os.path.isfile(file):
             return self
         try:
-            lines = decode(file.read_bytes()).split("\n")
+            lines = _with_ranges(decode(file.read_bytes())).split("\n")
         except (OSError, InvalidInput) as error:  # to go on would read what was meant to stay out
             raise InvalidInput(f"cannot read the ignore rules in {file}: {getattr(error, 'strerror', error)}") from None
         return Rules((*self.layers, (prefix, GitIgnoreSpec.from_lines(filter(_is_pattern, lines), backend="simple"))))
+
+
+def _with_ranges(rules: str) -> str:
+    """Git knows classes such as `[[:digit:]]`, and pathspec does not."""
+    return re.sub(r"\[:(\w+):\]", lambda found: _CLASSES.get(found[1], found[0]), rules)
 
 
 def _is_pattern(line: str) -> bool:
