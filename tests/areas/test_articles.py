@@ -72,6 +72,32 @@ def test_passages_follow_headings(graph):
     }
 
 
+@pytest.mark.parametrize("name", ["a.rst", "a.txt"])
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_passages_follow_the_headings_of_restructured_text(graph, name, end):
+    text = "=======\n Guide\n=======\n\nintro\n\nInstall\n=======\n\n:class:`Linux`\n~~~~~~~~~~~~~~\n\napt::\n\n"
+    text += "  # comment\n  [[Other]]\n\n=====  ====\ntable  cell\n=====  ====\n\nUsage\n=====\nrun\n"
+    write("Other.md", "another page")
+    write(name, text.replace("\n", end))
+    graph.ingest(".")
+    found = {word: graph.search(word).hits[0].passage for word in ("intro", "comment", "cell", "run")}
+    assert {word: (passage.heading, passage.line) for word, passage in found.items()} == {
+        "intro": ("Guide", 5),
+        "comment": ("Guide › Install › Linux", 13),
+        "cell": ("Guide › Install › Linux", 13),
+        "run": ("Guide › Usage", 24),
+    }
+    assert graph.related(name).edges == []
+
+
+@pytest.mark.parametrize("shown", ["```rst\n.. note::\n\nPart\n~~~~\n```", "Like this:\n~~~\ncode\n~~~"])
+def test_markdown_that_looks_like_restructured_text_keeps_its_links(graph, shown):
+    write("Other.md", "another page")
+    write("a.md", f"Guide\n=====\n\n{shown}\n\nSee [[Other]].")
+    graph.ingest(".")
+    assert [edge.relation for edge in graph.related("a.md").edges] == ["links_to"]
+
+
 def test_text_in_another_legacy_encoding_is_reported_rather_than_garbled(graph):
     (skipped,) = graph.ingest(write("a.txt", "Резервная копия базы данных".encode("cp1251"))).skipped
     assert "save it as UTF-8" in skipped.reason

@@ -1,16 +1,19 @@
 """The structure of Markdown: its sections, and the links outside its code."""
 
 import re
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
+
+from loregraph.language import restructured
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
 _LONGEST_HEADING = 200
-_STRUCTURE = r"\[\[|\]\(|\]:|^ {0,3}(?:#|=+ *$|-+ *$)"
+_STRUCTURE = r"\[\[|\]\(|\]:|^ {0,3}(?:#|=+ *$|-+ *$|[~^*+\"]{3})"
 _WIKILINK = r"(?<!\\)\[\[(?!\s+[-!$\"])([^\[\]\n]{1,500})\]\]"  # `[[ -f x ]]` is shell, even outside code
 _LINK = r"\]\((?:<([^<>\n]{1,500})>|([^\s()]{1,500}))(?: \"[^\"\n]{0,500}\")?\)"
 
@@ -43,6 +46,8 @@ class _Wanted(list["Token"]):
 def outline(text: str) -> Outline:
     if not re.search(_STRUCTURE, text, re.MULTILINE):
         return Outline("", (Section((), 0, text),), (), ())
+    if (adorned := restructured.headings(text)) is not None:
+        return _outline(text, [(level, _plain(name), start, below) for level, name, start, below in adorned], (), ())
     definitions: dict[str, dict[str, dict[str, str]]] = {}
     tokens, parser = _Wanted(), _parser()
     parser.block.parse(text.replace("\r", " ").replace("\xa0", " "), parser, definitions, tokens)
@@ -56,6 +61,12 @@ def outline(text: str) -> Outline:
     targets = [bracketed or bare for bracketed, bare in re.findall(_LINK, prose)]
     targets += [definition["href"] for definition in definitions.get("references", {}).values()]
     paths = (unquote(re.split("[#?]", target)[0]) for target in targets if not re.match(r"\w+:|//", target))
+    return _outline(text, headings, pages, paths)
+
+
+def _outline(
+    text: str, headings: list[tuple[int, str, int, int]], pages: Iterable[str], paths: Iterable[str]
+) -> Outline:
     return Outline(
         headings[0][1] if headings and headings[0][0] == 1 else "",
         _sections(text.split("\n"), headings),
