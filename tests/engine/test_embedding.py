@@ -1,5 +1,6 @@
 import os
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import apsw
@@ -45,6 +46,21 @@ def test_vectors_written_by_another_process_are_seen(tiny_model, graph):
     assert graph.search("car").hits == []
     run("ingest", write("chat.json", MANY))
     assert bodies(graph.search("car"))[0] == "my automobile is slow"
+
+
+def test_two_that_embed_at_once_share_the_work(endpoint, graph):
+    graph.ingest(write("chat.json", messages(*(f"puppy number {n}" for n in range(6000)))), embed=False)
+    with loregraph.open() as other, ThreadPoolExecutor() as pool:
+        for work in [pool.submit(graph.embed), pool.submit(other.embed)]:
+            work.result()
+    assert graph.stats().pending_vectors == 0
+    assert 6000 < sum(len(asked["input"]) for *_, asked in endpoint.requests) < 9000
+
+
+def test_a_long_embedding_says_that_it_need_not_be_waited_for(tiny_model):
+    assert "already" not in run("ingest", write("chat.json", MANY)).stderr
+    many = messages(*(f"loaf number {n}" for n in range(5001)))
+    assert run("ingest", write("long.json", many)).stderr.count("can already be found by keyword") == 1
 
 
 @pytest.mark.parametrize("change", ["another folder", "the same folder", "the same endpoint"])

@@ -137,7 +137,8 @@ class Embedding:
             return space if embedded else None, tx.passages.totals()[0] - embedded
 
     def _fill(self, report: Report | None, *, wait: bool) -> int:
-        done, before, space = 0, None, None
+        """Newest first. When another process turns out to be at the same passages, it leaps ahead of that one."""
+        done, before, space, leapt = 0, None, None, False
         while missing := self.pending():
             if report:
                 report(Progress("embedding", done, done + missing))
@@ -145,11 +146,17 @@ class Embedding:
             with self._store.read() as tx:
                 passages = tx.vectors.pending(space.id, before, min(missing, _BATCH))
             if not passages:
-                break
+                if not leapt:
+                    break
+                before, leapt = None, False
+                continue
             vectors = self.of_passages([f"{p.heading}\n{p.text}" for p in passages.values()], space)
             with self._store.write(wait=wait) as tx:
+                overtaken = bool(tx.vectors.similarity(space.id, vectors[0], [max(passages)]))
                 tx.vectors.put(space.id, list(passages), vectors)
             done, before = done + len(passages), min(passages)
+            if overtaken:
+                before, leapt = max(1, before - (missing - len(passages)) // 2), True
         return done
 
     def _recorded(self, tx: Transaction) -> Space | None:

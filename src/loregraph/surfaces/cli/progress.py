@@ -3,12 +3,16 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from loregraph.model.results import Progress
 from loregraph.surfaces.cli.output import tell
 
-_SECONDS_BETWEEN_LINES = 2
+_SECONDS_TO_FIRST_LINE = 2
+_MANY_PASSAGES = 5000
+_NO_NEED_TO_WAIT = (
+    'They can already be found by keyword; if you interrupt this, "loregraph embed" or a running server goes on.'
+)
 _STAGES = {
     "reading": "reading files",
     "resolving": "resolving calls",
@@ -22,9 +26,20 @@ _STAGES = {
 @contextmanager
 def shown() -> Iterator[Callable[[Progress], None]]:
     """A bar on a terminal; elsewhere a line now and then."""
-    if not sys.stderr.isatty():
-        yield _Lines()
-        return
+    with _bars() if sys.stderr.isatty() else nullcontext(_Lines()) as draw:
+        stages: set[str] = set()
+
+        def show(progress: Progress) -> None:
+            if progress.stage == "embedding" and progress.stage not in stages and progress.total > _MANY_PASSAGES:
+                tell(f"{progress.total:,} passages need a vector. {_NO_NEED_TO_WAIT}")
+            stages.add(progress.stage)
+            draw(progress)
+
+        yield show
+
+
+@contextmanager
+def _bars() -> Iterator[Callable[[Progress], None]]:
     from rich.console import Console
     from rich.progress import Progress as Bars
 
@@ -42,12 +57,15 @@ def shown() -> Iterator[Callable[[Progress], None]]:
 
 
 class _Lines:
+    """They come ever more seldom, since an agent may have to read them all."""
+
     def __init__(self) -> None:
-        self._last = time.monotonic()
+        self._start = time.monotonic()
+        self._due: float = _SECONDS_TO_FIRST_LINE
 
     def __call__(self, progress: Progress) -> None:
         if progress.stage == "downloading":
             tell(_STAGES[progress.stage])
-        elif progress.total and time.monotonic() - self._last >= _SECONDS_BETWEEN_LINES:
-            self._last = time.monotonic()
+        elif progress.total and (elapsed := time.monotonic() - self._start) >= self._due:
+            self._due = _SECONDS_TO_FIRST_LINE + 1.3 * elapsed
             tell(f"{_STAGES[progress.stage]}: {progress.done / progress.total:.0%}")
