@@ -69,7 +69,7 @@ def ingest(graph, path):
 
 def load_skills(graph, path):
     graph.skills.load(path)
-    graph.skills.all()
+    graph.skills.list()
 
 
 def load_rdf(graph, path):

@@ -108,6 +108,11 @@ def test_a_terminal_shows_progress_and_is_asked_before_forgetting(graph):
     assert "forgot 2 nodes" in on_terminal("forget", "chat", typed="y\n")
 
 
+@pytest.mark.parametrize(("typed", "meant"), [("impact", "code impact"), ("serch", "search")])
+def test_an_unknown_command_is_answered_with_the_one_that_was_meant(typed, meant):
+    assert f'did you mean "{meant}"?' in run(typed, status=2).stderr
+
+
 def test_a_closed_pipe_ends_a_listing_quietly(graph):
     graph.ingest(write("chat.json", messages(*(f"turn {n}" for n in range(3000)))))
     with subprocess.Popen([*COMMAND, "nodes"], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:

@@ -15,6 +15,7 @@ from loregraph.surfaces.cli import output
 from loregraph.surfaces.failures import failure_of
 
 _INTERRUPTED = 130
+_MOST_SUGGESTED = 3
 # A heading of the help, the module that has its commands, and their names.
 _GROUPS = (
     ("Ask", "asking", ("context", "search")),
@@ -58,7 +59,7 @@ class _Commands(click.Group):
             return _load(cmd_name)
         if ctx.resilient_parsing:
             return None
-        raise click.UsageError(f"no command {quoted(cmd_name)}{did_you_mean(cmd_name, _MODULES)}", ctx)
+        raise click.UsageError(f"no command {quoted(cmd_name)}{_suggestion(cmd_name)}", ctx)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, _, names in _GROUPS:
@@ -69,6 +70,14 @@ class _Commands(click.Group):
 def _load(name: str) -> click.Command:
     command: click.Command = getattr(import_module(f"{__package__}.{_MODULES[name]}"), name + "_" * iskeyword(name))
     return command
+
+
+def _suggestion(name: str) -> str:
+    """A group's command of that very name is likelier than a misspelling."""
+    inner = [quoted(f"{group} {name}") for group in _MODULES if name in getattr(_load(group), "commands", ())]
+    return (
+        f"; did you mean {' or '.join(inner)}?" if 0 < len(inner) <= _MOST_SUGGESTED else did_you_mean(name, _MODULES)
+    )
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
