@@ -76,7 +76,7 @@ def test_passages_follow_headings(graph):
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 def test_passages_follow_the_headings_of_restructured_text(graph, name, end):
     text = "=======\n Guide\n=======\n\nintro\n\nInstall\n=======\n\n:class:`Linux`\n~~~~~~~~~~~~~~\n\napt::\n\n"
-    text += "  # comment\n  [[Other]]\n\n=====  ====\ntable  cell\n=====  ====\n\nUsage\n=====\nrun\n"
+    text += "  # comment\n  [[Other]]\n\n=====  ====\ntable  cell\n=====  ====\n\nUsage\n=====\nrun\n\n.. _label:\n"
     write("Other.md", "another page")
     write(name, text.replace("\n", end))
     graph.ingest(".")
@@ -87,6 +87,7 @@ def test_passages_follow_the_headings_of_restructured_text(graph, name, end):
         "cell": ("Guide › Install › Linux", 13),
         "run": ("Guide › Usage", 24),
     }
+    assert found["run"].text == "run"
     assert graph.related(name).edges == []
 
 

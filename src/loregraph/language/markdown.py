@@ -47,7 +47,8 @@ def outline(text: str) -> Outline:
     if not re.search(_STRUCTURE, text, re.MULTILINE):
         return Outline("", (Section((), 0, text),), (), ())
     if (adorned := restructured.headings(text)) is not None:
-        return _outline(text, [(level, _plain(name), start, below) for level, name, start, below in adorned], (), ())
+        named = [(level, _plain(name), start, below) for level, name, start, below in adorned]
+        return _outline(restructured.without_labels(text), named, (), ())
     definitions: dict[str, dict[str, dict[str, str]]] = {}
     tokens, parser = _Wanted(), _parser()
     parser.block.parse(text.replace("\r", " ").replace("\xa0", " "), parser, definitions, tokens)

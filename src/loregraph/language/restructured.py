@@ -24,6 +24,11 @@ def headings(text: str) -> list[tuple[int, str, int, int]] | None:
     ]
 
 
+def without_labels(text: str) -> str:
+    """They show nothing to a reader. Their lines stay, so that the others keep their numbers."""
+    return re.sub(r"(?m)^\.\. _[^:\n]+:[ \r]*$", "", text)
+
+
 def _adorned(lines: list[str]) -> Iterator[tuple[str, str, int, int]]:
     """A style is the underline's character, which is doubled when there is an overline too."""
     rule, free = re.compile(_RULE), 0
