@@ -191,6 +191,19 @@ def test_a_title_that_is_the_texts_own_heading_finds_it(graph):
     assert [(hit.node, hit.passage.heading) for hit in graph.search("walrus").hits] == [(note, "Walrus care")]
 
 
+@pytest.mark.parametrize("kind", ["turn", "note", "finding"])
+def test_a_manual_does_not_drown_what_we_did(graph, kind):
+    pages = (f"## Part {n}\n\nThe exporter writes invoices, and files invoices." for n in range(120))
+    graph.ingest(write("manual.md", "\n\n".join(pages)))
+    done = "I changed the exporter so that it sends the invoices in batches of fifty."
+    if kind == "turn":
+        graph.ingest(write("chat.json", messages(done)))
+    else:
+        (graph.add if kind == "note" else graph.findings.store)(done)
+    assert graph.search("how is the exporter used for invoices?").hits[0].node.kind == "article"
+    assert graph.search("what did we do to the exporter of invoices?").hits[0].node.kind == kind
+
+
 def test_the_kind_that_a_question_asks_for_leads_among_equals(graph):
     graph.ingest(write("keys.py", 'def rotate_keys():\n    """Rotates the signing keys."""\n'))
     graph.skills.add("Key rotation", "Rotates the signing keys.")

@@ -7,6 +7,9 @@ from typing import Any, NamedTuple, TypeVar
 from loregraph.model.errors import InvalidInput, did_you_mean, quoted
 from loregraph.model.packs import NO_PACK, PROTECTED, Pack
 
+OUR_PAST = "did(?:n't)? (?:i|we|you)|(?:i|we|you) (?:said|asked|told|discussed|decided|agreed|tried)|last time"
+"""The words of a question that what was said or noted answers better than a manual does."""
+
 
 class Kind(NamedTuple):
     name: str
@@ -93,11 +96,18 @@ class Relation(NamedTuple):
 
 
 CORE_KINDS = (
-    Kind("note", "Something worth remembering.", aliases="memory memo remark", aligned="prov:Entity"),
     Kind(
-        "fact", "A note that states one thing as true.", parent="note", aliases="statement assertion", disjoint="belief"
+        "note", "Something worth remembering.", aliases="memory memo remark", aligned="prov:Entity", asked_for=OUR_PAST
     ),
-    Kind("decision", "A note of what was decided, and why.", parent="note", aliases="adr"),
+    Kind(
+        "fact",
+        "A note that states one thing as true.",
+        parent="note",
+        aliases="statement assertion",
+        disjoint="belief",
+        asked_for=OUR_PAST,
+    ),
+    Kind("decision", "A note of what was decided, and why.", parent="note", aliases="adr", asked_for=OUR_PAST),
     Kind("entity", "Something with a name.", aliases="thing object", aligned="bfo:0000001"),
     Kind(
         "person",

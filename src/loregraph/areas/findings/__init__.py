@@ -3,7 +3,7 @@
 from typing import Literal
 
 from loregraph.engine.manifest import Job, Manifest
-from loregraph.model.schema import Kind, Relation
+from loregraph.model.schema import OUR_PAST, Kind, Relation
 
 _HERE = "loregraph.areas.findings"
 
@@ -44,6 +44,7 @@ _FINDING = Kind(
     NATIVE,
     "Something that an agent has learned, for the whole team.",
     cited=("type", "severity"),
+    asked_for=OUR_PAST,
     cautions=("disputed", *CLOSED),
     accompanies=UNSETTLED,
     rules=f"{_HERE}.rules",

@@ -1,7 +1,7 @@
 """Conversations, and the profile of the person who has them."""
 
 from loregraph.engine.manifest import Chore, Manifest, Reader
-from loregraph.model.schema import Kind, Relation
+from loregraph.model.schema import OUR_PAST, Kind, Relation
 
 _HERE = "loregraph.areas.memory"
 OCCURRENCES = "occurrences"
@@ -25,6 +25,7 @@ MANIFEST = Manifest(
             found_when_archived=True,
             derive=f"{_HERE}.derivation:derive",
             aliases="message",
+            asked_for=OUR_PAST,
             aligned="schema:Message",
         ),
         Kind("topic", "Something that turns talk about."),

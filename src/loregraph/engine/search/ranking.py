@@ -3,6 +3,7 @@
 import math
 import re
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -30,6 +31,7 @@ from loregraph.store.values import Candidate
 _POOL = 40
 _SURROUNDED = 12
 _FOLLOWED = 10
+_ENOUGH_OF_A_KIND = 5
 _OPENING = 300  # characters, in which a question says what it is after
 _RELATED = 0.22  # the closeness below which a passage needs some other reason to be a hit
 _UNEMBEDDED = 0.6  # the share of the vector signal that a passage without one may earn by its words
@@ -190,7 +192,8 @@ class _Search:
         ):
             others = replace(request.where, without_kinds=(*request.where.without_kinds, *self._plentiful))
             passages += tx.passages.get(set(self._run_arms(others, self._pool // 2)).difference(ids))
-        if scarce := self._asked_for - {p.kind for p in passages} - {*request.where.without_kinds} - self._plentiful:
+        present = {kind for kind, count in Counter(p.kind for p in passages).items() if count >= _ENOUGH_OF_A_KIND}
+        if scarce := self._asked_for - present - {*request.where.without_kinds} - self._plentiful:
             own = replace(request.where, kinds=tuple(scarce))
             passages += tx.passages.get(self._run_arms(own, self._pool // 4)) if tx.nodes.ids(own, 1) else []
         theirs = arms.by_speaker(question, request.where)
