@@ -71,3 +71,12 @@ def test_a_row_that_cannot_be_read_is_named_as_damage(harm):
         assert "a row of nodes cannot be read" in graph.doctor().checks[0].detail
         with pytest.raises(loregraph.Unavailable, match="damaged"):
             list(graph.nodes())
+
+
+def test_doctor_does_not_take_anothers_writes_for_damage(graph):
+    notes = [graph.add(f"apple {n}") for n in range(5)]
+    with loregraph.open() as other:
+        for note in notes:
+            assert graph.search("apple").hits
+            other.forget(note)
+            assert graph.doctor().ok

@@ -103,6 +103,8 @@ class SqliteStore:
     def damage(self) -> list[str]:
         with self._connections.borrow() as db, _transaction(db, "BEGIN"):
             try:
+                # A query renews the text index's cached layout. The check alone takes a stale one for damage.
+                db.execute("SELECT 1 FROM words WHERE words MATCH 'a' LIMIT 1").fetchall()
                 found = [" ".join(line.split()) for (line,) in db.execute("PRAGMA integrity_check(5)") if line != "ok"]
                 found += [
                     f"a row of {row[0]} has lost its node or passage" for row in db.execute("PRAGMA foreign_key_check")
