@@ -12,9 +12,12 @@ def frozen(cls: Class) -> Class:
 
     The standard one compiles `==`, `hash` and `repr` anew for each class, and makes up a docstring from its signature.
     """
-    for name, value in (("__eq__", _equal), ("__hash__", _hash), ("__repr__", _repr), ("__doc__", cls.__doc__ or " ")):
+    described = cls.__doc__
+    for name, value in (("__eq__", _equal), ("__hash__", _hash), ("__repr__", _repr), ("__doc__", described or " ")):
         setattr(cls, name, value)
-    return cast(Class, dataclass(frozen=True, slots=True, eq=False, repr=False)(cls))
+    made: type = dataclass(frozen=True, slots=True, eq=False, repr=False)(cls)
+    made.__doc__ = described  # or the blank would show in schemas
+    return cast(Class, made)
 
 
 def _values(self: Any) -> tuple[Any, ...]:
