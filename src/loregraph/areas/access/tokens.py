@@ -2,7 +2,6 @@
 
 import hashlib
 import secrets
-from dataclasses import dataclass
 from datetime import datetime
 
 from loregraph.areas.access import TOKENS
@@ -12,12 +11,13 @@ from loregraph.language.dates import now
 from loregraph.language.decoding import clean
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, InvalidInput, NotFound, did_you_mean, quoted
+from loregraph.model.frozen import frozen
 from loregraph.model.operations import ROLES, Role
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Record
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Token:
     name: str
     """The author of its writes."""
@@ -25,7 +25,7 @@ class Token:
     created_at: datetime
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class NewToken:
     token: Token
     secret: str

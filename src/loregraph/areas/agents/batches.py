@@ -9,6 +9,7 @@ from loregraph.engine.writing import SYSTEM, edited_fields, save
 from loregraph.language.dates import now, parse_time
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, NotFound, quoted
+from loregraph.model.frozen import frozen
 from loregraph.model.nodes import Edge, Node, random_id
 from loregraph.model.plain import plain
 from loregraph.model.results import Usage
@@ -17,7 +18,7 @@ from loregraph.store.protocol import Transaction
 _BATCHES, _NODES, _EDGES = "batches", "nodes of batches", "edges of batches"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Batch:
     id: str
     agent: str

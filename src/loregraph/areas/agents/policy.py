@@ -1,12 +1,13 @@
 """What a model may change."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from typing import Any, Literal, get_args
 
 from loregraph.areas.agents import PROPOSAL
 from loregraph.model import checks
 from loregraph.model.errors import Denied, InvalidInput, quoted
+from loregraph.model.frozen import frozen
 from loregraph.model.nodes import Node
 from loregraph.store.protocol import Transaction
 
@@ -16,7 +17,7 @@ _PEOPLES = ("policy", "prompt", "trait", "agent", "turn", "conversation", "asset
 """These steer agents, are run, or are someone's own words, so text that has misled a model must not reach them."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Policy:
     excluded_types: tuple[str, ...] = ()
     """Kinds, or types of skill and finding."""

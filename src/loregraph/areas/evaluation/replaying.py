@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from statistics import mean, median
 from typing import Any
 
@@ -10,13 +9,14 @@ from loregraph.areas.evaluation.capturing import QUERIES, Capture, file_of, open
 from loregraph.engine.core import Engine
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, NotFound, quoted
+from loregraph.model.frozen import frozen
 from loregraph.model.operations import Operation
 
 Ask = Callable[[str, str, Mapping[str, Any]], Sequence[str]]
 """Takes a verb, a query and arguments, and gives ids without capturing them."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Replayed:
     verb: str
     query: str
@@ -27,7 +27,7 @@ class Replayed:
     error: str | None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Replay:
     queries: int
     jaccard: float

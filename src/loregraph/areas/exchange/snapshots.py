@@ -5,7 +5,6 @@ keep and cannot keep anything from being forgotten.
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from datetime import datetime
 
 from loregraph.engine.core import Engine
@@ -13,6 +12,7 @@ from loregraph.language.dates import now, parse_time
 from loregraph.language.decoding import clean
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, InvalidInput, NotFound, did_you_mean, quoted
+from loregraph.model.frozen import frozen
 from loregraph.model.nodes import Node
 from loregraph.model.operations import Operation
 from loregraph.store.protocol import Transaction
@@ -22,7 +22,7 @@ _SNAPSHOTS = "snapshots"
 _PAGE = 10_000
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Snapshot:
     name: str
     taken_at: datetime
@@ -31,7 +31,7 @@ class Snapshot:
     relations: Mapping[str, int]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Difference:
     """`kinds` and `relations` have the counts that changed, by how much. Nodes are given as they are now."""
 

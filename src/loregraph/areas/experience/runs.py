@@ -1,7 +1,7 @@
 """An episode with its parts."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from loregraph.engine import editing
@@ -12,6 +12,7 @@ from loregraph.engine.writing import save
 from loregraph.language.dates import now
 from loregraph.model.errors import Conflict, InvalidInput, NotFound, quoted
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import frozen
 from loregraph.model.nodes import LIVING, Node, Ref
 from loregraph.store.protocol import Transaction
 
@@ -21,7 +22,7 @@ _SUCCESS = 0.5
 Edges = Sequence[tuple[str, Node, Mapping[str, Any]]]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Run:
     episode: Node
     steps: list[Node]

@@ -4,7 +4,7 @@ import json
 import os
 import tomllib
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from typing import Literal
 
 from loregraph.engine.core import PACK, SCHEMA, Engine
@@ -12,6 +12,7 @@ from loregraph.engine.manifest import File
 from loregraph.engine.project import local_path
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, NotFound, quoted
+from loregraph.model.frozen import frozen
 from loregraph.model.nodes import Source
 from loregraph.model.operations import Operation
 from loregraph.model.packs import PACKS, Pack, pack_from
@@ -19,7 +20,7 @@ from loregraph.model.packs import PACKS, Pack, pack_from
 _BARE: Mapping[str, str] = {}  # a pack gives a term its name and no more
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Chosen:
     pack: Pack
     left_out: Mapping[str, int]
