@@ -3,7 +3,6 @@
 import math
 import re
 import time
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -192,9 +191,9 @@ class _Search:
         ):
             others = replace(request.where, without_kinds=(*request.where.without_kinds, *self._plentiful))
             passages += tx.passages.get(set(self._run_arms(others, self._pool // 2)).difference(ids))
-        present = {kind for kind, count in Counter(p.kind for p in passages).items() if count >= _ENOUGH_OF_A_KIND}
-        if scarce := self._asked_for - present - {*request.where.without_kinds} - self._plentiful:
-            own = replace(request.where, kinds=tuple(scarce))
+        wanted = self._asked_for - {*request.where.without_kinds} - self._plentiful
+        if scarce := tuple(kind for kind in wanted if sum(p.kind == kind for p in passages) < _ENOUGH_OF_A_KIND):
+            own = replace(request.where, kinds=scarce)
             passages += tx.passages.get(self._run_arms(own, self._pool // 4)) if tx.nodes.ids(own, 1) else []
         theirs = arms.by_speaker(question, request.where)
         if theirs and len(passages) >= self._pool > 8 * sum(p.author in question.speakers for p in passages):

@@ -9,7 +9,6 @@ import threading
 import time
 import weakref
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any, TypeVar
 
 import psycopg
@@ -65,11 +64,10 @@ class Connection(psycopg.Connection[Row]):
 
     def _hangs(self) -> bool:
         here = {"host": self.info.host, "hostaddr": self.info.hostaddr or None, "port": self.info.port}
-        with suppress(psycopg.Error):  # a refusal is an answer too
-            try:
-                psycopg.connect(**{**self.options, **here}).close()
-            except psycopg.errors.ConnectionTimeout:
-                return True
+        try:
+            psycopg.connect(**{**self.options, **here}).close()
+        except psycopg.Error as error:  # a refusal is an answer too
+            return isinstance(error, psycopg.errors.ConnectionTimeout)
         return False
 
 
