@@ -6,7 +6,6 @@ They have their article's source, so the ingest that finds its file changed drop
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 
 from loregraph.areas.library import contradictions
 from loregraph.areas.library.articles import authors_of, doi_in
@@ -20,6 +19,7 @@ from loregraph.engine.manifest import Derived
 from loregraph.engine.refs import cite, place_in
 from loregraph.engine.wikilinks import inferred_edge
 from loregraph.language.markdown import outline
+from loregraph.model.batches import batches
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Edge, Node, digest_of, random_id
 from loregraph.model.schema import Schema
@@ -103,7 +103,7 @@ def _link(engine: Engine) -> None:
         )
         present = {edge.id: edge for edge in ours if edge.id in wanted or "compiled" in edge.props}
     fresh = (edge for id, edge in wanted.items() if id not in present)
-    while batch := list(islice(fresh, _BATCH)):
+    for batch in batches(fresh, _BATCH):
         with engine.store.write() as tx:
             ends = tuple({end for edge in batch for end in (edge.from_id, edge.to_id)})
             there = set(tx.nodes.ids(Filter(ids=ends, lifecycles=LIVING)))

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from itertools import islice
 
 from loregraph.areas.ontology.closure import Fact, TooMany, families, proof, rules_of
 from loregraph.areas.ontology.premises import Island, islands
@@ -95,8 +94,7 @@ class _Writing:
             edges = [edge_of(fact, REASONER) for fact in batch]
             with self._step() as tx:
                 tx.edges.delete(edges)
-        waiting = iter(fresh.items())
-        while edges := [edge_of(fact, REASONER, level) for fact, level in islice(waiting, _BATCH)]:
+        for edges in batches((edge_of(fact, REASONER, level) for fact, level in fresh.items()), _BATCH):
             with self._step() as tx:
                 tx.edges.put(edges if self._alone else _with_ends(tx, edges))
         with self._step() as tx:

@@ -16,6 +16,7 @@ from loregraph.engine.writing import save, unforgotten
 from loregraph.language.dates import now, parse_time
 from loregraph.language.names import title_from
 from loregraph.model import checks, limits
+from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Edge, Node, digest_of
@@ -82,8 +83,8 @@ def unpacked(engine: Engine, bundle: Mapping[str, Any]) -> Unpacked:
 def store(engine: Engine, pages: Sequence[Unpacked]) -> tuple[int, int, list[Edge]]:
     """Adds what is not there. Returns how many pages and edges that was, and the edges whose target is missing."""
     added = 0
-    for start in range(0, len(pages), _BATCH):
-        batch = {page.entries[0].node.id: page for page in reversed(pages[start : start + _BATCH])}
+    for some in batches(pages, _BATCH):
+        batch = {page.entries[0].node.id: page for page in reversed(some)}
         with engine.store.write() as tx:
             wanted = {entry.node.id for entry in unforgotten(tx, [page.entries[0] for page in batch.values()])}
             wanted -= tx.nodes.get(batch).keys()

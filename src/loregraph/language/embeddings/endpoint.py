@@ -12,6 +12,7 @@ import numpy as np
 
 from loregraph.language.embeddings import Vectors
 from loregraph.language.secrets import MASK, mask
+from loregraph.model.batches import batches
 from loregraph.model.errors import Unavailable, quoted
 
 _BATCH = 32  # the default limit of Text Embeddings Inference
@@ -30,8 +31,7 @@ class Endpoint:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         try:
-            batches = [self._fitted(texts[at : at + _BATCH]) for at in range(0, len(texts), _BATCH)]
-            return np.concatenate(batches)
+            return np.concatenate([self._fitted(batch) for batch in batches(texts, _BATCH)])
         except _Refused as error:
             raise self._failure(f"answered {error.status} {quoted(error.said)}") from None
         except (OSError, HTTPException) as error:

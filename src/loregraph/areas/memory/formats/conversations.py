@@ -8,6 +8,7 @@ from typing import NamedTuple
 from loregraph.areas.memory.formats.identity import conversation_in
 from loregraph.areas.memory.turns import Message, conversation_id, conversation_node, turn_id, turn_node
 from loregraph.engine.manifest import File
+from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput, quoted
 from loregraph.model.nodes import Node, digest_of
 
@@ -35,7 +36,7 @@ def parts_of(file: File, talk: Talk) -> Iterator[list[Node]]:
     started = next((message.time for _, message in ahead if message.time), None)
     nodes = [conversation_node(id, talk.name, talk.title.strip(), file.source, started), *turns.of(ahead)]
     while nodes:
-        yield from (nodes[start : start + _PART] for start in range(0, len(nodes), _PART))
+        yield from batches(nodes, _PART)
         nodes = list(turns.of(islice(numbered, _PART)))
 
 

@@ -21,6 +21,7 @@ from loregraph.areas.memory.windows import note_given
 from loregraph.engine.manifest import File, Parts
 from loregraph.language.decoding import decode
 from loregraph.model import limits
+from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput
 from loregraph.model.nodes import Node, digest_of
 
@@ -146,7 +147,7 @@ class _Transcript:
     def _parts(self) -> Iterator[list[Node]]:
         file, size = self._file, os.path.getsize(self._file.location)
         for name, run in groupby(self._said(), key=lambda said: said[0]):
-            while messages := [message for _, message in islice(run, _PART)]:
+            for messages in batches((message for _, message in run), _PART):
                 file.share_read = min(1.0, self._lines.offset / (size or 1))
                 yield self._nodes(name, messages)
         offset = self._lines.offset
