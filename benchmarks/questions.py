@@ -35,6 +35,10 @@ QUESTIONS = (
     ("where do we switch SQLite to WAL?", "function method", "switch_to_wal"),
     ("class for long-running leases or the function that takes one", "function file", "leases.py"),
     ("what does digest_of do?", "function", "def digest_of"),
+    ("who calls by_recency?", "function", "(calls by_recency)"),
+    ("where is QUERY_CHARACTERS defined?", "constant", "QUERY_CHARACTERS ="),
+    ("what should I know before editing engine/leases.py?", "file", "clock"),
+    ("what open bugs do we have?", "finding", "without bound"),
     ("has anyone tried a restore?", "turn", "restore"),
     ("how long does a restore take?", "turn article", "minutes"),
     ("how do we deploy the shop?", "article", "Deploying the shop"),
@@ -63,6 +67,7 @@ with tempfile.TemporaryDirectory() as folder, loregraph.open(Path(folder, "graph
         graph.findings.store(summary, type=type)
     for note in NOTES:
         graph.add(note)
+    graph.add("Two machines never agree on the clock.", about=["src/loregraph/engine/leases.py"])
     graph.embed()
     print(graph.stats().kinds)
     leads = holds = 0

@@ -83,7 +83,7 @@ def invent_vectors(_: Path, location: str) -> None:
     """Random ones, in the real model's name. A search of them costs the same, and finds less."""
     with loregraph.open(location) as graph:
         engine, chance, before = engine_of(graph), np.random.default_rng(1), None
-        engine.embedding.verify()
+        engine.embedding.embed(fill=False)
         space = engine.embedding._space(wait=True)
         while True:
             with engine.store.write() as tx:
@@ -101,7 +101,7 @@ def timed(name: str, call, questions: list[str]) -> None:
         start = time.perf_counter()
         call(question)
         times.append(1000 * (time.perf_counter() - start))
-    print(f"{name}: median {median(times):.3g} ms, 95th percentile {quantiles(times, n=20)[-1]:.3g} ms")
+    print(f"{name}: median {median(times):,.1f} ms, 95th percentile {quantiles(times, n=20)[-1]:,.1f} ms")
 
 
 def copy(folder: Path, url: str) -> None:

@@ -39,6 +39,15 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("location", ["sqlite", "postgres"], indirect=True)
 
 
+def pytest_collection_modifyitems(items):
+    """A single case of a test can have the mark too."""
+    items[:] = [item for item in items if not (item.get_closest_marker("one_store") and _is_repeated(item))]
+
+
+def _is_repeated(item):
+    return hasattr(item, "callspec") and item.callspec.params.get("location") == "postgres"
+
+
 def pytest_terminal_summary(terminalreporter):
     if count := sum(NO_SERVER in str(report.longrepr) for report in terminalreporter.stats.get("skipped", ())):
         terminalreporter.write_line(f"{count} tests were skipped: {NO_SERVER}", yellow=True)

@@ -56,6 +56,20 @@ def test_a_graph_of_format_1_opens_whole_and_takes_writes(way, request):
         assert graph.update("We deploy on Fridays.", "We deploy daily.").revision == 3
 
 
+def test_what_a_graph_of_format_1_keeps_beside_its_knowledge_still_works():
+    with loregraph.open(unpacked("format-1-records.db"), author="ann") as graph:
+        assert graph.tokens.check("lore_b76d2fda9b3c0fec965a9f9256383df62178358a7e93c74a").role == "writer"
+        assert (graph.agents.policy().actions, graph.packs.current().pack.name) == (("link",), "research-state")
+        assert graph.add("Spare", "pump").kind == "pump"
+        assert graph.upkeep.unmerge("Alpha").title == "Alpha"
+        assert [(one.name, one.approved) for one in graph.connectors.list()] == [("cmdb", "646a096e9da0e932")]
+        assert [(one.name, one.type) for one in graph.mirrors.status()] == [("bi", "ladybug")]
+        assert [notice.reason for notice in graph.findings.notices().notices] == ["reply"]
+        assert graph.stale()[0].anchors[0].diff == "-MAX_HOPS = 20\n+MAX_HOPS = 5"
+        assert len(graph.upkeep.validate().trend) > 1
+        assert graph.memory.record([{"role": "user", "content": "private words", "id": 1}], "talk").turns == []
+
+
 def test_a_result_is_a_frozen_value(tiny_model, graph):
     graph.ingest(write("a.md", "We deploy on Fridays."), embed=False)
     one, other = graph.embed(), graph.embed()

@@ -275,7 +275,7 @@ class Graph:
 
         Args:
             body: The text, in Markdown. A [[Title]] links to that node, and a `symbol` anchors to that code.
-            kind: Such as note, fact, decision, event, concept, person or system.
+            kind: Such as note, fact, decision, task, finding (for a bug), event, concept, person or system.
             title: By default, the start of the body.
             about: Refs of what it concerns. It is flagged when one of them changes.
             occurred_at: When it happened, if not now.
@@ -301,6 +301,7 @@ class Graph:
         *,
         title: str | None = None,
         tags: Sequence[str] | None = None,
+        about: Sequence[Ref] | None = None,
         aliases: Sequence[str] | None = None,
         props: Mapping[str, Any] | None = None,
         status: str | None = None,
@@ -312,6 +313,7 @@ class Graph:
         """Changes the fields that are given, and keeps the earlier revision.
 
         Args:
+            about: Refs of what it concerns now, in place of the earlier ones.
             props: Merged into the node's; null removes one.
             lifecycle: Only active nodes, and archived turns, show in search and context.
             expected_revision: Fail if the node is no longer at this revision.
@@ -327,7 +329,7 @@ class Graph:
             "status": status,
         }
         more = {"lifecycle": lifecycle, "permanent": permanent, "occurred_at": occurred_at}
-        return update(self._engine, ref, fields | more, expected_revision)
+        return update(self._engine, ref, fields | more, expected_revision, about)
 
     @Operation("inspect", "reads")
     def history(self, ref: Ref) -> list[Node]:
@@ -382,14 +384,14 @@ class Graph:
 
         return paths(self._engine, ref, other, depth, limit)
 
-    @Operation("inspect", "reads")
+    @Operation("code", "reads")
     def anchors(self, ref: Ref) -> list[Anchor]:
         """Returns what a node is about, each target as fresh, changed, moved or gone."""
         from loregraph.engine.anchors import anchors_of
 
         with self._engine.store.read() as tx:
             id = resolve(tx, ref).id
-            return anchors_of(tx, [id])[id]
+            return anchors_of(tx, [id], diffs=True)[id]
 
     @Operation("code", "reads")
     def stale(self, kinds: Sequence[str] | None = None, *, tags: Sequence[str] = ()) -> list[Anchored]:
@@ -400,7 +402,7 @@ class Graph:
 
     @Operation("code", "writes")
     def confirm(self, ref: Ref, *, expected_revision: int | None = None) -> list[Anchor]:
-        """Says that a node still holds: its anchors become fresh, and those to what is gone are dropped."""
+        """Says that a node still holds: its anchors become fresh. Those returned as gone have been dropped."""
         from loregraph.engine.staleness import confirm
 
         return confirm(self._engine, ref, expected_revision)
@@ -479,7 +481,7 @@ class Graph:
         """
         from loregraph.engine.ingest.run import ingest
 
-        return ingest(self._engine, path, embed=embed, restore=restore, report=progress)
+        return ingest(self._engine, path, embed=embed, restore=restore, report=progress, keep=not self._engine.remote)
 
     def watch(
         self,

@@ -124,3 +124,11 @@ def test_hostile_markup_is_stored_as_the_text_that_it_is(graph, text):
 def test_a_description_is_searched_whatever_else_the_header_holds(graph, odd):
     graph.ingest(write("a.md", f"---\n{odd}description: Rotating zebra credentials\n---\ntext"))
     assert graph.search("zebra").hits[0].passage.text == "Rotating zebra credentials"
+
+
+def test_a_directive_that_names_the_next_heading_is_no_part_of_the_section_before(graph):
+    sections = [
+        f".. setting:: {name}\n\n{name}\n-----\n\nDefault: {n}\n\n" for n, name in enumerate(("FIRST", "OTHER"))
+    ]
+    graph.ingest(write("settings.rst", "".join(sections) + ".. _RFC: https://example.com/rfc\n"))
+    assert [graph.search(name).hits[0].passage.text for name in ("first", "other")] == ["Default: 0", "Default: 1"]

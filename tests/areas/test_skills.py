@@ -56,7 +56,7 @@ def test_a_plan_leaves_out_what_is_deprecated_and_flags_what_is_bugged(skills):
     skills.feedback("db restore", "bugged")
     hits = skills.plan("backup").hits
     assert "Load the dump" not in titles(hits)
-    assert (hits[0].flags, skills.get("db restore").steps) == (("bugged",), 1)
+    assert (hits[0].cautions, skills.get("db restore").steps) == (("bugged",), 1)
     assert titles(skills.list(status="bugged")) == ["Restore a backup"]
     assert titles(skills.list("procedure", "unverified")) == ["Count the rows"]
 
@@ -201,7 +201,7 @@ def test_a_skill_says_when_the_code_that_it_names_has_changed(graph):
     graph.skills.add("Release", "Call `ship`.", "capability")
     write("a.py", "def ship(): return 2")
     graph.ingest(".")
-    assert "has changed" in graph.skills.plan("release").hits[0].flags[0]
+    assert "has changed" in graph.skills.plan("release").hits[0].cautions[0]
 
 
 def test_a_submission_stays_out_of_search_until_it_is_promoted(graph):

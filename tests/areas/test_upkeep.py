@@ -189,3 +189,10 @@ def test_merges_that_overlap_are_undone_without_loss(graph):
         assert (len(graph.related(c).edges), graph.related(d).edges) == (edges, [])
     with pytest.raises(InvalidInput, match="cannot be the person"):
         graph.upkeep.merge(a, graph.add("Ann", "person"))
+
+
+def test_a_merged_nodes_name_still_finds_the_other_after_an_edit(graph):
+    one, other = graph.add("Alpha", "system"), graph.add("Beta", "system")
+    graph.upkeep.merge(one, other)
+    graph.update(one, tags=["old"])
+    assert graph.get("Alpha").id == other.id

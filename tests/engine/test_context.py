@@ -137,3 +137,110 @@ def test_the_last_in_a_line_of_successors_leads(graph):
     graph.link(second, "supersedes", first)
     graph.link(third, "supersedes", second)
     assert graph.context("when do we deploy?").sources == [third.id, first.id]
+
+
+def quotations(context):
+    return [line[2:] for line in context.text.split("\n") if line.startswith("> ")]
+
+
+@pytest.mark.parametrize("steps", [0, 1, 2, 9])
+def test_a_prompt_brings_an_agents_last_word_and_the_verdict_but_not_its_narration(graph, steps):
+    talk = ["Why are there duplicate rows?", "Two workers share one path.", "Ok, give each its own.", "Noted."]
+    said = [
+        *messages(talk[0]),
+        *messages(*(f"Let me look at step {n}." for n in range(steps)), talk[1], role="assistant"),
+    ]
+    graph.memory.record([*said, *messages(talk[2]), *messages(talk[3], role="assistant")], "talk")
+    for query in ("duplicate rows", "workers"):
+        assert quotations(graph.context(query)) == talk[:3]
+    assert "Let me look" not in graph.memory.brief().text
+
+
+def test_a_manual_leaves_room_for_what_the_team_knows_and_never_repeats_itself(graph):
+    filler = "The cache keeps responses, and a bug in the cache was fixed in release"
+    write("news.md", "".join(f"## Cache {n}\n\n{filler} {n}.\n\n" for n in range(200)))
+    write("twice.md", "".join(f"## Walrus {n}\n\n{'A walrus is large. ' * 10}\n\n" for n in range(2)))
+    graph.ingest(".")
+    finding = graph.findings.store("Since spring, stale pages are served forever by the cache.", "bug_found").node
+    context = graph.context("are there bugs in the cache?")
+    assert finding.id in context.sources
+    assert len(quotations(context)) < 10
+    assert len(quotations(graph.context("walrus"))) == 1
+
+
+def test_a_question_for_what_is_open_lists_it(graph):
+    leak, fixed = (graph.findings.store(text, "bug_found").node for text in ("The pool leaks.", "It hangs."))
+    graph.findings.update(fixed, status="resolved")
+    graph.memory.record(messages("Remind me to renew the certificate."), "talk")
+    assert graph.context("what open bugs do we have?").sources == [leak.id]
+    assert quotations(graph.context("What are my tasks?")) == ["Renew the certificate"]
+    assert [graph.add("We use ULIDs.", "decision").id] == graph.context("what decisions have we made?").sources
+    assert graph.context("are there open bugs in the walrus?").sources == []
+
+
+def test_a_prompt_is_offered_a_manual_only_where_that_holds_most_of_it(graph):
+    graph.ingest(write("ssl.md", "# Keys\n\nA shorter key has fewer bits.\n\n# Jobs\n\nMake a new one and pause it."))
+    prompts = ("Make the reply a bit shorter, and drop the new key", "how many bits has a key?")
+    assert [bool(graph.context(prompt).text) for prompt in prompts] == [True, True]
+    assert [bool(graph.memory.recall(prompt, "talk").text) for prompt in prompts] == [False, True]
+
+
+def test_a_version_finds_its_releases(graph):
+    graph.ingest(write("news.md", "# 0.12.2\n\nOlder, 2 of 12.\n\n# v2.12.0\n\nNewer."))
+    assert quotations(graph.context("2.12"))[0] == "Newer."
+
+
+def exchange(graph, conversation, prompt, reply=None, at=None):
+    said = [("user", prompt), *([("assistant", "Let me look."), ("assistant", reply)] if reply else [])]
+    graph.memory.record([{"role": role, "content": text, "timestamp": at} for role, text in said], conversation)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Where did we leave off?",
+        "what did we do last session?",
+        "What were we working on last time?",
+        "Summarize our previous conversation",
+        "pick up where we left off",
+    ],
+)
+def test_asking_for_the_last_conversation_gives_its_end(graph, question):
+    exchange(graph, "older", "Why is the walrus slow?", "Its cache was cold.", "2026-03-01T10:00:00Z")
+    exchange(graph, "newer", "Rename the otter module.", "It is now called beaver.", "2026-03-02T10:00:00Z")
+    exchange(graph, "today", question)
+    for found in (graph.context(question), graph.memory.recall(question, "today")):
+        assert quotations(found) == ["Rename the otter module.", "It is now called beaver."]
+
+
+def test_the_last_conversation_may_be_the_askers_own_or_the_one_before(graph):
+    exchange(graph, "oldest", "Who feeds the heron?", "Nobody does so.", "2026-02-01T10:00:00Z")
+    exchange(graph, "older", "Why is the walrus slow?", "Its cache was cold.", "2026-03-01T10:00:00Z")
+    exchange(graph, "today", "Rename the otter module.", "It is now called beaver.")
+    text = graph.context("where did we leave off?").text
+    assert ("beaver" in text, "cold" in text, "heron" in text) == (True, True, False)
+    assert "beaver" not in graph.context("what did we say about the heron last time?").text
+    assert graph.context("where did we leave off?", kinds=["note"]).text == ""
+
+
+def test_what_contradicts_or_is_contradicted_says_so(graph):
+    old, new = (graph.add(f"Staging is rebuilt at {hour}.") for hour in ("two", "five"))
+    graph.link(new, "contradicts", old)
+    cautions = {hit.node.id: hit.cautions for hit in graph.search("staging").hits}
+    assert cautions == {old.id: (f"contradicted by {new.id}",), new.id: (f"contradicts {old.id}",)}
+
+
+@pytest.mark.parametrize(
+    ("question", "path"),
+    [
+        ("where are redirects followed?", "client.py"),
+        ("where are redirects followed in the tests?", "test_client.py"),
+        ("in which version did the client start to follow redirects?", "CHANGELOG.md"),
+    ],
+)
+def test_tests_and_changelogs_lead_only_when_they_are_asked_for(graph, question, path):
+    write("client.py", "def follow_redirects(request, hops):\n    return hops\n")
+    write("test_client.py", "def test_follow_redirects():\n    assert follow(redirects)\n")
+    write("CHANGELOG.md", "# Changelog\n\n## 0.2.0\n\n- The client follows redirects.\n")
+    graph.ingest(".")
+    assert graph.get(graph.context(question).sources[0]).source.path == path

@@ -1,7 +1,9 @@
+import os
 from datetime import UTC, datetime
+from functools import partial
 
 import pytest
-from support import bodies, stored_anywhere, write
+from support import bodies, messages, stored_anywhere, write
 
 import loregraph
 from loregraph import Conflict, Denied, InvalidInput, NotFound
@@ -46,12 +48,79 @@ def test_an_edit_of_a_stale_revision_is_a_conflict_but_its_retry_is_not(graph):
     assert graph.get(node) == second
 
 
+def test_a_retry_does_not_bring_back_what_was_forgotten(graph):
+    graph.forget(graph.add("once", idempotency_key="k"))
+    with pytest.raises(Conflict, match='key "k" stored is forgotten'):
+        graph.add("once", idempotency_key="k")
+
+
 def test_a_retried_add_stores_once(graph):
     node = graph.add("once", idempotency_key="k")
     assert graph.add("once", idempotency_key="k") == node
-    with pytest.raises(Conflict, match="used for another write"):
-        graph.add("twice", idempotency_key="k")
+    for other in ({"title": "t"}, {"about": [node]}, {"aliases": ["a"]}, {"occurred_at": "2024-01-01"}):
+        with pytest.raises(Conflict, match="used for another write"):
+            graph.add("once", idempotency_key="k", **other)
     assert list(graph.nodes()) == [node]
+
+
+ADDITIONS = {
+    "add": lambda graph, text: partial(graph.add, text),
+    "record": lambda graph, text: partial(graph.memory.record, [{"role": "user", "content": text}], "talk"),
+    "note": lambda graph, text: partial(graph.findings.note, text),
+    "trace": lambda graph, text: partial(graph.skills.trace, text, "talk"),
+    "submit": lambda graph, text: partial(graph.skills.submit, text),
+    "feedback": lambda graph, text: partial(graph.skills.feedback, "Deploy", "works", text),
+    "reflect": lambda graph, text: partial(graph.experience.reflect, text),
+    "goal": lambda graph, text: partial(graph.experience.goal, text),
+    "policy": lambda graph, text: partial(graph.experience.policy, text),
+    "procedure": lambda graph, text: partial(graph.experience.procedure, "Steps", [text]),
+}
+
+
+def test_every_addition_is_stored_once_under_its_key_and_refuses_that_key_for_another(graph):
+    graph.add("Push the tag.", "skill", "Deploy")
+    for key, addition in ADDITIONS.items():
+        addition(graph, "one")(idempotency_key=key)
+        stored = graph.stats().kinds
+        addition(graph, "one")(idempotency_key=key)
+        with pytest.raises(Conflict, match="used for another write"):
+            addition(graph, "two")(idempotency_key=key)
+        assert graph.stats().kinds == stored, key
+
+
+def test_other_words_under_a_known_message_id_are_never_dropped_or_swapped_silently(graph):
+    for text in ("one", "two"):
+        recorded = graph.memory.record([{"role": "user", "content": text, "id": 1}], "talk")
+        graph.ingest(write(f"{text}.json", {"id": "c", "messages": [{"role": "user", "content": "zero", "id": 1}]}))
+    assert recorded.warnings == [f'not stored, because {recorded.turns[0].id} has the id "1" and other words']
+    other = write("other.json", {"id": "c", "messages": [{"role": "user", "content": "three", "id": 1}]})
+    assert graph.ingest(other).warnings[0].startswith("other.json has the ids of turns in project:two.json")
+
+
+def test_a_hidden_turn_stays_hidden_when_its_conversation_is_archived_and_brought_back(graph):
+    turn, _ = graph.memory.record(messages("private words", "public words"), "talk").turns
+    graph.update(turn, lifecycle="cold")
+    for lifecycle, found in (("archived", 1), ("active", 1), ("cold", 0)):
+        graph.update("talk", lifecycle=lifecycle)
+        assert bodies(graph.search("words")) == ["public words"] * found
+
+
+def test_a_status_follows_its_file_through_renames(graph):
+    graph.ingest(write("a.md", "How we deploy."))
+    graph.update("a.md", status="reviewed")
+    for old, new in (("a.md", "b.md"), ("b.md", "c.md")):
+        os.rename(old, new)
+        graph.ingest(".")
+        assert graph.get(new).status == "reviewed"
+
+
+def test_nobody_writes_under_the_name_of_what_is_done_automatically(monkeypatch):
+    with pytest.raises(InvalidInput, match="done automatically"):
+        loregraph.open(author="Loregraph")
+    monkeypatch.delenv("LOREGRAPH_AUTHOR", raising=False)
+    monkeypatch.setenv("LOGNAME", "loregraph")
+    with loregraph.open(":memory:") as graph:
+        assert graph.add("Mine.").author == "user"
 
 
 def test_an_extracted_node_is_edited_in_its_file_but_keeps_its_lifecycle(graph):

@@ -182,3 +182,9 @@ def test_a_damaged_model_is_named(tiny_model, graph):
     assert 'tiny-model" cannot be loaded' in result.warnings[0]
     with pytest.raises(loregraph.Unavailable, match=r"needs vectors.*cannot be loaded"):
         graph.search("pool", recipe="vector")
+
+
+@pytest.mark.one_store
+def test_init_does_not_wait_for_a_large_backlog(tiny_model, graph):
+    graph.ingest(write("chat.json", messages(*map(str, range(1001)))), embed=False)
+    assert '1,001 passages have no vector yet; run "loregraph embed"' in run("init").stderr

@@ -61,3 +61,26 @@ def test_what_is_forgotten_stays_out_when_its_file_is_renamed_or_rearranged(grap
     write("moved.json", messages("preface", "first", "last", "more"))
     graph.ingest(".")
     assert sorted(node.body for node in graph.nodes(["turn", "article"])) == ["first", "last", "more", "preface"]
+
+
+def test_a_copy_that_was_there_before_its_like_was_forgotten_follows_its_file(graph):
+    main = "def main():\n    return run()\n"
+    write("a.py", main), write("b.py", main + "X = 1\n")
+    graph.ingest(".")
+    note = graph.add("It runs.", about=["b.py::main"])
+    graph.forget("a.py::main")
+    write("b.py", main + "X = 22\n")
+    assert not [warning for warning in graph.ingest(".").warnings if "forgotten" in warning]
+    write("b.py", "def main():\n    return stop()\n")
+    graph.ingest(".")
+    assert [anchor.state for anchor in graph.anchors(note)] == ["changed"]
+
+
+def test_a_new_file_like_a_forgotten_one_is_left_out_by_name_until_it_changes(graph):
+    graph.ingest(write("a/__init__.py", "# package\n").parent.parent)
+    graph.forget("a/__init__.py")
+    write("c/__init__.py", "# package\n")
+    assert graph.ingest(".").warnings[0].startswith("left out as forgotten: 1, in c/__init__.py;")
+    write("c/__init__.py", "def start():\n    pass\n")
+    graph.ingest(".")
+    assert sorted(node.title for node in graph.nodes()) == ["c/__init__.py", "start"]

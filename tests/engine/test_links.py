@@ -88,12 +88,12 @@ def test_an_anchor_follows_its_file_and_search_and_context_say_so(graph):
     write("pool.md", "ten connections")
     graph.ingest(".")
     note = graph.add("Too few for Mondays.", about=["pool.md"])
-    assert (states(graph, note), graph.search("Mondays").hits[0].flags) == ([("fresh", "pool.md")], ())
+    assert (states(graph, note), graph.search("Mondays").hits[0].cautions) == ([("fresh", "pool.md")], ())
 
     write("pool.md", "twenty connections")
     graph.ingest(".")
     assert states(graph, note) == [("changed", "pool.md")]
-    assert graph.search("Mondays").hits[0].flags == ("about pool.md, which has changed since",)
+    assert graph.search("Mondays").hits[0].cautions == ("about pool.md, which has changed since",)
     assert "pool.md, which has changed since" in graph.context("Mondays").text
 
     graph.link(note, "about", "pool.md")
@@ -141,3 +141,9 @@ def test_a_tombstone_lasts_only_while_something_points_to_it(graph, release):
     release(graph, note)
     with pytest.raises(NotFound):
         graph.get("pool.md")
+
+
+def test_a_relation_includes_its_subrelations(graph):
+    shop, database = graph.add("Shop", "system"), graph.add("Postgres", "system")
+    edge = graph.link(shop, "depends_on_system", database)
+    assert graph.related(shop, relations=["depends_on"]).edges == [edge] == list(graph.edges(["depends_on"]))

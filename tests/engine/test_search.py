@@ -161,7 +161,7 @@ def test_what_supersedes_leads_and_the_old_names_it(graph):
     old, new = graph.add("The cache is Redis"), graph.add("We moved to Valkey")
     graph.link(new, "supersedes", old)
     hits = graph.search("cache").hits
-    assert [(hit.node, hit.flags) for hit in hits] == [(new, ()), (old, (f"superseded by {new.id}",))]
+    assert [(hit.node, hit.cautions) for hit in hits] == [(new, ()), (old, (f"superseded by {new.id}",))]
     assert graph.context("cache").sources == [new.id, old.id]
     graph.unlink(new, "supersedes", old)
     assert bodies(graph.search("cache")) == [old.body]

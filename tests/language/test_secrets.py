@@ -61,6 +61,8 @@ def test_a_secret_is_masked_and_the_words_around_it_stay(text, secret):
         "Reset your password: click the link.",
         "PWD=/srv/app",
         pytest.param("token=a&" * 50_000 + "(", id="long"),
+        "token = parts[1]",
+        "password=sys.argv[-1]",
     ],
 )
 def test_ordinary_text_is_left_alone(text):

@@ -118,6 +118,20 @@ def test_an_unchanged_passage_keeps_its_vector(store):
         assert tx.passages.frequencies(["kept", "dropped"]) == {"kept": 1, "dropped": 0}
 
 
+def test_the_count_of_a_common_term_stays_close_and_that_of_a_rare_one_exact(store):
+    held = 0
+    for step, added in enumerate((2500, 1, 5, 15, 300)):
+        with store.write() as tx:
+            tx.nodes.put([entry(f"n{step}", *(f"common w{n}" for n in range(added)))])
+        with store.read() as tx:
+            counts = tx.passages.frequencies(["common", "w0"])
+        assert counts == {"common": pytest.approx(held := held + added, rel=0.01), "w0": step + 1}
+    with store.write() as tx:
+        tx.nodes.put([entry("n0", *(f"other w{n}" for n in range(2500)))])
+    with store.read() as tx:
+        assert tx.passages.frequencies(["common"]) == {"common": held - 2500}
+
+
 def test_the_change_log_has_every_change_in_order_and_no_content(store):
     with store.write() as tx:
         tx.nodes.put([entry("a", "secret"), entry("b", "secret")])

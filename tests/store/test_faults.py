@@ -89,3 +89,25 @@ def test_a_failed_or_fatal_statement_loses_nothing(again, monkeypatch, work):
         with python(DYING, WORKS[work], doomed) as dying:
             assert dying.wait() == 9
         assert finished(work) == expected, doomed
+
+
+def test_a_failed_statement_never_passes_for_a_missing_model(tiny_model, monkeypatch):
+    left, outcomes = [-1], set()
+
+    def trace(cursor, statement, values):
+        left[0] -= 1
+        if left[0] == 0 and statement != "ROLLBACK":
+            raise apsw.IOError("disk I/O error")
+        return True
+
+    monkeypatch.setattr(apsw, "connection_hooks", [lambda db: setattr(db, "exec_trace", trace)])
+    with loregraph.open() as graph:
+        graph.add("the pool leaks")
+        graph.embed()
+        for left[0] in range(1, 100):
+            try:
+                outcomes.add(tuple(graph.search("pool").warnings))
+            except loregraph.Unavailable as error:
+                outcomes.add(str(error).rpartition(": ")[2])
+        left[0] = -1
+    assert outcomes == {(), "the disk reported an error"}

@@ -1,6 +1,7 @@
 """One file, many processes, and what can befall it."""
 
 import os
+import shutil
 import signal
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
@@ -8,7 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from support import bodies, python, write
+from support import bodies, python, run, write
 
 import loregraph
 
@@ -156,3 +157,12 @@ def test_a_graph_that_was_read_only_names_what_else_must_be_made_writable():
             pytest.skip("root may write to any file")
         with loregraph.open("graph.db") as graph, pytest.raises(loregraph.Denied, match=cause):
             graph.add("no")
+
+
+def test_a_graph_that_is_deleted_while_it_is_open_takes_no_write(graph):
+    shutil.rmtree(".loregraph")
+    run("add", "In the new file.")
+    with pytest.raises(loregraph.Unavailable, match="deleted or moved while it was open"):
+        graph.add("It would be lost.")
+    graph.close()
+    assert "In the new file." in run("nodes").stdout

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from support import REPOSITORY, Served, bearing, messages, run, write
+from support import REPOSITORY, Served, bearing, eventually, messages, run, write
 
 from loregraph.surfaces.explorer import BUILT, SCRIPT
 
@@ -137,6 +137,7 @@ def test_a_person_confirms_accepts_rejects_and_closes(graph, page, visit):
     graph.skills.submit("Good advice.")
     finding = graph.findings.store("The pool leaks.", "bug_found").node
     visit("review")
+    expect(page.locator(".difference del")).to_have_text("-def f(): return 1")
     press(page, "It still holds")
     press(page.locator("article", has_text="Good"), "Accept")
     press(page.locator("article", has_text="Bad"), "Reject")
@@ -259,3 +260,14 @@ def test_an_unsaved_edit_waits_and_a_rejection_can_be_undone(graph, page, visit)
     press(page, "Save")
     expect(panel(page).locator(".prose")).to_have_text("Second thoughts.")
     assert graph.get(offer).lifecycle == "pending"
+
+
+def test_a_citation_opens_a_manual_at_its_line_and_a_task_can_be_finished(graph, page, visit):
+    graph.ingest(write("a.rst", "".join(f"Part {n}\n~~~~~~~~\n\n.. note:: Word{n} here.\n\n" for n in range(100, 300))))
+    visit("context?q=word250")
+    page.locator(".block a").first.click()
+    expect(panel(page).locator("pre")).to_have_text(re.compile(r"^\.\. note:: Word250"))
+    graph.memory.record(messages("Remind me to renew the certificate."), "talk")
+    visit(f"graph?node={graph.memory.tasks()[0].id}")
+    press(page, "Done")
+    eventually(lambda: not graph.memory.tasks())

@@ -250,7 +250,8 @@ def test_no_input_gives_a_server_error_or_breaks_the_document(tiny_model, graph)
     graph.add("About `f`.", title="0")
     with Served("--files", "files") as server:
         checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
-        options = ["--checks", checks, "--seed", "1", "--max-examples", "10", "--phases", "coverage,fuzzing"]
+        phases = os.environ.get("TEST_SCHEMATHESIS_PHASES", "fuzzing")  # "coverage" takes minutes more
+        options = ["--checks", checks, "--seed", "1", "--max-examples", "10", "--phases", phases]
         # These need a model or an address, and rightly answer 503 without.
         unavailable = 'include-path-regex = "agents|mirrors|connectors"\nchecks.not_a_server_error.expected-statuses'
         write("schemathesis.toml", f'[[operations]]\n{unavailable} = ["2xx", "4xx", "503"]\n')

@@ -3,10 +3,12 @@ import json
 import os
 import signal
 import subprocess
+from contextlib import closing
 
+import apsw
 import pytest
 from mcp import Client, MCPError, StdioServerParameters
-from support import COMMAND, eventually, messages, python, write
+from support import COMMAND, eventually, git, messages, python, run, write
 
 from loregraph.language.tokens import count_tokens
 
@@ -46,15 +48,22 @@ def test_toolsets_add_tools_and_read_only_takes_the_writing_ones_away(graph):
     assert tools("--toolsets", "inspect").keys() - tools().keys() == {
         *("edges", "cypher", "cypher_schema"),
         "packs_list",
-        "upkeep_importance",
         "packs_current",
         "history",
         "paths",
-        "anchors",
         "nodes",
         "memory_report",
     }
     assert set(tools("--read-only")) == {"context", "search", "get", "related"}
+
+
+def test_a_long_history_gives_its_latest_revisions(graph):
+    node = graph.add("0")
+    for number in range(1, 30):
+        graph.update(node, str(number))
+    found = talk(lambda client: client.call_tool("history", {"ref": node.id}), "--toolsets", "inspect")
+    assert [one["revision"] for one in found.structured_content["result"]] == list(range(6, 31))
+    assert found.structured_content["shortened"] == "only the last 25 of 30 revisions"
 
 
 def test_text_and_structured_results_are_each_complete_and_bounded(graph):
@@ -168,3 +177,78 @@ def test_a_watching_server_answers_from_the_files_as_they_are_now(graph):
 
     (symbol,) = talk(conversation, "--toolsets", "code", "--watch", ".")
     assert (symbol["ref"], symbol["line"], symbol["signature"]) == ("a.py::second", 1, "def second()")
+
+
+def test_a_refreshing_server_follows_what_is_ingested_and_says_so_when_a_note_is_read(graph):
+    write("src/a.py", "def first(): return 1\n"), write("other/b.py", "def never(): ...\n")
+
+    async def conversation(client):
+        await client.call_tool("ingest", {"path": "src", "embed": False})
+        note = (await client.call_tool("add", {"body": "Mind `first`."})).structured_content
+        write("src/a.py", "def first(): return 2\n")
+        eventually(graph.stale)
+        return note, (await client.call_tool("get", {"ref": note["id"]})).structured_content
+
+    added, read = talk(conversation, "--refresh")
+    assert (added["about"], "cautions" in added) == (["a.py::first"], False)
+    assert read["cautions"] == ["about a.py::first, which has changed since"]
+    assert graph.code.find("never") == []
+
+
+def test_a_stored_finding_says_what_it_is_about(graph):
+    graph.ingest(write("a.py", "def first(): return 1\n"))
+    arguments = {"summary": "Mind `first`."}
+    stored = talk(lambda client: client.call_tool("findings_store", arguments), "--toolsets", "findings")
+    assert stored.structured_content["about"] == ["a.py::first"]
+
+
+def test_a_server_that_cannot_read_an_edit_says_so_until_it_can(graph):
+    graph.ingest(write("src/a.py", "def first(): return 1\n").parent)
+
+    async def conversation(client):
+        async def answer(outdated):
+            for _ in range(300):
+                if ("outdated" in (found := (await client.call_tool("stale", {})).structured_content)) == outdated:
+                    return found
+                await asyncio.sleep(0.1)
+            pytest.fail("it never came to that")
+
+        write("src/a.py", "def second(): ...\n")
+        eventually(lambda: graph.code.find("second"))
+        with closing(apsw.Connection(".loregraph/graph.db")) as db:
+            db.set_busy_timeout(10_000)
+            db.execute("CREATE TRIGGER broken BEFORE INSERT ON nodes BEGIN SELECT RAISE(ABORT, 'no room'); END")
+            write("src/a.py", "def third(): ...\n")
+            assert "no room" in (await answer(True))["outdated"]
+            db.execute("DROP TRIGGER broken")
+        await answer(False)
+
+    talk(conversation, "--refresh", "--toolsets", "code")
+    assert graph.code.find("third")
+
+
+def test_a_refreshing_server_answers_about_its_own_worktree_after_another_was_read(graph, tmp_path):
+    git("init"), write("a.py", "def ours(): ...\n"), git("add", "a.py"), git("commit", "-m", "First")
+    graph.ingest(".")
+    git("worktree", "add", str(linked := tmp_path / "linked"))
+    write(linked / "a.py", "def theirs(): ...\n")
+
+    async def conversation(client):
+        write("b.py", "def later(): ...\n")
+        eventually(lambda: graph.code.find("later"))
+        run("ingest", ".", cwd=linked)
+        return (await client.call_tool("get", {"ref": "ours"})).structured_content
+
+    assert talk(conversation, "--refresh")["title"] == "ours"
+
+
+def test_an_agent_is_told_of_a_copy_and_can_file_a_bug(graph):
+    first = graph.add("Staging is rebuilt nightly.")
+
+    async def conversation(client):
+        bodies = [{"body": first.body}, {"body": "Clearing a cookie ignores its path.", "kind": "bug"}]
+        return [(await client.call_tool("add", body)).structured_content for body in bodies]
+
+    copy, bug = talk(conversation)
+    assert (copy["duplicates"], "duplicates" in bug) == ([first.id], False)
+    assert graph.context("what open bugs do we have?").sources == [bug["id"]]

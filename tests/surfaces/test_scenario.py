@@ -90,7 +90,13 @@ def through_http():
         yield call
 
 
-@pytest.fixture(params=[through_python, through_the_command_line, through_mcp, through_http])
+@pytest.fixture(
+    params=[
+        through_python,
+        through_http,
+        *(pytest.param(way, marks=pytest.mark.one_store) for way in (through_the_command_line, through_mcp)),
+    ]
+)
 def call(request, tiny_model):
     yield from request.param()
 

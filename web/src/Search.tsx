@@ -138,9 +138,9 @@ export function Search() {
                 <small>{row.node.place || spaced(row.node.kind)}</small>
               </span>
               {row.hit && !row.node.title.endsWith(row.hit.excerpt) && <span class="excerpt">{row.hit.excerpt}</span>}
-              {row.hit?.flags.map((flag) => (
-                <span key={flag} class="chip warn">
-                  {flag}
+              {row.hit?.cautions.map((caution) => (
+                <span key={caution} class="chip warn">
+                  {caution}
                 </span>
               ))}
               {row.hit ? <Why hit={row.hit} best={hits[0].score} /> : <Chip word="name" />}

@@ -72,7 +72,7 @@ export interface Match {
   line: number;
   score: number;
   why: Record<string, number>;
-  flags: string[];
+  cautions: string[];
 }
 
 export interface Matches {
@@ -83,7 +83,7 @@ export interface Matches {
 
 export interface Anchored {
   node: Node;
-  anchors: { target: Node; state: string; change: string | null }[];
+  anchors: { target: Node; state: string; change: string | null; diff: string }[];
 }
 
 export interface Who {

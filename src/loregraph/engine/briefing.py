@@ -3,15 +3,21 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import Any
 
+from loregraph.engine.core import Engine
 from loregraph.engine.refs import path_ref
+from loregraph.engine.remarks import remarks_on
 from loregraph.model.errors import InvalidInput
 from loregraph.model.nodes import Node
 from loregraph.model.plain import plain
+from loregraph.model.results import Hit, IngestResult
 
 _MOST_ITEMS = 100
+_MOST_REVISIONS = 25
+_MOST_REASONS = 3
 _MOST_CHARACTERS = 20_000
 _WHOLE_BODY = 60_000
 _CITED_BODY = 8_000
@@ -19,29 +25,46 @@ _BRIEF_BODY = 300
 _BRIEF_FIELDS = ("id", "kind", "title", "body", "tags", "props", "status", "author", "source", "revision")
 
 
-def briefed(result: Any, ref: str) -> dict[str, Any]:
+def briefed(engine: Engine, result: Any, ref: str) -> dict[str, Any]:
     """`ref` is what the caller has asked for, which may cite a line."""
     if isinstance(result, Node):
         if len(result.body) > _CITED_BODY and (rest := from_cited_line(result, ref)) is not None:
             note = "from the cited line; get path:line with a later line for more"
             return _node(result, _CITED_BODY) | {"body": rest[:_CITED_BODY], "shortened": note}
-        return _node(result, _WHOLE_BODY)
+        return _node(result, _WHOLE_BODY) | _remarks(engine, result)
     if isinstance(result, Iterator):
         result = list(islice(result, _MOST_ITEMS + 1))
-    elif (
-        isinstance(result, list)
-        and all(isinstance(part, Node) and part.origin != "extracted" for part in result)
-        and len({getattr(part, "id", None) for part in result} - {None}) == 1
-    ):  # revisions, which `get` cannot give
-        result = [_node(node, _WHOLE_BODY // min(len(result), _MOST_ITEMS)) for node in result[-_MOST_ITEMS:]]
+    elif _is_history(result):
+        return _revisions(result)
     fields = plain(result, lambda part: part)
     fields = fields if isinstance(fields, dict) else {"result": result}
+    if isinstance(node := fields.get("node"), Node):  # as of a finding or a skill
+        fields |= {name: said for name, said in _remarks(engine, node).items() if name not in fields}
+    if isinstance(result, IngestResult):  # the same pictures and archives are passed over each time
+        failed = [skipped for skipped in result.skipped if skipped.failed]
+        fields |= {"skipped": failed, "passed_over": len(result.skipped) - len(failed)}
     for most in (_MOST_ITEMS, _MOST_ITEMS // 2, _MOST_ITEMS // 4):
         cut = [name for name, part in fields.items() if isinstance(part, list) and len(part) > most]
-        content: dict[str, Any] = _brief(fields | {name: fields[name][:most] for name in cut})
+        content: dict[str, Any] = _brief(fields | {name: fields[name][:most] for name in cut}, set())
         if len(json.dumps(content)) <= _MOST_CHARACTERS:
             break
     return content | ({"shortened": f"only the first {most} of {', '.join(cut)}"} if cut else {})
+
+
+def _remarks(engine: Engine, node: Node) -> dict[str, list[str]]:
+    return {name: said for name, said in remarks_on(engine, node)._asdict().items() if said}
+
+
+def _is_history(result: Any) -> bool:
+    nodes = isinstance(result, list) and all(isinstance(part, Node) and part.origin != "extracted" for part in result)
+    return nodes and len({node.id for node in result}) == 1
+
+
+def _revisions(nodes: list[Node]) -> dict[str, Any]:
+    """The latest, with long bodies, since `get` cannot give them."""
+    latest = nodes[-_MOST_REVISIONS:]
+    cut = {"shortened": f"only the last {len(latest)} of {len(nodes)} revisions"} if latest != nodes else {}
+    return {"result": [_node(node, _WHOLE_BODY // len(latest)) for node in latest], **cut}
 
 
 def from_cited_line(node: Node, ref: str) -> str | None:
@@ -59,10 +82,15 @@ def from_cited_line(node: Node, ref: str) -> str | None:
     return "\n".join(lines[max(0, int(cited[1]) - first) :])
 
 
-def _brief(value: Any) -> Any:
-    """Nodes inside a result come with the start of their body; `get` has the rest."""
+def _brief(value: Any, seen: set[str]) -> Any:
+    """Nodes inside a result come with the start of their body; `get` has the rest. Code is described once."""
+    if isinstance(value, Hit):
+        fields = {name: part for name, part in plain(value, partial(_brief, seen=seen)).items() if part}
+        node = {name: part for name, part in fields["node"].items() if name not in ("body", "shortened")}
+        return fields | {"node": node, "why": dict(islice(fields.get("why", {}).items(), _MOST_REASONS))}
     if isinstance(value, Node) and value.origin == "extracted" and "end_line" in value.props:
-        known = {name: value.props.get(name) for name in ("line", "signature", "summary")}
+        known = {} if value.id in seen else {name: value.props.get(name) for name in ("line", "signature", "summary")}
+        seen.add(value.id)
         return {"id": value.id, "kind": value.kind, "ref": path_ref(value)} | {k: v for k, v in known.items() if v}
     if isinstance(value, Node):
         whole = _node(value, _BRIEF_BODY)
@@ -72,7 +100,7 @@ def _brief(value: Any) -> Any:
             | {"date": plain(value.date)}
             | ({} if value.lifecycle == "active" else {"lifecycle": value.lifecycle})
         )
-    return round(value, 3) if isinstance(value, float) else plain(value, _brief)
+    return round(value, 3) if isinstance(value, float) else plain(value, partial(_brief, seen=seen))
 
 
 def _node(node: Node, most: int) -> dict[str, Any]:

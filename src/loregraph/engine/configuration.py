@@ -9,6 +9,7 @@ from pathlib import Path
 from loregraph.language.decoding import clean, decode
 from loregraph.model import checks
 from loregraph.model.errors import InvalidInput, did_you_mean, quoted
+from loregraph.model.nodes import SYSTEM
 from loregraph.model.settings import CHOICES, COUNTS, Settings
 
 _NAMES = [name for name in Settings._fields if name not in ("home", "timeout")]
@@ -31,6 +32,10 @@ def load_settings(timeout: float = 60, **given: str | None) -> Settings:
         if value := given.get(name) or os.environ.get(f"LOREGRAPH_{name.upper()}"):
             values[name] = value
     settings = Settings(folder, clean(values.pop("author", "") or login_name()), timeout, **values)
+    if settings.author.casefold() == SYSTEM:
+        raise InvalidInput(
+            f"the author {quoted(settings.author)} stands for what is done automatically; choose another"
+        )
     for name, choices in CHOICES.items():
         checks.one_of(f"the setting {name}", getattr(settings, name), choices)
     for name in COUNTS:
@@ -67,6 +72,7 @@ def _from_file(path: Path) -> dict[str, str]:
 
 def login_name() -> str:
     try:
-        return getpass.getuser()
+        name = getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
         return "user"
+    return "user" if name.casefold() == SYSTEM else name  # as that of a service may be

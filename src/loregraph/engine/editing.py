@@ -1,26 +1,24 @@
 """Adding and changing what people and agents state."""
 
-import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from datetime import timedelta
 from typing import Any
 
 from loregraph.engine import links
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import entry_for, safe_body, vetted
+from loregraph.engine.entries import entry_for, safe_body, symbols_in, vetted
+from loregraph.engine.ingest.refreshing import catch_up
 from loregraph.engine.manifest import Write
 from loregraph.engine.refs import resolve
+from loregraph.engine.retries import Retry
 from loregraph.engine.rules import author_of, rules_of
 from loregraph.engine.writing import differs, expect, save
 from loregraph.language.dates import now, parse_time
 from loregraph.language.names import title_from
-from loregraph.model import checks, limits
+from loregraph.model import checks
 from loregraph.model.errors import Conflict, Denied, InvalidInput, quoted
-from loregraph.model.nodes import LIVING, Node, Ref, digest_of, random_id
+from loregraph.model.nodes import LIVING, Node, Ref, random_id
 
-RETRIES = "idempotency"
-RETRIES_KEPT = timedelta(days=7)
 _NO_PROPS: Mapping[str, Any] = {}
 
 
@@ -40,24 +38,26 @@ def add(
         raise InvalidInput(f"a {known.name} is read from its file; ingest that, or add a note about it")
     if known.append_only:
         raise InvalidInput(f"{known.name} is added by its own operation")
-    blank = Node(random_id(), known.name, created_at=moment, updated_at=moment)
+    blank = Node(random_id(), known.name, status=next(iter(known.statuses), None), created_at=moment, updated_at=moment)
     author, given = author_of(engine, blank), _given(fields)
     node = _edited(replace(blank, author=author, updated_by=author), given)
     for rules in rules_of(engine, node):
         node = rules.checked(engine, None, node, given)
     entry = entry_for(engine.schema, node)
     targets = checks.several("about", about)
-    key = (
-        ""
-        if idempotency_key is None
-        else digest_of(author, checks.text("idempotency_key", idempotency_key, limits.REF_CHARACTERS))
+    catch_up(engine, targets, symbols_in(node))
+    retry = Retry(
+        idempotency_key,
+        author,
+        [node.kind, node.title, node.body, node.tags, node.aliases, node.props, given.get("occurred_at")],
+        [target.id if isinstance(target, Node) else target for target in targets],
+        [(relation, end.id, dict(props)) for relation, end, props in edges],
     )
     with engine.store.write() as tx:
-        if key and (earlier := tx.records.get(RETRIES, [key]).get(key)):
-            id, request = earlier.value
-            if request != _request(node, edges):
-                raise Conflict(f"the idempotency key {quoted(idempotency_key)} was used for another write, of {id}")
-            return resolve(tx, id)
+        if earlier := retry.earlier(tx):
+            if not (stored := tx.nodes.get(earlier[:1])):
+                raise Conflict(f"what the idempotency key {quoted(idempotency_key)} stored is forgotten; use a new key")
+            return stored[earlier[0]]
         if "id" in given and tx.nodes.get([node.id]):
             raise Conflict(f"there is a {node.kind} {quoted(node.title)} already")
         anchored = [resolve(tx, target) for target in targets]
@@ -68,23 +68,33 @@ def add(
             rules.saved(tx, None, node)
         if also:
             also(tx)
-        if key:
-            tx.records.put(RETRIES, {key: [node.id, _request(node, edges)]}, moment + RETRIES_KEPT)
+        retry.note(tx, [node.id])
         return tx.nodes.get([node.id])[node.id] if entry.effect else entry.node
 
 
-def update(engine: Engine, ref: Ref, fields: Mapping[str, Any], expected_revision: int | None) -> Node:
+def update(
+    engine: Engine,
+    ref: Ref,
+    fields: Mapping[str, Any],
+    expected_revision: int | None,
+    about: Sequence[Ref] | None = None,
+) -> Node:
     changes = _given(fields)
-    if not changes:
-        raise InvalidInput(f"nothing to update; give one of {', '.join(fields)}")
-    node = revise(engine, ref, lambda _: changes, expected_revision)
-    if "lifecycle" in changes:
+    if not changes and about is None:
+        raise InvalidInput(f"nothing to update; give one of {', '.join(fields)} or about")
+    targets = None if about is None else checks.several("about", about)
+    node = revise(engine, ref, lambda _: changes, expected_revision, targets)
+    if "lifecycle" in changes or about is not None:
         engine.conclude(retracting=True)
     return node
 
 
 def revise(
-    engine: Engine, ref: Ref, changes_to: Callable[[Node], Mapping[str, Any]], expected_revision: int | None = None
+    engine: Engine,
+    ref: Ref,
+    changes_to: Callable[[Node], Mapping[str, Any]],
+    expected_revision: int | None = None,
+    about: Sequence[Ref] | None = None,
 ) -> Node:
     """`changes_to` gives the fields to set, from the node as it is."""
     while True:  # the edit is prepared outside the lock, and again if another writer came first
@@ -93,19 +103,26 @@ def revise(
         if engine.schema.kinds[old.kind].append_only:
             raise Denied(f"{old.kind} cannot be edited; add more instead")
         new = _edited(old, changes := changes_to(old))
+        if new.status != old.status and (statuses := engine.schema.kinds[old.kind].statuses):
+            checks.one_of(f"a {old.kind}'s status", new.status, statuses)
         for rules in rules_of(engine, old):
             new = rules.checked(engine, old, new, changes)
-        if not differs(old, new):
+        if not (edited := differs(old, new)) and about is None:
             return old
         expect(old, expected_revision)
         new = replace(new, revision=old.revision + 1, updated_at=now(), updated_by=author_of(engine, old))
         entry = entry_for(engine.schema, new)
+        catch_up(engine, about or (), sorted({*symbols_in(new)} - {*symbols_in(old)}))
         with engine.store.write() as tx:
             if tx.nodes.get([old.id]).get(old.id) == old:
-                save(tx, [entry], {old.id: old})
-                for rules in rules_of(engine, old):
-                    rules.saved(tx, old, entry.node)
-                return entry.node
+                if edited:
+                    save(tx, [entry], {old.id: old})
+                    for rules in rules_of(engine, old):
+                        rules.saved(tx, old, entry.node)
+                node = entry.node if edited else old
+                if about is not None:
+                    links.anchor_to(engine, tx, node, [resolve(tx, target) for target in about])
+                return node
         ref = old
 
 
@@ -141,8 +158,3 @@ def _edited(old: Node, changes: Mapping[str, Any]) -> Node:
     if not new.body.strip() and not new.title:
         raise InvalidInput("there is nothing to store: the text is blank, or only context that Loregraph gave")
     return new
-
-
-def _request(node: Node, edges: Sequence[tuple[str, Node, Mapping[str, Any]]]) -> str:
-    rest = json.dumps([node.props, [(relation, end.id, dict(props)) for relation, end, props in edges]], sort_keys=True)
-    return digest_of(node.kind, node.title, node.body, rest, *node.tags)

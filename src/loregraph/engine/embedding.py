@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from loregraph.language import embeddings
 from loregraph.language.embeddings import Embedder, Vectors
-from loregraph.model.errors import Denied, Unavailable
+from loregraph.model.errors import Denied, ModelFailure, Unavailable
+from loregraph.model.filters import Filter
 from loregraph.model.nodes import digest_of, random_id
 from loregraph.model.results import Progress
 from loregraph.model.settings import NO_MODEL, Settings
@@ -76,8 +77,8 @@ class Embedding:
         self._probe = self._embed(_UNRELATED_SENTENCES[:1])[0].tolist()
         self._complete = None
 
-    def embed(self, report: Report | None = None) -> int:
-        """Downloads the model if need be, and gives every passage a vector. Returns how many it gave."""
+    def embed(self, report: Report | None = None, *, fill: bool = True) -> int:
+        """Downloads the model if need be, and with `fill` gives every passage a vector. Returns how many it gave."""
         if not self.enabled:
             return 0
         with self._working:
@@ -86,7 +87,7 @@ class Embedding:
                     report(Progress("downloading", 0, 0))
                 embeddings.download(self._settings)
             self.verify()
-            return self._fill(report, wait=True)
+            return self._fill(report, wait=True) if fill else 0
 
     def ready(self, most: int = _CAUGHT_UP_BY_SEARCH) -> tuple[Space | None, list[str]]:
         """The vectors that a question can be compared with, and what is amiss. First it embeds up to `most`."""
@@ -94,18 +95,27 @@ class Embedding:
             return None, [f'keyword search only: the setting embedding_model is "{NO_MODEL}"']
         try:
             space, pending = self._caught_up(most)
-        except Unavailable as error:
+        except ModelFailure as error:
             return None, [f"keyword search only: {error}"]
         degraded = "some results rest on keywords only" if space else "keyword search only"
         return space, [f'{degraded}: {pending:,} passages have no vector yet; run "loregraph embed"'] * bool(pending)
 
-    def meaning(self, space: Space, question: str, *, known_words: bool) -> "Future[Meaning | None]":
-        """Worked out on another thread. It is None for a question that neither the graph nor the model can read."""
+    def meaning(self, space: Space, question: str, *, known_words: bool) -> Meaning | None:
+        """None for a question that neither the graph nor the model can read."""
+        if not known_words and not self._loaded().can_read(question):
+            return None
+        return Meaning(space, self._embed([self._settings.query_prefix + question], space)[0])
 
-        def read() -> Meaning | None:
-            if not known_words and not self._loaded().can_read(question):
-                return None
-            return Meaning(space, self._embed([self._settings.query_prefix + question], space)[0])
+    def nearest(
+        self, space: Space, question: str, where: Filter, limit: int, *, known_words: bool
+    ) -> "Future[tuple[Meaning | None, dict[int, float]]]":
+        """A question's meaning and its closest passages, from another thread. Hold no transaction while waiting."""
+
+        def read() -> tuple[Meaning | None, dict[int, float]]:
+            if not (meaning := self.meaning(space, question, known_words=known_words)):
+                return None, {}
+            with self._store.read() as tx:
+                return meaning, tx.vectors.nearest(space.id, meaning.vector, where, limit)
 
         return _helpers(os.getpid()).submit(read)
 
@@ -119,7 +129,7 @@ class Embedding:
     def _caught_up(self, most: int) -> tuple[Space | None, int]:
         """Embeds a few recent writes, unless that means waiting. Returns the space if it has any vectors."""
         if not self._embedder and embeddings.needs_download(self._settings):
-            raise Unavailable(embeddings.NOT_DOWNLOADED)
+            raise ModelFailure(embeddings.NOT_DOWNLOADED)
         with self._store.read() as tx:
             passages = tx.passages.totals()[0]
             if self._probe and (known := self._complete) and 0 < passages == tx.vectors.count(known.id):
@@ -184,10 +194,10 @@ class Embedding:
         vectors = self._loaded().embed(texts)
         lengths = (vectors * vectors).sum(axis=1, keepdims=True) ** 0.5
         if not (lengths < float("inf")).all():
-            raise Unavailable("the embedding model gave a vector that is not finite")
+            raise ModelFailure("the embedding model gave a vector that is not finite")
         if space and vectors.shape[1] != len(space.probe):
             self._probe = []
-            raise Unavailable("the embedding model changed while it was in use")
+            raise ModelFailure("the embedding model changed while it was in use")
         units: Vectors = vectors / lengths.clip(min=1e-12)
         return units
 

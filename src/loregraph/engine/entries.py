@@ -95,7 +95,9 @@ def entry_for(schema: Schema, node: Node) -> Entry:
     mentions = {(named := _mentioned(*mention)).node.id: named for mention in derived.mentions}
     node = copy_with(node, props=props, status=derived.status or node.status)
     names = entry.names
-    if "slug" in derived.props:  # loosely too, so that wikilinks to its first title outlast a new one
+    if "slug" in derived.props and not _is_merged(
+        node
+    ):  # loosely too, so that wikilinks to its first title outlast a new one
         names = list(dict.fromkeys(filter(None, [*names, exact_key(props["slug"]), name_key(props["slug"])])))
     return entry._replace(node=node, names=names, mentions=list(mentions.values()), effect=derived.effect)
 
@@ -159,7 +161,14 @@ def symbols_in(node: Node) -> list[str]:
     return list(dict.fromkeys([*named_in(node.title), *named_in(node.body)])) if node.title else named_in(node.body)
 
 
+def _is_merged(node: Node) -> bool:
+    """Its names then find the node that it went into."""
+    return "merged_into" in node.props and node.lifecycle != "active"
+
+
 def _names(node: Node) -> list[str]:
+    if _is_merged(node):
+        return []
     return list(filter(None, (*(name_key(name) for name in (node.title, *node.aliases) if name), *file_names(node))))
 
 

@@ -7,9 +7,11 @@ from typing import Any
 
 from loregraph.engine.anchors import fingerprint
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import vetted
+from loregraph.engine.entries import symbols_in, vetted
+from loregraph.engine.ingest.refreshing import catch_up
 from loregraph.engine.refs import cite, resolve
 from loregraph.engine.rules import author_of, rules_of
+from loregraph.engine.symbols import sole_symbols
 from loregraph.engine.writing import sweep
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
@@ -29,6 +31,7 @@ def link(engine: Engine, ref: Ref, relation: str, other: Ref, confidence: float,
         raise InvalidInput(f"confidence must be a number from 0 to 1, not {quoted(confidence)}")
     if given and name in ("about", "feedback_on"):
         raise InvalidInput(f"the props of an edge {name} are Loregraph's own")
+    catch_up(engine, [other] * (name == "about"))
     with engine.store.write() as tx:
         edge = state_by_rules(
             engine, tx, resolve(tx, ref), name, resolve(tx, other), confidence=confidence, given=given
@@ -67,16 +70,14 @@ def state(
         raise InvalidInput(f"{end.id} already supersedes {start.id}; unlink that first")
     stated = [edge for edge in _between(tx, start, relation, end) if edge.origin == "stated"]
     props = fingerprint(end) if relation == "about" else dict(given)
-    if (
-        confirming and "named" in stated[0].props and not stated[0].props.get("moved_from")
-    ):  # it still ends with the name
-        props["named"] = stated[0].props["named"]
+    if confirming and "named" in (old := stated[0].props) and not old.get("moved_from"):  # it still ends with the name
+        props["named"] = old["named"]
     if stated and (stated[0].props, stated[0].confidence) == (props, confidence):
         return stated[0]
     edge = Edge(
         random_id(), start.id, relation, end.id, props=props, author=author, confidence=confidence, valid_from=now()
     )
-    tx.edges.put([*(replace(old, valid_to=edge.valid_from) for old in stated), edge])
+    tx.edges.put([*(replace(earlier, valid_to=edge.valid_from) for earlier in stated), edge])
     return edge
 
 
@@ -89,22 +90,40 @@ def unlink(engine: Engine, ref: Ref, relation: str, other: Ref) -> Edge:
             raise Denied(f"{start.kind} cannot be taken back; add more instead")
         if not edges:
             raise NotFound(f"no {name} edge from {start.id} to {end.id}")
-        ended = [replace(edge, valid_to=now()) for edge in edges if edge.origin == "stated"]
-        if not ended:
+        if not (stated := [edge for edge in edges if edge.origin == "stated"]):
             cause = "other edges" if is_concluded(edges[0]) else start.source or start.id
             raise Denied(f"this {name} edge follows from {cause}; edit that to remove it")
-        for rules in rules_of(engine, start, end):
-            rules.linking(engine, tx, start, name, end, False)
-        tx.edges.put(ended)
-        sweep(tx, [start.id, end.id])
+        ended = end_by_rules(engine, tx, start, stated)
     engine.conclude(retracting=True)
     return ended[0]
+
+
+def end_by_rules(engine: Engine, tx: Transaction, start: Node, edges: Sequence[Edge]) -> list[Edge]:
+    """Ends stated edges that leave one node, unless the rules of either end refuse."""
+    ends = tx.nodes.get({edge.to_id for edge in edges})
+    for edge in edges:
+        for rules in rules_of(engine, start, ends[edge.to_id]):
+            rules.linking(engine, tx, start, edge.relation, ends[edge.to_id], False)
+    tx.edges.put(ended := [replace(edge, valid_to=now()) for edge in edges])
+    sweep(tx, [start.id, *ends])
+    return ended
+
+
+def anchor_to(engine: Engine, tx: Transaction, node: Node, targets: Sequence[Node]) -> None:
+    """Makes a node about these, as they are now, and about nothing else but what its text names."""
+    for target in targets:
+        state_by_rules(engine, tx, node, "about", target)
+    named = {symbol.id: name for name, symbol in sole_symbols(tx, symbols_in(node)).items()}
+    edges = tx.edges.of([node.id], "out", relations=["about"], origin="stated")
+    given = [edge for edge in edges if "named" not in edge.props and all(edge.to_id != one.id for one in targets)]
+    tx.edges.put([replace(e, props={**e.props, "named": named[e.to_id]}) for e in given if e.to_id in named])
+    end_by_rules(engine, tx, node, [edge for edge in given if edge.to_id not in named])
 
 
 def related(engine: Engine, ref: Ref, depth: int, relations: Sequence[str] | None, limit: int) -> Related:
     checks.whole("depth", depth, 0, limits.DEPTH)
     checks.whole("limit", limit, 1, limits.RELATED_NODES)
-    names = [engine.current_schema().relation(name).name for name in checks.several("relations", relations)] or None
+    names = _named(engine, relations)
     with engine.store.read() as tx:
         frontier = [resolve(tx, ref).id]
         reached = dict.fromkeys(frontier)
@@ -123,7 +142,7 @@ def related(engine: Engine, ref: Ref, depth: int, relations: Sequence[str] | Non
 
 
 def edges(engine: Engine, relations: Sequence[str] | None) -> Iterator[Edge]:
-    names = [engine.current_schema().relation(name).name for name in checks.several("relations", relations)] or None
+    names = _named(engine, relations)
 
     def leaving(nodes: Collection[Node]) -> list[Edge]:
         place = {node.id: at for at, node in enumerate(nodes)}
@@ -165,6 +184,14 @@ def unconcluded(tx: Transaction) -> list[Tie]:
     """Every edge but those that a reasoner has drawn."""
     drawn = {tie for author in (REASONER, OTHER_REASONER) for tie in tx.edges.ties(origin="inferred", author=author)}
     return [tie for tie in tx.edges.ties() if tie not in drawn]
+
+
+def _named(engine: Engine, relations: Sequence[str] | None) -> tuple[str, ...] | None:
+    schema = engine.current_schema()
+    return (
+        schema.with_subrelations([schema.relation(name).name for name in checks.several("relations", relations)])
+        or None
+    )
 
 
 def _between(tx: Transaction, start: Node, relation: str, end: Node) -> list[Edge]:

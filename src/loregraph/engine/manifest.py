@@ -132,8 +132,8 @@ class Chore(NamedTuple):
     name: str
     function: str
     """`module:name` of a function from the engine and the `Orders` to an `Outcome`."""
-    counts: str
-    """What its count of changes means."""
+    unit: str
+    """What its changes are counted in."""
     stage: int
     """The earlier stages go first, since later ones read what they write."""
 
@@ -162,7 +162,7 @@ class Manifest(NamedTuple):
     It returns a function to call after the commit, which names the places that may still hold the text.
     """
     lasting_records: tuple[str, ...] = ()
-    """The namespaces that a wipe leaves, which hold no text."""
+    """The namespaces that a wipe leaves, which hold no text. An import only adds to them."""
     local_records: tuple[str, ...] = ()
     """The namespaces that belong to this installation, which an export leaves out and an import leaves alone."""
 

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect
 
-from loregraph.engine.symbols import is_symbol_key, symbol_key, symbols_named, whole_names
+from loregraph.engine.symbols import is_symbol_key, paths_in, symbol_key, symbols_named, whole_names
 from loregraph.language.decoding import clean
 from loregraph.language.names import exact_key, name_key
 from loregraph.model import checks, limits
@@ -24,7 +24,7 @@ def resolve(tx: Transaction, ref: Ref, *, symbols_first: bool = False, kind: str
         return node
     bare = _from_root(tx, name.strip("[]`"))
     found = _candidates(tx, name) or _candidates(tx, bare) or _cited(tx, bare)
-    if symbols_first or not found:
+    if symbols_first or all(label.origin == "inferred" for label in found):  # as a name that a turn has mentioned
         found = whole_names(symbols_named(tx, bare), bare) or found
     found = [label for label in found if label.kind == kind] or found
     if not found:
@@ -111,14 +111,20 @@ def _cited(tx: Transaction, name: str) -> list[Label]:
 
 def _advice(tx: Transaction, name: str) -> str:
     """A symbol of that name in another place or case, or else a name that is close."""
+
+    def shown(key: str) -> str:
+        return path_ref(tx.nodes.named([key])[key][0]) if "." in name else key
+
     last = re.split(r"::|\.", name)[-1]
     if others := [label for label in symbols_named(tx, last, any_case=True) if label.lifecycle != "gone"]:
         return did_you_mean(name, map(_described, others), 0.0)
-    keys = _keys_like(tx, name_key(name))
-    if "::" not in name and (advice := did_you_mean(name_key(name), keys)):
+    if tx.nodes.keys_from(exact_key(name.removeprefix("./").rstrip("/") + "/"), 1):
+        return "; it is a folder, so name a file in it"
+    if "::" not in name and (advice := did_you_mean(key := name_key(name), _keys_like(tx, key), shown=shown)):
         return advice
     close = [key for key in _keys_like(tx, symbol_key(last), len(symbol_key(""))) if is_symbol_key(key)]
-    return did_you_mean(last, {label.title.rpartition(".")[2] for ls in tx.nodes.named(close).values() for label in ls})
+    names = {label.title.rpartition(".")[2] for labels in tx.nodes.named(close).values() for label in labels}
+    return did_you_mean(last, names) or "; if it is a file, it has not been ingested" * (paths_in(name) == [name])
 
 
 def _keys_like(tx: Transaction, key: str, fixed: int = 0) -> set[str]:

@@ -2,17 +2,18 @@
 
 from dataclasses import replace
 
-from loregraph.engine.anchors import anchors_of, as_anchors
+from loregraph.engine.anchors import anchor_named, anchors_of, as_anchors
 from loregraph.engine.core import Engine
-from loregraph.engine.links import state_by_rules
+from loregraph.engine.ingest.refreshing import catch_up
+from loregraph.engine.links import end_by_rules, state_by_rules
 from loregraph.engine.refs import resolve
 from loregraph.engine.rules import rules_of
-from loregraph.engine.writing import SHAKEN, expect, sweep
-from loregraph.language.dates import now
+from loregraph.engine.writing import SHAKEN, expect
 from loregraph.model.errors import InvalidInput
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Ref
+from loregraph.model.nodes import Node, Ref
 from loregraph.model.results import Anchor, Anchored
+from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 
 _OUTDATED = ("changed", "gone")
@@ -21,16 +22,23 @@ _OUTDATED = ("changed", "gone")
 def stale(engine: Engine, where: Filter) -> list[Anchored]:
     """What was said in a conversation cannot be corrected, so it is listed only when its kind is asked for."""
     with engine.store.read() as tx:
-        anchors = {
-            id: outdated
-            for id, found in as_anchors(tx, tx.edges.having(["about"], "stated")).items()
-            if (outdated := [anchor for anchor in found if anchor.state in _OUTDATED])
-        }
-        nodes = tx.nodes.get(ids := tx.nodes.ids(replace(where, ids=tuple(anchors), without_kinds=())))
-    return [Anchored(nodes[id], anchors[id]) for id in ids if where.kinds or nodes[id].position is None]
+        edges = tx.edges.having(["about"], "stated")
+        outdated = {id for id, found in as_anchors(tx, edges).items() if any(a.state in _OUTDATED for a in found)}
+        nodes = tx.nodes.get(ids := tx.nodes.ids(replace(where, ids=tuple(outdated), without_kinds=())))
+        listed = dict.fromkeys(id for id in ids if where.kinds or is_written(engine.schema, nodes[id]))
+        anchors = as_anchors(tx, [edge for edge in edges if edge.from_id in listed], diffs=True)
+    return [Anchored(nodes[id], [anchor for anchor in anchors[id] if anchor.state in _OUTDATED]) for id in listed]
+
+
+def is_written(schema: Schema, node: Node) -> bool:
+    """Whether someone wrote it to be kept, unlike a turn and what is made from turns."""
+    return node.position is None and not schema.kinds[node.kind].secondary
 
 
 def confirm(engine: Engine, ref: Ref, expected_revision: int | None) -> list[Anchor]:
+    with engine.store.read() as tx:
+        edges = tx.edges.of([resolve(tx, ref).id], "out", relations=["about"], origin="stated")
+    catch_up(engine, [edge.to_id for edge in edges])
     with engine.store.write() as tx:
         expect(node := resolve(tx, ref), expected_revision)
         anchors = anchors_of(tx, [node.id])[node.id]
@@ -40,13 +48,10 @@ def confirm(engine: Engine, ref: Ref, expected_revision: int | None) -> list[Anc
         for anchor in anchors:
             if anchor.state != "gone":
                 state_by_rules(engine, tx, node, "about", anchor.target, confirming=True)
-                continue
-            for rules in rules_of(engine, node):
-                rules.linking(engine, tx, node, "about", anchor.target, False)
         edges = tx.edges.of([node.id], "out", relations=["about"], origin="stated")
-        tx.edges.put([replace(edge, valid_to=now()) for edge in edges if edge.to_id in gone])
-        sweep(tx, gone)
-        return anchors_of(tx, [node.id])[node.id]
+        end_by_rules(engine, tx, node, [edge for edge in edges if edge.to_id in gone])
+        anchor_named(tx, node, [e.props["named"] for e in edges if e.to_id in gone and "named" in e.props])
+        return [*anchors_of(tx, [node.id])[node.id], *(anchor for anchor in anchors if anchor.state == "gone")]
 
 
 def report_outdated(engine: Engine, tx: Transaction) -> None:

@@ -1,6 +1,7 @@
 """Symbols: the named parts of a file, such as `path::Class.method`, and the ways in which a text names one."""
 
 import re
+from collections.abc import Iterable
 
 from loregraph.language.names import exact_key
 from loregraph.store.protocol import Transaction
@@ -13,8 +14,10 @@ _QUALIFIED = rf"{_NAME}(?:(?:::|\.|->|#){_NAME}){{0,9}}"
 _PATH = r"(?:[\w.-]+:)?[\w./@+\[\]-]{1,300}\.\w{1,5}"
 _FENCED = r"(?ms:^ {0,3}```.*?(?:^ {0,3}```|\Z))"
 _NAMING = re.compile(
-    rf"{_FENCED}|`((?:{_PATH}::)?{_QUALIFIED})(?:\([^`\n]{{0,200}}\))?`|(?<![\w./@+-])(?!\[)({_PATH}::{_QUALIFIED})(?<![?!])"
+    rf"{_FENCED}|`((?:{_PATH}::)?{_QUALIFIED})(?:\([^`\n]{{0,200}}\)| = [^`\n]{{1,200}})?`"
+    rf"|(?<![\w./@+-])(?!\[)({_PATH}::{_QUALIFIED})(?<![?!])"
 )
+_LOOSE_PATH = re.compile(r"(?<![\w./@+-])[\w./@+-]{1,300}\.[a-z]\w{0,8}\b(?!::)")
 _MOST_NAMED = 50
 
 
@@ -34,11 +37,20 @@ def named_in(text: str) -> list[str]:
     return list(dict.fromkeys(filter(None, (ticked or bare for ticked, bare in _NAMING.findall(text)))))[:_MOST_NAMED]
 
 
+def paths_in(text: str) -> list[str]:
+    """The words of a text that may be the paths of files."""
+    return list(dict.fromkeys(_LOOSE_PATH.findall(text)))[:_MOST_NAMED]
+
+
+def without_code(text: str) -> str:
+    return re.sub(_FENCED, "\n", text)
+
+
 def symbols_named(tx: Transaction, name: str, *, any_case: bool = False) -> list[Label]:
     """Those whose names end so. The name may start with a module, or with the end of a path and `::`."""
-    path, parts = _split(name)
+    path, parts = split_name(name)
     key = symbol_key(parts[-1])
-    found = [label for label in tx.nodes.named([key]).get(key, ()) if _answers_to(label, path, parts, any_case)]
+    found = [label for label in tx.nodes.named([key]).get(key, ()) if answers_to(label, path, parts, any_case)]
     found = [label for label in found if label.lifecycle != "gone"] or found
     if not path:
         return found
@@ -46,19 +58,25 @@ def symbols_named(tx: Transaction, name: str, *, any_case: bool = False) -> list
     return [label for label in found if label.source and path in (label.source.path, str(label.source))] or found
 
 
+def sole_symbols(tx: Transaction, names: Iterable[str]) -> dict[str, Label]:
+    """For each of the names that only one symbol has, that symbol."""
+    return {name: found[0] for name in names if len(found := symbols_named(tx, name)) == 1}
+
+
 def whole_names(found: list[Label], name: str) -> list[Label]:
     """`load` means the function of that name before any method `load`."""
-    return [label for label in found if label.title == ".".join(_split(name)[1])] or found
+    return [label for label in found if label.title == ".".join(split_name(name)[1])] or found
 
 
-def _split(name: str) -> tuple[str, list[str]]:
+def split_name(name: str) -> tuple[str, list[str]]:
+    """Its path, if it has one, and the parts of its qualified name."""
     path, joint, rest = name.removesuffix("()").partition("::")
     if not joint or not re.search(r"\.\w+$", path):
         path, rest = "", path + joint + rest
-    return path.removeprefix("./"), _JOINT.split(re.sub(r"^(?:self|this|cls)\.", "", rest))
+    return path.removeprefix("./"), _JOINT.split(re.sub(r"^(?:self|this|cls)\.|(?<=\.)prototype\.", "", rest))
 
 
-def _answers_to(label: Label, path: str, parts: list[str], any_case: bool) -> bool:
+def answers_to(label: Label, path: str, parts: list[str], any_case: bool = False) -> bool:
     if label.source is None:
         return False
     place = f"/{label.source.root}/{label.source.path}"

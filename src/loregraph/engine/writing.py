@@ -5,21 +5,21 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from loregraph.engine.anchors import anchor_named
+from loregraph.engine.anchors import PARTS, anchor_named, text_of_parts
 from loregraph.engine.entries import symbols_in
 from loregraph.engine.wikilinks import relink, set_inferred
 from loregraph.model.errors import Conflict, Denied, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Lifecycle, Node, copy_with, digest_of
+from loregraph.model.nodes import LIVING, SYSTEM, Lifecycle, Node, copy_with, digest_of
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry
 
 FORGOTTEN = "forgotten"
 """The records that keep a forgotten node from being read in again."""
+_ALIKE = "alike"
+"""The value of such a record for a node that is only left out while it has what was forgotten."""
 SHAKEN = "shaken"
 """The records of the anchored nodes that have changed, until the ingest has settled."""
-SYSTEM = "loregraph"
-"""The actor of what is read from files and of what is done automatically."""
 
 _CONTENT = (
     "kind",
@@ -66,16 +66,20 @@ def stamped(node: Node, moment: datetime) -> Node:
 
 
 def unforgotten(tx: Transaction, entries: Collection[Entry]) -> list[Entry]:
-    """Each part must follow its whole."""
-    barred = set(tx.records.get(FORGOTTEN, {key for entry in entries for key in forgotten_keys(entry.node)}))
-    if not barred:
+    """Each part must follow its whole. A copy that was in the graph before its like was forgotten stays."""
+    records = tx.records.get(FORGOTTEN, {key for entry in entries for key in forgotten_keys(entry.node)})
+    if not records:
         return list(entries)
-    new: dict[str, None] = {}
-    for node in (entry.node for entry in entries):
-        if node.id not in barred and not barred.isdisjoint(forgotten_keys(node)):
+    nodes = [entry.node for entry in entries]
+    again = {node.id for node in nodes if node.id in records and records[node.id].value == _ALIKE}
+    barred, alike = records.keys() - again, dict[str, str]()
+    held = set(tx.nodes.ids(Filter(ids=tuple(node.id for node in nodes), lifecycles=LIVING)))
+    for node in nodes:
+        if node.id not in barred and node.id not in held and not barred.isdisjoint(forgotten_keys(node)):
             barred.add(node.id)
-            new |= {node.id: None} if node.origin == "extracted" else {}  # for the sake of its own parts
-    tx.records.put(FORGOTTEN, new)
+            alike |= {node.id: _ALIKE} if node.origin == "extracted" else {}  # for the sake of its own parts
+    tx.records.delete(FORGOTTEN, again - barred)
+    tx.records.put(FORGOTTEN, alike)
     return [entry for entry in entries if entry.node.id not in barred]
 
 
@@ -86,6 +90,10 @@ def save(tx: Transaction, entries: Sequence[Entry], before: Mapping[str, Node]) 
         _allow(old, new)
     names = _changing_names(tx, entries, before)
     versioned = {entry.node.id for entry in entries if entry.versioned or entry.node.origin == "stated"}
+    anchored = _note_shaken(tx, edits)
+    tx.nodes.keep_revisions(
+        [_with_parts(tx, old) for old, _ in edits if old.id in anchored and old.id not in versioned and old.body]
+    )
     tx.nodes.keep_revisions([old for old, new in edits if old.id in versioned and old.revision != new.revision])
     tx.nodes.put(entries)
     if recast := [new.id for old, new in edits if _cast(old) != _cast(new)]:
@@ -95,8 +103,7 @@ def save(tx: Transaction, entries: Sequence[Entry], before: Mapping[str, Node]) 
     set_inferred(tx, [n.id for n in parts if n.id in present], "part_of", {(n.id, n.parent) for n in parts if n.parent})
     for old, new in edits:
         if old.lifecycle != new.lifecycle and "gone" not in (old.lifecycle, new.lifecycle):  # its parts go with it
-            tx.nodes.set_lifecycle(parts_of(tx, [new.id], LIVING), new.lifecycle)
-    _note_shaken(tx, edits)
+            tx.nodes.set_lifecycle(parts_of(tx, [new.id], _following(old, new)), new.lifecycle)
     relink(tx, {entry.node.id for entry in entries if entry.references or entry.node.id in before}, names)
     _mention(tx, entries, [old.id for old, _ in edits])
     for entry in entries:
@@ -104,6 +111,11 @@ def save(tx: Transaction, entries: Sequence[Entry], before: Mapping[str, Node]) 
             _anchor(tx, entry.node, before.get(entry.node.id))
         if entry.effect and entry.node.id not in before:
             entry.effect(tx, entry.node)
+
+
+def _following(old: Node, new: Node) -> tuple[Lifecycle, ...]:
+    """The lifecycles of the parts that go with their whole. One that was hidden by itself stays hidden."""
+    return LIVING if old.lifecycle == "cold" else tuple(lifecycle for lifecycle in LIVING if lifecycle != "cold")
 
 
 def _cast(node: Node) -> tuple[str, bool]:
@@ -118,14 +130,21 @@ def parts_of(tx: Transaction, ids: Collection[str], lifecycles: tuple[Lifecycle,
     return found
 
 
-def _note_shaken(tx: Transaction, edits: Sequence[tuple[Node, Node]]) -> None:
-    ids = [
-        old.id
+def _note_shaken(tx: Transaction, edits: Sequence[tuple[Node, Node]]) -> set[str]:
+    """Returns the ids of the nodes whose old text an anchor was made to, and which is kept to show the difference."""
+    shaken = {
+        old.id: old
         for old, new in edits
         if old.origin == "extracted" and (old.digest != new.digest or new.lifecycle == "gone")
-    ]
-    if ids and (anchors := tx.edges.of(ids, "in", relations=["about"], origin="stated")):
+    }
+    anchors = tx.edges.of(shaken, "in", relations=["about"], origin="stated") if shaken else []
+    if anchors:
         tx.records.put(SHAKEN, {edge.to_id: None for edge in anchors})
+    return {edge.to_id for edge in anchors if edge.props["digest"] == shaken[edge.to_id].digest}
+
+
+def _with_parts(tx: Transaction, node: Node) -> Node:
+    return copy_with(node, props={**node.props, PARTS: text}) if (text := text_of_parts(tx, node)) else node
 
 
 def _anchor(tx: Transaction, node: Node, old: Node | None) -> None:
@@ -188,10 +207,11 @@ def sweep(tx: Transaction, ids: Collection[str]) -> None:
 
 
 def spoken_of(tx: Transaction, nodes: Collection[Node]) -> set[str]:
-    """The ids of the extracted nodes that have a stated edge, lifecycle or mark."""
+    """The ids of the extracted nodes that have a stated edge, lifecycle, status or mark."""
     ids = {node.id for node in nodes}
     linked = {end for edge in tx.edges.of(ids, origin="stated") for end in (edge.from_id, edge.to_id)}
-    return (linked & ids) | {node.id for node in nodes if node.permanent or stated_lifecycle(node) != "active"}
+    marked = {node.id for node in nodes if node.permanent or (node.status and node.revision > 1)}
+    return (linked & ids) | marked | {node.id for node in nodes if stated_lifecycle(node) != "active"}
 
 
 def stated_lifecycle(node: Node) -> Lifecycle:

@@ -48,6 +48,19 @@ ASSENT = (
 ASKS = r"(?:who|what|when|where|which|why|how)\b"
 GOINGS_ON = frozenset({"happen", "say", "talk", "discuss", "work", "go", "chang", "decid", "new", "tell", "learn"})
 """The stems that ask what went on, and name no subject."""
+LISTING = frozenset(
+    {"open", "known", "list", "show", "current", "still", "right", "now", "unresolv", "outstand", "pend", "make", "far"}
+)
+"""The stems that ask for a list, and name no subject."""
+LAST_TALK = (
+    r"\b(?:(?:last|previous|latest) (?:session|conversation|chat|time)|(?:leave|left) off|where were we)\b"
+    r"(?: (?:last time|again))?"
+)
+"""How a question names the latest conversation."""
+RECOUNTING = frozenset({"recap", "summar", "summari", "remind", "done", "get", "pick", "continu", "pleas"})
+"""The stems that ask for it to be retold."""
+VERDICT = r"(?i)(?:no|yes|ok|okay|agreed|let's|go with|we(?:'ll| will| decided))\b"
+"""How a prompt starts that takes or turns down what was proposed."""
 ASKS_WHEN = r"^(?:since )?when\b|\bhow long\b|\b(?:what|which) (?:year|month|week|day|date|time)\b"
 TIME_WORDS = frozenset(
     """

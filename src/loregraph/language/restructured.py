@@ -25,8 +25,12 @@ def headings(text: str) -> list[tuple[int, str, int, int]] | None:
 
 
 def without_labels(text: str) -> str:
-    """They show nothing to a reader. Their lines stay, so that the others keep their numbers."""
-    return re.sub(r"(?m)^\.\. _[^:\n]+:[ \r]*$", "", text)
+    """They show nothing to a reader, nor does a directive that only names the heading below it.
+
+    Their lines stay, so that the others keep their numbers.
+    """
+    text = re.sub(r"(?m)^\.\. _[^:\n]+:(?: \S+)?[ \r]*$", "", text)
+    return re.sub(r"(?mi)^\.\. [\w:-]+:: (\S+)[ \r]*$(?=\s{1,20}\1[ \r]*\n[^\w\s]{3})", "", text)
 
 
 def _adorned(lines: list[str]) -> Iterator[tuple[str, str, int, int]]:

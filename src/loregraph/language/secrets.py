@@ -36,7 +36,7 @@ _PLACEHOLDER = (
     r"(?i)^[$<{*%\[=.]|your|example|password$|passwd$"
     r"|^(?:none|null|nil|true|false|str|string|bytes|required|optional)\b"
 )
-_CODE = r"[\w.]+(?:[(\[][^\d]*|\(.*\))|[A-Za-z_]+(?:\.[A-Za-z_]\w*)+\W*|[A-Za-z]+(?:_[A-Za-z]+)+\W*"
+_CODE = r"[\w.]+(?:[(\[][^\d]*|\(.*\)|\[-?\d\d?\])|[A-Za-z_]+(?:\.[A-Za-z_]\w*)+\W*|[A-Za-z]+(?:_[A-Za-z]+)+\W*"
 
 
 class _Rule(NamedTuple):

@@ -1,7 +1,7 @@
 """The terms under which text is indexed and asked for.
 
 A term is any string without white space, so a query never reaches a database as syntax. Terms are
-stored: a change to what they are needs a migration that indexes every passage again.
+stored: a change to what they are is a new stored format, whose upgrade must index every passage again.
 """
 
 import re
@@ -118,6 +118,8 @@ def _spellings(compound: str) -> list[str]:
     """`std::getUser` gives itself, `std`, `getuser`, `get` and `user`."""
     parts = _JOINT.split(compound)
     found = [compound] if len(parts) > 1 else []
+    if len(parts) > 1 and (version := re.fullmatch(r"[vV]?((\d+\.\d+)(?:\.\d+)?)", compound)):
+        found = list(dict.fromkeys([compound, *version.groups()]))  # 2.12 finds v2.12.0
     for part in filter(None, parts):
         humps = [hump for hump in _HUMP.split(part) if hump] or [part]
         found += ["".join(humps), *humps] if len(humps) > 1 else humps

@@ -1,7 +1,7 @@
 """The errors that Loregraph raises. Each message is one line that names the cause."""
 
 import errno
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 
 class LoregraphError(Exception):
@@ -36,6 +36,10 @@ class Interrupted(Unavailable):
     """A transaction was cut off and undone, and can be run again at once."""
 
 
+class ModelFailure(Unavailable):
+    """The embedding model cannot be used. Keywords can stand in for it, as nothing can for the graph."""
+
+
 def quoted(value: object) -> str:
     """Someone's input as it appears in a message: short, on one line, with no control characters."""
     text = str(value)
@@ -43,12 +47,12 @@ def quoted(value: object) -> str:
     return '"' + "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text) + '"'
 
 
-def did_you_mean(word: str, known: Iterable[str], closeness: float = 0.7) -> str:
+def did_you_mean(word: str, known: Iterable[str], closeness: float = 0.7, shown: Callable[[str], str] = str) -> str:
     """A suggestion to append to a message, or nothing when no known word is close."""
     from difflib import get_close_matches
 
     close = get_close_matches(word[:200], list(known), n=1, cutoff=closeness)
-    return f"; did you mean {quoted(close[0])}?" if close else ""
+    return f"; did you mean {quoted(shown(close[0]))}?" if close else ""
 
 
 def needs_extra(what: str, extra: str) -> Unavailable:

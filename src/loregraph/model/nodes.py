@@ -15,6 +15,8 @@ Frozen = TypeVar("Frozen", "Node", "Edge")
 LIVING: tuple[Lifecycle, ...] = ("pending", "active", "archived", "cold")
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 ID_LENGTH = 16
+SYSTEM = "loregraph"
+"""The actor of what is read from files and of what is done automatically."""
 REASONER, OTHER_REASONER = "reasoner", "external reasoner"
 """The authors of conclusions."""
 

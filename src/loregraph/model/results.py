@@ -24,7 +24,7 @@ class Hit:
     """Comparable within one result only."""
     why: Mapping[str, float]
     """What each signal added to the score."""
-    flags: tuple[str, ...] = ()
+    cautions: tuple[str, ...] = ()
     """Reasons for care: the node is superseded, or what it is about has changed."""
     ties: tuple[str, ...] = ()
     """In a view, how it bears on other hits, as in `supports ID`."""
@@ -65,6 +65,10 @@ class Anchor:
     state: AnchorState
     change: Difference | None = None
     """What has changed, if the state is `changed`."""
+    diff: str = ""
+    """From `stale` and `anchors`: the lines that have changed, each after `-` or `+`, with a few around them."""
+    was: str | None = None
+    """The ref that it had, if it has moved, with or without a change."""
 
 
 @frozen

@@ -9,6 +9,8 @@ from loregraph.model.packs import NO_PACK, PROTECTED, Pack
 
 OUR_PAST = "did(?:n't)? (?:i|we|you)|(?:i|we|you) (?:said|asked|told|discussed|decided|agreed|tried)|last time"
 """The words of a question that what was said or noted answers better than a manual does."""
+ANY_STATUS = ("*",)
+"""Or none, but not a retired one."""
 
 
 class Kind(NamedTuple):
@@ -23,6 +25,8 @@ class Kind(NamedTuple):
     found_when_archived: bool = False
     plentiful: bool = False
     """Whether a project has so many of them that search and context must keep room for the other kinds."""
+    bulky: bool = False
+    """Whether one may have so many passages, as a manual does, that they must keep room likewise."""
     indexing: str = ""
     """A module whose functions `entry` and `quotation` index and quote a node in place of the engine's."""
     derive: str = ""
@@ -33,16 +37,22 @@ class Kind(NamedTuple):
     """The relations to what must be quoted with it in a context. Within its own kind, only those that lead to it."""
     cited: tuple[str, ...] = ()
     """The props that say more than the kind does, and so stand with it in a citation."""
+    statuses: tuple[str, ...] = ()
+    """All that it may be given, if there is a limit. It starts with the first."""
     cautions: tuple[str, ...] = ()
     """The statuses that a reader is warned of."""
     retired: tuple[str, ...] = ()
     """The statuses with which it has no trust, and is not brought along with another node."""
     accompanies: tuple[str, ...] = ()
-    """The statuses with which it comes into a context that concerns the code which it is about."""
+    """The statuses with which it comes into a context that concerns the code which it is about, or `ANY_STATUS`."""
     general: bool = False
     """Whether it applies to subjects that it does not name, as a tool or a rule does."""
     asked_for: str = ""
     """A pattern for the words, in lower case, by which a question asks for this kind of thing."""
+    listed_by: str = ""
+    """Likewise for a question that asks only for a list of this kind: of the open ones, if it has statuses."""
+    aside: tuple[str, str] | None = None
+    """Patterns for the headings of passages that only echo the real answer, and for a question that wants them."""
     standing: tuple[str, ...] = ()
     """The statuses with which it comes into every context."""
     authority: float = 0.0
@@ -78,6 +88,8 @@ class Relation(NamedTuple):
     parent: str | None = None
     managed: bool = False
     """Whether the product acts on its edges, so that no rule may conclude one."""
+    asked_for: str = ""
+    """A pattern for the words by which a question asks what has this relation to a symbol that it names."""
     inverse: str = ""
     transitive: bool = False
     symmetric: bool = False
@@ -97,7 +109,12 @@ class Relation(NamedTuple):
 
 CORE_KINDS = (
     Kind(
-        "note", "Something worth remembering.", aliases="memory memo remark", aligned="prov:Entity", asked_for=OUR_PAST
+        "note",
+        "Something worth remembering.",
+        aliases="memory memo remark",
+        aligned="prov:Entity",
+        asked_for=OUR_PAST,
+        accompanies=ANY_STATUS,
     ),
     Kind(
         "fact",
@@ -106,8 +123,17 @@ CORE_KINDS = (
         aliases="statement assertion",
         disjoint="belief",
         asked_for=OUR_PAST,
+        accompanies=ANY_STATUS,
     ),
-    Kind("decision", "A note of what was decided, and why.", parent="note", aliases="adr", asked_for=OUR_PAST),
+    Kind(
+        "decision",
+        "A note of what was decided, and why.",
+        parent="note",
+        aliases="adr",
+        asked_for=f"{OUR_PAST}|decisions?",
+        listed_by="decisions",
+        accompanies=ANY_STATUS,
+    ),
     Kind("entity", "Something with a name.", aliases="thing object", aligned="bfo:0000001"),
     Kind(
         "person",
@@ -209,6 +235,7 @@ class Schema:
         self.own_kinds = {kind.name: kind for kind in (*CORE_KINDS, *kinds)}
         self.own_relations = {relation.name: relation for relation in (*CORE_RELATIONS, *relations)}
         self.kinds, self.relations = _Kinds(self.own_kinds), self.own_relations
+        self.bulky = frozenset(kind.name for kind in self.kinds.values() if kind.bulky)
         self.plentiful = frozenset(kind.name for kind in self.kinds.values() if kind.plentiful)
         self.pack = NO_PACK
         self.left_out: tuple[str, ...] = ()

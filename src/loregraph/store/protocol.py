@@ -104,15 +104,23 @@ class Passages(Protocol):
         """How many passages there are, and the sum of their lengths."""
 
     def frequencies(self, terms: Sequence[str]) -> dict[str, int]:
-        """How many passages hold each term."""
+        """How many passages hold each term. For a very common one it may be slightly behind."""
 
     def matching(
-        self, terms: Sequence[str], where: Filter, limit: int, *, every: bool = False, newest: bool = False
+        self,
+        terms: Sequence[str],
+        where: Filter,
+        limit: int,
+        *,
+        every: bool = False,
+        newest: bool = False,
+        at_most: int | None = None,
     ) -> list[int]:
         """Passages that hold one of the terms, or `every` one.
 
         They are the best (or the newest) of `limit` nodes, and up to `limit` more of the same nodes, so
         that one long node cannot crowd out the others. Of thousands of matches, a store may rank only the latest.
+        `at_most` is how many can match, if the caller knows.
         """
 
     def newest(self, where: Filter, limit: int) -> list[int]:

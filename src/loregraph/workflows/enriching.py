@@ -11,12 +11,12 @@ from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report as Tell
 from loregraph.engine.entries import entry_for, vetted
 from loregraph.engine.manifest import Orders, Outcome
-from loregraph.engine.writing import SYSTEM, save
+from loregraph.engine.writing import save
 from loregraph.language.dates import now
 from loregraph.language.models import Unusable
 from loregraph.model.errors import Conflict, InvalidInput, Unavailable
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Node, digest_of
+from loregraph.model.nodes import SYSTEM, Node, digest_of
 from loregraph.workflows import reading
 from loregraph.workflows.citing import Citations
 from loregraph.workflows.improving import told_of

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, get_args
 
-from loregraph.areas.agents import QUEUE, batches
+from loregraph.areas.agents import POLICY, QUEUE, batches
 from loregraph.areas.agents.batches import Batch
-from loregraph.areas.agents.policy import POLICY, Policy, stored_policy
+from loregraph.areas.agents.policy import Policy, stored_policy
 from loregraph.engine.arguments import signature_of
 from loregraph.engine.core import Engine
 from loregraph.engine.leases import leased

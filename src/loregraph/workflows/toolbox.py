@@ -8,7 +8,7 @@ from typing import Any
 
 from loregraph.engine.arguments import signature_of
 from loregraph.engine.briefing import briefed
-from loregraph.graph import Graph
+from loregraph.graph import Graph, engine_of
 from loregraph.language.models import Tool
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, LoregraphError, Unavailable
@@ -95,7 +95,9 @@ class Toolbox:
                 raise Denied("its text is too long for you to see whole, so leave it, and add a note about it")
             result = method(**arguments)
             return (
-                result.text or "No passages." if isinstance(result, Context) else briefed(result, str(given.get("ref")))
+                result.text or "No passages."
+                if isinstance(result, Context)
+                else briefed(engine_of(self._run.graph), result, str(given.get("ref")))
             )
 
         return self.tool(name, signature.description, signature.schema, work)

@@ -1,7 +1,10 @@
 import os
+import random
+import re
+import shutil
 
 import pytest
-from support import messages, ref_of, write
+from support import git, messages, ref_of, run, write
 
 import loregraph
 
@@ -29,7 +32,7 @@ def test_a_note_says_when_its_function_has_changed_until_it_is_confirmed(graph, 
 
     edit(TOTAL.replace("sum", "max"))
     assert states(graph, note) == [("cart.py::total", "changed", "body")]
-    assert graph.search("discounts").hits[0].flags == ("about cart.py::total, which has changed since",)
+    assert graph.search("discounts").hits[0].cautions == ("about cart.py::total, which has changed since",)
     assert [stale.node.id for stale in graph.stale()] == [note.id]
 
     edit(TOTAL.replace("(prices):", "(prices, tax):"))
@@ -38,6 +41,17 @@ def test_a_note_says_when_its_function_has_changed_until_it_is_confirmed(graph, 
     assert [anchor.state for anchor in graph.confirm(note)] == ["fresh"]
     assert graph.stale() == []
     assert "caution" not in graph.context("discounts").text
+
+
+@pytest.mark.parametrize("about", ["cart.py", "Cart", "Cart.total"])
+def test_a_note_goes_stale_and_is_confirmed_any_number_of_times(graph, edit, about):
+    code = "class Cart:\n    def total(self):\n        return {}\n"
+    edit(code.format(0))
+    note = graph.add("It is signed off.", about=[about])
+    for value in (1, 2, 0, 1):
+        edit(code.format(value))
+        assert f"+        return {value}" in graph.stale()[0].anchors[0].diff
+        graph.confirm(note)
 
 
 def test_a_note_outlives_its_function_and_is_fresh_when_that_is_back(graph, edit):
@@ -50,7 +64,7 @@ def test_a_note_outlives_its_function_and_is_fresh_when_that_is_back(graph, edit
     edit(TOTAL)
     assert states(graph, note) == [("cart.py::total", "fresh", None)]
     edit(None)
-    assert (graph.confirm(note), graph.stale()) == ([], [])
+    assert ([anchor.state for anchor in graph.confirm(note)], graph.anchors(note), graph.stale()) == (["gone"], [], [])
     with pytest.raises(loregraph.NotFound):
         graph.get("cart.py::total")
 
@@ -74,6 +88,25 @@ def test_a_rename_carries_the_note_along(graph, edit, steps, place):
     write("basket.py", "")
     edit(TOTAL)
     assert states(graph, note) == [("cart.py::total", "fresh", None)]
+
+
+def test_a_note_comes_back_with_its_code_after_any_moves_on_a_branch(graph, edit):
+    note = graph.add("Totals ignore discounts.", about=["total"])
+    edit(renamed := TOTAL.replace("total", "amount"))
+    for old, new, code in (("cart.py", "basket.py", renamed), ("basket.py", "cart.py", TOTAL)):
+        os.remove(old)
+        edit(code, new)
+    assert states(graph, note) == [("cart.py::total", "fresh", None)]
+
+
+def test_an_update_leaves_the_named_anchors_to_the_text(graph, edit):
+    edit("def fee(): ...\n", "fee.py")
+    note = graph.add("`total` adds `fee`.", about=["fee"])
+    edit("def total(): ...\n", "other.py")
+    graph.update(note, about=[])
+    assert sorted(ref for ref, *_ in states(graph, note)) == ["cart.py::total", "fee.py::fee"]
+    graph.update(note, "Nothing is named.")
+    assert states(graph, note) == []
 
 
 def test_the_methods_of_a_renamed_class_are_told_apart_by_their_names(graph, edit):
@@ -177,3 +210,222 @@ def test_an_anchor_that_was_asked_for_outlasts_the_name_in_the_text(graph, edit)
     note = graph.add("Mind `total`.", about=["total"])
     graph.update(note, body="Mind it.")
     assert states(graph, note) == [("cart.py::total", "fresh", None)]
+
+
+def test_a_name_that_a_turn_has_mentioned_still_means_its_symbol(graph, edit):
+    graph.memory.record(messages("Look at `total` first."), "talk")
+    note = graph.add("It ignores discounts.", about=["total"])
+    assert states(graph, note) == [("cart.py::total", "fresh", None)]
+    assert [one.kind for one in graph.explorer.suggest("total").names] == ["function"]
+
+
+def test_a_changed_anchor_shows_the_lines_that_differ_from_those_it_was_made_to(graph, edit):
+    note = graph.add("Totals ignore discounts.", about=["cart.py::total"])
+    for word in ("max", "min"):
+        edit(TOTAL.replace("sum", word))
+    first, second = TOTAL.splitlines()
+    assert graph.stale()[0].anchors[0].diff == f" {first}\n-{second}\n+{second.replace('sum', 'min')}"
+    assert graph.anchors(note) == graph.stale()[0].anchors
+    assert len(graph.history("cart.py::total")) == 2
+
+
+@pytest.mark.one_store
+@pytest.mark.parametrize("way", ["about", "named", "linked", "updated", "new"])
+def test_a_note_that_is_written_after_an_edit_is_about_the_edited_code(graph, edit, way):
+    earlier = graph.add("It sums.", about=["total"])
+    write("cart.py", TOTAL.replace("sum", "max") + "def fresh(): ...\n")
+    about = {"about": ["total"], "new": ["fresh"]}.get(way, ())
+    note = graph.add("`total` takes the dearest." if way == "named" else "The dearest.", about=about)
+    if way == "linked":
+        graph.link(note, "about", "total")
+    if way == "updated":
+        graph.update(note, "`total` takes the dearest.")
+    graph.ingest(".")
+    assert [anchor.state for anchor in graph.anchors(note)] == ["fresh"]
+    assert [stale.node for stale in graph.stale()] == [earlier]
+
+
+@pytest.mark.one_store
+def test_a_projects_graph_never_reads_outside_the_project_unasked(graph, tmp_path):
+    graph.ingest(write(tmp_path / "elsewhere/a.py", "def old(): ...\n").parent)
+    write(tmp_path / "elsewhere/a.py", "def new(): ...\n")
+    with pytest.raises(loregraph.NotFound):
+        graph.add("It is new.", about=["new"])
+
+
+@pytest.mark.parametrize("query", ["I am about to change `total`", "what should I know before editing cart.py?"])
+def test_what_is_known_about_code_comes_with_it_whatever_its_words(graph, edit, query):
+    known = [graph.add(f"Finance has signed this {kind} off.", kind, about=["total"]) for kind in ("decision", "skill")]
+    graph.add("Legal has signed that off.")
+    for context in (graph.context(query), graph.memory.recall(query, "talk")):
+        assert graph.get(context.sources[0]).source.path == "cart.py"
+        assert {id for id in context.sources if graph.get(id).origin == "stated"} == {node.id for node in known}
+
+
+def test_what_is_made_from_turns_waits_for_nobodys_review(graph, edit):
+    graph.memory.record(messages("Fix the rounding in `total`."), "talk")
+    edit(TOTAL.replace("sum", "max"))
+    assert (graph.stale(), len(graph.stale(["task"]))) == ([], 1)
+
+
+@pytest.mark.one_store
+def test_the_command_line_says_what_a_note_is_about_and_what_it_could_not_anchor(graph, edit):
+    edit("class A:\n    def run(self): ...\nclass B:\n    def run(self): ...\n", "jobs.py")
+    told = run("add", "`total` is slow in `run`.", "--title", "Slow").stderr
+    assert re.match(
+        r'about: cart.py::total\nnote: "run" names 2 symbols; to anchor it, write one such as jobs.py::', told
+    )
+    edit(TOTAL.replace("sum", "max"))
+    assert "caution: about cart.py::total, which has changed since" in run("get", "Slow").stderr
+
+
+def test_an_update_replaces_the_given_anchors_and_keeps_the_named_ones(graph, edit):
+    def about():
+        return {(anchor.target.title, anchor.state) for anchor in graph.anchors(note)}
+
+    edit("def old(): ...\ndef new(): return 1\n", "jobs.py")
+    note = graph.add("`total` is slow.", about=["jobs.py::old", "cart.py::total"])
+    edit("def new(): return 1\n", "jobs.py")
+    with pytest.raises(loregraph.NotFound):
+        graph.update(note, "`total` is quick.", about=["jobs.py::newer"])
+    assert (graph.get(note), about()) == (note, {("total", "fresh"), ("old", "gone")})
+    assert graph.update(note, about=["jobs.py::new"]) == note
+    assert about() == {("total", "fresh"), ("new", "fresh")}
+    graph.update(note, "`total` is quick.", about=[])
+    assert (graph.get(note).revision, about()) == (2, {("total", "fresh")})
+
+
+@pytest.mark.one_store
+def test_a_path_in_a_note_is_pointed_out_until_the_note_is_about_that_file(graph, edit):
+    told = run("add", "Sums are at cart.py:2, not in `absent.py`.", "--title", "Sums").stderr
+    assert told == 'note: a path makes no anchor; to be told when "cart.py" changes, give that as about\n'
+    assert run("update", "Sums", "--about", "cart.py::total").stderr == "about: cart.py::total\n"
+    assert run("update", "Sums", "--about", "").stderr == told
+
+
+@pytest.mark.one_store
+@pytest.mark.parametrize("words", [("findings", "store"), ("skills", "add", "Sum up")])
+def test_findings_and_skills_say_what_they_are_about_too(graph, edit, words):
+    edit("class A:\n    def run(self): ...\nclass B:\n    def run(self): ...\n", "jobs.py")
+    told = run(*words, "`total` is slow in `run`.").stderr
+    assert told.startswith('about: cart.py::total\nnote: "run" names 2 symbols')
+
+
+@pytest.mark.parametrize(
+    ("ref", "advice"),
+    [
+        ("shop/sesions.py", 'did you mean "shop/sessions.py"'),
+        ("./shop/", "it is a folder"),
+        ("pyproject.toml", "it has not been ingested"),
+    ],
+)
+def test_a_path_that_is_no_node_is_told_why(graph, edit, ref, advice):
+    edit("def save(): ...\n", "shop/sessions.py")
+    with pytest.raises(loregraph.NotFound, match=advice):
+        graph.add("It is slow.", about=[ref])
+
+
+LONG = "def total(prices):\n" + "".join(f"    step_{n}(prices)\n" for n in range(6))
+
+
+def test_what_is_moved_and_edited_at_once_takes_its_anchors_along_and_back(graph, edit):
+    edit("import tax\n" + LONG)
+    note = graph.add("It is signed off.", about=["total", "cart.py"])
+    for old, new, code, state in (
+        ("cart.py", "shop/cart.py", "from . import tax\n" + LONG.replace("step_5", "last"), "changed"),
+        ("shop/cart.py", "cart.py", "import tax\n" + LONG, "fresh"),
+    ):
+        os.remove(old)
+        edit(code, new)
+        assert {(ref, found) for ref, found, _ in states(graph, note)} == {(new, state), (f"{new}::total", state)}
+        anchor = next(anchor for anchor in graph.anchors(note) if anchor.target.kind == "function")
+        assert ("-    step_5(prices)\n+    last(prices)" in anchor.diff) == (state == "changed")
+        assert anchor.was == ("cart.py::total" if state == "changed" else None)
+
+
+def test_a_diff_outlasts_a_later_move_and_further_edits(graph, edit):
+    edit(LONG)
+    note = graph.add("It is signed off.", about=["total"])
+    edit(LONG.replace("step_5", "last"))
+    os.remove("cart.py")
+    for word in ("last", "final"):
+        edit(LONG.replace("step_5", word), "sums.py")
+        assert f"-    step_5(prices)\n+    {word}(prices)" in graph.anchors(note)[0].diff
+        graph.add(f"It ends with {word}.", about=["total"])
+
+
+def test_a_new_namesake_with_other_lines_is_not_taken_for_what_has_gone(graph, edit):
+    edit(LONG)
+    note = graph.add("It is signed off.", about=["total"])
+    os.remove("cart.py")
+    edit(LONG.replace("step", "leap"), "other.py")
+    assert states(graph, note) == [("cart.py::total", "gone", None)]
+
+
+def test_the_diff_of_a_class_has_the_lines_of_its_methods_even_after_its_file_was_away(graph, edit):
+    code = "class Cart:\n    def total(self):\n        return 1\n"
+    edit(code)
+    note = graph.add("It is signed off.", about=["Cart"])
+    edit(None)
+    edit(code.replace("return 1", "check()\n        return 1"))
+    assert re.findall(r"(?m)^[-+].*", graph.anchors(note)[0].diff) == ["+        check()"]
+
+
+def test_a_caution_gives_the_old_name_and_a_method_may_be_named_through_its_prototype(graph, edit):
+    edit("function Reply () {}\nReply.prototype.send = function (a) { return a }\n", "reply.js")
+    graph.add("Mind `Reply.prototype.send`.")
+    edit("function Reply () {}\nReply.prototype.emit = function (a) { return a }\n", "reply.js")
+    assert graph.search("mind").hits[0].cautions == ("about reply.js::Reply.emit, which was reply.js::Reply.send",)
+
+
+@pytest.mark.one_store
+def test_a_name_of_new_code_and_a_confirmation_are_of_what_is_on_disk(graph, edit):
+    write("fee.py", "def fee(): return 2\n")
+    note = graph.add("`fee` is small.")
+    edit("def fee(): return 7\n", "fee.py")
+    assert states(graph, note) == [("fee.py::fee", "changed", "body")]
+    write("fee.py", "def fee(): return 8\n")
+    graph.confirm(note)
+    graph.ingest(".")
+    assert graph.stale() == []
+
+
+@pytest.mark.one_store
+def test_each_worktree_anchors_to_its_own_code_and_a_folder_may_vanish(graph, tmp_path, project):
+    git("init"), write("lib/a.py", "def f(): return 1\n"), git("add", "lib"), git("commit", "-m", "First")
+    graph.ingest("lib")
+    git("worktree", "add", str(linked := tmp_path / "linked"))
+    write(linked / "lib/a.py", "def f(): return 1\ndef new(): ...\n")
+    run("add", "It is new.", "--about", "new", cwd=linked)
+    run("ingest", "lib", cwd=linked)
+    write("lib/a.py", "def f(): return 2\n")
+    note = graph.add("It is two.", about=["f"])
+    assert "return 2" in graph.anchors(note)[0].target.body
+    shutil.rmtree("lib")
+    assert [anchor.state for anchor in graph.confirm(note)] == ["gone"]
+
+
+@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.one_store) for n in range(1, 4))])
+def test_after_any_run_of_edits_and_confirmations_just_the_outdated_notes_are_stale(graph, edit, seed):
+    code = "LIMIT = {}\nclass Cart:\n    TAX = {}\n    def total(self): return {}\ndef fee(): return {}\n# {}\n"
+    covered = {"LIMIT": [0], "Cart.TAX": [1], "Cart.total": [2], "Cart": [1, 2], "fee": [3], "cart.py": [0, 1, 2, 3]}
+    chance, values, notes = random.Random(seed), [0] * 5, {}
+
+    def seen(ref):
+        return ref, [values[at] for at in covered[ref]]
+
+    for _ in range(40):
+        if chance.random() < 0.15:
+            edit(None)
+        values[chance.randrange(5)] = chance.randrange(3)
+        edit(code.format(*values))
+        ref, id = chance.choice(list(covered)), chance.choice([None, None, *notes])
+        if id is None:
+            notes[graph.add("It is signed off.", about=[ref]).id] = seen(ref)
+        elif chance.random() < 0.5:
+            notes[graph.update(id, about=[ref]).id] = seen(ref)
+        else:
+            graph.confirm(id)
+            notes[id] = seen(notes[id][0])
+        stale = {one.node.id for one in graph.stale() if one.anchors[0].diff}
+        assert stale == {id for id, then in notes.items() if then != seen(then[0])}

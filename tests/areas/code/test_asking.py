@@ -1,6 +1,7 @@
 import os
 import random
 import threading
+from pathlib import Path
 
 import networkx
 import pytest
@@ -141,6 +142,19 @@ def test_the_callers_of_a_removed_function_are_affected(shop, ingested):
     assert shop.code.impact().changes == []
     impact = shop.code.impact(base="main")
     assert (impact.affected[0].node.title, impact.tests) == ("Cart.total", ["tests/test_cart.py"])
+    assert [one.node.title for one in impact.affected if one.broken] == ["Cart.total"]
+
+
+def test_what_is_broken_names_the_call_that_has_lost_its_target(graph):
+    write("a.py", "def kept(): return 1\ndef lost(): ...\n")
+    write("b.py", "from a import kept, lost\ndef user():\n    kept()\n    lost()\n")
+    git("init"), git("add", "a.py", "b.py"), git("commit", "-m", "First")
+    graph.ingest(".")
+    write("a.py", "def kept(): return 2\n")
+    for _ in ("before an ingest", "after it"):
+        (user,) = (one for one in graph.code.impact().affected if one.node.title == "user")
+        assert (user.broken, user.path, user.line) == (True, ["a.py::lost"], 4)
+        graph.ingest(".")
 
 
 def test_a_diff_runs_nothing_that_the_repository_names(shop):
@@ -195,10 +209,15 @@ def test_pagerank_agrees_with_the_slow_obvious_one():
     assert found == pytest.approx({id: 10 * score for id, score in expected.items()}, rel=1e-3)
 
 
-def test_context_gives_a_symbol_by_its_place_and_signature_with_the_line_that_matched(shop):
-    lines = shop.context("where is the unheard-of jurisdiction error raised?").text.split("\n")
-    start = next(at for at, line in enumerate(lines) if line.startswith("[shop/tax.py:2]"))
-    assert lines[start + 1 : -1] == [
+def test_context_gives_a_symbol_by_its_signature_and_the_line_that_matched_unless_it_is_short_and_leads(shop):
+    def quoted():
+        lines = shop.context("where is the unheard-of jurisdiction error raised?").text.split("\n")
+        return lines[next(at for at, line in enumerate(lines) if line.startswith("[shop/tax.py:2]")) + 1 : -1]
+
+    assert quoted()[-2:] == ['>         raise KeyError("unheard-of jurisdiction")', ">     return RATES[country]"]
+    code = Path("shop/tax.py").read_text().replace("    return RATES", "    count = 1\n" * 50 + "    return RATES")
+    shop.ingest(write("shop/tax.py", code))
+    assert quoted() == [
         "> def rate(country: str) -> float",
         "> The share that is added to a price.",
         '> … raise KeyError("unheard-of jurisdiction")',
@@ -252,3 +271,24 @@ def test_impact_across_roots_names_the_root_of_each_test(graph):
     write("x/lib/__init__.py", "def f(): ...")
     graph.ingest("x"), graph.ingest("y")
     assert sorted(graph.code.impact("f").tests) == ["x:test_a.py", "y:test_a.py"]
+
+
+def test_a_question_for_callers_or_subclasses_gets_them(shop):
+    assert "(calls rate) · Cart.total" in shop.context("who calls tax.rate?").text
+    assert "(inherits Cart) · Gift" in shop.context("what inherits from `Cart`?").text
+
+
+def test_a_file_that_is_named_is_given_with_what_it_defines(shop):
+    assert "> defines RATES, rate, unused" in shop.context("what is in shop/tax.py?").text
+
+
+def test_a_constant_is_found_where_it_is_set(graph):
+    write("settings.py", "".join(f"OPTION_{n} = {n}\n" for n in range(30)) + "RETRY_TIMES = 2\n")
+    write("retry.py", "def retry(times=RETRY_TIMES):\n    'Retry RETRY_TIMES times.'\n")
+    graph.ingest(".")
+    assert "> RETRY_TIMES = 2" in graph.context("where is RETRY_TIMES defined?", 80).text
+
+
+def test_a_path_in_a_pasted_block_names_its_file(shop):
+    hits = shop.search("why this?\n```\nerror in shop/tax.py\n```").hits
+    assert [hit.node.title for hit in hits if hit.why.get("name") and hit.node.kind == "file"] == ["shop/tax.py"]

@@ -31,7 +31,7 @@ def python_piece(chance):
     module, name = pick(["pkg", "pkg.a", "pkg.b", "pkg.größe", ".a", ".b", "."]), pick(FUNCTIONS + CLASSES)
 
     def expression():
-        head = pick([*FUNCTIONS, *CLASSES, "x", "self", "super()", "a", "b", "self.y"])
+        head = pick([*FUNCTIONS, *CLASSES, "x", "self", "super()", "a", "b", "self.y", "MAX"])
         return head + "".join(
             pick(["()", "()", f".{pick(METHODS)}()", f".{name}"]) for _ in range(chance.randint(1, 3))
         )
@@ -48,7 +48,7 @@ def python_piece(chance):
             "from pkg import a, b",
             f"def {pick(FUNCTIONS)}(x): {body}",
             f"class {pick(CLASSES)}({', '.join(chance.sample(CLASSES, chance.randint(0, 2)))}):\n" + "\n".join(methods),
-            f"{pick(['x', name])} = {expression()}",
+            f"{pick(['x', name, 'MAX'])} = {expression()}",
             "# a comment",
         ]
     )
@@ -69,7 +69,7 @@ def typescript_piece(chance):
     )
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", [0, 1, 2, *(pytest.param(n, marks=pytest.mark.one_store) for n in range(3, 8))])
 def test_any_run_of_edits_leaves_the_graph_of_a_fresh_ingest(graph, seed):
     chance = random.Random(seed)
     paths, piece = (FILES, python_piece) if seed % 4 else (["a.ts", "b.ts", "lib/index.ts", "lib.ts"], typescript_piece)

@@ -58,7 +58,7 @@ def test_a_symbol_has_its_place_signature_summary_and_source(graph):
 
 def test_a_passage_after_folded_symbols_cites_its_true_line(graph):
     methods = "".join(f"def function_number_{n}():\n    pass\n\n" for n in range(100))
-    write("a.py", f"{methods}ZEBRA = 1\n")
+    write("a.py", f"{methods}zebra = 1\n")
     graph.ingest(".")
     (hit,) = graph.search("zebra").hits
     assert hit.passage.line + 2 * hit.passage.text.count("⋯") + hit.passage.text.count("\n") // 2 == 301
@@ -154,7 +154,7 @@ def test_half_typed_code_is_never_a_failure(graph, name):
 def test_an_open_bracket_in_python_does_not_swallow_the_definitions_after_it(graph):
     write("a.py", "RATES = {'(': 1\ndef f():\n    return g(1,\ndef g(): ...\nclass A:\n    def m(self): f()\n")
     assert len(graph.ingest(".").warnings) == 1
-    assert [node.title for node in graph.code.outline("a.py")] == ["f", "g", "A", "A.m"]
+    assert [node.title for node in graph.code.outline("a.py")] == ["RATES", "f", "g", "A", "A.m"]
 
 
 def test_only_the_first_statement_is_a_docstring(graph):

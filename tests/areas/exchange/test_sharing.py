@@ -202,3 +202,13 @@ def test_a_peer_with_the_sdks_client_gets_context_and_a_bundle(filled, other):
         ):
             assert "error" in server.client.post("/a2a", content=bad, headers=bearing(token)).json()
         assert "Cited context" in other.tools.fetch_card(server.url).body
+
+
+def test_neither_a_wipe_nor_a_load_loosens_the_policy_for_models(graph):
+    graph.add("We deploy on Fridays.")
+    graph.sharing.export("all.jsonl")
+    strict = graph.agents.set_policy({"actions": []})
+    graph.wipe(confirm=True)
+    assert graph.agents.policy() == strict
+    graph.sharing.load("all.jsonl")
+    assert (graph.agents.policy(), graph.stats().kinds) == (strict, {"note": 1})

@@ -115,7 +115,7 @@ def test_the_author_gets_a_notice_when_the_code_changes_but_not_when_it_moves(gr
     write("vat.py", code.replace("0", "25"))
     graph.ingest(".")
     assert [(notice.id, notice.reason) for notice in other.notices().notices] == [(node.id, "code")]
-    assert findings.audit().outdated == [node.id]
+    assert findings.audit().stale == [node.id]
     assert findings.search("Norway").findings[0].cautions == ("about vat.py::rate, which has changed since",)
 
 

@@ -126,7 +126,7 @@ def test_an_open_finding_is_stale_sixty_days_after_its_last_write(findings, wait
         tended.id: (None, ()),
     }
     assert ["still open" in full[node.id].cautions[0] for node in (bug, rule)] == [True, False]
-    assert [(idle.id, idle.age_days) for idle in findings.audit().stale] == [(bug.id, 61), (rule.id, 61)]
+    assert [(idle.id, idle.age_days) for idle in findings.audit().idle] == [(bug.id, 61), (rule.id, 61)]
 
 
 @pytest.mark.parametrize(

@@ -110,3 +110,8 @@ def test_a_book_that_unpacks_past_the_limit_is_refused_whatever_its_chapters_are
     spine = '<package><item id="a" href="a.XHTML"/><itemref idref="a"/></package>'
     epub("book.epub", **{"b/book.opf": spine, "b/a.XHTML": "x" * 5001})
     assert "more than 5,000 bytes" in graph.ingest("book.epub").skipped[0].reason
+
+
+def test_a_page_of_too_many_elements_is_refused_before_it_is_parsed(graph):
+    (skipped,) = graph.ingest(write("a.html", "<body>" + "<b>a</b>" * limits.HTML_ELEMENTS)).skipped
+    assert skipped.reason == "it has about 500,001 elements; the limit is 500,000"

@@ -1,7 +1,7 @@
 import pytest
 from support import bodies, messages, write
 
-from loregraph import NotFound
+from loregraph import InvalidInput, NotFound
 
 
 def tell(graph, *texts, role="user", conversation="talk", **fields):
@@ -75,7 +75,7 @@ def test_a_move_from_one_thing_to_another_leads_and_dates_the_older_statement(gr
     graph.ingest(".")
     text = graph.context("what do we use for the cache?").text
     assert text.index("Valkey") < text.index("2026-01-05 user (caution: superseded by") < text.index("We use Redis")
-    assert graph.search("Redis down").hits[0].flags == ()
+    assert graph.search("Redis down").hits[0].cautions == ()
     newer, older = (hit.node for hit in graph.search("cache").hits[:2])
     graph.unlink(newer, "supersedes", older)
     assert bodies(graph.search("cache"))[0] == older.body
@@ -87,6 +87,10 @@ def test_a_move_from_one_thing_to_another_leads_and_dates_the_older_statement(gr
         ("TODO: rotate the keys", "Rotate the keys"),
         ("Looks good. We still need to update the changelog.", "Update the changelog"),
         ("Remind me to renew the certificate tomorrow", "Renew the certificate tomorrow"),
+        ("Also remind me to rotate the upload key.", "Rotate the upload key"),
+        ("Oh, and then we need to drop Python 3.8.", "Drop Python 3.8"),
+        ("Set up the staging database", "Set up the staging database"),
+        ("We need to look into the flaky upload test.", "Look into the flaky upload test"),
         ("Can you fix the login bug?", "Fix the login bug"),
         ("Plan:\n- [ ] load test the API\n- [x] write docs", "Load test the API"),
         ("Do we need to update the changelog?", None),
@@ -159,3 +163,22 @@ def test_a_task_follows_the_talk(graph, talk, statuses):
     for text in talk:
         tell(graph, text.removeprefix("A "), role="assistant" if text.startswith("A ") else "user")
     assert [task.status for task in graph.memory.tasks("all")] == statuses
+
+
+def test_a_name_with_hyphens_is_whole_and_casts_no_doubt(graph):
+    tell(graph, "Add support for the Retry-After header and X-Forwarded-For, if I may.")
+    assert {topic.node.title for topic in graph.memory.topics() if topic.node.kind == "entity"} == {
+        "Retry-After",
+        "X-Forwarded-For",
+    }
+    tell(graph, "I added Retry-After support.", role="assistant")
+    assert open_tasks(graph) == []
+
+
+def test_a_task_that_is_added_is_open_until_it_is_given_a_known_status(graph):
+    task = graph.add("Write the user guide.", "task")
+    assert (graph.memory.tasks(), graph.context("what are the open tasks?").sources) == ([task], [task.id])
+    with pytest.raises(InvalidInput, match=r"a task's status .*open, done"):
+        graph.update(task, status="finished")
+    graph.memory.record(messages("OK, I wrote the user guide."), "talk")
+    assert graph.get(task).status == "done"

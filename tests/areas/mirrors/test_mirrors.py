@@ -126,7 +126,7 @@ def test_another_graphs_mirror_is_overwritten_only_on_request(mirrored, type, ad
         with pytest.raises(Conflict, match="in use"):
             other.mirrors.add("bi", type)
         assert (other.mirrors.status(), titles(type, address)) == ([], ["Postgres", "Shop"])
-        other.mirrors.add("bi", type, overwrite=True)
+        other.mirrors.add("bi", type, replace=True)
     with pytest.raises(Conflict, match="mirrors backfill bi"):
         mirrored.mirrors.sync("bi")
     with pytest.raises(Conflict, match="another graph"):
@@ -151,7 +151,7 @@ def test_other_peoples_data_is_never_cleared(graph, type, address, monkeypatch):
     cypher(type, address, *table, "CREATE (:System {title: 'Theirs'})")
     if type == "ladybug":
         with pytest.raises(Conflict, match="no mirror's"):
-            graph.mirrors.add("bi", type, overwrite=True)
+            graph.mirrors.add("bi", type, replace=True)
     else:
         graph.mirrors.add("bi", type)
         graph.mirrors.remove("bi", clear=True)

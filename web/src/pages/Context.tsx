@@ -15,7 +15,7 @@ const Block = ({ text }: { text: string }) => (
       if (!ref) return line.startsWith(">") ? line : <span class="muted">{line}</span>;
       return (
         <b key={line}>
-          [<a href={nodeHref(ref)}>{ref}</a>]{rest}
+          [<a href={nodeHref(ref, Number(/:(\d+)$/.exec(ref)?.[1]))}>{ref}</a>]{rest}
         </b>
       );
     })}

@@ -40,7 +40,7 @@ function Candidates({ text, error }: { text: string; error?: Error }) {
   const found = useAnswer<Matches>("explorer/suggest", { text }).value;
   const all = [...(found?.names ?? []), ...(found?.hits.map((hit) => hit.node) ?? [])];
   const refs = all
-    .filter(({ kind }) => ["file", "class", "function", "method"].includes(kind))
+    .filter(({ kind }) => ["file", "class", "function", "method", "constant"].includes(kind))
     .map(({ place, title }) => (place ? `${place}::${title}` : title));
   if (!refs.length) return found && <Problem error={error} />;
   return (

@@ -1,4 +1,5 @@
 import { mayWrite, useAnswer } from "../api";
+import { Lines } from "../panel/Difference";
 import { Confirm, Verdict } from "../panel/decisions";
 import { Chip, Empty, Loaded, NodeLink, Page, useMore } from "../parts";
 import type { Anchored, Node } from "../types";
@@ -27,20 +28,23 @@ export function Review() {
   const outdated = ({ node, anchors }: Anchored) => (
     <article key={node.id} class="card item">
       <Head node={node} />
-      {anchors.map(({ target, state, change }) => (
+      {anchors.map(({ target, state, change, diff }) => (
         <div key={target.id}>
           <p class="bar">
             <NodeLink to={named(target)} />
             <Chip word={change ? `${change} changed` : state} tone={change ? "warn" : undefined} />
           </p>
-          {target.body && (
+          {diff && <Lines diff={diff} />}
+          {!diff && target.body && (
             <pre class="source" title="As it is now">
               {shortened(target.body, 3000)}
             </pre>
           )}
         </div>
       ))}
-      <div class="bar">{mayWrite() && <Confirm node={node} />}</div>
+      <div class="bar">
+        {mayWrite() && <Confirm node={node} gone={anchors.some(({ state }) => state === "gone")} />}
+      </div>
     </article>
   );
   const submitted = (node: Node) => (

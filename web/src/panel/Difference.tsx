@@ -34,3 +34,12 @@ export function Difference({ before, after }: { before?: Node; after: Node }) {
     </pre>
   );
 }
+
+/** The lines of an anchor's diff. */
+export const Lines = ({ diff }: { diff: string }) => (
+  <pre class="source difference" title="What has changed since">
+    {diff
+      .split(/(?<=\n)/)
+      .map((line) => (line.startsWith("+") ? <ins>{line}</ins> : line.startsWith("-") ? <del>{line}</del> : line))}
+  </pre>
+);

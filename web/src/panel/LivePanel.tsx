@@ -7,13 +7,13 @@ import { go, href, nodeHref } from "../route";
 import type { Node, Sheet } from "../types";
 import { count, moment } from "../words";
 import { Difference } from "./Difference";
-import { backToInbox, Confirm, Verdict } from "./decisions";
+import { backToInbox, Confirm, Done, Verdict } from "./decisions";
 import { drafts } from "./drafts";
 import { Closer, Editor } from "./forms";
 import { Frame, Panel, Section } from "./Panel";
 
 const FINDINGS = ["finding", "governed_claim", "imported_context", "channel_message"];
-const CODE = ["file", "class", "function", "method"];
+const CODE = ["file", "class", "function", "method", "constant"];
 
 type Report = { id: string; verdict: string; agent: string; note: string; evidence: string; at: string };
 type Forgotten = { ids: string[]; copies: string[] };
@@ -62,7 +62,8 @@ function History({ id }: { id: string }) {
 }
 
 function Decisions({ sheet: { node, links } }: { sheet: Sheet }) {
-  const stale = links.some((link) => link.outward && (link.state === "changed" || link.state === "gone"));
+  const gone = links.some((link) => link.outward && link.state === "gone");
+  const stale = gone || links.some((link) => link.outward && link.state === "changed");
   const waiting = node.kind === "trace" && node.lifecycle === "pending";
   if (!stale && !waiting) return null;
   return (
@@ -72,7 +73,7 @@ function Decisions({ sheet: { node, links } }: { sheet: Sheet }) {
           ? "Agents do not see this until someone accepts it."
           : "What this is about has changed since it was written."}
       </p>
-      {mayWrite() && <div class="bar">{waiting ? <Verdict node={node} /> : <Confirm node={node} />}</div>}
+      {mayWrite() && <div class="bar">{waiting ? <Verdict node={node} /> : <Confirm node={node} gone={gone} />}</div>}
     </div>
   );
 }
@@ -119,6 +120,7 @@ function Curated({ sheet, onForgotten }: { sheet: Sheet; onForgotten: (result: F
             Read in context
           </a>
         )}
+        {mayWrite() && node.kind === "task" && node.status === "open" && <Done node={node} />}
         {mayWrite() && node.kind === "trace" && node.lifecycle === "cold" && (
           <Action work={() => backToInbox(node)}>Back to the inbox</Action>
         )}

@@ -46,7 +46,8 @@ function Body({ sheet: { node, title, markdown, targets } }: { sheet: Sheet }) {
   const [line, setLine] = useParam("line");
   const [length, setLength] = useState(AT_ONCE);
   const first = Number(node.origin === "extracted" ? (node.props.line ?? 1) : 1);
-  const skipped = markdown && node.body.length > AT_ONCE / 4 ? Math.max(0, Number(line) - first || 0) : 0;
+  const prose = markdown || node.kind === "article";
+  const skipped = prose && node.body.length > AT_ONCE / 4 ? Math.max(0, Number(line) - first || 0) : 0;
   const rest = skipped ? node.body.split("\n").slice(skipped).join("\n") : node.body;
   const text = rest.slice(0, length);
   if (!text.trim() || (text.trim() === title && !/[[*]/.test(text))) return null;

@@ -17,11 +17,17 @@ async function decide(node: Node, done: string, operation: string, args: object 
 
 export const backToInbox = (node: Node) => write("update", { ref: node.id, lifecycle: "pending" });
 
-export const Confirm = ({ node }: { node: Node }) => (
+/** To confirm a node drops its anchors to what is `gone`. */
+export const Confirm = ({ node, gone }: { node: Node; gone: boolean }) => (
   <Action tone="primary" work={() => decide(node, "Confirmed", "confirm")}>
-    It still holds
+    {gone ? "It holds without what is gone" : "It still holds"}
   </Action>
 );
+
+export function Done({ node }: { node: Node }) {
+  const reopen = () => write("update", { ref: node.id, status: "open" });
+  return <Action work={() => decide(node, "Done:", "update", { status: "done" }, reopen)}>Done</Action>;
+}
 
 export function Verdict({ node }: { node: Node }) {
   const [type, setType] = useState(TYPES[0]);

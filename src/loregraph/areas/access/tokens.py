@@ -6,12 +6,12 @@ from datetime import datetime
 
 from loregraph.areas.access import TOKENS
 from loregraph.engine.core import ANONYMOUS, Engine
-from loregraph.engine.writing import SYSTEM
 from loregraph.language.dates import now
 from loregraph.language.decoding import clean
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, InvalidInput, NotFound, did_you_mean, quoted
 from loregraph.model.frozen import frozen
+from loregraph.model.nodes import SYSTEM
 from loregraph.model.operations import ROLES, Role
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Record

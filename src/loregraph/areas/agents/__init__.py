@@ -5,7 +5,7 @@ from loregraph.model.schema import Kind, Relation
 
 _WORKFLOWS = "loregraph.workflows"
 PROPOSAL = "proposal"
-CHATS, QUEUE = "chats", "queue"
+CHATS, QUEUE, POLICY = "chats", "queue", "model policy"
 
 MANIFEST = Manifest(
     kinds=(
@@ -21,5 +21,6 @@ MANIFEST = Manifest(
     chores=(Chore("enrichment", f"{_WORKFLOWS}.enriching:as_chore", "nodes bettered by the language model", 3),),
     enrich=f"{_WORKFLOWS}.enriching:after_rules",
     on_forget=f"{__name__}.waiting:forget_texts",
+    lasting_records=(POLICY,),
     local_records=(CHATS, QUEUE),
 )

@@ -5,12 +5,12 @@ from datetime import datetime
 
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for
-from loregraph.engine.writing import SYSTEM, edited_fields, save
+from loregraph.engine.writing import edited_fields, save
 from loregraph.language.dates import now, parse_time
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, NotFound, quoted
 from loregraph.model.frozen import frozen
-from loregraph.model.nodes import Edge, Node, random_id
+from loregraph.model.nodes import SYSTEM, Edge, Node, random_id
 from loregraph.model.plain import plain
 from loregraph.model.results import Usage
 from loregraph.store.protocol import Transaction

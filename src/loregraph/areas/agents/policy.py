@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any, Literal, get_args
 
-from loregraph.areas.agents import PROPOSAL
+from loregraph.areas.agents import POLICY, PROPOSAL
 from loregraph.model import checks
 from loregraph.model.errors import Denied, InvalidInput, quoted
 from loregraph.model.frozen import frozen
@@ -12,7 +12,6 @@ from loregraph.model.nodes import Node
 from loregraph.store.protocol import Transaction
 
 Action = Literal["modify", "archive", "distil", "merge", "link"]
-POLICY = "model policy"
 _PEOPLES = ("policy", "prompt", "trait", "agent", "turn", "conversation", "asset")
 """These steer agents, are run, or are someone's own words, so text that has misled a model must not reach them."""
 

@@ -4,7 +4,7 @@ from loregraph.engine.manifest import Manifest, Reader
 from loregraph.model.schema import Kind, Relation
 
 _HERE = "loregraph.areas.code"
-VERSION = 1
+VERSION = 2
 """Of the facts, and of the edges that follow from them."""
 RESOLVED = "resolved"
 """The records of what each file's edges rest on."""
@@ -29,12 +29,17 @@ LANGUAGES = {
 }
 """The module and class in `languages` for each ending."""
 _PART = "(?:function|method|class|module|code)"
-_ASKED_FOR = rf"(?:which|what) {_PART}|{_PART} (?:that|which)|where (?:do we|is .* (?:defined|implemented|handled))"
+_ASKED_FOR = (
+    rf"(?:which|what) {_PART}|{_PART} (?:that|which)|in the code|where (?:do we|(?:is|are) .* (?:\w+ed|built|made|set))"
+)
+_OF_A_VALUE = r"constants?|value of|where (?:is|are) .* (?:set|defined)"
+_WHO, _WHERE = r"(?:who|what|which \w+)", r"where (?:is|are) \S+"
+_TESTS = (r"(?:^|[./])[tT]ests?[_A-Z/.]|[._](?:test|spec)\.", r"test|\bspecs?\b|\bcover|example")
 
 
 def _kind(name: str, description: str, parent: str | None, aliases: str = "", aligned: str = "") -> Kind:
     kind = Kind(name, description, parent, markdown=False, plentiful=True, indexing=f"{_HERE}.indexing")
-    return kind._replace(aliases=aliases, aligned=aligned, asked_for=_ASKED_FOR)
+    return kind._replace(aliases=aliases, aligned=aligned, asked_for=_ASKED_FOR, aside=_TESTS)
 
 
 MANIFEST = Manifest(
@@ -44,6 +49,7 @@ MANIFEST = Manifest(
         _kind("symbol", "Something that code defines.", "code"),
         _kind("function", "A function that belongs to no class.", "symbol", aliases="func fn"),
         _kind("method", "A function that belongs to a class or object.", "symbol"),
+        _kind("constant", "A named value that a file or class sets.", "symbol")._replace(asked_for=_OF_A_VALUE),
         _kind(
             "class",
             "A class, or a type like one: an interface, struct, trait, enum or Ruby module.",
@@ -52,12 +58,19 @@ MANIFEST = Manifest(
         ),
     ),
     relations=(
-        Relation("calls", "It may call the target.", managed=True, aliases="invokes"),
+        Relation(
+            "calls",
+            "It may call the target.",
+            managed=True,
+            aliases="invokes",
+            asked_for=rf"{_WHO} (?:calls?|uses?)|callers?|(?:called|used) (?:from|by)|{_WHERE} (?:called|used)",
+        ),
         Relation(
             "references",
             "It names the target without calling it, or reads it as a property.",
             managed=True,
             aliases="refers_to",
+            asked_for=rf"{_WHO} (?:uses?|reads?)|used by|{_WHERE} (?:read|used)",
         ),
         Relation("imports", "The file imports the target.", managed=True, aliases="includes"),
         Relation(
@@ -65,6 +78,7 @@ MANIFEST = Manifest(
             "The class extends, implements, embeds or includes the target.",
             managed=True,
             aliases="extends inherits_from",
+            asked_for=rf"subclass(?:es)?|{_WHO} (?:inherits?|extends?|implements?)",
         ),
         Relation("overrides", "The method replaces the target in a subclass.", managed=True),
     ),

@@ -62,7 +62,7 @@ def of_diff(engine: Engine, base: str | None, depth: int, limit: int) -> Impact:
             project = stored_project(tx, old_facts)
             views = (View(project, file) for file in outdated(project, what_was_seen(tx)))
             lost = [edge for view in views for edge in edges_of(view) if edge.to_id in removed]
-        impact = spread(tx, changed, lost, depth, limit)
+        impact = spread(tx, changed, removed, lost, depth, limit)
         behind = [edit.source.path for edit in edits if _is_behind(tx, edit)]
     warning = f"{behind[0]}{' and others' * (len(behind) > 1)} changed after the last ingest" if behind else ""
     return replace(
@@ -151,7 +151,7 @@ def _imports_differ(edit: _Edit) -> bool:
 
 
 def _with_parts(edit: _Edit, changes: Mapping[str, Happening]) -> list[str]:
-    """What has really changed. A constant or field may be read by any symbol beside it, so those count too."""
+    """What has really changed. A variable or field may be read by any symbol beside it, so those count too."""
     changed = dict.fromkeys(name for name, change in changes.items() if change != "cosmetic")
     for symbol in edit.after.symbols if edit.after else ():
         if symbol.parent in changed:

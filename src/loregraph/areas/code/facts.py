@@ -14,6 +14,8 @@ RUNNING = "=s"
 """Before the key of a class in the same file, for the instance that its method runs on."""
 MODULE = "@"
 """Before a module as an import spells it."""
+CONSTANT = "=k"
+"""Before the qualified name of a constant in the same file, for that symbol and not its value."""
 FROM = "^"
 """Before the key of the scope that the rest of the chain is read in."""
 THIS = "<this>"
@@ -62,8 +64,8 @@ HAS_MEMBERS: tuple[ScopeKind, ...] = ("class", "extension", "object")
 CALLABLE: tuple[ScopeKind, ...] = ("function", "getter", "lambda")
 LOCAL = (*CALLABLE, "block")
 
-Role = Literal["call", "read", "import", "deferred"]
-"""A deferred import is for types alone, or runs only when a function does."""
+Role = Literal["call", "read", "import", "deferred", "made"]
+"""A deferred import is for types alone, or runs only when a function does. A constant is made by what it calls."""
 
 
 class Scope(NamedTuple):
@@ -108,7 +110,7 @@ def definition(kind: ScopeKind, key: str) -> str:
 
 def defined_key(chain: str) -> str | None:
     """The key, if the chain is a definition and no more."""
-    return chain[2:] if chain[0] == DEFINED and " " not in chain and not chain.startswith(RUNNING) else None
+    return chain[2:] if chain[0] == DEFINED and " " not in chain and not chain.startswith((RUNNING, CONSTANT)) else None
 
 
 def symbol_at(key: str) -> str:

@@ -16,3 +16,7 @@ def hidden_lines(text: str) -> int:
 
 def without_counts(text: str) -> str:
     return re.sub(r"(⋯ \S*) ?\(\d+ lines?\)", r"\1", text) if "⋯" in text else text
+
+
+def folded_names(body: str) -> list[str]:
+    return list(dict.fromkeys(re.findall(r"⋯ (\S+) \(\d+ lines?\)", body)))

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, KeysView, Sequence
+from collections.abc import Collection, Iterable, Iterator, KeysView, Sequence
 
 from loregraph.areas.code.identity import code_id, file_key
 from loregraph.areas.code.navigation import through_bases
@@ -11,7 +11,7 @@ from loregraph.engine.anchors import as_anchors
 from loregraph.engine.refs import ref_of
 from loregraph.engine.writing import parts_of
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Edge, Node, Source
+from loregraph.model.nodes import LIVING, SYSTEM, Edge, Node, Source
 from loregraph.model.results import Anchored
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label
@@ -36,28 +36,40 @@ Named = tuple[Source, str]
 def of_node(tx: Transaction, node: Node, depth: int, limit: int) -> Impact:
     """To change a class or a file is to change any of its symbols."""
     parts = tx.nodes.labels(Filter(ids=tuple(parts_of(tx, [node.id], LIVING)), lifecycles=None))
-    return spread(tx, [_named(node), *map(_named, parts)], (), depth, limit)
+    return spread(tx, [_named(node), *map(_named, parts)], (), (), depth, limit)
 
 
-def spread(tx: Transaction, changed: Sequence[Named], lost: Sequence[Edge], depth: int, limit: int) -> Impact:
-    """`lost` has the edges that led to those of the changed symbols which are removed."""
+def spread(
+    tx: Transaction, changed: Sequence[Named], removed: Collection[str], lost: Sequence[Edge], depth: int, limit: int
+) -> Impact:
+    """`lost` has the edges that led to those of the changed symbols which are `removed`."""
     names = {code_id(file_key(source), name): (source, name) for source, name in changed}
     around = [code_id(file_key(source), outer) for source, name in changed for outer in _outward(name)]
-    reached, truncated = _walk(tx, names.keys(), lost, depth, limit)
+    reached, truncated = _walk(tx, names.keys(), removed, lost, depth, limit)
     nodes = tx.nodes.get(reached)
     names |= {id: _named(nodes[id]) for id in reached if id in nodes}
     rooted = len({source.root for source, _ in names.values()}) > 1
     refs = {id: ref_of(*named, rooted=rooted) for id, named in names.items()}
     affected: dict[str, Affected] = {}
+    broken = {
+        edge.from_id for edge in (*lost, *reached.values()) if edge.to_id in removed and edge.relation != "overrides"
+    }
     for id, edge in ((id, edge) for id, edge in reached.items() if id in nodes):
         before = affected.get(edge.to_id)
         path = [refs[edge.to_id], *(before.path if before else ())]
         line = next(iter(edge.props.get("lines", ())), nodes[id].props.get("line", 1))
         confidence = min(edge.confidence, before.confidence if before else 1.0)
-        affected[id] = Affected(nodes[id], path, edge.relation, line, confidence)
+        affected[id] = Affected(nodes[id], path, edge.relation, line, confidence, id in broken)
     tests = [ref_of(test, "", rooted=rooted) for test in _tests(names.values())]
     warning = f"only the nearest {limit:,} symbols were looked at, so tests may be missing; raise the limit"
-    return Impact([], list(affected.values()), tests, _notes(tx, [*names, *around]), truncated, [warning] * truncated)
+    return Impact(
+        [],
+        sorted(affected.values(), key=lambda one: not one.broken),
+        tests,
+        _notes(tx, [*names, *around]),
+        truncated,
+        [warning] * truncated,
+    )
 
 
 def _named(node: Node | Label) -> Named:
@@ -71,7 +83,7 @@ def _outward(name: str) -> Iterator[str]:
 
 
 def _walk(
-    tx: Transaction, changed: KeysView[str], lost: Sequence[Edge], depth: int, limit: int
+    tx: Transaction, changed: KeysView[str], removed: Collection[str], lost: Sequence[Edge], depth: int, limit: int
 ) -> tuple[dict[str, Edge], bool]:
     """The edge by which each node is reached first, and whether the limit ended the walk."""
     reached: dict[str, Edge] = {}
@@ -85,7 +97,7 @@ def _walk(
             edges = tx.edges.of(frontier, "in", relations=relations)
         edges += [*through_bases(tx, frontier), *(() if step else lost)]
         frontier = []
-        for edge in sorted(edges, key=lambda edge: (edge.relation not in _SPREADING, -edge.confidence)):
+        for edge in sorted(edges, key=lambda e: (e.relation not in _SPREADING, e.to_id not in removed, -e.confidence)):
             if edge.from_id in reached or edge.from_id in changed:
                 continue
             if len(reached) == limit:
@@ -114,4 +126,4 @@ def _notes(tx: Transaction, ids: Sequence[str]) -> list[Anchored]:
     anchors = as_anchors(tx, tx.edges.of(ids, "in", relations=["about"], origin="stated"))
     nodes = tx.nodes.get(tx.nodes.ids(Filter(ids=tuple(anchors))))
     notes = [Anchored(nodes[id], found) for id, found in anchors.items() if id in nodes]
-    return sorted(notes, key=lambda note: note.node.position is not None)
+    return sorted(notes, key=lambda note: note.node.position is not None or note.node.author == SYSTEM)

@@ -4,7 +4,7 @@ import string
 from collections.abc import Mapping
 from functools import lru_cache
 
-from loregraph.areas.code.folds import hidden_lines, without_counts
+from loregraph.areas.code.folds import folded_names, hidden_lines, without_counts
 from loregraph.engine.entries import file_names
 from loregraph.engine.symbols import symbol_key
 from loregraph.language import passages
@@ -15,7 +15,9 @@ from loregraph.store.values import Candidate, Entry, IndexedPassage
 _MARKS = string.punctuation.replace("_", "").encode()
 _SPACED = bytes.maketrans(_MARKS, b" " * len(_MARKS))
 _MOST_QUOTED = 3
+_MOST_NAMES = 30
 _LONGEST_LINE = 160
+_SHORT_FUNCTION = 600  # characters
 
 
 def entry(node: Node) -> Entry:
@@ -29,14 +31,22 @@ def entry(node: Node) -> Entry:
     return Entry(node, found, file_names(node) if node.parent is None else [symbol_key(node.title)])
 
 
-def quotation(node: Node, passage: Candidate, weights: Mapping[str, float]) -> tuple[int, str]:
-    """The signature and summary, and the lines that hold more of the question than they do."""
+def quotation(node: Node, passage: Candidate, weights: Mapping[str, float], leads: bool) -> tuple[int, str]:
+    """The signature and summary, and the lines that hold more of the question.
+
+    What leads is given whole if it is a short function, and else with the names that it defines.
+    """
+    if leads and node.kind in ("function", "method", "constant") and len(node.body) <= _SHORT_FUNCTION:
+        return node.props["line"], node.body
 
     def held(text: str) -> set[str]:
         return weights.keys() & _terms(text).split(" ")
 
     head = [text for name in ("signature", "summary") if (text := node.props.get(name))]
+    if leads and (names := folded_names(node.body)):
+        head.append(f"defines {', '.join(names[:_MOST_NAMES])}{', …' * (len(names) > _MOST_NAMES)}")
     known, lines = held(" ".join([node.title, *head])), [line.strip() for line in passage.text.split("\n")]
+    lines = [line for line in lines if not line.startswith("⋯")] or lines
     chosen: dict[int, str] = {}
     while len(chosen) < _MOST_QUOTED:
         best = max(range(len(lines)), key=lambda at: sum(weights[term] for term in held(lines[at]) - known))

@@ -31,7 +31,9 @@ def code_map(engine: Engine, root: str | None, limit: int) -> CodeMap:
         edges = [edge for edge in tx.edges.having(RESOLVED_RELATIONS) if edge.from_id in files and edge.to_id in files]
         edges.sort(key=lambda edge: edge.id)  # so that the same code gives the same map
         tests = {file for file in set(files.values()) if is_test(file)}
+        constants = {label.id for label in labels if label.kind == "constant"}
         uses = [e for e in edges if e.relation != "imports" and e.from_id != e.to_id and files[e.from_id] not in tests]
+        uses = [edge for edge in uses if edge.to_id not in constants]
         scores = dict(zip(ids := sorted(files), pagerank(_network(ids, uses)).tolist(), strict=True))
         symbols = {label.id for label in labels if label.parent and label.id in files}
         used = {edge.to_id for edge in uses} & symbols

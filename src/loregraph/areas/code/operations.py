@@ -21,11 +21,11 @@ class Code:
 
     @Operation("code", "reads")
     def find(self, name: str, kinds: Sequence[str] | None = None, limit: int = 20) -> list[Node]:
-        """Finds functions, methods and classes by name: whole names first, then those that hold it.
+        """Finds functions, methods, classes and constants by name: whole names first, then those that hold it.
 
         Args:
             name: Such as total, Cart.total or cart.py::total.
-            kinds: Only these of function, method and class.
+            kinds: Only these of function, method, class and constant.
         """
         wanted = self._engine.schema.with_subkinds(checks.several("kinds", kinds) or ["symbol"])
         name = checks.text("name", name, limits.REF_CHARACTERS)

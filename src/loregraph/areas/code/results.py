@@ -45,6 +45,8 @@ class Affected:
     line: int
     confidence: float
     """That of the weakest edge on the path."""
+    broken: bool = False
+    """Whether it still uses a symbol that the diff removes."""
 
 
 @frozen
@@ -52,7 +54,7 @@ class Impact:
     changes: list[Change]
     """For a diff, what it does to each symbol."""
     affected: list[Affected]
-    """The nearest first."""
+    """The broken first, then the nearest."""
     tests: list[str]
     """The paths of the tests that reach the change."""
     notes: list[Anchored]

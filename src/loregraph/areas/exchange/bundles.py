@@ -16,13 +16,13 @@ from loregraph.engine.refs import resolve
 from loregraph.engine.rules import rules_of
 from loregraph.engine.search.ranking import search
 from loregraph.engine.search.request import request_for
-from loregraph.engine.writing import SYSTEM, save, unforgotten
+from loregraph.engine.writing import save, unforgotten
 from loregraph.language.dates import now, parse_time
 from loregraph.language.names import title_from
 from loregraph.model import limits
 from loregraph.model.errors import Conflict, Denied, InvalidInput, NotFound, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Edge, Node, Ref, digest_of, is_concluded
+from loregraph.model.nodes import SYSTEM, Edge, Node, Ref, digest_of, is_concluded
 from loregraph.model.plain import plain
 from loregraph.store.protocol import Transaction
 

@@ -119,12 +119,13 @@ def load(engine: Engine, path: Path) -> Exported:
                     "an export is loaded into an empty graph, and this one has nodes; name a new one with --graph"
                 )
             local = _local(engine)
-            kept = [row for row in tx.archive.rows("records") if row[0] in local]
+            lasting = local.union(*(area.lasting_records for area in engine.manifests))
+            kept = [row for row in tx.archive.rows("records") if row[0] in lasting]
             tx.archive.clear()
             for table, group in groupby(_rows(found, local), key=lambda pair: pair[0]):
                 for rows in batches((row for _, row in group), 1000):
                     tx.archive.add(table, rows)
-            if kept:
+            if kept := [row for row in kept if not tx.records.get(row[0], [row[1]])]:
                 tx.archive.add("records", kept)
             _place_roots(engine, tx, header.get("roots", {}))
             return _counted(path, tx)

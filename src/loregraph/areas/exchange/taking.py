@@ -66,7 +66,7 @@ class Intake:
         merger.flush()
         held = self._link(edges)
         warnings = [f"passed over {count:,} {what}" for what, count in self._passed_over.items()]
-        warnings += [f"left out as forgotten: {merger.forgotten:,}"] * bool(merger.forgotten)
+        warnings += merger.warnings()
         warnings += settle(self._engine, merger.markers, merger.started, thorough=False, report=self._report)
         warnings += embed_new(self._engine, self._report)[1] if embed else []
         return Taken(len(ids) - merger.forgotten, held, merger.written, warnings)

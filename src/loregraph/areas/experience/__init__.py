@@ -38,6 +38,7 @@ MANIFEST = Manifest(
         Kind(
             "goal",
             "Something to work towards, with the status open, reached or dropped.",
+            statuses=("open", "reached", "dropped"),
             cautions=("reached", "dropped"),
             aliases="objective",
         ),

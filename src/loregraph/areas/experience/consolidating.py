@@ -7,12 +7,12 @@ from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for, vetted
 from loregraph.engine.manifest import Orders, Outcome
 from loregraph.engine.wikilinks import inferred_edge
-from loregraph.engine.writing import SYSTEM, save, stamped
+from loregraph.engine.writing import save, stamped
 from loregraph.language.dates import now
 from loregraph.language.names import title_from
 from loregraph.model.batches import batches
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Node, random_id
+from loregraph.model.nodes import SYSTEM, Node, random_id
 from loregraph.store.protocol import Transaction
 
 _SETTLED = timedelta(days=7)

@@ -109,23 +109,23 @@ class Experience:
             return list(map(tx.nodes.get(ids).__getitem__, ids))
 
     @Operation("experience", "writes", idempotent=False)
-    def reflect(self, text: str, episodes: Sequence[Ref] = ()) -> Node:
+    def reflect(self, text: str, episodes: Sequence[Ref] = (), *, idempotency_key: str | None = None) -> Node:
         """Records a lesson that goes beyond one episode."""
         edges = [
             ("reflects_on", of_kind(self._engine, ref, "episode"), dict[str, str]())
             for ref in checks.several("episodes", episodes)
         ]
-        return editing.add(self._engine, "reflection", {"body": _text("text", text)}, (), None, edges)
+        return editing.add(self._engine, "reflection", {"body": _text("text", text)}, (), idempotency_key, edges)
 
     @Operation("experience", "writes", idempotent=False)
-    def goal(self, text: str, *, parent: Ref | None = None) -> Node:
+    def goal(self, text: str, *, parent: Ref | None = None, idempotency_key: str | None = None) -> Node:
         """Sets a goal. Update its status to reached or dropped when it is.
 
         Args:
             parent: The wider goal that it serves.
         """
         edges = [] if parent is None else [("pursues", of_kind(self._engine, parent, "goal"), dict[str, str]())]
-        return editing.add(self._engine, "goal", {"body": _text("text", text), "status": "open"}, (), None, edges)
+        return editing.add(self._engine, "goal", {"body": _text("text", text)}, (), idempotency_key, edges)
 
     @Operation("experience", "writes")
     def prompt(self, name: str, text: str, *, because: Sequence[Ref] = ()) -> Node:
@@ -150,7 +150,15 @@ class Experience:
         return prompt
 
     @Operation("experience", "writes", idempotent=False)
-    def policy(self, text: str, *, when: str = "", about: Sequence[Ref] = (), always: bool = False) -> Node:
+    def policy(
+        self,
+        text: str,
+        *,
+        when: str = "",
+        about: Sequence[Ref] = (),
+        always: bool = False,
+        idempotency_key: str | None = None,
+    ) -> Node:
         """Sets a rule, which comes into the context of the tasks that it applies to.
 
         Args:
@@ -161,16 +169,24 @@ class Experience:
         condition = checks.text("when", when, limits.TITLE_CHARACTERS, blank=True).strip()
         body = _text("text", text) + f"\nApplies to: {condition}" * bool(condition)
         return editing.add(
-            self._engine, "policy", {"body": body, "status": "always" if always else "conditional"}, about, None
+            self._engine,
+            "policy",
+            {"body": body, "status": "always" if always else "conditional"},
+            about,
+            idempotency_key,
         )
 
     @Operation("experience", "writes", idempotent=False)
-    def procedure(self, title: str, steps: Sequence[str], *, about: Sequence[Ref] = ()) -> Node:
+    def procedure(
+        self, title: str, steps: Sequence[str], *, about: Sequence[Ref] = (), idempotency_key: str | None = None
+    ) -> Node:
         """Stores steps to follow in order."""
         if not (given := [_text("a step", step).strip() for step in checks.several("steps", steps)]):
             raise InvalidInput("a procedure needs at least one step")
         body = "\n".join(f"{number}. {' '.join(step.split())}" for number, step in enumerate(given, 1))
-        return editing.add(self._engine, "procedure", {"title": _text("title", title), "body": body}, about, None)
+        return editing.add(
+            self._engine, "procedure", {"title": _text("title", title), "body": body}, about, idempotency_key
+        )
 
 
 def _text(name: str, value: object) -> str:

@@ -70,7 +70,9 @@ class Explorer:
         with self._engine.store.read() as tx:
             names = named_by_id(tx, [hit.node.id for hit in found.hits])
             hits = [
-                Match(names[hit.node.id], hit.passage.text[:_EXCERPT], hit.passage.line, hit.score, hit.why, hit.flags)
+                Match(
+                    names[hit.node.id], hit.passage.text[:_EXCERPT], hit.passage.line, hit.score, hit.why, hit.cautions
+                )
                 for hit in found.hits
                 if hit.node.id in names
             ]
@@ -94,5 +96,7 @@ def _completions(tx: Transaction, text: str) -> list[Named]:
         for label in found[key]
         if label.lifecycle == "active" and (key.startswith(start) or text.casefold() in label.title.casefold())
     }
-    best = sorted(labels.values(), key=lambda label: len(label.title.rpartition("/")[2]))[:_COMPLETED]
+    real = {label.title for label in labels.values() if label.origin != "inferred"}
+    others = (label for label in labels.values() if label.origin != "inferred" or label.title not in real)
+    best = sorted(others, key=lambda label: len(label.title.rpartition("/")[2]))[:_COMPLETED]
     return list(named(tx, best).values())

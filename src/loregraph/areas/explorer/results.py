@@ -92,7 +92,7 @@ class Match:
     """Where the excerpt starts in the body, from 1."""
     score: float
     why: Mapping[str, float]
-    flags: tuple[str, ...]
+    cautions: tuple[str, ...]
 
 
 @frozen

@@ -10,6 +10,7 @@ from loregraph.engine.entries import link_keys
 from loregraph.engine.manifest import hook
 from loregraph.engine.refs import cite, path_ref
 from loregraph.engine.wikilinks import targets_of
+from loregraph.language import restructured
 from loregraph.language.markdown import outline
 from loregraph.model.nodes import Edge, Node
 from loregraph.model.results import AnchorState
@@ -18,6 +19,7 @@ from loregraph.store.protocol import Transaction
 
 def sheet(engine: Engine, tx: Transaction, node: Node, limit: int) -> Sheet:
     kind = engine.schema.kinds[node.kind]
+    markdown = kind.markdown and not kind.indexing and restructured.headings(node.body) is None
     # What someone has stated comes first, so that hundreds of calls do not crowd out a note.
     found = [*tx.edges.of([node.id], origin="stated", limit=limit + 1), *tx.edges.of([node.id], limit=limit + 1)]
     edges = list({edge.id: edge for edge in found}.values())
@@ -38,12 +40,12 @@ def sheet(engine: Engine, tx: Transaction, node: Node, limit: int) -> Sheet:
         node,
         names[node.id].title,
         path_ref(node) if node.parent and node.origin == "extracted" else cite(tx, node),
-        kind.markdown and not kind.indexing,
+        markdown,
         node.origin == "stated" and not kind.append_only,
         hook(kind.trust)(tx, [node.id]).get(node.id, 0.0) if kind.trust else None,
         sorted(links, key=lambda link: (not link.state, not link.outward, link.relation)),
         len(edges) > limit,
-        targets_of(tx, node, link_keys(node, outline(node.body))) if kind.markdown and not kind.indexing else {},
+        targets_of(tx, node, link_keys(node, outline(node.body))) if markdown else {},
     )
 
 

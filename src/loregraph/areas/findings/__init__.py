@@ -43,8 +43,10 @@ PUT_AWAY = ("archived", "cold")
 _FINDING = Kind(
     NATIVE,
     "Something that an agent has learned, for the whole team.",
+    aliases="bug issue",
     cited=("type", "severity"),
-    asked_for=OUR_PAST,
+    asked_for=f"{OUR_PAST}|bugs?|findings?|known (?:issue|problem)s?",
+    listed_by="bugs|findings|issues|problems",
     cautions=("disputed", *CLOSED),
     accompanies=UNSETTLED,
     rules=f"{_HERE}.rules",
@@ -54,7 +56,13 @@ _FINDING = Kind(
 def _tier(name: str, description: str, authority: float) -> Kind:
     accompanies = UNSETTLED if authority > 0 else ()
     return _FINDING._replace(
-        name=name, description=description, parent=NATIVE, authority=authority, accompanies=accompanies
+        name=name,
+        description=description,
+        parent=NATIVE,
+        authority=authority,
+        accompanies=accompanies,
+        listed_by="",
+        aliases="",
     )
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from loregraph.areas.findings import CLOSED, IMPORTED, KINDS, ROLLUP, text
 from loregraph.areas.findings.results import Details, Finding, Imported, News, Reply
-from loregraph.engine.anchors import anchors_of, flags_of
+from loregraph.engine.anchors import anchors_of, cautions_of
 from loregraph.engine.core import Engine
 from loregraph.engine.refs import cite, resolve
 from loregraph.language.dates import now
@@ -40,10 +40,10 @@ def idle_days(node: Node) -> int | None:
 
 def whole(engine: Engine, tx: Transaction, nodes: Sequence[Node]) -> list[Finding]:
     """With every field but the details."""
-    flags = flags_of(tx, engine.schema, nodes)
+    every = cautions_of(tx, engine.schema, nodes)
     edges = tx.edges.of([node.id for node in nodes], "out", relations=["replies_to"])
     replying = {edge.from_id: Reply(edge.to_id, str(edge.props.get("stance", "extend"))) for edge in edges}
-    cautions = {id: [flag for flag in found if flag.startswith("about ")] for id, found in flags.items()}
+    cautions = {id: [one for one in found if one.startswith("about ")] for id, found in every.items()}
     return [_whole(node, [*cautions[node.id], *doubts(tx, node)], replying.get(node.id)) for node in nodes]
 
 

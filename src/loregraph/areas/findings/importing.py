@@ -14,14 +14,14 @@ from loregraph.engine.ingest import roots
 from loregraph.engine.ingest.scanning import Found, scan
 from loregraph.engine.manifest import File
 from loregraph.engine.project import local_path, worktree_around
-from loregraph.engine.writing import SYSTEM, differs, save, unforgotten
+from loregraph.engine.writing import differs, save, unforgotten
 from loregraph.language.dates import now
 from loregraph.language.frontmatter import split_header
 from loregraph.language.markdown import outline
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, InvalidInput, NotFound, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Node, Source, digest_of
+from loregraph.model.nodes import LIVING, SYSTEM, Node, Source, digest_of
 from loregraph.model.results import Skipped
 
 _PROVIDERS = {"CLAUDE.md": "claude", "CLAUDE.local.md": "claude", "AGENTS.md": "agents", "GEMINI.md": "gemini"}

@@ -7,11 +7,10 @@ from typing import NamedTuple
 from loregraph.areas.findings import identity, tags
 from loregraph.areas.findings.results import Inbox, News, Notice, Reason
 from loregraph.engine.core import ANONYMOUS, Engine
-from loregraph.engine.writing import SYSTEM
 from loregraph.model import checks, limits
 from loregraph.model.errors import Unavailable
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Node, digest_of, random_id
+from loregraph.model.nodes import SYSTEM, Node, digest_of, random_id
 from loregraph.store.protocol import Transaction
 
 _INBOXES = "notices"

@@ -146,9 +146,11 @@ class Findings:
         )
 
     @Operation("findings", "writes", idempotent=False)
-    def note(self, summary: str, tags: Sequence[str] = (), *, agent: str | None = None) -> Saved:
+    def note(
+        self, summary: str, tags: Sequence[str] = (), *, agent: str | None = None, idempotency_key: str | None = None
+    ) -> Saved:
         """Shares a quick note."""
-        return self.store(summary, "note", tags, severity="low", agent=agent)
+        return self.store(summary, "note", tags, severity="low", agent=agent, idempotency_key=idempotency_key)
 
     @Operation("findings", "writes", idempotent=False)
     def reply(
@@ -258,7 +260,7 @@ class Findings:
         return upkeep.audit(self._engine, checks.whole("limit", limit, 1, limits.HITS))
 
     @Operation("findings", "writes")
-    def cleanup(self, dry_run: bool = True) -> Cleanup:
+    def cleanup(self, *, dry_run: bool = True) -> Cleanup:
         """Archives the findings that have had their time, and evens out the spelling of tags."""
         identity.require_proof(self._engine, "a cleanup")
         return upkeep.cleanup(self._engine, dry_run=dry_run is not False)

@@ -144,13 +144,13 @@ class Idle:
 @frozen
 class Audit:
     statuses: Mapping[str, int]
-    stale_total: int
-    stale: list[Idle]
+    idle_total: int
+    idle: list[Idle]
     """The longest idle first."""
     undeclared_total: int
     undeclared: list[str]
     """The ids of closed findings without a closure class."""
-    outdated: list[str]
+    stale: list[str]
     """The ids of open findings about code that has changed."""
     queued_topics: list[str]
 

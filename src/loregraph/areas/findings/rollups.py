@@ -9,10 +9,10 @@ from loregraph.areas.findings.results import Rollup, Synthesis
 from loregraph.engine import links
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for, vetted
-from loregraph.engine.writing import SYSTEM, save
+from loregraph.engine.writing import save
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Node, digest_of
+from loregraph.model.nodes import SYSTEM, Node, digest_of
 from loregraph.store.protocol import Transaction
 
 _QUEUE = "topics to roll up"

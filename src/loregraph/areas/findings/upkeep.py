@@ -9,10 +9,10 @@ from loregraph.areas.findings.results import Audit, Cleanup, Idle
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for
 from loregraph.engine.staleness import stale
-from loregraph.engine.writing import SYSTEM, save
+from loregraph.engine.writing import save
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Node
+from loregraph.model.nodes import LIVING, SYSTEM, Node
 
 _ALL = Filter(kinds=KINDS, lifecycles=LIVING)
 _EPHEMERAL_FOR = timedelta(days=7)

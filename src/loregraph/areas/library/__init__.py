@@ -15,7 +15,12 @@ MANIFEST = Manifest(
             "A document that was read from a file or a URL.",
             parent="document",
             aligned="bibo:Article",
-            asked_for="(?:how do|can) (?:i|we)|how to",
+            bulky=True,
+            asked_for="(?:how do|can) (?:i|we)|how to|(?:which|what) (?:version|release)",
+            aside=(
+                r"(?i)^(?:change ?log|changes|history|news) › .*\d\.\d|release notes",
+                r"version|release|chang|history|\bwhen|since|\bnew|added|remov|fixed|deprecat|upgrad|\d\.\d",
+            ),
         ),
         Kind("abstract", "The key sentences of an archived article.", parent="document"),
         Kind(BASE, "A named set of documents.", searchable=False, aligned="bibo:Collection"),

@@ -15,6 +15,7 @@ class Updated:
     unchanged: int
     removed: int
     compiled: int
+    pending_vectors: int
     skipped: list[Skipped]
     warnings: list[str]
 

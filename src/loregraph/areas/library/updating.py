@@ -88,7 +88,14 @@ class Update:
         if self._name == PROJECT and not counts:
             self._warnings.append('this only compiles; "loregraph ingest" reads the project\'s files again')
         return Updated(
-            self._name, counts["read"], counts["unchanged"], counts["removed"], compiled, self._skipped, self._warnings
+            self._name,
+            counts["read"],
+            counts["unchanged"],
+            counts["removed"],
+            compiled,
+            self._engine.embedding.pending(),
+            self._skipped,
+            self._warnings,
         )
 
     def _ingest(self, target: Path) -> None:

@@ -34,7 +34,9 @@ MANIFEST = Manifest(
             "Something to be done, with the status open, done or cancelled.",
             markdown=False,
             secondary=True,
+            statuses=("open", "done", "cancelled"),
             aliases="todo",
+            listed_by="tasks|to-?dos|(?:left|remains) to do",
         ),
         Kind(
             "summary",

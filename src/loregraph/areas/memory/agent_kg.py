@@ -20,12 +20,12 @@ from loregraph.engine.configuration import login_name
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for, vetted
 from loregraph.engine.project import local_path, project_folder
-from loregraph.engine.writing import SYSTEM, save, stamped, unforgotten
+from loregraph.engine.writing import save, stamped, unforgotten
 from loregraph.language.dates import now, parse_time
 from loregraph.model import limits
 from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput, NotFound, quoted
-from loregraph.model.nodes import Edge, Node, digest_of
+from loregraph.model.nodes import SYSTEM, Edge, Node, digest_of
 
 Row = dict[str, Any]
 

@@ -9,12 +9,11 @@ from loregraph.areas.memory.cues.intents import intent
 from loregraph.areas.memory.cues.tasks import opened, outcomes
 from loregraph.engine import links
 from loregraph.engine.manifest import Derived
-from loregraph.engine.writing import SYSTEM
 from loregraph.language.dates import relative_periods
 from loregraph.language.sentences import own_words, sentences
 from loregraph.language.terms import query_terms
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Node
+from loregraph.model.nodes import LIVING, SYSTEM, Node
 from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 

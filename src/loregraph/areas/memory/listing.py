@@ -60,7 +60,7 @@ def topics(engine: Engine, limit: int, kinds: tuple[str, ...] = ("topic", "entit
 
 def tasks(engine: Engine, status: str, limit: int) -> list[Node]:
     checks.whole("limit", limit, 1, limits.RELATED_NODES)
-    wanted = checks.one_of("status", status, ("open", "done", "cancelled", "all"))
+    wanted = checks.one_of("status", status, (*engine.schema.kinds["task"].statuses, "all"))
     with engine.store.read() as tx:
         ids = tx.nodes.ids(Filter(kinds=("task",), status=None if wanted == "all" else wanted), limit)
         nodes = tx.nodes.get(ids)

@@ -30,6 +30,7 @@ _ROUTINE = frozenset(
         run rerun test tests commit push pull build pass fail fix error bug issue problem explain function method class
         code file line change diff lint format let know look check try work continue make show tell see mean think go
         ahead please thanks ok okay yes now next step undo revert retry help need want get good still one thing way
+        add remove handle handling write update refactor rename comment type name
         """
     )[0]
 )
@@ -50,7 +51,7 @@ def recall(engine: Engine, prompt: str, conversation: str, budget: int) -> Conte
     where = filter_for(engine.schema, None, (), None, None, None, False)
     unreviewed = (kind.name for kind in engine.schema.kinds.values() if kind.authority < 0)
     where = replace(where, outside=(id, window.since), without_kinds=(*where.without_kinds, *unreviewed))
-    found = context(engine, query, budget, where, "keyword", set(window.given))
+    found = context(engine, query, budget, where, "keyword", set(window.given), unasked=True)
     if found.sources:
         with suppress(Denied, Unavailable), engine.store.write() as tx:  # at worst, something is given twice
             note_given(tx, id, found.sources)

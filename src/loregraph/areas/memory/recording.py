@@ -11,13 +11,13 @@ from loregraph.areas.memory.results import Recorded, Trait
 from loregraph.areas.memory.traits import learn
 from loregraph.areas.memory.turns import Message, conversation_id, conversation_node, next_ids, turn_id, turn_node
 from loregraph.engine.core import Engine
-from loregraph.engine.editing import RETRIES, RETRIES_KEPT
 from loregraph.engine.entries import entry_for, vetted
+from loregraph.engine.retries import Retry
 from loregraph.engine.writing import save, stamped, unforgotten
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput, LoregraphError, quoted
-from loregraph.model.nodes import Node, digest_of
+from loregraph.model.nodes import Node
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry
 
@@ -30,9 +30,7 @@ def record(engine: Engine, messages: Sequence[object], conversation: str, key: s
         raise InvalidInput(f"messages must be a list, not {type(messages).__name__}")
     said = [message for number, raw in enumerate(messages, 1) if (message := message_from(raw, number))]
     drain(engine, wait=True)
-    return _record(
-        engine, name, said, key and checks.text("idempotency_key", key, limits.REF_CHARACTERS), learning, True
-    )
+    return _record(engine, name, said, key, learning, True)
 
 
 def drain(engine: Engine, *, wait: bool) -> None:
@@ -50,11 +48,11 @@ def _record(engine: Engine, name: str, said: list[Message], key: str | None, lea
     nodes = [conversation_node(id, name, "", None, said[0].time if said else moment)]
     nodes += [turn_node("", id, 0, message, None) for message in said]
     whole, *entries = (entry_for(engine.schema, vetted(stamped(node, moment))) for node in nodes)
-    retry = digest_of(id, key) if key else ""
+    retry = Retry(key, id, [message._replace(time=None) for message in said])
     with engine.store.write(wait=wait) as tx:
-        earlier = tx.records.get(RETRIES, [retry]).get(retry)
-        ids = earlier.value if earlier else _store(tx, whole, entries, said)
-        tx.records.put(RETRIES, {retry: ids} if retry else {}, moment + RETRIES_KEPT)
+        ids = earlier = retry.earlier(tx)
+        if ids is None:
+            retry.note(tx, ids := _store(tx, whole, entries, said))
         due = count_replies(tx, 0 if earlier else sum(message.role == "assistant" for message in said))
         stored = tx.nodes.get(ids)
     turns = [stored[id] for id in ids if id in stored]
@@ -63,6 +61,11 @@ def _record(engine: Engine, name: str, said: list[Message], key: str | None, lea
         warnings.append(
             f"not stored, because it or the conversation {quoted(name)} was forgotten: {len(ids) - len(turns)}"
         )
+    for turn, entry in ((stored.get(id), entry) for id, entry in zip(ids, entries, strict=True)):
+        if turn and "message_id" in turn.props and turn.revision == 1 and turn.body != entry.node.body:
+            warnings.append(
+                f"not stored, because {turn.id} has the id {quoted(turn.props['message_id'])} and other words"
+            )
     return Recorded(turns, learned, due, warnings)
 
 

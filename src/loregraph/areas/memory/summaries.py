@@ -1,6 +1,7 @@
 """An extractive summary: the sentences of some turns that say the most between them."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from loregraph.model.nodes import Node
 
 _MOST_SENTENCES = 6
 _OPENING_SENTENCES = 8
+_PREAMBLE = r"(?i)(?:(?:now|first|next|ok),? )?(?:let me|i'll (?:start|begin|look|read|check|take a look))\b"
 _BY_INTENT = {
     "decision": 2.0,
     "correction": 1.6,
@@ -33,6 +35,7 @@ class _Sentence(NamedTuple):
 def key_sentences(turns: Sequence[Node]) -> list[str]:
     """Each with its speaker, in the order in which they were said. A sentence is worth the words that it adds."""
     said = [(turn, at, text) for turn in turns for at, text in enumerate(sentences(turn.body)[:_OPENING_SENTENCES])]
+    said = [(turn, at, text) for turn, at, text in said if turn.author != "assistant" or not re.match(_PREAMBLE, text)]
     waiting = [
         _Sentence(
             order,

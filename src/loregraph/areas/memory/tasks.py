@@ -5,10 +5,10 @@ from dataclasses import replace
 from loregraph.areas.memory.cues.tasks import Opening, Outcome, fit, same_work
 from loregraph.engine.entries import entry_for, vetted
 from loregraph.engine.wikilinks import inferred_edge
-from loregraph.engine.writing import SYSTEM, save, stamped, unforgotten
+from loregraph.engine.writing import save, stamped, unforgotten
 from loregraph.language.names import name_key
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Node, digest_of
+from loregraph.model.nodes import SYSTEM, Node, digest_of
 from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 

@@ -14,14 +14,14 @@ from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for, vetted
 from loregraph.engine.project import locate
 from loregraph.engine.refs import resolve
-from loregraph.engine.writing import FORGOTTEN, SYSTEM, save, stamped
+from loregraph.engine.writing import FORGOTTEN, save, stamped
 from loregraph.language.dates import now
 from loregraph.language.names import slug
 from loregraph.language.sentences import own_words
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput, NotFound, Unavailable, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Node, digest_of, random_id
+from loregraph.model.nodes import LIVING, SYSTEM, Node, digest_of, random_id
 from loregraph.model.results import Forgotten
 from loregraph.model.settings import Settings
 from loregraph.store.protocol import Transaction

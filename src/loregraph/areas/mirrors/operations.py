@@ -28,24 +28,24 @@ class Mirrors:
         self._engine = engine
 
     @Operation("admin", "writes", idempotent=False, open_world=True)
-    def add(self, name: str, type: MirrorType, *, overwrite: bool = False, progress: Report = None) -> MirrorState:
+    def add(self, name: str, type: MirrorType, *, replace: bool = False, progress: Report = None) -> MirrorState:
         """Starts a mirror at the address in the variable LOREGRAPH_MIRROR_<NAME>, and fills it.
 
         Args:
-            overwrite: Replace another graph's mirror that is there.
+            replace: Replace another graph's mirror that is there.
         """
         new = Standing(checked_name(name), checks.one_of("type", type, get_args(MirrorType)))
         with self._feeding(progress) as tell:
             if any(state.name == name for state in self.status()):
                 raise Conflict(f"there is a mirror {quoted(name)} already")
             with closing(opened(new)) as mirror:
-                if overwrite is True and mirror.marker():
+                if replace is True and mirror.marker():
                     mirror.mark("")
                 try:
                     new = new._replace(reached=feed(self._engine, mirror, tell), fed_at=time.time())
                 except Diverged as error:
                     raise Conflict(
-                        f"{new.variable} is in use: {error}; add it with overwrite to replace that"
+                        f"{new.variable} is in use: {error}; add it with replace, to take that one's place"
                     ) from None
             with self._engine.store.write() as tx:
                 standing.put(tx, new)

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from loregraph.engine.manifest import Job, Manifest, Reader
-from loregraph.model.schema import Kind, Relation
+from loregraph.model.schema import ANY_STATUS, Kind, Relation
 
 _HERE = "loregraph.areas.skills"
 
@@ -36,6 +36,7 @@ MANIFEST = Manifest(
             asked_for="how (?:do|should|can) (?:i|we)|how to|should (?:i|we)|(?:way|steps) to",
             cautions=("bugged", "deprecated"),
             retired=("deprecated",),
+            accompanies=ANY_STATUS,
             brings=("constraint_on",),
         ),
         Kind(

@@ -92,7 +92,14 @@ class Skills:
 
     @Operation("skills", "writes", idempotent=False)
     def feedback(
-        self, ref: Ref, verdict: Verdict, note: str = "", *, evidence: str = "", agent: str | None = None
+        self,
+        ref: Ref,
+        verdict: Verdict,
+        note: str = "",
+        *,
+        evidence: str = "",
+        agent: str | None = None,
+        idempotency_key: str | None = None,
     ) -> Skill:
         """Reports how it went with a skill. Do so whenever you have used one.
 
@@ -104,7 +111,7 @@ class Skills:
         verdict = checks.one_of("verdict", verdict, get_args(Verdict))
         evidence = checks.text("evidence", evidence, limits.QUERY_CHARACTERS, blank=True)
         agent = None if agent is None else checks.text("agent", agent, limits.NAME_CHARACTERS).strip()
-        node = verification.report(self._engine, ref, verdict, note, evidence, agent)
+        node = verification.report(self._engine, ref, verdict, note, evidence, agent, idempotency_key)
         with self._engine.store.read() as tx:
             return retrieval.described(tx, [node], {})[0]
 
@@ -136,9 +143,17 @@ class Skills:
         return assets.detach(self._engine, ref, path)
 
     @Operation("skills", "writes", idempotent=False)
-    def trace(self, body: str, conversation: str, *, tags: Sequence[str] = (), success: bool | None = None) -> Node:
+    def trace(
+        self,
+        body: str,
+        conversation: str,
+        *,
+        tags: Sequence[str] = (),
+        success: bool | None = None,
+        idempotency_key: str | None = None,
+    ) -> Node:
         """Notes something from a conversation that may become a skill later."""
-        return traces.note(self._engine, body, conversation, tags, {"success": success})
+        return traces.note(self._engine, body, conversation, tags, {"success": success}, key=idempotency_key)
 
     @Operation("skills", "reads")
     def traces(self, conversation: str | None = None, limit: int = 50) -> list[Node]:
@@ -146,9 +161,17 @@ class Skills:
         return traces.listed(self._engine, conversation, "active", checks.whole("limit", limit, 1, limits.HITS))
 
     @Operation("skills", "writes", idempotent=False)
-    def submit(self, body: str, title: str = "", *, tags: Sequence[str] = (), conversation: str = "inbox") -> Node:
+    def submit(
+        self,
+        body: str,
+        title: str = "",
+        *,
+        tags: Sequence[str] = (),
+        conversation: str = "inbox",
+        idempotency_key: str | None = None,
+    ) -> Node:
         """Leaves know-how in the inbox. It stays out of search and context until someone promotes it."""
-        return traces.note(self._engine, body, conversation, tags, {}, title=title, pending=True)
+        return traces.note(self._engine, body, conversation, tags, {}, title=title, pending=True, key=idempotency_key)
 
     @Operation("skills", "reads")
     def inbox(self, limit: int = 50) -> list[Node]:
@@ -189,7 +212,7 @@ class Skills:
     def _attached(self, ref: Ref, relation: str, query: str | None, limit: int) -> Attached:
         return retrieval.attached(self._engine, ref, relation, query, checks.whole("limit", limit, 1, limits.HITS))
 
-    @Operation("library", "writes", open_world=True)
+    @Operation("skills", "writes", open_world=True)
     def follow(self, ref: Ref, url: str, *, every: int | None = 3600, now: bool = True) -> Followed:
         """Ties a skill to the URL of some Markdown, which becomes its text.
 
@@ -200,17 +223,17 @@ class Skills:
         skill = following.follow(self._engine, ref, url, every or None)
         return (self.refresh(skill) if now else following.followed(self._engine, skill))[0]
 
-    @Operation("library", "writes", open_world=True)
+    @Operation("skills", "writes", open_world=True)
     def refresh(self, ref: Ref | None = None) -> list[Followed]:
         """Fetches a skill's URL again, or those of all that follow one."""
         return [following.refresh(self._engine, page) for page in following.followed(self._engine, ref)]
 
-    @Operation("library", "reads")
+    @Operation("skills", "reads")
     def followed(self) -> list[Followed]:
         """Lists the skills that follow a URL, and how the last check went."""
         return following.followed(self._engine)
 
-    @Operation("library", "writes")
+    @Operation("skills", "writes")
     def unfollow(self, ref: Ref) -> Followed:
         """Unties a skill from its URL. Its text stays."""
         return following.unfollow(self._engine, ref)

@@ -53,7 +53,7 @@ class Feedback:
 
 @frozen
 class Exported:
-    folder: str
+    path: str
     pages: int
 
 

@@ -10,13 +10,13 @@ from loregraph.engine import editing, links
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for, safe, vetted
 from loregraph.engine.refs import resolve
-from loregraph.engine.writing import SYSTEM, expect, save
+from loregraph.engine.writing import expect, save
 from loregraph.language.dates import now
 from loregraph.language.names import name_key
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, InvalidInput, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Lifecycle, Node, Ref, random_id
+from loregraph.model.nodes import SYSTEM, Lifecycle, Node, Ref, random_id
 
 ATTACHING = {"heuristic": "heuristic_for", "constraint": "constraint_on"}
 
@@ -38,10 +38,11 @@ def note(
     *,
     title: str = "",
     pending: bool = False,
+    key: str | None = None,
 ) -> Node:
     known = {name: value for name, value in props.items() if value is not None} | {"conversation": _name(conversation)}
     fields = {"body": body, "title": title, "tags": tags, "props": known, "lifecycle": "pending" if pending else None}
-    return editing.add(engine, "trace", fields, (), None)
+    return editing.add(engine, "trace", fields, (), key)
 
 
 def listed(engine: Engine, conversation: str | None, lifecycle: Lifecycle, limit: int | None) -> list[Node]:

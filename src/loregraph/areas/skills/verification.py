@@ -13,9 +13,10 @@ from loregraph.areas.skills.pages import skill_at
 from loregraph.areas.skills.results import Feedback
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for, vetted
-from loregraph.engine.writing import SYSTEM, save
+from loregraph.engine.retries import Retry
+from loregraph.engine.writing import save
 from loregraph.language.dates import now
-from loregraph.model.nodes import Edge, Node, Ref, digest_of, random_id
+from loregraph.model.nodes import SYSTEM, Edge, Node, Ref, digest_of, random_id
 from loregraph.store.protocol import Transaction
 
 _GOOD = ("works", "peer_works")
@@ -27,7 +28,9 @@ Said = Mapping[str, Any]
 """The props of a report's edge."""
 
 
-def report(engine: Engine, ref: Ref, verdict: Verdict, note: str, evidence: str, agent: str | None) -> Node:
+def report(
+    engine: Engine, ref: Ref, verdict: Verdict, note: str, evidence: str, agent: str | None, key: str | None = None
+) -> Node:
     """Returns the skill as it is afterwards."""
     author, moment = engine.settings.author, now()
     props = {"verdict": verdict, "evidence": evidence, "agent": agent or author}
@@ -38,6 +41,9 @@ def report(engine: Engine, ref: Ref, verdict: Verdict, note: str, evidence: str,
     witness = (author if engine.identified else node.props["agent"]).casefold()  # one token is one witness
     with engine.store.write() as tx:
         skill = skill_at(tx, ref)
+        if (retry := Retry(key, author, skill.id, node.body, node.props)).earlier(tx):
+            return skill
+        retry.note(tx, [node.id])
         said = {
             "verdict": verdict,
             "witness": witness,

@@ -20,7 +20,7 @@ def entry(node: Node) -> Entry:
     return Entry(node, indexed, list(filter(None, (exact_key(ref), name_key(ref), name_key(node.title)))))
 
 
-def quotation(node: Node, passage: Candidate, weights: Mapping[str, float]) -> tuple[int, str]:
+def quotation(node: Node, passage: Candidate, weights: Mapping[str, float], leads: bool) -> tuple[int, str]:
     """Its name and arguments, and the start of its description."""
     schema = node.props.get("schema", {})
     arguments, required = (schema.get(name) for name in ("properties", "required"))

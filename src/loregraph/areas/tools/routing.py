@@ -15,7 +15,7 @@ from loregraph.engine.core import Engine
 from loregraph.language.embeddings import Vectors
 from loregraph.language.models import Meter
 from loregraph.language.terms import index_terms
-from loregraph.model.errors import Unavailable, quoted
+from loregraph.model.errors import ModelFailure, Unavailable, quoted
 
 _WORDS, _WORDS_OF_USES = 0.13, 0.06  # beside closeness in meaning
 _NAMED_TOOL, _NAMED_SERVER, _COMMANDED = 0.3, 0.6, 100.0
@@ -136,8 +136,8 @@ class _Ladder:
         space, self._warnings = embedding.ready(_EMBEDDED_ON_THE_WAY)
         known = any(term in self._catalogue.keywords for term in self._terms)
         try:
-            meaning = space and embedding.meaning(space, self._request, known_words=known).result()
-        except Unavailable as error:
+            meaning = space and embedding.meaning(space, self._request, known_words=known)
+        except ModelFailure as error:
             meaning, self._warnings = None, [f"keyword search only: {error}"]
         if not meaning:
             return None

@@ -55,9 +55,7 @@ def sync(engine: Engine, path: object, timeout: float, *, embed: bool, restore: 
     warnings += [
         f"{name} now runs something else, so allow its tools again" for name in Grants(engine).renew(grants, removed)
     ]
-    warnings += [f"left out as forgotten: {merger.forgotten:,}; sync with restore to bring it back"] * bool(
-        merger.forgotten
-    )
+    warnings += merger.warnings("sync")
     warnings += _finish(engine, merger, embed)
     return Synced(probed + [Probed(name, "removed", 0) for name in removed], warnings)
 

@@ -44,8 +44,7 @@ def merge(engine: Engine, ref: Ref, into: Ref, body: str | None = None) -> Node:
         permanent = target.permanent or node.permanent
         merged = _revised(engine, target, aliases=aliases, permanent=permanent, body=body or target.body)
         away = _revised(engine, node, lifecycle="archived", props={**node.props, "merged_into": target.id})
-        nameless = entry_for(engine.schema, away)._replace(names=())  # its names now find the other
-        save(tx, [entry_for(engine.schema, merged), nameless], {node.id: node, target.id: target})
+        save(tx, [entry_for(engine.schema, one) for one in (merged, away)], {node.id: node, target.id: target})
         tx.records.put(_MERGES, {node.id: {"into": target.id, "edges": copies, "names": new}})
     engine.conclude(retracting=True)
     return merged

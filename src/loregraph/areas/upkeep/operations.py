@@ -37,28 +37,28 @@ class Upkeep:
 
         return validate(self._engine, dry_run=dry_run)
 
-    @Operation("inspect", "reads")
+    @Operation("upkeep", "reads")
     def importance(self, ref: Ref) -> float:
         """Returns from 0 to 1 how much a node matters now: its score, less 5% a day since it was edited or used."""
         self._engine.uses.save()
         with self._engine.store.read() as tx:
             return round(importance_of(tx, [node := resolve(tx, ref)])[node.id], 4)
 
-    @Operation("ontology", "reads")
+    @Operation("upkeep", "reads")
     def proposals(self, limit: int = 50) -> list[Proposal]:
         """Lists the concepts and entities that may be the same as another."""
         from loregraph.areas.upkeep.proposing import proposals
 
         return proposals(self._engine, checks.whole("limit", limit, 1, limits.HITS))
 
-    @Operation("ontology", "writes")
+    @Operation("upkeep", "writes")
     def merge(self, ref: Ref, into: Ref) -> Node:
         """Gives a concept's, entity's or skill's names and edges to another, and archives it. Returns the other."""
         from loregraph.areas.upkeep.merging import merge
 
         return merge(self._engine, ref, into)
 
-    @Operation("ontology", "writes")
+    @Operation("upkeep", "writes")
     def unmerge(self, ref: Ref) -> Node:
         """Brings back a node that was merged, with its names and edges."""
         from loregraph.areas.upkeep.merging import unmerge

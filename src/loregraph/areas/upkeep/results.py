@@ -15,7 +15,7 @@ class Done:
 
     name: str
     changed: int
-    counts: str
+    unit: str
     protected: int
     notes: list[str]
     error: str | None

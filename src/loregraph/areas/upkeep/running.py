@@ -39,7 +39,7 @@ def _do(engine: Engine, chore: Chore, orders: Orders) -> Done:
     return Done(
         chore.name,
         changed,
-        chore.counts,
+        chore.unit,
         protected,
         [*notes[:_MOST_NOTES], *more],
         error,
@@ -63,7 +63,7 @@ def is_wanted(engine: Engine) -> bool:
 def as_job(engine: Engine, go_on: Callable[[], None]) -> str:
     jobs = run(engine, (), Orders(dry_run=False, delete=False, go_on=go_on)).jobs
     said = [
-        f"{job.name} failed: {job.error}" if job.error else f"{job.changed:,} {job.counts}"
+        f"{job.name} failed: {job.error}" if job.error else f"{job.changed:,} {job.unit}"
         for job in jobs
         if job.error or job.changed
     ]

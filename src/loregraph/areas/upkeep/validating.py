@@ -11,12 +11,12 @@ from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for
 from loregraph.engine.manifest import Orders, Outcome
 from loregraph.engine.network import largest_part, network_of
-from loregraph.engine.writing import SYSTEM, save
+from loregraph.engine.writing import save
 from loregraph.language.dates import now
 from loregraph.language.names import name_key, title_from
 from loregraph.model.batches import batches
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Node, random_id
+from loregraph.model.nodes import LIVING, SYSTEM, Node, random_id
 from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label, Tie

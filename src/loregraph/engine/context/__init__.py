@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterator
 from itertools import chain
 
 from loregraph.engine.context.block import Block
-from loregraph.engine.context.companions import about_the_code, brought, standing
-from loregraph.engine.context.relevance import helpful_neighbours, relevant
+from loregraph.engine.context.companions import brought, joined, last_said, listed, standing, with_what_is_known
+from loregraph.engine.context.neighbours import helpful_neighbours
+from loregraph.engine.context.relevance import relevant
 from loregraph.engine.core import Engine
 from loregraph.engine.search.following import tie_of
 from loregraph.engine.search.ranking import ranking
@@ -25,21 +26,38 @@ _TOKENS_PER_SYMBOL = 200
 
 
 def context(
-    engine: Engine, query: str, budget: int, where: Filter, recipe: str = "hybrid", given: Collection[str] = ()
+    engine: Engine,
+    query: str,
+    budget: int,
+    where: Filter,
+    recipe: str = "hybrid",
+    given: Collection[str] = (),
+    *,
+    unasked: bool = False,
 ) -> Context:
-    """`given` has the ids of nodes that the caller holds already. Nothing weaker takes their place."""
+    """`given` has the ids of nodes that the caller holds already. Nothing weaker takes their place.
+
+    An `unasked` context goes with a prompt that is no question to the graph.
+    """
     checks.whole("budget", budget, 1, limits.BUDGET)
     request = request_for(query, where, min(limits.HITS, max(10, budget // _TYPICAL_TOKENS)), recipe)
     with ranking(engine, request._replace(for_context=True)) as (tx, question, passages, warnings):
-        bearing = relevant(engine.schema, question, passages)
-        bearing[1:1] = about_the_code(tx, engine.schema, request.query, bearing, where)
-        bearing[1:1] = standing(tx, engine.schema, where) if recipe in ("hybrid", "keyword") else []
-        wanted = [passage for passage in bearing if passage.node_id not in given]
         ties = {ranked.match.passage.node_id: ranked.ties for ranked in passages if ranked.ties}
+        bearing = (
+            listed(tx, engine.schema, request.query, where)
+            or last_said(tx, request.query, where)
+            or relevant(engine.schema, question, passages, unasked)
+        )
+        bearing = with_what_is_known(tx, engine.schema, request.query, bearing, where)
+        bearing[1:1] = standing(tx, engine.schema, where) if recipe in ("hybrid", "keyword") else []
+        offered = _in_proportion(bearing, engine.schema.plentiful, budget, bool(where.kinds))
+        for passage, tie in reversed(joined(tx, engine.schema, request.query, where)):
+            offered.insert(1, passage)
+            ties[passage.node_id] = (tie,)
+        wanted = [passage for passage in offered if passage.node_id not in given]
         block = Block(tx, engine.schema, question, budget, ties)
         misses = 0
-        offered = _in_proportion(wanted, engine.schema.plentiful, budget, bool(where.kinds))
-        for passage, neighbours in _read_ahead(block, offered, where):
+        for passage, neighbours in _read_ahead(block, wanted, where):
             if block.repeats(passage):
                 continue
             companions = brought(tx, engine.schema, passage)

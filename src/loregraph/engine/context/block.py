@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from loregraph.engine.anchors import flags_of
+from loregraph.engine.anchors import cautions_of
 from loregraph.engine.manifest import hook
 from loregraph.engine.refs import cite, place_in
 from loregraph.engine.search.question import Question
@@ -18,6 +18,7 @@ from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
 _ROOM_FOR_NOTICE = 120  # a smaller budget goes to the quotation, not to the notice and headings
+_SELF_CONTAINED = 100  # characters
 
 
 @dataclass
@@ -34,7 +35,7 @@ class Block:
     _texts: set[tuple[str | None, str, str]] = field(default_factory=set)
     _quoted: set[int] = field(default_factory=set)
     _nodes: dict[str, Node] = field(default_factory=dict)
-    _flags: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    _cautions: dict[str, tuple[str, ...]] = field(default_factory=dict)
     _citations: dict[str, tuple[str, bool, str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -45,11 +46,11 @@ class Block:
         """Reads what it takes to cite them."""
         if nodes := self.tx.nodes.get({passage.node_id for passage in passages} - self._nodes.keys()):
             self._nodes |= nodes
-            self._flags |= flags_of(self.tx, self.schema, nodes.values())
+            self._cautions |= cautions_of(self.tx, self.schema, nodes.values())
 
     def repeats(self, passage: Candidate) -> bool:
         """A copy of a hit adds nothing. A neighbour is not checked: each "Yes" answers its own question."""
-        return passage.id not in self._quoted and (passage.author, passage.heading, passage.text) in self._texts
+        return passage.id not in self._quoted and _wording(passage) in self._texts
 
     def add(self, passage: Candidate) -> bool:
         """Whether the passage is in the block now. The first is shortened to fit; a later one is whole or absent."""
@@ -60,7 +61,7 @@ class Block:
             if passage.node_id in self.sources:
                 return True
             node = self._nodes[passage.node_id]
-            line, text = hook(f"{indexing}:quotation")(node, passage, self.question.weights)
+            line, text = hook(f"{indexing}:quotation")(node, passage, self.question.weights, not self._groups)
             passage = passage._replace(line=line, text=text)
         citation = self._citation(passage)
         outdated = "superseded by" in citation  # it stands after its successor, not before
@@ -75,7 +76,7 @@ class Block:
         place = (0, len(self._quoted)) if passage.position is None else (passage.position, passage.id)
         self._groups.setdefault(group, {})[place] = f"{citation}\n{quotation}"
         self._quoted.add(passage.id)
-        self._texts.add((passage.author, passage.heading, passage.text))
+        self._texts.add(_wording(passage))
         self.sources[passage.node_id] = None
         return True
 
@@ -98,19 +99,24 @@ class Block:
                 if node.author
                 else what * bool(described)
             )
-            flags = "".join(f" (caution: {flag})" for flag in self._flags[id])
-            flags += "".join(f" ({tie})" for tie in self.ties.get(id, ()))
+            cautions = "".join(f" (caution: {caution})" for caution in self._cautions[id])
+            cautions += "".join(f" ({tie})" for tie in self.ties.get(id, ()))
             if node.parent and isinstance(dates := node.props.get("dates"), dict):
                 who += "".join(f" ({words} = {day})" for words, day in dates.items())
             self._citations[id] = (
                 cite(self.tx, node, 1).removesuffix(place_in(node, 1) * ("ref" not in node.props)),
                 node.origin == "extracted" and "ref" not in node.props,
-                f"{node.date.date()} {who}".strip() + flags,
+                f"{node.date.date()} {who}".strip() + cautions,
             )
         ref, has_lines, facts = self._citations[id]
         ref += place_in(self._nodes[id], passage.line) * has_lines
         heading = f" · {passage.heading}" if passage.heading and self.budget >= _ROOM_FOR_NOTICE else ""
         return " ".join(defuse(f"[{ref}] {facts}{heading}").split())
+
+
+def _wording(passage: Candidate) -> tuple[str | None, str, str]:
+    """A short text says what it does only with its heading."""
+    return passage.author, passage.heading * (len(passage.text) < _SELF_CONTAINED), " ".join(passage.text.split())
 
 
 def _shortened(text: str, question: Question, room: int) -> str:

@@ -1,13 +1,12 @@
-"""Which of a search's passages are worth a reader's tokens, and which turns around them."""
+"""Which of a search's passages are worth a reader's tokens."""
 
+from collections import Counter
 from collections.abc import Sequence
 
+from loregraph.engine.context.neighbours import SHORT_TURN
 from loregraph.engine.search.matching import Match, Ranked
 from loregraph.engine.search.question import Question
-from loregraph.engine.search.signals import asks
-from loregraph.model.filters import Filter
 from loregraph.model.schema import Schema
-from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
 _RELEVANT = 0.36  # the evidence that a passage needs
@@ -16,12 +15,13 @@ _CIRCUMSTANCE = 0.04  # and the score for being by the speaker who is asked abou
 _UNKNOWN_SUBJECT, _DOUBT = 0.4, 0.2  # past this share of unknown words, this much more evidence is needed
 _ON_THE_DAY = 3.0  # the score for a date that is all but exact
 _SHARE_OF_BEST = 0.6
-_SHORT_TURN = 8  # terms
-_ENDING = 80  # characters
+_OF_THE_SAME, _OF_ANY = 0.93, 0.98
+_CLEARLY_NAMED, _MOST_OF_A_PROMPT = 2.0, 0.8
 
 
-def relevant(schema: Schema, question: Question, passages: Sequence[Ranked]) -> list[Candidate]:
+def relevant(schema: Schema, question: Question, passages: Sequence[Ranked], unasked: bool) -> list[Candidate]:
     """Scores only compare, so each passage, or one just before it, must also bear on the question by itself."""
+    passages = [ranked for ranked in passages if not unasked or _is_worth_offering(schema, question, ranked)]
     own = {ranked.match.passage.id: ranked for ranked in passages if _bears(schema, question, ranked)}
     if not own:
         return []
@@ -41,18 +41,40 @@ def relevant(schema: Schema, question: Question, passages: Sequence[Ranked]) -> 
             found.add(ranked.match.passage.node_id)
     return [
         passage
-        for (passage, *_), why, score, *_ in passages
+        for (passage, *_), why, score, *_ in _thinned(schema, passages)
         if score - why.get("superseded", 0.0) >= lowest
         and (
             passage.id in own
             or (replaced and "supersedes" in why)
             or (
                 (passage.parent, passage.position) in places
-                and passage.length >= _SHORT_TURN
+                and passage.length >= SHORT_TURN
                 and passage.author != "user"
             )
         )
     ]
+
+
+def _thinned(schema: Schema, passages: Sequence[Ranked]) -> Sequence[Ranked]:
+    """Each further passage of manuals is worth less, and of the same one less still."""
+    taken, thinned = Counter[str](), []
+    for ranked in passages:
+        if (passage := ranked.match.passage).kind in schema.bulky:
+            ranked = ranked._replace(
+                score=ranked.score * _OF_THE_SAME ** taken[passage.node_id] * _OF_ANY ** taken.total()
+            )
+            taken[passage.node_id] += 1
+        thinned.append(ranked)
+    return sorted(thinned, key=lambda ranked: -ranked.score) if taken else passages
+
+
+def _is_worth_offering(schema: Schema, question: Question, ranked: Ranked) -> bool:
+    """Some piece of the code or of a manual has a few words of any prompt, and an agent can look those up itself."""
+    kind, weights = schema.kinds[ranked.match.passage.kind], question.weights
+    if kind.general or not (kind.plentiful or kind.bulky) or ranked.why.get("name", 0.0) > _CLEARLY_NAMED:
+        return True
+    held = sum(weights[term] for term in ranked.match.parts)
+    return len(ranked.match.parts) > 1 and held >= _MOST_OF_A_PROMPT * sum(weights.values())
 
 
 def _bears(schema: Schema, question: Question, ranked: Ranked) -> bool:
@@ -69,24 +91,3 @@ def _evidence(match: Match) -> float:
     if match.closeness is None:
         return match.coverage
     return max(_MEANING_ALONE * match.closeness, _MEANING * match.closeness + _WORDS * match.coverage)
-
-
-def helpful_neighbours(tx: Transaction, passages: Sequence[Candidate], where: Filter) -> dict[int, list[Candidate]]:
-    """For each turn: the answer to a question or prompt; and what it replies to, if that asks or it is too short."""
-    places = {
-        p.id: [(p.parent, p.position + step) for step in (-1, 1)]
-        for p in passages
-        if p.parent and p.position is not None
-    }
-    found: dict[tuple[str | None, int | None], list[Candidate]] = {}
-    for other in tx.passages.at({place for pair in places.values() for place in pair}, where):
-        found.setdefault((other.parent, other.position), []).append(other)
-    return {p.id: _helpful(p, *(found.get(place, []) for place in places[p.id])) for p in passages if p.id in places}
-
-
-def _helpful(passage: Candidate, before: list[Candidate], after: list[Candidate]) -> list[Candidate]:
-    asking = asks(passage.text[-_ENDING:])
-    prompting = passage.author == "user"  # a prompt starts something new, and the reply belongs to it
-    leaning = not asking and not prompting and passage.length < _SHORT_TURN
-    replies = [other for other in after if asking or (prompting and other.author == "assistant")]
-    return [other for other in before if leaning or asks(other.text[-_ENDING:])] + replies

@@ -75,7 +75,8 @@ def is_tool_folder(folder: Path) -> bool:
     """Whether the folder is a tool's own: a repository's data, a virtual environment or a cache."""
     if folder.name == "tool-results" and re.fullmatch(r"[0-9a-f-]{36}", folder.parent.name):  # beside a transcript
         return True
-    return folder.name in _NEVER or any(os.path.exists(folder / mark) for mark in _MARKS_OF_TOOLS)
+    named = folder.name in _NEVER or folder.suffix == ".egg-info"
+    return named or any(os.path.exists(folder / mark) for mark in _MARKS_OF_TOOLS)
 
 
 def rules_down_to(top: Path, target: Path) -> Rules | None:

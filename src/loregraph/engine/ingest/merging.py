@@ -1,5 +1,6 @@
 """Stores what was read, in short transactions, without undoing what has been said about it since."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -15,7 +16,6 @@ from loregraph.engine.manifest import File
 from loregraph.engine.refs import ref_of
 from loregraph.engine.writing import (
     FORGOTTEN,
-    SYSTEM,
     differs,
     edited_fields,
     forgotten_keys,
@@ -26,12 +26,13 @@ from loregraph.engine.writing import (
 )
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Node, Source, copy_with
+from loregraph.model.nodes import LIVING, SYSTEM, Node, Source, copy_with
 from loregraph.model.results import Change, Happening
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry
 
 _BATCH = 4000  # nodes and passages; about a fifth of a second under the lock
+_MOST_NAMED = 3
 
 
 class Merger:
@@ -56,6 +57,8 @@ class Merger:
         self.markers: list[str] = []
         self.written = 0
         self.forgotten = 0
+        self._left_out: dict[Source, None] = {}
+        self._replaced: dict[tuple[Source, Source], int] = Counter()
 
     def add(self, nodes: Sequence[Node], *, exact_positions: bool) -> None:
         """Takes some of the present file's nodes."""
@@ -101,6 +104,16 @@ class Merger:
         changes = (Change(ref_of(source, name, rooted=rooted), how) for source, name, how in self._changes)
         return sorted(changes, key=lambda change: change.ref)
 
+    def warnings(self, verb: str = "") -> list[str]:
+        """`verb` is the operation that can restore what was forgotten."""
+        files = sorted(source.path for source in self._left_out)
+        named = f", in {', '.join(files[:_MOST_NAMED])}{' and more' * (len(files) > _MOST_NAMED)}" * bool(files)
+        advice = f"; {verb} with restore to bring it back" * bool(verb)
+        return [f"left out as forgotten: {self.forgotten:,}{named}{advice}"] * bool(self.forgotten) + [
+            f"{new.path} has the ids of turns in {old}, and has replaced the words of {count:,}; history has the old"
+            for (new, old), count in self._replaced.items()
+        ]
+
     def _list(self, node: Node, how: Happening) -> None:
         if node.source and node.source in self.revisited and "ref" not in node.props:
             self._changes.append((node.source, node.title if node.parent else "", how))
@@ -137,7 +150,9 @@ class Merger:
                 FORGOTTEN, {key for entry in self._entries.values() for key in forgotten_keys(entry.node)}
             )
         entries = unforgotten(tx, self._entries.values())
-        self.forgotten += len(self._entries) - len(entries)
+        left_out = [self._entries[id].node for id in sorted(self._entries.keys() - {e.node.id for e in entries})]
+        self.forgotten += len(left_out)
+        self._left_out |= {node.source: None for node in left_out if node.source}
         return entries
 
     def _save(self, tx: Transaction, entries: Sequence[Entry]) -> list[Entry]:
@@ -160,6 +175,13 @@ class Merger:
             edits = _edits(tx, old)
             if (node := _merged(copy_with(read, **edits), old, moment)) != old:
                 changed.append(entry_for(self._engine.schema, node) if edits else entry._replace(node=node))
+                if (
+                    old.position is not None
+                    and old.body != node.body
+                    and old.source
+                    and read.source not in (None, old.source)
+                ):
+                    self._replaced[read.source or old.source, old.source] += 1
         save(tx, changed, before)
         self.written += len(changed)
         return changed
@@ -196,5 +218,8 @@ def _merged(read: Node, old: Node, moment: datetime) -> Node:
         updated_by=old.updated_by,
         revision=old.revision,
     )
-    edited = differs(old, node) if old.origin == "extracted" else (old.title, old.body) != (node.title, node.body)
+    if old.origin == "extracted":  # the digest of a file or class changes with its symbols, though its text may not
+        edited = differs(old, node) or old.digest != node.digest
+    else:
+        edited = (old.title, old.body) != (node.title, node.body)
     return replace(node, updated_at=moment, updated_by=SYSTEM, revision=old.revision + 1) if edited else node

@@ -40,7 +40,7 @@ def registered(engine: Engine, tx: Transaction) -> list[Root]:
     """Each at the folder that this machine has, if it has any."""
     found = []
     for name, value, _ in tx.records.all(ROOTS).values():
-        folders = [str(_base(engine) / _local(folder)) for folder in (value["folder"], *value["clones"])]
+        folders = [str(from_stored(engine, folder)) for folder in (value["folder"], *value["clones"])]
         here, *clones = sorted(folders, key=lambda folder: not os.path.isdir(folder))
         found.append(Root(name, Path(here), value["whole"], value["repository"], tuple(clones)))
     return found
@@ -48,9 +48,7 @@ def registered(engine: Engine, tx: Transaction) -> list[Root]:
 
 def register(engine: Engine, tx: Transaction, roots: Sequence[Root]) -> None:
     for root in roots:
-        moves_with_graph = engine.path is not None and root.folder.is_relative_to(_base(engine))
-        folder = root.folder.relative_to(_base(engine)) if moves_with_graph else root.folder
-        first, *clones = (os.fsencode(path).decode(errors="surrogateescape") for path in (str(folder), *root.clones))
+        first, clones = to_stored(engine, root.folder), list(map(_portable, root.clones))
         value = {"folder": first, "whole": root.whole, "repository": root.repository, "clones": clones}
         tx.records.put(ROOTS, {root.name: value})
 
@@ -138,12 +136,22 @@ def _free_name(folder: Path, known: list[Root]) -> str:
     return next(free for n in count(1) if (free := name if n == 1 else f"{name}-{n}") not in taken)
 
 
-def _local(stored: str) -> str:
-    """A stored path as this locale spells it."""
-    return os.fsdecode(stored.encode(errors="surrogateescape"))
+def to_stored(engine: Engine, folder: Path) -> str:
+    """A folder in the project is named from the graph's place, so that the two can move together."""
+    moves_with_graph = engine.path is not None and folder.is_relative_to(base(engine))
+    return _portable(str(folder.relative_to(base(engine)) if moves_with_graph else folder))
 
 
-def _base(engine: Engine) -> Path:
+def from_stored(engine: Engine, stored: str) -> Path:
+    """As this locale spells it."""
+    return base(engine) / os.fsdecode(stored.encode(errors="surrogateescape"))
+
+
+def _portable(path: str) -> str:
+    return os.fsencode(path).decode(errors="surrogateescape")
+
+
+def base(engine: Engine) -> Path:
     if engine.path is None:
         return Path("/")
     return engine.path.parent.parent if engine.path.parent.name == FOLDER else engine.path.parent

@@ -1,7 +1,7 @@
 """One ingest, from the scan to the vectors."""
 
 import os
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import accumulate, groupby
@@ -10,11 +10,12 @@ from pathlib import Path
 from loregraph.engine.collecting import seldom_collecting
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
-from loregraph.engine.ingest import roots
+from loregraph.engine.ingest import folders, ledger, roots
 from loregraph.engine.ingest.ledger import Reading
 from loregraph.engine.ingest.merging import Merger
 from loregraph.engine.ingest.planning import plan_for
 from loregraph.engine.ingest.reading import Outcome, Task, crashed, is_untouched, read, read_whole
+from loregraph.engine.ingest.roots import Placement
 from loregraph.engine.ingest.scanning import Found, inner_path
 from loregraph.engine.ingest.settling import settle
 from loregraph.engine.manifest import File, Reader
@@ -29,34 +30,40 @@ _BYTES_PER_BATCH = 150_000
 
 
 def ingest(
-    engine: Engine, path: object, *, embed: bool, restore: bool, report: Report | None, asked: bool = True
+    engine: Engine,
+    path: object,
+    *,
+    embed: bool,
+    restore: bool,
+    report: Report | None,
+    asked: bool = True,
+    keep: bool = False,
 ) -> IngestResult:
-    """`asked` is false when nobody asked for this ingest, which then does not undo a wipe."""
+    """`asked` is false when nobody asked for this ingest, which then does not undo a wipe.
+
+    With `keep`, a folder becomes one of those that may be read again unasked.
+    """
     target = local_path("the path to ingest", path)
     if not os.path.exists(target):
         raise NotFound(f"no file or folder {quoted(path)}")
     run = _Run(engine, restore, asked, report or (lambda _: None))
     with seldom_collecting():
-        run.take(target, "")
-        if asked or run.merger.markers:
-            run.warnings[:0] = settle(
-                engine, run.merger.markers, run.merger.started, thorough=restore, report=run.report
-            )
-    run.warnings += engine.conclude() if asked or run.merger.markers else []
-    embedded, warnings = embed_new(engine, report) if embed else (0, [])
-    if run.merger.forgotten:
-        warnings.append(f"left out as forgotten: {run.merger.forgotten:,}; ingest with restore to bring it back")
-    return IngestResult(
-        read=run.read,
-        unchanged=run.unchanged,
-        removed=run.removed,
-        nodes=run.merger.written,
-        embedded=embedded,
-        pending_vectors=engine.embedding.pending(),
-        changes=run.merger.changes(),
-        skipped=sorted(run.skipped, key=lambda skipped: (not skipped.failed, skipped.path)),
-        warnings=_first_few(run.warnings) + warnings,
-    )
+        placement = run.take(target, "")
+        if keep and os.path.isdir(target):
+            folders.note(engine, placement, target)
+        return run.finish(embed=embed)
+
+
+def ingest_again(engine: Engine, known: Sequence[folders.Folder]) -> IngestResult:
+    """Without vectors. The files of a folder that has gone are dropped."""
+    run = _Run(engine, False, False, lambda _: None)
+    with seldom_collecting():
+        for folder in known:
+            if os.path.isdir(folder.location):
+                run.take(folder.location, "")
+            else:
+                run.drop(folder)
+        return run.finish(embed=False)
 
 
 def _first_few(warnings: list[str]) -> list[str]:
@@ -87,7 +94,7 @@ class _Run:
         self.skipped: list[Skipped] = []
         self.warnings: list[str] = []
 
-    def take(self, target: Path, shown: str) -> None:
+    def take(self, target: Path, shown: str) -> Placement:
         """Brings the graph in step with a file or folder. Reported paths start with `shown`."""
         plan = plan_for(self._engine, target)
         if any(last.readers for last in plan.known.values()):
@@ -101,9 +108,37 @@ class _Run:
                 plan.skipped.append(skipped)
         self.merger.flush()
         roots.unregister(self._engine, plan.placement.absorbed)
+        folders.note_worktree(self._engine, plan.placement)
         self.skipped += [replace(skipped, path=shown + skipped.path) for skipped in plan.skipped]
         for repository in plan.repositories:
             self.take(repository, f"{shown}{inner_path(plan.placement.top, repository)}/")
+        return plan.placement
+
+    def drop(self, folder: folders.Folder) -> None:
+        with self._engine.store.read() as tx:
+            gone = ledger.readings(tx, folder.root, folder.inner)
+        for source in gone:
+            self.merger.finish(source, None, changed=True)
+        self.merger.flush()
+        self.removed += len(gone)
+
+    def finish(self, *, embed: bool) -> IngestResult:
+        engine, merger = self._engine, self.merger
+        if self._asked or merger.markers:
+            settled = settle(engine, merger.markers, merger.started, thorough=self._restore, report=self.report)
+            self.warnings = [*settled, *self.warnings, *engine.conclude()]
+        embedded, warnings = embed_new(engine, self.report) if embed else (0, [])
+        return IngestResult(
+            read=self.read,
+            unchanged=self.unchanged,
+            removed=self.removed,
+            nodes=merger.written,
+            embedded=embedded,
+            pending_vectors=engine.embedding.pending(),
+            changes=merger.changes(),
+            skipped=sorted(self.skipped, key=lambda skipped: (not skipped.failed, skipped.path)),
+            warnings=_first_few(merger.warnings("ingest") + self.warnings) + warnings,
+        )
 
     def _task(self, source: Source, found: Found, readers: tuple[Reader, ...], last: Reading | None) -> Task:
         last = None if last and last.wiped and self._asked else last

@@ -5,15 +5,20 @@ from dataclasses import replace
 from datetime import datetime
 from posixpath import basename
 
+from loregraph.engine.anchors import PARTS, text_of_parts
 from loregraph.engine.entries import entry_for
-from loregraph.engine.writing import SYSTEM, delete, save, spoken_of, stated_lifecycle
+from loregraph.engine.refs import path_ref
+from loregraph.engine.symbols import symbol_key
+from loregraph.engine.writing import delete, save, spoken_of, stated_lifecycle
+from loregraph.language.names import name_key
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Node, random_id
+from loregraph.model.nodes import LIVING, SYSTEM, Node, random_id
 from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry
 
 _TELLING = 150  # characters, past which two pieces of code are not alike by chance
+_MOSTLY = 0.6
 
 
 def drop(tx: Transaction, nodes: Collection[Node], since: datetime) -> None:
@@ -45,17 +50,29 @@ def pass_on(tx: Transaction, schema: Schema, since: datetime) -> None:
     for node in tx.nodes.get(tx.nodes.ids(alike)).values() if gone else ():
         twins.setdefault(node.digest, []).append(node)
     for old in gone:
-        if new := _successor(tx, old, twins.get(old.digest, []), since):
-            if (heir := inheriting(new, old)) != new and (new.lifecycle, new.permanent) == ("active", False):
+        successor = _predecessor(tx, old) or _successor(tx, old, twins.get(old.digest, []), since)
+        if new := successor or _moved_and_edited(tx, old, since):
+            heir = inheriting(new, old) if (new.lifecycle, new.permanent) == ("active", False) else new
+            carried = 0 if schema.kinds[new.kind].versioned else _carry_revisions(tx, old, new)
+            if heir != new or carried:
+                heir = replace(heir, revision=new.revision + carried + (heir.status != new.status))
                 save(tx, [entry_for(schema, heir)], {new.id: new})
             _hand_over(tx, old, new)
-            twins[old.digest].remove(new)
+            twins[old.digest] = [twin for twin in twins.get(old.digest, ()) if twin.id != new.id]
 
 
 def _tombstone(node: Node, since: datetime) -> Node:
-    props = {name: node.props[name] for name in ("root", "path", "qualname", "ref") if name in node.props}
+    props = {name: node.props[name] for name in ("root", "path", "qualname", "ref", "line") if name in node.props}
     props["lifecycle"] = node.lifecycle
     return replace(node, body="", props=props, lifecycle="gone", updated_at=since, updated_by=SYSTEM)
+
+
+def _predecessor(tx: Transaction, old: Node) -> Node | None:
+    """What its anchors were first made to, if that has come back in its place, as on a return to a branch."""
+    ids = {edge.props.get("moved_from") for edge in tx.edges.of([old.id], "in", relations=["about"])}
+    nodes = tx.nodes.get(list(filter(None, ids))).values()
+    back = [node for node in nodes if node.lifecycle != "gone" and node.created_at >= old.updated_at]
+    return back[0] if len(back) == 1 else None
 
 
 def _successor(tx: Transaction, old: Node, twins: list[Node], since: datetime) -> Node | None:
@@ -72,13 +89,53 @@ def _successor(tx: Transaction, old: Node, twins: list[Node], since: datetime) -
     return best[0] if len(best) == 1 else None
 
 
+def _moved_and_edited(tx: Transaction, old: Node, since: datetime) -> Node | None:
+    """The one new node with its name, if it is a constant or has most of the lines that an anchor was made to."""
+    if old.updated_at < since or not old.source or "ref" in old.props:
+        return None
+    key = symbol_key(old.title) if old.parent else name_key(basename(old.source.path))
+    named = [label.id for label in tx.nodes.named([key]).get(key, ()) if label.kind == old.kind]
+    new = [node for node in tx.nodes.get(named).values() if node.created_at >= since and node.lifecycle != "gone"]
+    if not (
+        new := [node for node in new if node.origin == "extracted" and (not old.parent or node.title == old.title)]
+    ):
+        return None
+    kept = [earlier for earlier in tx.nodes.revisions(old.id) if earlier.lifecycle != "gone"]
+    lines = _lines(f"{kept[-1].body}\n{kept[-1].props.get(PARTS, '')}") if kept else set()
+    alike = [
+        node
+        for node in new
+        if node.kind == "constant"
+        or len(lines & _lines(f"{node.body}\n{text_of_parts(tx, node)}")) > _MOSTLY * len(lines) > 1
+    ]
+    return alike[0] if len(alike) == 1 else None
+
+
+def _lines(text: str) -> set[str]:
+    return {line.strip() for line in text.split("\n") if any(map(str.isalnum, line))}
+
+
 def _likeness(old: Node, new: Node, *, at_once: bool) -> tuple[bool, ...]:
     """The reasons to take one for the other, the weightiest first. Short symbols are often alike by chance."""
     if not new.parent:
         return (bool(old.source and new.source and basename(old.source.path) == basename(new.source.path)), True)
     here = at_once and old.source == new.source
     same_name = old.title.rpartition(".")[2] == new.title.rpartition(".")[2]
+    if new.kind == "constant":  # a value such as 0 says nothing, and nor does a name such as SIZE
+        in_place = here and old.props.get("line") == new.props["line"]
+        return same_name and (at_once or "_" in new.title), in_place, len(new.props["signature"]) > _TELLING
     return old.title == new.title, here and same_name, here and old.parent == new.parent, len(new.body) > _TELLING
+
+
+def _carry_revisions(tx: Transaction, old: Node, new: Node) -> int:
+    """Keeps under the new node the other texts that anchors were made to, for their diffs. Returns how many."""
+    anchors = tx.edges.of([old.id], "in", relations=["about"], origin="stated")
+    wanted = {edge.props["digest"] for edge in anchors} - {new.digest}
+    texts = {kept.digest: kept for kept in tx.nodes.revisions(old.id) if kept.digest in wanted and kept.body}
+    tx.nodes.keep_revisions(
+        [replace(kept, id=new.id, revision=n) for n, kept in enumerate(texts.values(), new.revision)]
+    )
+    return len(texts)
 
 
 def _hand_over(tx: Transaction, old: Node, new: Node) -> None:
@@ -87,8 +144,10 @@ def _hand_over(tx: Transaction, old: Node, new: Node) -> None:
     for edge in tx.edges.of([old.id], origin="stated"):
         start, end = (new.id if id == old.id else id for id in (edge.from_id, edge.to_id))
         props = dict(edge.props)
-        if edge.relation == "about" and end == new.id and props.setdefault("moved_from", old.id) == new.id:
-            del props["moved_from"]  # it is back where it was
+        if edge.relation == "about" and end == new.id:
+            props = {"moved_from": old.id, "was": path_ref(old)} | props
+            if props["moved_from"] == new.id:  # it is back where it was
+                del props["moved_from"], props["was"]
         if start != end and (start, edge.relation, end) not in held:
             moved.append(replace(edge, id=random_id(), from_id=start, to_id=end, props=props))
     tx.edges.put(moved)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from loregraph.engine.search.question import Question
-from loregraph.engine.symbols import named_in, symbols_named, whole_names
+from loregraph.engine.symbols import named_in, paths_in, symbols_named, whole_names
 from loregraph.language.names import exact_key, name_key
 from loregraph.model import limits
 from loregraph.model.filters import Filter
@@ -20,6 +20,7 @@ _MOST_EDGES = 200
 _TAG = 0.6
 _PLAIN_WORD = 0.2
 _CODED = re.compile(r"[\w.:/]*(?:\w[_.]\w|::|[a-z][A-Z]|\w(?=\())[\w.:/]*(?<![.:])")
+_CAPITALS = re.compile(r"\b[A-Z]{3,}\b")
 REACH = (-2, -1, 1, 2)
 """The turns around a turn, by their distance from it."""
 
@@ -34,9 +35,11 @@ def by_keyword(tx: Transaction, question: Question, where: Filter, limit: int) -
             count += 1
         if len(terms) > count and not found:  # what holds several of the terms may rank low on the first alone
             for together in dict.fromkeys([tuple(terms[:_MOST_TOGETHER]), tuple(terms[count - 1 : count + 1])]):
-                found += tx.passages.matching(together, where, limit // 2, every=True)
+                rarest = min(map(question.frequencies.__getitem__, together))
+                found += tx.passages.matching(together, where, limit // 2, every=True, at_most=rarest)
         if len(found) < limit // 2 or question.frequencies[terms[0]] <= _MOST_POSTINGS:
-            found += tx.passages.matching(terms[:count], where, limit)
+            held = sum(map(question.frequencies.__getitem__, terms[:count]))
+            found += tx.passages.matching(terms[:count], where, limit, at_most=held)
         else:
             break
         terms = terms[count:]
@@ -69,15 +72,29 @@ def by_symbol(tx: Transaction, query: str, where: Filter) -> dict[str, float]:
     words = query.split()
     coded = [*named_in(query), *(found[0] for word in words if (found := _CODED.search(word)))][:_MOST_TOGETHER]
     strengths: dict[str, float] = {}
-    for name in dict.fromkeys(words if len(words) == 1 else coded):
+    plain = _CAPITALS.findall(query)[:_MOST_TOGETHER]  # a constant, or else an abbreviation
+    for name in dict.fromkeys(words if len(words) == 1 else [*plain, *coded]):
         named = whole_names(symbols_named(tx, name), name) if len(name) <= limits.TITLE_CHARACTERS else []
-        strength = 1.0 if len(words) == 1 and coded else _TAG if coded else _PLAIN_WORD
+        strength = 1.0 if len(words) == 1 and coded else _TAG if name in coded else _PLAIN_WORD
         strengths |= {label.id: strength / len(named) ** 0.25 for label in named}
-    return (
-        {id: strengths[id] for id in tx.nodes.ids(replace(where, ids=tuple(strengths)), _MOST_NAMED)}
-        if strengths
-        else {}
+    return _passing(tx, strengths, where)
+
+
+def by_path(tx: Transaction, query: str, where: Filter) -> dict[str, float]:
+    """The ids of the files that the query names among its words."""
+    keys = [key for path in paths_in(query)[:_MOST_TOGETHER] for key in (exact_key(path), name_key(path))]
+    named = (
+        [[one.id for one in labels if one.origin == "extracted"] for labels in tx.nodes.named(keys).values()]
+        if keys
+        else []
     )
+    strengths = {id: _TAG / len(ids) ** 0.25 for ids in sorted(named, key=len, reverse=True) for id in ids}
+    return _passing(tx, strengths, where)
+
+
+def _passing(tx: Transaction, strengths: dict[str, float], where: Filter) -> dict[str, float]:
+    ids = tx.nodes.ids(replace(where, ids=tuple(strengths)), _MOST_NAMED) if strengths else []
+    return {id: strengths[id] for id in ids}
 
 
 def in_period(question: Question, where: Filter) -> Filter | None:

@@ -3,13 +3,14 @@
 import math
 import re
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from heapq import nlargest
 from typing import NamedTuple
 
-from loregraph.engine.anchors import flags_of
+from loregraph.engine.anchors import cautions_of
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Meaning
 from loregraph.engine.manifest import hook
@@ -19,7 +20,7 @@ from loregraph.engine.search.matching import Match, Matcher, Ranked
 from loregraph.engine.search.question import Question, understand
 from loregraph.engine.search.request import Request
 from loregraph.engine.search.signals import Signals
-from loregraph.model.errors import Unavailable, quoted
+from loregraph.model.errors import ModelFailure, Unavailable, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Passage
 from loregraph.model.results import Hit, SearchResult
@@ -51,18 +52,18 @@ def search(engine: Engine, request: Request) -> SearchResult:
             if len(best) < request.limit:
                 best.setdefault(ranked.match.passage.node_id, ranked)
         nodes = tx.nodes.get(best)
-        flags = flags_of(tx, engine.schema, nodes.values())
+        cautions = cautions_of(tx, engine.schema, nodes.values())
         hits = []
         for id, (match, why, score, ties, _) in best.items():
             passage = Passage(match.passage.text, match.passage.heading, match.passage.line)
             reasons = {name: part for name, part in sorted(why.items(), key=lambda pair: -pair[1]) if part}
-            hits.append(Hit(cite(tx, nodes[id], passage.line), nodes[id], passage, score, reasons, flags[id], ties))
+            hits.append(Hit(cite(tx, nodes[id], passage.line), nodes[id], passage, score, reasons, cautions[id], ties))
         return SearchResult(hits, warnings)
 
 
 @contextmanager
 def ranking(engine: Engine, request: Request) -> Iterator[Ranking]:
-    """The model reads the question on another core while the keywords are looked up."""
+    """The vector arm runs on another core while the keywords are looked up."""
     by_keyword, by_vector = (arm in request.recipe.arms and not request.newest for arm in ("keyword", "vector"))
     space, warnings = engine.embedding.ready() if by_vector else (None, [])
     if not (named := request.where.kinds) and request.recipe.kinds:
@@ -73,16 +74,17 @@ def ranking(engine: Engine, request: Request) -> Iterator[Ranking]:
     with engine.store.read() as tx:
         passed_over = [] if named else _passed_over(tx, engine.schema)
         question = understand(tx, request.query)
-        coming = space and engine.embedding.meaning(space, question.text, known_words=bool(question.weights))
-        worded = arms.by_keyword(tx, question, request.where, max(_POOL, request.limit)) if by_keyword else []
+        pool, known = max(_POOL, request.limit), bool(question.weights)
+        coming = space and engine.embedding.nearest(space, question.text, request.where, pool, known_words=known)
+        worded = arms.by_keyword(tx, question, request.where, pool) if by_keyword else []
     try:
-        meaning = coming.result() if coming else None
-    except Unavailable as error:
-        meaning, warnings = None, [f"keyword search only: {error}"]
+        meaning, nearest = coming.result() if coming else (None, {})
+    except ModelFailure as error:
+        meaning, nearest, warnings = None, {}, [f"keyword search only: {error}"]
     if meaning is None and warnings and not by_keyword:
         raise Unavailable(f"this recipe needs vectors: {warnings[0].partition(': ')[2]}")
     with engine.store.read() as tx:
-        passages = _Search(tx, request, question, meaning, engine.schema).run(worded)
+        passages = _Search(tx, request, question, meaning, engine.schema).run(worded, nearest)
         yield Ranking(tx, question, _ordered(passages, request), warnings + passed_over)
 
 
@@ -111,11 +113,18 @@ class _Search:
         self._asked_for = {
             kind.name for kind in cues if kind.asked_for and re.search(rf"\b(?:{kind.asked_for})\b", start)
         }
+        self._asides = {
+            kind.name: re.compile(kind.aside[0])
+            for kind in schema.kinds.values()
+            if kind.aside and not re.search(kind.aside[1], start)
+        }
 
-    def run(self, worded: list[int]) -> list[Ranked]:
-        """`worded` is what the keyword arm has found."""
+    def run(self, worded: list[int], nearest: Mapping[int, float]) -> list[Ranked]:
+        """Starts from what the keyword arm and the vector arm have found."""
         tx, request = self._tx, self._request
-        first = self._gather(worded)
+        if self._meaning:
+            self._note(self._meaning, nearest)
+        first = self._gather([*worded, *nearest])
         self._measure(first)
         matcher = Matcher(self._question, first, self._closeness, self._field)
         self._admit(matcher, first)
@@ -170,35 +179,49 @@ class _Search:
                 by_hook.setdefault(kind.trust, set()).add(passage.node_id)
         return trust | {id: value for name, ids in by_hook.items() for id, value in hook(name)(self._tx, ids).items()}
 
-    def _gather(self, worded: list[int]) -> list[Candidate]:
+    def _gather(self, ids: list[int]) -> list[Candidate]:
         tx, request, question = self._tx, self._request, self._question
         if request.newest:
             return tx.passages.get(arms.by_recency(tx, question, request.where, request.limit))
-        ids = worded + self._by_vector(request.where, self._pool)
         if len(self._closeness) >= self._pool:
             self._field = max(0.0, min(self._closeness.values()))
         if dated := arms.in_period(question, request.where):
             ids += self._run_arms(dated, self._pool // 2) + tx.passages.newest(dated, self._pool // 2)
         if "keyword" in request.recipe.arms:
-            self._named = arms.by_symbol(tx, request.query, request.where) | arms.by_name(
-                tx, request.query, request.where
-            )
+            for arm in (arms.by_path, arms.by_symbol, arms.by_name):
+                self._named |= arm(tx, request.query, request.where)
             ids += arms.by_recency(tx, question, request.where, self._pool) if request.half_life else []
         passages = tx.passages.get(set(ids))
-        if (
-            not request.where.kinds
-            and 2 * sum(p.kind in self._plentiful for p in passages) > len(passages) >= self._pool
-        ):
-            others = replace(request.where, without_kinds=(*request.where.without_kinds, *self._plentiful))
-            passages += tx.passages.get(set(self._run_arms(others, self._pool // 2)).difference(ids))
-        wanted = self._asked_for - {*request.where.without_kinds} - self._plentiful
-        if scarce := tuple(kind for kind in wanted if sum(p.kind == kind for p in passages) < _ENOUGH_OF_A_KIND):
-            own = replace(request.where, kinds=scarce)
-            passages += tx.passages.get(self._run_arms(own, self._pool // 4)) if tx.nodes.ids(own, 1) else []
+        passages += self._crowded_out(passages)
         theirs = arms.by_speaker(question, request.where)
         if theirs and len(passages) >= self._pool > 8 * sum(p.author in question.speakers for p in passages):
             passages += tx.passages.get(set(self._run_arms(theirs, self._pool // 2)).difference(ids))
         return passages + tx.passages.opening(self._named, request.where)
+
+    def _crowded_out(self, found: list[Candidate]) -> list[Candidate]:
+        """The best of the kinds that code and manuals have left no room for, and of those that are asked for."""
+        where, more = self._request.where, list[Candidate]()
+        if where.kinds:
+            return more
+
+        def look(narrowed: Filter, limit: int) -> None:
+            if self._tx.nodes.ids(narrowed, 1):
+                known = {passage.id for passage in (*found, *more)}
+                more.extend(self._tx.passages.get(set(self._run_arms(narrowed, limit)) - known))
+
+        for many, limit in (
+            (self._plentiful, self._pool // 2),
+            (self._plentiful | self._schema.bulky, self._pool // 4),
+        ):
+            kinds = [passage.kind for passage in (more or found)]
+            if 2 * sum(kind in many for kind in kinds) > len(kinds) and len(found) >= self._pool:
+                look(replace(where, without_kinds=(*where.without_kinds, *many)), limit)
+        asked = self._asked_for.difference(where.without_kinds)
+        for wanted in (asked - self._plentiful, asked & self._plentiful):
+            counts = Counter(passage.kind for passage in (*found, *more))
+            if scarce := tuple(kind for kind in wanted if counts[kind] < _ENOUGH_OF_A_KIND):
+                look(replace(where, kinds=scarce), self._pool // 4)
+        return more
 
     def _run_arms(self, where: Filter, limit: int) -> list[int]:
         ids = arms.by_keyword(self._tx, self._question, where, limit) if "keyword" in self._request.recipe.arms else []
@@ -231,6 +254,8 @@ class _Search:
         kind = self._schema.kinds[match.passage.kind]
         values["authority"] = 0.0 if kind.name in self._request.level_kinds else kind.authority
         values["kind"] = match.strength * (kind.name in self._asked_for)
+        aside = self._asides.get(kind.name)
+        values["aside"] = -match.strength if aside and aside.search(match.passage.heading) else 0.0
         why = {name: weight * values[name] for name, weight in weights.items()}
         if match.closeness is None and "keyword" in why:  # or a new note would lose to every embedded one
             why["keyword"] += weights["vector"] * (_UNEMBEDDED if self._meaning else _UNEMBEDDED / 6) * match.keyword

@@ -9,7 +9,7 @@ Arm = Literal["keyword", "vector", "graph"]
 class Recipe(NamedTuple):
     arms: frozenset[Arm]
     weights: Mapping[str, float]
-    """By signal. Each signal lies between 0 and 1 (trust and authority from -1), and a score is their weighted sum."""
+    """By signal. Each signal lies between -1 and 1, and a score is their weighted sum."""
     kinds: tuple[str, ...] = ()
     """With their subkinds, what it looks among unless the caller names others."""
     follows: tuple[str, ...] = ()
@@ -31,6 +31,7 @@ _OF_THE_PASSAGE = {
     "specific": 0.7,
     "trust": 1.5,
     "authority": 1.0,
+    "aside": 2.0,
 }
 # These help more in orderly interviews than in real chat, so they get less than fitting would give them.
 _OF_ITS_SURROUNDINGS = {"nearby": 1.6, "reply": 1.3, "whole": 1.4, "linked": 1.0}

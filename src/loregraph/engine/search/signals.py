@@ -46,6 +46,7 @@ class Signals:
             self._wholes[match.passage.whole] = match.strength
         # A name that is followed by a verb is talked about. One that is not is merely being addressed.
         names = "|".join(map(re.escape, question.names))
+        self._names = [name.lower() for name in question.names]
         self._talked_about = re.compile(rf"\b(?i:{names})(?:['’]s| [a-z])") if names else None
         self._nearness = lru_cache(maxsize=None)(self._near_in_time)
 
@@ -93,7 +94,8 @@ class Signals:
         passage = match.passage
         if passage.author in self._question.speakers:
             return self._question.speakers[passage.author]
-        if self._talked_about and self._talked_about.search(f"{passage.heading} {passage.text}"):
+        text = f"{passage.heading} {passage.text}"
+        if self._talked_about and any(map(text.lower().__contains__, self._names)) and self._talked_about.search(text):
             return 1.0 if passage.position is None else 0.6
         return 0.0
 

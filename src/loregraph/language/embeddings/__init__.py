@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 from loregraph.language.embeddings import files
-from loregraph.model.errors import Unavailable
+from loregraph.model.errors import ModelFailure
 from loregraph.model.settings import Settings
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ NOT_DOWNLOADED = 'the embedding model is not downloaded; run "loregraph init"'
 
 class Embedder(Protocol):
     def embed(self, texts: Sequence[str]) -> Vectors:
-        """A row for each text, or `Unavailable`."""
+        """A row for each text, or `ModelFailure`."""
 
     def can_read(self, text: str) -> bool:
         """False when the model can tell that the text holds no word that it knows."""
@@ -39,7 +39,7 @@ def load(settings: Settings) -> Embedder:
 
         return Endpoint(settings.embedding_url, settings.embedding_model, settings.embedding_key)
     if needs_download(settings):
-        raise Unavailable(NOT_DOWNLOADED)
+        raise ModelFailure(NOT_DOWNLOADED)
     from loregraph.language.embeddings.local import LocalModel
 
     return LocalModel(_folder(settings))

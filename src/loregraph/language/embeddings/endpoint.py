@@ -13,7 +13,7 @@ import numpy as np
 from loregraph.language.embeddings import Vectors
 from loregraph.language.secrets import MASK, mask
 from loregraph.model.batches import batches
-from loregraph.model.errors import Unavailable, quoted
+from loregraph.model.errors import ModelFailure, quoted
 
 _BATCH = 32  # the default limit of Text Embeddings Inference
 _TIMEOUT_SECONDS = 30
@@ -65,9 +65,9 @@ class Endpoint:
             raise ValueError
         return vectors
 
-    def _failure(self, what: str) -> Unavailable:
+    def _failure(self, what: str) -> ModelFailure:
         message = mask(f"the embedding endpoint {self._url} {what}")
-        return Unavailable(message.replace(self._key, MASK) if self._key else message)
+        return ModelFailure(message.replace(self._key, MASK) if self._key else message)
 
 
 class _Refused(Exception):

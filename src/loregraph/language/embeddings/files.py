@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from loregraph.model.errors import Unavailable, quoted
+from loregraph.model.errors import ModelFailure, quoted
 
 TOKENIZER = "tokenizer.json"
 POOLING = "1_Pooling/config.json"
@@ -20,7 +20,7 @@ def is_hub_name(model: str) -> bool:
 def weights(folder: Path) -> Path:
     found = [folder / name for name in _WEIGHTS if (folder / name).is_file()]
     if not found or not (folder / TOKENIZER).is_file():
-        raise Unavailable(f"no embedding model in {quoted(folder)}: it needs model.onnx and {TOKENIZER}")
+        raise ModelFailure(f"no embedding model in {quoted(folder)}: it needs model.onnx and {TOKENIZER}")
     return found[0]
 
 
@@ -41,7 +41,7 @@ def download(name: str, folder: Path) -> None:
                 partial.rename(folder)
     except Exception as error:  # the hub's client raises errors of its own, of its HTTP library and of the OS
         cause = str(error.__cause__ or error).strip().partition("\n")[0][:160] or type(error).__name__
-        raise Unavailable(f"the embedding model {quoted(name)} could not be downloaded: {cause}") from error
+        raise ModelFailure(f"the embedding model {quoted(name)} could not be downloaded: {cause}") from error
 
 
 def _reach(name: str) -> None:

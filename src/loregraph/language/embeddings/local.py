@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from loregraph.language.embeddings import Vectors, files
-from loregraph.model.errors import Unavailable, quoted
+from loregraph.model.errors import ModelFailure, quoted
 
 _MOST_TOKENS = 256
 
@@ -69,9 +69,9 @@ class LocalModel:
             output = output[0] if self._first_token else output.mean(axis=0)
         return output.astype(np.float32)
 
-    def _failure(self, what: str, error: Exception) -> Unavailable:
+    def _failure(self, what: str, error: Exception) -> ModelFailure:
         cause = str(error).strip().partition("\n")[0][:160]
-        return Unavailable(f"the embedding model in {quoted(self._folder)} {what} ({cause})")
+        return ModelFailure(f"the embedding model in {quoted(self._folder)} {what} ({cause})")
 
 
 def _cores() -> int:

@@ -165,4 +165,4 @@ def _repeated(written: str) -> Row:
     props = json.loads(written)
     texts = (props.get(name) for name in ("qualname", "type", "severity"))
     line = props.get("line") if type(props.get("line")) is int and 0 <= props["line"] < 2**31 else None
-    return *((text or None) if isinstance(text, str) else None for text in texts), line
+    return (*((text or None) if isinstance(text, str) else None for text in texts), line)

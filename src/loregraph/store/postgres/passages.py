@@ -33,7 +33,14 @@ class PostgresPassages:
         return dict.fromkeys(terms, 0) | dict(self._db.rows(_FREQUENCIES, terms=listed(terms)))
 
     def matching(
-        self, terms: Sequence[str], where: Filter, limit: int, *, every: bool = False, newest: bool = False
+        self,
+        terms: Sequence[str],
+        where: Filter,
+        limit: int,
+        *,
+        every: bool = False,
+        newest: bool = False,
+        at_most: int | None = None,
     ) -> list[int]:
         condition, values = sql.condition(where)
         values["keys"] = listed(f"{self._db.graph}:{term}" for term in terms)

@@ -15,7 +15,7 @@ from loregraph.store.sqlite.archive import SqliteArchive
 from loregraph.store.sqlite.connections import Connections, switch_to_wal
 from loregraph.store.sqlite.edges import SqliteEdges
 from loregraph.store.sqlite.nodes import SqliteNodes
-from loregraph.store.sqlite.passages import SqlitePassages
+from loregraph.store.sqlite.passages import Counts, SqlitePassages
 from loregraph.store.sqlite.records import SqliteRecords
 from loregraph.store.sqlite.vectors import SqliteVectors
 from loregraph.store.values import Change, Totals
@@ -31,9 +31,9 @@ _WAIT_FOR_READERS_SECONDS = 5
 
 
 class SqliteTransaction:
-    def __init__(self, db: apsw.Connection, sketches: dict[str, "Sketches"]) -> None:
+    def __init__(self, db: apsw.Connection, sketches: dict[str, "Sketches"], counts: Counts) -> None:
         self._db = db
-        self.passages = SqlitePassages(db)
+        self.passages = SqlitePassages(db, counts)
         self.nodes = SqliteNodes(db, self.passages)
         self.edges = SqliteEdges(db)
         self.vectors = SqliteVectors(db, sketches)
@@ -62,6 +62,7 @@ class SqliteStore:
         self._connections = Connections(path, read_only=read_only, timeout=timeout)
         self._read_only = read_only
         self._sketches: dict[str, Sketches] = {}
+        self._counts: Counts = {}
         try:
             self._prepare()
         except BaseException:
@@ -85,12 +86,12 @@ class SqliteStore:
     @contextmanager
     def read(self, *, wait: bool = True) -> Iterator[SqliteTransaction]:
         with self._connections.borrow() as db, _transaction(db, "BEGIN"):
-            yield SqliteTransaction(db, self._sketches)
+            yield SqliteTransaction(db, self._sketches, self._counts)
 
     @contextmanager
     def write(self, *, wait: bool = True) -> Iterator[SqliteTransaction]:
         with self._locked(wait) as db:
-            yield SqliteTransaction(db, {})  # what a write sees may yet be rolled back, so it is not cached
+            yield SqliteTransaction(db, {}, {})  # what a write sees may yet be rolled back, so it is not cached
 
     def erase(self) -> list[str]:
         """Freed space is zeroed as it is freed. That leaves the text index and the write-ahead log."""

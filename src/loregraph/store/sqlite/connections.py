@@ -34,11 +34,13 @@ class Connections:
         self._idle: dict[int, list[apsw.Connection]] = {}  # by process: a connection must not cross a fork
         self._turn = threading.Lock()
         self._closed = False
+        self._file: tuple[int, int] | None = None
 
     @contextmanager
     def borrow(self, wait: float | None = None) -> Iterator[apsw.Connection]:
         if self._closed:
             raise Unavailable(f"the graph {self.name} is closed")
+        self._check_file()
         idle = self._idle.setdefault(os.getpid(), [])
         with self._translated(), self._turn if self.path is None else threading.Lock():
             try:
@@ -56,6 +58,11 @@ class Connections:
                 if self._closed:
                     self.close()
 
+    def _check_file(self) -> None:
+        """SQLite goes on with a file that has been deleted, and what it writes there is lost."""
+        if self.path and self._file and _identity(self.path) != self._file:
+            raise Unavailable(f"the graph {self.name} was deleted or moved while it was open; start this program again")
+
     def close(self) -> None:
         self._closed = True
         for db in self._idle.pop(os.getpid(), []):
@@ -64,6 +71,7 @@ class Connections:
     def _connect(self) -> apsw.Connection:
         access = apsw.SQLITE_OPEN_READONLY if self._read_only else apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE
         db = apsw.Connection(self._address(), flags=access | apsw.SQLITE_OPEN_URI)
+        self._file = self._file or (_identity(self.path) if self.path else None)
         db.set_busy_handler(_Patience(self.timeout))
         db.config(apsw.SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0)  # the file may have come with a cloned repository
         db.config(apsw.SQLITE_DBCONFIG_ENABLE_QPSG, 1)  # or a statement is planned again for each new value
@@ -107,6 +115,13 @@ class Connections:
         with suppress(OSError):
             return self.path is not None and shutil.disk_usage(self.path.parent).free < _SIDECAR_BYTES
         return False
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_dev, status.st_ino
+    return None
 
 
 class _Patience:

@@ -13,29 +13,52 @@ from loregraph.store.sqlite.sql import LISTED
 from loregraph.store.values import Candidate, Entry
 
 _MOST_RANKED = 5000
+_COMMON, _DRIFT = 2000, 0.01
 _OPENING = "CROSS JOIN passages p ON p.node = n.key AND p.ordinal = 0"
+
+Counts = dict[str, tuple[int, tuple[int, ...]]]
+"""For each common term, how many passages held it, and how far the graph had come then."""
 
 
 class SqlitePassages:
-    def __init__(self, db: apsw.Connection) -> None:
+    def __init__(self, db: apsw.Connection, counts: Counts | None = None) -> None:
         self._db = db
+        self._counts = {} if counts is None else counts
 
     def totals(self) -> tuple[int, int]:
         return sql.counted(self._db, "passages"), sql.counted(self._db, "length")
 
     def frequencies(self, terms: Sequence[str]) -> dict[str, int]:
-        query = "SELECT count(*) FROM words WHERE words MATCH ?"
-        return {term: self._db.execute(query, (_literal(term),)).get for term in terms}
+        """To count a common term takes long, so its count is kept until the graph has changed by a hundredth of it."""
+        lasts = "SELECT coalesce(max(id), 0), (SELECT coalesce(max(sequence), 0) FROM changes) FROM passages"
+        now = (*self._db.execute(lasts).get, sql.counted(self._db, "passages"))
+        found = {}
+        for term in terms:
+            count, then = self._counts.get(term, (0, now))
+            if sum(abs(a - b) for a, b in zip(now, then, strict=True)) >= _DRIFT * count:
+                count = self._db.execute("SELECT count(*) FROM words WHERE words MATCH ?", (_literal(term),)).get
+                if count > _COMMON:
+                    self._counts[term] = count, now
+            found[term] = count
+        return found
 
     def matching(
-        self, terms: Sequence[str], where: Filter, limit: int, *, every: bool = False, newest: bool = False
+        self,
+        terms: Sequence[str],
+        where: Filter,
+        limit: int,
+        *,
+        every: bool = False,
+        newest: bool = False,
+        at_most: int | None = None,
     ) -> list[int]:
         query = (" AND " if every else " OR ").join(map(_literal, terms))
         if newest:
             return self._matching(query, where, limit, "n.date DESC, p.id DESC", 0)[0]
         # To rank tens of thousands of matches takes longer than it is worth: the latest have as good ones.
         latest = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT 1 OFFSET ?"
-        start = self._db.execute(latest, (query, _MOST_RANKED)).get or 0
+        few = at_most is not None and at_most <= _MOST_RANKED
+        start = 0 if few else self._db.execute(latest, (query, _MOST_RANKED)).get or 0
         found, full = self._matching(query, where, limit, "rank", start)
         return found if full or not start else self._matching(query, where, limit, "rank", 0)[0]
 

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from loregraph.language.embeddings import Vectors
 from loregraph.store.quantizing import quantized
 
+_BLOCK = 32_768
 _WORD = np.dtype("<u8")
 _BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[None], axis=0).astype(np.float32)
 
@@ -35,6 +36,16 @@ def _signs(vectors: Vectors) -> NDArray[np.uint64]:
     signs = np.zeros((len(vectors), vectors.shape[1] + -vectors.shape[1] % 64), np.bool_)
     signs[:, : vectors.shape[1]] = vectors > 0
     return np.packbits(signs, axis=1).view(_WORD)
+
+
+def _distances(words: NDArray[np.uint64], signs: NDArray[np.uint64]) -> NDArray[np.uint16]:
+    """In how many bits each column differs. A block at a time, so that the steps between stay in the cache."""
+    distances = np.zeros(words.shape[1], np.uint16)
+    for start in range(0, words.shape[1], _BLOCK):
+        block = distances[start : start + _BLOCK]
+        for row, word in zip(words[:, start : start + _BLOCK], signs, strict=True):
+            block += np.bitwise_count(row ^ word)
+    return distances
 
 
 @dataclass(frozen=True)
@@ -60,9 +71,7 @@ class Sketches:
         """The ids of the sketches whose signs differ least from the query's, the most promising first."""
         words = self.words if among is None else self.words[:, np.isin(self.words[0], np.array(among, _WORD))]
         if words.shape[1] > count:
-            distances = np.zeros(words.shape[1], np.uint16)
-            for row, signs in zip(words[1:], _signs(query[None])[0], strict=True):
-                distances += np.bitwise_count(row ^ signs)
+            distances = _distances(words[1:], _signs(query[None])[0])
             # Distances are small whole numbers, so counting finds the cut faster than sorting does.
             cut = np.searchsorted(np.cumsum(np.bincount(distances)), count)
             near = np.flatnonzero(distances <= cut)

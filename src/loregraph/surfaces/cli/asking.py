@@ -47,7 +47,7 @@ def show_hits(result: SearchResult) -> None:
         lead = passage.heading or (node.author if node.parent else "")
         text = f"{lead}: " * bool(lead) + " ".join(passage.text.split())
         why = "  ".join(f"{name} {part:+.2f}" for name, part in hit.why.items() if abs(part) >= 0.005)
-        notes = [*(f"caution: {flag}" for flag in hit.flags), *hit.ties, *[why] * explain]
+        notes = [*(f"caution: {caution}" for caution in hit.cautions), *hit.ties, *[why] * explain]
         facts = (hit.ref, f"{hit.score:.2f}", node.kind, str(node.date.date()))
         rows.append((*facts, text[:_EXCERPT] + "…" * (len(text) > _EXCERPT), *notes))
     if not rows:

@@ -41,10 +41,10 @@ def _show_symbols(nodes: list[Node]) -> None:
 
 @command(_show_symbols)
 @click.argument("name")
-@click.option("--kind", "kinds", multiple=True, shell_complete=KINDS, help="Only function, method or class.")
+@click.option("--kind", "kinds", multiple=True, shell_complete=KINDS, help="Only function, method, class or constant.")
 @click.option("--limit", type=click.IntRange(1, limits.HITS), default=20, show_default=True, help="How many.")
 def find(graph: Graph, name: str, **arguments: Any) -> list[Node]:
-    """Find functions, methods and classes by name.
+    """Find functions, methods, classes and constants by name.
 
     \b
     Examples:
@@ -74,7 +74,9 @@ def _show_callers(calls: list[Call]) -> None:
     )
     output.table(("place", "confidence", "caller", "use"), rows)
     if not calls:
-        output.tell("no callers were found; a framework, a computed name or an untyped value may still reach it")
+        output.tell(
+            "no callers were found; a framework, a macro, a computed name or an untyped value may still reach it"
+        )
 
 
 @command(_show_callers)
@@ -138,20 +140,17 @@ def hierarchy(graph: Graph, ref: str) -> Hierarchy:
     return graph.code.hierarchy(ref)
 
 
+def _way(path: list[str]) -> str:
+    names = [ref.rpartition("::")[2] for ref in path]
+    return " > ".join(names if len(names) <= 3 else [names[0], f"({len(names) - 2} more)", names[-1]])
+
+
 def _show_impact(found: Impact) -> None:
     _note_roots(affected.node for affected in found.affected)
     _section("Changes", [(change.change, change.ref) for change in found.changes])
-    _section(
-        "Affected",
-        [
-            (
-                _place(a.node, a.line),
-                _name(a.node),
-                f"{a.relation} " + " > ".join(ref.rpartition("::")[2] for ref in a.path),
-            )
-            for a in found.affected
-        ],
-    )
+    rows = [(a.broken, (_place(a.node, a.line), _name(a.node), f"{a.relation} {_way(a.path)}")) for a in found.affected]
+    _section("Broken", [row for broken, row in rows if broken])
+    _section("Affected", [row for broken, row in rows if not broken])
     _section("Tests to run", [(path,) for path in found.tests])
     _section("Notes", [output.anchored(note) for note in found.notes])
     if not found.affected:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from functools import wraps
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 from click.shell_completion import CompletionItem
@@ -15,13 +15,14 @@ from loregraph.areas import MANIFESTS
 from loregraph.engine.configuration import home
 from loregraph.engine.manifest import schema_of
 from loregraph.engine.project import local_path, make_folder, project_graph
-from loregraph.graph import Graph
+from loregraph.graph import Graph, engine_of
 from loregraph.graph import open as open_graph
 from loregraph.language.decoding import decode
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput, quoted
 from loregraph.surfaces.cli import output
 
+Result = TypeVar("Result")
 Function = Callable[..., Any]
 
 _TEXT = "\0"  # no argument can hold it
@@ -76,6 +77,19 @@ def opened(*, creates: bool, read_only: bool = False, location: str | None = Non
     return ctx.with_resource(open_graph(location or ctx.obj, read_only, create=creates))
 
 
+def remarked(graph: Graph, result: Result) -> Result:
+    """Says what a node, or the node of a result, is about, and what is amiss with it."""
+    from loregraph.engine.remarks import remarks_on
+
+    node: Any = getattr(result, "node", result)
+    about, cautions, unanchored, duplicates = remarks_on(engine_of(graph), node)
+    notes = [*unanchored, *(f"{id} says the same" for id in duplicates if node is result)]
+    for word, lines in (("about", [", ".join(about)] * bool(about)), ("caution", cautions), ("note", notes)):
+        for line in lines:
+            output.tell(f"{word}: {line}")
+    return result
+
+
 def mark_project() -> None:
     """Hooks run in a project that has our folder, which a graph that a setting names does not make."""
     if not click.get_current_context().obj:
@@ -125,7 +139,7 @@ toolsets = click.option(
     metavar="NAMES",
     callback=lambda ctx, param, names: names.replace(",", " ").split(),
     help="With commas: code, skills, findings, tools, gateway, library, experience, memory, "
-    "ontology, explorer, sharing, agents, inspect, admin, all, no-core.",
+    "ontology, upkeep, explorer, sharing, agents, inspect, admin, all, no-core.",
 )
 watching = click.option("--watch", metavar="PATH", type=click.Path(exists=True), help="Keep this folder ingested.")
 yes = click.option("--yes", is_flag=True, help="Do not ask first.")

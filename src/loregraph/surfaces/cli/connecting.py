@@ -25,19 +25,27 @@ def _show_installation(done: Installation) -> None:
 
 @command(_show_installation, anywhere=True)
 @_installing
-def install(_: Graph, host: str, user: bool, dry_run: bool) -> Installation:
+@toolsets
+def install(_: Graph, host: str, user: bool, dry_run: bool, toolsets: list[str]) -> Installation:
     """Set up an agent host to use the graph.
 
     Claude Code gets hooks and the MCP server; Codex and Cursor get the MCP server. Other settings stay.
+    The toolsets are memory and code, unless others are named.
 
     \b
     Examples:
       loregraph install claude-code
-      loregraph install cursor --dry-run
+      loregraph install cursor --toolsets code,findings,skills --dry-run
     """
-    done = change_settings(host, click.get_current_context().obj, user=user, dry_run=dry_run, remove=False)
+    if toolsets:
+        from loregraph.surfaces.mcp.tools import tools_for
+
+        tools_for(toolsets, read_only=False)  # or a slip would show only in the host's log
+    graph = click.get_current_context().obj
+    done = change_settings(host, graph, user=user, dry_run=dry_run, remove=False, toolsets=toolsets)
     if not user and not dry_run:
-        opened(creates=True)
+        if not opened(creates=True).stats().passages:
+            output.tell('the graph is empty; "loregraph ingest ." reads the project into it')
         mark_project()
     return done
 
@@ -74,7 +82,8 @@ def hook(graph: str | None) -> None:
 @toolsets
 @click.option("--read-only", is_flag=True, help="Offer only the tools that read.")
 @watching
-def mcp(toolsets: list[str], read_only: bool, watch: str | None) -> None:
+@click.option("--refresh", is_flag=True, help="Watch the folders that have been ingested, now or later.")
+def mcp(toolsets: list[str], read_only: bool, watch: str | None, refresh: bool) -> None:
     """Serve the graph to an agent over MCP, on standard input and output.
 
     \b
@@ -84,10 +93,10 @@ def mcp(toolsets: list[str], read_only: bool, watch: str | None) -> None:
     from loregraph.surfaces.mcp.stdio import serve
     from loregraph.surfaces.mcp.tools import tools_for
 
-    if read_only and watch:
-        raise click.UsageError("--watch writes, so it cannot be combined with --read-only")
+    if read_only and (watch or refresh):
+        raise click.UsageError(f"--{'watch' if watch else 'refresh'} writes, so it cannot be combined with --read-only")
     tools = tools_for(toolsets, read_only=read_only)
-    serve(opened(creates=True, read_only=read_only), tools, read_only=read_only, watch=watch)
+    serve(opened(creates=True, read_only=read_only), tools, read_only=read_only, watch=watch, refresh=refresh)
 
 
 @click.command()

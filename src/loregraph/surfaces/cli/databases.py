@@ -31,11 +31,11 @@ def _show_mirrors(found: MirrorState | list[MirrorState]) -> None:
 @command(_show_mirrors, name="add")
 @_name
 @click.argument("type", type=click.Choice(get_args(MirrorType)))
-@click.option("--overwrite", is_flag=True, help="Replace another graph's mirror that is there.")
-def add_mirror(graph: Graph, name: str, type: MirrorType, overwrite: bool) -> MirrorState:
+@click.option("--replace", is_flag=True, help="Replace another graph's mirror that is there.")
+def add_mirror(graph: Graph, name: str, type: MirrorType, replace: bool) -> MirrorState:
     """Start a mirror at the address in LOREGRAPH_MIRROR_<NAME>, and fill it."""
     with progress.shown() as show:
-        return graph.mirrors.add(name, type, overwrite=overwrite, progress=show)
+        return graph.mirrors.add(name, type, replace=replace, progress=show)
 
 
 @command(_show_mirrors)

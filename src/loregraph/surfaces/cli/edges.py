@@ -1,5 +1,6 @@
 """Commands for what lies between nodes."""
 
+import sys
 from typing import Any
 
 import click
@@ -9,7 +10,7 @@ from loregraph.model import limits
 from loregraph.model.nodes import Edge, is_concluded
 from loregraph.model.results import Anchor, Anchored, Related
 from loregraph.surfaces.cli import output
-from loregraph.surfaces.cli.commands import KINDS, RELATIONS, command, options
+from loregraph.surfaces.cli.commands import KINDS, RELATIONS, command, options, parse_props
 
 _ends = options(click.argument("ref"), click.argument("relation", shell_complete=RELATIONS), click.argument("other"))
 
@@ -20,7 +21,9 @@ def _show_edge(edge: Edge) -> None:
 
 @command(_show_edge)
 @_ends
-def link(graph: Graph, ref: str, relation: str, other: str) -> Edge:
+@click.option("--confidence", type=float, default=1.0, help="From 0 to 1.")
+@click.option("--props", metavar="JSON", help="Fields of your own, as a JSON object.")
+def link(graph: Graph, props: str | None, **arguments: Any) -> Edge:
     """State a relation from one node to another.
 
     Stating "about" again confirms that a note still holds for its changed target.
@@ -29,7 +32,7 @@ def link(graph: Graph, ref: str, relation: str, other: str) -> Edge:
     Example:
       loregraph link "Deploy day" depends_on docs/storage.md
     """
-    return graph.link(ref, relation, other)
+    return graph.link(props=parse_props(props), **arguments)
 
 
 @command(_show_edge)
@@ -77,7 +80,12 @@ def related(graph: Graph, ref: str, **arguments: Any) -> Related:
 
 
 def _show_anchors(found: list[Anchor]) -> None:
-    output.table(("state", "id", "target"), ((output.state(a), a.target.id, output.label(a.target)) for a in found))
+    output.table(
+        ("state", "id", "target"),
+        ((output.state(a), a.target.id, output.label(a.target)) for a in found),
+    )
+    for anchor in (anchor for anchor in found if anchor.diff and sys.stdout.isatty()):
+        output.say(f"\n{output.label(anchor.target)}\n{anchor.diff}")
     if not found:
         output.tell("no anchors")
 
@@ -85,7 +93,7 @@ def _show_anchors(found: list[Anchor]) -> None:
 @command(_show_anchors)
 @click.argument("ref")
 def anchors(graph: Graph, ref: str) -> list[Anchor]:
-    """Show whether what a node is about has changed since.
+    """Show whether what a node is about has changed since, and on a terminal how.
 
     \b
     Example:
@@ -122,7 +130,10 @@ def confirm(graph: Graph, ref: str) -> list[Anchor]:
     Example:
       loregraph confirm "The limits need a second look."
     """
-    return graph.confirm(ref)
+    found = graph.confirm(ref)
+    if gone := [output.label(anchor.target) for anchor in found if anchor.state == "gone"]:
+        output.tell(f'it is no longer about {", ".join(gone)}; "loregraph link REF about OTHER" anchors it anew')
+    return found
 
 
 def _show_paths(found: list[list[Edge]]) -> None:

@@ -26,6 +26,7 @@ from loregraph.surfaces.cli.commands import (
     limit,
     options,
     parse_props,
+    remarked,
     text_or_input,
 )
 from loregraph.surfaces.cli.ingesting import report_skipped
@@ -156,7 +157,8 @@ def _show_saved(saved: Saved) -> None:
 @click.option("--supersedes", metavar="REF", help="The finding that it replaces.")
 def store(graph: Graph, summary: str, details: str, **arguments: Any) -> Saved:
     """Record a finding, and print its id."""
-    return graph.findings.store(text_or_input(summary) or "", details=text_or_input(details) or "", **arguments)
+    saved = graph.findings.store(text_or_input(summary) or "", details=text_or_input(details) or "", **arguments)
+    return remarked(graph, saved)
 
 
 @command(_show_saved, creates=True)
@@ -165,7 +167,8 @@ def store(graph: Graph, summary: str, details: str, **arguments: Any) -> Saved:
 @_agent
 def note(graph: Graph, summary: str, **arguments: Any) -> Saved:
     """Share a quick note."""
-    return graph.findings.note(text_or_input(summary) or "", **arguments)
+    saved = graph.findings.note(text_or_input(summary) or "", **arguments)
+    return remarked(graph, saved)
 
 
 @command(_show_saved)
@@ -175,7 +178,8 @@ def note(graph: Graph, summary: str, **arguments: Any) -> Saved:
 @_new
 def reply(graph: Graph, ref: str, summary: str, details: str, **arguments: Any) -> Saved:
     """Record a finding as a reply to another."""
-    return graph.findings.reply(ref, text_or_input(summary) or "", details=text_or_input(details) or "", **arguments)
+    saved = graph.findings.reply(ref, text_or_input(summary) or "", details=text_or_input(details) or "", **arguments)
+    return remarked(graph, saved)
 
 
 @command(_show_saved)
@@ -193,7 +197,8 @@ def reply(graph: Graph, ref: str, summary: str, details: str, **arguments: Any) 
 def update(graph: Graph, ref: str, tags: tuple[str, ...], evidence: str | None, **arguments: Any) -> Saved:
     """Revise or close a finding. What is left out stays."""
     arguments |= {name: text_or_input(arguments[name]) for name in ("notes", "details")}
-    return graph.findings.update(ref, tags=tags or None, evidence=parse_props(evidence, "--evidence"), **arguments)
+    saved = graph.findings.update(ref, tags=tags or None, evidence=parse_props(evidence, "--evidence"), **arguments)
+    return remarked(graph, saved)
 
 
 @command(_show_saved)
@@ -249,10 +254,10 @@ def acknowledge(graph: Graph, **arguments: Any) -> Inbox:
 
 def _show_audit(audit: Audit) -> None:
     output.say(", ".join(f"{count:,} {status}" for status, count in audit.statuses.items()) or "no findings")
-    rows = [(entry.id, f"idle for {entry.idle_days} days", entry.summary) for entry in audit.stale]
+    rows = [(entry.id, f"idle for {entry.idle_days} days", entry.summary) for entry in audit.idle]
     rows += [(id, "closed without a class", "") for id in audit.undeclared]
-    output.table(("finding", "why", "summary"), [*rows, *((id, "its code has changed", "") for id in audit.outdated)])
-    if unlisted := audit.stale_total + audit.undeclared_total - len(rows):
+    output.table(("finding", "why", "summary"), [*rows, *((id, "its code has changed", "") for id in audit.stale)])
+    if unlisted := audit.idle_total + audit.undeclared_total - len(rows):
         output.tell(f"{unlisted:,} more; raise --limit")
     if audit.queued_topics:
         output.say(f"queued for a rollup: {', '.join(audit.queued_topics)}")
@@ -276,7 +281,7 @@ def _show_cleanup(done: Cleanup) -> None:
 @click.option("--dry-run/--no-dry-run", default=True, help="By default, it only says what it would do.")
 def cleanup(graph: Graph, dry_run: bool) -> Cleanup:
     """Archive the findings that have had their time."""
-    return graph.findings.cleanup(dry_run)
+    return graph.findings.cleanup(dry_run=dry_run)
 
 
 def _show_synthesis(synthesis: Synthesis) -> None:

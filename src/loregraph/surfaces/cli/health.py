@@ -3,11 +3,13 @@
 import click
 
 from loregraph.areas.exchange.snapshots import Difference, Snapshot
-from loregraph.graph import Graph
+from loregraph.graph import Graph, engine_of
 from loregraph.model.errors import Unavailable
 from loregraph.model.results import Backup, Copied, Diagnosis, Forgotten, Stats
 from loregraph.surfaces.cli import output, progress
 from loregraph.surfaces.cli.commands import command, confirm, fail_after_output, mark_project, opened, yes
+
+_QUICKLY_EMBEDDED = 1000
 
 
 @command(lambda stats: output.say(f"the graph is ready at {stats.location}"), creates=True)
@@ -24,9 +26,12 @@ def init(graph: Graph, starter: bool) -> Stats:
     mark_project()
     if starter:
         graph.skills.load_starter()
+    embedding = engine_of(graph).embedding
     try:
         with progress.shown() as show:
-            graph.embed(progress=show)
+            embedding.embed(show, fill=embedding.pending() <= _QUICKLY_EMBEDDED)
+        if embedding.enabled and (pending := embedding.pending()):
+            output.tell(f'{pending:,} passages have no vector yet; run "loregraph embed"')
     except Unavailable as error:
         output.tell(f"warning: search will use keywords only: {error}")
     return graph.stats()

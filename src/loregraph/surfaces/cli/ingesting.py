@@ -93,7 +93,7 @@ def ingest(graph: Graph, path: str, embed: bool, restore: bool, watch: bool) -> 
     """
     with progress.shown() as show:
         result = graph.ingest(path, embed, restore=restore, progress=show)
-    report_skipped(result.skipped)
+    report_skipped([skipped for skipped in result.skipped if skipped.failed or not result.unchanged])
     if watch:
         _follow(graph, path, embed, result)
     if result.skipped and not os.path.isdir(os.path.expanduser(path)):

@@ -13,7 +13,17 @@ from loregraph.language.names import title_from
 from loregraph.model.nodes import LIVING, Node
 from loregraph.model.results import Forgotten
 from loregraph.surfaces.cli import output
-from loregraph.surfaces.cli.commands import KINDS, archived, command, filters, options, parse_props, text_or_input, yes
+from loregraph.surfaces.cli.commands import (
+    KINDS,
+    archived,
+    command,
+    filters,
+    options,
+    parse_props,
+    remarked,
+    text_or_input,
+    yes,
+)
 from loregraph.surfaces.cli.output import styled
 
 _CITED_LINES = 40
@@ -43,7 +53,7 @@ def add(graph: Graph, body: str, props: str | None, **arguments: Any) -> Node:
       loregraph add "We deploy on Fridays." --title "Deploy day" --tag ops
       loregraph add "The limits need a second look." --about docs/limits.md
     """
-    return graph.add(text_or_input(body) or "", props=parse_props(props), **arguments)
+    return remarked(graph, graph.add(text_or_input(body) or "", props=parse_props(props), **arguments))
 
 
 def _show_node(node: Node) -> None:
@@ -84,13 +94,14 @@ def get(graph: Graph, ref: str) -> Node:
       loregraph get "Deploy day"
       loregraph get docs/search.md --json
     """
-    return graph.get(ref)
+    return remarked(graph, graph.get(ref))
 
 
 @command(lambda node: output.say(f"{node.id} is at revision {node.revision}"))
 @_ref
 @click.option("--body", help="The new text, or - for standard input.")
 @_fields
+@click.option("--about", multiple=True, metavar="REF", help="What it concerns now.")
 @click.option("--status", help="A status of your own.")
 @click.option("--lifecycle", type=click.Choice(LIVING), help="Search finds active nodes and archived turns.")
 @click.option("--permanent/--not-permanent", default=None, help="Whether it is marked to be kept.")
@@ -98,16 +109,17 @@ def get(graph: Graph, ref: str) -> Node:
 def update(graph: Graph, ref: str, body: str | None, props: str | None, **arguments: Any) -> Node:
     """Change a node, keeping its earlier revision.
 
-    Fields that are not given stay. Tags and aliases are replaced, and --tag "" clears them. Props are merged.
+    Fields that are not given stay. Props are merged. --tag, --alias and --about replace what was there, and
+    with "" clear it.
 
     \b
     Examples:
       loregraph update "Deploy day" --body "We deploy on Thursdays."
       loregraph update docs/limits.md --lifecycle archived
     """
-    for name in ("tags", "aliases"):
+    for name in ("tags", "aliases", "about"):
         arguments[name] = list(filter(None, arguments[name])) if arguments[name] else None
-    return graph.update(ref, text_or_input(body), props=parse_props(props), **arguments)
+    return remarked(graph, graph.update(ref, text_or_input(body), props=parse_props(props), **arguments))
 
 
 def _show_history(revisions: list[Node]) -> None:

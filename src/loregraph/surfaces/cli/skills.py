@@ -11,7 +11,7 @@ from loregraph.graph import Graph
 from loregraph.model.nodes import Node
 from loregraph.model.results import SearchResult
 from loregraph.surfaces.cli import output
-from loregraph.surfaces.cli.commands import command, fail_after_output, limit, options, text_or_input
+from loregraph.surfaces.cli.commands import command, fail_after_output, limit, options, remarked, text_or_input
 from loregraph.surfaces.cli.ingesting import report_skipped
 
 _ref = click.argument("ref")
@@ -42,7 +42,7 @@ def _show_standing(skill: Skill) -> None:
 @click.option("--about", multiple=True, metavar="REF", help="The code or file that it concerns.")
 def add(graph: Graph, title: str, body: str, **arguments: Any) -> Skill:
     """Add a page. A BODY of - is read from standard input."""
-    return graph.skills.add(title, text_or_input(body) or "", **arguments)
+    return remarked(graph, graph.skills.add(title, text_or_input(body) or "", **arguments))
 
 
 def _show_skill(skill: Skill) -> None:
@@ -251,7 +251,7 @@ def promote(graph: Graph, **arguments: Any) -> Skill:
     return graph.skills.promote(**arguments)
 
 
-@command(lambda done: output.say(f"wrote {output.count(done.pages, 'page')} to {done.folder}"))
+@command(lambda done: output.say(f"wrote {output.count(done.pages, 'page')} to {done.path}"))
 @click.argument("path", metavar="FOLDER", type=click.Path())
 @click.option("--format", type=click.Choice(["markdown", "yaml", "skills"]), default="markdown", show_default=True)
 def export(graph: Graph, **arguments: Any) -> Exported:

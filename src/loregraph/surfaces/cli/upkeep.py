@@ -16,7 +16,7 @@ _dry_run = click.option("--dry-run", is_flag=True, help="Change nothing, and say
 def _show_report(report: Report) -> None:
     rows = []
     for job in report.jobs:
-        counted = [f"{job.counts}: {job.changed:,}"] * bool(job.counts) + [f"protected: {job.protected:,}"] * bool(
+        counted = [f"{job.unit}: {job.changed:,}"] * bool(job.unit) + [f"protected: {job.protected:,}"] * bool(
             job.protected
         )
         lines = [f"failed: {job.error}"] if job.error else [*filter(None, ["; ".join(counted)]), *job.notes]

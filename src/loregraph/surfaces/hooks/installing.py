@@ -7,7 +7,7 @@ import re
 import shutil
 import sys
 import sysconfig
-from collections.abc import Callable, MutableMapping
+from collections.abc import Callable, MutableMapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,8 +25,8 @@ _NAME = "loregraph"
 _TIMEOUTS = {"SessionStart": 10, "UserPromptSubmit": 10, "Stop": 10, "PreCompact": 30, "SessionEnd": 2}
 
 Settings = MutableMapping[str, Any]
-Edit = Callable[[Settings, list[str] | None], None]
-"""Puts a command into some settings, or with None takes ours out."""
+Edit = Callable[[Settings, list[str] | None, Sequence[str]], None]
+"""Puts a command into some settings, or with None takes ours out. It also gets the toolsets that were named."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,11 +50,14 @@ def _table(settings: Settings, name: str, kind: type = dict) -> Any:
 
 
 def _server_in(name: str) -> Edit:
-    def edit(settings: Settings, command: list[str] | None) -> None:
+    def edit(settings: Settings, command: list[str] | None, toolsets: Sequence[str]) -> None:
         if command:
             server = _table(_table(settings, name), _NAME)
-            args = list(server.get("args") or ["mcp", "--toolsets", "memory,code"])
+            args = list(server.get("args") or ["mcp", "--refresh", "--toolsets", "memory,code"])
             chosen = args[args.index("mcp") :] if "mcp" in args else ["mcp"]  # the person may have changed these
+            if toolsets:
+                at = chosen.index("--toolsets") if "--toolsets" in chosen else len(chosen)
+                chosen[at : at + 2] = ["--toolsets", ",".join(toolsets)]
             server.update(command=command[0], args=[*command[1:], *chosen])
         elif _NAME in (settings.get(name) or ()):
             del _table(settings, name)[_NAME]
@@ -71,7 +74,7 @@ def _is_ours(hook: object) -> bool:
     )
 
 
-def _hooks(settings: Settings, command: list[str] | None) -> None:
+def _hooks(settings: Settings, command: list[str] | None, _: Sequence[str]) -> None:
     hooks = _table(settings, "hooks")
     for event, timeout in _TIMEOUTS.items():
         groups = _table(hooks, event, list)
@@ -116,7 +119,9 @@ HOSTS = {
 }
 
 
-def change_settings(host: str, graph: str | None, *, user: bool, dry_run: bool, remove: bool) -> Installation:
+def change_settings(
+    host: str, graph: str | None, *, user: bool, dry_run: bool, remove: bool, toolsets: Sequence[str] = ()
+) -> Installation:
     """Every file is read and checked before any is written."""
     command = None if remove else _command(host, graph, user)
     planned = {}
@@ -124,7 +129,7 @@ def change_settings(host: str, graph: str | None, *, user: bool, dry_run: bool, 
         path = _place(file, user)
         try:
             old = decode(path.read_bytes()) if path.exists() else ""
-            planned[path] = (old, _edited(path, old, file.edit, command))
+            planned[path] = (old, _edited(path, old, file.edit, command, toolsets))
         except (OSError, ValueError, TypeError, InvalidInput) as error:
             raise InvalidInput(f"cannot use {quoted(path)}, so nothing was changed: {error}") from None
     changes = []
@@ -182,7 +187,7 @@ def _place(file: _File, user: bool) -> Path:
     return path
 
 
-def _edited(path: Path, old: str, edit: Edit, command: list[str] | None) -> str:
+def _edited(path: Path, old: str, edit: Edit, command: list[str] | None, toolsets: Sequence[str]) -> str:
     import tomlkit
 
     is_toml = path.suffix == ".toml"
@@ -190,7 +195,7 @@ def _edited(path: Path, old: str, edit: Edit, command: list[str] | None) -> str:
     if not isinstance(settings, dict):
         raise InvalidInput("it is not a JSON object")
     before = deepcopy(settings)
-    edit(settings, command)
+    edit(settings, command, toolsets)
     if settings == before:
         return old
     if is_toml:

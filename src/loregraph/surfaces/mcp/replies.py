@@ -5,16 +5,16 @@ from typing import Any
 
 from mcp import types
 
-from loregraph.areas.findings.results import News
 from loregraph.areas.tools.results import Called
 from loregraph.engine.briefing import briefed
+from loregraph.engine.core import Engine
 from loregraph.model.errors import LoregraphError
 from loregraph.model.plain import plain
 from loregraph.model.results import Context
 from loregraph.surfaces.failures import failure_of
 
 
-def reply(result: Any, ref: str) -> types.CallToolResult:
+def reply(engine: Engine, result: Any, ref: str) -> types.CallToolResult:
     if isinstance(result, Context):  # as JSON, the text would overrun its budget
         lines = [result.text or "No passages.", *(f"warning: {text}" for text in result.warnings)]
         return _result(plain(result), "\n".join(lines))
@@ -22,15 +22,16 @@ def reply(result: Any, ref: str) -> types.CallToolResult:
         parts = [*result.content, *({"type": "text", "text": f"warning: {text}"} for text in result.warnings)]
         answer = {"content": parts, "structuredContent": result.structured, "isError": result.is_error}
         return types.CallToolResult.model_validate(answer)
-    return _result(briefed(result, ref))
+    return _result(briefed(engine, result, ref))
 
 
-def with_news(answer: types.CallToolResult, news: News | None) -> types.CallToolResult:
-    if news is None:
+def with_more(answer: types.CallToolResult, name: str, more: object) -> types.CallToolResult:
+    """With a field that is about the server or the graph, and not about the call."""
+    if more is None:
         return answer
-    added = _result({"news": plain(news)})
+    added = _result(fields := {name: plain(more)})
     return types.CallToolResult(
-        content=[*answer.content, *added.content], structured_content=answer.structured_content | {"news": plain(news)}
+        content=[*answer.content, *added.content], structured_content=answer.structured_content | fields
     )
 
 

@@ -12,9 +12,10 @@ from loregraph.areas.findings.results import Inbox
 from loregraph.areas.tools.results import Called
 from loregraph.graph import engine_of
 from loregraph.model.errors import LoregraphError, did_you_mean, quoted
+from loregraph.surfaces.background import Lag
 from loregraph.surfaces.callers import LocalCaller
 from loregraph.surfaces.catalogue import OPERATIONS
-from loregraph.surfaces.mcp.replies import refusal, reply, with_news
+from loregraph.surfaces.mcp.replies import refusal, reply, with_more
 from loregraph.surfaces.threads import on_thread
 
 # Each is given if its tool is.
@@ -26,8 +27,10 @@ _INSTRUCTIONS = {
 }
 
 
-def server_for(tools: Mapping[str, types.Tool], caller_of: Callable[[Any], LocalCaller]) -> Server[Any]:
-    """`caller_of` gets the HTTP request, if there is one."""
+def server_for(
+    tools: Mapping[str, types.Tool], caller_of: Callable[[Any], LocalCaller], prepare: Callable[[], None] = lambda: None
+) -> Server[Any]:
+    """`caller_of` gets the HTTP request, if there is one. `prepare` runs before each call."""
 
     with_findings = "findings_search" in tools
 
@@ -36,12 +39,18 @@ def server_for(tools: Mapping[str, types.Tool], caller_of: Callable[[Any], Local
 
     def call(caller: LocalCaller, name: str, arguments: Mapping[str, Any]) -> types.CallToolResult:
         try:
+            prepare()
             result = caller.call(name, arguments)
-            answer = reply(result, arguments.get("ref") or "")
+            answer = reply(engine_of(caller.graph), result, arguments.get("ref") or "")
         except LoregraphError as error:
             return refusal(error)
-        told = hasattr(result, "news") or isinstance(result, Inbox | Called)
-        return answer if told or not with_findings else with_news(answer, news(engine_of(caller.graph)))
+        if isinstance(result, Called):
+            return answer
+        engine = engine_of(caller.graph)
+        for cause in list(engine.kept(Lag).causes.values())[:1]:
+            answer = with_more(answer, "outdated", f"the latest edits of the files have not been read: {cause}")
+        told = hasattr(result, "news") or isinstance(result, Inbox)
+        return answer if told or not with_findings else with_more(answer, "news", news(engine))
 
     async def call_tool(ctx: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         if params.name not in tools:

@@ -12,16 +12,29 @@ from mcp import types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
+from loregraph.engine.ingest.refreshing import return_to_worktree
 from loregraph.graph import Graph, engine_of
+from loregraph.model.errors import LoregraphError
 from loregraph.surfaces.background import working
 from loregraph.surfaces.callers import LocalCaller
 from loregraph.surfaces.mcp.server import server_for
 
 
-def serve(graph: Graph, tools: Mapping[str, types.Tool], *, read_only: bool, watch: str | None) -> NoReturn:
+def serve(
+    graph: Graph, tools: Mapping[str, types.Tool], *, read_only: bool, watch: str | None, refresh: bool
+) -> NoReturn:
+    engine = engine_of(graph)
+
+    def prepare() -> None:
+        try:
+            if refresh:
+                return_to_worktree(engine)
+        except LoregraphError as error:
+            _warn(f"the graph may show the code of another worktree: {error}")
+
     threading.Thread(target=_end_with_parent, args=(os.getppid(),), daemon=True).start()
-    with working(graph, read_only=read_only, watch=watch, warn=_warn, patience=1) as on_write:
-        anyio.run(_run, server_for(tools, lambda _: LocalCaller(Graph(engine_of(graph).for_model()), on_write)))
+    with working(graph, read_only=read_only, watch=watch, refreshing=refresh, warn=_warn, patience=1) as on_write:
+        anyio.run(_run, server_for(tools, lambda _: LocalCaller(Graph(engine.for_model()), on_write), prepare))
     graph.close()
     os._exit(0)  # a call that is still running has nobody to answer, and the store undoes half a write
 

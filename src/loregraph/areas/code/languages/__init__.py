@@ -90,6 +90,10 @@ class Language:
     def decorators(self, whole: Node) -> list[str]:
         return []
 
+    def implied(self, constants: Sequence[Node]) -> Mapping[int, str]:
+        """What the value of a constant rests on beside its own code, by the id of its node."""
+        return {}
+
     def is_getter(self, function: Node, decorators: Sequence[str]) -> bool:
         return self.reading_calls
 

@@ -9,6 +9,9 @@
 (enum_specifier name: (type_identifier) @name body: (_)) @class
 (type_definition type: [(struct_specifier !name) (union_specifier !name) (enum_specifier !name)] @class
   declarator: (type_identifier) @name)
+(preproc_def name: (_) @name value: (_) (#match? @name "^_?[A-Z][A-Z0-9_]+$")) @constant
+(declaration declarator: (init_declarator declarator: [(identifier) @name (_ declarator: (identifier) @name)])
+  (#match? @name "^_?[A-Z][A-Z0-9_]+$")) @constant
 (compound_statement (declaration)) @block
 (declaration declarator: [(function_declarator (parameter_list) @block) (_ (function_declarator (parameter_list) @block))])
 (field_declaration declarator: [(function_declarator (parameter_list) @block) (_ (function_declarator (parameter_list) @block))])
@@ -36,6 +39,8 @@
 (assignment_expression right: (identifier) @read)
 (pointer_expression argument: (identifier) @read)
 (cast_expression value: (identifier) @read)
+((identifier) @read (#match? @read "^_?[A-Z][A-Z0-9_]+$"))
+(preproc_def value: (_) @unparsed)
 (type_identifier) @read
 
 (comment) @comment

@@ -1,6 +1,9 @@
 (class_specifier name: (type_identifier) @name body: (_)) @class
 (field_declaration declarator: [(function_declarator declarator: (field_identifier) @name) (_ (function_declarator declarator: (field_identifier) @name))]
   default_value: (number_literal)) @function
+(field_declaration declarator: (field_identifier) @name default_value: (_) (#match? @name "^_?[A-Z][A-Z0-9_]+$")) @constant
+(declaration (type_qualifier "constexpr") declarator: (init_declarator declarator: (identifier) @name)) @constant
+(field_declaration (type_qualifier "constexpr") declarator: (field_identifier) @name) @constant
 (namespace_definition name: (_) @name) @namespace
 (lambda_expression) @lambda
 (base_class_clause [(type_identifier) (qualified_identifier) (template_type)] @base)
@@ -16,6 +19,9 @@
 (declaration type: (_) @call declarator: (init_declarator value: [(argument_list) (initializer_list)]))
 (field_initializer . (field_identifier) @call)
 (pointer_expression argument: (qualified_identifier) @read)
+(qualified_identifier name: (identifier) @unread (#match? @unread "^_?[A-Z][A-Z0-9_]+$"))
+(qualified_identifier name: (identifier) @_name (#match? @_name "^_?[A-Z][A-Z0-9_]+$")) @read
+(qualified_identifier name: (qualified_identifier name: (identifier) @_name) (#match? @_name "^_?[A-Z][A-Z0-9_]+$")) @read
 (qualified_identifier name: (type_identifier) @unread)
 (qualified_identifier name: (type_identifier)) @read
 (raw_string_content) @verbatim

@@ -9,6 +9,8 @@
 (struct_declaration name: (_) @name) @class
 (record_declaration name: (_) @name) @class
 (enum_declaration name: (_) @name) @class
+(field_declaration (modifier "const") (variable_declaration (variable_declarator name: (_) @name))) @constant
+(field_declaration (modifier "static") (modifier "readonly") (variable_declaration (variable_declarator name: (_) @name))) @constant
 [(lambda_expression) (anonymous_method_expression)] @lambda
 (block (local_declaration_statement)) @block
 [(foreach_statement) (catch_clause)] @block
@@ -34,11 +36,7 @@
 (variable_declaration type: (_) @call (variable_declarator (implicit_object_creation_expression)))
 (constructor_initializer) @call
 [(member_access_expression) (member_binding_expression)] @read
-(argument (identifier) @read .)
-(assignment_expression [(identifier)] @read)
-(return_statement (identifier) @read)
-(arrow_expression_clause (identifier) @read)
-(binary_expression (identifier) @read)
+(lvalue_expression/identifier) @read
 (type_argument_list (_) @annotation)
 (parameter type: (_) @annotation)
 (variable_declaration type: (_) @annotation)

@@ -24,6 +24,9 @@
   right: [(arrow_function) (function_expression)] @function (#eq? @_prototype "prototype"))
 (program (expression_statement (assignment_expression left: (member_expression object: (identifier) @owner property: (_) @name)
   right: [(arrow_function) (function_expression)] @function (#not-match? @owner "^(module|exports)$"))))
+(variable_declarator name: (identifier) @name value: (_) (#match? @name "^_?[A-Z][A-Z0-9_]+$")) @constant
+(export_statement (lexical_declaration "const"
+  (variable_declarator name: (identifier) @name value: [(number) (string) (true) (false)]) @constant))
 [(arrow_function) (function_expression) (generator_function)] @lambda
 (assignment_expression right: (object) @object)
 (export_statement value: (object) @object)

@@ -1,7 +1,7 @@
 """Go. A package is a folder, and go.mod says which import paths lead into the project."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from tree_sitter import Node
@@ -46,11 +46,21 @@ class Go(Language):
         **dict.fromkeys(("pointer_type", "parenthesized_expression", "unary_expression"), rules.inner(0)),
         **dict.fromkeys(("expression_list", "parameter_list"), _list),
     }
-    wrappers = ("type_declaration",)
+    wrappers = ("type_declaration", "const_declaration")
     unpacking = ("expression_list",)
     constructor = "-"  # there are none
     shares = "own"
     imports_folders = True
+
+    def implied(self, constants: Sequence[Node]) -> Mapping[int, str]:
+        """One without a value repeats the last, and `iota` is its place in the group."""
+        found = {}
+        for group in {node.parent for node in constants}:
+            value = ""
+            for place, spec in enumerate(parts(group)):
+                value = "".join(text(spec.child_by_field_name("value")).split()) or value
+                found[spec.id] = f"{value} {place}" if "iota" in value else value
+        return found
 
     def targets(self, chains: Chains, nodes: Sequence[Node]) -> Iterator[tuple[str, tuple[str, ...]]]:
         return super().targets(chains, [parts(node)[0] if len(parts(node)) == 1 else node for node in nodes])

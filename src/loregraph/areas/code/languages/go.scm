@@ -3,6 +3,7 @@
 (method_elem name: (_) @name) @function
 (type_spec name: (_) @name) @class
 (type_spec name: (_) @name type: [(struct_type (field_declaration_list) @body) (interface_type "{" @body)]) @class
+(const_spec (identifier) @name (#not-eq? @name "_")) @constant
 [(func_literal) (function_type)] @lambda
 [(block) (if_statement) (for_statement) (type_switch_statement)] @block
 (field_declaration !name type: (_) @base)
@@ -28,6 +29,7 @@
 (_expression/identifier) @read
 [(selector_expression) (type_identifier) (qualified_type)] @read
 (keyed_element . (literal_element (identifier) @unread))
+(composite_literal type: (map_type) body: (_ (keyed_element . (literal_element (identifier) @unparsed))))
 (qualified_type name: (_) @unread)
 
 (comment) @comment

@@ -7,6 +7,8 @@
 (enum_declaration name: (_) @name) @class
 (record_declaration name: (_) @name) @class
 (annotation_type_declaration name: (_) @name) @class
+(field_declaration declarator: (variable_declarator name: (_) @name (#match? @name "^_?[A-Z][A-Z0-9_]+$"))) @constant
+(constant_declaration declarator: (variable_declarator name: (_) @name)) @constant
 (object_creation_expression (class_body) @object)
 (enum_constant body: (_) @object)
 (lambda_expression) @lambda
@@ -37,6 +39,10 @@
 (explicit_constructor_invocation constructor: (_) @call)
 [(method_reference) (type_identifier) (scoped_type_identifier)] @read
 (scoped_type_identifier (_) . (type_identifier) @unread)
+((identifier) @read (#match? @read "^_?[A-Z][A-Z0-9_]+$"))
+(field_access field: (_) @unread (#match? @unread "^_?[A-Z][A-Z0-9_]+$"))
+(field_access field: (_) @_name (#match? @_name "^_?[A-Z][A-Z0-9_]+$")) @read
+(scoped_identifier name: (_) @unread (#match? @unread "^_?[A-Z][A-Z0-9_]+$"))
 (marker_annotation name: (_) @read)
 (annotation name: (_) @read)
 

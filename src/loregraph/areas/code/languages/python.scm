@@ -1,6 +1,8 @@
 (function_definition name: (_) @name body: (_) @body) @function
 (class_definition name: (_) @name body: (_) @body) @class
 (class_definition superclasses: (argument_list [(identifier) (attribute) (subscript)] @base))
+(assignment left: [(identifier) @name (pattern_list (identifier) @name)] right: (_) (#match? @name "^_?[A-Z][A-Z0-9_]+$")) @constant
+(augmented_assignment left: (identifier) @name (#match? @name "^_?[A-Z][A-Z0-9_]+$")) @constant
 (lambda) @lambda
 [(list_comprehension) (set_comprehension) (dictionary_comprehension) (generator_expression)] @block
 [(import_statement) (import_from_statement)] @import
@@ -89,6 +91,7 @@
 (with_item [(identifier) (attribute)] @read)
 (as_pattern [(identifier) (attribute)] @read)
 (class_pattern . (dotted_name) @read)
+(case_pattern (dotted_name (identifier) (identifier)) @read)
 (typed_parameter type: (_) @annotation)
 (typed_default_parameter type: (_) @annotation)
 (function_definition return_type: (_) @annotation)

@@ -2,6 +2,8 @@
 (singleton_method name: (_) @name) @function
 (class name: (_) @name) @class
 (module name: (_) @name) @class
+(assignment left: (constant) @name) @constant
+(operator_assignment left: (constant) @name) @constant
 [(block) (do_block) (lambda)] @block
 (superclass (_) @base)
 (call !receiver method: (identifier) @_verb arguments: (argument_list [(constant) (scope_resolution)] @mixin)
@@ -37,17 +39,20 @@
 (array [(identifier) (constant)] @read)
 (pair value: [(identifier) (constant)] @read)
 (assignment right: [(identifier) (constant) (scope_resolution)] @read)
-(operator_assignment right: (identifier) @read)
-(binary (identifier) @read)
-(unary (identifier) @read)
-(interpolation (identifier) @read)
-(conditional (identifier) @read)
-(element_reference (identifier) @read)
+(operator_assignment right: [(identifier) (constant)] @read)
+(binary [(identifier) (constant)] @read)
+(unary [(identifier) (constant)] @read)
+(interpolation [(identifier) (constant)] @read)
+(conditional [(identifier) (constant)] @read)
+(element_reference [(identifier) (constant)] @read)
 (if condition: (identifier) @read)
 (unless condition: (identifier) @read)
 (if_modifier (identifier) @read)
 (unless_modifier (identifier) @read)
 
+((constant) @read (#match? @read "^_?[A-Z][A-Z0-9_]+$"))
+(scope_resolution name: (_) @unread (#match? @unread "^_?[A-Z][A-Z0-9_]+$"))
+(scope_resolution name: (_) @_name (#match? @_name "^_?[A-Z][A-Z0-9_]+$")) @read
 (comment) @comment
 [(string_content) (heredoc_content)] @verbatim
 [(interpolation) (return)] @nesting

@@ -4,6 +4,8 @@
 (enum_item name: (_) @name) @class
 (union_item name: (_) @name) @class
 (trait_item name: (_) @name) @class
+(const_item name: (_) @name (#not-eq? @name "_")) @constant
+(static_item name: (_) @name) @constant
 (impl_item type: (_) @owner) @extension
 (mod_item name: (_) @name body: (_)) @namespace
 (closure_expression) @lambda
@@ -29,6 +31,12 @@
 (token_tree (identifier) @call . (token_tree . "("))
 (arguments [(identifier) (scoped_identifier)] @read)
 [(type_identifier) (scoped_type_identifier)] @read
+((identifier) @read (#match? @read "^_?[A-Z][A-Z0-9_]+$"))
+(scoped_identifier name: (_) @unread (#match? @unread "^_?[A-Z][A-Z0-9_]+$"))
+(scoped_identifier name: (_) @_name (#match? @_name "^_?[A-Z][A-Z0-9_]+$")) @read
+(use_declaration argument: (scoped_identifier) @unread)
+(token_tree (string_literal) @unparsed (#match? @unparsed "\\{[A-Z]"))
+(use_list (identifier) @unread)
 (scoped_type_identifier name: (_) @unread)
 
 [(line_comment) (block_comment)] @comment

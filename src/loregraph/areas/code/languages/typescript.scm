@@ -2,6 +2,7 @@
 (method_signature name: (property_identifier) @name) @function
 (abstract_method_signature name: (_) @name) @function
 (public_field_definition name: (_) @name value: [(arrow_function) (function_expression)] @function)
+(public_field_definition name: (_) @name value: (_) (#match? @name "^_?[A-Z][A-Z0-9_]+$")) @constant
 (abstract_class_declaration name: (_) @name) @class
 (interface_declaration name: (_) @name) @class
 (enum_declaration name: (_) @name) @class
@@ -37,4 +38,5 @@
 (abstract_method_signature return_type: (_) @returns)
 (function_type return_type: (_) @returns)
 [(type_identifier) (nested_type_identifier)] @read
+(type_query (identifier) @read)
 (nested_type_identifier name: (_) @unread)

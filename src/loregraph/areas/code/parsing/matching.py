@@ -14,7 +14,7 @@ Match = dict[str, list[Node]]
 Matches = defaultdict[str, list[Match]]
 """By the first of `_LEADING` that each has, or else by its only capture."""
 
-_LEADING = ("function", "class", "extension", "object", "namespace", "call", "target", "assigned", "key")
+_LEADING = ("function", "class", "constant", "extension", "object", "namespace", "call", "target", "assigned", "key")
 
 
 def matches(language: languages.Language, source: bytes) -> tuple[Matches, int | None]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from loregraph.areas.code.facts import EXTENDS, FILE, HAS_MEMBERS, SPACE, Scope, ScopeKind, definition
+from loregraph.areas.code.facts import CONSTANT, EXTENDS, FILE, HAS_MEMBERS, LOCAL, SPACE, Scope, ScopeKind, definition
 from loregraph.areas.code.languages import Language
 from loregraph.areas.code.parsing.matching import Match, Matches, nodes, one
 
@@ -19,7 +19,7 @@ _LONGEST_PREFIX = 700
 
 class Definition(NamedTuple):
     key: str
-    """That of the scope which it opens."""
+    """That of the scope which it opens. A constant opens none, and has its qualified name."""
     kind: str
     node: Node
     whole: Node
@@ -36,6 +36,7 @@ class Scopes:
         self.opened: dict[int, str] = {}
         """The key of the scope that a node opens, by the node's id."""
         self.definitions: list[Definition] = []
+        self.constants: list[Definition] = []
         self.extensions: list[tuple[str, Node]] = []
         """The key of each extension, and the type that it extends."""
         for package in nodes(found, "package"):
@@ -61,6 +62,29 @@ class Scopes:
             self._starts.append(node.start_byte)
             self._keys.append(key)
         self._close(inside, 1 << 62)
+
+    def define_constants(self, found: Matches) -> None:
+        """Those outside any function. One whose name is a function's or a class's as well is left to that."""
+        places = {match["name"][0].start_byte: match for match in found["constant"]}
+        names = Counter(match["constant"][0].id for match in places.values())
+        for _, match in sorted(places.items()):
+            node, named = match["constant"][0], match["name"][0]
+            if names[node.id] > 1 and named.parent and named.parent.type.endswith("declarator"):
+                node = named.parent  # as in `int A = 1, B = 2`
+            holder, name = self.holding(*node.byte_range), self._language.name_of(named)[:_LONGEST_NAME]
+            key = self._prefixes[holder] + name
+            if name and key not in self.by_key and self.around(holder, (*LOCAL, "object")) == FILE:
+                chains = self.by_key[holder].names.setdefault(name, [])
+                chains += [CONSTANT + key] * (CONSTANT + key not in chains)
+                self.constants.append(Definition(key, "constant", node, self._whole(node), named, None, []))
+
+    def constant_at(self, byte: int) -> str | None:
+        """The qualified name of the constant whose statement this is in, unless that is within a symbol there."""
+        place = bisect_right(self.constants, byte, key=lambda found: found.name.start_byte) - 1
+        if place < 0 or byte >= (found := self.constants[place]).node.end_byte:
+            return None
+        outer = self.by_key[self.holding(*found.node.byte_range)].symbol
+        return found.key if self.by_key[self.at(byte)].symbol == outer else None
 
     def chain(self, key: str) -> str:
         return definition(self.by_key[key].kind, key)

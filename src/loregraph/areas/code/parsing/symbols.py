@@ -12,6 +12,7 @@ from loregraph.areas.code.parsing.fingerprints import Fingerprints, Span, within
 from loregraph.areas.code.parsing.matching import Matches, nodes
 from loregraph.areas.code.parsing.rules import text
 from loregraph.areas.code.parsing.scopes import Definition, Scopes
+from loregraph.model.nodes import digest_of
 
 _LONGEST_SIGNATURE = 400
 _LONGEST_SUMMARY = 300
@@ -21,6 +22,7 @@ _NAME = b"\xff"
 # What may stand before a class's own name, and before a function's call of itself.
 _ALONE = re.compile(rb"(?<![\w$])\Z")
 _ON_ITSELF = re.compile(rb"(?:(?<![\w$.:>])|\b(?:self\.|this\.|cls\.|Self::))\Z")
+_GAP = re.compile(rb"[ \t;]*")
 _WORD_START = re.compile(rb"[\w$]")
 
 
@@ -70,11 +72,37 @@ class Symbols:
             self._spans.setdefault(scope.symbol, []).append(span)
             insort(self._inside.setdefault(scopes.by_key[scope.parent].symbol, []), span)
             self._folded_names[span] = scope.symbol.rpartition(".")[2]
+        self._implied = language.implied([constant.node for constant in scopes.constants])
+        self._comment_ends = dict(node.byte_range for node in nodes(found, "comment")) if scopes.constants else {}
+        for constant in scopes.constants:
+            self._place_constant(constant)
+
+    def _place_constant(self, constant: Definition) -> None:
+        """With the comment that ends its line. The functions in its value are folded in it, and not in its holder."""
+        start, end, key = self._start(constant), constant.whole.end_byte, constant.key
+        end -= self._source[end - 1 : end] == b"\n"  # as a macro has it
+        if after := _GAP.match(self._source, end):
+            end = self._comment_ends.get(after.end(), end)
+        holder = self._scopes.by_key[self._scopes.holding(*constant.node.byte_range)]
+        beside = self._inside.setdefault(holder.symbol, [])
+        for span in within(beside, start, end):
+            if span != (start, end):  # which is that of another name in the same statement
+                beside.remove(span)
+                self._inside.setdefault(key, []).append(span)
+        insort(beside, (start, end))
+        self._definitions.setdefault(key, []).append(constant)
+        self._spans.setdefault(key, []).append((start, end))
+        self._folded_names.setdefault((start, end), key.rpartition(".")[2])
 
     def read(self, own_code: bool) -> list[Symbol]:
         """Each after its parent. With `own_code`, a digest leaves out imports and the symbols inside."""
         found = [self._file(), *map(self._symbol, sorted(self._definitions, key=lambda name: name.count(".")))]
-        return [symbol._replace(digest=self._own_digest(symbol.qualname)) for symbol in found] if own_code else found
+        found = [symbol._replace(digest=self._own_digest(symbol.qualname)) for symbol in found] if own_code else found
+        return list(map(self._with_implied, found)) if self._implied else found
+
+    def _with_implied(self, symbol: Symbol) -> Symbol:
+        implied = symbol.kind == "constant" and self._implied.get(self._definitions[symbol.qualname][0].node.id)
+        return symbol._replace(digest=digest_of(symbol.digest, implied)) if implied else symbol
 
     def _own_digest(self, qualname: str) -> str:
         holes = self._inside.get(qualname, []) + (self._imports if qualname == FILE else [])
@@ -94,6 +122,8 @@ class Symbols:
         main = min(range(len(definitions)), key=lambda at: _is_stub(definitions[at])) if definitions[1:] else 0
         _, kind, node, whole, name, _, decorators = definitions[main]
         heads = [(a, d.body.start_byte if d.body else b) for (a, b), d in zip(spans, definitions, strict=True)]
+        if kind == "constant":  # whose head is its value, up to any function in that
+            heads = [(a, min([b, *(at for at, _ in within(self._inside.get(qualname, ()), a, b))])) for a, b in heads]
         names = self._own_names(qualname, parent, kind, name.text or b"")
         head = self._prints.without_comments[
             (whole if name.start_byte < node.start_byte else node).start_byte : heads[main][1]
@@ -113,7 +143,7 @@ class Symbols:
             ),
             decorators=decorators,
             digest=self._prints.of(spans, names, _NAME),
-            signature_digest=self._prints.of(heads, names, _NAME),
+            signature_digest="" if kind == "constant" else self._prints.of(heads, names, _NAME),
         )
 
     def _own_names(self, qualname: str, parent: str, kind: str, name: bytes) -> list[Span]:

@@ -1,5 +1,6 @@
 """Lists what a file calls, reads and imports, leaving out what can lead to no symbol."""
 
+import re
 from bisect import bisect_right
 
 from tree_sitter import Node
@@ -11,6 +12,8 @@ from loregraph.areas.code.parsing.leads import Leads
 from loregraph.areas.code.parsing.matching import Matches, nodes
 from loregraph.areas.code.parsing.rules import text
 from loregraph.areas.code.parsing.scopes import Scopes
+
+_CAPITALISED = re.compile(r"\b_?[A-Z]\w+")
 
 
 class Uses:
@@ -34,7 +37,7 @@ class Uses:
             node = match["read"][0]
             if (other := longest.setdefault(node.start_byte, node)) is not node and other.end_byte < node.end_byte:
                 longest[node.start_byte] = node
-        for node in nodes(found, "unread"):
+        for node in (*nodes(found, "unread"), *(constant.name for constant in scopes.constants)):
             longest.pop(node.start_byte, None)
         for match in found["call"]:
             node = match["call"][0]
@@ -43,13 +46,16 @@ class Uses:
                 del longest[start]
             last = (match["at"][0].end_byte if "at" in match else end) - 1  # the line is that of the method's name
             for chain in language.callees(chains, node):
-                self._add("call", None, scopes.holding(start, end), chain, last)
+                self._add("call", None, here := scopes.holding(start, end), chain, last)
+                if scopes.constants and (constant := scopes.constant_at(start)):
+                    self._add("made", constant, here, chain, last)
         seen = set()
         for start, node in longest.items():  # only the first reading in a scope is noted
-            if (place := (scopes.at(start), node.text)) not in seen:
+            constant = scopes.constant_at(start) if scopes.constants else None
+            if (place := (scopes.at(start), constant, node.text)) not in seen:
                 seen.add(place)
                 for chain in chains(node):
-                    self._add("read", None, place[0], chain, node.end_byte - 1)
+                    self._add("read", constant, place[0], chain, node.end_byte - 1)
 
     def _read_declarations(self, found: Matches) -> None:
         chains, language = self._bindings.chains, self._language
@@ -57,6 +63,10 @@ class Uses:
             here = self._scopes.at(node.start_byte)
             for chain in language.types(chains, node):
                 self._add("read", self._scopes.by_key[here].symbol, here, chain.partition(" +")[0], node.start_byte)
+        for node in nodes(found, "unparsed"):
+            start = node.start_byte
+            for name in _CAPITALISED.findall(text(node)):
+                self._add("read", self._scopes.constant_at(start), self._scopes.at(start), name, start)
         self._read_decorators(nodes(found, "decorator"))
         deferring = [node.byte_range for node in nodes(found, "deferred")]
         for node, chain in self._bindings.imports:

@@ -28,7 +28,14 @@ _MOST_WRAPS = 4
 _NONE: Values = {}
 _KIND = attrgetter("kind")
 _MOST_OVERRIDES = 4
-_DEFINING: dict[str, ValueKind] = {"c": "class", "o": "instance", "f": "function", "g": "getter", "l": "lambda"}
+_DEFINING: dict[str, ValueKind] = {
+    "c": "class",
+    "o": "instance",
+    "f": "function",
+    "g": "getter",
+    "l": "lambda",
+    "k": "constant",
+}
 # The methods by which a class of one's own takes a step, and the steps that follow them.
 _PROTOCOLS = {
     CALL: ("__call__", CALL),
@@ -104,6 +111,8 @@ class Evaluator:
         for chain in chains:
             if found := self.chain(file, key, chain):
                 found = found if chain[0] == facts.DEFINED else self.read(found)
+                if key != FILE and chain[0] not in (facts.DEFINED, facts.MODULE) and "constant" in map(_KIND, found):
+                    found = {value: sure for value, sure in found.items() if value.kind != "constant"}  # only its value
                 values = self._variables[file, key, name] = joined(values, found)
         self._depth -= 1
         return values
@@ -198,12 +207,12 @@ class Evaluator:
         return Value("instance", file, key, SELF)
 
     def _step(self, file: str, value: Value, step: str) -> Values:
+        if value.kind == "constant":  # its value stands beside it
+            return {}
         if step[0] == facts.WRAP and len(step) == 2:  # and not an operator's name
             return {value._replace(wraps=value.wraps + step[1]): NAMED} if len(value.wraps) < _MOST_WRAPS else {}
-        if step == facts.UNWRAP:
-            return {value._replace(wraps=value.wraps.removesuffix(facts.OPTION)): NAMED}
-        if step == facts.INSTANCE:
-            return _instance(value)
+        if step in (facts.UNWRAP, facts.INSTANCE):
+            return _instance(value) if step == facts.INSTANCE else _without_option(value)
         if value.wraps:
             return {inside: NAMED} if (inside := unwrapped(value, step)) else {}
         if value.kind == "module":
@@ -258,6 +267,10 @@ class Evaluator:
             if found := self._step(asker, value, name):
                 return found
         return {}
+
+
+def _without_option(value: Value) -> Values:
+    return {value._replace(wraps=value.wraps.removesuffix(facts.OPTION)): NAMED}
 
 
 def _instance(value: Value) -> Values:

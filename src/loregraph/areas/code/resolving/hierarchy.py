@@ -154,7 +154,7 @@ class Hierarchy:
             evaluator = Evaluator(View(self._project, file, self._without_inheritance))
             for key in keys:
                 values = evaluator.variable(file, key, name)
-                found = ((v.file, v.key) for v in values if v.kind != "module" and not v.wraps)
+                found = ((v.file, v.key) for v in values if v.kind not in ("module", "constant") and not v.wraps)
                 yield (file, key), list(dict.fromkeys(found))
 
     def _without_inheritance(self, question: tuple[str, ...]) -> object:

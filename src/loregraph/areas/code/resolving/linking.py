@@ -23,7 +23,7 @@ class Evidence:
     """Whether an override that has no edge of its own may run in its place."""
 
 
-_PASSED = ("class", "getter")
+_PASSED = ("class", "getter", "constant")
 
 _Target = tuple[str, Value, float]
 """A relation, what it leads to, and how surely."""
@@ -56,6 +56,7 @@ class Linker:
 
     def _link_uses(self) -> None:
         by_role = {"call": self._called, "read": self._read, "import": self._imported, "deferred": self._imported}
+        by_role["made"] = self._made
         known: dict[str, list[_Target]] = {}
         for line in self._view.facts.uses.split("\n") if self._view.facts.uses else ():
             symbol, lines, use = line.split("\t", 2)
@@ -72,7 +73,7 @@ class Linker:
             return found
         if len(values) == 1 and (only := next(iter(values))).kind == "function" and not only.wraps:
             return [*found, ("calls", only, values[only])]
-        found += self._named(values, ("getter",))
+        found += self._named(values, ("getter", "constant"))
         if self._language.reading_calls:
             values = {value: sure for value, sure in values.items() if value.kind == "class"}
         targets = {value: sure for value, sure in self._evaluator.read(values).items() if not value.wraps}
@@ -85,6 +86,10 @@ class Linker:
             elif value.kind in ("class", "super", "instance"):
                 found += self._member_called(value, confidence)
         return found
+
+    def _made(self, scope: str, chain: str) -> list[_Target]:
+        """The caller is the file or class, but the constant depends on it."""
+        return [("references", value, confidence) for _, value, confidence in self._called(scope, chain)]
 
     def _member_called(self, value: Value, confidence: float) -> list[_Target]:
         """To call a class is to call its constructor, if it has one."""
@@ -108,7 +113,7 @@ class Linker:
         return found + self._named(owners, _PASSED) + self._named(members)
 
     def _follow(self, scope: str, chain: str) -> tuple[Values, list[_Target]]:
-        """With the classes and getters on the way. A function there is called, which is a use of its own."""
+        """With the classes, getters and constants on the way. A function there is called, which is a use of its own."""
         passed: list[Values] = []
         values = self._evaluator.chain(self._file, scope, chain, passed)
         return values, [target for before in passed for target in self._named(before, _PASSED)] if passed else []

@@ -11,7 +11,7 @@ ONE_OF_SEVERAL = 0.7
 COMPUTED = 0.5
 
 EXACT, OPEN, SELF = "", "open", "self"
-ValueKind = Literal["module", "function", "getter", "lambda", "class", "instance", "super"]
+ValueKind = Literal["module", "function", "getter", "lambda", "class", "instance", "super", "constant"]
 
 
 class Value(NamedTuple):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import islice
+from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
@@ -78,11 +79,8 @@ def graphml(remote: Remote) -> Held:
     import networkx
 
     with remote.failing(networkx.NetworkXError, OSError, SyntaxError, ValueError, LookupError):
-        whole = ElementTree.parse(path := local_path(remote.variable, remote.address))
-        if len(whole.findall(".//{*}graph")) > 1:
-            raise InvalidInput(f"the file of {remote.variable} has nested or several graphs; save it as one flat graph")
+        declared = _declared(remote, path := local_path(remote.variable, remote.address))
         found = networkx.read_graphml(path, force_multigraph=True)
-    declared = {node.get("id") for node in whole.iterfind(".//{*}node")}
 
     def labelled(values: Values, of: str, usual: str, *names: str) -> tuple[str, Values]:
         values = found.graph.get(f"{of}_default", {}) | values
@@ -99,6 +97,16 @@ def graphml(remote: Remote) -> Held:
     return Held(
         (node for node in nodes if node[0] in declared), ((a, label, b, values) for a, b, label, values in edges)
     )
+
+
+def _declared(remote: Remote, path: Path) -> set[str | None]:
+    """The ids of a GraphML file's nodes. networkx would also make one of each end of an edge."""
+    if (size := path.stat().st_size) > limits.GRAPHML_BYTES:
+        raise InvalidInput(f"the file of {remote.variable} has {size:,} bytes; the limit is {limits.GRAPHML_BYTES:,}")
+    whole = ElementTree.parse(path)
+    if len(whole.findall(".//{*}graph")) > 1:
+        raise InvalidInput(f"the file of {remote.variable} has nested or several graphs; save it as one flat graph")
+    return {node.get("id") for node in whole.iterfind(".//{*}node")}
 
 
 def _of_ours(nodes: Iterable[Values], edges: Iterable[Values]) -> Held:

@@ -9,12 +9,12 @@ from markdownify import MarkdownConverter
 
 from loregraph.areas.library.articles import Converted
 from loregraph.language.decoding import decode
+from loregraph.model import limits
 from loregraph.model.errors import InvalidInput
 
-_FURNITURE = (
-    "script, style, noscript, template, svg, iframe, button, select, nav, footer, body > header, head, [hidden], "
-    "[role=navigation], [role=banner], [role=contentinfo], .headerlink, .navheader, .navfooter, div.toc, .sphinxsidebar"
-)
+_FURNITURE = {"script", "style", "noscript", "template", "svg", "iframe", "button", "select", "nav", "footer", "head"}
+_ROLES_OF_FURNITURE = ("navigation", "banner", "contentinfo")
+_CLASSES_OF_FURNITURE = {"headerlink", "navheader", "navfooter", "sphinxsidebar"}
 
 
 class _Converter(MarkdownConverter):
@@ -31,7 +31,7 @@ warnings.filterwarnings("ignore", category=XMLParsedAsHTMLWarning)
 
 def from_html(content: bytes, charset: str | None = None) -> Converted:
     page = _parsed(content, charset)
-    about = page.select("meta[content]")
+    about = page.find_all("meta", content=True)
 
     def said(*names: str) -> list[str]:
         return [str(tag["content"]) for tag in about if str(tag.get("name") or tag.get("property")).lower() in names]
@@ -60,13 +60,16 @@ def _parsed(content: bytes, charset: str | None) -> BeautifulSoup:
             text = decode(content)
     text = decode(content) if "\0" in text else text.removeprefix("\ufeff")
     text = re.sub(r"\r\n?", "\n", re.sub(r"<\?xml[^<>]*>", "", text))
+    if (elements := text.count("<") - text.count("</")) > limits.HTML_ELEMENTS:
+        raise InvalidInput(f"it has about {elements:,} elements; the limit is {limits.HTML_ELEMENTS:,}")
     return BeautifulSoup(text + "<p>", "html.parser")  # a text without any tag draws a warning
 
 
 def _markdown(page: BeautifulSoup) -> str:
-    articles = page.select("article")
-    main: Tag = page.select_one("main, [role=main]") or (articles[0] if len(articles) == 1 else page)
-    for tag in main.select(_FURNITURE):
+    articles = page.find_all("article")
+    marked = page.find(lambda tag: "main" in (tag.name, tag.get("role")))
+    main: Tag = marked or (articles[0] if len(articles) == 1 else page)
+    for tag in main.find_all(_is_furniture):
         tag.extract()
     _number(page)
     try:
@@ -77,8 +80,21 @@ def _markdown(page: BeautifulSoup) -> str:
         raise InvalidInput("a table in it has a width that cannot be read") from None
 
 
+def _is_furniture(tag: Tag) -> bool:
+    """As a CSS selector, this takes a third of the time of a long page."""
+    classes = tag.get("class") or ()
+    return (
+        tag.name in _FURNITURE
+        or "hidden" in tag.attrs
+        or tag.get("role") in _ROLES_OF_FURNITURE
+        or not _CLASSES_OF_FURNITURE.isdisjoint(classes)
+        or (tag.name == "div" and "toc" in classes)
+        or (tag.name == "header" and tag.parent is not None and tag.parent.name == "body")
+    )
+
+
 def _number(page: BeautifulSoup) -> None:
-    for listing in page.select("ol"):
+    for listing in page.find_all("ol"):
         start = str(listing.get("start"))
         items = (child for child in listing.children if isinstance(child, Tag) and child.name == "li")
         for number, item in enumerate(items, int(start) if re.fullmatch("[0-9]{1,9}", start) else 1):

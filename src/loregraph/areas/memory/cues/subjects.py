@@ -10,7 +10,8 @@ _MOST_TOPICS = 3
 _ENTITY = re.compile(
     r"`([^`\s]{3,60})`"  # code
     r"|(?<![\w/.-])((?:[\w-]{1,40}/){0,8}[\w-]{1,40}\.(?:py|[jt]sx?|rs|go|java|rb|md|json|ya?ml|toml|sql|sh|cpp|[ch]))\b"
-    r"|(?<=[a-z] )([A-Z][a-zA-Z\d]{1,30}(?:\+\+|#)?(?: [A-Z][a-zA-Z\d]{1,30}){0,3})(?![\w'-]\w)"  # inside a sentence
+    r"|(?<=[a-z] )([A-Z][a-zA-Z\d]{0,30}(?:\+\+|#)?(?:[ -][A-Z][a-zA-Z\d]{1,30}){0,3})"  # inside a sentence
+    r"(?<! .)(?!\w|['-]\w)"
     r"|\b([A-Z]?[a-z]{1,20}[A-Z][a-zA-Z\d]{1,30})\b"  # GitHub, getUser
 )
 _GREETED = re.compile(r"(?:hey|hi|hello|thanks|you|bye|wow|yeah|congrats) $", re.IGNORECASE)

@@ -6,20 +6,21 @@ from typing import NamedTuple
 
 from loregraph.language.terms import index_terms
 
+# These go into verbose patterns, which pass over a bare space.
 WORK = (
     "add|fix|implement|write|rewrite|create|build|refactor|migrate|update|upgrade|remove|delete|rename|replace|deploy"
-    "|document|set up|configure|install|port|merge|release|rotate|clean up|review|investigate"
+    "|document|set[ ]up|configure|install|port|merge|release|rotate|clean[ ]up|review|investigate"
 )
 _CHORES = (
     f"{WORK}|test|check|finish|send|email|call|book|buy|pay|renew|schedule|submit|prepare|order"
-    "|cancel|publish|move|bump|handle|drop|convert|ship|back up|export|import|look into|follow up|speed up|run"
+    "|cancel|publish|move|bump|handle|drop|convert|ship|back[ ]up|export|import|look[ ]into|follow[ ]up|speed[ ]up|run"
 )
 _DID = (
     "added|fixed|implemented|wrote|written|rewrote|rewritten|created|built|refactored|migrated|updated|upgraded|removed"
     "|deleted|renamed|replaced|deployed|documented|configured|installed|ported|merged|released|rotated|finished"
     "|reviewed|completed|shipped|resolved|sent|paid|renewed|submitted|booked"
 )
-_LEAD = r"(?:(?:ok|okay|also|and|then|next|now|so|oh|but|later|first|finally|tomorrow)\b,? )*"
+_LEAD = r"(?:(?:ok|okay|also|and|then|next|now|so|oh|but|later|first|finally|tomorrow)\b,?\ )*"
 _OPENS = rf"""(?ix){_LEAD}(?:
         (?:(?:to-?do|task|action\ item):|todo|[-*]\ \[\ \])\s+(?P<listed>.+)
       | (?:please\ )?(?:remind\ me|(?:don't|do\ not)\ (?:let\ me\ )?forget)\ to\ (?P<chore>(?:{_CHORES})\ .+)
@@ -39,7 +40,7 @@ _STANDING = r"(?i)\b(?:always|never|every time|whenever|from now on|sometime|som
 _NOT_AN_ORDER = (
     r"(?i)\w+(?: up)? (?:\w+ )?(?:is|was|are|were|has|of|fails?|failed|takes|took|works|looks|went|done)\b|\w+ me\b"
 )
-_WITHOUT_OBJECT = r"(?i)\w+(?: up)? (?:it|one|that|those|them|things?|something|stuff|\w+ly)\b(?!-)"
+_WITHOUT_OBJECT = r"(?i)\w+(?: up| into)? (?:it|one|that|those|them|things?|something|stuff|\w+ly)\b(?!-)"
 _AFTERTHOUGHT = r",? (?:but|please$|(?:can|could) you)\b"
 _CLOSES = rf"""(?ix){_LEAD}(?:(?:done|good\ news|great|yes)\W+)?(?:
         (?P<subject>.{{2,100}}?)(?:'s|\ is|\ are|\ was|\ were|\ has\ been|\ have\ been)(?:\ (?:now|all|finally))*
@@ -53,8 +54,8 @@ _REOPENS = (
 )
 _CLOSING_WORDS = frozenset(f"done|complete|{_DID}".split("|"))
 _DOUBT = (
-    r"(?i)n't\b|\?|\b(?:not|never|no|none|nothing|neither|yet|if|when|once|until|unless|whether|before|after|almost|nearly"
-    r"|half|part|partly|partially|mostly|some|maybe|think|thought|hope|wish|assum\w+|suppos\w+|should|will|sure|ensure|but|except)\b"
+    r"(?i)n't\b|\?|(?<!-)\b(?:not|never|no|none|nothing|neither|yet|if|when|once|until|unless|whether|before|after|almost|nearly"
+    r"|half|part|partly|partially|mostly|some|maybe|think|thought|hope|wish|assum\w+|suppos\w+|should|will|sure|ensure|but|except)\b(?!-)"
 )
 _ANY_VERB = frozenset({"done", "complete", "completed", "finished", "resolved", "shipped", "merged", "implemented"})
 _MAKING = frozenset(index_terms("add write create build implement set configure")[0])

@@ -1,0 +1,98 @@
+"""The folders that someone has ingested, and that may therefore be read again unasked.
+
+A team's graph has none: what lies in one person's clone is not the team's until they say so.
+"""
+
+import os
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from loregraph.engine.core import Engine
+from loregraph.engine.ingest import ledger, roots
+from loregraph.engine.ingest.roots import Placement
+from loregraph.engine.ingest.scanning import inner_path
+from loregraph.engine.project import FOLDER, worktree_around
+from loregraph.model.nodes import Source, digest_of
+from loregraph.store.protocol import Transaction
+
+_FOLDERS = "folders"
+_WORKTREES = "worktrees"
+"""For each root that was last read from a linked worktree, which one that was."""
+
+
+class Folder(NamedTuple):
+    root: str
+    top: Path
+    """The root's folder, or that of the linked worktree in which this process runs."""
+    inner: str
+    worktree: str | None
+    """What the graph calls that linked worktree."""
+
+    @property
+    def location(self) -> Path:
+        return self.top / self.inner
+
+
+def note(engine: Engine, placement: Placement, location: Path) -> None:
+    if engine.shared:
+        return
+    name, new = placement.root.name, inner_path(placement.top, location)
+    with engine.store.write() as tx:
+        known = [inner for record in tx.records.get(_FOLDERS, [name]).values() for inner in record.value]
+        if not any(map(PurePosixPath(new).is_relative_to, known)):
+            kept = [inner for inner in known if not PurePosixPath(inner).is_relative_to(new)]
+            tx.records.put(_FOLDERS, {name: [*kept, new]})
+        tx.records.delete(_FOLDERS, [root.name for root in placement.absorbed])
+
+
+def note_worktree(engine: Engine, placement: Placement) -> None:
+    if engine.shared:
+        return
+    name, now = placement.root.name, _worktree(placement.root.folder, placement.top)
+    with engine.store.read() as tx:
+        if _last_worktree(tx, name) == now:
+            return
+    with engine.store.write() as tx:
+        tx.records.put(_WORKTREES, {name: now})
+
+
+def were_read_elsewhere(engine: Engine, tx: Transaction) -> bool:
+    """Whether the graph shows a folder as another worktree has it."""
+    return any(_last_worktree(tx, folder.root) != folder.worktree for folder in ingested(engine, tx))
+
+
+def _worktree(main: Path, top: Path) -> str | None:
+    return None if top == main else digest_of(str(top))
+
+
+def _last_worktree(tx: Transaction, root: str) -> str | None:
+    return next((record.value for record in tx.records.get(_WORKTREES, [root]).values()), None)
+
+
+def ingested(engine: Engine, tx: Transaction) -> list[Folder]:
+    """A project's graph may have come with a clone, so it cannot name a folder outside the project."""
+    if engine.shared or not (records := tx.records.all(_FOLDERS)):
+        return []
+    in_project, here = engine.path is not None and engine.path.parent.name == FOLDER, None
+    with suppress(OSError):
+        here = worktree_around(Path.cwd())
+    found = []
+    for root in (root for root in roots.registered(engine, tx) if root.name in records):
+        top = here.folder if here and here.main == root.folder else root.folder
+        for inner in records[root.name].value:
+            allowed = not in_project or (root.folder / inner).is_relative_to(roots.base(engine))
+            if allowed and os.path.isdir(top) and os.path.realpath(top / inner) == str(top / inner):
+                found.append(Folder(root.name, top, inner, _worktree(root.folder, top)))
+    return found
+
+
+def is_behind(tx: Transaction, folder: Folder, source: Source) -> bool:
+    """Whether a file lies in the folder, and has changed or gone since it was read."""
+    file = folder.top / source.path
+    if source.root != folder.root or not file.is_relative_to(folder.location):
+        return False
+    reading = ledger.readings(tx, source.root, source.path).get(source)
+    with suppress(OSError):
+        return bool(reading and (not file.is_file() or ledger.digest_of_file(file) != reading.digest))
+    return False

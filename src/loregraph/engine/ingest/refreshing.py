@@ -1,0 +1,64 @@
+"""Reads the ingested folders again, so that knowledge is anchored to code as it is on disk."""
+
+import time
+from collections.abc import Sequence
+
+from loregraph.engine.core import Engine
+from loregraph.engine.refs import resolve
+from loregraph.engine.symbols import sole_symbols
+from loregraph.model.errors import InvalidInput, NotFound
+from loregraph.model.nodes import Ref
+from loregraph.model.results import IngestResult
+
+_REST = 4
+_LONGEST_REST = 10  # seconds
+
+
+class _Pace:
+    """After a look at every file, a run of writes goes on for some times as long before the next."""
+
+    due = 0.0
+
+
+def refresh(engine: Engine) -> IngestResult:
+    from loregraph.engine.ingest import folders
+    from loregraph.engine.ingest.run import ingest_again
+
+    start = time.monotonic()
+    with engine.store.read() as tx:
+        known = folders.ingested(engine, tx)
+    result = ingest_again(engine, known)
+    end = time.monotonic()
+    engine.kept(_Pace).due = 0.0 if result.read else end + min(_LONGEST_REST, _REST * (end - start))
+    return result
+
+
+def return_to_worktree(engine: Engine) -> None:
+    """Refreshes if another worktree was read last, so that an answer is about the code of this one."""
+    from loregraph.engine.ingest import folders
+
+    with engine.store.read() as tx:
+        elsewhere = folders.were_read_elsewhere(engine, tx)
+    if elsewhere:
+        refresh(engine)
+
+
+def catch_up(engine: Engine, refs: Sequence[Ref], names: Sequence[str] = ()) -> None:
+    """Refreshes if the file of a ref has changed, a ref is unknown, or a name may be that of new code."""
+    if not (refs or names) or engine.remote or engine.meter:
+        return
+    from loregraph.engine.ingest import folders
+
+    with engine.store.read() as tx:
+        if not (known := folders.ingested(engine, tx)):
+            return
+        try:
+            sources = {symbol.source for symbol in sole_symbols(tx, names).values()}
+            sources |= {node.source for ref in refs if (node := resolve(tx, ref)).origin == "extracted"}
+            behind = any(folders.is_behind(tx, folder, source) for folder in known for source in sources if source)
+        except NotFound:
+            behind = True
+        except InvalidInput:  # the write itself will say what is wrong with the ref
+            return
+    if behind or (names and time.monotonic() >= engine.kept(_Pace).due):
+        refresh(engine)
