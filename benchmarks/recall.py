@@ -1,15 +1,14 @@
 """Recall@10 on LoCoMo beside plain BM25, and what `context` holds. Usage: recall.py LOCOMO.json [POSTGRESQL_URL]"""
 
-import math
-import re
 import sys
 import tempfile
 import uuid
-from collections import Counter, defaultdict
+from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 
 import locomo
+from bm25 import PlainBM25
 
 import loregraph
 
@@ -27,28 +26,6 @@ OFF_TOPIC = (
 )
 
 
-class PlainBM25:
-    """BM25 over all the words of the query, with the usual constants."""
-
-    def __init__(self, messages: list[dict[str, str]]) -> None:
-        self.texts = {message["id"]: Counter(re.findall(r"\w+", message["content"].lower())) for message in messages}
-        self.holding = Counter(word for words in self.texts.values() for word in words)
-        self.average = mean(words.total() for words in self.texts.values())
-
-    def top(self, query: str) -> list[str]:
-        asked = set(re.findall(r"\w+", query.lower()))
-
-        def score(id: str) -> float:
-            words = self.texts[id]
-            damping = 1.2 * (0.25 + 0.75 * words.total() / self.average)
-            return sum(self._weight(word) * words[word] / (words[word] + damping) for word in asked & words.keys())
-
-        return sorted(self.texts, key=score, reverse=True)[:10]
-
-    def _weight(self, word: str) -> float:
-        return math.log(1 + (len(self.texts) - self.holding[word] + 0.5) / (self.holding[word] + 0.5))
-
-
 def main(path: Path, database: str | None = None) -> None:
     recalls = defaultdict(list)
     tokens, quiet = defaultdict(list), defaultdict(list)
@@ -57,7 +34,7 @@ def main(path: Path, database: str | None = None) -> None:
         recalls[row].append((question.category, len(question.evidence.intersection(found)) / len(question.evidence)))
 
     for sample in locomo.load(path):
-        baseline = PlainBM25(sample.messages)
+        baseline = PlainBM25({message["id"]: message["content"] for message in sample.messages})
         for question in sample.questions:
             note("plain BM25", question, baseline.top(question.text))
         location = f"{database}?graph=recall-{uuid.uuid4().hex}" if database else ":memory:"
