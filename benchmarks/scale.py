@@ -87,7 +87,7 @@ def invent_vectors(_: Path, location: str) -> None:
         space = engine.embedding._space(wait=True)
         while True:
             with engine.store.write() as tx:
-                if not (ids := list(tx.vectors.pending(space.id, before, 20_000))):
+                if not (ids := tx.vectors.pending(space.id, before, 20_000)):
                     return
                 vectors, before = chance.standard_normal((len(ids), DIMENSIONS), np.float32), min(ids)
                 tx.vectors.put(space.id, ids, vectors / np.linalg.norm(vectors, axis=1, keepdims=True))

@@ -109,11 +109,11 @@ def test_the_nearest_vectors_are_those_of_an_exact_search(store):
 def test_an_unchanged_passage_keeps_its_vector(store):
     with store.write() as tx:
         tx.nodes.put([entry("a", "kept", "dropped")])
-        old = list(tx.vectors.pending("m", None, 10))
+        old = tx.vectors.pending("m", None, 10)
         tx.vectors.put("m", old, np.ones((2, 8), np.float32))
         tx.nodes.put([entry("a", "added", "kept")])
         tx.vectors.put("m", old[:1], np.ones((1, 8), np.float32))  # too late for the dropped one
-        assert [passage.text for passage in tx.vectors.pending("m", None, 10).values()] == ["added"]
+        assert [passage.text for passage in tx.passages.get(tx.vectors.pending("m", None, 10))] == ["added"]
         assert (tx.vectors.count("m"), tx.passages.totals()) == (1, (2, 2))
         assert tx.passages.frequencies(["kept", "dropped"]) == {"kept": 1, "dropped": 0}
 

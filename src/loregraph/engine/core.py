@@ -48,7 +48,7 @@ class Engine:
         self.manifests = manifests
         self.readers = [reader for manifest in manifests for reader in manifest.readers]
         self.store = open_store(place, read_only=read_only, create=create, timeout=settings.timeout)
-        self.embedding = Embedding(self.store, settings)
+        self.embedding = Embedding(self.store, settings, self.schema.kinds.values())
         self.uses = Uses(self.store, enabled=not read_only)
         self.given_model: Any = None
         """A program's own model of pydantic-ai, in place of that of the settings."""

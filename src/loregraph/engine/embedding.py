@@ -6,20 +6,23 @@ comes to hold another model under the old name is noticed, and its vectors are k
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple
 
+from loregraph.engine.manifest import hook
 from loregraph.language import embeddings
 from loregraph.language.embeddings import Embedder, Vectors
 from loregraph.model.errors import Denied, ModelFailure, Unavailable
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import digest_of, random_id
 from loregraph.model.results import Progress
+from loregraph.model.schema import Kind
 from loregraph.model.settings import NO_MODEL, Settings
 from loregraph.store.protocol import Store, Transaction
+from loregraph.store.values import Candidate
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
@@ -55,9 +58,10 @@ class Meaning(NamedTuple):
 
 
 class Embedding:
-    def __init__(self, store: Store, settings: Settings) -> None:
+    def __init__(self, store: Store, settings: Settings, kinds: Iterable[Kind]) -> None:
         self._store = store
         self._settings = settings
+        self._gists = {kind.name: kind.gist for kind in kinds if kind.gist and not settings.embedding_url}
         self._name = digest_of(settings.embedding_model, settings.embedding_url, settings.passage_prefix)
         self._embedder: Embedder | None = None
         self._probe: list[float] = []
@@ -154,20 +158,24 @@ class Embedding:
                 report(Progress("embedding", done, done + missing))
             space = space or self._space(wait)
             with self._store.read() as tx:
-                passages = tx.vectors.pending(space.id, before, min(missing, _BATCH))
-            if not passages:
+                passages = tx.passages.get(tx.vectors.pending(space.id, before, min(missing, _BATCH)))
+            if not (ids := [passage.id for passage in passages]):
                 if not leapt:
                     break
                 before, leapt = None, False
                 continue
-            vectors = self.of_passages([f"{p.heading}\n{p.text}" for p in passages.values()], space)
+            vectors = self.of_passages(list(map(self._to_read, passages)), space)
             with self._store.write(wait=wait) as tx:
-                overtaken = bool(tx.vectors.similarity(space.id, vectors[0], [max(passages)]))
-                tx.vectors.put(space.id, list(passages), vectors)
-            done, before = done + len(passages), min(passages)
+                overtaken = bool(tx.vectors.similarity(space.id, vectors[0], [max(ids)]))
+                tx.vectors.put(space.id, ids, vectors)
+            done, before = done + len(ids), min(ids)
             if overtaken:
-                before, leapt = max(1, before - (missing - len(passages)) // 2), True
+                before, leapt = max(1, before - (missing - len(ids)) // 2), True
         return done
+
+    def _to_read(self, passage: Candidate) -> str:
+        gist = self._gists.get(passage.kind)
+        return hook(gist)(passage.heading, passage.text) if gist else f"{passage.heading}\n{passage.text}"
 
     def _recorded(self, tx: Transaction) -> Space | None:
         """The space stored under the model's name, unless the model has turned out to be another."""

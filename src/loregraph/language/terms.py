@@ -67,6 +67,11 @@ def word_terms(word: str) -> str:
     return " ".join(chain(*_analyse(word)))
 
 
+def humps(name: str) -> list[str]:
+    """`getUser` and `get_user` have two each."""
+    return [hump for hump in _HUMP.split(name) if hump]
+
+
 def query_terms(text: str) -> list[str]:
     """The distinct terms to look for: the telling ones, else the stop words, else the punctuation."""
     for tier in zip(*map(_chunk, text.split()), strict=True):
@@ -121,8 +126,8 @@ def _spellings(compound: str) -> list[str]:
     if len(parts) > 1 and (version := re.fullmatch(r"[vV]?((\d+\.\d+)(?:\.\d+)?)", compound)):
         found = list(dict.fromkeys([compound, *version.groups()]))  # 2.12 finds v2.12.0
     for part in filter(None, parts):
-        humps = [hump for hump in _HUMP.split(part) if hump] or [part]
-        found += ["".join(humps), *humps] if len(humps) > 1 else humps
+        pieces = humps(part) or [part]
+        found += ["".join(pieces), *pieces] if len(pieces) > 1 else pieces
     return [word.casefold().removesuffix("'s")[:_LONGEST_TERM] or word for word in found]
 
 

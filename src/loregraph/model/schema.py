@@ -29,6 +29,8 @@ class Kind(NamedTuple):
     """Whether one may have so many passages, as a manual does, that they must keep room likewise."""
     indexing: str = ""
     """A module whose functions `entry` and `quotation` index and quote a node in place of the engine's."""
+    gist: str = ""
+    """`module:name` of a function of a heading and a text, which gives what a local embedding model is to read."""
     derive: str = ""
     """`module:name` of a function that reads more from a node's text at every write."""
     trust: str = ""

@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol
 
 from loregraph.language.embeddings import Vectors
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Edge, Lifecycle, Node, Origin, Passage
+from loregraph.model.nodes import Edge, Lifecycle, Node, Origin
 from loregraph.store.rows import Row
 from loregraph.store.values import Candidate, Change, Entry, Label, Record, Tie, Totals
 
@@ -140,8 +140,8 @@ class VectorIndex(Protocol):
 
     def count(self, model: str) -> int: ...
 
-    def pending(self, model: str, before: int | None, limit: int) -> dict[int, Passage]:
-        """Passages without a vector, by descending id."""
+    def pending(self, model: str, before: int | None, limit: int) -> list[int]:
+        """The ids of passages without a vector, the highest first."""
 
     def nearest(self, model: str, query: Vectors, where: Filter, limit: int) -> dict[int, float]:
         """The closest passages, with their cosines."""

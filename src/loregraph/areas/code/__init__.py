@@ -39,7 +39,9 @@ _TESTS = (r"(?:^|[./])[tT]ests?[_A-Z/.]|[._](?:test|spec)\.", r"test|\bspecs?\b|
 
 def _kind(name: str, description: str, parent: str | None, aliases: str = "", aligned: str = "") -> Kind:
     kind = Kind(name, description, parent, markdown=False, plentiful=True, indexing=f"{_HERE}.indexing")
-    return kind._replace(aliases=aliases, aligned=aligned, asked_for=_ASKED_FOR, aside=_TESTS)
+    return kind._replace(
+        aliases=aliases, aligned=aligned, asked_for=_ASKED_FOR, aside=_TESTS, gist=f"{_HERE}.indexing:gist"
+    )
 
 
 MANIFEST = Manifest(

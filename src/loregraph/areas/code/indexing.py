@@ -8,7 +8,7 @@ from loregraph.areas.code.folds import folded_names, hidden_lines, without_count
 from loregraph.engine.entries import file_names
 from loregraph.engine.symbols import symbol_key
 from loregraph.language import passages
-from loregraph.language.terms import word_terms
+from loregraph.language.terms import humps, word_terms
 from loregraph.model.nodes import Node, Passage
 from loregraph.store.values import Candidate, Entry, IndexedPassage
 
@@ -18,6 +18,9 @@ _MOST_QUOTED = 3
 _MOST_NAMES = 30
 _LONGEST_LINE = 160
 _SHORT_FUNCTION = 600  # characters
+_SYNTAX = """self this cls def function func fn const let var return if elif else for in is not and or none null nil
+undefined true false new import from as await async public private protected static final void pub mut str int"""
+_UNTELLING = frozenset(_SYNTAX.split())
 
 
 def entry(node: Node) -> Entry:
@@ -29,6 +32,12 @@ def entry(node: Node) -> Entry:
         terms = _terms(f"{node.title} {text}")
         found.append(IndexedPassage(Passage(text, node.title, line), terms, terms.count(" ") + 1))
     return Entry(node, found, file_names(node) if node.parent is None else [symbol_key(node.title)])
+
+
+def gist(heading: str, text: str) -> str:
+    """Each word once, without the syntax. A small model finds that as well as the code, and in a third of the time."""
+    name = _words(heading)
+    return f"{' '.join(name)}: {' '.join(w for w in dict.fromkeys(_words(text)) if w not in _UNTELLING)}"
 
 
 def quotation(node: Node, passage: Candidate, weights: Mapping[str, float], leads: bool) -> tuple[int, str]:
@@ -56,6 +65,10 @@ def quotation(node: Node, passage: Candidate, weights: Mapping[str, float], lead
         chosen[best] = f"… {lines[best][:_LONGEST_LINE]}"
     text = "\n".join([*head, *(chosen[at] for at in sorted(chosen))]) or lines[0][:_LONGEST_LINE]
     return node.props.get("line", 1) if node.parent else passage.line, text
+
+
+def _words(code: str) -> list[str]:
+    return [hump.lower() for name in code.encode().translate(_SPACED).decode().split() for hump in humps(name)]
 
 
 def _terms(code: str) -> str:

@@ -8,7 +8,7 @@ from psycopg.sql import Literal
 
 from loregraph.language.embeddings import Vectors
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Passage, digest_of
+from loregraph.model.nodes import digest_of
 from loregraph.store.postgres import sql
 from loregraph.store.postgres.pool import Connection
 from loregraph.store.postgres.session import Session
@@ -51,17 +51,16 @@ class PostgresVectors:
     def count(self, model: str) -> int:
         return sql.counted(self._db, f"vectors {model}")[0]
 
-    def pending(self, model: str, before: int | None, limit: int) -> dict[int, Passage]:
+    def pending(self, model: str, before: int | None, limit: int) -> list[int]:
         embedded = f"SELECT FROM vectors WHERE {BY_KEY} AND passage = p.id AND model = %(model)s OFFSET 0"
-        passages = f"SELECT * FROM passages p WHERE {BY_KEY} AND id < %(before)s AND NOT EXISTS ({embedded})"
         found = self._db.rows(
-            f"SELECT p.id, coalesce(p.text, n.body), p.heading FROM ({passages} ORDER BY id DESC LIMIT %(limit)s) p "
-            f"{node_at('p.node')} ORDER BY p.id DESC",
+            f"SELECT id FROM passages p WHERE {BY_KEY} AND id < %(before)s AND NOT EXISTS ({embedded}) "
+            "ORDER BY id DESC LIMIT %(limit)s",
             model=model,
             before=before or 2**63 - 1,
             limit=limit,
         )
-        return {id: Passage(text, heading) for id, text, heading in found}
+        return [id for (id,) in found]
 
     def nearest(self, model: str, query: Vectors, where: Filter, limit: int) -> dict[int, float]:
         """The index is walked until enough have passed. When few pass at all, each of those is compared instead."""

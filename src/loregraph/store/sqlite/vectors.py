@@ -7,7 +7,6 @@ import apsw
 
 from loregraph.language.embeddings import Vectors
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Passage
 from loregraph.store.rows import listed
 from loregraph.store.sqlite import sql
 from loregraph.store.sqlite.sql import LISTED
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
 _FEWEST_RESCORED = 120
 _SKETCHED_PER_RESCORED = 8
 _MOST_DEAD = 250
-_WITH_NODES = "CROSS JOIN nodes n ON n.key = p.node"
 
 
 class SqliteVectors:
@@ -31,13 +29,13 @@ class SqliteVectors:
     def count(self, model: str) -> int:
         return sql.counted(self._db, f"vectors {model}")
 
-    def pending(self, model: str, before: int | None, limit: int) -> dict[int, Passage]:
+    def pending(self, model: str, before: int | None, limit: int) -> list[int]:
         found = self._db.execute(
-            f"SELECT p.id, coalesce(p.text, n.body), p.heading FROM passages p {_WITH_NODES} WHERE p.id < ? "
-            "AND NOT EXISTS (SELECT 1 FROM vectors WHERE passage = p.id AND +model = ?) ORDER BY p.id DESC LIMIT ?",
+            "SELECT id FROM passages p WHERE id < ? "
+            "AND NOT EXISTS (SELECT 1 FROM vectors WHERE passage = p.id AND +model = ?) ORDER BY id DESC LIMIT ?",
             (before or 2**63 - 1, model, limit),
         )
-        return {id: Passage(text, heading) for id, text, heading in found}
+        return [id for (id,) in found]
 
     def nearest(self, model: str, query: Vectors, where: Filter, limit: int) -> dict[int, float]:
         """The sketches pick a shortlist, and the stored vectors order it."""
@@ -50,8 +48,8 @@ class SqliteVectors:
                 shortlist.update(
                     self._db.execute(
                         "SELECT p.id, (SELECT vector FROM vectors WHERE passage = p.id AND +model = ?) AS vector "
-                        f"FROM json_each(?) j CROSS JOIN passages p ON p.id = j.value {_WITH_NODES} "
-                        f"WHERE {condition} LIMIT ?",
+                        "FROM json_each(?) j CROSS JOIN passages p ON p.id = j.value "
+                        f"CROSS JOIN nodes n ON n.key = p.node WHERE {condition} LIMIT ?",
                         (model, listed(ids), *values, wanted - len(shortlist)),
                     )
                 )
