@@ -159,6 +159,7 @@ class Embedding:
             space = space or self._space(wait)
             with self._store.read() as tx:
                 passages = tx.passages.get(tx.vectors.pending(space.id, before, min(missing, _BATCH)))
+            passages.sort(key=lambda passage: -passage.id)
             if not (ids := [passage.id for passage in passages]):
                 if not leapt:
                     break
@@ -166,9 +167,9 @@ class Embedding:
                 continue
             vectors = self.of_passages(list(map(self._to_read, passages)), space)
             with self._store.write(wait=wait) as tx:
-                overtaken = bool(tx.vectors.similarity(space.id, vectors[0], [max(ids)]))
+                overtaken = bool(tx.vectors.similarity(space.id, vectors[0], ids[:1]))
                 tx.vectors.put(space.id, ids, vectors)
-            done, before = done + len(ids), min(ids)
+            done, before = done + len(ids), ids[-1]
             if overtaken:
                 before, leapt = max(1, before - (missing - len(ids)) // 2), True
         return done

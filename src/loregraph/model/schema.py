@@ -54,7 +54,7 @@ class Kind(NamedTuple):
     listed_by: str = ""
     """Likewise for a question that asks only for a list of this kind: of the open ones, if it has statuses."""
     aside: tuple[str, str] | None = None
-    """Patterns for the headings of passages that only echo the real answer, and for a question that wants them."""
+    """Patterns for the paths or headings of what only echoes the real answer, and for a question that wants it."""
     standing: tuple[str, ...] = ()
     """The statuses with which it comes into every context."""
     authority: float = 0.0

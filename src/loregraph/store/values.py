@@ -68,6 +68,8 @@ class Candidate(NamedTuple):
     text: str
     heading: str
     line: int
+    path: str
+    """Of the file that its node was read from, or empty."""
 
     @property
     def whole(self) -> str:

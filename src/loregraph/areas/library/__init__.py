@@ -16,7 +16,7 @@ MANIFEST = Manifest(
             parent="document",
             aligned="bibo:Article",
             bulky=True,
-            asked_for="(?:how do|can) (?:i|we)|how to|(?:which|what) (?:version|release)",
+            asked_for="(?:how do|can|should) (?:i|we)|(?:how|way) to|recommended|(?:which|what) (?:version|release)",
             aside=(
                 r"(?i)^(?:change ?log|changes|history|news) › .*\d\.\d|release notes",
                 r"version|release|chang|history|\bwhen|since|\bnew|added|remov|fixed|deprecat|upgrad|\d\.\d",

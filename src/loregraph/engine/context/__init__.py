@@ -21,7 +21,7 @@ from loregraph.store.values import Candidate
 _TYPICAL_TOKENS = 40
 _MOST_MISSES = 10
 _READ_AHEAD = 20
-_LEADING_SYMBOLS = 3
+_LEADING_SYMBOLS = 5
 _TOKENS_PER_SYMBOL = 200
 
 

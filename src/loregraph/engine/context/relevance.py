@@ -14,7 +14,7 @@ _MEANING_ALONE, _MEANING, _WORDS = 1.15, 0.6, 0.45  # what closeness and coverag
 _CIRCUMSTANCE = 0.04  # and the score for being by the speaker who is asked about
 _UNKNOWN_SUBJECT, _DOUBT = 0.4, 0.2  # past this share of unknown words, this much more evidence is needed
 _ON_THE_DAY = 3.0  # the score for a date that is all but exact
-_SHARE_OF_BEST = 0.6
+_SHARE_OF_BEST, _SHARE_OF_PLENTY = 0.6, 0.5  # code and manuals score lower, and their best is less often the answer
 _OF_THE_SAME, _OF_ANY = 0.93, 0.98
 _CLEARLY_NAMED, _MOST_OF_A_PROMPT = 2.0, 0.8
 
@@ -25,7 +25,11 @@ def relevant(schema: Schema, question: Question, passages: Sequence[Ranked], una
     own = {ranked.match.passage.id: ranked for ranked in passages if _bears(schema, question, ranked)}
     if not own:
         return []
-    lowest = _SHARE_OF_BEST * max(ranked.score - ranked.why.get("superseded", 0.0) for ranked in own.values())
+    plenty = schema.plentiful | schema.bulky
+    lowest = max(
+        (score - why.get("superseded", 0.0)) * (_SHARE_OF_PLENTY if match.passage.kind in plenty else _SHARE_OF_BEST)
+        for match, why, score, *_ in own.values()
+    )
     bearing = [ranked.match.passage for ranked in own.values()]
     places = {
         (passage.parent, (passage.position or 0) + step)

@@ -128,7 +128,8 @@ class _Search:
         self._measure(first)
         matcher = Matcher(self._question, first, self._closeness, self._field)
         self._admit(matcher, first)
-        signals = Signals(self._question, self._matches.values(), self._named, {}, self._plentiful)
+        plenty = self._plenty(first)
+        signals = Signals(self._question, self._matches.values(), self._named, {}, plenty)
         found = {id for id, match in self._matches.items() if self._is_found(match, signals)}
         spreads = "graph" in request.recipe.arms and not request.newest
         if spreads:
@@ -143,7 +144,7 @@ class _Search:
             if more or linked:
                 self._measure(more)
                 self._admit(matcher, more)
-                signals = Signals(self._question, self._matches.values(), self._named, linked, self._plentiful)
+                signals = Signals(self._question, self._matches.values(), self._named, linked, plenty)
         described = ((match, signals.of(match)) for match in self._matches.values())
         trust = self._trust()
         ranked = [
@@ -157,6 +158,13 @@ class _Search:
         if absent and not request.newest:
             ranked += [Ranked(matcher.match(p, None), {}, 0.0) for p in tx.passages.opening(absent, request.where)]
         return succession.applied(ranked, successors)
+
+    def _plenty(self, found: list[Candidate]) -> frozenset[str]:
+        """The kinds that must match better to lead. Beside code a manual is one, or its prose would always win."""
+        kinds = Counter(passage.kind for passage in found)
+        code, manuals = (sum(kinds[kind] for kind in many) for many in (self._plentiful, self._schema.bulky))
+        crowded = code and code + manuals >= _POOL
+        return self._plentiful | (self._schema.bulky - self._asked_for) if crowded else self._plentiful
 
     def _by_edges(self, ranked: list[Ranked], matcher: Matcher) -> list[Ranked]:
         tx, request, pack = self._tx, self._request, self._schema.pack
@@ -255,7 +263,8 @@ class _Search:
         values["authority"] = 0.0 if kind.name in self._request.level_kinds else kind.authority
         values["kind"] = match.strength * (kind.name in self._asked_for)
         aside = self._asides.get(kind.name)
-        values["aside"] = -match.strength if aside and aside.search(match.passage.heading) else 0.0
+        echoes = aside and (aside.search(match.passage.heading) or aside.search(match.passage.path))
+        values["aside"] = -match.strength if echoes else 0.0
         why = {name: weight * values[name] for name, weight in weights.items()}
         if match.closeness is None and "keyword" in why:  # or a new note would lose to every embedded one
             why["keyword"] += weights["vector"] * (_UNEMBEDDED if self._meaning else _UNEMBEDDED / 6) * match.keyword

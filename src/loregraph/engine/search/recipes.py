@@ -31,7 +31,7 @@ _OF_THE_PASSAGE = {
     "specific": 0.7,
     "trust": 1.5,
     "authority": 1.0,
-    "aside": 2.0,
+    "aside": 4.0,
 }
 # These help more in orderly interviews than in real chat, so they get less than fitting would give them.
 _OF_ITS_SURROUNDINGS = {"nearby": 1.6, "reply": 1.3, "whole": 1.4, "linked": 1.0}
