@@ -41,6 +41,16 @@ def test_only_changed_passages_are_embedded_again(tiny_model, graph):
     assert graph.ingest(write("a.md", "\n\n## One\n\ncar\n\n## Two\n\nbread")).embedded == 1
 
 
+def test_a_local_model_finds_code_by_the_words_within_its_names(tiny_model, graph):
+    graph.ingest(write("a.py", "def f(x):\n    return x.washAutomobile()\ndef g(x):\n    return x.feed_puppy()\n"))
+    assert [graph.search(word, recipe="vector").hits[0].node.title for word in ("car", "dog")] == ["f", "g"]
+
+
+def test_an_endpoint_gets_code_as_it_is_written(endpoint, graph):
+    graph.ingest(write("a.py", "def f(x):\n    return x.washAutomobile()\n"))
+    assert "f\ndef f(x):\n    return x.washAutomobile()" in endpoint.requests[-1][2]["input"]
+
+
 def test_vectors_written_by_another_process_are_seen(tiny_model, graph):
     graph.add("fresh bread")
     assert graph.search("car").hits == []

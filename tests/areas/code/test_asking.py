@@ -235,6 +235,26 @@ def test_much_code_does_not_drown_a_note(graph):
     assert len(graph.context("retry upload", budget=1000, kinds=["function"]).sources) > 10
 
 
+def test_a_manual_does_not_drown_the_code_unless_it_is_asked_for(graph):
+    write("a.py", "def resend():\n    'Retries a failed upload.'\n")
+    write("manual.md", "".join(f"## Part {n}\n\nA client of kind {n} retries a failed upload.\n\n" for n in range(45)))
+    graph.ingest(".")
+    for question in ("what retries the failed upload?", "Fix the retries of a failed upload"):
+        assert graph.search(question).hits[0].node.title == "resend"
+    assert graph.search("how do I retry a failed upload?").hits[0].node.kind == "article"
+
+
+@pytest.mark.parametrize("path", ["tests/support.py", "pkg/spec/fakes.py", "conftest.py", "pkg/upload_test.py"])
+def test_a_helper_of_the_tests_stands_aside_unless_tests_are_asked_about(graph, path):
+    write(path, "def retry_upload():\n    'Retries a failed upload.'\n")
+    write("contest/latest.py", "def resend():\n    'Retries a failed upload, after a pause.'\n")
+    graph.ingest(".")
+    assert [
+        graph.search(question, ["function"]).hits[0].node.title
+        for question in ("failed upload retries", "failed upload retries in a test")
+    ] == ["resend", "retry_upload"]
+
+
 def test_watching_follows_edits_and_passes_over_what_is_ignored(graph):
     write(".gitignore", "build/\n")
     write("a.py", "def f(): ...\n")
