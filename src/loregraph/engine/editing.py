@@ -39,6 +39,8 @@ def add(
     if known.append_only:
         raise InvalidInput(f"{known.name} is added by its own operation")
     blank = Node(random_id(), known.name, status=next(iter(known.statuses), None), created_at=moment, updated_at=moment)
+    if known.alias_type and str(kind).strip().lower() in known.aliases.split():
+        blank = replace(blank, props={"type": known.alias_type})
     author, given = author_of(engine, blank), _given(fields)
     node = _edited(replace(blank, author=author, updated_by=author), given)
     for rules in rules_of(engine, node):

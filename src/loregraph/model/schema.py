@@ -69,6 +69,8 @@ class Kind(NamedTuple):
     """Whether upkeep archives it once it has lost its importance."""
     aliases: str = ""
     """Other names for it, with spaces between."""
+    alias_type: str = ""
+    """The prop `type` that one starts with if it is added by one of those."""
     aligned: str = ""
     """The classes that it falls under beside its parent, with spaces between: kinds, `prefix:Name` or IRIs."""
     disjoint: str = ""

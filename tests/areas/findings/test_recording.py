@@ -270,3 +270,14 @@ class Lifecycle(RuleBasedStateMachine):
 
 TestLifecycle = Lifecycle.TestCase
 TestLifecycle.settings = settings(max_examples=25, stateful_step_count=25)
+
+
+def test_what_is_added_as_a_bug_is_a_finding_of_that_type(graph):
+    added = [
+        graph.add("The pool leaks.", "bug"),
+        graph.add("The pool is mended.", "bug", props={"type": "bug_fix"}),
+        graph.add("The pool is blue.", "finding"),
+    ]
+    assert [(node.kind, node.props["type"]) for node in added] == [
+        ("finding", type) for type in ("bug_found", "bug_fix", "note")
+    ]

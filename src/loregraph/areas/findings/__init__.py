@@ -44,6 +44,7 @@ _FINDING = Kind(
     NATIVE,
     "Something that an agent has learned, for the whole team.",
     aliases="bug issue",
+    alias_type="bug_found",
     cited=("type", "severity"),
     asked_for=f"{OUR_PAST}|bugs?|findings?|known (?:issue|problem)s?",
     listed_by="bugs|findings|issues|problems",
