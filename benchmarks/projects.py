@@ -31,6 +31,11 @@ def answers(wanted: list[str], node: loregraph.Node, text: str) -> bool:
     )
 
 
+def apart(text: str) -> str:
+    """With the words of each name, for the baseline."""
+    return re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", text)
+
+
 def pieces(node: loregraph.Node) -> list[str]:
     """A symbol is whole, and anything else is cut between paragraphs."""
     found = [""]
@@ -42,7 +47,7 @@ def pieces(node: loregraph.Node) -> list[str]:
 
 
 def measure(graph: loregraph.Graph, baseline: PlainBM25, question: str, wanted: list[str]) -> dict[str, bool]:
-    plain = [answers(wanted, graph.get(id), text) for id, text in baseline.top(question)]
+    plain = [answers(wanted, graph.get(id), text) for id, text in baseline.top(apart(question))]
     found = [answers(wanted, hit.node, hit.passage.text) for hit in graph.search(question, limit=5).hits]
     context = graph.context(question, BUDGET)
     return {
@@ -61,7 +66,7 @@ def main(folder: Path, graphs: Path) -> None:
         with loregraph.open(graphs / f"{project}.db") as graph:
             graph.ingest(folder / project)
             texts = {
-                (node.id, text): re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", f"{node.title} {text}")
+                (node.id, text): apart(f"{node.title} {text}")
                 for node in graph.nodes(["code", "article"])
                 for text in pieces(node)
             }

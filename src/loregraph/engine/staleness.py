@@ -54,13 +54,18 @@ def confirm(engine: Engine, ref: Ref, expected_revision: int | None) -> list[Anc
         return [*anchors_of(tx, [node.id])[node.id], *(anchor for anchor in anchors if anchor.state == "gone")]
 
 
-def report_outdated(engine: Engine, tx: Transaction) -> None:
-    """Tells each node's rules of what an ingest has done to its anchors. It runs once renames are known."""
+def report_outdated(engine: Engine, tx: Transaction) -> list[str]:
+    """Tells each node's rules of what an ingest has done to its anchors. It runs once renames are known.
+
+    Returns the ids of those that `stale` lists.
+    """
     if not (shaken := tx.records.all(SHAKEN)):
-        return
+        return []
     anchors = as_anchors(tx, tx.edges.of(shaken, "in", relations=["about"], origin="stated"))
     outdated = [id for id, found in anchors.items() if any(anchor.state in _OUTDATED for anchor in found)]
-    for node in tx.nodes.get(outdated).values():
+    nodes = tx.nodes.get(outdated).values()
+    for node in nodes:
         for rules in rules_of(engine, node):
             rules.outdated(tx, node)
     tx.records.delete(SHAKEN, shaken)
+    return sorted(node.id for node in nodes if node.lifecycle == "active" and is_written(engine.schema, node))

@@ -134,7 +134,7 @@ def _spellings(compound: str) -> list[str]:
 @lru_cache(maxsize=20_000)
 def _stem(word: str) -> str:
     if word in STOP_WORDS or not word.isalpha():
-        return word
+        return word[:-1] if word.endswith("s") and word[:-1].isdigit() and len(word) > 3 else word  # as in "502s"
     with _stemmer_lock:
         stem: str = _stemmer.stemWord(BASE_FORMS.get(word, word))
     return stem

@@ -125,6 +125,8 @@ class IngestResult:
     pending_vectors: int
     changes: list[Change]
     """Empty at the first ingest of a path."""
+    stale: list[str]
+    """The ids of the knowledge whose subject this ingest has changed or removed."""
     skipped: list[Skipped]
     warnings: list[str]
 

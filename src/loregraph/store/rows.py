@@ -30,7 +30,7 @@ EDGE = (
 )
 CANDIDATE = (
     "p.id, n.id, n.kind, n.status, n.parent, n.position, n.author, CAST(n.date AS DOUBLE PRECISION) / 1000000, "
-    "p.terms, p.length, coalesce(p.text, n.body), p.heading, p.line, coalesce(n.path, '')"
+    "p.terms, p.length, coalesce(p.text, n.body), p.heading, p.line, coalesce(n.path, ''), octet_length(n.body)"
 )
 
 _MICROSECOND = timedelta(microseconds=1)

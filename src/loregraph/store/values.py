@@ -70,6 +70,8 @@ class Candidate(NamedTuple):
     line: int
     path: str
     """Of the file that its node was read from, or empty."""
+    size: int
+    """Of its node's body, in bytes."""
 
     @property
     def whole(self) -> str:

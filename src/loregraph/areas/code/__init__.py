@@ -29,18 +29,16 @@ LANGUAGES = {
 }
 """The module and class in `languages` for each ending."""
 _PART = "(?:function|method|class|module|code)"
-_CHANGE = "add|fix|bug|make|support|allow|implement|refactor|rename|remove|drop|change|extend|handle"
 _ASKED_FOR = (
     rf"(?:which|what) {_PART}|{_PART} (?:that|which)|in the code|implement(?:ation|ed)|source code"
     r"|where (?:do we|does|the|an?|(?:is|are) .* (?:\w+ed|built|made|set))"
     r"|what (?!is |was |does |has |happens )\w+s (?:the|an?|if|whether|which|how)"  # as in "what decides whether"
-    rf"|(?:^|(?<=\. ))(?:please )?(?:{_CHANGE})"
 )
 _OF_A_VALUE = r"constants?|value of|where (?:is|are) .* (?:set|defined)"
 _WHO, _WHERE = r"(?:who|what|which \w+)", r"where (?:is|are) \S+"
 _TESTS = (
-    r"(?:^|[./])(?:[tT]ests?[_A-Z/.]|(?:spec|__tests__)/|conftest)|[._](?:test|spec)\.",
-    r"test|\bspecs?\b|\bcover|example|fixture|mock",
+    r"(?:^|[./])(?:[tT]ests?[_A-Z/.]|__tests__/|conftest)|[._](?:test|spec)\.|^(?:spec|examples?)/",
+    r"\b(?:py|unit|doc|conf)?test|_test|\bspecs?\b|\bcover|example|fixture|mock",
 )
 
 

@@ -18,7 +18,7 @@ MANIFEST = Manifest(
             bulky=True,
             asked_for="(?:how do|can|should) (?:i|we)|(?:how|way) to|recommended|(?:which|what) (?:version|release)",
             aside=(
-                r"(?i)^(?:change ?log|changes|history|news) › .*\d\.\d|release notes",
+                r"(?i)^(?:change ?log[^›]*|changes|(?:change |release )?history|news) › .*\d\.\d|release notes",
                 r"version|release|chang|history|\bwhen|since|\bnew|added|remov|fixed|deprecat|upgrad|\d\.\d",
             ),
         ),

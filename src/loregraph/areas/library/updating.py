@@ -150,7 +150,9 @@ class Update:
 
     def _settle(self, merger: Merger) -> None:
         merger.flush()
-        self._warnings += settle(self._engine, merger.markers, merger.started, thorough=False, report=lambda _: None)
+        self._warnings += settle(
+            self._engine, merger.markers, merger.started, thorough=False, report=lambda _: None
+        ).warnings
 
 
 def _read(file: File, content: bytes, media_type: str, charset: str | None) -> Parts:

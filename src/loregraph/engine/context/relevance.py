@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from loregraph.engine.context.neighbours import SHORT_TURN
 from loregraph.engine.search.matching import Match, Ranked
 from loregraph.engine.search.question import Question
+from loregraph.engine.search.signals import is_plenty
 from loregraph.model.schema import Schema
 from loregraph.store.values import Candidate
 
@@ -15,6 +16,7 @@ _CIRCUMSTANCE = 0.04  # and the score for being by the speaker who is asked abou
 _UNKNOWN_SUBJECT, _DOUBT = 0.4, 0.2  # past this share of unknown words, this much more evidence is needed
 _ON_THE_DAY = 3.0  # the score for a date that is all but exact
 _SHARE_OF_BEST, _SHARE_OF_PLENTY = 0.6, 0.5  # code and manuals score lower, and their best is less often the answer
+_BESIDE_PLENTY = 0.4  # what the team has said against the manual seldom matches as well as the manual does
 _OF_THE_SAME, _OF_ANY = 0.93, 0.98
 _CLEARLY_NAMED, _MOST_OF_A_PROMPT = 2.0, 0.8
 
@@ -25,11 +27,14 @@ def relevant(schema: Schema, question: Question, passages: Sequence[Ranked], una
     own = {ranked.match.passage.id: ranked for ranked in passages if _bears(schema, question, ranked)}
     if not own:
         return []
-    plenty = schema.plentiful | schema.bulky
-    lowest = max(
-        (score - why.get("superseded", 0.0)) * (_SHARE_OF_PLENTY if match.passage.kind in plenty else _SHARE_OF_BEST)
-        for match, why, score, *_ in own.values()
-    )
+    best = {False: 0.0, True: 0.0}
+    for ranked in own.values():
+        plenty = is_plenty(schema, ranked.match.passage)
+        best[plenty] = max(best[plenty], ranked.score - ranked.why.get("superseded", 0.0))
+    lowest = {
+        plenty: max(_SHARE_OF_BEST * best[False], share * best[True])
+        for plenty, share in ((True, _SHARE_OF_PLENTY), (False, _BESIDE_PLENTY))
+    }
     bearing = [ranked.match.passage for ranked in own.values()]
     places = {
         (passage.parent, (passage.position or 0) + step)
@@ -46,7 +51,7 @@ def relevant(schema: Schema, question: Question, passages: Sequence[Ranked], una
     return [
         passage
         for (passage, *_), why, score, *_ in _thinned(schema, passages)
-        if score - why.get("superseded", 0.0) >= lowest
+        if score - why.get("superseded", 0.0) >= lowest[is_plenty(schema, passage)]
         and (
             passage.id in own
             or (replaced and "supersedes" in why)
@@ -74,8 +79,12 @@ def _thinned(schema: Schema, passages: Sequence[Ranked]) -> Sequence[Ranked]:
 
 def _is_worth_offering(schema: Schema, question: Question, ranked: Ranked) -> bool:
     """Some piece of the code or of a manual has a few words of any prompt, and an agent can look those up itself."""
-    kind, weights = schema.kinds[ranked.match.passage.kind], question.weights
-    if kind.general or not (kind.plentiful or kind.bulky) or ranked.why.get("name", 0.0) > _CLEARLY_NAMED:
+    passage, weights = ranked.match.passage, question.weights
+    if (
+        schema.kinds[passage.kind].general
+        or not is_plenty(schema, passage)
+        or ranked.why.get("name", 0.0) > _CLEARLY_NAMED
+    ):
         return True
     held = sum(weights[term] for term in ranked.match.parts)
     return len(ranked.match.parts) > 1 and held >= _MOST_OF_A_PROMPT * sum(weights.values())

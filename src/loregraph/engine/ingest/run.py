@@ -123,10 +123,10 @@ class _Run:
         self.removed += len(gone)
 
     def finish(self, *, embed: bool) -> IngestResult:
-        engine, merger = self._engine, self.merger
+        engine, merger, stale = self._engine, self.merger, list[str]()
         if self._asked or merger.markers:
-            settled = settle(engine, merger.markers, merger.started, thorough=self._restore, report=self.report)
-            self.warnings = [*settled, *self.warnings, *engine.conclude()]
+            stale, amiss = settle(engine, merger.markers, merger.started, thorough=self._restore, report=self.report)
+            self.warnings = [*amiss, *self.warnings, *engine.conclude()]
         embedded, warnings = embed_new(engine, self.report) if embed else (0, [])
         return IngestResult(
             read=self.read,
@@ -136,6 +136,7 @@ class _Run:
             embedded=embedded,
             pending_vectors=engine.embedding.pending(),
             changes=merger.changes(),
+            stale=stale,
             skipped=sorted(self.skipped, key=lambda skipped: (not skipped.failed, skipped.path)),
             warnings=_first_few(merger.warnings("ingest") + self.warnings) + warnings,
         )

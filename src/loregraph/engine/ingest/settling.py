@@ -5,6 +5,7 @@ A marker is committed with each batch of extracted nodes, so that work which was
 
 from collections.abc import Collection, Mapping
 from datetime import datetime
+from typing import NamedTuple
 
 from loregraph.engine.anchors import anchor_named
 from loregraph.engine.core import Engine
@@ -23,28 +24,31 @@ _MARKERS = "unsettled"
 _TRIES = 5
 
 
+class Settled(NamedTuple):
+    stale: list[str]
+    warnings: list[str]
+
+
 def mark(tx: Transaction, new_symbols: Collection[str], *, facts: bool) -> str:
     """Notes the keys of the symbols that a batch adds, and whether it changes facts. Returns the marker's id."""
     tx.records.put(_MARKERS, {(id := random_id()): {"symbols": sorted(new_symbols), "facts": facts}})
     return id
 
 
-def settle(engine: Engine, own: Collection[str], since: datetime, *, thorough: bool, report: Report) -> list[str]:
-    """Returns warnings. `own` has the markers of the present ingest, which began at `since`."""
+def settle(engine: Engine, own: Collection[str], since: datetime, *, thorough: bool, report: Report) -> Settled:
+    """`own` has the markers of the present ingest, which began at `since`."""
     for _ in range(_TRIES):
-        warnings: list[str] = []
-        if _attempt(engine, own, since, thorough, report, warnings):
-            return warnings
-    return ["another ingest is under way, and calls may be missing until it ends"]
+        if settled := _attempt(engine, own, since, thorough, report):
+            return settled
+    return Settled([], ["another ingest is under way, and calls may be missing until it ends"])
 
 
-def _attempt(
-    engine: Engine, own: Collection[str], since: datetime, thorough: bool, report: Report, warnings: list[str]
-) -> bool:
+def _attempt(engine: Engine, own: Collection[str], since: datetime, thorough: bool, report: Report) -> Settled | None:
     """Gives up when another ingest changes the facts meanwhile."""
+    warnings: list[str] = []
     with engine.store.read() as tx:
         if not (markers := tx.records.all(_MARKERS)):
-            return True
+            return Settled([], [])
         # Another run may have dropped nodes, with their edges, that are back now as if nothing had changed.
         changing = {id for id, marker in markers.items() if marker.value["facts"]}
         resolvers = [area.resolve for area in engine.manifests if area.resolve and changing]
@@ -52,15 +56,15 @@ def _attempt(
     for write, done, total in (step for resolution in resolutions for step in resolution):
         with engine.store.write() as tx:
             if not _is_current(tx, markers):
-                return False
+                return None
             write(tx)
         report(Progress("resolving", done, total))
     with engine.store.write() as tx:
         tombstones.pass_on(tx, engine.schema, since)
         _anchor_waiting(tx, {key for marker in markers.values() for key in marker.value["symbols"]})
-        report_outdated(engine, tx)
+        stale = report_outdated(engine, tx)
         tx.records.delete(_MARKERS, markers)
-    return True
+    return Settled(stale, warnings)
 
 
 def _is_current(tx: Transaction, markers: Mapping[str, Record]) -> bool:

@@ -55,7 +55,7 @@ def _results(
                 result = ingest()
             except Unavailable as error:
                 if not owed:
-                    yield IngestResult(0, 0, 0, 0, 0, 0, [], [], [f"changes wait until the graph is back: {error}"])
+                    yield IngestResult(0, 0, 0, 0, 0, 0, [], [], [], [f"changes wait until the graph is back: {error}"])
                 owed = True
                 continue
             owed = False

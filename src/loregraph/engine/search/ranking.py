@@ -4,7 +4,7 @@ import math
 import re
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from heapq import nlargest
@@ -19,7 +19,7 @@ from loregraph.engine.search import arms, following, succession
 from loregraph.engine.search.matching import Match, Matcher, Ranked
 from loregraph.engine.search.question import Question, understand
 from loregraph.engine.search.request import Request
-from loregraph.engine.search.signals import Signals
+from loregraph.engine.search.signals import Signals, is_plenty
 from loregraph.model.errors import ModelFailure, Unavailable, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Passage
@@ -128,8 +128,8 @@ class _Search:
         self._measure(first)
         matcher = Matcher(self._question, first, self._closeness, self._field)
         self._admit(matcher, first)
-        plenty = self._plenty(first)
-        signals = Signals(self._question, self._matches.values(), self._named, {}, plenty)
+        handicapped = self._handicapped(first)
+        signals = Signals(self._question, self._matches.values(), self._named, {}, handicapped)
         found = {id for id, match in self._matches.items() if self._is_found(match, signals)}
         spreads = "graph" in request.recipe.arms and not request.newest
         if spreads:
@@ -144,7 +144,7 @@ class _Search:
             if more or linked:
                 self._measure(more)
                 self._admit(matcher, more)
-                signals = Signals(self._question, self._matches.values(), self._named, linked, plenty)
+                signals = Signals(self._question, self._matches.values(), self._named, linked, handicapped)
         described = ((match, signals.of(match)) for match in self._matches.values())
         trust = self._trust()
         ranked = [
@@ -159,12 +159,11 @@ class _Search:
             ranked += [Ranked(matcher.match(p, None), {}, 0.0) for p in tx.passages.opening(absent, request.where)]
         return succession.applied(ranked, successors)
 
-    def _plenty(self, found: list[Candidate]) -> frozenset[str]:
-        """The kinds that must match better to lead. Beside code a manual is one, or its prose would always win."""
-        kinds = Counter(passage.kind for passage in found)
-        code, manuals = (sum(kinds[kind] for kind in many) for many in (self._plentiful, self._schema.bulky))
-        crowded = code and code + manuals >= _POOL
-        return self._plentiful | (self._schema.bulky - self._asked_for) if crowded else self._plentiful
+    def _handicapped(self, found: list[Candidate]) -> Callable[[Candidate], bool]:
+        """What must match better to lead: code, and beside code a manual, whose prose would else always win."""
+        beside_code = any(passage.kind in self._plentiful for passage in found)
+        kinds = self._plentiful | (self._schema.bulky - self._asked_for if beside_code else frozenset())
+        return lambda passage: passage.kind in kinds and is_plenty(self._schema, passage)
 
     def _by_edges(self, ranked: list[Ranked], matcher: Matcher) -> list[Ranked]:
         tx, request, pack = self._tx, self._request, self._schema.pack

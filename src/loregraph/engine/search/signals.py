@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import timedelta
 from functools import lru_cache
 
@@ -12,11 +12,13 @@ from loregraph.engine.search.question import Question
 from loregraph.language.dates import relative_periods
 from loregraph.language.english import FIRST_PERSON, SECOND_PERSON, TIME_WORDS
 from loregraph.model.nodes import EPOCH
+from loregraph.model.schema import Schema
 from loregraph.store.values import Candidate
 
 _FULL_LENGTH = math.log1p(40)
 _LAST_HOUR = 70_000_000  # in the year 9955
 _DAYS_AFTER, _DAYS_BEFORE = 7, 2
+_LONG = 4000  # bytes, past which a document is a manual and not a note in a file
 _WORD = re.compile(r"\w")
 _PROPER_NOUN = re.compile(r'[A-Z](?:(?<=[a-z] .)|(?<=[a-z] ".))[a-z]')  # from the capital, which is quick to find
 _PERSONAL = FIRST_PERSON | SECOND_PERSON
@@ -33,9 +35,9 @@ class Signals:
         matches: Iterable[Match],
         named: Mapping[str, float],
         linked: Mapping[str, float],
-        plentiful: frozenset[str],
+        handicapped: Callable[[Candidate], bool],
     ) -> None:
-        self._plentiful = plentiful
+        self._handicapped = handicapped
         self._question = question
         self._named = named
         self._linked = linked
@@ -64,7 +66,7 @@ class Signals:
             "linked": self._linked.get(passage.node_id, 0.0),
         }
         if passage.position is None:
-            kept = _OF_PLENTY if passage.kind in self._plentiful else _OF_WRITING
+            kept = _OF_PLENTY if self._handicapped(passage) else _OF_WRITING
             return signals | kept | {"nearby": match.keyword, "reply": match.strength / 2}
         return signals | _of_speech(match) | self._of_surroundings(match, passage.position)
 
@@ -123,6 +125,11 @@ class Signals:
         previous = self._turns.get((match.passage.parent, position - 1))
         reply = previous.strength if previous and asks(previous.passage.text) else 0.0
         return {"nearby": min(1.5, sum(parts.values())), "reply": reply}
+
+
+def is_plenty(schema: Schema, passage: Candidate) -> bool:
+    """Whether it is one of very many, as a symbol or a passage of a manual is."""
+    return passage.kind in schema.plentiful or (passage.kind in schema.bulky and passage.size > _LONG)
 
 
 def asks(text: str) -> bool:

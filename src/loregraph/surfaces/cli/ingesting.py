@@ -41,6 +41,8 @@ def _show_ingest(result: IngestResult) -> None:
             "symbols: "
             + ", ".join(f"{changes[change]:,} {words}" for change, words in _CHANGES.items() if changes[change])
         )
+    if result.stale:
+        output.say(f'{count(len(result.stale), "node")} may be out of date now; see "loregraph stale"')
 
 
 def report_skipped(files: list[Skipped]) -> None:

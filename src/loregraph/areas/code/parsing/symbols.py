@@ -227,6 +227,6 @@ def _summary(doc: str) -> str:
     if not doc:
         return ""
     doc = doc[: 4 * _LONGEST_SUMMARY]
-    prose = doc.lstrip("rRuU").strip("\"'") if doc[0] in "rRuU\"'" else _COMMENT_MARKS.sub("", doc)
+    prose = doc.lstrip("rRuU").strip("\"'").replace("\\\n", "") if doc[0] in "rRuU\"'" else _COMMENT_MARKS.sub("", doc)
     words = " ".join(_PARAGRAPH_END.split(prose.strip(), 1)[0].split())
     return words if len(words) <= _LONGEST_SUMMARY else words[:_LONGEST_SUMMARY].rsplit(" ", 1)[0] + "…"
