@@ -179,10 +179,13 @@ def test_a_question_for_what_is_open_lists_it(graph):
 
 
 def test_a_prompt_is_offered_a_manual_only_where_that_holds_most_of_it(graph):
-    graph.ingest(write("ssl.md", "# Keys\n\nA shorter key has fewer bits.\n\n# Jobs\n\nMake a new one and pause it."))
+    page = "# Keys\n\nA shorter key has fewer bits.\n\n# Jobs\n\nMake a new one and pause it."
+    graph.ingest(write("ssl.md", f"{page}\n\n# Rest\n\n{'Lorem ipsum dolor sit amet. ' * 150}"))
     prompts = ("Make the reply a bit shorter, and drop the new key", "how many bits has a key?")
     assert [bool(graph.context(prompt).text) for prompt in prompts] == [True, True]
     assert [bool(graph.memory.recall(prompt, "talk").text) for prompt in prompts] == [False, True]
+    graph.ingest(write("runbook.md", "# Rolling back\n\nTo roll back a deploy, run fleetctl undo."))
+    assert "fleetctl" in graph.memory.recall("Roll back the deploy of checkout", "talk").text
 
 
 def test_a_version_finds_its_releases(graph):

@@ -213,3 +213,16 @@ def test_the_kind_that_a_question_asks_for_leads_among_equals(graph):
         ("how do I rotate signing keys?", "skill"),
     ):
         assert graph.search(question).hits[0].node.kind == kind
+
+
+def test_a_number_matches_its_plural(graph):
+    notes = {graph.add("The edge gives 502s.").id, graph.add("One 502 came at noon.").id}
+    for query in ("502", "502s"):
+        assert {hit.node.id for hit in graph.search(query).hits} == notes
+
+
+@pytest.mark.parametrize("title", ["Changelog", "Changelog - 2013", "Release history"])
+def test_a_changelog_stands_aside_unless_the_question_is_of_the_past(graph, title):
+    graph.ingest(write("log.md", f"# {title}\n\n## 1.2\n\nThe upload limit is a setting."))
+    questions = ("Change the upload limit", "Add a new upload limit", "when did the upload limit come?")
+    assert ["aside" in graph.search(question).hits[0].why for question in questions] == [True, True, False]

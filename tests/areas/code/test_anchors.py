@@ -25,6 +25,17 @@ def states(graph, note):
     return [(ref_of(anchor.target), anchor.state, anchor.change) for anchor in graph.anchors(note)]
 
 
+def test_an_ingest_says_once_what_it_has_made_stale(graph, edit):
+    note = graph.add("Totals ignore discounts.", about=["total"])
+    graph.ingest(write("chat.json", messages("Is `total` right?")))
+    found = []
+    for code in ("# Sums.\n" + TOTAL, TOTAL.replace("sum", "max"), TOTAL.replace("sum", "max") + "def g(): ...\n", ""):
+        found.append(graph.ingest(write("cart.py", code)).stale)
+    assert found == [[], [note.id], [], [note.id]]
+    write("cart.py", TOTAL.replace("sum", "min"))
+    assert '1 node may be out of date now; see "loregraph stale"' in run("ingest", ".").stdout
+
+
 def test_a_note_says_when_its_function_has_changed_until_it_is_confirmed(graph, edit):
     note = graph.add("Totals ignore discounts.", about=["cart.py::total"])
     edit("import os\n\n# Sums.\n" + TOTAL.replace("sum(prices)", "sum( prices )"))

@@ -235,23 +235,29 @@ def test_much_code_does_not_drown_a_note(graph):
     assert len(graph.context("retry upload", budget=1000, kinds=["function"]).sources) > 10
 
 
-def test_a_manual_does_not_drown_the_code_unless_it_is_asked_for(graph):
+def test_a_manual_stands_behind_code_unless_it_is_asked_for_and_a_short_document_does_not(graph):
     write("a.py", "def resend():\n    'Retries a failed upload.'\n")
-    write("manual.md", "".join(f"## Part {n}\n\nA client of kind {n} retries a failed upload.\n\n" for n in range(45)))
+    write("manual.md", "".join(f"## Part {n}\n\nA client of kind {n} retries a failed upload.\n\n" for n in range(90)))
     graph.ingest(".")
-    for question in ("what retries the failed upload?", "Fix the retries of a failed upload"):
-        assert graph.search(question).hits[0].node.title == "resend"
-    assert graph.search("how do I retry a failed upload?").hits[0].node.kind == "article"
+
+    def first(question):
+        return graph.search(question).hits[0].node.props["path"]
+
+    assert [first("what retries the failed upload?"), first("how do I retry a failed upload?")] == ["a.py", "manual.md"]
+    graph.ingest(write("decision.md", "We agreed that only a client which has lost its line retries a failed upload."))
+    assert first("failed upload retries") == "decision.md"
 
 
-@pytest.mark.parametrize("path", ["tests/support.py", "pkg/spec/fakes.py", "conftest.py", "pkg/upload_test.py"])
+@pytest.mark.parametrize(
+    "path", ["tests/support.py", "spec/fakes.py", "examples/a.py", "conftest.py", "pkg/upload_test.py"]
+)
 def test_a_helper_of_the_tests_stands_aside_unless_tests_are_asked_about(graph, path):
     write(path, "def retry_upload():\n    'Retries a failed upload.'\n")
-    write("contest/latest.py", "def resend():\n    'Retries a failed upload, after a pause.'\n")
+    write("contest/spec/latest.py", "def resend():\n    'Retries a failed upload, after a pause.'\n")
     graph.ingest(".")
     assert [
         graph.search(question, ["function"]).hits[0].node.title
-        for question in ("failed upload retries", "failed upload retries in a test")
+        for question in ("latest failed upload retries", "failed upload retries in a test")
     ] == ["resend", "retry_upload"]
 
 
@@ -312,3 +318,8 @@ def test_a_constant_is_found_where_it_is_set(graph):
 def test_a_path_in_a_pasted_block_names_its_file(shop):
     hits = shop.search("why this?\n```\nerror in shop/tax.py\n```").hits
     assert [hit.node.title for hit in hits if hit.why.get("name") and hit.node.kind == "file"] == ["shop/tax.py"]
+
+
+def test_a_summary_has_no_backslash_that_continues_a_line(graph):
+    graph.ingest(write("a.py", 'def f():\n    """\\\n    Ends idle workers.\n    """\n'))
+    assert graph.get("f").props["summary"] == "Ends idle workers."

@@ -19,7 +19,8 @@ MANIFEST = Manifest(
             asked_for="(?:how do|can|should) (?:i|we)|(?:how|way) to|recommended|(?:which|what) (?:version|release)",
             aside=(
                 r"(?i)^(?:change ?log[^›]*|changes|(?:change |release )?history|news) › .*\d\.\d|release notes",
-                r"version|release|chang|history|\bwhen|since|\bnew|added|remov|fixed|deprecat|upgrad|\d\.\d",
+                r"version|release|change[dsl]|history|when (?:was|were|did)|since|(?:'s|is) new|new in"
+                r"|added|remov(?:ed|al)|fixed|deprecat|upgrad|\d\.\d",
             ),
         ),
         Kind("abstract", "The key sentences of an archived article.", parent="document"),

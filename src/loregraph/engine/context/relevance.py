@@ -18,7 +18,7 @@ _ON_THE_DAY = 3.0  # the score for a date that is all but exact
 _SHARE_OF_BEST, _SHARE_OF_PLENTY = 0.6, 0.5  # code and manuals score lower, and their best is less often the answer
 _BESIDE_PLENTY = 0.4  # what the team has said against the manual seldom matches as well as the manual does
 _OF_THE_SAME, _OF_ANY = 0.93, 0.98
-_CLEARLY_NAMED, _MOST_OF_A_PROMPT = 2.0, 0.8
+_CLEARLY_NAMED, _MOST_OF_A_PROMPT, _MUCH_OF_A_PROMPT = 2.0, 0.8, 0.5
 
 
 def relevant(schema: Schema, question: Question, passages: Sequence[Ranked], unasked: bool) -> list[Candidate]:
@@ -79,15 +79,13 @@ def _thinned(schema: Schema, passages: Sequence[Ranked]) -> Sequence[Ranked]:
 
 def _is_worth_offering(schema: Schema, question: Question, ranked: Ranked) -> bool:
     """Some piece of the code or of a manual has a few words of any prompt, and an agent can look those up itself."""
-    passage, weights = ranked.match.passage, question.weights
-    if (
-        schema.kinds[passage.kind].general
-        or not is_plenty(schema, passage)
-        or ranked.why.get("name", 0.0) > _CLEARLY_NAMED
-    ):
+    passage, parts, weights = ranked.match.passage, ranked.match.parts, question.weights
+    kind = schema.kinds[passage.kind]
+    if kind.general or not (kind.plentiful or kind.bulky) or ranked.why.get("name", 0.0) > _CLEARLY_NAMED:
         return True
-    held = sum(weights[term] for term in ranked.match.parts)
-    return len(ranked.match.parts) > 1 and held >= _MOST_OF_A_PROMPT * sum(weights.values())
+    share = _MOST_OF_A_PROMPT if is_plenty(schema, passage) else _MUCH_OF_A_PROMPT
+    holds = len(parts) > 1 and sum(weights[term] for term in parts) >= share * sum(weights.values())
+    return holds and not ranked.why.get("aside")
 
 
 def _bears(schema: Schema, question: Question, ranked: Ranked) -> bool:
