@@ -10,7 +10,7 @@ from loregraph.engine.search.signals import is_plenty
 from loregraph.model.schema import Schema
 from loregraph.store.values import Candidate
 
-_RELEVANT = 0.36  # the evidence that a passage needs
+_RELEVANT, _NEARLY_RELEVANT = 0.36, 0.3  # the evidence that a passage needs
 _MEANING_ALONE, _MEANING, _WORDS = 1.15, 0.6, 0.45  # what closeness and coverage count for as evidence
 _CIRCUMSTANCE = 0.04  # and the score for being by the speaker who is asked about
 _UNKNOWN_SUBJECT, _DOUBT = 0.4, 0.2  # past this share of unknown words, this much more evidence is needed
@@ -31,6 +31,8 @@ def relevant(schema: Schema, question: Question, passages: Sequence[Ranked], una
     for ranked in own.values():
         plenty = is_plenty(schema, ranked.match.passage)
         best[plenty] = max(best[plenty], ranked.score - ranked.why.get("superseded", 0.0))
+    if best[True] > best[False] and not unasked:
+        own |= {ranked.match.passage.id: ranked for ranked in passages if _may_overrule(schema, ranked.match)}
     lowest = {
         plenty: max(_SHARE_OF_BEST * best[False], share * best[True])
         for plenty, share in ((True, _SHARE_OF_PLENTY), (False, _BESIDE_PLENTY))
@@ -96,6 +98,12 @@ def _bears(schema: Schema, question: Question, ranked: Ranked) -> bool:
     strange = question.unknown > _UNKNOWN_SUBJECT and not question.speakers
     doubt = _DOUBT if strange and not schema.kinds[ranked.match.passage.kind].general else 0.0
     return _evidence(ranked.match) + _CIRCUMSTANCE * why.get("speaker", 0.0) >= _RELEVANT + doubt
+
+
+def _may_overrule(schema: Schema, match: Match) -> bool:
+    """A note beside the manual's answer costs few tokens, and may say that the team does otherwise."""
+    written = match.passage.position is None and match.passage.kind not in schema.plentiful | schema.bulky
+    return written and bool(match.parts) and _evidence(match) >= _NEARLY_RELEVANT
 
 
 def _evidence(match: Match) -> float:
