@@ -241,6 +241,8 @@ class Schema:
         self.kinds, self.relations = _Kinds(self.own_kinds), self.own_relations
         self.bulky = frozenset(kind.name for kind in self.kinds.values() if kind.bulky)
         self.plentiful = frozenset(kind.name for kind in self.kinds.values() if kind.plentiful)
+        self.crowding = self.plentiful | self.bulky
+        """The kinds that must keep room for the others, for either reason."""
         self.pack = NO_PACK
         self.left_out: tuple[str, ...] = ()
         """The kinds that an exclusive pack does not have."""

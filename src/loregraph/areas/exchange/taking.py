@@ -67,7 +67,7 @@ class Intake:
         held = self._link(edges)
         warnings = [f"passed over {count:,} {what}" for what, count in self._passed_over.items()]
         warnings += merger.warnings()
-        warnings += settle(self._engine, merger.markers, merger.started, thorough=False, report=self._report).warnings
+        warnings += settle(self._engine, merger.markers, merger.started, report=self._report).warnings
         warnings += embed_new(self._engine, self._report)[1] if embed else []
         return Taken(len(ids) - merger.forgotten, held, merger.written, warnings)
 

@@ -55,7 +55,7 @@ def compile_articles(engine: Engine, ids: Collection[str]) -> int:
             ref = article and cite(tx, article)
         merger.add(list(map(vetted, _parts(article, str(ref)))) if article else [], exact_positions=True)
     merger.flush()
-    settle(engine, merger.markers, merger.started, thorough=False, report=lambda _: None)
+    settle(engine, merger.markers, merger.started)
     _link(engine)
     return len(waiting)
 

@@ -150,9 +150,7 @@ class Update:
 
     def _settle(self, merger: Merger) -> None:
         merger.flush()
-        self._warnings += settle(
-            self._engine, merger.markers, merger.started, thorough=False, report=lambda _: None
-        ).warnings
+        self._warnings += settle(self._engine, merger.markers, merger.started).warnings
 
 
 def _read(file: File, content: bytes, media_type: str, charset: str | None) -> Parts:

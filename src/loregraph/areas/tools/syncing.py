@@ -157,7 +157,7 @@ def _held(engine: Engine, source: Source) -> dict[str, Node]:
 
 
 def _finish(engine: Engine, merger: Merger, embed: bool) -> list[str]:
-    warnings = settle(engine, merger.markers, merger.started, thorough=False, report=lambda _: None).warnings
+    warnings = settle(engine, merger.markers, merger.started).warnings
     return warnings + (embed_new(engine, None)[1] if embed else [])
 
 

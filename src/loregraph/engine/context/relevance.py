@@ -1,7 +1,7 @@
 """Which of a search's passages are worth a reader's tokens."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from loregraph.engine.context.neighbours import SHORT_TURN
 from loregraph.engine.search.matching import Match, Ranked
@@ -27,16 +27,15 @@ def relevant(schema: Schema, question: Question, passages: Sequence[Ranked], una
     own = {ranked.match.passage.id: ranked for ranked in passages if _bears(schema, question, ranked)}
     if not own:
         return []
-    best = {False: 0.0, True: 0.0}
-    for ranked in own.values():
-        plenty = is_plenty(schema, ranked.match.passage)
-        best[plenty] = max(best[plenty], ranked.score - ranked.why.get("superseded", 0.0))
-    if best[True] > best[False] and not unasked:
+    best_of_plenty = _best(ranked for ranked in own.values() if is_plenty(schema, ranked.match.passage))
+    best_of_rest = _best(ranked for ranked in own.values() if not is_plenty(schema, ranked.match.passage))
+    if best_of_plenty > best_of_rest and not unasked:
         own |= {ranked.match.passage.id: ranked for ranked in passages if _may_overrule(schema, ranked.match)}
-    lowest = {
-        plenty: max(_SHARE_OF_BEST * best[False], share * best[True])
-        for plenty, share in ((True, _SHARE_OF_PLENTY), (False, _BESIDE_PLENTY))
-    }
+
+    def lowest(passage: Candidate) -> float:
+        share = _SHARE_OF_PLENTY if is_plenty(schema, passage) else _BESIDE_PLENTY
+        return max(_SHARE_OF_BEST * best_of_rest, share * best_of_plenty)
+
     bearing = [ranked.match.passage for ranked in own.values()]
     places = {
         (passage.parent, (passage.position or 0) + step)
@@ -53,7 +52,7 @@ def relevant(schema: Schema, question: Question, passages: Sequence[Ranked], una
     return [
         passage
         for (passage, *_), why, score, *_ in _thinned(schema, passages)
-        if score - why.get("superseded", 0.0) >= lowest[is_plenty(schema, passage)]
+        if score - why.get("superseded", 0.0) >= lowest(passage)
         and (
             passage.id in own
             or (replaced and "supersedes" in why)
@@ -64,6 +63,10 @@ def relevant(schema: Schema, question: Question, passages: Sequence[Ranked], una
             )
         )
     ]
+
+
+def _best(passages: Iterable[Ranked]) -> float:
+    return max([0.0, *(ranked.score - ranked.why.get("superseded", 0.0) for ranked in passages)])
 
 
 def _thinned(schema: Schema, passages: Sequence[Ranked]) -> Sequence[Ranked]:
@@ -83,7 +86,7 @@ def _is_worth_offering(schema: Schema, question: Question, ranked: Ranked) -> bo
     """Some piece of the code or of a manual has a few words of any prompt, and an agent can look those up itself."""
     passage, parts, weights = ranked.match.passage, ranked.match.parts, question.weights
     kind = schema.kinds[passage.kind]
-    if kind.general or not (kind.plentiful or kind.bulky) or ranked.why.get("name", 0.0) > _CLEARLY_NAMED:
+    if kind.general or kind.name not in schema.crowding or ranked.why.get("name", 0.0) > _CLEARLY_NAMED:
         return True
     share = _MOST_OF_A_PROMPT if is_plenty(schema, passage) else _MUCH_OF_A_PROMPT
     holds = len(parts) > 1 and sum(weights[term] for term in parts) >= share * sum(weights.values())
@@ -102,7 +105,7 @@ def _bears(schema: Schema, question: Question, ranked: Ranked) -> bool:
 
 def _may_overrule(schema: Schema, match: Match) -> bool:
     """A note beside the manual's answer costs few tokens, and may say that the team does otherwise."""
-    written = match.passage.position is None and match.passage.kind not in schema.plentiful | schema.bulky
+    written = match.passage.position is None and match.passage.kind not in schema.crowding
     return written and bool(match.parts) and _evidence(match) >= _NEARLY_RELEVANT
 
 

@@ -35,7 +35,9 @@ def mark(tx: Transaction, new_symbols: Collection[str], *, facts: bool) -> str:
     return id
 
 
-def settle(engine: Engine, own: Collection[str], since: datetime, *, thorough: bool, report: Report) -> Settled:
+def settle(
+    engine: Engine, own: Collection[str], since: datetime, *, thorough: bool = False, report: Report = lambda _: None
+) -> Settled:
     """`own` has the markers of the present ingest, which began at `since`."""
     for _ in range(_TRIES):
         if settled := _attempt(engine, own, since, thorough, report):

@@ -218,7 +218,7 @@ class _Search:
 
         for many, limit in (
             (self._plentiful, self._pool // 2),
-            (self._plentiful | self._schema.bulky, self._pool // 4),
+            (self._schema.crowding, self._pool // 4),
         ):
             kinds = [passage.kind for passage in (more or found)]
             if 2 * sum(kind in many for kind in kinds) > len(kinds) and len(found) >= self._pool:
