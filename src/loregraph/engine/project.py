@@ -5,50 +5,14 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from loregraph.model.errors import Conflict, InvalidInput, NotFound, Unavailable, quoted, unwritable
 from loregraph.model.nodes import digest_of, random_id
 from loregraph.model.settings import Settings
 from loregraph.store.address import Address, Place, address_of
+from loregraph.system.worktrees import worktree_around
 
 FOLDER = ".loregraph"
-
-
-class Worktree(NamedTuple):
-    folder: Path
-    main: Path
-    """The folder of the repository's main worktree, which is `folder` unless this one is linked."""
-    git: Path
-    """The repository's own folder, which its worktrees share."""
-
-
-def worktree_at(folder: Path) -> Worktree | None:
-    git = folder / ".git"
-    if os.path.isdir(git):
-        return Worktree(folder, folder, git)
-    if not os.path.isfile(git):
-        return None
-    with suppress(OSError, ValueError):  # a submodule has no `commondir`, and stands alone
-        git = folder / os.fsdecode(git.read_bytes()).removeprefix("gitdir:").strip()
-        shared = (git / os.fsdecode((git / "commondir").read_bytes()).strip()).resolve()
-        return Worktree(folder, shared.parent if shared.name == ".git" else shared, shared)
-    return Worktree(folder, folder, git)
-
-
-def repository_of(worktree: Worktree | None) -> str:
-    """A hash of where it was cloned from, which is the same over SSH and HTTPS; or nothing."""
-    with suppress(OSError):
-        config = (worktree.git / "config").read_text("utf-8", "replace") if worktree else ""
-        if found := re.search(
-            r'^\[remote "origin"\][^\[]*?^\s*url *= *(?:\w+://)?(?:\S*@)?(.+?)(?:\.git)?/?\s*$', config, re.M
-        ):
-            return digest_of(re.sub(r":(?:\d+/)?", "/", found[1], count=1).casefold())
-    return ""
-
-
-def worktree_around(folder: Path) -> Worktree | None:
-    return next(filter(None, map(worktree_at, (folder, *folder.parents))), None)
 
 
 def project_graph(start: Path, home: Path) -> Path:

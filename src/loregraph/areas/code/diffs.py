@@ -15,7 +15,6 @@ from typing import NamedTuple
 
 from loregraph.areas.code import LANGUAGES
 from loregraph.areas.code.facts import FILE, MODULE
-from loregraph.areas.code.git import GitFailed, git
 from loregraph.areas.code.identity import code_id, file_key
 from loregraph.areas.code.impact import Named, spread
 from loregraph.areas.code.parsing.parse import Parsed
@@ -28,7 +27,6 @@ from loregraph.engine.core import Engine
 from loregraph.engine.ingest import ledger, roots
 from loregraph.engine.ingest.ignoring import rules_down_to
 from loregraph.engine.ingest.reading import ending
-from loregraph.engine.project import worktree_around, worktree_at
 from loregraph.engine.refs import ref_of
 from loregraph.language.decoding import clean, decode
 from loregraph.model import limits
@@ -36,6 +34,8 @@ from loregraph.model.errors import InvalidInput, NotFound, quoted
 from loregraph.model.nodes import Edge, Source
 from loregraph.model.results import Change, Happening
 from loregraph.store.protocol import Transaction
+from loregraph.system.git import GitFailed, git
+from loregraph.system.worktrees import worktree_around, worktree_at
 
 
 class _Edit(NamedTuple):

@@ -6,17 +6,18 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from loregraph.areas.code.git import GitFailed, git
 from loregraph.areas.code.results import Repository, Synced, SyncState
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
 from loregraph.engine.ingest.run import ingest
 from loregraph.engine.manifest import File
-from loregraph.engine.project import local_path, worktree_at
+from loregraph.engine.project import local_path
 from loregraph.language.yaml import parse_yaml
 from loregraph.model import limits
 from loregraph.model.errors import Denied, InvalidInput, NotFound, quoted
 from loregraph.model.nodes import Source
+from loregraph.system.git import GitFailed, git
+from loregraph.system.worktrees import worktree_at
 
 _PROTOCOLS = "https:http:ssh:git:file"
 _SHAPES: dict[type, str] = {list: "a list", dict: "names with values", str: "text"}

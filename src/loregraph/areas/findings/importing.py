@@ -13,7 +13,7 @@ from loregraph.engine.entries import entry_for, safe, vetted
 from loregraph.engine.ingest import roots
 from loregraph.engine.ingest.scanning import Found, scan
 from loregraph.engine.manifest import File
-from loregraph.engine.project import local_path, worktree_around
+from loregraph.engine.project import local_path
 from loregraph.engine.writing import differs, save, unforgotten
 from loregraph.language.dates import now
 from loregraph.language.frontmatter import split_header
@@ -23,6 +23,7 @@ from loregraph.model.errors import Conflict, InvalidInput, NotFound, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, SYSTEM, Node, Source, digest_of
 from loregraph.model.results import Skipped
+from loregraph.system.worktrees import worktree_around
 
 _PROVIDERS = {"CLAUDE.md": "claude", "CLAUDE.local.md": "claude", "AGENTS.md": "agents", "GEMINI.md": "gemini"}
 _HOMES = {".claude": "claude", ".codex": "codex", ".cursor": "cursor", ".gemini": "gemini"}

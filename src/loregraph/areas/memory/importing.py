@@ -15,10 +15,11 @@ from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
 from loregraph.engine.ingest import roots
 from loregraph.engine.ingest.run import ingest
-from loregraph.engine.project import local_path, project_folder, worktree_around
+from loregraph.engine.project import local_path, project_folder
 from loregraph.model.errors import NotFound, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Node, Source
+from loregraph.system.worktrees import worktree_around
 
 
 def import_files(engine: Engine, paths: Sequence[Path], embed: bool, report: Report | None) -> Imported:

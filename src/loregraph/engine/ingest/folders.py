@@ -12,9 +12,10 @@ from loregraph.engine.core import Engine
 from loregraph.engine.ingest import ledger, roots
 from loregraph.engine.ingest.roots import Placement
 from loregraph.engine.ingest.scanning import inner_path
-from loregraph.engine.project import FOLDER, worktree_around
+from loregraph.engine.project import FOLDER
 from loregraph.model.nodes import Source, digest_of
 from loregraph.store.protocol import Transaction
+from loregraph.system.worktrees import worktree_around
 
 _FOLDERS = "folders"
 _WORKTREES = "worktrees"

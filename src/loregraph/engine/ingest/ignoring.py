@@ -8,9 +8,10 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
-from loregraph.engine.project import FOLDER, worktree_at
+from loregraph.engine.project import FOLDER
 from loregraph.language.decoding import decode
 from loregraph.model.errors import InvalidInput
+from loregraph.system.worktrees import worktree_at
 
 RULE_FILES = (".gitignore", ".loregraphignore")
 _NEVER = {".git", ".hg", ".svn", FOLDER, "node_modules", "__pycache__"}

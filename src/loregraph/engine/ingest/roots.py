@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest import ledger
-from loregraph.engine.project import FOLDER, repository_of, worktree_around
+from loregraph.engine.project import FOLDER
 from loregraph.language.decoding import clean
 from loregraph.store.protocol import Transaction
+from loregraph.system.worktrees import repository_of, worktree_around
 
 ROOTS = "roots"
 _SAMPLE = 20

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from loregraph.engine.ingest.ignoring import Rules, is_tool_folder, rules_down_to
-from loregraph.engine.project import worktree_at
 from loregraph.language.decoding import clean
 from loregraph.model.errors import InvalidInput
 from loregraph.model.results import Skipped
+from loregraph.system.worktrees import worktree_at
 
 
 class Found(NamedTuple):

@@ -14,12 +14,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from loregraph.engine.configuration import home, load_settings
-from loregraph.engine.project import FOLDER, local_path, place_of, project_folder, project_graph, worktree_around
+from loregraph.engine.project import FOLDER, local_path, place_of, project_folder, project_graph
 from loregraph.language.decoding import decode
 from loregraph.language.secrets import mask
 from loregraph.model.errors import InvalidInput, Unavailable, quoted
 from loregraph.model.nodes import random_id
 from loregraph.store.address import Address
+from loregraph.system.worktrees import worktree_around
 
 _NAME = "loregraph"
 _TIMEOUTS = {"SessionStart": 10, "UserPromptSubmit": 10, "Stop": 10, "PreCompact": 30, "SessionEnd": 2}

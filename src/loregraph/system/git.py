@@ -1,4 +1,4 @@
-"""Runs git for the two operations that are about git: the impact of a diff, and a workspace's sync."""
+"""Runs git, and nothing that a repository asks it to."""
 
 import os
 import re

@@ -1,0 +1,60 @@
+"""Finds repositories and their worktrees. Git's files are read, and git is never run."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from loregraph.model.nodes import digest_of
+
+
+class Worktree(NamedTuple):
+    folder: Path
+    main: Path
+    """The folder of the repository's main worktree, which is `folder` unless this one is linked."""
+    git: Path
+    """The repository's own folder, which its worktrees share."""
+
+
+def worktree_at(folder: Path) -> Worktree | None:
+    git = folder / ".git"
+    if os.path.isdir(git):
+        return Worktree(folder, folder, git)
+    if not os.path.isfile(git):
+        return None
+    with suppress(OSError, ValueError):  # a submodule has no `commondir`, and stands alone
+        git = folder / os.fsdecode(git.read_bytes()).removeprefix("gitdir:").strip()
+        shared = (git / os.fsdecode((git / "commondir").read_bytes()).strip()).resolve()
+        return Worktree(folder, shared.parent if shared.name == ".git" else shared, shared)
+    return Worktree(folder, folder, git)
+
+
+def repository_of(worktree: Worktree | None) -> str:
+    """A hash of where it was cloned from, which is the same over SSH and HTTPS; or nothing."""
+    with suppress(OSError):
+        config = (worktree.git / "config").read_text("utf-8", "replace") if worktree else ""
+        if found := re.search(
+            r'^\[remote "origin"\][^\[]*?^\s*url *= *(?:\w+://)?(?:\S*@)?(.+?)(?:\.git)?/?\s*$', config, re.M
+        ):
+            return digest_of(re.sub(r":(?:\d+/)?", "/", found[1], count=1).casefold())
+    return ""
+
+
+def worktree_around(folder: Path) -> Worktree | None:
+    return next(filter(None, map(worktree_at, (folder, *folder.parents))), None)
+
+
+def linked_worktree_around(folder: Path) -> Worktree | None:
+    """The linked worktree that holds the folder, also when it lies in one of that worktree's submodules."""
+    found = worktree_around(folder)
+    if found is None or found.folder != found.main:
+        return found
+    outer = linked_worktree_around(found.folder.parent) if found.folder.parent != found.folder else None
+    return outer if outer and found.git.resolve().is_relative_to(outer.git) else None
+
+
+def in_main_worktree(folder: Path) -> Path:
+    """The place that the folder has in the main worktree, where it need not exist."""
+    linked = linked_worktree_around(folder)
+    return linked.main / folder.relative_to(linked.folder) if linked else folder
