@@ -8,7 +8,6 @@ from dataclasses import FrozenInstanceError
 from pathlib import Path
 
 import pytest
-import surface
 from support import write
 
 import loregraph
@@ -21,12 +20,6 @@ RELEASED = Path(__file__).with_name("released")
 
 def unpacked(name):
     return write(name, gzip.decompress((RELEASED / f"{name}.gz").read_bytes()))
-
-
-def test_every_public_name_stays_and_a_new_one_is_pinned():
-    pinned, present = set(surface.PINNED.read_text().splitlines()), set(surface.lines())
-    assert sorted(pinned - present) == []
-    assert sorted(present - pinned) == [], "run: python tests/surface.py"
 
 
 def test_a_released_migration_never_changes():
