@@ -10,9 +10,27 @@ from loregraph.model.errors import Conflict, InvalidInput, NotFound, Unavailable
 from loregraph.model.nodes import digest_of, random_id
 from loregraph.model.settings import Settings
 from loregraph.store.address import Address, Place, address_of
+from loregraph.store.layout import FOLDER as FOLDER
+from loregraph.store.layout import is_in_git
 from loregraph.system.worktrees import worktree_around
 
-FOLDER = ".loregraph"
+_PROJECT_NOTE = "project"
+"""A file beside the graph that names the project's folder, for a git directory that does not lie in it."""
+
+
+def project_of(graph_file: Path) -> Path:
+    """The folder of the project that a graph belongs to. For a file that somebody chose, the folder that holds it."""
+    folder = graph_file.parent
+    if folder.name == FOLDER:
+        return folder.parent
+    if not is_in_git(graph_file):
+        return folder
+    git = folder.parent
+    if git.name == ".git":
+        return git.parent
+    with suppress(OSError):
+        return Path(os.path.normpath(git / os.fsdecode((folder / _PROJECT_NOTE).read_bytes())))
+    return git
 
 
 def project_graph(start: Path, home: Path) -> Path:

@@ -12,8 +12,8 @@ from loregraph.engine.core import Engine
 from loregraph.engine.ingest import ledger, roots
 from loregraph.engine.ingest.roots import Placement
 from loregraph.engine.ingest.scanning import inner_path
-from loregraph.engine.project import FOLDER
 from loregraph.model.nodes import Source, digest_of
+from loregraph.store.layout import is_of_project
 from loregraph.store.protocol import Transaction
 from loregraph.system.worktrees import worktree_around
 
@@ -75,7 +75,7 @@ def ingested(engine: Engine, tx: Transaction) -> list[Folder]:
     """A project's graph may have come with a clone, so it cannot name a folder outside the project."""
     if engine.shared or not (records := tx.records.all(_FOLDERS)):
         return []
-    in_project, here = engine.path is not None and engine.path.parent.name == FOLDER, None
+    in_project, here = engine.path is not None and is_of_project(engine.path), None
     with suppress(OSError):
         here = worktree_around(Path.cwd())
     found = []

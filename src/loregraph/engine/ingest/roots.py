@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest import ledger
-from loregraph.engine.project import FOLDER
+from loregraph.engine.project import project_of
 from loregraph.language.decoding import clean
 from loregraph.store.protocol import Transaction
 from loregraph.system.worktrees import repository_of, worktree_around
@@ -155,4 +155,4 @@ def _portable(path: str) -> str:
 def base(engine: Engine) -> Path:
     if engine.path is None:
         return Path("/")
-    return engine.path.parent.parent if engine.path.parent.name == FOLDER else engine.path.parent
+    return project_of(engine.path)

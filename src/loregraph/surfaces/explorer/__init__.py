@@ -7,10 +7,12 @@ import re
 from html import escape
 from pathlib import Path
 
+from loregraph.engine.project import project_of
 from loregraph.graph import Graph, engine_of
 from loregraph.model.errors import Unavailable
 from loregraph.model.nodes import Ref
 from loregraph.model.plain import plain
+from loregraph.store.layout import is_of_project
 
 BUILT = Path(__file__).parent / "built"
 SCRIPT, STYLES = "explorer.js", "explorer.css"
@@ -63,7 +65,7 @@ def name_of(graph: Graph) -> str:
     engine = engine_of(graph)
     if engine.path is None:
         return engine.location.rpartition("graph=")[2] if "graph=" in engine.location else "graph"
-    return engine.path.parent.parent.name if engine.path.parent.name == ".loregraph" else engine.path.stem
+    return project_of(engine.path).name if is_of_project(engine.path) else engine.path.stem
 
 
 def _hashed(text: str) -> str:
