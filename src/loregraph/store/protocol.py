@@ -201,6 +201,9 @@ class Transaction(Protocol):
 
     def last_change(self) -> int: ...
 
+    def squash_changes(self, after: int, through: int) -> None:
+        """Of these changes, keeps only each node's last. A deletion goes too, unless an earlier change names the node."""
+
     def totals(self) -> Totals: ...
 
 
@@ -215,6 +218,9 @@ class Store(Protocol):
 
     def erase(self) -> list[str]:
         """Wipes the traces of deleted text, and names the places where some may remain."""
+
+    def compact(self) -> None:
+        """Gives back the space that deleted rows have left, once it is much. It waits for nobody."""
 
     def damage(self) -> list[str]:
         """What a full check of the store finds wrong."""

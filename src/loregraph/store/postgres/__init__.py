@@ -58,6 +58,18 @@ class PostgresTransaction:
     def last_change(self) -> int:
         return int(self._db.value(sql.LAST_CHANGE))
 
+    def squash_changes(self, after: int, through: int) -> None:
+        ranked = (
+            "SELECT sequence, operation, start, min(sequence) OVER (PARTITION BY id) AS first, "
+            "max(sequence) OVER (PARTITION BY id) AS last "
+            f"FROM changes WHERE {BY_KEY} AND sequence <= %(through)s"
+        )
+        kept = "start IS NULL AND sequence = last AND (operation = 'put_node' OR first <= %(after)s)"
+        dropped = f"SELECT sequence FROM ({ranked}) c WHERE sequence > %(after)s AND NOT ({kept})"
+        self._db.rows(
+            f"DELETE FROM changes WHERE {BY_KEY} AND sequence = ANY (ARRAY({dropped}))", after=after, through=through
+        )
+
     def totals(self) -> Totals:
         tables = "pg_class WHERE relnamespace = 'loregraph'::regnamespace AND relkind = 'r'"
         counts = f"SELECT {{}}, count(*) FROM {{}} WHERE {BY_KEY} AND ({{}}) IS TRUE GROUP BY 1 ORDER BY 1".format
@@ -115,6 +127,9 @@ class PostgresStore:
 
     def erase(self) -> list[str]:
         return [f"the database of {self._name} until it reuses the space, and its write-ahead log and backups"]
+
+    def compact(self) -> None:
+        """That is left to the server's autovacuum."""
 
     def damage(self) -> list[str]:
         with self._reading() as db:

@@ -10,7 +10,7 @@ import apsw
 from loregraph.model.errors import Denied, Unavailable
 from loregraph.store import rows
 from loregraph.store.protocol import A_MOMENT
-from loregraph.store.sqlite import migrations, sql
+from loregraph.store.sqlite import compaction, migrations, sql
 from loregraph.store.sqlite.archive import SqliteArchive
 from loregraph.store.sqlite.connections import Connections, switch_to_wal
 from loregraph.store.sqlite.edges import SqliteEdges
@@ -28,6 +28,7 @@ _TRUE_COUNTS = (
     "UNION ALL SELECT 'vectors ' || model, count(*) FROM vectors GROUP BY model"
 )
 _WAIT_FOR_READERS_SECONDS = 5
+_WAIT_TO_COMPACT_SECONDS = 0.1
 
 
 class SqliteTransaction:
@@ -46,6 +47,14 @@ class SqliteTransaction:
 
     def last_change(self) -> int:
         return int(self._db.execute("SELECT max(sequence) FROM changes").get or 0)
+
+    def squash_changes(self, after: int, through: int) -> None:
+        span = "changes WHERE sequence > ?1 AND sequence <= ?2"
+        self._db.execute(
+            f"DELETE FROM {span} AND sequence NOT IN (SELECT max(sequence) FROM {span} AND start IS NULL GROUP BY id "
+            "HAVING operation = 'put_node' OR id IN (SELECT id FROM changes WHERE sequence <= ?1))",
+            (after, through),
+        )
 
     def totals(self) -> Totals:
         db = self._db
@@ -100,6 +109,10 @@ class SqliteStore:
         with self._connections.borrow(_WAIT_FOR_READERS_SECONDS) as db:
             blocked = db.pragma("wal_checkpoint", "truncate")[0]
         return [f"{self._connections.path} and its log, until those who now read it have closed it"] if blocked else []
+
+    def compact(self) -> None:
+        with self._connections.borrow(_WAIT_TO_COMPACT_SECONDS) as db:
+            compaction.compact(db)
 
     def damage(self) -> list[str]:
         with self._connections.borrow() as db, _transaction(db, "BEGIN"):
