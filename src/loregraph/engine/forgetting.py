@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 
+from loregraph.engine.change_log import CHANGE_LOG
 from loregraph.engine.core import Engine
 from loregraph.engine.health import BACKUPS
 from loregraph.engine.ingest import ledger, roots
@@ -41,7 +42,7 @@ def wipe(engine: Engine) -> Forgotten:
         tx.nodes.delete(ids)
         roots.keep_only(engine, tx, ledger.wipe(tx))
         lasting = (namespace for area in engine.manifests for namespace in area.lasting_records)
-        tx.records.clear(keep=(FORGOTTEN, BACKUPS, ledger.FILES, roots.ROOTS, *lasting))
+        tx.records.clear(keep=(CHANGE_LOG, FORGOTTEN, BACKUPS, ledger.FILES, roots.ROOTS, *lasting))
     return Forgotten(ids, _copies(engine, backups))
 
 

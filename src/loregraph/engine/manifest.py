@@ -161,6 +161,8 @@ class Manifest(NamedTuple):
 
     It returns a function to call after the commit, which names the places that may still hold the text.
     """
+    bookmarks: str = ""
+    """`module:name` of a function of a transaction. It lists places in the change log that trimming must keep apart."""
     lasting_records: tuple[str, ...] = ()
     """The namespaces that a wipe leaves, which hold no text. An import only adds to them."""
     local_records: tuple[str, ...] = ()

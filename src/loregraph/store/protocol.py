@@ -202,7 +202,7 @@ class Transaction(Protocol):
     def last_change(self) -> int: ...
 
     def squash_changes(self, after: int, through: int) -> None:
-        """Of these changes, keeps only each node's last. A deletion goes too, unless an earlier change names the node."""
+        """Of these changes, keeps each node's last, unless that deletes a node which no earlier change names."""
 
     def totals(self) -> Totals: ...
 

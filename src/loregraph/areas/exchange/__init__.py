@@ -6,4 +6,4 @@ CONNECTORS = "connectors"
 SAID = ("conversation", "turn", "topic", "task", "summary")
 """The kinds that hold what was said in conversations, which leave a graph only when they are named."""
 
-MANIFEST = Manifest(lasting_records=(CONNECTORS,))
+MANIFEST = Manifest(bookmarks=f"{__name__}.snapshots:bookmarks", lasting_records=(CONNECTORS,))

@@ -1,6 +1,6 @@
 """Named points in a graph's history, and what changed between two.
 
-A snapshot is a place in the change log with the counts of that moment. It holds no text, so it costs nothing to
+A snapshot is a place in the change log with the counts of that moment. It holds no text, so it costs little to
 keep and cannot keep anything from being forgotten.
 """
 
@@ -86,6 +86,10 @@ class Snapshots:
             changed=[nodes[id] for id in after if id in nodes and before.get(id)],
             removed=[id for id, exists in after.items() if not exists and before.get(id)],
         )
+
+
+def bookmarks(tx: Transaction) -> list[int]:
+    return [snapshot.sequence for snapshot in _stored(tx).values()]
 
 
 def _present(tx: Transaction, name: str) -> Snapshot:

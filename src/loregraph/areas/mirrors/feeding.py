@@ -7,6 +7,8 @@ names is sent as it is now, which makes a step safe to repeat.
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
+from loregraph.areas.mirrors import MIRRORS
+from loregraph.engine import change_log
 from loregraph.engine.collecting import seldom_collecting
 from loregraph.engine.core import Engine
 from loregraph.model.batches import batches
@@ -33,14 +35,18 @@ class Touched(NamedTuple):
 
 
 def feed(engine: Engine, mirror: Mirror, tell: Tell, most: int | None = None) -> int:
-    """Returns the change that the mirror has reached. If more than `most` have come since, it is filled anew."""
+    """Returns the change that the mirror has reached.
+
+    If more than `most` have come since, or the log no longer has them all, it is filled anew.
+    """
     marker, labels = mirror.marker(), Labels(engine.current_schema(at_once=True))
     if not marker:
         return backfill(engine, mirror, tell)
     with engine.store.read() as tx:
         reached = reached_by(tx, marker)
         last = tx.last_change()
-        anew = marker != _marker(tx, reached, labels) or (most is not None and last - reached > most)
+        too_far_behind = reached < change_log.start(tx) or (most is not None and last - reached > most)
+        anew = too_far_behind or marker.split()[:3] != _marker(tx, reached, labels).split()[:3]
         touched, marker = touched_since(tx, last if anew else reached), _marker(tx, last, labels)
     if anew:
         return backfill(engine, mirror, tell)
@@ -52,10 +58,18 @@ def feed(engine: Engine, mirror: Mirror, tell: Tell, most: int | None = None) ->
 
 def reached_by(tx: Transaction, marker: str) -> int:
     """The change that a marker stands for, if it is one of this graph's."""
-    number, _, rest = marker.partition(" ")
-    if not (number.isdecimal() and rest.startswith(_print(tx, int(number)))):
+    number, *digests = marker.split(" ")
+    if not (number.isdecimal() and _is_own(tx, int(number), digests)):
         raise Diverged("it holds another graph, or another history of this one")
     return int(number)
+
+
+def _is_own(tx: Transaction, sequence: int, digests: list[str]) -> bool:
+    if sequence == 0 or sequence >= change_log.start(tx):
+        return digests[:1] == [change_log.fingerprint(tx, sequence)]
+    if len(digests) < 3:  # a marker of format 1 does not name its graph
+        return any(record.value["reached"] == sequence for record in tx.records.all(MIRRORS).values())
+    return digests[2] == change_log.identity(tx)
 
 
 def backfill(engine: Engine, mirror: Mirror, tell: Tell) -> int:
@@ -121,12 +135,8 @@ def _labels_of(tx: Transaction, labels: Labels, ids: Collection[str]) -> dict[st
 
 
 def _marker(tx: Transaction, sequence: int, labels: Labels) -> str:
-    """A change's number, what tells that change from any other graph's, and the labels that had to give way."""
-    return f"{sequence} {_print(tx, sequence)} {digest_of(*labels.renamed)}"
-
-
-def _print(tx: Transaction, sequence: int) -> str:
-    return digest_of(*(f"{one.sequence} {one.at} {one.id}" for one in tx.changes(sequence - 1, 1) if sequence))
+    """A change's number, its fingerprint, the labels that had to give way, and the graph's identity."""
+    return f"{sequence} {change_log.fingerprint(tx, sequence)} {digest_of(*labels.renamed)} {change_log.identity(tx)}"
 
 
 def _by_size(nodes: Iterator[Row]) -> Iterator[list[Row]]:

@@ -10,6 +10,7 @@ from loregraph.areas.tools import USE
 from loregraph.areas.tools.keywords import Keywords
 from loregraph.areas.tools.meanings import Meanings
 from loregraph.areas.tools.naming import Names
+from loregraph.engine import change_log
 from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node
@@ -71,7 +72,7 @@ class Latest:
         last = tx.last_change()
         with self._turn:
             old = self._index
-            if old is None or last < self._change - _MOST_FOLLOWED or last > self._change + _MOST_FOLLOWED:
+            if old is None or not self._can_follow(tx, last):
                 self._index = Index(tx, Catalogue(tx), None)
             elif last > self._change:
                 self._index = _following(
@@ -81,6 +82,11 @@ class Latest:
                 return old
             self._change = last
             return self._index
+
+    def _can_follow(self, tx: Transaction, last: int) -> bool:
+        if abs(last - self._change) > _MOST_FOLLOWED:
+            return False
+        return last <= self._change or self._change >= change_log.start(tx)
 
 
 def _following(tx: Transaction, old: Index, changed: Collection[str]) -> Index:

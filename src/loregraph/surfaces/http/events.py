@@ -9,6 +9,7 @@ import anyio
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
+from loregraph.engine import change_log
 from loregraph.graph import Graph, engine_of
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput, LoregraphError, quoted
@@ -45,7 +46,8 @@ async def events(
     def following(after: int) -> tuple[str, int]:
         request.scope["identify"]()  # a token that is revoked ends its streams
         with store.read() as tx:
-            if (last := tx.last_change()) < after:  # the graph has been replaced by an earlier copy
+            last = tx.last_change()
+            if not change_log.start(tx) <= after <= last:  # the log was trimmed, or replaced by an earlier copy
                 return f"id: {last}\n{_RESET}", last
             changes = tx.changes(after, limits.PAGE)
             worded = [(change.sequence, data) for change in changes if (data := wording(tx, change))]
