@@ -16,6 +16,7 @@ from loregraph.store.rows import Row, to_node, to_revision
 
 BACKUPS = "backups"
 """The records of where backups went, so that `forget` can name them."""
+_MOST_NAMED = 3
 _READINGS: dict[Table, Callable[[Row], object]] = {
     "nodes": lambda row: to_node(row[:-2]),
     "revisions": lambda row: to_revision(row[-1]),
@@ -54,14 +55,27 @@ def doctor(engine: Engine, repair: bool) -> Diagnosis:
         return Diagnosis(
             False, [Check("graph", "failed", f"{engine.location} is damaged: {'; '.join(damage)}; {advice}")]
         )
-    checks = [Check("graph", "ok", f"{engine.location} is sound"), *_model_checks(engine, repair)]
+    checks = [Check("graph", "ok", f"{engine.location} is sound"), _file_check(engine, repair)]
+    checks += _model_checks(engine, repair)
     checks += [Check("store", "warning", detail) for detail in engine.store.shortcomings()]
     with engine.store.read() as tx:
         for root in roots.registered(engine, tx):
             there = engine.shared or os.path.isdir(root.folder)  # a team's may be on another machine
             detail = str(root.folder) if there else f"{root.folder} is missing; ingest it at its new place"
             checks.append(Check(f"root {root.name}", "ok" if there else "warning", detail))
-    return Diagnosis(True, checks)
+    return Diagnosis(all(check.state != "failed" for check in checks), checks)
+
+
+def _file_check(engine: Engine, repair: bool) -> Check:
+    from loregraph.engine.ingest import verifying
+
+    if repair:
+        verifying.repair(engine)
+    wrong = sorted(source.path for source in verifying.wrong_files(engine))
+    if not wrong:
+        return Check("files", "ok", "the graph agrees with the files that it has read")
+    named = ", ".join(wrong[:_MOST_NAMED]) + (f" and {len(wrong) - _MOST_NAMED:,} more" if wrong[_MOST_NAMED:] else "")
+    return Check("files", "failed", f'the graph is wrong about {named}; run "loregraph doctor --repair"')
 
 
 def _unreadable(engine: Engine) -> list[str]:

@@ -4,7 +4,7 @@ import os
 import socket
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 
@@ -26,44 +26,70 @@ def is_held(tx: Transaction, name: str) -> bool:
     )
 
 
+class LeaseLost(Conflict):
+    """The process stood still for so long that another may have taken over."""
+
+
+class Lease:
+    def __init__(self, engine: Engine, name: str) -> None:
+        self._store, self._name = engine.store, name
+        self._value = {"id": random_id(), "machine": _machine(), "process": os.getpid()}
+        self._lost = False
+
+    def __call__(self, tx: Transaction | None = None) -> None:
+        """Raises if the lease is known to be lost. Given a write, it makes sure, and so guards that write."""
+        if self._lost or (tx and not self._is_ours(tx)):
+            raise LeaseLost(f"another process has taken over the work on {self._name}")
+
+    def take(self) -> bool:
+        with self._store.write() as tx:
+            if is_held(tx, self._name):
+                return False
+            self._extend(tx)
+        return True
+
+    def renew(self) -> None:
+        with self._store.write() as tx:
+            self._lost = not self._is_ours(tx)
+            if not self._lost:
+                self._extend(tx)
+
+    def release(self) -> None:
+        with self._store.write() as tx:
+            if self._is_ours(tx):
+                tx.records.delete(LEASES, [self._name])
+
+    def _extend(self, tx: Transaction) -> None:
+        tx.records.put(LEASES, {self._name: self._value}, now() + timedelta(seconds=SECONDS))
+
+    def _is_ours(self, tx: Transaction) -> bool:
+        return any(record.value == self._value for record in tx.records.get(LEASES, [self._name]).values())
+
+
 @contextmanager
-def leased(engine: Engine, name: str, patience: float = 0) -> Iterator[Callable[[], None]]:
-    """Gives a function to call between steps. It raises `Conflict` if the lease is lost, as this does if it is held."""
-    lease = {"id": random_id(), "machine": _machine(), "process": os.getpid()}
-    ended, lost = threading.Event(), threading.Event()
+def leased(engine: Engine, name: str, patience: float = 0) -> Iterator[Lease]:
+    """Gives the lease, to call between steps. Raises `Conflict` if another holds it for over `patience` seconds."""
+    lease, ended = Lease(engine, name), threading.Event()
 
-    def is_ours(tx: Transaction) -> bool:
-        return any(record.value == lease for record in tx.records.get(LEASES, [name]).values())
-
-    def take() -> bool:
-        with engine.store.write() as tx:
-            if free := is_ours(tx) or not is_held(tx, name):
-                tx.records.put(LEASES, {name: lease}, now() + timedelta(seconds=SECONDS))
-        return free
-
-    def renew() -> None:
-        while not ended.wait(SECONDS / 3) and not lost.is_set():
+    def keep_renewing() -> None:
+        while not ended.wait(SECONDS / 3):
             with suppress(Unavailable):
-                if not take():
-                    lost.set()
-
-    def check() -> None:
-        if lost.is_set():
-            raise Conflict(f"another process has taken over the work on {name}")
+                lease.renew()
 
     deadline = time.monotonic() + patience
-    while not take():
+    while not lease.take():
         if time.monotonic() >= deadline:
             raise Conflict(f"another process is at work on {name}; try again when it has finished")
-        time.sleep(0.2)
-    (renewal := threading.Thread(target=renew, daemon=True)).start()
+        time.sleep(0.1)
+    renewal = threading.Thread(target=keep_renewing, daemon=True)
+    renewal.start()
     try:
-        yield check
+        yield lease
     finally:
         ended.set()
         renewal.join()
-        with suppress(Unavailable), engine.store.write() as tx:  # or else it runs out
-            tx.records.delete(LEASES, [name] * is_ours(tx))
+        with suppress(Unavailable):  # or else it runs out
+            lease.release()
 
 
 def _machine() -> str:

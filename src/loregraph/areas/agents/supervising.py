@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, cast
+from typing import cast
 
 from loregraph.areas.agents.batches import Journal
 from loregraph.areas.agents.policy import Policy, check
@@ -12,20 +12,11 @@ from loregraph.language.dates import now
 from loregraph.model.errors import Denied, quoted
 from loregraph.model.nodes import Edge, Lifecycle, Node
 from loregraph.store.protocol import Store, Transaction
+from loregraph.store.proxy import Proxy
 from loregraph.store.values import Entry
 
 # An action takes others with it.
 _INCLUDED = {"merge": {"modify", "archive", "link"}, "distil": {"archive", "link"}}
-
-
-class _Through:
-    """Has all that the inner object has."""
-
-    def __init__(self, inner: Any, **own: Any) -> None:
-        vars(self).update(own, _inner=inner)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._inner, name)
 
 
 def supervised(store: Store, policy: Policy, journal: Journal) -> Store:
@@ -33,11 +24,11 @@ def supervised(store: Store, policy: Policy, journal: Journal) -> Store:
     def write(*, wait: bool = True) -> Iterator[Transaction]:
         with store.write(wait=wait) as tx:
             watch = _Watch(tx, policy, journal)
-            nodes = _Through(tx.nodes, put=watch.put_nodes, set_lifecycle=watch.set_lifecycle, delete=watch.delete)
-            yield cast(Transaction, _Through(tx, nodes=nodes, edges=_Through(tx.edges, put=watch.put_edges)))
+            nodes = Proxy(tx.nodes, put=watch.put_nodes, set_lifecycle=watch.set_lifecycle, delete=watch.delete)
+            yield cast(Transaction, Proxy(tx, nodes=nodes, edges=Proxy(tx.edges, put=watch.put_edges)))
             watch.check_actions()
 
-    return cast(Store, _Through(store, write=write))
+    return cast(Store, Proxy(store, write=write))
 
 
 class _Watch:

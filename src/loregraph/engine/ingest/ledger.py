@@ -10,7 +10,7 @@ from loregraph.model.nodes import Source
 from loregraph.store.protocol import Transaction
 
 FILES = "files"
-_FACTS = "facts"
+FACTS = "facts"
 _MOST_HASHED = 16_000_000
 _COARSEST_CLOCK_NS = 2_000_000_000
 
@@ -30,11 +30,22 @@ class Reading(NamedTuple):
     named: bool = False
     """Whether it was read despite the ignore rules, because someone asked for it. It is then kept in step."""
 
+    def distrusted(self) -> "Reading":
+        """One that no state of the file matches, so that the file is read again."""
+        return self._replace(stamp="", digest="")
+
+
+UNREAD = Reading("", "", "")
+
 
 def stamp_of(status: os.stat_result) -> str:
     """Changes when the file does. A file touched just now has none: a second edit could leave its times alone."""
     if time.time_ns() - status.st_ctime_ns < _COARSEST_CLOCK_NS:
         return ""
+    return times_of(status)
+
+
+def times_of(status: os.stat_result) -> str:
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
 
 
@@ -60,15 +71,19 @@ def note(tx: Transaction, changes: Mapping[Source, Reading | None]) -> None:
 
 def note_facts(tx: Transaction, facts: Mapping[Source, Any]) -> bool:
     """Replaces the facts of these files; None removes them. Returns whether any has or had some."""
-    dropped = tx.records.get(_FACTS, [str(source) for source, value in facts.items() if value is None])
+    dropped = tx.records.get(FACTS, [str(source) for source, value in facts.items() if value is None])
     kept = {str(source): value for source, value in facts.items() if value is not None}
-    tx.records.delete(_FACTS, dropped)
-    tx.records.put(_FACTS, kept)
+    tx.records.delete(FACTS, dropped)
+    tx.records.put(FACTS, kept)
     return bool(dropped or kept)
 
 
+def sources_of_facts(tx: Transaction, root: str) -> set[Source]:
+    return {Source(root, key.removeprefix(f"{root}:")) for key in tx.records.all(FACTS, f"{root}:")}
+
+
 def all_facts(tx: Transaction) -> dict[Source, Any]:
-    return {Source(*key.split(":", 1)): record.value for key, record in tx.records.all(_FACTS).items()}
+    return {Source(*key.split(":", 1)): record.value for key, record in tx.records.all(FACTS).items()}
 
 
 def wipe(tx: Transaction) -> set[str]:

@@ -12,7 +12,7 @@ from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for
 from loregraph.engine.ingest import ledger, settling, tombstones
 from loregraph.engine.ingest.ledger import Reading
-from loregraph.engine.manifest import File
+from loregraph.engine.manifest import File, Write
 from loregraph.engine.refs import ref_of
 from loregraph.engine.writing import (
     FORGOTTEN,
@@ -38,12 +38,15 @@ _MOST_NAMED = 3
 class Merger:
     """A file's reading is noted with its last nodes, so an interrupted ingest reads again just what it must."""
 
-    def __init__(self, engine: Engine, *, restore: bool) -> None:
+    def __init__(self, engine: Engine, *, restore: bool, guard: Write = lambda _: None) -> None:
+        """`guard` begins each write, and raises if that must not be made."""
         self._engine = engine
+        self._guard = guard
         self._restore = restore
         self._entries: dict[str, Entry] = {}
         self._size = 0
         self._readings: dict[Source, Reading | None] = {}
+        self._begun: dict[Source, Reading] = {}
         self._records: dict[str, dict[str, Any]] = {}
         self._holdings: dict[Source, set[str]] = {}
         self._held: set[str] = set()
@@ -60,6 +63,10 @@ class Merger:
         self._left_out: dict[Source, None] = {}
         self._replaced: dict[tuple[Source, Source], int] = Counter()
 
+    def begin(self, source: Source, last: Reading | None) -> None:
+        """Starts a file, which counts as unread if only some of its nodes come to be stored."""
+        self._begun = {source: (last or ledger.UNREAD).distrusted()}
+
     def add(self, nodes: Sequence[Node], *, exact_positions: bool) -> None:
         """Takes some of the present file's nodes."""
         if not exact_positions:
@@ -75,7 +82,7 @@ class Merger:
 
     def finish(self, source: Source, reading: Reading | None, *, changed: bool, file: File | None = None) -> None:
         """Ends a file. If it `changed`, its extracted nodes and its facts are now only those that were given."""
-        self._readings[source] = reading
+        self._readings[source], self._begun = reading, {}
         for namespace, values in file.records.items() if file else ():
             self._records.setdefault(namespace, {}).update(values)
         if changed:
@@ -85,15 +92,21 @@ class Merger:
         if self._size >= _BATCH:
             self.flush()
 
+    def abandon(self) -> None:
+        """Ends a file that could not be read to its end."""
+        self._readings |= self._begun
+        self._begun, self._held, self._shifts = {}, set(), {}
+
     def flush(self) -> None:
         if not self._size:
             return
         with self._engine.store.write() as tx:
+            self._guard(tx)
             dropped = self._drop(tx)
             saved = [entry for entry in self._save(tx, self._unforgotten(tx)) if entry.node.origin == "extracted"]
             if (facts := ledger.note_facts(tx, self._facts)) or dropped or saved:
                 self.markers.append(settling.mark(tx, self._new_symbols, facts=facts))
-            ledger.note(tx, self._readings)
+            ledger.note(tx, self._readings | self._begun)
             for namespace, values in self._records.items():
                 tx.records.put(namespace, values)
         self._entries, self._readings, self._records, self._holdings, self._size = {}, {}, {}, {}, 0

@@ -9,7 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from loregraph.engine.entries import vetted
-from loregraph.engine.ingest.ledger import Reading, digest_of_file, stamp_of
+from loregraph.engine.ingest.ledger import Reading, digest_of_file, stamp_of, times_of
 from loregraph.engine.manifest import File, Reader
 from loregraph.model.errors import InvalidInput
 from loregraph.model.nodes import Node, digest_of
@@ -38,7 +38,7 @@ def ending(path: str) -> str:
 def is_untouched(task: Task, last: Reading) -> bool:
     """Whether the file's size and times show that there is no need to open it."""
     with suppress(OSError):  # reading it will report the cause
-        return last.readers == _versions(task.readers) and "" != last.stamp == stamp_of(os.stat(task.file.location))
+        return last.readers == versions_of(task.readers) and "" != last.stamp == stamp_of(os.stat(task.file.location))
     return False
 
 
@@ -62,12 +62,20 @@ def crashed(task: Task) -> Outcome:
 def _read(task: Task, take: Callable[[list[Node]], None]) -> tuple[Reading, bool]:
     file, readers, last = task
     status = os.stat(file.location)
-    reading = Reading(stamp_of(status), "", _versions(readers))
+    reading = Reading(stamp_of(status), "", versions_of(readers))
     if not stat.S_ISREG(status.st_mode):
         return reading._replace(reason="it is not a regular file", failed=True), True
     reading = reading._replace(digest=digest_of_file(file.location))
     if last and reading.digest and (last.readers, last.digest) == (reading.readers, reading.digest):
         return last._replace(stamp=reading.stamp), False
+    reading = _parse(task, reading, take)
+    if times_of(os.stat(file.location)) != times_of(status):  # the digest may be of other text than the nodes are
+        reading = reading.distrusted()
+    return reading, True
+
+
+def _parse(task: Task, reading: Reading, take: Callable[[list[Node]], None]) -> Reading:
+    file, readers, last = task
     try:
         parts = next((parts for reader in readers if (parts := reader.read(file)) is not None), None)
         for part in parts or ():
@@ -76,11 +84,11 @@ def _read(task: Task, take: Callable[[list[Node]], None]) -> tuple[Reading, bool
     except InvalidInput as error:
         file.records.clear()
         file.facts = None
-        return reading._replace(reason=str(error), failed=True, state=last and last.state), True
+        return reading._replace(reason=str(error), failed=True, state=last and last.state)
     reason = f"not {' or '.join(reader.format for reader in readers)}" if parts is None else ""
-    return reading._replace(reason=reason, state=file.state, grows=file.grows, wiped=bool(last and last.wiped)), True
+    return reading._replace(reason=reason, state=file.state, grows=file.grows, wiped=bool(last and last.wiped))
 
 
 @cache
-def _versions(readers: tuple[Reader, ...]) -> str:
+def versions_of(readers: tuple[Reader, ...]) -> str:
     return digest_of(*(f"{reader.function} {reader.version}" for reader in readers))

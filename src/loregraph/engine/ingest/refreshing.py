@@ -1,12 +1,14 @@
 """Reads the ingested folders again, so that knowledge is anchored to code as it is on disk."""
 
+import math
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 
 from loregraph.engine.core import Engine
 from loregraph.engine.refs import resolve
 from loregraph.engine.symbols import sole_symbols
-from loregraph.model.errors import InvalidInput, NotFound
+from loregraph.model.errors import Conflict, InvalidInput, NotFound
 from loregraph.model.nodes import Ref
 from loregraph.model.results import IngestResult
 
@@ -20,14 +22,14 @@ class _Pace:
     due = 0.0
 
 
-def refresh(engine: Engine) -> IngestResult:
+def refresh(engine: Engine, patience: float = math.inf) -> IngestResult:
     from loregraph.engine.ingest import folders
     from loregraph.engine.ingest.run import ingest_again
 
     start = time.monotonic()
     with engine.store.read() as tx:
         known = folders.ingested(engine, tx)
-    result = ingest_again(engine, known)
+    result = ingest_again(engine, known, patience)
     end = time.monotonic()
     engine.kept(_Pace).due = 0.0 if result.read else end + min(_LONGEST_REST, _REST * (end - start))
     return result
@@ -61,4 +63,5 @@ def catch_up(engine: Engine, refs: Sequence[Ref], names: Sequence[str] = ()) -> 
         except InvalidInput:  # the write itself will say what is wrong with the ref
             return
     if behind or (names and time.monotonic() >= engine.kept(_Pace).due):
-        refresh(engine)
+        with suppress(Conflict):  # another ingest is taking long, and the write is worth more than a fresh anchor
+            refresh(engine, engine.settings.timeout)

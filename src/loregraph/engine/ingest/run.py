@@ -1,9 +1,11 @@
 """One ingest, from the scan to the vectors."""
 
+import math
 import os
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate, groupby
 from pathlib import Path
 
@@ -17,13 +19,15 @@ from loregraph.engine.ingest.planning import plan_for
 from loregraph.engine.ingest.reading import Outcome, Task, crashed, is_untouched, read, read_whole
 from loregraph.engine.ingest.roots import Placement
 from loregraph.engine.ingest.scanning import Found, inner_path
-from loregraph.engine.ingest.settling import settle
-from loregraph.engine.manifest import File, Reader
+from loregraph.engine.ingest.settling import is_unsettled, settle
+from loregraph.engine.leases import LeaseLost, leased
+from loregraph.engine.manifest import File, Reader, Write
 from loregraph.engine.project import local_path
 from loregraph.model.errors import NotFound, Unavailable, quoted
 from loregraph.model.nodes import Node, Source
 from loregraph.model.results import IngestResult, Progress, Skipped
 
+_LEASE = "reading files"
 _MOST_WARNINGS = 20
 _WORTH_WORKERS = 600_000  # bytes; less is read in the time that they take to start
 _BYTES_PER_BATCH = 150_000
@@ -46,24 +50,46 @@ def ingest(
     target = local_path("the path to ingest", path)
     if not os.path.exists(target):
         raise NotFound(f"no file or folder {quoted(path)}")
-    run = _Run(engine, restore, asked, report or (lambda _: None))
-    with seldom_collecting():
+
+    def work(run: Run) -> None:
         placement = run.take(target, "")
         if keep and os.path.isdir(target):
             folders.note(engine, placement, target)
-        return run.finish(embed=embed)
+
+    start = partial(Run, engine, restore=restore, asked=asked, report=report)
+    if asked:
+        run = in_turn(engine, start, work)
+    else:  # a host's transcript only grows, so its hook need not wait for the ingest of a repository
+        work(run := start())
+        run.settle()
+    return run.result(embed=embed)
 
 
-def ingest_again(engine: Engine, known: Sequence[folders.Folder]) -> IngestResult:
+def ingest_again(engine: Engine, known: Sequence[folders.Folder], patience: float) -> IngestResult:
     """Without vectors. The files of a folder that has gone are dropped."""
-    run = _Run(engine, False, False, lambda _: None)
-    with seldom_collecting():
+
+    def work(run: Run) -> None:
         for folder in known:
             if os.path.isdir(folder.location):
                 run.take(folder.location, "")
             else:
                 run.drop(folder)
-        return run.finish(embed=False)
+
+    return in_turn(engine, partial(Run, engine, asked=False), work, patience).result(embed=False)
+
+
+def in_turn(
+    engine: Engine, start: Callable[..., "Run"], work: Callable[["Run"], None], patience: float = math.inf
+) -> "Run":
+    """Does and settles a run while no other is under way, so that none acts on a ledger that has changed since.
+
+    Whoever has waited finds the work done. A run that stood still until it lost its turn begins again.
+    """
+    while True:
+        with suppress(LeaseLost), leased(engine, _LEASE, patience) as lease, seldom_collecting():
+            work(run := start(guard=lease))
+            run.settle(inherited=True)
+            return run
 
 
 def _first_few(warnings: list[str]) -> list[str]:
@@ -82,14 +108,23 @@ def embed_new(engine: Engine, report: Report | None) -> tuple[int, list[str]]:
         return max(0, pending - engine.embedding.pending()), [f"new text can be found by keyword only: {error}"]
 
 
-class _Run:
-    def __init__(self, engine: Engine, restore: bool, asked: bool, report: Report) -> None:
+class Run:
+    def __init__(
+        self,
+        engine: Engine,
+        *,
+        restore: bool = False,
+        asked: bool = True,
+        report: Report | None = None,
+        guard: Write = lambda _: None,
+    ) -> None:
         self._asked = asked
         self._engine = engine
         self._restore = restore
-        self.report = report
+        self.report = report or (lambda _: None)
+        self.stale: list[str] = []
         self._done = self._total = 0
-        self.merger = Merger(engine, restore=restore)
+        self.merger = Merger(engine, restore=restore, guard=guard)
         self.read = self.unchanged = self.removed = 0
         self.skipped: list[Skipped] = []
         self.warnings: list[str] = []
@@ -102,11 +137,7 @@ class _Run:
         for source, reading in plan.gone.items():
             self.merger.finish(source, None, changed=True)
             self.removed += source.root == plan.placement.root.name and not reading.reason
-        tasks = [self._task(source, *planned, plan.known.get(source)) for source, planned in plan.files.items()]
-        for task, outcome in self._outcomes(tasks):
-            if skipped := self._take_file(plan.files[task.file.source][0], task.last, outcome):
-                plan.skipped.append(skipped)
-        self.merger.flush()
+        plan.skipped.extend(self.read_files(plan.files, plan.known))
         roots.unregister(self._engine, plan.placement.absorbed)
         folders.note_worktree(self._engine, plan.placement)
         self.skipped += [replace(skipped, path=shown + skipped.path) for skipped in plan.skipped]
@@ -122,11 +153,26 @@ class _Run:
         self.merger.flush()
         self.removed += len(gone)
 
-    def finish(self, *, embed: bool) -> IngestResult:
-        engine, merger, stale = self._engine, self.merger, list[str]()
-        if self._asked or merger.markers:
-            stale, amiss = settle(engine, merger.markers, merger.started, thorough=self._restore, report=self.report)
-            self.warnings = [*amiss, *self.warnings, *engine.conclude()]
+    def read_files(
+        self, files: Mapping[Source, tuple[Found, tuple[Reader, ...]]], known: Mapping[Source, Reading]
+    ) -> list[Skipped]:
+        """Stores those that differ from what is `known` of them, and returns those that could not be used."""
+        tasks = [self._task(source, *planned, known.get(source)) for source, planned in files.items()]
+        taken = [self._take_file(files[task.file.source][0], task.last, done) for task, done in self._outcomes(tasks)]
+        self.merger.flush()
+        return [skipped for skipped in taken if skipped]
+
+    def settle(self, *, inherited: bool = False) -> None:
+        """With `inherited`, it also finishes what a run that was killed has left."""
+        engine, merger = self._engine, self.merger
+        with engine.store.read() as tx:
+            left = inherited and is_unsettled(tx)
+        if self._asked or merger.markers or left:
+            done = settle(engine, merger.markers, merger.started, thorough=self._restore, report=self.report)
+            self.stale, self.warnings = done.stale, [*done.warnings, *self.warnings, *engine.conclude()]
+
+    def result(self, *, embed: bool) -> IngestResult:
+        engine, merger = self._engine, self.merger
         embedded, warnings = embed_new(engine, self.report) if embed else (0, [])
         return IngestResult(
             read=self.read,
@@ -136,7 +182,7 @@ class _Run:
             embedded=embedded,
             pending_vectors=engine.embedding.pending(),
             changes=merger.changes(),
-            stale=stale,
+            stale=self.stale,
             skipped=sorted(self.skipped, key=lambda skipped: (not skipped.failed, skipped.path)),
             warnings=_first_few(merger.warnings("ingest") + self.warnings) + warnings,
         )
@@ -170,6 +216,7 @@ class _Run:
 
     def _read(self, task: Task, progress: Progress, size: int) -> Outcome:
         def take(nodes: list[Node]) -> None:
+            self.merger.begin(task.file.source, task.last)
             self.merger.add(nodes, exact_positions=task.file.grows)
             self.report(replace(progress, done=progress.done + int(task.file.share_read * size)))
 
@@ -179,9 +226,10 @@ class _Run:
     def _take_file(self, found: Found, last: Reading | None, outcome: Outcome) -> Skipped | None:
         file, reading, changed, nodes = outcome
         if isinstance(reading, OSError):  # it may be readable again tomorrow, so what is known of it stays
-            self.merger.finish(file.source, last, changed=False)
+            self.merger.abandon()
             return Skipped(found.path, reading.strerror or str(reading))
         if nodes:
+            self.merger.begin(file.source, last)
             self.merger.add(nodes, exact_positions=True)
         reading = reading if reading.named == found.named else reading._replace(named=found.named)
         if changed or reading != last:

@@ -35,6 +35,10 @@ def mark(tx: Transaction, new_symbols: Collection[str], *, facts: bool) -> str:
     return id
 
 
+def is_unsettled(tx: Transaction) -> bool:
+    return bool(tx.records.all(_MARKERS))
+
+
 def settle(
     engine: Engine, own: Collection[str], since: datetime, *, thorough: bool = False, report: Report = lambda _: None
 ) -> Settled:
@@ -62,6 +66,8 @@ def _attempt(engine: Engine, own: Collection[str], since: datetime, thorough: bo
             write(tx)
         report(Progress("resolving", done, total))
     with engine.store.write() as tx:
+        if not _is_current(tx, markers):
+            return None
         tombstones.pass_on(tx, engine.schema, since)
         _anchor_waiting(tx, {key for marker in markers.values() for key in marker.value["symbols"]})
         stale = report_outdated(engine, tx)
