@@ -6,7 +6,7 @@ import re
 import sys
 from pathlib import Path
 
-from loregraph.language.decoding import clean, decode
+from loregraph.language.decoding import clean
 from loregraph.model import checks
 from loregraph.model.errors import InvalidInput, did_you_mean, quoted
 from loregraph.model.nodes import SYSTEM
@@ -57,8 +57,8 @@ def _from_file(path: Path) -> dict[str, str]:
     import tomllib
 
     try:
-        values = tomllib.loads(decode(path.read_bytes()))
-    except (OSError, ValueError, RecursionError, InvalidInput) as error:
+        values = tomllib.loads(path.read_text("utf-8-sig"))
+    except (OSError, ValueError, RecursionError) as error:
         raise InvalidInput(f"cannot read {quoted(path)}: {error}") from None
     for name, value in values.items():
         if name not in _NAMES:

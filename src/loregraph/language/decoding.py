@@ -1,50 +1,38 @@
 """Bytes and stray code points into clean text."""
 
-import codecs
+import math
 import re
+from typing import TYPE_CHECKING
 
 from loregraph.model.errors import InvalidInput
 
-_BOMS = (  # UTF-32's little-endian mark starts with UTF-16's, so it is tried first
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
 
 
 def decode(data: bytes) -> str:
     """A file's text with `\\n` line ends, from UTF-8, UTF-16, UTF-32 or cp1252."""
-    encoding = next((name for bom, name in _BOMS if data.startswith(bom)), None) or _unmarked(data[:8192])
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        if encoding != "utf-8-sig":
-            raise InvalidInput(f"it is not valid {encoding.upper()} at byte {error.start}") from None
-        text = _damaged_or_cp1252(data)
-    start = text[:8192]
+    from charset_normalizer import from_bytes
+
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    # Not `best()`, which takes one UTF-8 file in a hundred for cp1252.
+    best = min(filter(_is_text, matches), key=lambda match: match.encoding != "utf_8", default=None)
+    if best is None:
+        other = "it is binary, or in an encoding other than UTF-8, UTF-16 and cp1252; save it as UTF-8"
+        raise InvalidInput("it is binary, not text" if b"\0" in data else other)
+    return str(best).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _is_text(match: "CharsetMatch") -> bool:
+    start = str(match)[:8192]
     if len(re.findall("[\0-\x08\x0e-\x1a\x1c-\x1f]", start)) > len(start) / 50:
-        raise InvalidInput("it is binary, not text")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _unmarked(start: bytes) -> str:
-    """UTF-16 without a mark shows itself by the zero in every other byte."""
-    even, odd = start[::2].count(0), start[1::2].count(0)
-    if max(even, odd) > len(start) / 8 and min(even, odd) < max(even, odd) / 10:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return "utf-8-sig"
-
-
-def _damaged_or_cp1252(data: bytes) -> str:
-    text = data.decode("utf-8-sig", "replace")
-    broken = text.count("\ufffd")
-    if len(text) - len(text.encode("ascii", "ignore")) >= 3 * broken:  # mostly good UTF-8
-        return text
-    if len(re.findall(rb"[\x80-\xff]{4}", data)) * 4 > len(data) / 20:  # no Western language looks like this
-        raise InvalidInput("it is binary, or in an encoding other than UTF-8, UTF-16 and cp1252; save it as UTF-8")
-    return data.decode("cp1252", "replace")
+        return False
+    if match.encoding == "utf_8" or match.bom:
+        return True
+    return match.chaos < 0.5 and (match.encoding == "cp1252" or b"\0" in match.raw)  # any even run of bytes is UTF-16
 
 
 def clean(text: str) -> str:

@@ -123,10 +123,17 @@ class _Lines:
 
 def _row(line: bytes) -> Row | None:
     try:
-        row = parse(line.decode("utf-8-sig") if line.isascii() else decode(line))
+        row = parse(_text_of(line))
     except InvalidInput:
         return None
     return row if isinstance(row, dict) else None
+
+
+def _text_of(line: bytes) -> str:
+    try:
+        return line.decode("utf-8-sig")  # what hosts write; their hooks cannot wait for detection, row by row
+    except UnicodeDecodeError:
+        return decode(line)
 
 
 class _Transcript:
