@@ -9,28 +9,47 @@ from loregraph.language.secrets import mask
 from loregraph.model.errors import Unavailable
 
 _SECONDS = 900
-# These would point git at another repository, as they do inside a hook of its own.
-_OF_THE_CALLER = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+# These would point git at another repository, as they do inside a hook of its own, or change what a path means.
+_OF_THE_CALLER = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"),
+    *("GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"),
+)
 
 
 class GitFailed(Unavailable):
     """Git ran, and refused."""
 
 
-def git(folder: Path, *arguments: str, given: bytes = b"", protocols: str = "none") -> bytes:
-    """No hook or file monitor that the repository names is run, and nothing is asked at the terminal."""
+def git(
+    folder: Path,
+    *arguments: str,
+    given: bytes = b"",
+    protocols: str = "none",
+    as_worktree: bool = False,
+    statuses: tuple[int, ...] = (0,),
+    seconds: int = _SECONDS,
+) -> bytes:
+    """No hook or file monitor that the repository names is run, and nothing is asked at the terminal.
+
+    With `as_worktree`, the folder is the top of the worktree, whatever the repository's settings say.
+    `statuses` are the exit statuses that mean success.
+    """
     environment = {name: value for name, value in os.environ.items() if name not in _OF_THE_CALLER}
     environment |= {"GIT_ALLOW_PROTOCOL": protocols, "GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
+    if protocols == "none":
+        environment["GIT_NO_LAZY_FETCH"] = "1"
+    if as_worktree:
+        environment |= {"GIT_WORK_TREE": str(folder), "GIT_CEILING_DIRECTORIES": str(folder.parent)}
     command = ["git", "-C", str(folder), "-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}", *arguments]
     try:
         done = subprocess.run(
-            command, input=given, capture_output=True, env=environment, timeout=_SECONDS, start_new_session=True
+            command, input=given, capture_output=True, env=environment, timeout=seconds, start_new_session=True
         )
     except OSError as error:
         raise Unavailable(f"git cannot be run ({error.strerror}); is it installed?") from None
     except subprocess.TimeoutExpired:
-        raise GitFailed(f"git {arguments[0]} did not end within {_SECONDS} seconds") from None
-    if done.returncode:
+        raise GitFailed(f"git {arguments[0]} did not end within {seconds} seconds") from None
+    if done.returncode not in statuses:
         said = done.stderr.decode(errors="replace")
         causes = re.findall(r"^(?:fatal|error): (.*)", said, re.MULTILINE) or [" ".join(said.split())]
         raise GitFailed(f"git {arguments[0]} failed: {mask(causes[0])[:500]}")

@@ -25,7 +25,7 @@ from loregraph.areas.code.results import Impact
 from loregraph.engine.anchors import difference
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest import ledger, roots
-from loregraph.engine.ingest.ignoring import rules_down_to
+from loregraph.engine.ingest.ignoring import Rules, rules_down_to
 from loregraph.engine.ingest.reading import ending
 from loregraph.engine.refs import ref_of
 from loregraph.language.decoding import clean, decode
@@ -35,6 +35,7 @@ from loregraph.model.nodes import Edge, Source
 from loregraph.model.results import Change, Happening
 from loregraph.store.protocol import Transaction
 from loregraph.system.git import GitFailed, git
+from loregraph.system.git_files import PathSet, list_files
 from loregraph.system.worktrees import worktree_around, worktree_at
 
 
@@ -83,12 +84,14 @@ def _repositories(engine: Engine) -> list[tuple[str, Path]]:
 
 def _edits(root: str, folder: Path, base: str | None) -> Iterator[_Edit]:
     blobs = _blobs(folder, base)
-    listed = git(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split(b"\0")
-    for path in sorted({*blobs, *map(os.fsdecode, listed)}):
+    listing = list_files(folder)
+    rules = Rules(PathSet(folder, [*blobs, *listing.tracked.paths]), listing.untracked)
+    for path in sorted({*blobs, *listing.tracked.paths, *listing.untracked.paths}):
         if ending(path) not in LANGUAGES:
             continue
         now, blob = _content(folder / path), blobs.get(path)
-        if (now is None or blob is None or _blob_id(now, blob) != blob) and rules_down_to(folder, folder / path):
+        changed = now is None or blob is None or _blob_id(now, blob) != blob
+        if changed and rules_down_to(folder, folder / path, rules):
             before = _parsed(path, git(folder, "cat-file", "blob", blob)) if blob else None
             yield _Edit(Source(root, clean(path)), folder / path, before, None if now is None else _parsed(path, now))
 

@@ -30,10 +30,10 @@ class Plan(NamedTuple):
 
 def plan_for(engine: Engine, target: Path) -> Plan:
     root, top, absorbed = placement = roots.place(engine, target)
-    found = scan(top, target)
     with engine.store.read() as tx:
         known = ledger.readings(tx, root.name, inner_path(top, target))
         inner = {other: ledger.readings(tx, other.name) for other in absorbed}
+    found = scan(top, target, [source.path for source in known])
     files = {}
     for file in [*_still_named(top, known), *found.files]:
         if readers := _readers(engine, file, found.skipped, quietly=file.location != str(target)):

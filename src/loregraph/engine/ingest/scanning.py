@@ -1,14 +1,16 @@
 """Lists the files under a path."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from loregraph.engine.ingest.ignoring import Rules, is_tool_folder, rules_down_to
+from loregraph.engine.ingest.ignoring import Rules, rules_down_to
 from loregraph.language.decoding import clean
-from loregraph.model.errors import InvalidInput
+from loregraph.model.errors import InvalidInput, Unavailable
 from loregraph.model.results import Skipped
+from loregraph.system.git_files import PathSet, is_excluded, list_files
 from loregraph.system.worktrees import worktree_at
 
 
@@ -18,6 +20,7 @@ class Found(NamedTuple):
     location: str
     named: bool = False
     """Whether a walk from the top would have ignored it."""
+    tracked: bool = False
 
 
 @dataclass
@@ -28,21 +31,50 @@ class Scan:
     """Folders that could not be listed. What is known of their files stays."""
     repositories: list[Path] = field(default_factory=list)
     """Repositories inside the folder, each of which is a root of its own."""
+    ignored: set[str] = field(default_factory=set)
+    """The files and folders that are there, and were passed over."""
+    warnings: list[str] = field(default_factory=list)
 
 
 def inner_path(top: Path, location: Path) -> str:
     return "" if location == top else clean(location.relative_to(top).as_posix())
 
 
-def scan(top: Path, target: Path) -> Scan:
-    """The files at `target`, which lies in the root folder `top`. A file that is named is never ignored."""
-    reached = rules_down_to(top, target)
+def scan(top: Path, target: Path, once_tracked: Iterable[str] = ()) -> Scan:
+    """The files at `target`, which lies in the root folder `top`. A path that is named is never ignored.
+
+    `once_tracked` stands in for git's index if git cannot be asked.
+    """
     found = Scan()
+    inner = "" if target == top else target.relative_to(top).as_posix()
+    try:
+        known = Rules(*list_files(top, inner)) if worktree_at(top) else Rules()
+        reached = rules_down_to(top, target, known)
+        if reached and inner and known.untracked is not None and os.path.isdir(target) and is_excluded(top, inner):
+            reached = None
+    except Unavailable as error:
+        found.warnings.append(f"ignore files alone decide what is read in {clean(str(top))}: {error}")
+        known = Rules(PathSet(top, once_tracked))
+        reached = rules_down_to(top, target, known)
     if not os.path.isdir(target):
-        found.files.append(Found(inner_path(top, target), str(target), reached is None))
+        found.files.append(Found(clean(inner), str(target), reached is None, inner in known.tracked))
         return found
-    start = "" if target == top else target.relative_to(top).as_posix() + "/"
-    waiting = [(target, start, reached or Rules().entering(target, start))]
+    start = f"{inner}/" if inner else ""
+    if reached and not reached.only_tracked:
+        _walk(target, start, reached, found)
+    else:
+        _walk(target, start, Rules(known.tracked).reading(target, start), found)
+        found.files = [file._replace(named=not _is_reached(top, file, known)) for file in found.files]
+    return found
+
+
+def _is_reached(top: Path, file: Found, known: Rules) -> bool:
+    """For a file in an ignored folder."""
+    return file.tracked and rules_down_to(top, Path(file.location), known) is not None
+
+
+def _walk(target: Path, start: str, rules: Rules, found: Scan) -> None:
+    waiting = [(target, start, rules)]
     while waiting:
         folder, prefix, rules = waiting.pop()
         try:
@@ -55,21 +87,25 @@ def scan(top: Path, target: Path) -> Scan:
             continue
         folders = [entry for entry in entries if _sort(entry, prefix + entry.name, rules, found)]
         waiting += [(Path(entry.path), f"{prefix}{entry.name}/", rules) for entry in reversed(folders)]
-    found.files = [file._replace(named=reached is None) for file in found.files]
-    return found
 
 
 def _sort(entry: os.DirEntry[str], path: str, rules: Rules, found: Scan) -> bool:
     """Notes an entry where it belongs. Returns whether it is a folder to go into."""
     is_folder = entry.is_dir(follow_symlinks=False)
-    if rules.ignore(path + "/" * is_folder) or (is_folder and is_tool_folder(Path(entry.path))):
-        return False
-    if entry.is_symlink():  # it could lead out of a cloned repository, or round in a loop
+    matched = f"{path}/" if is_folder else path
+    if rules.ignore(entry.path, matched):
+        found.ignored.add(clean(path))
+        if is_folder and rules.only_as_tools(entry.path, matched):
+            reason = "a tool's folder is read only when it is tracked or named"
+            found.skipped.append(Skipped(clean(path), reason, failed=False))
+    elif entry.is_symlink():  # it could lead out of a cloned repository, or round in a loop
         found.skipped.append(Skipped(clean(path), "symbolic links are not followed", failed=False))
     elif not is_folder:
-        found.files.append(Found(clean(path), entry.path))
+        found.files.append(Found(clean(path), entry.path, tracked=path in rules.tracked))
     elif (worktree := worktree_at(Path(entry.path))) is None:
         return True
+    elif rules.git_omits(path):
+        found.ignored.add(clean(path))
     elif worktree.main == worktree.folder:
         found.repositories.append(worktree.folder)
     else:

@@ -1,0 +1,118 @@
+"""Asks git which files a worktree has. No file's content is compared, so no filter of the repository's can run."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from loregraph.system.git import git
+from loregraph.system.worktrees import Worktree
+
+_SECONDS = 120  # git waits for ever on a file of rules that is a pipe
+
+
+class PathSet:
+    """Paths from a worktree's top, with the folders above them. They compare as the file system compares them."""
+
+    def __init__(self, top: Path, paths: Iterable[str] = ()) -> None:
+        self.paths = list(paths)
+        self._ignores_case = os.path.exists(top / ".GIT")
+        self._keys: set[str] = set()
+        for path in self.paths:
+            key = self._key(path)
+            while key and key not in self._keys:
+                self._keys.add(key)
+                key = key.rpartition("/")[0]
+
+    def __contains__(self, path: str) -> bool:
+        return self._key(path) in self._keys
+
+    def _key(self, path: str) -> str:
+        path = path.removesuffix("/")
+        return unicodedata.normalize("NFC", path).casefold() if self._ignores_case else path
+
+
+class Listing(NamedTuple):
+    tracked: PathSet
+    """The index, whose files need not be on the disk."""
+    untracked: PathSet
+    """What `git add` would add."""
+
+
+def list_files(top: Path, inner: str = "") -> Listing:
+    """The files at a path inside the worktree. A submodule or a nested repository is one entry."""
+    within = [f":(literal){inner}"] if inner else []
+    entries = _entries(top, "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard", "--", *within)
+    return Listing(
+        PathSet(top, (entry[2:] for entry in entries if not entry.startswith("?"))),
+        PathSet(top, (entry[2:] for entry in entries if entry.startswith("?"))),
+    )
+
+
+def tracked_files(top: Path) -> PathSet:
+    return PathSet(top, _entries(top, "ls-files", "-z", "--cached"))
+
+
+def is_excluded(top: Path, inner: str) -> bool:
+    """Whether git's ignore rules match a path, even if it is tracked."""
+    arguments, given = ("check-ignore", "--no-index", "-z", "--stdin"), os.fsencode(f"./{inner}\0")
+    return bool(git(top, *arguments, given=given, as_worktree=True, statuses=(0, 1), seconds=_SECONDS))
+
+
+def stored_versions(top: Path, path: str) -> Iterator[bytes]:
+    """The contents that a file has in the index, and in the commits of every branch, tag and stash."""
+    literal = f":(literal){path}"
+    staged = [entry.split()[1] for entry in _entries(top, "ls-files", "-z", "--stage", "--", literal)]
+    yield from _contents(top, staged)
+    commits = git(top, "rev-list", "--all", "--full-history", "--", literal, as_worktree=True).decode().split()
+    if commits and "\n" not in path:
+        names = os.fsencode("".join(f"{commit}:{path}\n" for commit in commits))
+        found = git(top, "cat-file", "--batch-check", given=names, as_worktree=True).decode(errors="replace")
+        yield from _contents(top, re.findall(r"^([0-9a-f]+) blob ", found, re.MULTILINE))
+
+
+def exclude_files(worktree: Worktree) -> list[Path]:
+    """The files of ignore rules outside the worktree, the weakest first. Git is not run, so includes are missed."""
+    default = _config_home() / "git" / "ignore"
+    named = [value for file in config_files(worktree) for value in _excludes_settings(file)]
+    personal = worktree.folder / os.path.expanduser(named[-1]) if named else default
+    return [personal, worktree.git / "info" / "exclude"]
+
+
+def config_files(worktree: Worktree) -> list[Path]:
+    """The weakest first."""
+    personal = [_config_home() / "git" / "config", Path(os.path.expanduser("~/.gitconfig"))]
+    if named := os.environ.get("GIT_CONFIG_GLOBAL"):
+        personal = [Path(named)]
+    return [*personal, worktree.git / "config"]
+
+
+def index_file(worktree: Worktree) -> Path:
+    own = worktree.folder / ".git"
+    if os.path.isfile(own):
+        with suppress(OSError):
+            own = worktree.folder / os.fsdecode(own.read_bytes()).removeprefix("gitdir:").strip()
+    return own / "index"
+
+
+def _config_home() -> Path:
+    return Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"))
+
+
+def _excludes_settings(config: Path) -> list[str]:
+    with suppress(OSError):
+        text = os.fsdecode(config.read_bytes()) if os.path.isfile(config) else ""
+        return re.findall(r'^[ \t]*excludesfile[ \t]*=[ \t]*"?([^"#;\r\n\0]*[^"#;\s\0])', text, re.I | re.M)
+    return []
+
+
+def _entries(top: Path, *arguments: str) -> list[str]:
+    return os.fsdecode(git(top, *arguments, as_worktree=True, seconds=_SECONDS)).split("\0")[:-1]
+
+
+def _contents(top: Path, blobs: list[str]) -> Iterator[bytes]:
+    for blob in dict.fromkeys(blobs):
+        yield git(top, "cat-file", "blob", blob, as_worktree=True)
