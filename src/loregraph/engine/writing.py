@@ -91,10 +91,7 @@ def save(tx: Transaction, entries: Sequence[Entry], before: Mapping[str, Node]) 
     names = _changing_names(tx, entries, before)
     versioned = {entry.node.id for entry in entries if entry.versioned or entry.node.origin == "stated"}
     anchored = _note_shaken(tx, edits)
-    tx.nodes.keep_revisions(
-        [_with_parts(tx, old) for old, _ in edits if old.id in anchored and old.id not in versioned and old.body]
-    )
-    tx.nodes.keep_revisions([old for old, new in edits if old.id in versioned and old.revision != new.revision])
+    _keep_revisions(tx, edits, versioned, anchored)
     tx.nodes.put(entries)
     if recast := [new.id for old, new in edits if _cast(old) != _cast(new)]:
         tx.edges.put(tx.edges.of(recast))  # for the log: a mirror makes such a node anew, and so its edges too
@@ -141,6 +138,24 @@ def _note_shaken(tx: Transaction, edits: Sequence[tuple[Node, Node]]) -> set[str
     if anchors:
         tx.records.put(SHAKEN, {edge.to_id: None for edge in anchors})
     return {edge.to_id for edge in anchors if edge.props["digest"] == shaken[edge.to_id].digest}
+
+
+def _keep_revisions(
+    tx: Transaction, edits: Sequence[tuple[Node, Node]], versioned: set[str], anchored: set[str]
+) -> None:
+    """A text that a file has had before, as on a return to a branch, is kept once."""
+    revisions = []
+    for old, new in edits:
+        if old.id in versioned:
+            reread = old.origin == "extracted" and old.updated_by == new.updated_by == SYSTEM
+            if old.revision == new.revision:
+                continue
+            if not reread or all(differs(kept, old) for kept in tx.nodes.revisions(old.id)):
+                revisions.append(old)
+        elif old.id in anchored and old.body:
+            if not any(kept.digest == old.digest and kept.body for kept in tx.nodes.revisions(old.id)):
+                revisions.append(_with_parts(tx, old))
+    tx.nodes.keep_revisions(revisions)
 
 
 def _with_parts(tx: Transaction, node: Node) -> Node:
