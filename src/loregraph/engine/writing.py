@@ -153,7 +153,8 @@ def _keep_revisions(
             if not reread or all(differs(kept, old) for kept in tx.nodes.revisions(old.id)):
                 revisions.append(old)
         elif old.id in anchored and old.body:
-            if not any(kept.digest == old.digest and kept.body for kept in tx.nodes.revisions(old.id)):
+            digests = {kept.digest for kept in tx.nodes.revisions(old.id) if kept.body}
+            if old.digest not in digests:
                 revisions.append(_with_parts(tx, old))
     tx.nodes.keep_revisions(revisions)
 
