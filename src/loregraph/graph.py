@@ -17,7 +17,7 @@ from loregraph.areas.memory import spool
 from loregraph.engine.configuration import load_settings
 from loregraph.engine.core import Engine
 from loregraph.engine.manifest import hook
-from loregraph.engine.project import locate
+from loregraph.engine.project import locate, other_spools
 from loregraph.engine.refs import resolve
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, Unavailable
@@ -108,6 +108,8 @@ def open(
     place = locate(location, settings, create=create and not read_only)
     engine = Engine(place, settings, MANIFESTS, read_only=read_only, create=create)
     engine.given_model = given
+    if engine.spool:
+        spool.gather(engine.spool, other_spools(place, settings.home))
     if not read_only and not spool.is_empty(engine.spool):
         from loregraph.areas.memory.recording import drain
 

@@ -24,7 +24,7 @@ def test_a_subfolder_and_a_linked_worktree_share_the_projects_graph(project, tmp
     git("worktree", "add", "trees/inner")
     for folder in (project / "docs/deep", tmp_path / "linked/docs", project / "trees/inner", project):
         run("ingest", ".", cwd=folder)
-    assert list(tmp_path.rglob(".loregraph")) == [project / ".loregraph"]
+    assert list(tmp_path.rglob("graph.db")) == [project / ".git/loregraph/graph.db"]
     assert [node["source"] for node in run_json("nodes")] == [{"root": "project", "path": "docs/deep/a.md"}]
     assert ".loregraph" not in git("status", "--short")
 

@@ -1,4 +1,4 @@
-"""Where a project and its graph are. Git's files are read, and git is never run."""
+"""What a graph's location stands for, and the files that go with it."""
 
 import os
 import re
@@ -6,48 +6,47 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from loregraph.engine.discovery import Project, find_project, keep_hooks_on
+from loregraph.engine.relocation import is_planted, moved_graph, old_places, waiting_graph
 from loregraph.model.errors import Conflict, InvalidInput, NotFound, Unavailable, quoted, unwritable
 from loregraph.model.nodes import digest_of, random_id
 from loregraph.model.settings import Settings
+from loregraph.store import layout
 from loregraph.store.address import Address, Place, address_of
 from loregraph.store.layout import FOLDER as FOLDER
-from loregraph.store.layout import is_in_git
-from loregraph.system.worktrees import worktree_around
+from loregraph.store.layout import project_of as project_of
+from loregraph.system.privacy import restrict, restrict_folder
 
-_PROJECT_NOTE = "project"
-"""A file beside the graph that names the project's folder, for a git directory that does not lie in it."""
-
-
-def project_of(graph_file: Path) -> Path:
-    """The folder of the project that a graph belongs to. For a file that somebody chose, the folder that holds it."""
-    folder = graph_file.parent
-    if folder.name == FOLDER:
-        return folder.parent
-    if not is_in_git(graph_file):
-        return folder
-    git = folder.parent
-    if git.name == ".git":
-        return git.parent
-    with suppress(OSError):
-        return Path(os.path.normpath(git / os.fsdecode((folder / _PROJECT_NOTE).read_bytes())))
-    return git
-
-
-def project_graph(start: Path, home: Path) -> Path:
-    """The graph of the project that `start` lies in, whether or not it exists."""
-    worktree = worktree_around(start)
-    fallback = worktree.main if worktree else start
-    in_main = fallback / start.relative_to(worktree.folder) if worktree else start
-    inside = [folder for folder in (start, *start.parents) if worktree and folder.is_relative_to(worktree.folder)]
-    for folder in (*inside, in_main, *in_main.parents):
-        if os.path.isdir(folder / FOLDER) and folder / FOLDER != home:
-            return folder / FOLDER / "graph.db"
-    return fallback / FOLDER / "graph.db"
+_PRIVATE_FOLDERS = ("profiles", "captures", "spools")
+_PRIVATE_FILES = ("tools.db", "hook.log", "hook.old")
 
 
 def project_folder(start: Path, home: Path) -> Path:
-    """The folder that holds the project's graph, or would."""
-    return project_graph(start, home).parent.parent
+    """The top of the project that `start` lies in: for a repository, that of its main worktree."""
+    return find_project(start, home).folder
+
+
+def current_folder() -> Path:
+    return local_path("the current folder", ".")
+
+
+def enter(folder: Path, location: str | None) -> str | None:
+    """Makes a folder the current one. Returns the location, and rewrites our variables, so that they mean the same."""
+    if os.environ.get("LOREGRAPH_HOME"):
+        os.environ["LOREGRAPH_HOME"] = str(local_path("LOREGRAPH_HOME", os.environ["LOREGRAPH_HOME"]))
+    if os.environ.get("LOREGRAPH_GRAPH"):
+        os.environ["LOREGRAPH_GRAPH"] = _absolute(os.environ["LOREGRAPH_GRAPH"])
+    location = location and _absolute(location)
+    try:
+        os.chdir(folder)
+    except OSError as error:
+        raise InvalidInput(f"cannot enter the folder {quoted(folder)}: {error.strerror}") from None
+    return location
+
+
+def _absolute(location: str) -> str:
+    place = place_of(location)
+    return str(place) if isinstance(place, Path) else location
 
 
 def local_path(name: str, value: object) -> Path:
@@ -74,17 +73,73 @@ def place_of(location: object) -> Place:
 
 def locate(location: object, settings: Settings, *, create: bool) -> Place:
     """What a location stands for, by default the project's graph. A file's folder is made."""
-    if location is None:
-        location = settings.graph or project_graph(local_path("the current folder", "."), settings.home)
-    if not isinstance(place := place_of(location), Path):
+    by_default = location is None and not settings.graph
+    if location is None and settings.graph:
+        with suppress(InvalidInput):  # the current folder may be gone
+            keep_hooks_on(current_folder(), settings.home)
+    place = None if by_default else place_of(settings.graph if location is None else location)
+    if isinstance(place, Path):
+        project = project_named(place, settings.home)
+    elif by_default:
+        project = find_project(current_folder(), settings.home)
+    else:
         return place
-    if os.path.isdir(place):
-        raise InvalidInput(f"{quoted(place)} is a folder; give the graph's file, such as {FOLDER}/graph.db")
-    if not os.path.exists(place):
+    file = moved_graph(project.repository, settings.timeout) if project.repository else project.graph
+    if os.path.isdir(file):
+        raise InvalidInput(f"{quoted(file)} is a folder; give the graph's file, such as {quoted(file / layout.FILE)}")
+    if not os.path.exists(file):
         if not create:
-            raise NotFound(f'no graph at {quoted(place)}; start one with "loregraph ingest ."')
-        make_folder(place.parent)
-    return place
+            raise _missing(project, settings.home, by_default)
+        make_folder(project)
+    elif project.repository:
+        layout.follow_checkout(project.repository)
+    _keep_private(file, settings.home)
+    return file
+
+
+def project_named(file: Path, home: Path) -> Project:
+    """`.loregraph/graph.db` at the top of a repository names that repository's graph, unless it is another."""
+    repository = layout.repository_of_old_place(file)
+    if repository is None:
+        return Project(file)
+    own = Project(layout.graph_in_git(repository), repository)
+    if not os.path.lexists(file):
+        return find_project(repository.folder, home)
+    is_due = not os.path.exists(own.graph) or os.path.exists(layout.move_lock(own.graph))
+    if (is_due and waiting_graph(repository) == file) or not os.path.lexists(file):
+        return own
+    return Project(file)
+
+
+def _missing(project: Project, home: Path, by_default: bool) -> NotFound:
+    from loregraph.engine.other_graphs import notices_for
+
+    notices = notices_for(project, current_folder(), home) if by_default else []
+    advice = ['start one with "loregraph ingest ."', *(notice.text for notice in notices)]
+    return NotFound(f"no graph at {quoted(project.graph)}; {'; '.join(advice)}")
+
+
+def make_folder(project: Project) -> None:
+    try:
+        project.make_folder()
+    except OSError as error:
+        raise Unavailable(f"cannot make the folder {quoted(project.graph.parent)}: {error.strerror}") from None
+
+
+def _keep_private(file: Path, home: Path) -> None:
+    """The store sees to the file itself."""
+    if layout.is_of_project(file):
+        restrict_folder(file.parent)
+    for name in _PRIVATE_FOLDERS:
+        restrict_folder(home / name)
+    restrict(*(home / name for name in _PRIVATE_FILES))
+
+
+def lasting_name(place: Path | str) -> str:
+    """What the person's home knows a graph by. It stays the same when the graph moves into a git directory."""
+    if isinstance(place, Path) and layout.is_in_git(place):
+        return str(layout.graph_in_folder(project_of(place)))
+    return str(place)
 
 
 def spool_of(place: Place, home: Path) -> Path | None:
@@ -94,13 +149,20 @@ def spool_of(place: Place, home: Path) -> Path | None:
     return place and place.with_name(f"{place.stem}.spool")
 
 
-def make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        if folder.name == FOLDER and not os.path.lexists(folder / ".gitignore"):
-            (folder / ".gitignore").write_text("*\n", encoding="utf-8")
-    except OSError as error:
-        raise Unavailable(f"cannot make the folder {quoted(folder)}: {error.strerror}") from None
+def other_spools(place: Place, home: Path) -> list[Path]:
+    """Where turns wait for a repository's graph when they could not be left beside it."""
+    if not isinstance(place, Path) or not layout.is_of_project(place):
+        return []
+    spools = [home / "spools" / digest_of(lasting_name(place))]
+    repository = layout.repository_around(project_of(place)) if layout.is_in_git(place) else None
+    for old in old_places(repository) if repository else ():
+        spools.append(old.with_suffix(".spool"))
+    return spools
+
+
+def is_own_spool(folder: Path) -> bool:
+    """False for one that may have come with a clone."""
+    return folder.parent.name != FOLDER or not is_planted(folder)
 
 
 @contextmanager

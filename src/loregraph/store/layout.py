@@ -1,13 +1,17 @@
 """Where a project's graph file lies: in its repository's git directory, or outside git in a folder of its own."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
-from loregraph.system.worktrees import Worktree, worktree_around
+from loregraph.system.privacy import restrict_folder
+from loregraph.system.worktrees import Worktree, worktree_around, worktree_at
 
 FOLDER = ".loregraph"
 GIT_FOLDER = "loregraph"
 FILE = "graph.db"
+_PROJECT_NOTE = "project"
+"""A file beside the graph that names the project's folder, for a git directory that does not lie in it."""
 
 
 def graph_in_folder(project: Path) -> Path:
@@ -40,9 +44,66 @@ def repository_around(folder: Path) -> Worktree | None:
     return Worktree(bare, bare, bare) if bare else None
 
 
+def project_of(graph_file: Path) -> Path:
+    """The folder of the project that a graph belongs to. For a file that somebody chose, the folder that holds it."""
+    folder = graph_file.parent
+    if folder.name == FOLDER:
+        return folder.parent
+    if not is_in_git(graph_file):
+        return folder
+    git = folder.parent
+    with suppress(OSError):
+        return Path(os.path.normpath(git / os.fsdecode((folder / _PROJECT_NOTE).read_bytes())))
+    return git.parent if git.name == ".git" else git
+
+
+def note_project(graph_file: Path, project: Path) -> None:
+    """Makes `project_of` give this folder for a graph in a git directory."""
+    if project_of(graph_file) != project:
+        partial = graph_file.with_name(f"{_PROJECT_NOTE}.{os.urandom(4).hex()}")
+        partial.write_bytes(os.fsencode(os.path.relpath(project, graph_file.parent.parent)))
+        partial.replace(graph_file.with_name(_PROJECT_NOTE))
+
+
+def follow_checkout(repository: Worktree) -> None:
+    """A checkout can be moved without its separate git directory, and the other way round."""
+    graph, git = graph_in_git(repository), repository.git.resolve()
+    noted = project_of(graph)
+    if noted not in (repository.main, git) and repository.main != git:
+        there = worktree_at(noted)
+        if there is None or there.git.resolve() != git:
+            with suppress(OSError):
+                note_project(graph, repository.main)
+
+
+def make_folder(folder: Path) -> None:
+    """One that is wholly ours is private."""
+    is_ours = is_of_project(folder / FILE)
+    folder.mkdir(0o700 if is_ours else 0o777, parents=True, exist_ok=True)
+    if is_ours:
+        restrict_folder(folder)
+    if folder.name == FOLDER and not os.path.lexists(folder / ".gitignore"):
+        (folder / ".gitignore").write_text("*\n", encoding="utf-8")
+
+
+def files_of(graph_file: Path) -> list[Path]:
+    """The file, and those that SQLite keeps beside it."""
+    return [Path(f"{graph_file}{ending}") for ending in ("", "-wal", "-shm", "-journal")]
+
+
+def move_lock(graph_file: Path) -> Path:
+    """It exists from the start of a move to this place until its end."""
+    return graph_file.with_name("move.lock")
+
+
+def repository_of_old_place(file: Path) -> Worktree | None:
+    """The repository at whose top the file is `.loregraph/graph.db`."""
+    top = file.parent.parent
+    repository = repository_around(top) if file == graph_in_folder(top) else None
+    return repository if repository and repository.folder == top else None
+
+
 def after_move(file: Path) -> Path:
-    """The repository's graph for a `.loregraph/graph.db` that is gone. Any other path is returned as it is."""
-    if file != graph_in_folder(file.parent.parent) or os.path.lexists(file):
-        return file
-    repository = repository_around(file.parent.parent)
-    return graph_in_git(repository) if repository else file
+    """Where the file is now, if it has been moved into its repository's git directory. Otherwise its own path."""
+    repository = None if os.path.lexists(file) else repository_of_old_place(file)
+    return graph_in_git(repository) if repository and os.path.exists(graph_in_git(repository)) else file

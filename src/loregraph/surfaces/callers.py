@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from loregraph.engine.project import local_path
-from loregraph.graph import Graph
+from loregraph.engine.reach import reachable
+from loregraph.graph import Graph, engine_of
 from loregraph.model.errors import Denied, quoted
 from loregraph.model.operations import ROLES, Role
 from loregraph.surfaces.catalogue import OPERATIONS
@@ -14,7 +15,7 @@ from loregraph.surfaces.catalogue import OPERATIONS
 
 @dataclass(frozen=True)
 class LocalCaller:
-    """The person at this machine, or an agent that they have started."""
+    """An agent that the person at this machine has started."""
 
     graph: Graph
     on_write: Callable[[], None]
@@ -26,7 +27,7 @@ class LocalCaller:
         if refusal := self._refusal(name):
             raise Denied(refusal)
         offered = OPERATIONS[name]
-        result = offered.on(self.graph)(**self._arguments(name, given))
+        result = offered.on(self.graph)(**self.checked(name, given))
         if offered.operation.effect != "reads":
             self.on_write()
         return result
@@ -34,8 +35,14 @@ class LocalCaller:
     def _refusal(self, name: str) -> str:
         return ""
 
-    def _arguments(self, name: str, given: Mapping[str, Any]) -> dict[str, Any]:
-        return OPERATIONS[name].signature.checked(given)
+    def checked(self, name: str, given: Mapping[str, Any]) -> dict[str, Any]:
+        arguments = OPERATIONS[name].signature.checked(given)
+        if argument := OPERATIONS[name].operation.files:
+            arguments[argument] = self._path(argument, arguments[argument])
+        return arguments
+
+    def _path(self, argument: str, given: str) -> Path:
+        return reachable(engine_of(self.graph), argument, given)
 
 
 @dataclass(frozen=True)
@@ -65,15 +72,16 @@ class RemoteCaller(LocalCaller):
             return "this server reaches no files; start it with --files FOLDER"
         return self._lacking(operation.role)
 
-    def _arguments(self, name: str, given: Mapping[str, Any]) -> dict[str, Any]:
-        arguments = super()._arguments(name, given)
+    def checked(self, name: str, given: Mapping[str, Any]) -> dict[str, Any]:
+        arguments = super().checked(name, given)
         if any(arguments.get(guarded) for guarded in OPERATIONS[name].operation.for_admins):
             self.require("admin")
         if "progress" in OPERATIONS[name].method.__annotations__:
             arguments["progress"] = self.go_on
-        if argument := OPERATIONS[name].operation.files:
-            path = local_path(argument, self.folders[0] / arguments[argument])
-            if not any(path.is_relative_to(folder) for folder in self.folders):
-                raise Denied(f"{quoted(arguments[argument])} lies outside the folders that this server was given")
-            arguments[argument] = path
         return arguments
+
+    def _path(self, argument: str, given: str) -> Path:
+        path = local_path(argument, self.folders[0] / given)
+        if not any(path.is_relative_to(folder) for folder in self.folders):
+            raise Denied(f"{quoted(given)} lies outside the folders that this server was given")
+        return path

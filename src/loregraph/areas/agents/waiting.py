@@ -9,9 +9,11 @@ from loregraph.areas.agents import CHATS, QUEUE
 from loregraph.areas.agents.policy import Policy, protection, stored_policy
 from loregraph.areas.agents.seen import seen
 from loregraph.engine.core import Engine
+from loregraph.engine.relocation import first_inode
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node, random_id
+from loregraph.store.layout import after_move
 from loregraph.store.protocol import Transaction
 
 FORGETTING = "last forgetting"
@@ -22,7 +24,7 @@ _REVIEWABLE = Filter(kinds=("skill", "concept"), origin="stated")
 
 def place_of(engine: Engine) -> int:
     """Tells a file from a copy of it, such as came with a cloned repository, whose queue must not be run."""
-    return engine.path.stat().st_ino if engine.path else 0
+    return first_inode(after_move(engine.path)) if engine.path else 0
 
 
 def due(engine: Engine, *, at_once: bool = False) -> list[dict[str, Any]]:

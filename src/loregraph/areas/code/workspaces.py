@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import unquote, urlsplit
 
 from loregraph.areas.code.results import Repository, Synced, SyncState
 from loregraph.engine.core import Engine
@@ -12,6 +13,7 @@ from loregraph.engine.embedding import Report
 from loregraph.engine.ingest.run import ingest
 from loregraph.engine.manifest import File
 from loregraph.engine.project import local_path
+from loregraph.engine.reach import reachable
 from loregraph.language.yaml import parse_yaml
 from loregraph.model import limits
 from loregraph.model.errors import Denied, InvalidInput, NotFound, quoted
@@ -33,10 +35,13 @@ def sync(engine: Engine, file: object, embed: bool, report: Report | None) -> Sy
     """A repository that fails does not stop the others, and what it has is ingested all the same."""
     path = local_path("the workspace file", file)
     listed = _listed(path)
-    if engine.remote and (
-        local := [e.url for e in listed if not re.match(r"(?:https?|ssh|git)://|[\w.-]+@[\w.-]+:", e.url)]
-    ):
+    local = [e.url for e in listed if not re.match(r"(?:https?|ssh|git)://|[\w.-]+@[\w.-]+:", e.url)]
+    if engine.remote and local:
         raise Denied(f"a remote caller cannot have a folder of the server's cloned, such as {quoted(local[0])}")
+    for url in local if not engine.by_person else ():
+        folder = unquote(urlsplit(url).path) if url.startswith("file://") else os.path.expanduser(url)
+        for ending in ("", "/.git", ".git", ".git/.git", ".bundle"):  # git tries each
+            reachable(engine, "a repository", path.parent / f"{folder.rstrip('/')}{ending}")
     with engine.store.write():  # a graph that cannot be written refuses before anything is cloned
         pass
     repositories, warnings = [], list[str]()

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import safe
-from loregraph.engine.project import local_path, locate
+from loregraph.engine.project import lasting_name, local_path, locate
 from loregraph.model.errors import InvalidInput, LoregraphError
 from loregraph.model.nodes import digest_of
 from loregraph.model.plain import plain
@@ -32,7 +32,7 @@ def is_on(engine: Engine) -> bool:
 
 def file_of(engine: Engine) -> Path:
     if not is_on(engine) or engine.settings.capture.lower() in ("on", "true", "1"):
-        return engine.settings.home / "captures" / f"{digest_of(engine.location)}.db"
+        return engine.settings.home / "captures" / f"{digest_of(lasting_name(engine.path or engine.location))}.db"
     if (path := local_path("the setting capture", engine.settings.capture)) == engine.path:
         raise InvalidInput("the setting capture names the graph's own file")
     return path

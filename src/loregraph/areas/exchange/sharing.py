@@ -37,6 +37,12 @@ class Sharing:
 
         return load(self._engine, local_path("the export's path", path))
 
+    def merge(self, location: str | os.PathLike[str]) -> Taken:
+        """Brings in the notes, conversations and all else that was stated in another graph of yours, which stays."""
+        from loregraph.areas.exchange.merging import merge
+
+        return merge(self._engine, location)
+
     @Operation("sharing", "reads")
     def bundle(
         self,

@@ -9,6 +9,7 @@ from loregraph.areas.library.bases import Shelf
 from loregraph.engine.core import Engine
 from loregraph.language.names import slug
 from loregraph.model.errors import Conflict, quoted, unwritable
+from loregraph.system.privacy import write_private
 
 
 def export(engine: Engine, shelf: Shelf, folder: Path) -> list[str]:
@@ -38,10 +39,10 @@ def export(engine: Engine, shelf: Shelf, folder: Path) -> list[str]:
             fields = "".join(
                 f"{name}: {json.dumps(value, ensure_ascii=False)}\n" for name, value in header.items() if value
             )
-            (folder / f"{stem}.md").write_text(f"---\n{fields}---\n{body}\n", encoding="utf-8")
+            write_private(folder / f"{stem}.md", f"---\n{fields}---\n{body}\n".encode())
             lines.append(f"- [[{stem}]]: {', '.join(entry.concepts[:5]) or entry.title}")
         lines += ["", "## Questions", "", *(f"- {question}" for question in base.questions), ""]
-        (folder / "index.md").write_text("\n".join(lines), encoding="utf-8")
+        write_private(folder / "index.md", "\n".join(lines).encode())
     except OSError as error:
         raise unwritable(f"into {quoted(folder)}", error) from None
     return [f"{stem}.md" for stem in names.values()]

@@ -25,6 +25,7 @@ from loregraph.engine.ingest.run import ingest as ingest_path
 from loregraph.engine.ingest.settling import settle
 from loregraph.engine.manifest import File, Parts
 from loregraph.engine.project import local_path
+from loregraph.engine.reach import reachable
 from loregraph.model.errors import Denied, InvalidInput, Unavailable, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Source
@@ -60,7 +61,7 @@ class Update:
                 if place.root == WEB:
                     self._fetch(place.path)
                 elif os.path.exists(target := bases.folder_of(self._engine, place)):
-                    self._ingest(target)
+                    self._ingest(reachable(self._engine, "a place of the base", target))
                 else:
                     with self._engine.store.read() as tx:
                         gone = list(ledger.readings(tx, place.root, place.path))

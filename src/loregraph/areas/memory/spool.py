@@ -3,11 +3,14 @@
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from loregraph.engine.project import is_own_spool
 from loregraph.model.nodes import random_id
+from loregraph.system.privacy import private_opener
 
 
 class Left(NamedTuple):
@@ -18,14 +21,37 @@ class Left(NamedTuple):
     """False for a file that came with a copy of the project, which must not speak for the person."""
 
 
-def leave(folder: Path, left: Left) -> None:
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+def leave(folder: Path, left: Left, name: str = "") -> None:
+    folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder.mkdir(mode=0o700, exist_ok=True)
     partial = folder / f"{time.time_ns():020}-{random_id()}.partial"
-    with partial.open("w", encoding="ascii") as file:
-        json.dump([left.conversation, left.message, left.key, folder.stat().st_ino], file)
+    with open(partial, "w", encoding="ascii", opener=private_opener) as file:
+        json.dump([left.conversation, left.message, left.key, folder.stat().st_ino if left.ours else None], file)
         file.flush()
         os.fsync(file.fileno())
-    partial.rename(partial.with_suffix(".turn"))
+    partial.replace(folder / name if name else partial.with_suffix(".turn"))
+
+
+def leave_in_any(folders: Sequence[Path], left: Left) -> None:
+    """In the first that can be written."""
+    try:
+        leave(folders[0], left)
+    except OSError:
+        for folder in filter(is_own_spool, folders[1:]):
+            with suppress(OSError):
+                return leave(folder, left)
+        raise
+
+
+def gather(folder: Path, others: Sequence[Path]) -> None:
+    """Moves the turns of other spools into this one, where they keep their order."""
+    for other in others:
+        if not is_empty(other) and is_own_spool(other):
+            with suppress(OSError):  # they stay until the folder can be written
+                for path, left in waiting(other):
+                    leave(folder, left, path.name)
+                    path.unlink(missing_ok=True)
+                other.rmdir()
 
 
 def is_empty(folder: Path | None) -> bool:

@@ -19,6 +19,7 @@ from loregraph.language.names import slug, title_from
 from loregraph.model.errors import Conflict, quoted, unwritable
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING
+from loregraph.system.privacy import write_private
 
 SHOWN = ("title", "tags", "aliases", "status")
 """In a Markdown page's header, where they may be edited. The rest is JSON under `REST`."""
@@ -42,7 +43,7 @@ def export(engine: Engine, folder: object, format: str) -> Exported:
         target.mkdir(parents=True, exist_ok=True)
         for path, text in files.items():
             (target / path).parent.mkdir(parents=True, exist_ok=True)
-            (target / path).write_bytes(text.encode())
+            write_private(target / path, text.encode())
             if text.startswith("#!"):
                 (target / path).chmod((target / path).stat().st_mode | stat.S_IXUSR)
     except OSError as error:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from loregraph.engine.core import Engine
-from loregraph.engine.project import locate
+from loregraph.engine.project import lasting_name, locate
 from loregraph.model.errors import Denied, NotFound, quoted
 from loregraph.model.nodes import digest_of
 from loregraph.store import open_store
@@ -55,7 +55,7 @@ def are_followed(engine: Engine) -> bool:
 
 class Grants:
     def __init__(self, engine: Engine) -> None:
-        self._settings, self._namespace = engine.settings, digest_of(engine.location)
+        self._settings, self._namespace = engine.settings, digest_of(lasting_name(engine.path or engine.location))
 
     def all(self) -> dict[str, Grant]:
         with self._opened() as store, store.read() as tx:

@@ -40,11 +40,16 @@ def note(engine: Engine, placement: Placement, location: Path) -> None:
         return
     name, new = placement.root.name, inner_path(placement.top, location)
     with engine.store.write() as tx:
-        known = [inner for record in tx.records.get(_FOLDERS, [name]).values() for inner in record.value]
+        known = named_in(tx, name)
         if not any(map(PurePosixPath(new).is_relative_to, known)):
             kept = [inner for inner in known if not PurePosixPath(inner).is_relative_to(new)]
             tx.records.put(_FOLDERS, {name: [*kept, new]})
         tx.records.delete(_FOLDERS, [root.name for root in placement.absorbed])
+
+
+def named_in(tx: Transaction, root: str) -> list[str]:
+    """The folders of a root that were ingested, as paths inside it."""
+    return [inner for record in tx.records.get(_FOLDERS, [root]).values() for inner in record.value]
 
 
 def note_worktree(engine: Engine, placement: Placement) -> None:

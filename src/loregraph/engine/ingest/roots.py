@@ -47,6 +47,12 @@ def registered(engine: Engine, tx: Transaction) -> list[Root]:
     return found
 
 
+def whole_folders(tx: Transaction, project: Path) -> list[Path]:
+    """Those of the whole roots, for a graph that is not open in an engine."""
+    values = (record.value for record in tx.records.all(ROOTS).values())
+    return [project / _spelled(value["folder"]) for value in values if value["whole"]]
+
+
 def register(engine: Engine, tx: Transaction, roots: Sequence[Root]) -> None:
     for root in roots:
         first, clones = to_stored(engine, root.folder), list(map(_portable, root.clones))
@@ -144,8 +150,12 @@ def to_stored(engine: Engine, folder: Path) -> str:
 
 
 def from_stored(engine: Engine, stored: str) -> Path:
+    return base(engine) / _spelled(stored)
+
+
+def _spelled(stored: str) -> str:
     """As this locale spells it."""
-    return base(engine) / os.fsdecode(stored.encode(errors="surrogateescape"))
+    return os.fsdecode(stored.encode(errors="surrogateescape"))
 
 
 def _portable(path: str) -> str:

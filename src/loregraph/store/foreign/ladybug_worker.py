@@ -26,6 +26,7 @@ class _Database:
             return {"error": str(error)[:2000] or type(error).__name__}
 
     def open(self, path: str, read_only: bool) -> None:
+        os.umask(0o077)  # its files hold all of the graph
         self._db = ladybug.Database(path, read_only=read_only, buffer_pool_size=_BUFFERS, max_db_size=_MOST_BYTES)
 
     def close(self) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -11,6 +12,9 @@ from pathlib import Path
 import apsw
 
 from loregraph.model.errors import Denied, Unavailable, quoted
+from loregraph.store.layout import after_move, files_of
+from loregraph.store.sqlite.migrations import APPLICATION_ID
+from loregraph.system.privacy import restrict
 
 _SIDECAR_BYTES = 32_768
 _CAUSES: dict[type[Exception], str] = {
@@ -47,7 +51,7 @@ class Connections:
                 db = idle.pop()
             except IndexError:
                 db = self._connect()
-            db.set_busy_handler(_Patience(self.timeout if wait is None else wait))
+            db.set_busy_handler(Patience(self.timeout if wait is None else wait))
             try:
                 yield db
             finally:
@@ -60,7 +64,15 @@ class Connections:
 
     def _check_file(self) -> None:
         """SQLite goes on with a file that has been deleted, and what it writes there is lost."""
-        if self.path and self._file and _identity(self.path) != self._file:
+        path, file = self.path, self._file
+        if path is None or (file and _identity(path) == file):
+            return
+        if (moved := after_move(path)) != path:
+            self._file, self.path, self.name = None, moved, quoted(moved)
+            stale, self._idle = self._idle, {}
+            for db in stale.pop(os.getpid(), []):
+                db.close(True)
+        elif file:
             raise Unavailable(f"the graph {self.name} was deleted or moved while it was open; start this program again")
 
     def close(self) -> None:
@@ -69,10 +81,13 @@ class Connections:
             db.close(True)
 
     def _connect(self) -> apsw.Connection:
-        access = apsw.SQLITE_OPEN_READONLY if self._read_only else apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE
+        access = apsw.SQLITE_OPEN_READONLY if self._read_only else apsw.SQLITE_OPEN_READWRITE
+        is_first = self._file is None
+        if self.path and is_first and not self._read_only:
+            _create(self.path)
         db = apsw.Connection(self._address(), flags=access | apsw.SQLITE_OPEN_URI)
         self._file = self._file or (_identity(self.path) if self.path else None)
-        db.set_busy_handler(_Patience(self.timeout))
+        db.set_busy_handler(Patience(self.timeout))
         db.config(apsw.SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0)  # the file may have come with a cloned repository
         db.config(apsw.SQLITE_DBCONFIG_ENABLE_QPSG, 1)  # or a statement is planned again for each new value
         db.execute(
@@ -80,6 +95,8 @@ class Connections:
             "PRAGMA cache_size = -65536; PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 67108864;"
             "PRAGMA wal_autocheckpoint = 8000"
         ).fetchall()
+        if self.path and is_first and (db.pragma("application_id") == APPLICATION_ID or not db.pragma("page_count")):
+            restrict(*files_of(self.path))  # another program's file stays as it is
         return db
 
     def _address(self) -> str:
@@ -117,6 +134,15 @@ class Connections:
         return False
 
 
+def _create(path: Path) -> None:
+    """Makes a missing file, for its owner alone. SQLite gives its sidecars the same mode."""
+    with suppress(OSError):  # it exists, or SQLite will say what is wrong
+        if sys.platform == "linux":  # without a descriptor, whose closing would end another thread's locks
+            with suppress(PermissionError):
+                os.mknod(path, 0o600)
+        path.touch(0o600, exist_ok=False)
+
+
 def _identity(path: Path) -> tuple[int, int] | None:
     with suppress(OSError):
         status = path.stat()
@@ -124,7 +150,7 @@ def _identity(path: Path) -> tuple[int, int] | None:
     return None
 
 
-class _Patience:
+class Patience:
     """Asks for a lock again every few milliseconds. SQLite's own handler backs off, and so loses to a bulk writer."""
 
     def __init__(self, seconds: float) -> None:
@@ -142,7 +168,7 @@ class _Patience:
 
 def switch_to_wal(db: apsw.Connection, timeout: float) -> None:
     """The switch does not wait for a lock as other statements do, so it is tried until it is seen to hold."""
-    again, tries = _Patience(timeout), 0
+    again, tries = Patience(timeout), 0
     while True:
         try:
             mode = db.pragma("journal_mode", "wal")

@@ -87,9 +87,12 @@ def _suggestion(name: str) -> str:
     type=click.Path(),
     help="A file, or a postgresql:// URL. By default, the project's graph.",
 )
+@click.option(
+    "--project", metavar="FOLDER", type=click.Path(exists=True, file_okay=False), help="Run as if started there."
+)
 @click.version_option(package_name="loregraph", message="%(prog)s %(version)s")
 @click.pass_context
-def root(ctx: click.Context, graph: str | None) -> None:
+def root(ctx: click.Context, graph: str | None, project: str | None) -> None:
     """One knowledge graph for a project's agents.
 
     \b
@@ -99,6 +102,10 @@ def root(ctx: click.Context, graph: str | None) -> None:
       loregraph context "when do we deploy?"
     """
     ctx.obj = graph
+    if project:
+        from loregraph.engine.project import enter, local_path
+
+        ctx.obj = enter(local_path("--project", project), graph)
 
 
 def run() -> NoReturn:

@@ -13,8 +13,10 @@ from click.shell_completion import CompletionItem
 
 from loregraph.areas import MANIFESTS
 from loregraph.engine.configuration import home
+from loregraph.engine.discovery import find_project
 from loregraph.engine.manifest import schema_of
-from loregraph.engine.project import local_path, make_folder, project_graph
+from loregraph.engine.other_graphs import untold_notices
+from loregraph.engine.project import current_folder, make_folder
 from loregraph.graph import Graph, engine_of
 from loregraph.graph import open as open_graph
 from loregraph.language.decoding import decode
@@ -74,7 +76,11 @@ def command(
 
 def opened(*, creates: bool, read_only: bool = False, location: str | None = None) -> Graph:
     ctx = click.get_current_context()
-    return ctx.with_resource(open_graph(location or ctx.obj, read_only, create=creates))
+    graph: Graph = ctx.with_resource(open_graph(location or ctx.obj, read_only, create=creates))
+    if ctx.info_name not in ("merge", "doctor"):  # the one answers the notice, and the other lists them all
+        for notice in untold_notices(engine_of(graph), "command line"):
+            output.tell(f"warning: {notice}")
+    return graph
 
 
 def remarked(graph: Graph, result: Result) -> Result:
@@ -93,7 +99,7 @@ def remarked(graph: Graph, result: Result) -> Result:
 def mark_project() -> None:
     """Hooks run in a project that has our folder, which a graph that a setting names does not make."""
     if not click.get_current_context().obj:
-        make_folder(project_graph(local_path("the current folder", "."), home()).parent)
+        make_folder(find_project(current_folder(), home()))
 
 
 def confirm(question: str, yes: bool) -> None:
@@ -145,6 +151,11 @@ watching = click.option("--watch", metavar="PATH", type=click.Path(exists=True),
 yes = click.option("--yes", is_flag=True, help="Do not ask first.")
 person = click.option("--person", help="Whose profile. By default, yours.")
 archived = click.option("--archived", is_flag=True, help="Include archived and cold nodes.")
+
+
+def files(help: str) -> Function:
+    folder = click.Path(exists=True, file_okay=False)
+    return click.option("--files", "folders", multiple=True, metavar="FOLDER", type=folder, help=help)
 
 
 def limit(default: int) -> Function:

@@ -3,9 +3,12 @@
 import click
 from click.shell_completion import BashComplete, FishComplete, ZshComplete
 
+from loregraph.engine.configuration import load_settings
+from loregraph.engine.discovery import find_project
+from loregraph.engine.project import current_folder, local_path
 from loregraph.graph import Graph
 from loregraph.surfaces.cli import output
-from loregraph.surfaces.cli.commands import command, mark_project, opened, options, toolsets, watching
+from loregraph.surfaces.cli.commands import command, files, mark_project, opened, options, toolsets, watching
 from loregraph.surfaces.hooks.installing import HOSTS, Installation, change_settings
 
 _SHELLS = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}
@@ -67,7 +70,7 @@ def uninstall(_: Graph, host: str, user: bool, dry_run: bool) -> Installation:
 def hook(graph: str | None) -> None:
     """Handle an event of Claude Code, read from standard input.
 
-    "install" sets it up. It always exits with 0, and notes its failures in .loregraph/hook.log.
+    "install" sets it up. It always exits with 0, and notes its failures in hook.log, beside the graph.
 
     \b
     Example:
@@ -83,20 +86,32 @@ def hook(graph: str | None) -> None:
 @click.option("--read-only", is_flag=True, help="Offer only the tools that read.")
 @watching
 @click.option("--refresh", is_flag=True, help="Watch the folders that have been ingested, now or later.")
-def mcp(toolsets: list[str], read_only: bool, watch: str | None, refresh: bool) -> None:
+@files("Let the tools reach this folder too. May be repeated.")
+def mcp(toolsets: list[str], read_only: bool, watch: str | None, refresh: bool, folders: tuple[str, ...]) -> None:
     """Serve the graph to an agent over MCP, on standard input and output.
 
     \b
     Example:
       claude mcp add loregraph -- loregraph mcp
     """
-    from loregraph.surfaces.mcp.stdio import serve
+    from loregraph.surfaces.mcp.stdio import Options, serve
     from loregraph.surfaces.mcp.tools import tools_for
 
     if read_only and (watch or refresh):
         raise click.UsageError(f"--{'watch' if watch else 'refresh'} writes, so it cannot be combined with --read-only")
     tools = tools_for(toolsets, read_only=read_only)
-    serve(opened(creates=True, read_only=read_only), tools, read_only=read_only, watch=watch, refresh=refresh)
+    named = tuple(local_path("a folder", folder) for folder in (*folders, watch) if folder)
+    graph = opened(creates=True, read_only=read_only) if read_only or watch or _has_project() else None
+    serve(graph, tools, Options(read_only, watch, refresh, named))
+
+
+def _has_project() -> bool:
+    """A host may start a server anywhere, as in the home folder."""
+    settings = load_settings()
+    if click.get_current_context().obj or settings.graph:
+        return True
+    project = find_project(current_folder(), settings.home)
+    return bool(project.repository) or project.graph.exists()
 
 
 @click.command()

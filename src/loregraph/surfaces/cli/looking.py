@@ -16,6 +16,7 @@ from loregraph.model.results import Related
 from loregraph.surfaces import explorer
 from loregraph.surfaces.cli import output
 from loregraph.surfaces.cli.commands import command, opened, watching
+from loregraph.system.privacy import write_private
 
 _USUAL_PORT = 8642
 
@@ -118,7 +119,7 @@ def viz(graph: Graph, ref: str, depth: int, limit: int, html: str | None) -> Rel
         if path.is_file() and b'id="exported"' not in path.read_bytes():
             raise Conflict(f"{quoted(html)} exists, and was not written by viz")
         try:
-            path.write_bytes(explorer.exported_page(graph, related.nodes[0], depth, limit).encode())
+            write_private(path, explorer.exported_page(graph, related.nodes[0], depth, limit).encode())
         except OSError as error:
             raise unwritable(quoted(html), error) from None
     return related

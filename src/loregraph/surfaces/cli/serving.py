@@ -11,7 +11,7 @@ from loregraph.model.operations import ROLES, Role
 from loregraph.model.results import JobState
 from loregraph.model.settings import CHOICES
 from loregraph.surfaces.cli import output
-from loregraph.surfaces.cli.commands import command, opened, toolsets, watching
+from loregraph.surfaces.cli.commands import command, files, opened, toolsets, watching
 
 
 @click.command()
@@ -25,14 +25,7 @@ from loregraph.surfaces.cli.commands import command, opened, toolsets, watching
 @click.option(
     "--allow-host", "hosts", multiple=True, metavar="NAME", help="A name that it is reached by, as through a proxy."
 )
-@click.option(
-    "--files",
-    "folders",
-    multiple=True,
-    metavar="FOLDER",
-    type=click.Path(exists=True, file_okay=False),
-    help="Offer ingest and backup, under this folder.",
-)
+@files("Offer ingest and backup, under this folder.")
 @click.option("--identity", type=click.Choice(CHOICES["identity"]), help="strict: findings are written only by token.")
 @click.option("--rollups", type=click.Choice(CHOICES["rollups"]), help="Whether to write, or only preview, rollups.")
 @click.option("--log", type=click.Choice(["text", "json"]), default="text", help="json also logs each request.")
@@ -56,6 +49,7 @@ def serve(
       loregraph serve
       loregraph serve --host 0.0.0.0 --port 8080
     """
+    from loregraph.engine.reach import Granted
     from loregraph.surfaces.http import serving
     from loregraph.surfaces.http.guard import Access, is_loopback
     from loregraph.surfaces.http.logs import LOG, start_logging
@@ -71,6 +65,7 @@ def serve(
     if role is None and not graph.tokens.list():
         LOG.warning('callers need a token, and there is none yet; run "loregraph token create NAME"')
     places = tuple(local_path("--files", folder) for folder in folders)
+    engine_of(graph).kept(Granted).folders = places
     access = Access(role, local, frozenset(name.lower().split("://")[-1].strip("/") for name in hosts), places)
     serving.serve(graph, listener, access, tools, watch=watch)
 

@@ -1,4 +1,4 @@
-"""Commands that export, load, bundle and receive."""
+"""Commands that export, load, merge, bundle and receive."""
 
 from typing import Any
 
@@ -32,6 +32,13 @@ def export(graph: Graph, path: str) -> Exported:
 def load(graph: Graph, path: str) -> Exported:
     """Fill an empty graph from a .jsonl export."""
     return graph.sharing.load(path)
+
+
+@command(show_taken, creates=True)
+@click.argument("location", type=click.Path())
+def merge(graph: Graph, location: str) -> Taken:
+    """Bring in what was stated in another graph of yours."""
+    return graph.sharing.merge(location)
 
 
 def _show_bundle(made: Bundle) -> None:
@@ -69,7 +76,7 @@ def receive(graph: Graph, path: str) -> Taken:
 
 @click.group(commands=[export, load, bundle, receive])
 def sharing() -> None:
-    """Export or load a whole graph, and send or receive a part of one.
+    """Export, load or merge a whole graph, and send or receive a part of one.
 
     \b
     Examples:

@@ -12,8 +12,9 @@ from loregraph.areas.memory import spool
 from loregraph.areas.memory.formats.hosts import as_typed
 from loregraph.engine.configuration import home, load_settings
 from loregraph.engine.entries import safe_body
-from loregraph.engine.project import place_of, spool_of
-from loregraph.graph import Graph
+from loregraph.engine.other_graphs import untold_notices
+from loregraph.engine.project import other_spools, place_of, project_named, spool_of
+from loregraph.graph import Graph, engine_of
 from loregraph.graph import open as open_graph
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
@@ -32,6 +33,8 @@ class Event(NamedTuple):
     default_graph: Path
     named_graph: str | None
     note: Callable[[str], None]
+    tell: Callable[[str], None]
+    """Shows the person a message, which the model does not get."""
     at_deadline: list[Callable[[], None]]
     """What must still be done if the hook has to give up."""
 
@@ -40,10 +43,14 @@ class Event(NamedTuple):
         return self.named_graph or load_settings().graph or str(self.default_graph)
 
     @property
-    def spool(self) -> Path:
-        if (folder := spool_of(place_of(self.graph), home())) is None:
+    def spools(self) -> list[Path]:
+        """The graph's own, and those for when that cannot be written."""
+        place = place_of(self.graph)
+        if isinstance(place, Path):
+            place = project_named(place, home()).graph
+        if (folder := spool_of(place, home())) is None:
             raise InvalidInput("a graph in memory would not outlast the hook")
-        return folder
+        return [folder, *other_spools(place, home())]
 
     @property
     def conversation(self) -> str:
@@ -55,7 +62,7 @@ class Event(NamedTuple):
         return path if path.endswith(".jsonl") and os.path.isfile(path) else None
 
     def open(self, timeout: float = 0.5) -> Graph:
-        return open_graph(self.graph, embedding_model=NO_MODEL, timeout=timeout)
+        return open_graph(self.named_graph, embedding_model=NO_MODEL, timeout=timeout)
 
 
 def _prompt(event: Event) -> str:
@@ -75,6 +82,8 @@ def _start(event: Event) -> str:
     compacted = event.fields.get("source") == "compact"
     with event.open() as graph:
         text = _fitting(event, lambda budget: graph.memory.brief(event.conversation, budget, compacted=compacted), 1500)
+        for notice in untold_notices(engine_of(graph), "hook"):
+            event.tell(notice)
     if not compacted:  # a fork's transcript shows which turns it holds already
         _keep_up(event, compact=False)
     return text
@@ -99,7 +108,7 @@ def _before_compaction(event: Event) -> None:
 
 
 def _end(event: Event) -> None:
-    if event.transcript or not spool.is_empty(event.spool):
+    if event.transcript or not all(map(spool.is_empty, event.spools)):
         _in_the_background(event, compact=False)
 
 
@@ -119,7 +128,7 @@ def _record(event: Event, role: str, text: str) -> bool:
     left = spool.Left(event.conversation, message, random_id())
     if not message["content"]:
         return False
-    leave = partial(spool.leave, event.spool, left)
+    leave = partial(spool.leave_in_any, event.spools, left)
     event.at_deadline.append(leave)  # should it be stored after all, its key keeps it from being stored twice
     try:
         with event.open() as graph:
@@ -163,7 +172,7 @@ def _in_the_background(event: Event, *, compact: bool) -> None:
     theirs, ours = os.pipe()
     subprocess.Popen(command, stdin=theirs, stdout=nowhere, stderr=nowhere, start_new_session=True)
     with open(ours, "w", encoding="ascii") as pipe:
-        json.dump(fields | {"hook_event_name": _UPKEEP, "cwd": event.fields.get("cwd")}, pipe)
+        json.dump(fields | {"hook_event_name": _UPKEEP, "cwd": os.getcwd()}, pipe)
 
 
 class Handler(NamedTuple):

@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from loregraph.engine.configuration import home, load_settings
-from loregraph.engine.project import FOLDER, local_path, place_of, project_folder, project_graph
+from loregraph.engine.configuration import home
+from loregraph.engine.project import local_path, place_of, project_folder
 from loregraph.language.decoding import decode
 from loregraph.language.secrets import mask
 from loregraph.model.errors import InvalidInput, Unavailable, quoted
@@ -124,7 +124,7 @@ def change_settings(
     host: str, graph: str | None, *, user: bool, dry_run: bool, remove: bool, toolsets: Sequence[str] = ()
 ) -> Installation:
     """Every file is read and checked before any is written."""
-    command = None if remove else _command(host, graph, user)
+    command = None if remove else _command(host, graph)
     planned = {}
     for file in HOSTS[host]:
         path = _place(file, user)
@@ -146,7 +146,7 @@ def change_settings(
     )
 
 
-def _command(host: str, graph: str | None, user: bool) -> list[str]:
+def _command(host: str, graph: str | None) -> list[str]:
     """The bare name if a host will find it; the full path if it lives in an environment that must be activated."""
     script = shutil.which(_NAME, path=sysconfig.get_path("scripts")) or shutil.which(_NAME)
     found = shutil.which(_NAME)
@@ -154,12 +154,9 @@ def _command(host: str, graph: str | None, user: bool) -> list[str]:
     if script is None:
         raise Unavailable("the loregraph command is not installed; install the package with pip")
     program = _NAME if anywhere else os.path.abspath(script)
-    if graph:
-        return [program, "--graph", _without_secrets(graph)]
-    if host == "cursor" and not load_settings().graph:  # it starts a server in the home folder
-        within = Path(FOLDER, "graph.db") if user else os.path.relpath(project_graph(Path.cwd(), home()), _project())
-        return [program, "--graph", f"${{workspaceFolder}}/{Path(within).as_posix()}"]
-    return [program]
+    # Cursor starts a server in the home folder.
+    command = [program, "--project", "${workspaceFolder}"] if host == "cursor" else [program]
+    return [*command, "--graph", _without_secrets(graph)] if graph else command
 
 
 def _without_secrets(location: str) -> str:

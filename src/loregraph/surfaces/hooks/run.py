@@ -12,8 +12,10 @@ from pathlib import Path
 from typing import NoReturn
 
 from loregraph.engine.configuration import home
-from loregraph.engine.project import local_path, place_of, project_graph
+from loregraph.engine.discovery import are_hooks_on, find_project
+from loregraph.engine.project import enter, local_path, place_of, project_named
 from loregraph.model.errors import InvalidInput, LoregraphError
+from loregraph.system.privacy import private_opener, restrict
 
 _SECONDS_FOR_INPUT = 5
 _LONGEST_LOG = 1_000_000
@@ -22,7 +24,8 @@ _LONGEST_LOG = 1_000_000
 class _Hook:
     def __init__(self, location: str | None) -> None:
         self._location = location
-        self._log = home() / "hook.log"
+        self._logs = [home() / "hook.log"]
+        """The first that can be written is used."""
         self._name = "hook"
         self._at_deadline: list[Callable[[], None]] = []
         self._deadline = time.monotonic() + _SECONDS_FOR_INPUT
@@ -41,13 +44,9 @@ class _Hook:
             event = json.loads(data.decode("utf-8-sig", "replace"), strict=False)
         except ValueError:
             event = None
-        folder = event.get("cwd") if isinstance(event, dict) else None
-        graph = project_graph(local_path("cwd", folder or "."), home())
-        if self._location is None and not graph.parent.is_dir():
+        project = self._enter(event.get("cwd") if isinstance(event, dict) else None)
+        if project is None:
             return
-        named = place_of(self._location) if self._location else None
-        beside = named if isinstance(named, Path) else graph
-        self._log = beside.with_name("hook.log") if beside.parent.is_dir() else self._log
         if not isinstance(event, dict):
             raise InvalidInput("the event on standard input is not a JSON object")
         from loregraph.surfaces.hooks.events import HANDLERS, Event
@@ -55,9 +54,28 @@ class _Hook:
         self._name = str(event.get("hook_event_name"))[:40]
         if handler := HANDLERS.get(self._name):
             self._deadline = time.monotonic() + handler.seconds
-            if text := handler.handle(Event(event, graph, self._location, self.note, self._at_deadline)):
-                print(json.dumps({"hookSpecificOutput": {"hookEventName": self._name, "additionalContext": text}}))
-                sys.stdout.flush()
+            told: list[str] = []
+            text = handler.handle(Event(event, project, self._location, self.note, told.append, self._at_deadline))
+            answer: dict[str, object] = {"systemMessage": f"Loregraph: {'; '.join(told)}"} if told else {}
+            if text or told:
+                answer["hookSpecificOutput"] = {"hookEventName": self._name, "additionalContext": text}
+                print(json.dumps(answer), flush=True)
+
+    def _enter(self, cwd: object) -> Path | None:
+        """Goes to the event's folder. Returns the graph of its project, or None where the hooks are off."""
+        folder = local_path("cwd", cwd or ".")  # which the agent may have removed
+        self._location = enter(next(filter(os.path.isdir, (folder, *folder.parents))), self._location)
+        project = find_project(Path.cwd(), home())
+        if self._location is None:
+            if not are_hooks_on(project, Path.cwd(), home()):
+                return None
+            with suppress(OSError):  # so that they stay on, whatever becomes of the folder that turned them on
+                project.make_folder()
+        named = place_of(self._location) if self._location else None
+        beside = project_named(named, home()).graph if isinstance(named, Path) else project.graph
+        if beside.parent.is_dir():
+            self._logs.insert(0, beside.with_name("hook.log"))
+        return project.graph
 
     def _watch(self) -> None:
         while (left := self._deadline - time.monotonic()) > 0:
@@ -71,15 +89,21 @@ class _Hook:
     def note(self, problem: str) -> None:
         from loregraph.language.secrets import mask
 
-        with suppress(OSError):  # there is nowhere else to say it
-            if self._log.is_symlink():  # as a cloned repository could hold
-                return
-            self._log.parent.mkdir(parents=True, exist_ok=True)
-            if self._log.exists() and self._log.stat().st_size > _LONGEST_LOG:
-                self._log.replace(self._log.with_suffix(".old"))
-            with self._log.open("a", encoding="utf-8", errors="replace") as log:
-                line = " ".join(mask(problem[:1000]).split())
-                print(time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), f"{self._name}: {line}", file=log)
+        line = " ".join(mask(problem[:1000]).split())
+        for log in self._logs:
+            with suppress(OSError):  # after the last there is nowhere to say it
+                if not log.is_symlink():  # as a cloned repository could hold
+                    _append(log, f"{self._name}: {line}")
+                    return
+
+
+def _append(log: Path, line: str) -> None:
+    log.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    restrict(log)
+    if log.exists() and log.stat().st_size > _LONGEST_LOG:
+        log.replace(log.with_suffix(".old"))
+    with open(log, "a", encoding="utf-8", errors="replace", opener=private_opener) as file:
+        print(time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), line, file=file)
 
 
 def run(location: str | None) -> NoReturn:

@@ -28,7 +28,9 @@ _INSTRUCTIONS = {
 
 
 def server_for(
-    tools: Mapping[str, types.Tool], caller_of: Callable[[Any], LocalCaller], prepare: Callable[[], None] = lambda: None
+    tools: Mapping[str, types.Tool],
+    caller_of: Callable[[Any], LocalCaller],
+    prepare: Callable[[str, Mapping[str, Any]], None] = lambda name, arguments: None,
 ) -> Server[Any]:
     """`caller_of` gets the HTTP request, if there is one. `prepare` runs before each call."""
 
@@ -37,9 +39,10 @@ def server_for(
     async def list_tools(ctx: Any, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[tool for name, tool in tools.items() if caller_of(ctx.request).may(name)])
 
-    def call(caller: LocalCaller, name: str, arguments: Mapping[str, Any]) -> types.CallToolResult:
+    def call(request: Any, name: str, arguments: Mapping[str, Any]) -> types.CallToolResult:
         try:
-            prepare()
+            prepare(name, arguments)
+            caller = caller_of(request)
             result = caller.call(name, arguments)
             answer = reply(engine_of(caller.graph), result, arguments.get("ref") or "")
         except LoregraphError as error:
@@ -55,9 +58,9 @@ def server_for(
     async def call_tool(ctx: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         if params.name not in tools:
             raise MCPError(types.INVALID_PARAMS, f"no tool {quoted(params.name)}{did_you_mean(params.name, tools)}")
-        caller, reads = caller_of(ctx.request), OPERATIONS[params.name].operation.effect == "reads"
+        reads = OPERATIONS[params.name].operation.effect == "reads"
         return await on_thread(
-            "reads" if reads else "writes", call, caller, params.name, params.arguments or {}, abandon=True
+            "reads" if reads else "writes", call, ctx.request, params.name, params.arguments or {}, abandon=True
         )
 
     return Server(

@@ -4,8 +4,10 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Mapping
-from typing import Any, NoReturn
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, NamedTuple, NoReturn
 
 import anyio
 from mcp import types
@@ -13,29 +15,70 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from loregraph.engine.ingest.refreshing import return_to_worktree
+from loregraph.engine.reach import Granted
 from loregraph.graph import Graph, engine_of
-from loregraph.model.errors import LoregraphError
+from loregraph.graph import open as open_graph
+from loregraph.model.errors import LoregraphError, NotFound
 from loregraph.surfaces.background import working
 from loregraph.surfaces.callers import LocalCaller
+from loregraph.surfaces.catalogue import OPERATIONS
 from loregraph.surfaces.mcp.server import server_for
 
 
-def serve(
-    graph: Graph, tools: Mapping[str, types.Tool], *, read_only: bool, watch: str | None, refresh: bool
-) -> NoReturn:
-    engine = engine_of(graph)
+class Options(NamedTuple):
+    read_only: bool
+    watch: str | None
+    refresh: bool
+    folders: tuple[Path, ...]
+    """What the tools may reach beside the project."""
 
-    def prepare() -> None:
+
+class _Session:
+    """Serves an empty graph in memory until the project has one, which the first write creates."""
+
+    def __init__(self, graph: Graph | None, options: Options, running: ExitStack) -> None:
+        self._options, self._running = options, running
+        self._opening = threading.Lock()
+        self._is_waiting = graph is None
+        self.caller = self._started(graph) if graph else self._caller(open_graph(":memory:"), lambda: None)
+
+    def prepare(self, name: str, arguments: Mapping[str, Any]) -> None:
+        with self._opening:
+            if self._is_waiting:
+                self._open(name, arguments)
         try:
-            if refresh:
-                return_to_worktree(engine)
+            if self._options.refresh:
+                return_to_worktree(engine_of(self.caller.graph))
         except LoregraphError as error:
             _warn(f"the graph may show the code of another worktree: {error}")
 
+    def _open(self, name: str, arguments: Mapping[str, Any]) -> None:
+        try:
+            graph = open_graph(create=False)
+        except NotFound:
+            operation = OPERATIONS[name].operation
+            if operation.effect == "reads" or operation.personal:
+                return
+            self.caller.checked(name, arguments)  # a call that is refused creates nothing
+            graph = open_graph()
+        self.caller, self._is_waiting = self._started(graph), False
+
+    def _started(self, graph: Graph) -> LocalCaller:
+        read_only, watch, refresh, _ = self._options
+        self._running.enter_context(graph)
+        work = working(graph, read_only=read_only, watch=watch, refreshing=refresh, warn=_warn, patience=1)
+        return self._caller(graph, self._running.enter_context(work))
+
+    def _caller(self, graph: Graph, on_write: Callable[[], None]) -> LocalCaller:
+        engine_of(graph).kept(Granted).folders = self._options.folders
+        return LocalCaller(Graph(engine_of(graph).for_model()), on_write)
+
+
+def serve(graph: Graph | None, tools: Mapping[str, types.Tool], options: Options) -> NoReturn:
     threading.Thread(target=_end_with_parent, args=(os.getppid(),), daemon=True).start()
-    with working(graph, read_only=read_only, watch=watch, refreshing=refresh, warn=_warn, patience=1) as on_write:
-        anyio.run(_run, server_for(tools, lambda _: LocalCaller(Graph(engine.for_model()), on_write), prepare))
-    graph.close()
+    with ExitStack() as running:
+        session = _Session(graph, options, running)
+        anyio.run(_run, server_for(tools, lambda _: session.caller, session.prepare))
     os._exit(0)  # a call that is still running has nobody to answer, and the store undoes half a write
 
 

@@ -1,0 +1,66 @@
+"""Which files an agent's tools may read and write: those of the project, and those that the person has named."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from loregraph.engine.core import Engine
+from loregraph.engine.ingest import folders, ledger, roots
+from loregraph.engine.project import local_path, project_of
+from loregraph.model.errors import Denied, quoted
+from loregraph.store.layout import is_of_project
+from loregraph.system.worktrees import in_main_worktree, worktree_around
+
+
+class Granted:
+    """The folders that a server's command line names."""
+
+    def __init__(self) -> None:
+        self.folders: tuple[Path, ...] = ()
+
+
+def reachable(engine: Engine, name: str, value: object) -> Path:
+    """A caller's path with its links resolved. Only the person may name any path."""
+    path = local_path(name, value)
+    if not engine.by_person and not is_within(path, places_in_reach(engine)):
+        raise Denied(
+            f"{quoted(value)} lies outside the project; ingest it with the command line, "
+            "or start the server with --files FOLDER"
+        )
+    return path
+
+
+def is_within(path: Path, places: list[Path]) -> bool:
+    """A repository's linked worktrees count as its main one."""
+    return any(spelling.is_relative_to(place) for spelling in {path, in_main_worktree(path)} for place in places)
+
+
+def places_in_reach(engine: Engine) -> list[Path]:
+    return [*engine.kept(Granted).folders, *_project_folders(engine), *_ingested(engine)]
+
+
+def _project_folders(engine: Engine) -> list[Path]:
+    """A host may start a server in the home folder or above it, which is no project."""
+    project = project_of(engine.path) if engine.path and is_of_project(engine.path) else None
+    found = [project] if project else []
+    with suppress(OSError):
+        here = Path.cwd()
+        worktree = worktree_around(here)
+        if project is None or in_main_worktree(here).is_relative_to(project):
+            found += [here, worktree.folder, worktree.main] if worktree else [here]
+    home = Path(os.path.realpath(os.path.expanduser("~")))
+    return [folder for folder in found if not home.is_relative_to(folder)]
+
+
+def _ingested(engine: Engine) -> list[Path]:
+    """Of a root in which only some files or folders were named, only those."""
+    places = []
+    with engine.store.read() as tx:
+        for root in roots.registered(engine, tx):
+            named = folders.named_in(tx, root.name)
+            if not root.whole:
+                named = [source.path for source in ledger.readings(tx, root.name)]
+            elif not named and engine.shared:  # a team's graph does not note which they were
+                named = [""]
+            places += [root.folder / inner for inner in named]
+    return places

@@ -1,0 +1,111 @@
+"""Takes a graph from a repository's `.loregraph` folder into its git directory, unless a clone may have brought it."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from loregraph.store import move_file
+from loregraph.store.layout import (
+    FILE,
+    FOLDER,
+    files_of,
+    graph_in_folder,
+    graph_in_git,
+    make_folder,
+    move_lock,
+    note_project,
+    repository_around,
+)
+from loregraph.system.privacy import private_opener, restrict
+from loregraph.system.worktrees import Worktree, worktree_at
+
+_INODES = "inodes"
+"""A file beside a moved graph, with the inode that it has and the one that it had."""
+_LOGS = ("hook.log", "hook.old")
+_LONGEST_WAIT_SECONDS = 10
+
+
+def is_planted(path: Path) -> bool:
+    """Whether git tracks this part of a `.loregraph` folder, or it is reached by a link in a repository."""
+    project = path.parent.parent
+    repository = repository_around(project)
+    if repository is None:
+        return False
+    if os.path.islink(path.parent) or os.path.islink(path):
+        return True
+    if repository.folder == repository.git:
+        return False
+    return os.path.lexists(path.parent / ".git") or _is_tracked(repository, path)
+
+
+def _is_tracked(repository: Worktree, path: Path) -> bool:
+    from loregraph.model.errors import Unavailable
+    from loregraph.system.git import git
+
+    try:
+        return bool(git(path.parent.parent, "ls-files", "--", f":(icase){FOLDER}/{path.name}*"))
+    except Unavailable:  # git is missing or refuses; an index holds at least the end of each of its paths
+        indexes = [*repository.git.glob("*index*"), *repository.git.glob("worktrees/*/*index*")]
+        try:
+            return any(path.name.encode() in index.read_bytes().lower() for index in indexes)
+        except OSError:
+            return True
+
+
+def old_places(repository: Worktree) -> list[Path]:
+    """Where a graph that all of its worktrees share may lie outside its git directory."""
+    tops = [repository.main]
+    if repository.main == repository.git:  # it may be a bare one inside a folder that has a `.git` file for it
+        holder = worktree_at(repository.main.parent)
+        if holder and holder.git.resolve() == repository.git:
+            tops.append(holder.folder)
+    return [graph_in_folder(top) for top in tops]
+
+
+def waiting_graph(repository: Worktree) -> Path | None:
+    """The graph that is to be moved into the git directory."""
+    return next((old for old in old_places(repository) if os.path.isfile(old) and not is_planted(old)), None)
+
+
+def moved_graph(repository: Worktree, timeout: float) -> Path:
+    """The repository's graph. One that cannot be moved now, as in a sandbox, is used where it is."""
+    new = graph_in_git(repository)
+    unfinished = os.path.exists(move_lock(new))
+    if os.path.exists(new) and not unfinished:
+        return new
+    old = waiting_graph(repository)
+    if old is None and unfinished:
+        old = next((place for place in old_places(repository) if not is_planted(place)), None)
+    if old is None:
+        return new
+    restrict(*files_of(old))
+    with suppress(OSError):
+        make_folder(new.parent)
+    if os.access(new.parent, os.W_OK):
+        move_file(old, new, min(timeout, _LONGEST_WAIT_SECONDS), lambda copy: _move_the_rest(old, copy))
+    return old if os.path.exists(old) and not os.path.exists(new) else new
+
+
+def _move_the_rest(old: Path, copy: Path) -> None:
+    note_project(copy.with_name(FILE), old.parent.parent)
+    copy.with_name(_INODES).write_text(f"{copy.stat().st_ino} {old.stat().st_ino}", encoding="ascii")
+    for log in (old.with_name(name) for name in _LOGS):
+        if os.path.isfile(log) and not is_planted(log):
+            with suppress(OSError), open(copy.with_name(log.name), "ab", opener=private_opener) as file:
+                file.write(log.read_bytes())
+                file.flush()
+                log.unlink()
+
+
+def was_moved(graph_file: Path) -> bool:
+    return os.path.exists(graph_file.with_name(_INODES))
+
+
+def first_inode(graph_file: Path) -> int:
+    """Tells a file from a copy of it. The move into the git directory does not change it."""
+    inode = graph_file.stat().st_ino
+    with suppress(OSError, ValueError):
+        now, before = map(int, graph_file.with_name(_INODES).read_bytes().split())
+        if now == inode:
+            return before
+    return inode
