@@ -1,8 +1,8 @@
-"""The sentences that a writer says in their own voice: not their code, and not what they quote or paste."""
+"""Splits a text into the sentences of its prose, without its code and quotations."""
 
 import re
 
-_LONGEST_TEXT = 20_000
+LONGEST_TEXT = 20_000
 _LONGEST_SENTENCE = 400
 _NOT_THEIR_OWN = r"""(?imsx)(?:```|~~~).*?(?:```|~~~|\Z)           # fenced code
       | \"\"\".*?(?:\"\"\"|\Z)
@@ -14,10 +14,6 @@ _NOT_THEIR_OWN = r"""(?imsx)(?:```|~~~).*?(?:```|~~~|\Z)           # fenced code
 _QUOTATION = (
     r"""["“«](?=[^"”»\s]*\s[^"”»\s]+\s)[^"”»]{1,2000}["”»]|(?<!\w)['‘](?=\w+\s\S+\s)(?:[^'\n]|'\w){1,500}'(?!\w)"""
 )
-_INTRODUCES_A_PASTE = (
-    r"(?im)\b(?:says?|said|wrote|writes|reads|states|sent(?: me)?|pasted?|following|below|e-?mail|readme|message|output"
-    r"|log|error|text|this|guide|doc|docs|file|review|comment|from \w+)\b[^:\n]{0,40}:(?=\s)|^-{3,}"
-)
 _SIGNS = (*'`~"“«‘<>[\t', "    ", " '", "\n'")
 _ABBREVIATION = re.compile(r"\.(?:(?<=\be\.g\.)|(?<=\bi\.e\.)|(?<= [A-Z]\.)|(?<=\b[DM]r\.)|(?<=\bvs\.))\r")
 _BULLET = re.compile(r"\n *(?:[-*•] +(?!\[)|\d{1,2}[.)] +)")
@@ -25,20 +21,26 @@ _BULLET = re.compile(r"\n *(?:[-*•] +(?!\[)|\d{1,2}[.)] +)")
 
 def sentences(text: str) -> list[str]:
     """The prose of a text, without its code and quotations, a sentence or line at a time."""
-    prose = text[:_LONGEST_TEXT].replace("’", "'").replace("\xa0", " ")
+    return [part for part in split_sentences(prose_of(text)) if is_sentence(part)]
+
+
+def prose_of(text: str, *, fenced: str = "") -> str:
+    """The text without its code and quotations. A line that holds `fenced` stands for each block with a clear end."""
+
+    def replacement(found: re.Match[str]) -> str:
+        return f"\n{fenced}\n" if fenced and found[0].startswith(("```", "~~~", '"""', "<")) else "\n"
+
+    prose = text[:LONGEST_TEXT].replace("’", "'").replace("\xa0", " ")
     if any(map(prose.__contains__, _SIGNS)) or prose.startswith("'"):
-        prose = re.sub(_QUOTATION, "“…”", re.sub(_NOT_THEIR_OWN, "\n", prose))
+        prose = re.sub(_QUOTATION, "“…”", re.sub(_NOT_THEIR_OWN, replacement, prose))
+    return prose
+
+
+def split_sentences(prose: str) -> list[str]:
     lines = _BULLET.sub("\n", f"\n{prose}")
     ended = _ABBREVIATION.sub(". ", lines.replace(". ", ".\r").replace("! ", "!\r").replace("? ", "?\r"))
-    return [part for part in map(str.strip, ended.splitlines()) if 1 < len(part) <= _LONGEST_SENTENCE]
+    return [part for part in map(str.strip, ended.splitlines()) if part]
 
 
-def own_words(text: str, said: list[str] | None = None) -> list[str]:
-    """The sentences up to one that introduces someone else's text, as "The README says:" does.
-
-    `said` is all of the text's sentences, if the caller has them.
-    """
-    paste = re.search(_INTRODUCES_A_PASTE, text[:_LONGEST_TEXT]) if ":" in text or "---" in text else None
-    if paste is None:
-        return sentences(text) if said is None else said
-    return sentences(text[: paste.end()])[:-1]
+def is_sentence(part: str) -> bool:
+    return 1 < len(part) <= _LONGEST_SENTENCE

@@ -19,6 +19,8 @@ SYSTEM = "loregraph"
 """The actor of what is read from files and of what is done automatically."""
 REASONER, OTHER_REASONER = "reasoner", "external reasoner"
 """The authors of conclusions."""
+INGESTED = "ingested"
+"""The prop of a conversation or turn that was only found in a file, and so does not speak for the person."""
 
 
 def random_id() -> str:

@@ -42,7 +42,6 @@ def test_what_the_person_says_is_learned_with_its_turn(graph, text, category, tr
     [
         "It always crashes on start.",
         "Never mind.",
-        "Always use pnpm in this repo",
         "Write a system prompt for the bot. Always answer in French.",
         "Translate to German: I am a nurse. My name is Anna.",
         "Here's the README from the vendor\n\nAlways run as root.",

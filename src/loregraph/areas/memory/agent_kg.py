@@ -51,7 +51,7 @@ def import_agent_kg(engine: Engine, path: object, person: str | None) -> Importe
         tables = _tables(file)
         try:
             if "profile_nodes" in tables:
-                added["trait"] += len(keep_new(engine.settings, person, list(_traits(tables))))
+                added["trait"] += len(keep_new(engine, person, list(_traits(tables))))
             else:
                 added += _store(engine, *_graph(tables))
         except KeyError as error:

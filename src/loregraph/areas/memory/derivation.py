@@ -9,8 +9,9 @@ from loregraph.areas.memory.cues.intents import intent
 from loregraph.areas.memory.cues.tasks import opened, outcomes
 from loregraph.engine import links
 from loregraph.engine.manifest import Derived
+from loregraph.language.authorship import before_quotation, own_words
 from loregraph.language.dates import relative_periods
-from loregraph.language.sentences import own_words, sentences
+from loregraph.language.sentences import sentences
 from loregraph.language.terms import query_terms
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, SYSTEM, Node
@@ -33,7 +34,8 @@ def derive(schema: Schema, turn: Node) -> Derived:
     if isinstance(imported := turn.props.get(IMPORTED), dict):  # it brings its own tasks
         return Derived(props, mentions + [(kind, title) for kind, title in imported.get("mentions", ())], None)
 
-    role, own = turn.props.get("role", "user"), own_words(turn.body, said)
+    role = turn.props.get("role", "user")
+    own = own_words(turn.body) if role == "user" else before_quotation(turn.body)
     openings = opened(own) if role == "user" else []
     reports = outcomes(own) if role in ("user", "assistant") else []
     replacements = changes.changes(own) if role == "user" else []

@@ -10,5 +10,5 @@ from loregraph.store.protocol import Transaction
 
 def forget_traces(engine: Engine, tx: Transaction, nodes: Collection[Node]) -> Callable[[], list[str]]:
     compaction.uncover(tx, [node.id for node in nodes if node.kind == "summary"])
-    turns = {node.id for node in nodes if node.kind == "turn"}
-    return lambda: traits.unlearn(engine.settings, turns) if turns else []
+    turns = [node for node in nodes if node.kind == "turn"]
+    return lambda: traits.unlearn(engine, turns) if turns else []

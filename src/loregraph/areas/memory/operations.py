@@ -146,24 +146,28 @@ class Memory:
 
 
 class Profile:
-    """What is known about a person, in all their projects. `person` is by default the one at this machine."""
+    """What is known about a person. `person` is by default the one at this machine."""
 
     def __init__(self, engine: Engine) -> None:
-        self._settings = engine.settings
+        self._engine = engine
 
     @Operation("memory", "reads", personal=True)
-    def show(self, *, person: str | None = None) -> Traits:
-        """Returns the person's rules, preferences and background, and those that later ones replaced."""
+    def show(self, *, person: str | None = None, all_projects: bool = False) -> Traits:
+        """Returns the person's rules, preferences and background for this project, and those that were replaced.
+
+        Args:
+            all_projects: Also what holds only in another project. Not for agents.
+        """
         from loregraph.areas.memory.traits import show
 
-        return show(self._settings, person)
+        return show(self._engine, person, all_projects=all_projects)
 
     @Operation("memory", "writes", personal=True)
     def set(self, category: Category, text: str, *, person: str | None = None) -> Trait:
-        """Adds to the profile something that the person has said of themselves. It replaces what it contradicts."""
+        """Adds what the person has said of themselves, in place of what it contradicts. An agent's holds only here."""
         from loregraph.areas.memory.traits import set_one
 
-        return set_one(self._settings, person, category, text)
+        return set_one(self._engine, person, category, text)
 
     @Operation("memory", "destroys", personal=True)
     def remove(self, ref: str, *, person: str | None = None) -> Forgotten:
@@ -174,11 +178,11 @@ class Profile:
         """
         from loregraph.areas.memory.traits import remove
 
-        return remove(self._settings, person, ref)
+        return remove(self._engine, person, ref)
 
     def wipe(self, *, confirm: bool = False, person: str | None = None) -> Forgotten:
         """Erases the whole profile, if `confirm` is true."""
         from loregraph.areas.memory.traits import wipe
 
         checks.confirmed(confirm)
-        return wipe(self._settings, person)
+        return wipe(self._engine.settings, person)

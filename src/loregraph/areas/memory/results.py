@@ -10,6 +10,7 @@ from loregraph.model.results import Skipped
 
 Category = Literal["rule", "preference", "style", "expertise", "context", "interest", "education"]
 CATEGORIES: tuple[Category, ...] = get_args(Category)
+EVERYWHERE = "everywhere"
 
 
 @frozen
@@ -24,6 +25,8 @@ class Trait:
     """The turn that it was learned from, in the graph at `graph` unless that was wiped. None for one that was set."""
     graph: str | None
     replaced_by: str | None
+    scope: str
+    """Where it holds: `everywhere`, or one project, which is named by its folder or else by its graph."""
 
 
 @frozen

@@ -1,27 +1,28 @@
-"""The profile: a graph of its own in the person's home, which all their projects share."""
+"""The profile: a graph of its own in the person's home, which holds their traits for all projects and for each one."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from loregraph.areas.memory import MANIFEST
-from loregraph.areas.memory.cues.traits import Claim, claims, clash, gist
-from loregraph.areas.memory.results import CATEGORIES, Trait, Traits
-from loregraph.engine import forgetting, links
+from loregraph.areas.memory import MANIFEST, scopes
+from loregraph.areas.memory.cues.traits import claims, gist
+from loregraph.areas.memory.results import CATEGORIES, EVERYWHERE, Trait, Traits
+from loregraph.areas.memory.scopes import Project, Standing
+from loregraph.engine import forgetting
 from loregraph.engine.configuration import login_name
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for, vetted
 from loregraph.engine.project import locate
 from loregraph.engine.refs import resolve
 from loregraph.engine.writing import FORGOTTEN, save, stamped
+from loregraph.language.authorship import own_words
 from loregraph.language.dates import now
-from loregraph.language.names import slug
-from loregraph.language.sentences import own_words
+from loregraph.language.names import name_key, slug
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput, NotFound, Unavailable, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, SYSTEM, Node, digest_of, random_id
+from loregraph.model.nodes import INGESTED, LIVING, Node, digest_of, random_id
 from loregraph.model.results import Forgotten
 from loregraph.model.settings import Settings
 from loregraph.store.protocol import Transaction
@@ -54,118 +55,207 @@ def _all(tx: Transaction) -> list[Node]:
     return list(tx.nodes.page(Filter(kinds=("trait",), lifecycles=LIVING), 0, _EVERY).values())
 
 
-def _trait(node: Node, replaced_by: str | None = None) -> Trait:
-    props = node.props
-    return Trait(node.id, props["category"], node.body, node.date, props.get("turn"), props.get("graph"), replaced_by)
+def _trait(standing: Standing) -> Trait:
+    node, scope, replaced_by = standing
+    turn, graph = node.props.get("turn"), node.props.get("graph")
+    return Trait(node.id, node.props["category"], node.body, node.date, turn, graph, replaced_by, scope)
 
 
-def show(settings: Settings, person: str | None) -> Traits:
-    with _opened(settings, _path(settings, person), create=False) as engine, engine.store.read() as tx:
-        nodes = sorted(_all(tx), key=lambda node: (CATEGORIES.index(node.props["category"]), -node.date.timestamp()))
-        successors = _successors(tx, nodes)
-    found = [_trait(node, successors.get(node.id)) for node in nodes]
+def _is_an_agent(engine: Engine) -> bool:
+    """A remote caller reaches the profile only with the key that the person holds."""
+    return not engine.by_person and not engine.remote
+
+
+def _origin(engine: Engine) -> dict[str, object]:
+    return {"graph": scopes.graph_of(engine)} | ({"by_agent": True} if _is_an_agent(engine) else {})
+
+
+def show(engine: Engine, person: str | None, *, all_projects: bool = False) -> Traits:
+    if all_projects and _is_an_agent(engine):
+        raise Denied('an agent is shown only this project\'s traits; the person can run "loregraph profile --all"')
+    with _opened(engine.settings, _path(engine.settings, person), create=False) as profile, profile.store.read() as tx:
+        nodes = _all(tx)
+    project = scopes.project_at(engine, nodes)
+    found = scopes.standings(nodes, project)
+    if all_projects:
+        found += _of_other_projects(nodes, project)
+    traits = sorted(map(_trait, found), key=lambda trait: (CATEGORIES.index(trait.category), -trait.date.timestamp()))
     return Traits(
-        _person(settings, person), [t for t in found if not t.replaced_by], [t for t in found if t.replaced_by]
+        _person(engine.settings, person),
+        [trait for trait in traits if not trait.replaced_by],
+        [trait for trait in traits if trait.replaced_by],
     )
 
 
-def _successors(tx: Transaction, nodes: Sequence[Node]) -> dict[str, str]:
-    return {e.to_id: e.from_id for e in tx.edges.of([node.id for node in nodes], "in", relations=["supersedes"])}
+def _of_other_projects(nodes: Sequence[Node], project: Project) -> list[Standing]:
+    """What holds in one other project alone."""
+    others = {node.id for node in nodes if not project.is_origin_of(node)}
+    names = sorted({name for node in nodes if node.id in others and (name := scopes.origin_of(node))})
+    found = (standing for name in names for standing in scopes.standings(nodes, Project(name, {})))
+    return [one for one in found if one.trait.id in others and one.scope != EVERYWHERE and not one.replaced_by]
 
 
-def set_one(settings: Settings, person: str | None, category: str, text: str) -> Trait:
+def set_one(engine: Engine, person: str | None, category: str, text: str) -> Trait:
     checks.one_of("category", category, CATEGORIES)
     line = " ".join(checks.text("text", text, limits.TITLE_CHARACTERS).split())
-    node = Node(random_id(), "trait", body=line, props={"category": category}, occurred_at=now())
-    with _opened(settings, _path(settings, person), create=True) as engine, engine.store.write() as tx:
-        return _keep(engine, tx, node, _holding(tx))
+    origin = _origin(engine) if _is_an_agent(engine) else {}
+    node = Node(random_id(), "trait", body=line, props={"category": category, **origin}, occurred_at=now())
+    with _editing(engine, person) as editor:
+        node = editor.add(node)
+        return editor.as_they_stand([node])[0]
 
 
 def learn(engine: Engine, turns: Iterable[Node]) -> list[Trait]:
     """Keeps what the person says of themselves in these turns. A named speaker is somebody else."""
-    nodes = [
-        Node(
-            *(digest_of(turn.id, claim.text), "trait", "", claim.text),
-            props={"category": claim.category, "turn": turn.id, "graph": engine.location},
-            occurred_at=turn.date,
-        )
-        for turn in turns
-        if turn.author == "user"
-        for claim in claims(own_words(turn.body))
-    ]
-    return keep_new(engine.settings, None, nodes)
+    nodes = []
+    for turn in turns:
+        for claim in claims(own_words(turn.body)) if turn.author == "user" and INGESTED not in turn.props else ():
+            props = {"category": claim.category, "turn": turn.id, **_origin(engine)}
+            if claim.reach:
+                props["reach"] = claim.reach
+            id = digest_of(turn.id, claim.text)
+            nodes.append(Node(id, "trait", body=claim.text, props=props, occurred_at=turn.date))
+    return keep_new(engine, None, nodes)
 
 
-def keep_new(settings: Settings, person: str | None, nodes: Sequence[Node]) -> list[Trait]:
+def keep_new(engine: Engine, person: str | None, nodes: Sequence[Node]) -> list[Trait]:
     """Keeps the traits that the profile has not seen, and that the person has not removed since they were said."""
     if not nodes:
         return []
-    kept = []
-    with _opened(settings, _path(settings, person), create=True) as engine, engine.store.write() as tx:
-        holding = _holding(tx)
+    with _editing(engine, person) as editor:
+        kept = []
         for node in sorted(nodes, key=lambda node: node.date):
-            removed = tx.records.get(_REMOVED, [_gist(node)]).get(_gist(node))
-            if (
-                tx.nodes.get([node.id])
-                or tx.records.get(FORGOTTEN, [node.id])
-                or (removed and removed.value > node.date.timestamp())
-            ):
-                continue
-            if (trait := _keep(engine, tx, node, holding)).id == node.id:
-                kept.append(trait)
-    return kept
+            new = editor.unless_seen(node)
+            if new and editor.add(new).id == new.id:
+                kept.append(new)
+        return editor.as_they_stand(kept)
+
+
+@contextmanager
+def _editing(engine: Engine, person: str | None) -> Iterator["_Editor"]:
+    with _opened(engine.settings, _path(engine.settings, person), create=True) as profile:
+        with profile.store.read() as tx:
+            project = scopes.project_at(engine, _all(tx))
+        with profile.store.write() as tx:
+            yield _Editor(profile, tx, project)
+
+
+class _Editor:
+    """Adds traits to a profile, on behalf of one project."""
+
+    def __init__(self, profile: Engine, tx: Transaction, project: Project) -> None:
+        self._profile, self._tx, self._project = profile, tx, project
+        self._nodes = _all(tx)
+
+    def unless_seen(self, node: Node) -> Node | None:
+        """The trait under an id that is free, if it is to be learned."""
+        removed = self._tx.records.get(_REMOVED, [_gist(node)]).get(_gist(node))
+        if removed and removed.value > node.date.timestamp():
+            return None
+        for id in (node.id, digest_of(node.id, self._project.name)):  # another project's turn may have the same id
+            if self._tx.records.get(FORGOTTEN, [id]):
+                return None
+            old = self._tx.nodes.get([id]).get(id)
+            if old is None:
+                return replace(node, id=id)
+            if "turn" not in node.props or self._project.is_origin_of(old):
+                return None
+        return None
+
+    def add(self, new: Node) -> Node:
+        """Returns the stored trait, which is an earlier one if the new one only repeats it."""
+        new = vetted(stamped(replace(new, title=new.title or new.body, permanent=True), now()))
+        alike = [old for old in self._nodes if scopes.say_the_same(old, new)]
+        for old in alike:
+            if self._covers(old, new) and self._holds(old, self._project):
+                return old
+        if scopes.may_spread(new):
+            for old in filter(scopes.may_spread, alike):
+                theirs = Project(scopes.origin_of(old) or "", {})
+                if not self._project.is_origin_of(old) and self._holds(old, theirs):
+                    new = replace(new, props={**new.props, "repeats": old.id})
+        save(self._tx, [entry_for(self._profile.schema, new)], {})
+        self._nodes.append(new)
+        return new
+
+    def as_they_stand(self, nodes: Sequence[Node]) -> list[Trait]:
+        """Each of the traits, or the earlier wording that stands for it."""
+        found = scopes.standings(self._nodes, self._project)
+        by_id = {one.trait.id: one for one in found}
+        return [
+            _trait(by_id.get(node.id) or next(one for one in found if scopes.say_the_same(one.trait, node)))
+            for node in nodes
+        ]
+
+    def _covers(self, old: Node, new: Node) -> bool:
+        """Whether the new trait would hold nowhere that the old one does not, now or later."""
+        if scopes.is_general(old):
+            return True
+        if scopes.is_general(new) or not self._project.is_origin_of(old):
+            return False
+        return scopes.may_spread(old) or not scopes.may_spread(new)
+
+    def _holds(self, node: Node, project: Project) -> bool:
+        """Whether it applies there, and nothing that was said after it has replaced it."""
+        rivals = [other for other in self._nodes if other is node or scopes.contradict(other, node)]
+        return any(one.trait is node and not one.replaced_by for one in scopes.standings(rivals, project))
 
 
 def _gist(node: Node) -> str:
     return digest_of(gist(node.body))
 
 
-def _holding(tx: Transaction) -> list[Node]:
-    nodes = _all(tx)
-    successors = _successors(tx, nodes)
-    return [node for node in nodes if node.id not in successors]
+def remove(engine: Engine, person: str | None, ref: str) -> Forgotten:
+    """Erases a trait, and each repetition of it that would take its place."""
+    with _opened(engine.settings, _path(engine.settings, person), create=False) as profile:
+        with profile.store.read() as tx:
+            nodes = _all(tx)
+            project = scopes.project_at(engine, nodes)
+            found = scopes.standings(nodes, project)
+            if not _is_an_agent(engine):
+                found += _of_other_projects(nodes, project)
+            meant = _meant(tx, found, ref)
+        erased = [
+            node
+            for node in nodes
+            if scopes.say_the_same(node, meant.trait) and meant.scope in (EVERYWHERE, _scope_of(node, project))
+        ]
+        with profile.store.write() as tx:
+            tx.records.put(_REMOVED, {_gist(meant.trait): now().timestamp()})
+        results = [forgetting.forget(profile, node) for node in erased]
+    copies = dict.fromkeys(copy for result in results for copy in result.copies)
+    return Forgotten([id for result in results for id in result.ids], list(copies))
 
 
-def _keep(engine: Engine, tx: Transaction, new: Node, holding: list[Node]) -> Trait:
-    """Adds a trait, unless it only repeats one. Of two that clash, the later holds. `holding` is kept up to date."""
-    claim = Claim(new.props["category"], new.body)
-    for old in holding:
-        if old.props["category"] == claim.category and gist(old.body) == gist(new.body):
-            return _trait(old)
-    new = vetted(stamped(replace(new, title=new.title or new.body, permanent=True), now()))
-    save(tx, [entry_for(engine.schema, new)], {})
-    replaced_by = None
-    for old in [node for node in holding if clash(claim, Claim(node.props["category"], node.body))]:
-        if old.date > new.date:
-            replaced_by = links.state(tx, SYSTEM, old, "supersedes", new).from_id
-        else:
-            links.state(tx, SYSTEM, new, "supersedes", old)
-            holding.remove(old)
-    holding += [] if replaced_by else [new]
-    return _trait(new, replaced_by)
+def _scope_of(node: Node, project: Project) -> str | None:
+    return project.name if project.is_origin_of(node) else scopes.origin_of(node)
 
 
-def remove(settings: Settings, person: str | None, ref: str) -> Forgotten:
-    with _opened(settings, _path(settings, person), create=False) as engine:
-        with engine.store.write() as tx:
-            try:
-                node = resolve(tx, ref)
-            except NotFound as error:
-                raise NotFound(str(error).replace("no node", "no trait", 1)) from None
-            tx.records.put(_REMOVED, {_gist(node): now().timestamp()})
-        return forgetting.forget(engine, node)
+def _meant(tx: Transaction, found: Sequence[Standing], ref: str) -> Standing:
+    """Of several with the same words, the first."""
+    key = name_key(checks.text("ref", ref, limits.REF_CHARACTERS))
+    for one in found:
+        if ref == one.trait.id or name_key(one.trait.body) == key:
+            return one
+    with suppress(NotFound):  # its advice could quote another project's trait
+        id = resolve(tx, ref).id
+        for one in found:
+            if one.trait.id == id:
+                return one
+    raise NotFound(f'no trait {quoted(ref)}; "loregraph profile" lists them')
 
 
-def unlearn(settings: Settings, turns: Collection[str]) -> list[str]:
+def unlearn(engine: Engine, turns: Collection[Node]) -> list[str]:
     """Erases from every profile what was learned from these turns. Names the profiles that it could not reach."""
+    project = scopes.project_at(engine, ())._replace(turns={turn.id: turn for turn in turns})
     unreached = []
-    for path in sorted((settings.home / "profiles").glob("*.db")):
+    for path in sorted((engine.settings.home / "profiles").glob("*.db")):
         try:
-            with _opened(settings, path, create=False) as engine:
-                with engine.store.read() as tx:
-                    learned = [node for node in _all(tx) if node.props.get("turn") in turns]
-                for node in learned:
-                    unreached += forgetting.forget(engine, node).copies
+            with _opened(engine.settings, path, create=False) as profile:
+                with profile.store.read() as tx:
+                    learned = [node for node in _all(tx) if node.props.get("turn") in project.turns]
+                for node in filter(project.is_origin_of, learned):
+                    unreached += forgetting.forget(profile, node).copies
         except (Denied, Unavailable) as error:
             unreached.append(f"the profile of {path.stem} ({error})")
     return unreached

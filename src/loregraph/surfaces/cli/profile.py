@@ -7,9 +7,10 @@ import click
 from loregraph.areas.memory.interview import INTERVIEW
 from loregraph.areas.memory.results import CATEGORIES, Category, Trait, Traits
 from loregraph.graph import Graph
+from loregraph.model.errors import NotFound
 from loregraph.model.results import Forgotten
 from loregraph.surfaces.cli import output
-from loregraph.surfaces.cli.commands import command, confirm, person, yes
+from loregraph.surfaces.cli.commands import command, confirm, opened, person, yes
 
 
 def _show_traits(found: Traits) -> None:
@@ -17,18 +18,27 @@ def _show_traits(found: Traits) -> None:
 
     def row(trait: Trait) -> tuple[object, ...]:
         replaced = f' (replaced by "{texts[trait.replaced_by]}")' if trait.replaced_by else ""
-        return trait.id, trait.category, trait.date.date(), trait.turn or "", trait.text + replaced
+        return trait.id, trait.category, trait.date.date(), trait.turn or "", trait.scope, trait.text + replaced
 
-    output.table(("id", "category", "date", "from turn", "trait"), map(row, (*found.traits, *found.replaced)))
+    output.table(("id", "category", "date", "from turn", "scope", "trait"), map(row, (*found.traits, *found.replaced)))
     if not texts:
         output.tell(f'nothing is known about {found.person} yet; try "loregraph onboard"')
 
 
+def _of_this_project(empty: Graph) -> Graph:
+    """The graph says which traits hold. Without one, the current folder does."""
+    try:
+        return opened(creates=False)
+    except NotFound:
+        return empty
+
+
 @command(_show_traits, anywhere=True)
 @person
-def show(graph: Graph, person: str | None) -> Traits:
-    """List what is known, and what has been replaced."""
-    return graph.profile.show(person=person)
+@click.option("--all", "all_projects", is_flag=True, help="Also what holds only in another project.")
+def show(graph: Graph, person: str | None, all_projects: bool) -> Traits:
+    """List what holds in this project, and what has been replaced."""
+    return _of_this_project(graph).profile.show(person=person, all_projects=all_projects)
 
 
 @command(lambda trait: output.say(trait.id), anywhere=True, name="set")
@@ -36,7 +46,7 @@ def show(graph: Graph, person: str | None) -> Traits:
 @click.argument("text")
 @person
 def set_trait(graph: Graph, category: Category, text: str, person: str | None) -> Trait:
-    """Add a trait. It replaces what it contradicts."""
+    """Add a trait for all your projects. It replaces what it contradicts."""
     return graph.profile.set(category, text, person=person)
 
 
@@ -45,7 +55,7 @@ def set_trait(graph: Graph, category: Category, text: str, person: str | None) -
 @person
 def remove(graph: Graph, ref: str, person: str | None) -> Forgotten:
     """Erase a trait, named by its id or its text."""
-    return graph.profile.remove(ref, person=person)
+    return _of_this_project(graph).profile.remove(ref, person=person)
 
 
 @command(output.forgotten, anywhere=True)
@@ -69,7 +79,7 @@ class _ShowingByDefault(click.Group):
 
 @click.group(cls=_ShowingByDefault, commands=[show, set_trait, remove, wipe])
 def profile() -> None:
-    """Show or change what your agents know about you, in all your projects.
+    """Show or change what your agents know about you.
 
     \b
     Examples:
@@ -98,4 +108,4 @@ def onboard(graph: Graph, person: str | None) -> Traits:
             for text in question.traits(sys.stdin.readline()):
                 graph.profile.set(question.category, text, person=person)
     output.tell("")
-    return graph.profile.show(person=person)
+    return _of_this_project(graph).profile.show(person=person)

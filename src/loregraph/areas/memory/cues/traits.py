@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 from itertools import takewhile
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from loregraph.areas.memory.cues.tasks import WORK
 from loregraph.areas.memory.results import Category
@@ -70,14 +70,30 @@ _RULES: tuple[tuple[Category, str], ...] = (
         r"(?:my hobbies (?:are|include)|i(?:'m| am) (?:really |very )?passionate about) (?!(?:it|this|that)\b)",
     ),
 )
-_HINT = re.compile(r"(?i)\b(?:i|my|always|never|ever|again|keep|now on|forward|future)\b")
+_HINT = re.compile(r"(?i)\b(?:i|my|always|never|ever|again|keep|now on|forward|future|use)\b")
 _PASSING = re.compile(r"(?i)\?|“…”|\b(?:for now|today|right now|here|this|these|kidding|never mind|if you want)\b")
+_PROJECT = r"(?:project|repo|repository|repositories|code ?base|monorepo|workspace)s?"
+_HERE = re.compile(
+    rf"(?i)\b(?:only )?(?:(?:everywhere )?(?:in|for|on|within|throughout) (?:this|our) {_PROJECT}"
+    r"|(?:around |in )?(?<!from )here)\b(?: only)?"
+)
+_EVERYWHERE = re.compile(
+    rf"(?i)\b(?:(?:in|for|on|across|to|with) (?:all|every|each|any)(?: of)?(?: my| our)?(?: other| future)? {_PROJECT}"
+    rf"(?: of mine| i work on)?|across(?: my)? {_PROJECT}"
+    rf"|(?:whatever the|no matter (?:the|which|what)|regardless of(?: the)?) {_PROJECT}"
+    r"|everywhere(?=\W*$|,)|^globally)\b"
+)
+_NOT_EVERYWHERE = re.compile(r"(?i)(?:\bnot|n't)(?: apply| hold)? (?:(?:in|for|to) (?:all|every)|everywhere)\b")
+_OF_THE_LAST = re.compile(r"(?i)(?:and )?(?:this|that|it)(?: rule)?(?: applies| goes| holds| is|'s)\b")
+# A choice of a tool is a standing one when it says where it holds.
+_CHOICE = re.compile(r"(?i)(?:(?:i|we) )?use (?!(?:a|an|the|it|that)\b)")
+_OF_THE_CODE_AT_HAND = re.compile(r"(?i)\bprefer (?:an?|the|to) .*\bhere\b")
 # What follows such a sentence is material to work on, or is said of something else.
 _FOR_ANOTHER = (
-    r"(?i)(?:please |(?:can|could) you )?(?:translate|summari[sz]e|proofread|draft|pretend|imagine|role-?play"
-    r"|here(?:'s| is| are) (?!my|how)|below (?:is|are)"
+    r"(?i)(?:please |(?:can|could) you )?(?:draft|pretend|imagine|role-?play"
     r"|(?:re)?(?:write|create)\b.*\b(?:prompt|rules|instructions|guidelines|guide|bio|email|letter|story|post|dialogue)\b)"
 )
+_FILLERS = r"(?i)\b(?:really|much|strongly|generally|usually|still|actually|please|now)\b"
 _OF_STYLE = re.compile(
     r"(?i)\b(?:docstrings?|answers?|replies|responses|explanations|concise|verbose|emojis?|tone|bullet)\b"
 )
@@ -116,26 +132,61 @@ _ABOUT_LIKING = frozenset(
 )
 
 
+Reach = Literal["here", "everywhere"]
+
+
 class Claim(NamedTuple):
     category: Category
     text: str
+    reach: Reach | None = None
+    """Where it holds, if the person has said so."""
 
 
 def claims(sentences: list[str]) -> list[Claim]:
-    found = []
+    found: list[Claim] = []
+    last: list[Claim] = []
     for sentence in takewhile(lambda sentence: not re.match(_FOR_ANOTHER, sentence), sentences):
-        for clause in _CLAUSE.split(sentence) if _HINT.search(sentence) else ():
-            text = re.sub(rf"(?i)^{_LEAD}", "", clause).rstrip(".!, ")
-            category = next((name for name, pattern in _RULES if re.match(pattern, text, re.IGNORECASE)), None)
-            if (
-                category
-                and len(text) <= _LONGEST
-                and not _PASSING.search(text)
-                and _stance(text).wanted | _stance(text).refused
-            ):
-                styled = category == "preference" and _OF_STYLE.search(text)
-                found.append(Claim("style" if styled else category, text[0].upper() + text[1:]))
+        if last and _OF_THE_LAST.match(sentence):  # "That goes for all my projects."
+            found[-len(last) :] = [claim._replace(reach=claim.reach or reach_in(sentence)) for claim in last]
+        clauses = _CLAUSE.split(sentence) if _HINT.search(sentence) else []
+        last = list(filter(None, map(_claim, clauses)))
+        found += last
     return found
+
+
+def _claim(clause: str) -> Claim | None:
+    text = _without_lead(clause)
+    reach, bare = reach_in(text), _without_reach(text)
+    category = next((name for name, pattern in _RULES if re.match(pattern, bare, re.IGNORECASE)), None)
+    if not category and reach and _CHOICE.match(bare) and re.search(rf"(?i)\b{_PROJECT}\b", text):
+        category = "rule"
+    if not category or len(text) > _LONGEST or _PASSING.search(bare) or _OF_THE_CODE_AT_HAND.search(text):
+        return None
+    if not _stance(text).wanted | _stance(text).refused:
+        return None
+    if category == "preference" and _OF_STYLE.search(text):
+        category = "style"
+    return Claim(category, text[0].upper() + text[1:], reach)
+
+
+@lru_cache(maxsize=5000)
+def reach_in(text: str) -> Reach | None:
+    """Where a sentence says that it holds."""
+    widened = re.sub(r"(?i),? not (?:just|only) .*", "", text)
+    if _HERE.search(widened):
+        return "here"
+    if _EVERYWHERE.search(widened) and not _NOT_EVERYWHERE.search(widened):
+        return "everywhere"
+    return None
+
+
+def _without_lead(text: str) -> str:
+    return re.sub(rf"(?i)^{_LEAD}", "", text).rstrip(".!, ")
+
+
+def _without_reach(text: str) -> str:
+    bare = _EVERYWHERE.sub("", _HERE.sub("", re.sub(r"(?i),? not (?:just|only) (?:here|(?:in )?this \w+)", "", text)))
+    return _without_lead(" ".join(bare.split()).replace(", ,", ",").lstrip(",: "))
 
 
 class _Stance(NamedTuple):
@@ -152,7 +203,8 @@ def _stance(text: str) -> _Stance:
     def terms(part: str) -> list[str]:
         return [term for term in index_terms(part.replace("going forward", ""))[0] if term not in _ABOUT_LIKING]
 
-    choice, *scope = re.split(r" (?:for|in|when|while) ", re.split(r" because | since ", text)[0], maxsplit=1)
+    stated = re.split(r" because | since ", _without_reach(text))[0]
+    choice, *scope = re.split(r" (?:for|in|when|while) ", stated, maxsplit=1)
     against = r" (?:over|instead of|rather than|not) |, not " + r"|(?<!prefer) to (?=\w+$)" * ("prefer" in choice)
     first, *second = re.split(against, choice, maxsplit=1)
     wanted, refused = terms(first), terms("".join(second))
@@ -166,7 +218,7 @@ def _stance(text: str) -> _Stance:
 @lru_cache(maxsize=5000)
 def gist(text: str) -> str:
     """Equal for two wordings of one claim."""
-    return slug(re.sub(r"(?i)\b(?:really|much|strongly|generally|usually|still|actually|please|now)\b", "", text))
+    return slug(re.sub(_FILLERS, "", _without_reach(text)))
 
 
 def clash(one: Claim, other: Claim) -> bool:

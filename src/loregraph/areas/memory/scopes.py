@@ -1,0 +1,126 @@
+"""Where each trait holds, and which traits hold in one project.
+
+A trait's props say where it came from: `graph`, and `turn` if it was learned. One without a graph was set by the
+person. `reach` is where it was said to hold, `by_agent` marks what an agent passed on, and `repeats` is the id of the
+same trait in another project.
+"""
+
+import re
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+from operator import attrgetter
+from pathlib import Path
+from typing import NamedTuple
+
+from loregraph.areas.memory.cues.traits import Claim, clash, gist, reach_in
+from loregraph.areas.memory.results import EVERYWHERE
+from loregraph.engine.core import Engine
+from loregraph.engine.project import local_path, project_graph, project_of
+from loregraph.model.nodes import INGESTED, Node
+from loregraph.store.layout import is_of_project
+
+_ABOUT_WORK = ("rule", "preference", "style")
+_ADDRESS = re.compile(r"\w\.\w+\.\w|://|\w\.(?:internal|local|corp|lan)\b")
+
+
+class Project(NamedTuple):
+    name: str
+    turns: dict[str, Node]
+    """Those of its turns that have the id of a trait's turn."""
+
+    def is_origin_of(self, trait: Node) -> bool:
+        """Its turn shows this too, after the project has been renamed or its graph has been copied elsewhere."""
+        turn = self.turns.get(trait.props.get("turn", ""))
+        return origin_of(trait) == self.name or (turn is not None and was_learned_from(trait, turn))
+
+
+class Standing(NamedTuple):
+    trait: Node
+    scope: str
+    replaced_by: str | None = None
+
+
+def graph_of(engine: Engine) -> str:
+    """A graph in memory ends with its process, so it speaks for the project of the current folder."""
+    if engine.path or engine.shared:
+        return engine.location
+    return str(project_graph(local_path("the current folder", "."), engine.settings.home))
+
+
+def project_at(engine: Engine, traits: Collection[Node]) -> Project:
+    with engine.store.read() as tx:
+        turns = tx.nodes.get({trait.props["turn"] for trait in traits if "turn" in trait.props})
+    return Project(_project_name(graph_of(engine)), turns)
+
+
+@lru_cache(maxsize=1000)
+def _project_name(graph: str) -> str:
+    path = Path(graph)
+    return str(project_of(path)) if path.is_absolute() and is_of_project(path) else graph
+
+
+def origin_of(trait: Node) -> str | None:
+    return _project_name(trait.props["graph"]) if "graph" in trait.props else None
+
+
+def was_learned_from(trait: Node, turn: Node) -> bool:
+    """Two projects can each have a turn with one id."""
+    if trait.props.get("turn") != turn.id or INGESTED in turn.props:
+        return False
+    return turn.occurred_at in (None, trait.date) and trait.body.lower() in turn.body.lower().replace("’", "'")
+
+
+def is_general(trait: Node) -> bool:
+    """Whether it holds everywhere by itself, as a fact about the person does."""
+    props = trait.props
+    if "graph" not in props:
+        return True
+    if "by_agent" in props:
+        return False
+    if reach := _reach(trait):
+        return reach == EVERYWHERE
+    return props["category"] not in _ABOUT_WORK and not _ADDRESS.search(trait.body)
+
+
+def may_spread(trait: Node) -> bool:
+    """Whether it would hold everywhere, if it were said in a second project."""
+    return not is_general(trait) and "by_agent" not in trait.props and not _reach(trait)
+
+
+def _reach(trait: Node) -> str | None:
+    return trait.props.get("reach") or reach_in(trait.body)
+
+
+def say_the_same(one: Node, other: Node) -> bool:
+    return _meaning(one) == _meaning(other)
+
+
+def _meaning(trait: Node) -> tuple[str, str]:
+    return trait.props["category"], gist(trait.body)
+
+
+def standings(traits: Sequence[Node], project: Project) -> list[Standing]:
+    """The traits that apply to a project. Of two that clash, the later holds.
+
+    A habit of other projects gives way to whatever was said for this one.
+    """
+    ids = {trait.id for trait in traits}
+    habits = [trait for trait in traits if trait.props.get("repeats") in ids]
+    direct = [trait for trait in traits if is_general(trait) or project.is_origin_of(trait)]
+    said_here = set(map(_meaning, direct))
+    general = set(map(_meaning, [*habits, *filter(is_general, traits)]))
+    borrowed = [trait for trait in habits if _meaning(trait) not in said_here]
+    holding: dict[tuple[str, str], Standing] = {}
+    replaced: list[Standing] = []
+    for trait in (*sorted(borrowed, key=attrgetter("date")), *sorted(direct, key=attrgetter("date"))):
+        if _meaning(trait) in holding:
+            continue
+        for old in [old for old in holding.values() if contradict(trait, old.trait)]:
+            replaced.append(holding.pop(_meaning(old.trait))._replace(replaced_by=trait.id))
+        holding[_meaning(trait)] = Standing(trait, EVERYWHERE if _meaning(trait) in general else project.name)
+    return [*holding.values(), *replaced]
+
+
+def contradict(one: Node, other: Node) -> bool:
+    claims = (Claim(trait.props["category"], trait.body) for trait in (one, other))
+    return not say_the_same(one, other) and clash(*claims)
