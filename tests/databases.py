@@ -17,12 +17,16 @@ from loregraph.store.foreign.servers import SERVERS
 PASSWORD = "zebra-crossing"
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
 class Falkor:
     """It keeps nothing but what it is told to save."""
 
     def __init__(self, folder):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.folder, self.port = folder, free.getsockname()[1]
+        self.folder, self.port = folder, free_port()
         self.url = f"falkor://:{PASSWORD}@127.0.0.1:{self.port}"
         self.start()
 

@@ -202,9 +202,7 @@ def test_the_impact_of_a_diff_includes_a_tracked_file_that_is_ignored(graph):
     assert [change.ref for change in graph.code.impact().changes] == ["lib/text.py::slug"]
 
 
-PATTERNS = (
-    "data data/ data/* data/** data/**/ /data /* * */ *.md a.md /a.md **/x x/ x/** data/*/ **/x/a.md ** **/"
-)
+PATTERNS = "data data/ data/* data/** data/**/ /data /* * */ *.md a.md /a.md **/x x/ x/** data/*/ **/x/a.md ** **/"
 
 
 @pytest.mark.one_store

@@ -1,6 +1,7 @@
 """Another PostgreSQL, and a mirror in two plain tables of it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from functools import partial
 from typing import Any
 
@@ -33,8 +34,12 @@ class Postgres:
         address = address_of(remote.address)
         self.name = "loregraph_mirror" if address.graph == "default" else address.graph
         """That of the schema, which is also that of a graph in AGE."""
-        self.failing = partial(remote.failing, psycopg.Error)
-        with self.failing():
+        access = "READ ONLY" if read_only else "READ WRITE"
+        self.setup = [f"SET TRANSACTION {access}", f"SET LOCAL statement_timeout = '{STATEMENT_SECONDS}s'"]
+        """The statements that each transaction starts with. Behind a pooler, the session is other applications' too."""
+        self._in_transaction = False
+        self._failing = partial(remote.failing, psycopg.Error)
+        with self._failing():
             self.connection = psycopg.connect(
                 address.primary,
                 autocommit=True,
@@ -46,10 +51,23 @@ class Postgres:
                 client_encoding="UTF8",
                 prepare_threshold=None,
             )
-        self.run(f"SET statement_timeout = '{STATEMENT_SECONDS}s'; SET default_transaction_read_only = {read_only}")
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Joins the one that is open, if there is one."""
+        if self._in_transaction:
+            yield
+            return
+        self._in_transaction = True
+        try:
+            with self._failing(), self.connection.transaction():
+                self.connection.execute(";".join(self.setup).encode())
+                yield
+        finally:
+            self._in_transaction = False
 
     def run(self, statement: str, *values: object) -> list[Any]:
-        with self.failing():
+        with self.transaction():
             cursor = self.connection.execute(statement.encode(), values or None)
             return cursor.fetchall() if cursor.description else []
 
@@ -89,14 +107,14 @@ class TableMirror:
 
     def put_nodes(self, nodes: Nodes, deleted: Sequence[str]) -> None:
         ids = [*deleted, *(row[0] for rows in nodes.values() for row in rows)]
-        with self._db.failing(), self._db.connection.transaction():
+        with self._db.transaction():
             self._db.run(f"DELETE FROM {self._edges} WHERE from_id = ANY($1) OR to_id = ANY($1)", list(deleted))
             self._db.run(f"DELETE FROM {self._nodes} WHERE id = ANY($1)", ids)
             self.load(nodes, {})
 
     def put_edges(self, starts: Mapping[str, Sequence[str]], edges: Edges) -> None:
         ids = [id for some in starts.values() for id in some]
-        with self._db.failing(), self._db.connection.transaction():
+        with self._db.transaction():
             self._db.run(f"DELETE FROM {self._edges} WHERE from_id = ANY($1)", ids)
             self.load({}, edges)
 
@@ -113,14 +131,15 @@ class TableMirror:
         return bool(self._db.run("SELECT to_regclass($1) IS NOT NULL", table)[0][0])
 
     def _copy(self, table: str, rows: Iterable[Row]) -> None:
-        with self._db.failing(), self._db.connection.cursor().copy(f"COPY {table} FROM STDIN".encode()) as copy:
+        with self._db.transaction(), self._db.connection.cursor().copy(f"COPY {table} FROM STDIN".encode()) as copy:
             for row in rows:
                 copy.write_row(row)
 
     def _read(self, table: str, columns: Mapping[str, Type]) -> Iterator[tuple[str, Row]]:
         returned = ", ".join(_AS_SENT.get(type, "{}").format(name) for name, type in columns.items())
-        with self._db.failing():
-            for row in self._db.connection.cursor().stream(f"SELECT label, {returned} FROM {table}".encode()):
+        query = f"SELECT label, {returned} FROM {table}".encode()
+        with self._db.transaction(), closing(self._db.connection.cursor().stream(query)) as rows:
+            for row in rows:
                 yield row[0], row[1:]
 
 

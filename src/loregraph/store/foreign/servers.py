@@ -60,6 +60,7 @@ class FalkorDB(Server):
                 username=unquote(url.username or "") or None,
                 password=unquote(url.password or "") or None,
                 ssl=url.scheme in ("falkors", "rediss"),
+                ssl_check_hostname=True,  # its client, unlike Redis's, takes any host's certificate by default
                 socket_timeout=STATEMENT_SECONDS,
                 socket_connect_timeout=CONNECTING_SECONDS,
             )
@@ -138,10 +139,12 @@ class Age(Server):
         self._db = db = Postgres(remote, read_only=read_only)
         self._graph = db.name
         try:
-            db.run("CREATE EXTENSION IF NOT EXISTS age" if not read_only else "SELECT 1")
+            if not read_only:
+                db.run("CREATE EXTENSION IF NOT EXISTS age")
             with suppress(Unavailable):  # it is for superusers; for others, the server must have loaded it
                 db.run("LOAD 'age'")
-            db.run('SET search_path = ag_catalog, "$user", public')
+                db.setup.append("LOAD 'age'")  # a pooler may give each transaction another session
+            db.setup.append('SET LOCAL search_path = ag_catalog, "$user", public')
             if not read_only and not db.run("SELECT 1 FROM ag_graph WHERE name = $1::name", self._graph):
                 db.run("SELECT create_graph($1::name)", self._graph)
         except BaseException:

@@ -224,8 +224,8 @@ class PostgresStore:
             return PostgresVectors(db).missing_indexes(models)
 
     def _make_indexes(self, models: Collection[str]) -> None:
-        """Without holding up any writer. If that cannot be done now, searches stay exact, which is only slower."""
+        """If that cannot be done now, searches stay exact, which is only slower."""
         with suppress(LoregraphError):
             for index in self._unindexed(models).values() if models else ():
                 with self._connection() as db:
-                    make_index(db, index, self._settings.replace("SET LOCAL", "SET"))
+                    make_index(db, index, self._settings)

@@ -24,7 +24,6 @@ Result = TypeVar("Result")
 _LONGEST_CONNECT = 10
 # A peer that has vanished without a word is noticed in about half a minute.
 _DEFAULTS = {
-    "fallback_application_name": "loregraph",
     "keepalives_idle": 15,
     "keepalives_interval": 5,
     "keepalives_count": 3,
@@ -42,6 +41,16 @@ class Connection(psycopg.Connection[Row]):
     """Those that it was made with."""
     patience = float("inf")
     """The seconds of silence after which the server is tried."""
+    is_pooled = False
+    """Whether a pooler lends its server's session to others between transactions, so that nothing may be left in it."""
+
+    def set_up(self) -> None:
+        """A pooler is known by the process id that it greets its clients with, which is of its own making."""
+        self.is_pooled = self.execute("SELECT pg_backend_pid()", prepare=False).fetchone() != (self.info.backend_pid,)
+        if self.is_pooled:
+            self.prepare_threshold = None
+        elif not self.info.parameter_status("application_name"):  # PgBouncer would pass even that on to others
+            self.execute("SET application_name = loregraph", prepare=False)
 
     def wait(self, gen: PQGen[Result], *arguments: Any, **options: Any) -> Result:
         return super().wait(self._watched(gen), *arguments, **options)
@@ -107,14 +116,12 @@ class Pool:
         except IndexError:
             pass
         try:
-            options = self._options | {"client_encoding": "utf8"}
-            db = Connection.connect(autocommit=True, prepare_threshold=1, **options)  # type: ignore[arg-type]
+            db = self._connect()
         except BaseException:
             self.down_since = self.down_since or time.monotonic()
             own.room.release()
             raise
         self.down_since = None
-        db.prepared_max, db.options, db.patience = 500, options, max(2, min(self.timeout, _LONGEST_CONNECT))
         return db
 
     def give_back(self, db: Connection) -> None:
@@ -126,6 +133,17 @@ class Pool:
         else:
             db.close()  # which ends its transaction
         own.room.release()
+
+    def _connect(self) -> Connection:
+        options = self._options | {"client_encoding": "utf8"}
+        db = Connection.connect(autocommit=True, prepare_threshold=1, **options)  # type: ignore[arg-type]
+        db.prepared_max, db.options, db.patience = 500, options, max(2, min(self.timeout, _LONGEST_CONNECT))
+        try:
+            db.set_up()
+        except BaseException:
+            db.close()
+            raise
+        return db
 
     def _own(self) -> _OfProcess:
         return self._processes.get(os.getpid()) or self._processes.setdefault(os.getpid(), _OfProcess(self._size))

@@ -36,12 +36,22 @@ def make_index(db: Connection, index: Index, settings: str) -> None:
     allowed = "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = 'loregraph.vectors'::regclass"
     if db.execute(allowed).fetchone() != (True,):
         return
-    with db:  # closing it ends its settings and its lock
-        db.execute(f"{settings} SET lock_timeout = '10s'; SET maintenance_work_mem = '256MB'", prepare=False)
-        turn = db.execute(f"SELECT pg_try_advisory_lock({_INDEXING})").fetchone()
-        if turn == (True,) and db.execute(f"SELECT {_VALID}", {"name": index.name}).fetchone() == (False,):
-            db.execute(f"DROP INDEX CONCURRENTLY IF EXISTS {index.name}")
-            db.execute(f"CREATE INDEX CONCURRENTLY {index.name} ON vectors {index.definition}")
+    settings += "SET LOCAL lock_timeout = '10s'; SET LOCAL maintenance_work_mem = '256MB'"
+    if db.is_pooled:  # CONCURRENTLY cannot run in a transaction, and only that keeps settings and locks from others
+        with db.transaction():
+            db.execute(f"SET TRANSACTION ISOLATION LEVEL READ COMMITTED; {settings}")
+            _build(db, index, "pg_try_advisory_xact_lock", "")
+    else:
+        with db:  # closing it ends its settings and its lock
+            db.execute(settings.replace("SET LOCAL", "SET"), prepare=False)
+            _build(db, index, "pg_try_advisory_lock", "CONCURRENTLY")
+
+
+def _build(db: Connection, index: Index, lock: str, manner: str) -> None:
+    turn = db.execute(f"SELECT {lock}({_INDEXING})").fetchone()
+    if turn == (True,) and db.execute(f"SELECT {_VALID}", {"name": index.name}).fetchone() == (False,):
+        db.execute(f"DROP INDEX {manner} IF EXISTS {index.name}")
+        db.execute(f"CREATE INDEX {manner} {index.name} ON vectors {index.definition}")
 
 
 class PostgresVectors:
