@@ -15,7 +15,8 @@ from typing import NamedTuple
 from loregraph.areas.memory.cues.traits import Claim, clash, gist, reach_in
 from loregraph.areas.memory.results import EVERYWHERE
 from loregraph.engine.core import Engine
-from loregraph.engine.project import local_path, project_graph, project_of
+from loregraph.engine.discovery import find_project
+from loregraph.engine.project import current_folder, project_of
 from loregraph.model.nodes import INGESTED, Node
 from loregraph.store.layout import is_of_project
 
@@ -44,7 +45,7 @@ def graph_of(engine: Engine) -> str:
     """A graph in memory ends with its process, so it speaks for the project of the current folder."""
     if engine.path or engine.shared:
         return engine.location
-    return str(project_graph(local_path("the current folder", "."), engine.settings.home))
+    return str(find_project(current_folder(), engine.settings.home).graph)
 
 
 def project_at(engine: Engine, traits: Collection[Node]) -> Project:
