@@ -81,9 +81,9 @@ def test_a_migration_runs_once_and_an_older_release_then_refuses(empty_database,
             migrations.MIGRATIONS[-1] = "CREATE TABLE more ()"
             for _ in range(2):
                 with loregraph.open(url) as new:
-                    assert (new.stats().format, new.stats().nodes) == (2, 1)
+                    assert (new.stats().format, new.stats().nodes) == (3, 1)
         for attempt in (lambda: old.add("Lost."), lambda: loregraph.open(url)):
-            with pytest.raises(Unavailable, match="has format 2, written by a newer release"):
+            with pytest.raises(Unavailable, match="has format 3, written by a newer release"):
                 attempt()
 
 

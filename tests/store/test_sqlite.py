@@ -87,7 +87,7 @@ def test_a_kill_during_a_migration_changes_nothing_and_the_next_open_finishes_it
     assert killed.returncode == -signal.SIGKILL
     with loregraph.open(read_only=True) as graph:
         assert [node.title for node in graph.nodes()] == ["original"]
-    assert python(MIGRATOR, "live").communicate() == ("['migrated'] 2\n", "")
+    assert python(MIGRATOR, "live").communicate() == ("['migrated'] 3\n", "")
 
 
 def test_a_newer_format_is_refused_untouched():
@@ -95,7 +95,7 @@ def test_a_newer_format_is_refused_untouched():
     python(MIGRATOR, "live").communicate()
     before = GRAPH.read_bytes()
     for read_only in (False, True):
-        with pytest.raises(loregraph.Unavailable, match="format 2, written by a newer release"):
+        with pytest.raises(loregraph.Unavailable, match="format 3, written by a newer release"):
             loregraph.open(read_only=read_only)
     assert GRAPH.read_bytes() == before
 

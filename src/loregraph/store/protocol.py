@@ -15,6 +15,8 @@ from loregraph.store.values import Candidate, Change, Entry, Label, Record, Tie,
 Direction = Literal["out", "in", "both"]
 Table = Literal["nodes", "labels", "revisions", "edges", "passages", "vectors", "records", "changes"]
 """A row names only rows of the tables before its own."""
+MAIN_VIEW = ""
+MOST_VIEWS = 62
 A_MOMENT = 0.5  # seconds; enough for a short write, as of the lease of the job that the last write woke
 
 
@@ -126,7 +128,8 @@ class Passages(Protocol):
     def newest(self, where: Filter, limit: int) -> list[int]:
         """The first passages of the nodes with the latest dates. Of two with one date, the later stored is newer."""
 
-    def get(self, ids: Collection[int]) -> list[Candidate]: ...
+    def get(self, ids: Collection[int]) -> list[Candidate]:
+        """Of whichever view."""
 
     def opening(self, node_ids: Collection[str], where: Filter) -> list[Candidate]:
         """The first passage of each node."""
@@ -180,6 +183,25 @@ class Archive(Protocol):
     def clear(self) -> None: ...
 
 
+class Views(Protocol):
+    """States of the graph beside the main one, which share with it all that they have not changed."""
+
+    def all(self) -> dict[str, Any]:
+        """The value of each by its name."""
+
+    def put(self, name: str, value: Any) -> None:
+        """A new one starts as the main view is. There is room for `MOST_VIEWS`."""
+
+    def delete(self, name: str) -> None:
+        """With all that no other view has."""
+
+    def select(self, name: str, reaching: Collection[str] | None = None) -> "Transaction":
+        """The same transaction, reading that view, or the main one if there is no such view.
+
+        Its writes reach the given views or else all, which must have the same state of whatever it writes.
+        """
+
+
 class Transaction(Protocol):
     """One consistent view of the graph. In a write, all of its changes commit or none do."""
 
@@ -195,9 +217,15 @@ class Transaction(Protocol):
     def records(self) -> Records: ...
     @property
     def archive(self) -> Archive: ...
+    @property
+    def views(self) -> Views | None:
+        """None in a store that has one state for everybody."""
 
-    def changes(self, after: int, limit: int) -> list[Change]:
-        """In the order of their commits, so that a reader which goes on from the last one misses none."""
+    def changes(self, after: int, limit: int, *, own: bool = False) -> list[Change]:
+        """In the order of their commits, so that a reader which goes on from the last one misses none.
+
+        They are those of every view, or with `own`, of the one that is read.
+        """
 
     def last_change(self) -> int: ...
 

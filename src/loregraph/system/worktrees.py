@@ -24,8 +24,8 @@ def worktree_at(folder: Path) -> Worktree | None:
     if not os.path.isfile(git):
         return None
     with suppress(OSError, ValueError):  # a submodule has no `commondir`, and stands alone
-        git = folder / os.fsdecode(git.read_bytes()).removeprefix("gitdir:").strip()
-        shared = (git / os.fsdecode((git / "commondir").read_bytes()).strip()).resolve()
+        git = _path_in(git)
+        shared = _path_in(git / "commondir").resolve()
         return Worktree(folder, shared.parent if shared.name == ".git" else shared, shared)
     return Worktree(folder, folder, git)
 
@@ -58,3 +58,28 @@ def in_main_worktree(folder: Path) -> Path:
     """The place that the folder has in the main worktree, where it need not exist."""
     linked = linked_worktree_around(folder)
     return linked.main / folder.relative_to(linked.folder) if linked else folder
+
+
+def name_of(linked: Worktree) -> str:
+    """Lasts as long as the linked worktree does, wherever it is moved. One that is made anew has another."""
+    with suppress(OSError, ValueError):
+        return _name(_path_in(linked.folder / ".git"))
+    return digest_of(str(linked.folder))
+
+
+def linked_names(git: Path) -> set[str]:
+    """Those of a repository's linked worktrees, without any whose folder has been deleted."""
+    names = set()
+    for directory in git.glob("worktrees/*"):
+        with suppress(OSError, ValueError):
+            if os.path.exists(directory / "locked") or os.path.exists(_path_in(directory / "gitdir")):
+                names.add(_name(directory))
+    return names
+
+
+def _name(directory: Path) -> str:
+    return digest_of(directory.name, str((directory / "commondir").stat().st_mtime_ns))
+
+
+def _path_in(file: Path) -> Path:
+    return file.parent / os.fsdecode(file.read_bytes()).removeprefix("gitdir:").strip()

@@ -12,7 +12,7 @@ from typing import Any
 from loregraph.model.errors import InvalidInput, quoted
 from loregraph.store.rows import as_json
 
-FORMAT = 1
+FORMATS = {"export": 2, "bundle": 1}
 Line = dict[str, Any]
 _CHECK = b',"check":"'
 _VERBS = {"export": "loregraph sharing load", "bundle": "loregraph sharing receive"}
@@ -20,7 +20,7 @@ _VERBS = {"export": "loregraph sharing load", "bundle": "loregraph sharing recei
 
 def written(what: str, header: Mapping[str, Any], lines: Iterable[Mapping[str, Any]]) -> Iterator[bytes]:
     check = 0
-    for part in ([{"type": what, "format": FORMAT, **header}], lines, [{"type": "end"}]):
+    for part in ([{"type": what, "format": FORMATS[what], **header}], lines, [{"type": "end"}]):
         for line in part:
             start = as_json(line)[:-1]
             if not start.isascii():  # some programs end a line at these too
@@ -70,5 +70,6 @@ def _check_header(what: str, line: Line) -> None:
     if (type := str(line.get("type"))) != what:
         advice = f'; use "{_VERBS[type]}"' if type in _VERBS else ", as its first line would say"
         raise InvalidInput(f"this is no {what} of Loregraph's{advice}")
-    if line.get("format") != FORMAT:
-        raise InvalidInput(f"this {what} has format {quoted(line.get('format'))}; this release reads format {FORMAT}")
+    given, newest = line.get("format"), FORMATS[what]
+    if given not in range(1, newest + 1):
+        raise InvalidInput(f"this {what} has format {quoted(given)}; this release reads up to format {newest}")

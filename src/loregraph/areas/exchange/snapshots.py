@@ -111,7 +111,7 @@ def _named(tx: Transaction, name: str) -> Snapshot:
 
 def _node_changes(tx: Transaction, last: int) -> Iterator[Change]:
     cursor = 0
-    while cursor < last and (page := tx.changes(cursor, _PAGE)):
+    while cursor < last and (page := tx.changes(cursor, _PAGE, own=True)):
         yield from (change for change in page if change.sequence <= last and change.operation.endswith("_node"))
         cursor = page[-1].sequence
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psycopg
 
-from loregraph.model.errors import Denied, LoregraphError, NotFound, Unavailable, did_you_mean, quoted
+from loregraph.model.errors import Denied, LoregraphError, NotFound, did_you_mean, quoted
 from loregraph.store import rows
 from loregraph.store.address import Address
 from loregraph.store.copying import transfer
@@ -50,8 +50,9 @@ class PostgresTransaction:
         self.vectors = PostgresVectors(db)
         self.records = PostgresRecords(db)
         self.archive = PostgresArchive(db)
+        self.views = None
 
-    def changes(self, after: int, limit: int) -> list[Change]:
+    def changes(self, after: int, limit: int, *, own: bool = False) -> list[Change]:
         later = f"SELECT sequence, at, operation, id, start FROM changes WHERE {BY_KEY} AND sequence > %(after)s"
         return rows.to_changes(self._db.rows(f"{later} ORDER BY 1 LIMIT %(limit)s", after=after, limit=limit))
 
@@ -106,9 +107,7 @@ class PostgresStore:
             names = [name for (name,) in db.execute("SELECT graph FROM loregraph.graphs")] if stored else []
             advice = did_you_mean(self._graph, names, 0.8) or '; start one with "loregraph ingest ."'
             raise NotFound(f"no graph at {self._name}{advice}")
-        if stored < len(migrations.MIGRATIONS):
-            if self._read_only:
-                raise Unavailable(f"the graph {self._name} is old; open it once for writing")
+        if stored < len(migrations.MIGRATIONS) and not self._read_only:  # every format has the same tables
             migrations.migrate(db, self._name)
         if not exists:
             db.execute("INSERT INTO loregraph.graphs VALUES (%s, 0) ON CONFLICT DO NOTHING", [self._graph])

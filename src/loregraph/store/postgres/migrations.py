@@ -93,7 +93,10 @@ CREATE TABLE changes (graph STRING, sequence bigint, at bigint NOT NULL, operati
     start STRING, PRIMARY KEY (graph, sequence));
 """
 
-MIGRATIONS = [_FORMAT_1.replace(" STRING", ' text COLLATE "C"')]
+# The tables stay. The number keeps out releases that would misread a trimmed change log and the newer records.
+_FORMAT_2 = "SELECT"
+
+MIGRATIONS = [_FORMAT_1.replace(" STRING", ' text COLLATE "C"'), _FORMAT_2]
 
 
 def stored_format(db: Connection, name: str) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,7 +18,9 @@ from loregraph.store.sqlite.edges import SqliteEdges
 from loregraph.store.sqlite.nodes import SqliteNodes
 from loregraph.store.sqlite.passages import Counts, SqlitePassages
 from loregraph.store.sqlite.records import SqliteRecords
+from loregraph.store.sqlite.sight import MAIN_SIGHT, Sight
 from loregraph.store.sqlite.vectors import SqliteVectors
+from loregraph.store.sqlite.views import SqliteViews
 from loregraph.store.values import Change, Totals
 
 if TYPE_CHECKING:
@@ -32,18 +35,23 @@ _WAIT_TO_COMPACT_SECONDS = 0.1
 
 
 class SqliteTransaction:
-    def __init__(self, db: apsw.Connection, sketches: dict[str, "Sketches"], counts: Counts) -> None:
+    def __init__(
+        self, db: apsw.Connection, sketches: dict[str, "Sketches"], counts: Counts, sight: Sight = MAIN_SIGHT
+    ) -> None:
         self._db = db
-        self.passages = SqlitePassages(db, counts)
-        self.nodes = SqliteNodes(db, self.passages)
-        self.edges = SqliteEdges(db)
-        self.vectors = SqliteVectors(db, sketches)
-        self.records = SqliteRecords(db)
-        self.archive = SqliteArchive(db)
+        self._sight = sight
+        self.passages = SqlitePassages(db, counts, sight)
+        self.nodes = SqliteNodes(db, self.passages, sight)
+        self.edges = SqliteEdges(db, sight)
+        self.vectors = SqliteVectors(db, sketches, sight)
+        self.records = SqliteRecords(db, sight)
+        self.archive = SqliteArchive(db, sight)
+        self.views = SqliteViews(db, partial(SqliteTransaction, db, sketches, counts))
 
-    def changes(self, after: int, limit: int) -> list[Change]:
-        found = self._db.execute("SELECT * FROM changes WHERE sequence > ? ORDER BY sequence LIMIT ?", (after, limit))
-        return rows.to_changes(found)
+    def changes(self, after: int, limit: int, *, own: bool = False) -> list[Change]:
+        seen = self._sight.sees("changes") if own else "TRUE"
+        later = f"SELECT {sql.CHANGE} FROM changes WHERE sequence > ? AND {seen} ORDER BY sequence LIMIT ?"
+        return rows.to_changes(self._db.execute(later, (after, limit)))
 
     def last_change(self) -> int:
         return int(self._db.execute("SELECT max(sequence) FROM changes").get or 0)
@@ -51,18 +59,20 @@ class SqliteTransaction:
     def squash_changes(self, after: int, through: int) -> None:
         span = "changes WHERE sequence > ?1 AND sequence <= ?2"
         self._db.execute(
-            f"DELETE FROM {span} AND sequence NOT IN (SELECT max(sequence) FROM {span} AND start IS NULL GROUP BY id "
-            "HAVING operation = 'put_node' OR id IN (SELECT id FROM changes WHERE sequence <= ?1))",
+            f"DELETE FROM {span} AND sequence NOT IN (SELECT max(sequence) FROM {span} AND start IS NULL "
+            "GROUP BY id, hidden HAVING operation = 'put_node' OR id IN (SELECT id FROM changes WHERE sequence <= ?1))",
             (after, through),
         )
 
     def totals(self) -> Totals:
-        db = self._db
+        db, sees = self._db, self._sight.sees
+        kinds = f"SELECT kind, count(*) FROM nodes n WHERE lifecycle != 'gone' AND {sees('n')} GROUP BY kind"
+        relations = f"SELECT relation, count(*) FROM edges e WHERE valid_to IS NULL AND {sees('e')} GROUP BY relation"
         return Totals(
             format=db.pragma("user_version"),
             bytes=db.pragma("page_count") * db.pragma("page_size"),
-            kinds=dict(db.execute("SELECT kind, count(*) FROM nodes WHERE lifecycle != 'gone' GROUP BY kind")),
-            relations=dict(db.execute("SELECT relation, count(*) FROM edges WHERE valid_to IS NULL GROUP BY 1")),
+            kinds=dict(db.execute(kinds)),
+            relations=dict(db.execute(relations)),
         )
 
 
@@ -72,6 +82,7 @@ class SqliteStore:
         self._read_only = read_only
         self._sketches: dict[str, Sketches] = {}
         self._counts: Counts = {}
+        self._migrated_copy: Connections | None = None
         try:
             self._prepare()
         except BaseException:
@@ -81,20 +92,29 @@ class SqliteStore:
     def _prepare(self) -> None:
         with self._connections.borrow() as db:
             db.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1)  # a file that is refused stays as it is
-            current = migrations.stored_format(db) == len(migrations.MIGRATIONS)
+            stored = migrations.stored_format(db)
             db.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0)
             if db.readonly("main"):
-                if not current:
-                    raise Unavailable(f"the graph {self._connections.name} is empty or old; open it once for writing")
+                if not stored:
+                    raise Unavailable(f"the graph {self._connections.name} is empty; open it once for writing")
+                if stored < len(migrations.MIGRATIONS):
+                    self._migrated_copy = _migrated_copy(db)
                 return
             switch_to_wal(db, self._connections.timeout)
-            if not current:
-                with _transaction(db, "BEGIN IMMEDIATE"):
-                    migrations.migrate(db)
+            if stored < len(migrations.MIGRATIONS):
+                _migrate(db)
+
+    def _readable(self) -> Connections:
+        """An older file that cannot be written is read through a copy, until someone else has migrated it."""
+        if self._migrated_copy:
+            with self._connections.borrow() as db:
+                if migrations.stored_format(db) == len(migrations.MIGRATIONS):
+                    self._migrated_copy, self._sketches, self._counts = None, {}, {}
+        return self._migrated_copy or self._connections
 
     @contextmanager
     def read(self, *, wait: bool = True) -> Iterator[SqliteTransaction]:
-        with self._connections.borrow() as db, _transaction(db, "BEGIN"):
+        with self._readable().borrow() as db, _transaction(db, "BEGIN"):
             yield SqliteTransaction(db, self._sketches, self._counts)
 
     @contextmanager
@@ -154,10 +174,30 @@ class SqliteStore:
     def _locked(self, wait: bool = True) -> Iterator[apsw.Connection]:
         if self._read_only:
             raise Denied(f"the graph {self._connections.name} was opened read-only")
+        if self._migrated_copy:
+            raise Denied(f"the graph {self._connections.name} is read-only")
         with self._connections.borrow(None if wait else A_MOMENT) as db, _transaction(db, "BEGIN IMMEDIATE"):
             if db.pragma("user_version") != len(migrations.MIGRATIONS):
                 migrations.stored_format(db)  # a newer release has migrated the file since it was opened
             yield db
+
+
+def _migrate(db: apsw.Connection) -> None:
+    db.pragma("foreign_keys", False)  # which cannot be set inside a transaction
+    try:
+        with _transaction(db, "BEGIN IMMEDIATE"):
+            migrations.migrate(db)
+    finally:
+        db.pragma("foreign_keys", True)
+
+
+def _migrated_copy(original: apsw.Connection) -> Connections:
+    copy = Connections(None, read_only=False, timeout=0)
+    with copy.borrow() as db:
+        with db.backup("main", original, "main") as backup:
+            backup.step()
+        _migrate(db)
+    return copy
 
 
 @contextmanager

@@ -11,7 +11,8 @@ from loregraph.store import rows
 from loregraph.store.protocol import Direction
 from loregraph.store.rows import EDGE, TIE, listed
 from loregraph.store.sqlite import sql
-from loregraph.store.sqlite.sql import KEY, LISTED
+from loregraph.store.sqlite.sight import Sight
+from loregraph.store.sqlite.sql import LISTED
 from loregraph.store.values import Tie
 
 _JOINS = {
@@ -19,12 +20,17 @@ _JOINS = {
     "in": "nodes b CROSS JOIN edges e ON e.to_node = b.key CROSS JOIN nodes a ON a.key = e.from_node WHERE b.id",
 }
 WITH_ENDS = "edges e CROSS JOIN nodes a ON a.key = e.from_node CROSS JOIN nodes b ON b.key = e.to_node"
-UPSERT = f"INSERT OR REPLACE INTO edges VALUES ({KEY}, ?, {KEY}, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+
+
+def upsert(sight: Sight) -> str:
+    return f"INSERT OR REPLACE INTO edges VALUES ({sight.key()}, ?, {sight.key()}, {'?, ' * 9}{sight.outside})"
 
 
 class SqliteEdges:
-    def __init__(self, db: apsw.Connection) -> None:
+    def __init__(self, db: apsw.Connection, sight: Sight) -> None:
         self._db = db
+        self._sight = sight
+        self._seen = sight.sees("e")
 
     def of(
         self,
@@ -36,7 +42,7 @@ class SqliteEdges:
         limit: int | None = None,
         ended: bool = False,
     ) -> list[Edge]:
-        condition, values = f"IN {LISTED} AND e.valid_to IS {'NOT ' * ended}NULL", [listed(ids)]
+        condition, values = f"IN {LISTED} AND {self._seen} AND e.valid_to IS {'NOT ' * ended}NULL", [listed(ids)]
         if relations is not None:
             condition += f" AND e.relation IN ({', '.join('?' * len(relations))})"
             values += relations
@@ -68,22 +74,29 @@ class SqliteEdges:
             *["e.author = ?"] * bool(author),
         ]
         values = [*[listed(relations or ())] * (relations is not None), *filter(None, [author])]
-        query = f"SELECT {columns} FROM {WITH_ENDS} WHERE {' AND '.join(['e.valid_to IS NULL', *clauses])}"
+        query = f"SELECT {columns} FROM {WITH_ENDS} WHERE {' AND '.join(['e.valid_to IS NULL', self._seen, *clauses])}"
         return self._db.execute(query, values).fetchall()
 
     def busiest(self, relation: str, where: Filter, limit: int | None = None) -> dict[str, int]:
-        condition, values = sql.condition(where)
-        leading = "SELECT count(*) FROM edges WHERE to_node = n.key AND relation = ? AND valid_to IS NULL"
+        condition, values = sql.condition(self._sight, where)
+        leading = (
+            f"SELECT count(*) FROM edges e WHERE to_node = n.key AND relation = ? AND valid_to IS NULL AND {self._seen}"
+        )
         query = f"SELECT n.id, ({leading}) FROM nodes n WHERE {condition} ORDER BY 2 DESC, n.key LIMIT ?"
         return dict(self._db.execute(query, (relation, *values, limit or -1)))
 
     def put(self, edges: Sequence[Edge]) -> None:
-        self._db.executemany(UPSERT, map(rows.edge_row, edges))
-        sql.log_edges(self._db, "put_edge", {edge.id: edge.from_id for edge in edges})
+        if self._sight.outside:
+            self._withdraw(edges)
+        self._db.executemany(upsert(self._sight), map(rows.edge_row, edges))
+        sql.log_edges(self._db, self._sight, "put_edge", {edge.id: edge.from_id for edge in edges})
 
     def delete(self, edges: Sequence[Edge]) -> None:
-        self._db.executemany(
-            f"DELETE FROM edges WHERE from_node = {KEY} AND relation = ? AND to_node = {KEY} AND id = ?",
-            ((edge.from_id, edge.relation, edge.to_id, edge.id) for edge in edges),
-        )
-        sql.log_edges(self._db, "delete_edge", {edge.id: edge.from_id for edge in edges})
+        self._withdraw(edges)
+        sql.log_edges(self._db, self._sight, "delete_edge", {edge.id: edge.from_id for edge in edges})
+
+    def _withdraw(self, edges: Sequence[Edge]) -> None:
+        key = self._sight.key()
+        same = f"from_node = {key} AND relation = ? AND to_node = {key} AND id = ?"
+        for statement in self._sight.withdrawal("edges", same):
+            self._db.executemany(statement, ((edge.from_id, edge.relation, edge.to_id, edge.id) for edge in edges))

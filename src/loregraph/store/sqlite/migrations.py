@@ -91,7 +91,60 @@ CREATE TABLE changes (
 ) STRICT;
 """
 
-MIGRATIONS = [_FORMAT_1]
+# A node, edge or record may have a row for each view: see sight.py. To change a key, SQLite must copy the table.
+_FORMAT_2 = """
+CREATE TABLE views (name TEXT PRIMARY KEY, bit INTEGER NOT NULL UNIQUE, value TEXT NOT NULL) STRICT;
+
+CREATE TABLE new_nodes (
+    key INTEGER PRIMARY KEY AUTOINCREMENT, hidden INTEGER NOT NULL, id TEXT NOT NULL, kind TEXT NOT NULL,
+    lifecycle TEXT NOT NULL, origin TEXT NOT NULL, date INTEGER NOT NULL, author TEXT, author_key TEXT,
+    root TEXT, path TEXT, parent TEXT, position INTEGER, status TEXT, occurred_at INTEGER,
+    created_at INTEGER NOT NULL, updated_at INTEGER NOT NULL, updated_by TEXT, revision INTEGER NOT NULL,
+    permanent INTEGER NOT NULL, digest TEXT NOT NULL, title TEXT NOT NULL, tags TEXT NOT NULL,
+    aliases TEXT NOT NULL, props TEXT NOT NULL, body TEXT NOT NULL
+) STRICT;
+INSERT INTO new_nodes SELECT
+    key, 0, id, kind, lifecycle, origin, date, author, author_key, root, path, parent, position, status, occurred_at,
+    created_at, updated_at, updated_by, revision, permanent, digest, title, tags, aliases, props, body
+FROM nodes;
+DROP TABLE nodes;
+ALTER TABLE new_nodes RENAME TO nodes;
+CREATE UNIQUE INDEX nodes_by_id ON nodes (id, hidden);
+CREATE INDEX nodes_by_kind ON nodes (kind);
+CREATE INDEX nodes_by_date ON nodes (date);
+CREATE INDEX nodes_by_author ON nodes (author_key);
+CREATE INDEX nodes_by_speaker ON nodes (author) WHERE parent IS NOT NULL;
+CREATE INDEX nodes_by_place ON nodes (parent, position) WHERE parent IS NOT NULL;
+CREATE INDEX nodes_by_source ON nodes (root, path) WHERE origin = 'extracted';
+CREATE INDEX nodes_by_digest ON nodes (digest) WHERE origin = 'extracted';
+
+CREATE TABLE new_edges (
+    from_node INTEGER NOT NULL REFERENCES nodes ON DELETE CASCADE, relation TEXT NOT NULL,
+    to_node INTEGER NOT NULL REFERENCES nodes ON DELETE CASCADE, id TEXT NOT NULL, origin TEXT NOT NULL,
+    author TEXT, root TEXT, path TEXT, confidence REAL NOT NULL, valid_from INTEGER, valid_to INTEGER,
+    props TEXT NOT NULL, hidden INTEGER NOT NULL,
+    PRIMARY KEY (from_node, relation, to_node, id, hidden)
+) STRICT, WITHOUT ROWID;
+INSERT INTO new_edges SELECT *, 0 FROM edges;
+DROP TABLE edges;
+ALTER TABLE new_edges RENAME TO edges;
+CREATE INDEX edges_by_target ON edges (to_node, relation);
+CREATE INDEX stated_edges ON edges (relation) WHERE origin = 'stated';
+
+CREATE TABLE new_records (
+    namespace TEXT NOT NULL, key TEXT NOT NULL, hidden INTEGER NOT NULL, version INTEGER NOT NULL,
+    expires_at INTEGER, value TEXT NOT NULL,
+    PRIMARY KEY (namespace, key, hidden)
+) STRICT;
+INSERT INTO new_records SELECT namespace, key, 0, version, expires_at, value FROM records;
+DROP TABLE records;
+ALTER TABLE new_records RENAME TO records;
+CREATE INDEX records_by_expiry ON records (expires_at) WHERE expires_at IS NOT NULL;
+
+ALTER TABLE changes ADD COLUMN hidden INTEGER NOT NULL DEFAULT 0;
+"""
+
+MIGRATIONS = [_FORMAT_1, _FORMAT_2]
 
 
 def stored_format(db: apsw.Connection) -> int:
@@ -110,7 +163,10 @@ def stored_format(db: apsw.Connection) -> int:
 
 
 def migrate(db: apsw.Connection) -> None:
-    """Runs the missing migrations. The caller holds the write lock, so they commit together or not at all."""
+    """Runs the missing migrations. The caller holds the write lock, so they commit together or not at all.
+
+    Foreign keys must be off, or a table that is copied and dropped would take its dependants with it.
+    """
     for script in MIGRATIONS[stored_format(db) :]:
         db.execute(script).fetchall()
     db.pragma("application_id", APPLICATION_ID)

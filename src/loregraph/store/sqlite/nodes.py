@@ -10,28 +10,33 @@ from loregraph.store import rows
 from loregraph.store.rows import LABEL, NODE, WRITTEN, Row, listed
 from loregraph.store.sqlite import sql
 from loregraph.store.sqlite.passages import SqlitePassages
-from loregraph.store.sqlite.sql import KEY, LISTED
+from loregraph.store.sqlite.sight import Sight
+from loregraph.store.sqlite.splitting import split
+from loregraph.store.sqlite.sql import LISTED
 from loregraph.store.values import Entry, Label
 
-UPSERT = (
-    f"INSERT INTO nodes ({', '.join(WRITTEN)}) VALUES ({', '.join('?' * len(WRITTEN))}) "
-    f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{column} = excluded.{column}' for column in WRITTEN[1:])}"
-)
-KEEP_REVISION = f"INSERT INTO revisions VALUES ({KEY}, ?, ?)"
+_UPDATE = f"UPDATE nodes SET {', '.join(f'{column} = ?' for column in WRITTEN[1:])} WHERE key = ?"
 _LABELLED = "labels l JOIN nodes n ON n.key = l.node"
 
 
+def insert(sight: Sight) -> str:
+    return f"INSERT INTO nodes ({', '.join(WRITTEN)}, hidden) VALUES ({'?, ' * len(WRITTEN)}{sight.outside})"
+
+
 class SqliteNodes:
-    def __init__(self, db: apsw.Connection, passages: SqlitePassages) -> None:
+    def __init__(self, db: apsw.Connection, passages: SqlitePassages, sight: Sight) -> None:
         self._db = db
+        self._sight = sight
+        self._seen = sight.sees("n")
         self._passages = passages
 
     def get(self, ids: Collection[str]) -> dict[str, Node]:
-        found = self._db.execute(f"SELECT {NODE} FROM nodes n WHERE id IN {LISTED}", (listed(ids),)) if ids else ()
+        query = f"SELECT {NODE} FROM nodes n WHERE id IN {LISTED} AND {self._seen}"
+        found = self._db.execute(query, (listed(ids),)) if ids else ()
         return {row[0]: rows.to_node(row) for row in found}
 
     def page(self, where: Filter, after: int, limit: int) -> dict[int, Node]:
-        condition, values = sql.condition(where)
+        condition, values = sql.condition(self._sight, where)
         keys = f"SELECT key FROM nodes n WHERE key > ? AND {condition} ORDER BY key LIMIT ?"
         found = self._db.execute(
             f"SELECT key, {NODE} FROM nodes n WHERE key IN ({keys}) ORDER BY key", (after, *values, limit)
@@ -45,7 +50,7 @@ class SqliteNodes:
         return list(map(rows.to_label, self._latest(LABEL, where, limit)))
 
     def tags(self, where: Filter) -> dict[str, int]:
-        condition, values = sql.condition(where)
+        condition, values = sql.condition(self._sight, where)
         counts = f"SELECT label, count(*) FROM {_LABELLED} WHERE role = 'tag' AND {condition} GROUP BY label"
         return dict(self._db.execute(f"{counts} ORDER BY 2 DESC, 1", values))
 
@@ -62,19 +67,21 @@ class SqliteNodes:
         return [name for (name,) in hops]
 
     def starting_with(self, prefix: str, limit: int) -> list[Label]:
-        query = f"SELECT {LABEL} FROM nodes n WHERE id >= ?1 AND id < ?1 || char(1114111) LIMIT ?2"
+        query = f"SELECT {LABEL} FROM nodes n WHERE id >= ?1 AND id < ?1 || char(1114111) AND {self._seen} LIMIT ?2"
         return [rows.to_label(row) for row in self._db.execute(query, (prefix, limit))]
 
     def named(self, keys: Collection[str]) -> dict[str, list[Label]]:
         found: dict[str, list[Label]] = {}
-        query = f"SELECT label, {LABEL} FROM {_LABELLED} WHERE role = 'name' AND label IN {LISTED} ORDER BY n.key"
-        for row in self._db.execute(query, (listed(keys),)):
+        query = f"SELECT label, {LABEL} FROM {_LABELLED} WHERE role = 'name' AND label IN {LISTED}"
+        for row in self._db.execute(f"{query} AND {self._seen} ORDER BY n.key", (listed(keys),)):
             found.setdefault(row[0], []).append(rows.to_label(row[1:]))
         return found
 
     def keys_from(self, prefix: str, limit: int) -> list[str]:
-        query = "SELECT DISTINCT label FROM labels WHERE role = 'name' AND label BETWEEN ?1 AND ?1 || char(1114111)"
-        return [key for (key,) in self._db.execute(f"{query} LIMIT ?2", (prefix, limit))]
+        query = (
+            f"SELECT DISTINCT label FROM {_LABELLED} WHERE role = 'name' AND label BETWEEN ?1 AND ?1 || char(1114111)"
+        )
+        return [key for (key,) in self._db.execute(f"{query} AND {self._seen} LIMIT ?2", (prefix, limit))]
 
     def names(self, ids: Collection[str]) -> dict[str, set[str]]:
         found: dict[str, set[str]] = {}
@@ -83,7 +90,7 @@ class SqliteNodes:
         return found
 
     def referrers(self, keys: Collection[str]) -> set[str]:
-        query = f"SELECT n.id FROM {_LABELLED} WHERE role = 'reference' AND label IN {LISTED}"
+        query = f"SELECT n.id FROM {_LABELLED} WHERE role = 'reference' AND label IN {LISTED} AND {self._seen}"
         return {id for (id,) in self._db.execute(query, (listed(keys),))}
 
     def references(self, ids: Collection[str]) -> dict[Label, list[str]]:
@@ -93,13 +100,16 @@ class SqliteNodes:
         return found
 
     def revisions(self, id: str) -> list[Node]:
-        query = "SELECT state FROM revisions r JOIN nodes n ON n.key = r.node WHERE n.id = ? ORDER BY r.revision"
+        query = f"SELECT state FROM revisions WHERE node = {self._sight.key()} ORDER BY revision"
         return [rows.to_revision(state) for (state,) in self._db.execute(query, (id,))]
 
     def put(self, entries: Sequence[Entry]) -> None:
         ids = [entry.node.id for entry in entries]
-        replaced = list(self._keys(ids).values())
-        self._db.executemany(UPSERT, (rows.node_row(entry.node) for entry in entries))
+        split(self._db, self._sight, ids)
+        keys, written = self._keys(ids), [rows.node_row(entry.node) for entry in entries]
+        replaced = list(keys.values())
+        self._db.executemany(_UPDATE, ((*row[1:], keys[row[0]]) for row in written if row[0] in keys))
+        self._db.executemany(insert(self._sight), (row for row in written if row[0] not in keys))
         keys = self._keys(ids)
         self._db.execute(f"DELETE FROM labels WHERE node IN {LISTED}", (listed(replaced),))
         self._db.executemany(
@@ -107,33 +117,38 @@ class SqliteNodes:
             ((keys[entry.node.id], *label) for entry in entries for label in rows.label_rows(entry)),
         )
         self._passages.replace(replaced, {keys[entry.node.id]: entry for entry in entries})
-        sql.log(self._db, "put_node", ids)
+        sql.log(self._db, self._sight, "put_node", ids)
 
     def set_lifecycle(self, ids: Collection[str], lifecycle: Lifecycle) -> None:
-        self._db.execute(f"UPDATE nodes SET lifecycle = ? WHERE id IN {LISTED}", (lifecycle, listed(ids)))
-        sql.log(self._db, "put_node", ids)
+        split(self._db, self._sight, ids)
+        moving = f"UPDATE nodes AS n SET lifecycle = ? WHERE id IN {LISTED} AND {self._seen}"
+        self._db.execute(moving, (lifecycle, listed(ids)))
+        sql.log(self._db, self._sight, "put_node", ids)
 
     def keep_revisions(self, nodes: Sequence[Node]) -> None:
-        self._db.executemany(KEEP_REVISION, map(rows.revision_row, nodes))
+        split(self._db, self._sight, [node.id for node in nodes])
+        self._db.executemany(f"INSERT INTO revisions VALUES ({self._sight.key()}, ?, ?)", map(rows.revision_row, nodes))
 
     def delete(self, ids: Collection[str]) -> None:
+        split(self._db, self._sight, ids)
         keys = self._keys(ids)
         doomed = listed(keys.values())
         edges = "SELECT e.id, (SELECT id FROM nodes WHERE key = from_node) FROM edges e"
         found = self._db.execute(f"{edges} WHERE from_node IN {LISTED} OR to_node IN {LISTED}", (doomed, doomed))
-        sql.log_edges(self._db, "delete_edge", dict(found))
+        sql.log_edges(self._db, self._sight, "delete_edge", dict(found))
         self._passages.replace(list(keys.values()), {})
         self._db.execute(f"DELETE FROM nodes WHERE key IN {LISTED}", (doomed,))
-        sql.log(self._db, "delete_node", keys)
+        sql.log(self._db, self._sight, "delete_node", keys)
 
     def _latest(self, columns: str, where: Filter, limit: int | None) -> list[Row]:
-        condition, values = sql.condition(where)
+        condition, values = sql.condition(self._sight, where)
         query = f"SELECT {columns} FROM nodes n WHERE {condition} ORDER BY key DESC LIMIT ?"
         return self._db.execute(query, (*values, limit or -1)).fetchall()
 
     def _keys(self, ids: Collection[str]) -> dict[str, int]:
-        return dict(self._db.execute(f"SELECT id, key FROM nodes WHERE id IN {LISTED}", (listed(ids),)))
+        query = f"SELECT id, key FROM nodes n WHERE id IN {LISTED} AND {self._seen}"
+        return dict(self._db.execute(query, (listed(ids),)))
 
     def _labels_of(self, ids: Collection[str], role: str) -> list[Row]:
         query = f"SELECT label, {LABEL} FROM nodes n CROSS JOIN labels ON node = key WHERE id IN {LISTED} AND role = ?"
-        return self._db.execute(query, (listed(ids), role)).fetchall()
+        return self._db.execute(f"{query} AND {self._seen}", (listed(ids), role)).fetchall()

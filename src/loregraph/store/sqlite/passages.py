@@ -9,6 +9,7 @@ from loregraph.model.filters import Filter
 from loregraph.store import rows
 from loregraph.store.rows import CANDIDATE, Row, listed
 from loregraph.store.sqlite import sql
+from loregraph.store.sqlite.sight import MAIN_SIGHT, Sight
 from loregraph.store.sqlite.sql import LISTED
 from loregraph.store.values import Candidate, Entry
 
@@ -21,8 +22,9 @@ Counts = dict[str, tuple[int, tuple[int, ...]]]
 
 
 class SqlitePassages:
-    def __init__(self, db: apsw.Connection, counts: Counts | None = None) -> None:
+    def __init__(self, db: apsw.Connection, counts: Counts | None = None, sight: Sight = MAIN_SIGHT) -> None:
         self._db = db
+        self._sight = sight
         self._counts = {} if counts is None else counts
 
     def totals(self) -> tuple[int, int]:
@@ -63,7 +65,7 @@ class SqlitePassages:
         return found if full or not start else self._matching(query, where, limit, "rank", 0)[0]
 
     def _matching(self, query: str, where: Filter, limit: int, order: str, after: int) -> tuple[list[int], bool]:
-        condition, values = sql.condition(where, leading=False)
+        condition, values = sql.condition(self._sight, where, leading=False)
         # Ordered by rank, the index sorts first, and the joins run only until the limit is reached.
         cursor = self._db.execute(
             "SELECT p.id, n.key FROM words CROSS JOIN passages p ON p.id = words.rowid "
@@ -75,7 +77,7 @@ class SqlitePassages:
             return rows.best_of_nodes(cursor, limit)
 
     def newest(self, where: Filter, limit: int) -> list[int]:
-        condition, values = sql.condition(where)
+        condition, values = sql.condition(self._sight, where)
         joined = f"nodes n INDEXED BY nodes_by_date {_OPENING}"
         query = f"SELECT p.id FROM {joined} WHERE {condition} ORDER BY n.date DESC, n.key DESC LIMIT ?"
         return [id for (id,) in self._db.execute(query, (*values, limit))]
@@ -127,7 +129,7 @@ class SqlitePassages:
     def _candidates(self, joined: str, keys: Collection[object], where: Filter | None = None) -> list[Candidate]:
         if not keys:
             return []
-        condition, values = sql.condition(where or Filter(lifecycles=None), leading=False)
+        condition, values = sql.condition(self._sight, where, leading=False) if where else ("TRUE", [])
         found = self._db.execute(f"SELECT {CANDIDATE} FROM {joined} AND {condition}", (listed(keys), *values))
         return list(map(Candidate._make, found))
 

@@ -7,15 +7,16 @@ import apsw
 
 from loregraph.model.filters import Filter
 from loregraph.store.rows import as_json, from_source, listed, now_micros, to_micros
+from loregraph.store.sqlite.sight import Sight
 
 LISTED = "(SELECT value FROM json_each(?))"
 """Stands for a list of any length, bound with `listed`."""
-KEY = "(SELECT key FROM nodes WHERE id = ?)"
+CHANGE = "sequence, at, operation, id, start"
 
 
-def condition(where: Filter, *, leading: bool = True) -> tuple[str, list[Any]]:
+def condition(sight: Sight, where: Filter, *, leading: bool = True) -> tuple[str, list[Any]]:
     """The filter as a condition on the nodes `n`, with its parameters. If it is not `leading`, it only tests them."""
-    clauses: list[str] = ["TRUE"]
+    clauses: list[str] = [sight.sees("n")]
     values: list[Any] = []
     authors = where.authors and [author.casefold() for author in where.authors]
     # SQLite takes a kind for rare, and would rather read all turns than use a date's index. The plus forbids that.
@@ -71,18 +72,18 @@ def _marks(values: Sized) -> str:
     return ", ".join("?" * len(values))
 
 
-def log(db: apsw.Connection, operation: str, ids: Iterable[str]) -> None:
+def log(db: apsw.Connection, sight: Sight, operation: str, ids: Iterable[str]) -> None:
     db.execute(
-        "INSERT INTO changes (at, operation, id) SELECT ?, ?, value FROM json_each(?)",
-        (now_micros(), operation, listed(ids)),
+        "INSERT INTO changes (hidden, at, operation, id) SELECT ?, ?, ?, value FROM json_each(?)",
+        (sight.outside, now_micros(), operation, listed(ids)),
     )
 
 
-def log_edges(db: apsw.Connection, operation: str, starts: Mapping[str, str]) -> None:
+def log_edges(db: apsw.Connection, sight: Sight, operation: str, starts: Mapping[str, str]) -> None:
     """`starts` has the node that each edge leaves, by the edge's id."""
     db.execute(
-        "INSERT INTO changes (at, operation, id, start) SELECT ?, ?, key, value FROM json_each(?)",
-        (now_micros(), operation, as_json(starts)),
+        "INSERT INTO changes (hidden, at, operation, id, start) SELECT ?, ?, ?, key, value FROM json_each(?)",
+        (sight.outside, now_micros(), operation, as_json(starts)),
     )
 
 

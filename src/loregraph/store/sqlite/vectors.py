@@ -1,7 +1,7 @@
 """Vectors, kept as bytes, and the search among them."""
 
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import apsw
 
@@ -9,6 +9,7 @@ from loregraph.language.embeddings import Vectors
 from loregraph.model.filters import Filter
 from loregraph.store.rows import listed
 from loregraph.store.sqlite import sql
+from loregraph.store.sqlite.sight import MAIN_SIGHT, Sight
 from loregraph.store.sqlite.sql import LISTED
 
 if TYPE_CHECKING:
@@ -22,8 +23,9 @@ _MOST_DEAD = 250
 class SqliteVectors:
     """`sketches`, and with it numpy, is imported only by the calls that compute."""
 
-    def __init__(self, db: apsw.Connection, cache: dict[str, "Sketches"]) -> None:
+    def __init__(self, db: apsw.Connection, cache: dict[str, "Sketches"], sight: Sight = MAIN_SIGHT) -> None:
         self._db = db
+        self._sight = sight
         self._cache = cache
 
     def count(self, model: str) -> int:
@@ -39,7 +41,7 @@ class SqliteVectors:
 
     def nearest(self, model: str, query: Vectors, where: Filter, limit: int) -> dict[int, float]:
         """The sketches pick a shortlist, and the stored vectors order it."""
-        condition, values = sql.condition(where, leading=False)
+        condition, values = sql.condition(self._sight, where, leading=False)
         sketches, wanted = self._sketches(model, len(query)), max(_FEWEST_RESCORED, 2 * limit)
         sketched = _SKETCHED_PER_RESCORED * wanted
         closest, shortlist = sketches.closest(query, sketched), dict[int, bytes]()
@@ -54,7 +56,7 @@ class SqliteVectors:
                     )
                 )
         if len(shortlist) < limit and len(sketches) > sketched:  # a narrow filter: start from what it lets through
-            condition, values = sql.condition(where)
+            condition, values = sql.condition(self._sight, where)
             passing = f"SELECT p.id FROM nodes n CROSS JOIN passages p ON p.node = n.key WHERE {condition}"
             allowed = [id for (id,) in self._db.execute(passing, values)]
             found = self.similarity(model, query, sketches.closest(query, sketched, among=allowed)[:wanted])
@@ -71,7 +73,8 @@ class SqliteVectors:
 
         found = self._db.execute(
             "SELECT n.id, (SELECT vector FROM vectors WHERE passage = p.id AND +model = ?) "
-            f"FROM nodes n CROSS JOIN passages p ON p.node = n.key WHERE n.id IN {LISTED} ORDER BY n.id, p.ordinal",
+            f"FROM nodes n CROSS JOIN passages p ON p.node = n.key WHERE n.id IN {LISTED} "
+            f"AND {self._sight.sees('n')} ORDER BY n.id, p.ordinal",
             (model, listed(node_ids)),
         )
         return by_node(list(found), "i1")
@@ -80,13 +83,24 @@ class SqliteVectors:
         from loregraph.store.sqlite.sketches import pack
 
         self._db.execute(f"DELETE FROM vectors WHERE passage IN {LISTED}", (listed(ids),))
-        sequence = self._db.execute(
-            "INSERT INTO counts VALUES ('sequence', 1) ON CONFLICT DO UPDATE SET value = value + 1 RETURNING value"
-        ).get
+        sequence = self._next_sequence()
         self._db.executemany(
             "INSERT INTO vectors SELECT id, ?, ?, ?, ? FROM passages WHERE id = ?",
             ((sequence, model, *packed, id) for id, packed in zip(ids, pack(ids, vectors), strict=True)),
         )
+
+    def copy(self, pairs: Sequence[tuple[Any, ...]]) -> None:
+        """Gives the second passage of each pair the vector of the first, if that has one."""
+        sequence = self._next_sequence()
+        self._db.executemany(  # a sketch starts with its passage's id
+            "INSERT INTO vectors SELECT ?, ?, model, CAST(? || substr(sketch, 9) AS BLOB), vector "
+            "FROM vectors WHERE passage = ?",
+            ((new, sequence, new.to_bytes(8, "little"), old) for old, new in pairs),
+        )
+
+    def _next_sequence(self) -> int:
+        raised = "INSERT INTO counts VALUES ('sequence', 1) ON CONFLICT DO UPDATE SET value = value + 1 RETURNING value"
+        return int(self._db.execute(raised).get)
 
     def _sketches(self, model: str, dimensions: int) -> "Sketches":
         """The cached sketches, brought up to date. Those of deleted vectors do no harm until they are many."""

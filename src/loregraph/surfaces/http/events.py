@@ -49,10 +49,10 @@ async def events(
             last = tx.last_change()
             if not change_log.start(tx) <= after <= last:  # the log was trimmed, or replaced by an earlier copy
                 return f"id: {last}\n{_RESET}", last
-            changes = tx.changes(after, limits.PAGE)
+            changes = tx.changes(after, limits.PAGE, own=True)
             worded = [(change.sequence, data) for change in changes if (data := wording(tx, change))]
         text = "".join(f"id: {id}\ndata: {json.dumps(data)}\n\n" for id, data in worded)
-        return text, changes[-1].sequence if changes else after
+        return text, changes[-1].sequence if changes else last
 
     async def stream(after: int) -> AsyncIterator[str]:
         yield f"id: {after}\n\n"  # so that a client which reconnects before any change misses none
