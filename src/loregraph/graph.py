@@ -19,6 +19,7 @@ from loregraph.engine.core import Engine
 from loregraph.engine.manifest import hook
 from loregraph.engine.project import locate, other_spools
 from loregraph.engine.refs import resolve
+from loregraph.engine.traces import erase_owed
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, Unavailable
 from loregraph.model.filters import Filter
@@ -115,6 +116,9 @@ def open(
 
         with suppress(Denied, Unavailable):  # the turns stay in the spool until the graph can take them
             drain(engine, wait=False)
+    if not read_only:
+        with suppress(Denied, Unavailable):  # the next process tries again
+            erase_owed(engine)
     return Graph(engine)
 
 

@@ -7,6 +7,7 @@ from loregraph.areas import (
     access,
     agents,
     code,
+    evaluation,
     exchange,
     experience,
     findings,
@@ -35,4 +36,5 @@ MANIFESTS = (
     mirrors.MANIFEST,
     exchange.MANIFEST,
     agents.MANIFEST,
+    evaluation.MANIFEST,
 )

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing
 
+from loregraph.engine import copies
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
 from loregraph.engine.ingest import roots
@@ -28,6 +29,7 @@ def copy(engine: Engine, location: object, *, replace: bool, report: Report | No
         target.archive.clear()
         counts = transfer(source, target, _telling(source, report))
         roots.register(other, target, roots.registered(engine, source))  # they are named from where the graph is
+    copies.note(engine, "copy", other.location)
     return Copied(clean(other.location), **{str(table): count for table, count in counts.items() if table != "labels"})
 
 

@@ -1,67 +1,98 @@
 """Removes a node for good, with all that was made from it."""
 
-import os
-from collections.abc import Iterable
+from collections.abc import Collection
 
-from loregraph.engine.change_log import CHANGE_LOG
+from loregraph.engine import copies, erasing, traces
 from loregraph.engine.core import Engine
-from loregraph.engine.health import BACKUPS
-from loregraph.engine.ingest import ledger, roots
-from loregraph.engine.manifest import hook
+from loregraph.engine.ingest import ledger, lookalikes, redacting, roots, settling
 from loregraph.engine.refs import resolve
 from loregraph.engine.rules import rules_of
-from loregraph.engine.writing import FORGOTTEN, delete, forgotten_keys
-from loregraph.model.errors import Unavailable
+from loregraph.engine.staleness import report_outdated
+from loregraph.engine.writing import FORGOTTEN, SHAKEN, forgotten_keys
+from loregraph.language.dates import now
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Ref
+from loregraph.model.nodes import LIVING, Node, Ref
 from loregraph.model.results import Forgotten
 from loregraph.store.protocol import Transaction
+from loregraph.store.values import Entry
+
+_TITLE = "(forgotten)"
 
 
 def forget(engine: Engine, ref: Ref) -> Forgotten:
     with engine.store.write() as tx:
-        nodes = tx.nodes.get(ids := _with_dependants(engine, tx, resolve(tx, ref).id)).values()
+        nodes = _reached(engine, tx, resolve(tx, ref))
         for node in nodes:
             for rules in rules_of(engine, node):
                 rules.forgetting(engine, tx, node)
-        tx.records.put(FORGOTTEN, {key: None for node in nodes for key in forgotten_keys(node) if key != node.parent})
-        afterwards = [hook(area.on_forget)(engine, tx, nodes) for area in engine.manifests if area.on_forget]
-        delete(tx, ids)
-        oldest = min(node.created_at for node in nodes).timestamp()
-        backups = [path for path, made, _ in tx.records.all(BACKUPS).values() if made >= oldest]
-    engine.conclude(retracting=True)
-    copies = sorted({f"the file {node.source}" for node in nodes if node.source and node.lifecycle != "gone"})
-    copies += [copy for finish in afterwards for copy in finish()]
-    return Forgotten(ids, copies + _copies(engine, backups))
+        _bar(tx, nodes)
+        afterwards = erasing.tell_areas(engine, tx, nodes)
+        markers = _erase_from_files(engine, tx, [node for node in nodes if node.origin == "extracted"])
+        stale = _erase_nodes(engine, tx, nodes)
+        traces.note_owed(engine, tx, nodes)
+        made = copies.made_since(tx, min(node.created_at for node in nodes).timestamp())
+    if markers:
+        settling.settle(engine, markers, now())
+    files = sorted({f"the file {node.source}" for node in nodes if node.source and node.lifecycle != "gone"})
+    named = [copy for name_copies in afterwards for copy in name_copies()]
+    return Forgotten([node.id for node in nodes], files + named + made + traces.erase_owed(engine), stale)
 
 
 def wipe(engine: Engine) -> Forgotten:
     """Empties the graph in place, so that those who have it open go on with the empty one."""
     with engine.store.write() as tx:
-        ids, backups = tx.nodes.ids(Filter(lifecycles=None)), tx.records.all(BACKUPS)
+        ids, made = tx.nodes.ids(Filter(lifecycles=None)), copies.made_since(tx, 0)
         tx.nodes.delete(ids)
         roots.keep_only(engine, tx, ledger.wipe(tx))
-        lasting = (namespace for area in engine.manifests for namespace in area.lasting_records)
-        tx.records.clear(keep=(CHANGE_LOG, FORGOTTEN, BACKUPS, ledger.FILES, roots.ROOTS, *lasting))
-    return Forgotten(ids, _copies(engine, backups))
+        lasting = [namespace for area in engine.manifests for namespace in area.lasting_records]
+        lasting += [FORGOTTEN, lookalikes.SKETCHES, traces.OWED, ledger.FILES, roots.ROOTS, *copies.NAMESPACES.values()]
+        tx.records.clear(keep=lasting)
+        traces.note_owed(engine, tx, [])
+    return Forgotten(ids, made + traces.erase_owed(engine), [])
 
 
-def _copies(engine: Engine, backups: Iterable[str]) -> list[str]:
-    """Erases the traces in the graph's file, and names the backups and whatever else could not be erased."""
-    copies = [f"the backup {path}" for path in backups if os.path.exists(path)]
-    try:
-        return copies + engine.store.erase()
-    except Unavailable as error:  # the node is gone all the same, and a retry would not find it
-        return [*copies, f'unused parts of the graph\'s file, until "loregraph doctor --repair" is run ({error})']
+def _reached(engine: Engine, tx: Transaction, node: Node) -> list[Node]:
+    """The node and all that goes with it. A file takes the tombstones of its symbols, whose parents may be gone."""
+    ids = [node.id]
+    if node.origin == "extracted" and node.source and not node.parent and "ref" not in node.props:
+        gone = tx.nodes.labels(Filter(origin="extracted", source=node.source, lifecycles=("gone",)))
+        ids += [label.id for label in gone if label.parent]
+    ids = erasing.with_dependants(engine, tx, ids)
+    nodes = tx.nodes.get(ids)
+    return [nodes[id] for id in ids]
 
 
-def _with_dependants(engine: Engine, tx: Transaction, id: str) -> list[str]:
-    relations = [relation.name for relation in engine.schema.relations.values() if relation.forgotten_with_target]
-    found = {id: None}
-    frontier = [id]
-    while frontier:
-        derived = [edge.from_id for edge in tx.edges.of(frontier, "in", relations=relations)]
-        parts = tx.nodes.ids(Filter(parents=tuple(frontier), lifecycles=None))
-        frontier = [id for id in dict.fromkeys(derived + parts) if id not in found]
-        found |= dict.fromkeys(frontier)
-    return list(found)
+def _bar(tx: Transaction, nodes: Collection[Node]) -> None:
+    """Keeps the nodes from being read in again."""
+    tx.records.put(FORGOTTEN, {key: None for node in nodes for key in forgotten_keys(node) if key != node.parent})
+    lookalikes.remember(tx, nodes)
+
+
+def _erase_from_files(engine: Engine, tx: Transaction, nodes: Collection[Node]) -> list[str]:
+    """Takes the nodes out of their files' facts, and out of the nodes around them. Returns the markers to settle."""
+    ids, changed = {node.id for node in nodes}, False
+    if parts := [node for node in nodes if node.parent]:
+        erasing.drop_quoting_revisions(engine, tx, parts)
+    for source in {node.source for node in nodes if node.source}:
+        stored = tx.nodes.get(tx.nodes.ids(Filter(origin="extracted", source=source, lifecycles=LIVING))).values()
+        kept, forgotten = [node for node in stored if node.id not in ids], [node for node in stored if node.id in ids]
+        facts = ledger.facts_of(tx, source)
+        if facts is not None and forgotten:
+            facts, rewritten = redacting.redact(engine, facts, kept, forgotten)
+            erasing.rewrite(engine, tx, rewritten)
+            changed |= ledger.note_facts(tx, {source: facts})
+    return [settling.mark(tx, (), facts=True)] if changed else []
+
+
+def _erase_nodes(engine: Engine, tx: Transaction, nodes: Collection[Node]) -> list[str]:
+    """An anchor's target stays as a blank, so that what was said of it is flagged. Returns the ids of that."""
+    ids = {node.id for node in nodes}
+    extracted = [node for node in nodes if node.origin == "extracted"]
+    anchors = tx.edges.of([node.id for node in extracted], "in", relations=["about"], origin="stated")
+    anchors = [edge for edge in anchors if edge.from_id not in ids]
+    targets = {edge.to_id for edge in anchors}
+    erasing.erase(tx, nodes, [Entry(erasing.blank(node, _TITLE)) for node in extracted if node.id in targets], anchors)
+    if not targets:
+        return []
+    tx.records.put(SHAKEN, dict.fromkeys(targets))
+    return report_outdated(engine, tx)

@@ -5,17 +5,16 @@ import os
 import time
 from collections.abc import Callable
 
+from loregraph.engine import copies
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest import roots
 from loregraph.engine.project import local_path, new_file
 from loregraph.language.decoding import clean
-from loregraph.model.errors import Denied, Unavailable
+from loregraph.model.errors import Unavailable
 from loregraph.model.results import Backup, Check, Diagnosis, Stats
 from loregraph.store.protocol import Table
 from loregraph.store.rows import Row, to_node, to_revision
 
-BACKUPS = "backups"
-"""The records of where backups went, so that `forget` can name them."""
 _MOST_NAMED = 3
 _READINGS: dict[Table, Callable[[Row], object]] = {
     "nodes": lambda row: to_node(row[:-2]),
@@ -114,9 +113,5 @@ def backup(engine: Engine, destination: object) -> Backup:
         path /= time.strftime("graph-%Y%m%d-%H%M%S.db", time.gmtime())
     with new_file(path, "backup") as partial:
         engine.store.backup(partial)
-    try:
-        with engine.store.write() as tx:
-            tx.records.put(BACKUPS, {clean(str(path)): time.time()})
-    except Denied:
-        pass  # a read-only graph can be copied, though it cannot note where to
+    copies.note(engine, "backup", path)
     return Backup(str(path), path.stat().st_size)

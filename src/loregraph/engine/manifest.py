@@ -161,6 +161,16 @@ class Manifest(NamedTuple):
 
     It returns a function to call after the commit, which names the places that may still hold the text.
     """
+    after_forget: str = ""
+    """`module:name` of a function of the engine and the erased nodes' ids by kind, which erases outside the graph.
+
+    It runs after the commit, and again if that process was killed. It returns the places that it could not reach.
+    """
+    redact: str = ""
+    """`module:name` of a function of a file's facts, its kept nodes and its forgotten ones.
+
+    It returns the facts without the forgotten nodes, and those of the kept nodes whose text must change.
+    """
     bookmarks: str = ""
     """`module:name` of a function of a transaction. It lists places in the change log that trimming must keep apart."""
     lasting_records: tuple[str, ...] = ()

@@ -93,6 +93,8 @@ class Forgotten:
     ids: list[str]
     copies: list[str]
     """Places that may still hold the text and that Loregraph does not change."""
+    stale: list[str]
+    """The ids of the knowledge that was about it, and is flagged now."""
 
 
 @frozen

@@ -100,4 +100,6 @@ MANIFEST = Manifest(
         ),
     ),
     resolve=f"{_HERE}.resolving.run:resolve",
+    redact=f"{_HERE}.forgetting:redact",
+    on_forget=f"{_HERE}.forgetting:on_forget",
 )

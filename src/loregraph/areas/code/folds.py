@@ -18,5 +18,9 @@ def without_counts(text: str) -> str:
     return re.sub(r"(⋯ \S*) ?\(\d+ lines?\)", r"\1", text) if "⋯" in text else text
 
 
+def without_name(body: str, name: str) -> str:
+    return re.sub(rf"⋯ {re.escape(name)} (?=\(\d+ lines?\))", "⋯ ", body)
+
+
 def folded_names(body: str) -> list[str]:
     return list(dict.fromkeys(re.findall(r"⋯ (\S+) \(\d+ lines?\)", body)))

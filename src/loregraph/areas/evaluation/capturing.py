@@ -30,9 +30,13 @@ def is_on(engine: Engine) -> bool:
     return engine.settings.capture.lower() not in ("", "off", "false", "0")
 
 
+def default_file_of(engine: Engine) -> Path:
+    return engine.settings.home / "captures" / f"{digest_of(lasting_name(engine.path or engine.location))}.db"
+
+
 def file_of(engine: Engine) -> Path:
     if not is_on(engine) or engine.settings.capture.lower() in ("on", "true", "1"):
-        return engine.settings.home / "captures" / f"{digest_of(lasting_name(engine.path or engine.location))}.db"
+        return default_file_of(engine)
     if (path := local_path("the setting capture", engine.settings.capture)) == engine.path:
         raise InvalidInput("the setting capture names the graph's own file")
     return path

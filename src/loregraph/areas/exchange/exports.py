@@ -12,8 +12,8 @@ from typing import Any, NamedTuple, get_args
 from loregraph.areas.exchange import lines
 from loregraph.areas.exchange.lines import Line
 from loregraph.areas.exchange.results import Exported
+from loregraph.engine import copies, traces
 from loregraph.engine.core import Engine
-from loregraph.engine.health import BACKUPS
 from loregraph.engine.ingest import roots
 from loregraph.engine.jobs import JOBS
 from loregraph.engine.leases import LEASES
@@ -182,7 +182,8 @@ def _value(line: Line, name: str, optional: bool, form: _Form) -> Any:
 
 
 def _local(engine: Engine) -> set[str]:
-    return {BACKUPS, JOBS, LEASES, *(namespace for area in engine.manifests for namespace in area.local_records)}
+    of_areas = [namespace for area in engine.manifests for namespace in area.local_records]
+    return {JOBS, LEASES, traces.OWED, *copies.NAMESPACES.values(), *of_areas}
 
 
 def _counted(path: Path, tx: Transaction) -> Exported:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 
 from loregraph.areas.exchange.results import Bundle, Exported, Taken
+from loregraph.engine import copies
 from loregraph.engine.core import Engine
 from loregraph.engine.project import local_path
 from loregraph.model import checks, limits
@@ -25,10 +26,13 @@ class Sharing:
 
         file = local_path("the export's path", path)
         if checks.one_of("the ending of an export", file.suffix.lower(), (".jsonl", ".graphml")) == ".jsonl":
-            return exports.export(self._engine, file)
-        from loregraph.areas.exchange import graphml
+            exported = exports.export(self._engine, file)
+        else:
+            from loregraph.areas.exchange import graphml
 
-        return graphml.export(self._engine, file)
+            exported = graphml.export(self._engine, file)
+        copies.note(self._engine, "export", file)
+        return exported
 
     @Operation("admin", "writes", idempotent=False, files="path")
     def load(self, path: str | os.PathLike[str]) -> Exported:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from loregraph.areas.library import surveying
 from loregraph.areas.library.bases import Shelf
+from loregraph.engine import copies
 from loregraph.engine.core import Engine
 from loregraph.language.names import slug
 from loregraph.model.errors import Conflict, quoted, unwritable
@@ -45,4 +46,5 @@ def export(engine: Engine, shelf: Shelf, folder: Path) -> list[str]:
         write_private(folder / "index.md", "\n".join(lines).encode())
     except OSError as error:
         raise unwritable(f"into {quoted(folder)}", error) from None
+    copies.note(engine, "export", folder)
     return [f"{stem}.md" for stem in names.values()]

@@ -13,6 +13,7 @@ from ruamel.yaml import YAML
 
 from loregraph.areas.skills.bundles import Bundle, bundles_of
 from loregraph.areas.skills.results import Exported
+from loregraph.engine import copies
 from loregraph.engine.core import Engine
 from loregraph.engine.project import local_path
 from loregraph.language.names import slug, title_from
@@ -48,6 +49,7 @@ def export(engine: Engine, folder: object, format: str) -> Exported:
                 (target / path).chmod((target / path).stat().st_mode | stat.S_IXUSR)
     except OSError as error:
         raise unwritable(quoted(error.filename), error) from None
+    copies.note(engine, "export", target)
     return Exported(
         str(target), sum(path.endswith("/SKILL.md") for path in files) if format == "skills" else len(files)
     )

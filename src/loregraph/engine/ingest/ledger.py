@@ -29,6 +29,12 @@ class Reading(NamedTuple):
     """Whether what was read of a growing file has been wiped. It is read again only when someone asks."""
     named: bool = False
     """Whether it was read despite the ignore rules, because someone asked for it. It is then kept in step."""
+    tracked: bool = False
+    """Whether git tracked it, which is all that is known while git cannot be asked."""
+
+    def was_of(self, content: bytes) -> bool:
+        """A file that is too large to hash is known by its size."""
+        return self.digest == _digest(content) if self.digest else self.stamp.startswith(f"{len(content)} ")
 
     def distrusted(self) -> "Reading":
         """One that no state of the file matches, so that the file is read again."""
@@ -53,7 +59,11 @@ def digest_of_file(location: str | os.PathLike[str]) -> str:
     """Nothing for a file so large that to hash it would undo the point of reading only its end."""
     with open(location, "rb") as file:
         small = os.fstat(file.fileno()).st_size <= _MOST_HASHED
-        return hashlib.sha256(file.read()).hexdigest()[:32] if small else ""
+        return _digest(file.read()) if small else ""
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
 
 
 def readings(tx: Transaction, root: str, path: str = "") -> dict[Source, Reading]:
@@ -76,6 +86,10 @@ def note_facts(tx: Transaction, facts: Mapping[Source, Any]) -> bool:
     tx.records.delete(FACTS, dropped)
     tx.records.put(FACTS, kept)
     return bool(dropped or kept)
+
+
+def facts_of(tx: Transaction, source: Source) -> Any:
+    return next((record.value for record in tx.records.get(FACTS, [str(source)]).values()), None)
 
 
 def sources_of_facts(tx: Transaction, root: str) -> set[Source]:

@@ -10,7 +10,7 @@ from typing import Any
 from loregraph.engine.anchors import difference, fingerprint
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for
-from loregraph.engine.ingest import ledger, settling, tombstones
+from loregraph.engine.ingest import departures, ledger, redacting, settling, tombstones
 from loregraph.engine.ingest.ledger import Reading
 from loregraph.engine.manifest import File, Write
 from loregraph.engine.refs import ref_of
@@ -67,14 +67,16 @@ class Merger:
         """Starts a file, which counts as unread if only some of its nodes come to be stored."""
         self._begun = {source: (last or ledger.UNREAD).distrusted()}
 
-    def add(self, nodes: Sequence[Node], *, exact_positions: bool) -> None:
-        """Takes some of the present file's nodes."""
+    def add(self, nodes: Sequence[Node], *, exact_positions: bool, whole: bool = False) -> None:
+        """Takes some of the present file's nodes. Those that are `whole` are stored together, with the file's facts."""
         if not exact_positions:
             self._place(nodes)
+        if self._size >= _BATCH:
+            self.flush()
         for node in nodes:
             if node.position is not None and self._shifts.get(node.parent):
                 node = replace(node, position=node.position + self._shifts[node.parent])
-            if self._size >= _BATCH or node.id in self._entries:
+            if (self._size >= _BATCH and not whole) or node.id in self._entries:
                 self.flush()
             entry = self._entries[node.id] = entry_for(self._engine.schema, node)
             self._size += 1 + len(entry.passages)
@@ -166,12 +168,18 @@ class Merger:
         left_out = [self._entries[id].node for id in sorted(self._entries.keys() - {e.node.id for e in entries})]
         self.forgotten += len(left_out)
         self._left_out |= {node.source: None for node in left_out if node.source}
+        for source in {node.source for node in left_out if node.source and self._facts.get(node.source) is not None}:
+            kept = [entry.node for entry in entries if entry.node.source == source]
+            forgotten = [node for node in left_out if node.source == source]
+            self._facts[source], rewritten = redacting.redact(self._engine, self._facts[source], kept, forgotten)
+            anew = {node.id: entry_for(self._engine.schema, node) for node in rewritten}
+            entries = [anew.get(entry.node.id, entry) for entry in entries]
         return entries
 
     def _save(self, tx: Transaction, entries: Sequence[Entry]) -> list[Entry]:
         """Returns those that were new or different."""
         before, moment = tx.nodes.get([entry.node.id for entry in entries]), now()
-        changed = []
+        changed, overlaps = [], set[tuple[Source, Source]]()
         set_aside = {id: stated_lifecycle(old) for id, old in before.items() if stated_lifecycle(old) != "active"}
         for entry in entries:
             read, old = entry.node, before.get(entry.node.id)
@@ -188,13 +196,11 @@ class Merger:
             edits = _edits(tx, old)
             if (node := _merged(copy_with(read, **edits), old, moment)) != old:
                 changed.append(entry_for(self._engine.schema, node) if edits else entry._replace(node=node))
-                if (
-                    old.position is not None
-                    and old.body != node.body
-                    and old.source
-                    and read.source not in (None, old.source)
-                ):
-                    self._replaced[read.source or old.source, old.source] += 1
+                if old.position is not None and old.source and read.source and read.source != old.source:
+                    overlaps.add((read.source, old.source))
+                    if old.body != node.body and old.lifecycle != "gone":
+                        self._replaced[read.source, old.source] += 1
+        departures.note_overlaps(tx, overlaps)
         save(tx, changed, before)
         self.written += len(changed)
         return changed

@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from loregraph.engine.core import Engine
@@ -12,11 +12,13 @@ from loregraph.engine.ingest import ledger, roots
 from loregraph.engine.ingest.ledger import Reading
 from loregraph.engine.ingest.reading import ending
 from loregraph.engine.ingest.roots import Placement
-from loregraph.engine.ingest.scanning import Found, inner_path, scan
+from loregraph.engine.ingest.scanning import Found, Scan, inner_path, scan
 from loregraph.engine.manifest import Reader
 from loregraph.language.secrets import is_secret_file
 from loregraph.model.nodes import Source
 from loregraph.model.results import Skipped
+
+_NESTED = "nested roots"
 
 
 class Plan(NamedTuple):
@@ -26,14 +28,21 @@ class Plan(NamedTuple):
     gone: dict[Source, Reading]
     skipped: list[Skipped]
     repositories: list[Path]
+    ignored: set[Source]
+    """Those of the gone files that are still there."""
+    warnings: list[str]
 
 
-def plan_for(engine: Engine, target: Path) -> Plan:
+def plan_for(engine: Engine, target: Path, *, asked: bool = True) -> Plan:
+    """A file that nobody has `asked` for is a host's transcript. It counts as named, and git is not started for it."""
     root, top, absorbed = placement = roots.place(engine, target)
     with engine.store.read() as tx:
         known = ledger.readings(tx, root.name, inner_path(top, target))
         inner = {other: ledger.readings(tx, other.name) for other in absorbed}
-    found = scan(top, target, [source.path for source in known])
+    if asked or os.path.isdir(target):
+        found = scan(top, target, [source.path for source, last in known.items() if last.tracked])
+    else:
+        found = Scan([Found(inner_path(top, target), str(target), named=True)])
     files = {}
     for file in [*_still_named(top, known), *found.files]:
         if readers := _readers(engine, file, found.skipped, quietly=file.location != str(target)):
@@ -42,12 +51,39 @@ def plan_for(engine: Engine, target: Path) -> Plan:
     gone = {
         source: last for source, last in known.items() if source not in files and not source.path.startswith(unlisted)
     }
+    ignored = {source for source, last in gone.items() if not last.named and _is_under(source.path, found.ignored)}
+    for readings in _in_ignored_repositories(engine, root.folder, found.ignored):
+        gone |= readings
+        ignored |= readings.keys()
     for other, readings in inner.items():  # a reader's state goes with its file to the outer root
         gone |= readings
         for source, last in readings.items():
             outer = Source(root.name, inner_path(top, other.folder / source.path))
             known.setdefault(outer, Reading("", "", "", state=last.state))
-    return Plan(placement, files, known, gone, found.skipped, found.repositories)
+    return Plan(placement, files, known, gone, found.skipped, found.repositories, ignored, found.warnings)
+
+
+def note_nested(engine: Engine, name: str, *, nested: bool) -> None:
+    """Notes whether a root was last reached by the walk of a folder around it, whose rules then hold for it."""
+    with engine.store.read() as tx:
+        if bool(tx.records.get(_NESTED, [name])) == nested:
+            return
+    with engine.store.write() as tx:
+        if nested:
+            tx.records.put(_NESTED, {name: None})
+        else:
+            tx.records.delete(_NESTED, [name])
+
+
+def _in_ignored_repositories(engine: Engine, folder: Path, ignored: set[str]) -> list[dict[Source, Reading]]:
+    with engine.store.read() as tx:
+        nested = tx.records.all(_NESTED)
+        inside = [r for r in roots.registered(engine, tx) if r.name in nested and r.folder.is_relative_to(folder)]
+        return [ledger.readings(tx, r.name) for r in inside if _is_under(inner_path(folder, r.folder), ignored)]
+
+
+def _is_under(path: str, paths: set[str]) -> bool:
+    return not paths.isdisjoint([path, *map(str, PurePosixPath(path).parents)])
 
 
 def readers_for(engine: Engine, name: str) -> tuple[Reader, ...]:

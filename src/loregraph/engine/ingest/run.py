@@ -9,13 +9,15 @@ from functools import partial
 from itertools import accumulate, groupby
 from pathlib import Path
 
+from loregraph.engine import traces
 from loregraph.engine.collecting import seldom_collecting
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
-from loregraph.engine.ingest import folders, ledger, roots
+from loregraph.engine.ingest import departures, folders, ledger, roots
 from loregraph.engine.ingest.ledger import Reading
+from loregraph.engine.ingest.lookalikes import Lookalikes
 from loregraph.engine.ingest.merging import Merger
-from loregraph.engine.ingest.planning import plan_for
+from loregraph.engine.ingest.planning import note_nested, plan_for
 from loregraph.engine.ingest.reading import Outcome, Task, crashed, is_untouched, read, read_whole
 from loregraph.engine.ingest.roots import Placement
 from loregraph.engine.ingest.scanning import Found, inner_path
@@ -120,7 +122,9 @@ class Run:
     ) -> None:
         self._asked = asked
         self._engine = engine
+        self._guard = guard
         self._restore = restore
+        self._lookalikes = Lookalikes(engine, guard)
         self.report = report or (lambda _: None)
         self.stale: list[str] = []
         self._done = self._total = 0
@@ -131,15 +135,20 @@ class Run:
 
     def take(self, target: Path, shown: str) -> Placement:
         """Brings the graph in step with a file or folder. Reported paths start with `shown`."""
-        plan = plan_for(self._engine, target)
+        plan = plan_for(self._engine, target, asked=self._asked)
+        self.warnings += plan.warnings
+        self._lookalikes.note_gone(plan.gone)
+        plan.known.update(departures.note(self._engine, self._guard, plan.placement, plan.gone, plan.ignored))
         if any(last.readers for last in plan.known.values()):
             self.merger.revisited.update(plan.known, plan.files)
         for source, reading in plan.gone.items():
             self.merger.finish(source, None, changed=True)
-            self.removed += source.root == plan.placement.root.name and not reading.reason
+            self.removed += (source.root == plan.placement.root.name or source in plan.ignored) and not reading.reason
         plan.skipped.extend(self.read_files(plan.files, plan.known))
         roots.unregister(self._engine, plan.placement.absorbed)
         folders.note_worktree(self._engine, plan.placement)
+        if self._asked or shown:
+            note_nested(self._engine, plan.placement.root.name, nested=bool(shown))
         self.skipped += [replace(skipped, path=shown + skipped.path) for skipped in plan.skipped]
         for repository in plan.repositories:
             self.take(repository, f"{shown}{inner_path(plan.placement.top, repository)}/")
@@ -148,6 +157,8 @@ class Run:
     def drop(self, folder: folders.Folder) -> None:
         with self._engine.store.read() as tx:
             gone = ledger.readings(tx, folder.root, folder.inner)
+            root = next(root for root in roots.registered(self._engine, tx) if root.name == folder.root)
+        departures.note(self._engine, self._guard, Placement(root, folder.top, []), gone)
         for source in gone:
             self.merger.finish(source, None, changed=True)
         self.merger.flush()
@@ -165,11 +176,15 @@ class Run:
     def settle(self, *, inherited: bool = False) -> None:
         """With `inherited`, it also finishes what a run that was killed has left."""
         engine, merger = self._engine, self.merger
+        if inherited:
+            self.warnings += departures.finish(engine, self._guard)
         with engine.store.read() as tx:
             left = inherited and is_unsettled(tx)
         if self._asked or merger.markers or left:
             done = settle(engine, merger.markers, merger.started, thorough=self._restore, report=self.report)
             self.stale, self.warnings = done.stale, [*done.warnings, *self.warnings, *engine.conclude()]
+        if inherited:
+            traces.erase_owed(engine)
 
     def result(self, *, embed: bool) -> IngestResult:
         engine, merger = self._engine, self.merger
@@ -216,12 +231,17 @@ class Run:
 
     def _read(self, task: Task, progress: Progress, size: int) -> Outcome:
         def take(nodes: list[Node]) -> None:
-            self.merger.begin(task.file.source, task.last)
+            self._begin(task.file, task.last, nodes)
             self.merger.add(nodes, exact_positions=task.file.grows)
             self.report(replace(progress, done=progress.done + int(task.file.share_read * size)))
 
         task.file.store = self._engine.store
         return read(task, take)
+
+    def _begin(self, file: File, last: Reading | None, nodes: Sequence[Node]) -> None:
+        if not self._restore:
+            file.warnings += self._lookalikes.inspect(nodes, new_file=not (last and last.readers))
+        self.merger.begin(file.source, last)
 
     def _take_file(self, found: Found, last: Reading | None, outcome: Outcome) -> Skipped | None:
         file, reading, changed, nodes = outcome
@@ -229,9 +249,9 @@ class Run:
             self.merger.abandon()
             return Skipped(found.path, reading.strerror or str(reading))
         if nodes:
-            self.merger.begin(file.source, last)
-            self.merger.add(nodes, exact_positions=True)
-        reading = reading if reading.named == found.named else reading._replace(named=found.named)
+            self._begin(file, last, nodes)
+            self.merger.add(nodes, exact_positions=True, whole=file.facts is not None)
+        reading = reading._replace(named=found.named, tracked=found.tracked)
         if changed or reading != last:
             self.merger.finish(file.source, reading, changed=changed, file=file)
         self.warnings += [f"{found.path}: {warning}" for warning in file.warnings]

@@ -9,7 +9,7 @@ from loregraph.engine.anchors import PARTS, text_of_parts
 from loregraph.engine.entries import entry_for
 from loregraph.engine.refs import path_ref
 from loregraph.engine.symbols import symbol_key
-from loregraph.engine.writing import delete, save, spoken_of, stated_lifecycle
+from loregraph.engine.writing import delete, save, spoken_of, stated_lifecycle, sweep
 from loregraph.language.names import name_key
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, SYSTEM, Node, random_id
@@ -29,8 +29,10 @@ def drop(tx: Transaction, nodes: Collection[Node], since: datetime) -> None:
     kept = spoken_of(tx, nodes)
     names = tx.nodes.names(kept)
     save(tx, [Entry(_tombstone(before[id], since), names=list(names.get(id, ()))) for id in kept], before)
-    tx.edges.delete(tx.edges.of(kept, origin="inferred"))
+    inferred = tx.edges.of(kept, origin="inferred")
+    tx.edges.delete(inferred)
     delete(tx, before.keys() - kept)
+    sweep(tx, {end for edge in inferred for end in (edge.from_id, edge.to_id)} - kept)
 
 
 def inheriting(node: Node, old: Node) -> Node:

@@ -98,6 +98,8 @@ def forgotten(result: Forgotten) -> None:
     say(f"forgot {count(len(result.ids), 'node')}")
     for copy in result.copies:
         say(f"the text may remain in {copy}")
+    if result.stale:
+        say(f'{count(len(result.stale), "node")} may be out of date now; see "loregraph stale"')
 
 
 def diagnosis(found: Diagnosis) -> None:

@@ -5,8 +5,9 @@ from typing import Any
 import click
 
 from loregraph.areas.exchange.results import Bundle, Exported, Taken
+from loregraph.engine import copies
 from loregraph.engine.project import local_path, new_file
-from loregraph.graph import Graph
+from loregraph.graph import Graph, engine_of
 from loregraph.surfaces.cli import output
 from loregraph.surfaces.cli.commands import KINDS, command, text_in
 from loregraph.surfaces.cli.output import count
@@ -62,8 +63,10 @@ def bundle(graph: Graph, to: str | None, **arguments: Any) -> Bundle:
     """Pack some nodes for someone else's graph."""
     made = graph.sharing.bundle(**arguments)
     if to:
-        with new_file(local_path("--to", to), "bundle") as partial:
+        path = local_path("--to", to)
+        with new_file(path, "bundle") as partial:
             partial.write_bytes(made.text.encode())
+        copies.note(engine_of(graph), "export", path)
     return made
 
 

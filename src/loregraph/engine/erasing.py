@@ -1,0 +1,99 @@
+"""Takes nodes out of the graph with every revision of their text, inside one transaction."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+
+from loregraph.engine.anchors import PARTS
+from loregraph.engine.core import Engine
+from loregraph.engine.entries import entry_for
+from loregraph.engine.manifest import hook
+from loregraph.engine.writing import delete, save, stated_lifecycle
+from loregraph.language.dates import now
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import SYSTEM, Edge, Node, Origin, digest_of
+from loregraph.store.protocol import Transaction
+from loregraph.store.values import Entry
+
+
+def with_dependants(engine: Engine, tx: Transaction, ids: Collection[str], origin: Origin | None = None) -> list[str]:
+    """The ids, then their parts and what is derived from them, by edges of one origin or of any."""
+    relations = [relation.name for relation in engine.schema.relations.values() if relation.forgotten_with_target]
+    found = dict.fromkeys(ids)
+    frontier = list(ids)
+    while frontier:
+        derived = [edge.from_id for edge in tx.edges.of(frontier, "in", relations=relations, origin=origin)]
+        parts = tx.nodes.ids(Filter(parents=tuple(frontier), lifecycles=None))
+        frontier = [id for id in dict.fromkeys(derived + parts) if id not in found]
+        found |= dict.fromkeys(frontier)
+    return list(found)
+
+
+def tell_areas(engine: Engine, tx: Transaction, nodes: Collection[Node]) -> list[Callable[[], list[str]]]:
+    """Called before the nodes go. Each function that it returns names places that may still hold their text."""
+    return [hook(area.on_forget)(engine, tx, nodes) for area in engine.manifests if area.on_forget]
+
+
+def erase(tx: Transaction, nodes: Collection[Node], tombstones: Sequence[Entry], edges: Sequence[Edge]) -> None:
+    """Deletes the nodes. Some come back as `tombstones`, with those of the `edges` whose ends are still there."""
+    delete(tx, [node.id for node in nodes])
+    tx.nodes.put(tombstones)
+    ends = {end for edge in edges for end in (edge.from_id, edge.to_id)}
+    present = set(tx.nodes.ids(Filter(ids=tuple(ends), lifecycles=None)))
+    tx.edges.put([_without_old_name(edge) for edge in edges if {edge.from_id, edge.to_id} <= present])
+
+
+def blank(node: Node, title: str) -> Node:
+    """A tombstone that has no word of the node, not even its name. `title` says why it has gone."""
+    props = {name: node.props[name] for name in ("root", "path") if name in node.props}
+    return replace(
+        node,
+        title=title,
+        body="",
+        tags=(),
+        aliases=(),
+        props=props | {"lifecycle": stated_lifecycle(node)},
+        author=None,
+        digest=digest_of(title, node.id),
+        lifecycle="gone",
+        updated_at=now(),
+        updated_by=SYSTEM,
+    )
+
+
+def drop_quoting_revisions(engine: Engine, tx: Transaction, parts: Collection[Node]) -> None:
+    """The revision that is kept of a file or class for an anchor's diff has the text of the symbols in it."""
+    sources, bodies = {part.source for part in parts}, [part.body for part in parts if part.body]
+    erased = {part.id for part in parts}
+    targets = {edge.to_id for edge in tx.edges.having(["about"], "stated")}
+    for source in sources:
+        targets.update(tx.nodes.ids(Filter(origin="extracted", source=source, lifecycles=None)))
+    for label in tx.nodes.labels(Filter(ids=tuple(targets - erased), origin="extracted", lifecycles=None)):
+        revisions = tx.nodes.revisions(label.id)
+        kept = [
+            old
+            for old in revisions
+            if PARTS not in old.props or not (old.source in sources or any(body in old.props[PARTS] for body in bodies))
+        ]
+        if kept != revisions:
+            _replace_revisions(engine, tx, tx.nodes.get([label.id])[label.id], kept)
+
+
+def rewrite(engine: Engine, tx: Transaction, nodes: Sequence[Node]) -> None:
+    """Stores extracted nodes whose text has lost a part. It is no edit, so no revision keeps the old text."""
+    save(tx, [entry_for(engine.schema, node) for node in nodes], tx.nodes.get([node.id for node in nodes]))
+
+
+def _replace_revisions(engine: Engine, tx: Transaction, node: Node, revisions: Sequence[Node]) -> None:
+    """A store drops revisions only with their node, so that is stored anew."""
+    edges = [*tx.edges.of([node.id]), *tx.edges.of([node.id], ended=True)]
+    names = list(tx.nodes.names([node.id]).get(node.id, ()))
+    tx.nodes.delete([node.id])
+    tx.nodes.put([Entry(node, names=names) if node.lifecycle == "gone" else entry_for(engine.schema, node)])
+    tx.nodes.keep_revisions(revisions)
+    tx.edges.put(edges)
+
+
+def _without_old_name(edge: Edge) -> Edge:
+    if edge.relation != "about":
+        return edge
+    return replace(edge, props={name: value for name, value in edge.props.items() if name != "was"})
