@@ -313,7 +313,7 @@ graph.forget(sys.argv[1])
 def test_the_next_process_finishes_a_forget_that_was_killed(monkeypatch, commits):
     monkeypatch.setenv("LOREGRAPH_CAPTURE", "on")
     with loregraph.open() as holder:  # so that closing the file does not empty its log
-        holder.memory.record(messages("I live in Zanzibar."), "talk")
+        holder.memory.record(messages("I live in Zanzibar."), "talk", learn=True)
         turn = holder.search("zanzibar", ["turn"]).hits[0].node
         assert [trait.text for trait in holder.profile.show().traits] == ["I live in Zanzibar"]
         process = python(KILLED_AFTER_A_COMMIT, turn.id, commits)

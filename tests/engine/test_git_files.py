@@ -8,7 +8,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from support import git, write
+from support import git, hook, lines, row, said, write
 
 import loregraph
 
@@ -139,6 +139,17 @@ def test_without_git_the_ignore_files_hold_and_no_tracked_file_goes(graph, tmp_p
     result = graph.ingest(".")
     assert (result.removed, paths(graph)) == (0, ["a.md", "b.md", "lib/forced.md"])
     assert graph.get("lib/forced.md").body == "edited"
+    assert result.warnings[0].startswith("ignore files alone decide what is read in")
+    write(".gitignore", "lib/\n*.md\n")
+    assert (graph.ingest(".").removed, paths(graph)) == (1, ["a.md", "lib/forced.md"])
+
+
+def test_a_hook_starts_no_git_to_read_a_transcript_in_a_repository(graph, tmp_path, monkeypatch):
+    transcript = write("logs/talk.jsonl", lines(row("1", "user", "Hello there.")))
+    program(tmp_path / "bin" / "git", tmp_path / "started")
+    monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}")
+    hook("Stop", transcript_path=str(transcript.resolve()))
+    assert (said(graph), (tmp_path / "started").exists()) == (["Hello there."], False)
 
 
 def test_a_repositorys_settings_start_no_program_and_name_no_other_folder(graph, tmp_path):

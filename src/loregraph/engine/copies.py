@@ -16,10 +16,8 @@ NAMESPACES: dict[Kind, str] = {"backup": "backups", "export": "exports", "copy":
 
 
 def note(engine: Engine, kind: Kind, place: object) -> None:
-    with (
-        suppress(Denied),
-        engine.store.write() as tx,
-    ):  # a read-only graph can be copied, though it cannot note where to
+    """A read-only graph can be copied, though it cannot note where to."""
+    with suppress(Denied), engine.store.write() as tx:
         tx.records.put(NAMESPACES[kind], {clean(str(place)): time.time()})
 
 

@@ -74,9 +74,8 @@ class _Redaction:
         if symbol in self._symbols or scope in self._keys or self._tells(chain):
             return ""
         inside = [node.props for node in self._forgotten if not symbol or node.title.startswith(f"{symbol}.")]
-        kept = [
-            line for line in lines.split() if not any(p["first_line"] <= int(line) <= p["end_line"] for p in inside)
-        ]
+        spans = [range(props["first_line"], props["end_line"] + 1) for props in inside]
+        kept = [line for line in lines.split() if not any(int(line) in span for span in spans)]
         return "\t".join((symbol, " ".join(kept), role, scope, chain)) if kept else ""
 
     def _tells(self, chain: str) -> bool:
