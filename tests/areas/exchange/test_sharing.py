@@ -57,7 +57,7 @@ def test_an_export_loads_whole_and_carries_no_token(filled, other):
     done = filled.sharing.export("all.jsonl")
     assert "theirs" not in Path("all.jsonl").read_text()
     assert other.sharing.load("all.jsonl") == done
-    assert rows(other, "tokens", "roots") == rows(filled, "tokens", "roots")
+    assert rows(other, "tokens", "roots") == rows(filled, "tokens", "roots", "exports")
     assert (other.tokens.check(ours.secret).name, other.stats().roots) == ("ours", filled.stats().roots)
     assert bodies(other.search("ship")) == bodies(filled.search("ship"))
     with pytest.raises(Conflict, match="empty graph"):
