@@ -10,7 +10,7 @@ from loregraph.engine.entries import symbols_in
 from loregraph.engine.wikilinks import relink, set_inferred
 from loregraph.model.errors import Conflict, Denied, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, SYSTEM, Lifecycle, Node, copy_with, digest_of
+from loregraph.model.nodes import INGESTED, LIVING, SYSTEM, Lifecycle, Node, copy_with, digest_of
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry
 
@@ -65,6 +65,10 @@ def stamped(node: Node, moment: datetime) -> Node:
     return copy_with(node, created_at=moment, updated_at=moment, updated_by=SYSTEM)
 
 
+def as_ingested(node: Node) -> Node:
+    return copy_with(node, props={**node.props, INGESTED: True})
+
+
 def unforgotten(tx: Transaction, entries: Collection[Entry]) -> list[Entry]:
     """Each part must follow its whole. A copy that was in the graph before its like was forgotten stays."""
     records = tx.records.get(FORGOTTEN, {key for entry in entries for key in forgotten_keys(entry.node)})
@@ -103,11 +107,22 @@ def save(tx: Transaction, entries: Sequence[Entry], before: Mapping[str, Node]) 
             tx.nodes.set_lifecycle(parts_of(tx, [new.id], _following(old, new)), new.lifecycle)
     relink(tx, {entry.node.id for entry in entries if entry.references or entry.node.id in before}, names)
     _mention(tx, entries, [old.id for old, _ in edits])
+    adopted = _adopt(tx, edits)
     for entry in entries:
         if entry.references or entry.node.id in before:
             _anchor(tx, entry.node, before.get(entry.node.id))
-        if entry.effect and entry.node.id not in before:
+        if entry.effect and (entry.node.id not in before or entry.node.id in adopted):
             entry.effect(tx, entry.node)
+
+
+def _adopt(tx: Transaction, edits: Sequence[tuple[Node, Node]]) -> set[str]:
+    """Returns the ids of the ingested nodes that are the person's now, and that no ingested one supersedes any more."""
+    ids = {new.id for old, new in edits if INGESTED in old.props and INGESTED not in new.props}
+    if ids:
+        edges = [edge for edge in tx.edges.of(ids, "in", relations=["supersedes"]) if edge.author == SYSTEM]
+        starts = tx.nodes.get([edge.from_id for edge in edges])
+        tx.edges.delete([edge for edge in edges if INGESTED in starts[edge.from_id].props])
+    return ids
 
 
 def _following(old: Node, new: Node) -> tuple[Lifecycle, ...]:

@@ -8,6 +8,8 @@ OCCURRENCES = "occurrences"
 """The records of how often the same words have come live, and how often by transcript."""
 MESSAGES = "messages"
 """The records of which turn each row of a transcript is."""
+NAMESAKES = "namesakes"
+"""The records of the conversations that have each name."""
 
 MANIFEST = Manifest(
     kinds=(
@@ -54,6 +56,6 @@ MANIFEST = Manifest(
         Reader("a log", f"{_HERE}.formats.logs:read", (".log", ".txt")),
     ),
     chores=(Chore("conversations", f"{_HERE}.compaction:as_chore", "turns covered by a summary", 1),),
-    lasting_records=(OCCURRENCES, MESSAGES),
+    lasting_records=(OCCURRENCES, MESSAGES, NAMESAKES),
     on_forget=f"{_HERE}.forgetting:forget_traces",
 )

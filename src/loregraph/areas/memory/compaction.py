@@ -1,9 +1,10 @@
-"""Covers old turns with summaries, and archives them."""
+"""Covers the person's old turns with summaries, and archives them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
+from loregraph.areas.memory import earlier_ingests
 from loregraph.areas.memory.results import Compacted
 from loregraph.areas.memory.summaries import key_sentences
 from loregraph.engine.core import Engine
@@ -15,7 +16,7 @@ from loregraph.language.dates import now
 from loregraph.model import checks, limits
 from loregraph.model.batches import batches
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import SYSTEM, Node, random_id
+from loregraph.model.nodes import INGESTED, SYSTEM, Node, random_id
 from loregraph.store.protocol import Transaction
 
 _COUNTS, _REPLIES = "memory", "replies since compaction"
@@ -23,6 +24,7 @@ _REPLIES_BETWEEN = 20
 _COVERED = 20
 _BATCH = 1000
 _SETTLED = timedelta(days=30)
+_OWN_TURNS = Filter(kinds=("turn",), without_prop=INGESTED)
 
 
 def count_replies(tx: Transaction, replies: int) -> bool:
@@ -35,21 +37,24 @@ def count_replies(tx: Transaction, replies: int) -> bool:
 
 def compact(engine: Engine, keep: int) -> Compacted:
     checks.whole("keep", keep, 0, limits.RELATED_NODES)
+    earlier_ingests.mark(engine)
     with engine.store.write() as tx:
         tx.records.delete(_COUNTS, [_REPLIES])
     with engine.store.read() as tx:
         conversations = tx.nodes.ids(Filter(kinds=("conversation",)))
-        newest = tx.passages.get(tx.passages.newest(Filter(kinds=("turn",)), keep))
-        waiting = {id: tx.nodes.ids(Filter(kinds=("turn",), parents=(id,))) for id in conversations[::-1]}
+        newest = tx.passages.get(tx.passages.newest(_OWN_TURNS, keep))
+        waiting = {id: tx.nodes.ids(replace(_OWN_TURNS, parents=(id,))) for id in conversations[::-1]}
     covered = _cover_all(engine, waiting, {passage.node_id for passage in newest}, lambda: None)
     return Compacted(len(covered), sum(covered.values()), engine.enrich("summaries", covered))
 
 
 def as_chore(engine: Engine, orders: Orders) -> Outcome:
     """For the turns that were stored a month ago or more, apart from the graph's newest turns."""
-    old = Filter(kinds=("turn",), unedited_since=now() - _SETTLED)
+    if not orders.dry_run:
+        earlier_ingests.mark(engine)
+    old = replace(_OWN_TURNS, unedited_since=now() - _SETTLED)
     with engine.store.read() as tx:
-        kept = {passage.node_id for passage in tx.passages.get(tx.passages.newest(Filter(kinds=("turn",)), _COVERED))}
+        kept = {passage.node_id for passage in tx.passages.get(tx.passages.newest(_OWN_TURNS, _COVERED))}
         protected, waiting = tx.nodes.ids(replace(old, permanent=True)), dict[str, list[str]]()
         for turn in tx.nodes.labels(replace(old, permanent=False)):
             waiting.setdefault(turn.parent or "", []).append(turn.id)

@@ -14,7 +14,7 @@ from loregraph.language.dates import relative_periods
 from loregraph.language.sentences import sentences
 from loregraph.language.terms import query_terms
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, SYSTEM, Node
+from loregraph.model.nodes import INGESTED, LIVING, SYSTEM, Node
 from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 
@@ -35,10 +35,15 @@ def derive(schema: Schema, turn: Node) -> Derived:
         return Derived(props, mentions + [(kind, title) for kind, title in imported.get("mentions", ())], None)
 
     role = turn.props.get("role", "user")
-    own = own_words(turn.body) if role == "user" else before_quotation(turn.body)
-    openings = opened(own) if role == "user" else []
-    reports = outcomes(own) if role in ("user", "assistant") else []
-    replacements = changes.changes(own) if role == "user" else []
+    if INGESTED in turn.props:  # it opens and closes no task
+        openings, reports = [], []
+        replacements = changes.changes(own_words(turn.body)) if role == "user" and changes.changes(said) else []
+    elif role == "user":
+        own = own_words(turn.body)
+        openings, reports, replacements = opened(own), outcomes(own), changes.changes(own)
+    else:
+        openings, replacements = [], []
+        reports = outcomes(before_quotation(turn.body)) if role == "assistant" else []
 
     def effect(tx: Transaction, stored: Node) -> None:
         for outcome in reports:
@@ -52,7 +57,7 @@ def derive(schema: Schema, turn: Node) -> Derived:
 
 
 def _supersede(tx: Transaction, turn: Node, change: changes.Change) -> None:
-    """The edges are stated ones, so that a wrong one can be unlinked."""
+    """The edges are stated ones, so that a wrong one can be unlinked. An ingested turn outdates only its like."""
     where = Filter(kinds=("turn", "note", "fact", "decision"), lifecycles=LIVING)
     if turn.date.year < 9999:
         where = replace(where, before=turn.date + timedelta(microseconds=1))
@@ -65,4 +70,5 @@ def _supersede(tx: Transaction, turn: Node, change: changes.Change) -> None:
         and (passage.parent != turn.parent or (passage.position or 0) < (turn.position or 0))
     ]
     for old in tx.nodes.get(set(outdated[-_MOST_OUTDATED:]) - {turn.id}).values():
-        links.state(tx, SYSTEM, turn, "supersedes", old)
+        if INGESTED not in turn.props or INGESTED in old.props:
+            links.state(tx, SYSTEM, turn, "supersedes", old)

@@ -9,6 +9,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from loregraph.areas.memory import earlier_ingests
 from loregraph.areas.memory.results import Imported
 from loregraph.areas.memory.traits import learn
 from loregraph.engine.core import Engine
@@ -19,10 +20,17 @@ from loregraph.engine.project import local_path, project_folder
 from loregraph.model.errors import NotFound, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Node, Source
+from loregraph.model.results import IngestResult
 from loregraph.system.worktrees import worktree_around
 
 
+def catch_up(engine: Engine, transcript: object) -> IngestResult:
+    earlier_ingests.mark(engine)
+    return ingest(engine, transcript, embed=False, restore=False, report=None, asked=False)
+
+
 def import_files(engine: Engine, paths: Sequence[Path], embed: bool, report: Report | None) -> Imported:
+    earlier_ingests.mark(engine)
     with engine.store.read() as tx:
         before = Counter(tx.totals().kinds)
     results = [ingest(engine, path, embed=embed and path == paths[-1], restore=False, report=report) for path in paths]

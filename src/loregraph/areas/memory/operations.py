@@ -53,10 +53,10 @@ class Memory:
         return record(self._engine, messages, conversation, idempotency_key, learn)
 
     def catch_up(self, transcript: Path) -> IngestResult:
-        """Reads what has been added to a host's transcript. Unlike an ingest, it does not undo a wipe."""
-        from loregraph.engine.ingest.run import ingest
+        """Reads what has been added to the person's own transcript. Unlike an ingest, it does not undo a wipe."""
+        from loregraph.areas.memory.importing import catch_up
 
-        return ingest(self._engine, transcript, embed=False, restore=False, report=None, asked=False)
+        return catch_up(self._engine, transcript)
 
     def recall(self, prompt: str, conversation: str, budget: int = 1000) -> Context:
         """Returns context for a prompt, by keywords, without what this conversation holds or was given before."""

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from loregraph.areas.memory import traits
+from loregraph.areas.memory import earlier_ingests, traits
 from loregraph.areas.memory.cues.intents import intent
 from loregraph.areas.memory.summaries import key_sentences
 from loregraph.areas.memory.tasks import NOTED, OPEN
@@ -19,6 +19,7 @@ from loregraph.language.tokens import count_tokens
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, LoregraphError, Unavailable
 from loregraph.model.filters import Filter
+from loregraph.model.nodes import INGESTED
 from loregraph.model.results import Context
 from loregraph.store.protocol import Transaction
 
@@ -62,6 +63,8 @@ def brief(engine: Engine, conversation: str | None, compacted: bool, budget: int
     checks.whole("budget", budget, 1, limits.BUDGET)
     id = None if conversation is None else _id(conversation)
     sections, warnings = [], []
+    with suppress(Denied, Unavailable):  # it is done the next time that the graph can be written
+        earlier_ingests.mark(engine)
     try:
         known = [] if engine.remote else traits.show(engine, None).traits
         lines = [("", f"{trait.category}: {trait.text}") for trait in known]
@@ -89,13 +92,15 @@ def _id(conversation: str) -> str:
 
 def _last_summaries(tx: Transaction, id: str | None) -> list[Section]:
     """The last summary of this conversation, or else of the latest one, and the gist of the turns after it."""
-    turns = Filter(kinds=("turn",), lifecycles=("active", "archived"))
-    if id is None or tx.nodes.last_position(id) is None:
+    turns = Filter(kinds=("turn",), lifecycles=("active", "archived"), without_prop=INGESTED)
+    if id is None or not tx.nodes.ids(replace(turns, parents=(id,)), 1):
         id = next((passage.parent for passage in tx.passages.get(tx.passages.newest(turns, 1))), None)
     if id is None:
         return []
     last = tx.nodes.last_position(id) or 0
     passages = tx.passages.at([(id, last - back) for back in range(3 * _LAST_TURNS)], turns)
+    if len(passages) <= min(last, 3 * _LAST_TURNS - 1):  # ingested turns may follow the person's own
+        passages = tx.passages.opening(tx.nodes.ids(replace(turns, parents=(id,)), 3 * _LAST_TURNS), turns)
     latest = sorted(tx.nodes.get([passage.node_id for passage in passages]).values(), key=lambda t: t.position or 0)
     covering = tx.edges.of([turn.id for turn in latest], "in", relations=["derived_from"])
     summaries = [node for node in tx.nodes.get({edge.from_id for edge in covering}).values() if node.kind == "summary"]

@@ -13,11 +13,11 @@ from loregraph.areas.memory.turns import Message, conversation_id, conversation_
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for, vetted
 from loregraph.engine.retries import Retry
-from loregraph.engine.writing import save, stamped, unforgotten
+from loregraph.engine.writing import as_ingested, save, stamped, unforgotten
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput, LoregraphError, quoted
-from loregraph.model.nodes import Node
+from loregraph.model.nodes import INGESTED, Node
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry
 
@@ -30,7 +30,7 @@ def record(engine: Engine, messages: Sequence[object], conversation: str, key: s
         raise InvalidInput(f"messages must be a list, not {type(messages).__name__}")
     said = [message for number, raw in enumerate(messages, 1) if (message := message_from(raw, number))]
     drain(engine, wait=True)
-    return _record(engine, name, said, key, learning, True)
+    return _record(engine, name, said, key, learning=learning, own=True, wait=True)
 
 
 def drain(engine: Engine, *, wait: bool) -> None:
@@ -38,21 +38,25 @@ def drain(engine: Engine, *, wait: bool) -> None:
     for path, left in spool.waiting(engine.spool):
         with suppress(InvalidInput):  # it was checked when it was left, so it has been damaged since
             said = [message] if (message := message_from(left.message, 1)) else []
-            _record(engine, left.conversation, said, left.key, left.ours, wait)
+            _record(engine, left.conversation, said, left.key, learning=left.ours, own=left.ours, wait=wait)
             path.unlink(missing_ok=True)
 
 
-def _record(engine: Engine, name: str, said: list[Message], key: str | None, learning: bool, wait: bool) -> Recorded:
+def _record(
+    engine: Engine, name: str, said: list[Message], key: str | None, *, learning: bool, own: bool, wait: bool
+) -> Recorded:
     id, moment = conversation_id(name), now()
     said = [message._replace(time=message.time or moment) for message in said]
     nodes = [conversation_node(id, name, "", None, said[0].time if said else moment)]
     nodes += [turn_node("", id, 0, message, None) for message in said]
+    if not own:
+        nodes = list(map(as_ingested, nodes))
     whole, *entries = (entry_for(engine.schema, vetted(stamped(node, moment))) for node in nodes)
     retry = Retry(key, id, [message._replace(time=None) for message in said])
     with engine.store.write(wait=wait) as tx:
         ids = earlier = retry.earlier(tx)
         if ids is None:
-            retry.note(tx, ids := _store(tx, whole, entries, said))
+            retry.note(tx, ids := _store(engine, tx, whole, entries, said))
         due = count_replies(tx, 0 if earlier else sum(message.role == "assistant" for message in said))
         stored = tx.nodes.get(ids)
     turns = [stored[id] for id in ids if id in stored]
@@ -69,19 +73,30 @@ def _record(engine: Engine, name: str, said: list[Message], key: str | None, lea
     return Recorded(turns, learned, due, warnings)
 
 
-def _store(tx: Transaction, whole: Entry, entries: list[Entry], said: list[Message]) -> list[str]:
+def _store(engine: Engine, tx: Transaction, whole: Entry, entries: list[Entry], said: list[Message]) -> list[str]:
     conversation = whole.node.id
     unnumbered = iter(next_ids(tx, conversation, [message for message in said if message.id is None], "live"))
     ids = [next(unnumbered) if message.id is None else turn_id(conversation, message) for message in said]
     last = tx.nodes.last_position(conversation)
     known = tx.nodes.get([conversation, *ids])
-    fresh = {id: entry for id, entry in zip(ids, entries, strict=True) if id not in known}
+    before = {} if INGESTED in whole.node.props else {id: old for id, old in known.items() if INGESTED in old.props}
+    fresh = {id: entry for id, entry in zip(ids, entries, strict=True) if id not in known or id in before}
     placed = [
         entry._replace(node=replace(entry.node, id=id, position=position))
         for position, (id, entry) in enumerate(fresh.items(), 0 if last is None else last + 1)
     ]
-    save(tx, unforgotten(tx, [whole] * (conversation not in known and bool(placed)) + placed), {})
+    if placed and (conversation not in known or conversation in before):
+        placed.insert(0, whole)
+    placed = [_said_too(engine, before[e.node.id], e.node) if e.node.id in before else e for e in placed]
+    save(tx, unforgotten(tx, placed), before)
     return ids
+
+
+def _said_too(engine: Engine, ingested: Node, said: Node) -> Entry:
+    """What the person says takes the place of an ingested node with its id, and keeps what was stated about that."""
+    kept = {name: getattr(ingested, name) for name in ("title", "tags", "aliases", "permanent", "lifecycle")}
+    revision = ingested.revision + (ingested.body != said.body)
+    return entry_for(engine.schema, replace(said, revision=revision, **kept))
 
 
 def _learn(engine: Engine, turns: list[Node]) -> tuple[list[Trait], list[str]]:

@@ -1,6 +1,7 @@
 """Opens and closes tasks as turns are stored."""
 
 from dataclasses import replace
+from datetime import datetime
 
 from loregraph.areas.memory.cues.tasks import Opening, Outcome, fit, same_work
 from loregraph.engine.entries import entry_for, vetted
@@ -8,7 +9,7 @@ from loregraph.engine.wikilinks import inferred_edge
 from loregraph.engine.writing import save, stamped, unforgotten
 from loregraph.language.names import name_key
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import SYSTEM, Node, digest_of
+from loregraph.model.nodes import INGESTED, SYSTEM, Node, digest_of
 from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 
@@ -23,7 +24,11 @@ def open(tx: Transaction, schema: Schema, turn: Node, opening: Opening) -> None:
     """Adds a task, unless one with the same words is open."""
     id, key = digest_of("task", turn.id, opening.text), name_key(opening.text)
     namesakes = tuple(label.id for label in tx.nodes.named([key]).get(key, ()))
-    if id in namesakes or (namesakes and tx.nodes.ids(replace(OPEN, ids=namesakes))):
+    if namesakes and tx.nodes.ids(replace(OPEN, ids=namesakes)):
+        return
+    if task := tx.nodes.get([id]).get(id):
+        if (task.lifecycle, task.updated_by) == ("archived", SYSTEM):  # while its turn counted as ingested
+            tx.nodes.set_lifecycle([id], "active")
         return
     tags = () if opening.ordered else (NOTED,)
     task = Node(id, "task", opening.text, opening.text, tags, status="open", author=turn.author, occurred_at=turn.date)
@@ -43,12 +48,15 @@ def settle(tx: Transaction, schema: Schema, turn: Node, outcome: Outcome) -> Non
         ids = _just_ordered(tx, turn, outcome)
     for task in tx.nodes.get(ids if len(ids) == 1 else ()).values():
         if task.date <= turn.date:
-            new = replace(
-                task, status=outcome.status, revision=task.revision + 1, updated_at=turn.created_at, updated_by=SYSTEM
-            )
-            save(tx, [entry_for(schema, new)], {task.id: task})
-            tx.edges.delete(tx.edges.of([task.id], "in", relations=["resolves"], origin="inferred"))
-            tx.edges.put([inferred_edge(turn.id, "resolves", task.id)] * (outcome.status != "open"))
+            set_status(tx, schema, task, outcome.status, turn.created_at)
+            if outcome.status != "open":
+                tx.edges.put([inferred_edge(turn.id, "resolves", task.id)])
+
+
+def set_status(tx: Transaction, schema: Schema, task: Node, status: str, moment: datetime) -> None:
+    new = replace(task, status=status, revision=task.revision + 1, updated_at=moment, updated_by=SYSTEM)
+    save(tx, [entry_for(schema, new)], {task.id: task})
+    tx.edges.delete(tx.edges.of([task.id], "in", relations=["resolves"], origin="inferred"))
 
 
 def _just_ordered(tx: Transaction, turn: Node, outcome: Outcome) -> list[str]:
@@ -56,7 +64,8 @@ def _just_ordered(tx: Transaction, turn: Node, outcome: Outcome) -> list[str]:
     if turn.parent is None or turn.position is None or turn.props.get("role") != "assistant":
         return []
     before = tx.passages.at(
-        [(turn.parent, turn.position - back) for back in range(1, _REPLIES)], Filter(lifecycles=None)
+        [(turn.parent, turn.position - back) for back in range(1, _REPLIES)],
+        Filter(lifecycles=None, without_prop=INGESTED),
     )
     prompts = sorted((p for p in before if p.author != turn.author), key=lambda passage: passage.position or 0)
     made = tx.edges.of([prompt.node_id for prompt in prompts[-1:]], "in", relations=["derived_from"])

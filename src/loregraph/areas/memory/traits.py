@@ -87,6 +87,12 @@ def show(engine: Engine, person: str | None, *, all_projects: bool = False) -> T
     )
 
 
+def teaching_turns(engine: Engine) -> list[str]:
+    """The ids of the turns, in any project, that the person's profile has learned from."""
+    with _opened(engine.settings, _path(engine.settings, None), create=False) as profile, profile.store.read() as tx:
+        return [node.props["turn"] for node in _all(tx) if "turn" in node.props]
+
+
 def _of_other_projects(nodes: Sequence[Node], project: Project) -> list[Standing]:
     """What holds in one other project alone."""
     others = {node.id for node in nodes if not project.is_origin_of(node)}

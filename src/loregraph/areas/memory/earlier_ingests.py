@@ -1,0 +1,110 @@
+"""Marks the chats that `ingest` read into a graph of format 1, which does not say how a turn came in.
+
+A chat counts as ingested if its file lay in an ingested folder, unless a hook or the profile shows it to be the
+person's. Nothing is deleted, and importing the file restores what it did.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from loregraph.areas.memory import OCCURRENCES, tasks, traits
+from loregraph.areas.memory.turns import Message, turn_id
+from loregraph.engine.core import Engine
+from loregraph.engine.entries import entry_for
+from loregraph.engine.ingest import folders, ledger, roots
+from loregraph.engine.writing import as_ingested, save
+from loregraph.model.batches import batches
+from loregraph.model.errors import LoregraphError
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import INGESTED, LIVING, SYSTEM, Node, Source
+from loregraph.store.protocol import Transaction
+
+_RECORDS, _DONE = "memory", "earlier ingests are marked"
+_BATCH = 500
+
+
+def mark(engine: Engine) -> None:
+    """Works once for a graph. It must run before an import or a hook reads a file into it."""
+    with engine.store.read() as tx:
+        if tx.records.get(_RECORDS, [_DONE]):
+            return
+        unmarked = Filter(kinds=("conversation",), lifecycles=LIVING, without_prop=INGESTED)
+        conversations = tx.nodes.get(tx.nodes.ids(unmarked)).values()
+        sources = _ingested(engine, tx, {node.source for node in conversations if node.source})
+    if sources:
+        sources -= _imported(engine)
+    for conversation in conversations:
+        if conversation.source in sources:
+            _mark_conversation(engine, conversation)
+    with engine.store.write() as tx:
+        tx.records.put(_RECORDS, {_DONE: True})
+
+
+def _ingested(engine: Engine, tx: Transaction, chats: set[Source]) -> set[Source]:
+    """A team's graph keeps no list of ingested folders. There, a root with code or documents was ingested."""
+    if not engine.shared:
+        places = [(folder.root, folder.inner) for folder in folders.ingested(engine, tx)]
+    else:
+        whole = {root.name for root in roots.registered(engine, tx) if root.whole} & {chat.root for chat in chats}
+        places = [(root, "") for root in whole if _has_extracted_nodes(tx, root)]
+    return {
+        chat
+        for chat in chats
+        if any(chat.root == root and PurePosixPath(chat.path).is_relative_to(inner) for root, inner in places)
+    }
+
+
+def _has_extracted_nodes(tx: Transaction, root: str) -> bool:
+    return any(tx.nodes.ids(Filter(origin="extracted", source=source), 1) for source in ledger.readings(tx, root))
+
+
+def _imported(engine: Engine) -> set[Source | None]:
+    """The files that the profile has learned from."""
+    try:
+        taught = traits.teaching_turns(engine)
+    except LoregraphError:  # the brief says that the profile cannot be read
+        return set()
+    with engine.store.read() as tx:
+        return {turn.source for turn in tx.nodes.get(taught).values()}
+
+
+def _mark_conversation(engine: Engine, conversation: Node) -> None:
+    with engine.store.read() as tx:
+        ids = tx.nodes.ids(Filter(parents=(conversation.id,), lifecycles=LIVING, without_prop=INGESTED))
+        turns = list(tx.nodes.get(ids).values())
+        live = _live(tx, conversation.id, turns)
+        hooked = {source for source in {turn.source for turn in live} if source and _is_a_transcript(tx, source)}
+    own = {turn.id for turn in live} | {turn.id for turn in turns if turn.source is None or turn.source in hooked}
+    nodes = [turn for turn in turns if turn.id not in own]
+    for batch in batches(nodes if own else [*nodes, conversation], _BATCH):
+        entries = [entry_for(engine.schema, as_ingested(node)) for node in batch]
+        with engine.store.write() as tx:
+            before = tx.nodes.get([node.id for node in batch])
+            save(tx, [entry for entry, node in zip(entries, batch, strict=True) if before.get(node.id) == node], before)
+            _undo(engine, tx, before.keys(), {node.id for node in nodes})
+
+
+def _live(tx: Transaction, conversation: str, turns: Sequence[Node]) -> list[Node]:
+    keys = [turn_id(conversation, Message(turn.props.get("role", ""), turn.body)) for turn in turns]
+    counts = tx.records.get(OCCURRENCES, keys)
+    return [turn for turn, key in zip(turns, keys, strict=True) if key in counts and "live" in counts[key].value]
+
+
+def _is_a_transcript(tx: Transaction, source: Source) -> bool:
+    return any(reading.grows for reading in ledger.readings(tx, source.root, source.path).values())
+
+
+def _undo(engine: Engine, tx: Transaction, turns: Collection[str], whole: set[str]) -> None:
+    """Takes back what these turns did outside their conversation, `whole`, and sets aside the tasks they opened."""
+    superseding = [edge for edge in tx.edges.of(turns, "out", relations=["supersedes"]) if edge.author == SYSTEM]
+    tx.edges.delete([edge for edge in superseding if edge.to_id not in whole])
+    for edge in tx.edges.of(turns, "out", relations=["resolves"], origin="inferred"):
+        task = tx.nodes.get([edge.to_id])[edge.to_id]
+        openers = {made.to_id for made in tx.edges.of([task.id], "out", relations=["derived_from"])}
+        if task.updated_by == SYSTEM and openers.isdisjoint(whole):
+            tasks.set_status(tx, engine.schema, task, "open", task.updated_at)
+    made = tuple(edge.from_id for edge in tx.edges.of(turns, "in", relations=["derived_from"]))
+    if made:
+        opened = tx.nodes.get(tx.nodes.ids(replace(tasks.OPEN, ids=made))).values()
+        tx.nodes.set_lifecycle([task.id for task in opened if task.updated_by == SYSTEM], "archived")
