@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from loregraph.language.secrets import mask
@@ -67,3 +69,107 @@ def test_a_secret_is_masked_and_the_words_around_it_stay(text, secret):
 )
 def test_ordinary_text_is_left_alone(text):
     assert mask(text) == text
+
+
+KEYS = [TAIL, "9fceb02d0ae598e95dc970b74767f193", "q8Zr/T+kw0PLxv3mYhB7Nw==", "xQvTkzPwLmRbHcYdNfGj"]
+PASSWORDS = [*KEYS, "k7#Vq(2x$Lp!9z", "Xk29dLq8", "Summer2024!"]
+KEY_FORMS = [
+    "here is the API key: §",
+    "SECRET_KEY_BASE=§",
+    "Authorization: Token §",
+    'API_KEY            =   "§"',
+    "I rotated the API key, and the new one is §",
+    "Use § as the access token.",
+    "Here is the token:\n\n```\n§\n```",
+    "| service | API key |\n|---|---|\n| maps | § |",
+    '<add key="ApiKey" value="§" />',
+    'curl -H "X-Api-Key: §" https://example.com',
+    "https://example.com/v1?key=§&q=Oslo",
+    '#define API_KEY "§"',
+    'const SECRET: &str = "§";',
+    'var signingKey = []byte("§")',
+    "ENV['API_SECRET'] ||= '§'",
+]
+PASSWORD_FORMS = [
+    "the password for staging is §",
+    "I set the password to §.",
+    "**Password:** §",
+    "### Password\n\n§\n",
+    "| Password | `§` |",
+    "host,user,password\ndb,app,§\n",
+    "DB_PASS=§",
+    "DB_PASSWORD_PROD=§",
+    "password      =      §",
+    "config['password'] = '§'",
+    "deploy --password § --verbose",
+    "curl -u admin:§ https://example.com",
+    "mysql -u root -p'§' shop",
+    "- name: DB_PASSWORD\n  value: §",
+    "<password>§</password>",
+    'source.setPassword("§");',
+    'os.getenv("DB_PASSWORD", "§")',
+    'public string Password { get; set; } = "§";',
+    "CREATE USER app WITH PASSWORD '§';",
+    "app:§@tcp(db:3306)/shop",
+]
+
+
+@pytest.mark.parametrize("form", KEY_FORMS + PASSWORD_FORMS)
+def test_a_value_beside_a_telling_name_is_masked_and_nothing_else(form):
+    expected = form.replace("§", "[masked]")
+    for value in KEYS if form in KEY_FORMS else PASSWORDS:
+        assert mask(form.replace("§", value)) == expected
+    assert mask(expected) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "git checkout sk-1234-fix-the-login-redirect",
+        "sk-2024-q3-v2-db-ui-fix-it",
+        "The token is ERC1155 compliant",
+        "The token is ERC721Enumerable.",
+        "The password is PBKDF2-SHA256 hashed",
+        "The token bug was fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8",
+        "the password for user42 is wrong",
+        "Send the password to bob@example.com",
+        "The password doesn't match",
+        "http://localhost:8080?email=bob@example.com",
+        "http://localhost:8080#bob@example.com",
+        "http://example.com?next=a:b@c.d",
+        "def login(password: SecretStr):",
+        "def login(credentials: OAuth2PasswordRequestForm = Depends()):",
+        "    password: SecretStr\n",
+        "fn login(password: &Secret<String>) {",
+        "GITHUB_TOKEN: z.string().min(1),",
+        'password = request.form["password"]',
+        'print("Password: " + typed + "!")',
+        'labels = {"password": "Password"}',
+        "password: ${{ secrets.DB_PASSWORD }}",
+        "**Password:** the one that you chose",
+        "PASSWORD_RESET_TIMEOUT=259200",
+        "PASSWORD_FILE=/run/secrets/db2",
+        "--- PASS: TestLogin2 (0.00s)",
+        "use --password instead",
+        "Authorization: Bearer YOUR_API_KEY",
+        'cache_key = "9fceb02d0ae598e95dc970b74767f19372d61af8"',
+        "| password | varchar(255) |",
+        "docker run mysql -p3306:3306",
+    ],
+)
+def test_text_that_only_resembles_a_secret_is_left_alone(text):
+    assert mask(text) == text
+
+
+@pytest.mark.parametrize("unit", ["mysql", "://a:", "eyJ", "sk-", 'password="', "-----BEGIN PRIVATE KEY-----", "curl "])
+def test_a_secret_is_found_after_much_hostile_text(unit):
+    assert mask(f"{unit * (200_000 // len(unit))}\n\n.\nDB_PASS={TAIL}").endswith("\nDB_PASS=[masked]")
+
+
+def test_masking_twice_changes_nothing_and_lines_stay():
+    pieces = ["password", "token", "key", "=", ": ", " is ", " ", "\n", '"', "'", "|", ",", "[masked]", "é", *PASSWORDS]
+    chance = random.Random(1)
+    for _ in range(3000):
+        text = "".join(chance.choices(pieces, k=chance.randint(2, 12)))
+        masked = mask(text)
+        assert (mask(masked), masked.count("\n")) == (masked, text.count("\n"))

@@ -13,9 +13,10 @@ from loregraph.language.decoding import clean
 from loregraph.language.markdown import Outline, Section, outline
 from loregraph.language.names import exact_key, name_key
 from loregraph.language.quoting import without_blocks
-from loregraph.language.secrets import mask
+from loregraph.language.secrets import MASK, Masked, is_secret, is_telling, mask, masked
 from loregraph.language.terms import index_terms
 from loregraph.model import checks, limits
+from loregraph.model.masking import note
 from loregraph.model.nodes import Node, Passage, copy_with, digest_of
 from loregraph.model.schema import Schema
 from loregraph.store.values import Entry, IndexedPassage
@@ -24,13 +25,17 @@ _LONGEST_TRAIL = 300
 
 
 def safe(text: str) -> str:
-    return _safe_short(text) if len(text) < 40 else mask(clean(text))
+    """The text as it may be stored. The write that is under way will say what was masked."""
+    text, secrets = _masked_short(text) if len(text) < 40 else masked(clean(text))
+    if secrets:
+        note(secrets)
+    return text
 
 
 @lru_cache(maxsize=1000)
-def _safe_short(text: str) -> str:
+def _masked_short(text: str) -> Masked:
     """Names and props repeat from node to node."""
-    return mask(clean(text))
+    return masked(clean(text))
 
 
 def safe_body(body: object, *, stated: bool = True) -> str:
@@ -62,21 +67,27 @@ def _safe_name(name: str, value: str | None) -> str | None:
 
 def _safe_props(props: dict[str, Any]) -> Any:
     """Most hold no secret, which one look at all of them shows."""
-    if {dict, list}.isdisjoint(map(type, props.values())):
-        written = "\n".join([f"{name}: {value}" for name, value in props.items()])
-        if safe(written) == written:
+    if {dict, list}.isdisjoint(map(type, props.values())) and not any(map(is_telling, props)):
+        written = "\n".join([*props, *(value for value in props.values() if isinstance(value, str))])
+        if mask(clean(written)) == written:
             return props
-    return _safe_value(props)
+    return safe_value(props)
 
 
-def _safe_value(value: Any, name: str = "") -> Any:
+def safe_value(value: Any, name: str = "") -> Any:
+    """A JSON value as it may be stored. Its name, or the flag before it, can be what shows that it is a secret."""
     if isinstance(value, dict):
-        return {safe(key): _safe_value(inner, key) for key, inner in value.items()}
+        named = str(value.get("name") or value.get("key") or "")
+        return {safe(key): safe_value(inner, named if key == "value" else key) for key, inner in value.items()}
     if isinstance(value, list):
-        return [_safe_value(inner, name) for inner in value]
-    if isinstance(value, str):  # a value's name can be what shows that it is a secret
+        flags = (before if isinstance(before, str) and before.startswith("--") else name for before in [None, *value])
+        return [safe_value(inner, flag) for inner, flag in zip(value, flags, strict=False)]
+    if type(value) in (str, int) and is_secret(name, str(value)):
+        note([(str(value), safe(name).strip("-_")[:40])])
+        return MASK
+    if isinstance(value, str) and is_telling(name):  # as in "Authorization": "Token …"
         return safe(f"{name}: {value}").removeprefix(f"{safe(name)}: ")
-    return value
+    return safe(value) if isinstance(value, str) else value
 
 
 def entry_for(schema: Schema, node: Node) -> Entry:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Literal, TypeVar
 
+from loregraph.model.masking import Written
+
 Origin = Literal["stated", "extracted", "inferred"]
 Lifecycle = Literal["pending", "active", "archived", "cold", "gone"]
 
@@ -45,7 +47,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Node:
+class Node(Written):
     """One piece of knowledge. Times are in UTC."""
 
     id: str
@@ -80,7 +82,7 @@ class Node:
 
 
 @dataclass(frozen=True)
-class Edge:
+class Edge(Written):
     """A relation from one node to another. It holds from `valid_from` until `valid_to`."""
 
     id: str

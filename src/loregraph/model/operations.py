@@ -7,6 +7,7 @@ from functools import wraps
 from typing import Any, Literal, TypeVar, cast
 
 from loregraph.model.errors import Interrupted
+from loregraph.model.masking import noting, with_warning
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 Role = Literal["reader", "writer", "admin"]
@@ -42,8 +43,11 @@ class Operation:
 
     def __call__(self, method: Method) -> Method:
         method.__dict__["operation"] = self
-        if self.effect != "reads":
-            return method
+
+        @wraps(method)
+        def saying_what_was_masked(*arguments: Any, **named: Any) -> Any:
+            with noting() as noted:
+                return with_warning(method(*arguments, **named), noted)
 
         @wraps(method)
         def again_if_interrupted(*arguments: Any, **named: Any) -> Any:
@@ -52,4 +56,4 @@ class Operation:
                     return method(*arguments, **named)
             return method(*arguments, **named)
 
-        return cast(Method, again_if_interrupted)
+        return cast(Method, again_if_interrupted if self.effect == "reads" else saying_what_was_masked)

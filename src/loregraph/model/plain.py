@@ -5,6 +5,8 @@ from dataclasses import fields, is_dataclass
 from datetime import datetime
 from typing import Any
 
+from loregraph.model.masking import Written
+
 
 class Sparse:
     """Marks a result whose JSON leaves out the fields that have their default, since a reader pays for each."""
@@ -18,7 +20,8 @@ def plain(value: Any, inner: Callable[[Any], Any] | None = None) -> Any:
     if is_dataclass(value):
         parts = ((field, getattr(value, field.name)) for field in fields(value))
         sparse = isinstance(value, Sparse)
-        return {field.name: inner(part) for field, part in parts if not (sparse and part == field.default)}
+        named = {field.name: inner(part) for field, part in parts if not (sparse and part == field.default)}
+        return named | {"warnings": list(value.warnings)} if isinstance(value, Written) and value.warnings else named
     if isinstance(value, Mapping):
         return {name: inner(part) for name, part in value.items()}
     if isinstance(value, list | tuple):

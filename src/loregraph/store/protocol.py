@@ -67,6 +67,9 @@ class Nodes(Protocol):
 
     def keep_revisions(self, nodes: Sequence[Node]) -> None: ...
 
+    def replace_revisions(self, id: str, nodes: Sequence[Node]) -> None:
+        """Puts these in place of all the earlier states of a node."""
+
     def delete(self, ids: Collection[str]) -> None:
         """Removes nodes with their passages, vectors, names, revisions and edges."""
 

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from loregraph.model.frozen import frozen
+from loregraph.model.masking import Written
 from loregraph.model.results import Usage
 
 
@@ -68,7 +69,7 @@ class Audit:
 
 
 @frozen
-class Queued:
+class Queued(Written):
     id: str
     work: str
     arguments: Mapping[str, Any]

@@ -4,12 +4,13 @@ from loregraph.areas.code import LANGUAGES, VERSION
 from loregraph.areas.code.facts import as_stored
 from loregraph.areas.code.identity import code_id, file_key
 from loregraph.areas.code.languages import language_named
+from loregraph.areas.code.masking import without_secrets
 from loregraph.areas.code.parsing.fingerprints import NO_CODE
 from loregraph.areas.code.parsing.parse import Parsed, parse
 from loregraph.areas.code.parsing.symbols import Symbol
-from loregraph.engine.entries import safe
 from loregraph.engine.ingest.reading import ending
 from loregraph.engine.manifest import File, Parts
+from loregraph.language import secrets
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput
 from loregraph.model.nodes import Node, copy_with, digest_of
@@ -24,9 +25,6 @@ def read(file: File) -> Parts:
     text = file.text(limits.CODE_BYTES)
     try:
         symbols, facts, error_line = parsed(file.source.path, text)
-        keys = " ".join(name for scope in facts.scopes.values() if scope.kind == "object" for name in scope.names)
-        if safe(written := f"{facts.uses} {keys}") != written:  # a secret in an import's URL, or as a key
-            facts = parsed(file.source.path, safe(text)).facts
     except (LookupError, ValueError, RecursionError) as error:
         raise InvalidInput(f"it could not be parsed, through a fault in Loregraph ({error!r})") from error
     file.facts = {"code": as_stored(facts)}
@@ -41,7 +39,10 @@ def read(file: File) -> Parts:
 def parsed(path: str, text: str, *, own_code: bool = False) -> Parsed:
     if ".min." in path.rpartition("/")[2] or len(text) > max(_SMALL, _LONGEST_MEAN_LINE * (text.count("\n") + 1)):
         raise InvalidInput("it is minified")
-    return parse(language_named(LANGUAGES[ending(path)]), text, digest_of(str(VERSION), text), own_code=own_code)
+    language = language_named(LANGUAGES[ending(path)])
+    return without_secrets(
+        parse(language, text, digest_of(f"{VERSION} {secrets.VERSION}", text), own_code=own_code), text
+    )
 
 
 def _node(file: Node, key: str, symbol: Symbol) -> Node:

@@ -6,7 +6,7 @@ import re
 import tomllib
 from typing import Any
 
-from loregraph.engine.entries import safe
+from loregraph.engine.entries import safe_value
 from loregraph.engine.manifest import File, Parts
 from loregraph.language.decoding import without_comments
 from loregraph.model import limits
@@ -16,9 +16,9 @@ _ENTRIES = ("source", "types", "module", "main")
 
 
 def read(file: File) -> Parts:
-    name, text = posixpath.basename(file.source.path), safe(file.text(limits.CODE_BYTES))
+    name, text = posixpath.basename(file.source.path), file.text(limits.CODE_BYTES)
     try:
-        file.facts = {"settings": _READERS.get(name, _typescript)(text)}
+        file.facts = {"settings": safe_value(_READERS.get(name, _typescript)(text))}
     except (ValueError, RecursionError) as error:
         raise InvalidInput(f"it is malformed: {error}") from None
     return []

@@ -13,6 +13,7 @@ from loregraph.language.dates import now
 from loregraph.model.errors import Conflict, InvalidInput, NotFound, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.frozen import frozen
+from loregraph.model.masking import Written
 from loregraph.model.nodes import LIVING, Node, Ref
 from loregraph.store.protocol import Transaction
 
@@ -23,7 +24,7 @@ Edges = Sequence[tuple[str, Node, Mapping[str, Any]]]
 
 
 @frozen
-class Run:
+class Run(Written):
     episode: Node
     steps: list[Node]
     """Its reasoning and its tool calls, in the order in which they were recorded."""

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from loregraph.model.frozen import frozen
+from loregraph.model.masking import Written
 from loregraph.model.nodes import Node
 from loregraph.model.plain import Sparse
 from loregraph.model.results import Skipped
@@ -122,7 +123,7 @@ class Details:
 
 
 @frozen
-class Saved:
+class Saved(Written):
     node: Node
     closure: str | None
     """As it was read back."""
@@ -184,7 +185,7 @@ class Synthesis:
 
 
 @frozen
-class LoadedMemory:
+class LoadedMemory(Written):
     """All but `files` count pieces of memory."""
 
     files: int

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Literal, get_args
 
 from loregraph.model.frozen import frozen
+from loregraph.model.masking import Written
 from loregraph.model.nodes import Node
 from loregraph.model.results import Skipped
 
@@ -14,7 +15,7 @@ EVERYWHERE = "everywhere"
 
 
 @frozen
-class Trait:
+class Trait(Written):
     """One thing that is known about a person."""
 
     id: str

@@ -1,10 +1,11 @@
 """Messages as nodes, and the ids that make a message one turn however it arrives."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple
 
 from loregraph.areas.memory import OCCURRENCES
+from loregraph.engine.writing import FORGOTTEN
 from loregraph.model import limits
 from loregraph.model.nodes import Node, Source, copy_with, digest_of
 from loregraph.store.protocol import Transaction
@@ -19,6 +20,11 @@ class Message(NamedTuple):
     id: str | int | float | None = None
     name: str = ""
     time: datetime | None = None
+    former_text: str = ""
+    """As the rules of format 1 masked it, if that differs. It may hold a secret, and only serves to find its turn."""
+
+    def as_formerly(self) -> "Message":
+        return self._replace(text=self.former_text or self.text)
 
 
 def conversation_id(name: str) -> str:
@@ -62,6 +68,11 @@ def turn_id(conversation: str, message: Message, occurrence: int = 0) -> str:
     return digest_of(conversation, message.role, " ".join(message.text.split()), str(occurrence))
 
 
+def known_ids(tx: Transaction, ids: Collection[str]) -> set[str]:
+    """Those of turns that are stored, or were forgotten."""
+    return {*tx.nodes.get(ids), *tx.records.get(FORGOTTEN, ids)}
+
+
 def next_ids(
     tx: Transaction, conversation: str, messages: Sequence[Message], way: Literal["live", "transcript"]
 ) -> list[str]:
@@ -71,6 +82,9 @@ def next_ids(
     seen the same words from the same side, and the nth that comes live is the nth in the transcript.
     """
     messages = [message._replace(id=None) for message in messages]
+    former = {message: turn_id(conversation, message.as_formerly()) for message in messages if message.former_text}
+    counted = tx.records.get(OCCURRENCES, list(former.values())) if former else {}
+    messages = [message.as_formerly() if former.get(message) in counted else message for message in messages]
     keys = [turn_id(conversation, message) for message in messages]
     counts = {key: record.value for key, record in tx.records.get(OCCURRENCES, keys).items()}
     ids = []

@@ -11,7 +11,9 @@ from typing import NamedTuple
 from loregraph.engine.entries import vetted
 from loregraph.engine.ingest.ledger import Reading, digest_of_file, stamp_of, times_of
 from loregraph.engine.manifest import File, Reader
+from loregraph.language import secrets
 from loregraph.model.errors import InvalidInput
+from loregraph.model.masking import noting, warning
 from loregraph.model.nodes import Node, digest_of
 
 
@@ -45,7 +47,11 @@ def is_untouched(task: Task, last: Reading) -> bool:
 def read(task: Task, take: Callable[[list[Node]], None]) -> Outcome:
     """Hands the file's nodes to `take`."""
     try:
-        return Outcome(task.file, *_read(task, take))
+        with noting(pass_on=False) as masked:
+            reading, changed = _read(task, take)
+        if masked:
+            task.file.warnings.append(warning(len(masked), masked.values()))
+        return Outcome(task.file, reading, changed)
     except OSError as error:
         return Outcome(task.file, error)
 
@@ -91,4 +97,4 @@ def _parse(task: Task, reading: Reading, take: Callable[[list[Node]], None]) -> 
 
 @cache
 def versions_of(readers: tuple[Reader, ...]) -> str:
-    return digest_of(*(f"{reader.function} {reader.version}" for reader in readers))
+    return digest_of(f"masking {secrets.VERSION}", *(f"{reader.function} {reader.version}" for reader in readers))

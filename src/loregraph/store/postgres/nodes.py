@@ -113,6 +113,10 @@ class PostgresNodes:
     def keep_revisions(self, nodes: Sequence[Node]) -> None:
         self.add_revisions(list(map(rows.revision_row, nodes)))
 
+    def replace_revisions(self, id: str, nodes: Sequence[Node]) -> None:
+        self._delete_from(["revisions"], [id])
+        self.keep_revisions(nodes)
+
     def delete(self, ids: Collection[str]) -> None:
         if doomed := self._existing(ids):
             PostgresEdges(self._db).delete_at(doomed)

@@ -129,6 +129,11 @@ class SqliteNodes:
         split(self._db, self._sight, [node.id for node in nodes])
         self._db.executemany(f"INSERT INTO revisions VALUES ({self._sight.key()}, ?, ?)", map(rows.revision_row, nodes))
 
+    def replace_revisions(self, id: str, nodes: Sequence[Node]) -> None:
+        split(self._db, self._sight, [id])
+        self._db.execute(f"DELETE FROM revisions WHERE node = {self._sight.key()}", (id,))
+        self.keep_revisions(nodes)
+
     def delete(self, ids: Collection[str]) -> None:
         split(self._db, self._sight, ids)
         keys = self._keys(ids)

@@ -4,6 +4,8 @@ import json
 import logging
 from datetime import UTC, datetime
 
+from loregraph.language.secrets import mask
+
 LOG = logging.getLogger("loregraph")
 
 
@@ -12,15 +14,17 @@ class _AsJson(logging.Formatter):
         entry = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": logging.getLevelName(max(record.levelno, logging.INFO)).lower(),
-            "message": record.getMessage(),
+            "message": mask(record.getMessage()),
             **getattr(record, "fields", {}),
         }
-        return json.dumps(entry | ({"traceback": self.formatException(record.exc_info)} if record.exc_info else {}))
+        return json.dumps(
+            entry | ({"traceback": mask(self.formatException(record.exc_info))} if record.exc_info else {})
+        )
 
 
 class _AsText(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return f"{record.levelname.lower()}: " * (record.levelno > logging.INFO) + super().format(record)
+        return f"{record.levelname.lower()}: " * (record.levelno > logging.INFO) + mask(super().format(record))
 
 
 def start_logging(*, as_json: bool) -> None:

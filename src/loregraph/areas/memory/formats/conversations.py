@@ -6,11 +6,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from loregraph.areas.memory.formats.identity import conversation_in
-from loregraph.areas.memory.turns import Message, conversation_id, conversation_node, turn_id, turn_node
+from loregraph.areas.memory.turns import Message, conversation_id, conversation_node, known_ids, turn_id, turn_node
 from loregraph.engine.manifest import File
 from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput, quoted
-from loregraph.model.nodes import Node, digest_of
+from loregraph.model.nodes import Node
 
 _PART = 1000
 _CHECKED_AHEAD = 50_000
@@ -30,8 +30,7 @@ def parts_of(file: File, talk: Talk) -> Iterator[list[Node]]:
     ahead = list(islice(numbered, _CHECKED_AHEAD))
     if not ahead:
         return
-    marks = [digest_of(message.text, str(message.time)) for _, message in ahead] if not talk.name else []
-    id = conversation_id(talk.name) if talk.name else conversation_in(file, marks, numbered=ahead[0][1].id is not None)
+    id = conversation_id(talk.name) if talk.name else conversation_in(file, [message for _, message in ahead])
     turns = _Turns(file, id)
     started = next((message.time for _, message in ahead if message.time), None)
     nodes = [conversation_node(id, talk.name, talk.title.strip(), file.source, started), *turns.of(ahead)]
@@ -45,15 +44,30 @@ class _Turns:
         self._file = file
         self._conversation = conversation
         self._said: Counter[int] = Counter()
+        self._said_formerly: Counter[int] = Counter()
         self._seen: dict[str, tuple[int, int]] = {}
 
     def of(self, messages: Iterable[tuple[int, Message]]) -> Iterator[Node]:
         for number, message in messages:
-            text = hash((message.role, " ".join(message.text.split())))
+            text = _words_of(message)
             self._said[text] += message.id is None
-            id = turn_id(self._conversation, message, self._said[text])
+            id = self._former_id(message) or turn_id(self._conversation, message, self._said[text])
             first, first_text = self._seen.setdefault(id, (number, text))
             if first == number:
                 yield turn_node(id, self._conversation, len(self._seen) - 1, message, self._file.source)
             elif first_text != text:
                 raise InvalidInput(f"messages {first} and {number} share the id {quoted(message.id)}")
+
+    def _former_id(self, message: Message) -> str | None:
+        """The id that the graph knows it by, if it was read under the masking rules of format 1."""
+        if message.id is not None or not message.former_text:
+            return None
+        former = message.as_formerly()
+        self._said_formerly[_words_of(former)] += 1
+        id = turn_id(self._conversation, former, self._said_formerly[_words_of(former)])
+        with self._file.store.read() as tx:
+            return id if id not in self._seen and known_ids(tx, [id]) else None
+
+
+def _words_of(message: Message) -> int:
+    return hash((message.role, " ".join(message.text.split())))

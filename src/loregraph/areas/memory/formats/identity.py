@@ -7,6 +7,7 @@ or is renamed, and becomes another when its name is used for another talk.
 import os
 from collections.abc import Sequence
 
+from loregraph.areas.memory.turns import Message
 from loregraph.engine.manifest import File
 from loregraph.model.nodes import digest_of
 
@@ -14,15 +15,20 @@ _ENDINGS = "conversation endings"
 _SAMPLED = 3
 
 
-def conversation_in(file: File, marks: Sequence[str], *, numbered: bool) -> str:
-    """The id of the conversation whose messages have these digests. `numbered` is whether they have ids."""
-    held = set(marks)
+def conversation_in(file: File, messages: Sequence[Message]) -> str:
+    """The id of the conversation that starts with these messages."""
+    marks, numbered = list(map(_mark, messages)), messages[0].id is not None
+    held = {*marks, *(_mark(message.as_formerly()) for message in messages if message.former_text)}
     id = _as_before(file, held, numbered) or _renamed(file, held) or digest_of(str(file.source), *marks[:_SAMPLED])
     sample = list(dict.fromkeys([*marks[:_SAMPLED], *marks[-_SAMPLED:]]))
     file.state = {"conversation": id, "sample": sample}
     if marks:
         file.records[_ENDINGS] = {marks[-1]: file.state | {"location": file.location, "size": _size(file.location)}}
     return id
+
+
+def _mark(message: Message) -> str:
+    return digest_of(message.text, str(message.time))
 
 
 def _as_before(file: File, held: set[str], numbered: bool) -> str | None:

@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
+from loregraph.areas.memory import former_masking
 from loregraph.areas.memory.turns import Message
 from loregraph.engine.entries import safe_body
 from loregraph.language.dates import parse_time
+from loregraph.language.decoding import clean
 from loregraph.language.english import ROLES
+from loregraph.language.quoting import without_blocks
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput
 
@@ -56,16 +59,19 @@ def _message(fields: dict[str, Any]) -> Message | None:
     sides = (side for side in (str(fields.get("type")).lower(), name.lower()) if side in _SIDES)
     guessed = "assistant" if "source" in fields else "user" if name else ""  # AutoGen names its agents as sources
     role = checks.text("its role", fields.get("role") or next(sides, guessed), limits.NAME_CHARACTERS).strip().lower()
-    text = safe_body(words(_first(fields, _TEXT)))
+    written = words(_first(fields, _TEXT))
+    text = safe_body(written)
     if not text.strip():
         return None
     time = _first(fields, _TIME)
+    former_text = former_masking.mask(clean(without_blocks(written)))
     return Message(
         role=_SAME_ROLE.get(role, role),
         text=text,
         id=fields["id"] if identifier("its id", fields.get("id")) else None,
         name="" if name.lower() == role else name,
         time=None if time is None else parse_time(time),
+        former_text="" if former_text == text else former_text,
     )
 
 

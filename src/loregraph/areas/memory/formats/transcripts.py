@@ -16,7 +16,15 @@ from loregraph.areas.memory.formats.hosts import Row
 from loregraph.areas.memory.formats.json_files import closing_after, parts_of_all, talks_in
 from loregraph.areas.memory.formats.messages import message_from
 from loregraph.areas.memory.formats.streaming import Document, parse
-from loregraph.areas.memory.turns import Message, conversation_id, conversation_node, next_ids, turn_id, turn_node
+from loregraph.areas.memory.turns import (
+    Message,
+    conversation_id,
+    conversation_node,
+    known_ids,
+    next_ids,
+    turn_id,
+    turn_node,
+)
 from loregraph.areas.memory.windows import note_given
 from loregraph.engine.manifest import File, Parts
 from loregraph.language.decoding import decode
@@ -174,15 +182,20 @@ class _Transcript:
     def _nodes(self, name: str, messages: list[Message]) -> list[Node]:
         id, source, first = conversation_id(name), self._file.source, self._position
         self._position += len(messages)
-        ids = (
-            self._ids(id, messages)
-            if self._of_claude_code
-            else [digest_of(id, str(m.time), turn_id(id, m)) for m in messages]
-        )
+        ids = self._ids(id, messages) if self._of_claude_code else [self._timed_id(id, message) for message in messages]
         turns = [turn_node(turn, id, first + n, messages[n], source) for n, turn in enumerate(ids) if turn]
         with self._file.store.read() as tx:
             begun = first > 0 and bool(tx.nodes.get([id]))
         return turns if begun or not turns else [conversation_node(id, name, "", source, messages[0].time), *turns]
+
+    def _timed_id(self, conversation: str, message: Message) -> str:
+        """From its time and words, which format 1 may have masked in another way."""
+        if message.former_text:
+            former = digest_of(conversation, str(message.time), turn_id(conversation, message.as_formerly()))
+            with self._file.store.read() as tx:
+                if known_ids(tx, [former]):
+                    return former
+        return digest_of(conversation, str(message.time), turn_id(conversation, message))
 
     def _ids(self, conversation: str, messages: list[Message]) -> list[str]:
         """Each row's turn, which a hook may have stored already; nothing for a row that a fork repeats."""

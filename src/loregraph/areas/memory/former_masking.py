@@ -1,28 +1,16 @@
-"""Finds keys and passwords in text and masks them.
+"""The masking rules of format 1. They must never change.
 
-Each rule needs a known prefix or a telling name, so hashes, ids and placeholders are left alone.
+A turn without an id of its own is known by its masked words. These rules give the words under which a graph of that
+format has stored it, or has noted that it was forgotten.
 """
 
 import re
-from fnmatch import fnmatch
 from typing import NamedTuple
 
 from ahocorasick_rs import AhoCorasick
 
 MASK = "[masked]"
 
-_SECRET_FILES = (
-    ".env",
-    ".env.*",
-    "*.env",
-    "*.pem",
-    "*.key",
-    "*.p12",
-    "id_rsa",
-    "id_ed25519",
-    ".netrc",
-    ".pgpass",
-)
 _PASSWORDS = ("password", "passwd", "passphrase", "pwd")
 _KEYS = ("secret", "token", "apikey", "api_key", "api-key", "access_key", "private_key", "accountkey")
 _DECLARING = r":=|(?:: ?[\w\[\].|&' ]{1,40}|string) = "  # as code does, with a type between
@@ -125,7 +113,3 @@ def _masked(found: re.Match[str]) -> str:
         return found[0]
     before, after = found.string[found.start() : found.start(1)], found.string[found.end(1) : found.end()]
     return before + MASK + "\n" * secret.count("\n") + after
-
-
-def is_secret_file(name: str) -> bool:
-    return any(fnmatch(name.lower(), pattern) for pattern in _SECRET_FILES)

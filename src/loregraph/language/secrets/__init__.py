@@ -1,0 +1,89 @@
+"""Finds keys and passwords in text and masks them.
+
+A secret shows itself by its own format (`formats`), or by a name beside it (`names`, `assignments`) together with the
+look of its value (`values`). Hashes, ids, code and placeholders are left alone.
+"""
+
+from collections.abc import Iterator
+from fnmatch import fnmatch
+from functools import lru_cache
+from typing import NamedTuple
+
+from ahocorasick_rs import AhoCorasick, MatchKind
+
+from loregraph.language.secrets import assignments, formats, names
+from loregraph.language.secrets.values import MASK, Span, is_random
+
+__all__ = ["MASK", "VERSION", "Masked", "is_secret", "is_secret_file", "is_telling", "mask", "masked"]
+
+VERSION = 2
+"""Raised when the rules change, which makes `ingest` read every file again."""
+_SECRET_FILES = (
+    ".env",
+    ".env.*",
+    "*.env",
+    "*.pem",
+    "*.key",
+    "*.p12",
+    "id_rsa",
+    "id_ed25519",
+    ".netrc",
+    ".pgpass",
+)
+_FORMAT_HINTS = AhoCorasick(list(formats.BY_HINT))
+_NAME_HINTS = AhoCorasick(names.HINTS, MatchKind.LeftmostLongest)
+_MOST_PASSES = 4
+
+
+class Masked(NamedTuple):
+    text: str
+    secrets: tuple[tuple[str, str], ...]
+    """Each value that was taken out, with what showed it to be a secret."""
+
+
+def mask(text: str) -> str:
+    """The text with each secret replaced by `MASK`. Line numbers stay as they were."""
+    return masked(text).text
+
+
+def masked(text: str) -> Masked:
+    secrets: dict[str, str] = {}
+    for _ in range(_MOST_PASSES):  # a mask can uncover another secret, and masking twice must change nothing
+        pieces, done = [], 0
+        for start, end, label in sorted(_spans(text), key=lambda span: (span.start, -span.end)):
+            if start >= done:
+                secrets.setdefault(text[start:end], "a key" if is_random(label) else label.strip("-_")[:40])
+                pieces += [text[done:start], MASK]
+            pieces.append("\n" * text.count("\n", max(start, done), end))
+            done = max(done, end)
+        if not pieces:
+            break
+        text = "".join([*pieces, text[done:]])
+    return Masked(text, tuple(secrets.items()))
+
+
+def _spans(text: str) -> Iterator[Span]:
+    """Patterns are tried only where a hint stands, since to search for each is slow."""
+    lowered = text.lower() if text.isascii() else text.encode("ascii", "replace").decode().lower()  # of the same length
+    if hints := _FORMAT_HINTS.find_matches_as_indexes(lowered, overlapping=True):
+        yield from formats.secrets_at(text, ((lowered[start:end], start) for _, start, end in hints))
+    if hints := _NAME_HINTS.find_matches_as_indexes(lowered):
+        yield from assignments.secrets_after(text, names.names_at(text, (start for _, start, _ in hints)))
+
+
+@lru_cache(maxsize=1000)
+def is_telling(name: str) -> bool:
+    """Whether a field of this name may hold a secret that only the name gives away."""
+    return bool(_NAME_HINTS.find_matches_as_indexes(name.lower()))
+
+
+def is_secret(name: str, value: str) -> bool:
+    """Whether all of a field's value is a secret."""
+    if not is_telling(name) or "\n" in value or value == MASK:
+        return False
+    escaped = value.replace("\\", "/").replace('"', "'")
+    return mask(f'{name} = "{escaped}"').endswith(f' = "{MASK}"')
+
+
+def is_secret_file(name: str) -> bool:
+    return any(fnmatch(name.lower(), pattern) for pattern in _SECRET_FILES)
