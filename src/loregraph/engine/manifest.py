@@ -31,6 +31,8 @@ class File:
     """The reader's own JSON value, as it left it at the last reading of this file."""
     again: bool = False
     """Whether to read all of it, whatever has been read before."""
+    own: bool = False
+    """Whether it holds the person's own conversations. Otherwise its stated nodes are marked as ingested."""
     grows: bool = False
     """Set by a reader that goes on from where it ended, and whose positions count from the file's very start."""
     share_read: float = 0.0
@@ -41,6 +43,8 @@ class File:
     warnings: list[str] = field(default_factory=list)
     store: Store = field(init=False, repr=False)
     """Not set for a reader that works alone."""
+    flush: Callable[[], None] = field(init=False, repr=False)
+    """Stores what has been read so far, so that the reader finds it in the store. Likewise not set."""
 
     def text(self, most_bytes: int) -> str:
         with open(self.location, "rb") as file:

@@ -29,8 +29,7 @@ def mark(engine: Engine) -> None:
     with engine.store.read() as tx:
         if tx.records.get(_RECORDS, [_DONE]):
             return
-        unmarked = Filter(kinds=("conversation",), lifecycles=LIVING, without_prop=INGESTED)
-        conversations = tx.nodes.get(tx.nodes.ids(unmarked)).values()
+        conversations = tx.nodes.get(tx.nodes.ids(Filter(kinds=("conversation",), lifecycles=LIVING))).values()
         sources = _ingested(engine, tx, {node.source for node in conversations if node.source})
     if sources:
         sources -= _imported(engine)
@@ -77,7 +76,9 @@ def _mark_conversation(engine: Engine, conversation: Node) -> None:
         hooked = {source for source in {turn.source for turn in live} if source and _is_a_transcript(tx, source)}
     own = {turn.id for turn in live} | {turn.id for turn in turns if turn.source is None or turn.source in hooked}
     nodes = [turn for turn in turns if turn.id not in own]
-    for batch in batches(nodes if own else [*nodes, conversation], _BATCH):
+    if not own and INGESTED not in conversation.props:
+        nodes.append(conversation)
+    for batch in batches(nodes, _BATCH):
         entries = [entry_for(engine.schema, as_ingested(node)) for node in batch]
         with engine.store.write() as tx:
             before = tx.nodes.get([node.id for node in batch])

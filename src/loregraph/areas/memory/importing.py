@@ -26,14 +26,17 @@ from loregraph.system.worktrees import worktree_around
 
 def catch_up(engine: Engine, transcript: object) -> IngestResult:
     earlier_ingests.mark(engine)
-    return ingest(engine, transcript, embed=False, restore=False, report=None, asked=False)
+    return ingest(engine, transcript, embed=False, restore=False, report=None, asked=False, own=True)
 
 
 def import_files(engine: Engine, paths: Sequence[Path], embed: bool, report: Report | None) -> Imported:
     earlier_ingests.mark(engine)
     with engine.store.read() as tx:
         before = Counter(tx.totals().kinds)
-    results = [ingest(engine, path, embed=embed and path == paths[-1], restore=False, report=report) for path in paths]
+    results = [
+        ingest(engine, path, embed=embed and path == paths[-1], restore=False, report=report, own=True)
+        for path in paths
+    ]
     learned = sum(len(learn(engine, turns)) for turns in _turns_under(engine, paths))
     with engine.store.read() as tx:
         added = Counter(tx.totals().kinds) - before + Counter(trait=learned)

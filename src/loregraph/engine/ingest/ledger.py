@@ -31,6 +31,8 @@ class Reading(NamedTuple):
     """Whether it was read despite the ignore rules, because someone asked for it. It is then kept in step."""
     tracked: bool = False
     """Whether git tracked it, which is all that is known while git cannot be asked."""
+    own: bool = False
+    """Whether it was read as the person's own conversations, by an import or a hook."""
 
     def was_of(self, content: bytes) -> bool:
         """A file that is too large to hash is known by its size."""

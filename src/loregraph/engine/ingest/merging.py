@@ -26,7 +26,7 @@ from loregraph.engine.writing import (
 )
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, SYSTEM, Node, Source, copy_with
+from loregraph.model.nodes import INGESTED, LIVING, SYSTEM, Node, Source, copy_with
 from loregraph.model.results import Change, Happening
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry
@@ -193,6 +193,14 @@ class Merger:
                     node = replace(node, lifecycle=set_aside.setdefault(node.id, set_aside[read.parent]))
                 changed.append(entry._replace(node=node))
                 continue
+            if _is_the_persons(old, read):
+                if old.source == read.source and (old.parent, old.position) != (read.parent, read.position):
+                    changed.append(
+                        entry_for(self._engine.schema, replace(old, parent=read.parent, position=read.position))
+                    )
+                elif old.position is not None and old.source and read.source and read.source != old.source:
+                    overlaps.add((old.source, read.source))
+                continue
             edits = _edits(tx, old)
             if (node := _merged(copy_with(read, **edits), old, moment)) != old:
                 changed.append(entry_for(self._engine.schema, node) if edits else entry._replace(node=node))
@@ -220,6 +228,13 @@ def _shift(tx: Transaction, nodes: Sequence[Node], parent: str, last: int) -> in
     shared = tx.nodes.page(Filter(ids=tuple(positions), parents=(parent,), lifecycles=None), 0, 1).values()
     following = max(0, last + 1 - min(positions.values()))
     return next(((node.position or 0) - positions[node.id] for node in shared), following)
+
+
+def _is_the_persons(old: Node, read: Node) -> bool:
+    """Whether an ingest must leave a stored turn as it is. It may only follow a change in the turn's own file."""
+    if INGESTED not in read.props or INGESTED in old.props or old.lifecycle == "gone":
+        return False
+    return old.source != read.source or old.body == read.body or old.updated_by != SYSTEM
 
 
 def _edits(tx: Transaction, node: Node) -> dict[str, Any]:

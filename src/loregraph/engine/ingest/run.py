@@ -25,6 +25,7 @@ from loregraph.engine.ingest.settling import is_unsettled, settle
 from loregraph.engine.leases import LeaseLost, leased
 from loregraph.engine.manifest import File, Reader, Write
 from loregraph.engine.project import local_path
+from loregraph.engine.writing import as_ingested
 from loregraph.model.errors import NotFound, Unavailable, quoted
 from loregraph.model.nodes import Node, Source
 from loregraph.model.results import IngestResult, Progress, Skipped
@@ -44,10 +45,11 @@ def ingest(
     report: Report | None,
     asked: bool = True,
     keep: bool = False,
+    own: bool = False,
 ) -> IngestResult:
     """`asked` is false when nobody asked for this ingest, which then does not undo a wipe.
 
-    With `keep`, a folder becomes one of those that may be read again unasked.
+    With `keep`, a folder becomes one of those that may be read again unasked. With `own`, its chats are the person's.
     """
     target = local_path("the path to ingest", path)
     if not os.path.exists(target):
@@ -58,7 +60,7 @@ def ingest(
         if keep and os.path.isdir(target):
             folders.note(engine, placement, target)
 
-    start = partial(Run, engine, restore=restore, asked=asked, report=report)
+    start = partial(Run, engine, restore=restore, asked=asked, own=own, report=report)
     if asked:
         run = in_turn(engine, start, work)
     else:  # a host's transcript only grows, so its hook need not wait for the ingest of a repository
@@ -117,12 +119,14 @@ class Run:
         *,
         restore: bool = False,
         asked: bool = True,
+        own: bool = False,
         report: Report | None = None,
         guard: Write = lambda _: None,
     ) -> None:
         self._asked = asked
         self._engine = engine
         self._guard = guard
+        self._own = own
         self._restore = restore
         self._lookalikes = Lookalikes(engine, guard)
         self.report = report or (lambda _: None)
@@ -204,7 +208,9 @@ class Run:
 
     def _task(self, source: Source, found: Found, readers: tuple[Reader, ...], last: Reading | None) -> Task:
         last = None if last and last.wiped and self._asked else last
-        file = File(source, found.location, last and last.state, again=self._restore)
+        file = File(source, found.location, last and last.state, again=self._restore, own=self._own)
+        if self._own and last and not (last.own or last.wiped or all(reader.alone for reader in readers)):
+            file.again, last = True, last.distrusted()  # so that its ingested turns become the person's
         return Task(file, readers, None if self._restore else last)
 
     def _outcomes(self, tasks: list[Task]) -> Iterator[tuple[Task, Outcome]]:
@@ -231,11 +237,13 @@ class Run:
 
     def _read(self, task: Task, progress: Progress, size: int) -> Outcome:
         def take(nodes: list[Node]) -> None:
+            if not self._own:
+                nodes = [as_ingested(node) if node.origin == "stated" else node for node in nodes]
             self._begin(task.file, task.last, nodes)
             self.merger.add(nodes, exact_positions=task.file.grows)
             self.report(replace(progress, done=progress.done + int(task.file.share_read * size)))
 
-        task.file.store = self._engine.store
+        task.file.store, task.file.flush = self._engine.store, self.merger.flush
         return read(task, take)
 
     def _begin(self, file: File, last: Reading | None, nodes: Sequence[Node]) -> None:
@@ -252,6 +260,8 @@ class Run:
             self._begin(file, last, nodes)
             self.merger.add(nodes, exact_positions=True, whole=file.facts is not None)
         reading = reading._replace(named=found.named, tracked=found.tracked)
+        if changed and self._own and not reading.reason:
+            reading = reading._replace(own=True)
         if changed or reading != last:
             self.merger.finish(file.source, reading, changed=changed, file=file)
         self.warnings += [f"{found.path}: {warning}" for warning in file.warnings]
