@@ -68,7 +68,7 @@ def test_an_export_loads_whole_and_carries_no_token(filled, other):
     filled.sharing.load(
         write("crlf.jsonl", b"\xef\xbb\xbf" + Path("all.jsonl").read_bytes().replace(b"\n", b"\r\n\r\n"))
     )
-    assert rows(filled, "tokens", "roots") == rows(other, "tokens", "roots")
+    assert rows(filled, "tokens", "roots", "exports") == rows(other, "tokens", "roots")
 
 
 @one_store
