@@ -109,10 +109,10 @@ def all_notices(engine: "Engine", *, everywhere: bool = False) -> list[Notice]:
 
 
 def untold_notices(engine: "Engine", channel: str) -> list[str]:
-    """One that needs no action is given once in each channel."""
+    """One that needs no action is given once in each channel. Without a channel, all are given."""
     try:
         notices = all_notices(engine)
-        once = {f"{channel} {notice.text}": notice for notice in notices if not notice.lasting}
+        once = {f"{channel} {notice.text}": notice for notice in notices if channel and not notice.lasting}
         with engine.store.read() as tx:
             told = tx.records.get(_TOLD, once) if once else {}
     except LoregraphError:  # the caller's own use of the graph will say what is wrong

@@ -1,6 +1,7 @@
 """Which files an agent's tools may read and write: those of the project, and those that the person has named."""
 
 import os
+import posixpath
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,7 +10,8 @@ from loregraph.engine.ingest import folders, ledger, roots
 from loregraph.engine.project import local_path, project_of
 from loregraph.model.errors import Denied, quoted
 from loregraph.store.layout import is_of_project
-from loregraph.system.worktrees import in_main_worktree, worktree_around
+from loregraph.store.protocol import Transaction
+from loregraph.system.worktrees import in_main_worktree, worktree_around, worktree_at
 
 
 class Granted:
@@ -53,14 +55,17 @@ def _project_folders(engine: Engine) -> list[Path]:
 
 
 def _ingested(engine: Engine) -> list[Path]:
-    """Of a root in which only some files or folders were named, only those."""
-    places = []
     with engine.store.read() as tx:
-        for root in roots.registered(engine, tx):
-            named = folders.named_in(tx, root.name)
-            if not root.whole:
-                named = [source.path for source in ledger.readings(tx, root.name)]
-            elif not named and engine.shared:  # a team's graph does not note which they were
-                named = [""]
-            places += [root.folder / inner for inner in named]
-    return places
+        return [root.folder / inner for root in roots.registered(engine, tx) for inner in _parts_named(tx, root)]
+
+
+def _parts_named(tx: Transaction, root: roots.Root) -> list[str]:
+    """A root is a whole repository, or a file's whole folder, although the person may have named only a part."""
+    if root.whole and (named := folders.named_in(tx, root.name)):
+        return named
+    if root.whole and not worktree_at(root.folder):
+        return [""]
+    files = [source.path for source in ledger.readings(tx, root.name)]
+    if root.whole and files:  # a team's graph, and the library, do not note which folders were named
+        return [posixpath.commonpath([posixpath.dirname(file) for file in files])]
+    return files

@@ -4,6 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from loregraph.model.errors import Unavailable
 from loregraph.store import move_file
 from loregraph.store.layout import (
     FILE,
@@ -39,17 +40,23 @@ def is_planted(path: Path) -> bool:
 
 
 def _is_tracked(repository: Worktree, path: Path) -> bool:
-    from loregraph.model.errors import Unavailable
     from loregraph.system.git import git
 
     try:
         return bool(git(path.parent.parent, "ls-files", "--", f":(icase){FOLDER}/{path.name}*"))
-    except Unavailable:  # git is missing or refuses; an index holds at least the end of each of its paths
+    except Unavailable:  # git is missing, or refuses
         indexes = [*repository.git.glob("*index*"), *repository.git.glob("worktrees/*/*index*")]
-        try:
-            return any(path.name.encode() in index.read_bytes().lower() for index in indexes)
-        except OSError:
-            return True
+        return any(_may_list(index, path.name) for index in indexes)
+
+
+def _may_list(index: Path, name: str) -> bool:
+    """Version 4 of git's index leaves out the start of a path where it is that of the one before."""
+    try:
+        content = index.read_bytes().lower()
+    except OSError:
+        return True
+    is_compressed = content[4:8] == b"\0\0\0\4"
+    return (name if is_compressed else f"{FOLDER}/{name}").encode() in content
 
 
 def old_places(repository: Worktree) -> list[Path]:

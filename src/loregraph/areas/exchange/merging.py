@@ -65,7 +65,7 @@ def _contents(tx: Transaction) -> _Contents:
     ids = {*stated, *tx.nodes.ids(Filter(origin="inferred", lifecycles=LIVING))}
     edges = [*tx.edges.of(ids, "out", origin="inferred"), *tx.edges.of(ids, origin="stated", ended=True)]
     edges = [edge for edge in edges if edge.from_id in ids and edge.to_id in ids]
-    stated_edges = tx.edges.having({tie.relation for tie in tx.edges.ties(origin="stated")}, "stated")
+    stated_edges = tx.edges.having({relation for _, relation, *_ in tx.edges.ties(origin="stated")}, "stated")
     ids |= {end for edge in stated_edges for end in (edge.from_id, edge.to_id)}
     nodes = tx.nodes.get(ids)
     revisions = {id: tx.nodes.revisions(id) for id in stated if nodes[id].revision > 1}

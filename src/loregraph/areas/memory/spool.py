@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from loregraph.engine.project import is_own_spool
 from loregraph.model.nodes import random_id
+from loregraph.store.layout import make_folder
 from loregraph.system.privacy import private_opener
 
 
@@ -22,7 +23,7 @@ class Left(NamedTuple):
 
 
 def leave(folder: Path, left: Left, name: str = "") -> None:
-    folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    make_folder(folder.parent)
     folder.mkdir(mode=0o700, exist_ok=True)
     partial = folder / f"{time.time_ns():020}-{random_id()}.partial"
     with open(partial, "w", encoding="ascii", opener=private_opener) as file:

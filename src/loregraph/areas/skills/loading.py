@@ -16,6 +16,7 @@ from loregraph.engine.core import Engine
 from loregraph.engine.ingest.scanning import Found, scan
 from loregraph.engine.manifest import File
 from loregraph.engine.project import local_path
+from loregraph.engine.reach import reachable
 from loregraph.language.names import exact_key, slug
 from loregraph.language.secrets import is_secret_file
 from loregraph.language.yaml import parse_yaml
@@ -33,7 +34,8 @@ def load(engine: Engine, path: object) -> Loaded:
     target = local_path("the path to load", path)
     if not os.path.exists(target):
         raise NotFound(f"no file or folder {quoted(path)}")
-    target = target.parent if target.name == "SKILL.md" else target
+    if target.name == "SKILL.md":
+        target = reachable(engine, "the skill's folder", target.parent)
     found = scan(target if target.is_dir() else target.parent, target)
     pages, skipped, made_up = [], found.skipped, set[str]()
     tops = tuple(file.path.removesuffix("SKILL.md") for file in found.files if Path(file.path).name == "SKILL.md")

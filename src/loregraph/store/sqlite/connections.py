@@ -17,6 +17,7 @@ from loregraph.store.sqlite.migrations import APPLICATION_ID
 from loregraph.system.privacy import restrict
 
 _SIDECAR_BYTES = 32_768
+_WITHOUT_LOCKS = "?mode=ro&vfs=unix-none"
 _CAUSES: dict[type[Exception], str] = {
     apsw.BusyError: "is locked by another writer; try again",
     apsw.CantOpenError: "cannot be opened; check that it is a file in a folder that you may write to",
@@ -85,7 +86,10 @@ class Connections:
         is_first = self._file is None
         if self.path and is_first and not self._read_only:
             _create(self.path)
-        db = apsw.Connection(self._address(), flags=access | apsw.SQLITE_OPEN_URI)
+        address = self._address()
+        db = apsw.Connection(address, flags=access | apsw.SQLITE_OPEN_URI)
+        if address.endswith(_WITHOUT_LOCKS):
+            db.pragma("locking_mode", "exclusive")  # which keeps the log's index in memory
         self._file = self._file or (_identity(self.path) if self.path else None)
         db.set_busy_handler(Patience(self.timeout))
         db.config(apsw.SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0)  # the file may have come with a cloned repository
@@ -100,13 +104,19 @@ class Connections:
         return db
 
     def _address(self) -> str:
-        return self.path.as_uri() + "?immutable=1" * self._is_frozen() if self.path else ":memory:"
+        if self.path is None:
+            return ":memory:"
+        if not self._is_frozen():
+            return self.path.as_uri()
+        has_log = os.path.exists(f"{self.path}-wal")  # as a crash may leave; an immutable file's is not read
+        return self.path.as_uri() + (_WITHOUT_LOCKS if has_log else "?immutable=1")
 
     def _is_frozen(self) -> bool:
-        """Reading a WAL file takes a sidecar, which a read-only folder cannot get unless a writer has made it."""
+        """Reading a WAL file takes sidecars, which a read-only folder cannot get unless a writer has made them."""
         if self.path is None or os.access(self.path.parent, os.W_OK):
             return False
-        return os.path.exists(self.path) and not os.path.exists(f"{self.path}-wal")
+        has_sidecars = os.path.exists(f"{self.path}-wal") and os.path.exists(f"{self.path}-shm")
+        return os.path.exists(self.path) and not has_sidecars
 
     @contextmanager
     def _translated(self) -> Iterator[None]:

@@ -5,6 +5,8 @@ import apsw
 from loregraph.model.errors import Unavailable, quoted
 
 APPLICATION_ID = 0x4C4F5245  # "LORE"
+RETIRED = 1_000_000
+"""Added to the format of a file that has been copied to its new place, so that no release writes to it."""
 
 # Times are microseconds since 1970. Rows join by `key`, which is small and grows in step with the file;
 # `id` is the name that callers know. Long columns come last, so that filters do not read them.
@@ -154,6 +156,8 @@ def stored_format(db: apsw.Connection) -> int:
     ).get
     if application != APPLICATION_ID and (application or version or tables):
         raise Unavailable(f"{quoted(db.filename)} is another program's database, not a graph")
+    if version >= RETIRED:
+        raise Unavailable(f"{quoted(db.filename)} is being moved into the git directory; try again")
     if version > len(MIGRATIONS):
         raise Unavailable(
             f"{quoted(db.filename)} has format {version}, written by a newer release; "

@@ -14,9 +14,8 @@ import apsw
 from loregraph.model.errors import Unavailable, quoted
 from loregraph.store.layout import files_of, move_lock
 from loregraph.store.sqlite.connections import Patience
-from loregraph.store.sqlite.migrations import APPLICATION_ID, MIGRATIONS
+from loregraph.store.sqlite.migrations import APPLICATION_ID, MIGRATIONS, RETIRED
 
-_RETIRED = 1_000_000
 _WAIT_FOR_READERS_SECONDS = 2
 
 
@@ -61,7 +60,7 @@ def _copy_and_retire(old: Path, whole: Path, timeout: float, on_copied: Callable
     whole.unlink(missing_ok=True)
     with _connected(old, timeout) as writer, _connected(old, timeout) as reader:
         writer.execute("BEGIN IMMEDIATE")
-        format = writer.pragma("user_version") % _RETIRED
+        format = writer.pragma("user_version") % RETIRED
         is_graph = writer.pragma("application_id") == APPLICATION_ID or not _has_tables(writer)
         if not is_graph or format > len(MIGRATIONS):
             return
@@ -72,7 +71,7 @@ def _copy_and_retire(old: Path, whole: Path, timeout: float, on_copied: Callable
         finally:
             partial.unlink(missing_ok=True)
         _sync(whole.parent)
-        writer.execute(f"PRAGMA user_version = {_RETIRED + format}; COMMIT")
+        writer.execute(f"PRAGMA user_version = {RETIRED + format}; COMMIT")
 
 
 def _has_tables(db: apsw.Connection) -> bool:
@@ -94,7 +93,7 @@ def _remove_if_retired(old: Path, timeout: float) -> None:
     """A file that is not retired has been made since, and is a graph of its own."""
     if old.exists():
         with _connected(old, timeout) as db:
-            if db.pragma("user_version") < _RETIRED:
+            if db.pragma("user_version") < RETIRED:
                 return
             # A process that is just opening the file may get it without its log, and must still see it retired.
             db.set_busy_handler(Patience(min(timeout, _WAIT_FOR_READERS_SECONDS)))

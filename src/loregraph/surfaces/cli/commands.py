@@ -77,8 +77,8 @@ def command(
 def opened(*, creates: bool, read_only: bool = False, location: str | None = None) -> Graph:
     ctx = click.get_current_context()
     graph: Graph = ctx.with_resource(open_graph(location or ctx.obj, read_only, create=creates))
-    if ctx.info_name not in ("merge", "doctor"):  # the one answers the notice, and the other lists them all
-        for notice in untold_notices(engine_of(graph), "command line"):
+    if ctx.info_name not in ("merge", "doctor", "mcp"):  # these answer the notices, or give them in their own way
+        for notice in untold_notices(engine_of(graph), "" if ctx.info_name == "stats" else "command line"):
             output.tell(f"warning: {notice}")
     return graph
 

@@ -1,5 +1,6 @@
 """The MCP server, whatever carries it."""
 
+import threading
 from collections.abc import Callable, Mapping
 from importlib.metadata import version
 from typing import Any
@@ -10,6 +11,7 @@ from mcp.server import Server
 from loregraph.areas.findings.notices import news
 from loregraph.areas.findings.results import Inbox
 from loregraph.areas.tools.results import Called
+from loregraph.engine.other_graphs import untold_notices
 from loregraph.graph import engine_of
 from loregraph.model.errors import LoregraphError, did_you_mean, quoted
 from loregraph.surfaces.background import Lag
@@ -35,6 +37,7 @@ def server_for(
     """`caller_of` gets the HTTP request, if there is one. `prepare` runs before each call."""
 
     with_findings = "findings_search" in tools
+    first_call = threading.Lock()  # which takes it for good
 
     async def list_tools(ctx: Any, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[tool for name, tool in tools.items() if caller_of(ctx.request).may(name)])
@@ -52,6 +55,8 @@ def server_for(
         engine = engine_of(caller.graph)
         for cause in list(engine.kept(Lag).causes.values())[:1]:
             answer = with_more(answer, "outdated", f"the latest edits of the files have not been read: {cause}")
+        if not engine.remote and first_call.acquire(blocking=False):
+            answer = with_more(answer, "tell_the_user", "; ".join(untold_notices(engine, "mcp")) or None)
         told = hasattr(result, "news") or isinstance(result, Inbox)
         return answer if told or not with_findings else with_more(answer, "news", news(engine))
 
