@@ -8,6 +8,7 @@ from collections.abc import Callable
 from loregraph.engine import copies
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest import roots
+from loregraph.engine.other_graphs import all_notices
 from loregraph.engine.project import local_path, new_file
 from loregraph.language.decoding import clean
 from loregraph.model.errors import Unavailable
@@ -57,6 +58,7 @@ def doctor(engine: Engine, repair: bool) -> Diagnosis:
     checks = [Check("graph", "ok", f"{engine.location} is sound"), _file_check(engine, repair)]
     checks += _model_checks(engine, repair)
     checks += [Check("store", "warning", detail) for detail in engine.store.shortcomings()]
+    checks += [Check("other graph", "warning", notice.text) for notice in all_notices(engine, everywhere=True)]
     with engine.store.read() as tx:
         for root in roots.registered(engine, tx):
             there = engine.shared or os.path.isdir(root.folder)  # a team's may be on another machine

@@ -77,7 +77,7 @@ def receive(graph: Graph, path: str) -> Taken:
     return graph.sharing.receive(text_in(path))
 
 
-@click.group(commands=[export, load, bundle, receive])
+@click.group(commands=[export, load, merge, bundle, receive])
 def sharing() -> None:
     """Export, load or merge a whole graph, and send or receive a part of one.
 
