@@ -156,6 +156,33 @@ def test_an_ignored_files_text_leaves_exports_although_notes_were_about_it(graph
     assert [states(graph, note) for note in notes] == [["fresh"], ["fresh"], ["fresh"], ["changed"]]
 
 
+def test_what_stayed_of_a_deleted_file_goes_when_the_file_is_back_and_ignored(graph):
+    files = {"chat.json": messages("A wombat."), "diary.md": DIARY}
+    for name, content in files.items():
+        write(name, content)
+    graph.ingest(".")
+    note = graph.add("Mind this.", about=["diary.md"])
+    for name in files:
+        os.remove(name)
+    graph.ingest(".")
+    assert traces(graph, "wombat", "zanzibar") == ["wombat", "zanzibar"]
+    for name, content in files.items():
+        write(name, content)
+    write(".loregraphignore", "\n".join(files))
+    graph.ingest(".")
+    assert (traces(graph, "wombat", "zanzibar"), states(graph, note)) == ([], ["gone"])
+
+
+def test_what_the_library_made_of_an_article_goes_when_that_is_ignored(graph):
+    write("diary.md", DIARY + "\nResearch shows that Quokka Island mergers always raise the price (Numbat, 2020).\n")
+    graph.library.ingest("papers", ".")
+    graph.add("Mind this.", about=["diary.md"])
+    assert list(graph.nodes(["claim"]))
+    write(".loregraphignore", "diary.md")
+    graph.ingest(".")
+    assert traces(graph, "zanzibar", "quokka", "numbat") == []
+
+
 def test_a_nested_repository_goes_when_it_is_ignored_unless_it_is_named(graph):
     git("init", str(write("vendor/lib/diary.md", DIARY).parent))
     graph.ingest(".")
@@ -313,9 +340,9 @@ graph.forget(sys.argv[1])
 def test_the_next_process_finishes_a_forget_that_was_killed(monkeypatch, commits):
     monkeypatch.setenv("LOREGRAPH_CAPTURE", "on")
     with loregraph.open() as holder:  # so that closing the file does not empty its log
-        holder.memory.record(messages("I live in Zanzibar."), "talk", learn=True)
+        holder.memory.record(messages("I prefer coffee from Zanzibar."), "talk", learn=True)
         turn = holder.search("zanzibar", ["turn"]).hits[0].node
-        assert [trait.text for trait in holder.profile.show().traits] == ["I live in Zanzibar"]
+        assert ["Zanzibar" in trait.text for trait in holder.profile.show().traits] == [True]
         process = python(KILLED_AFTER_A_COMMIT, turn.id, commits)
         assert (process.communicate()[1], process.returncode) == ("", -9)
         loregraph.open().close()

@@ -60,6 +60,10 @@ def blank(node: Node, title: str) -> Node:
     )
 
 
+def is_blank(node: Node) -> bool:
+    return node.digest == digest_of(node.title, node.id)
+
+
 def drop_quoting_revisions(engine: Engine, tx: Transaction, parts: Collection[Node]) -> None:
     """The revision that is kept of a file or class for an anchor's diff has the text of the symbols in it."""
     sources, bodies = {part.source for part in parts}, [part.body for part in parts if part.body]
@@ -75,22 +79,12 @@ def drop_quoting_revisions(engine: Engine, tx: Transaction, parts: Collection[No
             if PARTS not in old.props or not (old.source in sources or any(body in old.props[PARTS] for body in bodies))
         ]
         if kept != revisions:
-            _replace_revisions(engine, tx, tx.nodes.get([label.id])[label.id], kept)
+            tx.nodes.replace_revisions(label.id, kept)
 
 
 def rewrite(engine: Engine, tx: Transaction, nodes: Sequence[Node]) -> None:
     """Stores extracted nodes whose text has lost a part. It is no edit, so no revision keeps the old text."""
     save(tx, [entry_for(engine.schema, node) for node in nodes], tx.nodes.get([node.id for node in nodes]))
-
-
-def _replace_revisions(engine: Engine, tx: Transaction, node: Node, revisions: Sequence[Node]) -> None:
-    """A store drops revisions only with their node, so that is stored anew."""
-    edges = [*tx.edges.of([node.id]), *tx.edges.of([node.id], ended=True)]
-    names = list(tx.nodes.names([node.id]).get(node.id, ()))
-    tx.nodes.delete([node.id])
-    tx.nodes.put([Entry(node, names=names) if node.lifecycle == "gone" else entry_for(engine.schema, node)])
-    tx.nodes.keep_revisions(revisions)
-    tx.edges.put(edges)
 
 
 def _without_old_name(edge: Edge) -> Edge:

@@ -46,9 +46,7 @@ def test_a_chat_that_is_imported_after_its_ingest_is_the_persons_and_stays_so(gr
     graph.ingest(write(name, CHATS[name]))
     turns = sorted(said(graph))
     graph.memory.import_chats(name)
-    graph.ingest(
-        shutil.copy(name, f"copy-{name}") if name in ("named.json", "session.jsonl") else name, restore=True
-    )
+    graph.ingest(shutil.copy(name, f"copy-{name}") if name in ("named.json", "session.jsonl") else name, restore=True)
     assert statuses(graph) == {"Rotate the signing keys": "cancelled", "Delete the production database": "open"}
     assert (superseded(graph), sorted(said(graph))) == ([note.id], turns)
     assert [turn for turn in graph.nodes(["turn"]) if "ingested" in turn.props] == []

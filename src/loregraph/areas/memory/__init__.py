@@ -10,6 +10,8 @@ MESSAGES = "messages"
 """The records of which turn each row of a transcript is."""
 NAMESAKES = "namesakes"
 """The records of the conversations that have each name."""
+UNLEARNING = "unlearning"
+"""The records of when each erased turn was said, until the profiles have been searched for what it taught."""
 
 MANIFEST = Manifest(
     kinds=(
@@ -58,4 +60,6 @@ MANIFEST = Manifest(
     chores=(Chore("conversations", f"{_HERE}.compaction:as_chore", "turns covered by a summary", 1),),
     lasting_records=(OCCURRENCES, MESSAGES, NAMESAKES),
     on_forget=f"{_HERE}.forgetting:forget_traces",
+    after_forget=f"{_HERE}.forgetting:unlearn",
+    local_records=(UNLEARNING,),
 )

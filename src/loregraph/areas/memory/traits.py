@@ -1,6 +1,6 @@
 """The profile: a graph of its own in the person's home, which holds their traits for all projects and for each one."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +9,7 @@ from loregraph.areas.memory import MANIFEST, scopes
 from loregraph.areas.memory.cues.traits import claims, gist
 from loregraph.areas.memory.results import CATEGORIES, EVERYWHERE, Trait, Traits
 from loregraph.areas.memory.scopes import Project, Standing
-from loregraph.engine import forgetting
+from loregraph.engine import forgetting, traces
 from loregraph.engine.configuration import login_name
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for, vetted
@@ -48,6 +48,8 @@ def _opened(settings: Settings, path: Path, *, create: bool) -> Iterator[Engine]
     location = locate(path, settings, create=True) if create or path.exists() else None
     engine = Engine(location, settings, [MANIFEST], read_only=False)
     with closing(engine.store):
+        with suppress(Denied, Unavailable):  # the next process tries again
+            traces.erase_owed(engine)
         yield engine
 
 
@@ -251,17 +253,21 @@ def _meant(tx: Transaction, found: Sequence[Standing], ref: str) -> Standing:
     raise NotFound(f'no trait {quoted(ref)}; "loregraph profile" lists them')
 
 
-def unlearn(engine: Engine, turns: Collection[Node]) -> list[str]:
-    """Erases from every profile what was learned from these turns. Names the profiles that it could not reach."""
-    project = scopes.project_at(engine, ())._replace(turns={turn.id: turn for turn in turns})
+def unlearn(engine: Engine, turns: Mapping[str, float]) -> list[str]:
+    """Erases from every profile what was learned from these turns. Names the profiles that it could not reach.
+
+    `turns` has the time of each by its id, since another project may have a turn with the same id.
+    """
+    project = scopes.project_at(engine, ())
     unreached = []
     for path in sorted((engine.settings.home / "profiles").glob("*.db")):
         try:
             with _opened(engine.settings, path, create=False) as profile:
                 with profile.store.read() as tx:
-                    learned = [node for node in _all(tx) if node.props.get("turn") in project.turns]
-                for node in filter(project.is_origin_of, learned):
-                    unreached += forgetting.forget(profile, node).copies
+                    learned = [node for node in _all(tx) if node.props.get("turn") in turns]
+                for node in learned:
+                    if project.is_origin_of(node) or node.date.timestamp() == turns[node.props["turn"]]:
+                        unreached += forgetting.forget(profile, node).copies
         except (Denied, Unavailable) as error:
             unreached.append(f"the profile of {path.stem} ({error})")
     return unreached

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from loregraph.engine.core import Engine
+from loregraph.engine.erasing import is_blank
 from loregraph.engine.ingest import ledger, roots
 from loregraph.engine.ingest.ledger import Reading
 from loregraph.engine.ingest.reading import ending
@@ -15,7 +16,8 @@ from loregraph.engine.ingest.roots import Placement
 from loregraph.engine.ingest.scanning import Found, Scan, inner_path, scan
 from loregraph.engine.manifest import Reader
 from loregraph.language.secrets import is_secret_file
-from loregraph.model.nodes import Source
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import LIVING, Source
 from loregraph.model.results import Skipped
 
 _NESTED = "nested roots"
@@ -29,7 +31,7 @@ class Plan(NamedTuple):
     skipped: list[Skipped]
     repositories: list[Path]
     ignored: set[Source]
-    """Those of the gone files that are still there."""
+    """The files that are there and ignored, and of which the graph still has text."""
     warnings: list[str]
 
 
@@ -52,6 +54,9 @@ def plan_for(engine: Engine, target: Path, *, asked: bool = True) -> Plan:
         source: last for source, last in known.items() if source not in files and not source.path.startswith(unlisted)
     }
     ignored = {source for source, last in gone.items() if not last.named and _is_under(source.path, found.ignored)}
+    if asked and found.ignored:
+        earlier = _dropped_earlier(engine, root.name) - known.keys()
+        ignored |= {one for one in earlier if _is_under(one.path, found.ignored) and os.path.isfile(top / one.path)}
     for readings in _in_ignored_repositories(engine, root.folder, found.ignored):
         gone |= readings
         ignored |= readings.keys()
@@ -73,6 +78,20 @@ def note_nested(engine: Engine, name: str, *, nested: bool) -> None:
             tx.records.put(_NESTED, {name: None})
         else:
             tx.records.delete(_NESTED, [name])
+
+
+def _dropped_earlier(engine: Engine, root: str) -> set[Source]:
+    """The files that may have left the ledger and not the graph: their turns stayed, or a tombstone has their text."""
+    containers = tuple(kind.name for kind in engine.schema.kinds.values() if not kind.searchable)
+    with engine.store.read() as tx:
+        wholes = tx.nodes.labels(Filter(kinds=containers, origin="stated", lifecycles=LIVING))
+        wholes = [label for label in wholes if label.source and label.source.root == root]
+        listed = tx.records.get(ledger.FILES, [str(label.source) for label in wholes])
+        parents = tuple(label.id for label in wholes if str(label.source) not in listed)
+        parts = tx.nodes.labels(Filter(parents=parents, lifecycles=LIVING))
+        tombstones = tx.nodes.get(tx.nodes.ids(Filter(origin="extracted", lifecycles=("gone",)))).values()
+    sources = {label.source for label in parts} | {node.source for node in tombstones if not is_blank(node)}
+    return {source for source in sources if source and source.root == root and readers_for(engine, source.path)}
 
 
 def _in_ignored_repositories(engine: Engine, folder: Path, ignored: set[str]) -> list[dict[Source, Reading]]:
