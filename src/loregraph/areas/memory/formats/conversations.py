@@ -2,9 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
+from loregraph.areas.memory.formats import namesakes
 from loregraph.areas.memory.formats.identity import conversation_in
 from loregraph.areas.memory.turns import Message, conversation_id, conversation_node, known_ids, turn_id, turn_node
 from loregraph.engine.manifest import File
@@ -22,18 +25,34 @@ class Talk(NamedTuple):
     title: str
     messages: Iterable[Message | None]
     """None stands for a message without words."""
+    workspace: namesakes.Workspace | None = None
 
 
-def parts_of(file: File, talk: Talk) -> Iterator[list[Node]]:
-    """The conversation and its turns. A fault in any but a very long one shows before anything is stored."""
+def parts_of(file: File, talk: Talk, begun: set[str]) -> Iterator[list[Node]]:
+    """The conversation and its turns. A fault in any but a very long one shows before anything is stored.
+
+    Its id is added to `begun`, which has those of the file's earlier conversations.
+    """
     numbered = ((number, message) for number, message in enumerate(talk.messages, 1) if message)
     ahead = list(islice(numbered, _CHECKED_AHEAD))
     if not ahead:
         return
+
+    @cache
+    def start_in(conversation: str) -> tuple[_Turns, list[Node]]:
+        turns = _Turns(file, conversation)
+        return turns, list(turns.of(ahead))
+
     id = conversation_id(talk.name) if talk.name else conversation_in(file, [message for _, message in ahead])
-    turns = _Turns(file, id)
     started = next((message.time for _, message in ahead if message.time), None)
-    nodes = [conversation_node(id, talk.name, talk.title.strip(), file.source, started), *turns.of(ahead)]
+    whole = conversation_node(id, talk.name, talk.title.strip(), file.source, started)
+    earlier_ids: dict[str, str] = {}
+    if talk.name:
+        id, earlier_ids = namesakes.choose(file, whole, lambda other: start_in(other)[1], talk.workspace, begun)
+    begun.add(id)
+    turns, first = start_in(id)
+    nodes = [replace(whole, id=id)]
+    nodes += [replace(turn, id=earlier_ids[turn.id]) if turn.id in earlier_ids else turn for turn in first]
     while nodes:
         yield from batches(nodes, _PART)
         nodes = list(turns.of(islice(numbered, _PART)))

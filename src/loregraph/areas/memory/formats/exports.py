@@ -2,11 +2,12 @@
 
 import html
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 from loregraph.areas.memory.formats.conversations import Talk
 from loregraph.areas.memory.formats.messages import identifier, message_from
+from loregraph.areas.memory.formats.namesakes import Workspace
 from loregraph.areas.memory.turns import Message
 
 Fields = dict[str, Any]
@@ -96,17 +97,36 @@ def is_slack(message: object) -> bool:
     return _object(message).get("type") == "message" and "ts" in _object(message)
 
 
-def slack_names(users: object) -> dict[str, str]:
-    return {
-        str(user.get("id")): _slack_name(user) or _slack_name(_object(user.get("profile"))) for user in _objects(users)
-    }
+class Directory(NamedTuple):
+    """What an export of Slack lists beside its channels' folders."""
+
+    names: dict[str, str]
+    """Of its users, by their ids."""
+    teams: frozenset[str]
+    channels: dict[str, str]
+    """Their ids, by their names."""
+
+
+SLACK_LISTS = ("users.json", "channels.json", "groups.json", "mpims.json")
+
+
+def slack_directory(lists: Iterable[object]) -> Directory:
+    """`lists` has the content of each file that `SLACK_LISTS` names."""
+    users, *channels = map(_objects, lists)
+    return Directory(
+        {str(user.get("id")): _slack_name(user) or _slack_name(_object(user.get("profile"))) for user in users},
+        frozenset(str(user["team_id"]) for user in users if user.get("team_id") and user.get("id") != "USLACKBOT"),
+        {str(channel.get("name")): str(channel.get("id") or "") for listed in channels for channel in listed},
+    )
 
 
 def _slack_name(user: Fields) -> str:
     return str(user.get("real_name") or _object(user.get("profile")).get("real_name") or user.get("name") or "")
 
 
-def slack(channel: str, day: Iterable[object], names: Mapping[str, str]) -> Talk:
+def slack(channel: str, day: Iterable[object], directory: Directory) -> Talk:
+    names, messages = directory.names, [_object(message) for message in day if is_slack(message)]
+
     def text(value: object) -> str:
         named = re.sub(r"<@(\w+)(?:\|[^<>]*)?>", lambda found: f"@{names.get(found[1]) or found[1]}", str(value or ""))
         return html.unescape(
@@ -127,7 +147,9 @@ def slack(channel: str, day: Iterable[object], names: Mapping[str, str]) -> Talk
             "content": text(message.get("text")),
             "time": message["ts"],
         }
-        for message in map(_object, day)
-        if is_slack(message) and message.get("subtype") in _SLACK_SPEECH
+        for message in messages
+        if message.get("subtype") in _SLACK_SPEECH
     )
-    return Talk(f"slack {channel}", f"#{channel}", _messages(said))
+    teams = directory.teams or frozenset(str(message["team"]) for message in messages if message.get("team"))
+    workspace = Workspace(directory.channels.get(channel, ""), teams, frozenset(names.values()))
+    return Talk(f"slack {channel}", f"#{channel}", _messages(said), workspace)

@@ -5,7 +5,7 @@ import os
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cache, lru_cache
 from itertools import chain, islice
 from pathlib import Path, PurePosixPath
@@ -23,8 +23,8 @@ from loregraph.model.nodes import Node
 _SNIFFED = 20
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError, UnicodeError)
 
-Names = Callable[[], dict[str, str]]
-"""Gives the names of a Slack workspace's users, which lie in another file."""
+Directories = Callable[[PurePosixPath], exports.Directory]
+"""Gives the users and channels of the export of Slack in a folder."""
 
 
 def read(file: File) -> Parts | None:
@@ -32,7 +32,7 @@ def read(file: File) -> Parts | None:
     with ExitStack() as stack:
         stream = stack.enter_context(location.open("rb"))
         size = os.fstat(stream.fileno()).st_size
-        talks = talks_in(document(stream, size), PurePosixPath(location.as_posix()), lambda: _names_beside(location))
+        talks = talks_in(document(stream, size), PurePosixPath(location.as_posix()), _directory_in)
         if talks is None:
             return None
         return closing_after(stack.pop_all(), parts_of_all(file, talks, lambda: stream.tell() / (size or 1)))
@@ -65,14 +65,14 @@ def closing_after(stack: ExitStack, parts: Iterable[list[Node]]) -> Iterator[lis
             raise InvalidInput(f"it is damaged: {error}") from None
 
 
-def talks_in(found: Document, path: PurePosixPath, names: Names) -> Iterator[Talk] | None:
+def talks_in(found: Document, path: PurePosixPath, directories: Directories) -> Iterator[Talk] | None:
     rest, head = iter(found.entries), found.head
     seen: list[Any] = []
     for entry in islice(rest, _SNIFFED):
         seen.append(entry)
         entries = chain(seen, rest)
         if exports.is_slack(entry):
-            return iter([exports.slack(path.parent.name, entries, names())])
+            return iter([exports.slack(path.parent.name, entries, directories(path.parent.parent))])
         if exports.is_telegram(entry):
             return iter([exports.telegram(head, entries)])
         if _talk_in(entry):
@@ -123,10 +123,10 @@ def _listed(head: dict[str, Any], entries: Iterable[Any], stem: str) -> Talk:
 
 def parts_of_all(file: File, talks: Iterable[Talk], share_read: Callable[[], float]) -> Iterator[list[Node]]:
     """One faulty conversation in an export costs only itself."""
-    faults, count = [], 0
+    faults, count, begun = [], 0, set[str]()
     for count, talk in enumerate(talks, 1):
         try:
-            for part in parts_of(file, talk):
+            for part in parts_of(file, talk, begun):
                 file.share_read = min(1.0, share_read())
                 yield part
         except InvalidInput as error:
@@ -137,27 +137,38 @@ def parts_of_all(file: File, talks: Iterable[Talk], share_read: Callable[[], flo
 
 
 def _zipped(file: File, archive: zipfile.ZipFile, members: list[zipfile.ZipInfo]) -> Iterator[Talk]:
+    by_path = {PurePosixPath(member.filename): member for member in members}
+
+    def entries(member: zipfile.ZipInfo | None) -> list[Any]:
+        return list(document(archive.open(member), member.file_size).entries) if member else []
+
     @cache
-    def names() -> dict[str, str]:
-        users = next((member for member in members if PurePosixPath(member.filename).name == "users.json"), None)
-        return exports.slack_names(list(document(archive.open(users), users.file_size).entries)) if users else {}
+    def directory_in(folder: PurePosixPath) -> exports.Directory:
+        return exports.slack_directory(entries(by_path.get(folder / name)) for name in exports.SLACK_LISTS)
 
     for member in members:
         path = PurePosixPath(member.filename)
         try:
             with archive.open(member) as stream:
-                for talk in talks_in(document(stream, member.file_size), path, names) or ():
+                for talk in talks_in(document(stream, member.file_size), path, directory_in) or ():
                     yield talk._replace(name=talk.name or f"{file.source} {path}")
         except (InvalidInput, RuntimeError, *_ZIP_FAULTS) as error:  # or encrypted
             raise InvalidInput(f"{quoted(path)} in it cannot be read: {error}") from None
 
 
-def _names_beside(day: Path) -> dict[str, str]:
-    users = day.parent.parent / "users.json"
-    return _names_in(users, users.stat().st_mtime_ns) if users.is_file() and not users.is_symlink() else {}
+def _directory_in(folder: PurePosixPath) -> exports.Directory:
+    files = [Path(folder, name) for name in exports.SLACK_LISTS]
+    changes = [file.stat().st_mtime_ns if file.is_file() and not file.is_symlink() else None for file in files]
+    return _directory_of(tuple(zip(files, changes, strict=True)))
 
 
 @lru_cache(maxsize=1)
-def _names_in(users: Path, changed: int) -> dict[str, str]:
-    with users.open("rb") as stream:
-        return exports.slack_names(list(document(stream, users.stat().st_size).entries))
+def _directory_of(files: tuple[tuple[Path, int | None], ...]) -> exports.Directory:
+    """Each file is given with the time of its last change, or None if it is missing."""
+    return exports.slack_directory([] if changed is None else _entries_in(file) for file, changed in files)
+
+
+def _entries_in(file: Path) -> list[Any]:
+    with suppress(InvalidInput), file.open("rb") as stream:  # a damaged list is reported when it is read itself
+        return list(document(stream, file.stat().st_size).entries)
+    return []

@@ -33,7 +33,7 @@ def read(file: File) -> Parts | None:
         ]
     else:
         return None
-    return parts_of(file, Talk("", path.stem, (message_from(raw, number) for number, raw in enumerate(raws, 1))))
+    return parts_of(file, Talk("", path.stem, (message_from(raw, number) for number, raw in enumerate(raws, 1))), set())
 
 
 def _spoken(label: re.Match[str], text: str) -> dict[str, object]:

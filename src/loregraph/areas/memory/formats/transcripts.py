@@ -6,12 +6,13 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from itertools import groupby, islice
 from pathlib import PurePosixPath
 from typing import IO, Any
 
 from loregraph.areas.memory import MESSAGES
-from loregraph.areas.memory.formats import hosts
+from loregraph.areas.memory.formats import exports, hosts
 from loregraph.areas.memory.formats.hosts import Row
 from loregraph.areas.memory.formats.json_files import closing_after, parts_of_all, talks_in
 from loregraph.areas.memory.formats.messages import message_from
@@ -28,10 +29,12 @@ from loregraph.areas.memory.turns import (
 from loregraph.areas.memory.windows import note_given
 from loregraph.engine.manifest import File, Parts
 from loregraph.language.decoding import decode
+from loregraph.language.secrets import MASK
 from loregraph.model import limits
 from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput
-from loregraph.model.nodes import Node, digest_of
+from loregraph.model.nodes import INGESTED, SYSTEM, Node, Source, digest_of
+from loregraph.store.protocol import Transaction
 
 _SNIFFED = 50
 _PART = 500
@@ -52,7 +55,7 @@ def read(file: File) -> Parts | None:
         lines.go_to(0)
         if any(hosts.is_claude_code(row) or hosts.is_codex(row) for row in first):
             return closing_after(stack.pop_all(), _Transcript(file, lines, first).parts())
-        talks = talks_in(Document({}, filter(None, lines)), name, dict)
+        talks = talks_in(Document({}, filter(None, lines)), name, lambda _: exports.Directory({}, frozenset(), {}))
         if talks is None:
             return None
         size = os.path.getsize(file.location)
@@ -155,6 +158,7 @@ class _Transcript:
         self._position = state["position"] if resumes else 0
         lines.go_to(state["offset"] if resumes else 0)
         file.grows = True
+        file.flush()
 
     def parts(self) -> Iterator[list[Node]]:
         return _reporting(self._file, self._lines, self._parts())
@@ -182,11 +186,17 @@ class _Transcript:
     def _nodes(self, name: str, messages: list[Message]) -> list[Node]:
         id, source, first = conversation_id(name), self._file.source, self._position
         self._position += len(messages)
-        ids = self._ids(id, messages) if self._of_claude_code else [self._timed_id(id, message) for message in messages]
+        if self._of_claude_code:
+            ids, inherited = self._ids(id, messages)
+        else:
+            ids, inherited = [self._timed_id(id, message) for message in messages], []
         turns = [turn_node(turn, id, first + n, messages[n], source) for n, turn in enumerate(ids) if turn]
         with self._file.store.read() as tx:
             begun = first > 0 and bool(tx.nodes.get([id]))
-        return turns if begun or not turns else [conversation_node(id, name, "", source, messages[0].time), *turns]
+            found = tx.nodes.get(inherited).values() if self._file.own else ()
+        adopted = [_as_own(turn, source) for turn in found if INGESTED in turn.props and turn.lifecycle != "gone"]
+        whole = [] if begun or not turns else [conversation_node(id, name, "", source, messages[0].time)]
+        return [*adopted, *whole, *turns]
 
     def _timed_id(self, conversation: str, message: Message) -> str:
         """From its time and words, which format 1 may have masked in another way."""
@@ -197,10 +207,13 @@ class _Transcript:
                     return former
         return digest_of(conversation, str(message.time), turn_id(conversation, message))
 
-    def _ids(self, conversation: str, messages: list[Message]) -> list[str]:
-        """Each row's turn, which a hook may have stored already; nothing for a row that a fork repeats."""
-        keys = [digest_of(str(message.id)) for message in messages]
+    def _ids(self, conversation: str, messages: list[Message]) -> tuple[list[str], list[str]]:
+        """Each row's turn, which a hook may have stored already, or nothing for a row that a fork repeats.
+
+        The second list has the turns that are repeated.
+        """
         with self._file.store.write() as tx:
+            keys = self._keys(tx, messages)
             known = {key: record.value for key, record in tx.records.get(MESSAGES, keys).items()}
             new = {key: message for key, message in zip(keys, messages, strict=True) if key not in known}
             ids = next_ids(tx, conversation, list(new.values()), "transcript")
@@ -209,4 +222,26 @@ class _Transcript:
             if inherited := [id for owner, id in known.values() if owner != conversation]:
                 note_given(tx, conversation, inherited)
         known |= named
-        return [known[key][1] if known[key][0] == conversation else "" for key in keys]
+        return [known[key][1] if known[key][0] == conversation else "" for key in keys], inherited
+
+    def _keys(self, tx: Transaction, messages: list[Message]) -> list[str]:
+        """A row is known by its id, and by its words too if another file has other words under that id."""
+        by_id = [digest_of(str(message.id)) for message in messages]
+        by_words = [digest_of(str(message.id), message.text) for message in messages]
+        known = {key: record.value[1] for key, record in tx.records.get(MESSAGES, [*by_id, *by_words]).items()}
+        turns = tx.nodes.get(known.values())
+        keys = []
+        for key, other_key, message in zip(by_id, by_words, messages, strict=True):
+            turn = turns.get(known.get(key, ""))
+            keys.append(other_key if other_key in known or (turn and self._is_another(turn, message)) else key)
+        return keys
+
+    def _is_another(self, turn: Node, message: Message) -> bool:
+        """Words that were edited in the graph, or masked, show nothing."""
+        if turn.source == self._file.source or turn.lifecycle == "gone" or turn.updated_by != SYSTEM:
+            return False
+        return turn.body.split() != message.text.split() and MASK not in turn.body + message.text
+
+
+def _as_own(turn: Node, source: Source) -> Node:
+    return replace(turn, props={name: value for name, value in turn.props.items() if name != INGESTED}, source=source)
