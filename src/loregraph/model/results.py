@@ -1,6 +1,6 @@
 """What the verbs return."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any, Literal
 
@@ -93,7 +93,7 @@ class Forgotten:
     ids: list[str]
     copies: list[str]
     """Places that may still hold the text and that Loregraph does not change."""
-    stale: list[str]
+    stale: Sequence[str] = ()
     """The ids of the knowledge that was about it, and is flagged now."""
 
 

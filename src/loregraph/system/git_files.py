@@ -27,8 +27,8 @@ class PathSet:
                 self._keys.add(key)
                 key = key.rpartition("/")[0]
 
-    def __contains__(self, path: str) -> bool:
-        return self._key(path) in self._keys
+    def __contains__(self, path: object) -> bool:
+        return isinstance(path, str) and self._key(path) in self._keys
 
     def _key(self, path: str) -> str:
         path = path.removesuffix("/")
