@@ -232,7 +232,7 @@ def remove(engine: Engine, person: str | None, ref: str) -> Forgotten:
             tx.records.put(_REMOVED, {_gist(meant.trait): now().timestamp()})
         results = [forgetting.forget(profile, node) for node in erased]
     copies = dict.fromkeys(copy for result in results for copy in result.copies)
-    return Forgotten([id for result in results for id in result.ids], list(copies))
+    return Forgotten([id for result in results for id in result.ids], list(copies), [])
 
 
 def _scope_of(node: Node, project: Project) -> str | None:

@@ -65,7 +65,7 @@ def choose(
     clues = talk.clues(listed.get(id, {}))
     if id not in forgotten and (clues or id != whole.id):
         file.records.setdefault(NAMESAKES, {})[whole.id] = listed | {id: clues}
-    return Choice(id, talk.earlier_ids(id, present.get(whole.id)))
+    return Choice(id, talk.earlier_ids(id))
 
 
 class _Talk:
@@ -202,13 +202,14 @@ class _Talk:
         with self._file.store.read() as tx:
             return list(tx.nodes.get(tx.nodes.ids(Filter(parents=(id,), lifecycles=None), _RECENT)).values())
 
-    def earlier_ids(self, id: str, first: Node | None) -> dict[str, str]:
-        """Format 1 put every namesake into the `first`. Such turns move with their ids, or stay forgotten."""
+    def earlier_ids(self, id: str) -> dict[str, str]:
+        """Format 1 put every namesake into the first. Such turns move with their ids, or stay forgotten."""
         if id == self._whole.id:
             return {}
         with self._file.store.read() as tx:
             forgotten = tx.records.get(FORGOTTEN, [turn.id for turn in self._turns]) if self._workspace else {}
-        was_mixed = first is not None and first.source != self._file.source
+        sources = {turn.source for turn in self._recent(self._whole.id)}
+        was_mixed = self._workspace is not None or sources != {self._file.source}
         ids = {}
         for turn, named in zip(self._turns_in(id), self._turns, strict=True):
             old = self._under_name.get(named.id)
