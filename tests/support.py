@@ -227,7 +227,8 @@ def bearing(token):
 def stored_anywhere(word):
     """Whether the files of the test's graph, or its rows in PostgreSQL, hold a word in any case."""
     if not (url := os.environ.get("LOREGRAPH_GRAPH")):
-        return any(word.encode() in file.read_bytes().lower() for file in Path(".loregraph").iterdir())
+        folder = Path(".git/loregraph" if os.path.isdir(".git/loregraph") else ".loregraph")
+        return any(word.encode() in file.read_bytes().lower() for file in folder.iterdir())
     tables = sql(
         url,
         "SELECT table_name FROM information_schema.columns WHERE (table_schema, column_name) = ('loregraph', 'graph')",

@@ -212,7 +212,7 @@ class Graph:
             {"kinds": kinds, "tags": tags, "author": author, "after": after, "before": before},
         )
         found = context(self._engine, query, budget, self._filter(*filters.values(), False), recipe)
-        return self._captured(found, "context", query, {**filters, "budget": budget, "recipe": recipe}, start)
+        return self._answered(found, "context", query, {**filters, "budget": budget, "recipe": recipe}, start)
 
     @Operation("core", "reads")
     def search(
@@ -249,7 +249,7 @@ class Graph:
         where = self._filter(*filters.values(), archived)
         found = search(self._engine, request_for(query, where, limit, recipe, order, half_life))
         others = {"limit": limit, "archived": archived, "order": order, "half_life": half_life, "recipe": recipe}
-        return self._captured(found, "search", query, {**filters, **others}, start)
+        return self._answered(found, "search", query, {**filters, **others}, start)
 
     @Operation("core", "reads")
     def get(self, ref: Ref) -> Node:
@@ -567,7 +567,11 @@ class Graph:
 
         return filter_for(self._engine.current_schema(), *filters)
 
-    def _captured(self, found: Answer, verb: str, query: str, arguments: Mapping[str, Any], start: float) -> Answer:
+    def _answered(self, found: Answer, verb: str, query: str, arguments: Mapping[str, Any], start: float) -> Answer:
+        from loregraph.engine.worktrees.registry import caution
+
+        if elsewhere := caution(self._engine):
+            found.warnings.insert(0, elsewhere)
         if self._engine.settings.capture:
             from loregraph.areas.evaluation.capturing import Capture, capture, is_on
 

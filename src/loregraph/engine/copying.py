@@ -8,6 +8,7 @@ from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
 from loregraph.engine.ingest import roots
 from loregraph.engine.project import locate
+from loregraph.engine.worktrees import without_views
 from loregraph.language.decoding import clean
 from loregraph.model.errors import Conflict, InvalidInput, quoted
 from loregraph.model.results import Copied, Progress
@@ -21,11 +22,12 @@ def copy(engine: Engine, location: object, *, replace: bool, report: Report | No
     if str(place) == engine.location:
         raise InvalidInput(f"{quoted(place)} is the graph itself")
     other = Engine(place, engine.settings, engine.manifests, read_only=False)
-    with closing(other.store), other.store.write() as target, engine.store.read() as source:
+    with closing(other.store), other.store.write() as target, engine.seen_from(None).store.read() as source:
         if (tables := held(target)) and not replace:
             raise Conflict(
                 f"{quoted(place)} is not empty: it has {tables[0]}; name a new graph, or erase this one with --replace"
             )
+        target = without_views(target)
         target.archive.clear()
         counts = transfer(source, target, _telling(source, report))
         roots.register(other, target, roots.registered(engine, source))  # they are named from where the graph is

@@ -4,7 +4,7 @@ import math
 import threading
 import time
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -13,6 +13,7 @@ from loregraph.engine.embedding import Embedding, Report
 from loregraph.engine.importance import Uses
 from loregraph.engine.manifest import Manifest, hook, schema_of
 from loregraph.engine.project import spool_of
+from loregraph.engine.worktrees import seen_from
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node
 from loregraph.model.packs import NO_PACK, pack_from
@@ -20,6 +21,8 @@ from loregraph.model.schema import Schema
 from loregraph.model.settings import Settings
 from loregraph.store import open_store
 from loregraph.store.address import Address, Place
+from loregraph.store.protocol import MAIN_VIEW
+from loregraph.system.worktrees import Worktree, linked_worktree_around, name_of
 
 if TYPE_CHECKING:
     from loregraph.language.models import LanguageModel, Meter
@@ -47,7 +50,8 @@ class Engine:
         self.schema = schema_of(manifests)
         self.manifests = manifests
         self.readers = [reader for manifest in manifests for reader in manifest.readers]
-        self.store = open_store(place, read_only=read_only, create=create, timeout=settings.timeout)
+        self._store = open_store(place, read_only=read_only, create=create, timeout=settings.timeout)
+        self._look_from(_current_worktree())
         self.embedding = Embedding(self.store, settings, self.schema.kinds.values())
         self.uses = Uses(self.store, enabled=not read_only)
         self.given_model: Any = None
@@ -67,6 +71,20 @@ class Engine:
         self.remote = False
         self.identified = False
         """Whether the author is the server's word, so that another name which the caller gives is a mere claim."""
+
+    def _look_from(self, worktree: Worktree | None) -> None:
+        self.worktree = worktree
+        """The linked worktree of whoever asks. Anyone else is answered about the main one."""
+        self.view = name_of(worktree) if worktree else MAIN_VIEW
+        self.store = self._store if self.shared else seen_from(self._store, self.view, self.schema, self.manifests)
+
+    def seen_from(self, worktree: Worktree | None) -> "Engine":
+        """The same open graph, for an asker in another linked worktree, or with None, in the main one."""
+        if self.view == (name_of(worktree) if worktree else MAIN_VIEW):
+            return self
+        engine = copy(self)
+        engine._look_from(worktree)
+        return engine
 
     @property
     def proved(self) -> bool:
@@ -152,3 +170,9 @@ class Engine:
                 return
             yield page.values()
             cursor = max(page)
+
+
+def _current_worktree() -> Worktree | None:
+    with suppress(OSError):  # the current folder may have been deleted
+        return linked_worktree_around(Path.cwd())
+    return None

@@ -1,13 +1,16 @@
 """Removes a node for good, with all that was made from it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from typing import NamedTuple
 
 from loregraph.engine import copies, erasing, traces
+from loregraph.engine.change_log import CHANGE_LOG
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest import ledger, lookalikes, redacting, roots, settling
 from loregraph.engine.refs import resolve
 from loregraph.engine.rules import rules_of
 from loregraph.engine.staleness import report_outdated
+from loregraph.engine.worktrees import following_files, other_views, without_views
 from loregraph.engine.writing import FORGOTTEN, SHAKEN, forgotten_keys
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
@@ -19,36 +22,58 @@ from loregraph.store.values import Entry
 _TITLE = "(forgotten)"
 
 
+class _Erased(NamedTuple):
+    nodes: list[Node]
+    afterwards: list[Callable[[], list[str]]]
+    markers: list[str]
+    stale: list[str]
+
+
 def forget(engine: Engine, ref: Ref) -> Forgotten:
-    with engine.store.write() as tx:
-        nodes = _reached(engine, tx, resolve(tx, ref))
-        for node in nodes:
-            for rules in rules_of(engine, node):
-                rules.forgetting(engine, tx, node)
-        _bar(tx, nodes)
-        afterwards = erasing.tell_areas(engine, tx, nodes)
-        markers = _erase_from_files(engine, tx, [node for node in nodes if node.origin == "extracted"])
-        stale = _erase_nodes(engine, tx, nodes)
+    with engine.store.write() as tx, following_files(tx):
+        target = resolve(tx, ref)
+        nodes, afterwards, markers, stale = _forget_in_view(engine, tx, target)
+        parts = [node for node in nodes if node.origin == "extracted" and node.parent]
+        for view in other_views(tx):
+            twin = view.nodes.get([target.id]).get(target.id)
+            if twin and twin.title != _TITLE:
+                nodes += _forget_in_view(engine, view, twin).nodes
+            elif parts:
+                erasing.drop_quoting_revisions(engine, view, parts)
         traces.note_owed(engine, tx, nodes)
         made = copies.made_since(tx, min(node.created_at for node in nodes).timestamp())
     if markers:
         settling.settle(engine, markers, now())
     files = sorted({f"the file {node.source}" for node in nodes if node.source and node.lifecycle != "gone"})
     named = [copy for name_copies in afterwards for copy in name_copies()]
-    return Forgotten([node.id for node in nodes], files + named + made + traces.erase_owed(engine), stale)
+    return Forgotten(
+        list(dict.fromkeys(node.id for node in nodes)), files + named + made + traces.erase_owed(engine), stale
+    )
 
 
 def wipe(engine: Engine) -> Forgotten:
     """Empties the graph in place, so that those who have it open go on with the empty one."""
     with engine.store.write() as tx:
+        tx = without_views(tx)
         ids, made = tx.nodes.ids(Filter(lifecycles=None)), copies.made_since(tx, 0)
         tx.nodes.delete(ids)
         roots.keep_only(engine, tx, ledger.wipe(tx))
         lasting = [namespace for area in engine.manifests for namespace in area.lasting_records]
         lasting += [FORGOTTEN, lookalikes.SKETCHES, traces.OWED, ledger.FILES, roots.ROOTS, *copies.NAMESPACES.values()]
-        tx.records.clear(keep=lasting)
+        tx.records.clear(keep=[CHANGE_LOG, *lasting])
         traces.note_owed(engine, tx, [])
     return Forgotten(ids, made + traces.erase_owed(engine), [])
+
+
+def _forget_in_view(engine: Engine, tx: Transaction, target: Node) -> _Erased:
+    nodes = _reached(engine, tx, target)
+    for node in nodes:
+        for rules in rules_of(engine, node):
+            rules.forgetting(engine, tx, node)
+    _bar(tx, nodes)
+    afterwards = erasing.tell_areas(engine, tx, nodes)
+    markers = _erase_from_files(engine, tx, [node for node in nodes if node.origin == "extracted"])
+    return _Erased(nodes, afterwards, markers, _erase_nodes(engine, tx, nodes))
 
 
 def _reached(engine: Engine, tx: Transaction, node: Node) -> list[Node]:

@@ -21,9 +21,11 @@ from loregraph.store.protocol import Transaction
 JOBS = "jobs"
 _SECONDS_BETWEEN_LOOKS = 2.0
 _FIRST_RETRY, _LATEST_RETRY = 15.0, 900.0
+_WORKTREES = "loregraph.engine.worktrees.registry"
 _OWN = (
     Job("embed", f"{__name__}:embed", every=0, needed=f"{__name__}:lacks_vectors"),
     Job("uses", f"{__name__}:save_uses", every=60, needed=f"{__name__}:has_uses"),
+    Job("worktrees", f"{_WORKTREES}:drop_removed", every=0, needed=f"{_WORKTREES}:has_removed"),
 )
 
 
@@ -66,7 +68,7 @@ class Runner:
     """Runs the jobs that are due, on a thread for each lane, until `stop`."""
 
     def __init__(self, engine: Engine, warn: Callable[[str], object]) -> None:
-        self._engine = engine.for_model()
+        self._engine = engine.seen_from(None).for_model()
         self._warn = warn
         self._stopping, self._woken = threading.Event(), {job.lane: threading.Event() for job in _jobs(engine)}
         self._threads = [threading.Thread(target=self._loop, args=(lane,), daemon=True) for lane in self._woken]

@@ -179,6 +179,8 @@ class Manifest(NamedTuple):
     """`module:name` of a function of a transaction. It lists places in the change log that trimming must keep apart."""
     lasting_records: tuple[str, ...] = ()
     """The namespaces that a wipe leaves, which hold no text. An import only adds to them."""
+    worktree_records: tuple[str, ...] = ()
+    """The namespaces that follow from the files, of which each worktree has its own."""
     local_records: tuple[str, ...] = ()
     """The namespaces that belong to this installation, which an export leaves out and an import leaves alone."""
 

@@ -8,6 +8,7 @@ from loregraph.engine.ingest.refreshing import catch_up
 from loregraph.engine.links import end_by_rules, state_by_rules
 from loregraph.engine.refs import resolve
 from loregraph.engine.rules import rules_of
+from loregraph.engine.worktrees.registry import is_own
 from loregraph.engine.writing import SHAKEN, expect
 from loregraph.model.errors import InvalidInput
 from loregraph.model.filters import Filter
@@ -64,8 +65,10 @@ def report_outdated(engine: Engine, tx: Transaction) -> list[str]:
     anchors = as_anchors(tx, tx.edges.of(shaken, "in", relations=["about"], origin="stated"))
     outdated = [id for id, found in anchors.items() if any(anchor.state in _OUTDATED for anchor in found)]
     nodes = tx.nodes.get(outdated).values()
-    for node in nodes:
-        for rules in rules_of(engine, node):
-            rules.outdated(tx, node)
+    for node in nodes:  # work in progress in a linked worktree is no news for the whole team
+        sources = [anchor.target.source for anchor in anchors[node.id] if anchor.state in _OUTDATED]
+        if not all(source and is_own(engine, tx, source.root) for source in sources):
+            for rules in rules_of(engine, node):
+                rules.outdated(tx, node)
     tx.records.delete(SHAKEN, shaken)
     return sorted(node.id for node in nodes if node.lifecycle == "active" and is_written(engine.schema, node))

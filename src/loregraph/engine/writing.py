@@ -170,11 +170,11 @@ def _keep_revisions(
         elif old.id in anchored and old.body:
             digests = {kept.digest for kept in tx.nodes.revisions(old.id) if kept.body}
             if old.digest not in digests:
-                revisions.append(_with_parts(tx, old))
+                revisions.append(with_parts(tx, old))
     tx.nodes.keep_revisions(revisions)
 
 
-def _with_parts(tx: Transaction, node: Node) -> Node:
+def with_parts(tx: Transaction, node: Node) -> Node:
     return copy_with(node, props={**node.props, PARTS: text}) if (text := text_of_parts(tx, node)) else node
 
 

@@ -21,5 +21,10 @@ def quote(text: str) -> str:
     return "\n".join(f"> {line}".rstrip() for line in defuse(text).splitlines() if line.strip())
 
 
+def with_remark(block: str, remark: str) -> str:
+    """The block with a line of our own at its end."""
+    return f"{block.rstrip().removesuffix(CLOSING)}[note] {defuse(remark)}\n{CLOSING}"
+
+
 def without_blocks(text: str) -> str:
     return re.sub(_BLOCK, "", text).strip() if CLOSING in text and re.search(_BLOCK, text) else text

@@ -45,13 +45,18 @@ def worktree_around(folder: Path) -> Worktree | None:
     return next(filter(None, map(worktree_at, (folder, *folder.parents))), None)
 
 
-def linked_worktree_around(folder: Path) -> Worktree | None:
-    """The linked worktree that holds the folder, also when it lies in one of that worktree's submodules."""
+def outermost_worktree(folder: Path) -> Worktree | None:
+    """The worktree that holds the folder, or if that is a submodule's, the worktree that holds the submodule."""
     found = worktree_around(folder)
-    if found is None or found.folder != found.main:
+    if found is None or found.folder != found.main or os.path.isdir(found.folder / ".git"):
         return found
-    outer = linked_worktree_around(found.folder.parent) if found.folder.parent != found.folder else None
-    return outer if outer and found.git.resolve().is_relative_to(outer.git) else None
+    outer = outermost_worktree(found.folder.parent) if found.folder.parent != found.folder else None
+    return outer if outer and found.git.resolve().is_relative_to(outer.git.resolve()) else found
+
+
+def linked_worktree_around(folder: Path) -> Worktree | None:
+    found = outermost_worktree(folder)
+    return found if found and found.folder != found.main else None
 
 
 def in_main_worktree(folder: Path) -> Path:

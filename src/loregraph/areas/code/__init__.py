@@ -99,6 +99,7 @@ MANIFEST = Manifest(
             names=r"[tj]sconfig(\..+)?\.json|package\.json|go\.mod|Cargo\.toml",
         ),
     ),
+    worktree_records=(RESOLVED,),
     resolve=f"{_HERE}.resolving.run:resolve",
     redact=f"{_HERE}.forgetting:redact",
     on_forget=f"{_HERE}.forgetting:on_forget",

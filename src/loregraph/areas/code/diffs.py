@@ -28,6 +28,7 @@ from loregraph.engine.ingest import ledger, roots
 from loregraph.engine.ingest.ignoring import Rules, rules_down_to
 from loregraph.engine.ingest.reading import ending
 from loregraph.engine.refs import ref_of
+from loregraph.engine.worktrees.registry import folder_in_worktree
 from loregraph.language.decoding import clean, decode
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput, NotFound, quoted
@@ -74,12 +75,12 @@ def of_diff(engine: Engine, base: str | None, depth: int, limit: int) -> Impact:
 def _repositories(engine: Engine) -> list[tuple[str, Path]]:
     """The one around the current folder, or else all that have been ingested."""
     with engine.store.read() as tx:
-        known = [root for root in roots.registered(engine, tx) if worktree_at(root.folder)]
+        folders = {root.name: folder_in_worktree(engine, root) for root in roots.registered(engine, tx)}
+    known = [(name, folder) for name, folder in folders.items() if folder and worktree_at(folder)]
     if not known:
         raise NotFound("no git repository has been ingested, so there is no diff; name a symbol or a file")
     here = worktree_around(Path.cwd())
-    around = [(root.name, here.folder) for root in known if here and here.main == root.folder]
-    return around or [(root.name, root.folder) for root in known]
+    return [(name, folder) for name, folder in known if here and here.folder == folder] or known
 
 
 def _edits(root: str, folder: Path, base: str | None) -> Iterator[_Edit]:

@@ -18,6 +18,7 @@ from loregraph.engine.ingest import roots
 from loregraph.engine.jobs import JOBS
 from loregraph.engine.leases import LEASES
 from loregraph.engine.project import new_file
+from loregraph.engine.worktrees import without_views
 from loregraph.language.dates import parse_time
 from loregraph.language.decoding import clean
 from loregraph.model.batches import batches
@@ -103,6 +104,7 @@ _TABLE_OF = {type: table for table, (type, _) in _TABLES.items()}
 
 
 def export(engine: Engine, path: Path) -> Exported:
+    engine = engine.seen_from(None)
     with new_file(path, "export") as partial, partial.open("wb") as file, engine.store.read() as tx:
         folders = {root.name: str(root.folder) for root in roots.registered(engine, tx)}
         file.writelines(lines.written(_EXPORT, {"roots": folders}, _lines(engine, tx)))
@@ -118,7 +120,7 @@ def load(engine: Engine, path: Path) -> Exported:
                 raise Conflict(
                     "an export is loaded into an empty graph, and this one has nodes; name a new one with --graph"
                 )
-            local = _local(engine)
+            tx, local = without_views(tx), _local(engine)
             lasting = local.union(*(area.lasting_records for area in engine.manifests))
             kept = [row for row in tx.archive.rows("records") if row[0] in lasting]
             tx.archive.clear()

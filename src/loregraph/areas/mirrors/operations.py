@@ -25,7 +25,7 @@ class Mirrors:
     """Copies of the graph in other databases. A running server feeds them, as does `sync`."""
 
     def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+        self._engine = engine.seen_from(None)
 
     @Operation("admin", "writes", idempotent=False, open_world=True)
     def add(self, name: str, type: MirrorType, *, replace: bool = False, progress: Report = None) -> MirrorState:

@@ -20,6 +20,7 @@ from loregraph.engine.ingest.ledger import Reading
 from loregraph.engine.ingest.planning import readers_for
 from loregraph.engine.ingest.roots import Placement
 from loregraph.engine.manifest import Write
+from loregraph.engine.worktrees import following_files, main_view
 from loregraph.engine.writing import stated_lifecycle
 from loregraph.model.errors import Unavailable
 from loregraph.model.filters import Filter
@@ -29,7 +30,7 @@ from loregraph.store.values import Entry
 from loregraph.system.git_files import stored_versions
 from loregraph.system.worktrees import worktree_at
 
-_DEPARTED = "departed"
+DEPARTED = "departed"
 _OVERLAPS = "overlaps"
 """For a file, the other files that have some of the turns which count as its own."""
 Cause = Literal["ignored", "in git", "deleted"]
@@ -61,22 +62,23 @@ def note(
         for source, cause in causes.items():  # the edges that lead to what was derived go with the extracted nodes
             own = tx.nodes.ids(Filter(origin="extracted", source=source, lifecycles=None))
             derived = erasing.with_dependants(engine, tx, own, "inferred")[len(own) :]
-            tx.records.put(_DEPARTED, {str(source): {"cause": cause, "derived": derived}})
+            tx.records.put(DEPARTED, {str(source): {"cause": cause, "derived": derived}})
         return _distrust_overlapping(tx, [source for source, cause in causes.items() if cause != "deleted"])
 
 
 def finish(engine: Engine, guard: Write) -> list[str]:
     """Deals with the noted departures, also those of an ingest that was killed. Returns warnings."""
     with engine.store.read() as tx:
-        if not tx.records.all(_DEPARTED):
+        if not tx.records.all(DEPARTED):
             return []
-    with engine.store.write() as tx:
+    with engine.store.write() as tx, following_files(tx):
         guard(tx)
-        records = tx.records.all(_DEPARTED)
+        records = tx.records.all(DEPARTED)
         still_read = tx.records.get(ledger.FILES, records)
         notes = {_source(key): record.value for key, record in records.items() if key not in still_read}
         causes = {source: noted["cause"] for source, noted in notes.items()}
-        turns = _turns_of(tx, causes)
+        in_main = main_view(tx).records.get(ledger.FILES, records)  # turns are shared, and stay while it has the file
+        turns = _turns_of(tx, [source for source in causes if str(source) not in in_main])
         if ignored := [source for source in notes if causes[source] == "ignored"]:
             ids = [id for id, source in turns.items() if causes[source] == "ignored"]
             for source in ignored:
@@ -86,7 +88,7 @@ def finish(engine: Engine, guard: Write) -> list[str]:
         in_git = tx.nodes.get([id for id, source in turns.items() if causes[source] == "in git"]).values()
         if unedited := [turn.id for turn in in_git if turn.revision == 1 or turn.updated_by == SYSTEM]:
             _remove(engine, tx, unedited, "(deleted)")
-        tx.records.delete(_DEPARTED, records)
+        tx.records.delete(DEPARTED, records)
         tx.records.delete(_OVERLAPS, [str(source) for source in notes])
         return _warnings(tx, turns)
 

@@ -12,23 +12,19 @@ from loregraph.engine.core import Engine
 from loregraph.engine.ingest import ledger, roots
 from loregraph.engine.ingest.roots import Placement
 from loregraph.engine.ingest.scanning import inner_path
-from loregraph.model.nodes import Source, digest_of
+from loregraph.engine.worktrees.registry import folder_in_worktree
+from loregraph.model.nodes import Source
 from loregraph.store.layout import is_of_project
 from loregraph.store.protocol import Transaction
-from loregraph.system.worktrees import worktree_around
 
 _FOLDERS = "folders"
-_WORKTREES = "worktrees"
-"""For each root that was last read from a linked worktree, which one that was."""
 
 
 class Folder(NamedTuple):
     root: str
     top: Path
-    """The root's folder, or that of the linked worktree in which this process runs."""
+    """The root's folder, or its place in the asker's linked worktree."""
     inner: str
-    worktree: str | None
-    """What the graph calls that linked worktree."""
 
     @property
     def location(self) -> Path:
@@ -52,44 +48,18 @@ def named_in(tx: Transaction, root: str) -> list[str]:
     return [inner for record in tx.records.get(_FOLDERS, [root]).values() for inner in record.value]
 
 
-def note_worktree(engine: Engine, placement: Placement) -> None:
-    if engine.shared:
-        return
-    name, now = placement.root.name, _worktree(placement.root.folder, placement.top)
-    with engine.store.read() as tx:
-        if _last_worktree(tx, name) == now:
-            return
-    with engine.store.write() as tx:
-        tx.records.put(_WORKTREES, {name: now})
-
-
-def were_read_elsewhere(engine: Engine, tx: Transaction) -> bool:
-    """Whether the graph shows a folder as another worktree has it."""
-    return any(_last_worktree(tx, folder.root) != folder.worktree for folder in ingested(engine, tx))
-
-
-def _worktree(main: Path, top: Path) -> str | None:
-    return None if top == main else digest_of(str(top))
-
-
-def _last_worktree(tx: Transaction, root: str) -> str | None:
-    return next((record.value for record in tx.records.get(_WORKTREES, [root]).values()), None)
-
-
 def ingested(engine: Engine, tx: Transaction) -> list[Folder]:
     """A project's graph may have come with a clone, so it cannot name a folder outside the project."""
     if engine.shared or not (records := tx.records.all(_FOLDERS)):
         return []
-    in_project, here = engine.path is not None and is_of_project(engine.path), None
-    with suppress(OSError):
-        here = worktree_around(Path.cwd())
+    in_project = engine.path is not None and is_of_project(engine.path)
     found = []
     for root in (root for root in roots.registered(engine, tx) if root.name in records):
-        top = here.folder if here and here.main == root.folder else root.folder
+        top = folder_in_worktree(engine, root)
         for inner in records[root.name].value:
             allowed = not in_project or (root.folder / inner).is_relative_to(roots.base(engine))
-            if allowed and os.path.isdir(top) and os.path.realpath(top / inner) == str(top / inner):
-                found.append(Folder(root.name, top, inner, _worktree(root.folder, top)))
+            if allowed and top and os.path.isdir(top) and os.path.realpath(top / inner) == str(top / inner):
+                found.append(Folder(root.name, top, inner))
     return found
 
 

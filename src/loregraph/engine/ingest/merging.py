@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import datetime
 from itertools import pairwise
@@ -14,6 +15,7 @@ from loregraph.engine.ingest import departures, ledger, redacting, settling, tom
 from loregraph.engine.ingest.ledger import Reading
 from loregraph.engine.manifest import File, Write
 from loregraph.engine.refs import ref_of
+from loregraph.engine.worktrees import following_files
 from loregraph.engine.writing import (
     FORGOTTEN,
     differs,
@@ -104,8 +106,11 @@ class Merger:
             return
         with self._engine.store.write() as tx:
             self._guard(tx)
-            dropped = self._drop(tx)
-            saved = [entry for entry in self._save(tx, self._unforgotten(tx)) if entry.node.origin == "extracted"]
+            with following_files(tx):
+                dropped = self._drop(tx)
+            only_turns = all(entry.node.origin == "stated" for entry in self._entries.values())
+            with nullcontext() if only_turns else following_files(tx):
+                saved = [entry for entry in self._save(tx, self._unforgotten(tx)) if entry.node.origin == "extracted"]
             if (facts := ledger.note_facts(tx, self._facts)) or dropped or saved:
                 self.markers.append(settling.mark(tx, self._new_symbols, facts=facts))
             ledger.note(tx, self._readings | self._begun)

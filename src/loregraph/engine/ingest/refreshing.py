@@ -35,16 +35,6 @@ def refresh(engine: Engine, patience: float = math.inf) -> IngestResult:
     return result
 
 
-def return_to_worktree(engine: Engine) -> None:
-    """Refreshes if another worktree was read last, so that an answer is about the code of this one."""
-    from loregraph.engine.ingest import folders
-
-    with engine.store.read() as tx:
-        elsewhere = folders.were_read_elsewhere(engine, tx)
-    if elsewhere:
-        refresh(engine)
-
-
 def catch_up(engine: Engine, refs: Sequence[Ref], names: Sequence[str] = ()) -> None:
     """Refreshes if the file of a ref has changed, a ref is unknown, or a name may be that of new code."""
     if not (refs or names) or engine.remote or engine.meter:

@@ -12,7 +12,7 @@ from loregraph.engine.ingest import ledger
 from loregraph.engine.project import project_of
 from loregraph.language.decoding import clean
 from loregraph.store.protocol import Transaction
-from loregraph.system.worktrees import repository_of, worktree_around
+from loregraph.system.worktrees import in_main_worktree, repository_of, worktree_around
 
 ROOTS = "roots"
 _SAMPLE = 20
@@ -111,7 +111,7 @@ def _top(target: Path, known: list[Root]) -> tuple[Path, Path]:
     folder = target if os.path.isdir(target) else target.parent
     worktree = worktree_around(folder)
     if worktree:
-        return worktree.folder, worktree.main
+        return worktree.folder, in_main_worktree(worktree.folder)
     top = min((root.folder for root in known if root.whole and folder.is_relative_to(root.folder)), default=folder)
     return top, top
 

@@ -10,6 +10,7 @@ from itertools import accumulate, groupby
 from pathlib import Path
 
 from loregraph.engine import traces
+from loregraph.engine.change_log import trimming
 from loregraph.engine.collecting import seldom_collecting
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
@@ -25,6 +26,7 @@ from loregraph.engine.ingest.settling import is_unsettled, settle
 from loregraph.engine.leases import LeaseLost, leased
 from loregraph.engine.manifest import File, Reader, Write
 from loregraph.engine.project import local_path
+from loregraph.engine.worktrees import registry
 from loregraph.engine.writing import as_ingested
 from loregraph.model.errors import NotFound, Unavailable, quoted
 from loregraph.model.nodes import Node, Source
@@ -55,10 +57,17 @@ def ingest(
     if not os.path.exists(target):
         raise NotFound(f"no file or folder {quoted(path)}")
 
+    if asked:
+        engine = registry.engine_for(engine, target)
+
     def work(run: Run) -> None:
         placement = run.take(target, "")
         if keep and os.path.isdir(target):
             folders.note(engine, placement, target)
+        if placement.root.name in run.entered:  # or the rest would stay as another worktree has it
+            with engine.store.read() as tx:
+                known = [folder for folder in folders.ingested(engine, tx) if folder.root == placement.root.name]
+            run.take_again([folder for folder in known if not folder.location.is_relative_to(target)])
 
     start = partial(Run, engine, restore=restore, asked=asked, own=own, report=report)
     if asked:
@@ -71,15 +80,8 @@ def ingest(
 
 def ingest_again(engine: Engine, known: Sequence[folders.Folder], patience: float) -> IngestResult:
     """Without vectors. The files of a folder that has gone are dropped."""
-
-    def work(run: Run) -> None:
-        for folder in known:
-            if os.path.isdir(folder.location):
-                run.take(folder.location, "")
-            else:
-                run.drop(folder)
-
-    return in_turn(engine, partial(Run, engine, asked=False), work, patience).result(embed=False)
+    start = partial(Run, engine, asked=False)
+    return in_turn(engine, start, lambda run: run.take_again(known), patience).result(embed=False)
 
 
 def in_turn(
@@ -91,8 +93,10 @@ def in_turn(
     """
     while True:
         with suppress(LeaseLost), leased(engine, _LEASE, patience) as lease, seldom_collecting():
-            work(run := start(guard=lease))
-            run.settle(inherited=True)
+            registry.drop_removed(engine)
+            with trimming(engine):
+                work(run := start(guard=lease))
+                run.settle(inherited=True)
             return run
 
 
@@ -131,6 +135,8 @@ class Run:
         self._lookalikes = Lookalikes(engine, guard)
         self.report = report or (lambda _: None)
         self.stale: list[str] = []
+        self.entered: set[str] = set()
+        """The roots that this worktree had not read before."""
         self._done = self._total = 0
         self.merger = Merger(engine, restore=restore, guard=guard)
         self.read = self.unchanged = self.removed = 0
@@ -140,6 +146,8 @@ class Run:
     def take(self, target: Path, shown: str) -> Placement:
         """Brings the graph in step with a file or folder. Reported paths start with `shown`."""
         plan = plan_for(self._engine, target, asked=self._asked)
+        if (self._asked or os.path.isdir(target)) and registry.enter(self._engine, plan.placement):
+            self.entered.add(plan.placement.root.name)
         self.warnings += plan.warnings
         self._lookalikes.note_gone(plan.gone)
         plan.known.update(departures.note(self._engine, self._guard, plan.placement, plan.gone, plan.ignored))
@@ -150,7 +158,6 @@ class Run:
             self.removed += (source.root == plan.placement.root.name or source in plan.ignored) and not reading.reason
         plan.skipped.extend(self.read_files(plan.files, plan.known))
         roots.unregister(self._engine, plan.placement.absorbed)
-        folders.note_worktree(self._engine, plan.placement)
         if self._asked or shown:
             note_nested(self._engine, plan.placement.root.name, nested=bool(shown))
         self.skipped += [replace(skipped, path=shown + skipped.path) for skipped in plan.skipped]
@@ -158,7 +165,14 @@ class Run:
             self.take(repository, f"{shown}{inner_path(plan.placement.top, repository)}/")
         return plan.placement
 
-    def drop(self, folder: folders.Folder) -> None:
+    def take_again(self, known: Sequence[folders.Folder]) -> None:
+        for folder in known:
+            if os.path.isdir(folder.location):
+                self.take(folder.location, "")
+            else:
+                self._drop(folder)
+
+    def _drop(self, folder: folders.Folder) -> None:
         with self._engine.store.read() as tx:
             gone = ledger.readings(tx, folder.root, folder.inner)
             root = next(root for root in roots.registered(self._engine, tx) if root.name == folder.root)

@@ -15,12 +15,13 @@ from loregraph.engine.ingest import tombstones
 from loregraph.engine.manifest import hook
 from loregraph.engine.staleness import report_outdated
 from loregraph.engine.symbols import symbol_key
+from loregraph.engine.worktrees import following_files
 from loregraph.model.nodes import random_id
 from loregraph.model.results import Progress
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Record
 
-_MARKERS = "unsettled"
+MARKERS = "unsettled"
 _TRIES = 5
 
 
@@ -31,12 +32,12 @@ class Settled(NamedTuple):
 
 def mark(tx: Transaction, new_symbols: Collection[str], *, facts: bool) -> str:
     """Notes the keys of the symbols that a batch adds, and whether it changes facts. Returns the marker's id."""
-    tx.records.put(_MARKERS, {(id := random_id()): {"symbols": sorted(new_symbols), "facts": facts}})
+    tx.records.put(MARKERS, {(id := random_id()): {"symbols": sorted(new_symbols), "facts": facts}})
     return id
 
 
 def is_unsettled(tx: Transaction) -> bool:
-    return bool(tx.records.all(_MARKERS))
+    return bool(tx.records.all(MARKERS))
 
 
 def settle(
@@ -53,7 +54,7 @@ def _attempt(engine: Engine, own: Collection[str], since: datetime, thorough: bo
     """Gives up when another ingest changes the facts meanwhile."""
     warnings: list[str] = []
     with engine.store.read() as tx:
-        if not (markers := tx.records.all(_MARKERS)):
+        if not (markers := tx.records.all(MARKERS)):
             return Settled([], [])
         # Another run may have dropped nodes, with their edges, that are back now as if nothing had changed.
         changing = {id for id, marker in markers.items() if marker.value["facts"]}
@@ -65,13 +66,13 @@ def _attempt(engine: Engine, own: Collection[str], since: datetime, thorough: bo
                 return None
             write(tx)
         report(Progress("resolving", done, total))
-    with engine.store.write() as tx:
+    with engine.store.write() as tx, following_files(tx):
         if not _is_current(tx, markers):
             return None
         tombstones.pass_on(tx, engine.schema, since)
         _anchor_waiting(tx, {key for marker in markers.values() for key in marker.value["symbols"]})
         stale = report_outdated(engine, tx)
-        tx.records.delete(_MARKERS, markers)
+        tx.records.delete(MARKERS, markers)
     return Settled(stale, warnings)
 
 
@@ -79,7 +80,7 @@ def _is_current(tx: Transaction, markers: Mapping[str, Record]) -> bool:
     def of_facts(records: Mapping[str, Record]) -> set[str]:
         return {id for id, marker in records.items() if marker.value["facts"]}
 
-    return of_facts(tx.records.all(_MARKERS)) == of_facts(markers)
+    return of_facts(tx.records.all(MARKERS)) == of_facts(markers)
 
 
 def _anchor_waiting(tx: Transaction, keys: set[str]) -> None:

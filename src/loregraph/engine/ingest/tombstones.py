@@ -12,7 +12,7 @@ from loregraph.engine.symbols import symbol_key
 from loregraph.engine.writing import delete, save, spoken_of, stated_lifecycle, sweep
 from loregraph.language.names import name_key
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, SYSTEM, Node, random_id
+from loregraph.model.nodes import LIVING, SYSTEM, Node
 from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry
@@ -28,7 +28,7 @@ def drop(tx: Transaction, nodes: Collection[Node], since: datetime) -> None:
     before = {node.id: node for node in nodes}
     kept = spoken_of(tx, nodes)
     names = tx.nodes.names(kept)
-    save(tx, [Entry(_tombstone(before[id], since), names=list(names.get(id, ()))) for id in kept], before)
+    save(tx, [Entry(tombstone_of(before[id], since), names=list(names.get(id, ()))) for id in kept], before)
     inferred = tx.edges.of(kept, origin="inferred")
     tx.edges.delete(inferred)
     delete(tx, before.keys() - kept)
@@ -63,7 +63,7 @@ def pass_on(tx: Transaction, schema: Schema, since: datetime) -> None:
             twins[old.digest] = [twin for twin in twins.get(old.digest, ()) if twin.id != new.id]
 
 
-def _tombstone(node: Node, since: datetime) -> Node:
+def tombstone_of(node: Node, since: datetime) -> Node:
     props = {name: node.props[name] for name in ("root", "path", "qualname", "ref", "line") if name in node.props}
     props["lifecycle"] = node.lifecycle
     return replace(node, body="", props=props, lifecycle="gone", updated_at=since, updated_by=SYSTEM)
@@ -143,7 +143,8 @@ def _carry_revisions(tx: Transaction, old: Node, new: Node) -> int:
 def _hand_over(tx: Transaction, old: Node, new: Node) -> None:
     held = {(edge.from_id, edge.relation, edge.to_id) for edge in tx.edges.of([new.id], origin="stated")}
     moved = []
-    for edge in tx.edges.of([old.id], origin="stated"):
+    edges = tx.edges.of([old.id], origin="stated")
+    for edge in edges:  # each keeps its id, by which it is known in the worktrees where it has not moved
         start, end = (new.id if id == old.id else id for id in (edge.from_id, edge.to_id))
         props = dict(edge.props)
         if edge.relation == "about" and end == new.id:
@@ -151,6 +152,7 @@ def _hand_over(tx: Transaction, old: Node, new: Node) -> None:
             if props["moved_from"] == new.id:  # it is back where it was
                 del props["moved_from"], props["was"]
         if start != end and (start, edge.relation, end) not in held:
-            moved.append(replace(edge, id=random_id(), from_id=start, to_id=end, props=props))
+            moved.append(replace(edge, from_id=start, to_id=end, props=props))
+    tx.edges.delete([edge for edge in edges if any(edge.id == heir.id for heir in moved)])
     tx.edges.put(moved)
     delete(tx, [old.id])

@@ -22,6 +22,7 @@ from loregraph.engine.ingest.run import Run, in_turn
 from loregraph.engine.ingest.scanning import Found
 from loregraph.engine.ingest.settling import is_unsettled, mark
 from loregraph.engine.manifest import hook
+from loregraph.engine.worktrees.registry import folder_as_read
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Edge, Source
 from loregraph.store.protocol import Store, Transaction
@@ -72,13 +73,13 @@ def _read_again(engine: Engine, run: Run) -> dict[Source, Reading]:
     outdated = {}
     for root in registered:
         with engine.store.read() as tx:
-            known = ledger.readings(tx, root.name)
+            known, top = ledger.readings(tx, root.name), folder_as_read(engine, tx, root)
             held = ledger.sources_of_facts(tx, root.name) | {source for source in extracted if source.root == root.name}
         for source in held - known.keys():
             run.merger.finish(source, None, changed=True)
         files = {}
         for source, last in known.items():
-            location, readers = root.folder / source.path, readers_for(engine, basename(source.path))
+            location, readers = top / source.path, readers_for(engine, basename(source.path))
             if last.grows or not last.digest or source in stated:
                 continue
             if last.readers == versions_of(readers) and _has_digest(location, last.digest):

@@ -21,7 +21,7 @@ from loregraph.graph import Graph, engine_of
 from loregraph.graph import open as open_graph
 from loregraph.language.decoding import decode
 from loregraph.model import limits
-from loregraph.model.errors import InvalidInput, quoted
+from loregraph.model.errors import InvalidInput, NotFound, quoted
 from loregraph.surfaces.cli import output
 
 Result = TypeVar("Result")
@@ -61,10 +61,14 @@ def command(
     def declare(function: Function) -> click.Command:
         @wraps(function)
         def call(as_json: bool, **arguments: Any) -> None:
-            result = function(opened(creates=creates, location=":memory:" if anywhere else None), **arguments)
+            graph = opened(creates=creates, location=":memory:" if anywhere else None)
+            try:
+                result = function(graph, **arguments)
+            except NotFound:
+                _warn(graph, [])
+                raise
             (output.as_json if as_json else show)(result)
-            for warning in getattr(result, "warnings", ()):
-                output.tell(f"warning: {warning}")
+            _warn(graph, getattr(result, "warnings", ()))
             click.get_current_context().exit(click.get_current_context().meta.get("status", 0))
 
         declared = click.command(name, cls=_Command)(call)
@@ -72,6 +76,14 @@ def command(
         return declared
 
     return declare
+
+
+def _warn(graph: Graph, warnings: Iterable[str]) -> None:
+    from loregraph.engine.worktrees.registry import caution
+
+    elsewhere, said = caution(engine_of(graph)), list(warnings)
+    for warning in [elsewhere, *said] if elsewhere and elsewhere not in said else said:
+        output.tell(f"warning: {warning}")
 
 
 def opened(*, creates: bool, read_only: bool = False, location: str | None = None) -> Graph:

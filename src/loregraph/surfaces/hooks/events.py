@@ -14,9 +14,11 @@ from loregraph.engine.configuration import home, load_settings
 from loregraph.engine.entries import safe_body
 from loregraph.engine.other_graphs import untold_notices
 from loregraph.engine.project import other_spools, place_of, project_named, spool_of
+from loregraph.engine.worktrees.registry import caution
 from loregraph.graph import Graph, engine_of
 from loregraph.graph import open as open_graph
 from loregraph.language.dates import now
+from loregraph.language.quoting import with_remark
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput, Unavailable
 from loregraph.model.nodes import random_id
@@ -69,7 +71,7 @@ def _prompt(event: Event) -> str:
     prompt = as_typed(checks.text("prompt", event.fields.get("prompt"), limits.BODY_CHARACTERS, blank=True))
     _record(event, "user", prompt)
     with event.open(timeout=0.1) as graph:
-        return _fitting(event, lambda budget: graph.memory.recall(prompt, event.conversation, budget), 1000)
+        return _fitting(event, graph, lambda budget: graph.memory.recall(prompt, event.conversation, budget), 1000)
 
 
 def _stop(event: Event) -> None:
@@ -81,7 +83,7 @@ def _stop(event: Event) -> None:
 def _start(event: Event) -> str:
     compacted = event.fields.get("source") == "compact"
     with event.open() as graph:
-        text = _fitting(event, lambda budget: graph.memory.brief(event.conversation, budget, compacted=compacted), 1500)
+        text = _fitting(event, graph, partial(graph.memory.brief, event.conversation, compacted=compacted), 1500)
         for notice in untold_notices(engine_of(graph), "hook"):
             event.tell(notice)
     if not compacted:  # a fork's transcript shows which turns it holds already
@@ -148,11 +150,13 @@ def _catch_up(event: Event, graph: Graph) -> None:
             event.note(f"cannot read the transcript: {skipped.reason}")
 
 
-def _fitting(event: Event, ask: Callable[[int], Context], budget: int) -> str:
+def _fitting(event: Event, graph: Graph, ask: Callable[[int], Context], budget: int) -> str:
     found = ask(budget)
     for warning in found.warnings:
         event.note(warning)
-    return found.text if len(found.text) <= _MOST_CHARACTERS else _fitting(event, ask, budget // 2)
+    elsewhere = caution(engine_of(graph)) if found.text else ""
+    text = with_remark(found.text, elsewhere) if elsewhere else found.text
+    return text if len(text) <= _MOST_CHARACTERS else _fitting(event, graph, ask, budget // 2)
 
 
 def _in_the_background(event: Event, *, compact: bool) -> None:

@@ -11,7 +11,9 @@ from mcp.server import Server
 from loregraph.areas.findings.notices import news
 from loregraph.areas.findings.results import Inbox
 from loregraph.areas.tools.results import Called
+from loregraph.engine.core import Engine
 from loregraph.engine.other_graphs import untold_notices
+from loregraph.engine.worktrees.registry import caution
 from loregraph.graph import engine_of
 from loregraph.model.errors import LoregraphError, did_you_mean, quoted
 from loregraph.surfaces.background import Lag
@@ -53,8 +55,8 @@ def server_for(
         if isinstance(result, Called):
             return answer
         engine = engine_of(caller.graph)
-        for cause in list(engine.kept(Lag).causes.values())[:1]:
-            answer = with_more(answer, "outdated", f"the latest edits of the files have not been read: {cause}")
+        if outdated := _outdated(engine, result):
+            answer = with_more(answer, "outdated", outdated)
         if not engine.remote and first_call.acquire(blocking=False):
             answer = with_more(answer, "tell_the_user", "; ".join(untold_notices(engine, "mcp")) or None)
         told = hasattr(result, "news") or isinstance(result, Inbox)
@@ -75,3 +77,14 @@ def server_for(
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
+
+
+def _outdated(engine: Engine, result: object) -> str:
+    """Why the answer may not be about the files as the agent has them, or nothing."""
+    for cause in list(engine.kept(Lag).causes.values()):
+        return f"the latest edits of the files have not been read: {cause}"
+    try:
+        elsewhere = caution(engine)
+    except LoregraphError:  # the answer is in hand, and the next call will report the failure
+        return ""
+    return "" if elsewhere in getattr(result, "warnings", ()) else elsewhere

@@ -14,11 +14,10 @@ from mcp import types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
-from loregraph.engine.ingest.refreshing import return_to_worktree
 from loregraph.engine.reach import Granted
 from loregraph.graph import Graph, engine_of
 from loregraph.graph import open as open_graph
-from loregraph.model.errors import LoregraphError, NotFound
+from loregraph.model.errors import NotFound
 from loregraph.surfaces.background import working
 from loregraph.surfaces.callers import LocalCaller
 from loregraph.surfaces.catalogue import OPERATIONS
@@ -46,11 +45,6 @@ class _Session:
         with self._opening:
             if self._is_waiting:
                 self._open(name, arguments)
-        try:
-            if self._options.refresh:
-                return_to_worktree(engine_of(self.caller.graph))
-        except LoregraphError as error:
-            _warn(f"the graph may show the code of another worktree: {error}")
 
     def _open(self, name: str, arguments: Mapping[str, Any]) -> None:
         try:
