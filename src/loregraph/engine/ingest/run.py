@@ -75,7 +75,10 @@ def ingest(
     else:  # a host's transcript only grows, so its hook need not wait for the ingest of a repository
         work(run := start())
         run.settle()
-    return run.result(embed=embed)
+    result = run.result(embed=embed)
+    if asked and result.embedded:  # the vectors came after the trim
+        engine.store.compact()
+    return result
 
 
 def ingest_again(engine: Engine, known: Sequence[folders.Folder], patience: float) -> IngestResult:

@@ -1,9 +1,9 @@
 """Another PostgreSQL, and a mirror in two plain tables of it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from loregraph.model.errors import needs_extra
 from loregraph.store.address import address_of
@@ -138,7 +138,8 @@ class TableMirror:
     def _read(self, table: str, columns: Mapping[str, Type]) -> Iterator[tuple[str, Row]]:
         returned = ", ".join(_AS_SENT.get(type, "{}").format(name) for name, type in columns.items())
         query = f"SELECT label, {returned} FROM {table}".encode()
-        with self._db.transaction(), closing(self._db.connection.cursor().stream(query)) as rows:
+        rows = cast(Generator[Row, None, None], self._db.connection.cursor().stream(query))
+        with self._db.transaction(), closing(rows):  # an open stream would block the transaction's end
             for row in rows:
                 yield row[0], row[1:]
 
