@@ -4,7 +4,7 @@ import os
 import socket
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 
@@ -12,6 +12,7 @@ from loregraph.engine.core import Engine
 from loregraph.language.dates import now
 from loregraph.model.errors import Conflict, Unavailable
 from loregraph.model.nodes import digest_of, random_id
+from loregraph.model.results import Progress
 from loregraph.store.protocol import Transaction
 
 LEASES = "leases"
@@ -40,6 +41,16 @@ class Lease:
         """Raises if the lease is known to be lost. Given a write, it makes sure, and so guards that write."""
         if self._lost or (tx and not self._is_ours(tx)):
             raise LeaseLost(f"another process has taken over the work on {self._name}")
+
+    def guarding(self, report: Callable[[Progress], object] | None) -> Callable[[Progress], None]:
+        """Gives a report of progress that first checks the lease."""
+
+        def checked(progress: Progress) -> None:
+            self()
+            if report:
+                report(progress)
+
+        return checked
 
     def take(self) -> bool:
         with self._store.write() as tx:

@@ -171,8 +171,8 @@ class Connectors:
     def _alone(
         self, name: str, progress: Callable[[Progress], object] | None
     ) -> Iterator[Callable[[Progress], object]]:
-        with leased(self._engine, f"the connector {checked_name(name)}", self._engine.settings.timeout) as check:
-            yield lambda step: (check(), progress and progress(step))
+        with leased(self._engine, f"the connector {checked_name(name)}", self._engine.settings.timeout) as lease:
+            yield lease.guarding(progress)
 
 
 def _named(tx: Transaction, name: str) -> _Connector:

@@ -108,5 +108,5 @@ class Mirrors:
 
     @contextmanager
     def _feeding(self, progress: Report) -> Iterator[Tell]:
-        with leased(self._engine, MIRRORS, self._engine.settings.timeout) as check:
-            yield lambda step: (check(), progress and progress(step))
+        with leased(self._engine, MIRRORS, self._engine.settings.timeout) as lease:
+            yield lease.guarding(progress)
