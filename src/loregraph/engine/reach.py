@@ -2,7 +2,8 @@
 
 import os
 import posixpath
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from loregraph.engine.core import Engine
@@ -24,21 +25,37 @@ class Granted:
 def reachable(engine: Engine, name: str, value: object) -> Path:
     """A caller's path with its links resolved. Only the person may name any path."""
     path = local_path(name, value)
-    if not engine.by_person and not is_within(path, places_in_reach(engine)):
-        raise Denied(
-            f"{quoted(value)} lies outside the project; ingest it with the command line, "
-            "or start the server with --files FOLDER"
-        )
+    if not engine.by_person:
+        with engine.store.read() as tx:
+            if not _is_within(path, _places(engine, tx)):
+                raise _outside(value)
     return path
 
 
-def is_within(path: Path, places: list[Path]) -> bool:
+@contextmanager
+def without_widening(engine: Engine, tx: Transaction) -> Iterator[None]:
+    """Refuses a write that gives an agent roots out of its reach, as an export could."""
+    before = _places(engine, tx)
+    yield
+    if not engine.by_person:
+        for place in _ingested(engine, tx):
+            if os.path.exists(place) and not _is_within(local_path("a root", place), before):
+                raise _outside(place)
+
+
+def _outside(path: object) -> Denied:
+    return Denied(
+        f"{quoted(path)} lies outside the project; use the command line, or start the server with --files FOLDER"
+    )
+
+
+def _is_within(path: Path, places: list[Path]) -> bool:
     """A repository's linked worktrees count as its main one."""
     return any(spelling.is_relative_to(place) for spelling in {path, in_main_worktree(path)} for place in places)
 
 
-def places_in_reach(engine: Engine) -> list[Path]:
-    return [*engine.kept(Granted).folders, *_project_folders(engine), *_ingested(engine)]
+def _places(engine: Engine, tx: Transaction) -> list[Path]:
+    return [*engine.kept(Granted).folders, *_project_folders(engine), *_ingested(engine, tx)]
 
 
 def _project_folders(engine: Engine) -> list[Path]:
@@ -54,9 +71,8 @@ def _project_folders(engine: Engine) -> list[Path]:
     return [folder for folder in found if not home.is_relative_to(folder)]
 
 
-def _ingested(engine: Engine) -> list[Path]:
-    with engine.store.read() as tx:
-        return [root.folder / inner for root in roots.registered(engine, tx) for inner in _parts_named(tx, root)]
+def _ingested(engine: Engine, tx: Transaction) -> list[Path]:
+    return [root.folder / inner for root in roots.registered(engine, tx) for inner in _parts_named(tx, root)]
 
 
 def _parts_named(tx: Transaction, root: roots.Root) -> list[str]:

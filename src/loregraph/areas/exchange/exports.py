@@ -18,6 +18,7 @@ from loregraph.engine.ingest import roots
 from loregraph.engine.jobs import JOBS
 from loregraph.engine.leases import LEASES
 from loregraph.engine.project import new_file
+from loregraph.engine.reach import without_widening
 from loregraph.engine.worktrees import without_views
 from loregraph.language.dates import parse_time
 from loregraph.language.decoding import clean
@@ -114,7 +115,7 @@ def export(engine: Engine, path: Path) -> Exported:
 def load(engine: Engine, path: Path) -> Exported:
     """It is one transaction, which holds up nobody, since the graph is empty."""
     try:
-        with path.open("rb") as file, engine.store.write() as tx:
+        with path.open("rb") as file, engine.store.write() as tx, without_widening(engine, tx):
             _, header = next(found := lines.read(_EXPORT, file))
             if tx.nodes.ids(Filter(lifecycles=None), 1):
                 raise Conflict(

@@ -1,0 +1,143 @@
+"""What an MCP server creates, and which files its tools reach."""
+
+import asyncio
+import json
+import os
+from pathlib import Path
+
+import pytest
+from mcp import Client, StdioServerParameters
+from support import COMMAND, Served, git, run, run_json, write
+
+from loregraph.surfaces.catalogue import OPERATIONS
+
+WITH_PATHS = [name for name, offered in OPERATIONS.items() if offered.operation.files]
+
+
+def calls(*made, arguments=("mcp", "--toolsets", "all"), cwd=None):
+    """Gives each call's result. A function among them is run in its turn."""
+
+    async def connected():
+        server = StdioServerParameters(
+            command=COMMAND[0], args=[*COMMAND[1:], *arguments], env=dict(os.environ), cwd=cwd
+        )
+        async with Client(server) as client:
+            return [call() if callable(call) else (await client.call_tool(*call)).structured_content for call in made]
+
+    return asyncio.run(connected())
+
+
+def errors(*made, **options):
+    return [result.get("error") for result in calls(*made, **options)]
+
+
+def ingests(*paths):
+    return [("ingest", {"path": str(path)}) for path in paths]
+
+
+def with_path(name, path):
+    return name, {"path": str(path)} | ({"name": "base"} if name.startswith("library") else {})
+
+
+@pytest.fixture
+def diary(tmp_path):
+    return write(tmp_path / "outside/diary.txt", "The diary names a walrus.")
+
+
+def test_outside_a_repository_nothing_is_created_until_a_write(diary):
+    found = calls(("search", {"query": "x"}), *ingests(diary), os.listdir, ("add", {"body": "kept"}), os.listdir)
+    assert (found[0]["hits"], found[2], found[4]) == ([], [], [".loregraph"])
+    assert [node["body"] for node in run_json("nodes")] == ["kept"]
+
+
+def test_a_server_without_a_graph_finds_one_that_is_made_later():
+    assert calls(lambda: run("add", "a walrus"), ("search", {"query": "walrus"}))[1]["hits"]
+
+
+def test_the_first_result_says_where_the_memory_of_a_graph_above_is(project):
+    run("add", "above")
+    git("init", "app")
+    first, second = calls(*[("search", {"query": "above"})] * 2, cwd="app")
+    assert str(project / ".loregraph/graph.db") in first["tell_the_user"]
+    assert (first["hits"], "tell_the_user" in second) == ([], False)
+
+
+def test_no_tool_reaches_outside_the_project(diary):
+    os.symlink(diary.parent, "link")
+    os.symlink(diary.with_name("new.jsonl"), "dangling.jsonl")
+    paths = ("../outside/diary.txt", diary.parent, "link/diary.txt", "dangling.jsonl", "~")
+    assert set(errors(*(with_path(name, path) for name in WITH_PATHS for path in paths))) == {"denied"}
+    assert calls(*ingests("."), ("search", {"query": "walrus"}))[1]["hits"] == []
+    assert os.listdir(diary.parent) == ["diary.txt"]
+
+
+def test_no_tool_reaches_outside_the_folders_of_a_server_over_http(diary):
+    os.symlink(diary.parent, "link")
+    with Served("--files", ".", "--toolsets", "all") as server:
+
+        async def connected():
+            async with Client(f"{server.url}/mcp") as client:
+                made = [with_path(name, path) for name in WITH_PATHS for path in (diary, "link/diary.txt")]
+                return {(await client.call_tool(*call)).structured_content["error"] for call in made}
+
+        assert asyncio.run(connected()) == {"denied"}
+
+
+def test_every_argument_that_takes_a_path_is_marked_as_one():
+    taking = [name for name, offered in OPERATIONS.items() if "PathLike" in str(offered.method.__annotations__)]
+    assert taking == WITH_PATHS
+
+
+def test_tools_reach_worktrees_what_was_ingested_and_what_the_command_line_names(tmp_path, diary):
+    git("init")
+    git("commit", "--allow-empty", "-m", "First")
+    git("worktree", "add", "../linked")
+    git("init", "../lib")
+    for path in ("../lib/docs/a.md", "../lib/private.md", "../named/a.md", "../books/a.md", "../outside/other.txt"):
+        write(path, "text")
+    run("ingest", "../lib/docs")
+    run("ingest", str(diary))
+    run("library", "ingest", "books", "../books")
+    allowed = ingests(".", "../linked", "../lib/docs/a.md", diary, "../named", "../books")
+    refused = ingests("../lib/private.md", "../outside/other.txt", "..")
+    assert errors(*allowed, *refused, arguments=("mcp", "--files", "../named")) == [None] * 6 + ["denied"] * 3
+
+
+def test_the_home_folder_is_no_project(project, monkeypatch):
+    monkeypatch.setenv("HOME", str(project))
+    run("init")
+    write("diary.txt", "text")
+    write("work/a.md", "text")
+    assert errors(*ingests("diary.txt", ".")) == ["denied"] * 2
+    assert errors(*ingests("../diary.txt", "."), cwd="work") == ["denied", None]
+
+
+def test_what_a_file_or_a_node_names_is_out_of_reach_too(tmp_path, diary):
+    git("init", str(diary.parent))
+    git("-C", str(diary.parent), "add", ".")
+    git("-C", str(diary.parent), "commit", "-m", "First")
+    run("--graph", "../other.db", "ingest", str(diary.parent))
+    run("--graph", "../other.db", "sharing", "export", "all.jsonl")
+    write("plain.yml", "repositories: [../outside]")
+    write("url.yml", f"repositories: ['file://{diary.parent}']")
+    made = [with_path("workspace_sync", "plain.yml"), with_path("workspace_sync", "url.yml")]
+    assert errors(with_path("sharing_load", "all.jsonl"), *made, *ingests(diary)) == ["denied"] * 4
+    write("papers/a.md", "text")
+    run("library", "ingest", "base", "papers")
+    Path("papers").rename("were papers")
+    os.symlink(diary.parent, "papers")
+    assert calls(("library_update", {"name": "base"}), ("search", {"query": "walrus"}))[1]["hits"] == []
+
+
+@pytest.mark.parametrize("installed", ["now", "by the last release"])
+def test_cursors_server_serves_its_workspace_from_the_home_folder(project, tmp_path, monkeypatch, installed):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    git("init")
+    run("install", "cursor")
+    arguments = json.loads(Path(".cursor/mcp.json").read_text())["mcpServers"]["loregraph"]["args"]
+    if installed != "now":
+        arguments[:2] = ["--graph", "${workspaceFolder}/.loregraph/graph.db"]
+    arguments = [argument.replace("${workspaceFolder}", str(project)) for argument in arguments]
+    made = ingests(write(project / "a.md", "text"), write(tmp_path / "diary.txt", "text"))
+    assert errors(*made, arguments=arguments, cwd=tmp_path) == [None, "denied"]
+    assert [node["source"]["path"] for node in run_json("nodes")] == ["a.md"]
