@@ -33,6 +33,8 @@ PEM = "-----BEGIN RSA PRIVATE" + f" KEY-----\n{TAIL}\n{TAIL}\nxy==\n-----END RSA
         (r"use {\"password\": \"swordfish\"} today", "swordfish"),
         ("use password: Tr0ub(4dor&3xx today", "4dor"),
         (f"use aws_secret_access_key = /{TAIL} today", TAIL),
+        ("use this:\r\n  password: swordfish  \r\ntoday", "swordfish"),
+        ("use this:\r\nuser,password\r\nbob,Xk29dLq8\r\ntoday", "Xk29dLq8"),
         ("use it, my password is tr0ub4dor today", "tr0ub4dor"),
     ],
 )

@@ -47,6 +47,8 @@ def stats(engine: Engine) -> Stats:
 
 
 def doctor(engine: Engine, repair: bool) -> Diagnosis:
+    from loregraph.engine.remasking import secrets_check
+
     if repair:
         engine.store.rebuild()
         engine.store.erase()
@@ -56,7 +58,7 @@ def doctor(engine: Engine, repair: bool) -> Diagnosis:
             False, [Check("graph", "failed", f"{engine.location} is damaged: {'; '.join(damage)}; {advice}")]
         )
     checks = [Check("graph", "ok", f"{engine.location} is sound"), _file_check(engine, repair)]
-    checks += _model_checks(engine, repair)
+    checks += [secrets_check(engine, repair), *_model_checks(engine, repair)]
     checks += [Check("store", "warning", detail) for detail in engine.store.shortcomings()]
     checks += [Check("other graph", "warning", notice.text) for notice in all_notices(engine, everywhere=True)]
     with engine.store.read() as tx:

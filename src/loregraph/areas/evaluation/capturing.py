@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import safe
+from loregraph.engine.entries import safe, safe_value
 from loregraph.engine.project import lasting_name, local_path, locate
 from loregraph.model.errors import InvalidInput, LoregraphError
 from loregraph.model.nodes import digest_of
@@ -52,7 +52,7 @@ def opened(engine: Engine) -> Iterator[Store]:
 
 def capture(engine: Engine, made: Capture) -> list[str]:
     """A query that is asked again keeps its latest result. Returns warnings, since the answer is good regardless."""
-    made = made._replace(query=safe(made.query), arguments=plain(made.arguments))
+    made = made._replace(query=safe(made.query), arguments=safe_value(plain(made.arguments)))
     try:
         key = digest_of(made.verb, made.query, json.dumps(made.arguments, sort_keys=True))
         with opened(engine) as store, store.write() as tx:

@@ -52,7 +52,7 @@ def _record(
     if not own:
         nodes = list(map(as_ingested, nodes))
     whole, *entries = (entry_for(engine.schema, vetted(stamped(node, moment))) for node in nodes)
-    retry = Retry(key, id, [message._replace(time=None) for message in said])
+    retry = Retry(key, id, [(message.role, message.text, message.id, message.name, None) for message in said])
     with engine.store.write(wait=wait) as tx:
         ids = earlier = retry.earlier(tx)
         if ids is None:

@@ -165,19 +165,19 @@ def _is_name(value: str, look: Look, name: Name) -> bool:
 
 def _is_setting(text: str, name: Name, start: int, end: int) -> bool:
     """Whether plain words without quotes are a password, and not a variable, a type or the start of a sentence."""
-    value, sign, after = text[start:end], text[name.end : start], text[end : end + 2]
+    value, sign, after = text[start:end], text[name.end : start], text[end : end + 1]
     if sign.isspace():  # after a flag
         return value.islower() and value.isalpha() and len(value) >= 8 and not _is_verb(value)
     is_camel_case = re.search("[a-z][A-Z]", value) and is_wordy(value)
     if is_camel_case or re.fullmatch(r"[A-Z_]+|\W.*|.*[(\[<.].*", value):
         return name.text.isupper() and sign == "=" and value.isalpha() and not value.isupper()
-    if after[:1] in (",", ")") or ">" in sign[1:] or "==" in sign:
+    if after in (",", ")") or ">" in sign[1:] or "==" in sign:
         return False
     if sign.endswith(">") or (sign == "=" and (name.text.isupper() or not _is_used_before(text, name, value))):
         return True
     if name.text.isupper() and len(value) >= 6 and (sign == ": " and "_" in name.text):
         return True
-    ends_line = after[:1] in ("", "\n") or after == " #"
+    ends_line = bool(re.compile(r"[ \t\r]*+(?:\n|$|(?<= )#)").match(text, end))
     return ends_line and len(value) >= 6 and not _is_verb(value) and not _is_used_before(text, name, value)
 
 
@@ -200,13 +200,13 @@ class _Columns:
 
     def under(self, name: Name) -> Iterator[Span]:
         text = self._text
-        if name.strength is Strength.VAGUE or not re.compile(r"[*`\"]{0,2} *+(?:[|,\t]|\n)").match(text, name.end):
+        if name.strength is Strength.VAGUE or not re.compile(r"[*`\"]{0,2} *+[|,\t\r\n]").match(text, name.end):
             return
         line_start = text.rfind("\n", max(0, name.start - _LONGEST_ROW), name.start) + 1
         line_end = text.find("\n", name.end, name.end + _LONGEST_ROW)
         if line_end < 0 or line_end - line_start > _LONGEST_ROW:
             return
-        heading = text[line_start:line_end]
+        heading = text[line_start:line_end].rstrip("\r ")
         separator = next((mark for mark in "|\t," if mark in heading.strip()), None)
         if not separator or (separator != "|" and not re.fullmatch(r"[\w\"][\w \t,\"/-]+[\w\"]", heading)):
             return

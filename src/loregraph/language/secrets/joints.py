@@ -20,7 +20,7 @@ _WHICH = (  # "for the staging database", "(read only)", "I use"
     r"|[ \t](?i:prod|production|staging|dev|value|here|below))"
 )
 _VERB = r"(?i:[ \t](?:is|was|are|(?:will|should|must) be|(?:is|was|has been) (?:set|changed|reset) to)|['’]s|(?<=')s)"
-_NEXT_LINE = r"[ \t]*+(?:[|>][-+]?)?\n\s{0,200}+(?:```\w*\n[ \t]*+)?"
+_NEXT_LINE = r"[ \t]*+(?:[|>][-+]?)?\r?\n\s{0,200}+(?:```\w*\r?\n[ \t]*+)?"
 _WRAPPER = r"(?:[(\[]|(?:new )?[\w.:\[\]]{0,30}(?i:secret|str|string|some|from|byte)\()"
 _ANOTHER_SETTING = r"[\w-]{1,60}+(?::\s| =)|[A-Za-z_]{4,60}+[=(]"
 _STRING_AHEAD = r"(?=[A-Za-z@]{0,2}\\?[\"'])"
@@ -49,7 +49,7 @@ JOINTS = (
     _Joint(Tie.NEAR, rf"(?:[({{]|[\"'],|[\"']?[)\]]?[ \t]*+(?:\|\||\?\?|or\b)|\"\)\.\w{{1,20}}\()\s*+{_STRING_AHEAD}"),
     _Joint(Tie.NEAR, rf"{_CLOSED}{_TYPE}?[ \t]*+{_SIGN}[ \t]*+{_WRAPPER}\s*+{_STRING_AHEAD}"),
     _Joint(Tie.NEAR, r":-|\" \{[^{}]{0,200}?default[ \t]*+=[ \t]*+"),
-    _Joint(Tie.NEAR, rf"\**(?:\n[=-]{{3,80}})?{_NEXT_LINE}(?=\S{{1,2000}}+$|\S{{1,2000}}+\n)", r"(?:#|\*\*)[\w ]*$"),
+    _Joint(Tie.NEAR, rf"\**{_NEXT_LINE}(?=\S{{1,2000}}+[ \r]*+(?:\n|$))", r"(?:#|\*\*)[\w ]*$"),
 )
 # A user's name and then the password: auth=("bob", "…"), login: bob / …
 AFTER_USER = (
@@ -60,5 +60,6 @@ SAID_BEFORE = r"[`\"'*]{0,2} (?:is|as|into|for) (?:the|my|our|your|an?) (?:[\w-]
 # Further on in a sentence: "I rotated the API key, and the new one is …". A commit's hash is no key.
 SAID_LATER = (
     r"(?:[ ,.;!?'’]++(?!(?i:commit|hash|sha|checksum|digest|id|request|trace|branch|fix|bug|named|called))"
-    r"[A-Za-z-]{1,20}+){1,14}?(?:(?<= is)|(?<= was)|(?<=['’]s)|(?<= use)|:):?\s{1,4}+(?=[`\"']?[\w+/-]{16})(?![`\"']?[\da-f]{40}\b)"
+    r"[A-Za-z-]{1,20}+){1,14}?(?:(?<= is)|(?<= was)|(?<=['’]s)|(?<= use)|:):?\s{1,4}+"
+    r"(?=[`\"']?[\w+/-]{16})(?![`\"']?[\da-f]{40}\b)"
 )
