@@ -103,6 +103,7 @@ def _moved_and_edited(tx: Transaction, old: Node, since: datetime) -> Node | Non
     ):
         return None
     kept = [earlier for earlier in tx.nodes.revisions(old.id) if earlier.lifecycle != "gone"]
+    kept.sort(key=lambda earlier: earlier.digest == old.digest)  # its last text may have been kept long before
     lines = _lines(f"{kept[-1].body}\n{kept[-1].props.get(PARTS, '')}") if kept else set()
     alike = [
         node
