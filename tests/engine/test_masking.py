@@ -103,7 +103,7 @@ def test_no_secret_in_code_is_stored_and_its_calls_are_still_found(graph):
         write(name, text.replace("\n        ", "\n"))
     result = graph.ingest(".")
     assert (result.read, result.skipped) == (len(CODE), [])
-    assert any("masked" in warning and "a.py" in warning for warning in result.warnings)
+    assert result.warnings == ["masked 15 secrets in F.java, I.cs, a.py and more"]
     assert code_edges(graph) == {"connect > helper"}
     graph.close()
     assert not any(map(stored_anywhere, [SECRET[:8], "hunter2"]))

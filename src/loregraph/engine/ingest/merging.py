@@ -11,7 +11,7 @@ from typing import Any
 from loregraph.engine.anchors import difference, fingerprint
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for
-from loregraph.engine.ingest import departures, ledger, redacting, settling, tombstones
+from loregraph.engine.ingest import departures, ledger, reanchoring, redacting, settling, tombstones
 from loregraph.engine.ingest.ledger import Reading
 from loregraph.engine.manifest import File, Write
 from loregraph.engine.refs import ref_of
@@ -214,6 +214,7 @@ class Merger:
                     if old.body != node.body and old.lifecycle != "gone":
                         self._replaced[read.source, old.source] += 1
         departures.note_overlaps(tx, overlaps)
+        reanchoring.keep_fresh(tx, (entry.node for entry in changed), before, self._readings)
         save(tx, changed, before)
         self.written += len(changed)
         return changed

@@ -13,7 +13,7 @@ from loregraph.engine.ingest.ledger import Reading, digest_of_file, stamp_of, ti
 from loregraph.engine.manifest import File, Reader
 from loregraph.language import secrets
 from loregraph.model.errors import InvalidInput
-from loregraph.model.masking import noting, warning
+from loregraph.model.masking import noting
 from loregraph.model.nodes import Node, digest_of
 
 
@@ -30,6 +30,8 @@ class Outcome(NamedTuple):
     changed: bool = False
     nodes: Sequence[Node] = ()
     """Those that were not handed over as they were read."""
+    masked: int = 0
+    """How many secrets were taken out of the file's text."""
 
 
 def ending(path: str) -> str:
@@ -49,9 +51,7 @@ def read(task: Task, take: Callable[[list[Node]], None]) -> Outcome:
     try:
         with noting(pass_on=False) as masked:
             reading, changed = _read(task, take)
-        if masked:
-            task.file.warnings.append(warning(len(masked), masked.values()))
-        return Outcome(task.file, reading, changed)
+        return Outcome(task.file, reading, changed, masked=len(masked))
     except OSError as error:
         return Outcome(task.file, error)
 

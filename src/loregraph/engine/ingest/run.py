@@ -28,6 +28,7 @@ from loregraph.engine.manifest import File, Reader, Write
 from loregraph.engine.project import local_path
 from loregraph.engine.worktrees import registry
 from loregraph.engine.writing import as_ingested
+from loregraph.model import masking
 from loregraph.model.errors import NotFound, Unavailable, quoted
 from loregraph.model.nodes import Node, Source
 from loregraph.model.results import IngestResult, Progress, Skipped
@@ -145,6 +146,7 @@ class Run:
         self.read = self.unchanged = self.removed = 0
         self.skipped: list[Skipped] = []
         self.warnings: list[str] = []
+        self._masked: dict[str, int] = {}
 
     def take(self, target: Path, shown: str) -> Placement:
         """Brings the graph in step with a file or folder. Reported paths start with `shown`."""
@@ -210,6 +212,8 @@ class Run:
     def result(self, *, embed: bool) -> IngestResult:
         engine, merger = self._engine, self.merger
         embedded, warnings = embed_new(engine, self.report) if embed else (0, [])
+        if self._masked:
+            warnings = [masking.warning(sum(self._masked.values()), sorted(self._masked), "in"), *warnings]
         return IngestResult(
             read=self.read,
             unchanged=self.unchanged,
@@ -269,7 +273,7 @@ class Run:
         self.merger.begin(file.source, last)
 
     def _take_file(self, found: Found, last: Reading | None, outcome: Outcome) -> Skipped | None:
-        file, reading, changed, nodes = outcome
+        file, reading, changed, nodes, masked = outcome
         if isinstance(reading, OSError):  # it may be readable again tomorrow, so what is known of it stays
             self.merger.abandon()
             return Skipped(found.path, reading.strerror or str(reading))
@@ -282,6 +286,8 @@ class Run:
         if changed or reading != last:
             self.merger.finish(file.source, reading, changed=changed, file=file)
         self.warnings += [f"{found.path}: {warning}" for warning in file.warnings]
+        if masked:
+            self._masked[found.path] = masked
         if reading.reason:
             return Skipped(found.path, reading.reason, reading.failed)
         self.read += changed

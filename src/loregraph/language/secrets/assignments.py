@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from loregraph.language.secrets.joints import AFTER_USER, JOINTS, SAID_BEFORE, SAID_LATER, Tie
 from loregraph.language.secrets.names import Name, Strength
@@ -32,15 +33,17 @@ _CODE = (
     r"[&*@:!(\[{]{0,2}(?P<head>[A-Za-z_$][\w$]*+(?:(?:\??\.|->|::)[A-Za-z_]\w*+)*+)(?:(?<!\d)[!?])?"
     r"(?P<tail>(?:[(\[<{][\w.,:'\"()\[\]<>{}&*=/?!+-]*)?)"
 )
+_USED_IN_CODE = r"\.\w|\([^\"'\s@bruf]|[);]\n"  # what follows a name that is given no value
 _LABEL = r"(?i)passw|passphrase|kennwort|senha|(?<![a-z])(?:pass|pwd?)(?![a-z])|[_ .-](?:secret|key|token)|secret[_ .-]"
 _LOOKED_BACK = 1500
 _LONGEST_ROW = 1000
+_compiled = cache(re.compile)  # on first use, since a hook needs few of them
 
 
 def secrets_after(text: str, names: Iterable[Name]) -> Iterator[Span]:
     done, columns = 0, _Columns(text)
     for name in names:
-        if name.start < done:
+        if name.start < done or _compiled(_USED_IN_CODE).match(text, name.end):
             continue
         if span := next(filter(None, _candidates(text, name)), None):
             done = span.end
@@ -53,16 +56,16 @@ def _candidates(text: str, name: Name) -> Iterator[Span | None]:
     if text.endswith(" ", 0, name.start) and name.strength is not Strength.VAGUE:
         yield _said_before(text, name)
     is_login = name.text.lower().endswith(("auth", "login", "creds", "credential", "credentials"))
-    if is_login and (found := re.compile(AFTER_USER).match(text, name.end)):
+    if is_login and (found := _compiled(AFTER_USER).match(text, name.end)):
         yield _secret(text, name._replace(strength=Strength.PASSWORD), found.end(), Tie.NEAR)
-    if not re.compile(_WORTH_A_LOOK[name.strength]).match(text, name.end):
+    if not _compiled(_WORTH_A_LOOK[name.strength]).match(text, name.end):
         return
     is_flag = name.text.startswith("--") or text.endswith(("ENV ", "#define "), 0, name.start)
     for tie, pattern, after in JOINTS:
-        found = re.compile(pattern).match(text, name.end)
-        if found and (not after or re.compile(after).search(text, max(0, name.start - 60), name.start)):
+        found = _compiled(pattern).match(text, name.end)
+        if found and (not after or _compiled(after).search(text, max(0, name.start - 60), name.start)):
             yield _secret(text, name, found.end(), Tie.SET if is_flag and found[0].isspace() else tie)
-    if name.strength is not Strength.VAGUE and (found := re.compile(SAID_LATER).match(text, name.end)):
+    if name.strength is not Strength.VAGUE and (found := _compiled(SAID_LATER).match(text, name.end)):
         yield _secret(text, name._replace(strength=Strength.KEY), found.end(), Tie.NEAR)
 
 
@@ -71,9 +74,9 @@ def _said_before(text: str, name: Name) -> Span | None:
     start = max(0, name.start - 60)
     if not any(word in text[start : name.start] for word in (" is ", " as ", " into ", " for ")):
         return None
-    if not (found := re.compile(SAID_BEFORE).search(text, start, name.start)):
+    if not (found := _compiled(SAID_BEFORE).search(text, start, name.start)):
         return None
-    if not re.compile(r"[.,;!)]|\n|$| (?:for|of|to|on|in|and|when|field|box)\b").match(text, name.end):
+    if not _compiled(r"[.,;!)]|\n|$| (?:for|of|to|on|in|and|when|field|box)\b").match(text, name.end):
         return None
     value = re.split(r"\s", text[max(0, found.start() - 2 * JUDGED) : found.start()])[-1].lstrip("`\"'*")
     needed = Look.RANDOM if " is " in found[0] or " as " in found[0] else Look.LONG_RANDOM
@@ -83,7 +86,7 @@ def _said_before(text: str, name: Name) -> Span | None:
 
 
 def _secret(text: str, name: Name, start: int, tie: Tie) -> Span | None:
-    if found := re.compile(_QUOTED).match(text, start):
+    if found := _compiled(_QUOTED).match(text, start):
         group = "value" if found["quote"] else "curled"
         (start, end), literal = found.span(group), found["quote"] != "`"
         if re.match(r"[+,.;)].*[ +(.]", found[group][:JUDGED]) and not re.search(r"\d.*[A-Z]|[A-Z].*\d", found[group]):
@@ -111,7 +114,7 @@ def _secret(text: str, name: Name, start: int, tie: Tie) -> Span | None:
 
 def _bare(text: str, start: int, most: int | None = 2 * JUDGED) -> tuple[int, int]:
     """The place of a value that has no quotes, or whose closing quote has been cut off."""
-    found = re.compile(r"[\"'`]?+(\S*)").match(text, start, start + most if most else len(text))
+    found = _compiled(r"[\"'`]?+(\S*)").match(text, start, start + most if most else len(text))
     assert found
     value = re.split(_NEXT_SETTING, found[1], maxsplit=1)[0].rstrip(".,;:\"'`…")
     while value.endswith((")", "]", "}")) and not any(opening in value for opening in "([{") and len(value) < JUDGED:
@@ -177,7 +180,7 @@ def _is_setting(text: str, name: Name, start: int, end: int) -> bool:
         return True
     if name.text.isupper() and len(value) >= 6 and (sign == ": " and "_" in name.text):
         return True
-    ends_line = bool(re.compile(r"[ \t\r]*+(?:\n|$|(?<= )#)").match(text, end))
+    ends_line = bool(_compiled(r"[ \t\r]*+(?:\n|$|(?<= )#)").match(text, end))
     return ends_line and len(value) >= 6 and not _is_verb(value) and not _is_used_before(text, name, value)
 
 
@@ -200,7 +203,7 @@ class _Columns:
 
     def under(self, name: Name) -> Iterator[Span]:
         text = self._text
-        if name.strength is Strength.VAGUE or not re.compile(r"[*`\"]{0,2} *+[|,\t\r\n]").match(text, name.end):
+        if name.strength is Strength.VAGUE or not _compiled(r"[*`\"]{0,2} *+[|,\t\r\n]").match(text, name.end):
             return
         line_start = text.rfind("\n", max(0, name.start - _LONGEST_ROW), name.start) + 1
         line_end = text.find("\n", name.end, name.end + _LONGEST_ROW)

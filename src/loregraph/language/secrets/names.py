@@ -47,7 +47,7 @@ _DESCRIBING = _words(
     field label prompt hint policy pattern regex regexp format header param prefix suffix env var error message msg
     text title hash digest fingerprint checksum address addr contract algorithm alg method mode version expiry expires
     ttl at time timeout class provider store manager helper template index column usage scope symbol commit sha
-    encryption encoding scheme hasher strength backend source location"""
+    encryption encoding scheme hasher strength backend source location body request response"""
 )
 _ABOUT_ONE = _words("invalid wrong forgot missing show hide has is use no require reset change enter ask allow err")
 _LONGEST = 64
