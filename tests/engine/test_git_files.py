@@ -8,7 +8,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from support import git, hook, lines, row, said, write
+from support import git, hook, lines, row, run, said, write
 
 import loregraph
 
@@ -82,6 +82,13 @@ def test_a_folder_of_any_name_can_be_the_target(graph, folder):
     write_all(f"{folder}/a.md", f"{folder}/private.md", "a/b.md")
     graph.ingest(f"./{folder}")
     assert paths(graph) == [f"{folder}/a.md"]
+
+
+def test_a_rule_with_an_accent_holds_in_an_ascii_locale(graph):
+    write(".loregraphignore", "privé.md\n")
+    write_all("privé.md", "café.md")
+    run("ingest", ".", LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
+    assert paths(graph) == ["café.md"]
 
 
 def test_only_what_is_on_the_disk_is_read_of_a_sparse_checkout_in_conflict(graph, tmp_path):

@@ -64,7 +64,7 @@ def is_blank(node: Node) -> bool:
     return node.digest == digest_of(node.title, node.id)
 
 
-def drop_quoting_revisions(engine: Engine, tx: Transaction, parts: Collection[Node]) -> None:
+def drop_quoting_revisions(tx: Transaction, parts: Collection[Node]) -> None:
     """The revision that is kept of a file or class for an anchor's diff has the text of the symbols in it."""
     sources, bodies = {part.source for part in parts}, [part.body for part in parts if part.body]
     erased = {part.id for part in parts}

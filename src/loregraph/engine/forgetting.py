@@ -39,7 +39,7 @@ def forget(engine: Engine, ref: Ref) -> Forgotten:
             if twin and twin.title != _TITLE:
                 nodes += _forget_in_view(engine, view, twin).nodes
             elif parts:
-                erasing.drop_quoting_revisions(engine, view, parts)
+                erasing.drop_quoting_revisions(view, parts)
         traces.note_owed(engine, tx, nodes)
         made = copies.made_since(tx, min(node.created_at for node in nodes).timestamp())
     if markers:
@@ -97,7 +97,7 @@ def _erase_from_files(engine: Engine, tx: Transaction, nodes: Collection[Node]) 
     """Takes the nodes out of their files' facts, and out of the nodes around them. Returns the markers to settle."""
     ids, changed = {node.id for node in nodes}, False
     if parts := [node for node in nodes if node.parent]:
-        erasing.drop_quoting_revisions(engine, tx, parts)
+        erasing.drop_quoting_revisions(tx, parts)
     for source in {node.source for node in nodes if node.source}:
         stored = tx.nodes.get(tx.nodes.ids(Filter(origin="extracted", source=source, lifecycles=LIVING))).values()
         kept, forgotten = [node for node in stored if node.id not in ids], [node for node in stored if node.id in ids]

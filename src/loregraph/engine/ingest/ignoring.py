@@ -11,7 +11,7 @@ from typing import NamedTuple
 from pathspec import GitIgnoreSpec
 
 from loregraph.engine.project import FOLDER
-from loregraph.language.decoding import decode
+from loregraph.language.decoding import clean, decode
 from loregraph.model.errors import InvalidInput
 from loregraph.system.git_files import exclude_files
 from loregraph.system.worktrees import worktree_at
@@ -95,7 +95,7 @@ def _matches(layers: Layers, path: str) -> bool:
     """The last pattern that matches the path itself decides. The walk has asked about the folders above it."""
     is_folder = path.endswith("/")
     for prefix, patterns in reversed(layers):
-        inner = path[len(prefix) :].removesuffix("/")
+        inner = clean(path[len(prefix) :]).removesuffix("/")
         for pattern in reversed(patterns):
             if (is_folder or not pattern.only_folders) and pattern.regex.fullmatch(inner):
                 return pattern.ignores
