@@ -64,17 +64,22 @@ def masked(text: str) -> Masked:
 
 def _spans(text: str) -> Iterator[Span]:
     """Patterns are tried only where a hint stands, since to search for each is slow."""
-    lowered = text.lower() if text.isascii() else text.encode("ascii", "replace").decode().lower()  # of the same length
+    lowered = _lowered(text)
     if hints := _FORMAT_HINTS.find_matches_as_indexes(lowered, overlapping=True):
         yield from formats.secrets_at(text, ((lowered[start:end], start) for _, start, end in hints))
     if hints := _NAME_HINTS.find_matches_as_indexes(lowered):
         yield from assignments.secrets_after(text, names.names_at(text, (start for _, start, _ in hints)))
 
 
+def _lowered(text: str) -> str:
+    """In ASCII, so that each character keeps its place."""
+    return text.lower() if text.isascii() else text.encode("ascii", "replace").decode().lower()
+
+
 @lru_cache(maxsize=1000)
 def is_telling(name: str) -> bool:
     """Whether a field of this name may hold a secret that only the name gives away."""
-    return bool(_NAME_HINTS.find_matches_as_indexes(name.lower()))
+    return bool(_NAME_HINTS.find_matches_as_indexes(_lowered(name)))
 
 
 def is_secret(name: str, value: str) -> bool:
