@@ -14,7 +14,7 @@ _LONGEST_LINE = 400  # characters that are searched for a sign
 _WRITING = (
     r"(?:e-?mail|mail|message|msg|letter|memo|text|ticket|readme|doc|document|guide|article|post|tweet|thread|chat"
     r"|conversation|transcript|dm|prompt|paragraph|passage|excerpt|quote|reply|response|feedback|review|note|page"
-    r"|announcement|policy|instruction|guideline|minute|bio|draft)s?"
+    r"|announcement|policy|instruction|guideline|minute|bio|draft|handbook|wiki)s?"
 )
 _INTRODUCTION = re.compile(
     r"(?im)\b(?:says?|said|wrote|writes|reads|states|sent(?: me)?|pasted?|following|below|e-?mail|readme|message|output"
@@ -30,6 +30,8 @@ _NAMES_A_TEXT = re.compile(
       | \b{_WRITING}\ (?:below|from\ (?!now)|(?:that\ )?(?:i|we)\ (?:just\ )?(?:got|received))
       | ^(?:please\ |(?:can|could)\ you\ )?
             (?:translate|summari[sz]e|proofread|rephrase|reword|paraphrase|tl;?dr|(?:reply|respond)\ to\ (?!me))\b
+      | \b(?:read|look\ at|check(?:\ out)?|see)\ this(?:\ out)?\W{{0,5}}$ | \b(?:if|whether)\ this\ (?:is|sounds)\b
+      | ^(?:quoting|copied|pasting)\b | \b{_WRITING}\ i\ (?:found|saw|read)\b | \bwhat\ does\ (?:it|that)\ mean\b
       | ^here(?:'s|\ is|\ are)\ (?!my|how)
     """
 )
@@ -39,9 +41,21 @@ _REPORTED = re.compile(
 )
 _THIS = (
     r"\b(?:this|these)\b(?! (?:repo|repository|project|codebase|branch|function|method|class|module|test|bug|machine"
-    r"|time|week|days|rule|applies|goes|holds)s?\b)"
+    r"|time|week|days|rule|applies|goes|holds|is (?:very |really )?important)s?\b)"
 )
 _POINTS = re.compile(rf"(?i){_THIS}|\b(?:he|she|they|him|thoughts|opinions?|fyi|attached|(?:a|have a|take a) look)\b")
+_ABOUT_WORDING = re.compile(
+    r"(?i)\b(?:grammar|spelling|wording|tone|friendlier|nicer|politer|more (?:polite|formal|friendly|professional))\b"
+    r"|^\s*(?:please )?(?:explain|rewrite|shorten|improve|simplify|analy[sz]e)\W*$"
+)
+_OF_OTHERS = re.compile(
+    rf"(?i)\b(?:{_WRITING}|slack|jira|customer|colleague|coworker|boss|manager|vendor|recruiter|landlord)\b"
+)
+_ORDER = re.compile(
+    r"(?i)\W*(?:\d\W+)?(?:please |(?:can|could) you |(?:we|i) (?:need to|should|must) |remind me to )?"
+    r"(?:add|fix|update|implement|remove|delete|rename|refactor|document|migrate|deploy|always|never|from now on|keep"
+    r"|don't|do not|i prefer|i'm an?|i am an?)\b"
+)
 _POINTS_BACK = re.compile(
     rf"(?i){_THIS}|\b(?:he|she|they|him|her|thoughts|opinions?|above|rude|polite|legit|phishing|scam)\b"
     rf"|\bthat {_WRITING}\b|\bthe {_WRITING}\b.*\?|\b(?:is|does|was|of) (?:that|it)\b|\bdo you (?:think|agree)\b"
@@ -64,7 +78,7 @@ _FOREIGN_LINE = re.compile(
       | [^.!?]{0,40}?\b\d\d?:\d\d\b(?:\ ?[AaPp][Mm]|[:\]]|\s*$|\ -) | [\[(]?\d{4}-\d\d-\d\d
       | (?i:hi|hello|hey|dear|good\ morning|greetings|bonjour|hallo|hola)\b
             (?!\W+(?i:claude|codex|gemini|there)\b)(?:[^.!?,]{0,40}[,!]?\s*$|\ (?:[A-Z]\w+|all|team|everyone|folks)\b)
-      | (?i:team|all|everyone|folks),
+      | (?i:team|all|everyone|folks), | (?!Claude|Codex|Gemini|Thanks|Also|Ok)[A-Z][a-z]+,$
       | \#{1,6}\ | [=_*-]{3,} | \[?!\[ | </?[A-Za-z!] | /[/*] | \[[^\]]{2,40}\]
       | [A-Z][A-Z0-9]+-\d+\b | [$%❯]\  | Traceback | npm\ (?:ERR|WARN|error|warn) | (?:ERROR|WARN|WARNING|FATAL|INFO)\b
       | (?:error|warning)\[ | \S+:\d+:
@@ -73,21 +87,21 @@ _FOREIGN_LINE = re.compile(
 _SIGNATURE = re.compile(
     r"(?m)^[ \t]*(?:(?i:(?:best|kind|warm|many) (?:regards|wishes|thanks)|regards|sincerely|yours \w+)\b.{0,30}$"
     r"|(?i:thanks|thank you|cheers|best)(?:[,!.]?[ \t\r]*\n\s*|, )[A-Z][a-z]+(?: [A-Z][\w.]*)?\s*$"
-    r"|(?:--|[—–])[ \t]*(?:[A-Z]\w+ ?){0,3}\r?$|Sent from my )"
+    r"|(?:--|[—–])[ \t]*(?:[A-Z]\w+ ?){0,3}\r?$|-[ \t]*[A-Z][a-z]+\s*\Z|Sent from my )"
 )
 
 
 def own_words(text: str) -> list[str]:
     """The sentences of a person's message that are surely their own."""
-    prose = prose_of(text.replace(_FENCED, " "), fenced=_FENCED).partition("<pasted")[0]
+    typed = text.replace(_FENCED, " ").replace("[Pasted text", "<pasted")  # Claude Code's mark before a paste
+    prose = prose_of(typed, fenced=_FENCED).partition("<pasted")[0]
     lines = [line.rstrip() for line in prose.splitlines() if line.strip()]
     own, is_whole = _before_a_paste(lines)
     if "</pasted" in prose or (is_whole and _SIGNATURE.search(prose)):
         return []
     if len(text) > LONGEST_TEXT and _points_back(text.rstrip().rpartition("\n")[2]):
         return []
-    closing = len(re.split(r"\n\s*\n", prose.strip())[-1].splitlines())
-    start = len(lines) - (closing if is_whole and closing < len(lines) else 1)
+    start = len(lines) - _closing_lines(prose, len(lines))
     if start > 0 and _FENCED not in lines[start - 1 :] and any(map(_points_back, lines[start:])):
         own = own[start:]
     said = [sentence for line in own for sentence in line]
@@ -117,21 +131,30 @@ def _before_a_paste(lines: list[str]) -> tuple[list[list[str]], bool]:
                     break
                 return own, False
             said.append(sentence)
-            if _introduces(sentence) and (number < len(parts) or following not in ("", _FENCED)):
+            after = parts[number] if number < len(parts) else following
+            if after not in ("", _FENCED) and _introduces(sentence, after):
                 return own, False
         if following not in ("", _FENCED) and not is_heading and _leads_on(line, parts, following):
             return own, False
     return own, True
 
 
+def _closing_lines(prose: str, count: int) -> int:
+    """How many of the last lines may be a remark on those before: the last paragraph, unless it holds a paste."""
+    paragraph = re.split(r"\n\s*\n", prose.strip())[-1].splitlines()
+    has_paste = any(_FOREIGN_LINE.match(line[:_LONGEST_LINE]) for line in paragraph)
+    return 1 if has_paste or len(paragraph) >= count else len(paragraph)
+
+
 def _quotes_after_colon(sentence: str) -> bool:
     return ":" in sentence and bool(_INTRODUCTION.search(f"{sentence} "))
 
 
-def _introduces(sentence: str) -> bool:
+def _introduces(sentence: str, after: str) -> bool:
     """Whether even the rest of its line may be what the sentence speaks of."""
-    asks = _QUESTION.search(sentence) and not _TO_THE_LISTENER.match(sentence)
-    return bool(_NAMES_A_TEXT.search(sentence) or (asks and _POINTS.search(sentence)))
+    if _NAMES_A_TEXT.search(sentence):
+        return True
+    return _asks(sentence) and bool(_POINTS.search(sentence)) and not _RESUMES.match(after)
 
 
 def _leads_on(line: str, parts: list[str], following: str) -> bool:
@@ -140,9 +163,13 @@ def _leads_on(line: str, parts: list[str], following: str) -> bool:
         return True
     if _RESUMES.match(following) or _OWN_HEADING.match(following):
         return False
-    is_title = len(line.split()) <= 3 and re.search(rf"(?i)\b{_WRITING}(?:\.\w+)?$|\.(?:md|txt|rst)$", line)
-    asks = any(_QUESTION.search(part) and not _TO_THE_LISTENER.match(part) for part in parts)
-    return bool(is_title or asks or _POINTS.search(line))
+    if _POINTS.search(line) or _ABOUT_WORDING.search(line) or re.fullmatch(r"\S+\.(?:md|txt|rst)", line):
+        return True
+    return any((_asks(part) or _OF_OTHERS.search(part)) and not _ORDER.match(part) for part in parts)
+
+
+def _asks(sentence: str) -> bool:
+    return bool(_QUESTION.search(sentence)) and not _TO_THE_LISTENER.match(sentence)
 
 
 def _points_back(line: str) -> bool:

@@ -3,7 +3,7 @@ import { useAnswer, who, write } from "../api";
 import { Action, Box, Choice, Empty, Loaded, Page, Problem, useAction } from "../parts";
 import { day, grouped } from "../words";
 
-type Trait = { id: string; category: string; text: string; date: string };
+type Trait = { id: string; category: string; text: string; date: string; scope: string };
 
 const CATEGORIES = ["rule", "preference", "style", "expertise", "context", "interest", "education"];
 
@@ -30,14 +30,15 @@ function Adder() {
 export function Profile() {
   const personal = who.value?.personal;
   const answer = useAnswer<{ traits: Trait[]; replaced: Trait[] }>("profile/show", personal ? {} : null);
-  const row = ({ id, text, date }: Trait) => (
+  const row = ({ id, text, date, scope }: Trait) => (
     <div key={id} class="row">
       <div class="bar">
         <span class="grow">{text}</span>
+        <small>{scope === "everywhere" ? "All projects" : "This project"}</small>
         <small>{day(date)}</small>
         <Action
           tone="wary"
-          question="This erases it from your profile, in every project."
+          question="This erases it from your profile, wherever it holds."
           work={() => write("profile/remove", { ref: id })}
         >
           Forget
@@ -46,7 +47,7 @@ export function Profile() {
     </div>
   );
   return (
-    <Page title="Profile" about="What agents know about you, in all your projects. No server shows it to anyone else.">
+    <Page title="Profile" about="What agents know about you in this project. No server shows it to anyone else.">
       {personal ? (
         <Adder />
       ) : (

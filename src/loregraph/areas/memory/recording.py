@@ -95,8 +95,11 @@ def _store(engine: Engine, tx: Transaction, whole: Entry, entries: list[Entry], 
 def _said_too(engine: Engine, ingested: Node, said: Node) -> Entry:
     """What the person says takes the place of an ingested node with its id, and keeps what was stated about that."""
     kept = {name: getattr(ingested, name) for name in ("title", "tags", "aliases", "permanent", "lifecycle")}
-    revision = ingested.revision + (ingested.body != said.body)
-    return entry_for(engine.schema, replace(said, revision=revision, **kept))
+    if ingested.body == said.body:
+        kept |= {"position": ingested.position, "revision": ingested.revision}
+    else:
+        kept |= {"revision": ingested.revision + 1}
+    return entry_for(engine.schema, replace(said, **kept))
 
 
 def _learn(engine: Engine, turns: list[Node]) -> tuple[list[Trait], list[str]]:

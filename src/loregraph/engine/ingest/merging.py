@@ -199,11 +199,9 @@ class Merger:
                 changed.append(entry._replace(node=node))
                 continue
             if _is_the_persons(old, read):
-                if old.source == read.source and (old.parent, old.position) != (read.parent, read.position):
-                    changed.append(
-                        entry_for(self._engine.schema, replace(old, parent=read.parent, position=read.position))
-                    )
-                elif old.position is not None and old.source and read.source and read.source != old.source:
+                if (moved := _in_place_of(old, read)) != old:
+                    changed.append(entry_for(self._engine.schema, moved))
+                if old.position is not None and old.source and read.source and read.source != old.source:
                     overlaps.add((old.source, read.source))
                 continue
             edits = _edits(tx, old)
@@ -241,6 +239,13 @@ def _is_the_persons(old: Node, read: Node) -> bool:
     if INGESTED not in read.props or INGESTED in old.props or old.lifecycle == "gone":
         return False
     return old.source != read.source or old.body == read.body or old.updated_by != SYSTEM
+
+
+def _in_place_of(old: Node, read: Node) -> Node:
+    """A file that has the very words of a turn may still show where in its conversation it stands."""
+    if old.source == read.source or (old.parent, old.body) == (read.parent, read.body):
+        return replace(old, parent=read.parent, position=read.position)
+    return old
 
 
 def _edits(tx: Transaction, node: Node) -> dict[str, Any]:

@@ -19,7 +19,7 @@ _DO = (
 )
 _LEAD = (
     r"(?:(?:ok|okay|also|and|but|so|oh|no|actually|btw|by the way|in general|generally|personally|now"
-    r"|these days|remember to|remember|pls|note|please)\b[,:]? )*"
+    r"|these days|remember to|remember|pls|note|important|rule|please)\b[,:]? )*"
 )
 _JOB = (
     r"(?:developer|engineer|programmer|scientist|designer|architect|researcher|analyst|manager|student"
@@ -86,7 +86,7 @@ _EVERYWHERE = re.compile(
 _NOT_EVERYWHERE = re.compile(r"(?i)(?:\bnot|n't)(?: apply| hold)? (?:(?:in|for|to) (?:all|every)|everywhere)\b")
 _OF_THE_LAST = re.compile(r"(?i)(?:and )?(?:this|that|it)(?: rule)?(?: applies| goes| holds| is|'s)\b")
 # A choice of a tool is a standing one when it says where it holds.
-_CHOICE = re.compile(r"(?i)(?:(?:i|we) )?use (?!(?:a|an|the|it|that)\b)")
+_CHOICE = re.compile(r"(?i)(?:(?:i|we) (?:always |never )?)?use (?!(?:a|an|the|it|that)\b)")
 _OF_THE_CODE_AT_HAND = re.compile(r"(?i)\bprefer (?:an?|the|to) .*\bhere\b")
 # What follows such a sentence is material to work on, or is said of something else.
 _FOR_ANOTHER = (
