@@ -8,7 +8,7 @@ from contextlib import chdir
 from pathlib import Path
 
 import pytest
-from support import git, hook, run, run_json, stored_anywhere, write
+from support import git, hook, messages, run, run_json, stored_anywhere, write
 
 import loregraph
 
@@ -259,6 +259,49 @@ def test_the_first_worktree_stands_in_until_the_main_one_is_read(tmp_path):
         main.ingest(".")
         titles = [[node.title for node in graph.nodes(["function"])] for graph in (main, linked)]
         assert (titles, cautions(main)) == ([["ours"], ["theirs"]], [])
+
+
+@pytest.mark.parametrize("layout", ["separate git directory", "submodule", "bare"])
+def test_a_repository_of_another_layout_has_one_root_for_its_worktrees(tmp_path, layout):
+    source, first, second = tmp_path / "source", tmp_path / "first", tmp_path / "second"
+    git("init", str(source)), write(source / "a.py", "def ours(): ...\n"), commit(source)
+    if layout == "submodule":
+        git("init"), git("-c", "protocol.file.allow=always", "submodule", "add", str(source), "lib")
+        first = Path("lib").absolute()
+    elif layout == "bare":
+        git("clone", "--bare", str(source), str(tmp_path / "bare.git"))
+        git("-C", str(tmp_path / "bare.git"), "worktree", "add", str(first))
+    else:
+        git("clone", "--separate-git-dir", str(tmp_path / "apart"), str(source), str(first))
+    git("-C", str(first), "worktree", "add", str(second)), write(second / "a.py", "def theirs(): ...\n")
+    run("ingest", ".", cwd=first), run("ingest", ".", cwd=second)
+    for folder, name in ((first, "ours"), (second, "theirs")):
+        with opened_in(folder) as graph:
+            assert [node.title for node in graph.nodes(["function"])] == [name]
+            assert (len(graph.stats().roots), cautions(graph)) == (1, [])
+
+
+def test_a_file_ignored_in_one_worktree_keeps_its_turns_while_the_main_one_has_it(main, folder):
+    for place in (Path.cwd(), folder):
+        write(place / "chat.json", {"id": "talk", "messages": messages("The zanzibar job failed.")})
+        main.ingest(place)
+    write(folder / ".loregraphignore", "chat.json\n"), main.ingest(folder)
+    assert len(main.search("zanzibar").hits) == 1
+    write(".loregraphignore", "chat.json\n"), main.ingest(".")
+    assert not stored_anywhere("zanzibar")
+
+
+def test_a_snapshot_shows_only_the_changes_of_the_askers_worktree(main, linked, folder):
+    main.snapshots.take("before")
+    (folder / "shop.py").unlink(), write(folder / "guide.md", "# Guide\n\nAnew."), linked.ingest(folder)
+    main.snapshots.take("after")
+    ours, theirs = main.snapshots.diff("before", "after"), linked.snapshots.diff("before", "after")
+    assert (ours.changed, len(theirs.changed), ours.removed, bool(theirs.removed)) == (
+        [],
+        1,
+        type(ours.removed)(),
+        True,
+    )
 
 
 def test_past_the_limit_the_worktree_read_longest_ago_counts_as_unread(main, tmp_path):

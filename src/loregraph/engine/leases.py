@@ -52,6 +52,10 @@ class Lease:
 
         return checked
 
+    def is_free(self) -> bool:
+        with self._store.read() as tx:
+            return not is_held(tx, self._name)
+
     def take(self) -> bool:
         with self._store.write() as tx:
             if is_held(tx, self._name):
@@ -89,9 +93,10 @@ def leased(engine: Engine, name: str, patience: float = 0) -> Iterator[Lease]:
 
     deadline = time.monotonic() + patience
     while not lease.take():
-        if time.monotonic() >= deadline:
-            raise Conflict(f"another process is at work on {name}; try again when it has finished")
-        time.sleep(0.1)
+        while not lease.is_free():  # a look takes no lock from the holder
+            if time.monotonic() >= deadline:
+                raise Conflict(f"another process is at work on {name}; try again when it has finished")
+            time.sleep(0.1)
     renewal = threading.Thread(target=keep_renewing, daemon=True)
     renewal.start()
     try:

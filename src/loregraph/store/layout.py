@@ -5,13 +5,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from loregraph.system.privacy import restrict_folder
-from loregraph.system.worktrees import Worktree, worktree_around, worktree_at
+from loregraph.system.worktrees import FOLDER_NOTE, Worktree, noted_folder, worktree_around, worktree_at
 
 FOLDER = ".loregraph"
 GIT_FOLDER = "loregraph"
 FILE = "graph.db"
-_PROJECT_NOTE = "project"
-"""A file beside the graph that names the project's folder, for a git directory that does not lie in it."""
 
 
 def graph_in_folder(project: Path) -> Path:
@@ -52,17 +50,16 @@ def project_of(graph_file: Path) -> Path:
     if not is_in_git(graph_file):
         return folder
     git = folder.parent
-    with suppress(OSError):
-        return Path(os.path.normpath(git / os.fsdecode((folder / _PROJECT_NOTE).read_bytes())))
-    return git.parent if git.name == ".git" else git
+    return noted_folder(git) or (git.parent if git.name == ".git" else git)
 
 
 def note_project(graph_file: Path, project: Path) -> None:
     """Makes `project_of` give this folder for a graph in a git directory."""
     if project_of(graph_file) != project:
-        partial = graph_file.with_name(f"{_PROJECT_NOTE}.{os.urandom(4).hex()}")
-        partial.write_bytes(os.fsencode(os.path.relpath(project, graph_file.parent.parent)))
-        partial.replace(graph_file.with_name(_PROJECT_NOTE))
+        git = graph_file.parent.parent
+        partial = git / f"{FOLDER_NOTE}.{os.urandom(4).hex()}"
+        partial.write_bytes(os.fsencode(os.path.relpath(project, git)))
+        partial.replace(git / FOLDER_NOTE)
 
 
 def follow_checkout(repository: Worktree) -> None:

@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from loregraph.model.nodes import digest_of
 
+FOLDER_NOTE = "loregraph/project"
+"""Our file in a git directory that lies apart from its main worktree. It names that, which git does not."""
+
 
 class Worktree(NamedTuple):
     folder: Path
@@ -26,19 +29,38 @@ def worktree_at(folder: Path) -> Worktree | None:
     with suppress(OSError, ValueError):  # a submodule has no `commondir`, and stands alone
         git = _path_in(git)
         shared = _path_in(git / "commondir").resolve()
-        return Worktree(folder, shared.parent if shared.name == ".git" else shared, shared)
+        return Worktree(folder, _main_of(shared), shared)
     return Worktree(folder, folder, git)
+
+
+def noted_folder(git: Path) -> Path | None:
+    with suppress(OSError):
+        return Path(os.path.normpath(git / os.fsdecode((git / FOLDER_NOTE).read_bytes())))
+    return None
+
+
+def _main_of(git: Path) -> Path:
+    """A bare repository stands for its own main worktree, as does one whose main worktree is unknown."""
+    if git.name == ".git":
+        return git.parent
+    config = _config_of(git)
+    if re.search(r"^\s*bare *= *true", config, re.M):
+        return git
+    named = re.search(r"^\s*worktree *= *(.+?)\s*$", config, re.M)  # as a submodule has it
+    return Path(os.path.normpath(git / named[1])) if named else noted_folder(git) or git
+
+
+def _config_of(git: Path) -> str:
+    with suppress(OSError):
+        return (git / "config").read_text("utf-8", "replace")
+    return ""
 
 
 def repository_of(worktree: Worktree | None) -> str:
     """A hash of where it was cloned from, which is the same over SSH and HTTPS; or nothing."""
-    with suppress(OSError):
-        config = (worktree.git / "config").read_text("utf-8", "replace") if worktree else ""
-        if found := re.search(
-            r'^\[remote "origin"\][^\[]*?^\s*url *= *(?:\w+://)?(?:\S*@)?(.+?)(?:\.git)?/?\s*$', config, re.M
-        ):
-            return digest_of(re.sub(r":(?:\d+/)?", "/", found[1], count=1).casefold())
-    return ""
+    config = _config_of(worktree.git) if worktree else ""
+    found = re.search(r'^\[remote "origin"\][^\[]*?^\s*url *= *(?:\w+://)?(?:\S*@)?(.+?)(?:\.git)?/?\s*$', config, re.M)
+    return digest_of(re.sub(r":(?:\d+/)?", "/", found[1], count=1).casefold()) if found else ""
 
 
 def worktree_around(folder: Path) -> Worktree | None:
