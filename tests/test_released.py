@@ -1,14 +1,17 @@
-"""What a release has offered and stored. Nothing in released/ is ever edited or removed, only added to."""
+"""What a release has offered and stored. Once released, nothing in released/ is edited or removed."""
 
 import gzip
 import hashlib
 import json
 import pickle
+import uuid
+from contextlib import chdir
 from dataclasses import FrozenInstanceError
 from pathlib import Path
 
 import pytest
-from support import write
+from sample_graph import add_worktree
+from support import sql, write
 
 import loregraph
 from loregraph.model.plain import plain
@@ -22,6 +25,15 @@ def unpacked(name):
     return write(name, gzip.decompress((RELEASED / f"{name}.gz").read_bytes()))
 
 
+def assert_whole(graph, format):
+    expected = json.loads(unpacked(f"format-{format}.json").read_text())
+    for id, revisions in expected["nodes"].items():
+        found = plain(graph.history(id))
+        assert [{name: one[name] for name in revisions[0]} for one in found] == revisions
+    assert {edge.id for edge in graph.edges()} == set(expected["edges"])
+    assert graph.doctor().ok
+
+
 def test_a_released_migration_never_changes():
     digests = [hashlib.sha256(store.MIGRATIONS[0].encode()).hexdigest()[:16] for store in (sqlite, postgres)]
     assert digests == ["9b4076d93fb0e06e", "d1c2e207f18f66c1"]
@@ -29,16 +41,11 @@ def test_a_released_migration_never_changes():
 
 @pytest.mark.parametrize("way", ["file", "export", "export into postgres"])
 def test_a_graph_of_format_1_opens_whole_and_takes_writes(way, request):
-    expected = json.loads(unpacked("format-1.json").read_text())
     location = request.getfixturevalue("url") if "postgres" in way else "format-1.db"
     with loregraph.open(unpacked(location) if way == "file" else location) as graph:
         if way != "file":
             graph.sharing.load(unpacked("format-1.jsonl"))
-        for id, revisions in expected["nodes"].items():
-            found = plain(graph.history(id))
-            assert [{name: one[name] for name in revisions[0]} for one in found] == revisions
-        assert {edge.id for edge in graph.edges()} == set(expected["edges"])
-        assert graph.doctor().ok
+        assert_whole(graph, 1)
         assert graph.search("when do we deploy?").hits[0].node.title == "We deploy on Fridays."
         assert [note.node.title for note in graph.stale()] == ["Keep `retired` small."]
         assert (graph.skills.get("Roll back").feedback, len(graph.code.calls()), len(graph.snapshots.list())) == (
@@ -47,6 +54,51 @@ def test_a_graph_of_format_1_opens_whole_and_takes_writes(way, request):
             1,
         )
         assert graph.update("We deploy on Fridays.", "We deploy daily.").revision == 3
+
+
+def test_a_graph_of_format_1_is_read_without_a_write_until_someone_migrates_it():
+    stored = (file := unpacked("format-1.db")).read_bytes()
+    with loregraph.open(file, read_only=True) as reader:
+        assert_whole(reader, 1)
+        assert file.read_bytes() == stored
+        with loregraph.open(file) as writer:
+            note = writer.add("Written after the migration.")
+        assert reader.get(note.id) == note
+
+
+def test_a_database_of_format_1_is_read_as_it_is_and_migrated_by_a_writer(database, monkeypatch):
+    name = f"format_{uuid.uuid4().hex}"
+    sql(database, f"CREATE DATABASE {name}")
+    url = f"{database.rpartition('/')[0]}/{name}"
+    with monkeypatch.context() as patch:
+        patch.setattr(postgres, "MIGRATIONS", postgres.MIGRATIONS[:1])
+        with loregraph.open(url) as graph:
+            graph.sharing.load(unpacked("format-1.jsonl"))
+    for read_only, version in ((True, 1), (False, 2)):
+        with loregraph.open(url, read_only=read_only) as graph:
+            assert_whole(graph, 1)
+        assert sql(url, "SELECT version FROM loregraph.format") == [(version,)]
+
+
+@pytest.mark.parametrize("way", ["file", "export", "export into postgres"])
+def test_a_graph_of_format_2_opens_whole_and_takes_writes(way, request):
+    location = request.getfixturevalue("url") if "postgres" in way else "format-2.db"
+    with loregraph.open(unpacked(location) if way == "file" else location) as graph:
+        if way != "file":
+            graph.sharing.load(unpacked("format-2.jsonl"))
+        assert_whole(graph, 2)
+        assert [node.title for node in graph.snapshots.diff("first").added] == ["many.py"]
+        brief = graph.memory.brief("later").text
+        assert ("rotate the keys" in brief, "drop the database" in brief, graph.stale()) == (True, False, [])
+        assert graph.ingest(write("salary.py", "def salary(): return 1\n")).nodes == 0
+        assert graph.update("We deploy on Fridays.", "We deploy daily.").revision == 3
+
+
+def test_a_graph_of_format_2_keeps_the_view_of_its_worktree(project):
+    file = unpacked("format-2.db").absolute()
+    add_worktree(linked := project / ".trees" / "feature")
+    with chdir(linked), loregraph.open(file) as graph:
+        assert "-    return 1\n+    return 2" in graph.stale()[0].anchors[0].diff
 
 
 def test_what_a_graph_of_format_1_keeps_beside_its_knowledge_still_works():

@@ -87,6 +87,10 @@ class Record(NamedTuple):
     version: int
 
 
+ELSEWHERE = "elsewhere"
+"""The operation of a change that a copy has from another view. It only holds the place that a mirror may be at."""
+
+
 class Change(NamedTuple):
     """A row of the change log, which never holds content."""
 

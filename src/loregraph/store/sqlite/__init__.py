@@ -50,8 +50,8 @@ class SqliteTransaction:
 
     def changes(self, after: int, limit: int, *, own: bool = False) -> list[Change]:
         seen = self._sight.sees("changes") if own else "TRUE"
-        later = f"SELECT {sql.CHANGE} FROM changes WHERE sequence > ? AND {seen} ORDER BY sequence LIMIT ?"
-        return rows.to_changes(self._db.execute(later, (after, limit)))
+        later = f"SELECT sequence, at, operation, id, start FROM changes WHERE sequence > ? AND {seen}"
+        return rows.to_changes(self._db.execute(f"{later} ORDER BY sequence LIMIT ?", (after, limit)))
 
     def last_change(self) -> int:
         return int(self._db.execute("SELECT max(sequence) FROM changes").get or 0)

@@ -10,8 +10,8 @@ from loregraph.store.rows import EDGE, WRITTEN, Row
 from loregraph.store.sqlite import edges, nodes
 from loregraph.store.sqlite.passages import SqlitePassages
 from loregraph.store.sqlite.sight import MAIN_SIGHT, Sight
-from loregraph.store.sqlite.sql import CHANGE
 from loregraph.store.sqlite.vectors import SqliteVectors
+from loregraph.store.values import ELSEWHERE
 
 _KEY = MAIN_SIGHT.key()
 _OF_NODE = "CROSS JOIN nodes n ON n.key = node"
@@ -32,7 +32,11 @@ _SELECTS: dict[Table, tuple[str, str, str]] = {
         "passage",
     ),
     "records": ("namespace, key, version, expires_at, value FROM records r", "r", "namespace, key"),
-    "changes": (f"{CHANGE} FROM changes", "", "sequence"),
+    "changes": (
+        f"sequence, at, iif({{seen}}, operation, '{ELSEWHERE}'), id, iif({{seen}}, start, id) FROM changes c",
+        "",
+        "sequence",
+    ),
 }
 _INSERTS: dict[Table, str] = {
     "nodes": nodes.insert(MAIN_SIGHT),
@@ -52,6 +56,7 @@ class SqliteArchive:
     def rows(self, table: Table) -> Iterator[Row]:
         selection, hiding, order = _SELECTS[table]
         seen = self._sight.sees(hiding) if hiding else "TRUE"
+        selection = selection.format(seen=self._sight.sees("c"))
         yield from self._db.execute(f"SELECT {selection} WHERE {seen} ORDER BY {order}")
 
     def add(self, table: Table, rows: Sequence[Row]) -> None:

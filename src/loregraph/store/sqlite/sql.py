@@ -11,7 +11,6 @@ from loregraph.store.sqlite.sight import Sight
 
 LISTED = "(SELECT value FROM json_each(?))"
 """Stands for a list of any length, bound with `listed`."""
-CHANGE = "sequence, at, operation, id, start"
 
 
 def condition(sight: Sight, where: Filter, *, leading: bool = True) -> tuple[str, list[Any]]:

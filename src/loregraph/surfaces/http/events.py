@@ -14,7 +14,7 @@ from loregraph.graph import Graph, engine_of
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput, LoregraphError, quoted
 from loregraph.store.protocol import Transaction
-from loregraph.store.values import Change
+from loregraph.store.values import ELSEWHERE, Change
 from loregraph.surfaces.failures import failure_of
 from loregraph.surfaces.http.messages import HEADERS, is_whole_number
 from loregraph.surfaces.threads import on_thread
@@ -50,7 +50,8 @@ async def events(
             if not change_log.start(tx) <= after <= last:  # the log was trimmed, or replaced by an earlier copy
                 return f"id: {last}\n{_RESET}", last
             changes = tx.changes(after, limits.PAGE, own=True)
-            worded = [(change.sequence, data) for change in changes if (data := wording(tx, change))]
+            own = [change for change in changes if change.operation != ELSEWHERE]
+            worded = [(change.sequence, data) for change in own if (data := wording(tx, change))]
         text = "".join(f"id: {id}\ndata: {json.dumps(data)}\n\n" for id, data in worded)
         return text, changes[-1].sequence if changes else last
 
