@@ -20,7 +20,7 @@ from loregraph.model.settings import Settings
 from loregraph.surfaces.catalogue import OPERATIONS
 from loregraph.surfaces.cli.app import root
 
-PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+PAGES = [REPOSITORY / "README.md", REPOSITORY / "CHANGELOG.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 COMMANDS = {name: root.get_command(None, name) for name in root.list_commands(None)}
 
 
