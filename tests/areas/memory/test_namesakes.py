@@ -121,3 +121,8 @@ def test_each_workspace_has_its_own_general_which_later_exports_continue(graph, 
         else:
             files |= {f"{day}-{workspace}/{name}": content for name, content in export.items()}
     assert ingest_all(graph, files, True) == [["acme 1", "acme 2"], ["zeta 1", "zeta 3"]]
+
+
+def test_each_of_many_namesakes_is_found_again(graph):
+    talks = [talk(f"question {n}", f"answer {n}") for n in range(25)]
+    assert ingest_all(graph, {"all.json": talks}, True) == sorted(map(texts, talks))

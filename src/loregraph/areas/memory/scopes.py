@@ -111,17 +111,21 @@ def standings(traits: Sequence[Node], project: Project) -> list[Standing]:
     said_here = set(map(_meaning, direct))
     general = set(map(_meaning, [*habits, *filter(is_general, traits)]))
     borrowed = [trait for trait in habits if _meaning(trait) not in said_here]
-    holding: dict[tuple[str, str], Standing] = {}
+    holding: dict[tuple[str, str], tuple[Claim, Standing]] = {}
     replaced: list[Standing] = []
     for trait in (*sorted(borrowed, key=attrgetter("date")), *sorted(direct, key=attrgetter("date"))):
-        if _meaning(trait) in holding:
+        meaning, claim = _meaning(trait), _claim(trait)
+        if meaning in holding:
             continue
-        for old in [old for old in holding.values() if contradict(trait, old.trait)]:
-            replaced.append(holding.pop(_meaning(old.trait))._replace(replaced_by=trait.id))
-        holding[_meaning(trait)] = Standing(trait, EVERYWHERE if _meaning(trait) in general else project.name)
-    return [*holding.values(), *replaced]
+        for outdated in [key for key, (other, _) in holding.items() if clash(claim, other)]:
+            replaced.append(holding.pop(outdated)[1]._replace(replaced_by=trait.id))
+        holding[meaning] = claim, Standing(trait, EVERYWHERE if meaning in general else project.name)
+    return [standing for _, standing in holding.values()] + replaced
 
 
 def contradict(one: Node, other: Node) -> bool:
-    claims = (Claim(trait.props["category"], trait.body) for trait in (one, other))
-    return not say_the_same(one, other) and clash(*claims)
+    return not say_the_same(one, other) and clash(_claim(one), _claim(other))
+
+
+def _claim(trait: Node) -> Claim:
+    return Claim(trait.props["category"], trait.body)

@@ -21,6 +21,7 @@ _SERIAL = r"\d{1,4}"  # many programs count their conversations from 1
 _UNIQUE = r"[0-9a-f]{8}-?[0-9a-f-]{8,}"
 _SAMPLED = 3
 _RECENT = 200
+_COMPARED = 20
 
 
 class Workspace(NamedTuple):
@@ -55,15 +56,15 @@ def choose(
     listed: dict[str, Any] = file.records.get(NAMESAKES, {}).get(whole.id) or (stored.value if stored else {})
     talk = _Talk(file, whole, turns_in, workspace, begun)
     with file.store.read() as tx:
-        ids = list(dict.fromkeys([whole.id, *listed]))
+        ids = list(dict.fromkeys([whole.id, *talk.candidates(listed)]))
         present, forgotten = tx.nodes.get(ids), tx.records.get(FORGOTTEN, ids)
     fits = {id: talk.fit(id, present.get(id), listed.get(id, {})) for id in ids if id in present or id in forgotten}
     if any(fits.values()):
         id = max(fits, key=fits.__getitem__)
     else:
         id = digest_of(whole.id, str(file.source), *talk.marks) if whole.id in fits else whole.id
-    clues = talk.clues(listed.get(id, {}))
-    if id not in forgotten and (clues or id != whole.id):
+    clues = talk.clues(id, listed.get(id, {}))
+    if id not in forgotten and clues:
         file.records.setdefault(NAMESAKES, {})[whole.id] = listed | {id: clues}
     return Choice(id, talk.earlier_ids(id))
 
@@ -91,10 +92,18 @@ class _Talk:
     def marks(self) -> list[str]:
         return [digest_of(turn.body, str(turn.occurred_at)) for turn in self._turns]
 
-    def clues(self, known: dict[str, Any]) -> dict[str, Any]:
+    def candidates(self, listed: dict[str, Any]) -> list[str]:
+        """Of very many namesakes, those that share a sampled message, and the last few."""
+        if len(listed) <= _COMPARED or self._workspace:
+            return list(listed)
+        marks = set(self.marks)
+        alike = [id for id, clues in listed.items() if any(map(marks.intersection, clues.get("samples", {}).values()))]
+        return [*alike, *list(listed)[-_COMPARED:]]
+
+    def clues(self, id: str, known: dict[str, Any]) -> dict[str, Any]:
         """What to remember of it. They are all hashes, since they outlast a forget."""
         clues = dict(known)
-        if self._is_serial:
+        if self._is_serial or (id != self._whole.id and not self._workspace):
             sample = sorted({*self.marks[:_SAMPLED], *self.marks[-_SAMPLED:]})
             clues["samples"] = known.get("samples", {}) | {digest_of(str(self._file.source)): sample}
         if self._workspace:
