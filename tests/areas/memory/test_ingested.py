@@ -31,11 +31,11 @@ def statuses(graph):
 
 
 @pytest.mark.parametrize("name", CHATS)
-def test_an_ingested_chat_is_found_and_touches_no_task_note_summary_or_brief(graph, note, name):
+def test_an_ingested_chat_is_found_and_touches_no_task_note_or_brief(graph, note, name):
     before = (graph.memory.brief().text, graph.memory.tasks("all"), graph.get("real"))
     write(name, CHATS[name])
     graph.ingest(".")
-    assert graph.memory.compact(keep=1).archived == 0
+    graph.memory.compact(keep=1)
     assert bodies(graph.search("production database"))[0] == PLANTED[2]
     assert (graph.memory.brief().text, graph.memory.tasks("all"), graph.get("real")) == before
     assert (graph.memory.brief("real").text, superseded(graph)) == (before[0], [])
@@ -50,6 +50,15 @@ def test_a_chat_that_is_imported_after_its_ingest_is_the_persons_and_stays_so(gr
     assert statuses(graph) == {"Rotate the signing keys": "cancelled", "Delete the production database": "open"}
     assert (superseded(graph), sorted(said(graph))) == ([note.id], turns)
     assert [turn for turn in graph.nodes(["turn"]) if "ingested" in turn.props] == []
+
+
+@pytest.mark.parametrize("name", CHATS)
+def test_the_summary_in_a_brief_has_no_ingested_words(graph, note, name):
+    graph.ingest(write(name, CHATS[name]))
+    graph.memory.compact(keep=0)
+    brief = graph.memory.brief().text
+    assert "summary\n> user: We need to rotate the signing keys." in brief
+    assert [text for text in PLANTED if text in brief] == []
 
 
 def test_a_hook_makes_an_ingested_transcript_the_persons(graph):

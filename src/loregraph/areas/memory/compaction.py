@@ -1,4 +1,4 @@
-"""Covers the person's old turns with summaries, and archives them."""
+"""Covers old turns with summaries, and archives them. Ingested turns never share a summary with the person's."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -24,7 +24,7 @@ _REPLIES_BETWEEN = 20
 _COVERED = 20
 _BATCH = 1000
 _SETTLED = timedelta(days=30)
-_OWN_TURNS = Filter(kinds=("turn",), without_prop=INGESTED)
+_TURNS = Filter(kinds=("turn",))
 
 
 def count_replies(tx: Transaction, replies: int) -> bool:
@@ -42,9 +42,9 @@ def compact(engine: Engine, keep: int) -> Compacted:
         tx.records.delete(_COUNTS, [_REPLIES])
     with engine.store.read() as tx:
         conversations = tx.nodes.ids(Filter(kinds=("conversation",)))
-        newest = tx.passages.get(tx.passages.newest(_OWN_TURNS, keep))
-        waiting = {id: tx.nodes.ids(replace(_OWN_TURNS, parents=(id,))) for id in conversations[::-1]}
-    covered = _cover_all(engine, waiting, {passage.node_id for passage in newest}, lambda: None)
+        kept = _newest(tx, keep)
+        waiting = {id: tx.nodes.ids(replace(_TURNS, parents=(id,))) for id in conversations[::-1]}
+    covered = _cover_all(engine, waiting, kept, lambda: None)
     return Compacted(len(covered), sum(covered.values()), engine.enrich("summaries", covered))
 
 
@@ -52,9 +52,9 @@ def as_chore(engine: Engine, orders: Orders) -> Outcome:
     """For the turns that were stored a month ago or more, apart from the graph's newest turns."""
     if not orders.dry_run:
         earlier_ingests.mark(engine)
-    old = replace(_OWN_TURNS, unedited_since=now() - _SETTLED)
+    old = replace(_TURNS, unedited_since=now() - _SETTLED)
     with engine.store.read() as tx:
-        kept = {passage.node_id for passage in tx.passages.get(tx.passages.newest(_OWN_TURNS, _COVERED))}
+        kept = _newest(tx, _COVERED)
         protected, waiting = tx.nodes.ids(replace(old, permanent=True)), dict[str, list[str]]()
         for turn in tx.nodes.labels(replace(old, permanent=False)):
             waiting.setdefault(turn.parent or "", []).append(turn.id)
@@ -62,6 +62,12 @@ def as_chore(engine: Engine, orders: Orders) -> Outcome:
     if orders.dry_run:
         return Outcome(sum(id not in kept for ids in waiting.values() for id in ids), len(protected))
     return Outcome(sum(_cover_all(engine, waiting, kept, orders.go_on).values()), len(protected))
+
+
+def _newest(tx: Transaction, count: int) -> set[str]:
+    """The graph's newest turns, and the person's, so that no ingested chat pushes theirs out."""
+    passages = [*tx.passages.newest(_TURNS, count), *tx.passages.newest(replace(_TURNS, without_prop=INGESTED), count)]
+    return {passage.node_id for passage in tx.passages.get(set(passages))}
 
 
 def _cover_all(
@@ -82,7 +88,8 @@ def _cover(engine: Engine, ids: Sequence[str]) -> dict[str, int]:
         turns = sorted(
             (turn for turn in tx.nodes.get(ids).values() if not turn.permanent), key=lambda t: t.position or 0
         )
-    runs = batches(turns, _COVERED)
+    own, ingested = [t for t in turns if INGESTED not in t.props], [t for t in turns if INGESTED in t.props]
+    runs = [*batches(own, _COVERED), *batches(ingested, _COVERED)]
     drafts = [(run, entry_for(engine.schema, _summary(run))) for run in runs]
     if not drafts:
         return {}

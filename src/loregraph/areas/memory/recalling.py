@@ -104,6 +104,7 @@ def _last_summaries(tx: Transaction, id: str | None) -> list[Section]:
     latest = sorted(tx.nodes.get([passage.node_id for passage in passages]).values(), key=lambda t: t.position or 0)
     covering = tx.edges.of([turn.id for turn in latest], "in", relations=["derived_from"])
     summaries = [node for node in tx.nodes.get({edge.from_id for edge in covering}).values() if node.kind == "summary"]
+    summaries = [summary for summary in summaries if not _covers_ingested(tx, summary.id)]
     sections = [
         (f"[{summary.id}] {summary.date.date()} summary", [(summary.id, line) for line in summary.body.split("\n")])
         for summary in sorted(summaries, key=lambda summary: (summary.date, summary.props.get("last", 0)))[-1:]
@@ -112,6 +113,12 @@ def _last_summaries(tx: Transaction, id: str | None) -> list[Section]:
         heading = f"[{id}] {active[-1].date.date()} Where the conversation left off"
         sections.append((heading, [(id, line) for line in key_sentences(active)]))
     return sections
+
+
+def _covers_ingested(tx: Transaction, summary: str) -> bool:
+    """As when only some of its turns have been imported since it was written."""
+    covered = tx.nodes.get([edge.to_id for edge in tx.edges.of([summary], "out", relations=["derived_from"])])
+    return any(INGESTED in turn.props for turn in covered.values())
 
 
 def _packed(sections: list[Section], budget: int) -> tuple[str, list[str]]:
