@@ -28,3 +28,14 @@ def test_utf_8_is_read_as_utf_8_however_odd_its_text(text):
 def test_another_encoding_is_refused(text, encoding):
     with pytest.raises(InvalidInput, match="save it as UTF-8"):
         decode(text.encode(encoding))
+
+
+@pytest.mark.parametrize("text", ["Hääyöaie: älä käytä tätä.", "Élève déçu, été à Nîmes où ça gèle"])
+def test_cp1252_with_many_accents_is_read(text):
+    assert decode(text.encode("cp1252")) == text
+
+
+def test_a_file_that_mixes_utf_8_and_cp1252_is_read_as_cp1252_or_refused():
+    assert decode("Le café est ouvert. ".encode() + b"\xa9 2020") == "Le cafÃ© est ouvert. © 2020"
+    with pytest.raises(InvalidInput, match="save it as UTF-8"):
+        decode("Привет, мир. ".encode() + b"\xa9 2020")

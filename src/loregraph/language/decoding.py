@@ -1,38 +1,34 @@
 """Bytes and stray code points into clean text."""
 
-import math
 import re
-from typing import TYPE_CHECKING
+from contextlib import suppress
 
 from loregraph.model.errors import InvalidInput
 
-if TYPE_CHECKING:
-    from charset_normalizer import CharsetMatch
-
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_WITHOUT_ZEROS = ["utf_16", "cp1252"]
+_WITH_ZEROS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_MOST_MESS = 0.8  # Finnish in cp1252 scores up to 0.55, and Russian or Greek that is taken for cp1252 from 1.0
 _STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
 
 
 def decode(data: bytes) -> str:
     """A file's text with `\\n` line ends, from UTF-8, UTF-16, UTF-32 or cp1252."""
+    return _decoded(data).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decoded(data: bytes) -> str:
+    has_zeros = b"\0" in data
+    if not has_zeros:
+        with suppress(UnicodeDecodeError):  # the library would take some valid UTF-8 for cp1252
+            return data.decode("utf-8-sig")
     from charset_normalizer import from_bytes
 
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    # Not `best()`, which takes one UTF-8 file in a hundred for cp1252.
-    best = min(filter(_is_text, matches), key=lambda match: match.encoding != "utf_8", default=None)
-    if best is None:
+    encodings = _WITH_ZEROS if has_zeros else _WITHOUT_ZEROS
+    match = from_bytes(data, cp_isolation=encodings, threshold=_MOST_MESS, enable_fallback=False).best()
+    if match is None:
         other = "it is binary, or in an encoding other than UTF-8, UTF-16 and cp1252; save it as UTF-8"
-        raise InvalidInput("it is binary, not text" if b"\0" in data else other)
-    return str(best).replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _is_text(match: "CharsetMatch") -> bool:
-    start = str(match)[:8192]
-    if len(re.findall("[\0-\x08\x0e-\x1a\x1c-\x1f]", start)) > len(start) / 50:
-        return False
-    if match.encoding == "utf_8" or match.bom:
-        return True
-    return match.chaos < 0.5 and (match.encoding == "cp1252" or b"\0" in match.raw)  # any even run of bytes is UTF-16
+        raise InvalidInput("it is binary, not text" if has_zeros else other)
+    return str(match)
 
 
 def clean(text: str) -> str:
