@@ -21,7 +21,7 @@ def frozen(cls: Class) -> Class:
 
 
 def _values(self: Any) -> tuple[Any, ...]:
-    return tuple(getattr(self, field.name) for field in fields(self))
+    return tuple(getattr(self, field.name) for field in fields(self) if field.compare)
 
 
 def _equal(self: Any, other: Any) -> Any:
@@ -33,6 +33,5 @@ def _hash(self: Any) -> int:
 
 
 def _repr(self: Any) -> str:
-    return (
-        f"{type(self).__name__}({', '.join(f'{field.name}={getattr(self, field.name)!r}' for field in fields(self))})"
-    )
+    shown = (f"{field.name}={getattr(self, field.name)!r}" for field in fields(self) if field.repr)
+    return f"{type(self).__name__}({', '.join(shown)})"

@@ -3,17 +3,29 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from copy import copy
-from typing import Any
+from dataclasses import Field, dataclass, field, replace
+from typing import Any, ClassVar, Protocol, TypeVar, runtime_checkable
 
+Result = TypeVar("Result")
 _MOST_NAMED = 3
 _noted: ContextVar[dict[str, str] | None] = ContextVar("masked", default=None)
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Written:
     """A value that a write may return. Its `warnings` are about that write, and are neither stored nor compared."""
 
-    warnings: Sequence[str] = ()
+    warnings: Sequence[str] = field(default=(), kw_only=True, compare=False, repr=False)
+
+
+@runtime_checkable
+class _HasWarnings(Protocol):
+    """A `Written`, or any other result that is a dataclass with that field."""
+
+    __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
+
+    @property
+    def warnings(self) -> Sequence[str]: ...
 
 
 def note(secrets: Iterable[tuple[str, str]]) -> None:
@@ -42,13 +54,11 @@ def warning(count: int, places: Iterable[str], preposition: str = "") -> str:
     return f"masked {secrets} {preposition} {named}" if preposition else f"masked {secrets} ({named})"
 
 
-def with_warning(result: Any, noted: dict[str, str]) -> Any:
+def with_warning(result: Result, noted: dict[str, str]) -> Result:
     """The result of a write, which says so if anything was masked."""
-    if not noted or not hasattr(result, "warnings"):
+    if not noted or not isinstance(result, _HasWarnings):
         return result
     text = warning(len(noted), noted.values())
     if text in result.warnings:  # an operation inside this one has said it
         return result
-    result = copy(result)
-    object.__setattr__(result, "warnings", [*result.warnings, text])
-    return result
+    return replace(result, warnings=[*result.warnings, text])

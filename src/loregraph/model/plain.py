@@ -21,7 +21,9 @@ def plain(value: Any, inner: Callable[[Any], Any] | None = None) -> Any:
         parts = ((field, getattr(value, field.name)) for field in fields(value))
         sparse = isinstance(value, Sparse)
         named = {field.name: inner(part) for field, part in parts if not (sparse and part == field.default)}
-        return named | {"warnings": list(value.warnings)} if isinstance(value, Written) and value.warnings else named
+        if isinstance(value, Written) and not value.warnings:
+            del named["warnings"]
+        return named
     if isinstance(value, Mapping):
         return {name: inner(part) for name, part in value.items()}
     if isinstance(value, list | tuple):
