@@ -74,6 +74,7 @@ def test_ordinary_text_is_left_alone(text):
 
 
 KEYS = [TAIL, "9fceb02d0ae598e95dc970b74767f193", "q8Zr/T+kw0PLxv3mYhB7Nw==", "xQvTkzPwLmRbHcYdNfGj"]
+KEYS += ["7367357b-720a-4174-97cf-42fa9b2cabf1", "Zq8vT3mK9xLp"]
 PASSWORDS = [*KEYS, "k7#Vq(2x$Lp!9z", "Xk29dLq8", "Summer2024!"]
 KEY_FORMS = [
     "here is the API key: §",
@@ -91,6 +92,14 @@ KEY_FORMS = [
     'const SECRET: &str = "§";',
     'var signingKey = []byte("§")',
     "ENV['API_SECRET'] ||= '§'",
+    "gh secret set API_KEY --body §",
+    "gh secret set DEPLOY -b '§'",
+    "Unseal Key 1: §",
+    "export STRIPE_SK=§",
+    "here's the key: §",
+    "here is my openai key §",
+    "Cookie: theme=dark; sessionid=§; lang=en",
+    "API key\n-------\n§\n",
 ]
 PASSWORD_FORMS = [
     "the password for staging is §",
@@ -113,6 +122,24 @@ PASSWORD_FORMS = [
     'public string Password { get; set; } = "§";',
     "CREATE USER app WITH PASSWORD '§';",
     "app:§@tcp(db:3306)/shop",
+    "login with admin / §",
+    "Sign in as bob@example.com / §.",
+    "db.example.com:5432:app:app:§",
+    "*:*:*:postgres:§",
+    "jdbc:oracle:thin:scott/§@db:1521/shop",
+    'psk="§"',
+    "Das Passwort ist §",
+    "contraseña: §",
+    "mot de passe : §",
+    "Пароль: §",
+    "密码：§",
+    "数据库密码是§，请登录",
+    'DriverManager.getConnection(url, "sa", "§");',
+    'client.login(user, "§")',
+    "http -a bob:§ example.com",
+    "ldapsearch -x -D cn=admin -w § -b dc=example",
+    "GRAFANA_PASS=§",
+    "Users:\n\nname | password\nbob | §\n",
 ]
 
 
@@ -157,13 +184,69 @@ def test_a_value_beside_a_telling_name_is_masked_and_nothing_else(form):
         'cache_key = "9fceb02d0ae598e95dc970b74767f19372d61af8"',
         "| password | varchar(255) |",
         "docker run mysql -p3306:3306",
+        "| Column | Type |\n|---|---|\n| id | text |\n| password | text |\n| address1 | text |\n| sha256sum | text |",
+        "| Option | Default |\n|---|---|\n| `password` | none |\n| `http2_enabled` | false |\n| `ipv6only` | none |",
+        "column,type\nemail,text\npassword,text\naddress1,text\n",
+        "    r'delpassword|'\n    r'delpassword2|'\n    r'enablekeyb|'\n",
+        "(pipe|retry|pass|fail|ok|",
+        'fields = ["username", "password", "address1"]',
+        '("password", "address1", "address2")',
+        '("authorization", "x-amz-content-sha256")',
+        '"generate-password": "^1.7.1"',
+        '"registry-auth-token": "^5.0.1-beta.2"',
+        'secret-service = "4.0.0-alpha1"',
+        'errors.password = "Too short"',
+        '"password": "Minimum 8 characters"',
+        '"password": "Wachtwoord"',
+        '"passphrase": "string?"',
+        "Forgot password: broken",
+        "existingSecret: postgres-credentials",
+        "RENDER_PASS=shadow",
+        "first pass: tokenize2",
+        "Then pass `asn1Spec` to it.",
+        "The token is cl100k_base encoded",
+        "The token model is gpt-4o-mini-2024-07-18",
+        'SUBJECT_KEY_IDENTIFIER: "subjectKeyIdentifier"',
+        "const FLAG_KEY = 'enableNewCheckoutFlow'",
+        'token = r"[-!#$%&0-9a-zA-Z]+"',
+        'token = "unknown_12_%d" % code',
+        'masked_token = f"{token[:3]}****{token[-4:]}"',
+        '_EVENT_KEY = re.compile(r"[0-9a-f]{32}")',
+        'def advance(self) -> Token:\n    """Advance2 the stream."""',
+        "private_key: Ed25519PrivateKey | None",
+        "#define CKO_PRIVATE_KEY 0x00000003UL",
+        "#define GRE_KEY\t__cpu_to_be16(0x2000)",
+        "SECKEYPrivateKeyInfo *pkcs8KeyBag;",
+        "--registry-password requires --registry-username",
+        "session_id=7367357b-720a-4174-97cf-42fa9b2cabf1 started",
+        "https://example.com/get?key=uploads/a1b2c3d4.png",
+        "fe80:5432:ab:cd:12:34",
+        "log in with Google/GitHub",
+        "Das Passwort ist abgelaufen",
+        "密码：至少8位",
     ],
 )
 def test_text_that_only_resembles_a_secret_is_left_alone(text):
     assert mask(text) == text
 
 
-@pytest.mark.parametrize("unit", ["mysql", "://a:", "eyJ", "sk-", 'password="', "-----BEGIN PRIVATE KEY-----", "curl "])
+@pytest.mark.parametrize(
+    "unit",
+    [
+        "password,a\n",
+        "login ",
+        "mysql",
+        "://a:",
+        "eyJ",
+        "sk-",
+        'password="',
+        "-----BEGIN PRIVATE KEY-----",
+        "curl ",
+        "http ",
+        "cookie:",
+        "密码",
+    ],
+)
 def test_a_secret_is_found_after_much_hostile_text(unit):
     assert mask(f"{unit * (200_000 // len(unit))}\n\n.\nDB_PASS={TAIL}").endswith("\nDB_PASS=[masked]")
 

@@ -1,7 +1,7 @@
 """Finds keys and passwords in text and masks them.
 
 A secret shows itself by its own format (`formats`), or by a name beside it (`names`, `assignments`) together with the
-look of its value (`values`). Hashes, ids, code and placeholders are left alone.
+look of its value (`values`). Hashes, ids, code and placeholders are left alone (`judging`).
 """
 
 from collections.abc import Iterator
@@ -31,7 +31,7 @@ _SECRET_FILES = (
     ".pgpass",
 )
 _FORMAT_HINTS = AhoCorasick(list(formats.BY_HINT))
-_NAME_HINTS = AhoCorasick(names.HINTS, MatchKind.LeftmostLongest)
+_NAME_HINTS = AhoCorasick([*names.HINTS, *names.FALSE_HINTS], MatchKind.LeftmostLongest)
 _MOST_PASSES = 4
 
 
@@ -67,8 +67,11 @@ def _spans(text: str) -> Iterator[Span]:
     lowered = _lowered(text)
     if hints := _FORMAT_HINTS.find_matches_as_indexes(lowered, overlapping=True):
         yield from formats.secrets_at(text, ((lowered[start:end], start) for _, start, end in hints))
-    if hints := _NAME_HINTS.find_matches_as_indexes(lowered):
-        yield from assignments.secrets_after(text, names.names_at(text, (start for _, start, _ in hints)))
+    hinted = _NAME_HINTS.find_matches_as_indexes(lowered)
+    if starts := [start for hint, start, _ in hinted if hint < len(names.HINTS)]:
+        yield from assignments.secrets_after(text, names.names_at(text, starts))
+    if not text.isascii():
+        yield from assignments.secrets_after(text, names.names_beyond_ascii(text))
 
 
 def _lowered(text: str) -> str:
@@ -79,7 +82,7 @@ def _lowered(text: str) -> str:
 @lru_cache(maxsize=1000)
 def is_telling(name: str) -> bool:
     """Whether a field of this name may hold a secret that only the name gives away."""
-    return bool(_NAME_HINTS.find_matches_as_indexes(_lowered(name)))
+    return bool(_NAME_HINTS.find_matches_as_indexes(_lowered(name))) or any(names.names_beyond_ascii(name))
 
 
 def is_secret(name: str, value: str) -> bool:

@@ -4,7 +4,17 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from loregraph.language.secrets.values import MASK, Look, Span, is_placeholder, is_slug, look_of
+from loregraph.language.secrets.values import (
+    MASK,
+    UUID,
+    Look,
+    Span,
+    compiled,
+    is_identifier,
+    is_placeholder,
+    is_slug,
+    look_of,
+)
 
 
 def _is_no_slug(value: str) -> bool:
@@ -14,6 +24,10 @@ def _is_no_slug(value: str) -> bool:
 def _is_filled_in(value: str) -> bool:
     stands_for_one = len(value) < 2 or value.lower() in ("password", "pass", "passwd", "pwd", "pw", "token")
     return not (stands_for_one or value.startswith(MASK) or is_placeholder(value[:200]))
+
+
+def _is_password(value: str) -> bool:
+    return _is_filled_in(value) and look_of(value) >= Look.WORDS
 
 
 def _is_made_up(value: str) -> bool:
@@ -47,6 +61,38 @@ def _prefixed(prefixes: str, rest: str, holds: Callable[[str], bool] = _is_no_sl
 
 _ARGUMENT = r"""(?:'([^'\n]{1,200})'|"([^"\n]{1,200})"|([^\s'"`-][^\s`]{0,200}))"""
 _SAME_COMMAND = r"[^\n|;&]{0,200}?"
+_USER = r"""[^\s:%,'"]{1,100}"""
+# The command, and what stands before the secret.
+_COMMANDS = (
+    ("redis-cli ", "-a "),
+    ("gh secret set ", "(?:--body|-b)[ =]"),
+    ("keyvault secret set ", "--value[ =]"),
+    ("http |https |xh ", f"(?:-a|--auth)[ =]{_USER}:"),
+    ("smbclient |rpcclient ", f"-U ?{_USER}%"),
+    ("lftp ", f"-u ?{_USER},"),
+    ("ldapsearch |ldapadd |ldapmodify |ldapwhoami ", "-w "),
+    ("zip |mosquitto_pub |mosquitto_sub |ipmitool ", "-P "),
+    ("htpasswd ", r"-[a-zA-Z]{0,4}b[a-zA-Z]{0,4} \S{1,200} \S{1,100} "),
+    ("rabbitmqctl ", r"(?:add_user|change_password) \S{1,100} "),
+)
+# The function, and how many arguments come before the password.
+_CALLS = (
+    ("getConnection(|mysqli_connect(|mysql_connect(|new mysqli(|new PDO(|PlainAuth(|new Sequelize(", 2),
+    ("Credentials.basic(|.authenticate(|simple_bind_s(|UserPassword(|AuthenticationToken(", 1),
+)
+
+
+def _in_command(commands: str, before: str) -> _Format:
+    pattern = rf"(?:(?<![A-Za-z])|(?<=un))(?:{commands})(?:{_SAME_COMMAND} )??{before}{_ARGUMENT}"
+    return _Format("a password in a command", commands, pattern, _is_filled_in)
+
+
+def _in_call(functions: str, place: int) -> _Format:
+    argument = r"""\s*+(?:"[^"\n]{0,300}"|'[^'\n]{0,300}'|[\w.$]{1,60}),"""
+    pattern = rf"""[\w. ]+\((?:{argument}){{{place}}}\s*+(?:"([^"\n]{{1,200}})"|'([^'\n]{{1,200}})')"""
+    return _Format("a password in a call", functions.lower(), pattern, _is_password)
+
+
 _FORMATS = (
     _Format(
         "a private key",
@@ -66,7 +112,7 @@ _FORMATS = (
         _is_filled_in,
     ),
     _Format("a password in a URL", "@tcp(", r"\w:([^\s\"`:]+)$", _is_filled_in, reach=100),
-    _Format("a token in a URL", "://", r"://([\w-]{16,256})(?::(?:x-oauth-basic)?)?@\w", _is_random),
+    _Format("a token in a URL", "://", r"(?<!ssh)://([\w-]{16,256})(?::(?:x-oauth-basic)?)?@\w", _is_random),
     _Format(
         "a webhook's address",
         "hooks.slack.com/|discord.com/api/webhooks/|discordapp.com/api/webhooks/|api.telegram.org/bot",
@@ -89,14 +135,22 @@ _FORMATS = (
         r"(?i)authorization[\\\"'`*\] \t]*+(?:=>|[:=,])[\\\"'`* \t]*+(?:[a-z][\w-]{1,20}[ \t]+)?"
         r"(?:(?:token|key)=\\?\"?)?+([^\s\"'`\\]{6,4000}+)(?<![(,])",
         lambda value: (
-            _is_made_up(value) and not re.match(r"[\w.]*[(\[]|[A-Za-z]+=(?:\w|$)(?<!\w{16}=)|[$#]?\{|AWS4-", value)
+            _is_made_up(value)
+            and not is_identifier(value)
+            and not re.match(r"[\w.]*[(\[]|[A-Za-z]+=(?:\w|$)(?<!\w{16}=)|[$#]?\{|AWS4-", value)
         ),
     ),
     _Format(
         "a cookie",
         "session=|sessionid=|session_id=|sessid=|sid=",
         r"(?i)\w+=([\w.%+/:-]{20,}+=*)",
-        lambda value: _is_random(value) and not re.fullmatch(r"\w{8}(?:-\w{4}){3}-\w{12}", value),
+        lambda value: _is_random(value) and not re.fullmatch(UUID, value),  # a log names sessions by theirs
+    ),
+    _Format(
+        "a cookie",
+        "cookie:|cookie\"|cookie'|--cookie ",
+        r"(?i)[^\n]{0,300}?(?:sess(?:ion)?_?(?:id)?|sid|auth|jwt)=([^\s;\"'`]{8,4000})",
+        _is_random,
     ),
     _Format("a URL's signature", "&sig=|?sig=|signature=", r"(?i)[&?]?\w+=([\w%+/-]{20,}+=*)", _is_random),
     _Format(
@@ -118,14 +172,34 @@ _FORMATS = (
         rf"\w+ (?:-n )?{_ARGUMENT} ?\|{_SAME_COMMAND}(?:-stdin|--with-token|sudo -S)\b",
         _is_made_up,
     ),
-    _Format("a password in a command", "sshpass ", rf"sshpass -p ?{_ARGUMENT}", _is_filled_in),
     _Format(
         "a password in a command",
         " login -|mongo|sqlcmd ",
         rf" ?\w{{1,20}}+(?= ){_SAME_COMMAND} -[pP] {_ARGUMENT}",
         lambda value: _is_made_up(value) and not re.fullmatch(r"[\d.:]+", value),
     ),
-    _Format("a password in a command", "redis-cli ", rf"redis-cli{_SAME_COMMAND} -a {_ARGUMENT}", _is_filled_in),
+    _Format("a password in a command", "sshpass ", rf"sshpass -p ?{_ARGUMENT}", _is_filled_in),
+    *(_in_command(*row) for row in _COMMANDS),
+    *(_in_call(*row) for row in _CALLS),
+    _Format(
+        "a login",
+        "login |log in |sign in |logged in |signed in ",
+        r"(?i)[a-z]+ ?in(?: [\w./:-]{1,60}+){0,3}? (?:with|as|using):? "
+        r"`?[\w.@-]{1,60}+`?(?: ?/ ?|:)`?([^\s`]{1,200})(?<![.,;])",
+        lambda value: _is_made_up(value) and not is_identifier(value),
+    ),
+    _Format(
+        "a line of .pgpass",
+        ":543|:6432:|:*:",
+        r":(?:\d{4}|\*):[\w*-]{1,63}:[\w*.@-]{1,63}:([^\s\"'`]{1,200})",
+        lambda value: _is_filled_in(value) and not re.fullmatch(r"(?i)[\da-f]{0,4}(?:[:/.\]].*)?|\*.*", value),  # IPv6
+    ),
+    _Format(
+        "a password for Oracle",
+        "jdbc:oracle:|sqlplus |expdp |impdp ",
+        r"(?:jdbc:oracle:\w+:|\w+ (?:-\w+ )*)\w{1,60}/(\S{1,200}(?=@)|[^\s@]{1,200})",
+        _is_filled_in,
+    ),
     _Format(
         "a password in SQL",
         "identified ",
@@ -146,8 +220,8 @@ def secrets_at(text: str, hints: Iterable[tuple[str, int]]) -> Iterator[Span]:
         for label, _, pattern, holds, reach in BY_HINT[hint]:
             if start < matched.get(pattern, 0):
                 continue
-            compiled = re.compile(pattern)
-            found = compiled.search(text, max(0, start - reach), start) if reach else compiled.match(text, start)
+            regex = compiled(pattern)
+            found = regex.search(text, max(0, start - reach), start) if reach else regex.match(text, start)
             if found and found.lastindex:
                 matched[pattern] = found.end()
                 if holds(found[found.lastindex]):
