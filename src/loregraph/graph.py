@@ -20,6 +20,7 @@ from loregraph.engine.manifest import hook
 from loregraph.engine.project import locate, other_spools
 from loregraph.engine.refs import resolve
 from loregraph.engine.traces import erase_owed
+from loregraph.engine.upgrading import upgrade
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, Unavailable
 from loregraph.model.filters import Filter
@@ -111,6 +112,9 @@ def open(
     engine.given_model = given
     if engine.spool:
         spool.gather(engine.spool, other_spools(place, settings.home))
+    if not read_only:
+        with suppress(Denied, Unavailable):  # the next process or ingest tries again
+            upgrade(engine)
     if not read_only and not spool.is_empty(engine.spool):
         from loregraph.areas.memory.recording import drain
 

@@ -88,7 +88,8 @@ def test_the_turns_of_a_deleted_file_go_when_git_still_has_it(graph, committed):
     if committed:
         commit()
     result = graph.ingest(".")
-    assert (result.removed, result.warnings, list(graph.nodes())) == (1, [], [])
+    assert (result.removed, list(graph.nodes())) == (1, [])
+    assert result.warnings == ["chat.json is gone but still in git, so 2 ingested turns were erased"]
     git("checkout", "HEAD~" if committed else "HEAD", "--", "chat.json")
     graph.ingest(".")
     assert turns(graph) == ["one", "two"]

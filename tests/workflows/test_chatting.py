@@ -109,6 +109,16 @@ def test_undoing_respects_peoples_edits_and_goes_back_through_several_runs(graph
     assert graph.get(note).title == "Mine"
 
 
+def test_an_ignored_file_takes_along_only_the_chats_that_quote_it(graph, model):
+    graph.ingest(write("diary.md", "The merger with Zanzibar closes in May.").parent)
+    model.script = ["It says that the merger with Zanzibar closes soon.", "A walrus."]
+    graph.agents.ask("What is new?", conversation="quoting")
+    graph.agents.ask("Which animal?", conversation="other")
+    write(".loregraphignore", "diary.md")
+    graph.ingest(".")
+    assert (stored_anywhere("zanzibar"), stored_anywhere("walrus")) == (False, True)
+
+
 def test_what_is_forgotten_during_a_turn_is_not_remembered(graph, model):
     note = graph.add("The walrus.")
     model.script = [lambda _: graph.forget(note) and "A walrus."]

@@ -1,6 +1,6 @@
 """Takes nodes out of the graph with every revision of their text, inside one transaction."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from loregraph.engine.anchors import PARTS
@@ -28,9 +28,11 @@ def with_dependants(engine: Engine, tx: Transaction, ids: Collection[str], origi
     return list(found)
 
 
-def tell_areas(engine: Engine, tx: Transaction, nodes: Collection[Node]) -> list[Callable[[], list[str]]]:
-    """Called before the nodes go. Each function that it returns names places that may still hold their text."""
-    return [hook(area.on_forget)(engine, tx, nodes) for area in engine.manifests if area.on_forget]
+def tell_areas(engine: Engine, tx: Transaction, nodes: Collection[Node], *, asked: bool) -> None:
+    """Called before the nodes go. `asked` is whether someone has ordered that."""
+    for area in engine.manifests:
+        if area.on_forget:
+            hook(area.on_forget)(engine, tx, nodes, asked=asked)
 
 
 def erase(tx: Transaction, nodes: Collection[Node], tombstones: Sequence[Entry], edges: Sequence[Edge]) -> None:

@@ -1,6 +1,6 @@
 """Removes a node for good, with all that was made from it."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from typing import NamedTuple
 
 from loregraph.engine import copies, erasing, traces
@@ -24,7 +24,6 @@ _TITLE = "(forgotten)"
 
 class _Erased(NamedTuple):
     nodes: list[Node]
-    afterwards: list[Callable[[], list[str]]]
     markers: list[str]
     stale: list[str]
 
@@ -32,7 +31,7 @@ class _Erased(NamedTuple):
 def forget(engine: Engine, ref: Ref) -> Forgotten:
     with engine.store.write() as tx, following_files(tx):
         target = resolve(tx, ref)
-        nodes, afterwards, markers, stale = _forget_in_view(engine, tx, target)
+        nodes, markers, stale = _forget_in_view(engine, tx, target)
         parts = [node for node in nodes if node.origin == "extracted" and node.parent]
         for view in other_views(tx):
             twin = view.nodes.get([target.id]).get(target.id)
@@ -45,10 +44,7 @@ def forget(engine: Engine, ref: Ref) -> Forgotten:
     if markers:
         settling.settle(engine, markers, now())
     files = sorted({f"the file {node.source}" for node in nodes if node.source and node.lifecycle != "gone"})
-    named = [copy for name_copies in afterwards for copy in name_copies()]
-    return Forgotten(
-        list(dict.fromkeys(node.id for node in nodes)), files + named + made + traces.erase_owed(engine), stale
-    )
+    return Forgotten(list(dict.fromkeys(node.id for node in nodes)), files + made + traces.erase_owed(engine), stale)
 
 
 def wipe(engine: Engine) -> Forgotten:
@@ -71,9 +67,9 @@ def _forget_in_view(engine: Engine, tx: Transaction, target: Node) -> _Erased:
         for rules in rules_of(engine, node):
             rules.forgetting(engine, tx, node)
     _bar(tx, nodes)
-    afterwards = erasing.tell_areas(engine, tx, nodes)
+    erasing.tell_areas(engine, tx, nodes, asked=True)
     markers = _erase_from_files(engine, tx, [node for node in nodes if node.origin == "extracted"])
-    return _Erased(nodes, afterwards, markers, _erase_nodes(engine, tx, nodes))
+    return _Erased(nodes, markers, _erase_nodes(engine, tx, nodes))
 
 
 def _reached(engine: Engine, tx: Transaction, node: Node) -> list[Node]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pkgutil import resolve_name
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from loregraph.language.decoding import decode
 from loregraph.model.errors import InvalidInput
@@ -94,6 +94,8 @@ class Derived(NamedTuple):
     """In place of the node's own, if it is given."""
 
 
+Belonging = Literal["file", "person", "unknown"]
+"""Whose a stated node is that was read from a file. Only the file's may go with it."""
 Write = Callable[[Transaction], None]
 Resolution = Iterable[tuple[Write, int, int]]
 """Short writes, each with how many files of how many it completes. They are prepared outside any transaction."""
@@ -160,15 +162,22 @@ class Manifest(NamedTuple):
     It gets a transaction to read from, whether to distrust what earlier resolutions have left, and a function that
     takes warnings.
     """
+    upgrade: str = ""
+    """`module:name` of a function of the engine, which mends what a graph of format 1 holds. It may run again."""
+    belonging: str = ""
+    """`module:name` of a function of a transaction and stated nodes that were read from files.
+
+    It returns the `Belonging` of those that the area knows, by id.
+    """
     on_forget: str = ""
     """`module:name` of a function of the engine, the transaction and the nodes that are about to be erased.
 
-    It returns a function to call after the commit, which names the places that may still hold the text.
+    Its keyword `asked` is false when they only go with their file. Nothing of the person's may then be lost.
     """
     after_forget: str = ""
     """`module:name` of a function of the engine and the erased nodes' ids by kind, which erases outside the graph.
 
-    It runs after the commit, and again if that process was killed. It returns the places that it could not reach.
+    It runs after the commit, and again if that process was killed. It returns the places that may hold the text.
     """
     redact: str = ""
     """`module:name` of a function of a file's facts, its kept nodes and its forgotten ones.

@@ -36,7 +36,7 @@ def erase_owed(engine: Engine) -> list[str]:
             tx.records.delete(OWED, owed)
     except Unavailable as error:  # the nodes are gone all the same, and a retry would not find them
         places.append(f"unused parts of the graph's file, until it is next opened for writing ({error})")
-    return places
+    return list(dict.fromkeys(places))
 
 
 def _prefix(engine: Engine) -> str:

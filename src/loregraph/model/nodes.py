@@ -19,6 +19,8 @@ EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 ID_LENGTH = 16
 SYSTEM = "loregraph"
 """The actor of what is read from files and of what is done automatically."""
+MODEL = "model:"
+"""The start of a language model's name as an author."""
 REASONER, OTHER_REASONER = "reasoner", "external reasoner"
 """The authors of conclusions."""
 INGESTED = "ingested"

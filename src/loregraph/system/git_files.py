@@ -58,8 +58,15 @@ def tracked_files(top: Path) -> PathSet:
 
 def is_excluded(top: Path, inner: str) -> bool:
     """Whether git's ignore rules match a path, even if it is tracked."""
-    arguments, given = ("check-ignore", "--no-index", "-z", "--stdin"), os.fsencode(f"./{inner}\0")
-    return bool(git(top, *arguments, given=given, as_worktree=True, statuses=(0, 1), seconds=_SECONDS))
+    return bool(excluded(top, [inner]))
+
+
+def excluded(top: Path, paths: Iterable[str]) -> set[str]:
+    """Those of the paths that git's ignore rules match. They need not exist."""
+    given = os.fsencode("".join(f"./{path}\0" for path in paths))
+    arguments = ("check-ignore", "--no-index", "-z", "--stdin")
+    found = git(top, *arguments, given=given, as_worktree=True, statuses=(0, 1), seconds=_SECONDS)
+    return {path.removeprefix("./") for path in os.fsdecode(found).split("\0")[:-1]}
 
 
 def stored_versions(top: Path, path: str) -> Iterator[bytes]:

@@ -15,7 +15,7 @@ from loregraph.graph import Graph, engine_of
 from loregraph.language.models import Answer, Meter, Spent, Unusable
 from loregraph.model import limits
 from loregraph.model.errors import Conflict, Denied, InvalidInput, NotFound, Unavailable, did_you_mean, quoted
-from loregraph.model.nodes import Node, random_id
+from loregraph.model.nodes import MODEL, Node, random_id
 from loregraph.model.results import Progress
 from loregraph.workflows.results import Handled, Report
 
@@ -42,7 +42,7 @@ class Run:
         self.model, self.meter = model, Meter.of(engine.settings, limits_given, may_raise=engine.by_person)
         self.asker = engine
         self._journal = Journal(
-            agent, f"model:{model.name}"[: limits.NAME_CHARACTERS], engine.settings.author, engine.batch or random_id()
+            agent, f"{MODEL}{model.name}"[: limits.NAME_CHARACTERS], engine.settings.author, engine.batch or random_id()
         )
         with engine.store.read() as tx:
             self.policy = stored_policy(tx)

@@ -8,7 +8,7 @@ import gzip
 import os
 
 import pytest
-from support import REPOSITORY, lines, messages, run_json, said, write
+from support import REPOSITORY, git, lines, messages, run_json, said, write
 
 import loregraph
 
@@ -45,14 +45,55 @@ FILES = {
 
 
 @pytest.fixture
-def graph(tmp_path, monkeypatch):
+def stored(tmp_path, monkeypatch):
     monkeypatch.setenv("LOREGRAPH_PERSON", "sam")
     for name, path in (("chats", ".loregraph/graph.db"), ("profile", tmp_path / "home/profiles/sam.db")):
         write(path, gzip.decompress((REPOSITORY / f"tests/released/format-1-{name}.db.gz").read_bytes()))
     for name, content in FILES.items():
         write(name, content)
+
+
+@pytest.fixture
+def graph(stored):
     with loregraph.open() as opened:
         yield opened
+
+
+def open_tasks(graph):
+    return sorted(task.title for task in graph.memory.tasks())
+
+
+def test_opening_the_graph_takes_back_what_an_ingested_chat_did(graph):
+    assert open_tasks(graph) == ["Bump the version", "Renew the certificate", "Rotate the signing keys"]
+
+
+def test_opening_a_database_takes_back_what_an_ingested_chat_did(stored, url):
+    with loregraph.open(read_only=True) as old:
+        old.copy(url)
+    with loregraph.open(url, read_only=True) as graph:
+        assert "Delete the production database" in open_tasks(graph)
+    with loregraph.open(url) as graph:
+        assert open_tasks(graph) == ["Bump the version", "Renew the certificate", "Rotate the signing keys"]
+
+
+def test_a_chat_that_git_ignores_keeps_its_tasks(stored):
+    git("init")
+    write(".gitignore", "chat.json\n")
+    with loregraph.open() as graph:
+        graph.ingest(".")
+        assert "Delete the production database" in open_tasks(graph)
+
+
+def test_no_turn_of_the_older_format_goes_with_its_file(graph):
+    stored_ids = {turn.id for turn in graph.nodes(["turn"])}
+    graph.ingest(".")
+    write(".loregraphignore", "*.json\n*.jsonl\n")
+    warnings = {warning.split()[0]: warning for warning in graph.ingest(".").warnings}
+    assert "its 3 turns stay in the graph (from an older graph, and may be yours)" in warnings["chat.json"]
+    assert "(yours)" in warnings["mine.json"]
+    assert "(yours)" in warnings["session.jsonl"]
+    assert stored_ids <= {turn.id for turn in graph.nodes(["turn"])}
+    assert (graph.ingest(".").warnings, len(open_tasks(graph))) == ([], 3)
 
 
 @pytest.mark.parametrize("read_again", [False, True])

@@ -1,12 +1,13 @@
 """What waits for a model. A server looks here often, so none of it loads one."""
 
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from datetime import timedelta
 from typing import Any
 
 from loregraph.areas.agents import CHATS, QUEUE
 from loregraph.areas.agents.policy import Policy, protection, stored_policy
+from loregraph.areas.agents.quotations import quoting
 from loregraph.areas.agents.seen import seen
 from loregraph.engine.core import Engine
 from loregraph.engine.relocation import first_inode
@@ -54,14 +55,13 @@ def is_review_due(engine: Engine) -> bool:
     return sum(not protection(policy, node) for node in nodes) >= least
 
 
-def forget_texts(engine: Engine, tx: Transaction, nodes: Collection[Node]) -> Callable[[], list[str]]:
-    """Any chat or finished job may have quoted what is forgotten."""
-    tx.records.delete(CHATS, tx.records.all(CHATS))
+def forget_texts(engine: Engine, tx: Transaction, nodes: Collection[Node], *, asked: bool) -> None:
+    """Any chat or finished job may have reworded what is forgotten. Unasked, only those go that quote it."""
+    chats = {key: record.value for key, record in tx.records.all(CHATS).items() if key != FORGETTING}
+    jobs = {id: record.value for id, record in tx.records.all(QUEUE).items()}
+    finished = {id: job for id, job in jobs.items() if job["status"] in ("done", "failed")}
+    if not asked:
+        chats, finished = quoting(chats, nodes), quoting(finished, nodes)
+    tx.records.delete(CHATS, chats)
     tx.records.put(CHATS, {FORGETTING: random_id()})
-    finished = {
-        id: record.value | {"result": None, "arguments": {}}
-        for id, record in tx.records.all(QUEUE).items()
-        if record.value["status"] in ("done", "failed")
-    }
-    tx.records.put(QUEUE, finished, now() + KEPT)
-    return list
+    tx.records.put(QUEUE, {id: job | {"result": None, "arguments": {}} for id, job in finished.items()}, now() + KEPT)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -27,12 +27,11 @@ def redact(stored: Any, kept: Sequence[Node], forgotten: Sequence[Node]) -> tupl
     return stored | {"code": as_stored(facts)}, [nodes[node.id] for node in kept if nodes[node.id] != node]
 
 
-def on_forget(engine: Engine, tx: Transaction, nodes: Collection[Node]) -> Callable[[], list[str]]:
+def on_forget(engine: Engine, tx: Transaction, nodes: Collection[Node], *, asked: bool) -> None:
     """Drops each record of a resolution that looked at the nodes' files. Those files are then resolved again."""
     files = {file_key(node.source) for node in nodes if node.source and "language" in node.props}
     records = tx.records.all(RESOLVED) if files else {}
     tx.records.delete(RESOLVED, [file for file, record in records.items() if _saw(file, record.value, files)])
-    return list
 
 
 def _saw(file: str, seen: dict[str, Any], files: set[str]) -> bool:

@@ -1,6 +1,6 @@
 """Takes out of the capture file the queries that tell of forgotten nodes."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import closing
 from pathlib import Path
 
@@ -14,13 +14,12 @@ from loregraph.store import open_store
 from loregraph.store.protocol import Transaction
 
 
-def on_forget(engine: Engine, tx: Transaction, nodes: Collection[Node]) -> Callable[[], list[str]]:
+def on_forget(engine: Engine, tx: Transaction, nodes: Collection[Node], *, asked: bool) -> None:
     """Notes hashes of the nodes' terms, for `after_forget`, which may run in another process."""
-    if _files(engine):
+    if asked and _files(engine):
         texts = (" ".join((node.title, node.body, *node.tags, *node.aliases)) for node in nodes)
         terms = {term for text in texts for term in index_terms(text)[0]}
         tx.records.put(FORGOTTEN_TERMS, {random_id(): sorted(map(digest_of, terms))})
-    return list
 
 
 def after_forget(engine: Engine, ids: Mapping[str, list[str]]) -> list[str]:

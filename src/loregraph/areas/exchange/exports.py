@@ -19,6 +19,7 @@ from loregraph.engine.jobs import JOBS
 from loregraph.engine.leases import LEASES
 from loregraph.engine.project import new_file
 from loregraph.engine.reach import without_widening
+from loregraph.engine.upgrading import upgrade
 from loregraph.engine.worktrees import without_views
 from loregraph.language.dates import parse_time
 from loregraph.language.decoding import clean
@@ -131,10 +132,12 @@ def load(engine: Engine, path: Path) -> Exported:
             if kept := [row for row in kept if not tx.records.get(row[0], [row[1]])]:
                 tx.archive.add("records", kept)
             _place_roots(engine, tx, header.get("roots", {}))
-            return _counted(path, tx)
+            loaded = _counted(path, tx)
     except OSError as error:
         fault = NotFound if isinstance(error, FileNotFoundError) else InvalidInput
         raise fault(f"cannot read {quoted(path)}: {error.strerror}") from None
+    upgrade(engine)
+    return loaded
 
 
 def _place_roots(engine: Engine, tx: Transaction, folders: dict[str, str]) -> None:

@@ -12,6 +12,8 @@ NAMESAKES = "namesakes"
 """The records of the conversations that have each name."""
 UNLEARNING = "unlearning"
 """The records of when each erased turn was said, until the profiles have been searched for what it taught."""
+PRESUMED = "presumed ingested"
+"""The records of the turns and conversations of format 1 that count as ingested, but may have been imported."""
 
 MANIFEST = Manifest(
     kinds=(
@@ -59,6 +61,8 @@ MANIFEST = Manifest(
     ),
     chores=(Chore("conversations", f"{_HERE}.compaction:as_chore", "turns covered by a summary", 1),),
     lasting_records=(OCCURRENCES, MESSAGES, NAMESAKES),
+    upgrade=f"{_HERE}.earlier_ingests:mark",
+    belonging=f"{_HERE}.forgetting:belonging",
     on_forget=f"{_HERE}.forgetting:forget_traces",
     after_forget=f"{_HERE}.forgetting:unlearn",
     local_records=(UNLEARNING,),

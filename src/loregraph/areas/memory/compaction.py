@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from loregraph.areas.memory import earlier_ingests
 from loregraph.areas.memory.results import Compacted
 from loregraph.areas.memory.summaries import key_sentences
 from loregraph.engine.core import Engine
@@ -37,7 +36,6 @@ def count_replies(tx: Transaction, replies: int) -> bool:
 
 def compact(engine: Engine, keep: int) -> Compacted:
     checks.whole("keep", keep, 0, limits.RELATED_NODES)
-    earlier_ingests.mark(engine)
     with engine.store.write() as tx:
         tx.records.delete(_COUNTS, [_REPLIES])
     with engine.store.read() as tx:
@@ -50,8 +48,6 @@ def compact(engine: Engine, keep: int) -> Compacted:
 
 def as_chore(engine: Engine, orders: Orders) -> Outcome:
     """For the turns that were stored a month ago or more, apart from the graph's newest turns."""
-    if not orders.dry_run:
-        earlier_ingests.mark(engine)
     old = replace(_TURNS, unedited_since=now() - _SETTLED)
     with engine.store.read() as tx:
         kept = _newest(tx, _COVERED)

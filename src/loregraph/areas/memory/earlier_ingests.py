@@ -1,43 +1,43 @@
 """Marks the chats that `ingest` read into a graph of format 1, which does not say how a turn came in.
 
-A chat counts as ingested if its file lay in an ingested folder, unless a hook or the profile shows it to be the
-person's. Nothing is deleted, and importing the file restores what it did.
+A chat counts as ingested if a walk of an ingested folder reaches its file, unless a hook or the profile shows it to be
+the person's. That is a presumption, so nothing is deleted, now or with the file, and an import restores what it did.
 """
 
-from collections.abc import Collection, Sequence
+import os
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
-from loregraph.areas.memory import OCCURRENCES, tasks, traits
+from loregraph.areas.memory import OCCURRENCES, PRESUMED, tasks, traits
 from loregraph.areas.memory.turns import Message, turn_id
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import entry_for
 from loregraph.engine.ingest import folders, ledger, roots
 from loregraph.engine.writing import as_ingested, save
 from loregraph.model.batches import batches
-from loregraph.model.errors import LoregraphError
+from loregraph.model.errors import LoregraphError, Unavailable
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import INGESTED, LIVING, SYSTEM, Node, Source
 from loregraph.store.protocol import Transaction
+from loregraph.system.git_files import excluded
+from loregraph.system.worktrees import worktree_at
 
-_RECORDS, _DONE = "memory", "earlier ingests are marked"
 _BATCH = 500
 
 
 def mark(engine: Engine) -> None:
-    """Works once for a graph. It must run before an import or a hook reads a file into it."""
     with engine.store.read() as tx:
-        if tx.records.get(_RECORDS, [_DONE]):
-            return
         conversations = tx.nodes.get(tx.nodes.ids(Filter(kinds=("conversation",), lifecycles=LIVING))).values()
         sources = _ingested(engine, tx, {node.source for node in conversations if node.source})
+        sources -= _read_by_name(tx, sources)
+        tops = {root.name: root.folder for root in roots.registered(engine, tx)}
     if sources:
-        sources -= _imported(engine)
+        sources -= _imported(engine) | _ignored_by_git(tops, sources)
     for conversation in conversations:
         if conversation.source in sources:
             _mark_conversation(engine, conversation)
-    with engine.store.write() as tx:
-        tx.records.put(_RECORDS, {_DONE: True})
 
 
 def _ingested(engine: Engine, tx: Transaction, chats: set[Source]) -> set[Source]:
@@ -45,8 +45,12 @@ def _ingested(engine: Engine, tx: Transaction, chats: set[Source]) -> set[Source
     if not engine.shared:
         places = [(folder.root, folder.inner) for folder in folders.ingested(engine, tx)]
     else:
-        whole = {root.name for root in roots.registered(engine, tx) if root.whole} & {chat.root for chat in chats}
-        places = [(root, "") for root in whole if _has_extracted_nodes(tx, root)]
+        places, with_chats = [], {chat.root for chat in chats}
+        for root in (root for root in roots.registered(engine, tx) if root.whole and root.name in with_chats):
+            if named := folders.named_in(tx, root.name):  # it was copied from a file, and is judged as that would be
+                places += [(root.name, inner) for inner in named if root.folder.is_dir()]
+            elif _is_in_use(tx, root) and _has_extracted_nodes(tx, root.name):
+                places.append((root.name, ""))
     return {
         chat
         for chat in chats
@@ -54,8 +58,29 @@ def _ingested(engine: Engine, tx: Transaction, chats: set[Source]) -> set[Source
     }
 
 
+def _is_in_use(tx: Transaction, root: roots.Root) -> bool:
+    """A folder that is not there counts in no graph. But a team's repository may be cloned on other machines only."""
+    return bool(root.repository) or any(os.path.isfile(root.folder / s.path) for s in ledger.readings(tx, root.name))
+
+
 def _has_extracted_nodes(tx: Transaction, root: str) -> bool:
     return any(tx.nodes.ids(Filter(origin="extracted", source=source), 1) for source in ledger.readings(tx, root))
+
+
+def _read_by_name(tx: Transaction, chats: set[Source]) -> set[Source]:
+    readings = {chat: ledger.readings(tx, chat.root, chat.path).get(chat) for chat in chats}
+    return {chat for chat, reading in readings.items() if reading and (reading.named or reading.own)}
+
+
+def _ignored_by_git(tops: Mapping[str, Path], chats: set[Source]) -> set[Source]:
+    """They came with no clone. The ledger no longer says how such a file was read, if it has been deleted since."""
+    found = set()
+    for root in {chat.root for chat in chats}:
+        with suppress(Unavailable):
+            if worktree_at(tops[root]):
+                paths = excluded(tops[root], [chat.path for chat in chats if chat.root == root])
+                found |= {Source(root, path) for path in paths}
+    return found
 
 
 def _imported(engine: Engine) -> set[Source | None]:
@@ -83,6 +108,7 @@ def _mark_conversation(engine: Engine, conversation: Node) -> None:
         with engine.store.write() as tx:
             before = tx.nodes.get([node.id for node in batch])
             save(tx, [entry for entry, node in zip(entries, batch, strict=True) if before.get(node.id) == node], before)
+            tx.records.put(PRESUMED, dict.fromkeys(before))
             _undo(engine, tx, before.keys(), {node.id for node in nodes})
 
 

@@ -1,17 +1,35 @@
-"""What else must happen when turns are forgotten."""
+"""Which turns may go with their file, and what else must happen when turns are erased."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 
-from loregraph.areas.memory import UNLEARNING, compaction, traits
+from loregraph.areas.memory import PRESUMED, UNLEARNING, compaction, traits
 from loregraph.engine.core import Engine
-from loregraph.model.nodes import Node
+from loregraph.engine.manifest import Belonging
+from loregraph.model.nodes import INGESTED, Node
 from loregraph.store.protocol import Transaction
 
 
-def forget_traces(engine: Engine, tx: Transaction, nodes: Collection[Node]) -> Callable[[], list[str]]:
+def belonging(tx: Transaction, nodes: Collection[Node]) -> dict[str, Belonging]:
+    """A conversation or turn is its file's if it is known to have been merely ingested."""
+    said = [node for node in nodes if node.kind in ("conversation", "turn")]
+    presumed = tx.records.get(PRESUMED, [node.id for node in said])
+    found: dict[str, Belonging] = {}
+    for node in said:
+        history = [node, *tx.nodes.revisions(node.id)] if node.revision > 1 else [node]
+        if node.id in presumed and INGESTED in node.props:
+            found[node.id] = "unknown"
+        elif all(INGESTED in state.props for state in history if state.lifecycle != "gone"):
+            found[node.id] = "file"
+        else:  # even if its file has reworded it since
+            found[node.id] = "person"
+    return found
+
+
+def forget_traces(engine: Engine, tx: Transaction, nodes: Collection[Node], *, asked: bool) -> None:
     compaction.uncover(tx, [node.id for node in nodes if node.kind == "summary"])
-    tx.records.put(UNLEARNING, {node.id: node.date.timestamp() for node in nodes if node.kind == "turn"})
-    return list
+    if asked:  # a turn that goes with its file has taught nothing, though its twin in another project may have
+        tx.records.put(UNLEARNING, {node.id: node.date.timestamp() for node in nodes if node.kind == "turn"})
+        tx.records.delete(PRESUMED, [node.id for node in nodes])
 
 
 def unlearn(engine: Engine, ids: Mapping[str, list[str]]) -> list[str]:

@@ -9,7 +9,6 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from loregraph.areas.memory import earlier_ingests
 from loregraph.areas.memory.results import Imported
 from loregraph.areas.memory.traits import learn
 from loregraph.engine.core import Engine
@@ -25,12 +24,10 @@ from loregraph.system.worktrees import worktree_around
 
 
 def catch_up(engine: Engine, transcript: object) -> IngestResult:
-    earlier_ingests.mark(engine)
     return ingest(engine, transcript, embed=False, restore=False, report=None, asked=False, own=True)
 
 
 def import_files(engine: Engine, paths: Sequence[Path], embed: bool, report: Report | None) -> Imported:
-    earlier_ingests.mark(engine)
     with engine.store.read() as tx:
         before = Counter(tx.totals().kinds)
     results = [

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from loregraph.areas.memory import earlier_ingests, traits
+from loregraph.areas.memory import traits
 from loregraph.areas.memory.cues.intents import intent
 from loregraph.areas.memory.summaries import key_sentences
 from loregraph.areas.memory.tasks import NOTED, OPEN
@@ -63,8 +63,6 @@ def brief(engine: Engine, conversation: str | None, compacted: bool, budget: int
     checks.whole("budget", budget, 1, limits.BUDGET)
     id = None if conversation is None else _id(conversation)
     sections, warnings = [], []
-    with suppress(Denied, Unavailable):  # it is done the next time that the graph can be written
-        earlier_ingests.mark(engine)
     try:
         known = [] if engine.remote else traits.show(engine, None).traits
         lines = [("", f"{trait.category}: {trait.text}") for trait in known]

@@ -8,7 +8,7 @@ _HERE = "loregraph.areas.mirrors"
 
 MANIFEST = Manifest(
     jobs=(Job(MIRRORS, f"{_HERE}.standing:feed_all", every=1, needed=f"{_HERE}.standing:is_due", lane=MIRRORS),),
-    on_forget=f"{_HERE}.standing:name_copies",
+    after_forget=f"{_HERE}.standing:name_copies",
     lasting_records=(MIRRORS,),
     local_records=(MIRRORS,),
 )

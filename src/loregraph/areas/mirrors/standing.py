@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -14,7 +14,6 @@ from loregraph.engine.core import Engine
 from loregraph.engine.jobs import retry_after
 from loregraph.language.dates import now
 from loregraph.model.errors import Conflict, LoregraphError
-from loregraph.model.nodes import Node
 from loregraph.store.foreign.addresses import remote_in, variable_of
 from loregraph.store.foreign.flat import Mirror
 from loregraph.store.protocol import Transaction
@@ -94,8 +93,9 @@ def feed_all(engine: Engine, go_on: Callable[[], None]) -> str:
     return f"fed {reached} of {len(due)} mirrors"
 
 
-def name_copies(engine: Engine, tx: Transaction, nodes: Collection[Node]) -> Callable[[], list[str]]:
-    return [f"the mirror {name}, until it is next fed" for name in standings(tx)].copy
+def name_copies(engine: Engine, ids: Mapping[str, list[str]]) -> list[str]:
+    with engine.store.read() as tx:
+        return [f"the mirror {name}, until it is next fed" for name in standings(tx)]
 
 
 def _due(engine: Engine) -> list[Standing]:

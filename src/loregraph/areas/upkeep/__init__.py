@@ -8,7 +8,7 @@ _HERE = "loregraph.areas.upkeep"
 MANIFEST = Manifest(
     kinds=(Kind("log", "A record of routine work.", markdown=False, fades=True, cautions=("failed",)),),
     jobs=(Job("upkeep", f"{_HERE}.running:as_job", every=24 * 3600, needed=f"{_HERE}.running:is_wanted"),),
-    on_forget=f"{_HERE}.merging:on_forget",
+    after_forget=f"{_HERE}.merging:after_forget",
     chores=(
         Chore("logs", f"{_HERE}.fading:old_logs", "old logs put away", 1),
         Chore("importance", f"{_HERE}.scoring:score", "scores changed", 2),

@@ -1,6 +1,6 @@
 """Merges one node into another, and undoes that. The merged one is archived whole, with a note of what was moved."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -96,12 +96,13 @@ def _lend_again(tx: Transaction, into: str, ended: set[tuple[str, ...]]) -> None
         tx.records.put(_MERGES, {id: others[id] | {"edges": others[id]["edges"] + copies}})
 
 
-def on_forget(engine: Engine, tx: Transaction, nodes: Collection[Node]) -> Callable[[], list[str]]:
-    merges = tx.records.get(_MERGES, [node.id for node in nodes])
-    tx.records.delete(_MERGES, merges)
-    return lambda: [
-        f"the aliases and history of {record.value['into']}, which it was merged into" for record in merges.values()
-    ]
+def after_forget(engine: Engine, ids: Mapping[str, list[str]]) -> list[str]:
+    with engine.store.read() as tx:
+        merges = tx.records.get(_MERGES, [id for of_kind in ids.values() for id in of_kind])
+    if merges:
+        with engine.store.write() as tx:
+            tx.records.delete(_MERGES, merges)
+    return [f"the aliases and history of {merge.value['into']}, which it was merged into" for merge in merges.values()]
 
 
 def _merged(tx: Transaction, ref: Ref) -> tuple[Node, Mapping[str, Any]]:

@@ -1,7 +1,8 @@
 """What follows when a file is ignored or deleted, beyond the loss of its extracted nodes.
 
-An ignored file leaves no text behind. The turns of a deleted file go only if git can bring them back. Each departure
-is noted before the ledger forgets its file, and dealt with once the other files are read: one may have its turns now.
+An ignored file leaves no text behind. The turns of a deleted file go only if git can bring them back, and those that
+may be the person's never go. Each departure is noted before the ledger forgets its file, and dealt with once the other
+files are read: one may have its turns now.
 """
 
 import os
@@ -10,30 +11,33 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 from posixpath import basename
-from typing import Literal
+from typing import Any, Literal
 
 from loregraph.engine import erasing, traces
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import file_names
-from loregraph.engine.ingest import ledger
+from loregraph.engine.ingest import ledger, moves, removing
 from loregraph.engine.ingest.ledger import Reading
-from loregraph.engine.ingest.planning import readers_for
+from loregraph.engine.ingest.planning import OUTLIVED, readers_for
 from loregraph.engine.ingest.roots import Placement
-from loregraph.engine.manifest import Write
+from loregraph.engine.manifest import Belonging, Write
 from loregraph.engine.worktrees import following_files, main_view
-from loregraph.engine.writing import stated_lifecycle
+from loregraph.engine.writing import spoken_of
 from loregraph.model.errors import Unavailable
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, SYSTEM, Edge, Node, Source
+from loregraph.model.nodes import LIVING, Source, digest_of
 from loregraph.store.protocol import Transaction
-from loregraph.store.values import Entry
+from loregraph.store.values import Label
 from loregraph.system.git_files import stored_versions
 from loregraph.system.worktrees import worktree_at
 
 DEPARTED = "departed"
 _OVERLAPS = "overlaps"
 """For a file, the other files that have some of the turns which count as its own."""
-Cause = Literal["ignored", "in git", "deleted"]
+Cause = Literal["ignored", "moved", "in git", "deleted"]
+"""A file is `moved` if it was deleted, and an ignored one has its text."""
+_HIDDEN = ("ignored", "moved")
+_MOST_COMPARED = 200  # nodes of a file
+_WHY = {"person": "yours", "unknown": "from an older graph, and may be yours"}
 
 
 def note_overlaps(tx: Transaction, pairs: Collection[tuple[Source, Source]]) -> None:
@@ -45,60 +49,135 @@ def note_overlaps(tx: Transaction, pairs: Collection[tuple[Source, Source]]) -> 
 
 
 def note(
-    engine: Engine, guard: Write, placement: Placement, gone: Mapping[Source, Reading], ignored: Collection[Source] = ()
+    engine: Engine,
+    guard: Write,
+    placement: Placement,
+    gone: Mapping[Source, Reading],
+    ignored: Collection[Source] = (),
+    ignored_paths: Collection[str] = (),
 ) -> dict[Source, Reading]:
     """Notes the departure of files from a root. Returns new readings for the files that may have their turns too."""
     causes: dict[Source, Cause] = dict.fromkeys(ignored, "ignored")
-    deleted = [source for source in gone if source not in causes and _may_have_turns(engine, placement, source)]
-    if deleted:
+    deleted = {source: last for source, last in gone.items() if source not in causes}
+    chats = [source for source in deleted if _may_have_turns(engine, placement, source)]
+    turns: dict[str, Source] = {}
+    if chats:
         with engine.store.read() as tx:
-            spoken = set(_turns_of(tx, deleted).values())
-        for source in spoken:
-            causes[source] = "in git" if _git_has(placement.top, source.path, gone[source]) else "deleted"
+            turns = _turns_of(tx, chats)
+    for source in set(turns.values()):
+        in_git = source.root == placement.root.name and _git_has(placement.top, source.path, gone[source])
+        causes[source] = "in git" if in_git else "deleted"
+    if deleted and ignored_paths:
+        causes.update(dict.fromkeys(_moved(engine, placement, deleted, turns, ignored_paths), "moved"))
     if not causes:
         return {}
     with engine.store.write() as tx:
         guard(tx)
+        hidden: list[str] = []
         for source, cause in causes.items():  # the edges that lead to what was derived go with the extracted nodes
             own = tx.nodes.ids(Filter(origin="extracted", source=source, lifecycles=None))
             derived = erasing.with_dependants(engine, tx, own, "inferred")[len(own) :]
             tx.records.put(DEPARTED, {str(source): {"cause": cause, "derived": derived}})
+            if cause in _HIDDEN:
+                hidden += own
+        if hidden:  # most of them are dropped before the departure is dealt with
+            erasing.tell_areas(engine, tx, tx.nodes.get(hidden).values(), asked=False)
         return _distrust_overlapping(tx, [source for source, cause in causes.items() if cause != "deleted"])
 
 
-def finish(engine: Engine, guard: Write) -> list[str]:
-    """Deals with the noted departures, also those of an ingest that was killed. Returns warnings."""
+def finish(engine: Engine, guard: Write, *, settled: bool) -> list[str]:
+    """Deals with the noted departures, also those of an ingest that was killed. Returns warnings.
+
+    A moved file waits until the ingest has `settled`: it may have been renamed, and the ignored one be a mere copy.
+    """
     with engine.store.read() as tx:
-        if not tx.records.all(DEPARTED):
+        if not _due(tx, settled):
             return []
     with engine.store.write() as tx, following_files(tx):
         guard(tx)
-        records = tx.records.all(DEPARTED)
-        still_read = tx.records.get(ledger.FILES, records)
-        notes = {_source(key): record.value for key, record in records.items() if key not in still_read}
-        causes = {source: noted["cause"] for source, noted in notes.items()}
-        in_main = main_view(tx).records.get(ledger.FILES, records)  # turns are shared, and stay while it has the file
-        turns = _turns_of(tx, [source for source in causes if str(source) not in in_main])
-        if ignored := [source for source in notes if causes[source] == "ignored"]:
-            ids = [id for id, source in turns.items() if causes[source] == "ignored"]
-            for source in ignored:
-                ids += tx.nodes.ids(Filter(origin="extracted", source=source, lifecycles=None))
-                ids += notes[source]["derived"]
-            traces.note_owed(engine, tx, _remove(engine, tx, ids, "(ignored)"))
-        in_git = tx.nodes.get([id for id, source in turns.items() if causes[source] == "in git"]).values()
-        if unedited := [turn.id for turn in in_git if turn.revision == 1 or turn.updated_by == SYSTEM]:
-            _remove(engine, tx, unedited, "(deleted)")
-        tx.records.delete(DEPARTED, records)
+        due = _due(tx, settled)
+        still_read = tx.records.get(ledger.FILES, due)
+        notes = {_source(key): noted for key, noted in due.items() if key not in still_read}
+        in_main = main_view(tx).records.get(ledger.FILES, due)  # turns are shared, and stay while it has the file
+        turns = _turns_of(tx, [source for source in notes if str(source) not in in_main])
+        belongings = removing.belongings(engine, tx, turns)
+        going = {
+            id: source
+            for id, source in turns.items()
+            if belongings[id] == "file" and notes[source]["cause"] != "deleted"
+        }
+        hidden = {source for source, noted in notes.items() if noted["cause"] in _HIDDEN}
+        ids = [id for id, source in going.items() if source in hidden]
+        for source in hidden:
+            ids += tx.nodes.ids(Filter(origin="extracted", source=source, lifecycles=None))
+            ids += notes[source]["derived"]
+        spared = removing.remove(engine, tx, ids, "(ignored)")
+        removing.remove(engine, tx, [id for id, source in going.items() if source not in hidden], "(deleted)")
+        if hidden or going:
+            traces.note_owed(engine, tx, [])  # for the graph's own file: nothing outside it is to go with them
+        tx.records.delete(DEPARTED, due)
         tx.records.delete(_OVERLAPS, [str(source) for source in notes])
-        return _warnings(tx, turns)
+        staying = {id: belonging for id, belonging in belongings.items() if id not in going}
+        return [
+            *_erased_warnings(Counter(going.values()), hidden),
+            *_staying_warnings(tx, staying, hidden),
+            *(
+                f"{node.kind} {node.id} was made from an ignored file, and stays because it was edited; "
+                f'to erase it, run "loregraph forget {node.id}"'
+                for node in spared
+            ),
+        ]
+
+
+def _due(tx: Transaction, settled: bool) -> dict[str, Any]:
+    notes = {key: record.value for key, record in tx.records.all(DEPARTED).items()}
+    return {key: noted for key, noted in notes.items() if settled or noted["cause"] != "moved"}
 
 
 def _may_have_turns(engine: Engine, placement: Placement, source: Source) -> bool:
-    """A file that only a linked worktree lacks has not departed, since all worktrees share the turns."""
-    root, top, _ = placement
-    if source.root != root.name or (top != root.folder and os.path.isfile(root.folder / source.path)):
-        return False
-    return not all(reader.alone for reader in readers_for(engine, basename(source.path)))
+    """A file that only a linked worktree lacks has not departed, since all worktrees share the turns.
+
+    Nor has one that is still there, in a root that this one takes over.
+    """
+    root, top, absorbed = placement
+    if source.root == root.name:
+        remains = top != root.folder and os.path.isfile(root.folder / source.path)
+    else:
+        remains = all(os.path.isfile(other.folder / source.path) for other in absorbed if other.name == source.root)
+    return not remains and not all(reader.alone for reader in readers_for(engine, basename(source.path)))
+
+
+def _moved(
+    engine: Engine,
+    placement: Placement,
+    deleted: Mapping[Source, Reading],
+    turns: Mapping[str, Source],
+    ignored_paths: Collection[str],
+) -> list[Source]:
+    """Ignored folders are searched only for the files that would leave text behind."""
+    ids: dict[Source, list[str]] = {}
+    for id, source in turns.items():
+        ids.setdefault(source, []).append(id)
+    with engine.store.read() as tx:
+        for source in deleted:
+            own = tx.nodes.ids(Filter(origin="extracted", source=source, lifecycles=None))
+            if own and spoken_of(tx, tx.nodes.get(own).values()):
+                ids[source] = own
+        sought = {source: deleted[source] for source in ids if source.root == placement.root.name}
+        sought = {source: last for source, last in sought.items() if not last.named}
+        texts = {
+            source: "\n".join(node.body for node in tx.nodes.get(ids[source][:_MOST_COMPARED]).values())
+            for source in sought
+        }
+    found = moves.into_ignored(placement.top, ignored_paths, sought, texts) if sought else {}
+    return [source for source, file in found.items() if not _is_a_copy(placement.top, source, sought[source], file)]
+
+
+def _is_a_copy(top: Path, source: Source, last: Reading, file: Path) -> bool:
+    """Such as a build leaves of a file that another branch has. A move keeps the inode."""
+    with suppress(OSError):
+        return last.inode not in (None, file.stat().st_ino) and _git_has(top, source.path, last)
+    return False
 
 
 def _turns_of(tx: Transaction, sources: Collection[Source]) -> dict[str, Source]:
@@ -128,47 +207,37 @@ def _distrust_overlapping(tx: Transaction, sources: Collection[Source]) -> dict[
     return distrusted
 
 
-def _remove(engine: Engine, tx: Transaction, ids: Collection[str], title: str) -> Collection[Node]:
-    """With what the system has derived from them, and the conversations that they leave empty. Returns them all.
-
-    Those that someone has linked, hidden or marked stay as blanks, so that this comes back with them.
-    """
-    going = set(ids)
-    parents = {node.parent for node in tx.nodes.get(ids).values() if node.parent and node.origin == "stated"}
-    staying = tx.nodes.labels(Filter(parents=tuple(parents), lifecycles=LIVING))
-    empty = parents - {label.parent for label in staying if label.id not in going}
-    all_ids = erasing.with_dependants(engine, tx, [*ids, *empty], "inferred")
-    erasing.tell_areas(engine, tx, tx.nodes.get(all_ids).values())
-    nodes = tx.nodes.get(all_ids).values()  # a turn is no longer archived when its summary goes
-    read = {node.id for node in nodes if node.source}
-    edges = [edge for edge in tx.edges.of(read, origin="stated") if not _follows_from_text(edge, read)]
-    linked = {end for edge in edges for end in (edge.from_id, edge.to_id)}
-    kept = [node for node in nodes if node.id in read and (node.id in linked or _is_marked(node))]
-    blanks = [Entry(erasing.blank(node, title), names=[] if node.parent else file_names(node)) for node in kept]
-    erasing.erase(tx, nodes, blanks, edges)
-    return nodes
-
-
-def _follows_from_text(edge: Edge, going: Collection[str]) -> bool:
-    return edge.from_id in going and "named" in edge.props
-
-
-def _is_marked(node: Node) -> bool:
-    return node.lifecycle == "gone" or node.permanent or stated_lifecycle(node) != "active"
-
-
-def _warnings(tx: Transaction, turns: Mapping[str, Source]) -> list[str]:
-    staying = tx.nodes.labels(Filter(ids=tuple(turns), lifecycles=LIVING))
-    counts = Counter(turns[label.id] for label in staying)
-    conversations: dict[Source, set[str | None]] = {}
-    for label in staying:
-        conversations.setdefault(turns[label.id], set()).add(label.parent)
+def _erased_warnings(counts: Mapping[Source, int], hidden: Collection[Source]) -> list[str]:
     warnings = []
-    for source, count in sorted(counts.items()):
-        first, *others = conversations[source]
-        ref = "CONVERSATION" if others else first
-        stay = "its turn stays" if count == 1 else f"its {count:,} turns stay"
-        warnings.append(f'{source.path} is gone, and {stay} in the graph; to erase them, run "loregraph forget {ref}"')
+    for source in sorted(counts, key=str):
+        erased = "1 ingested turn was" if counts[source] == 1 else f"{counts[source]:,} ingested turns were"
+        state = "is ignored" if source in hidden else "is gone but still in git"
+        warnings.append(f"{source.path} {state}, so {erased} erased")
+    return warnings
+
+
+def _staying_warnings(tx: Transaction, staying: Mapping[str, Belonging], hidden: Collection[Source]) -> list[str]:
+    """The same turns are reported once, however often their file comes and goes."""
+    by_file: dict[Source, list[Label]] = {}
+    for label in tx.nodes.labels(Filter(ids=tuple(staying), lifecycles=LIVING)):
+        if label.source:
+            by_file.setdefault(label.source, []).append(label)
+    reported = tx.records.get(OUTLIVED, list(map(str, by_file)))
+    warnings = []
+    for source in sorted(by_file, key=str):
+        turns, key = by_file[source], str(source)
+        report = {"turns": digest_of(*sorted(turn.id for turn in turns)), "ignored": source in hidden}
+        if key in reported and reported[key].value == report:
+            continue
+        tx.records.put(OUTLIVED, {key: report})
+        stay = "its turn stays" if len(turns) == 1 else f"its {len(turns):,} turns stay"
+        kinds = {staying[turn.id] for turn in turns}
+        why = "" if "file" in kinds else f" ({_WHY[max(kinds)]})"
+        first, *others = {turn.parent for turn in turns}
+        warnings.append(
+            f"{source.path} is {'ignored' if source in hidden else 'gone'}, and {stay} in the graph{why}; "
+            f'to erase them, run "loregraph forget {"CONVERSATION" if others else first}"'
+        )
     return warnings
 
 

@@ -34,9 +34,18 @@ class Reading(NamedTuple):
     own: bool = False
     """Whether it was read as the person's own conversations, by an import or a hook."""
 
+    @property
+    def size(self) -> int | None:
+        """Unknown for a file that was read just after it was written."""
+        return int(self.stamp.split()[0]) if self.stamp else None
+
+    @property
+    def inode(self) -> int | None:
+        return int(self.stamp.split()[-1]) if self.stamp else None
+
     def was_of(self, content: bytes) -> bool:
         """A file that is too large to hash is known by its size."""
-        return self.digest == _digest(content) if self.digest else self.stamp.startswith(f"{len(content)} ")
+        return self.digest == _digest(content) if self.digest else self.size == len(content)
 
     def distrusted(self) -> "Reading":
         """One that no state of the file matches, so that the file is read again."""

@@ -1,4 +1,4 @@
-"""Knows forgotten text again after its file has been renamed and edited.
+"""Knows forgotten text again after it has been renamed, moved or edited.
 
 A sketch is a small sample of short hashes of the pairs of words in a text. The share of them that another text has
 is about the share of the first that the other repeats.
@@ -7,7 +7,7 @@ is about the share of the first that the other repeats.
 import re
 import zlib
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ _SAMPLED = 64
 _HASHES = 1 << 20  # so few that many pairs of words fit each
 _MOST_PARTS = 500  # of a long conversation, since a reader hands over no more at once
 _SAME = 0.6
+_CONTAINED = 0.8
 _ALIKE = 0.5
 _ALIKE_AFTER_RENAME = 0.25
 _FEWEST_SHARED = 3
@@ -39,9 +40,9 @@ class _Sketch(NamedTuple):
 
 def remember(tx: Transaction, nodes: Collection[Node]) -> None:
     """Sketches each of the forgotten nodes that was read from a file and is no part of another of them."""
-    ids, parts = {node.id for node in nodes}, _parts_by_parent(nodes)
-    wholes = [node for node in nodes if node.source and node.parent not in ids and node.lifecycle != "gone"]
-    sketches = {node.id: _sketch(node, _pairs(node, parts)) for node in wholes}
+    pairs = _pairs_by_id(nodes)
+    wholes = [node for node in nodes if node.source and node.parent not in pairs and node.lifecycle != "gone"]
+    sketches = {node.id: _sketch(node, pairs[node.id]) for node in wholes}
     tx.records.put(SKETCHES, {id: sketch._asdict() for id, sketch in sketches.items() if sketch.sample})
 
 
@@ -55,11 +56,10 @@ class Lookalikes:
             records = tx.records.all(SKETCHES)
             barred = tx.records.get(FORGOTTEN, records) if records else {}  # the others have been restored
         self._sketches = {id: _Sketch(**records[id].value) for id in barred}
-        self._index: dict[tuple[str, int], list[str]] = {}
+        self._index: dict[int, list[str]] = {}
         for id, sketch in self._sketches.items():
             for pair in sketch.sample:
-                self._index.setdefault((sketch.kind, pair), []).append(id)
-        self._kinds = {sketch.kind for sketch in self._sketches.values()}
+                self._index.setdefault(pair, []).append(id)
         self._vanished: set[str] = set()
 
     def note_gone(self, sources: Collection[Source]) -> None:
@@ -68,33 +68,66 @@ class Lookalikes:
 
     def inspect(self, nodes: Sequence[Node], *, new_file: bool) -> list[str]:
         """Takes nodes of one file before they are stored. Returns warnings."""
-        if not self._sketches or not (new_file or self._vanished):
+        suspects = self._suspects(nodes) if self._sketches else []
+        if not suspects:
             return []
+        with self._engine.store.read() as tx:
+            stored = [node for node in tx.nodes.get([node.id for node in nodes]).values() if node.lifecycle != "gone"]
+        if new_file:
+            self._bar_renamed(self._vanished.intersection(suspects), nodes, {node.id for node in stored})
+        with self._engine.store.read() as tx:
+            barred = set(tx.records.get(FORGOTTEN, {key for node in nodes for key in forgotten_keys(node)}))
+        fresh = []
+        for node in nodes:  # each part follows its whole
+            if barred.isdisjoint(forgotten_keys(node)):
+                fresh.append(node)
+            else:
+                barred.add(node.id)
+        pairs, earlier = _pairs_by_id(fresh), _pairs_by_id(stored)
         warnings = []
-        for id, (shared, node, pairs) in self._closest(nodes).items():
-            sketch, found = self._sketches[id], _sketch(node, pairs)
-            share, vanished = shared / len(sketch.sample), id in self._vanished
-            same = share >= _SAME and found.name == sketch.name and found.size <= _MOST_GROWTH * sketch.size
-            alike = share >= _ALIKE_AFTER_RENAME if vanished else share >= _ALIKE and shared >= _FEWEST_SHARED
-            if same and vanished and new_file and not self._is_stored(node):
-                self._bar(id, node, found)
-            elif alike and (new_file or vanished) and not self._is_barred(node):
+        for id in suspects:
+            around = _ancestors(id, nodes)  # they repeat its name and signature
+            alike = [
+                node
+                for node in fresh
+                if node.id not in around
+                and self._is_alike(id, pairs[node.id])
+                and not self._is_alike(id, earlier.get(node.id, set()))
+            ]
+            if alike:
+                sketch = self._sketches[id]
+                node = max(alike, key=lambda node: _closeness(sketch, node, pairs[node.id]))
                 warnings.append(
                     f"it is much like what was forgotten in {sketch.source.partition(':')[2]}, and has been read; "
                     f'if it is the same, run "loregraph forget {node.id}"'
                 )
-        return warnings
+        return list(dict.fromkeys(warnings))
 
-    def _closest(self, nodes: Sequence[Node]) -> dict[str, tuple[int, Node, set[int]]]:
-        """For each sketch, the node that has the most of its sample, with how many that is and its own pairs."""
-        closest: dict[str, tuple[int, Node, set[int]]] = {}
-        parts = _parts_by_parent(nodes)
-        for node in (node for node in nodes if node.kind in self._kinds):
-            pairs = _pairs(node, parts)
-            for id, shared in Counter(id for pair in pairs for id in self._index.get((node.kind, pair), ())).items():
-                if id not in closest or shared > closest[id][0]:
-                    closest[id] = shared, node, pairs
-        return closest
+    def _bar_renamed(self, vanished: Collection[str], nodes: Sequence[Node], stored: Collection[str]) -> None:
+        pairs = _pairs_by_id(nodes) if vanished else {}
+        for id in sorted(vanished):
+            sketch = self._sketches[id]
+            if same := [node for node in nodes if node.id not in stored and _is_same(sketch, node, pairs[node.id])]:
+                node = max(same, key=lambda node: _closeness(sketch, node, pairs[node.id]))
+                self._bar(id, node, _sketch(node, pairs[node.id]))
+
+    def _suspects(self, nodes: Sequence[Node]) -> list[str]:
+        """The sketches of which the nodes together have enough. For most files, this one pass is all the work."""
+        found = {pair for node in nodes for pair in self._index.keys() & _own_pairs(node)}
+        counts = Counter(id for pair in found for id in self._index[pair])
+        return sorted(id for id, shared in counts.items() if self._is_enough(id, shared))
+
+    def _is_enough(self, id: str, shared: int) -> bool:
+        share = shared / len(self._sketches[id].sample)
+        return share >= _ALIKE_AFTER_RENAME if id in self._vanished else share >= _ALIKE and shared >= _FEWEST_SHARED
+
+    def _is_alike(self, id: str, pairs: set[int]) -> bool:
+        """A much longer text has some of any sample by chance, and so must have nearly all of it."""
+        sketch = self._sketches[id]
+        shared = len(pairs.intersection(sketch.sample))
+        if len(pairs) > _MOST_GROWTH * sketch.size:
+            return shared >= max(_CONTAINED * len(sketch.sample), _FEWEST_SHARED)
+        return self._is_enough(id, shared)
 
     def _bar(self, forgotten: str, node: Node, sketch: _Sketch) -> None:
         self._vanished.remove(forgotten)
@@ -103,38 +136,47 @@ class Lookalikes:
             tx.records.put(FORGOTTEN, {node.id: None})
             tx.records.put(SKETCHES, {node.id: sketch._asdict()})
 
-    def _is_stored(self, node: Node) -> bool:
-        with self._engine.store.read() as tx:
-            return any(stored.lifecycle != "gone" for stored in tx.nodes.get([node.id]).values())
 
-    def _is_barred(self, node: Node) -> bool:
-        with self._engine.store.read() as tx:
-            return bool(tx.records.get(FORGOTTEN, forgotten_keys(node)))
+def _is_same(sketch: _Sketch, node: Node, pairs: set[int]) -> bool:
+    share = len(pairs.intersection(sketch.sample)) / len(sketch.sample)
+    return share >= _SAME and _name(node) == sketch.name and len(pairs) <= _MOST_GROWTH * sketch.size
+
+
+def _closeness(sketch: _Sketch, node: Node, pairs: set[int]) -> tuple[bool, int, int]:
+    shared = len(pairs.intersection(sketch.sample))
+    return node.kind == sketch.kind, shared, -len(pairs)
+
+
+def _ancestors(id: str, nodes: Collection[Node]) -> set[str]:
+    parents = {node.id: node.parent for node in nodes}
+    found = set()
+    while parent := parents.get(id):
+        found.add(id := parent)
+    return found
+
+
+def _name(node: Node) -> str:
+    return digest_of(node.title) if node.parent else ""
 
 
 def _sketch(node: Node, pairs: set[int]) -> _Sketch:
-    name = digest_of(node.title) if node.parent else ""
-    return _Sketch(node.kind, str(node.source), name, len(pairs), sorted(pairs)[:_SAMPLED])
+    return _Sketch(node.kind, str(node.source), _name(node), len(pairs), sorted(pairs)[:_SAMPLED])
 
 
-def _parts_by_parent(nodes: Collection[Node]) -> dict[str | None, list[Node]]:
-    parts: dict[str | None, list[Node]] = {}
-    for node in sorted(nodes, key=lambda node: node.position or 0):
-        parts.setdefault(node.parent, []).append(node)
-    return parts
+def _pairs_by_id(nodes: Collection[Node]) -> dict[str, set[int]]:
+    """Those of each node, with those of its parts."""
+    by_id = {node.id: node for node in nodes}
+    found: dict[str, set[int]] = {id: set() for id in by_id}
+    for node in nodes:
+        own = _own_pairs(node)
+        found[node.id] |= own
+        while node.parent in by_id and node.parent and (node.position or 0) < _MOST_PARTS:
+            node = by_id[node.parent]
+            found[node.id] |= own
+    return found
 
 
-def _bodies(node: Node, parts: dict[str | None, list[Node]]) -> Iterator[str]:
-    yield node.body
-    for part in parts.get(node.id, ()):
-        if (part.position or 0) < _MOST_PARTS:
-            yield from _bodies(part, parts)
-
-
-def _pairs(node: Node, parts: dict[str | None, list[Node]]) -> set[int]:
+def _own_pairs(node: Node) -> set[int]:
     """A script without spaces has a word for each character."""
-    return {
-        zlib.crc32(f"{first} {second}".encode()) % _HASHES
-        for body in _bodies(node, parts)
-        for first, second in pairwise(["", *re.findall(r"[\u0e00-\u0eff\u2e80-\u9fff]|\w+", body.casefold())])
-    }
+    words = re.findall(r"[\u0e00-\u0eff\u2e80-\u9fff]|\w+", node.body.casefold())
+    return {zlib.crc32(f"{first} {second}".encode()) % _HASHES for first, second in pairwise(["", *words])}

@@ -15,12 +15,15 @@ from loregraph.engine.ingest.reading import ending
 from loregraph.engine.ingest.roots import Placement
 from loregraph.engine.ingest.scanning import Found, Scan, inner_path, scan
 from loregraph.engine.manifest import Reader
+from loregraph.engine.worktrees import registry
 from loregraph.language.secrets import is_secret_file
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Source
 from loregraph.model.results import Skipped
 
 _NESTED = "nested roots"
+OUTLIVED = "outlived files"
+"""For a departed file, which of its turns were reported to stay, and whether it was ignored."""
 
 
 class Plan(NamedTuple):
@@ -32,6 +35,10 @@ class Plan(NamedTuple):
     repositories: list[Path]
     ignored: set[Source]
     """The files that are there and ignored, and of which the graph still has text."""
+    ignored_paths: set[str]
+    """All that the walk passed over."""
+    removed: int
+    """How many of the files that are `gone` had been read, and do not just pass to this root."""
     warnings: list[str]
 
 
@@ -60,12 +67,28 @@ def plan_for(engine: Engine, target: Path, *, asked: bool = True) -> Plan:
     for readings in _in_ignored_repositories(engine, root.folder, found.ignored):
         gone |= readings
         ignored |= readings.keys()
-    for other, readings in inner.items():  # a reader's state goes with its file to the outer root
+    for readings in _in_removed_submodules(engine, placement, target):
         gone |= readings
+    removed = sum(not last.reason for last in gone.values())
+    for other, readings in inner.items():  # a reader's state goes with its file to the outer root
         for source, last in readings.items():
             outer = Source(root.name, inner_path(top, other.folder / source.path))
             known.setdefault(outer, Reading("", "", "", state=last.state))
-    return Plan(placement, files, known, gone, found.skipped, found.repositories, ignored, found.warnings)
+            if source not in gone and not last.reason and not os.path.isfile(other.folder / source.path):
+                removed += 1
+        gone |= readings
+    return Plan(
+        placement,
+        files,
+        known,
+        gone,
+        found.skipped,
+        found.repositories,
+        ignored,
+        found.ignored,
+        removed,
+        found.warnings,
+    )
 
 
 def note_nested(engine: Engine, name: str, *, nested: bool) -> None:
@@ -90,7 +113,9 @@ def _dropped_earlier(engine: Engine, root: str) -> set[Source]:
         parents = tuple(label.id for label in wholes if str(label.source) not in listed)
         parts = tx.nodes.labels(Filter(parents=parents, lifecycles=LIVING))
         tombstones = tx.nodes.get(tx.nodes.ids(Filter(origin="extracted", lifecycles=("gone",)))).values()
-    sources = {label.source for label in parts} | {node.source for node in tombstones if not is_blank(node)}
+        reported = {key for key, record in tx.records.all(OUTLIVED, f"{root}:").items() if record.value["ignored"]}
+    sources = {label.source for label in parts if str(label.source) not in reported}
+    sources |= {node.source for node in tombstones if not is_blank(node)}
     return {source for source in sources if source and source.root == root and readers_for(engine, source.path)}
 
 
@@ -99,6 +124,17 @@ def _in_ignored_repositories(engine: Engine, folder: Path, ignored: set[str]) ->
         nested = tx.records.all(_NESTED)
         inside = [r for r in roots.registered(engine, tx) if r.name in nested and r.folder.is_relative_to(folder)]
         return [ledger.readings(tx, r.name) for r in inside if _is_under(inner_path(folder, r.folder), ignored)]
+
+
+def _in_removed_submodules(engine: Engine, placement: Placement, target: Path) -> list[dict[Source, Reading]]:
+    """Those that a linked worktree has read, and has no more. In the main one, the root around takes them over."""
+    if placement.top == placement.root.folder:
+        return []
+    folder = placement.root.folder / inner_path(placement.top, target)
+    with engine.store.read() as tx:
+        inside = [root for root in roots.registered(engine, tx) if root.folder.is_relative_to(folder)]
+        removed = [root for root in inside if registry.folder_in_worktree(engine, root) is None]
+        return [ledger.readings(tx, root.name) for root in removed if registry.is_own(engine, tx, root.name)]
 
 
 def _is_under(path: str, paths: set[str]) -> bool:

@@ -26,6 +26,7 @@ from loregraph.engine.ingest.settling import is_unsettled, settle
 from loregraph.engine.leases import LeaseLost, leased
 from loregraph.engine.manifest import File, Reader, Write
 from loregraph.engine.project import local_path
+from loregraph.engine.upgrading import upgrade
 from loregraph.engine.worktrees import registry
 from loregraph.engine.writing import as_ingested
 from loregraph.model import masking
@@ -58,6 +59,7 @@ def ingest(
     if not os.path.exists(target):
         raise NotFound(f"no file or folder {quoted(path)}")
 
+    upgrade(engine, even_if_empty=True)
     if asked:
         engine = registry.engine_for(engine, target)
 
@@ -155,12 +157,14 @@ class Run:
             self.entered.add(plan.placement.root.name)
         self.warnings += plan.warnings
         self._lookalikes.note_gone(plan.gone)
-        plan.known.update(departures.note(self._engine, self._guard, plan.placement, plan.gone, plan.ignored))
+        plan.known.update(
+            departures.note(self._engine, self._guard, plan.placement, plan.gone, plan.ignored, plan.ignored_paths)
+        )
         if any(last.readers for last in plan.known.values()):
             self.merger.revisited.update(plan.known, plan.files)
-        for source, reading in plan.gone.items():
+        for source in plan.gone:
             self.merger.finish(source, None, changed=True)
-            self.removed += (source.root == plan.placement.root.name or source in plan.ignored) and not reading.reason
+        self.removed += plan.removed
         plan.skipped.extend(self.read_files(plan.files, plan.known))
         roots.unregister(self._engine, plan.placement.absorbed)
         if self._asked or shown:
@@ -200,13 +204,14 @@ class Run:
         """With `inherited`, it also finishes what a run that was killed has left."""
         engine, merger = self._engine, self.merger
         if inherited:
-            self.warnings += departures.finish(engine, self._guard)
+            self.warnings += departures.finish(engine, self._guard, settled=False)
         with engine.store.read() as tx:
             left = inherited and is_unsettled(tx)
         if self._asked or merger.markers or left:
             done = settle(engine, merger.markers, merger.started, thorough=self._restore, report=self.report)
             self.stale, self.warnings = done.stale, [*done.warnings, *self.warnings, *engine.conclude()]
         if inherited:
+            self.warnings += departures.finish(engine, self._guard, settled=True)
             traces.erase_owed(engine)
 
     def result(self, *, embed: bool) -> IngestResult:
