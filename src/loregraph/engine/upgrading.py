@@ -7,8 +7,11 @@ from loregraph.model.filters import Filter
 _UPGRADES, _FORMAT = "upgrades", "format 2"
 
 
-def upgrade(engine: Engine, *, even_if_empty: bool = False) -> None:
-    """An empty graph is left empty, unless it is about to read files, which must not be taken for older ones."""
+def upgrade(engine: Engine, *, before_ingest: bool = False) -> None:
+    """What an ingest reads must not be taken for older data, so before one, the outcome is always noted.
+
+    Otherwise an empty graph stays empty, and nobody waits for another writer only to note that nothing was to do.
+    """
     with engine.store.read() as tx:
         if tx.records.get(_UPGRADES, [_FORMAT]):
             return
@@ -17,6 +20,6 @@ def upgrade(engine: Engine, *, even_if_empty: bool = False) -> None:
         for area in engine.manifests:
             if area.upgrade:
                 hook(area.upgrade)(engine.seen_from(None))
-    if has_nodes or even_if_empty:
-        with engine.store.write() as tx:
+    if has_nodes or before_ingest:
+        with engine.store.write(wait=before_ingest) as tx:
             tx.records.put(_UPGRADES, {_FORMAT: None})

@@ -59,7 +59,7 @@ def ingest(
     if not os.path.exists(target):
         raise NotFound(f"no file or folder {quoted(path)}")
 
-    upgrade(engine, even_if_empty=True)
+    upgrade(engine, before_ingest=True)
     if asked:
         engine = registry.engine_for(engine, target)
 
