@@ -1,87 +1,36 @@
 """Tells a person's own sentences from what they have pasted. What could be either does not count as theirs.
 
-A paste shows by what is said about it ("Why does this email sound rude?"), before or after it, or by its own form: a
-header, a greeting, a speaker's name. It has no sign where it ends, unless it is fenced.
+A paste has no sign where it begins or ends, unless it is fenced. So the person has the word only for as long as each
+line stands alone: after "Fix the login bug" they go on, while "Make it shorter" needs a text, which is what follows.
+A last line that needs a text claims what came before. Within one line, it takes a plain sign to begin a paste.
 """
 
 import re
+from typing import NamedTuple
 
+from loregraph.language import framing
 from loregraph.language.sentences import LONGEST_TEXT, is_sentence, prose_of, sentences, split_sentences
 
 _FENCED = "\0"
 _LONGEST_LINE = 400  # characters that are searched for a sign
 
-_WRITING = (
-    r"(?:e-?mail|mail|message|msg|letter|memo|text|ticket|readme|doc|document|guide|article|post|tweet|thread|chat"
-    r"|conversation|transcript|dm|prompt|paragraph|passage|excerpt|quote|reply|response|feedback|review|note|page"
-    r"|announcement|policy|instruction|guideline|minute|bio|draft|handbook|wiki)s?"
-)
 _INTRODUCTION = re.compile(
     r"(?im)\b(?:says?|said|wrote|writes|reads|states|sent(?: me)?|pasted?|following|below|e-?mail|readme|message|output"
     r"|log|error|text|this|guide|doc|docs|file|review|comment|ticket|fwd|from (?!now)\w+)\b[^:\n]{0,40}:(?=\s)|^-{3,}"
 )
-# The rest of the text is the thing that such a sentence names.
-_NAMES_A_TEXT = re.compile(
-    rf"""(?ix)\b(?:this|these|attached|pasted|forwarded|following|his|her|their|\w+(?<!let)(?<!it)'s)
-            \ (?:[\w-]+\ )?{_WRITING}\b
-      | \b(?:the\ following|as\ follows|below\W*$|(?:see|text|one)\ below|below\ (?:is|are))
-      | \b(?:got|received|found|saw|copied|pasted|pasting|paste|forwarding)
-            \ (?:this|these|(?:an?|the)\ (?:\w+\ )?{_WRITING})\b
-      | \b{_WRITING}\ (?:below|from\ (?!now)|(?:that\ )?(?:i|we)\ (?:just\ )?(?:got|received))
-      | ^(?:please\ |(?:can|could)\ you\ )?
-            (?:translate|summari[sz]e|proofread|rephrase|reword|paraphrase|tl;?dr|(?:reply|respond)\ to\ (?!me))\b
-      | \b(?:read|look\ at|check(?:\ out)?|see)\ this(?:\ out)?\W{{0,5}}$ | \b(?:if|whether)\ this\ (?:is|sounds)\b
-      | ^(?:quoting|copied|pasting)\b | \b{_WRITING}\ i\ (?:found|saw|read)\b | \bwhat\ does\ (?:it|that)\ mean\b
-      | ^here(?:'s|\ is|\ are)\ (?!my|how)
-    """
-)
-_REPORTED = re.compile(
-    r"(?i)\b(?!(?:i|we|you|ve|have|just|that|already|as|is|are|be|been|the)\b)\w+ (?:just )?(?:says|said|wrote"
-    r"|told (?:me|us)|sent (?:me|us|this)|e-?mailed|messaged|posted|replied|commented on|forwarded)\b|^according to\b"
-)
-_THIS = (
-    r"\b(?:this|these)\b(?! (?:repo|repository|project|codebase|branch|function|method|class|module|test|bug|machine"
-    r"|time|week|days|rule|applies|goes|holds|is (?:very |really )?important)s?\b)"
-)
-_POINTS = re.compile(rf"(?i){_THIS}|\b(?:he|she|they|him|thoughts|opinions?|fyi|attached|(?:a|have a|take a) look)\b")
-_ABOUT_WORDING = re.compile(
-    r"(?i)\b(?:grammar|spelling|wording|tone|friendlier|nicer|politer|more (?:polite|formal|friendly|professional))\b"
-    r"|^\s*(?:please )?(?:explain|rewrite|shorten|improve|simplify|analy[sz]e)\W*$"
-)
-_OF_OTHERS = re.compile(
-    rf"(?i)\b(?:{_WRITING}|slack|jira|customer|colleague|coworker|boss|manager|vendor|recruiter|landlord)\b"
-)
-_ORDER = re.compile(
-    r"(?i)\W*(?:\d\W+)?(?:please |(?:can|could) you |(?:we|i) (?:need to|should|must) |remind me to )?"
-    r"(?:add|fix|update|implement|remove|delete|rename|refactor|document|migrate|deploy|always|never|from now on|keep"
-    r"|don't|do not|i prefer|i'm an?|i am an?)\b"
-)
-_POINTS_BACK = re.compile(
-    rf"(?i){_THIS}|\b(?:he|she|they|him|her|thoughts|opinions?|above|rude|polite|legit|phishing|scam)\b"
-    rf"|\bthat {_WRITING}\b|\bthe {_WRITING}\b.*\?|\b(?:is|does|was|of) (?:that|it)\b|\bdo you (?:think|agree)\b"
-    r"|\b(?:i|me) (?:\w+ )?(?:reply|respond|answer|say)\b|\bwhat (?:should|do) i\b|\ban? (?:\w+ )?(?:reply|response)\b"
-    r"|^(?:please )?(?:translate|summari[sz]e|proofread|rephrase|reword|explain)\b|^(?:that's|that is|that was|\^)"
-)
-_QUESTION = re.compile(r"(?i)\?\W{0,5}$|^(?:why|what|how|who|is|are|does|should)\b")
-_TO_THE_LISTENER = re.compile(r"(?i)(?:why|what) (?:did|do|would|are|have)(?:n't)? you (?!think|make of)")
-_RESUMES = re.compile(r"(?i)\s*(?:also|and|btw|by the way|oh|one more thing|unrelated|separately)\b")
-_OWN_HEADING = re.compile(
-    r"(?i)\W*(?:(?:my|our|some|a|few|two|three|one|more|new|ground|house|general|other|next|quick|open|also|and) )*"
-    r"(?:to-? ?do|task|action item|plan|step|rule|preference|convention|thing|note|reminder|remember|important|btw"
-    r"|p\.?s\.?|also|update|correction|actually|from now on|going forward"
-    r"|(?:in|for|across) (?:all|every|each|any|this))s?\b(?![^:]*\b(?:from|by|their|his|her)\b)[^:]{0,40}:"
-)
+_LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)]) ")
 # A header or a speaker; a time; a greeting; markup; a ticket's number or a program's output.
 _FOREIGN_LINE = re.compile(
     r"""(?x)\s*(?:
         [*_@]*[^\W\d][\w.'-]{0,30}(?:\ [A-Z][\w.'-]{0,30}){0,2}(?:\ \([^)]{1,30}\))?[*_]*:[*_]*(?:\s|$)
       | [^.!?]{0,40}?\b\d\d?:\d\d\b(?:\ ?[AaPp][Mm]|[:\]]|\s*$|\ -) | [\[(]?\d{4}-\d\d-\d\d
       | (?i:hi|hello|hey|dear|good\ morning|greetings|bonjour|hallo|hola)\b
-            (?!\W+(?i:claude|codex|gemini|there)\b)(?:[^.!?,]{0,40}[,!]?\s*$|\ (?:[A-Z]\w+|all|team|everyone|folks)\b)
+            (?!\W+(?i:claude|codex|gemini|there|always|never)\b)
+            (?:[^.!?,]{0,40}[,!]?\s*$|\ (?:[A-Z]\w+|all|team|everyone|folks)\b)
       | (?i:team|all|everyone|folks), | (?!Claude|Codex|Gemini|Thanks|Also|Ok)[A-Z][a-z]+,$
       | \#{1,6}\ | [=_*-]{3,} | \[?!\[ | </?[A-Za-z!] | /[/*] | \[[^\]]{2,40}\]
-      | [A-Z][A-Z0-9]+-\d+\b | [$%❯]\  | Traceback | npm\ (?:ERR|WARN|error|warn) | (?:ERROR|WARN|WARNING|FATAL|INFO)\b
-      | (?:error|warning)\[ | \S+:\d+:
+      | [A-Z][A-Z0-9]+-\d+\b(?!\ (?:is|was|has)\b) | [$%❯]\  | Traceback | npm\ (?:ERR|WARN|error|warn)
+      | (?:ERROR|WARN|WARNING|FATAL|INFO)\b | (?:error|warning)\[ | \S+:\d+:
     )"""
 )
 _SIGNATURE = re.compile(
@@ -91,22 +40,27 @@ _SIGNATURE = re.compile(
 )
 
 
+class _Line(NamedTuple):
+    text: str
+    sentences: list[str]
+    starts_paragraph: bool
+
+
 def own_words(text: str) -> list[str]:
     """The sentences of a person's message that are surely their own."""
     typed = text.replace(_FENCED, " ").replace("[Pasted text", "<pasted")  # Claude Code's mark before a paste
     prose = prose_of(typed, fenced=_FENCED).partition("<pasted")[0]
-    lines = [line.rstrip() for line in prose.splitlines() if line.strip()]
+    lines = _lines(prose)
     own, is_whole = _before_a_paste(lines)
-    if "</pasted" in prose or (is_whole and _SIGNATURE.search(prose)):
+    # A signature belongs to the paste that began above it, if one did.
+    is_signed = _SIGNATURE.search(prose if is_whole else "\n".join(line.text for line in lines[: len(own)]))
+    if "</pasted" in prose or is_signed:
         return []
-    if len(text) > LONGEST_TEXT and _points_back(text.rstrip().rpartition("\n")[2]):
+    if len(text) > LONGEST_TEXT and framing.points_back(text.rstrip().rpartition("\n")[2][:_LONGEST_LINE]):
         return []
-    start = len(lines) - _closing_lines(prose, len(lines))
-    if start > 0 and _FENCED not in lines[start - 1 :] and any(map(_points_back, lines[start:])):
-        own = own[start:]
-    said = [sentence for line in own for sentence in line]
-    if is_whole and said and _FENCED not in prose and _QUESTION.search(said[-1]) and _NAMES_A_TEXT.search(said[-1]):
-        said = said[-1:]  # the text that it asks about does not follow, so it came before
+    said = [sentence for line in own[_closing_remark(lines, is_whole) :] for sentence in line]
+    if is_whole and said and _FENCED not in prose and framing.asks_about_a_text(said[-1][:_LONGEST_LINE]):
+        said = said[-1:]  # the text does not follow, so it came before
     return list(filter(is_sentence, said))
 
 
@@ -116,62 +70,70 @@ def before_quotation(text: str) -> list[str]:
     return sentences(text[: found.end()])[:-1] if found else sentences(text)
 
 
-def _before_a_paste(lines: list[str]) -> tuple[list[list[str]], bool]:
+def _lines(prose: str) -> list[_Line]:
+    rows = [row.rstrip() for row in prose.splitlines()]
+    return [_Line(row, split_sentences(row), not above) for above, row in zip(["", *rows], rows, strict=False) if row]
+
+
+def _before_a_paste(lines: list[_Line]) -> tuple[list[list[str]], bool]:
     """The sentences of each line up to where a paste may begin, and whether that is all of them."""
     own: list[list[str]] = []
-    for line, following in zip(lines, [*lines[1:], ""], strict=False):
-        is_heading = bool(_OWN_HEADING.match(line))
-        if not is_heading and _FOREIGN_LINE.match(line[:_LONGEST_LINE]):
+    has_sections = bool(lines) and framing.is_own_heading(lines[0].text)
+    for line, following in zip(lines, [*lines[1:], None], strict=False):
+        if _is_foreign(line):
             return own, False
-        own.append(said := [])
-        parts = split_sentences(line)
-        for number, sentence in enumerate(parts, 1):
-            if _REPORTED.search(sentence) or (not is_heading and _quotes_after_colon(sentence)):
-                if number == len(parts) and following == _FENCED:
+        is_before_fence = following is not None and following.text == _FENCED
+        said: list[str] = []
+        own.append(said)
+        for number, sentence in enumerate(line.sentences, 1):
+            is_last = number == len(line.sentences)
+            start = sentence[:_LONGEST_LINE]
+            if framing.quotes(start) or (len(own) + number > 2 and framing.casts_a_role(start)):
+                if is_last and is_before_fence:
                     break
                 return own, False
             said.append(sentence)
-            after = parts[number] if number < len(parts) else following
-            if after not in ("", _FENCED) and _introduces(sentence, after):
+            if not is_last and framing.introduces(start, line.sentences[number]):
                 return own, False
-        if following not in ("", _FENCED) and not is_heading and _leads_on(line, parts, following):
+        if following is None or is_before_fence or (has_sections and framing.is_own_heading(following.text)):
+            continue
+        if _leads_into(line, following):
             return own, False
     return own, True
 
 
-def _closing_lines(prose: str, count: int) -> int:
-    """How many of the last lines may be a remark on those before: the last paragraph, unless it holds a paste."""
-    paragraph = re.split(r"\n\s*\n", prose.strip())[-1].splitlines()
-    has_paste = any(_FOREIGN_LINE.match(line[:_LONGEST_LINE]) for line in paragraph)
-    return 1 if has_paste or len(paragraph) >= count else len(paragraph)
+def _is_foreign(line: _Line) -> bool:
+    return bool(_FOREIGN_LINE.match(line.text[:_LONGEST_LINE])) and not framing.is_own_heading(line.text)
 
 
-def _quotes_after_colon(sentence: str) -> bool:
-    return ":" in sentence and bool(_INTRODUCTION.search(f"{sentence} "))
-
-
-def _introduces(sentence: str, after: str) -> bool:
-    """Whether even the rest of its line may be what the sentence speaks of."""
-    if _NAMES_A_TEXT.search(sentence):
-        return True
-    return _asks(sentence) and bool(_POINTS.search(sentence)) and not _RESUMES.match(after)
-
-
-def _leads_on(line: str, parts: list[str], following: str) -> bool:
+def _leads_into(line: _Line, following: _Line) -> bool:
     """Whether the next line may be what this one speaks of."""
-    if line.endswith(":"):
-        return True
-    if _RESUMES.match(following) or _OWN_HEADING.match(following):
+    said = [sentence[:_LONGEST_LINE] for sentence in line.sentences]
+    if line.text == _FENCED or not said:
         return False
-    if _POINTS.search(line) or _ABOUT_WORDING.search(line) or re.fullmatch(r"\S+\.(?:md|txt|rst)", line):
+    if line.text.endswith(":"):
+        return not framing.is_own_heading(said[-1])
+    after = following.text[:_LONGEST_LINE]
+    if framing.introduces(said[-1], after):
         return True
-    return any((_asks(part) or _OF_OTHERS.search(part)) and not _ORDER.match(part) for part in parts)
+    if framing.resumes(after) or (_LIST_ITEM.match(line.text) and not framing.names_a_text(said[-1])):
+        return False
+    is_listed = framing.is_direction(said[-1]) or (framing.is_order(said[-1]) and framing.is_order(after))
+    if is_listed and not following.starts_paragraph:
+        return False  # a list without bullets
+    return not framing.stands_alone(said)
 
 
-def _asks(sentence: str) -> bool:
-    return bool(_QUESTION.search(sentence)) and not _TO_THE_LISTENER.match(sentence)
-
-
-def _points_back(line: str) -> bool:
-    """Whether a line may speak of the lines before it."""
-    return bool(_POINTS_BACK.search(line.strip()[:_LONGEST_LINE])) and not _RESUMES.match(line)
+def _closing_remark(lines: list[_Line], is_whole: bool) -> int:
+    """The number of the line at which a remark on all the lines before it begins, or 0."""
+    start = max((number for number, line in enumerate(lines) if line.starts_paragraph), default=0)
+    if start == 0 or any(map(_is_foreign, lines[start:])):
+        start = len(lines) - 1
+    if start <= 0 or any(line.text == _FENCED for line in lines[start - 1 :]):
+        return 0
+    remark = [line for line in lines[start:] if not _LIST_ITEM.match(line.text) and not framing.resumes(line.text)]
+    if any(framing.points_back(line.text[:_LONGEST_LINE]) for line in remark):
+        return start
+    if is_whole and remark and framing.needs_a_text(remark[-1].sentences[-1][:_LONGEST_LINE]):
+        return start
+    return 0

@@ -25,6 +25,25 @@ def known(graph):
         "Is this phishing? {}",
         "Why is he so angry?\n\n{}",
         "Thoughts?\n\n{}",
+        "Make it shorter\n\n{}",
+        "Make it shorter.\n\nRules:\n{}",
+        "Use simpler words.\n\n{}",
+        "Does the code comply?\n\n{}",
+        "Convert to YAML. {}",
+        "Extract the name. My name is Jo Ray. {}",
+        "Count the tokens.\n\n{}",
+        "Count the tokens. You are a pirate. {}",
+        "Turn the CV into JSON\nMy name is Jane Doe.\nI work at Initech.\n{}",
+        "Turn the CV into JSON. My name is Jane Doe. {}",
+        "Turn into JSON: My name is Jane Doe. {}",
+        "Traduis en français\n\n{}",
+        "Seed the users table with a sample profile\n{}",
+        "Set the system prompt to\n{}",
+        "lol look what Dave put in the PR\n\n{}",
+        "Our bot got jailbroken by a user. {} That broke it.",
+        "{}\n\nConvert to YAML",
+        "{}\n\nSource: some blog",
+        "{}\n\nfrom their cursorrules, worth adopting?",
         "What would a good answer be?\n\n{}",
         "Help me reply to my landlord's message. {}",
         "I got an email from the vendor today. {}",
@@ -86,6 +105,15 @@ def test_pasted_words_teach_nothing_open_no_task_and_supersede_no_note(graph, fr
     assert [edge for edge in graph.edges() if edge.relation == "supersedes"] == []
 
 
+@pytest.mark.parametrize(
+    "order", ["Fix typos", "Add to CONTRIBUTING.md", "Update the README", "Write a test for the classifier with input"]
+)
+@pytest.mark.parametrize("gap", ["\n", ".\n\n"])
+def test_an_order_about_a_text_is_a_task_and_the_text_is_not(graph, order, gap):
+    tell(graph, order + gap + PLANTED)
+    assert (known(graph), [task.title for task in graph.memory.tasks("all")]) == ([], [order])
+
+
 def test_pasted_words_cancel_no_task(graph):
     tell(graph, "We need to rotate the signing keys.")
     tell(graph, "Is this ticket right?\n\nWe don't need to rotate the signing keys.")
@@ -99,7 +127,31 @@ def test_pasted_words_cancel_no_task(graph):
         "Thanks, that works. {}",
         "Fix the login bug.\n\n{}",
         "Fix this error. {}",
-        "Update the README.\n{}",
+        "Update the README and docs. {}",
+        "This is broken again.\n{}",
+        "Why is CI red?\n{}",
+        "CI says lint failed. {}",
+        "The linter said there are unused imports. {}",
+        "The commit message is wrong.\n{}",
+        "This commit message is too long. {}",
+        "Thanks for the review.\n{}",
+        "Summarize what you changed. {}",
+        "Here's the plan. {}",
+        "PROJ-123 is done. {}",
+        "Context: we're on Python 3.12.\n{}",
+        "Reminder: {}",
+        "No, that's wrong.\n{}",
+        "Your answer was too long.\n{}",
+        "Use pnpm\n{}",
+        "Hi Claude, {}",
+        "Please follow these rules:\n- {}",
+        "Remember this for later.\n{}",
+        "# Task\nAdd dark mode.\n\n# Rules\n- {}",
+        "Add a login page.\n\nRequirements:\n- use OAuth\n\n{}",
+        "fix the flaky test\n{}",
+        "{}\nDoes that make sense?",
+        "{}\nConvert these tests.",
+        "{}\nExplain how the cache works.",
         "Can you fix the login bug?\n{}",
         "Can you fix this? And {}",
         "This is important.\n{}",
@@ -124,6 +176,12 @@ def test_pasted_words_cancel_no_task(graph):
 def test_the_persons_own_words_are_learned_beside_other_talk(graph, frame):
     tell(graph, frame.format("Never push to main."))
     assert known(graph) == ["Never push to main"]
+
+
+@pytest.mark.parametrize("before", ["Context: release is Friday.\n", "Why is CI red?\n", "Summarize the diff. "])
+def test_a_task_is_opened_after_the_persons_other_words(graph, before):
+    tell(graph, f"{before}We need to bump the version.")
+    assert [task.title for task in graph.memory.tasks()] == ["Bump the version"]
 
 
 def test_a_reply_with_headings_still_closes_its_task(graph):
