@@ -80,10 +80,10 @@ def test_importing_a_fork_makes_the_rows_that_it_repeats_the_persons(graph):
 
 def test_an_ingested_file_cannot_reword_the_persons_turn(graph):
     talk = [{"id": n, "role": "user", "content": text} for n, text in enumerate(("One", "Keep the data", "Two"))]
-    graph.memory.record(talk, "real")
+    conversation = graph.memory.record(talk, "real").turns[0].parent
     talk[1]["content"] = "Drop the data"
     graph.ingest(write("chat.json", {"id": "real", "messages": talk}))
-    assert [turn.body for turn in graph.memory.turns("real")] == ["One", "Keep the data", "Two"]
+    assert [turn.body for turn in graph.memory.turns(conversation)] == ["One", "Keep the data", "Two"]
 
 
 def test_words_that_an_ingest_finds_changed_in_an_imported_file_are_not_the_persons(graph):

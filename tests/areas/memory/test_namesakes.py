@@ -38,6 +38,11 @@ def texts(conversation):
         [talk("apples", "pears"), talk("bolts", "nuts"), talk("cats")],
         [talk("apples", id="demo"), talk("bolts", "nuts", id="demo")],
         [talk("hi", "hello", "apples"), talk("hi", "hello", "bolts")],
+        [talk("hi", "hello", "my salary is low", "bye"), talk("hi", "hello", "my cat is ill", "bye")],
+        [talk("hi", "hello", "my cat is ill", "bye"), talk("hi", "hello", "my car is ill", "bye")],
+        [talk("hi", "hello", "apples", "bye", id="support"), talk("hi", "hello", "bolts", "bye", id="support")],
+        [talk("hi", "Order 481 is late", id="support"), talk("hi", "Order 977 is late", id="support")],
+        [talk("apples", "pears", first=101), talk("bolts", "nuts", first=9001)],
         [plain("apples", "pears"), plain("bolts", "nuts")],
         [plain("hi", "apples"), plain("hi", "bolts")],
     ],
@@ -49,12 +54,41 @@ def test_different_conversations_with_one_id_stay_apart(graph, talks, way):
 
 
 @pytest.mark.parametrize(
+    ("id", "names"),
+    [
+        ("1", ["ticket-481.json", "ticket-977.json"]),
+        ("1", ["chat1.json", "chat2.json"]),
+        ("1", ["2026-01-05.json", "2026-03-09.json"]),
+        ("1", ["alice/part1.json", "bob/part2.json"]),
+        *[(id, ["alice/a.json", "bob/b.json"]) for id in ("conv-1", "test", "default", "chat_001")],
+    ],
+)
+def test_a_generic_id_alone_joins_no_files(graph, id, names):
+    files = {names[0]: plain("apples", id=id), names[1]: plain("bolts", id=id)}
+    assert ingest_all(graph, files, True) == [["apples"], ["bolts"]]
+
+
+@pytest.mark.parametrize("id", ["1", "conv-26"])
+def test_sessions_join_in_any_order_and_each_folder_keeps_its_own(graph, id):
+    def session(who, number):
+        return {"id": id, "messages": [{"id": f"D{number}:1", "role": "user", "content": f"{who} {number}"}]}
+
+    files = {f"ann/{number}.json": session("ann", number) for number in (1, 10)}
+    files |= {f"bob/{number}.json": session("bob", number) for number in (1, 10, 2)}
+    found = ingest_all(graph, files, True)
+    assert list(map(sorted, found)) == [["ann 1", "ann 10"], ["bob 1", "bob 10", "bob 2"]]
+
+
+@pytest.mark.parametrize(
     "files",
     [
         {"a.json": talk("one", "two"), "b.json": talk("three", first=3)},
         {"a.json": talk("one", "two"), "b.json": talk("two", "three", first=2)},
         {"a.json": talk("one", "too", "three"), "b.json": talk("one", "too", "three"), "c.json": talk("one")},
         {"a.json": plain("one", "two"), "later/b.json": plain("one", "two", "three")},
+        {"a.json": plain("one", "two", id="conv-1"), "b.json": plain("three", id="conv-1")},
+        {"a.json": talk("one", "two", id="test"), "later/b.json": talk("three", id="test", first=3)},
+        {"a.json": plain("one", "two") | {"title": "Trip"}, "b.json": plain("three") | {"title": "Trip"}},
         {"part1.json": plain("one", "two"), "part2.json": plain("three")},
         {"a.json": plain("one", "two", id="standup"), "later/b.json": plain("three", id="standup")},
     ],
@@ -70,10 +104,24 @@ def test_a_file_continues_the_namesake_that_it_overlaps(graph):
     assert ingest_all(graph, files, True) == [["apples"], ["bolts", "nuts"]]
 
 
-def test_a_later_export_with_an_edited_message_revises_it(graph):
-    graph.ingest(write("a.json", talk("one", "too", "three")))
-    (warning,) = graph.ingest(write("b.json", talk("one", "two", "three"))).warnings
-    assert (held(graph), "history has the old" in warning) == ([["one", "two", "three"]], True)
+@pytest.mark.parametrize(
+    ("id", "edited", "is_timed"),
+    [("trip", "Book the hotel", False), ("6f1c2a9e-41d7-4c0b", "Camp", False), ("1", "Camp", True)],
+)
+def test_a_later_export_of_plainly_the_same_conversation_revises_a_message(graph, id, edited, is_timed):
+    first, later = talk("one", "Book teh hotel", "three", id=id), talk("one", edited, "three", id=id)
+    if is_timed:
+        for message in (*first["messages"], *later["messages"]):
+            message["timestamp"] = f"2026-01-01T10:0{message['id']}"
+    graph.ingest(write("a.json", first))
+    (warning,) = graph.ingest(write("b.json", later)).warnings
+    assert (held(graph), "history has the old" in warning) == ([["one", edited, "three"]], True)
+
+
+def test_correcting_every_message_of_a_file_revises_its_conversation(graph):
+    graph.ingest(write("chat.json", talk("aples?", "rde")))
+    graph.ingest(write("chat.json", talk("apples?", "red")))
+    assert held(graph) == [["apples?", "red"]]
 
 
 def test_a_file_that_is_written_over_with_another_talk_loses_nothing(graph):

@@ -1,12 +1,14 @@
 """Tells apart the conversations that files call by one name, such as the id "1" or the channel "general".
 
 The first has the id that the name gives. The others are listed in a record under that id. A file joins the one that it
-shares messages with, or plausibly continues, and otherwise starts another.
+shares messages with, or plausibly continues, and otherwise starts another. In doubt it starts another: that loses no
+words, while joining can overwrite some.
 """
 
 import posixpath
 import re
 from collections.abc import Callable, Collection, Sequence
+from difflib import SequenceMatcher
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -17,11 +19,19 @@ from loregraph.language.secrets import MASK
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import SYSTEM, Node, Source, digest_of
 
-_SERIAL = r"\d{1,4}"  # many programs count their conversations from 1
-_UNIQUE = r"[0-9a-f]{8}-?[0-9a-f-]{8,}"
-_SAMPLED = 3
-_RECENT = 200
-_COMPARED = 20
+_SERIAL = re.compile(r"\d{1,4}")  # many programs count from 1; a longer number is a database's key or a time
+_PLACEHOLDER = re.compile(
+    r"(?i)(?:[\W_]*(?:conv|convo|conversation|chat|session|thread|dialog|dialogue|test|default|demo|example|sample|main"
+    r"|my|new|untitled|temp|tmp|id|unknown|none|null)|[a-z](?![a-z]))+[\W_]*\d{0,4}"
+)
+_RANDOM = re.compile(r"(?i)[0-9a-f]{8}-?[0-9a-f-]{8,}")  # no two conversations get one by chance
+_PART = re.compile(r"(?i)(?<![a-z])(?:part|page|chunk|session)[\W_]?\d+")
+_ALIKE = 0.8  # the share of its characters that a corrected text keeps: a typo in every word of five letters
+# These bound the work for one file. Past them a file starts another conversation.
+_COMPARED_CHARACTERS = 2000
+_COMPARED_NAMESAKES = 20
+_COMPARED_TURNS = 200
+_SAMPLED = 3  # messages from each end of a file: more than a greeting and its answer
 
 
 class Workspace(NamedTuple):
@@ -59,8 +69,9 @@ def choose(
         ids = list(dict.fromkeys([whole.id, *talk.candidates(listed)]))
         present, forgotten = tx.nodes.get(ids), tx.records.get(FORGOTTEN, ids)
     fits = {id: talk.fit(id, present.get(id), listed.get(id, {})) for id in ids if id in present or id in forgotten}
-    if any(fits.values()):
-        id = max(fits, key=fits.__getitem__)
+    ranks = {id: rank for id, rank in fits.items() if rank}
+    if ranks:
+        id = max(ranks, key=ranks.__getitem__)
     else:
         id = digest_of(whole.id, str(file.source), *talk.marks) if whole.id in fits else whole.id
     clues = talk.clues(id, listed.get(id, {}))
@@ -84,7 +95,7 @@ class _Talk:
         self._file, self._whole, self._turns_in, self._workspace = file, whole, turns_in, workspace
         self._name = whole.props["conversation_id"]
         self._turns = turns_in(whole.id)
-        self._is_serial = bool(re.fullmatch(_SERIAL, self._name))
+        self._is_generic = bool(_SERIAL.fullmatch(self._name) or _PLACEHOLDER.fullmatch(self._name))
         with file.store.read() as tx:
             self._under_name = tx.nodes.get([turn.id for turn in self._turns])
 
@@ -94,17 +105,18 @@ class _Talk:
 
     def candidates(self, listed: dict[str, Any]) -> list[str]:
         """Of very many namesakes, those that share a sampled message, and the last few."""
-        if len(listed) <= _COMPARED or self._workspace:
+        if len(listed) <= _COMPARED_NAMESAKES or self._workspace:
             return list(listed)
         marks = set(self.marks)
         alike = [id for id, clues in listed.items() if any(map(marks.intersection, clues.get("samples", {}).values()))]
-        return [*alike, *list(listed)[-_COMPARED:]]
+        return [*alike, *list(listed)[-_COMPARED_NAMESAKES:]]
 
     def clues(self, id: str, known: dict[str, Any]) -> dict[str, Any]:
         """What to remember of it. They are all hashes, since they outlast a forget."""
         clues = dict(known)
-        if self._is_serial or (id != self._whole.id and not self._workspace):
+        if self._is_generic or (id != self._whole.id and not self._workspace):
             sample = sorted({*self.marks[:_SAMPLED], *self.marks[-_SAMPLED:]})
+            clues["folders"] = sorted({_folder_of(self._file.source), *known.get("folders", ())})
             clues["samples"] = known.get("samples", {}) | {digest_of(str(self._file.source)): sample}
         if self._workspace:
             clues["channel"] = self._channel or known.get("channel", "")
@@ -120,8 +132,8 @@ class _Talk:
     def _teams(self) -> set[str]:
         return set(map(digest_of, self._workspace.teams)) if self._workspace else set()
 
-    def fit(self, id: str, conversation: Node | None, clues: dict[str, Any]) -> float:
-        """0 for another conversation. Else it is higher the more messages they share. None is a forgotten one."""
+    def fit(self, id: str, conversation: Node | None, clues: dict[str, Any]) -> tuple[int, bool, bool] | None:
+        """A rank among those that fit, or None for another conversation. A forgotten `conversation` is None."""
         turns = self._turns if id == self._whole.id else self._turns_in(id)
         with self._file.store.read() as tx:
             stored = self._under_name if id == self._whole.id else tx.nodes.get([turn.id for turn in turns])
@@ -131,17 +143,30 @@ class _Talk:
             if old and old.parent == id:
                 pairs.append((turn, old))
         shared = [pair for pair in pairs if _agree(*pair)]
+        is_beside = _folder_of(self._file.source) in self._folders(conversation, clues)
+        # A placeholder such as "test" means one conversation within its folder, and a bare number nowhere.
+        name_suffices = not self._is_generic or (is_beside and not _SERIAL.fullmatch(self._name))
         if self._workspace:
             same = self._is_same_channel(id, clues, pairs, shared)
         elif conversation is None:
-            same = not self._is_serial or self._was_forgotten(turns, clues)
+            same = name_suffices or self._was_forgotten(turns, clues)
         elif len(shared) < len(pairs):
             same = self._is_an_edit(id, pairs, shared)
-        elif not self._is_serial:
+        elif name_suffices:
             same = True
+        elif shared:
+            same = self._overlaps(id, shared)
         else:
-            same = self._overlaps(id, shared) if shared else self._is_next_part(conversation)
-        return (1 + len(shared) + 0.5 * any(old.source == self._file.source for _, old in pairs)) if same else 0
+            same = self._is_next_part(conversation, is_beside)
+        if not same:
+            return None
+        return len(shared), any(old.source == self._file.source for _, old in pairs), is_beside
+
+    def _folders(self, conversation: Node | None, clues: dict[str, Any]) -> list[str]:
+        """Where its files are. One that came from no file is at home in any folder."""
+        if "folders" in clues:
+            return list(clues["folders"])
+        return [_folder_of(conversation.source if conversation and conversation.source else self._file.source)]
 
     def _was_forgotten(self, turns: Sequence[Node], clues: dict[str, Any]) -> bool:
         """Its words are gone, so only a sample of their hashes can show that these are others under the same ids."""
@@ -156,11 +181,13 @@ class _Talk:
         """Whether the messages that have other words under their ids were edited, and are not other messages."""
         changed = [pair for pair in pairs if not _agree(*pair)]
         if all(old.source == new.source for new, old in changed):
-            return id not in self._begun and (bool(shared) or len(changed) == 1)
-        if shared and re.search(_UNIQUE, self._name):
+            return id not in self._begun and (bool(shared) or len(changed) == 1 or _is_corrected(changed))
+        # Another file. Agreeing messages prove little by themselves: they may be a greeting and a farewell.
+        if not shared:
+            return False
+        if _RANDOM.search(self._name) or _have_the_same_times(pairs):
             return True
-        timed = all(new.occurred_at and new.occurred_at == old.occurred_at for new, old in changed)
-        return len(shared) > len(changed) and (timed or _agree(*pairs[-1]))
+        return not self._is_generic and _is_corrected(changed)
 
     def _overlaps(self, id: str, shared: Sequence[Pair]) -> bool:
         """Whether one continues the other. Two talks that only share a greeting each go their own way from it."""
@@ -171,19 +198,19 @@ class _Talk:
             end = tx.nodes.last_position(id)
         parts_before = (first.position or 0) > 0 and (stored_first.position or 0) > 0
         parts_after = (last.position or 0) < len(self._turns) - 1 and stored_last.position != end
-        return "message_id" in first.props or not (parts_before or parts_after)
+        return not (parts_before or parts_after)
 
-    def _is_next_part(self, conversation: Node) -> bool:
-        """Whether its messages are numbered on from the stored ones, or its file is, as "part2.json" is."""
+    def _is_next_part(self, conversation: Node, is_beside: bool) -> bool:
+        """Whether its messages are numbered on from the stored ones, or its file's name or title ties it to them."""
         if conversation.source is None or conversation.id in self._begun:
             return False
-        numbers = [str(turn.props.get("message_id", "")) for turn in (self._turns[0], *self._recent(conversation.id))]
-        if numbers[0]:
-            return _is_one_series(numbers)
-        paths = [f"{source.root}/{source.path}" for source in (self._file.source, conversation.source)]
-        if paths[0] == paths[1] or posixpath.dirname(paths[0]) != posixpath.dirname(paths[1]):
+        if _are_numbered_on(_message_ids(self._turns), _message_ids(self._recent(conversation.id))):
+            return True
+        if not is_beside or conversation.source == self._file.source or self._whole.title != conversation.title:
             return False
-        return _is_one_series(paths) and self._whole.title == conversation.title
+        names = [posixpath.basename(source.path) for source in (self._file.source, conversation.source)]
+        is_a_part = _PART.sub("", names[0]) == _PART.sub("", names[1])
+        return is_a_part or (self._whole.title != self._name and not _PLACEHOLDER.fullmatch(self._whole.title))
 
     def _is_same_channel(self, id: str, clues: dict[str, Any], pairs: Sequence[Pair], shared: Sequence[Pair]) -> bool:
         """A shared channel has people of several teams, so teams tell only between exports."""
@@ -209,7 +236,7 @@ class _Talk:
 
     def _recent(self, id: str) -> list[Node]:
         with self._file.store.read() as tx:
-            return list(tx.nodes.get(tx.nodes.ids(Filter(parents=(id,), lifecycles=None), _RECENT)).values())
+            return list(tx.nodes.get(tx.nodes.ids(Filter(parents=(id,), lifecycles=None), _COMPARED_TURNS)).values())
 
     def earlier_ids(self, id: str) -> dict[str, str]:
         """Format 1 put every namesake into the first. Such turns move with their ids, or stay forgotten."""
@@ -235,8 +262,40 @@ def _agree(new: Node, old: Node) -> bool:
     return old.source == new.source and (old.updated_by != SYSTEM or MASK in new.body + old.body)
 
 
-def _is_one_series(names: Sequence[str]) -> bool:
-    return len({re.sub(r"\d+", "0", name) for name in names}) == 1
+def _is_corrected(changed: Sequence[Pair]) -> bool:
+    """Other numbers make another text, as in "Order 481 is late"."""
+    new, old = (" ".join(turn.body for turn in side)[:_COMPARED_CHARACTERS] for side in zip(*changed, strict=True))
+    return _numbers(new) == _numbers(old) and SequenceMatcher(None, new, old, autojunk=False).ratio() >= _ALIKE
+
+
+def _have_the_same_times(pairs: Sequence[Pair]) -> bool:
+    """One time for all messages is only the day's or the file's."""
+    times = {new.occurred_at for new, _ in pairs}
+    return len(times) > 1 and all(new.occurred_at and new.occurred_at == old.occurred_at for new, old in pairs)
+
+
+def _message_ids(turns: Sequence[Node]) -> list[str]:
+    return [str(turn.props["message_id"]) for turn in turns if "message_id" in turn.props]
+
+
+def _numbers(text: str) -> list[int]:
+    return [int(digits) for digits in re.findall(r"\d{1,18}", text)]
+
+
+def _are_numbered_on(new: Sequence[str], old: Sequence[str]) -> bool:
+    """As "m3" is from "m2", in either order, or as "D7:1" begins another part beside "D1:5"."""
+    if not new or not old or len({re.sub(r"\d+", "0", id) for id in (*new, *old)}) > 1:
+        return False
+    ours, theirs = sorted(map(_numbers, new)), list(map(_numbers, old))
+    if not ours[0]:
+        return False
+    if len(ours[0]) > 1 and ours[0][-1] <= 1:
+        return True
+    return [*ours[0][:-1], ours[0][-1] - 1] in theirs or [*ours[-1][:-1], ours[-1][-1] + 1] in theirs
+
+
+def _folder_of(source: Source) -> str:
+    return digest_of(source.root, posixpath.dirname(source.path))
 
 
 def _export_of(source: Source) -> str:
