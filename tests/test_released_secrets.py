@@ -1,11 +1,17 @@
 """A graph that release 0.1 made from these files, when other rules masked them."""
 
+import asyncio
 import gzip
 import json
+import os
+import sqlite3
+import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
-from support import lines, messages, row, stored_anywhere, write
+from mcp import Client, StdioServerParameters
+from support import COMMAND, lines, messages, row, run, run_json, stored_anywhere, write
 
 SECRET = "xq7zk29vw4jt8rb5"
 SAID = [f"DB_PASS={SECRET}", "The token is ERC1155 compliant", f"DB_PASS={SECRET[::-1]}"]
@@ -67,3 +73,58 @@ def test_doctor_names_the_secrets_of_older_rules_and_repair_masks_them(old):
     assert (len(turn_ids(old)), old.stale()) == (9, [])
     old.close()
     assert not stored_anywhere(SECRET)
+
+
+def test_an_agent_is_not_handed_a_secret_that_waits_for_a_repair(old):
+    assert SECRET in old.get("Staging").body
+    assert "DB_PASS=[masked]" in old.context("DB_PASS").text
+    assert SECRET not in old.context("DB_PASS").text
+
+    async def ask():
+        server = StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp"], env=dict(os.environ))
+        async with Client(server) as client:
+            return [
+                await client.call_tool("get", {"ref": "Staging"}),
+                await client.call_tool("search", {"query": "DB_PASS"}),
+            ]
+
+    for answer in asyncio.run(ask()):
+        assert "DB_PASS=[masked]" in answer.content[0].text
+        assert SECRET not in answer.model_dump_json()
+
+
+def unmask(file, table, *columns):
+    """Leaves the file as rules that did not know the secret would have."""
+    with closing(sqlite3.connect(file)) as db, db:
+        for column in columns:
+            assert db.execute(f"UPDATE {table} SET {column} = replace({column}, '[masked]', ?)", [SECRET]).rowcount
+
+
+@pytest.mark.one_store
+def test_repair_reaches_the_profile_the_captured_queries_and_saved_chats(graph, monkeypatch):
+    def check(*flags):
+        return next(check for check in run_json("doctor", *flags)["checks"] if check["name"] == "secrets")
+
+    monkeypatch.setenv("LOREGRAPH_CAPTURE", "on")
+    run("profile", "set", "rule", f"Always use DB_PASS={SECRET}")
+    run("search", f"DB_PASS={SECRET}")
+    home, file = Path(os.environ["LOREGRAPH_HOME"]), graph.stats().location
+    graph.close()
+    (profile,), (captures,) = home.glob("profiles/*.db"), home.glob("captures/*.db")
+    unmask(profile, "nodes", "title", "body")
+    unmask(captures, "records", "value")
+    tomorrow = int((time.time() + 86_400) * 1e6)
+    with closing(sqlite3.connect(file)) as db, db:
+        chat = json.dumps([[f"DB_PASS={SECRET}", "Noted."]])
+        db.execute("INSERT INTO records VALUES ('chats', 'talk', 0, 1, ?, ?)", [tomorrow, chat])
+
+    assert "Always use DB_PASS=[masked]" in run("brief").stdout
+    assert check()["state"] == "warning"
+    assert all(place in check()["detail"] for place in ["the chats", str(profile), str(captures)])
+    assert "masked in" in check("--repair")["detail"]
+    assert check()["state"] == "ok"
+    assert "Always use DB_PASS=[masked]" in run("profile").stdout
+    assert not stored_anywhere(SECRET)
+    assert not any(SECRET.encode() in kept.read_bytes() for kept in home.glob("*/*.db*"))
+    with closing(sqlite3.connect(file)) as db:
+        assert db.execute("SELECT expires_at FROM records WHERE namespace = 'chats'").fetchall() == [(tomorrow,)]

@@ -8,9 +8,11 @@ from itertools import islice
 from typing import Any
 
 from loregraph.engine.core import Engine
+from loregraph.engine.entries import safe_value
 from loregraph.engine.refs import path_ref
 from loregraph.engine.remarks import remarks_on
 from loregraph.model.errors import InvalidInput
+from loregraph.model.masking import noting
 from loregraph.model.nodes import Node
 from loregraph.model.plain import plain
 from loregraph.model.results import Hit, IngestResult
@@ -22,11 +24,26 @@ _MOST_CHARACTERS = 20_000
 _WHOLE_BODY = 60_000
 _CITED_BODY = 8_000
 _BRIEF_BODY = 300
+_STORED_TEXT = ("title", "body", "props", "text", "heading", "signature", "summary")
 _BRIEF_FIELDS = ("id", "kind", "title", "body", "tags", "props", "status", "author", "source", "revision")
 
 
 def briefed(engine: Engine, result: Any, ref: str) -> dict[str, Any]:
     """`ref` is what the caller has asked for, which may cite a line."""
+    with noting(pass_on=False):
+        return {name: _without_secrets(name, part) for name, part in _fitted(engine, result, ref).items()}
+
+
+def _without_secrets(name: str, value: Any) -> Any:
+    """Older rules may have let one be stored."""
+    if name in _STORED_TEXT:
+        return safe_value(value)
+    if isinstance(value, dict):
+        return {inner: _without_secrets(inner, part) for inner, part in value.items()}
+    return [_without_secrets(name, part) for part in value] if isinstance(value, list) else value
+
+
+def _fitted(engine: Engine, result: Any, ref: str) -> dict[str, Any]:
     if isinstance(result, Node):
         if len(result.body) > _CITED_BODY and (rest := from_cited_line(result, ref)) is not None:
             note = "from the cited line; get path:line with a later line for more"

@@ -186,6 +186,10 @@ class Manifest(NamedTuple):
     """
     bookmarks: str = ""
     """`module:name` of a function of a transaction. It lists places in the change log that trimming must keep apart."""
+    other_graphs: str = ""
+    """`module:name` of a function of the engine. It lists the files in which the area keeps graphs of its own."""
+    text_records: tuple[str, ...] = ()
+    """The namespaces that hold what people or models have written, in which `doctor` looks for secrets."""
     lasting_records: tuple[str, ...] = ()
     """The namespaces that a wipe leaves, which hold no text. An import only adds to them."""
     worktree_records: tuple[str, ...] = ()

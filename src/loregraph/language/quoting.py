@@ -3,6 +3,7 @@
 import re
 
 from loregraph.language.decoding import printable
+from loregraph.language.secrets import mask
 
 OPENING = "<loregraph>"
 CLOSING = "</loregraph>"
@@ -13,8 +14,8 @@ _BLOCK = rf"{OPENING}\r?\n(?:(?:[\[>](?!.*{OPENING}).*|{NOTICE}\r?|\r?)\n)*+{CLO
 
 
 def defuse(text: str) -> str:
-    """The text, unable to open or close a block."""
-    return re.sub(r"(?i)<(?=\s{0,9}/?\s{0,9}loregraph)", "‹", printable(text))
+    """The text, unable to open or close a block, and without any secret that older rules had let be stored."""
+    return re.sub(r"(?i)<(?=\s{0,9}/?\s{0,9}loregraph)", "‹", mask(printable(text)))
 
 
 def quote(text: str) -> str:

@@ -21,6 +21,7 @@ MANIFEST = Manifest(
     chores=(Chore("enrichment", f"{_WORKFLOWS}.enriching:as_chore", "nodes bettered by the language model", 3),),
     enrich=f"{_WORKFLOWS}.enriching:after_rules",
     on_forget=f"{__name__}.waiting:forget_texts",
+    text_records=(CHATS, QUEUE),
     lasting_records=(POLICY,),
     local_records=(CHATS, QUEUE),
 )

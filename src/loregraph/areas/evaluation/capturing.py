@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from loregraph.areas.evaluation import QUERIES
 from loregraph.engine.core import Engine
 from loregraph.engine.entries import safe, safe_value
 from loregraph.engine.project import lasting_name, local_path, locate
@@ -14,8 +15,6 @@ from loregraph.model.nodes import digest_of
 from loregraph.model.plain import plain
 from loregraph.store import open_store
 from loregraph.store.protocol import Store
-
-QUERIES = "captured queries"
 
 
 class Capture(NamedTuple):
@@ -40,6 +39,11 @@ def file_of(engine: Engine) -> Path:
     if (path := local_path("the setting capture", engine.settings.capture)) == engine.path:
         raise InvalidInput("the setting capture names the graph's own file")
     return path
+
+
+def existing_files(engine: Engine) -> list[Path]:
+    """Queries may have been captured while the setting was another."""
+    return [file for file in {default_file_of(engine), file_of(engine)} if file.exists()]
 
 
 @contextmanager

@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping
 from contextlib import closing
 from pathlib import Path
 
-from loregraph.areas.evaluation import FORGOTTEN_TERMS
-from loregraph.areas.evaluation.capturing import QUERIES, Capture, default_file_of, file_of
+from loregraph.areas.evaluation import FORGOTTEN_TERMS, QUERIES
+from loregraph.areas.evaluation.capturing import Capture, existing_files
 from loregraph.engine.core import Engine
 from loregraph.language.terms import index_terms
 from loregraph.model.errors import Denied, Unavailable
@@ -16,7 +16,7 @@ from loregraph.store.protocol import Transaction
 
 def on_forget(engine: Engine, tx: Transaction, nodes: Collection[Node], *, asked: bool) -> None:
     """Notes hashes of the nodes' terms, for `after_forget`, which may run in another process."""
-    if asked and _files(engine):
+    if asked and existing_files(engine):
         texts = (" ".join((node.title, node.body, *node.tags, *node.aliases)) for node in nodes)
         terms = {term for text in texts for term in index_terms(text)[0]}
         tx.records.put(FORGOTTEN_TERMS, {random_id(): sorted(map(digest_of, terms))})
@@ -29,7 +29,7 @@ def after_forget(engine: Engine, ids: Mapping[str, list[str]]) -> list[str]:
     hashes = {hashed for record in noted.values() for hashed in record.value}
     forgotten = {id for of_kind in ids.values() for id in of_kind}
     unreached = []
-    for file in _files(engine):
+    for file in existing_files(engine):
         try:
             _erase(engine, file, forgotten, hashes)
         except (Denied, Unavailable) as error:
@@ -38,11 +38,6 @@ def after_forget(engine: Engine, ids: Mapping[str, list[str]]) -> list[str]:
         with engine.store.write() as tx:
             tx.records.delete(FORGOTTEN_TERMS, noted)
     return unreached
-
-
-def _files(engine: Engine) -> list[Path]:
-    """Queries may have been captured while the setting was another."""
-    return [file for file in {default_file_of(engine), file_of(engine)} if file.exists()]
 
 
 def _erase(engine: Engine, file: Path, ids: set[str], hashes: set[str]) -> None:

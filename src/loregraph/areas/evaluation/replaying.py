@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from statistics import mean, median
 from typing import Any
 
-from loregraph.areas.evaluation.capturing import QUERIES, Capture, file_of, opened
+from loregraph.areas.evaluation import QUERIES
+from loregraph.areas.evaluation.capturing import Capture, file_of, opened
 from loregraph.engine.core import Engine
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, NotFound, quoted

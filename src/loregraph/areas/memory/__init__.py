@@ -60,6 +60,7 @@ MANIFEST = Manifest(
         Reader("a log", f"{_HERE}.formats.logs:read", (".log", ".txt")),
     ),
     chores=(Chore("conversations", f"{_HERE}.compaction:as_chore", "turns covered by a summary", 1),),
+    other_graphs=f"{_HERE}.profile_files:reachable",
     lasting_records=(OCCURRENCES, MESSAGES, NAMESAKES),
     upgrade=f"{_HERE}.earlier_ingests:mark",
     belonging=f"{_HERE}.forgetting:belonging",
