@@ -173,6 +173,31 @@ def test_doctor_finds_a_wrong_graph_and_mends_it_without_undoing_a_forget(graph,
     assert contents(graph) == right
 
 
+@pytest.mark.parametrize("wrong", [False, True])
+def test_doctor_checks_what_an_earlier_release_has_read(graph, wrong):
+    write_version(1), graph.ingest(".")
+    if wrong:
+        spoil(graph, "nodes")
+    with engine_of(graph).store.write() as tx:
+        files = tx.records.all("files")
+        tx.records.put("files", {key: record.value | {"readers": "earlier"} for key, record in files.items()})
+    assert graph.doctor().ok is not wrong
+    assert graph.doctor(repair=True).ok
+    assert_as_if_fresh(graph)
+
+
+def test_an_ingest_says_that_it_waits(graph):
+    write_version(1)
+    first, stages = paused(), []
+
+    def release(progress):
+        if not stages:
+            first.communicate("\n")
+        stages.append(progress.stage)
+
+    assert (graph.ingest(".", progress=release).read, stages[0]) == (0, "waiting")
+
+
 def test_doctor_does_not_take_an_edit_for_a_fault(graph):
     write_version(1), graph.ingest(".")
     write_version(2), Path("m3.py").unlink()

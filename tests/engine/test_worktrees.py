@@ -8,7 +8,7 @@ from contextlib import chdir
 from pathlib import Path
 
 import pytest
-from support import git, hook, messages, run, run_json, stored_anywhere, write
+from support import Served, eventually, git, hook, messages, run, run_json, said, stored_anywhere, write
 
 import loregraph
 
@@ -254,7 +254,7 @@ def test_the_first_worktree_stands_in_until_the_main_one_is_read(tmp_path):
     write(folder / "a.py", "def theirs(): ...\n")
     with loregraph.open() as main, opened_in(folder) as linked:
         linked.ingest(folder)
-        assert "main worktree of project has not been read" in cautions(main)[0]
+        assert "the main worktree has not been read" in cautions(main)[0]
         assert (len(main.code.find("theirs")), cautions(linked)) == (1, [])
         main.ingest(".")
         titles = [[node.title for node in graph.nodes(["function"])] for graph in (main, linked)]
@@ -302,6 +302,81 @@ def test_a_snapshot_shows_only_the_changes_of_the_askers_worktree(main, linked, 
         type(ours.removed)(),
         True,
     )
+
+
+def test_a_chat_that_differs_in_a_linked_worktree_is_read_only_when_it_is_named(main, folder):
+    def chat(place, name, text):
+        return write(place / f"{name}.json", {"id": f"talk of {name}", "messages": messages(text, id=1)})
+
+    chat(Path.cwd(), "paint", "It is red."), main.ingest(".")
+    chat(folder, "paint", "It is blue."), chat(folder, "own", "It is green.")
+    skipped = main.ingest(folder).skipped
+    assert [(one.path, one.failed) for one in skipped] == [("own.json", False), ("paint.json", False)]
+    assert said(main) == ["It is red."]
+    main.ingest(folder / "own.json")
+    assert (len(main.ingest(folder).skipped), sorted(said(main))) == (1, ["It is green.", "It is red."])
+
+
+def test_an_ignored_file_that_was_named_in_the_main_worktree_stays_in_the_others(main, folder):
+    write(".git/info/exclude", "private.md\n"), main.ingest(write("private.md", "# Private"))
+    note = main.add("Read this first.", about=["private.md"])
+    with opened_in(folder) as linked:
+        linked.ingest(folder)
+        assert states(linked, note) == [("Private", "fresh")]
+
+
+def test_an_ingest_of_another_worktree_says_who_will_see_it(main, linked, folder):
+    assert "only a command or server that starts there" in main.ingest(folder).warnings[0]
+    assert "in the main worktree" in linked.ingest(".").warnings[0]
+    assert (linked.ingest(folder).warnings, main.ingest(".").warnings) == ([], [])
+
+
+def test_an_open_graph_follows_its_worktree_when_git_moves_it(main, linked, folder, tmp_path):
+    git("worktree", "move", str(folder), str(tmp_path / "moved"))
+    write(tmp_path / "moved/later.py", "def later(): ...\n")
+    note = linked.add("Mind this.", about=["later"])
+    assert (states(linked, note), states(main, note)) == ([("later", "fresh")], [("later", "gone")])
+
+
+def test_a_removed_stand_in_leaves_nothing_behind(tmp_path):
+    git("init"), write("a.py", "def ours(): ...\n"), commit()
+    first, second, third = (tmp_path / name for name in ("first", "second", "third"))
+    for folder in (first, second, third):
+        git("worktree", "add", str(folder))
+    write(first / "own.md", "# Zanzibar")
+    with loregraph.open() as graph:
+        graph.ingest(first), graph.ingest(second)
+        git("worktree", "remove", "--force", str(first)), graph.ingest(second)
+        assert not stored_anywhere("zanzibar")
+        graph.ingest(third)
+    for folder in (second, third):
+        with opened_in(folder) as graph:
+            assert ([node.title for node in graph.nodes(["function"])], cautions(graph)) == (["ours"], [])
+
+
+def test_a_running_server_erases_a_removed_worktree_and_gives_back_its_space(main, folder):
+    before = main.stats().bytes
+    write(folder / "long.md", "".join(f"Zanzibar {n}.\n\n" for n in range(15_000))), main.ingest(folder)
+    assert main.stats().bytes > 2 * before
+    with Served():
+        git("worktree", "remove", "--force", str(folder))
+        eventually(lambda: main.stats().bytes < 1.5 * before)
+    assert not stored_anywhere("zanzibar")
+
+
+def test_a_submodule_that_format_1_doubled_is_joined_with_its_notes(main, tmp_path):
+    allowed = ("-c", "protocol.file.allow=always")
+    git("init", str(tmp_path / "lib")), write(tmp_path / "lib/core.py", "def ours(): ...\n"), commit(tmp_path / "lib")
+    git(*allowed, "submodule", "add", str(tmp_path / "lib"), "lib"), commit(), main.ingest(".")
+    git("worktree", "add", str(folder := tmp_path / "feature"))
+    git("-C", str(folder), *allowed, "submodule", "update", "--init")
+    link = (folder / "lib/.git").rename(tmp_path / "link")  # without it, the folder is a root of its own, as it was
+    git("init", str(folder / "lib")), main.ingest(folder / "lib")
+    note = main.add("Mind this.", about=["lib-2:core.py::ours"])
+    shutil.rmtree(folder / "lib/.git"), link.rename(folder / "lib/.git")
+    main.ingest(".")
+    assert sorted(main.stats().roots) == ["lib", "project"]
+    assert [(anchor.target.source.root, anchor.state) for anchor in main.anchors(note)] == [("lib", "fresh")]
 
 
 def test_past_the_limit_the_worktree_read_longest_ago_counts_as_unread(main, tmp_path):

@@ -22,7 +22,7 @@ from loregraph.model.settings import Settings
 from loregraph.store import open_store
 from loregraph.store.address import Address, Place
 from loregraph.store.protocol import MAIN_VIEW
-from loregraph.system.worktrees import Worktree, linked_worktree_around, name_of
+from loregraph.system.worktrees import Worktree, find_again, linked_worktree_around, name_of
 
 if TYPE_CHECKING:
     from loregraph.language.models import LanguageModel, Meter
@@ -73,10 +73,14 @@ class Engine:
         """Whether the author is the server's word, so that another name which the caller gives is a mere claim."""
 
     def _look_from(self, worktree: Worktree | None) -> None:
-        self.worktree = worktree
-        """The linked worktree of whoever asks. Anyone else is answered about the main one."""
+        self._worktree = worktree
         self.view = name_of(worktree) if worktree else MAIN_VIEW
         self.store = self._store if self.shared else seen_from(self._store, self.view, self.schema, self.manifests)
+
+    @property
+    def worktree(self) -> Worktree | None:
+        """The linked worktree of whoever asks. Anyone else is answered about the main one."""
+        return self._worktree and (find_again(self._worktree, self.view) or self._worktree)
 
     def seen_from(self, worktree: Worktree | None) -> "Engine":
         """The same open graph, for an asker in another linked worktree, or with None, in the main one."""

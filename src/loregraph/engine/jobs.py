@@ -21,11 +21,11 @@ from loregraph.store.protocol import Transaction
 JOBS = "jobs"
 _SECONDS_BETWEEN_LOOKS = 2.0
 _FIRST_RETRY, _LATEST_RETRY = 15.0, 900.0
-_WORKTREES = "loregraph.engine.worktrees.registry"
+_WORKTREES = "loregraph.engine.worktrees.cleanup"
 _OWN = (
     Job("embed", f"{__name__}:embed", every=0, needed=f"{__name__}:lacks_vectors"),
     Job("uses", f"{__name__}:save_uses", every=60, needed=f"{__name__}:has_uses"),
-    Job("worktrees", f"{_WORKTREES}:drop_removed", every=0, needed=f"{_WORKTREES}:has_removed"),
+    Job("worktrees", f"{_WORKTREES}:clean_up", every=0, needed=f"{_WORKTREES}:is_due"),
 )
 
 

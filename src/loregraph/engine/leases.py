@@ -16,6 +16,7 @@ from loregraph.model.results import Progress
 from loregraph.store.protocol import Transaction
 
 LEASES = "leases"
+INGEST = "reading files"
 SECONDS = 30.0
 
 
@@ -82,7 +83,9 @@ class Lease:
 
 
 @contextmanager
-def leased(engine: Engine, name: str, patience: float = 0) -> Iterator[Lease]:
+def leased(
+    engine: Engine, name: str, patience: float = 0, waiting: Callable[[], object] = lambda: None
+) -> Iterator[Lease]:
     """Gives the lease, to call between steps. Raises `Conflict` if another holds it for over `patience` seconds."""
     lease, ended = Lease(engine, name), threading.Event()
 
@@ -96,6 +99,7 @@ def leased(engine: Engine, name: str, patience: float = 0) -> Iterator[Lease]:
         while not lease.is_free():  # a look takes no lock from the holder
             if time.monotonic() >= deadline:
                 raise Conflict(f"another process is at work on {name}; try again when it has finished")
+            waiting()
             time.sleep(0.1)
     renewal = threading.Thread(target=keep_renewing, daemon=True)
     renewal.start()

@@ -142,7 +142,7 @@ class EmbedResult:
 class Progress:
     """How far work has come: bytes while reading, files while resolving, passages while embedding, else rows."""
 
-    stage: Literal["reading", "resolving", "downloading", "embedding", "copying", "asking"]
+    stage: Literal["waiting", "reading", "resolving", "downloading", "embedding", "copying", "asking"]
     done: int
     total: int
 

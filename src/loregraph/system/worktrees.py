@@ -94,14 +94,27 @@ def name_of(linked: Worktree) -> str:
     return digest_of(str(linked.folder))
 
 
-def linked_names(git: Path) -> set[str]:
-    """Those of a repository's linked worktrees, without any whose folder has been deleted."""
-    names = set()
+def find_again(last_seen: Worktree, name: str) -> Worktree | None:
+    """The linked worktree of that name, wherever git has moved it. None if it has been removed.
+
+    Git loses track of one that was moved by hand, which works all the same.
+    """
+    in_place = worktree_at(last_seen.folder)
+    if in_place and name_of(in_place) == name:
+        return in_place
+    folder = linked_folders(last_seen.git).get(name)
+    return folder and (worktree_at(folder) or last_seen._replace(folder=folder))
+
+
+def linked_folders(git: Path) -> dict[str, Path]:
+    """A repository's linked worktrees by their names, without any whose folder has been deleted."""
+    folders = {}
     for directory in git.glob("worktrees/*"):
         with suppress(OSError, ValueError):
-            if os.path.exists(directory / "locked") or os.path.exists(_path_in(directory / "gitdir")):
-                names.add(_name(directory))
-    return names
+            link = Path(os.path.normpath(_path_in(directory / "gitdir")))
+            if os.path.exists(link) or os.path.exists(directory / "locked"):  # as one on a removable disk is
+                folders[_name(directory)] = link.parent
+    return folders
 
 
 def _name(directory: Path) -> str:

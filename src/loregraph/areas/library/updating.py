@@ -20,9 +20,9 @@ from loregraph.engine.embedding import Report
 from loregraph.engine.entries import safe, vetted
 from loregraph.engine.ingest import ledger, roots
 from loregraph.engine.ingest.merging import Merger
-from loregraph.engine.ingest.run import embed_new
 from loregraph.engine.ingest.run import ingest as ingest_path
 from loregraph.engine.ingest.settling import settle
+from loregraph.engine.ingest.syncing import embed_new
 from loregraph.engine.manifest import File, Parts
 from loregraph.engine.project import local_path
 from loregraph.engine.reach import reachable

@@ -20,8 +20,8 @@ from loregraph.engine.core import Engine
 from loregraph.engine.entries import vetted
 from loregraph.engine.fetching import checked_url, fetch
 from loregraph.engine.ingest.merging import Merger
-from loregraph.engine.ingest.run import embed_new
 from loregraph.engine.ingest.settling import settle
+from loregraph.engine.ingest.syncing import embed_new
 from loregraph.engine.project import local_path, project_folder
 from loregraph.language.decoding import clean, decode
 from loregraph.model import checks, limits

@@ -53,7 +53,7 @@ def plan_for(engine: Engine, target: Path, *, asked: bool = True) -> Plan:
     else:
         found = Scan([Found(inner_path(top, target), str(target), named=True)])
     files = {}
-    for file in [*_still_named(top, known), *found.files]:
+    for file in [*_still_named(placement, known), *found.files]:
         if readers := _readers(engine, file, found.skipped, quietly=file.location != str(target)):
             files[Source(root.name, file.path)] = (file, readers)
     unlisted = tuple(found.unlisted)
@@ -147,10 +147,12 @@ def readers_for(engine: Engine, name: str) -> tuple[Reader, ...]:
     return tuple(named or [reader for reader in engine.readers if suffix in reader.endings])
 
 
-def _still_named(top: Path, known: dict[Source, Reading]) -> Iterator[Found]:
-    for source, last in known.items():
-        location = str(top / source.path)
-        if last.named and os.path.isfile(location) and os.path.realpath(location) == location:
+def _still_named(placement: Placement, known: dict[Source, Reading]) -> Iterator[Found]:
+    """Git copies no ignored file into a linked worktree, which therefore gets the main one's."""
+    for source in (source for source, last in known.items() if last.named):
+        locations = (str(top / source.path) for top in (placement.top, placement.root.folder))
+        location = next(filter(os.path.isfile, locations), None)
+        if location and os.path.realpath(location) == location:
             yield Found(source.path, location, named=True)
 
 

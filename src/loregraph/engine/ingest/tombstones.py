@@ -59,7 +59,7 @@ def pass_on(tx: Transaction, schema: Schema, since: datetime) -> None:
             if heir != new or carried:
                 heir = replace(heir, revision=new.revision + carried + (heir.status != new.status))
                 save(tx, [entry_for(schema, heir)], {new.id: new})
-            _hand_over(tx, old, new)
+            hand_over(tx, old, new)
             twins[old.digest] = [twin for twin in twins.get(old.digest, ()) if twin.id != new.id]
 
 
@@ -141,14 +141,14 @@ def _carry_revisions(tx: Transaction, old: Node, new: Node) -> int:
     return len(texts)
 
 
-def _hand_over(tx: Transaction, old: Node, new: Node) -> None:
+def hand_over(tx: Transaction, old: Node, new: Node, *, renamed: bool = True) -> None:
     held = {(edge.from_id, edge.relation, edge.to_id) for edge in tx.edges.of([new.id], origin="stated")}
     moved = []
     edges = tx.edges.of([old.id], origin="stated")
     for edge in edges:  # each keeps its id, by which it is known in the worktrees where it has not moved
         start, end = (new.id if id == old.id else id for id in (edge.from_id, edge.to_id))
         props = dict(edge.props)
-        if edge.relation == "about" and end == new.id:
+        if renamed and edge.relation == "about" and end == new.id:
             props = {"moved_from": old.id, "was": path_ref(old)} | props
             if props["moved_from"] == new.id:  # it is back where it was
                 del props["moved_from"], props["was"]

@@ -18,13 +18,15 @@ from loregraph.engine.ingest import ledger, roots
 from loregraph.engine.ingest.ledger import Reading
 from loregraph.engine.ingest.planning import readers_for
 from loregraph.engine.ingest.reading import versions_of
-from loregraph.engine.ingest.run import Run, in_turn
+from loregraph.engine.ingest.run import in_turn
 from loregraph.engine.ingest.scanning import Found
 from loregraph.engine.ingest.settling import is_unsettled, mark
+from loregraph.engine.ingest.syncing import Run
 from loregraph.engine.manifest import hook
 from loregraph.engine.worktrees.registry import folder_as_read
+from loregraph.language.secrets.values import MASK
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Edge, Source
+from loregraph.model.nodes import LIVING, Edge, Node, Source
 from loregraph.store.protocol import Store, Transaction
 from loregraph.store.proxy import Proxy
 from loregraph.store.values import Entry
@@ -36,7 +38,7 @@ def wrong_files(engine: Engine) -> set[Source]:
     trial.store = cast(Store, Proxy(engine.store, write=preview.write))
     with engine.store.read() as tx:
         before = tx.last_change()
-    _read_again(trial, Run(trial))
+    _read_again(trial, Run(trial), preview.read_by_others)
     with engine.store.read() as tx:
         resolvers = [] if is_unsettled(tx) else [area.resolve for area in engine.manifests if area.resolve]
         resolutions = [hook(name)(tx, True, lambda _: None) for name in resolvers]
@@ -51,7 +53,7 @@ def repair(engine: Engine) -> None:
     """What was forgotten stays forgotten."""
 
     def work(run: Run) -> None:
-        outdated = _read_again(engine, run)
+        outdated = _read_again(engine, run, set())
         with engine.store.write() as tx:
             ledger.note(tx, {source: reading.distrusted() for source, reading in outdated.items()})
             mark(tx, (), facts=True)  # a marker that is not the run's own has every file resolved anew
@@ -64,8 +66,11 @@ def _changed_since(tx: Transaction, after: int) -> set[Source | None]:
     return {label.source for label in tx.nodes.labels(Filter(ids=tuple(ids), lifecycles=None))}
 
 
-def _read_again(engine: Engine, run: Run) -> dict[Source, Reading]:
-    """Reads the files that are as the ledger has them, and returns the readings of the others."""
+def _read_again(engine: Engine, run: Run, read_by_others: set[Source]) -> dict[Source, Reading]:
+    """Reads the files that are as the ledger has them, and returns the readings of the rest.
+
+    It adds to `read_by_others` those that other versions of the readers have read.
+    """
     with engine.store.read() as tx:
         registered, labels = roots.registered(engine, tx), tx.nodes.labels(Filter(lifecycles=LIVING))
     extracted = {label.source for label in labels if label.source and label.origin == "extracted"}
@@ -82,7 +87,9 @@ def _read_again(engine: Engine, run: Run) -> dict[Source, Reading]:
             location, readers = top / source.path, readers_for(engine, basename(source.path))
             if last.grows or not last.digest or source in stated:
                 continue
-            if last.readers == versions_of(readers) and _has_digest(location, last.digest):
+            if last.readers != versions_of(readers):
+                read_by_others.add(source)
+            if readers and _has_digest(location, last.digest):
                 files[source] = (Found(source.path, str(location), last.named), readers)
             else:
                 outdated[source] = last
@@ -102,18 +109,27 @@ class _Preview:
     def __init__(self, store: Store) -> None:
         self._store = store
         self.wrong: set[Source] = set()
+        self.read_by_others: set[Source] = set()
+        """Their facts, props and masking may rightly differ from what today's readers give."""
 
     @contextmanager
     def write(self, *, wait: bool = True) -> Iterator[Transaction]:
         with self._store.read() as tx:
             note_nodes, note_edges = partial(self._note_nodes, tx), partial(self._note_edges, tx)
-            nodes = Proxy(tx.nodes, put=self._note_put, delete=note_nodes, set_lifecycle=_skip, keep_revisions=_skip)
+            nodes = Proxy(
+                tx.nodes, put=partial(self._note_put, tx), delete=note_nodes, set_lifecycle=_skip, keep_revisions=_skip
+            )
             edges = Proxy(tx.edges, put=note_edges, delete=note_edges)
             records = Proxy(tx.records, put=partial(self._note_facts, tx), delete=_skip)
             yield cast(Transaction, Proxy(tx, nodes=nodes, edges=edges, records=records))
 
-    def _note_put(self, entries: Sequence[Entry]) -> None:
-        self.wrong |= {node.source for node, *_ in entries if node.origin == "extracted" and node.source}
+    def _note_put(self, tx: Transaction, entries: Sequence[Entry]) -> None:
+        stored = tx.nodes.get([entry.node.id for entry in entries])
+        for node, *_ in entries:
+            if node.origin != "extracted" or not node.source:
+                continue
+            if node.source not in self.read_by_others or not _is_alike(node, stored.get(node.id)):
+                self.wrong.add(node.source)
 
     def _note_nodes(self, tx: Transaction, ids: Collection[str]) -> None:
         found = tx.nodes.labels(Filter(ids=tuple(ids), origin="extracted", lifecycles=LIVING))
@@ -126,8 +142,16 @@ class _Preview:
         if namespace == ledger.FACTS:
             stored = tx.records.get(namespace, values)
             for key, value in values.items():
-                if key not in stored or stored[key].value != json.loads(json.dumps(value)):
-                    self.wrong.add(Source(*key.split(":", 1)))
+                source = Source(*key.split(":", 1))
+                differs = key not in stored or stored[key].value != json.loads(json.dumps(value))
+                if differs and source not in self.read_by_others:
+                    self.wrong.add(source)
+
+
+def _is_alike(node: Node, stored: Node | None) -> bool:
+    if stored is None or (node.lifecycle == "gone") != (stored.lifecycle == "gone"):
+        return False
+    return node.digest == stored.digest or MASK in node.body + stored.body
 
 
 def _skip(*arguments: object) -> None:

@@ -6,18 +6,19 @@ was read fills the main view, until the main one takes over.
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest import ledger, roots
 from loregraph.engine.ingest.roots import Placement, Root
+from loregraph.model.errors import quoted
 from loregraph.store.protocol import MOST_VIEWS, Transaction, Views
 from loregraph.system.worktrees import (
     Worktree,
-    linked_names,
+    find_again,
+    linked_folders,
     linked_worktree_around,
-    name_of,
     outermost_worktree,
     worktree_around,
     worktree_at,
@@ -25,6 +26,7 @@ from loregraph.system.worktrees import (
 
 _STAND_INS = "worktrees"
 """The name of each root's stand-in."""
+_PLACES = "places of stand-ins"
 
 
 def engine_for(engine: Engine, target: Path) -> Engine:
@@ -41,18 +43,20 @@ def enter(engine: Engine, placement: Placement) -> bool:
         return False
     with engine.store.write() as tx:
         views, stand_in = _views(tx), _stand_ins(tx).get(root.name)
-        living = linked_names(repository.git) if stand_in else set()
+        living = linked_folders(repository.git) if stand_in else {}
         if not linked:
             if stand_in and stand_in in living:
                 _own(engine, views, stand_in, root, repository)
             if stand_in:
                 tx.records.delete(_STAND_INS, [root.name])
+                tx.records.delete(_PLACES, [root.name])
             return bool(stand_in)
         if stand_in == engine.view:
             return False
         owned = _owned(views, engine.view)
         if not owned and stand_in not in living and (stand_in or not ledger.readings(tx, root.name)):
             tx.records.put(_STAND_INS, {root.name: engine.view})
+            tx.records.put(_PLACES, {root.name: _place_of(engine, repository)})
         else:
             _own(engine, views, engine.view, root, repository)
         return root.name not in owned
@@ -86,44 +90,62 @@ def caution(engine: Engine) -> str:
         stand_ins = _stand_ins(tx)
         if not (engine.worktree or stand_ins) or engine.view in (*_views(tx).all(), *stand_ins.values()):
             return ""
-        known = roots.registered(engine, tx)
-    if engine.worktree and any(root.folder == engine.worktree.main for root in known):
-        return 'this worktree has not been read, so answers are about the main worktree; run "loregraph ingest ."'
-    for root in known:
-        if root.name in stand_ins and worktree_at(root.folder):
-            return f"the main worktree of {root.name} has not been read, so answers are about a linked worktree"
+        known = {root.folder: root.name for root in roots.registered(engine, tx)}
+    home = engine.worktree.main if engine.worktree else roots.base(engine)
+    if home not in known:
+        return ""
+    if engine.worktree:
+        other = "another" if known[home] in stand_ins else "the main"
+        return f'this worktree has not been read, so answers are about {other} worktree; run "loregraph ingest ."'
+    if known[home] in stand_ins and worktree_at(home):
+        return 'the main worktree has not been read, so answers are about a linked one; run "loregraph ingest ." there'
     return ""
 
 
-def has_removed(engine: Engine) -> bool:
-    with engine.store.read() as tx:
-        return bool(tx.views and _removed(engine, tx.views))
+def read_elsewhere(reader: Engine, asker: Engine, root: str) -> list[str]:
+    """The warning for an asker who will not see what their ingest has read into another view."""
+    if reader.view == asker.view:
+        return []
+    with reader.store.read() as tx:
+        if not (is_own(reader, tx, root) or is_own(asker, tx, root)):
+            return []
+    where = f"the worktree {quoted(reader.worktree.folder)}" if reader.worktree else "the main worktree"
+    return [f"these files are in {where}; only a command or server that starts there is answered about them"]
 
 
-def drop_removed(engine: Engine, go_on: Callable[[], None] = lambda: None) -> str:
-    """Erases the views of the worktrees that are gone, and the roots that only they had."""
-    if not has_removed(engine):
-        return "no worktree has been removed"
-    with engine.seen_from(None).store.write() as tx:
-        views = _views(tx)
-        removed = _removed(engine, views)
-        unused = {root for name in removed for root in _owned(views, name)}
-        for name in removed:
-            views.delete(name)
-        unused -= {root for name in views.all() for root in _owned(views, name)}
-        tx.records.delete(roots.ROOTS, [root for root in unused if not ledger.readings(tx, root)])
-    engine.store.erase()
-    return f"erased the files of {len(removed):,} removed worktrees"
+def removed_views(engine: Engine, tx: Transaction) -> list[str]:
+    views = tx.views.all() if tx.views else {}
+    return [name for name, place in views.items() if _is_removed(engine, name, place)]
 
 
-def _removed(engine: Engine, views: Views) -> list[str]:
-    removed = []
-    for name, value in views.all().items():
-        folder, git = roots.from_stored(engine, value["folder"]), roots.from_stored(engine, value["git"])
-        in_place = worktree_at(folder)  # git loses track of one that was moved by hand, which works all the same
-        if not (in_place and name_of(in_place) == name) and name not in linked_names(git):
-            removed.append(name)
-    return removed
+def drop_views(tx: Transaction, names: Collection[str]) -> None:
+    """With the roots that only they had."""
+    views = _views(tx)
+    unused = {root for name in names for root in _owned(views, name)}
+    for name in names:
+        views.delete(name)
+    unused -= {root for name in views.all() for root in _owned(views, name)}
+    tx.records.delete(roots.ROOTS, [root for root in unused if not ledger.readings(tx, root)])
+
+
+def roots_of_removed_stand_ins(engine: Engine, tx: Transaction) -> list[str]:
+    stand_ins = _stand_ins(tx) if tx.views else {}
+    places = tx.records.get(_PLACES, stand_ins) if stand_ins else {}
+    return [root for root, place in places.items() if _is_removed(engine, stand_ins[root], place.value)]
+
+
+def vacate(tx: Transaction, root: str) -> None:
+    """Notes that the main view has no worktree's files of a root. The next worktree that is read stands in."""
+    tx.records.delete(_PLACES, [root])
+
+
+def _is_removed(engine: Engine, name: str, place: Mapping[str, str]) -> bool:
+    folder, git = roots.from_stored(engine, place["folder"]), roots.from_stored(engine, place["git"])
+    return find_again(Worktree(folder, folder, git), name) is None
+
+
+def _place_of(engine: Engine, worktree: Worktree) -> dict[str, str]:
+    return {"git": roots.to_stored(engine, worktree.git), "folder": roots.to_stored(engine, worktree.folder)}
 
 
 def _own(engine: Engine, views: Views, name: str, root: Root, worktree: Worktree) -> None:
@@ -132,8 +154,7 @@ def _own(engine: Engine, views: Views, name: str, root: Root, worktree: Worktree
     if name not in values and len(values) == MOST_VIEWS:
         views.delete(min(values, key=lambda other: values[other]["read_at"]))
     owned = sorted({*_owned(views, name), root.name})
-    git, folder = roots.to_stored(engine, worktree.git), roots.to_stored(engine, worktree.folder)
-    views.put(name, {"git": git, "folder": folder, "roots": owned, "read_at": time.time()})
+    views.put(name, {**_place_of(engine, worktree), "roots": owned, "read_at": time.time()})
 
 
 def _owned(views: Views, name: str) -> list[str]:

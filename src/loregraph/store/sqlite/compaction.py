@@ -29,6 +29,11 @@ def compact(db: apsw.Connection) -> None:
         db.pragma("wal_checkpoint", "truncate")
 
 
+def expect_less(db: apsw.Connection) -> None:
+    """Notes that the space of some deleted rows will not be needed again."""
+    db.execute("DELETE FROM counts WHERE name = ?", (_SETTLED,))
+
+
 def _rewrite(db: apsw.Connection) -> None:
     db.execute("INSERT INTO words (words) VALUES ('optimize')")
     db.pragma("temp_store", "file")  # or the whole graph is copied into memory

@@ -8,6 +8,7 @@ import apsw
 
 from loregraph.store.protocol import MAIN_VIEW, Transaction
 from loregraph.store.rows import record_json
+from loregraph.store.sqlite import compaction
 from loregraph.store.sqlite.passages import SqlitePassages
 from loregraph.store.sqlite.sight import MAIN_BIT, Sight
 
@@ -42,6 +43,7 @@ class SqliteViews:
         for table in (*_WITH_CONTENT, "changes"):  # the log keeps its rows, by which mirrors know their place
             self._db.execute(f"UPDATE {table} SET hidden = hidden - {bit} WHERE hidden & {bit}")
         self._db.execute("DELETE FROM views WHERE name = ?", (name,))
+        compaction.expect_less(self._db)
 
     def select(self, name: str, reaching: Collection[str] | None = None) -> Transaction:
         bits = self._bits()

@@ -17,6 +17,7 @@ _STAGES = {
     "reading": "reading files",
     "resolving": "resolving calls",
     "downloading": "downloading the embedding model",
+    "waiting": "waiting for another ingest",
     "embedding": "embedding",
     "copying": "copying",
     "asking": "asking the language model",
@@ -66,6 +67,13 @@ class _Lines:
     def __call__(self, progress: Progress) -> None:
         if progress.stage == "downloading":
             tell(_STAGES[progress.stage])
-        elif progress.total and (elapsed := time.monotonic() - self._start) >= self._due:
-            self._due = _SECONDS_TO_FIRST_LINE + 1.3 * elapsed
-            tell(f"{_STAGES[progress.stage]}: {progress.done / progress.total:.0%}")
+        elif (progress.total or progress.stage == "waiting") and self._is_due():
+            share = f": {progress.done / progress.total:.0%}" if progress.total else ""
+            tell(_STAGES[progress.stage] + share)
+
+    def _is_due(self) -> bool:
+        elapsed = time.monotonic() - self._start
+        if elapsed < self._due:
+            return False
+        self._due = _SECONDS_TO_FIRST_LINE + 1.3 * elapsed
+        return True
