@@ -54,7 +54,7 @@ def test_the_examples_in_the_help_run(checkout):
     for name in sorted(
         lines.keys()
         - {"ask", "chat", "telegram", "mcp", "serve", "ui", "turns", "workspace", "completion", "onboard", "hook"},
-        key=lambda name: (name != "ingest", name != "add", name == "wipe", name == "forget", name),
+        key=lambda name: (name != "ingest", name not in ("add", "import"), name == "wipe", name == "forget", name),
     ):
         for line in lines[name]:
             assert run(*shlex.split(line)).stdout or name in ("search", "context", "nodes", "profile", "stale")
