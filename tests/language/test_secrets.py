@@ -95,6 +95,8 @@ KEY_FORMS = [
     "gh secret set API_KEY --body §",
     "gh secret set DEPLOY -b '§'",
     "Unseal Key 1: §",
+    "can you try again with this API token? §",
+    "I pasted my key below\n\n§\n",
     "export STRIPE_SK=§",
     "here's the key: §",
     "here is my openai key §",
@@ -139,6 +141,9 @@ PASSWORD_FORMS = [
     "http -a bob:§ example.com",
     "ldapsearch -x -D cn=admin -w § -b dc=example",
     "GRAFANA_PASS=§",
+    "ansible_become_pass: §",
+    "echo 'bob:§' | chpasswd",
+    "await page.fill('#password', '§');",
     "Users:\n\nname | password\nbob | §\n",
 ]
 
@@ -202,6 +207,8 @@ def test_a_value_beside_a_telling_name_is_masked_and_nothing_else(form):
         "Forgot password: broken",
         "existingSecret: postgres-credentials",
         "RENDER_PASS=shadow",
+        "num_pass = 1200",
+        "Pass `-Dpamconfdir=no` to leave it out.",
         "first pass: tokenize2",
         "Then pass `asn1Spec` to it.",
         "The token is cl100k_base encoded",

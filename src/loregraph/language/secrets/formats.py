@@ -69,6 +69,9 @@ _COMMANDS = (
     ("keyvault secret set ", "--value[ =]"),
     ("http |https |xh ", f"(?:-a|--auth)[ =]{_USER}:"),
     ("smbclient |rpcclient ", f"-U ?{_USER}%"),
+    ("twine ", "-p "),
+    ("doctl ", "-t "),
+    ("net use ", r"/user:\S{1,100} (?!/)"),
     ("lftp ", f"-u ?{_USER},"),
     ("ldapsearch |ldapadd |ldapmodify |ldapwhoami ", "-w "),
     ("zip |mosquitto_pub |mosquitto_sub |ipmitool ", "-P "),
@@ -179,13 +182,16 @@ _FORMATS = (
         lambda value: _is_made_up(value) and not re.fullmatch(r"[\d.:]+", value),
     ),
     _Format("a password in a command", "sshpass ", rf"sshpass -p ?{_ARGUMENT}", _is_filled_in),
+    _Format(
+        "a password in a command", "chpasswd", r"""\w:([^\s'"]+)['"]? ?\| ?(?:sudo )?$""", _is_filled_in, reach=100
+    ),
     *(_in_command(*row) for row in _COMMANDS),
     *(_in_call(*row) for row in _CALLS),
     _Format(
         "a login",
         "login |log in |sign in |logged in |signed in ",
         r"(?i)[a-z]+ ?in(?: [\w./:-]{1,60}+){0,3}? (?:with|as|using):? "
-        r"`?[\w.@-]{1,60}+`?(?: ?/ ?|:)`?([^\s`]{1,200})(?<![.,;])",
+        r"`?[\w.@-]{1,60}+`?(?: ?/ ?|:| and )`?([^\s`]{1,200})(?<![.,;])",
         lambda value: _is_made_up(value) and not is_identifier(value),
     ),
     _Format(

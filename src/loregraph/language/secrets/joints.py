@@ -54,8 +54,9 @@ JOINTS = (
     _Joint(Tie.SET, r"[\"']? (?:--body|-b|--value)[ =]"),
     _Joint(Tie.NEAR, rf"{_CLOSED}{_WHICH}?(?:{_VERB}:?|[ \t]*+[:=]){_EMPHASIS}{_NEXT_LINE}(?!{_ANOTHER_SETTING})"),
     _Joint(Tie.NEAR, rf"{_CLOSED}[ \t]++(?![a-z]{3, 20}=)|[ \t]\\\n[ \t]*+"),
+    _Joint(Tie.NEAR, r"(?:[,?!]| below[.:]?)\s{1,4}+(?=`?[\w+/-]{12})(?![\da-f]{40}\b)", r"(?: [\w-]+){3}$"),
     # An argument or a default: setPassword("…"), getenv("DB_PASS", "…"), env.DB_PASS || "…", password = Secret("…")
-    _Joint(Tie.NEAR, rf"[\"'],\s*+{_STRING_AHEAD}(?={_LAST_ARGUMENT})", r"\(\s*[\"'][\w.:/-]*$"),
+    _Joint(Tie.NEAR, rf"[\"'],\s*+{_STRING_AHEAD}(?={_LAST_ARGUMENT})", r"\(\s*[\"'][\w.:/#-]*$"),
     _Joint(Tie.NEAR, rf"[\"'],\s*+{_STRING_AHEAD}", r"[\"']--?[\w-]*$"),
     _Joint(Tie.NEAR, rf"(?:[({{]|[\"']?[)\]]?[ \t]*+(?:\|\||\?\?|or\b)|\"\)\.\w{{1,20}}\()\s*+{_STRING_AHEAD}"),
     _Joint(Tie.NEAR, rf"{_CLOSED}{_TYPE}?[ \t]*+{_SIGN}[ \t]*+{_WRAPPER}\s*+{_STRING_AHEAD}"),

@@ -139,14 +139,18 @@ def _is_address(found: Candidate) -> bool:
 def _is_object_of_pass(found: Candidate) -> bool:
     """`Then pass asn1Spec to it`, unlike `user bob pass …`"""
     name = found.name
-    if name.text.lower() != "pass" or found.tie is not Tie.NEAR or found.look is Look.LONG_RANDOM:
+    if name.text.lower() != "pass" or found.tie is not Tie.NEAR:
+        return False
+    if found.look is Look.LONG_RANDOM and not re.match(r"-|[a-z_]+=", found.value):  # no flag, and no argument
         return False
     lead = found.text[max(0, name.start - LEAD) : name.start].lower()
     return found.text.startswith(" ", name.end) and "user" not in lead and "login" not in lead
 
 
 def _is_number_or_setting(found: Candidate) -> bool:
-    """`password 2024`, or `password timeout=30`"""
+    """`NUM_PASS=1200`, `password 2024`, or `password timeout=30`"""
+    if found.name.strength is Strength.LIKELY_PASSWORD and found.name.text.lower().endswith("_pass"):
+        return found.value.isdigit() or is_identifier(found.value)
     if not found.name.strength.is_password or found.tie is not Tie.NEAR or found.look is not Look.MIXED:
         return False
     return not re.search(r"[A-Za-z].*\d|\d.*[A-Za-z]{3}", found.value) or "=" in found.value

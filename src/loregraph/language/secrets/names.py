@@ -61,7 +61,8 @@ _OTHER_PASSES = _words(
 _SECRET_KEYS = _words(
     """api access secret private priv account auth app master license licence encryption signing sign hmac jwt aes
     client service subscription admin deploy session consumer shared webhook crypto root write recovery unseal
-    cookie oauth openai anthropic claude gemini groq mistral openrouter stripe sendgrid mailgun twilio datadog"""
+    cookie oauth preshared openai anthropic claude gemini groq mistral openrouter stripe sendgrid mailgun twilio
+    datadog"""
 )
 _OTHER_KEYS = _words(
     """public pub publishable primary foreign sort partition cache idempotency object row map routing lookup unique
@@ -159,6 +160,6 @@ def _strength_of_pass(words_before: list[str], name: str) -> Strength:
         return Strength.VAGUE
     if not _SERVICES.isdisjoint(words_before) or name == "--pass":
         return Strength.PASSWORD
-    if (name.isupper() and "_" in name) or name.startswith("--"):
+    if "_" in name or name.startswith("--"):
         return Strength.LIKELY_PASSWORD
-    return Strength.KEY if name == "pass" else Strength.VAGUE
+    return Strength.KEY if name in ("pass", "Pass") else Strength.VAGUE
