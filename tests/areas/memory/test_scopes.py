@@ -43,6 +43,13 @@ def known(graph):
         "Use pnpm in this repo",
         "Always use type hints everywhere in this codebase",
         "Never install packages globally",
+        "Always run pnpm build in every workspace",
+        "Always run dotnet test for all projects",
+        "Always run dotnet test for all projects in the solution",
+        "Always add a tsconfig to each project",
+        "Always use tabs in all project files",
+        "Always use uv in all my projects, except the old ones",
+        "Always use the Button component everywhere",
         "I prefer tabs",
         "I prefer short answers",
         "I'm new to billing.corp.example.com",
@@ -63,7 +70,8 @@ def test_a_learned_rule_or_preference_holds_in_its_project_alone(projects, text)
         "Always use uv in all my projects",
         "In every project, always use uv",
         "For all projects: never push to main",
-        "I prefer tabs everywhere",
+        "Always use uv across all of my repos",
+        "Never push to main. That applies everywhere.",
         "Always use uv in every repo, not just this one",
         "Never push to main. That goes for all my projects.",
         "I'm a backend developer",
@@ -172,3 +180,40 @@ def test_an_agent_sets_no_trait_for_all_projects_and_sees_no_other_projects(proj
     run("record", RULE, "--conversation", "mine", "--learn")
     assert [trait["scope"] for trait in run_json("profile")["traits"]] == [str(project)] * 4
     assert run_json("profile", cwd=tmp_path)["traits"] == []
+
+
+@pytest.mark.one_store
+def test_an_agent_erases_only_what_holds_in_its_project_alone(project, tmp_path):
+    other = tmp_path / "other"
+    other.mkdir()
+    general = ["Always use uv in all my projects", "Never push to main", RULE]
+    run("profile", "set", "rule", general[1])
+    for folder in (other, project):
+        run("record", RULE, "--conversation", "talk", "--learn", cwd=folder)
+    run("record", f"{general[0]}. Always sign commits.", "--conversation", "talk", "--learn")
+    run("record", "I prefer tabs", "--conversation", "talk", "--learn")
+
+    async def act():
+        arguments = [*COMMAND[1:], "mcp", "--toolsets", "memory"]
+        server = StdioServerParameters(command=COMMAND[0], args=arguments, env=dict(os.environ), cwd=project)
+        async with Client(server) as client:
+            for text in general:
+                refusal = await client.call_tool("profile_remove", {"ref": text})
+                assert (refusal.is_error, "holds in all projects" in refusal.content[0].text) == (True, True)
+            assert not (await client.call_tool("profile_remove", {"ref": "I prefer tabs"})).is_error
+            forgotten = await client.call_tool("forget", {"ref": "talk"})
+            assert "loregraph profile remove" in forgotten.content[0].text
+
+    asyncio.run(act())
+    for folder in (project, tmp_path):
+        assert sorted(trait["text"] for trait in run_json("profile", cwd=folder)["traits"]) == sorted(general)
+
+
+@pytest.mark.one_store
+def test_a_new_project_in_the_place_of_a_former_one_inherits_no_rule(tmp_path):
+    place = tmp_path / "app/.loregraph/graph.db"
+    with loregraph.open(place) as former:
+        tell(former, RULE)
+    shutil.move(tmp_path / "app", tmp_path / "archive")
+    with loregraph.open(place) as new, loregraph.open(tmp_path / "archive/.loregraph/graph.db") as former:
+        assert (known(new), known(former)) == ([], [RULE])

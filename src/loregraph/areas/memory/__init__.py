@@ -10,6 +10,8 @@ MESSAGES = "messages"
 """The records of which turn each row of a transcript is."""
 NAMESAKES = "namesakes"
 """The records of the conversations that have each name."""
+GRAPH_ID = "graph_id"
+"""The record of the id by which traits know the graph that they came from."""
 UNLEARNING = "unlearning"
 """The records of when each erased turn was said, until the profiles have been searched for what it taught."""
 PRESUMED = "presumed ingested"
@@ -61,10 +63,13 @@ MANIFEST = Manifest(
     ),
     chores=(Chore("conversations", f"{_HERE}.compaction:as_chore", "turns covered by a summary", 1),),
     other_graphs=f"{_HERE}.profile_files:reachable",
-    lasting_records=(OCCURRENCES, MESSAGES, NAMESAKES),
+    lasting_records=(GRAPH_ID, OCCURRENCES, MESSAGES, NAMESAKES),
     upgrade=f"{_HERE}.earlier_ingests:mark",
     belonging=f"{_HERE}.forgetting:belonging",
     on_forget=f"{_HERE}.forgetting:forget_traces",
     after_forget=f"{_HERE}.forgetting:unlearn",
-    local_records=(UNLEARNING,),
+    local_records=(
+        GRAPH_ID,
+        UNLEARNING,
+    ),
 )

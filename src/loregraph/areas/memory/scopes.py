@@ -1,23 +1,26 @@
 """Where each trait holds, and which traits hold in one project.
 
 A trait's props say where it came from: `graph`, and `turn` if it was learned. One without a graph was set by the
-person. `reach` is where it was said to hold, `by_agent` marks what an agent passed on, and `repeats` is the id of the
-same trait in another project.
+person. `graph_id` tells that graph from a later one in its place. `reach` is where it was said to hold, `by_agent`
+marks what an agent passed on, and `repeats` is the id of the same trait in another project.
 """
 
 import re
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
+from loregraph.areas.memory import GRAPH_ID
 from loregraph.areas.memory.cues.traits import Claim, clash, gist, reach_in
 from loregraph.areas.memory.results import EVERYWHERE
 from loregraph.engine.core import Engine
 from loregraph.engine.discovery import find_project
 from loregraph.engine.project import current_folder, project_of
-from loregraph.model.nodes import INGESTED, Node
+from loregraph.model.errors import Denied, Unavailable
+from loregraph.model.nodes import INGESTED, Node, random_id
 from loregraph.store.layout import is_of_project
 
 _ABOUT_WORK = ("rule", "preference", "style")
@@ -28,11 +31,17 @@ class Project(NamedTuple):
     name: str
     turns: dict[str, Node]
     """Those of its turns that have the id of a trait's turn."""
+    graph_ids: Collection[str] | None = None
+    """None where only the name counts."""
 
     def is_origin_of(self, trait: Node) -> bool:
         """Its turn shows this too, after the project has been renamed or its graph has been copied elsewhere."""
         turn = self.turns.get(trait.props.get("turn", ""))
-        return origin_of(trait) == self.name or (turn is not None and was_learned_from(trait, turn))
+        if turn is not None and was_learned_from(trait, turn):
+            return True
+        if self.graph_ids is not None and "graph_id" in trait.props and trait.props["graph_id"] not in self.graph_ids:
+            return False
+        return origin_of(trait) == self.name
 
 
 class Standing(NamedTuple):
@@ -48,10 +57,22 @@ def graph_of(engine: Engine) -> str:
     return str(find_project(current_folder(), engine.settings.home).graph)
 
 
+def graph_id(engine: Engine) -> str | None:
+    """A random id, which the graph gets with its first trait. None if it cannot keep one."""
+    if not engine.path and not engine.shared:
+        return None
+    with suppress(Denied, Unavailable), engine.store.write() as tx:
+        id = min(tx.records.all(GRAPH_ID), default=random_id())
+        tx.records.put(GRAPH_ID, {id: True})
+        return id
+    return None
+
+
 def project_at(engine: Engine, traits: Collection[Node]) -> Project:
     with engine.store.read() as tx:
         turns = tx.nodes.get({trait.props["turn"] for trait in traits if "turn" in trait.props})
-    return Project(_project_name(graph_of(engine)), turns)
+        graph_ids = set(tx.records.all(GRAPH_ID)) if engine.path or engine.shared else None
+    return Project(_project_name(graph_of(engine)), turns, graph_ids)
 
 
 @lru_cache(maxsize=1000)
@@ -81,6 +102,13 @@ def is_general(trait: Node) -> bool:
     if reach := _reach(trait):
         return reach == EVERYWHERE
     return props["category"] not in _ABOUT_WORK and not _ADDRESS.search(trait.body)
+
+
+def holds_elsewhere(trait: Node, traits: Sequence[Node], project: Project) -> bool:
+    """Whether another project would change without it."""
+    if is_general(trait) or not project.is_origin_of(trait):
+        return True
+    return any(other.props.get("repeats") == trait.id or other.id == trait.props.get("repeats") for other in traits)
 
 
 def may_spread(trait: Node) -> bool:

@@ -69,7 +69,12 @@ def _is_an_agent(engine: Engine) -> bool:
 
 
 def _origin(engine: Engine) -> dict[str, object]:
-    return {"graph": scopes.graph_of(engine)} | ({"by_agent": True} if _is_an_agent(engine) else {})
+    origin: dict[str, object] = {"graph": scopes.graph_of(engine)}
+    if graph_id := scopes.graph_id(engine):
+        origin["graph_id"] = graph_id
+    if _is_an_agent(engine):
+        origin["by_agent"] = True
+    return origin
 
 
 def show(engine: Engine, person: str | None, *, all_projects: bool = False) -> Traits:
@@ -157,8 +162,8 @@ class _Editor:
 
     def unless_seen(self, node: Node) -> Node | None:
         """The trait under an id that is free, if it is to be learned."""
-        removed = self._tx.records.get(_REMOVED, [_gist(node)]).get(_gist(node))
-        if removed and removed.value > node.date.timestamp():
+        removed = self._tx.records.get(_REMOVED, [_gist(node), _gist(node, self._project.name)])
+        if any(record.value > node.date.timestamp() for record in removed.values()):
             return None
         for id in (node.id, digest_of(node.id, self._project.name)):  # another project's turn may have the same id
             if self._tx.records.get(FORGOTTEN, [id]):
@@ -180,7 +185,8 @@ class _Editor:
         if scopes.may_spread(new):
             for old in filter(scopes.may_spread, alike):
                 theirs = Project(scopes.origin_of(old) or "", {})
-                if not self._project.is_origin_of(old) and self._holds(old, theirs):
+                is_another = theirs.name != self._project.name and not self._project.is_origin_of(old)
+                if is_another and self._holds(old, theirs):
                     new = replace(new, props={**new.props, "repeats": old.id})
         save(self._tx, [entry_for(self._profile.schema, new)], {})
         self._nodes.append(new)
@@ -209,8 +215,9 @@ class _Editor:
         return any(one.trait is node and not one.replaced_by for one in scopes.standings(rivals, project))
 
 
-def _gist(node: Node) -> str:
-    return digest_of(gist(node.body))
+def _gist(node: Node, project: str | None = None) -> str:
+    """The key under which its removal is noted, for one project or for all."""
+    return digest_of(gist(node.body), project) if project else digest_of(gist(node.body))
 
 
 def remove(engine: Engine, person: str | None, ref: str) -> Forgotten:
@@ -223,13 +230,19 @@ def remove(engine: Engine, person: str | None, ref: str) -> Forgotten:
             if not _is_an_agent(engine):
                 found += _of_other_projects(nodes, project)
             meant = _meant(tx, found, ref)
+        if _is_an_agent(engine) and meant.scope == EVERYWHERE:
+            raise Denied(
+                f"{quoted(meant.trait.body)} holds in all projects, so an agent cannot remove it; "
+                f'the person can run "loregraph profile remove {meant.trait.id}"'
+            )
         erased = [
             node
             for node in nodes
             if scopes.say_the_same(node, meant.trait) and meant.scope in (EVERYWHERE, _scope_of(node, project))
         ]
         with profile.store.write() as tx:
-            tx.records.put(_REMOVED, {_gist(meant.trait): now().timestamp()})
+            key = _gist(meant.trait, project.name if _is_an_agent(engine) else None)
+            tx.records.put(_REMOVED, {key: now().timestamp()})
         results = [forgetting.forget(profile, node) for node in erased]
     copies = dict.fromkeys(copy for result in results for copy in result.copies)
     return Forgotten([id for result in results for id in result.ids], list(copies), [])
@@ -256,7 +269,8 @@ def _meant(tx: Transaction, found: Sequence[Standing], ref: str) -> Standing:
 def unlearn(engine: Engine, turns: Mapping[str, float]) -> list[str]:
     """Erases from every profile what was learned from these turns. Names the profiles that it could not reach.
 
-    `turns` has the time of each by its id, since another project may have a turn with the same id.
+    `turns` has the time of each by its id, since another project may have a turn with the same id. What holds
+    in other projects is not an agent's to erase, and is named instead.
     """
     project = scopes.project_at(engine, ())
     unreached = []
@@ -264,9 +278,14 @@ def unlearn(engine: Engine, turns: Mapping[str, float]) -> list[str]:
         try:
             with _opened(engine.settings, path, create=False) as profile:
                 with profile.store.read() as tx:
-                    learned = [node for node in _all(tx) if node.props.get("turn") in turns]
-                for node in learned:
-                    if project.is_origin_of(node) or node.date.timestamp() == turns[node.props["turn"]]:
+                    nodes = _all(tx)
+                for node in nodes:
+                    time = turns.get(node.props.get("turn", ""))
+                    if time is None or not (project.is_origin_of(node) or node.date.timestamp() == time):
+                        continue
+                    if _is_an_agent(engine) and scopes.holds_elsewhere(node, nodes, project):
+                        unreached.append(f'the profile of {path.stem} (run "loregraph profile remove {node.id}")')
+                    else:
                         unreached += forgetting.forget(profile, node).copies
         except (Denied, Unavailable) as error:
             unreached.append(f"the profile of {path.stem} ({error})")

@@ -19,7 +19,8 @@ _DO = (
 )
 _LEAD = (
     r"(?:(?:ok|okay|also|and|but|so|oh|no|actually|btw|by the way|in general|generally|personally|now"
-    r"|these days|remember to|remember|pls|note|important|rule|please)\b[,:]? )*"
+    r"|these days|remember to|remember this(?=:)|remember|reminder|pls|note|important|rule|please"
+    r"|one more thing|(?:hi|hey|hello)(?: claude| codex| gemini)?)\b[,:]? )*"
 )
 _JOB = (
     r"(?:developer|engineer|programmer|scientist|designer|architect|researcher|analyst|manager|student"
@@ -77,12 +78,19 @@ _HERE = re.compile(
     rf"(?i)\b(?:only )?(?:(?:everywhere )?(?:in|for|on|within|throughout) (?:this|our) {_PROJECT}"
     r"|(?:around |in )?(?<!from )here)\b(?: only)?"
 )
+_REPOSITORY = r"(?:project|repo|repository|repositories|code ?base)s?"
+# "Each project in the solution" and "all project files" are parts of one repository.
 _EVERYWHERE = re.compile(
-    rf"(?i)\b(?:(?:in|for|on|across|to|with) (?:all|every|each|any)(?: of)?(?: my| our)?(?: other| future)? {_PROJECT}"
-    rf"(?: of mine| i work on)?|across(?: my)? {_PROJECT}"
-    rf"|(?:whatever the|no matter (?:the|which|what)|regardless of(?: the)?) {_PROJECT}"
-    r"|everywhere(?=\W*$|,)|^globally)\b"
+    rf"""(?ix)\b(?:
+        (?:in|for|on|across|to|with)\ (?:all|every|each|any)(?:\ one)?(?:\ of)?
+            (?:\ my(?:\ other|\ future)?\ {_REPOSITORY}|\ {_REPOSITORY}\ (?:of\ mine|i\ work\ on))
+      | (?:in|for|on|across)\ (?:all|every|any)(?:(?:\ of)?\ our)?(?:\ other|\ future)?\ {_REPOSITORY}
+      | across\ my\ {_REPOSITORY} | ^globally
+      | (?:whatever\ the|no\ matter\ (?:the|which|what)|regardless\ of(?:\ the)?)\ {_REPOSITORY}
+    )(?=\W*$|[,:](?!\ (?:except|but|apart|unless))
+        |\ (?:always|never|i|we|you|use|please|don't|from\ now|going|too)\b)"""
 )
+_FOR_EACH_PART = re.compile(r"(?i)\b(?:run|build|test)\b.* (?:for|on|across) (?:all|every) projects?\W*$")
 _NOT_EVERYWHERE = re.compile(r"(?i)(?:\bnot|n't)(?: apply| hold)? (?:(?:in|for|to) (?:all|every)|everywhere)\b")
 _OF_THE_LAST = re.compile(r"(?i)(?:and )?(?:this|that|it)(?: rule)?(?: applies| goes| holds| is|'s)\b")
 # A choice of a tool is a standing one when it says where it holds.
@@ -93,7 +101,7 @@ _FOR_ANOTHER = (
     r"(?i)(?:please |(?:can|could) you )?(?:draft|pretend|imagine|role-?play"
     r"|(?:re)?(?:write|create)\b.*\b(?:prompt|rules|instructions|guidelines|guide|bio|email|letter|story|post|dialogue)\b)"
 )
-_FILLERS = r"(?i)\b(?:really|much|strongly|generally|usually|still|actually|please|now)\b"
+_FILLERS = r"(?i)\b(?:really|much|strongly|generally|usually|still|actually|please|now|everywhere)\b"
 _OF_STYLE = re.compile(
     r"(?i)\b(?:docstrings?|answers?|replies|responses|explanations|concise|verbose|emojis?|tone|bullet)\b"
 )
@@ -127,7 +135,7 @@ _ONE_KIND_OF = frozenset(index_terms("quotes mode theme docstrings imports inden
 _ABOUT_LIKING = frozenset(
     index_terms(
         "prefer preferred favorite favourite always never ever use using really much strongly generally"
-        " usually now still actually please keep want like forward future anymore longer"
+        " usually now still actually please keep want like forward future anymore longer everywhere"
     )[0]
 )
 
@@ -175,7 +183,9 @@ def reach_in(text: str) -> Reach | None:
     widened = re.sub(r"(?i),? not (?:just|only) .*", "", text)
     if _HERE.search(widened):
         return "here"
-    if _EVERYWHERE.search(widened) and not _NOT_EVERYWHERE.search(widened):
+    if _NOT_EVERYWHERE.search(widened) or _FOR_EACH_PART.search(widened):
+        return None
+    if _EVERYWHERE.search(widened) or re.fullmatch(rf"{_OF_THE_LAST.pattern} everywhere\W*", widened):
         return "everywhere"
     return None
 
