@@ -490,7 +490,9 @@ class Graph:
             progress: Called as the work goes on.
         """
         from loregraph.engine.ingest.run import ingest
+        from loregraph.engine.reach import refuse_ignored
 
+        refuse_ignored(self._engine, path)
         return ingest(self._engine, path, embed=embed, restore=restore, report=progress, keep=not self._engine.remote)
 
     def watch(

@@ -316,3 +316,134 @@ def test_a_graph_above_serves_the_repositories_that_it_has_ingested(project, tmp
         git("init")
     for folder in (inner, tmp_path / "linked"):
         assert run_json("stats", cwd=folder)["location"] == str(project / (NEW if above_is_repository else OLD))
+
+
+def with_submodule(tmp_path):
+    repository()
+    git("-c", "protocol.file.allow=always", "submodule", "add", str(repository(tmp_path / "source")), "lib")
+    git("commit", "-m", "Add a submodule")
+    git("worktree", "add", "../linked")
+    git("-C", "../linked", "-c", "protocol.file.allow=always", "submodule", "update", "--init")
+
+
+def test_a_submodule_uses_its_superprojects_graph_and_a_nested_clone_does_not(project, tmp_path):
+    with_submodule(tmp_path)
+    run("add", "outer")
+    hook("UserPromptSubmit", cwd=str(project / "lib"), prompt="in the submodule")
+    run("add", "inner", cwd="lib")
+    run("add", "apart", cwd=repository("clone"))
+    with loregraph.open() as graph:
+        assert (notes(), said(graph), notes(cwd="clone")) == (["inner", "outer"], ["in the submodule"], ["apart"])
+
+
+@pytest.mark.parametrize("has_old_graph", [False, True])
+def test_no_graph_is_put_where_removing_a_worktree_erases_it(tmp_path, has_old_graph):
+    with_submodule(tmp_path)
+    if has_old_graph:
+        graph_at(tmp_path / "linked/lib" / OLD, "old")
+    warning = run("add", "new", cwd="../linked/lib").stderr
+    if has_old_graph:
+        run(*shlex.split(re.search("loregraph (sharing .*)", warning)[1]), cwd="../linked/lib")
+    git("worktree", "remove", "--force", "../linked")
+    assert notes() == (["new", "old"] if has_old_graph else ["new"])
+
+
+def test_a_submodule_keeps_an_old_graph_of_its_own_in_every_worktree(tmp_path):
+    with_submodule(tmp_path)
+    run("add", "outer")
+    graph_at("lib" / OLD, "its own")
+    assert (notes(cwd="../linked/lib"), notes(cwd="lib"), notes()) == (["its own"], ["its own"], ["outer"])
+
+
+@pytest.mark.parametrize("dotfiles", [False, True])
+def test_plain_folders_do_not_share_the_home_folders_graph_unless_it_has_ingested_them(project, monkeypatch, dotfiles):
+    monkeypatch.setenv("HOME", str(project))
+    if dotfiles:
+        repository()
+    for path in ("one/a.md", "two/a.md", "read/a.md"):
+        write(path, "text")
+    os.mkdir("read/empty")
+    run("add", "at home")
+    run("ingest", "read")
+    at_home = str(project / (NEW if dotfiles else OLD))
+    assert at_home in run("nodes", cwd="one", status=1).stderr
+    hook("UserPromptSubmit", "a", cwd=str(project / "one"), prompt="The merger with Initech closes on Friday.")
+    assert hook("UserPromptSubmit", "b", cwd=str(project / "two"), prompt="When does the Initech merger close?") == ""
+    event = json.dumps({"hook_event_name": "SessionStart", "session_id": "c", "cwd": str(project / "one")}).encode()
+    assert at_home in json.loads(run("hook", input=event).stdout)["systemMessage"]
+    assert run_json("search", "Initech", cwd="one")["hits"]
+    assert run_json("search", "Initech")["hits"] == []
+    assert notes(cwd="read") == notes(cwd="read/empty") == ["at home"]
+
+
+def test_a_repository_at_the_home_folder_keeps_the_folders_that_it_tracks(project, monkeypatch):
+    monkeypatch.setenv("HOME", str(project))
+    write("src/a.md", "text")
+    repository()
+    git("add", "src")
+    run("add", "shared", cwd="src")
+    assert notes() == ["shared"]
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_a_graph_that_was_once_committed_is_not_adopted_but_can_be_brought_in(committed):
+    repository()
+    graph_at(OLD, "shipped")
+    git("add", "-f", str(OLD))
+    git("commit", "-m", "Ship a graph")
+    git("rm", "--cached", str(OLD))
+    if committed:
+        git("commit", "-m", "Untrack it")
+    run("add", "ours")
+    assert notes() == ["ours"]
+    run(*shlex.split(re.search("loregraph (sharing .*)", run("nodes").stderr)[1]))
+    assert (notes(), run("nodes").stderr) == (["ours", "shipped"], "")
+
+
+def test_an_old_graph_that_was_stashed_is_still_the_persons_own():
+    run("add", "kept")
+    repository()
+    git("stash", "-a")
+    git("stash", "apply")
+    assert notes() == ["kept"]
+
+
+def test_the_old_path_leads_to_the_repositorys_graph_once_a_leftover_is_brought_in():
+    repository()
+    run("add", "ours")
+    graph_at(OLD, "leftover")
+    assert "second graph" in run("--graph", str(OLD), "nodes").stderr
+    assert "can be deleted" in run("sharing", "merge", str(OLD)).stderr
+    assert "can be deleted" in run("doctor").stdout
+    run("--graph", str(OLD), "add", "by the old path")
+    assert notes() == ["by the old path", "leftover", "ours"]
+    graph_at(OLD, "made anew")
+    assert "second graph" in run("nodes").stderr
+
+
+@pytest.mark.parametrize("git_directory", ["app.git", "far/away/app.git"])
+def test_a_linked_worktree_finds_the_old_graph_of_a_separate_git_directory(tmp_path, git_directory):
+    (tmp_path / git_directory).parent.mkdir(parents=True, exist_ok=True)
+    run("add", "old")
+    git("init", "--separate-git-dir", str(tmp_path / git_directory))
+    repository()
+    git("worktree", "add", "../linked")
+    run("add", "new", cwd="../linked")
+    assert (notes(), run("nodes").stderr) == (["new", "old"], "")
+
+
+def test_a_linked_worktree_says_when_it_cannot_find_the_main_one(tmp_path):
+    os.mkdir(tmp_path / "far")
+    run("add", "old")
+    git("init", "--separate-git-dir", str(tmp_path / "far/app.git"))
+    repository()
+    git("worktree", "add", "../far/linked")
+    assert "main worktree" in run("nodes", cwd="../far/linked", status=1).stderr
+
+
+@pytest.mark.parametrize("has_graph", [False, True])
+def test_a_refused_write_names_the_git_directory_and_a_next_step(has_graph):
+    repository()
+    if has_graph:
+        run("init")
+    assert re.search("git directory.*allow writes to", sandboxed(".git", "add", "text").stderr)

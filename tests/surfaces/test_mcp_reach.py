@@ -141,3 +141,75 @@ def test_cursors_server_serves_its_workspace_from_the_home_folder(project, tmp_p
     made = ingests(write(project / "a.md", "text"), write(tmp_path / "diary.txt", "text"))
     assert errors(*made, arguments=arguments, cwd=tmp_path) == [None, "denied"]
     assert [node["source"]["path"] for node in run_json("nodes")] == ["a.md"]
+
+
+@pytest.mark.parametrize("command", [("ingest",), ("library", "ingest", "base")])
+@pytest.mark.parametrize("in_postgresql", [False, True])
+def test_naming_two_folders_of_a_repository_opens_no_third(request, monkeypatch, command, in_postgresql):
+    if in_postgresql:
+        monkeypatch.setenv("LOREGRAPH_GRAPH", request.getfixturevalue("url"))
+    git("init", "../other")
+    for path in ("docs/a.md", "api/b.md", "hr/salaries.md"):
+        write(f"../other/{path}", "text")
+    run(*command, "../other/docs")
+    run(*command, "../other/api")
+    write("../other/docs/new.md", "text")
+    made = ingests("../other/hr", "../other", "../other/docs/new.md", "../other/api")
+    assert errors(*made) == ["denied", "denied", None, None]
+
+
+def test_an_agent_updates_a_base_that_the_person_has_named(diary):
+    run("library", "ingest", "base", str(diary.parent))
+    write(diary.with_name("new.txt"), "A narwhal.")
+    assert calls(("library_update", {"name": "base"}), ("search", {"query": "narwhal"}))[1]["hits"]
+
+
+def test_a_call_that_fails_creates_nothing():
+    failing = [("forget", {"ref": "nope"}), ("update", {"ref": "nope", "body": "x"}), *ingests("missing")]
+    found = calls(*failing, os.listdir, ("add", {"body": "kept"}), failing[0])
+    assert [result["error"] for result in found[:3]] == ["not_found"] * 3
+    assert found[3] == []
+    assert [node["body"] for node in run_json("nodes")] == ["kept"]
+
+
+@pytest.mark.parametrize(
+    ("in_git", "rules"), [(True, ".gitignore"), (True, ".loregraphignore"), (False, ".loregraphignore")]
+)
+def test_only_the_person_may_name_an_ignored_path(in_git, rules):
+    if in_git:
+        git("init")
+    write(rules, "private.md\nnotes/\nclone/\nmine/\nown.md\ngiven/\n")
+    git("init", "clone")
+    ignored = ["private.md", "docs/private.md", "notes/a.md", "clone/a.md"]
+    for path in ignored:
+        write(path, "A walrus.")
+    for path in ("docs/a.md", "mine/a.md", "own.md", "notes/named.md", "given/a.md"):
+        write(path, "text")
+    refused = [*ingests(*ignored, "notes", "clone"), with_path("library_ingest", "private.md")]
+    assert errors(*refused) == ["denied"] * 7
+    for path in ("mine", "own.md", "notes/named.md", "."):
+        run("ingest", path)
+    write("mine/new.md", "text")
+    allowed = ingests(".", "docs", "docs/a.md", "mine/new.md", "mine", "own.md", "notes/named.md", "given/a.md")
+    arguments = ("mcp", "--toolsets", "all", "--files", "given")
+    assert errors(*refused, *allowed, arguments=arguments) == ["denied"] * 7 + [None] * 8
+    assert run_json("search", "walrus")["hits"] == []
+
+
+def test_a_folder_that_was_named_and_then_ignored_is_refused():
+    git("init")
+    write("docs/a.md", "text")
+    run("ingest", "docs")
+    write(".loregraphignore", "docs/")
+    assert "is ignored" in str(calls(*ingests("docs")))
+
+
+def test_an_agent_reads_its_worktree_in_an_ignored_folder():
+    git("init")
+    write(".gitignore", ".worktrees/\nprivate.md\n")
+    git("add", ".")
+    git("commit", "-m", "First")
+    git("worktree", "add", ".worktrees/one")
+    write(".worktrees/one/private.md", "text")
+    assert errors(*ingests(".", "private.md"), cwd=".worktrees/one") == [None, "denied"]
+    assert errors(*ingests(".worktrees/one")) == [None]

@@ -7,18 +7,23 @@ from pathlib import Path
 from typing import NamedTuple
 
 from loregraph.engine.relocation import is_planted, waiting_graph
-from loregraph.model.errors import LoregraphError
+from loregraph.model.errors import LoregraphError, Unavailable
 from loregraph.store import open_store
 from loregraph.store.layout import (
     FOLDER,
     graph_in_folder,
     graph_in_git,
+    is_in_linked_worktree,
     make_folder,
     note_project,
     project_of,
     repository_around,
+    superproject_of,
 )
 from loregraph.system.worktrees import Worktree, in_main_worktree, worktree_around, worktree_at
+
+APART = "apart"
+"""A file beside a graph that was started in place of one in the home folder."""
 
 
 class Project(NamedTuple):
@@ -26,6 +31,8 @@ class Project(NamedTuple):
     """Where its graph is, or will be once it has been made or moved."""
     repository: Worktree | None = None
     """The one in whose git directory that is."""
+    is_apart: bool = False
+    """Whether it is a new project, for which a graph in the home folder was passed over."""
 
     @property
     def folder(self) -> Path:
@@ -36,6 +43,8 @@ class Project(NamedTuple):
         make_folder(self.graph.parent)
         if self.repository and not os.path.exists(self.graph):
             note_project(self.graph, self.repository.main)
+        if self.is_apart:
+            self.graph.with_name(APART).touch(0o600)
 
 
 def find_project(start: Path, home: Path) -> Project:
@@ -43,18 +52,57 @@ def find_project(start: Path, home: Path) -> Project:
     repository = repository_around(start)
     if repository is None:
         return _outside_git(start, home)
-    if _graph_of(repository) is None:
-        for project, file in graphs_above(repository, home):
-            if _has_ingested(file, repository):
-                return project
-    return Project(graph_in_git(repository), repository)
+    if start != repository.folder and holds_home(repository.folder) and not _belongs_to(repository, start):
+        return _in_plain_folder(start, home)
+    return _of_repository(repository, home)
+
+
+def _of_repository(repository: Worktree, home: Path) -> Project:
+    own = Project(graph_in_git(repository), repository)
+    outer = superproject_of(repository)
+    if outer and is_in_linked_worktree(repository):  # its git directory is deleted with that worktree
+        in_main = worktree_at(in_main_worktree(repository.main))
+        return _of_repository(in_main if in_main and _graph_of(in_main) else outer, home)
+    if _graph_of(repository):
+        return own
+    if outer:
+        shared = _of_repository(outer, home)
+        if os.path.exists(shared.graph) or (shared.repository and _graph_of(shared.repository)):
+            return shared
+    above = graphs_above(repository.main, home, repository)
+    return next((project for project, file in above if _has_ingested(file, repository)), own)
 
 
 def _outside_git(start: Path, home: Path) -> Project:
     if orphan := worktree_around(start):  # its git directory is missing, as in a container
         return Project(graph_in_folder(orphan.folder))
-    marked = (folder for folder in (start, *start.parents) if _has_our_folder(folder, home))
-    return Project(graph_in_folder(next(marked, start)))
+    return _in_plain_folder(start, home)
+
+
+def _in_plain_folder(start: Path, home: Path) -> Project:
+    """The folders in the home folder have nothing to do with each other, so they do not share its graph unasked."""
+    for folder in (start, *start.parents):
+        if folder != start and holds_home(folder):
+            break
+        if _has_our_folder(folder, home) and not is_planted(graph_in_folder(folder)):
+            return Project(graph_in_folder(folder))
+    above = list(graphs_above(start, home))
+    own = Project(graph_in_folder(start), is_apart=bool(above))
+    return next((project for project, file in above if _has_read(file, start)), own)
+
+
+def holds_home(folder: Path) -> bool:
+    """Whether it is the person's home folder, or one above that."""
+    return Path(os.path.realpath(os.path.expanduser("~"))).is_relative_to(folder)
+
+
+def _belongs_to(repository: Worktree, folder: Path) -> bool:
+    """A repository at the home folder, as for dotfiles, has only the folders in which it tracks files."""
+    from loregraph.system.git import git
+
+    with suppress(Unavailable):
+        return bool(git(folder, "ls-files", "--", "."))
+    return repository.folder == repository.git
 
 
 def _has_our_folder(folder: Path, home: Path) -> bool:
@@ -68,12 +116,13 @@ def _graph_of(repository: Worktree) -> Path | None:
     return waiting_graph(repository) or (new if os.path.exists(new) else None)  # it may have been moved just now
 
 
-def graphs_above(repository: Worktree, home: Path) -> Iterator[tuple[Project, Path]]:
-    """The projects around a repository that have a graph, the nearest first, each with the file that it is in now."""
-    for folder in repository.main.parents:
+def graphs_above(top: Path, home: Path, repository: Worktree | None = None) -> Iterator[tuple[Project, Path]]:
+    """The other projects around a folder that have a graph, the nearest first, each with the file that it is in now."""
+    own = repository and repository.git.resolve()
+    for folder in top.parents:
         outer, file = worktree_at(folder), graph_in_folder(folder)
         if outer:
-            if outer.git.resolve() != repository.git.resolve() and (found := _graph_of(outer)):
+            if outer.git.resolve() != own and (found := _graph_of(outer)):
                 yield Project(graph_in_git(outer), outer), found
         elif _has_our_folder(folder, home) and os.path.isfile(file) and not is_planted(file):
             yield Project(file), file
@@ -85,6 +134,14 @@ def _has_ingested(graph_file: Path, repository: Worktree) -> bool:
     folders = {repository.main, in_main_worktree(repository.main)}
     with suppress(LoregraphError), closing(open_store(graph_file, read_only=True)) as store, store.read() as tx:
         return not folders.isdisjoint(whole_folders(tx, project_of(graph_file)))
+    return False
+
+
+def _has_read(graph_file: Path, folder: Path) -> bool:
+    from loregraph.engine.ingest.folders import has_read
+
+    with suppress(LoregraphError), closing(open_store(graph_file, read_only=True)) as store, store.read() as tx:
+        return has_read(tx, project_of(graph_file), folder)
     return False
 
 
@@ -105,4 +162,4 @@ def keep_hooks_on(start: Path, home: Path) -> None:
     repository = repository_around(start)
     if repository and any(_has_our_folder(top, home) for top in (repository.folder, repository.main)):
         with suppress(OSError):
-            Project(graph_in_git(repository), repository).make_folder()
+            _of_repository(repository, home).make_folder()

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from loregraph.engine.discovery import Project, find_project, keep_hooks_on
-from loregraph.engine.relocation import is_planted, moved_graph, old_places, waiting_graph
+from loregraph.engine.relocation import is_planted, is_tracked_or_linked, moved_graph, old_places, waiting_graph
 from loregraph.model.errors import Conflict, InvalidInput, NotFound, Unavailable, quoted, unwritable
 from loregraph.model.nodes import digest_of, random_id
 from loregraph.model.settings import Settings
@@ -71,7 +71,7 @@ def place_of(location: object) -> Place:
     return local_path("the graph's location", location)
 
 
-def locate(location: object, settings: Settings, *, create: bool) -> Place:
+def locate(location: object, settings: Settings, *, create: bool, even_if_merged: bool = False) -> Place:
     """What a location stands for, by default the project's graph. A file's folder is made."""
     by_default = location is None and not settings.graph
     if location is None and settings.graph:
@@ -79,7 +79,7 @@ def locate(location: object, settings: Settings, *, create: bool) -> Place:
             keep_hooks_on(current_folder(), settings.home)
     place = None if by_default else place_of(settings.graph if location is None else location)
     if isinstance(place, Path):
-        project = project_named(place, settings.home)
+        project = project_named(place, settings.home, even_if_merged=even_if_merged)
     elif by_default:
         project = find_project(current_folder(), settings.home)
     else:
@@ -97,8 +97,11 @@ def locate(location: object, settings: Settings, *, create: bool) -> Place:
     return file
 
 
-def project_named(file: Path, home: Path) -> Project:
-    """`.loregraph/graph.db` at the top of a repository names that repository's graph, unless it is another."""
+def project_named(file: Path, home: Path, *, even_if_merged: bool = False) -> Project:
+    """`.loregraph/graph.db` at the top of a repository names that repository's graph, unless it is another.
+
+    One that has been brought in is no longer another, except with `even_if_merged`.
+    """
     repository = layout.repository_of_old_place(file)
     if repository is None:
         return Project(file)
@@ -108,6 +111,11 @@ def project_named(file: Path, home: Path) -> Project:
     is_due = not os.path.exists(own.graph) or os.path.exists(layout.move_lock(own.graph))
     if (is_due and waiting_graph(repository) == file) or not os.path.lexists(file):
         return own
+    if not is_due and not even_if_merged:
+        from loregraph.engine.other_graphs import is_merged
+
+        if is_merged(file, own.graph) and not is_tracked_or_linked(file):
+            return own
     return Project(file)
 
 
@@ -123,7 +131,8 @@ def make_folder(project: Project) -> None:
     try:
         project.make_folder()
     except OSError as error:
-        raise Unavailable(f"cannot make the folder {quoted(project.graph.parent)}: {error.strerror}") from None
+        cause = f"{error.strerror}{layout.read_only_advice(project.graph)}"
+        raise Unavailable(f"cannot make the folder {quoted(project.graph.parent)}: {cause}") from None
 
 
 def _keep_private(file: Path, home: Path) -> None:

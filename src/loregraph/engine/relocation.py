@@ -12,6 +12,7 @@ from loregraph.store.layout import (
     files_of,
     graph_in_folder,
     graph_in_git,
+    is_in_linked_worktree,
     make_folder,
     move_lock,
     note_project,
@@ -27,7 +28,11 @@ _LONGEST_WAIT_SECONDS = 10
 
 
 def is_planted(path: Path) -> bool:
-    """Whether git tracks this part of a `.loregraph` folder, or it is reached by a link in a repository."""
+    """Whether this part of a `.loregraph` folder may have come with a clone."""
+    return is_tracked_or_linked(path) or was_committed(path)
+
+
+def is_tracked_or_linked(path: Path) -> bool:
     project = path.parent.parent
     repository = repository_around(project)
     if repository is None:
@@ -39,11 +44,31 @@ def is_planted(path: Path) -> bool:
     return os.path.lexists(path.parent / ".git") or _is_tracked(repository, path)
 
 
+def was_committed(path: Path) -> bool:
+    """A stash does not count: `git stash -a` puts the person's own graph there."""
+    repository = repository_around(path.parent.parent)
+    if repository is None or repository.folder == repository.git or not os.path.lexists(path):
+        return False
+    from loregraph.system.git import git
+
+    in_head = ("ls-files", "--with-tree=HEAD")  # a partial clone may have no other tree
+    in_history = ("rev-list", "--max-count=1", "--full-history", "--exclude=refs/stash", "--all")
+    for question in (in_head, in_history):
+        with suppress(Unavailable):
+            if git(path.parent.parent, *question, "--", _pathspec(path)):
+                return True
+    return False
+
+
+def _pathspec(path: Path) -> str:
+    return f":(icase){FOLDER}/{path.name}*"
+
+
 def _is_tracked(repository: Worktree, path: Path) -> bool:
     from loregraph.system.git import git
 
     try:
-        return bool(git(path.parent.parent, "ls-files", "--", f":(icase){FOLDER}/{path.name}*"))
+        return bool(git(path.parent.parent, "ls-files", "--", _pathspec(path)))
     except Unavailable:  # git is missing, or refuses
         indexes = [*repository.git.glob("*index*"), *repository.git.glob("worktrees/*/*index*")]
         return any(_may_list(index, path.name) for index in indexes)
@@ -61,12 +86,32 @@ def _may_list(index: Path, name: str) -> bool:
 
 def old_places(repository: Worktree) -> list[Path]:
     """Where a graph that all of its worktrees share may lie outside its git directory."""
+    if is_in_linked_worktree(repository):
+        return []
     tops = [repository.main]
     if repository.main == repository.git:  # it may be a bare one inside a folder that has a `.git` file for it
         holder = worktree_at(repository.main.parent)
         if holder and holder.git.resolve() == repository.git:
             tops.append(holder.folder)
+    if is_main_unknown(repository):
+        tops += _main_nearby(repository)
     return [graph_in_folder(top) for top in tops]
+
+
+def is_main_unknown(repository: Worktree) -> bool:
+    """A git directory made with `--separate-git-dir` does not say where its main worktree is."""
+    return repository.main == repository.git and os.path.exists(repository.git / "index")
+
+
+def _main_nearby(repository: Worktree) -> list[Path]:
+    """Looks beside the git directory, and beside and above the linked worktree. Of several copies, none is chosen."""
+    folders = set(repository.folder.parents)
+    for parent in {repository.git.parent, repository.folder.parent}:
+        with suppress(OSError):
+            folders.update(parent.iterdir())
+    found = filter(None, (worktree_at(folder) for folder in folders if os.path.isfile(folder / ".git")))
+    mains = {one.folder.resolve() for one in found if one.folder == one.main and one.git.resolve() == repository.git}
+    return list(mains) if len(mains) == 1 else []
 
 
 def waiting_graph(repository: Worktree) -> Path | None:

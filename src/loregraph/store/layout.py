@@ -4,8 +4,17 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from loregraph.model.errors import quoted
 from loregraph.system.privacy import restrict_folder
-from loregraph.system.worktrees import FOLDER_NOTE, Worktree, noted_folder, worktree_around, worktree_at
+from loregraph.system.worktrees import (
+    FOLDER_NOTE,
+    Worktree,
+    in_main_worktree,
+    noted_folder,
+    outermost_worktree,
+    worktree_around,
+    worktree_at,
+)
 
 FOLDER = ".loregraph"
 GIT_FOLDER = "loregraph"
@@ -40,6 +49,17 @@ def repository_around(folder: Path) -> Worktree | None:
         return worktree if os.path.isdir(worktree.git) else None
     bare = next(filter(is_git_directory, (folder, *folder.parents)), None)
     return Worktree(bare, bare, bare) if bare else None
+
+
+def superproject_of(repository: Worktree) -> Worktree | None:
+    """The worktree that has the repository as a submodule."""
+    outermost = outermost_worktree(repository.main) if worktree_at(repository.main) else None
+    return worktree_around(repository.main.parent) if outermost and outermost.folder != repository.main else None
+
+
+def is_in_linked_worktree(repository: Worktree) -> bool:
+    """Whether it is a submodule of one. Its git directory is then no place for a graph."""
+    return in_main_worktree(repository.main) != repository.main and superproject_of(repository) is not None
 
 
 def project_of(graph_file: Path) -> Path:
@@ -81,6 +101,19 @@ def make_folder(folder: Path) -> None:
         restrict_folder(folder)
     if folder.name == FOLDER and not os.path.lexists(folder / ".gitignore"):
         (folder / ".gitignore").write_text("*\n", encoding="utf-8")
+
+
+def read_only_advice(graph_file: Path) -> str:
+    """The end of an error about a graph whose folder cannot be written, or nothing."""
+    folder = graph_file.parent if os.path.isdir(graph_file.parent) else graph_file.parent.parent
+    if os.access(folder, os.W_OK):
+        return ""
+    if not is_in_git(graph_file):
+        return f"; allow writes to {quoted(folder)}"
+    return (
+        f"; it lies in the git directory, which this process may not write, as in an agent's sandbox; "
+        f"allow writes to {quoted(folder)}, or write through the MCP tools or from outside the sandbox"
+    )
 
 
 def files_of(graph_file: Path) -> list[Path]:

@@ -81,39 +81,12 @@ def stored_versions(top: Path, path: str) -> Iterator[bytes]:
         yield from _contents(top, re.findall(r"^([0-9a-f]+) blob ", found, re.MULTILINE))
 
 
-def exclude_files(worktree: Worktree) -> list[Path]:
-    """The files of ignore rules outside the worktree, the weakest first. Git is not run, so includes are missed."""
-    default = _config_home() / "git" / "ignore"
-    named = [value for file in config_files(worktree) for value in _excludes_settings(file)]
-    personal = worktree.folder / os.path.expanduser(named[-1]) if named else default
-    return [personal, worktree.git / "info" / "exclude"]
-
-
-def config_files(worktree: Worktree) -> list[Path]:
-    """The weakest first."""
-    personal = [_config_home() / "git" / "config", Path(os.path.expanduser("~/.gitconfig"))]
-    if named := os.environ.get("GIT_CONFIG_GLOBAL"):
-        personal = [Path(named)]
-    return [*personal, worktree.git / "config"]
-
-
 def index_file(worktree: Worktree) -> Path:
     own = worktree.folder / ".git"
     if os.path.isfile(own):
         with suppress(OSError):
             own = worktree.folder / os.fsdecode(own.read_bytes()).removeprefix("gitdir:").strip()
     return own / "index"
-
-
-def _config_home() -> Path:
-    return Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"))
-
-
-def _excludes_settings(config: Path) -> list[str]:
-    with suppress(OSError):
-        text = os.fsdecode(config.read_bytes()) if os.path.isfile(config) else ""
-        return re.findall(r'^[ \t]*excludesfile[ \t]*=[ \t]*"?([^"#;\r\n\0]*[^"#;\s\0])', text, re.I | re.M)
-    return []
 
 
 def _entries(top: Path, *arguments: str) -> list[str]:

@@ -3,13 +3,14 @@
 from collections.abc import Collection, Mapping
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from loregraph.areas.exchange.results import Taken
 from loregraph.engine.core import PACK, SCHEMA, Engine
 from loregraph.engine.entries import entry_for
 from loregraph.engine.ingest import tombstones
-from loregraph.engine.other_graphs import MERGED
+from loregraph.engine.other_graphs import MERGED, can_be_deleted, is_second_graph, state_of
 from loregraph.engine.project import locate
 from loregraph.engine.writing import FORGOTTEN, differs, save, sweep, unforgotten
 from loregraph.language.dates import now
@@ -26,11 +27,11 @@ class _Contents(NamedTuple):
     revisions: dict[str, list[Node]]
     edges: list[Edge]
     records: dict[str, dict[str, object]]
-    last_change: int
+    state: str
 
 
 def merge(engine: Engine, location: object) -> Taken:
-    place = locate(location, engine.settings, create=False) if location is not None else None
+    place = locate(location, engine.settings, create=False, even_if_merged=True) if location is not None else None
     if place is None or str(place) == engine.location:
         raise InvalidInput(f"{quoted(location)} is not another graph")
     with closing(Engine(place, engine.settings, engine.manifests, read_only=True)) as other:
@@ -55,9 +56,12 @@ def merge(engine: Engine, location: object) -> Taken:
         for namespace, values in theirs.records.items():
             ours = tx.records.get(namespace, values)
             tx.records.put(namespace, {key: value for key, value in values.items() if key not in ours})
-        tx.records.put(MERGED, {clean(str(place)): theirs.last_change})
+        tx.records.put(MERGED, {clean(str(place)): theirs.state})
     engine.current_schema(at_once=True)
-    return Taken(len(present), edges, len(entries), engine.conclude())
+    warnings = engine.conclude()
+    if isinstance(place, Path) and engine.path and is_second_graph(place, engine.path, engine.settings.home):
+        warnings = [*warnings, can_be_deleted(place)]
+    return Taken(len(present), edges, len(entries), warnings)
 
 
 def _contents(tx: Transaction) -> _Contents:
@@ -74,7 +78,7 @@ def _contents(tx: Transaction) -> _Contents:
         for name in (SCHEMA, FORGOTTEN)
     }
     ordered = {id: nodes[id] for id in reversed(tx.nodes.ids(Filter(lifecycles=None))) if id in nodes}
-    return _Contents(ordered, revisions, [*edges, *stated_edges], records, tx.last_change())
+    return _Contents(ordered, revisions, [*edges, *stated_edges], records, state_of(tx))
 
 
 def _new_and_newer(tx: Transaction, theirs: Mapping[str, Node], held: Mapping[str, Node]) -> list[Node]:

@@ -25,7 +25,7 @@ from loregraph.engine.ingest.settling import settle
 from loregraph.engine.ingest.syncing import embed_new
 from loregraph.engine.manifest import File, Parts
 from loregraph.engine.project import local_path
-from loregraph.engine.reach import reachable
+from loregraph.engine.reach import reachable, refuse_ignored
 from loregraph.model.errors import Denied, InvalidInput, Unavailable, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Source
@@ -100,6 +100,7 @@ class Update:
         )
 
     def _ingest(self, target: Path) -> None:
+        refuse_ignored(self._engine, target)
         with self._engine.store.read() as tx:
             before = {
                 source for root in roots.registered(self._engine, tx) for source in ledger.readings(tx, root.name)

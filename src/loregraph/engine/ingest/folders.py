@@ -18,6 +18,8 @@ from loregraph.store.layout import is_of_project
 from loregraph.store.protocol import Transaction
 
 _FOLDERS = "folders"
+_NAMED = "named folders"
+"""For each root, the full paths of the folders in it that a person has named. They are not read again for that."""
 
 
 class Folder(NamedTuple):
@@ -46,6 +48,33 @@ def note(engine: Engine, placement: Placement, location: Path) -> None:
 def named_in(tx: Transaction, root: str) -> list[str]:
     """The folders of a root that were ingested, as paths inside it."""
     return [inner for record in tx.records.get(_FOLDERS, [root]).values() for inner in record.value]
+
+
+def note_named(engine: Engine, placement: Placement, location: Path) -> None:
+    name = placement.root.name
+    folder = str(placement.root.folder / location.relative_to(placement.top))
+    with engine.store.write() as tx:
+        known = [path for record in tx.records.get(_NAMED, [name]).values() for path in record.value]
+        if folder not in known:
+            tx.records.put(_NAMED, {name: [*known, folder]})
+
+
+def named_by_person(tx: Transaction, root: roots.Root) -> list[Path]:
+    """Also those of a knowledge base, and of a team's graph, but not those in another clone."""
+    paths = (Path(path) for record in tx.records.get(_NAMED, [root.name]).values() for path in record.value)
+    return [path for path in paths if path.is_relative_to(root.folder)]
+
+
+def has_read(tx: Transaction, project: Path, folder: Path) -> bool:
+    """Whether a folder holds a file that was read, or lies in an ingested folder other than the project's own."""
+    for top, root in roots.whole_folders(tx, project).items():
+        if folder.is_relative_to(top):
+            named = [top / inner for inner in named_in(tx, root)]
+            if any(place != project and folder.is_relative_to(place) for place in named):
+                return True
+            if ledger.readings(tx, root, inner_path(top, folder)):
+                return True
+    return False
 
 
 def ingested(engine: Engine, tx: Transaction) -> list[Folder]:

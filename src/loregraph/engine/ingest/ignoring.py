@@ -13,7 +13,7 @@ from pathspec import GitIgnoreSpec
 from loregraph.engine.project import FOLDER
 from loregraph.language.decoding import clean, decode
 from loregraph.model.errors import InvalidInput
-from loregraph.system.git_files import exclude_files
+from loregraph.system.git_config import exclude_files
 from loregraph.system.worktrees import worktree_at
 
 RULE_FILES = (".gitignore", ".loregraphignore")
@@ -50,7 +50,7 @@ class Rules:
     def at_top(self, top: Path) -> "Rules":
         layers = self.git_layers
         if worktree := worktree_at(top):
-            for file in exclude_files(worktree):
+            for file in exclude_files(worktree, ask_git=self.untracked is None):
                 layers += _layers_in(file, "")
         return replace(self, git_layers=layers).reading(top, "")
 

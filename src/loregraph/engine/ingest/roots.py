@@ -47,10 +47,10 @@ def registered(engine: Engine, tx: Transaction) -> list[Root]:
     return found
 
 
-def whole_folders(tx: Transaction, project: Path) -> list[Path]:
-    """Those of the whole roots, for a graph that is not open in an engine."""
-    values = (record.value for record in tx.records.all(ROOTS).values())
-    return [project / _spelled(value["folder"]) for value in values if value["whole"]]
+def whole_folders(tx: Transaction, project: Path) -> dict[Path, str]:
+    """The whole roots' names by their folders, for a graph that is not open in an engine."""
+    records = tx.records.all(ROOTS).values()
+    return {project / _spelled(value["folder"]): name for name, value, _ in records if value["whole"]}
 
 
 def register(engine: Engine, tx: Transaction, roots: Sequence[Root]) -> None:

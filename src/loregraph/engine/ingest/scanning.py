@@ -11,7 +11,7 @@ from loregraph.language.decoding import clean
 from loregraph.model.errors import InvalidInput, Unavailable
 from loregraph.model.results import Skipped
 from loregraph.system.git_files import PathSet, is_excluded, list_files
-from loregraph.system.worktrees import worktree_at
+from loregraph.system.worktrees import worktree_around, worktree_at
 
 
 class Found(NamedTuple):
@@ -48,10 +48,7 @@ def scan(top: Path, target: Path, once_tracked: Iterable[str] = ()) -> Scan:
     found = Scan()
     inner = "" if target == top else target.relative_to(top).as_posix()
     try:
-        known = Rules(*list_files(top, inner)) if worktree_at(top) else Rules()
-        reached = rules_down_to(top, target, known)
-        if reached and inner and known.untracked is not None and os.path.isdir(target) and is_excluded(top, inner):
-            reached = None
+        known, reached = _rules_by_git(top, target, inner)
     except Unavailable as error:
         found.warnings.append(f"ignore files alone decide what is read in {clean(str(top))}: {error}")
         known = Rules(PathSet(top, once_tracked))
@@ -66,6 +63,29 @@ def scan(top: Path, target: Path, once_tracked: Iterable[str] = ()) -> Scan:
         _walk(target, start, Rules(known.tracked).reading(target, start), found)
         found.files = [file._replace(named=not _is_reached(top, file, known)) for file in found.files]
     return found
+
+
+def is_ignored(top: Path, target: Path) -> bool:
+    """Whether a walk from `top` would pass over the path, or over a repository on the way to it."""
+    if target == top:
+        return False
+    holder = worktree_around(target.parent)
+    if holder and holder.folder != top and holder.folder.is_relative_to(top):
+        return is_ignored(top, holder.folder) or is_ignored(holder.folder, target)
+    try:
+        reached = _rules_by_git(top, target, target.relative_to(top).as_posix())[1]
+    except Unavailable:
+        reached = rules_down_to(top, target, Rules())
+    return reached is None or (os.path.isdir(target) and reached.only_tracked)
+
+
+def _rules_by_git(top: Path, target: Path, inner: str) -> tuple[Rules, Rules | None]:
+    """What git knows of the target, and the rules in force there unless it is ignored."""
+    known = Rules(*list_files(top, inner)) if worktree_at(top) else Rules()
+    reached = rules_down_to(top, target, known)
+    if reached and inner and known.untracked is not None and os.path.isdir(target) and is_excluded(top, inner):
+        reached = None
+    return known, reached
 
 
 def _is_reached(top: Path, file: Found, known: Rules) -> bool:

@@ -15,7 +15,8 @@ from loregraph.engine.ingest.planning import readers_for
 from loregraph.engine.project import local_path
 from loregraph.model.errors import InvalidInput, NotFound, Unavailable, quoted
 from loregraph.model.results import IngestResult
-from loregraph.system.git_files import PathSet, config_files, exclude_files, index_file, tracked_files
+from loregraph.system.git_config import config_files, exclude_files
+from loregraph.system.git_files import PathSet, index_file, tracked_files
 from loregraph.system.worktrees import Worktree, worktree_around
 
 _QUIET_MS = 100  # after the last event of a burst

@@ -175,7 +175,7 @@ class SqliteStore:
         if self._read_only:
             raise Denied(f"the graph {self._connections.name} was opened read-only")
         if self._migrated_copy:
-            raise Denied(f"the graph {self._connections.name} is read-only")
+            raise self._connections.refusal()
         with self._connections.borrow(None if wait else A_MOMENT) as db, _transaction(db, "BEGIN IMMEDIATE"):
             if db.pragma("user_version") != len(migrations.MIGRATIONS):
                 migrations.stored_format(db)  # a newer release has migrated the file since it was opened

@@ -12,7 +12,7 @@ from pathlib import Path
 import apsw
 
 from loregraph.model.errors import Denied, Unavailable, quoted
-from loregraph.store.layout import after_move, files_of
+from loregraph.store.layout import after_move, files_of, read_only_advice
 from loregraph.store.sqlite.migrations import APPLICATION_ID
 from loregraph.system.privacy import restrict
 
@@ -123,11 +123,15 @@ class Connections:
         try:
             yield
         except apsw.ReadOnlyError as error:
-            raise Denied(f"the graph {self.name} is read-only{self._locked_sidecar()}") from error
+            raise self.refusal() from error
         except (apsw.Error, UnicodeDecodeError, json.JSONDecodeError) as error:  # the last two from a damaged row
             kind = apsw.FullError if isinstance(error, apsw.IOError) and self._is_full() else type(error)
             cause = _CAUSES.get(kind, f"failed ({error}) and may be damaged")
             raise Unavailable(f"the graph {self.name} {cause}") from error
+
+    def refusal(self) -> Denied:
+        advice = read_only_advice(self.path) if self.path else ""
+        return Denied(f"the graph {self.name} is read-only{advice or self._locked_sidecar()}")
 
     def _locked_sidecar(self) -> str:
         """One that was made while the graph was read-only stays so afterwards."""

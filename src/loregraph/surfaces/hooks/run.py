@@ -69,8 +69,9 @@ class _Hook:
         if self._location is None:
             if not are_hooks_on(project, Path.cwd(), home()):
                 return None
-            with suppress(OSError):  # so that they stay on, whatever becomes of the folder that turned them on
-                project.make_folder()
+            if project.repository:
+                with suppress(OSError):  # so that they stay on, whatever becomes of the folder that turned them on
+                    project.make_folder()
         named = place_of(self._location) if self._location else None
         beside = project_named(named, home()).graph if isinstance(named, Path) else project.graph
         if beside.parent.is_dir():

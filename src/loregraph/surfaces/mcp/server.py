@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from importlib.metadata import version
 from typing import Any
 
@@ -34,9 +35,9 @@ _INSTRUCTIONS = {
 def server_for(
     tools: Mapping[str, types.Tool],
     caller_of: Callable[[Any], LocalCaller],
-    prepare: Callable[[str, Mapping[str, Any]], None] = lambda name, arguments: None,
+    around: Callable[[str, Mapping[str, Any]], AbstractContextManager[None]] = lambda name, arguments: nullcontext(),
 ) -> Server[Any]:
-    """`caller_of` gets the HTTP request, if there is one. `prepare` runs before each call."""
+    """`caller_of` gets the HTTP request, if there is one. Each call runs inside `around`."""
 
     with_findings = "findings_search" in tools
     first_call = threading.Lock()  # which takes it for good
@@ -46,9 +47,9 @@ def server_for(
 
     def call(request: Any, name: str, arguments: Mapping[str, Any]) -> types.CallToolResult:
         try:
-            prepare(name, arguments)
-            caller = caller_of(request)
-            result = caller.call(name, arguments)
+            with around(name, arguments):
+                caller = caller_of(request)
+                result = caller.call(name, arguments)
             answer = reply(engine_of(caller.graph), result, arguments.get("ref") or "")
         except LoregraphError as error:
             return refusal(error)

@@ -4,8 +4,8 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
@@ -14,10 +14,14 @@ from mcp import types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
+from loregraph.engine.configuration import home
+from loregraph.engine.discovery import APART, find_project
+from loregraph.engine.project import current_folder
 from loregraph.engine.reach import Granted
 from loregraph.graph import Graph, engine_of
 from loregraph.graph import open as open_graph
-from loregraph.model.errors import NotFound
+from loregraph.model.errors import LoregraphError, NotFound
+from loregraph.store.layout import files_of
 from loregraph.surfaces.background import working
 from loregraph.surfaces.callers import LocalCaller
 from loregraph.surfaces.catalogue import OPERATIONS
@@ -41,21 +45,36 @@ class _Session:
         self._is_waiting = graph is None
         self.caller = self._started(graph) if graph else self._caller(open_graph(":memory:"), lambda: None)
 
-    def prepare(self, name: str, arguments: Mapping[str, Any]) -> None:
+    @contextmanager
+    def around(self, name: str, arguments: Mapping[str, Any]) -> Iterator[None]:
         with self._opening:
             if self._is_waiting:
-                self._open(name, arguments)
-
-    def _open(self, name: str, arguments: Mapping[str, Any]) -> None:
-        try:
-            graph = open_graph(create=False)
-        except NotFound:
+                with suppress(NotFound):
+                    self.caller, self._is_waiting = self._started(open_graph(create=False)), False
             operation = OPERATIONS[name].operation
-            if operation.effect == "reads" or operation.personal:
+            if self._is_waiting and operation.effect != "reads" and not operation.personal:
+                self.caller.checked(name, arguments)
+                with self._first_write():
+                    yield
                 return
-            self.caller.checked(name, arguments)  # a call that is refused creates nothing
-            graph = open_graph()
-        self.caller, self._is_waiting = self._started(graph), False
+        yield
+
+    @contextmanager
+    def _first_write(self) -> Iterator[None]:
+        """One that fails leaves no graph, since its folder would turn the hooks on."""
+        file = find_project(current_folder(), home()).graph
+        had_folder, waiting = os.path.isdir(file.parent), self.caller
+        graph = open_graph()
+        self.caller = self._caller(graph, lambda: None)
+        is_kept = True
+        try:
+            yield
+        except LoregraphError:
+            is_kept = not _remove_if_empty(graph, file, with_folder=not had_folder)
+            raise
+        finally:
+            self.caller, self._is_waiting = self._started(graph) if is_kept else waiting, not is_kept
+            self.caller.on_write()
 
     def _started(self, graph: Graph) -> LocalCaller:
         read_only, watch, refresh, _ = self._options
@@ -68,11 +87,32 @@ class _Session:
         return LocalCaller(Graph(engine_of(graph).for_model()), on_write)
 
 
+def _remove_if_empty(graph: Graph, file: Path, *, with_folder: bool) -> bool:
+    """The write lock keeps another process from storing something meanwhile."""
+    try:
+        with engine_of(graph).store.write() as tx:
+            if tx.last_change():
+                return False
+            file.unlink()
+    except (LoregraphError, OSError):
+        if os.path.exists(file):
+            return False
+    graph.close()
+    with suppress(OSError):
+        for sidecar in files_of(file)[1:]:
+            sidecar.unlink(missing_ok=True)
+        if with_folder:
+            for name in (".gitignore", APART):
+                file.with_name(name).unlink(missing_ok=True)
+            file.parent.rmdir()
+    return True
+
+
 def serve(graph: Graph | None, tools: Mapping[str, types.Tool], options: Options) -> NoReturn:
     threading.Thread(target=_end_with_parent, args=(os.getppid(),), daemon=True).start()
     with ExitStack() as running:
         session = _Session(graph, options, running)
-        anyio.run(_run, server_for(tools, lambda _: session.caller, session.prepare))
+        anyio.run(_run, server_for(tools, lambda _: session.caller, session.around))
     os._exit(0)  # a call that is still running has nobody to answer, and the store undoes half a write
 
 
