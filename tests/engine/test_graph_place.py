@@ -208,7 +208,9 @@ def test_a_second_old_graph_is_named_with_the_command_that_brings_it_in(place):
     warning = run("nodes", cwd=place).stderr
     assert str(second) in warning
     assert str(second) in run("doctor").stdout
+    assert second.read_bytes() == before
     assert notes("--graph", str(second)) == ["theirs"]
+    before = second.read_bytes()
     for _ in range(2):
         run(*shlex.split(re.search("loregraph (sharing .*)", warning)[1]), cwd=place)
     assert (notes(), run("nodes", cwd=place).stderr, second.read_bytes()) == (["ours", "theirs"], "", before)
