@@ -187,7 +187,7 @@ def test_only_the_person_may_name_an_ignored_path(in_git, rules):
         write(path, "text")
     refused = [*ingests(*ignored, "notes", "clone"), with_path("library_ingest", "private.md")]
     assert errors(*refused) == ["denied"] * 7
-    for path in ("mine", "own.md", "notes/named.md", "."):
+    for path in (".", "mine", "own.md", "notes/named.md", "."):
         run("ingest", path)
     write("mine/new.md", "text")
     allowed = ingests(".", "docs", "docs/a.md", "mine/new.md", "mine", "own.md", "notes/named.md", "given/a.md")
