@@ -103,7 +103,9 @@ def find_again(last_seen: Worktree, name: str) -> Worktree | None:
     if in_place and name_of(in_place) == name:
         return in_place
     folder = linked_folders(last_seen.git).get(name)
-    return folder and (worktree_at(folder) or last_seen._replace(folder=folder))
+    if folder is None:
+        return None
+    return worktree_at(folder) or last_seen._replace(folder=folder)
 
 
 def linked_folders(git: Path) -> dict[str, Path]:

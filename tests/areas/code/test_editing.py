@@ -176,7 +176,8 @@ def test_an_interrupted_resolution_is_finished_by_the_next_ingest(graph):
     graph.ingest(".")
     os.rename("a.py", "a.bak")
     killed = python(
-        "import loregraph, os; from loregraph.engine.ingest import syncing; syncing.settle = lambda *a, **k: os._exit(9)\n"
+        "import loregraph, os; from loregraph.engine.ingest import syncing\n"
+        "syncing.settle = lambda *a, **k: os._exit(9)\n"
         "loregraph.open().ingest('.')"
     )
     killed.communicate()
