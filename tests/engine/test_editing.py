@@ -94,7 +94,8 @@ def test_other_words_under_a_known_message_id_are_never_dropped_or_swapped_silen
         graph.ingest(write(f"{text}.json", {"id": "c", "messages": [{"role": "user", "content": "zero", "id": 1}]}))
     assert recorded.warnings == [f'not stored, because {recorded.turns[0].id} has the id "1" and other words']
     other = write("other.json", {"id": "c", "messages": [{"role": "user", "content": "three", "id": 1}]})
-    assert graph.ingest(other).warnings[0].startswith("other.json has the ids of turns in project:two.json")
+    graph.ingest(other)
+    assert sorted(turn.body for turn in graph.nodes(["turn"])) == ["one", "three", "zero"]
 
 
 def test_a_hidden_turn_stays_hidden_when_its_conversation_is_archived_and_brought_back(graph):

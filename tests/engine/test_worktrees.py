@@ -67,6 +67,14 @@ def linked(folder):
         yield graph
 
 
+def worktree_with_submodule(main, tmp_path):
+    allowed, folder = ("-c", "protocol.file.allow=always"), tmp_path / "feature"
+    git("init", str(tmp_path / "lib")), write(tmp_path / "lib/core.py", "def ours(): ...\n"), commit(tmp_path / "lib")
+    git(*allowed, "submodule", "add", str(tmp_path / "lib"), "lib"), commit(), main.ingest(".")
+    git("worktree", "add", str(folder)), git("-C", str(folder), *allowed, "submodule", "update", "--init")
+    return folder
+
+
 def test_a_function_removed_in_one_worktree_stays_in_the_other(main, linked, folder):
     note = main.add("The exchange rate table is cached by `rate` for a day.")
     write(folder / "tax.py", "def vat(price):\n    return price\n")
@@ -237,11 +245,7 @@ def test_a_worktree_made_anew_at_the_same_place_is_another(main, folder):
 
 
 def test_a_worktrees_submodule_is_not_doubled(main, tmp_path):
-    allowed = ("-c", "protocol.file.allow=always")
-    git("init", str(tmp_path / "lib")), write(tmp_path / "lib/core.py", "def ours(): ...\n"), commit(tmp_path / "lib")
-    git(*allowed, "submodule", "add", str(tmp_path / "lib"), "lib"), commit(), main.ingest(".")
-    git("worktree", "add", str(folder := tmp_path / "feature"))
-    git("-C", str(folder), *allowed, "submodule", "update", "--init")
+    folder = worktree_with_submodule(main, tmp_path)
     write(folder / "lib/core.py", "def theirs(): ...\n"), main.ingest(folder)
     assert sorted(main.stats().roots) == ["lib", "project"]
     for place, name in ((".", "ours"), (folder, "theirs"), (folder / "lib", "theirs")):
@@ -365,11 +369,7 @@ def test_a_running_server_erases_a_removed_worktree_and_gives_back_its_space(mai
 
 
 def test_a_submodule_that_format_1_doubled_is_joined_with_its_notes(main, tmp_path):
-    allowed = ("-c", "protocol.file.allow=always")
-    git("init", str(tmp_path / "lib")), write(tmp_path / "lib/core.py", "def ours(): ...\n"), commit(tmp_path / "lib")
-    git(*allowed, "submodule", "add", str(tmp_path / "lib"), "lib"), commit(), main.ingest(".")
-    git("worktree", "add", str(folder := tmp_path / "feature"))
-    git("-C", str(folder), *allowed, "submodule", "update", "--init")
+    folder = worktree_with_submodule(main, tmp_path)
     link = (folder / "lib/.git").rename(tmp_path / "link")  # without it, the folder is a root of its own, as it was
     git("init", str(folder / "lib")), main.ingest(folder / "lib")
     note = main.add("Mind this.", about=["lib-2:core.py::ours"])
