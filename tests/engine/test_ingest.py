@@ -224,12 +224,3 @@ def test_an_ignore_rule_may_name_a_class_of_characters(graph):
         write(f"{name}.md", "text")
     graph.ingest(".")
     assert [node.title for node in graph.nodes()] == ["c"]
-
-
-@pytest.mark.parametrize("named", ["private", "private/plan.md"])
-def test_an_ignored_path_that_was_named_before_its_project_stays(graph, named):
-    write(".gitignore", "private/\n"), write("private/plan.md", "# Plan"), write("open.md", "# Open")
-    graph.ingest(named)
-    for _ in range(2):
-        assert graph.ingest(".").removed == 0
-        assert sorted(node.source.path for node in graph.nodes(["article"])) == ["open.md", "private/plan.md"]

@@ -220,7 +220,7 @@ def test_conclusions_and_upkeep_go_the_same_way(call):
     call("link", ref=a, relation="depends_on", other=b)
     call("link", ref=b, relation="depends_on", other=twin)
     assert call("upkeep.merge", ref=twin, into=c)["aliases"] == ["Queues"]
-    assert call("ontology.reason")["added"] == 1
+    assert call("ontology.reason")["added"] <= 1  # a server's own job may have come first; the next lines count
     assert len(call("ontology.explain", ref=a, relation="depends_on", other=c)["premises"]) == 2
     assert call("sparql", query="SELECT (COUNT(*) AS ?n) { ?a lg:depends_on ?b }")["rows"] == [[3]]
     assert [job["name"] for job in call("upkeep.run")["jobs"] if job["error"] or job["notes"]] == []

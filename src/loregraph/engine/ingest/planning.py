@@ -12,7 +12,7 @@ from loregraph.engine.erasing import is_blank
 from loregraph.engine.ingest import ledger, roots
 from loregraph.engine.ingest.ledger import Reading
 from loregraph.engine.ingest.reading import ending
-from loregraph.engine.ingest.roots import Placement, Root
+from loregraph.engine.ingest.roots import Placement
 from loregraph.engine.ingest.scanning import Found, Scan, inner_path, scan
 from loregraph.engine.manifest import Reader
 from loregraph.engine.worktrees import registry
@@ -53,8 +53,7 @@ def plan_for(engine: Engine, target: Path, *, asked: bool = True) -> Plan:
     else:
         found = Scan([Found(inner_path(top, target), str(target), named=True)])
     files = {}
-    named = _named_before(engine, top, inner, found.ignored) if inner else ()
-    for file in [*_still_named(placement, known), *named, *found.files]:
+    for file in [*_still_named(placement, known), *found.files]:
         if readers := _readers(engine, file, found.skipped, quietly=file.location != str(target)):
             files[Source(root.name, file.path)] = (file, readers)
     unlisted = tuple(found.unlisted)
@@ -155,20 +154,6 @@ def _still_named(placement: Placement, known: dict[Source, Reading]) -> Iterator
         location = next(filter(os.path.isfile, locations), None)
         if location and os.path.realpath(location) == location:
             yield Found(source.path, location, named=True)
-
-
-def _named_before(
-    engine: Engine, top: Path, absorbed: dict[Root, dict[Source, Reading]], ignored: set[str]
-) -> Iterator[Found]:
-    """The files of an ignored path that someone had ingested as a root, before the folder around it."""
-    with engine.store.read() as tx:
-        reached_by_a_walk = tx.records.get(_NESTED, [root.name for root in absorbed])
-    for root, readings in absorbed.items():
-        for source, last in readings.items() if root.name not in reached_by_a_walk else ():
-            file = root.folder / source.path
-            given = root.folder if root.whole and not last.named else file
-            if _is_under(inner_path(top, given), ignored) and os.path.isfile(file) and not os.path.islink(file):
-                yield Found(inner_path(top, file), str(file), named=True)
 
 
 def _readers(engine: Engine, file: Found, skipped: list[Skipped], *, quietly: bool) -> tuple[Reader, ...]:
