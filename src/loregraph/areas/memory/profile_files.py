@@ -5,6 +5,10 @@ from pathlib import Path
 from loregraph.engine.core import Engine
 
 
+def stored(engine: Engine) -> list[Path]:
+    return sorted((engine.settings.home / "profiles").glob("*.db"))
+
+
 def reachable(engine: Engine) -> list[Path]:
     """A remote caller reaches none."""
-    return [] if engine.remote else sorted((engine.settings.home / "profiles").glob("*.db"))
+    return [] if engine.remote else stored(engine)

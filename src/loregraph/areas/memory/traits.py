@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from loregraph.areas.memory import MANIFEST, scopes
+from loregraph.areas.memory import MANIFEST, profile_files, scopes
 from loregraph.areas.memory.cues.traits import claims, gist
 from loregraph.areas.memory.results import CATEGORIES, EVERYWHERE, Trait, Traits
 from loregraph.areas.memory.scopes import Project, Standing
@@ -274,7 +274,7 @@ def unlearn(engine: Engine, turns: Mapping[str, float]) -> list[str]:
     """
     project = scopes.project_at(engine, ())
     unreached = []
-    for path in sorted((engine.settings.home / "profiles").glob("*.db")):
+    for path in profile_files.stored(engine):
         try:
             with _opened(engine.settings, path, create=False) as profile:
                 with profile.store.read() as tx:

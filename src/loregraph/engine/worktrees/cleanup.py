@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest import ledger, roots, tombstones
@@ -31,7 +30,8 @@ def around_ingest(engine: Engine, guard: Write) -> Iterator[None]:
     with main.store.read() as tx:
         vacated = registry.roots_of_removed_stand_ins(main, tx)
     for root in vacated:
-        _drop_files(main, guard, root, lambda: None)
+        merger = _drop_files(main, guard, root)
+        settle(main, merger.markers, merger.started)
         with main.store.write() as tx:
             registry.vacate(tx, root)
     if dropped or vacated:
@@ -59,15 +59,15 @@ def _drop_views(engine: Engine, guard: Write) -> bool:
     return bool(removed)
 
 
-def _drop_files(engine: Engine, guard: Write, root: str, before_settling: Callable[[], None]) -> None:
+def _drop_files(engine: Engine, guard: Write, root: str) -> Merger:
+    """The caller settles what it leaves."""
     with engine.store.read() as tx:
         sources = ledger.readings(tx, root)
     merger = Merger(engine, restore=False, guard=guard)
     for source in sources:
         merger.finish(source, None, changed=True)
     merger.flush()
-    before_settling()
-    settle(engine, merger.markers, merger.started)
+    return merger
 
 
 def _join_doubled_roots(engine: Engine, guard: Write) -> None:
@@ -80,7 +80,9 @@ def _join_doubled_roots(engine: Engine, guard: Write) -> None:
             continue
         folder = in_main_worktree(root.folder)
         if folder in by_folder:
-            _drop_files(engine, guard, root.name, partial(_hand_over, engine, root, by_folder[folder]))
+            merger = _drop_files(engine, guard, root.name)
+            _hand_over(engine, root, by_folder[folder])
+            settle(engine, merger.markers, merger.started)
             roots.unregister(engine, [root])
         else:
             by_folder[folder] = root._replace(folder=folder)
