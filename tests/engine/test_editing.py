@@ -98,6 +98,16 @@ def test_other_words_under_a_known_message_id_are_never_dropped_or_swapped_silen
     assert sorted(turn.body for turn in graph.nodes(["turn"])) == ["one", "three", "zero"]
 
 
+def test_a_file_that_revises_the_turn_of_another_says_so(graph):
+    def chat(name, text):
+        said = [{"role": "user", "content": words, "id": n} for n, words in enumerate(("Hello there.", text))]
+        return write(name, {"id": "3f2b8c1e-5a47-4d09-9c63-7e1f0a2b4d58", "messages": said})
+
+    graph.ingest(chat("one.json", "We deploy on Monday."))
+    warnings = graph.ingest(chat("two.json", "We deploy on Friday.")).warnings
+    assert warnings[0].startswith("two.json has the ids of turns in project:one.json")
+
+
 def test_a_hidden_turn_stays_hidden_when_its_conversation_is_archived_and_brought_back(graph):
     turn, _ = graph.memory.record(messages("private words", "public words"), "talk").turns
     graph.update(turn, lifecycle="cold")
