@@ -18,8 +18,8 @@ from statistics import median, quantiles
 import locomo
 
 import loregraph
-from loregraph.engine.entries import entry_for, vetted
-from loregraph.engine.writing import stamped
+from loregraph.engine.write.entries import entry_for, vetted
+from loregraph.engine.write.storage import stamped
 from loregraph.graph import engine_of
 from loregraph.language.dates import now
 from loregraph.model.batches import batches

@@ -18,9 +18,9 @@ from loregraph.engine.configuration import load_settings
 from loregraph.engine.core import Engine
 from loregraph.engine.manifest import hook
 from loregraph.engine.project import locate, other_spools
-from loregraph.engine.refs import resolve
-from loregraph.engine.traces import erase_owed
 from loregraph.engine.upgrading import upgrade
+from loregraph.engine.write.refs import resolve
+from loregraph.engine.write.scrubbing import erase_owed
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, Unavailable
 from loregraph.model.filters import Filter
@@ -291,7 +291,7 @@ class Graph:
             occurred_at: When it happened, if not now.
             idempotency_key: A retry with the same key stores nothing new.
         """
-        from loregraph.engine.editing import add
+        from loregraph.engine.write.editing import add
 
         fields = {
             "body": body,
@@ -328,7 +328,7 @@ class Graph:
             lifecycle: Only active nodes, and archived turns, show in search and context.
             expected_revision: Fail if the node is no longer at this revision.
         """
-        from loregraph.engine.editing import update
+        from loregraph.engine.write.editing import update
 
         fields = {
             "body": body,
@@ -344,7 +344,7 @@ class Graph:
     @Operation("inspect", "reads")
     def history(self, ref: Ref) -> list[Node]:
         """Returns a node's revisions, from the first to the present one."""
-        from loregraph.engine.editing import history
+        from loregraph.engine.write.editing import history
 
         return history(self._engine, ref)
 
@@ -354,7 +354,7 @@ class Graph:
 
         To hide a node but keep it, update its lifecycle to cold.
         """
-        from loregraph.engine.forgetting import forget
+        from loregraph.engine.write.forgetting import forget
 
         return forget(self._engine, ref)
 
@@ -367,14 +367,14 @@ class Graph:
         Args:
             relation: Such as depends_on, supersedes, related_to or about. Stating about again confirms it.
         """
-        from loregraph.engine.links import link
+        from loregraph.engine.write.links import link
 
         return link(self._engine, ref, relation, other, confidence, props or {})
 
     @Operation("core", "writes")
     def unlink(self, ref: Ref, relation: str, other: Ref) -> Edge:
         """Ends a stated relation."""
-        from loregraph.engine.links import unlink
+        from loregraph.engine.write.links import unlink
 
         return unlink(self._engine, ref, relation, other)
 
@@ -383,21 +383,21 @@ class Graph:
         self, ref: Ref, depth: int = 1, *, relations: Sequence[str] | None = None, limit: int = 1000
     ) -> Related:
         """Returns a node, the nodes within some edges of it in either direction, and those edges."""
-        from loregraph.engine.links import related
+        from loregraph.engine.write.links import related
 
         return related(self._engine, ref, depth, relations, limit)
 
     @Operation("inspect", "reads")
     def paths(self, ref: Ref, other: Ref, depth: int = 6, limit: int = 20) -> list[list[Edge]]:
         """Returns the ways along edges from one node to another, the shortest first, each of at most `depth` edges."""
-        from loregraph.engine.links import paths
+        from loregraph.engine.write.links import paths
 
         return paths(self._engine, ref, other, depth, limit)
 
     @Operation("code", "reads")
     def anchors(self, ref: Ref) -> list[Anchor]:
         """Returns what a node is about, each target as fresh, changed, moved or gone."""
-        from loregraph.engine.anchors import anchors_of
+        from loregraph.engine.write.anchors import anchors_of
 
         with self._engine.store.read() as tx:
             id = resolve(tx, ref).id
@@ -406,14 +406,14 @@ class Graph:
     @Operation("code", "reads")
     def stale(self, kinds: Sequence[str] | None = None, *, tags: Sequence[str] = ()) -> list[Anchored]:
         """Lists the knowledge about code or files that have since changed or gone. Turns are listed only by kind."""
-        from loregraph.engine.staleness import stale
+        from loregraph.engine.write.staleness import stale
 
         return stale(self._engine, self._filter(kinds, tags, None, None, None, False))
 
     @Operation("code", "writes")
     def confirm(self, ref: Ref, *, expected_revision: int | None = None) -> list[Anchor]:
         """Says that a node still holds: its anchors become fresh. Those returned as gone have been dropped."""
-        from loregraph.engine.staleness import confirm
+        from loregraph.engine.write.staleness import confirm
 
         return confirm(self._engine, ref, expected_revision)
 
@@ -435,7 +435,7 @@ class Graph:
     @Operation("inspect", "reads")
     def edges(self, relations: Sequence[str] | None = None) -> Iterator[Edge]:
         """Lists the edges that hold between active nodes, in the order in which their starts were stored."""
-        from loregraph.engine.links import edges
+        from loregraph.engine.write.links import edges
 
         return edges(self._engine, relations)
 
@@ -563,7 +563,7 @@ class Graph:
 
     def wipe(self, *, confirm: bool = False) -> Forgotten:
         """Erases everything in the graph, if `confirm` is true. The person's profile stays."""
-        from loregraph.engine.forgetting import wipe
+        from loregraph.engine.write.forgetting import wipe
 
         checks.confirmed(confirm)
         return wipe(self._engine)

@@ -8,9 +8,9 @@ from itertools import islice
 from typing import Any
 
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import safe_value
-from loregraph.engine.refs import path_ref
 from loregraph.engine.remarks import remarks_on
+from loregraph.engine.write.entries import safe_value
+from loregraph.engine.write.refs import path_ref
 from loregraph.model.errors import InvalidInput
 from loregraph.model.masking import noting
 from loregraph.model.nodes import Node

@@ -47,7 +47,7 @@ def stats(engine: Engine) -> Stats:
 
 
 def doctor(engine: Engine, repair: bool) -> Diagnosis:
-    from loregraph.engine.remasking import secrets_check
+    from loregraph.engine.write.remasking import secrets_check
 
     if repair:
         engine.store.rebuild()

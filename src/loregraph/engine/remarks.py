@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from loregraph.engine.anchors import anchors_of, cautions_of
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import symbols_in
-from loregraph.engine.refs import cite, path_ref
 from loregraph.engine.symbols import paths_in, split_name, symbols_named, without_code
+from loregraph.engine.write.anchors import anchors_of, cautions_of
+from loregraph.engine.write.entries import symbols_in
+from loregraph.engine.write.refs import cite, path_ref
 from loregraph.language.names import exact_key, name_key
 from loregraph.model.errors import quoted
 from loregraph.model.filters import Filter

@@ -9,7 +9,7 @@ from loregraph.areas.agents import CHATS
 from loregraph.areas.agents.batches import undo
 from loregraph.areas.agents.waiting import FORGETTING
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import safe
+from loregraph.engine.write.entries import safe
 from loregraph.language.dates import now
 from loregraph.language.decoding import clean
 from loregraph.language.models import Exchange, Tool

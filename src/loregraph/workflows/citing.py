@@ -3,7 +3,7 @@
 import re
 
 from loregraph.engine.core import Engine
-from loregraph.engine.refs import resolve
+from loregraph.engine.write.refs import resolve
 from loregraph.model.errors import InvalidInput, NotFound, quoted
 from loregraph.model.nodes import ID_LENGTH
 

@@ -9,9 +9,9 @@ from loregraph.areas.agents.seen import note, seen
 from loregraph.areas.findings import NATIVE, ROLLUP
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report as Tell
-from loregraph.engine.entries import entry_for, vetted
 from loregraph.engine.manifest import Orders, Outcome
-from loregraph.engine.writing import save
+from loregraph.engine.write.entries import entry_for, vetted
+from loregraph.engine.write.storage import save
 from loregraph.language.dates import now
 from loregraph.language.models import Unusable
 from loregraph.model.errors import Conflict, InvalidInput, Unavailable

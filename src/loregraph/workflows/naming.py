@@ -1,6 +1,6 @@
 """Finds or makes the node for a name that a model has come up with."""
 
-from loregraph.engine import editing
+from loregraph.engine.write import editing
 from loregraph.language.names import name_key
 from loregraph.model.nodes import Node
 from loregraph.workflows.runs import Run

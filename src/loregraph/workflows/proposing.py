@@ -10,10 +10,10 @@ from loregraph.areas.agents import PROPOSAL
 from loregraph.areas.agents.policy import protection
 from loregraph.areas.agents.seen import note, seen
 from loregraph.areas.skills import guard
-from loregraph.engine import editing
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report as Tell
-from loregraph.engine.refs import resolve
+from loregraph.engine.write import editing
+from loregraph.engine.write.refs import resolve
 from loregraph.graph import Graph, engine_of
 from loregraph.model.errors import Conflict, InvalidInput, quoted
 from loregraph.model.filters import Filter

@@ -10,8 +10,8 @@ from loregraph.areas.agents import QUEUE
 from loregraph.areas.agents.batches import undo
 from loregraph.areas.agents.waiting import KEPT, due, place_of
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import vetted
 from loregraph.engine.jobs import retry_after
+from loregraph.engine.write.entries import vetted
 from loregraph.graph import Graph
 from loregraph.language.dates import now
 from loregraph.language.models import Late, Spent, Unusable

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from loregraph.engine import editing
+from loregraph.engine.write import editing
 from loregraph.model import limits
 from loregraph.model.batches import batches
 from loregraph.model.filters import Filter

@@ -10,9 +10,9 @@ from loregraph.areas.agents.seen import note_review, seen
 from loregraph.areas.agents.waiting import reviewable
 from loregraph.areas.skills import guard
 from loregraph.areas.upkeep.merging import merge
-from loregraph.engine import editing
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report as Tell
+from loregraph.engine.write import editing
 from loregraph.language.models import Unusable
 from loregraph.model.nodes import Node
 from loregraph.workflows.results import Report

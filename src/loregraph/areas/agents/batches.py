@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import entry_for
-from loregraph.engine.writing import edited_fields, save
+from loregraph.engine.write.entries import entry_for
+from loregraph.engine.write.storage import edited_fields, save
 from loregraph.language.dates import now, parse_time
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, NotFound, quoted

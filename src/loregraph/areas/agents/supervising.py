@@ -7,7 +7,7 @@ from typing import cast
 
 from loregraph.areas.agents.batches import Journal
 from loregraph.areas.agents.policy import Policy, check
-from loregraph.engine.writing import differs
+from loregraph.engine.write.storage import differs
 from loregraph.language.dates import now
 from loregraph.model.errors import Denied, quoted
 from loregraph.model.nodes import Edge, Lifecycle, Node

@@ -22,13 +22,13 @@ from loregraph.areas.code.reading import parsed
 from loregraph.areas.code.resolving.run import edges_of, outdated, stored_project, what_was_seen
 from loregraph.areas.code.resolving.view import View
 from loregraph.areas.code.results import Impact
-from loregraph.engine.anchors import difference
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest import ledger, roots
 from loregraph.engine.ingest.ignoring import Rules, rules_down_to
 from loregraph.engine.ingest.reading import ending
-from loregraph.engine.refs import ref_of
 from loregraph.engine.worktrees.registry import folder_in_worktree
+from loregraph.engine.write.anchors import difference
+from loregraph.engine.write.refs import ref_of
 from loregraph.language.decoding import clean, decode
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput, NotFound, quoted

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from loregraph.areas.code.folds import folded_names, hidden_lines, without_counts
-from loregraph.engine.entries import file_names
 from loregraph.engine.symbols import symbol_key
+from loregraph.engine.write.entries import file_names
 from loregraph.language import passages
 from loregraph.language.terms import humps, word_terms
 from loregraph.model.nodes import Node, Passage

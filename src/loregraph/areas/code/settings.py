@@ -6,8 +6,8 @@ import re
 import tomllib
 from typing import Any
 
-from loregraph.engine.entries import safe_value
 from loregraph.engine.manifest import File, Parts
+from loregraph.engine.write.entries import safe_value
 from loregraph.language.decoding import without_comments
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from loregraph.areas.evaluation import QUERIES
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import safe, safe_value
 from loregraph.engine.project import lasting_name, local_path, locate
+from loregraph.engine.write.entries import safe, safe_value
 from loregraph.model.errors import InvalidInput, LoregraphError
 from loregraph.model.nodes import digest_of
 from loregraph.model.plain import plain

@@ -11,12 +11,12 @@ from loregraph.areas.exchange import SAID, lines
 from loregraph.areas.exchange.mappings import open_relation
 from loregraph.areas.exchange.results import Bundle, Taken
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import entry_for, vetted
-from loregraph.engine.refs import resolve
-from loregraph.engine.rules import rules_of
 from loregraph.engine.search.ranking import search
 from loregraph.engine.search.request import request_for
-from loregraph.engine.writing import save, unforgotten
+from loregraph.engine.write.entries import entry_for, vetted
+from loregraph.engine.write.refs import resolve
+from loregraph.engine.write.rules import rules_of
+from loregraph.engine.write.storage import save, unforgotten
 from loregraph.language.dates import now, parse_time
 from loregraph.language.names import title_from
 from loregraph.model import limits

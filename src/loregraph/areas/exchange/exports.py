@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, get_args
 from loregraph.areas.exchange import lines
 from loregraph.areas.exchange.lines import Line
 from loregraph.areas.exchange.results import Exported
-from loregraph.engine import copies, traces
+from loregraph.engine import copies
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest import roots
 from loregraph.engine.jobs import JOBS
@@ -21,6 +21,7 @@ from loregraph.engine.project import new_file
 from loregraph.engine.reach import without_widening
 from loregraph.engine.upgrading import upgrade
 from loregraph.engine.worktrees import without_views
+from loregraph.engine.write import scrubbing
 from loregraph.language.dates import parse_time
 from loregraph.language.decoding import clean
 from loregraph.model.batches import batches
@@ -189,7 +190,7 @@ def _value(line: Line, name: str, optional: bool, form: _Form) -> Any:
 
 def _local(engine: Engine) -> set[str]:
     of_areas = [namespace for area in engine.manifests for namespace in area.local_records]
-    return {JOBS, LEASES, traces.OWED, *copies.NAMESPACES.values(), *of_areas}
+    return {JOBS, LEASES, scrubbing.OWED, *copies.NAMESPACES.values(), *of_areas}
 
 
 def _counted(path: Path, tx: Transaction) -> Exported:

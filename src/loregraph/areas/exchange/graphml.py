@@ -7,9 +7,9 @@ from typing import Any
 import networkx
 
 from loregraph.areas.exchange.results import Exported
-from loregraph.engine import links
 from loregraph.engine.core import Engine
 from loregraph.engine.project import new_file
+from loregraph.engine.write import links
 from loregraph.model.filters import Filter
 from loregraph.store.rows import as_json
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from loregraph.areas.exchange.results import Taken
 from loregraph.engine.core import PACK, SCHEMA, Engine
-from loregraph.engine.entries import entry_for
 from loregraph.engine.ingest import tombstones
 from loregraph.engine.other_graphs import MERGED, can_be_deleted, is_second_graph, state_of
 from loregraph.engine.project import locate
-from loregraph.engine.writing import FORGOTTEN, differs, save, sweep, unforgotten
+from loregraph.engine.write.entries import entry_for
+from loregraph.engine.write.storage import FORGOTTEN, differs, save, sweep, unforgotten
 from loregraph.language.dates import now
 from loregraph.language.decoding import clean
 from loregraph.model.errors import Conflict, InvalidInput, quoted

@@ -11,10 +11,10 @@ from loregraph.areas.exchange.results import EdgeType, Taken
 from loregraph.areas.exchange.sources import Source as Upstream
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
-from loregraph.engine.entries import vetted
 from loregraph.engine.ingest.merging import Merger
 from loregraph.engine.ingest.settling import settle
 from loregraph.engine.ingest.syncing import embed_new
+from loregraph.engine.write.entries import vetted
 from loregraph.language.names import title_from
 from loregraph.model import limits
 from loregraph.model.batches import batches

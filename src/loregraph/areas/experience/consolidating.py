@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import entry_for, vetted
 from loregraph.engine.manifest import Orders, Outcome
-from loregraph.engine.wikilinks import inferred_edge
-from loregraph.engine.writing import save, stamped
+from loregraph.engine.write.entries import entry_for, vetted
+from loregraph.engine.write.storage import save, stamped
+from loregraph.engine.write.wikilinks import inferred_edge
 from loregraph.language.dates import now
 from loregraph.language.names import title_from
 from loregraph.model.batches import batches

@@ -6,10 +6,10 @@ from typing import Any, Literal
 
 from loregraph.areas.experience import runs
 from loregraph.areas.experience.runs import Run, of_kind
-from loregraph.engine import editing, links
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import vetted
-from loregraph.engine.refs import resolve
+from loregraph.engine.write import editing, links
+from loregraph.engine.write.entries import vetted
+from loregraph.engine.write.refs import resolve
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, InvalidInput, quoted
 from loregraph.model.filters import Filter

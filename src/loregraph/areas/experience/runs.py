@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from loregraph.engine import editing
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import entry_for
-from loregraph.engine.refs import resolve
-from loregraph.engine.writing import save
+from loregraph.engine.write import editing
+from loregraph.engine.write.entries import entry_for
+from loregraph.engine.write.refs import resolve
+from loregraph.engine.write.storage import save
 from loregraph.language.dates import now
 from loregraph.model.errors import Conflict, InvalidInput, NotFound, quoted
 from loregraph.model.filters import Filter

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from loregraph.areas.explorer.naming import named, named_by_id
 from loregraph.areas.explorer.results import Match, Matches, Named, Picture, Sheet
 from loregraph.engine.core import Engine
-from loregraph.engine.refs import resolve
 from loregraph.engine.symbols import symbol_key
+from loregraph.engine.write.refs import resolve
 from loregraph.language.names import name_key
 from loregraph.model import checks, limits
 from loregraph.model.nodes import Ref

@@ -11,7 +11,7 @@ from loregraph.areas.explorer.naming import named
 from loregraph.areas.explorer.results import Dot, Legend, Line, Picture
 from loregraph.engine.core import Engine
 from loregraph.engine.network import Network, Places
-from loregraph.engine.refs import resolve
+from loregraph.engine.write.refs import resolve
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Edge, Ref
 from loregraph.store.protocol import Transaction

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from loregraph.areas.explorer.naming import named_by_id
 from loregraph.areas.explorer.results import Link, Sheet
-from loregraph.engine.anchors import as_anchors
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import link_keys
 from loregraph.engine.manifest import hook
-from loregraph.engine.refs import cite, path_ref
-from loregraph.engine.wikilinks import targets_of
+from loregraph.engine.write.anchors import as_anchors
+from loregraph.engine.write.entries import link_keys
+from loregraph.engine.write.refs import cite, path_ref
+from loregraph.engine.write.wikilinks import targets_of
 from loregraph.language import restructured
 from loregraph.language.markdown import outline
 from loregraph.model.nodes import Edge, Node

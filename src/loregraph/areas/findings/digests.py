@@ -6,9 +6,9 @@ from typing import Literal
 
 from loregraph.areas.findings import CLOSED, IMPORTED, KINDS, ROLLUP, text
 from loregraph.areas.findings.results import Details, Finding, Imported, News, Reply
-from loregraph.engine.anchors import anchors_of, cautions_of
 from loregraph.engine.core import Engine
-from loregraph.engine.refs import cite, resolve
+from loregraph.engine.write.anchors import anchors_of, cautions_of
+from loregraph.engine.write.refs import cite, resolve
 from loregraph.language.dates import now
 from loregraph.model.errors import InvalidInput, quoted
 from loregraph.model.nodes import Node, Ref

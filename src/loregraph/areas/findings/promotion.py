@@ -7,11 +7,11 @@ from typing import Any
 from loregraph.areas.findings import GOVERNED, IMPORTED, NATIVE, ROLLUP, identity, notices, rules, tags, text
 from loregraph.areas.findings.digests import discredit, finding_at
 from loregraph.areas.findings.importing import is_memory
-from loregraph.engine import links
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import entry_for, vetted
-from loregraph.engine.refs import resolve
-from loregraph.engine.writing import save
+from loregraph.engine.write import links
+from loregraph.engine.write.entries import entry_for, vetted
+from loregraph.engine.write.refs import resolve
+from loregraph.engine.write.storage import save
 from loregraph.language.dates import now
 from loregraph.language.terms import index_terms
 from loregraph.model import checks, limits

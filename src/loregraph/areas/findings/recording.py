@@ -5,9 +5,9 @@ from typing import Any, get_args
 
 from loregraph.areas.findings import CLOSED, NATIVE, Stance, digests, duplicates, identity, notices, rollups, tags, text
 from loregraph.areas.findings.results import Reply, Saved
-from loregraph.engine import editing, links
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import safe
+from loregraph.engine.write import editing, links
+from loregraph.engine.write.entries import safe
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput

@@ -6,10 +6,10 @@ from itertools import islice
 
 from loregraph.areas.findings import GOVERNED, NATIVE, ROLLUP, tags, text
 from loregraph.areas.findings.results import Rollup, Synthesis
-from loregraph.engine import links
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import entry_for, vetted
-from loregraph.engine.writing import save
+from loregraph.engine.write import links
+from loregraph.engine.write.entries import entry_for, vetted
+from loregraph.engine.write.storage import save
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import SYSTEM, Node, digest_of

@@ -21,8 +21,8 @@ from loregraph.areas.findings import (
     text,
 )
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import entry_for, vetted
-from loregraph.engine.writing import edited_fields, save
+from loregraph.engine.write.entries import entry_for, vetted
+from loregraph.engine.write.storage import edited_fields, save
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput, quoted

@@ -7,9 +7,9 @@ from datetime import timedelta
 from loregraph.areas.findings import CLOSED, KINDS, UNSETTLED, digests, notices, rollups, tags
 from loregraph.areas.findings.results import Audit, Cleanup, Idle
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import entry_for
-from loregraph.engine.staleness import stale
-from loregraph.engine.writing import save
+from loregraph.engine.write.entries import entry_for
+from loregraph.engine.write.staleness import stale
+from loregraph.engine.write.storage import save
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, SYSTEM, Node

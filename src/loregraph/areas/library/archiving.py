@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from loregraph.areas.library.concepts import concepts_in, key_sentences
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import entry_for, vetted
-from loregraph.engine.refs import cite
-from loregraph.engine.wikilinks import inferred_edge
-from loregraph.engine.writing import delete, parts_of, save, stamped
+from loregraph.engine.write.entries import entry_for, vetted
+from loregraph.engine.write.refs import cite
+from loregraph.engine.write.storage import delete, parts_of, save, stamped
+from loregraph.engine.write.wikilinks import inferred_edge
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node, digest_of

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from loregraph.areas.library import BASE, PROJECT
-from loregraph.engine import editing
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest import ledger, roots
 from loregraph.engine.ingest.scanning import inner_path
+from loregraph.engine.write import editing
 from loregraph.language.names import slug
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, InvalidInput, NotFound, did_you_mean, quoted

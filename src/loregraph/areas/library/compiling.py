@@ -12,12 +12,12 @@ from loregraph.areas.library.articles import authors_of, doi_in
 from loregraph.areas.library.claims import claims_in
 from loregraph.areas.library.concepts import concepts_in
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import mentioned_id, vetted
 from loregraph.engine.ingest.merging import Merger
 from loregraph.engine.ingest.settling import settle
 from loregraph.engine.manifest import Derived
-from loregraph.engine.refs import cite, place_in
-from loregraph.engine.wikilinks import inferred_edge
+from loregraph.engine.write.entries import mentioned_id, vetted
+from loregraph.engine.write.refs import cite, place_in
+from loregraph.engine.write.wikilinks import inferred_edge
 from loregraph.language.markdown import outline
 from loregraph.model.batches import batches
 from loregraph.model.filters import Filter

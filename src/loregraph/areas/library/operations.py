@@ -10,9 +10,9 @@ from loregraph.areas.library.results import Base, Health, Index, Reading, Update
 from loregraph.areas.library.updating import Update
 from loregraph.engine.core import Engine
 from loregraph.engine.project import local_path
-from loregraph.engine.refs import resolve
 from loregraph.engine.search.ranking import search
 from loregraph.engine.search.request import request_for
+from loregraph.engine.write.refs import resolve
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, quoted
 from loregraph.model.filters import Filter

@@ -3,10 +3,10 @@
 from loregraph.areas.library import PROJECT, archiving, bases
 from loregraph.areas.library.bases import FETCHED, OWNED, WEB
 from loregraph.areas.library.updating import Update
-from loregraph.engine import editing
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest import ledger, roots
-from loregraph.engine.writing import delete
+from loregraph.engine.write import editing
+from loregraph.engine.write.storage import delete
 from loregraph.model import checks
 from loregraph.model.errors import InvalidInput
 

@@ -10,8 +10,8 @@ from loregraph.areas.library.compiling import source_id
 from loregraph.areas.library.results import Base, Contradiction, Health, Listed, Said
 from loregraph.engine.core import Engine
 from loregraph.engine.manifest import Orders, Outcome
-from loregraph.engine.refs import cite
 from loregraph.engine.symbols import is_symbol_key
+from loregraph.engine.write.refs import cite
 from loregraph.language.names import name_key
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node, is_concluded

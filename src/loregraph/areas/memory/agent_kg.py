@@ -18,9 +18,9 @@ from loregraph.areas.memory.traits import keep_new
 from loregraph.areas.memory.turns import Message, conversation_id, conversation_node, turn_node
 from loregraph.engine.configuration import login_name
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import entry_for, vetted
 from loregraph.engine.project import local_path, project_folder
-from loregraph.engine.writing import save, stamped, unforgotten
+from loregraph.engine.write.entries import entry_for, vetted
+from loregraph.engine.write.storage import save, stamped, unforgotten
 from loregraph.language.dates import now, parse_time
 from loregraph.model import limits
 from loregraph.model.batches import batches

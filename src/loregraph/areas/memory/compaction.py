@@ -7,10 +7,10 @@ from datetime import timedelta
 from loregraph.areas.memory.results import Compacted
 from loregraph.areas.memory.summaries import key_sentences
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import entry_for, vetted
 from loregraph.engine.manifest import Orders, Outcome
-from loregraph.engine.wikilinks import inferred_edge
-from loregraph.engine.writing import save, stamped
+from loregraph.engine.write.entries import entry_for, vetted
+from loregraph.engine.write.storage import save, stamped
+from loregraph.engine.write.wikilinks import inferred_edge
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
 from loregraph.model.batches import batches

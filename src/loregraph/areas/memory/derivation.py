@@ -7,8 +7,8 @@ from loregraph.areas.memory import tasks
 from loregraph.areas.memory.cues import changes, subjects
 from loregraph.areas.memory.cues.intents import intent
 from loregraph.areas.memory.cues.tasks import opened, outcomes
-from loregraph.engine import links
 from loregraph.engine.manifest import Derived
+from loregraph.engine.write import links
 from loregraph.language.authorship import before_quotation, own_words
 from loregraph.language.dates import relative_periods
 from loregraph.language.sentences import sentences

@@ -13,9 +13,9 @@ from pathlib import Path, PurePosixPath
 from loregraph.areas.memory import OCCURRENCES, PRESUMED, tasks, traits
 from loregraph.areas.memory.turns import Message, turn_id
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import entry_for
 from loregraph.engine.ingest import folders, ledger, roots
-from loregraph.engine.writing import as_ingested, save
+from loregraph.engine.write.entries import entry_for
+from loregraph.engine.write.storage import as_ingested, save
 from loregraph.model.batches import batches
 from loregraph.model.errors import LoregraphError, Unavailable
 from loregraph.model.filters import Filter

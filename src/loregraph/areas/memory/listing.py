@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from loregraph.areas.memory.results import Conversation, Report, Topic
 from loregraph.areas.memory.tasks import OPEN
 from loregraph.engine.core import Engine
-from loregraph.engine.refs import resolve
+from loregraph.engine.write.refs import resolve
 from loregraph.language.names import title_from
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput

@@ -11,8 +11,8 @@ from loregraph.areas.memory.turns import conversation_id
 from loregraph.areas.memory.windows import note_compacted, note_given, window_of
 from loregraph.engine.context import context
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import safe_body
 from loregraph.engine.search.request import filter_for
+from loregraph.engine.write.entries import safe_body
 from loregraph.language.quoting import CLOSING, NOTICE, OPENING, quote
 from loregraph.language.terms import index_terms
 from loregraph.language.tokens import count_tokens

@@ -11,9 +11,9 @@ from loregraph.areas.memory.results import Recorded, Trait
 from loregraph.areas.memory.traits import learn
 from loregraph.areas.memory.turns import Message, conversation_id, conversation_node, next_ids, turn_id, turn_node
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import entry_for, vetted
-from loregraph.engine.retries import Retry
-from loregraph.engine.writing import as_ingested, save, stamped, unforgotten
+from loregraph.engine.write.entries import entry_for, vetted
+from loregraph.engine.write.idempotency import Retry
+from loregraph.engine.write.storage import as_ingested, save, stamped, unforgotten
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput, LoregraphError, quoted

@@ -4,9 +4,9 @@ from dataclasses import replace
 from datetime import datetime
 
 from loregraph.areas.memory.cues.tasks import Opening, Outcome, fit, same_work
-from loregraph.engine.entries import entry_for, vetted
-from loregraph.engine.wikilinks import inferred_edge
-from loregraph.engine.writing import save, stamped, unforgotten
+from loregraph.engine.write.entries import entry_for, vetted
+from loregraph.engine.write.storage import save, stamped, unforgotten
+from loregraph.engine.write.wikilinks import inferred_edge
 from loregraph.language.names import name_key
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import INGESTED, SYSTEM, Node, digest_of

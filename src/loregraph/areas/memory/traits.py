@@ -9,13 +9,13 @@ from loregraph.areas.memory import MANIFEST, profile_files, scopes
 from loregraph.areas.memory.cues.traits import claims, gist
 from loregraph.areas.memory.results import CATEGORIES, EVERYWHERE, Trait, Traits
 from loregraph.areas.memory.scopes import Project, Standing
-from loregraph.engine import forgetting, traces
 from loregraph.engine.configuration import login_name
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import entry_for, vetted
 from loregraph.engine.project import locate
-from loregraph.engine.refs import resolve
-from loregraph.engine.writing import FORGOTTEN, save, stamped
+from loregraph.engine.write import forgetting, scrubbing
+from loregraph.engine.write.entries import entry_for, vetted
+from loregraph.engine.write.refs import resolve
+from loregraph.engine.write.storage import FORGOTTEN, save, stamped
 from loregraph.language.authorship import own_words
 from loregraph.language.dates import now
 from loregraph.language.names import name_key, slug
@@ -49,7 +49,7 @@ def _opened(settings: Settings, path: Path, *, create: bool) -> Iterator[Engine]
     engine = Engine(location, settings, [MANIFEST], read_only=False)
     with closing(engine.store):
         with suppress(Denied, Unavailable):  # the next process tries again
-            traces.erase_owed(engine)
+            scrubbing.erase_owed(engine)
         yield engine
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from loregraph.areas.ontology.files import Statements, Text
 from loregraph.areas.ontology.triples import line, literal, term
 from loregraph.areas.ontology.vocabulary import BFO, PREFIXES, expanded, names_by_iri
-from loregraph.engine.entries import safe
+from loregraph.engine.write.entries import safe
 from loregraph.language.names import slug, spaced
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput

@@ -14,10 +14,10 @@ from loregraph.areas.ontology.files import Text
 from loregraph.areas.ontology.results import Loaded
 from loregraph.areas.ontology.triples import AXIOMS
 from loregraph.areas.ontology.vocabulary import Vocabulary, expanded
-from loregraph.engine import links
 from loregraph.engine.core import SCHEMA, Engine
-from loregraph.engine.entries import entry_for, vetted
-from loregraph.engine.writing import FORGOTTEN, differs, save
+from loregraph.engine.write import links
+from loregraph.engine.write.entries import entry_for, vetted
+from loregraph.engine.write.storage import FORGOTTEN, differs, save
 from loregraph.language.dates import now, parse_time
 from loregraph.language.names import title_from
 from loregraph.model import limits

@@ -10,7 +10,7 @@ from loregraph.areas.ontology.results import Explanation, Reasoned
 from loregraph.engine.collecting import seldom_collecting
 from loregraph.engine.core import SCHEMA, Engine
 from loregraph.engine.manifest import Orders, Outcome
-from loregraph.engine.refs import resolve
+from loregraph.engine.write.refs import resolve
 from loregraph.model import limits
 from loregraph.model.batches import batches
 from loregraph.model.errors import NotFound, quoted

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from loregraph.areas.ontology import HAS_END, RELATIONSHIP
 from loregraph.areas.ontology.encodings import Hyperedge, encodings, likest
 from loregraph.areas.ontology.results import Likeness
-from loregraph.engine import editing
 from loregraph.engine.core import Engine
-from loregraph.engine.links import unconcluded
-from loregraph.engine.refs import resolve
+from loregraph.engine.write import editing
+from loregraph.engine.write.links import unconcluded
+from loregraph.engine.write.refs import resolve
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, InvalidInput, NotFound, did_you_mean, quoted
 from loregraph.model.filters import Filter

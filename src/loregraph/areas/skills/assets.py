@@ -7,8 +7,8 @@ from typing import Any
 
 from loregraph.areas.skills.pages import skill_at
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import entry_for, vetted
-from loregraph.engine.writing import delete, differs, save
+from loregraph.engine.write.entries import entry_for, vetted
+from loregraph.engine.write.storage import delete, differs, save
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, NotFound, did_you_mean, quoted

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple, get_args
 from loregraph.areas.skills import Verdict, verification
 from loregraph.areas.skills.assets import asset_node, assets_of, check_apart, checked_path
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import entry_for, vetted
-from loregraph.engine.writing import save, unforgotten
+from loregraph.engine.write.entries import entry_for, vetted
+from loregraph.engine.write.storage import save, unforgotten
 from loregraph.language.dates import now, parse_time
 from loregraph.language.names import title_from
 from loregraph.model import checks, limits

@@ -9,9 +9,9 @@ from typing import Any
 from loregraph.areas.skills.folders import page_in
 from loregraph.areas.skills.pages import skill_at
 from loregraph.areas.skills.results import Followed
-from loregraph.engine import editing
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import safe
+from loregraph.engine.write import editing
+from loregraph.engine.write.entries import safe
 from loregraph.language.decoding import decode
 from loregraph.model import checks
 from loregraph.model.errors import Denied, InvalidInput, NotFound, Unavailable, quoted

@@ -8,8 +8,8 @@ from typing import Literal, get_args
 from loregraph.areas.skills import SkillType, Status, Verdict, assets, following, guard, retrieval, traces, verification
 from loregraph.areas.skills.pages import skill_at
 from loregraph.areas.skills.results import Attached, Expansion, Exported, Feedback, Followed, Loaded, Skill
-from loregraph.engine import editing
 from loregraph.engine.core import Engine
+from loregraph.engine.write import editing
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput
 from loregraph.model.nodes import Node, Ref

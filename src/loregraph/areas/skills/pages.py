@@ -5,10 +5,10 @@ from itertools import count
 from typing import get_args
 
 from loregraph.areas.skills import SkillType, Status
-from loregraph.engine.entries import entry_for
 from loregraph.engine.manifest import Derived
-from loregraph.engine.refs import resolve
-from loregraph.engine.writing import save
+from loregraph.engine.write.entries import entry_for
+from loregraph.engine.write.refs import resolve
+from loregraph.engine.write.storage import save
 from loregraph.language.names import exact_key, slug
 from loregraph.model import checks
 from loregraph.model.errors import InvalidInput, quoted

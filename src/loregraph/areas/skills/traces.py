@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from loregraph.areas.skills.know_do_graph import PENDING
 from loregraph.areas.skills.pages import skill_at
-from loregraph.engine import editing, links
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import entry_for, safe, vetted
-from loregraph.engine.refs import resolve
-from loregraph.engine.writing import expect, save
+from loregraph.engine.write import editing, links
+from loregraph.engine.write.entries import entry_for, safe, vetted
+from loregraph.engine.write.refs import resolve
+from loregraph.engine.write.storage import expect, save
 from loregraph.language.dates import now
 from loregraph.language.names import name_key
 from loregraph.model import checks, limits

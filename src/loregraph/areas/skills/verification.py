@@ -12,9 +12,9 @@ from loregraph.areas.skills.assets import assets_of
 from loregraph.areas.skills.pages import skill_at
 from loregraph.areas.skills.results import Feedback
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import entry_for, vetted
-from loregraph.engine.retries import Retry
-from loregraph.engine.writing import save
+from loregraph.engine.write.entries import entry_for, vetted
+from loregraph.engine.write.idempotency import Retry
+from loregraph.engine.write.storage import save
 from loregraph.language.dates import now
 from loregraph.model.nodes import SYSTEM, Edge, Node, Ref, digest_of, random_id
 from loregraph.store.protocol import Transaction

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from loregraph.areas.tools import SERVER, USE
 from loregraph.areas.tools.results import Entry, Server
-from loregraph.engine import editing, links
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import entry_for, safe_body, vetted
-from loregraph.engine.refs import resolve
-from loregraph.engine.writing import save
+from loregraph.engine.write import editing, links
+from loregraph.engine.write.entries import entry_for, safe_body, vetted
+from loregraph.engine.write.refs import resolve
+from loregraph.engine.write.storage import save
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, NotFound, did_you_mean, quoted

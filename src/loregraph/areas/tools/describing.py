@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from loregraph.areas.tools import SERVER
-from loregraph.engine.entries import vetted
+from loregraph.engine.write.entries import vetted
 from loregraph.language.names import spaced
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, quoted

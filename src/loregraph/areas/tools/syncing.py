@@ -17,12 +17,12 @@ from loregraph.areas.tools.describing import Listing
 from loregraph.areas.tools.grants import Grant, Grants
 from loregraph.areas.tools.results import Probed, Synced
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import vetted
 from loregraph.engine.fetching import checked_url, fetch
 from loregraph.engine.ingest.merging import Merger
 from loregraph.engine.ingest.settling import settle
 from loregraph.engine.ingest.syncing import embed_new
 from loregraph.engine.project import local_path, project_folder
+from loregraph.engine.write.entries import vetted
 from loregraph.language.decoding import clean, decode
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput, NotFound, Unavailable, quoted

@@ -7,7 +7,7 @@ from loregraph.areas.upkeep.scoring import score, scores_now
 from loregraph.engine.core import Engine
 from loregraph.engine.importance import idle, importance_of
 from loregraph.engine.manifest import Orders, Outcome
-from loregraph.engine.writing import delete
+from loregraph.engine.write.storage import delete
 from loregraph.language.dates import now
 from loregraph.model.batches import batches
 from loregraph.model.filters import Filter

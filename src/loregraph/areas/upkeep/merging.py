@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import entry_for, vetted
-from loregraph.engine.refs import resolve
-from loregraph.engine.writing import save
+from loregraph.engine.write.entries import entry_for, vetted
+from loregraph.engine.write.refs import resolve
+from loregraph.engine.write.storage import save
 from loregraph.language.dates import now
 from loregraph.language.names import name_key
 from loregraph.model.errors import InvalidInput, quoted

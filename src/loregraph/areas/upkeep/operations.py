@@ -6,7 +6,7 @@ from loregraph.areas.upkeep.results import Proposal, Report, Validation
 from loregraph.engine.core import Engine
 from loregraph.engine.importance import importance_of
 from loregraph.engine.manifest import Orders
-from loregraph.engine.refs import resolve
+from loregraph.engine.write.refs import resolve
 from loregraph.model import checks, limits
 from loregraph.model.nodes import Node, Ref
 from loregraph.model.operations import Operation

@@ -8,10 +8,10 @@ from typing import Any, get_args
 
 from loregraph.areas.upkeep.results import Issue, Measured, Tier, Validation
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import entry_for
 from loregraph.engine.manifest import Orders, Outcome
 from loregraph.engine.network import largest_part, network_of
-from loregraph.engine.writing import save
+from loregraph.engine.write.entries import entry_for
+from loregraph.engine.write.storage import save
 from loregraph.language.dates import now
 from loregraph.language.names import name_key, title_from
 from loregraph.model.batches import batches

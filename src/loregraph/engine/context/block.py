@@ -5,10 +5,10 @@ import textwrap
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from loregraph.engine.anchors import cautions_of
 from loregraph.engine.manifest import hook
-from loregraph.engine.refs import cite, place_in
 from loregraph.engine.search.question import Question
+from loregraph.engine.write.anchors import cautions_of
+from loregraph.engine.write.refs import cite, place_in
 from loregraph.language.quoting import CLOSING, NOTICE, OPENING, defuse, quote
 from loregraph.language.terms import index_terms
 from loregraph.language.tokens import count_tokens

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from loregraph.engine.search.arms import by_path, by_symbol
-from loregraph.engine.writing import parts_of
+from loregraph.engine.write.storage import parts_of
 from loregraph.language.english import GOINGS_ON, LAST_TALK, LISTING, RECOUNTING
 from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter

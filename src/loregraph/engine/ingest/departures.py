@@ -13,7 +13,6 @@ from pathlib import Path
 from posixpath import basename
 from typing import Any, Literal
 
-from loregraph.engine import erasing, traces
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest import ledger, moves, removing
 from loregraph.engine.ingest.ledger import Reading
@@ -21,7 +20,8 @@ from loregraph.engine.ingest.planning import OUTLIVED, readers_for
 from loregraph.engine.ingest.roots import Placement
 from loregraph.engine.manifest import Belonging, Write
 from loregraph.engine.worktrees import following_files, main_view
-from loregraph.engine.writing import spoken_of
+from loregraph.engine.write import erasure, scrubbing
+from loregraph.engine.write.storage import spoken_of
 from loregraph.model.errors import Unavailable
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Source, digest_of
@@ -76,12 +76,12 @@ def note(
         hidden: list[str] = []
         for source, cause in causes.items():  # the edges that lead to what was derived go with the extracted nodes
             own = tx.nodes.ids(Filter(origin="extracted", source=source, lifecycles=None))
-            derived = erasing.with_dependants(engine, tx, own, "inferred")[len(own) :]
+            derived = erasure.with_dependants(engine, tx, own, "inferred")[len(own) :]
             tx.records.put(DEPARTED, {str(source): {"cause": cause, "derived": derived}})
             if cause in _HIDDEN:
                 hidden += own
         if hidden:  # most of them are dropped before the departure is dealt with
-            erasing.tell_areas(engine, tx, tx.nodes.get(hidden).values(), asked=False)
+            erasure.tell_areas(engine, tx, tx.nodes.get(hidden).values(), asked=False)
         return _distrust_overlapping(tx, [source for source, cause in causes.items() if cause != "deleted"])
 
 
@@ -114,7 +114,7 @@ def finish(engine: Engine, guard: Write, *, settled: bool) -> list[str]:
         spared = removing.remove(engine, tx, ids, "(ignored)")
         removing.remove(engine, tx, [id for id, source in going.items() if source not in hidden], "(deleted)")
         if hidden or going:
-            traces.note_owed(engine, tx, [])  # for the graph's own file: nothing outside it is to go with them
+            scrubbing.note_owed(engine, tx, [])  # for the graph's own file: nothing outside it is to go with them
         tx.records.delete(DEPARTED, due)
         tx.records.delete(_OVERLAPS, [str(source) for source in notes])
         staying = {id: belonging for id, belonging in belongings.items() if id not in going}

@@ -8,15 +8,15 @@ from datetime import datetime
 from itertools import pairwise
 from typing import Any
 
-from loregraph.engine.anchors import difference, fingerprint
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import entry_for
 from loregraph.engine.ingest import departures, ledger, reanchoring, redacting, settling, tombstones
 from loregraph.engine.ingest.ledger import Reading
 from loregraph.engine.manifest import File, Write
-from loregraph.engine.refs import ref_of
 from loregraph.engine.worktrees import following_files
-from loregraph.engine.writing import (
+from loregraph.engine.write.anchors import difference, fingerprint
+from loregraph.engine.write.entries import entry_for
+from loregraph.engine.write.refs import ref_of
+from loregraph.engine.write.storage import (
     FORGOTTEN,
     differs,
     edited_fields,

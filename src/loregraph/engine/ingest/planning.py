@@ -8,7 +8,6 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from loregraph.engine.core import Engine
-from loregraph.engine.erasing import is_blank
 from loregraph.engine.ingest import ledger, roots
 from loregraph.engine.ingest.ledger import Reading
 from loregraph.engine.ingest.reading import ending
@@ -16,6 +15,7 @@ from loregraph.engine.ingest.roots import Placement
 from loregraph.engine.ingest.scanning import Found, Scan, inner_path, scan
 from loregraph.engine.manifest import Reader
 from loregraph.engine.worktrees import registry
+from loregraph.engine.write.erasure import is_blank
 from loregraph.language.secrets import is_secret_file
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Source

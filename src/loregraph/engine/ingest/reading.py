@@ -8,9 +8,9 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
-from loregraph.engine.entries import vetted
 from loregraph.engine.ingest.ledger import Reading, digest_of_file, stamp_of, times_of
 from loregraph.engine.manifest import File, Reader
+from loregraph.engine.write.entries import vetted
 from loregraph.language import secrets
 from loregraph.model.errors import InvalidInput
 from loregraph.model.masking import noting

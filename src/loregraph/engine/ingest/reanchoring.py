@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
-from loregraph.engine.anchors import fingerprint
 from loregraph.engine.ingest import ledger
 from loregraph.engine.ingest.ledger import Reading
+from loregraph.engine.write.anchors import fingerprint
 from loregraph.model.nodes import Node, Source, copy_with
 from loregraph.store.protocol import Transaction
 

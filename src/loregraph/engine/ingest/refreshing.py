@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from loregraph.engine.core import Engine
-from loregraph.engine.refs import resolve
 from loregraph.engine.symbols import sole_symbols
+from loregraph.engine.write.refs import resolve
 from loregraph.model.errors import Conflict, InvalidInput, NotFound
 from loregraph.model.nodes import Ref
 from loregraph.model.results import IngestResult

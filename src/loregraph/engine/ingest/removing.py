@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from itertools import pairwise
 
-from loregraph.engine import erasing
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import file_names
 from loregraph.engine.manifest import Belonging, hook
-from loregraph.engine.writing import edited_fields, stated_lifecycle
+from loregraph.engine.write import erasure
+from loregraph.engine.write.entries import file_names
+from loregraph.engine.write.storage import edited_fields, stated_lifecycle
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, MODEL, SYSTEM, Edge, Node
 from loregraph.store.protocol import Transaction
@@ -33,20 +33,20 @@ def remove(engine: Engine, tx: Transaction, ids: Collection[str], title: str) ->
     Those that someone has linked, hidden or marked stay as blanks, so that this comes back with them. Returns the
     derived nodes that stay as they are, because a person has edited them.
     """
-    all_ids = erasing.with_dependants(engine, tx, [*ids, *_emptied(engine, tx, ids)], "inferred")
+    all_ids = erasure.with_dependants(engine, tx, [*ids, *_emptied(engine, tx, ids)], "inferred")
     reached = tx.nodes.get(all_ids)
     spared = [node for node in reached.values() if _is_edited(tx, node)]
     going = reached.keys() - {node.id for node in spared}
     if not going:
         return spared
-    erasing.tell_areas(engine, tx, [reached[id] for id in going], asked=False)
+    erasure.tell_areas(engine, tx, [reached[id] for id in going], asked=False)
     nodes = tx.nodes.get(going).values()  # a turn is no longer archived when its summary goes
     lasting = {node.id for node in nodes if node.origin != "inferred"}
     edges = [edge for edge in tx.edges.of(lasting, origin="stated") if not _follows_from_text(edge, lasting)]
     linked = {end for edge in edges for end in (edge.from_id, edge.to_id)}
     kept = [node for node in nodes if node.id in lasting and (node.id in linked or _is_marked(node))]
-    blanks = [Entry(erasing.blank(node, title), names=[] if node.parent else file_names(node)) for node in kept]
-    erasing.erase(tx, nodes, blanks, edges)
+    blanks = [Entry(erasure.blank(node, title), names=[] if node.parent else file_names(node)) for node in kept]
+    erasure.erase(tx, nodes, blanks, edges)
     return spared
 
 

@@ -7,15 +7,15 @@ from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
-from loregraph.engine.anchors import anchor_named
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
-from loregraph.engine.entries import symbols_in
 from loregraph.engine.ingest import tombstones
 from loregraph.engine.manifest import hook
-from loregraph.engine.staleness import report_outdated
 from loregraph.engine.symbols import symbol_key
 from loregraph.engine.worktrees import following_files
+from loregraph.engine.write.anchors import anchor_named
+from loregraph.engine.write.entries import symbols_in
+from loregraph.engine.write.staleness import report_outdated
 from loregraph.model.nodes import random_id
 from loregraph.model.results import Progress
 from loregraph.store.protocol import Transaction

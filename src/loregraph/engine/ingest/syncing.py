@@ -7,7 +7,6 @@ from dataclasses import replace
 from itertools import accumulate, groupby
 from pathlib import Path
 
-from loregraph.engine import traces
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
 from loregraph.engine.ingest import departures, folders, ledger, roots
@@ -21,7 +20,8 @@ from loregraph.engine.ingest.scanning import Found, inner_path
 from loregraph.engine.ingest.settling import is_unsettled, settle
 from loregraph.engine.manifest import File, Reader, Write
 from loregraph.engine.worktrees import registry
-from loregraph.engine.writing import as_ingested
+from loregraph.engine.write import scrubbing
+from loregraph.engine.write.storage import as_ingested
 from loregraph.model import masking
 from loregraph.model.errors import Unavailable
 from loregraph.model.nodes import Node, Source
@@ -146,7 +146,7 @@ class Run:
             self.stale, self.warnings = done.stale, [*done.warnings, *self.warnings, *engine.conclude()]
         if inherited:
             self.warnings += departures.finish(engine, self._guard, settled=True)
-            traces.erase_owed(engine)
+            scrubbing.erase_owed(engine)
 
     def result(self, *, embed: bool) -> IngestResult:
         engine, merger = self._engine, self.merger

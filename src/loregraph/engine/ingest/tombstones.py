@@ -5,11 +5,11 @@ from dataclasses import replace
 from datetime import datetime
 from posixpath import basename
 
-from loregraph.engine.anchors import PARTS, text_of_parts
-from loregraph.engine.entries import entry_for
-from loregraph.engine.refs import path_ref
 from loregraph.engine.symbols import symbol_key
-from loregraph.engine.writing import delete, save, spoken_of, stated_lifecycle, sweep
+from loregraph.engine.write.anchors import PARTS, text_of_parts
+from loregraph.engine.write.entries import entry_for
+from loregraph.engine.write.refs import path_ref
+from loregraph.engine.write.storage import delete, save, spoken_of, stated_lifecycle, sweep
 from loregraph.language.names import name_key
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, SYSTEM, Node

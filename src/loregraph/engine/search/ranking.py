@@ -10,16 +10,16 @@ from dataclasses import replace
 from heapq import nlargest
 from typing import NamedTuple
 
-from loregraph.engine.anchors import cautions_of
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Meaning
 from loregraph.engine.manifest import hook
-from loregraph.engine.refs import cite
 from loregraph.engine.search import arms, following, succession
 from loregraph.engine.search.matching import Match, Matcher, Ranked
 from loregraph.engine.search.question import Question, understand
 from loregraph.engine.search.request import Request
 from loregraph.engine.search.signals import Signals, is_plenty
+from loregraph.engine.write.anchors import cautions_of
+from loregraph.engine.write.refs import cite
 from loregraph.model.errors import ModelFailure, Unavailable, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Passage

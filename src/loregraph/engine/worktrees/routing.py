@@ -13,7 +13,7 @@ from typing import Any, TypeVar, cast
 from loregraph.engine.ingest import departures, ledger, settling
 from loregraph.engine.manifest import Manifest
 from loregraph.engine.worktrees import spreading
-from loregraph.engine.writing import SHAKEN
+from loregraph.engine.write.storage import SHAKEN
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Edge, Lifecycle, Node
 from loregraph.model.schema import Schema

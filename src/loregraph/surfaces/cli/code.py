@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from loregraph.areas.code.results import Call, CodeMap, Hierarchy, Impact, Synced
-from loregraph.engine.refs import path_ref
+from loregraph.engine.write.refs import path_ref
 from loregraph.graph import Graph
 from loregraph.model import limits
 from loregraph.model.nodes import Node

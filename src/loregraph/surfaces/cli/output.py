@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from loregraph.engine.refs import path_ref
+from loregraph.engine.write.refs import path_ref
 from loregraph.language.decoding import clean, printable
 from loregraph.language.names import title_from
 from loregraph.model.nodes import Node

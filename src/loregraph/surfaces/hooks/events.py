@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 from loregraph.areas.memory import spool
 from loregraph.areas.memory.formats.hosts import as_typed
 from loregraph.engine.configuration import home, load_settings
-from loregraph.engine.entries import safe_body
 from loregraph.engine.other_graphs import untold_notices
 from loregraph.engine.project import other_spools, place_of, project_named, spool_of
 from loregraph.engine.worktrees.registry import caution
+from loregraph.engine.write.entries import safe_body
 from loregraph.graph import Graph, engine_of
 from loregraph.graph import open as open_graph
 from loregraph.language.dates import now

@@ -11,9 +11,9 @@ from loregraph.areas.exchange import SAID
 from loregraph.areas.exchange.results import EdgeType, NodeType, Shape
 from loregraph.areas.exchange.sources import Key
 from loregraph.areas.exchange.sources.web import Web
-from loregraph.engine import links
 from loregraph.engine.core import Engine
 from loregraph.engine.project import local_path, locate
+from loregraph.engine.write import links
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput
 from loregraph.model.filters import Filter

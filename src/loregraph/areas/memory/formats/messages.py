@@ -5,7 +5,7 @@ from typing import Any
 
 from loregraph.areas.memory import former_masking
 from loregraph.areas.memory.turns import Message
-from loregraph.engine.entries import safe_body
+from loregraph.engine.write.entries import safe_body
 from loregraph.language.dates import parse_time
 from loregraph.language.decoding import clean
 from loregraph.language.english import ROLES

@@ -13,7 +13,7 @@ from loregraph.areas.skills import verification
 from loregraph.areas.skills.bundles import bundles_of
 from loregraph.areas.skills.know_do_graph import THEIR_RELATIONS, entry_of
 from loregraph.engine.core import Engine
-from loregraph.engine.refs import resolve
+from loregraph.engine.write.refs import resolve
 from loregraph.graph import Graph, engine_of
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput, LoregraphError, NotFound, quoted

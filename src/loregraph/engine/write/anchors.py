@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from loregraph.engine.refs import cite
 from loregraph.engine.symbols import sole_symbols
+from loregraph.engine.write.refs import cite
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Edge, Node, random_id

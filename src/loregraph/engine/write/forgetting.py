@@ -3,15 +3,16 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from loregraph.engine import copies, erasing, traces
+from loregraph.engine import copies
 from loregraph.engine.change_log import CHANGE_LOG
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest import ledger, lookalikes, redacting, roots, settling
-from loregraph.engine.refs import resolve
-from loregraph.engine.rules import rules_of
-from loregraph.engine.staleness import report_outdated
 from loregraph.engine.worktrees import following_files, other_views, without_views
-from loregraph.engine.writing import FORGOTTEN, SHAKEN, forgotten_keys
+from loregraph.engine.write import erasure, scrubbing
+from loregraph.engine.write.refs import resolve
+from loregraph.engine.write.rules import rules_of
+from loregraph.engine.write.staleness import report_outdated
+from loregraph.engine.write.storage import FORGOTTEN, SHAKEN, forgotten_keys
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Node, Ref
@@ -38,13 +39,13 @@ def forget(engine: Engine, ref: Ref) -> Forgotten:
             if twin and twin.title != _TITLE:
                 nodes += _forget_in_view(engine, view, twin).nodes
             elif parts:
-                erasing.drop_quoting_revisions(view, parts)
-        traces.note_owed(engine, tx, nodes)
+                erasure.drop_quoting_revisions(view, parts)
+        scrubbing.note_owed(engine, tx, nodes)
         made = copies.made_since(tx, min(node.created_at for node in nodes).timestamp())
     if markers:
         settling.settle(engine, markers, now())
     files = sorted({f"the file {node.source}" for node in nodes if node.source and node.lifecycle != "gone"})
-    return Forgotten(list(dict.fromkeys(node.id for node in nodes)), files + made + traces.erase_owed(engine), stale)
+    return Forgotten(list(dict.fromkeys(node.id for node in nodes)), files + made + scrubbing.erase_owed(engine), stale)
 
 
 def wipe(engine: Engine) -> Forgotten:
@@ -55,10 +56,17 @@ def wipe(engine: Engine) -> Forgotten:
         tx.nodes.delete(ids)
         roots.keep_only(engine, tx, ledger.wipe(tx))
         lasting = [namespace for area in engine.manifests for namespace in area.lasting_records]
-        lasting += [FORGOTTEN, lookalikes.SKETCHES, traces.OWED, ledger.FILES, roots.ROOTS, *copies.NAMESPACES.values()]
+        lasting += [
+            FORGOTTEN,
+            lookalikes.SKETCHES,
+            scrubbing.OWED,
+            ledger.FILES,
+            roots.ROOTS,
+            *copies.NAMESPACES.values(),
+        ]
         tx.records.clear(keep=[CHANGE_LOG, *lasting])
-        traces.note_owed(engine, tx, [])
-    return Forgotten(ids, made + traces.erase_owed(engine), [])
+        scrubbing.note_owed(engine, tx, [])
+    return Forgotten(ids, made + scrubbing.erase_owed(engine), [])
 
 
 def _forget_in_view(engine: Engine, tx: Transaction, target: Node) -> _Erased:
@@ -67,7 +75,7 @@ def _forget_in_view(engine: Engine, tx: Transaction, target: Node) -> _Erased:
         for rules in rules_of(engine, node):
             rules.forgetting(engine, tx, node)
     _bar(tx, nodes)
-    erasing.tell_areas(engine, tx, nodes, asked=True)
+    erasure.tell_areas(engine, tx, nodes, asked=True)
     markers = _erase_from_files(engine, tx, [node for node in nodes if node.origin == "extracted"])
     return _Erased(nodes, markers, _erase_nodes(engine, tx, nodes))
 
@@ -78,7 +86,7 @@ def _reached(engine: Engine, tx: Transaction, node: Node) -> list[Node]:
     if node.origin == "extracted" and node.source and not node.parent and "ref" not in node.props:
         gone = tx.nodes.labels(Filter(origin="extracted", source=node.source, lifecycles=("gone",)))
         ids += [label.id for label in gone if label.parent]
-    ids = erasing.with_dependants(engine, tx, ids)
+    ids = erasure.with_dependants(engine, tx, ids)
     nodes = tx.nodes.get(ids)
     return [nodes[id] for id in ids]
 
@@ -93,14 +101,14 @@ def _erase_from_files(engine: Engine, tx: Transaction, nodes: Collection[Node]) 
     """Takes the nodes out of their files' facts, and out of the nodes around them. Returns the markers to settle."""
     ids, changed = {node.id for node in nodes}, False
     if parts := [node for node in nodes if node.parent]:
-        erasing.drop_quoting_revisions(tx, parts)
+        erasure.drop_quoting_revisions(tx, parts)
     for source in {node.source for node in nodes if node.source}:
         stored = tx.nodes.get(tx.nodes.ids(Filter(origin="extracted", source=source, lifecycles=LIVING))).values()
         kept, forgotten = [node for node in stored if node.id not in ids], [node for node in stored if node.id in ids]
         facts = ledger.facts_of(tx, source)
         if facts is not None and forgotten:
             facts, rewritten = redacting.redact(engine, facts, kept, forgotten)
-            erasing.rewrite(engine, tx, rewritten)
+            erasure.rewrite(engine, tx, rewritten)
             changed |= ledger.note_facts(tx, {source: facts})
     return [settling.mark(tx, (), facts=True)] if changed else []
 
@@ -112,7 +120,7 @@ def _erase_nodes(engine: Engine, tx: Transaction, nodes: Collection[Node]) -> li
     anchors = tx.edges.of([node.id for node in extracted], "in", relations=["about"], origin="stated")
     anchors = [edge for edge in anchors if edge.from_id not in ids]
     targets = {edge.to_id for edge in anchors}
-    erasing.erase(tx, nodes, [Entry(erasing.blank(node, _TITLE)) for node in extracted if node.id in targets], anchors)
+    erasure.erase(tx, nodes, [Entry(erasure.blank(node, _TITLE)) for node in extracted if node.id in targets], anchors)
     if not targets:
         return []
     tx.records.put(SHAKEN, dict.fromkeys(targets))

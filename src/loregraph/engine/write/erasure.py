@@ -3,11 +3,11 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from loregraph.engine.anchors import PARTS
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import entry_for
 from loregraph.engine.manifest import hook
-from loregraph.engine.writing import delete, save, stated_lifecycle
+from loregraph.engine.write.anchors import PARTS
+from loregraph.engine.write.entries import entry_for
+from loregraph.engine.write.storage import delete, save, stated_lifecycle
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import SYSTEM, Edge, Node, Origin, digest_of

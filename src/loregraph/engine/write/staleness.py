@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from loregraph.engine.anchors import anchor_named, anchors_of, as_anchors
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest.refreshing import catch_up
-from loregraph.engine.links import end_by_rules, state_by_rules
-from loregraph.engine.refs import resolve
-from loregraph.engine.rules import rules_of
 from loregraph.engine.worktrees.registry import is_own
-from loregraph.engine.writing import SHAKEN, expect
+from loregraph.engine.write.anchors import anchor_named, anchors_of, as_anchors
+from loregraph.engine.write.links import end_by_rules, state_by_rules
+from loregraph.engine.write.refs import resolve
+from loregraph.engine.write.rules import rules_of
+from loregraph.engine.write.storage import SHAKEN, expect
 from loregraph.model.errors import InvalidInput
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node, Ref

@@ -5,14 +5,14 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from loregraph.engine.anchors import fingerprint
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import symbols_in, vetted
 from loregraph.engine.ingest.refreshing import catch_up
-from loregraph.engine.refs import cite, resolve
-from loregraph.engine.rules import author_of, rules_of
 from loregraph.engine.symbols import sole_symbols
-from loregraph.engine.writing import sweep
+from loregraph.engine.write.anchors import fingerprint
+from loregraph.engine.write.entries import symbols_in, vetted
+from loregraph.engine.write.refs import cite, resolve
+from loregraph.engine.write.rules import author_of, rules_of
+from loregraph.engine.write.storage import sweep
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput, NotFound, quoted

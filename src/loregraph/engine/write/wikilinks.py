@@ -8,8 +8,8 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import takewhile
 from operator import eq
 
-from loregraph.engine.entries import path_keys
 from loregraph.engine.symbols import is_symbol_key
+from loregraph.engine.write.entries import path_keys
 from loregraph.model.nodes import Edge, Node, copy_with, digest_of
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label

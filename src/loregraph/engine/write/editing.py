@@ -4,15 +4,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from loregraph.engine import links
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import entry_for, safe_body, symbols_in, vetted
 from loregraph.engine.ingest.refreshing import catch_up
 from loregraph.engine.manifest import Write
-from loregraph.engine.refs import resolve
-from loregraph.engine.retries import Retry
-from loregraph.engine.rules import author_of, rules_of
-from loregraph.engine.writing import differs, expect, save
+from loregraph.engine.write import links
+from loregraph.engine.write.entries import entry_for, safe_body, symbols_in, vetted
+from loregraph.engine.write.idempotency import Retry
+from loregraph.engine.write.refs import resolve
+from loregraph.engine.write.rules import author_of, rules_of
+from loregraph.engine.write.storage import differs, expect, save
 from loregraph.language.dates import now, parse_time
 from loregraph.language.names import title_from
 from loregraph.model import checks

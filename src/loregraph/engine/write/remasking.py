@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from loregraph.engine.core import Engine
-from loregraph.engine.entries import entry_for, safe, safe_value
 from loregraph.engine.manifest import Manifest, hook
-from loregraph.engine.writing import save
+from loregraph.engine.write.entries import entry_for, safe, safe_value
+from loregraph.engine.write.storage import save
 from loregraph.language.decoding import clean
 from loregraph.model.batches import batches
 from loregraph.model.errors import LoregraphError

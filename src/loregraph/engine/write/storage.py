@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from loregraph.engine.anchors import PARTS, anchor_named, text_of_parts
-from loregraph.engine.entries import symbols_in
-from loregraph.engine.wikilinks import relink, set_inferred
+from loregraph.engine.write.anchors import PARTS, anchor_named, text_of_parts
+from loregraph.engine.write.entries import symbols_in
+from loregraph.engine.write.wikilinks import relink, set_inferred
 from loregraph.model.errors import Conflict, Denied, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import INGESTED, LIVING, SYSTEM, Lifecycle, Node, copy_with, digest_of
