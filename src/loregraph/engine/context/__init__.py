@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterator
 from itertools import chain
 
-from loregraph.engine.context.block import Block
 from loregraph.engine.context.companions import brought, joined, last_said, listed, standing, with_what_is_known
 from loregraph.engine.context.neighbours import helpful_neighbours
 from loregraph.engine.context.relevance import relevant
 from loregraph.engine.core import Engine
+from loregraph.engine.retrieval.block import Block
 from loregraph.engine.search.following import tie_of
 from loregraph.engine.search.ranking import ranking
 from loregraph.engine.search.request import request_for
@@ -55,7 +55,7 @@ def context(
             offered.insert(1, passage)
             ties[passage.node_id] = (tie,)
         wanted = [passage for passage in offered if passage.node_id not in given]
-        block = Block(tx, engine.schema, question, budget, ties)
+        block = Block(tx, engine.schema, question.weights, budget, ties)
         misses = 0
         for passage, neighbours in _read_ahead(block, wanted, where):
             if block.repeats(passage):

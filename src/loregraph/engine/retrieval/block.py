@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from loregraph.engine.manifest import hook
-from loregraph.engine.search.question import Question
 from loregraph.engine.write.anchors import cautions_of
 from loregraph.engine.write.refs import cite, place_in
 from loregraph.language.quoting import CLOSING, NOTICE, OPENING, defuse, quote
@@ -27,7 +26,8 @@ class Block:
 
     tx: Transaction
     schema: Schema
-    question: Question
+    weights: Mapping[str, float]
+    """What each term of the question is worth."""
     budget: int
     ties: Mapping[str, tuple[str, ...]]
     sources: dict[str, None] = field(default_factory=dict)
@@ -61,7 +61,7 @@ class Block:
             if passage.node_id in self.sources:
                 return True
             node = self._nodes[passage.node_id]
-            line, text = hook(f"{indexing}:quotation")(node, passage, self.question.weights, not self._groups)
+            line, text = hook(f"{indexing}:quotation")(node, passage, self.weights, not self._groups)
             passage = passage._replace(line=line, text=text)
         citation = self._citation(passage)
         outdated = "superseded by" in citation  # it stands after its successor, not before
@@ -69,7 +69,7 @@ class Block:
         room = self._left - count_tokens(citation) - 2 - (group not in self._groups and bool(self._groups))
         quotation = quote(textwrap.dedent(passage.text))
         if count_tokens(quotation) > room:
-            quotation = "" if self._groups else _shortened(passage.text, self.question, room)
+            quotation = "" if self._groups else _shortened(passage.text, self.weights, room)
         if not quotation:
             return False
         self._left = room - count_tokens(quotation)
@@ -119,11 +119,11 @@ def _wording(passage: Candidate) -> tuple[str | None, str, str]:
     return passage.author, passage.heading * (len(passage.text) < _SELF_CONTAINED), " ".join(passage.text.split())
 
 
-def _shortened(text: str, question: Question, room: int) -> str:
+def _shortened(text: str, weights: Mapping[str, float], room: int) -> str:
     """The longest quotation that fits, from the sentence that holds most of the question, or from its best word."""
 
     def worth(piece: str) -> float:
-        return sum(question.weights.get(term, 0.0) for term in set(index_terms(piece)[0]))
+        return sum(weights.get(term, 0.0) for term in set(index_terms(piece)[0]))
 
     def excerpt(start: int, end: int) -> str:
         return quote("…" * (start > 0) + text[start:end].strip() + "…" * (end < len(text)))
