@@ -12,23 +12,30 @@ PASSAGE_CHARACTERS = 1000  # the most that a passage of a document holds
 
 @dataclass(frozen=True)
 class Answer:
-    """A file, narrowed by any of `symbols`, `lines` and `words`; or a turn; or any node that holds `words`."""
+    """A file, the turn with a `message_id`, or the node whose body starts with `opening`.
+
+    One of `symbols`, `lines` and `words` may narrow it to a place.
+    """
 
     path: str | None = None
+    message_id: str | None = None
+    opening: str | None = None
     symbols: tuple[str, ...] = ()
     lines: tuple[int, int] | None = None
     words: str | None = None
-    message_id: str | None = None
     secondary: bool = False
 
-    def in_file(self, node: Node) -> bool:
-        return self.path is not None and path_of(node) == self.path
+    def is_near(self, node: Node) -> bool:
+        """Whether the node is in the right file, or is the right turn or note, whatever the place in it."""
+        if self.message_id is not None:
+            return node.props.get("message_id") == self.message_id
+        if self.opening is not None:
+            return node.body.startswith(self.opening)
+        return path_of(node) == self.path
 
     def is_met(self, node: Node, line: int | None = None, text: str | None = None) -> bool:
         """Whether a passage is this very answer. With neither `line` nor `text`, the whole node counts."""
-        if self.message_id is not None:
-            return node.props.get("message_id") == self.message_id
-        if self.path is not None and not self.in_file(node):
+        if not self.is_near(node):
             return False
         if self.symbols:
             name = "." + node.props.get("qualname", "")
@@ -52,7 +59,7 @@ class Question:
     options: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     def grade(self, node: Node, line: int | None = None, text: str | None = None) -> int:
-        """GOLD for a gold answer, PARTLY for a secondary one or another place in an answer's file, else WRONG.
+        """GOLD for a gold answer, PARTLY for a secondary one or another place in its file or turn, else WRONG.
 
         Args:
             line: Where the passage starts in its file.
@@ -60,7 +67,7 @@ class Question:
         """
         if any(not answer.secondary and answer.is_met(node, line, text) for answer in self.answers):
             return GOLD
-        if any(answer.in_file(node) or answer.is_met(node, line, text) for answer in self.answers):
+        if any(answer.is_near(node) for answer in self.answers):
             return PARTLY
         return WRONG
 

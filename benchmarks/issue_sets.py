@@ -40,7 +40,7 @@ def issues_at_base(data: Path) -> list[Issue]:
 
 
 def question_of(issue: Issue) -> Question:
-    answers = [Answer(gold["path"], tuple(issue["symbols"].get(gold["path"], ()))) for gold in issue["gold"]]
+    answers = [Answer(gold["path"], symbols=tuple(issue["symbols"].get(gold["path"], ()))) for gold in issue["gold"]]
     return Question("issues", "issue", issue["query"], tuple(answers))
 
 

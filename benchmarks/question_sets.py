@@ -14,6 +14,7 @@ from typing import Any
 
 import issue_sets
 import locomo
+import mixed_set
 from corpus import Corpus, Part
 from grading import Answer, Question, parse_answer
 from sources import Sources
@@ -90,6 +91,10 @@ def _projects(data: Path, sources: Sources, part: Part | None) -> Iterator[Corpu
         yield Corpus(f"projects-{release}", its_part, questions, partial(fill, release), sources.work)
 
 
+def _mixed(data: Path, sources: Sources, part: Part | None) -> Iterator[Corpus]:
+    return mixed_set.corpora(_projects(data, sources, part), sources)
+
+
 def _locomo(data: Path, sources: Sources, part: Part | None) -> Iterator[Corpus]:
     def fill(sample: locomo.Sample, folder: Path, graph: loregraph.Graph) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -116,6 +121,7 @@ SETS = {
     "locomo": _locomo,
     "short": _short,
     "projects": _projects,
+    "mixed": _mixed,
     "behaviour": _behaviour,
     "issues": issue_sets.corpora,
 }
