@@ -1,32 +1,41 @@
 """The baseline for ranking."""
 
+import heapq
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping
 from statistics import mean
 from typing import Generic, TypeVar
 
 Key = TypeVar("Key", bound=Hashable)
+K1, B = 1.2, 0.75
 
 
 class PlainBM25(Generic[Key]):
     """BM25 over all the words of the query, with the usual constants."""
 
     def __init__(self, texts: Mapping[Key, str]) -> None:
-        self.texts = {key: Counter(re.findall(r"\w+", text.lower())) for key, text in texts.items()}
-        self.holding = Counter(word for words in self.texts.values() for word in words)
-        self.average = mean(words.total() for words in self.texts.values())
+        self.keys = list(texts)
+        self.postings = defaultdict(list)
+        lengths = []
+        for number, text in enumerate(texts.values()):
+            words = Counter(_words(text))
+            lengths.append(words.total())
+            for word, count in words.items():
+                self.postings[word].append((number, count))
+        average = mean(lengths)
+        self.damping = [K1 * (1 - B + B * length / average) for length in lengths]
 
-    def top(self, query: str) -> list[Key]:
-        asked = set(re.findall(r"\w+", query.lower()))
+    def top(self, query: str, limit: int = 10) -> list[Key]:
+        scores = [0.0] * len(self.keys)
+        for word in sorted(set(_words(query)) & self.postings.keys()):
+            postings = self.postings[word]
+            idf = math.log(1 + (len(self.keys) - len(postings) + 0.5) / (len(postings) + 0.5))
+            for number, count in postings:
+                scores[number] += idf * count / (count + self.damping[number])
+        return [self.keys[number] for number in heapq.nlargest(limit, range(len(scores)), key=scores.__getitem__)]
 
-        def score(key: Key) -> float:
-            words = self.texts[key]
-            damping = 1.2 * (0.25 + 0.75 * words.total() / self.average)
-            return sum(self._weight(word) * words[word] / (words[word] + damping) for word in asked & words.keys())
 
-        return sorted(self.texts, key=score, reverse=True)[:10]
-
-    def _weight(self, word: str) -> float:
-        return math.log(1 + (len(self.texts) - self.holding[word] + 0.5) / (self.holding[word] + 0.5))
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.lower())

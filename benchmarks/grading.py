@@ -78,11 +78,11 @@ class Question:
 
 def parse_answer(label: str) -> Answer:
     """Reads `path`, `path::Qualified.name` or `path#words of the passage`."""
-    if "#" in label:
-        path, words = label.split("#", 1)
-        return Answer(path, words=words)
-    path, _, symbol = label.partition("::")
-    return Answer(path, symbols=(symbol,) if symbol else ())
+    if "::" in label.partition("#")[0]:  # a private name of JavaScript has a # of its own
+        path, symbol = label.split("::", 1)
+        return Answer(path, symbols=(symbol,))
+    path, _, words = label.partition("#")
+    return Answer(path, words=words or None)
 
 
 def path_of(node: Node) -> str | None:

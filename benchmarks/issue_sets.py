@@ -50,13 +50,13 @@ def corpora(data: Path, sources: Sources, part: Part | None) -> Iterator[Corpus]
     for file in sorted((data / "code-search").glob("issues-*.json")):
         labels = json.loads(file.read_bytes())
         asked.update(issue["id"] for issue in labels["queries"])
-        if part in (None, _part_of(labels["repository"])):
+        if part in (None, part_of(labels["repository"])):
             folder = sources.checkout(labels["repository"], labels["commit"])
             yield _corpus(labels["name"], labels["repository"], folder, labels["queries"], sources)
     others = [
         issue
         for issue in issues_at_base(data)
-        if issue["id"] not in asked and part in (None, _part_of(issue["repository"]))
+        if issue["id"] not in asked and part in (None, part_of(issue["repository"]))
     ]
     for repository, first, last in PERIODS:
         dated = [
@@ -78,14 +78,14 @@ def _corpus(name: str, repository: str, folder: Path, issues: list[Issue], sourc
     questions = [question_of(issue) for issue in issues]
     return Corpus(
         f"issues-{name}",
-        _part_of(repository),
+        part_of(repository),
         [question for question in questions if all((folder / path).exists() for path in question.gold_files)],
         lambda graph: graph.ingest(folder, embed=False),
         sources.work,
     )
 
 
-def _part_of(repository: str) -> Part:
+def part_of(repository: str) -> Part:
     return "fit" if repository in FIT else "report"
 
 

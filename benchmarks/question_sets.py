@@ -24,6 +24,18 @@ import loregraph
 SHORT_FIT = ("axios", "axum", "chi", "click", "redux", "requests")
 SHORT_RELEASES = {"axios": "axios-1.15.0"}  # the published figures are for this package, not for the labels' commit
 LOCOMO_FIT = 3  # the first conversations
+OFF_TOPIC = (
+    "How do I rotate the TLS certificate on the load balancer?",
+    "What is the capital of Mongolia?",
+    "Why does the linker report an undefined symbol?",
+    "Convert 30 degrees Celsius to Fahrenheit",
+    "Which index speeds up this SQL join?",
+    "Explain how photosynthesis works",
+    "Refactor the payment module to use async calls",
+    "Who won the battle of Hastings?",
+    "Run the tests and fix what fails",
+    "What is the derivative of a logarithm?",
+)
 
 
 def corpora(
@@ -113,6 +125,7 @@ def _locomo(data: Path, sources: Sources, part: Part | None) -> Iterator[Corpus]
             )
             for question in sample.questions
         ]
+        questions += [Question("locomo", "off topic", text, ()) for text in OFF_TOPIC]
         name, its_part = f"locomo-{number}", "fit" if number < LOCOMO_FIT else "report"
         yield Corpus(name, its_part, questions, partial(fill, sample, sources.work / "sources" / name), sources.work)
 

@@ -13,7 +13,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import mean
 
-from recall import PlainBM25
+from bm25 import PlainBM25
 from scale import timed
 
 import loregraph
@@ -42,7 +42,7 @@ def measure(name: str, graph: loregraph.Graph, queries: list[tuple[str, str]], o
 
 
 def accuracy(tools: dict[str, str], queries: list[tuple[str, str]], others: list[str]) -> None:
-    baseline = PlainBM25([{"id": name, "content": f"{name} {text}"} for name, text in tools.items()])
+    baseline = PlainBM25({name: f"{name} {text}" for name, text in tools.items()})
     print(f"plain BM25: {ranks([baseline.top(query) for query, _ in queries], queries)}")
     for draw in range(-1, DRAWS + 1):
         by_tool = defaultdict(list)
