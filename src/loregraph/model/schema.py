@@ -11,6 +11,7 @@ OUR_PAST = "did(?:n't)? (?:i|we|you)|(?:i|we|you) (?:said|asked|told|discussed|d
 """The words of a question that what was said or noted answers better than a manual does."""
 ANY_STATUS = ("*",)
 """Or none, but not a retired one."""
+DEFAULT_LANE = "notes"
 
 
 class Kind(NamedTuple):
@@ -20,6 +21,10 @@ class Kind(NamedTuple):
     markdown: bool = True
     """Whether headings and links in the body mean something."""
     searchable: bool = True
+    lane: str = DEFAULT_LANE
+    """The part of the index that holds its passages: one word in lower case. Each lane is searched on its own."""
+    role_lanes: tuple[str, ...] = ()
+    """The roles of a file that have a lane of the same name, which then takes the place of `lane`."""
     secondary: bool = False
     """Whether it repeats what other nodes say, and so is searched only when its kind is asked for."""
     found_when_archived: bool = False
@@ -249,7 +254,7 @@ class Schema:
 
     def adopt(self, pack: Pack, kinds: Iterable[Terms], relations: Iterable[Terms]) -> None:
         """With what packs and domains have added."""
-        self.kinds = _Kinds(_extended(self.own_kinds, kinds, Kind))
+        self.kinds = _with_lanes(_extended(self.own_kinds, kinds, Kind), self.own_kinds)
         self.relations = _extended(self.own_relations, relations, Relation)
         kept = set(self.with_subkinds([*PROTECTED, *pack.kinds]) if pack.mode == "exclusive" else self.kinds)
         self.pack = pack
@@ -258,7 +263,7 @@ class Schema:
     def with_terms(self, kinds: Terms) -> "Schema":
         """As it would be with these kinds."""
         other = copy(self)
-        other.kinds = _Kinds(_extended(self.kinds, [kinds], Kind))
+        other.kinds = _with_lanes(_extended(self.kinds, [kinds], Kind), self.own_kinds)
         return other
 
     def check_in_pack(self, kind: str = "", relation: str = "") -> None:
@@ -295,6 +300,18 @@ def _extended(own: Mapping[str, Entry], additions: Iterable[Terms], new: type[En
         said: dict[str, Any] = entry._asdict()
         entries[name] = new(**_with(said, fields))
     return entries
+
+
+def _with_lanes(kinds: Mapping[str, Kind], own: Collection[str]) -> _Kinds:
+    """Gives each added kind the lane of its nearest ancestor that is built in."""
+    found = _Kinds(kinds)
+    for name in kinds.keys() - own:
+        above, seen = found[name], {name}
+        while above.name not in own and above.parent and above.parent not in seen:
+            seen.add(above.parent)
+            above = found[above.parent]
+        found[name] = found[name]._replace(lane=above.lane)
+    return found
 
 
 def _with(said: dict[str, Any], fields: Mapping[str, Any]) -> dict[str, Any]:

@@ -105,8 +105,11 @@ class Edges(Protocol):
 
 
 class Passages(Protocol):
+    def lanes(self) -> dict[str, tuple[int, int]]:
+        """For each lane that has passages, how many it has and the sum of their lengths. It counts every view."""
+
     def totals(self) -> tuple[int, int]:
-        """How many passages there are, and the sum of their lengths."""
+        """The same for all lanes together."""
 
     def frequencies(self, terms: Sequence[str]) -> dict[str, int]:
         """How many passages hold each term. For a very common one it may be slightly behind."""

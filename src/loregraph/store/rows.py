@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import lru_cache
@@ -20,6 +21,8 @@ _FIELDS = (
 )
 WRITTEN = (*_FIELDS, "date", "author_key")
 """The columns of `node_row`."""
+PASSAGE = "ordinal, line, text, length, p.digest, terms, heading, lane"
+"""What a copy of the passage p needs, beside its node."""
 # What to select for `to_node`, `to_label`, `to_edge` and a `Candidate`, from the nodes n, the passages p,
 # and the edges e from a to b.
 NODE = ", ".join(f"n.{field}" for field in _FIELDS)
@@ -30,7 +33,8 @@ EDGE = (
 )
 CANDIDATE = (
     "p.id, n.id, n.kind, n.status, n.parent, n.position, n.author, CAST(n.date AS DOUBLE PRECISION) / 1000000, "
-    "p.terms, p.length, coalesce(p.text, n.body), p.heading, p.line, coalesce(n.path, ''), octet_length(n.body)"
+    "p.terms, p.length, coalesce(p.text, n.body), p.heading, p.line, coalesce(n.path, ''), octet_length(n.body), "
+    "p.lane"
 )
 
 _MICROSECOND = timedelta(microseconds=1)
@@ -153,24 +157,43 @@ class PassageChanges(NamedTuple):
     kept: list[Row]
     """The ordinal, line, text and id."""
     added: list[Row]
-    """The node, ordinal, line, text, length, digest, terms and heading. The text is None if it is the whole body."""
+    """The node, then the columns of `PASSAGE`. The text is None if it is the whole body."""
 
 
 def passage_changes(stored: Iterable[Row], entries: Mapping[Key, Entry]) -> PassageChanges:
-    """`stored` has the node, digest and id of each present passage. One that stays keeps its id, and so its vector."""
-    stale: dict[tuple[Key, str], list[int]] = {}
-    for key, digest, id in stored:
-        stale.setdefault((key, digest), []).append(id)
+    """`stored` has each present passage's node, lane, digest and id. One that stays keeps its id, and so its vector."""
+    stale: dict[tuple[Key, str, str], list[int]] = {}
+    for key, lane, digest, id in stored:
+        stale.setdefault((key, lane, digest), []).append(id)
     kept, added = list[Row](), list[Row]()
     for key, entry in entries.items():
-        for ordinal, (passage, terms, length) in enumerate(entry.passages):
+        for ordinal, (passage, terms, length, lane) in enumerate(entry.passages):
             digest = digest_of(passage.heading, passage.text, terms)
             place: Row = (ordinal, passage.line, None if passage.text == entry.node.body else passage.text)
-            if same := stale.get((key, digest)):
+            if same := stale.get((key, lane, digest)):
                 kept.append((*place, same.pop()))
             else:
-                added.append((key, *place, length, digest, terms, passage.heading))
+                added.append((key, *place, length, digest, terms, passage.heading, lane))
     return PassageChanges([id for ids in stale.values() for id in ids], kept, added)
+
+
+def lane_counts(passages: Iterable[Row], sign: int) -> dict[str, int]:
+    """Returns what to add to each counter for passages that come (1) or go (-1). Each row has a lane and a length."""
+    shifts: Counter[str] = Counter()
+    for lane, length, *_ in passages:
+        shifts[f"passages {lane}"] += sign
+        shifts[f"length {lane}"] += sign * length
+    return shifts
+
+
+def to_lanes(counters: Mapping[str, int]) -> dict[str, tuple[int, int]]:
+    lanes = sorted(name.removeprefix("passages ") for name in counters if name.startswith("passages "))
+    found = {lane: (counters[f"passages {lane}"], counters.get(f"length {lane}", 0)) for lane in lanes}
+    return {lane: totals for lane, totals in found.items() if totals[0]}
+
+
+def totals_of(lanes: Mapping[str, tuple[int, int]]) -> tuple[int, int]:
+    return sum(passages for passages, _ in lanes.values()), sum(length for _, length in lanes.values())
 
 
 def best_of_nodes(ranked: Iterable[Row], limit: int) -> tuple[list[int], bool]:

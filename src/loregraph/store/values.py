@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from loregraph.model.nodes import Lifecycle, Node, Origin, Passage, Source
+from loregraph.model.schema import DEFAULT_LANE
 
 
 class IndexedPassage(NamedTuple):
@@ -13,6 +14,7 @@ class IndexedPassage(NamedTuple):
     """Its terms, joined by spaces."""
     length: int
     """How many of them are telling ones."""
+    lane: str = DEFAULT_LANE
 
 
 class Entry(NamedTuple):
@@ -72,6 +74,7 @@ class Candidate(NamedTuple):
     """Of the file that its node was read from, or empty."""
     size: int
     """Of its node's body, in bytes."""
+    lane: str
 
     @property
     def whole(self) -> str:

@@ -44,6 +44,7 @@ _TESTS = (
 
 def _kind(name: str, description: str, parent: str | None, aliases: str = "", aligned: str = "") -> Kind:
     kind = Kind(name, description, parent, markdown=False, plentiful=True, indexing=f"{_HERE}.indexing")
+    kind = kind._replace(lane="code", role_lanes=("test", "example"))
     return kind._replace(
         aliases=aliases, aligned=aligned, asked_for=_ASKED_FOR, aside=_TESTS, gist=f"{_HERE}.indexing:gist"
     )

@@ -8,9 +8,11 @@ from loregraph.areas.code.masking import without_secrets
 from loregraph.areas.code.parsing.fingerprints import NO_CODE
 from loregraph.areas.code.parsing.parse import Parsed, parse
 from loregraph.areas.code.parsing.symbols import Symbol
+from loregraph.areas.code.roles import inline_tests
 from loregraph.engine.ingest.reading import ending
 from loregraph.engine.manifest import File, Parts
 from loregraph.language import secrets
+from loregraph.language.roles import FILE_ROLE, TEST, role_props
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput
 from loregraph.model.nodes import Node, copy_with, digest_of
@@ -31,9 +33,11 @@ def read(file: File) -> Parts:
     if error_line and not language.has_macros:
         file.warnings.append(f"a syntax error at line {error_line}; what follows it may be misread")
     source, key = file.source, file_key(file.source)
-    props = {"root": source.root, "path": source.path, "language": language.title}
+    props = {"root": source.root, "path": source.path, "language": language.title, **role_props(source.path)}
     shared = Node("", "file", source.path[-limits.TITLE_CHARACTERS :], props=props, origin="extracted", source=source)
-    return [[_node(shared, key, symbol) for symbol in symbols]]
+    nodes = [_node(shared, key, symbol) for symbol in symbols]
+    tests = inline_tests(nodes) if language.title == "rust" else ()
+    return [[copy_with(node, props={**node.props, FILE_ROLE: TEST}) if node.id in tests else node for node in nodes]]
 
 
 def parsed(path: str, text: str, *, own_code: bool = False) -> Parsed:

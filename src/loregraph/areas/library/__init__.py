@@ -15,6 +15,8 @@ MANIFEST = Manifest(
             "A document that was read from a file or a URL.",
             parent="document",
             aligned="bibo:Article",
+            lane="manual",
+            role_lanes=("test", "changelog", "template"),
             bulky=True,
             asked_for="(?:how do|can|should) (?:i|we)|(?:how|way) to|recommended|(?:which|what) (?:version|release)",
             aside=(

@@ -11,6 +11,7 @@ from loregraph.engine.manifest import File, Parts
 from loregraph.language.dates import parse_time
 from loregraph.language.frontmatter import Fields, split_header
 from loregraph.language.markdown import outline
+from loregraph.language.roles import role_props
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput
 from loregraph.model.nodes import Node, Source, digest_of
@@ -38,7 +39,7 @@ def article_of(source: Source, read: Converted) -> Node:
         kind="article",
         title=title[: limits.TITLE_CHARACTERS],
         body=read.body.rstrip(),
-        props={"root": source.root, "path": source.path, "line": 1, **read.props}
+        props={"root": source.root, "path": source.path, "line": 1, **role_props(source.path), **read.props}
         | {k: v for k, v in more.items() if v},
         origin="extracted",
         author=", ".join(authors_of(read.authors))[: limits.NAME_CHARACTERS] or None,
@@ -84,6 +85,7 @@ def read(file: File) -> Parts:
     stem = _stem(file.source)
     title = _text(fields, "title") or outline(body).title or stem
     more = {"header": fields, "summary": _text(fields, "description") or _text(fields, "summary")}
+    more |= role_props(file.source.path)
     article = Node(
         id=digest_of("article", file.source.root, file.source.path),
         kind="article",

@@ -30,6 +30,7 @@ MANIFEST = Manifest(
             "turn",
             "One message in a conversation.",
             markdown=False,
+            lane="conversation",
             found_when_archived=True,
             derive=f"{_HERE}.derivation:derive",
             aliases="message",

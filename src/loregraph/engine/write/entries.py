@@ -13,12 +13,13 @@ from loregraph.language.decoding import clean
 from loregraph.language.markdown import Outline, Section, outline
 from loregraph.language.names import exact_key, name_key
 from loregraph.language.quoting import without_blocks
+from loregraph.language.roles import FILE_ROLE
 from loregraph.language.secrets import MASK, Masked, is_secret, is_telling, mask, masked
 from loregraph.language.terms import index_terms
 from loregraph.model import checks, limits
 from loregraph.model.masking import note
 from loregraph.model.nodes import Node, Passage, copy_with, digest_of
-from loregraph.model.schema import Schema
+from loregraph.model.schema import Kind, Schema
 from loregraph.store.values import Entry, IndexedPassage
 
 _LONGEST_TRAIL = 300
@@ -90,14 +91,20 @@ def safe_value(value: Any, name: str = "") -> Any:
     return safe(value) if isinstance(value, str) else value
 
 
+def lane_of(kind: Kind, role: object) -> str:
+    """Returns the lane for a node of this kind, whose file may have a role."""
+    return str(role) if role in kind.role_lanes else kind.lane
+
+
 def entry_for(schema: Schema, node: Node) -> Entry:
     """A vetted node with all that follows from its text."""
     kind = schema.kinds[node.kind]
+    lane = lane_of(kind, node.props.get(FILE_ROLE))
     if kind.indexing:
         own: Entry = hook(f"{kind.indexing}:entry")(node)
-        return own
+        return own._replace(passages=[IndexedPassage(*passage[:3], lane) for passage in own.passages])
     shape = outline(node.body) if kind.markdown else Outline("", (Section((), 0, node.body),), (), ())
-    indexed = _index(node, _passages(node, shape)) if kind.searchable and node.origin != "inferred" else []
+    indexed = _index(node, _passages(node, shape), lane) if kind.searchable and node.origin != "inferred" else []
     entry = Entry(node, indexed, _names(node), _references(node, shape), versioned=kind.versioned)
     if not kind.derive:
         return entry
@@ -138,14 +145,14 @@ def _passages(node: Node, shape: Outline) -> list[Passage]:
     return found or ([Passage(node.title)] if node.title else [])
 
 
-def _index(node: Node, found: Iterable[Passage]) -> list[IndexedPassage]:
+def _index(node: Node, found: Iterable[Passage], lane: str) -> list[IndexedPassage]:
     """Tags and aliases count in the first passage. A speaker's name finds their words, but is not one of them."""
     indexed = []
     labels = " ".join((*node.tags, *node.aliases))
     speaker = index_terms(node.author)[0] if node.author and node.parent else []
     for passage in found:
         words, rest = index_terms(f"{passage.heading} {passage.text} {labels}")
-        indexed.append(IndexedPassage(passage, " ".join([*words, *rest, *speaker]), len(words)))
+        indexed.append(IndexedPassage(passage, " ".join([*words, *rest, *speaker]), len(words), lane))
         labels = ""
     return indexed
 

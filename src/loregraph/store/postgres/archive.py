@@ -12,7 +12,7 @@ from loregraph.store.postgres.session import Session
 from loregraph.store.postgres.sql import BY_INDEX, BY_KEY, each, given, node_at, node_called, only
 from loregraph.store.postgres.vectors import PostgresVectors
 from loregraph.store.protocol import Table
-from loregraph.store.rows import EDGE, WRITTEN, Row
+from loregraph.store.rows import EDGE, PASSAGE, WRITTEN, Row
 
 _PASSAGES = f"{only('passages', 'p', BY_KEY)} {node_at('p.node')}"
 _SELECTS: dict[Table, str] = {
@@ -20,7 +20,7 @@ _SELECTS: dict[Table, str] = {
     "labels": f"n.id, role, {TEXT} FROM {only('labels', 'l', BY_KEY)} {node_at('l.node')} ORDER BY node, 2, 3",
     "revisions": f"n.id, r.revision, state FROM {only('revisions', 'r', BY_KEY)} {node_at('r.node')} ORDER BY node, 2",
     "edges": f"{EDGE} FROM {only('edges', 'e', BY_KEY)} {ENDS} ORDER BY from_node, relation, to_node, e.id",
-    "passages": f"n.id, ordinal, line, text, length, p.digest, terms, heading FROM {_PASSAGES} ORDER BY p.id",
+    "passages": f"n.id, {PASSAGE} FROM {_PASSAGES} ORDER BY p.id",
     "vectors": f"n.id, ordinal, model, vector::text FROM {_PASSAGES} "
     f"{each('vectors', 'v', f'{BY_KEY} AND passage = p.id')} ORDER BY p.id",
     "records": f"namespace, key, version, expires_at, value FROM records WHERE {BY_KEY} ORDER BY 1, 2",

@@ -6,8 +6,8 @@ from loregraph.store.postgres.sql import BY_KEY
 # The counts that are kept, and what they should be.
 _TRUE = {
     "counts": (
-        f"SELECT 'passages', count(*) FROM passages WHERE {BY_KEY} "
-        f"UNION ALL SELECT 'length', coalesce(sum(length), 0) FROM passages WHERE {BY_KEY} "
+        f"SELECT 'passages ' || lane, count(*) FROM passages WHERE {BY_KEY} GROUP BY lane "
+        f"UNION ALL SELECT 'length ' || lane, sum(length) FROM passages WHERE {BY_KEY} GROUP BY lane "
         f"UNION ALL SELECT 'vectors ' || model, count(*) FROM vectors WHERE {BY_KEY} GROUP BY model"
     ),
     "terms": (

@@ -93,10 +93,13 @@ CREATE TABLE changes (graph STRING, sequence bigint, at bigint NOT NULL, operati
     start STRING, PRIMARY KEY (graph, sequence));
 """
 
-# The tables stay. The number keeps out releases that would misread a trimmed change log and the newer records.
-_FORMAT_2 = "SELECT"
+_FORMAT_2 = """
+-- Every passage starts in the default lane. The engine's upgrade then moves each to its own.
+ALTER TABLE passages ADD COLUMN lane STRING NOT NULL DEFAULT 'notes';
+UPDATE counts SET name = name || ' notes' WHERE name IN ('passages', 'length');
+"""
 
-MIGRATIONS = [_FORMAT_1.replace(" STRING", ' text COLLATE "C"'), _FORMAT_2]
+MIGRATIONS = [script.replace(" STRING", ' text COLLATE "C"') for script in (_FORMAT_1, _FORMAT_2)]
 
 
 def stored_format(db: Connection, name: str) -> int:

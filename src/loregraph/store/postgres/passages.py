@@ -15,6 +15,7 @@ from loregraph.store.rows import CANDIDATE, Row, listed
 from loregraph.store.values import Candidate, Entry
 
 _INDEXED = "string_to_array(graph || ':' || replace(terms, ' ', ' ' || graph || ':'), ' ')"
+_PASSAGES = each("passages", "p", f"{BY_INDEX} AND node = n.key")
 _OPENING = each("passages", "p", f"{BY_INDEX} AND node = n.key AND ordinal = 0")
 _FREQUENCIES = f"SELECT term, passages FROM terms WHERE {BY_KEY} AND term = {among('terms')}"
 _MOST_RANKED = 5000
@@ -25,9 +26,11 @@ class PostgresPassages:
     def __init__(self, db: Session) -> None:
         self._db = db
 
+    def lanes(self) -> dict[str, tuple[int, int]]:
+        return rows.to_lanes(dict(self._db.rows(f"SELECT name, value FROM counts WHERE {BY_KEY}")))
+
     def totals(self) -> tuple[int, int]:
-        passages, length = sql.counted(self._db, "passages", "length")
-        return passages, length
+        return rows.totals_of(self.lanes())
 
     def frequencies(self, terms: Sequence[str]) -> dict[str, int]:
         return dict.fromkeys(terms, 0) | dict(self._db.rows(_FREQUENCIES, terms=listed(terms)))
@@ -67,7 +70,7 @@ class PostgresPassages:
         """The score of `words` and `length` with its parameters, and at most how many passages match."""
         counts = f"SELECT ' ' || name, value FROM counts WHERE {BY_KEY} UNION ALL {_FREQUENCIES}"  # no term has a space
         found = dict[str, int](self._db.rows(counts, terms=listed(terms)))
-        passages, length = found.get(" passages", 0), found.get(" length", 0)
+        passages, length = self.totals()
         frequencies = {term: found.get(term, 0) for term in terms}
         values: dict[str, Any] = {"damping": _SATURATION * _LENGTH_WEIGHT * passages / max(1, length)}
         damping, parts = f"({_SATURATION * (1 - _LENGTH_WEIGHT)}::float8 + %(damping)s * length)", []
@@ -109,7 +112,7 @@ class PostgresPassages:
 
     def replace(self, old_nodes: Sequence[str], entries: Mapping[str, Entry]) -> None:
         """Gives these nodes their entry's passages, or none when they have no entry."""
-        query = f"SELECT n.id, p.digest, p.id FROM {NAMED} {each('passages', 'p', f'{BY_INDEX} AND node = n.key')}"
+        query = f"SELECT n.id, p.lane, p.digest, p.id FROM {NAMED} {_PASSAGES}"
         stored = self._db.rows(query, ids=listed(old_nodes)) if old_nodes else []
         removed, kept, added = rows.passage_changes(stored, entries)
         self._remove(removed)
@@ -124,29 +127,28 @@ class PostgresPassages:
         self.add(added)
 
     def add(self, passages: Sequence[Row]) -> None:
-        columns = given("id", "ordinal int", "line bigint", "text", "length int", "digest", "terms", "heading")
+        columns = given("id", "ordinal int", "line bigint", "text", "length int", "digest", "terms", "heading", "lane")
         self._db.write(
-            "INSERT INTO passages (graph, node, ordinal, line, text, length, digest, terms, heading) "
-            f"SELECT $graph, n.key, ordinal, line, text, length, g.digest, terms, heading "
+            "INSERT INTO passages (graph, node, ordinal, line, text, length, digest, terms, heading, lane) "
+            f"SELECT $graph, n.key, ordinal, line, text, length, g.digest, terms, heading, lane "
             f"FROM {columns} {node_called('g.id')}",
             passages,
         )
-        self._count([(row[4], row[6]) for row in passages], 1)
+        self._count([(row[8], row[4], row[6]) for row in passages], 1)
 
     def _remove(self, ids: Sequence[int]) -> None:
         if ids:
             PostgresVectors(self._db).delete(ids)
-            doomed = f"DELETE FROM passages WHERE {BY_KEY} AND id = {among('ids', 'bigint')} RETURNING length, terms"
-            terms = self._count(self._db.rows(doomed, ids=listed(ids)), -1)
+            doomed = f"DELETE FROM passages WHERE {BY_KEY} AND id = {among('ids', 'bigint')}"
+            terms = self._count(self._db.rows(f"{doomed} RETURNING lane, length, terms", ids=listed(ids)), -1)
             unused = f"DELETE FROM terms WHERE {BY_KEY} AND term = {among('terms')} AND passages = 0"
             self._db.rows(unused, terms=listed(terms))
 
     def _count(self, passages: Sequence[Row], sign: int) -> Collection[str]:
-        """Takes the length and terms of each, and returns the terms."""
-        held = Counter(term for _, terms in passages for term in set(terms.split(" ")) if term)
+        """Takes the lane, length and terms of each, and returns the terms."""
+        held = Counter(term for _, _, terms in passages for term in set(terms.split(" ")) if term)
         if passages:
-            length = sum(length for length, _ in passages)
-            sql.count(self._db, "counts", {"passages": sign * len(passages), "length": sign * length})
+            sql.count(self._db, "counts", rows.lane_counts(passages, sign))
             sql.count(self._db, "terms", {term: sign * count for term, count in held.items()})
         return held
 

@@ -27,7 +27,8 @@ if TYPE_CHECKING:
     from loregraph.store.sqlite.sketches import Sketches
 
 _TRUE_COUNTS = (
-    "SELECT 'passages', count(*) FROM passages UNION ALL SELECT 'length', coalesce(sum(length), 0) FROM passages "
+    "SELECT 'passages ' || lane, count(*) FROM passages GROUP BY lane "
+    "UNION ALL SELECT 'length ' || lane, sum(length) FROM passages GROUP BY lane "
     "UNION ALL SELECT 'vectors ' || model, count(*) FROM vectors GROUP BY model"
 )
 _WAIT_FOR_READERS_SECONDS = 5

@@ -6,7 +6,7 @@ from itertools import groupby
 import apsw
 
 from loregraph.store.protocol import Table
-from loregraph.store.rows import EDGE, WRITTEN, Row
+from loregraph.store.rows import EDGE, PASSAGE, WRITTEN, Row
 from loregraph.store.sqlite import edges, nodes
 from loregraph.store.sqlite.passages import SqlitePassages
 from loregraph.store.sqlite.sight import MAIN_SIGHT, Sight
@@ -21,11 +21,7 @@ _SELECTS: dict[Table, tuple[str, str, str]] = {
     "labels": (f"n.id, role, label FROM labels {_OF_NODE}", "n", "node, role, label"),
     "revisions": (f"n.id, r.revision, state FROM revisions r {_OF_NODE}", "n", "node, r.revision"),
     "edges": (f"{EDGE} FROM {edges.WITH_ENDS}", "e", "from_node, relation, to_node, e.id"),
-    "passages": (
-        f"n.id, ordinal, line, text, length, p.digest, terms, heading FROM passages p {_OF_NODE}",
-        "n",
-        "p.id",
-    ),
+    "passages": (f"n.id, {PASSAGE} FROM passages p {_OF_NODE}", "n", "p.id"),
     "vectors": (
         f"n.id, ordinal, model, vector FROM vectors CROSS JOIN passages p ON p.id = passage {_OF_NODE}",
         "n",

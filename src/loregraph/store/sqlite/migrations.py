@@ -144,6 +144,10 @@ ALTER TABLE new_records RENAME TO records;
 CREATE INDEX records_by_expiry ON records (expires_at) WHERE expires_at IS NOT NULL;
 
 ALTER TABLE changes ADD COLUMN hidden INTEGER NOT NULL DEFAULT 0;
+
+-- Every passage starts in the default lane. The engine's upgrade then moves each to its own.
+ALTER TABLE passages ADD COLUMN lane TEXT NOT NULL DEFAULT 'notes';
+UPDATE counts SET name = name || ' notes' WHERE name IN ('passages', 'length');
 """
 
 MIGRATIONS = [_FORMAT_1, _FORMAT_2]

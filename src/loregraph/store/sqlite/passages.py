@@ -27,13 +27,16 @@ class SqlitePassages:
         self._sight = sight
         self._counts = {} if counts is None else counts
 
+    def lanes(self) -> dict[str, tuple[int, int]]:
+        return rows.to_lanes(dict(self._db.execute("SELECT name, value FROM counts")))
+
     def totals(self) -> tuple[int, int]:
-        return sql.counted(self._db, "passages"), sql.counted(self._db, "length")
+        return rows.totals_of(self.lanes())
 
     def frequencies(self, terms: Sequence[str]) -> dict[str, int]:
         """To count a common term takes long, so its count is kept until the graph has changed by a hundredth of it."""
         lasts = "SELECT coalesce(max(id), 0), (SELECT coalesce(max(sequence), 0) FROM changes) FROM passages"
-        now = (*self._db.execute(lasts).get, sql.counted(self._db, "passages"))
+        now = (*self._db.execute(lasts).get, self.totals()[0])
         found = {}
         for term in terms:
             count, then = self._counts.get(term, (0, now))
@@ -98,7 +101,8 @@ class SqlitePassages:
 
     def replace(self, old_nodes: Sequence[int], entries: Mapping[int, Entry]) -> None:
         """Gives the nodes under these keys their entry's passages, or none when they have no entry."""
-        stored = self._db.execute(f"SELECT node, digest, id FROM passages WHERE node IN {LISTED}", (listed(old_nodes),))
+        query = f"SELECT node, lane, digest, id FROM passages WHERE node IN {LISTED}"
+        stored = self._db.execute(query, (listed(old_nodes),))
         removed, kept, added = rows.passage_changes(stored, entries)
         self._remove(removed)
         self._db.executemany("UPDATE passages SET ordinal = ?, line = ?, text = ? WHERE id = ?", kept)
@@ -106,24 +110,20 @@ class SqlitePassages:
 
     def add(self, passages: Sequence[Row]) -> None:
         last = self._db.execute("SELECT coalesce(max(id), 0) FROM passages").get
-        columns = "node, ordinal, line, text, length, digest, terms, heading"
-        self._db.executemany(f"INSERT INTO passages ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)", passages)
+        columns = "node, ordinal, line, text, length, digest, terms, heading, lane"
+        self._db.executemany(f"INSERT INTO passages ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", passages)
         self._db.execute("INSERT INTO words (rowid, terms) SELECT id, terms FROM passages WHERE id > ?", (last,))
-        self._count(len(passages), sum(row[4] for row in passages))
+        self._count([(row[8], row[4]) for row in passages], 1)
 
     def _remove(self, ids: Sequence[int]) -> None:
         doomed, values = f"FROM passages WHERE id IN {LISTED}", (listed(ids),)
         self._db.execute(f"INSERT INTO words (words, rowid, terms) SELECT 'delete', id, terms {doomed}", values)
-        self._count(
-            -len(ids),
-            -sum(length for (length,) in self._db.execute(f"DELETE {doomed} RETURNING length", values)),
-        )
+        self._count(self._db.execute(f"DELETE {doomed} RETURNING lane, length", values).fetchall(), -1)
 
-    def _count(self, passages: int, length: int) -> None:
-        self._db.execute(
-            "INSERT INTO counts VALUES ('passages', ?), ('length', ?) "
-            "ON CONFLICT DO UPDATE SET value = value + excluded.value",
-            (passages, length),
+    def _count(self, passages: Sequence[Row], sign: int) -> None:
+        self._db.executemany(
+            "INSERT INTO counts VALUES (?, ?) ON CONFLICT DO UPDATE SET value = value + excluded.value",
+            rows.lane_counts(passages, sign).items(),
         )
 
     def _candidates(self, joined: str, keys: Collection[object], where: Filter | None = None) -> list[Candidate]:

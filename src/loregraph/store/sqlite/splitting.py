@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import apsw
 
-from loregraph.store.rows import WRITTEN, listed
+from loregraph.store.rows import PASSAGE, WRITTEN, listed
 from loregraph.store.sqlite.passages import SqlitePassages
 from loregraph.store.sqlite.sight import MAIN_BIT, Sight
 from loregraph.store.sqlite.sql import LISTED
@@ -42,8 +42,9 @@ def split(db: apsw.Connection, sight: Sight, ids: Collection[str]) -> None:
 
 
 def _copy_passages(db: apsw.Connection, pairs: tuple[str]) -> None:
-    columns = "new, ordinal, line, text, length, digest, terms, heading"
-    SqlitePassages(db).add(db.execute(f"SELECT {columns} FROM {_PAIRS} passages ON node = old", pairs).fetchall())
+    SqlitePassages(db).add(
+        db.execute(f"SELECT new, {PASSAGE} FROM {_PAIRS} passages p ON node = old", pairs).fetchall()
+    )
     twins = (
         f"SELECT original.id, copy.id FROM {_PAIRS} passages original ON original.node = old "
         "CROSS JOIN passages copy ON copy.node = new AND copy.ordinal = original.ordinal"
