@@ -28,6 +28,7 @@ from loregraph.model.batches import batches
 from loregraph.model.errors import Conflict, InvalidInput, NotFound, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import EPOCH, Lifecycle, Origin
+from loregraph.model.schema import DEFAULT_LANE
 from loregraph.store.protocol import Table, Transaction
 from loregraph.store.rows import Row, as_json, record_json, to_micros, to_revision
 
@@ -40,6 +41,8 @@ class _Form(NamedTuple):
     types: tuple[type, ...]
     write: Callable[[Any], Any] = lambda value: value
     read: Callable[[Any], Any] = lambda value: value
+    default: Any = None
+    """For a line that may leave it out, and does."""
 
 
 def _among(words: tuple[str, ...]) -> _Form:
@@ -50,6 +53,12 @@ def _whole(number: int) -> int:
     if abs(number) >= 2**63:
         raise OverflowError
     return number
+
+
+def _lane(name: str) -> str:
+    if not (name.isascii() and name.isalpha() and name.islower()):
+        raise ValueError
+    return name
 
 
 def _state(fields: dict[str, Any]) -> str:
@@ -72,6 +81,7 @@ _FORMS = {
         lambda micros: (EPOCH + timedelta(microseconds=micros)).isoformat(),
         lambda text: to_micros(parse_time(text)),
     ),
+    "lane": _Form((str,), read=_lane, default=DEFAULT_LANE),
     "role": _among(("name", "reference", "tag")),
     "origin": _among(get_args(Origin)),
     "lifecycle": _among(get_args(Lifecycle)),
@@ -91,7 +101,7 @@ _TABLES: dict[Table, tuple[str, str]] = {
         "from_id relation to_id id origin:origin author? root? path? confidence:number valid_from?:time "
         "valid_to?:time props:object",
     ),
-    "passages": ("passage", "node ordinal:whole line:whole text? length:whole digest terms heading"),
+    "passages": ("passage", "node ordinal:whole line:whole text? length:whole digest terms heading lane?:lane"),
     "vectors": ("vector", "node ordinal:whole model vector:bytes"),
     "records": ("record", "namespace key version:whole expires_at?:time value:value"),
     "changes": ("change", "sequence:whole at:time operation id start?"),
@@ -180,7 +190,7 @@ def _rows(found: Iterable[tuple[int, Line]], local: set[str]) -> Iterator[tuple[
 
 def _value(line: Line, name: str, optional: bool, form: _Form) -> Any:
     if optional and line.get(name) is None:
-        return None
+        return form.default
     with suppress(KeyError, OverflowError, ValueError, TypeError, InvalidInput):
         if type(line[name]) in form.types:
             value = form.read(line[name])
