@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, Self, TypeVar, cast
 
 from loregraph.areas import MANIFESTS
 from loregraph.areas.memory import spool
+from loregraph.engine.caller import Caller
 from loregraph.engine.configuration import load_settings
 from loregraph.engine.core import Engine
 from loregraph.engine.manifest import hook
@@ -493,7 +494,9 @@ class Graph:
         from loregraph.engine.reach import refuse_ignored
 
         refuse_ignored(self._engine, path)
-        return ingest(self._engine, path, embed=embed, restore=restore, report=progress, keep=not self._engine.remote)
+        return ingest(
+            self._engine, path, embed=embed, restore=restore, report=progress, keep=not self._engine.caller.remote
+        )
 
     def watch(
         self,
@@ -604,4 +607,7 @@ def areas() -> dict[str, type]:
 
 
 def for_remote(graph: Graph, author: str) -> Graph:
-    return Graph(graph._engine.for_remote(author))
+    """The same open graph, for a caller over the network. Without an `author`, its owner is presumed."""
+    engine = graph._engine
+    caller = Caller(author or engine.settings.author, by_person=False, remote=True, identified=bool(author))
+    return Graph(engine.acting_for(caller))

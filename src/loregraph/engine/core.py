@@ -9,6 +9,7 @@ from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from loregraph.engine.caller import Caller
 from loregraph.engine.embedding import Embedding, Report
 from loregraph.engine.importance import Uses
 from loregraph.engine.manifest import Manifest, hook, schema_of
@@ -25,10 +26,8 @@ from loregraph.store.protocol import MAIN_VIEW
 from loregraph.system.worktrees import Worktree, find_again, linked_worktree_around, name_of
 
 if TYPE_CHECKING:
-    from loregraph.language.models import LanguageModel, Meter
+    from loregraph.language.models import LanguageModel
 
-ANONYMOUS = "anonymous"
-"""The author of what a remote caller without a token writes."""
 SCHEMA, PACK = "schema", "pack"
 """The records of the `kinds` and `relations` that each domain adds, and the key of the pack's among them."""
 _PAGE = 500
@@ -45,8 +44,7 @@ class Engine:
         """Whether other machines use it too."""
         self.spool = spool_of(place, settings.home)
         self.settings = settings
-        self.owner = settings.author
-        """Who opened the graph, whoever calls."""
+        self._caller = Caller(settings.author)
         self.schema = schema_of(manifests)
         self.manifests = manifests
         self.readers = [reader for manifest in manifests for reader in manifest.readers]
@@ -56,21 +54,12 @@ class Engine:
         self.uses = Uses(self.store, enabled=not read_only)
         self.given_model: Any = None
         """A program's own model of pydantic-ai, in place of that of the settings."""
-        self.meter: Meter | None = None
-        """That of the run which this engine serves, if any."""
-        self.batch = ""
-        """The id under which a queued job's changes are noted."""
         self._kept: dict[type, Any] = {}
         self._keeping = threading.Lock()
         self._schema_read: list[Any] = [
             -math.inf,
             {},
         ]  # when, and what; in a list, which the engines for remote callers share
-        self.by_person = True
-        """Whether the caller is a person or their program, and not a model or someone over the network."""
-        self.remote = False
-        self.identified = False
-        """Whether the author is the server's word, so that another name which the caller gives is a mere claim."""
 
     def _look_from(self, worktree: Worktree | None) -> None:
         self._worktree = worktree
@@ -91,14 +80,18 @@ class Engine:
         return engine
 
     @property
-    def proved(self) -> bool:
-        """Whether the caller has a token, or has opened the graph itself."""
-        return not self.remote or (self.identified and self.settings.author != ANONYMOUS)
+    def caller(self) -> Caller:
+        return self._caller
 
-    @property
-    def credited(self) -> str:
-        """The author where credit counts: a caller on loopback is only presumed to be who started the server."""
-        return self.settings.author if self.proved else ANONYMOUS
+    def acting_for(self, caller: Caller) -> "Engine":
+        """The same open graph, for another caller."""
+        engine = copy(self)
+        engine._caller = caller
+        return engine
+
+    def for_model(self) -> "Engine":
+        """The same open graph, for an agent on this machine or for work that nobody has asked for."""
+        return self.acting_for(self.caller._replace(by_person=False))
 
     @property
     def language_model(self) -> "LanguageModel | None":
@@ -126,19 +119,6 @@ class Engine:
             self.uses.save()
             while self._kept:
                 getattr(self._kept.popitem()[1], "close", lambda: None)()
-
-    def for_remote(self, author: str) -> "Engine":
-        """The same open graph, for a caller over the network. By default the author stays the same."""
-        engine = copy(self)
-        engine.settings, engine.remote = self.settings._replace(author=author or self.settings.author), True
-        engine.identified, engine.by_person = bool(author), False
-        return engine
-
-    def for_model(self) -> "Engine":
-        """The same open graph, for an agent on this machine or for work that nobody has asked for."""
-        engine = copy(self)
-        engine.by_person = False
-        return engine
 
     def current_schema(self, *, at_once: bool = False) -> Schema:
         """With the graph's pack and domains, as of up to a second ago. It must be called outside any transaction."""

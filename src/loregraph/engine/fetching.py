@@ -39,7 +39,7 @@ def checked_url(url: object) -> str:
 
 
 def fetch(engine: Engine, url: str, *, etag: str | None = None, seconds: float = SECONDS) -> Fetched:
-    allowed = None if engine.by_person else set(engine.settings.private_hosts.lower().replace(",", " ").split())
+    allowed = None if engine.caller.by_person else set(engine.settings.private_hosts.lower().replace(",", " ").split())
     headers = {"User-Agent": "loregraph"} | ({"If-None-Match": etag} if etag else {})
     try:
         with start_blocking_portal() as portal:  # on a thread, as the caller may have an event loop of its own

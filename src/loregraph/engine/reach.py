@@ -26,7 +26,7 @@ class Granted:
 def reachable(engine: Engine, name: str, value: object) -> Path:
     """A caller's path with its links resolved. Only the person may name any path."""
     path = local_path(name, value)
-    if not engine.by_person and not _is_within(path, set(_given(engine))):
+    if not engine.caller.by_person and not _is_within(path, set(_given(engine))):
         with engine.store.read() as tx:
             if not _is_within(path, _places(engine, tx)):
                 raise _outside(value)
@@ -36,7 +36,7 @@ def reachable(engine: Engine, name: str, value: object) -> Path:
 def refuse_ignored(engine: Engine, path: object) -> None:
     """An agent may name only what an ingest of the project, or of something that the person has named, would read."""
     target = local_path("the path to ingest", path)
-    if engine.by_person or not os.path.exists(target):
+    if engine.caller.by_person or not os.path.exists(target):
         return
     in_main = in_main_worktree(target)
     given, ingested = set(_given(engine)), set[Path]()
@@ -76,7 +76,7 @@ def without_widening(engine: Engine, tx: Transaction) -> Iterator[None]:
     """Refuses a write that gives an agent roots out of its reach, as an export could."""
     before = _places(engine, tx)
     yield
-    if not engine.by_person:
+    if not engine.caller.by_person:
         for place in _ingested(engine, tx):
             if os.path.exists(place) and not _is_within(local_path("a root", place), before):
                 raise _outside(place)

@@ -106,7 +106,7 @@ def end(engine: Engine, conversation: str) -> bool:
 
 
 def _key(engine: Engine, conversation: str) -> str:
-    return digest_of(engine.credited, checks.text("conversation", conversation, limits.TITLE_CHARACTERS))
+    return digest_of(engine.caller.credited, checks.text("conversation", conversation, limits.TITLE_CHARACTERS))
 
 
 def _turn(run: Run, agent: Agent, history: Sequence[Exchange], message: str, on_step: OnStep) -> Answer:

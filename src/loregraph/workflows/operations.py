@@ -212,7 +212,7 @@ class Agents:
         method = getattr(Agents, checks.one_of("work", work, get_args(Work)))
         given = signature_of(method).checked(checks.props({} if arguments is None else arguments))
         _count(given.get("limit", 1))
-        if self._engine.remote and "policy" in given:
+        if self._engine.caller.remote and "policy" in given:
             raise Denied("a queued review follows the graph's policy")
         return queue.add(self._engine, work, given)
 

@@ -9,6 +9,7 @@ from typing import Any
 from loregraph.areas.agents import QUEUE
 from loregraph.areas.agents.batches import undo
 from loregraph.areas.agents.waiting import KEPT, due, place_of
+from loregraph.engine.caller import Caller
 from loregraph.engine.core import Engine
 from loregraph.engine.jobs import retry_after
 from loregraph.engine.write.entries import vetted
@@ -37,9 +38,9 @@ def add(engine: Engine, work: str, arguments: Mapping[str, Any]) -> Queued:
         "work": work,
         "arguments": vetted(Node("", "note", props=arguments)).props,
         "state": {},
-        "author": engine.settings.author,
-        "remote": engine.remote,
-        "identified": engine.identified,
+        "author": engine.caller.author,
+        "remote": engine.caller.remote,
+        "identified": engine.caller.identified,
         "status": "queued",
         "done": 0,
         "total": 0,
@@ -115,14 +116,10 @@ def _done(engine: Engine, job: Job, save: Callable[[int, int], None]) -> object:
 
 
 def _as_asker(engine: Engine, job: Job) -> Engine:
-    own = engine.for_model()
-    own.settings, own.remote, own.identified = (
-        own.settings._replace(author=job["author"]),
-        job["remote"],
-        job["identified"],
+    caller = Caller(
+        job["author"], by_person=False, remote=job["remote"], identified=job["identified"], batch=job["batch"]
     )
-    own.batch = job["batch"]
-    return own
+    return engine.acting_for(caller)
 
 
 def _save(engine: Engine, job: Job, **fields: object) -> None:

@@ -39,10 +39,13 @@ class Run:
     ) -> None:
         if not (model := engine.language_model):
             raise Unavailable(NO_MODEL)
-        self.model, self.meter = model, Meter.of(engine.settings, limits_given, may_raise=engine.by_person)
+        self.model, self.meter = model, Meter.of(engine.settings, limits_given, may_raise=engine.caller.by_person)
         self.asker = engine
         self._journal = Journal(
-            agent, f"{MODEL}{model.name}"[: limits.NAME_CHARACTERS], engine.settings.author, engine.batch or random_id()
+            agent,
+            f"{MODEL}{model.name}"[: limits.NAME_CHARACTERS],
+            engine.caller.author,
+            engine.caller.batch or random_id(),
         )
         with engine.store.read() as tx:
             self.policy = stored_policy(tx)
@@ -51,12 +54,13 @@ class Run:
         self.engine = engine_of(self.graph)
 
     def graph_for(self, agent: str) -> Graph:
-        engine = self.asker.for_model()
+        asker = self.asker.caller
+        identified = asker.identified and asker.proved
+        caller = asker._replace(author=self._journal.author, by_person=False, identified=identified, meter=self.meter)
+        engine = self.asker.acting_for(caller)
         policy = self.policy if agent in _REVIEWERS else replace(self.policy, actions=get_args(Action))
         engine.store = supervised(engine.store, policy, self._journal)
-        engine.settings = engine.settings._replace(author=self._journal.author, capture="")
-        engine.meter = self.meter
-        engine.identified = engine.identified and self.asker.proved
+        engine.settings = engine.settings._replace(capture="")
         return Graph(engine)
 
     def ask(self, task: str, data: Mapping[str, Any], shape: type[Answer]) -> Answer:

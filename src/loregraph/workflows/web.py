@@ -3,6 +3,7 @@
 import json
 from urllib.parse import urlencode
 
+from loregraph.engine.caller import Caller
 from loregraph.engine.fetching import SECONDS, fetch
 from loregraph.language.decoding import decode
 from loregraph.model.errors import InvalidInput, quoted
@@ -22,8 +23,8 @@ def read(run: Run, url: str) -> str:
 
 def search(run: Run, query: str) -> list[dict[str, str]]:
     """Through the person's own SearXNG, whose address may be private."""
-    engine, url = run.asker.for_model(), run.asker.settings.web_search_url
-    engine.by_person = True
+    settings = run.asker.settings
+    engine, url = run.asker.acting_for(Caller(settings.author)), settings.web_search_url
     asked = f"{url}{'&' if '?' in url else '?'}{urlencode({'q': query[:500], 'format': 'json'})}"
     page = fetch(engine, asked, seconds=min(SECONDS, run.meter.seconds_left))
     try:

@@ -5,7 +5,8 @@ import secrets
 from datetime import datetime
 
 from loregraph.areas.access import TOKENS
-from loregraph.engine.core import ANONYMOUS, Engine
+from loregraph.engine.caller import ANONYMOUS
+from loregraph.engine.core import Engine
 from loregraph.language.dates import now
 from loregraph.language.decoding import clean
 from loregraph.model import checks, limits

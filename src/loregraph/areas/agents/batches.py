@@ -96,7 +96,7 @@ def undo(engine: Engine, id: str, *, force: bool) -> Batch:
             back = replace(back, status=node.status) if by_feedback else back
             entry = entry_for(
                 engine.schema,
-                replace(back, revision=node.revision + 1, updated_at=moment, updated_by=engine.settings.author),
+                replace(back, revision=node.revision + 1, updated_at=moment, updated_by=engine.caller.author),
             )
             entries.append(entry if earlier else entry._replace(names=()))
         _undo_edges(engine, tx, _notes(tx, _EDGES, batch.id), batch.added)

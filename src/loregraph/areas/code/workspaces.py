@@ -36,9 +36,9 @@ def sync(engine: Engine, file: object, embed: bool, report: Report | None) -> Sy
     path = local_path("the workspace file", file)
     listed = _listed(path)
     local = [e.url for e in listed if not re.match(r"(?:https?|ssh|git)://|[\w.-]+@[\w.-]+:", e.url)]
-    if engine.remote and local:
+    if engine.caller.remote and local:
         raise Denied(f"a remote caller cannot have a folder of the server's cloned, such as {quoted(local[0])}")
-    for url in local if not engine.by_person else ():
+    for url in local if not engine.caller.by_person else ():
         folder = unquote(urlsplit(url).path) if url.startswith("file://") else os.path.expanduser(url)
         for ending in ("", "/.git", ".git", ".git/.git", ".bundle"):  # git tries each
             reachable(engine, "a repository", path.parent / f"{folder.rstrip('/')}{ending}")

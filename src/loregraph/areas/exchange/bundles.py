@@ -93,7 +93,7 @@ def bundle(engine: Engine, refs: Sequence[Ref], query: str | None, where: Filter
         *(_line_of(engine, nodes[id]) for id in ids[:limit]),
         *(_Edge("edge", edge.from_id, edge.relation, edge.to_id, edge.confidence) for edge in edges),
     ]
-    header = {"sender": engine.owner, "made_at": now().isoformat()}
+    header = {"sender": engine.settings.author, "made_at": now().isoformat()}
     text = b"".join(lines.written(_BUNDLE, header, map(plain, parts))).decode()
     return Bundle(text, len(nodes), len(edges), ["there is more; raise the limit to have it"] * (len(ids) > limit))
 
@@ -191,7 +191,7 @@ def _pieces(engine: Engine, header: _Header, line: _Node, moment: datetime) -> I
             body,
             (_TAG,),
             props={"severity": "low"},
-            author=engine.credited,
+            author=engine.caller.credited,
         )
         node = vetted(
             replace(node, occurred_at=parse_time(line.date), created_at=moment, updated_at=moment, updated_by=SYSTEM)
@@ -239,7 +239,9 @@ def _link(
         )
         if start in present and end in present and start != end:
             id = digest_of(_BUNDLE, start, tie.relation, end)
-            edges[id] = Edge(id, start, relation, end, "stated", props, engine.credited, None, tie.confidence, moment)
+            edges[id] = Edge(
+                id, start, relation, end, "stated", props, engine.caller.credited, None, tie.confidence, moment
+            )
     known = {edge.id for edge in tx.edges.of(present, "out", origin="stated")}
     tx.edges.put([edge for id, edge in edges.items() if id not in known])
     return len(edges)

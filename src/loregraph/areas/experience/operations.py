@@ -145,7 +145,7 @@ class Experience:
         with engine.store.write() as tx:
             for reason in reasons:
                 links.state(
-                    tx, engine.settings.author, prompt, "motivated_by", reason, given={"revision": prompt.revision}
+                    tx, engine.caller.author, prompt, "motivated_by", reason, given={"revision": prompt.revision}
                 )
         return prompt
 

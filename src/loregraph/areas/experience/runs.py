@@ -63,9 +63,7 @@ def add_part(
         if kind == "outcome":
             status = "succeeded" if fields["props"]["reward"] >= _SUCCESS else "failed"
             ended = replace(present, status=status, revision=present.revision + 1, updated_at=now())
-            save(
-                tx, [entry_for(engine.schema, replace(ended, updated_by=engine.settings.author))], {present.id: present}
-            )
+            save(tx, [entry_for(engine.schema, replace(ended, updated_by=engine.caller.author))], {present.id: present})
 
     return editing.add(engine, kind, fields, (), key, [(_RELATIONS[kind], episode, {}), *edges], advance)
 

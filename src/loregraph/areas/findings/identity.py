@@ -1,6 +1,7 @@
 """Who may write what."""
 
-from loregraph.engine.core import ANONYMOUS, Engine
+from loregraph.engine.caller import ANONYMOUS
+from loregraph.engine.core import Engine
 from loregraph.model.errors import Denied, IdentityRequired, quoted
 from loregraph.model.nodes import Node
 
@@ -8,7 +9,7 @@ OPEN_TO_OTHERS = ("resolved", "closed", "wont_fix")
 
 
 def require_proof(engine: Engine, what: str) -> None:
-    if not engine.proved:
+    if not engine.caller.proved:
         raise IdentityRequired(
             f'{what} needs a token, sent as "Authorization: Bearer TOKEN"; "loregraph token create NAME" makes one'
         )
@@ -22,7 +23,10 @@ def admit(engine: Engine) -> None:
 def belongs_to_another(engine: Engine, node: Node) -> bool:
     """Only a high or critical finding is owned, and only by an author who was proved."""
     owner = (node.author or ANONYMOUS).casefold()
-    return node.props.get("severity") in ("high", "critical") and owner not in (ANONYMOUS, engine.credited.casefold())
+    return node.props.get("severity") in ("high", "critical") and owner not in (
+        ANONYMOUS,
+        engine.caller.credited.casefold(),
+    )
 
 
 def not_yours(node: Node) -> Denied:

@@ -124,7 +124,7 @@ def _pieces(engine: Engine, name: str, content: str, provider: str) -> Iterator[
                 tags.normalised(f"source-{provider}-memory"),
                 props={"severity": "low", "file": name},
                 status="open",
-                author=engine.credited,
+                author=engine.caller.credited,
             )
             node = vetted(replace(node, created_at=moment, updated_at=moment, updated_by=SYSTEM))
             yield rules.classified(None, replace(node, props={**node.props, "written_characters": len(node.body)}))

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from loregraph.areas.findings import identity, tags
 from loregraph.areas.findings.results import Inbox, News, Notice, Reason
-from loregraph.engine.core import ANONYMOUS, Engine
+from loregraph.engine.caller import ANONYMOUS
+from loregraph.engine.core import Engine
 from loregraph.model import checks, limits
 from loregraph.model.errors import Unavailable
 from loregraph.model.filters import Filter
@@ -55,7 +56,7 @@ def send(tx: Transaction, node: Node, reason: Reason, actor: str | None) -> None
 
 def news(engine: Engine) -> News | None:
     """What comes with an answer."""
-    if not engine.proved:
+    if not engine.caller.proved:
         return None
     try:
         waiting = inbox(engine)
@@ -69,13 +70,13 @@ def news(engine: Engine) -> News | None:
 def inbox(engine: Engine) -> Inbox:
     identity.require_proof(engine, "an inbox of notices")
     with engine.store.read() as tx:
-        return _inbox(tx, _stored(tx, engine.credited.casefold()).bounded())
+        return _inbox(tx, _stored(tx, engine.caller.credited.casefold()).bounded())
 
 
 def change(engine: Engine, revisions: Sequence[str] = (), gap: str | None = None, muted: bool | None = None) -> Inbox:
     """A revision or a token that is not the present one changes nothing."""
     identity.require_proof(engine, "an inbox of notices")
-    seen, agent = checks.names("revisions", revisions), engine.credited.casefold()
+    seen, agent = checks.names("revisions", revisions), engine.caller.credited.casefold()
     gap = None if gap is None else checks.text("gap", gap, limits.NAME_CHARACTERS)
     with engine.store.write() as tx:
         queue = _stored(tx, agent).bounded()

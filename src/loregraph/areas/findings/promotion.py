@@ -41,7 +41,7 @@ def promote(
     for node in grounds.values():
         if objection := "it is a memory file" if node.id in files else _objection(source, node):
             raise InvalidInput(f"{quoted(node.title or node.id)} is no independent evidence: {objection}")
-    author, moment, words = engine.credited, now(), text.composed(summary)
+    author, moment, words = engine.caller.credited, now(), text.composed(summary)
     receipt = {"source": source.id, "source_revision": source.revision, "evidence": list(grounds), **reasons}
     claim = Node(
         digest_of(GOVERNED, source.id, author, words["body"], *sorted(grounds)),

@@ -86,7 +86,7 @@ def update(engine: Engine, ref: Ref, given: Mapping[str, Any], expected_revision
         if "summary" in stated or "details" in stated:
             words = text.composed(stated.get("summary", old.title), stated.get("details", text.details_of(old)))
         if "notes" in stated:
-            words["body"] = text.with_notes(words["body"], stated["notes"], engine.credited, now())
+            words["body"] = text.with_notes(words["body"], stated["notes"], engine.caller.credited, now())
         other_class = stated.get("closure") not in (None, old.props.get("closure"))  # the old evidence is not for it
         return fields | words | {"props": ({"evidence": None} if other_class else {}) | checks.props(props)}
 

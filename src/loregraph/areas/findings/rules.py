@@ -89,7 +89,7 @@ def _summarised(old: Node, new: Node, given: Collection[str]) -> Node:
 def _check_rights(engine: Engine, old: Node, new: Node, given: Collection[str]) -> None:
     if (keeper := _keeper_of_text(old)) and not text.adds_only_notes(old, new):
         raise Denied(f"the text of {old.id} {keeper}; append notes, or supersede it")
-    if old.author != engine.credited and any(map(tags.is_source, set(tags.normalised(new.tags)) - {*old.tags})):
+    if old.author != engine.caller.credited and any(map(tags.is_source, set(tags.normalised(new.tags)) - {*old.tags})):
         raise Denied(f"only its author can mark {old.id} as imported memory")
     owned = old if identity.belongs_to_another(engine, old) else new  # to raise it would put words in the owner's mouth
     if identity.belongs_to_another(engine, owned) and edited_fields(old, new) and not _only_closes(old, new, given):
@@ -162,7 +162,7 @@ def linking(engine: Engine, tx: Transaction, start: Node, relation: str, end: No
     if end.kind in KINDS and relation == "supersedes":
         _supersede(engine, tx, start, end, holds)
     if end.kind in KINDS and relation == "replies_to" and holds:
-        notices.send(tx, end, "reply", engine.credited)
+        notices.send(tx, end, "reply", engine.caller.credited)
 
 
 def _supersede(engine: Engine, tx: Transaction, new: Node, old: Node, holds: bool) -> None:
@@ -184,9 +184,9 @@ def _supersede(engine: Engine, tx: Transaction, new: Node, old: Node, holds: boo
 
 def _store(engine: Engine, tx: Transaction, old: Node, new: Node) -> None:
     if edited_fields(old, new):
-        new = replace(new, revision=old.revision + 1, updated_at=now(), updated_by=engine.credited)
+        new = replace(new, revision=old.revision + 1, updated_at=now(), updated_by=engine.caller.credited)
         save(tx, [entry_for(engine.schema, new)], {old.id: old})
-        notices.send(tx, new, "changed", engine.credited)
+        notices.send(tx, new, "changed", engine.caller.credited)
 
 
 def forgetting(engine: Engine, tx: Transaction, node: Node) -> None:

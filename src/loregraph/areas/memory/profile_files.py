@@ -11,4 +11,4 @@ def stored(engine: Engine) -> list[Path]:
 
 def reachable(engine: Engine) -> list[Path]:
     """A remote caller reaches none."""
-    return [] if engine.remote else stored(engine)
+    return [] if engine.caller.remote else stored(engine)

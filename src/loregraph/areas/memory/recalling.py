@@ -64,7 +64,7 @@ def brief(engine: Engine, conversation: str | None, compacted: bool, budget: int
     id = None if conversation is None else _id(conversation)
     sections, warnings = [], []
     try:
-        known = [] if engine.remote else traits.show(engine, None).traits
+        known = [] if engine.caller.remote else traits.show(engine, None).traits
         lines = [("", f"{trait.category}: {trait.text}") for trait in known]
         sections.append(("[profile] What this person has said about how they work", lines))
     except LoregraphError as error:

@@ -23,7 +23,7 @@ from loregraph.store.values import Entry
 
 
 def record(engine: Engine, messages: Sequence[object], conversation: str, key: str | None, learning: bool) -> Recorded:
-    if learning and engine.remote:
+    if learning and engine.caller.remote:
         raise Denied("a remote caller cannot teach the profile of the person at the server; leave out learn")
     name = checks.text("conversation", conversation, limits.TITLE_CHARACTERS).strip()
     if not isinstance(messages, list | tuple):

@@ -65,7 +65,7 @@ def _trait(standing: Standing) -> Trait:
 
 def _is_an_agent(engine: Engine) -> bool:
     """A remote caller reaches the profile only with the key that the person holds."""
-    return not engine.by_person and not engine.remote
+    return not engine.caller.by_person and not engine.caller.remote
 
 
 def _origin(engine: Engine) -> dict[str, object]:

@@ -139,7 +139,7 @@ def _preferred(texts: Mapping[str, Sequence[Text]], predicates: Sequence[str]) -
 
 def _store_nodes(engine: Engine, nodes: Sequence[Node]) -> tuple[int, int]:
     """Returns how many it stored, and how many have been forgotten."""
-    stored, forgotten, author = 0, 0, engine.settings.author
+    stored, forgotten, author = 0, 0, engine.caller.author
     for some in batches(nodes, _NODES_AT_ONCE):
         batch = {node.id: node for node in some}
         with engine.store.read() as tx:
@@ -198,7 +198,7 @@ def _store_edges(engine: Engine, facts: Sequence[Fact]) -> tuple[int, list[str]]
     loops = sum(fact[0] == fact[2] for fact in facts)
     new = [fact for fact in facts if fact not in known and fact[0] != fact[2]]
     stored, refused = 0, [f"left out, as they lead from a node to itself: {loops:,} edges"] * bool(loops)
-    blank = Edge("", "", "", "", author=engine.settings.author, valid_from=now())
+    blank = Edge("", "", "", "", author=engine.caller.author, valid_from=now())
     for batch in batches(new, _EDGES_AT_ONCE):
         with engine.store.write() as tx:
             ends = tuple({id for fact in batch for id in fact[::2]})

@@ -23,7 +23,7 @@ def asset_node(skill: Node, path: str, content: str, props: Mapping[str, Any]) -
 
 def prepared(engine: Engine, skill: Node, path: str, content: str, props: Mapping[str, Any]) -> Node:
     """The asset as `attach` would store it. Raises what that would."""
-    path, author, moment = checked_path(path), engine.settings.author, now()
+    path, author, moment = checked_path(path), engine.caller.author, now()
     with engine.store.read() as tx:
         check_apart([path, *paths_of(tx, [skill.id]).get(skill.id, ())])
     node = asset_node(skill, path, content, props)

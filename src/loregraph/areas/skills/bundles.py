@@ -119,13 +119,13 @@ def _node(engine: Engine, bundle: Mapping[str, Any]) -> Node:
     if unknown := [str(name) for name in bundle if name not in (*_FIELDS, *_TIMES, *_PARTS)]:
         known = "title, body, tags, aliases, status, and props with its type"
         raise InvalidInput(f"a page has no field {quoted(unknown[0])}; the usual ones are {known}")
-    given: dict[str, Any] = {"kind": "skill", "author": engine.settings.author} | {
+    given: dict[str, Any] = {"kind": "skill", "author": engine.caller.author} | {
         name: bundle[name] for name in _FIELDS if name in bundle
     }
     given.setdefault("title", title_from(str(given.get("body", ""))))
     made = _time(bundle.get("created_at"))
     node = Node(
-        **given, created_at=made, updated_at=_time(bundle.get("updated_at") or made), updated_by=engine.settings.author
+        **given, created_at=made, updated_at=_time(bundle.get("updated_at") or made), updated_by=engine.caller.author
     )
     checks.one_of("kind", node.kind, ("skill", "trace"))
     checks.one_of("lifecycle", node.lifecycle, LIVING)

@@ -56,7 +56,7 @@ def promote(
     engine: Engine, ref: Ref, type: str, title: str, tags: Sequence[str], expected_revision: int | None = None
 ) -> Node:
     """Promoting twice gives the same skill. A submission is archived, since its skill says the same."""
-    author, moment = engine.settings.author, now()
+    author, moment = engine.caller.author, now()
     with engine.store.read() as tx:
         trace = resolve(tx, ref, kind="trace")
     if trace.kind == "skill" and "provenance" in trace.props:
@@ -95,7 +95,7 @@ def _name(conversation: str) -> str:
 
 def distil(engine: Engine, trace: Node, drafts: Sequence[Draft]) -> list[Node]:
     """Puts skills in a trace's place, all or none, and archives it."""
-    author, moment = engine.settings.author, now()
+    author, moment = engine.caller.author, now()
     provenance = {"trace": trace.id, "conversation": trace.props.get("conversation")}
     blank = Node("", "skill", author=author, created_at=moment, updated_at=moment, updated_by=author)
     skills = [

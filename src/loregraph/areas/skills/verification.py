@@ -32,13 +32,13 @@ def report(
     engine: Engine, ref: Ref, verdict: Verdict, note: str, evidence: str, agent: str | None, key: str | None = None
 ) -> Node:
     """Returns the skill as it is afterwards."""
-    author, moment = engine.settings.author, now()
+    author, moment = engine.caller.author, now()
     props = {"verdict": verdict, "evidence": evidence, "agent": agent or author}
     node = vetted(
         Node(random_id(), "feedback", body=note, props=props, author=author, created_at=moment, updated_at=moment)
     )
     entry = entry_for(engine.schema, node)
-    witness = (author if engine.identified else node.props["agent"]).casefold()  # one token is one witness
+    witness = (author if engine.caller.identified else node.props["agent"]).casefold()  # one token is one witness
     with engine.store.write() as tx:
         skill = skill_at(tx, ref)
         if (retry := Retry(key, author, skill.id, node.body, node.props)).earlier(tx):

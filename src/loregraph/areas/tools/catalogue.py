@@ -83,7 +83,7 @@ def record(engine: Engine, request: str, ref: Ref) -> Node:
     checks.text("the request", text, _LONGEST_REQUEST)
     with engine.store.read() as tx:
         tool = callable_at(tx, ref, ("tool", "agent", "skill", "prompt"))
-    author, moment = engine.settings.author, now()
+    author, moment = engine.caller.author, now()
     use = Node(digest_of(USE, tool.id, text), USE, body=text, props={"tool": tool.id}, author=author)
     entry = entry_for(engine.schema, vetted(replace(use, created_at=moment, updated_at=moment, updated_by=author)))
     with engine.store.write() as tx:

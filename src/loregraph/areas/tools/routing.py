@@ -122,7 +122,7 @@ class _Ladder:
                 "Say whether answering the request needs one of these tools, and if so which is best.",
                 {"request": self._request, "tools": tools},
                 _Verdict,
-                self._engine.meter or Meter.of(self._engine.settings, {"seconds": _SECONDS_FOR_MODEL}),
+                self._engine.caller.meter or Meter.of(self._engine.settings, {"seconds": _SECONDS_FOR_MODEL}),
             )
         except Unavailable as error:
             self._warnings.append(f"the language model was not heard: {error}")

@@ -124,5 +124,5 @@ def _names(node: Node) -> tuple[str, ...]:
 
 def _revised(engine: Engine, node: Node, **fields: Any) -> Node:
     return vetted(
-        replace(node, revision=node.revision + 1, updated_at=now(), updated_by=engine.settings.author, **fields)
+        replace(node, revision=node.revision + 1, updated_at=now(), updated_by=engine.caller.author, **fields)
     )

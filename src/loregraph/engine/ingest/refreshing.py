@@ -37,7 +37,7 @@ def refresh(engine: Engine, patience: float = math.inf) -> IngestResult:
 
 def catch_up(engine: Engine, refs: Sequence[Ref], names: Sequence[str] = ()) -> None:
     """Refreshes if the file of a ref has changed, a ref is unknown, or a name may be that of new code."""
-    if not (refs or names) or engine.remote or engine.meter:
+    if not (refs or names) or engine.caller.remote or engine.caller.meter:
         return
     from loregraph.engine.ingest import folders
 

@@ -50,7 +50,7 @@ def ingest(
         if keep and os.path.isdir(target):
             folders.note(engine, placement, target)
         is_noted = keep and not engine.shared and target == placement.top
-        if asked and engine.by_person and os.path.isdir(target) and not is_noted:
+        if asked and engine.caller.by_person and os.path.isdir(target) and not is_noted:
             folders.note_named(engine, placement, target)
         if placement.root.name in run.entered:  # or the rest would stay as another worktree has it
             with engine.store.read() as tx:

@@ -34,4 +34,4 @@ def rules_of(engine: Engine, *nodes: Node) -> list[Rules]:
 
 def author_of(engine: Engine, *nodes: Node) -> str:
     """Of a write to these nodes. Where there are rules, it matters that the name is proved."""
-    return engine.credited if rules_of(engine, *nodes) else engine.settings.author
+    return engine.caller.credited if rules_of(engine, *nodes) else engine.caller.author

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from loregraph.engine.core import ANONYMOUS
+from loregraph.engine.caller import ANONYMOUS
 from loregraph.graph import Graph, engine_of, for_remote
 from loregraph.model.errors import Denied, IdentityRequired, LoregraphError, Unavailable, quoted
 from loregraph.model.operations import Role

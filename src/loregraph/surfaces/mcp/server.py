@@ -58,7 +58,7 @@ def server_for(
         engine = engine_of(caller.graph)
         if outdated := _outdated(engine, result):
             answer = with_more(answer, "outdated", outdated)
-        if not engine.remote and first_call.acquire(blocking=False):
+        if not engine.caller.remote and first_call.acquire(blocking=False):
             answer = with_more(answer, "tell_the_user", "; ".join(untold_notices(engine, "mcp")) or None)
         told = hasattr(result, "news") or isinstance(result, Inbox)
         return answer if told or not with_findings else with_more(answer, "news", news(engine))
