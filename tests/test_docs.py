@@ -12,9 +12,9 @@ import pytest
 from support import REPOSITORY, run
 
 import loregraph
-from loregraph.areas import MANIFESTS
 from loregraph.engine.manifest import schema_of
 from loregraph.engine.search.recipes import RECIPES
+from loregraph.graph import MANIFESTS
 from loregraph.model import limits
 from loregraph.model.settings import Settings
 from loregraph.surfaces.catalogue import OPERATIONS

@@ -12,9 +12,8 @@ import click
 from support import Served
 
 import loregraph
-from loregraph.areas import MANIFESTS
 from loregraph.engine.manifest import schema_of
-from loregraph.graph import areas
+from loregraph.graph import MANIFESTS, areas
 from loregraph.model.settings import Settings
 from loregraph.surfaces.catalogue import OPERATIONS
 from loregraph.surfaces.cli.app import root

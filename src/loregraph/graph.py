@@ -12,12 +12,12 @@ from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Generic, Literal, Self, TypeVar, cast
 
-from loregraph.areas import MANIFESTS
+from loregraph import workflows
+from loregraph.areas import AREAS
 from loregraph.areas.memory import spool
 from loregraph.engine.caller import Caller
 from loregraph.engine.configuration import load_settings
 from loregraph.engine.core import Engine
-from loregraph.engine.manifest import hook
 from loregraph.engine.project import locate, other_spools
 from loregraph.engine.upgrading import upgrade
 from loregraph.engine.write.refs import resolve
@@ -25,6 +25,7 @@ from loregraph.engine.write.scrubbing import erase_owed
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, Unavailable
 from loregraph.model.filters import Filter
+from loregraph.model.lazy import load
 from loregraph.model.nodes import Edge, Node, Ref
 from loregraph.model.operations import Operation
 from loregraph.model.results import (
@@ -51,25 +52,26 @@ if TYPE_CHECKING:
 
     from pydantic_ai.models import Model
 
-    from loregraph.areas.access.tokens import Tokens
-    from loregraph.areas.code.operations import Code, Workspace
+    import loregraph.areas.access.tokens
+    import loregraph.areas.code.operations
+    import loregraph.areas.exchange.connectors
+    import loregraph.areas.exchange.sharing
+    import loregraph.areas.exchange.snapshots
+    import loregraph.areas.experience.operations
+    import loregraph.areas.explorer.operations
+    import loregraph.areas.findings.operations
+    import loregraph.areas.library.operations
+    import loregraph.areas.memory.operations
+    import loregraph.areas.mirrors.operations
+    import loregraph.areas.ontology.operations
+    import loregraph.areas.skills.operations
+    import loregraph.areas.tools.operations
+    import loregraph.areas.upkeep.operations
+    import loregraph.areas.world.packs
+    import loregraph.workflows.operations
     from loregraph.areas.evaluation.replaying import Evaluation
-    from loregraph.areas.exchange.connectors import Connectors
-    from loregraph.areas.exchange.sharing import Sharing
-    from loregraph.areas.exchange.snapshots import Snapshots
-    from loregraph.areas.experience.operations import Experience
-    from loregraph.areas.explorer.operations import Explorer
-    from loregraph.areas.findings.operations import Findings
-    from loregraph.areas.library.operations import Library
-    from loregraph.areas.memory.operations import Memory, Profile
-    from loregraph.areas.mirrors.operations import Mirrors
-    from loregraph.areas.ontology.operations import Ontology
-    from loregraph.areas.skills.operations import Skills
-    from loregraph.areas.tools.operations import Tools
-    from loregraph.areas.upkeep.operations import Upkeep
-    from loregraph.areas.world.packs import Packs
-    from loregraph.workflows.operations import Agents
 
+MANIFESTS = (*AREAS, workflows.MANIFEST)
 Answer = TypeVar("Answer", SearchResult, Context)
 Operations = TypeVar("Operations")
 
@@ -130,36 +132,36 @@ def open(
 class _Area(Generic[Operations]):
     """An attribute of a graph that gives an area's operations, and imports them when it is first read."""
 
-    def __init__(self, name: str) -> None:
-        self._name = f"loregraph.{name}"
+    def __init__(self, reference: Callable[[], Callable[[Engine], Operations]]) -> None:
+        self._reference = reference
 
     def __get__(self, graph: "Graph | None", owner: type) -> Operations:
-        operations = hook(self._name)
+        operations = load(self._reference)
         return cast(Operations, operations if graph is None else operations(graph._engine))
 
 
 class Graph:
     """An open graph, from `loregraph.open`. Threads may share it, and processes may share its file."""
 
-    code: "_Area[Code]" = _Area("areas.code.operations:Code")
-    workspace: "_Area[Workspace]" = _Area("areas.code.operations:Workspace")
-    skills: "_Area[Skills]" = _Area("areas.skills.operations:Skills")
-    findings: "_Area[Findings]" = _Area("areas.findings.operations:Findings")
-    tools: "_Area[Tools]" = _Area("areas.tools.operations:Tools")
-    library: "_Area[Library]" = _Area("areas.library.operations:Library")
-    experience: "_Area[Experience]" = _Area("areas.experience.operations:Experience")
-    explorer: "_Area[Explorer]" = _Area("areas.explorer.operations:Explorer")
-    ontology: "_Area[Ontology]" = _Area("areas.ontology.operations:Ontology")
-    upkeep: "_Area[Upkeep]" = _Area("areas.upkeep.operations:Upkeep")
-    packs: "_Area[Packs]" = _Area("areas.world.packs:Packs")
-    tokens: "_Area[Tokens]" = _Area("areas.access.tokens:Tokens")
-    memory: "_Area[Memory]" = _Area("areas.memory.operations:Memory")
-    profile: "_Area[Profile]" = _Area("areas.memory.operations:Profile")
-    agents: "_Area[Agents]" = _Area("workflows.operations:Agents")
-    mirrors: "_Area[Mirrors]" = _Area("areas.mirrors.operations:Mirrors")
-    connectors: "_Area[Connectors]" = _Area("areas.exchange.connectors:Connectors")
-    sharing: "_Area[Sharing]" = _Area("areas.exchange.sharing:Sharing")
-    snapshots: "_Area[Snapshots]" = _Area("areas.exchange.snapshots:Snapshots")
+    code = _Area(lambda: loregraph.areas.code.operations.Code)
+    workspace = _Area(lambda: loregraph.areas.code.operations.Workspace)
+    skills = _Area(lambda: loregraph.areas.skills.operations.Skills)
+    findings = _Area(lambda: loregraph.areas.findings.operations.Findings)
+    tools = _Area(lambda: loregraph.areas.tools.operations.Tools)
+    library = _Area(lambda: loregraph.areas.library.operations.Library)
+    experience = _Area(lambda: loregraph.areas.experience.operations.Experience)
+    explorer = _Area(lambda: loregraph.areas.explorer.operations.Explorer)
+    ontology = _Area(lambda: loregraph.areas.ontology.operations.Ontology)
+    upkeep = _Area(lambda: loregraph.areas.upkeep.operations.Upkeep)
+    packs = _Area(lambda: loregraph.areas.world.packs.Packs)
+    tokens = _Area(lambda: loregraph.areas.access.tokens.Tokens)
+    memory = _Area(lambda: loregraph.areas.memory.operations.Memory)
+    profile = _Area(lambda: loregraph.areas.memory.operations.Profile)
+    agents = _Area(lambda: loregraph.workflows.operations.Agents)
+    mirrors = _Area(lambda: loregraph.areas.mirrors.operations.Mirrors)
+    connectors = _Area(lambda: loregraph.areas.exchange.connectors.Connectors)
+    sharing = _Area(lambda: loregraph.areas.exchange.sharing.Sharing)
+    snapshots = _Area(lambda: loregraph.areas.exchange.snapshots.Snapshots)
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine

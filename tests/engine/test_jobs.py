@@ -18,8 +18,7 @@ def start(monkeypatch):
     monkeypatch.setattr(jobs, "_SECONDS_BETWEEN_LOOKS", 0.02)
 
     def one(function, every=3600, warnings=None):
-        monkeypatch.setattr(jobs, "_jobs", lambda _: [Job("work", "", every)])
-        monkeypatch.setattr(jobs, "hook", lambda _: function)
+        monkeypatch.setattr(jobs, "_jobs", lambda _: [Job("work", function, every)])
         graph = loregraph.open()
         started.append((graph, jobs.Runner(engine_of(graph), (warnings if warnings is not None else []).append)))
         started[-1][1].start()
@@ -52,8 +51,7 @@ def test_a_job_is_taken_over_when_its_server_dies(graph, start, lease):
     script = (
         "import os, time, loregraph; from loregraph.engine import jobs, leases\n"
         f"from loregraph.graph import engine_of; {lease}\n"
-        "jobs._jobs = lambda _: [jobs.Job('work', '', 0)]\n"
-        "jobs.hook = lambda _: lambda *_: os._exit(9)\n"
+        "jobs._jobs = lambda _: [jobs.Job('work', lambda *_: os._exit(9), 0)]\n"
         "jobs.Runner(engine_of(loregraph.open()), print).start(); time.sleep(60)"
     )
     dying = python(script)

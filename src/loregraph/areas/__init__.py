@@ -5,7 +5,6 @@ Readers are tried in this order, so that which takes any text comes last.
 
 from loregraph.areas import (
     access,
-    agents,
     code,
     evaluation,
     exchange,
@@ -21,7 +20,7 @@ from loregraph.areas import (
     world,
 )
 
-MANIFESTS = (
+AREAS = (
     access.MANIFEST,
     code.MANIFEST,
     memory.MANIFEST,
@@ -35,6 +34,5 @@ MANIFESTS = (
     upkeep.MANIFEST,
     mirrors.MANIFEST,
     exchange.MANIFEST,
-    agents.MANIFEST,
     evaluation.MANIFEST,
 )

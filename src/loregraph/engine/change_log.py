@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from itertools import pairwise
 
 from loregraph.engine.core import Engine
-from loregraph.engine.manifest import hook
 from loregraph.model.nodes import digest_of
 from loregraph.store.protocol import Transaction
 
@@ -63,7 +62,7 @@ def _trim(engine: Engine, tx: Transaction, new_start: int) -> None:
     if not old_start < new_start <= tx.last_change():  # another process has trimmed or replaced the log meanwhile
         return
     tx.records.put(CHANGE_LOG, {_TRIMMED: {"start": new_start, "identity": identity(tx)}})
-    bookmarks = {sequence for area in engine.manifests if area.bookmarks for sequence in hook(area.bookmarks)(tx)}
+    bookmarks = {sequence for area in engine.manifests if area.bookmarks for sequence in area.bookmarks(tx)}
     bounds = sorted({0, new_start - 1, *(sequence for sequence in bookmarks if sequence < new_start)})
     for after, through in pairwise(bounds):
         if through >= old_start:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from loregraph.engine.caller import Caller
 from loregraph.engine.embedding import Embedding, Report
 from loregraph.engine.importance import Uses
-from loregraph.engine.manifest import Manifest, hook, schema_of
+from loregraph.engine.manifest import Manifest, schema_of
 from loregraph.engine.project import spool_of
 from loregraph.engine.worktrees import seen_from
 from loregraph.model.filters import Filter
@@ -104,7 +104,7 @@ class Engine:
     def enrich(self, what: str, ids: Collection[str]) -> list[str]:
         """Lets a language model, if there is one, better what rules have just made. Returns warnings."""
         hooks = [area.enrich for area in self.manifests if area.enrich and ids and self.language_model]
-        return [said for name in hooks for said in hook(name)(self, what, ids)]
+        return [said for enrich in hooks for said in enrich(self, what, ids)]
 
     def kept(self, kind: type[Kept]) -> Kept:
         """The one instance that this graph has of a class, such as a cache. It is closed with it, if it can be."""
@@ -137,12 +137,12 @@ class Engine:
 
     def conclude(self, *, retracting: bool = False) -> list[str]:
         """Lets the areas draw what follows from a change, and returns their warnings."""
-        return [said for area in self.manifests if area.conclude for said in hook(area.conclude)(self, retracting)]
+        return [said for area in self.manifests if area.conclude for said in area.conclude(self, retracting)]
 
     def embed(self, report: Report | None = None) -> int:
         """Gives each passage its vector, and then lets the areas refine some. Returns how many it made."""
         made = self.embedding.embed(report)
-        return made + sum(hook(area.refine)(self, report) for area in self.manifests if area.refine)
+        return made + sum(area.refine(self, report) for area in self.manifests if area.refine)
 
     def pages(self, where: Filter) -> Iterator[Collection[Node]]:
         """Nodes in the order of their creation. Each page is a read of its own, so the caller may write between."""

@@ -12,7 +12,6 @@ from functools import cache
 from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple
 
-from loregraph.engine.manifest import hook
 from loregraph.language import embeddings
 from loregraph.language.embeddings import Embedder, Vectors
 from loregraph.model.errors import Denied, ModelFailure, Unavailable
@@ -176,7 +175,7 @@ class Embedding:
 
     def _to_read(self, passage: Candidate) -> str:
         gist = self._gists.get(passage.kind)
-        return hook(gist)(passage.heading, passage.text) if gist else f"{passage.heading}\n{passage.text}"
+        return gist(passage.heading, passage.text) if gist else f"{passage.heading}\n{passage.text}"
 
     def _recorded(self, tx: Transaction) -> Space | None:
         """The space stored under the model's name, unless the model has turned out to be another."""

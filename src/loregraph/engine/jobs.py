@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 from loregraph.engine.core import Engine
 from loregraph.engine.leases import is_held, leased
-from loregraph.engine.manifest import Job, hook
+from loregraph.engine.manifest import Job
+from loregraph.engine.worktrees import cleanup
 from loregraph.model.errors import Conflict, Denied, LoregraphError, Unavailable
 from loregraph.model.results import JobState
 from loregraph.store.protocol import Transaction
@@ -21,12 +22,6 @@ from loregraph.store.protocol import Transaction
 JOBS = "jobs"
 _SECONDS_BETWEEN_LOOKS = 2.0
 _FIRST_RETRY, _LATEST_RETRY = 15.0, 900.0
-_WORKTREES = "loregraph.engine.worktrees.cleanup"
-_OWN = (
-    Job("embed", f"{__name__}:embed", every=0, needed=f"{__name__}:lacks_vectors"),
-    Job("uses", f"{__name__}:save_uses", every=60, needed=f"{__name__}:has_uses"),
-    Job("worktrees", f"{_WORKTREES}:clean_up", every=0, needed=f"{_WORKTREES}:is_due"),
-)
 
 
 class _Standing(NamedTuple):
@@ -104,7 +99,7 @@ class Runner:
             seen, held = _standing(tx, job), is_held(tx, job.name)
         if held or seen.due > time.time() or self._stopping.is_set():
             return
-        if not job.needed or hook(job.needed)(self._engine):
+        if not job.needed or job.needed(self._engine):
             with leased(self._engine, job.name) as check:
                 with self._engine.store.read() as tx:
                     still_due = _standing(tx, job) == seen
@@ -118,7 +113,7 @@ class Runner:
                 raise _Interrupted
 
         try:
-            outcome, failed = hook(job.function)(self._engine, go_on), False
+            outcome, failed = job.run(self._engine, go_on), False
         except Exception as error:  # noqa: BLE001 (it is reported, and must not end the other jobs)
             go_on()
             outcome, failed = str(error) if isinstance(error, LoregraphError) else repr(error), True
@@ -135,7 +130,12 @@ def retry_after(earlier_failures: int) -> float:
 
 
 def _jobs(engine: Engine) -> list[Job]:
-    return [*_OWN, *(job for area in engine.manifests for job in area.jobs)]
+    own = (
+        Job("embed", embed, every=0, needed=lacks_vectors),
+        Job("uses", save_uses, every=60, needed=has_uses),
+        Job("worktrees", cleanup.clean_up, every=0, needed=cleanup.is_due),
+    )
+    return [*own, *(job for area in engine.manifests for job in area.jobs)]
 
 
 def _standing(tx: Transaction, job: Job) -> _Standing:

@@ -1,11 +1,9 @@
-"""What an area adds to the whole. A manifest is light: reading it loads none of the area's code."""
+"""What an area adds to the whole. A manifest refers to its area's code through `lazy`, so reading it loads none."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from pkgutil import resolve_name
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, cast
 
 from loregraph.language.decoding import decode
 from loregraph.model.errors import InvalidInput
@@ -13,12 +11,12 @@ from loregraph.model.nodes import Node, Source
 from loregraph.model.schema import Kind, Relation, Schema
 from loregraph.store.protocol import Store, Transaction
 
+if TYPE_CHECKING:
+    from pathlib import Path
 
-@cache
-def hook(name: str) -> Callable[..., Any]:
-    """The function that a manifest gives as `module:name`."""
-    function: Callable[..., Any] = resolve_name(name)
-    return function
+    from loregraph.engine.core import Engine
+    from loregraph.engine.embedding import Report
+    from loregraph.store.values import Candidate, Entry
 
 
 @dataclass
@@ -60,14 +58,15 @@ Parts = Iterable[Sequence[Node]]
 class Reader(NamedTuple):
     """Turns a file into nodes.
 
-    The function returns None for a file that is not of its format, and raises `InvalidInput` for one that
-    is but cannot be read. Its ids follow from the file, so that reading twice stores once.
+    `read` returns None for a file that is not of its format, and raises `InvalidInput` for one that
+    is but cannot be read. The nodes' ids follow from the file, so that reading twice stores once.
     """
 
+    id: str
+    """The ledger knows it by this. Changing it makes `ingest` read its files again."""
     format: str
     """What it reads, to follow "not" in a message."""
-    function: str
-    """`module:name`, imported when first needed."""
+    read: Callable[[File], Parts | None]
     endings: tuple[str, ...]
     """Lower-case suffixes such as `.md`, or whole names of files that have none."""
     version: int = 1
@@ -76,10 +75,6 @@ class Reader(NamedTuple):
     """Whether it needs only the file, and holds all of its nodes at once. Many files are then read in parallel."""
     names: str = ""
     """A pattern for the names of files that are this reader's, whatever their endings."""
-
-    def read(self, file: File) -> Parts | None:
-        parts: Parts | None = hook(self.function)(file)
-        return parts
 
 
 class Derived(NamedTuple):
@@ -94,6 +89,50 @@ class Derived(NamedTuple):
     """In place of the node's own, if it is given."""
 
 
+class Rules(Protocol):
+    """Each may refuse by raising, and then nothing is written."""
+
+    def checked(self, engine: "Engine", old: Node | None, new: Node, given: Collection[str]) -> Node:
+        """The node as it is to be stored. `given` names the fields that the caller has set."""
+
+    def saved(self, tx: Transaction, old: Node | None, new: Node) -> None:
+        """Does what follows from an addition or an edit."""
+
+    def linking(self, engine: "Engine", tx: Transaction, start: Node, relation: str, end: Node, holds: bool) -> None:
+        """An edge at such a node is about to be stated, or else ended."""
+
+    def forgetting(self, engine: "Engine", tx: Transaction, node: Node) -> None: ...
+
+    def outdated(self, tx: Transaction, node: Node) -> None:
+        """An ingest has changed or removed what the node is about."""
+
+
+class Indexing(Protocol):
+    """Indexes and quotes a node in place of the engine."""
+
+    def entry(self, node: Node) -> "Entry": ...
+
+    def quotation(
+        self, node: Node, passage: "Candidate", weights: Mapping[str, float], leads: bool
+    ) -> tuple[int, str]: ...
+
+
+class Handlers(NamedTuple):
+    """The code of a kind, for `Kind.handlers`. A module with a protocol's functions fulfils it."""
+
+    derive: Callable[[Schema, Node], Derived] | None = None
+    """Reads more from a node's text at every write."""
+    rules: Rules | None = None
+    indexing: Indexing | None = None
+
+
+_NO_HANDLERS = Handlers()
+
+
+def handlers_of(kind: Kind) -> Handlers:
+    return cast(Handlers, kind.handlers or _NO_HANDLERS)
+
+
 Belonging = Literal["file", "person", "unknown"]
 """Whose a stated node is that was read from a file. Only the file's may go with it."""
 Write = Callable[[Transaction], None]
@@ -105,12 +144,12 @@ class Job(NamedTuple):
     """Work that a running server does in the background."""
 
     name: str
-    function: str
-    """`module:name`. It gets the engine and a function to call between its steps, and says in a line what it did."""
+    run: Callable[["Engine", Callable[[], None]], str]
+    """It gets a function to call between its steps, and says in a line what it did."""
     every: float
     """The fewest seconds from the end of one run to the start of the next."""
-    needed: str = ""
-    """`module:name` of a quick look at the engine, which says whether there is anything to do."""
+    needed: Callable[["Engine"], object] | None = None
+    """A quick check of whether there is anything to do."""
     lane: str = ""
     """The jobs of a lane take turns. One that waits for another machine has a lane of its own."""
 
@@ -136,12 +175,16 @@ class Chore(NamedTuple):
     """A part of upkeep. Done twice, it changes nothing the second time."""
 
     name: str
-    function: str
-    """`module:name` of a function from the engine and the `Orders` to an `Outcome`."""
+    run: Callable[["Engine", Orders], Outcome]
     unit: str
     """What its changes are counted in."""
     stage: int
     """The earlier stages go first, since later ones read what they write."""
+
+
+class OnForget(Protocol):
+    def __call__(self, engine: "Engine", tx: Transaction, nodes: Collection[Node], *, asked: bool) -> None:
+        """`asked` is false when the nodes only go with their file. Nothing of the person's may then be lost."""
 
 
 class Manifest(NamedTuple):
@@ -150,44 +193,34 @@ class Manifest(NamedTuple):
     readers: tuple[Reader, ...] = ()
     jobs: tuple[Job, ...] = ()
     chores: tuple[Chore, ...] = ()
-    conclude: str = ""
-    """`module:name` of a function for `Engine.conclude`, which is told whether edges have only been taken away."""
-    enrich: str = ""
-    """`module:name` of a function for `Engine.enrich`."""
-    refine: str = ""
-    """`module:name` of a function for `Engine.embed`."""
-    resolve: str = ""
-    """`module:name` of a function that returns a `Resolution` after facts have changed.
+    conclude: Callable[["Engine", bool], Iterable[str]] | None = None
+    """Serves `Engine.conclude`. It is told whether edges have only been taken away."""
+    enrich: Callable[["Engine", str, Collection[str]], Iterable[str]] | None = None
+    """Serves `Engine.enrich`."""
+    refine: Callable[["Engine", "Report | None"], int] | None = None
+    """Serves `Engine.embed`."""
+    resolve: Callable[[Transaction, bool, Callable[[str], None]], Resolution] | None = None
+    """Runs after facts have changed. It is told whether to distrust earlier resolutions, and where warnings go."""
+    upgrade: Callable[["Engine"], None] | None = None
+    """Mends what a graph of format 1 holds. It may run again."""
+    belonging: Callable[[Transaction, Collection[Node]], Mapping[str, Belonging]] | None = None
+    """Answers by id for those that the area knows, of stated nodes that were read from files."""
+    on_forget: OnForget | None = None
+    """Gets the nodes that are about to be erased."""
+    after_forget: Callable[["Engine", Mapping[str, list[str]]], list[str]] | None = None
+    """Gets the erased nodes' ids by kind, erases outside the graph, and returns the places that may hold the text.
 
-    It gets a transaction to read from, whether to distrust what earlier resolutions have left, and a function that
-    takes warnings.
+    It runs after the commit, and again if that process was killed.
     """
-    upgrade: str = ""
-    """`module:name` of a function of the engine, which mends what a graph of format 1 holds. It may run again."""
-    belonging: str = ""
-    """`module:name` of a function of a transaction and stated nodes that were read from files.
-
-    It returns the `Belonging` of those that the area knows, by id.
-    """
-    on_forget: str = ""
-    """`module:name` of a function of the engine, the transaction and the nodes that are about to be erased.
-
-    Its keyword `asked` is false when they only go with their file. Nothing of the person's may then be lost.
-    """
-    after_forget: str = ""
-    """`module:name` of a function of the engine and the erased nodes' ids by kind, which erases outside the graph.
-
-    It runs after the commit, and again if that process was killed. It returns the places that may hold the text.
-    """
-    redact: str = ""
-    """`module:name` of a function of a file's facts, its kept nodes and its forgotten ones.
+    redact: Callable[[Any, Sequence[Node], Sequence[Node]], tuple[Any, list[Node]]] | None = None
+    """Gets a file's facts, its kept nodes and its forgotten ones.
 
     It returns the facts without the forgotten nodes, and those of the kept nodes whose text must change.
     """
-    bookmarks: str = ""
-    """`module:name` of a function of a transaction. It lists places in the change log that trimming must keep apart."""
-    other_graphs: str = ""
-    """`module:name` of a function of the engine. It lists the files in which the area keeps graphs of its own."""
+    bookmarks: Callable[[Transaction], Iterable[int]] | None = None
+    """Lists places in the change log that trimming must keep apart."""
+    other_graphs: Callable[["Engine"], Iterable["Path"]] | None = None
+    """Lists the files in which the area keeps graphs of its own."""
     text_records: tuple[str, ...] = ()
     """The namespaces that hold what people or models have written, in which `doctor` looks for secrets."""
     lasting_records: tuple[str, ...] = ()

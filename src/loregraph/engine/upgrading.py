@@ -1,7 +1,6 @@
 """Lets the areas mend, once, what a graph of format 1 holds. The stores' migrations change only the tables."""
 
 from loregraph.engine.core import Engine
-from loregraph.engine.manifest import hook
 from loregraph.model.filters import Filter
 
 _UPGRADES, _FORMAT = "upgrades", "format 2"
@@ -19,7 +18,7 @@ def upgrade(engine: Engine, *, before_ingest: bool = False) -> None:
     if has_nodes:
         for area in engine.manifests:
             if area.upgrade:
-                hook(area.upgrade)(engine.seen_from(None))
+                area.upgrade(engine.seen_from(None))
     if has_nodes or before_ingest:
         with engine.store.write(wait=before_ingest) as tx:
             tx.records.put(_UPGRADES, {_FORMAT: None})

@@ -1,6 +1,6 @@
 """The kinds of node and the relations between them, as data. Areas add their own to the core's."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from copy import copy
 from typing import Any, NamedTuple, TypeVar
 
@@ -32,14 +32,12 @@ class Kind(NamedTuple):
     """Whether a project has so many of them that search and context must keep room for the other kinds."""
     bulky: bool = False
     """Whether one may have so many passages, as a manual does, that they must keep room likewise."""
-    indexing: str = ""
-    """A module whose functions `entry` and `quotation` index and quote a node in place of the engine's."""
-    gist: str = ""
-    """`module:name` of a function of a heading and a text, which gives what a local embedding model is to read."""
-    derive: str = ""
-    """`module:name` of a function that reads more from a node's text at every write."""
-    trust: str = ""
-    """`module:name` of a function of a transaction and ids, which says from -1 to 1 how well those have served."""
+    handlers: object = None
+    """Its `engine.manifest.Handlers`, if it has code of its own."""
+    gist: Callable[[str, str], str] | None = None
+    """From a heading and a text, gives what a local embedding model is to read."""
+    trust: Callable[[Any, Collection[str]], Mapping[str, float]] | None = None
+    """From a transaction and ids, says from -1 to 1 how well those have served."""
     brings: tuple[str, ...] = ()
     """The relations to what must be quoted with it in a context. Within its own kind, only those that lead to it."""
     cited: tuple[str, ...] = ()
@@ -64,8 +62,6 @@ class Kind(NamedTuple):
     """The statuses with which it comes into every context."""
     authority: float = 0.0
     """From -1 to 1: whom a close contest in a ranking goes to. Below 0, it is never offered unasked."""
-    rules: str = ""
-    """A module with the functions of `engine.rules.Rules`."""
     versioned: bool = False
     """Whether its revisions are kept although it is read from a source."""
     append_only: bool = False
@@ -86,7 +82,7 @@ class Kind(NamedTuple):
     @property
     def is_plain(self) -> bool:
         """Whether an import may make one. Other kinds have rules or a shape that it must not get around."""
-        special = (self.indexing, self.derive, self.rules, self.append_only, self.secondary, self.standing)
+        special = (self.handlers, self.append_only, self.secondary, self.standing)
         return self.searchable and not any(special)
 
 

@@ -5,9 +5,6 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Any, Literal, get_args
 
-from loregraph.areas.agents import CHATS
-from loregraph.areas.agents.batches import undo
-from loregraph.areas.agents.waiting import FORGETTING
 from loregraph.engine.core import Engine
 from loregraph.engine.write.entries import safe
 from loregraph.language.dates import now
@@ -16,7 +13,9 @@ from loregraph.language.models import Exchange, Tool
 from loregraph.model import checks, limits
 from loregraph.model.errors import LoregraphError, Unavailable
 from loregraph.model.nodes import digest_of
-from loregraph.workflows import dispatching
+from loregraph.workflows import CHATS, dispatching
+from loregraph.workflows.backlog import FORGETTING
+from loregraph.workflows.batches import undo
 from loregraph.workflows.citing import Citations
 from loregraph.workflows.results import Answer, OnStep, Step
 from loregraph.workflows.runs import Run

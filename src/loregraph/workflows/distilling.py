@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from loregraph.areas.agents.policy import protection
-from loregraph.areas.agents.seen import note_review, seen
 from loregraph.areas.skills import traces
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report as Tell
 from loregraph.language.models import Unusable
 from loregraph.model.nodes import Lifecycle, Node
+from loregraph.workflows.policy import protection
+from loregraph.workflows.processed import note_review, seen
 from loregraph.workflows.results import Report
 from loregraph.workflows.runs import Done, Run, shown
 

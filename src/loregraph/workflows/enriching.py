@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from loregraph.areas.agents.seen import note, seen
 from loregraph.areas.findings import NATIVE, ROLLUP
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report as Tell
@@ -21,6 +20,7 @@ from loregraph.workflows import reading
 from loregraph.workflows.citing import Citations
 from loregraph.workflows.improving import told_of
 from loregraph.workflows.naming import named
+from loregraph.workflows.processed import note, seen
 from loregraph.workflows.results import Report
 from loregraph.workflows.runs import Done, Run, shown
 

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from loregraph.areas.agents.seen import note, seen
 from loregraph.engine.embedding import Report as Tell
 from loregraph.language.models import Unusable
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node
 from loregraph.store.protocol import Transaction
+from loregraph.workflows.processed import note, seen
 from loregraph.workflows.proposing import propose
 from loregraph.workflows.results import Report
 from loregraph.workflows.runs import Done, Run, shown

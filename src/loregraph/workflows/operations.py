@@ -3,9 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, get_args
 
-from loregraph.areas.agents import POLICY, QUEUE, batches
-from loregraph.areas.agents.batches import Batch
-from loregraph.areas.agents.policy import Policy, stored_policy
 from loregraph.engine.arguments import signature_of
 from loregraph.engine.core import Engine
 from loregraph.engine.leases import leased
@@ -16,9 +13,23 @@ from loregraph.model.nodes import Node, Ref
 from loregraph.model.operations import Operation
 from loregraph.model.plain import plain
 from loregraph.model.results import Progress, Usage
-from loregraph.workflows import chatting, distilling, enriching, improving, proposing, queue, reading, reviewing
+from loregraph.workflows import (
+    POLICY,
+    QUEUE,
+    batches,
+    chatting,
+    distilling,
+    enriching,
+    improving,
+    proposing,
+    queue,
+    reading,
+    reviewing,
+)
+from loregraph.workflows.batches import Batch
 from loregraph.workflows.chatting import Agent, Chat
 from loregraph.workflows.enriching import What
+from loregraph.workflows.policy import Policy, stored_policy
 from loregraph.workflows.results import Answer, Audit, Handled, OnStep, Queued, Report
 from loregraph.workflows.reviewing import Strategy
 from loregraph.workflows.runs import NO_MODEL, Run, amended

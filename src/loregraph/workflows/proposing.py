@@ -6,9 +6,6 @@ A proposal is text in a pending node. Nothing in it is ever run.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from loregraph.areas.agents import PROPOSAL
-from loregraph.areas.agents.policy import protection
-from loregraph.areas.agents.seen import note, seen
 from loregraph.areas.skills import guard
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report as Tell
@@ -18,6 +15,9 @@ from loregraph.graph import Graph, engine_of
 from loregraph.model.errors import Conflict, InvalidInput, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node, Ref
+from loregraph.workflows import PROPOSAL
+from loregraph.workflows.policy import protection
+from loregraph.workflows.processed import note, seen
 from loregraph.workflows.results import Report
 from loregraph.workflows.runs import Done, Run, is_shown_whole, shown
 

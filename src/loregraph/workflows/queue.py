@@ -6,9 +6,6 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from loregraph.areas.agents import QUEUE
-from loregraph.areas.agents.batches import undo
-from loregraph.areas.agents.waiting import KEPT, due, place_of
 from loregraph.engine.caller import Caller
 from loregraph.engine.core import Engine
 from loregraph.engine.jobs import retry_after
@@ -21,6 +18,9 @@ from loregraph.model.errors import LoregraphError, NotFound, Unavailable, quoted
 from loregraph.model.nodes import Node, random_id
 from loregraph.model.plain import plain
 from loregraph.model.results import Progress
+from loregraph.workflows import QUEUE
+from loregraph.workflows.backlog import KEPT, due, place_of
+from loregraph.workflows.batches import undo
 from loregraph.workflows.researching import research
 from loregraph.workflows.results import Queued
 from loregraph.workflows.runs import NO_MODEL, Run

@@ -6,8 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from loregraph.areas.agents.seen import note_review, seen
-from loregraph.areas.agents.waiting import reviewable
 from loregraph.areas.skills import guard
 from loregraph.areas.upkeep.merging import merge
 from loregraph.engine.core import Engine
@@ -15,6 +13,8 @@ from loregraph.engine.embedding import Report as Tell
 from loregraph.engine.write import editing
 from loregraph.language.models import Unusable
 from loregraph.model.nodes import Node
+from loregraph.workflows.backlog import reviewable
+from loregraph.workflows.processed import note_review, seen
 from loregraph.workflows.results import Report
 from loregraph.workflows.runs import Done, Run, is_shown_whole, one_of, shown
 

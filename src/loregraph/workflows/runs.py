@@ -6,9 +6,6 @@ from dataclasses import replace
 from typing import Any, get_args
 
 from loregraph.areas import findings, skills
-from loregraph.areas.agents.batches import Journal
-from loregraph.areas.agents.policy import Action, Policy, replaced, stored_policy
-from loregraph.areas.agents.supervising import supervised
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report as Tell
 from loregraph.graph import Graph, engine_of
@@ -17,7 +14,10 @@ from loregraph.model import limits
 from loregraph.model.errors import Conflict, Denied, InvalidInput, NotFound, Unavailable, did_you_mean, quoted
 from loregraph.model.nodes import MODEL, Node, random_id
 from loregraph.model.results import Progress
+from loregraph.workflows.batches import Journal
+from loregraph.workflows.policy import Action, Policy, replaced, stored_policy
 from loregraph.workflows.results import Handled, Report
+from loregraph.workflows.supervision import supervised
 
 NO_MODEL = (
     "this needs a language model; set LOREGRAPH_LANGUAGE_MODEL to a name such as anthropic:claude-sonnet-4-5, "

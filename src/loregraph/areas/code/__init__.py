@@ -1,9 +1,15 @@
 """Source code: its symbols, and how they call and depend on each other."""
 
-from loregraph.engine.manifest import Manifest, Reader
+from typing import TYPE_CHECKING
+
+from loregraph.engine.manifest import Handlers, Manifest, Reader
+from loregraph.model.lazy import lazy
 from loregraph.model.schema import Kind, Relation
 
-_HERE = "loregraph.areas.code"
+if TYPE_CHECKING:
+    import loregraph.areas.code.resolving.run
+    from loregraph.areas.code import forgetting, indexing, reading, settings
+
 VERSION = 2
 """Of the facts, and of the edges that follow from them."""
 RESOLVED = "resolved"
@@ -13,21 +19,21 @@ RESOLVED_RELATIONS = ("calls", "references", "imports", "inherits", "overrides")
 LANGUAGES = {
     ending: language
     for language, endings in {
-        "python:Python": ".py .pyi",
-        "javascript:JavaScript": ".js .jsx .mjs .cjs",
-        "javascript:TypeScript": ".ts .mts .cts",
-        "javascript:Tsx": ".tsx",
-        "go:Go": ".go",
-        "rust:Rust": ".rs",
-        "java:Java": ".java",
-        "c:C": ".c",
-        "c:Cpp": ".h .cc .cpp .cxx .hh .hpp .hxx",
-        "csharp:CSharp": ".cs",
-        "ruby:Ruby": ".rb .rake",
+        "Python": ".py .pyi",
+        "JavaScript": ".js .jsx .mjs .cjs",
+        "TypeScript": ".ts .mts .cts",
+        "Tsx": ".tsx",
+        "Go": ".go",
+        "Rust": ".rs",
+        "Java": ".java",
+        "C": ".c",
+        "Cpp": ".h .cc .cpp .cxx .hh .hpp .hxx",
+        "CSharp": ".cs",
+        "Ruby": ".rb .rake",
     }.items()
     for ending in endings.split()
 }
-"""The module and class in `languages` for each ending."""
+"""The name of each ending's class in `languages`."""
 _PART = "(?:function|method|class|module|code)"
 _ASKED_FOR = (
     rf"(?:which|what) {_PART}|{_PART} (?:that|which)|in the code|implement(?:ation|ed)|source code"
@@ -40,13 +46,14 @@ _TESTS = (
     r"(?:^|[./])(?:[tT]ests?[_A-Z/.]|__tests__/|conftest)|[._](?:test|spec)\.|^(?:spec|examples?)/",
     r"\b(?:py|unit|doc|conf)?test|_test|\bspecs?\b|\bcover|example|fixture|mock",
 )
+_HANDLERS = Handlers(indexing=lazy(lambda: indexing))
 
 
 def _kind(name: str, description: str, parent: str | None, aliases: str = "", aligned: str = "") -> Kind:
-    kind = Kind(name, description, parent, markdown=False, plentiful=True, indexing=f"{_HERE}.indexing")
+    kind = Kind(name, description, parent, markdown=False, plentiful=True, handlers=_HANDLERS)
     kind = kind._replace(lane="code", role_lanes=("test", "example"))
     return kind._replace(
-        aliases=aliases, aligned=aligned, asked_for=_ASKED_FOR, aside=_TESTS, gist=f"{_HERE}.indexing:gist"
+        aliases=aliases, aligned=aligned, asked_for=_ASKED_FOR, aside=_TESTS, gist=lazy(lambda: indexing.gist)
     )
 
 
@@ -91,17 +98,18 @@ MANIFEST = Manifest(
         Relation("overrides", "The method replaces the target in a subclass.", managed=True),
     ),
     readers=(
-        Reader("source code", f"{_HERE}.reading:read", tuple(LANGUAGES), VERSION, alone=True),
+        Reader("code", "source code", lazy(lambda: reading.read), tuple(LANGUAGES), VERSION, alone=True),
         Reader(
+            "project-settings",
             "a project's settings",
-            f"{_HERE}.settings:read",
+            lazy(lambda: settings.read),
             (),
             VERSION,
             names=r"[tj]sconfig(\..+)?\.json|package\.json|go\.mod|Cargo\.toml",
         ),
     ),
     worktree_records=(RESOLVED,),
-    resolve=f"{_HERE}.resolving.run:resolve",
-    redact=f"{_HERE}.forgetting:redact",
-    on_forget=f"{_HERE}.forgetting:on_forget",
+    resolve=lazy(lambda: loregraph.areas.code.resolving.run.resolve),
+    redact=lazy(lambda: forgetting.redact),
+    on_forget=lazy(lambda: forgetting.on_forget),
 )

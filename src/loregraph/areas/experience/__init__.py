@@ -1,7 +1,13 @@
 """What agents did and how it went, and the prompts, policies and procedures that they go by."""
 
+from typing import TYPE_CHECKING
+
 from loregraph.engine.manifest import Chore, Manifest
+from loregraph.model.lazy import lazy
 from loregraph.model.schema import Kind, Relation
+
+if TYPE_CHECKING:
+    from loregraph.areas.experience import consolidating
 
 MANIFEST = Manifest(
     kinds=(
@@ -75,5 +81,5 @@ MANIFEST = Manifest(
         Relation("reflects_on", "It draws on the target episode."),
         Relation("pursues", "It serves the target goal."),
     ),
-    chores=(Chore("episodes", f"{__name__}.consolidating:consolidate", "episodes covered by a summary", 1),),
+    chores=(Chore("episodes", lazy(lambda: consolidating.consolidate), "episodes covered by a summary", 1),),
 )

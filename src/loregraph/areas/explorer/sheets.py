@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from loregraph.areas.explorer.naming import named_by_id
 from loregraph.areas.explorer.results import Link, Sheet
 from loregraph.engine.core import Engine
-from loregraph.engine.manifest import hook
+from loregraph.engine.manifest import handlers_of
 from loregraph.engine.write.anchors import as_anchors
 from loregraph.engine.write.entries import link_keys
 from loregraph.engine.write.refs import cite, path_ref
@@ -19,7 +19,7 @@ from loregraph.store.protocol import Transaction
 
 def sheet(engine: Engine, tx: Transaction, node: Node, limit: int) -> Sheet:
     kind = engine.schema.kinds[node.kind]
-    markdown = kind.markdown and not kind.indexing and restructured.headings(node.body) is None
+    markdown = kind.markdown and not handlers_of(kind).indexing and restructured.headings(node.body) is None
     # What someone has stated comes first, so that hundreds of calls do not crowd out a note.
     found = [*tx.edges.of([node.id], origin="stated", limit=limit + 1), *tx.edges.of([node.id], limit=limit + 1)]
     edges = list({edge.id: edge for edge in found}.values())
@@ -42,7 +42,7 @@ def sheet(engine: Engine, tx: Transaction, node: Node, limit: int) -> Sheet:
         path_ref(node) if node.parent and node.origin == "extracted" else cite(tx, node),
         markdown,
         node.origin == "stated" and not kind.append_only,
-        hook(kind.trust)(tx, [node.id]).get(node.id, 0.0) if kind.trust else None,
+        kind.trust(tx, [node.id]).get(node.id, 0.0) if kind.trust else None,
         sorted(links, key=lambda link: (not link.state, not link.outward, link.relation)),
         len(edges) > limit,
         targets_of(tx, node, link_keys(node, outline(node.body))) if markdown else {},

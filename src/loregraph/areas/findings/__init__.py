@@ -1,11 +1,14 @@
 """What a team of agents has learned: found before the work is repeated, and closed when it is done."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from loregraph.engine.manifest import Job, Manifest
+from loregraph.engine.manifest import Handlers, Job, Manifest
+from loregraph.model.lazy import lazy
 from loregraph.model.schema import OUR_PAST, Kind, Relation
 
-_HERE = "loregraph.areas.findings"
+if TYPE_CHECKING:
+    from loregraph.areas.findings import rollups, rules
+
 
 FindingType = Literal[
     "architectural_decision",
@@ -50,7 +53,7 @@ _FINDING = Kind(
     listed_by="bugs|findings|issues|problems",
     cautions=("disputed", *CLOSED),
     accompanies=UNSETTLED,
-    rules=f"{_HERE}.rules",
+    handlers=Handlers(rules=lazy(lambda: rules)),
 )
 
 
@@ -76,7 +79,7 @@ MANIFEST = Manifest(
     ),
     relations=(Relation("replies_to", "It is a reply to the target, with its `stance`.", managed=True),),
     jobs=(
-        Job("rollups", f"{_HERE}.rollups:apply", every=300, needed=f"{_HERE}.rollups:is_applying"),
-        Job("rollup-previews", f"{_HERE}.rollups:shadow", every=300, needed=f"{_HERE}.rollups:is_shadowing"),
+        Job("rollups", lazy(lambda: rollups.apply), every=300, needed=lazy(lambda: rollups.is_applying)),
+        Job("rollup-previews", lazy(lambda: rollups.shadow), every=300, needed=lazy(lambda: rollups.is_shadowing)),
     ),
 )

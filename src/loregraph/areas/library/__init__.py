@@ -1,9 +1,14 @@
 """Documents, and the knowledge bases that are compiled from them."""
 
-from loregraph.engine.manifest import Chore, Manifest, Reader
+from typing import TYPE_CHECKING
+
+from loregraph.engine.manifest import Chore, Handlers, Manifest, Reader
+from loregraph.model.lazy import lazy
 from loregraph.model.schema import Kind, Relation
 
-_HERE = "loregraph.areas.library"
+if TYPE_CHECKING:
+    from loregraph.areas.library import articles, compiling, formats, surveying
+
 BASE, PROJECT = "knowledge_base", "project"
 TEXT_ENDINGS = (".md", ".markdown", ".mdx", ".txt", ".text", ".rst", "readme", "changelog", "notes", "todo")
 
@@ -32,13 +37,13 @@ MANIFEST = Manifest(
             "Where an article comes from: its authors, date and DOI.",
             searchable=False,
             secondary=True,
-            derive=f"{_HERE}.compiling:derive",
+            handlers=Handlers(derive=lazy(lambda: compiling.derive)),
         ),
         Kind(
             "claim",
             "Something that a document asserts.",
             secondary=True,
-            derive=f"{_HERE}.compiling:derive",
+            handlers=Handlers(derive=lazy(lambda: compiling.derive)),
             cited=("type", "certainty"),
             aligned="schema:Claim",
         ),
@@ -56,15 +61,16 @@ MANIFEST = Manifest(
         Relation("compiled_from", "It was taken from the target source.", aligned="dcterms:source"),
         Relation("exemplifies", "It is an example of the target.", aliases="example_of"),
     ),
-    chores=(Chore("library", f"{_HERE}.surveying:as_chore", "", 5),),
+    chores=(Chore("library", lazy(lambda: surveying.as_chore), "", 5),),
     readers=(
-        Reader("Markdown or plain text", f"{_HERE}.articles:read", TEXT_ENDINGS),
-        Reader("a PDF", f"{_HERE}.formats:read_pdf", (".pdf",), alone=True),
-        Reader("a Word document", f"{_HERE}.formats:read_docx", (".docx",), alone=True),
-        Reader("an EPUB", f"{_HERE}.formats:read_epub", (".epub",), alone=True),
+        Reader("article", "Markdown or plain text", lazy(lambda: articles.read), TEXT_ENDINGS),
+        Reader("pdf", "a PDF", lazy(lambda: formats.read_pdf), (".pdf",), alone=True),
+        Reader("docx", "a Word document", lazy(lambda: formats.read_docx), (".docx",), alone=True),
+        Reader("epub", "an EPUB", lazy(lambda: formats.read_epub), (".epub",), alone=True),
         Reader(
+            "html",
             "a web page with text of its own and no template tags",
-            f"{_HERE}.formats:read_html",
+            lazy(lambda: formats.read_html),
             (".html", ".htm", ".xhtml"),
             alone=True,
         ),

@@ -1,9 +1,17 @@
 """Conversations, and the profile of the person who has them."""
 
-from loregraph.engine.manifest import Chore, Manifest, Reader
+from typing import TYPE_CHECKING
+
+from loregraph.engine.manifest import Chore, Handlers, Manifest, Reader
+from loregraph.model.lazy import lazy
 from loregraph.model.schema import OUR_PAST, Kind, Relation
 
-_HERE = "loregraph.areas.memory"
+if TYPE_CHECKING:
+    import loregraph.areas.memory.formats.json_files
+    import loregraph.areas.memory.formats.logs
+    import loregraph.areas.memory.formats.transcripts
+    from loregraph.areas.memory import compaction, derivation, earlier_ingests, forgetting, profile_files
+
 OCCURRENCES = "occurrences"
 """The records of how often the same words have come live, and how often by transcript."""
 MESSAGES = "messages"
@@ -32,7 +40,7 @@ MANIFEST = Manifest(
             markdown=False,
             lane="conversation",
             found_when_archived=True,
-            derive=f"{_HERE}.derivation:derive",
+            handlers=Handlers(derive=lazy(lambda: derivation.derive)),
             aliases="message",
             asked_for=OUR_PAST,
             aligned="schema:Message",
@@ -57,18 +65,30 @@ MANIFEST = Manifest(
     ),
     relations=(Relation("resolves", "It says that the target, a task, is done.", managed=True),),
     readers=(
-        Reader("a conversation", f"{_HERE}.formats.json_files:read", (".json",)),
-        Reader("a transcript", f"{_HERE}.formats.transcripts:read", (".jsonl", ".ndjson", ".zst")),
-        Reader("an export of conversations", f"{_HERE}.formats.json_files:read_zip", (".zip",)),
-        Reader("a log", f"{_HERE}.formats.logs:read", (".log", ".txt")),
+        Reader(
+            "conversation", "a conversation", lazy(lambda: loregraph.areas.memory.formats.json_files.read), (".json",)
+        ),
+        Reader(
+            "transcript",
+            "a transcript",
+            lazy(lambda: loregraph.areas.memory.formats.transcripts.read),
+            (".jsonl", ".ndjson", ".zst"),
+        ),
+        Reader(
+            "conversation-export",
+            "an export of conversations",
+            lazy(lambda: loregraph.areas.memory.formats.json_files.read_zip),
+            (".zip",),
+        ),
+        Reader("log", "a log", lazy(lambda: loregraph.areas.memory.formats.logs.read), (".log", ".txt")),
     ),
-    chores=(Chore("conversations", f"{_HERE}.compaction:as_chore", "turns covered by a summary", 1),),
-    other_graphs=f"{_HERE}.profile_files:reachable",
+    chores=(Chore("conversations", lazy(lambda: compaction.as_chore), "turns covered by a summary", 1),),
+    other_graphs=lazy(lambda: profile_files.reachable),
     lasting_records=(GRAPH_ID, OCCURRENCES, MESSAGES, NAMESAKES),
-    upgrade=f"{_HERE}.earlier_ingests:mark",
-    belonging=f"{_HERE}.forgetting:belonging",
-    on_forget=f"{_HERE}.forgetting:forget_traces",
-    after_forget=f"{_HERE}.forgetting:unlearn",
+    upgrade=lazy(lambda: earlier_ingests.mark),
+    belonging=lazy(lambda: forgetting.belonging),
+    on_forget=lazy(lambda: forgetting.forget_traces),
+    after_forget=lazy(lambda: forgetting.unlearn),
     local_records=(
         GRAPH_ID,
         UNLEARNING,

@@ -15,6 +15,7 @@ from loregraph.areas.ontology.results import Loaded
 from loregraph.areas.ontology.triples import AXIOMS
 from loregraph.areas.ontology.vocabulary import Vocabulary, expanded
 from loregraph.engine.core import SCHEMA, Engine
+from loregraph.engine.manifest import handlers_of
 from loregraph.engine.write import links
 from loregraph.engine.write.entries import entry_for, vetted
 from loregraph.engine.write.storage import FORGOTTEN, differs, save
@@ -203,7 +204,7 @@ def _store_edges(engine: Engine, facts: Sequence[Fact]) -> tuple[int, list[str]]
         with engine.store.write() as tx:
             ends = tuple({id for fact in batch for id in fact[::2]})
             ruled = {
-                label.id: engine.schema.kinds[label.kind].rules
+                label.id: handlers_of(engine.schema.kinds[label.kind]).rules
                 for label in tx.nodes.labels(Filter(ends, lifecycles=LIVING))
             }
             plain = []

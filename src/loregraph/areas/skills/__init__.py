@@ -1,11 +1,14 @@
 """A wiki of know-how, and what those who used it have reported."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from loregraph.engine.manifest import Job, Manifest, Reader
+from loregraph.engine.manifest import Handlers, Job, Manifest, Reader
+from loregraph.model.lazy import lazy
 from loregraph.model.schema import ANY_STATUS, Kind, Relation
 
-_HERE = "loregraph.areas.skills"
+if TYPE_CHECKING:
+    from loregraph.areas.skills import folders, following, pages, verification
+
 
 SkillType = Literal[
     "capability",
@@ -30,8 +33,8 @@ MANIFEST = Manifest(
         Kind(
             "skill",
             "A page of know-how, of any type.",
-            derive=f"{_HERE}.pages:derive",
-            trust=f"{_HERE}.verification:as_signal",
+            handlers=Handlers(derive=lazy(lambda: pages.derive)),
+            trust=lazy(lambda: verification.as_signal),
             cited=("type",),
             asked_for="how (?:do|should|can) (?:i|we)|how to|should (?:i|we)|(?:way|steps) to",
             cautions=("bugged", "deprecated"),
@@ -68,6 +71,6 @@ MANIFEST = Manifest(
         Relation("transformation", "It turns into the target."),
         Relation("warning_about", "It warns of something in the target."),
     ),
-    readers=(Reader("a skill", f"{_HERE}.folders:read", (), names=r"SKILL\.md"),),
-    jobs=(Job("followed-pages", f"{_HERE}.following:refresh_due", every=10, needed=f"{_HERE}.following:due"),),
+    readers=(Reader("skill", "a skill", lazy(lambda: folders.read), (), names=r"SKILL\.md"),),
+    jobs=(Job("followed-pages", lazy(lambda: following.refresh_due), every=10, needed=lazy(lambda: following.due)),),
 )

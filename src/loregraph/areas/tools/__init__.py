@@ -1,11 +1,14 @@
 """What an agent can call, and which of it a request needs."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from loregraph.engine.manifest import Job, Manifest, Reader
+from loregraph.engine.manifest import Handlers, Job, Manifest, Reader
+from loregraph.model.lazy import lazy
 from loregraph.model.schema import Kind, Relation
 
-_HERE = "loregraph.areas.tools"
+if TYPE_CHECKING:
+    from loregraph.areas.tools import grants, indexing, reading, syncing
+
 
 Listed = Literal["tool", "skill", "agent", "prompt", "resource"]
 SERVER, USE = "tool_server", "tool_use"
@@ -20,7 +23,7 @@ MANIFEST = Manifest(
             plentiful=True,
             general=True,
             asked_for="(?:which|what|a) tool",
-            indexing=f"{_HERE}.indexing",
+            handlers=Handlers(indexing=lazy(lambda: indexing)),
             aligned="schema:SoftwareApplication",
         ),
         Kind(
@@ -28,16 +31,18 @@ MANIFEST = Manifest(
             "Something that a server offers to be read.",
             lane="tools",
             secondary=True,
-            indexing=f"{_HERE}.indexing",
+            handlers=Handlers(indexing=lazy(lambda: indexing)),
         ),
         Kind("agent", "An agent that work can be handed to.", aliases="bot", aligned="bfo:0000004 prov:SoftwareAgent"),
         Kind("prompt", "A prompt, from a file or a server.", versioned=True),
         Kind(USE, "A request that a tool has served.", markdown=False, secondary=True, append_only=True),
     ),
     relations=(Relation("served_by", "The target served this request.", forgotten_with_target=True),),
-    jobs=(Job("tools", f"{_HERE}.syncing:refresh", every=3600, needed=f"{_HERE}.grants:are_followed", lane="tools"),),
+    jobs=(
+        Job("tools", lazy(lambda: syncing.refresh), every=3600, needed=lazy(lambda: grants.are_followed), lane="tools"),
+    ),
     readers=(
-        Reader("a list of tools or an agent's card", f"{_HERE}.reading:read_json", (".json",)),
-        Reader("a prompt", f"{_HERE}.reading:read_prompt", (".md", ".txt", ".prompt")),
+        Reader("tool-list", "a list of tools or an agent's card", lazy(lambda: reading.read_json), (".json",)),
+        Reader("prompt", "a prompt", lazy(lambda: reading.read_prompt), (".md", ".txt", ".prompt")),
     ),
 )

@@ -7,7 +7,7 @@ from datetime import timedelta
 from loregraph.areas.upkeep.results import Done, Report
 from loregraph.engine.collecting import seldom_collecting
 from loregraph.engine.core import Engine
-from loregraph.engine.manifest import Chore, Orders, Outcome, hook
+from loregraph.engine.manifest import Chore, Orders, Outcome
 from loregraph.language.dates import now
 from loregraph.model import checks
 from loregraph.model.errors import LoregraphError
@@ -32,7 +32,7 @@ def _do(engine: Engine, chore: Chore, orders: Orders) -> Done:
     orders.go_on()
     start, error = time.perf_counter(), None
     try:
-        changed, protected, notes = hook(chore.function)(engine, orders)
+        changed, protected, notes = chore.run(engine, orders)
     except (LoregraphError, OSError, MemoryError) as failure:
         (changed, protected, notes), error = Outcome(), str(failure) or repr(failure)
     more = [f"and {len(notes) - _MOST_NOTES:,} more"] * (len(notes) > _MOST_NOTES)

@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 from loregraph.areas.upkeep.results import Issue, Measured, Tier, Validation
 from loregraph.engine.core import Engine
-from loregraph.engine.manifest import Orders, Outcome
+from loregraph.engine.manifest import Orders, Outcome, handlers_of
 from loregraph.engine.network import largest_part, network_of
 from loregraph.engine.write.entries import entry_for
 from loregraph.engine.write.storage import save
@@ -86,7 +86,7 @@ def _fixes(schema: Schema, node: Node, ranged: set[str]) -> dict[str, Any]:
     meant = (
         kind
         for kind in schema.kinds.values()
-        if node.kind in kind.aliases.split() and not kind.indexing and not kind.derive
+        if node.kind in kind.aliases.split() and not (handlers_of(kind).indexing or handlers_of(kind).derive)
     )
     if node.kind not in schema.kinds and (kind := next(meant, None)):
         fixes["kind"] = kind.name

@@ -5,7 +5,7 @@ import posixpath
 import stat
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from loregraph.engine.ingest.ledger import Reading, digest_of_file, stamp_of, times_of
@@ -95,6 +95,6 @@ def _parse(task: Task, reading: Reading, take: Callable[[list[Node]], None]) -> 
     return reading._replace(reason=reason, state=file.state, grows=file.grows, wiped=bool(last and last.wiped))
 
 
-@cache
+@lru_cache
 def versions_of(readers: tuple[Reader, ...]) -> str:
-    return digest_of(f"masking {secrets.VERSION}", *(f"{reader.function} {reader.version}" for reader in readers))
+    return digest_of(f"masking {secrets.VERSION}", *(f"{reader.id} {reader.version}" for reader in readers))

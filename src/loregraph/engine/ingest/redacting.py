@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from loregraph.engine.core import Engine
-from loregraph.engine.manifest import hook
 from loregraph.model.nodes import Node
 
 
@@ -15,6 +14,6 @@ def redact(engine: Engine, facts: Any, kept: Sequence[Node], forgotten: Sequence
     changed: dict[str, Node] = {}
     for area in engine.manifests:
         if area.redact:
-            facts, nodes = hook(area.redact)(facts, [changed.get(node.id, node) for node in kept], forgotten)
+            facts, nodes = area.redact(facts, [changed.get(node.id, node) for node in kept], forgotten)
             changed |= {node.id: node for node in nodes}
     return facts, list(changed.values())

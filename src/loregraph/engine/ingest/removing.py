@@ -4,7 +4,7 @@ from collections.abc import Collection
 from itertools import pairwise
 
 from loregraph.engine.core import Engine
-from loregraph.engine.manifest import Belonging, hook
+from loregraph.engine.manifest import Belonging
 from loregraph.engine.write import erasure
 from loregraph.engine.write.entries import file_names
 from loregraph.engine.write.storage import edited_fields, stated_lifecycle
@@ -23,7 +23,7 @@ def belongings(engine: Engine, tx: Transaction, ids: Collection[str]) -> dict[st
     unedited = [node for node in nodes if not _is_edited(tx, node)]
     for area in engine.manifests:
         if area.belonging and unedited:
-            found |= hook(area.belonging)(tx, unedited)
+            found |= area.belonging(tx, unedited)
     return found
 
 

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
 from loregraph.engine.ingest import tombstones
-from loregraph.engine.manifest import hook
 from loregraph.engine.symbols import symbol_key
 from loregraph.engine.worktrees import following_files
 from loregraph.engine.write.anchors import anchor_named
@@ -59,7 +58,7 @@ def _attempt(engine: Engine, own: Collection[str], since: datetime, thorough: bo
         # Another run may have dropped nodes, with their edges, that are back now as if nothing had changed.
         changing = {id for id, marker in markers.items() if marker.value["facts"]}
         resolvers = [area.resolve for area in engine.manifests if area.resolve and changing]
-        resolutions = [hook(name)(tx, thorough or not changing.issubset(own), warnings.append) for name in resolvers]
+        resolutions = [resolve(tx, thorough or not changing.issubset(own), warnings.append) for resolve in resolvers]
     for write, done, total in (step for resolution in resolutions for step in resolution):
         with engine.store.write() as tx:
             if not _is_current(tx, markers):

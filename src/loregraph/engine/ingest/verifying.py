@@ -22,7 +22,6 @@ from loregraph.engine.ingest.run import in_turn
 from loregraph.engine.ingest.scanning import Found
 from loregraph.engine.ingest.settling import is_unsettled, mark
 from loregraph.engine.ingest.syncing import Run
-from loregraph.engine.manifest import hook
 from loregraph.engine.worktrees.registry import folder_as_read
 from loregraph.language.secrets.values import MASK
 from loregraph.model.filters import Filter
@@ -41,7 +40,7 @@ def wrong_files(engine: Engine) -> set[Source]:
     _read_again(trial, Run(trial), preview.read_by_others)
     with engine.store.read() as tx:
         resolvers = [] if is_unsettled(tx) else [area.resolve for area in engine.manifests if area.resolve]
-        resolutions = [hook(name)(tx, True, lambda _: None) for name in resolvers]
+        resolutions = [resolve(tx, True, lambda _: None) for resolve in resolvers]
     for write, _, _ in (step for resolution in resolutions for step in resolution):
         with preview.write() as tx:
             write(tx)

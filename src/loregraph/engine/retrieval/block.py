@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from loregraph.engine.manifest import hook
+from loregraph.engine.manifest import handlers_of
 from loregraph.engine.write.anchors import cautions_of
 from loregraph.engine.write.refs import cite, place_in
 from loregraph.language.quoting import CLOSING, NOTICE, OPENING, defuse, quote
@@ -57,11 +57,13 @@ class Block:
         if passage.id in self._quoted:
             return True
         self.prepare([passage])
-        if indexing := self.schema.kinds[passage.kind].indexing:  # it has its own way of being quoted, once
+        if indexing := handlers_of(
+            self.schema.kinds[passage.kind]
+        ).indexing:  # it has its own way of being quoted, once
             if passage.node_id in self.sources:
                 return True
             node = self._nodes[passage.node_id]
-            line, text = hook(f"{indexing}:quotation")(node, passage, self.weights, not self._groups)
+            line, text = indexing.quotation(node, passage, self.weights, not self._groups)
             passage = passage._replace(line=line, text=text)
         citation = self._citation(passage)
         outdated = "superseded by" in citation  # it stands after its successor, not before

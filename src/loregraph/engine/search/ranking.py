@@ -8,11 +8,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from heapq import nlargest
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Meaning
-from loregraph.engine.manifest import hook
 from loregraph.engine.search import arms, following, succession
 from loregraph.engine.search.matching import Match, Matcher, Ranked
 from loregraph.engine.search.question import Question, understand
@@ -176,7 +175,7 @@ class _Search:
         return following.followed(tx, ranked, relations, anything, lambda passage: matcher.match(passage, None))
 
     def _trust(self) -> dict[str, float]:
-        by_hook: dict[str, set[str]] = {}
+        by_hook: dict[Any, set[str]] = {}
         trust: dict[str, float] = {}
         for passage in (match.passage for match in self._matches.values()):
             kind = self._schema.kinds[passage.kind]
@@ -184,7 +183,7 @@ class _Search:
                 trust[passage.node_id] = -1.0
             elif kind.trust:
                 by_hook.setdefault(kind.trust, set()).add(passage.node_id)
-        return trust | {id: value for name, ids in by_hook.items() for id, value in hook(name)(self._tx, ids).items()}
+        return trust | {id: value for rate, ids in by_hook.items() for id, value in rate(self._tx, ids).items()}
 
     def _gather(self, ids: list[int]) -> list[Candidate]:
         tx, request, question = self._tx, self._request, self._question

@@ -6,7 +6,7 @@ from typing import Any
 
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest.refreshing import catch_up
-from loregraph.engine.manifest import Write
+from loregraph.engine.manifest import Write, handlers_of
 from loregraph.engine.write import links
 from loregraph.engine.write.entries import entry_for, safe_body, symbols_in, vetted
 from loregraph.engine.write.idempotency import Retry
@@ -34,7 +34,7 @@ def add(
     """`edges` has the relation, target and props of each edge to state with it. `also` shares its transaction."""
     known, moment = engine.current_schema(at_once=str(kind) not in engine.schema.kinds).kind(kind), now()
     engine.schema.check_in_pack(kind=known.name)
-    if known.indexing:
+    if handlers_of(known).indexing:
         raise InvalidInput(f"a {known.name} is read from its file; ingest that, or add a note about it")
     if known.append_only:
         raise InvalidInput(f"{known.name} is added by its own operation")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from loregraph.engine.manifest import Derived, hook
+from loregraph.engine.manifest import handlers_of
 from loregraph.engine.symbols import named_in, symbol_key
 from loregraph.language import passages
 from loregraph.language.decoding import clean
@@ -99,16 +99,16 @@ def lane_of(kind: Kind, role: object) -> str:
 def entry_for(schema: Schema, node: Node) -> Entry:
     """A vetted node with all that follows from its text."""
     kind = schema.kinds[node.kind]
-    lane = lane_of(kind, node.props.get(FILE_ROLE))
-    if kind.indexing:
-        own: Entry = hook(f"{kind.indexing}:entry")(node)
+    lane, handlers = lane_of(kind, node.props.get(FILE_ROLE)), handlers_of(kind)
+    if handlers.indexing:
+        own = handlers.indexing.entry(node)
         return own._replace(passages=[IndexedPassage(*passage[:3], lane) for passage in own.passages])
     shape = outline(node.body) if kind.markdown else Outline("", (Section((), 0, node.body),), (), ())
     indexed = _index(node, _passages(node, shape), lane) if kind.searchable and node.origin != "inferred" else []
     entry = Entry(node, indexed, _names(node), _references(node, shape), versioned=kind.versioned)
-    if not kind.derive:
+    if not handlers.derive:
         return entry
-    derived: Derived = hook(kind.derive)(schema, node)
+    derived = handlers.derive(schema, node)
     props = {name: value for name, value in {**node.props, **derived.props}.items() if value is not None}
     mentions = {(named := _mentioned(*mention)).node.id: named for mention in derived.mentions}
     node = copy_with(node, props=props, status=derived.status or node.status)

@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from loregraph.engine.core import Engine
-from loregraph.engine.manifest import hook
 from loregraph.engine.write.anchors import PARTS
 from loregraph.engine.write.entries import entry_for
 from loregraph.engine.write.storage import delete, save, stated_lifecycle
@@ -32,7 +31,7 @@ def tell_areas(engine: Engine, tx: Transaction, nodes: Collection[Node], *, aske
     """Called before the nodes go. `asked` is whether someone has ordered that."""
     for area in engine.manifests:
         if area.on_forget:
-            hook(area.on_forget)(engine, tx, nodes, asked=asked)
+            area.on_forget(engine, tx, nodes, asked=asked)
 
 
 def erase(tx: Transaction, nodes: Collection[Node], tombstones: Sequence[Entry], edges: Sequence[Edge]) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from loregraph.engine.core import Engine
-from loregraph.engine.manifest import Manifest, hook
+from loregraph.engine.manifest import Manifest
 from loregraph.engine.write.entries import entry_for, safe, safe_value
 from loregraph.engine.write.storage import save
 from loregraph.language.decoding import clean
@@ -66,7 +66,7 @@ def secrets_check(engine: Engine, repair: bool) -> Check:
 
 
 def _other_graphs(engine: Engine) -> list[tuple[Manifest, Path]]:
-    return [(area, file) for area in engine.manifests if area.other_graphs for file in hook(area.other_graphs)(engine)]
+    return [(area, file) for area in engine.manifests if area.other_graphs for file in area.other_graphs(engine)]
 
 
 def _first_few(places: list[str]) -> list[str]:

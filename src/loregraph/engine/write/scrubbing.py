@@ -6,7 +6,6 @@ The commit notes that this is owed, so the next process that can write finishes 
 from collections.abc import Collection
 
 from loregraph.engine.core import Engine
-from loregraph.engine.manifest import hook
 from loregraph.model.errors import Unavailable
 from loregraph.model.nodes import Node, digest_of, random_id
 from loregraph.store.protocol import Transaction
@@ -28,7 +27,7 @@ def erase_owed(engine: Engine) -> list[str]:
     if not owed:
         return []
     engine.conclude(retracting=True)
-    hooks = [hook(area.after_forget) for area in engine.manifests if area.after_forget]
+    hooks = [area.after_forget for area in engine.manifests if area.after_forget]
     places = [place for record in owed.values() for erase in hooks for place in erase(engine, record.value)]
     try:
         places += engine.store.erase()

@@ -20,8 +20,8 @@ from loregraph.surfaces.cli.talking import dispatch, instruct, reset, show_usage
 from loregraph.workflows.results import Audit, Queued, Report
 
 if TYPE_CHECKING:
-    from loregraph.areas.agents.batches import Batch
-    from loregraph.areas.agents.policy import Policy
+    from loregraph.workflows.batches import Batch
+    from loregraph.workflows.policy import Policy
 
 _instructions = click.option("--instructions", default="", help="What to look out for.")
 _of_conversation = click.option("--conversation", help="Only those of this conversation.")

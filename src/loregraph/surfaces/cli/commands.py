@@ -11,13 +11,12 @@ from typing import Any, TypeVar
 import click
 from click.shell_completion import CompletionItem
 
-from loregraph.areas import MANIFESTS
 from loregraph.engine.configuration import home
 from loregraph.engine.discovery import find_project
 from loregraph.engine.manifest import schema_of
 from loregraph.engine.other_graphs import untold_notices
 from loregraph.engine.project import current_folder, make_folder
-from loregraph.graph import Graph, engine_of
+from loregraph.graph import MANIFESTS, Graph, engine_of
 from loregraph.graph import open as open_graph
 from loregraph.language.decoding import decode
 from loregraph.model import limits

@@ -1,35 +1,49 @@
 """The languages. Each is a query file, which says what is what in its syntax, and a small class."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
-from pkgutil import resolve_name
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from tree_sitter import Node
 
 from loregraph.areas.code.facts import ANY, CONSTRUCTOR, EACH, HERE, PICK, SPACE, UP
 from loregraph.areas.code.parsing.rules import Chains, Rule, parts, text
+from loregraph.model.lazy import lazy
 
 if TYPE_CHECKING:
+    from loregraph.areas.code.languages import c, csharp, go, java, javascript, python, ruby, rust
     from loregraph.areas.code.parsing.bindings import Bindings
     from loregraph.areas.code.parsing.matching import Matches
     from loregraph.areas.code.parsing.scopes import Scopes
     from loregraph.areas.code.resolving.project import Place, Project
 
+_CLASSES: dict[str, Callable[[], "Language"]] = {
+    "Python": lazy(lambda: python.Python),
+    "JavaScript": lazy(lambda: javascript.JavaScript),
+    "TypeScript": lazy(lambda: javascript.TypeScript),
+    "Tsx": lazy(lambda: javascript.Tsx),
+    "Go": lazy(lambda: go.Go),
+    "Rust": lazy(lambda: rust.Rust),
+    "Java": lazy(lambda: java.Java),
+    "C": lazy(lambda: c.C),
+    "Cpp": lazy(lambda: c.Cpp),
+    "CSharp": lazy(lambda: csharp.CSharp),
+    "Ruby": lazy(lambda: ruby.Ruby),
+}
+
 
 @cache
 def language_named(name: str) -> "Language":
-    """`name` is `module:Class`, as the manifest has it."""
-    language: Language = resolve_name(f"{__name__}.{name}")()
-    return language
+    """Facts that were stored in format 1 have a prefix before the name, as in `python:Python`."""
+    return _CLASSES[name.rpartition(":")[2]]()
 
 
 class Language:
     title: ClassVar[str]
     family: ClassVar[str]
     """Languages of one family can import each other."""
-    grammar: ClassVar[str]
+    grammar: ClassVar[Callable[..., Any]]
     queries: ClassVar[tuple[str, ...]]
     rules: ClassVar[Mapping[str, Rule]]
     wrappers: ClassVar[tuple[str, ...]] = ()
@@ -67,7 +81,7 @@ class Language:
 
     @property
     def name(self) -> str:
-        return f"{type(self).__module__.rpartition('.')[2]}:{type(self).__name__}"
+        return type(self).__name__
 
     def mended(self, source: bytes) -> bytes:
         """A text with errors, changed so that they reach less far. No byte may move."""

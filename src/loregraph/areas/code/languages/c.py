@@ -2,9 +2,11 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar
 
+import tree_sitter_c
+import tree_sitter_cpp
 from tree_sitter import Node
 
 from loregraph.areas.code import facts
@@ -64,7 +66,7 @@ def _declarator(chains: Chains, node: Node) -> list[str]:
 
 class C(Language):
     title = family = "c"
-    grammar = "tree_sitter_c:language"
+    grammar: ClassVar[Callable[..., Any]] = staticmethod(tree_sitter_c.language)
     queries: ClassVar[tuple[str, ...]] = ("c",)
     rules = {
         **dict.fromkeys(("identifier", "field_identifier", "type_identifier", "namespace_identifier"), rules.name),
@@ -138,7 +140,7 @@ class C(Language):
 
 class Cpp(C):
     title = "cpp"
-    grammar = "tree_sitter_cpp:language"
+    grammar = staticmethod(tree_sitter_cpp.language)
     queries = ("c", "cpp")
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+import tree_sitter_c_sharp
 from tree_sitter import Node
 
 from loregraph.areas.code import facts
@@ -29,7 +30,7 @@ def _initializer(_: Chains, node: Node) -> list[str]:
 
 class CSharp(Language):
     title = family = "csharp"
-    grammar = "tree_sitter_c_sharp:language"
+    grammar = staticmethod(tree_sitter_c_sharp.language)
     queries = ("csharp",)
     rules = {
         **dict.fromkeys(("identifier", "implicit_parameter"), rules.name),

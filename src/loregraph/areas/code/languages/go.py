@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+import tree_sitter_go
 from tree_sitter import Node
 
 from loregraph.areas.code.facts import ANY, CALL, INSTANCE, ITEM, MAPPING, MODULE, SEQUENCE, WRAP, word
@@ -27,7 +28,7 @@ def _call(chains: Chains, node: Node) -> list[str]:
 
 class Go(Language):
     title = family = "go"
-    grammar = "tree_sitter_go:language"
+    grammar = staticmethod(tree_sitter_go.language)
     queries = ("go",)
     rules = {
         **dict.fromkeys(("identifier", "field_identifier", "type_identifier", "package_identifier"), rules.name),

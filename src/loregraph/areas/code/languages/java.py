@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import tree_sitter_java
 from tree_sitter import Node
 
 from loregraph.areas.code import facts
@@ -29,7 +30,7 @@ def _reference(chains: Chains, node: Node) -> list[str]:
 
 class Java(Language):
     title = family = "java"
-    grammar = "tree_sitter_java:language"
+    grammar = staticmethod(tree_sitter_java.language)
     queries = ("java",)
     rules = {
         **dict.fromkeys(("identifier", "type_identifier"), rules.name),

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
+import tree_sitter_javascript
+import tree_sitter_typescript
 from tree_sitter import Node
 
 from loregraph.areas.code import facts
@@ -52,7 +54,7 @@ def _choice(chains: Chains, node: Node) -> list[str]:
 
 class JavaScript(Language):
     title = family = "javascript"
-    grammar = "tree_sitter_javascript:language"
+    grammar = staticmethod(tree_sitter_javascript.language)
     queries: ClassVar[tuple[str, ...]] = ("ecmascript", "javascript", "jsx")
     rules = {
         **dict.fromkeys(_NAMES.split(), rules.name),
@@ -153,12 +155,12 @@ class JavaScript(Language):
 
 class TypeScript(JavaScript):
     title = "typescript"
-    grammar = "tree_sitter_typescript:language_typescript"
+    grammar = staticmethod(tree_sitter_typescript.language_typescript)
     queries: ClassVar[tuple[str, ...]] = ("ecmascript", "typescript")
 
 
 class Tsx(TypeScript):
-    grammar = "tree_sitter_typescript:language_tsx"
+    grammar = staticmethod(tree_sitter_typescript.language_tsx)
     queries = ("ecmascript", "typescript", "jsx")
 
 

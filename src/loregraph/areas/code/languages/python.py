@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+import tree_sitter_python
 from tree_sitter import Node
 
 from loregraph.areas.code import facts
@@ -99,7 +100,7 @@ def _comprehension(chains: Chains, node: Node) -> list[str]:
 
 class Python(Language):
     title = family = "python"
-    grammar = "tree_sitter_python:language"
+    grammar = staticmethod(tree_sitter_python.language)
     queries = ("python",)
     rules = {
         "identifier": rules.name,

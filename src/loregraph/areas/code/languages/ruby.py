@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+import tree_sitter_ruby
 from tree_sitter import Node
 
 from loregraph.areas.code.facts import CALL, MODULE, SUPER, THIS, TYPE, word
@@ -34,7 +35,7 @@ def _super(_: Chains, node: Node) -> list[str]:
 
 class Ruby(Language):
     title = family = "ruby"
-    grammar = "tree_sitter_ruby:language"
+    grammar = staticmethod(tree_sitter_ruby.language)
     queries = ("ruby",)
     rules = {
         "constant": rules.name,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+import tree_sitter_rust
 from tree_sitter import Node
 
 from loregraph.areas.code import facts
@@ -48,7 +49,7 @@ def _call(chains: Chains, node: Node) -> list[str]:
 
 class Rust(Language):
     title = family = "rust"
-    grammar = "tree_sitter_rust:language"
+    grammar = staticmethod(tree_sitter_rust.language)
     queries = ("rust",)
     rules = {
         **dict.fromkeys(("identifier", "type_identifier", "scoped_identifier", "scoped_type_identifier"), _path),

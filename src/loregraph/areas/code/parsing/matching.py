@@ -1,9 +1,9 @@
 """Runs a language's query file over a text. docs/languages.md lists the captures that a query may use."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from pkgutil import resolve_name
 
 from tree_sitter import Language as Grammar
 from tree_sitter import Node, Parser, Query, QueryCursor
@@ -50,6 +50,6 @@ def _first_error(root: Node) -> int | None:
 
 
 @cache
-def _compiled(grammar_name: str, queries: tuple[str, ...]) -> tuple[Grammar, Query]:
-    grammar, folder = Grammar(resolve_name(grammar_name)()), Path(languages.__file__).parent
+def _compiled(load_grammar: Callable[[], object], queries: tuple[str, ...]) -> tuple[Grammar, Query]:
+    grammar, folder = Grammar(load_grammar()), Path(languages.__file__).parent
     return grammar, Query(grammar, "\n".join((folder / f"{name}.scm").read_text("utf-8") for name in queries))

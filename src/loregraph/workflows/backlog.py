@@ -5,10 +5,6 @@ from collections.abc import Collection
 from datetime import timedelta
 from typing import Any
 
-from loregraph.areas.agents import CHATS, QUEUE
-from loregraph.areas.agents.policy import Policy, protection, stored_policy
-from loregraph.areas.agents.quotations import quoting
-from loregraph.areas.agents.seen import seen
 from loregraph.engine.core import Engine
 from loregraph.engine.relocation import first_inode
 from loregraph.language.dates import now
@@ -16,6 +12,10 @@ from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node, random_id
 from loregraph.store.layout import after_move
 from loregraph.store.protocol import Transaction
+from loregraph.workflows import CHATS, QUEUE
+from loregraph.workflows.policy import Policy, protection, stored_policy
+from loregraph.workflows.processed import seen
+from loregraph.workflows.quotations import quoting
 
 FORGETTING = "last forgetting"
 """The key among the chats that tells a turn under way not to be kept."""

@@ -5,8 +5,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import cast
 
-from loregraph.areas.agents.batches import Journal
-from loregraph.areas.agents.policy import Policy, check
 from loregraph.engine.write.storage import differs
 from loregraph.language.dates import now
 from loregraph.model.errors import Denied, quoted
@@ -14,6 +12,8 @@ from loregraph.model.nodes import Edge, Lifecycle, Node
 from loregraph.store.protocol import Store, Transaction
 from loregraph.store.proxy import Proxy
 from loregraph.store.values import Entry
+from loregraph.workflows.batches import Journal
+from loregraph.workflows.policy import Policy, check
 
 # An action takes others with it.
 _INCLUDED = {"merge": {"modify", "archive", "link"}, "distil": {"archive", "link"}}

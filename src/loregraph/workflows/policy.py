@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any, Literal, get_args
 
-from loregraph.areas.agents import POLICY, PROPOSAL
 from loregraph.model import checks
 from loregraph.model.errors import Denied, InvalidInput, quoted
 from loregraph.model.frozen import frozen
 from loregraph.model.nodes import Node
 from loregraph.store.protocol import Transaction
+from loregraph.workflows import POLICY, PROPOSAL
 
 Action = Literal["modify", "archive", "distil", "merge", "link"]
 _PEOPLES = ("policy", "prompt", "trait", "agent", "turn", "conversation", "asset")

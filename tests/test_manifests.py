@@ -1,0 +1,52 @@
+"""Manifests refer to their code without loading it."""
+
+import json
+import pickle
+import sys
+
+from support import python, write
+
+import loregraph
+from loregraph.graph import MANIFESTS
+from loregraph.model import lazy
+
+
+def stand_ins(value):
+    if isinstance(value, lazy._StandIn):
+        yield value
+    elif isinstance(value, tuple):
+        for item in value:
+            yield from stand_ins(item)
+
+
+def test_every_reference_of_a_manifest_can_be_imported_after_pickling():
+    """mypy accepts any name that is imported for it, also one that `lazy` would look for elsewhere."""
+    found = [lazy._imported(one._path) for one in stand_ins(pickle.loads(pickle.dumps(MANIFESTS)))]
+    assert found
+    assert [one for one in found if not (callable(one) or one.__name__.startswith("loregraph."))] == []
+
+
+def test_reading_the_manifests_loads_none_of_their_code():
+    printed, _ = python("import json, sys, loregraph; print(json.dumps(list(sys.modules)))").communicate()
+    loaded = set(json.loads(printed))
+    modules = {".".join(one._path[:end]) for one in stand_ins(MANIFESTS) for end in (-1, None)}
+    assert loaded & modules <= {name for name in loaded if hasattr(sys.modules.get(name), "MANIFEST")}
+
+
+def test_readers_have_distinct_ids():
+    ids = [reader.id for manifest in MANIFESTS for reader in manifest.readers]
+    assert len(ids) == len(set(ids))
+
+
+def test_a_reader_whose_code_has_moved_reads_nothing_again(graph, monkeypatch):
+    write("notes.md", "Backups run at night.")
+    graph.ingest("notes.md")
+    calls = []
+    moved = [
+        manifest._replace(readers=tuple(reader._replace(read=calls.append) for reader in manifest.readers))
+        for manifest in MANIFESTS
+    ]
+    monkeypatch.setattr("loregraph.graph.MANIFESTS", moved)
+    with loregraph.open() as reopened:
+        reopened.ingest("notes.md")
+    assert calls == []
