@@ -18,13 +18,13 @@ from statistics import median, quantiles
 import locomo
 
 import loregraph
+from loregraph.drivers.ladybug import MEMORY, Ladybug
 from loregraph.engine.write.entries import entry_for, vetted
 from loregraph.engine.write.storage import stamped
 from loregraph.graph import engine_of
 from loregraph.language.dates import now
 from loregraph.model.batches import batches
 from loregraph.model.nodes import Edge, Node, random_id
-from loregraph.store.foreign.ladybug import MEMORY, Ladybug
 
 REPOSITORY = Path(__file__).parent.parent
 sys.path.append(str(REPOSITORY / "tests"))

@@ -10,9 +10,9 @@ from pathlib import Path
 from loopback import Loopback
 from support import eventually
 
-from loregraph.store.foreign.addresses import Remote
-from loregraph.store.foreign.ladybug import Ladybug
-from loregraph.store.foreign.servers import SERVERS
+from loregraph.drivers.addresses import Remote
+from loregraph.drivers.ladybug import Ladybug
+from loregraph.drivers.servers import SERVERS
 
 PASSWORD = "zebra-crossing"
 

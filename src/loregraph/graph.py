@@ -528,7 +528,7 @@ class Graph:
     @Operation("admin", "reads")
     def jobs(self) -> list[JobState]:
         """Lists the work that servers do in the background, and how each job last went."""
-        from loregraph.engine.jobs import states
+        from loregraph.engine.jobs.runner import states
 
         return states(self._engine)
 

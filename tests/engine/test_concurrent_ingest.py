@@ -22,7 +22,7 @@ with loregraph.open() as graph:
 """
 PAUSING = """
 import loregraph, sys
-from loregraph.engine import leases
+from loregraph.engine.jobs import leases
 from loregraph.engine.ingest import merging
 leases.SECONDS, merging._BATCH = float(sys.argv[1]), int(sys.argv[2])
 stops = iter(range(int(sys.argv[3]), -1, -1))

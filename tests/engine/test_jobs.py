@@ -5,7 +5,7 @@ import pytest
 from support import eventually, python
 
 import loregraph
-from loregraph.engine import jobs, leases
+from loregraph.engine.jobs import leases, runner
 from loregraph.engine.manifest import Job
 from loregraph.graph import engine_of
 
@@ -15,18 +15,18 @@ def start(monkeypatch):
     """Starts a runner, on a graph of its own, whose one job is the given function."""
     started = []
     monkeypatch.setattr(leases, "SECONDS", 0.6)
-    monkeypatch.setattr(jobs, "_SECONDS_BETWEEN_LOOKS", 0.02)
+    monkeypatch.setattr(runner, "_SECONDS_BETWEEN_LOOKS", 0.02)
 
     def one(function, every=3600, warnings=None):
-        monkeypatch.setattr(jobs, "_jobs", lambda _: [Job("work", function, every)])
+        monkeypatch.setattr(runner, "_jobs", lambda _: [Job("work", function, every)])
         graph = loregraph.open()
-        started.append((graph, jobs.Runner(engine_of(graph), (warnings if warnings is not None else []).append)))
+        started.append((graph, runner.Runner(engine_of(graph), (warnings if warnings is not None else []).append)))
         started[-1][1].start()
         return started[-1][1]
 
     yield one
-    for graph, runner in started:
-        runner.stop(30)
+    for graph, one_runner in started:
+        one_runner.stop(30)
         graph.close()
 
 
@@ -38,9 +38,9 @@ def test_one_of_several_servers_runs_a_job_and_its_schedule_outlasts_them(graph,
         time.sleep(1.5)  # longer than a lease
         return "done"
 
-    for runner in [start(slow) for _ in range(3)]:
+    for one_runner in [start(slow) for _ in range(3)]:
         eventually(lambda: graph.jobs()[0].outcome == "done" and not graph.jobs()[0].running)
-        runner.stop(30)
+        one_runner.stop(30)
     start(slow)
     time.sleep(0.3)
     assert (runs, graph.jobs()[0].running) == ([1], False)
@@ -49,10 +49,10 @@ def test_one_of_several_servers_runs_a_job_and_its_schedule_outlasts_them(graph,
 @pytest.mark.parametrize("lease", ["leases.SECONDS = 999", "leases.SECONDS, leases._machine = 1, lambda: 'elsewhere'"])
 def test_a_job_is_taken_over_when_its_server_dies(graph, start, lease):
     script = (
-        "import os, time, loregraph; from loregraph.engine import jobs, leases\n"
+        "import os, time, loregraph; from loregraph.engine.jobs import leases, runner\n"
         f"from loregraph.graph import engine_of; {lease}\n"
-        "jobs._jobs = lambda _: [jobs.Job('work', lambda *_: os._exit(9), 0)]\n"
-        "jobs.Runner(engine_of(loregraph.open()), print).start(); time.sleep(60)"
+        "runner._jobs = lambda _: [runner.Job('work', lambda *_: os._exit(9), 0)]\n"
+        "runner.Runner(engine_of(loregraph.open()), print).start(); time.sleep(60)"
     )
     dying = python(script)
     dying.communicate()
@@ -70,9 +70,9 @@ def test_a_server_that_stops_leaves_its_job_free_and_undone(graph, start):
             go_on()
             time.sleep(0.01)
 
-    runner = start(endless)
+    one_runner = start(endless)
     assert begun.wait(30)
-    runner.stop(30)
+    one_runner.stop(30)
     assert (graph.jobs()[0].running, graph.jobs()[0].finished_at) == (False, None)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from loregraph.engine.ingest import folders
 from loregraph.engine.ingest.refreshing import refresh
-from loregraph.engine.jobs import Runner
+from loregraph.engine.jobs.runner import Runner
 from loregraph.engine.project import local_path
 from loregraph.graph import Graph, engine_of
 from loregraph.model.errors import LoregraphError, Unavailable

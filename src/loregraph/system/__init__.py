@@ -1,1 +1,1 @@
-"""The machine around the graph: git and its files. Nothing here knows what a graph holds."""
+"""HTTP requests, processes, git and graph algorithms. Nothing here knows what a graph holds."""

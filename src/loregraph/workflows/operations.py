@@ -5,7 +5,7 @@ from typing import Any, Literal, get_args
 
 from loregraph.engine.arguments import signature_of
 from loregraph.engine.core import Engine
-from loregraph.engine.leases import leased
+from loregraph.engine.jobs.leases import leased
 from loregraph.model import checks
 from loregraph.model import limits as most
 from loregraph.model.errors import Denied, Unavailable

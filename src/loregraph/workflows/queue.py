@@ -8,7 +8,7 @@ from typing import Any
 
 from loregraph.engine.caller import Caller
 from loregraph.engine.core import Engine
-from loregraph.engine.jobs import retry_after
+from loregraph.engine.jobs.runner import retry_after
 from loregraph.engine.write.entries import vetted
 from loregraph.graph import Graph
 from loregraph.language.dates import now

@@ -8,7 +8,7 @@ import pytest
 from support import code_edges, git, ref_of, write, write_files
 
 import loregraph
-from loregraph.engine.network import network_of, pagerank
+from loregraph.system.graph_algorithms import network_of, pagerank
 
 SHOP = '''
     --- shop/tax.py

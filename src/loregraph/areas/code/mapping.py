@@ -12,10 +12,10 @@ from loregraph.areas.code.impact import is_test
 from loregraph.areas.code.results import Central, CodeMap, Community, Cycle
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest.roots import registered
-from loregraph.engine.network import Network, communities, network_of, pagerank
 from loregraph.model import checks
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Edge
+from loregraph.system.graph_algorithms import Network, communities, network_of, pagerank
 
 _STARTS_TRIED = 20
 

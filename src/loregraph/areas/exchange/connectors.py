@@ -11,18 +11,18 @@ from typing import Any, NamedTuple, get_args
 from pydantic import TypeAdapter
 
 from loregraph.areas.exchange import CONNECTORS, mappings, sources
+from loregraph.areas.exchange.connector_import import Intake
 from loregraph.areas.exchange.mappings import Rules
 from loregraph.areas.exchange.results import ConnectorState, ConnectorType, Proposal, Shape, Taken
-from loregraph.areas.exchange.taking import Intake
+from loregraph.drivers.addresses import checked_name, remote_in, variable_of
 from loregraph.engine.core import Engine
-from loregraph.engine.leases import leased
+from loregraph.engine.jobs.leases import leased
 from loregraph.model import checks
 from loregraph.model.errors import Conflict, Denied, InvalidInput, LoregraphError, NotFound, did_you_mean, quoted
 from loregraph.model.nodes import digest_of
 from loregraph.model.operations import Operation
 from loregraph.model.plain import plain
 from loregraph.model.results import Check, Diagnosis, Progress
-from loregraph.store.foreign.addresses import checked_name, remote_in, variable_of
 from loregraph.store.protocol import Transaction
 
 

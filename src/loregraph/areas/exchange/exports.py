@@ -15,8 +15,8 @@ from loregraph.areas.exchange.results import Exported
 from loregraph.engine import copies
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest import roots
-from loregraph.engine.jobs import JOBS
-from loregraph.engine.leases import LEASES
+from loregraph.engine.jobs.leases import LEASES
+from loregraph.engine.jobs.runner import JOBS
 from loregraph.engine.project import new_file
 from loregraph.engine.reach import without_widening
 from loregraph.engine.upgrading import upgrade

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from loregraph.engine.network import Network, Places, Scores, communities, network_of, pagerank
 from loregraph.store.values import Label, Tie
+from loregraph.system.graph_algorithms import Network, Places, Scores, communities, network_of, pagerank
 
 AT_A_GLANCE = 80
 _GROUPS = 24

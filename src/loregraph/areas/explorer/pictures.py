@@ -10,12 +10,12 @@ from loregraph.areas.explorer.atlas import Atlas, Group, Item
 from loregraph.areas.explorer.naming import named
 from loregraph.areas.explorer.results import Dot, Legend, Line, Picture
 from loregraph.engine.core import Engine
-from loregraph.engine.network import Network, Places
 from loregraph.engine.write.refs import resolve
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Edge, Ref
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label, Tie
+from loregraph.system.graph_algorithms import Network, Places
 
 _UNFOLDED = 150  # a graph of no more nodes is shown as it is
 _LINES_OF_A_DOT = 3  # the strongest; all the others are drawn only in a sparse picture

@@ -8,14 +8,14 @@ from typing import Any
 
 from loregraph.areas.mirrors.feeding import Diverged, backfill, feed
 from loregraph.areas.mirrors.wording import MACROS, Worded, Wording
+from loregraph.drivers import flat
+from loregraph.drivers.flat import GONE, Labels
+from loregraph.drivers.ladybug import MEMORY, LadybugMirror
+from loregraph.drivers.workers import Message, checked_query, in_turn, too_much
 from loregraph.engine.core import Engine
 from loregraph.model import checks
 from loregraph.model.errors import InvalidInput, LoregraphError, Unavailable, quoted
 from loregraph.model.results import CypherSchema, Table
-from loregraph.store.foreign import flat
-from loregraph.store.foreign.flat import GONE, Labels
-from loregraph.store.foreign.ladybug import MEMORY, LadybugMirror
-from loregraph.store.foreign.workers import Message, checked_query, in_turn, too_much
 
 _MOST_FOLLOWED = 20_000  # changes; past that, loading it all is quicker
 _TYPES = {

@@ -8,17 +8,17 @@ from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from loregraph.areas.mirrors import MIRRORS
+from loregraph.drivers.flat import Edges, Labels, Mirror, Nodes, flat_edges, flat_nodes
 from loregraph.engine import change_log
-from loregraph.engine.collecting import seldom_collecting
 from loregraph.engine.core import Engine
 from loregraph.model.batches import batches
 from loregraph.model.errors import Conflict
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import digest_of
 from loregraph.model.results import Progress
-from loregraph.store.foreign.flat import Edges, Labels, Mirror, Nodes, flat_edges, flat_nodes
 from loregraph.store.protocol import Transaction
 from loregraph.store.rows import Row, edge_row, node_row
+from loregraph.system.garbage_collection import seldom_collecting
 
 _BATCH, _LOADED_NODES, _LOADED_EDGES, _LOADED_CHARACTERS = 1000, 20_000, 100_000, 30_000_000
 Tell = Callable[[Progress], object]

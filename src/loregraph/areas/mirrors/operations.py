@@ -10,13 +10,13 @@ from loregraph.areas.mirrors.feeding import Diverged, Tell, feed, reached_by
 from loregraph.areas.mirrors.results import MirrorState, MirrorType, Verification
 from loregraph.areas.mirrors.standing import Standing, fed, opened, standings, state_of
 from loregraph.areas.mirrors.verifying import verify
+from loregraph.drivers.addresses import checked_name
 from loregraph.engine.core import Engine
-from loregraph.engine.leases import leased
+from loregraph.engine.jobs.leases import leased
 from loregraph.model import checks
 from loregraph.model.errors import Conflict, LoregraphError, NotFound, did_you_mean, quoted
 from loregraph.model.operations import Operation
 from loregraph.model.results import Progress
-from loregraph.store.foreign.addresses import checked_name
 
 Report = Callable[[Progress], object] | None
 

@@ -10,12 +10,12 @@ from typing import NamedTuple
 from loregraph.areas.mirrors import MIRRORS
 from loregraph.areas.mirrors.feeding import Diverged, Tell, backfill, feed
 from loregraph.areas.mirrors.results import MirrorState, MirrorType
+from loregraph.drivers.addresses import remote_in, variable_of
+from loregraph.drivers.flat import Mirror
 from loregraph.engine.core import Engine
-from loregraph.engine.jobs import retry_after
+from loregraph.engine.jobs.runner import retry_after
 from loregraph.language.dates import now
 from loregraph.model.errors import Conflict, LoregraphError
-from loregraph.store.foreign.addresses import remote_in, variable_of
-from loregraph.store.foreign.flat import Mirror
 from loregraph.store.protocol import Transaction
 
 _SECONDS_BETWEEN_LOOKS = 300  # at a mirror that has all changes, since it may have lost some
@@ -55,7 +55,7 @@ def state_of(tx: Transaction, standing: Standing) -> MirrorState:
 
 
 def opened(standing: Standing) -> Mirror:
-    from loregraph.store.foreign import ladybug, postgres, server_mirror, servers
+    from loregraph.drivers import ladybug, postgres, server_mirror, servers
 
     remote = remote_in(standing.variable)
     if standing.type == "ladybug":

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 from loregraph.areas.mirrors.feeding import everything, touched_since
 from loregraph.areas.mirrors.results import Verification
-from loregraph.engine.collecting import seldom_collecting
+from loregraph.drivers.flat import Labels, Mirror
 from loregraph.engine.core import Engine
 from loregraph.model.nodes import digest_of
-from loregraph.store.foreign.flat import Labels, Mirror
 from loregraph.store.rows import Row
+from loregraph.system.garbage_collection import seldom_collecting
 
 _LISTED = 100
 _Prints = dict[tuple[str, str], str]

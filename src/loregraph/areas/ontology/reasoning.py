@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from loregraph.areas.ontology.closure import Fact, TooMany, families, proof, rules_of
 from loregraph.areas.ontology.premises import Island, islands
 from loregraph.areas.ontology.results import Explanation, Reasoned
-from loregraph.engine.collecting import seldom_collecting
 from loregraph.engine.core import SCHEMA, Engine
 from loregraph.engine.manifest import Orders, Outcome
 from loregraph.engine.write.refs import resolve
@@ -17,6 +16,7 @@ from loregraph.model.errors import NotFound, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, OTHER_REASONER, REASONER, Edge, Ref, copy_with, digest_of, random_id
 from loregraph.store.protocol import Transaction
+from loregraph.system.garbage_collection import seldom_collecting
 
 _RECORDS = "reasoning"
 _DONE, _TURN, _ADOPTED = "done", "turn", "adopted"

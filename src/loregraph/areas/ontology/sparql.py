@@ -9,11 +9,11 @@ from typing import Any
 
 from loregraph.areas.ontology import triples
 from loregraph.areas.ontology.vocabulary import PREFIXES, Vocabulary
+from loregraph.drivers.workers import Ended, Message, Worker, checked_query, in_turn
 from loregraph.engine.core import Engine
 from loregraph.model.batches import batches
 from loregraph.model.errors import Denied, InvalidInput, LoregraphError, Unavailable, needs_extra
 from loregraph.model.results import Table
-from loregraph.store.foreign.workers import Ended, Message, Worker, checked_query, in_turn
 
 _NOT_KEYWORDS = re.compile(r"""(?s)"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|<[^\s<>]*>|#[^\n]*|[?$]\w+|[\w-]*:[\w-]*""")
 _REFUSED = re.compile(r"(?i)\b(?:service|insert|delete|load|clear|drop|create|copy|move|add)\b")

@@ -9,7 +9,7 @@ from typing import Any
 
 import pyoxigraph as ox
 
-from loregraph.store.foreign.workers import Message, serve
+from loregraph.drivers.workers import Message, serve
 
 _XSD = "http://www.w3.org/2001/XMLSchema#"
 _NUMBERS = {**dict.fromkeys(("integer", "int", "long"), int), **dict.fromkeys(("decimal", "double", "float"), float)}

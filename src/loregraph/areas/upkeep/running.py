@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from datetime import timedelta
 
 from loregraph.areas.upkeep.results import Done, Report
-from loregraph.engine.collecting import seldom_collecting
 from loregraph.engine.core import Engine
 from loregraph.engine.manifest import Chore, Orders, Outcome
 from loregraph.language.dates import now
 from loregraph.model import checks
 from loregraph.model.errors import LoregraphError
 from loregraph.model.filters import Filter
+from loregraph.system.garbage_collection import seldom_collecting
 
 _MOST_NOTES = 20
 

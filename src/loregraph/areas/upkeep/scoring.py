@@ -5,11 +5,11 @@ from collections.abc import Collection
 from loregraph.engine.core import Engine
 from loregraph.engine.importance import SCORES, USED, shard_of
 from loregraph.engine.manifest import Orders, Outcome
-from loregraph.engine.network import network_of, pagerank
 from loregraph.engine.write.links import unconcluded
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING
 from loregraph.store.protocol import Transaction
+from loregraph.system.graph_algorithms import network_of, pagerank
 
 
 def scores_now(tx: Transaction, without: Collection[str] = ()) -> dict[str, float]:

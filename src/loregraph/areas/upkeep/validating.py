@@ -9,7 +9,6 @@ from typing import Any, get_args
 from loregraph.areas.upkeep.results import Issue, Measured, Tier, Validation
 from loregraph.engine.core import Engine
 from loregraph.engine.manifest import Orders, Outcome, handlers_of
-from loregraph.engine.network import largest_part, network_of
 from loregraph.engine.write.entries import entry_for
 from loregraph.engine.write.storage import save
 from loregraph.language.dates import now
@@ -20,6 +19,7 @@ from loregraph.model.nodes import LIVING, SYSTEM, Node, random_id
 from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label, Tie
+from loregraph.system.graph_algorithms import largest_part, network_of
 
 _TREND = "validation"
 _RUNS_KEPT, _IDS_SHOWN, _BATCH = 100, 10, 500

@@ -7,17 +7,17 @@ from contextlib import suppress
 from functools import partial
 
 from loregraph.engine.change_log import trimming
-from loregraph.engine.collecting import seldom_collecting
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
 from loregraph.engine.ingest import folders
 from loregraph.engine.ingest.syncing import Run
-from loregraph.engine.leases import INGEST, LeaseLost, leased
+from loregraph.engine.jobs.leases import INGEST, LeaseLost, leased
 from loregraph.engine.project import local_path
 from loregraph.engine.upgrading import upgrade
 from loregraph.engine.worktrees import cleanup, registry
 from loregraph.model.errors import NotFound, quoted
 from loregraph.model.results import IngestResult, Progress
+from loregraph.system.garbage_collection import seldom_collecting
 
 
 def ingest(

@@ -9,7 +9,7 @@ from loregraph.engine.ingest import ledger, roots, tombstones
 from loregraph.engine.ingest.merging import Merger
 from loregraph.engine.ingest.roots import Root
 from loregraph.engine.ingest.settling import settle
-from loregraph.engine.leases import INGEST, leased
+from loregraph.engine.jobs.leases import INGEST, leased
 from loregraph.engine.manifest import Write
 from loregraph.engine.worktrees import registry
 from loregraph.model.filters import Filter

@@ -21,7 +21,7 @@ _GROUPS = (
     ("Ask", "asking", ("context", "search")),
     ("Talk, with a language model", "talking", ("ask", "chat", "telegram")),
     ("Tend the graph, with a language model", "agents", ("agents",)),
-    ("Look", "looking", ("ui", "viz")),
+    ("Look", "explorer", ("ui", "viz")),
     ("Read files", "ingesting", ("ingest", "embed")),
     ("Nodes", "nodes", ("add", "get", "update", "history", "forget", "nodes")),
     ("Edges", "edges", ("link", "unlink", "related", "paths", "anchors", "stale", "confirm")),

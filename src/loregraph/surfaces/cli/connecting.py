@@ -9,7 +9,7 @@ from loregraph.engine.project import current_folder, local_path
 from loregraph.graph import Graph
 from loregraph.surfaces.cli import output
 from loregraph.surfaces.cli.commands import command, files, mark_project, opened, options, toolsets, watching
-from loregraph.surfaces.hooks.installing import HOSTS, Installation, change_settings
+from loregraph.surfaces.hosts.installation import HOSTS, Installation, change_settings
 
 _SHELLS = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}
 _installing = options(
@@ -76,7 +76,7 @@ def hook(graph: str | None) -> None:
     Example:
       echo '{"hook_event_name": "SessionStart", "session_id": "demo"}' | loregraph hook
     """
-    from loregraph.surfaces.hooks.run import run
+    from loregraph.surfaces.hosts.hook import run
 
     run(graph)
 

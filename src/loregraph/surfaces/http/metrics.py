@@ -12,7 +12,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from loregraph.engine import jobs
+from loregraph.engine.jobs import runner
 from loregraph.graph import Graph, engine_of
 from loregraph.model.errors import Unavailable
 from loregraph.surfaces.http.logs import LOG
@@ -51,7 +51,7 @@ class Metrics(Collector):
         yield GaugeMetricFamily("loregraph_passages", "Passages that a search can find.", passages)
         yield GaugeMetricFamily("loregraph_pending_vectors", "Passages that wait for a vector.", pending)
         failures = GaugeMetricFamily("loregraph_job_failures", "A job's failed runs in a row.", labels=["name"])
-        for job in jobs.states(self._engine):
+        for job in runner.states(self._engine):
             failures.add_metric([job.name], job.failures)
         yield failures
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Protocol
 
 from loregraph.areas.exchange.results import ConnectorType, EdgeType, Shape
+from loregraph.drivers.addresses import Remote
 from loregraph.engine.core import Engine
-from loregraph.store.foreign.addresses import Remote
 
 SAMPLE, MOST_TYPES, MOST_PROPERTIES = 10_000, 1000, 500
 """Where no schema is declared, properties are looked for in that many nodes or edges of each type."""
@@ -27,7 +27,7 @@ class Source(Protocol):
 
 def opened(engine: Engine, type: ConnectorType, remote: Remote) -> Source:
     from loregraph.areas.exchange.sources import cypher, graphql, held
-    from loregraph.store.foreign.servers import SERVERS
+    from loregraph.drivers.servers import SERVERS
 
     if type in SERVERS:
         return cypher.OnServer(SERVERS[type](remote, read_only=True))

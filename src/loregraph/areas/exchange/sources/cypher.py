@@ -7,10 +7,10 @@ from typing import Any
 
 from loregraph.areas.exchange.results import EdgeType, NodeType, Shape
 from loregraph.areas.exchange.sources import MOST_PROPERTIES, MOST_TYPES, SAMPLE, Key, likely_key
+from loregraph.drivers.addresses import Remote
+from loregraph.drivers.ladybug import Ladybug, file_of, named
+from loregraph.drivers.servers import Server
 from loregraph.model.errors import NotFound
-from loregraph.store.foreign.addresses import Remote
-from loregraph.store.foreign.ladybug import Ladybug, file_of, named
-from loregraph.store.foreign.servers import Server
 
 _EDGES = "labels(a) = $a AND type(e) = $e AND labels(b) = $b"
 

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from loregraph.areas.exchange.results import EdgeType, NodeType, Shape
 from loregraph.areas.exchange.sources import Key, likely_key
 from loregraph.areas.exchange.sources.web import Web
+from loregraph.drivers.addresses import Remote
 from loregraph.model.errors import InvalidInput, Unavailable
-from loregraph.store.foreign.addresses import Remote
 
 _PAGE = 100
 _TYPE = "type { kind name ofType { kind name ofType { kind name ofType { kind name } } } }"

@@ -11,6 +11,7 @@ from loregraph.areas.exchange import SAID
 from loregraph.areas.exchange.results import EdgeType, NodeType, Shape
 from loregraph.areas.exchange.sources import Key
 from loregraph.areas.exchange.sources.web import Web
+from loregraph.drivers.addresses import Remote
 from loregraph.engine.core import Engine
 from loregraph.engine.project import local_path, locate
 from loregraph.engine.write import links
@@ -18,7 +19,6 @@ from loregraph.model import limits
 from loregraph.model.errors import InvalidInput
 from loregraph.model.filters import Filter
 from loregraph.model.plain import plain
-from loregraph.store.foreign.addresses import Remote
 
 Values = Mapping[str, Any]
 _FIELDS = ("title", "body", "tags", "status", "author", "occurred_at", "props")

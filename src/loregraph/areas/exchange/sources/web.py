@@ -7,8 +7,8 @@ from urllib.parse import unquote
 
 import httpx2
 
+from loregraph.drivers.addresses import CONNECTING_SECONDS, STATEMENT_SECONDS, Remote
 from loregraph.model import limits
-from loregraph.store.foreign.addresses import CONNECTING_SECONDS, STATEMENT_SECONDS, Remote
 
 
 class Web:

@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from loregraph.engine.core import Engine
-from loregraph.engine.leases import is_held, leased
+from loregraph.engine.jobs.leases import is_held, leased
 from loregraph.engine.manifest import Job
 from loregraph.engine.worktrees import cleanup
 from loregraph.model.errors import Conflict, Denied, LoregraphError, Unavailable

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from loregraph.drivers.flat import ANY, EDGE, MARKER, NODE, Edges, Nodes
+from loregraph.drivers.servers import Server
 from loregraph.model.batches import batches
-from loregraph.store.foreign.flat import ANY, EDGE, MARKER, NODE, Edges, Nodes
-from loregraph.store.foreign.servers import Server
 from loregraph.store.rows import Row
 
 _BATCH = 1000

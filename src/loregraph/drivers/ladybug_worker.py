@@ -10,7 +10,7 @@ from typing import Any
 
 import ladybug
 
-from loregraph.store.foreign.workers import Message, serve
+from loregraph.drivers.workers import Message, serve
 
 _BUFFERS, _MOST_BYTES = 4 * 1024**3, 64 * 1024**3
 

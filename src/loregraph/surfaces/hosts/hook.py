@@ -49,7 +49,7 @@ class _Hook:
             return
         if not isinstance(event, dict):
             raise InvalidInput("the event on standard input is not a JSON object")
-        from loregraph.surfaces.hooks.events import HANDLERS, Event
+        from loregraph.surfaces.hosts.claude_code import HANDLERS, Event
 
         self._name = str(event.get("hook_event_name"))[:40]
         if handler := HANDLERS.get(self._name):

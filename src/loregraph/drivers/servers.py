@@ -10,9 +10,9 @@ from functools import partial
 from typing import Any, ClassVar
 from urllib.parse import unquote
 
+from loregraph.drivers.addresses import CONNECTING_SECONDS, STATEMENT_SECONDS, Remote
 from loregraph.model.errors import Unavailable, needs_extra
 from loregraph.model.nodes import random_id
-from loregraph.store.foreign.addresses import CONNECTING_SECONDS, STATEMENT_SECONDS, Remote
 
 _PAGE = 10_000
 
@@ -134,7 +134,7 @@ class Age(Server):
     several_labels = False
 
     def __init__(self, remote: Remote, *, read_only: bool) -> None:
-        from loregraph.store.foreign.postgres import Postgres
+        from loregraph.drivers.postgres import Postgres
 
         self._db = db = Postgres(remote, read_only=read_only)
         self._graph = db.name

@@ -5,10 +5,10 @@ from contextlib import closing, contextmanager
 from functools import partial
 from typing import Any, cast
 
+from loregraph.drivers.addresses import CONNECTING_SECONDS, STATEMENT_SECONDS, Remote
+from loregraph.drivers.flat import EDGE, NODE, Edges, Nodes, Type
 from loregraph.model.errors import needs_extra
 from loregraph.store.address import address_of
-from loregraph.store.foreign.addresses import CONNECTING_SECONDS, STATEMENT_SECONDS, Remote
-from loregraph.store.foreign.flat import EDGE, NODE, Edges, Nodes, Type
 from loregraph.store.rows import Row
 
 # Not jsonb, which would not give back the same text.

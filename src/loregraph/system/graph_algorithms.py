@@ -1,12 +1,10 @@
-"""What the shape of a network says: which nodes matter, and which belong together. Nodes are numbers from 0."""
+"""PageRank, communities and connected parts. Nodes are numbers from 0."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-
-from loregraph.store.values import Tie
 
 Places = NDArray[np.int64]
 Scores = NDArray[np.float64]
@@ -33,10 +31,10 @@ class Network(NamedTuple):
         return Network(size, pairs // size, pairs % size, np.bincount(which, self.weights[kept]).astype(float))
 
 
-def network_of(ids: Sequence[str], ties: Iterable[Tie]) -> Network:
-    """Edges weigh their confidence. Those that leave the nodes are dropped."""
+def network_of(ids: Sequence[str], edges: Iterable[tuple[str, object, str, object, float]]) -> Network:
+    """An edge has its start first, its end third and its weight last. Those that leave the nodes are dropped."""
     place = {id: at for at, id in enumerate(ids)}
-    kept = [(place[a], place[b], weight) for a, _, b, _, weight in ties if a in place and b in place and weight]
+    kept = [(place[a], place[b], weight) for a, _, b, _, weight in edges if a in place and b in place and weight]
     starts, ends, weights = np.array(kept, dtype=float).reshape(-1, 3).T
     return Network(len(ids), starts.astype(np.int64), ends.astype(np.int64), weights)
 

@@ -14,10 +14,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from loregraph.drivers.addresses import Remote
+from loregraph.drivers.flat import EDGE, MARKER, NODE, Edges, Nodes, Type, Way
+from loregraph.drivers.workers import Ended, Message, Worker
 from loregraph.model.errors import InvalidInput, Unavailable, needs_extra, quoted
-from loregraph.store.foreign.addresses import Remote
-from loregraph.store.foreign.flat import EDGE, MARKER, NODE, Edges, Nodes, Type, Way
-from loregraph.store.foreign.workers import Ended, Message, Worker
 from loregraph.store.rows import Row
 
 MEMORY = ":memory:"

@@ -1,0 +1,1 @@
+"""Background work, and the leases that let one process at a time do it."""
