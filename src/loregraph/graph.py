@@ -416,7 +416,7 @@ class Graph:
     @Operation("code", "writes")
     def confirm(self, ref: Ref, *, expected_revision: int | None = None) -> list[Anchor]:
         """Says that a node still holds: its anchors become fresh. Those returned as gone have been dropped."""
-        from loregraph.engine.write.staleness import confirm
+        from loregraph.engine.write.links import confirm
 
         return confirm(self._engine, ref, expected_revision)
 

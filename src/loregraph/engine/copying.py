@@ -6,8 +6,8 @@ from contextlib import closing
 from loregraph.engine import copies
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
-from loregraph.engine.ingest import roots
 from loregraph.engine.project import locate
+from loregraph.engine.sources import roots
 from loregraph.engine.worktrees import without_views
 from loregraph.language.decoding import clean
 from loregraph.model.errors import Conflict, InvalidInput, quoted

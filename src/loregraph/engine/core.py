@@ -13,7 +13,6 @@ from loregraph.engine.caller import Caller
 from loregraph.engine.embedding import Embedding, Report
 from loregraph.engine.importance import Uses
 from loregraph.engine.manifest import Manifest, schema_of
-from loregraph.engine.project import spool_of
 from loregraph.engine.worktrees import seen_from
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node
@@ -22,6 +21,7 @@ from loregraph.model.schema import Schema
 from loregraph.model.settings import Settings
 from loregraph.store import open_store
 from loregraph.store.address import Address, Place
+from loregraph.store.layout import spool_of
 from loregraph.store.protocol import MAIN_VIEW
 from loregraph.system.worktrees import Worktree, find_again, linked_worktree_around, name_of
 

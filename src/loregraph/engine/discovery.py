@@ -129,7 +129,7 @@ def graphs_above(top: Path, home: Path, repository: Worktree | None = None) -> I
 
 
 def _has_ingested(graph_file: Path, repository: Worktree) -> bool:
-    from loregraph.engine.ingest.roots import whole_folders
+    from loregraph.engine.sources.coverage import whole_folders
 
     folders = {repository.main, in_main_worktree(repository.main)}
     with suppress(LoregraphError), closing(open_store(graph_file, read_only=True)) as store, store.read() as tx:
@@ -138,7 +138,7 @@ def _has_ingested(graph_file: Path, repository: Worktree) -> bool:
 
 
 def _has_read(graph_file: Path, folder: Path) -> bool:
-    from loregraph.engine.ingest.folders import has_read
+    from loregraph.engine.sources.coverage import has_read
 
     with suppress(LoregraphError), closing(open_store(graph_file, read_only=True)) as store, store.read() as tx:
         return has_read(tx, project_of(graph_file), folder)

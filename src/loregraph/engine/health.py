@@ -7,9 +7,9 @@ from collections.abc import Callable
 
 from loregraph.engine import copies
 from loregraph.engine.core import Engine
-from loregraph.engine.ingest import roots
 from loregraph.engine.other_graphs import all_notices
 from loregraph.engine.project import local_path, new_file
+from loregraph.engine.sources import roots
 from loregraph.language.decoding import clean
 from loregraph.model.errors import Unavailable
 from loregraph.model.results import Backup, Check, Diagnosis, Stats

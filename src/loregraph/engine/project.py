@@ -12,9 +12,8 @@ from loregraph.model.errors import Conflict, InvalidInput, NotFound, Unavailable
 from loregraph.model.nodes import digest_of, random_id
 from loregraph.model.settings import Settings
 from loregraph.store import layout
-from loregraph.store.address import Address, Place, address_of
-from loregraph.store.layout import FOLDER as FOLDER
-from loregraph.store.layout import project_of as project_of
+from loregraph.store.address import Place, address_of
+from loregraph.store.layout import FOLDER, project_of
 from loregraph.system.privacy import restrict, restrict_folder
 
 _PRIVATE_FOLDERS = ("profiles", "captures", "spools")
@@ -149,13 +148,6 @@ def lasting_name(place: Path | str) -> str:
     if isinstance(place, Path) and layout.is_in_git(place):
         return str(layout.graph_in_folder(project_of(place)))
     return str(place)
-
-
-def spool_of(place: Place, home: Path) -> Path | None:
-    """The folder where turns wait for a graph."""
-    if isinstance(place, Address):
-        return home / "spools" / digest_of(place.name)
-    return place and place.with_name(f"{place.stem}.spool")
 
 
 def other_spools(place: Place, home: Path) -> list[Path]:

@@ -7,11 +7,13 @@ from pathlib import Path
 
 from loregraph.engine.core import Engine
 from loregraph.engine.discovery import holds_home
-from loregraph.engine.ingest import folders, ledger, roots
-from loregraph.engine.ingest.scanning import inner_path, is_ignored
-from loregraph.engine.project import local_path, project_of
+from loregraph.engine.ingest import folders
+from loregraph.engine.ingest.scanning import is_ignored
+from loregraph.engine.project import local_path
+from loregraph.engine.sources import coverage, ledger, roots
+from loregraph.engine.sources.coverage import inner_path
 from loregraph.model.errors import Denied, quoted
-from loregraph.store.layout import is_of_project
+from loregraph.store.layout import is_of_project, project_of
 from loregraph.store.protocol import Transaction
 from loregraph.system.worktrees import in_main_worktree, linked_worktree_around, worktree_around
 
@@ -48,7 +50,7 @@ def refuse_ignored(engine: Engine, path: object) -> None:
                 return
             named = [folder for folder in folders.named_by_person(tx, root) if in_main.is_relative_to(folder)]
             given.update(folder for folder in named if _was_read_despite_rules(tx, root, folder))
-            ingested.update(named, (root.folder / inner for inner in folders.named_in(tx, root.name)))
+            ingested.update(named, (root.folder / inner for inner in coverage.named_in(tx, root.name)))
     starts = dict.fromkeys(_around(target, ingested), False) | dict.fromkeys(_around(target, given), True)
     outermost = min(starts, default=target if os.path.isdir(target) else target.parent)
     for start, is_named in (starts or {outermost: False}).items():
@@ -117,5 +119,5 @@ def _ingested(engine: Engine, tx: Transaction) -> Iterator[Path]:
     """What was named or read. A root itself may be far more: a whole repository, or a file's whole folder."""
     for root in roots.registered(engine, tx):
         yield from folders.named_by_person(tx, root)
-        yield from (root.folder / inner for inner in folders.named_in(tx, root.name))
+        yield from (root.folder / inner for inner in coverage.named_in(tx, root.name))
         yield from (root.folder / source.path for source in ledger.readings(tx, root.name))

@@ -5,6 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from loregraph.model.errors import quoted
+from loregraph.model.nodes import digest_of
+from loregraph.store.address import Address, Place
 from loregraph.system.privacy import restrict_folder
 from loregraph.system.worktrees import (
     FOLDER_NOTE,
@@ -137,3 +139,10 @@ def after_move(file: Path) -> Path:
     """Where the file is now, if it has been moved into its repository's git directory. Otherwise its own path."""
     repository = None if os.path.lexists(file) else repository_of_old_place(file)
     return graph_in_git(repository) if repository and os.path.exists(graph_in_git(repository)) else file
+
+
+def spool_of(place: Place, home: Path) -> Path | None:
+    """The folder where turns wait for a graph."""
+    if isinstance(place, Address):
+        return home / "spools" / digest_of(place.name)
+    return place and place.with_name(f"{place.stem}.spool")

@@ -23,9 +23,9 @@ from loregraph.areas.code.resolving.run import edges_of, outdated, stored_projec
 from loregraph.areas.code.resolving.view import View
 from loregraph.areas.code.results import Impact
 from loregraph.engine.core import Engine
-from loregraph.engine.ingest import ledger, roots
 from loregraph.engine.ingest.ignoring import Rules, rules_down_to
 from loregraph.engine.ingest.reading import ending
+from loregraph.engine.sources import ledger, roots
 from loregraph.engine.worktrees.registry import folder_in_worktree
 from loregraph.engine.write.anchors import difference
 from loregraph.engine.write.refs import ref_of

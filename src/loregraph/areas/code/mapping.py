@@ -11,7 +11,7 @@ from loregraph.areas.code import RESOLVED_RELATIONS
 from loregraph.areas.code.impact import is_test
 from loregraph.areas.code.results import Central, CodeMap, Community, Cycle
 from loregraph.engine.core import Engine
-from loregraph.engine.ingest.roots import registered
+from loregraph.engine.sources.roots import registered
 from loregraph.model import checks
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Edge

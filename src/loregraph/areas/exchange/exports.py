@@ -14,11 +14,11 @@ from loregraph.areas.exchange.lines import Line
 from loregraph.areas.exchange.results import Exported
 from loregraph.engine import copies
 from loregraph.engine.core import Engine
-from loregraph.engine.ingest import roots
 from loregraph.engine.jobs.leases import LEASES
 from loregraph.engine.jobs.runner import JOBS
 from loregraph.engine.project import new_file
 from loregraph.engine.reach import without_widening
+from loregraph.engine.sources import roots
 from loregraph.engine.upgrading import upgrade
 from loregraph.engine.worktrees import without_views
 from loregraph.engine.write import scrubbing

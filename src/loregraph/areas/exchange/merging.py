@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from loregraph.areas.exchange.results import Taken
 from loregraph.engine.core import PACK, SCHEMA, Engine
-from loregraph.engine.ingest import tombstones
 from loregraph.engine.other_graphs import MERGED, can_be_deleted, is_second_graph, state_of
 from loregraph.engine.project import locate
+from loregraph.engine.write import tombstones
 from loregraph.engine.write.entries import entry_for
 from loregraph.engine.write.storage import FORGOTTEN, differs, save, sweep, unforgotten
 from loregraph.language.dates import now

@@ -9,10 +9,10 @@ from pathlib import Path, PurePosixPath
 from loregraph.areas.findings import IMPORTED, identity, rules, tags, text
 from loregraph.areas.findings.results import LoadedMemory
 from loregraph.engine.core import Engine
-from loregraph.engine.ingest import roots
 from loregraph.engine.ingest.scanning import Found, scan
 from loregraph.engine.manifest import File
 from loregraph.engine.project import local_path
+from loregraph.engine.sources import roots
 from loregraph.engine.write.entries import entry_for, safe, vetted
 from loregraph.engine.write.storage import differs, save, unforgotten
 from loregraph.language.dates import now

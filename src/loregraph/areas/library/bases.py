@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from loregraph.areas.library import BASE, PROJECT
 from loregraph.engine.core import Engine
-from loregraph.engine.ingest import ledger, roots
-from loregraph.engine.ingest.scanning import inner_path
+from loregraph.engine.sources import ledger, roots
+from loregraph.engine.sources.coverage import inner_path
 from loregraph.engine.write import editing
 from loregraph.language.names import slug
 from loregraph.model import checks, limits

@@ -4,7 +4,7 @@ from loregraph.areas.library import PROJECT, archiving, bases
 from loregraph.areas.library.bases import FETCHED, OWNED, WEB
 from loregraph.areas.library.updating import Update
 from loregraph.engine.core import Engine
-from loregraph.engine.ingest import ledger, roots
+from loregraph.engine.sources import coverage, ledger
 from loregraph.engine.write import editing
 from loregraph.engine.write.storage import delete
 from loregraph.model import checks
@@ -37,5 +37,5 @@ def remove(engine: Engine, name: object, place: str | None) -> list[str]:
         tx.records.delete(OWNED, owned)
         tx.records.delete(FETCHED, [source.path for source in gone if source.root == WEB])
         unused = {one.root for one in shelf.places} - {one.root for one in held}
-        tx.records.delete(roots.ROOTS, [root for root in unused if not ledger.readings(tx, root)])
+        tx.records.delete(coverage.ROOTS, [root for root in unused if not ledger.readings(tx, root)])
     return [article.id for article in shelf.articles if article.source in gone]

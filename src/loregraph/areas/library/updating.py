@@ -17,7 +17,6 @@ from loregraph.areas.library.compiling import compile_articles
 from loregraph.areas.library.results import Updated
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
-from loregraph.engine.ingest import ledger, roots
 from loregraph.engine.ingest.merging import Merger
 from loregraph.engine.ingest.run import ingest as ingest_path
 from loregraph.engine.ingest.settling import settle
@@ -25,6 +24,7 @@ from loregraph.engine.ingest.syncing import embed_new
 from loregraph.engine.manifest import File, Parts
 from loregraph.engine.project import local_path
 from loregraph.engine.reach import reachable, refuse_ignored
+from loregraph.engine.sources import ledger, roots
 from loregraph.engine.write.entries import safe, vetted
 from loregraph.model.errors import Denied, InvalidInput, Unavailable, quoted
 from loregraph.model.filters import Filter

@@ -13,7 +13,8 @@ from pathlib import Path, PurePosixPath
 from loregraph.areas.memory import OCCURRENCES, PRESUMED, tasks, traits
 from loregraph.areas.memory.turns import Message, turn_id
 from loregraph.engine.core import Engine
-from loregraph.engine.ingest import folders, ledger, roots
+from loregraph.engine.ingest import folders
+from loregraph.engine.sources import coverage, ledger, roots
 from loregraph.engine.write.entries import entry_for
 from loregraph.engine.write.storage import as_ingested, save
 from loregraph.model.batches import batches
@@ -47,7 +48,7 @@ def _ingested(engine: Engine, tx: Transaction, chats: set[Source]) -> set[Source
     else:
         places, with_chats = [], {chat.root for chat in chats}
         for root in (root for root in roots.registered(engine, tx) if root.whole and root.name in with_chats):
-            if named := folders.named_in(tx, root.name):  # it was copied from a file, and is judged as that would be
+            if named := coverage.named_in(tx, root.name):  # it was copied from a file, and is judged as that would be
                 places += [(root.name, inner) for inner in named if root.folder.is_dir()]
             elif _is_in_use(tx, root) and _has_extracted_nodes(tx, root.name):
                 places.append((root.name, ""))

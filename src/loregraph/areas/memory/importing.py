@@ -13,9 +13,9 @@ from loregraph.areas.memory.results import Imported
 from loregraph.areas.memory.traits import learn
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
-from loregraph.engine.ingest import roots
 from loregraph.engine.ingest.run import ingest
 from loregraph.engine.project import local_path, project_folder
+from loregraph.engine.sources import roots
 from loregraph.model.errors import NotFound, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Node, Source

@@ -18,10 +18,10 @@ from loregraph.areas.memory.cues.traits import Claim, clash, gist, reach_in
 from loregraph.areas.memory.results import EVERYWHERE
 from loregraph.engine.core import Engine
 from loregraph.engine.discovery import find_project
-from loregraph.engine.project import current_folder, project_of
+from loregraph.engine.project import current_folder
 from loregraph.model.errors import Denied, Unavailable
 from loregraph.model.nodes import INGESTED, Node, random_id
-from loregraph.store.layout import is_of_project
+from loregraph.store.layout import is_of_project, project_of
 
 _ABOUT_WORK = ("rule", "preference", "style")
 _ADDRESS = re.compile(r"\w\.\w+\.\w|://|\w\.(?:internal|local|corp|lan)\b")

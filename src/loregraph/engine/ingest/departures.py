@@ -14,11 +14,12 @@ from posixpath import basename
 from typing import Any, Literal
 
 from loregraph.engine.core import Engine
-from loregraph.engine.ingest import ledger, moves, removing
-from loregraph.engine.ingest.ledger import Reading
+from loregraph.engine.ingest import moves, removing
 from loregraph.engine.ingest.planning import OUTLIVED, readers_for
-from loregraph.engine.ingest.roots import Placement
 from loregraph.engine.manifest import Belonging, Write
+from loregraph.engine.sources import ledger
+from loregraph.engine.sources.ledger import DEPARTED, Reading
+from loregraph.engine.sources.roots import Placement
 from loregraph.engine.worktrees import following_files, main_view
 from loregraph.engine.write import erasure, scrubbing
 from loregraph.engine.write.storage import spoken_of
@@ -30,7 +31,6 @@ from loregraph.store.values import Label
 from loregraph.system.git_files import stored_versions
 from loregraph.system.worktrees import worktree_at
 
-DEPARTED = "departed"
 _OVERLAPS = "overlaps"
 """For a file, the other files that have some of the turns which count as its own."""
 Cause = Literal["ignored", "moved", "in git", "deleted"]

@@ -9,15 +9,14 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from loregraph.engine.core import Engine
-from loregraph.engine.ingest import ledger, roots
-from loregraph.engine.ingest.roots import Placement
-from loregraph.engine.ingest.scanning import inner_path
+from loregraph.engine.sources import ledger, roots
+from loregraph.engine.sources.coverage import FOLDERS, inner_path, named_in
+from loregraph.engine.sources.roots import Placement
 from loregraph.engine.worktrees.registry import folder_in_worktree
 from loregraph.model.nodes import Source
 from loregraph.store.layout import is_of_project
 from loregraph.store.protocol import Transaction
 
-_FOLDERS = "folders"
 _NAMED = "named folders"
 """For each root, the full paths of the folders in it that a person has named. They are not read again for that."""
 
@@ -41,13 +40,8 @@ def note(engine: Engine, placement: Placement, location: Path) -> None:
         known = named_in(tx, name)
         if not any(map(PurePosixPath(new).is_relative_to, known)):
             kept = [inner for inner in known if not PurePosixPath(inner).is_relative_to(new)]
-            tx.records.put(_FOLDERS, {name: [*kept, new]})
-        tx.records.delete(_FOLDERS, [root.name for root in placement.absorbed])
-
-
-def named_in(tx: Transaction, root: str) -> list[str]:
-    """The folders of a root that were ingested, as paths inside it."""
-    return [inner for record in tx.records.get(_FOLDERS, [root]).values() for inner in record.value]
+            tx.records.put(FOLDERS, {name: [*kept, new]})
+        tx.records.delete(FOLDERS, [root.name for root in placement.absorbed])
 
 
 def note_named(engine: Engine, placement: Placement, location: Path) -> None:
@@ -65,21 +59,9 @@ def named_by_person(tx: Transaction, root: roots.Root) -> list[Path]:
     return [path for path in paths if path.is_relative_to(root.folder)]
 
 
-def has_read(tx: Transaction, project: Path, folder: Path) -> bool:
-    """Whether a folder holds a file that was read, or lies in an ingested folder other than the project's own."""
-    for top, root in roots.whole_folders(tx, project).items():
-        if folder.is_relative_to(top):
-            named = [top / inner for inner in named_in(tx, root)]
-            if any(place != project and folder.is_relative_to(place) for place in named):
-                return True
-            if ledger.readings(tx, root, inner_path(top, folder)):
-                return True
-    return False
-
-
 def ingested(engine: Engine, tx: Transaction) -> list[Folder]:
     """A project's graph may have come with a clone, so it cannot name a folder outside the project."""
-    if engine.shared or not (records := tx.records.all(_FOLDERS)):
+    if engine.shared or not (records := tx.records.all(FOLDERS)):
         return []
     in_project = engine.path is not None and is_of_project(engine.path)
     found = []

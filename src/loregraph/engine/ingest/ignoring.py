@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from pathspec import GitIgnoreSpec
 
-from loregraph.engine.project import FOLDER
 from loregraph.language.decoding import clean, decode
 from loregraph.model.errors import InvalidInput
+from loregraph.store.layout import FOLDER
 from loregraph.system.git_config import exclude_files
 from loregraph.system.worktrees import worktree_at
 

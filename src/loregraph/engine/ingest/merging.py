@@ -9,10 +9,12 @@ from itertools import pairwise
 from typing import Any
 
 from loregraph.engine.core import Engine
-from loregraph.engine.ingest import departures, ledger, reanchoring, redacting, settling, tombstones
-from loregraph.engine.ingest.ledger import Reading
+from loregraph.engine.ingest import departures, reanchoring, redacting, settling
 from loregraph.engine.manifest import File, Write
+from loregraph.engine.sources import ledger
+from loregraph.engine.sources.ledger import Reading
 from loregraph.engine.worktrees import following_files
+from loregraph.engine.write import tombstones
 from loregraph.engine.write.anchors import difference, fingerprint
 from loregraph.engine.write.entries import entry_for
 from loregraph.engine.write.refs import ref_of

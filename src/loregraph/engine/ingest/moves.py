@@ -7,8 +7,8 @@ from pathlib import Path
 from posixpath import basename
 
 from loregraph.engine.ingest.ignoring import is_tool_folder
-from loregraph.engine.ingest.ledger import Reading, digest_of_file
 from loregraph.engine.ingest.reading import ending
+from loregraph.engine.sources.ledger import Reading, digest_of_file
 from loregraph.language.decoding import decode
 from loregraph.model.errors import InvalidInput
 from loregraph.model.nodes import Source

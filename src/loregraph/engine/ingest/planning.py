@@ -8,12 +8,13 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from loregraph.engine.core import Engine
-from loregraph.engine.ingest import ledger, roots
-from loregraph.engine.ingest.ledger import Reading
 from loregraph.engine.ingest.reading import ending
-from loregraph.engine.ingest.roots import Placement
-from loregraph.engine.ingest.scanning import Found, Scan, inner_path, scan
+from loregraph.engine.ingest.scanning import Found, Scan, scan
 from loregraph.engine.manifest import Reader
+from loregraph.engine.sources import ledger, roots
+from loregraph.engine.sources.coverage import inner_path
+from loregraph.engine.sources.ledger import Reading
+from loregraph.engine.sources.roots import Placement
 from loregraph.engine.worktrees import registry
 from loregraph.engine.write.erasure import is_blank
 from loregraph.language.secrets import is_secret_file

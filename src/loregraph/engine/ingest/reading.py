@@ -8,8 +8,8 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
-from loregraph.engine.ingest.ledger import Reading, digest_of_file, stamp_of, times_of
 from loregraph.engine.manifest import File, Reader
+from loregraph.engine.sources.ledger import Reading, digest_of_file, stamp_of, times_of
 from loregraph.engine.write.entries import vetted
 from loregraph.language import secrets
 from loregraph.model.errors import InvalidInput

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
-from loregraph.engine.ingest import ledger
-from loregraph.engine.ingest.ledger import Reading
+from loregraph.engine.sources import ledger
+from loregraph.engine.sources.ledger import Reading
 from loregraph.engine.write.anchors import fingerprint
 from loregraph.model.nodes import Node, Source, copy_with
 from loregraph.store.protocol import Transaction

@@ -9,12 +9,12 @@ from functools import partial
 from loregraph.engine.change_log import trimming
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
-from loregraph.engine.ingest import folders
+from loregraph.engine.ingest import folders, worktree_cleanup
 from loregraph.engine.ingest.syncing import Run
 from loregraph.engine.jobs.leases import INGEST, LeaseLost, leased
 from loregraph.engine.project import local_path
 from loregraph.engine.upgrading import upgrade
-from loregraph.engine.worktrees import cleanup, registry
+from loregraph.engine.worktrees import registry
 from loregraph.model.errors import NotFound, quoted
 from loregraph.model.results import IngestResult, Progress
 from loregraph.system.garbage_collection import seldom_collecting
@@ -89,7 +89,7 @@ def in_turn(
     waiting = partial(report or (lambda _: None), Progress("waiting", 0, 0))
     while True:
         with suppress(LeaseLost), leased(engine, INGEST, patience, waiting) as lease, seldom_collecting():
-            with cleanup.around_ingest(engine, lease), trimming(engine):
+            with worktree_cleanup.around_ingest(engine, lease), trimming(engine):
                 work(run := start(guard=lease))
                 run.settle(inherited=True)
             return run

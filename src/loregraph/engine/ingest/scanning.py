@@ -36,10 +36,6 @@ class Scan:
     warnings: list[str] = field(default_factory=list)
 
 
-def inner_path(top: Path, location: Path) -> str:
-    return "" if location == top else clean(location.relative_to(top).as_posix())
-
-
 def scan(top: Path, target: Path, once_tracked: Iterable[str] = ()) -> Scan:
     """The files at `target`, which lies in the root folder `top`. A path that is named is never ignored.
 

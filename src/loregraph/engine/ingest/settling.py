@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
-from loregraph.engine.ingest import tombstones
+from loregraph.engine.sources.ledger import MARKERS
 from loregraph.engine.symbols import symbol_key
 from loregraph.engine.worktrees import following_files
+from loregraph.engine.write import tombstones
 from loregraph.engine.write.anchors import anchor_named
 from loregraph.engine.write.entries import symbols_in
 from loregraph.engine.write.staleness import report_outdated
@@ -20,7 +21,6 @@ from loregraph.model.results import Progress
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Record
 
-MARKERS = "unsettled"
 _TRIES = 5
 
 

@@ -9,16 +9,18 @@ from pathlib import Path
 
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
-from loregraph.engine.ingest import departures, folders, ledger, roots
-from loregraph.engine.ingest.ledger import Reading
+from loregraph.engine.ingest import departures, folders
 from loregraph.engine.ingest.lookalikes import Lookalikes
 from loregraph.engine.ingest.merging import Merger
 from loregraph.engine.ingest.planning import note_nested, plan_for
 from loregraph.engine.ingest.reading import Outcome, Task, crashed, is_untouched, read, read_whole
-from loregraph.engine.ingest.roots import Placement
-from loregraph.engine.ingest.scanning import Found, inner_path
+from loregraph.engine.ingest.scanning import Found
 from loregraph.engine.ingest.settling import is_unsettled, settle
 from loregraph.engine.manifest import File, Reader, Write
+from loregraph.engine.sources import ledger, roots
+from loregraph.engine.sources.coverage import inner_path
+from loregraph.engine.sources.ledger import Reading
+from loregraph.engine.sources.roots import Placement
 from loregraph.engine.worktrees import registry
 from loregraph.engine.write import scrubbing
 from loregraph.engine.write.storage import as_ingested

@@ -14,14 +14,14 @@ from posixpath import basename
 from typing import Any, cast
 
 from loregraph.engine.core import Engine
-from loregraph.engine.ingest import ledger, roots
-from loregraph.engine.ingest.ledger import Reading
 from loregraph.engine.ingest.planning import readers_for
 from loregraph.engine.ingest.reading import versions_of
 from loregraph.engine.ingest.run import in_turn
 from loregraph.engine.ingest.scanning import Found
 from loregraph.engine.ingest.settling import is_unsettled, mark
 from loregraph.engine.ingest.syncing import Run
+from loregraph.engine.sources import ledger, roots
+from loregraph.engine.sources.ledger import Reading
 from loregraph.engine.worktrees.registry import folder_as_read
 from loregraph.language.secrets.values import MASK
 from loregraph.model.filters import Filter

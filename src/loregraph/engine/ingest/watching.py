@@ -9,10 +9,10 @@ from threading import Event
 import watchfiles
 
 from loregraph.engine.core import Engine
-from loregraph.engine.ingest import ledger
 from loregraph.engine.ingest.ignoring import RULE_FILES, Rules, rules_down_to
 from loregraph.engine.ingest.planning import readers_for
 from loregraph.engine.project import local_path
+from loregraph.engine.sources import ledger
 from loregraph.model.errors import InvalidInput, NotFound, Unavailable, quoted
 from loregraph.model.results import IngestResult
 from loregraph.system.git_config import config_files, exclude_files

@@ -9,15 +9,18 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from loregraph.engine.core import Engine
 from loregraph.engine.jobs.leases import is_held, leased
 from loregraph.engine.manifest import Job
-from loregraph.engine.worktrees import cleanup
 from loregraph.model.errors import Conflict, Denied, LoregraphError, Unavailable
+from loregraph.model.lazy import lazy
 from loregraph.model.results import JobState
 from loregraph.store.protocol import Transaction
+
+if TYPE_CHECKING:
+    import loregraph.engine.ingest.worktree_cleanup
 
 JOBS = "jobs"
 _SECONDS_BETWEEN_LOOKS = 2.0
@@ -133,7 +136,12 @@ def _jobs(engine: Engine) -> list[Job]:
     own = (
         Job("embed", embed, every=0, needed=lacks_vectors),
         Job("uses", save_uses, every=60, needed=has_uses),
-        Job("worktrees", cleanup.clean_up, every=0, needed=cleanup.is_due),
+        Job(
+            "worktrees",
+            lazy(lambda: loregraph.engine.ingest.worktree_cleanup.clean_up),
+            every=0,
+            needed=lazy(lambda: loregraph.engine.ingest.worktree_cleanup.is_due),
+        ),
     )
     return [*own, *(job for area in engine.manifests for job in area.jobs)]
 

@@ -10,8 +10,8 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from loregraph.engine.core import Engine
-from loregraph.engine.ingest import ledger, roots
-from loregraph.engine.ingest.roots import Placement, Root
+from loregraph.engine.sources import coverage, ledger, roots
+from loregraph.engine.sources.roots import Placement, Root
 from loregraph.model.errors import quoted
 from loregraph.store.protocol import MOST_VIEWS, Transaction, Views
 from loregraph.system.worktrees import (
@@ -125,7 +125,7 @@ def drop_views(tx: Transaction, names: Collection[str]) -> None:
     for name in names:
         views.delete(name)
     unused -= {root for name in views.all() for root in _owned(views, name)}
-    tx.records.delete(roots.ROOTS, [root for root in unused if not ledger.readings(tx, root)])
+    tx.records.delete(coverage.ROOTS, [root for root in unused if not ledger.readings(tx, root)])
 
 
 def roots_of_removed_stand_ins(engine: Engine, tx: Transaction) -> list[str]:

@@ -10,8 +10,8 @@ from datetime import datetime
 from itertools import groupby
 from typing import Any, TypeVar, cast
 
-from loregraph.engine.ingest import departures, ledger, settling
 from loregraph.engine.manifest import Manifest
+from loregraph.engine.sources import ledger
 from loregraph.engine.worktrees import spreading
 from loregraph.engine.write.storage import SHAKEN
 from loregraph.model.filters import Filter
@@ -24,7 +24,7 @@ from loregraph.store.values import Entry, Label
 Item = TypeVar("Item")
 Roots = frozenset[str]
 _BY_ROOT = (ledger.FILES, ledger.FACTS)
-_BY_VIEW = (SHAKEN, settling.MARKERS, departures.DEPARTED)
+_BY_VIEW = (SHAKEN, ledger.MARKERS, ledger.DEPARTED)
 
 
 class Router:
@@ -130,7 +130,7 @@ class _Writer:
                 other.edges.delete(shared)
 
     def put_records(self, namespace: str, values: Mapping[str, Any], expires_at: datetime | None = None) -> None:
-        if namespace == settling.MARKERS:  # each view that the batch has changed must settle
+        if namespace == ledger.MARKERS:  # each view that the batch has changed must settle
             self._router.select(self._view, frozenset(self._reached)).records.put(namespace, values)
             return
         for tx, keys in self._record_runs(namespace, values):

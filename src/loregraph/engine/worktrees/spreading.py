@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from loregraph.engine.ingest.tombstones import tombstone_of
 from loregraph.engine.write.entries import entry_for
 from loregraph.engine.write.storage import save, sweep, with_parts
+from loregraph.engine.write.tombstones import tombstone_of
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Edge, Lifecycle, Node

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from loregraph.engine import copies
 from loregraph.engine.change_log import CHANGE_LOG
 from loregraph.engine.core import Engine
-from loregraph.engine.ingest import ledger, lookalikes, redacting, roots, settling
+from loregraph.engine.ingest import lookalikes, redacting, settling
+from loregraph.engine.sources import coverage, ledger, roots
 from loregraph.engine.worktrees import following_files, other_views, without_views
 from loregraph.engine.write import erasure, scrubbing
 from loregraph.engine.write.refs import resolve
@@ -61,7 +62,7 @@ def wipe(engine: Engine) -> Forgotten:
             lookalikes.SKETCHES,
             scrubbing.OWED,
             ledger.FILES,
-            roots.ROOTS,
+            coverage.ROOTS,
             *copies.NAMESPACES.values(),
         ]
         tx.records.clear(keep=[CHANGE_LOG, *lasting])

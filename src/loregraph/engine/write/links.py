@@ -8,17 +8,17 @@ from typing import Any
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest.refreshing import catch_up
 from loregraph.engine.symbols import sole_symbols
-from loregraph.engine.write.anchors import fingerprint
+from loregraph.engine.write.anchors import anchor_named, anchors_of, fingerprint
 from loregraph.engine.write.entries import symbols_in, vetted
 from loregraph.engine.write.refs import cite, resolve
 from loregraph.engine.write.rules import author_of, rules_of
-from loregraph.engine.write.storage import sweep
+from loregraph.engine.write.storage import expect, sweep
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput, NotFound, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import OTHER_REASONER, REASONER, Edge, Node, Ref, is_concluded, random_id
-from loregraph.model.results import Related
+from loregraph.model.results import Anchor, Related
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Tie
 
@@ -196,3 +196,22 @@ def _named(engine: Engine, relations: Sequence[str] | None) -> tuple[str, ...] |
 
 def _between(tx: Transaction, start: Node, relation: str, end: Node) -> list[Edge]:
     return [edge for edge in tx.edges.of([start.id], "out", relations=[relation]) if edge.to_id == end.id]
+
+
+def confirm(engine: Engine, ref: Ref, expected_revision: int | None) -> list[Anchor]:
+    with engine.store.read() as tx:
+        edges = tx.edges.of([resolve(tx, ref).id], "out", relations=["about"], origin="stated")
+    catch_up(engine, [edge.to_id for edge in edges])
+    with engine.store.write() as tx:
+        expect(node := resolve(tx, ref), expected_revision)
+        anchors = anchors_of(tx, [node.id])[node.id]
+        if not anchors:
+            raise InvalidInput(f"{node.id} is about nothing, so there is nothing to confirm")
+        gone = {anchor.target.id for anchor in anchors if anchor.state == "gone"}
+        for anchor in anchors:
+            if anchor.state != "gone":
+                state_by_rules(engine, tx, node, "about", anchor.target, confirming=True)
+        edges = tx.edges.of([node.id], "out", relations=["about"], origin="stated")
+        end_by_rules(engine, tx, node, [edge for edge in edges if edge.to_id in gone])
+        anchor_named(tx, node, [e.props["named"] for e in edges if e.to_id in gone and "named" in e.props])
+        return [*anchors_of(tx, [node.id])[node.id], *(anchor for anchor in anchors if anchor.state == "gone")]

@@ -7,12 +7,11 @@ import re
 from html import escape
 from pathlib import Path
 
-from loregraph.engine.project import project_of
 from loregraph.graph import Graph, engine_of
 from loregraph.model.errors import Unavailable
 from loregraph.model.nodes import Ref
 from loregraph.model.plain import plain
-from loregraph.store.layout import is_of_project
+from loregraph.store.layout import is_of_project, project_of
 
 BUILT = Path(__file__).parent / "built"
 SCRIPT, STYLES = "explorer.js", "explorer.css"

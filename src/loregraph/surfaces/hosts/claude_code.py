@@ -12,7 +12,7 @@ from loregraph.areas.memory import spool
 from loregraph.areas.memory.formats.hosts import as_typed
 from loregraph.engine.configuration import home, load_settings
 from loregraph.engine.other_graphs import untold_notices
-from loregraph.engine.project import other_spools, place_of, project_named, spool_of
+from loregraph.engine.project import other_spools, place_of, project_named
 from loregraph.engine.worktrees.registry import caution
 from loregraph.engine.write.entries import safe_body
 from loregraph.graph import Graph, engine_of
@@ -24,6 +24,7 @@ from loregraph.model.errors import Denied, InvalidInput, Unavailable
 from loregraph.model.nodes import random_id
 from loregraph.model.results import Context
 from loregraph.model.settings import NO_MODEL
+from loregraph.store.layout import spool_of
 
 _MOST_CHARACTERS = 10_000  # the host's limit
 _READ_AT_ONCE = 2_000_000  # bytes of transcript; a longer one is read in the background

@@ -3,8 +3,7 @@
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from functools import cache, lru_cache, partial
-from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mcp import types
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
@@ -18,6 +17,7 @@ from starlette.types import ASGIApp
 from loregraph.graph import Graph, engine_of
 from loregraph.model import limits
 from loregraph.model.errors import IdentityRequired, LoregraphError, NotFound, did_you_mean, needs_extra, quoted
+from loregraph.model.lazy import load
 from loregraph.surfaces.http import describing, explorer, know_do_graph
 from loregraph.surfaces.http.api import endpoints
 from loregraph.surfaces.http.events import events
@@ -28,6 +28,9 @@ from loregraph.surfaces.http.metrics import Metrics
 from loregraph.surfaces.http.sparql import sparql
 from loregraph.surfaces.mcp.server import server_for
 from loregraph.surfaces.threads import on_thread
+
+if TYPE_CHECKING:
+    from loregraph.surfaces.http import a2a
 
 _PAGE_HEADERS = HEADERS | {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'"}
 
@@ -110,7 +113,7 @@ def app_for(
 async def _a2a(name: str, request: Request, **arguments: Any) -> Response:
     """Its SDK takes a second to load, so only a peer's first request does that."""
     try:
-        module = await on_thread("reads", import_module, f"{__package__}.a2a")
+        module = await on_thread("reads", load, lambda: a2a)
     except ImportError:
         raise needs_extra("A2A", "a2a") from None
     response: Response = await getattr(module, name)(request, **arguments)

@@ -9,8 +9,8 @@ from loregraph.areas.code.identity import code_id, file_key, source_of
 from loregraph.areas.code.resolving.linking import Evidence, Linker
 from loregraph.areas.code.resolving.project import Project
 from loregraph.areas.code.resolving.view import Seen, View, still_holds
-from loregraph.engine.ingest.ledger import all_facts
 from loregraph.engine.manifest import Resolution, Write
+from loregraph.engine.sources.ledger import all_facts
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Edge, copy_with, digest_of
 from loregraph.store.protocol import Transaction

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from loregraph.engine.core import Engine
-from loregraph.engine.ingest import ledger
-from loregraph.engine.project import project_of
+from loregraph.engine.sources import ledger
+from loregraph.engine.sources.coverage import ROOTS, in_locale
 from loregraph.language.decoding import clean
+from loregraph.store.layout import project_of
 from loregraph.store.protocol import Transaction
 from loregraph.system.worktrees import in_main_worktree, repository_of, worktree_around
 
-ROOTS = "roots"
 _SAMPLE = 20
 _MOST_CLONES = 100
 
@@ -45,12 +45,6 @@ def registered(engine: Engine, tx: Transaction) -> list[Root]:
         here, *clones = sorted(folders, key=lambda folder: not os.path.isdir(folder))
         found.append(Root(name, Path(here), value["whole"], value["repository"], tuple(clones)))
     return found
-
-
-def whole_folders(tx: Transaction, project: Path) -> dict[Path, str]:
-    """The whole roots' names by their folders, for a graph that is not open in an engine."""
-    records = tx.records.all(ROOTS).values()
-    return {project / _spelled(value["folder"]): name for name, value, _ in records if value["whole"]}
 
 
 def register(engine: Engine, tx: Transaction, roots: Sequence[Root]) -> None:
@@ -150,12 +144,7 @@ def to_stored(engine: Engine, folder: Path) -> str:
 
 
 def from_stored(engine: Engine, stored: str) -> Path:
-    return base(engine) / _spelled(stored)
-
-
-def _spelled(stored: str) -> str:
-    """As this locale spells it."""
-    return os.fsdecode(stored.encode(errors="surrogateescape"))
+    return base(engine) / in_locale(stored)
 
 
 def _portable(path: str) -> str:

@@ -11,6 +11,10 @@ from loregraph.store.protocol import Transaction
 
 FILES = "files"
 FACTS = "facts"
+MARKERS = "unsettled"
+"""The records of the batches that an ingest has stored and not yet settled."""
+DEPARTED = "departed"
+"""The records of the files that have gone, until what follows from that is done."""
 _MOST_HASHED = 16_000_000
 _COARSEST_CLOCK_NS = 2_000_000_000
 

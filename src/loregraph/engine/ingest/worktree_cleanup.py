@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from loregraph.engine.core import Engine
-from loregraph.engine.ingest import ledger, roots, tombstones
 from loregraph.engine.ingest.merging import Merger
-from loregraph.engine.ingest.roots import Root
 from loregraph.engine.ingest.settling import settle
 from loregraph.engine.jobs.leases import INGEST, leased
 from loregraph.engine.manifest import Write
+from loregraph.engine.sources import ledger, roots
+from loregraph.engine.sources.roots import Root
 from loregraph.engine.worktrees import registry
+from loregraph.engine.write import tombstones
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Source
 from loregraph.system.worktrees import in_main_worktree, linked_worktree_around, worktree_at

@@ -1,0 +1,1 @@
+"""What a graph remembers of the folders and files that it has read."""
