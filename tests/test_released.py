@@ -14,11 +14,21 @@ from sample_graph import add_worktree
 from support import sql, write
 
 import loregraph
+from loregraph.areas.exchange import exports
+from loregraph.graph import engine_of
 from loregraph.model.plain import plain
 from loregraph.store.postgres import migrations as postgres
 from loregraph.store.sqlite import migrations as sqlite
 
 RELEASED = Path(__file__).with_name("released")
+BACK_TO_FORMAT_1 = """
+SET search_path = loregraph;
+ALTER TABLE passages DROP COLUMN lane;
+CREATE INDEX passages_by_term ON passages
+    USING gin (string_to_array(graph || ':' || replace(terms, ' ', ' ' || graph || ':'), ' '));
+UPDATE counts SET name = replace(name, ' notes', '') WHERE name IN ('passages notes', 'length notes');
+UPDATE format SET version = 1
+"""
 
 
 def unpacked(name):
@@ -70,14 +80,18 @@ def test_a_database_of_format_1_is_read_as_it_is_and_migrated_by_a_writer(databa
     name = f"format_{uuid.uuid4().hex}"
     sql(database, f"CREATE DATABASE {name}")
     url = f"{database.rpartition('/')[0]}/{name}"
-    with monkeypatch.context() as patch:
-        patch.setattr(postgres, "MIGRATIONS", postgres.MIGRATIONS[:1])
-        with loregraph.open(url) as graph:
-            graph.sharing.load(unpacked("format-1.jsonl"))
-    for read_only, version in ((True, 1), (False, 2)):
-        with loregraph.open(url, read_only=read_only) as graph:
-            assert_whole(graph, 1)
-        assert sql(url, "SELECT version FROM loregraph.format") == [(version,)]
+    monkeypatch.setattr(exports, "upgrade", lambda engine: None)
+    with loregraph.open(url) as graph:
+        graph.sharing.load(unpacked("format-1.jsonl"))
+    sql(url, BACK_TO_FORMAT_1)
+    with loregraph.open(url, read_only=True) as reader:
+        for read_only, version, lane in ((True, 1, "notes"), (False, 2, "code")):
+            with loregraph.open(url, read_only=read_only) as graph:
+                assert_whole(graph, 1)
+            assert sql(url, "SELECT version FROM loregraph.format") == [(version,)]
+            assert reader.search("check", kinds=["function"]).hits
+            with engine_of(reader).store.read() as tx:
+                assert lane in tx.passages.lanes()
 
 
 @pytest.mark.parametrize("way", ["file", "export", "export into postgres"])

@@ -59,7 +59,7 @@ def test_a_write_that_fails_leaves_nothing(store):
         fail()
     with store.read() as tx:
         assert (tx.nodes.get(["a"]), tx.records.all("space"), tx.changes(0, 10)) == ({}, {}, [])
-        assert tx.passages.frequencies(["word"]) == {"word": 0}
+        assert tx.passages.frequencies(["word"], ["notes"])["notes"] == {"word": 0}
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_a_filter_applies_before_the_limit(store, where):
         tx.vectors.put("m", ids, np.stack([query] * 1200 + [-query]))
     with store.read() as tx:
         assert tx.nodes.ids(where, 1) == ["wanted"]
-        assert found(tx, tx.passages.matching(["word"], where, 3)) == ["wanted"]
+        assert found(tx, tx.passages.matching(["word"], where, 3, "notes")) == ["wanted"]
         assert found(tx, list(tx.vectors.nearest("m", query, where, 3))) == ["wanted"]
 
 
@@ -115,7 +115,7 @@ def test_an_unchanged_passage_keeps_its_vector(store):
         tx.vectors.put("m", old[:1], np.ones((1, 8), np.float32))  # too late for the dropped one
         assert [passage.text for passage in tx.passages.get(tx.vectors.pending("m", None, 10))] == ["added"]
         assert (tx.vectors.count("m"), tx.passages.totals()) == (1, (2, 2))
-        assert tx.passages.frequencies(["kept", "dropped"]) == {"kept": 1, "dropped": 0}
+        assert tx.passages.frequencies(["kept", "dropped"], ["notes"])["notes"] == {"kept": 1, "dropped": 0}
 
 
 def test_the_count_of_a_common_term_stays_close_and_that_of_a_rare_one_exact(store):
@@ -124,12 +124,12 @@ def test_the_count_of_a_common_term_stays_close_and_that_of_a_rare_one_exact(sto
         with store.write() as tx:
             tx.nodes.put([entry(f"n{step}", *(f"common w{n}" for n in range(added)))])
         with store.read() as tx:
-            counts = tx.passages.frequencies(["common", "w0"])
+            counts = tx.passages.frequencies(["common", "w0"], ["notes"])["notes"]
         assert counts == {"common": pytest.approx(held := held + added, rel=0.01), "w0": step + 1}
     with store.write() as tx:
         tx.nodes.put([entry("n0", *(f"other w{n}" for n in range(2500)))])
     with store.read() as tx:
-        assert tx.passages.frequencies(["common"]) == {"common": held - 2500}
+        assert tx.passages.frequencies(["common"], ["notes"])["notes"] == {"common": held - 2500}
 
 
 def test_the_change_log_has_every_change_in_order_and_no_content(store):
@@ -171,8 +171,13 @@ def test_the_better_match_comes_first_and_one_node_does_not_crowd_out_others(sto
     filler = [entry(f"n{n}", "common filler" if n < 30 else "other") for n in range(200)]
     with store.write() as tx:
         tx.nodes.put([entry("long", *["rare rare common"] * 50), entry("once", "rare else"), *filler])
-        assert found(tx, tx.passages.matching(["rare", "common"], Filter(), 2)) == ["long", "once", "long", "long"]
-        assert set(found(tx, tx.passages.matching(["rare", "else"], Filter(), 9, every=True))) == {"once"}
+        assert found(tx, tx.passages.matching(["rare", "common"], Filter(), 2, "notes")) == [
+            "long",
+            "once",
+            "long",
+            "long",
+        ]
+        assert set(found(tx, tx.passages.matching(["rare", "else"], Filter(), 9, "notes", every=True))) == {"once"}
 
 
 def test_long_and_odd_names_terms_and_keys_are_kept_apart(store):
@@ -187,7 +192,7 @@ def test_long_and_odd_names_terms_and_keys_are_kept_apart(store):
         for n, text in enumerate(odd):
             assert [label.id for label in tx.nodes.named([text])[text]] == [f"n{n}"]
             assert tx.nodes.ids(Filter(tags=(text,), origin="extracted", source=Source("root", text))) == [f"n{n}"]
-            assert found(tx, tx.passages.matching([text[-64:]], Filter(), 9)) == [f"n{n}"]
+            assert found(tx, tx.passages.matching([text[-64:]], Filter(), 9, "notes")) == [f"n{n}"]
             assert [record.value for record in tx.records.all("space", text).values()] == [n]
         assert sorted(tx.nodes.keys_from(noise, 9)) == odd[:2]
 

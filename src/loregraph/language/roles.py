@@ -10,12 +10,13 @@ TEST, EXAMPLE, CHANGELOG, TEMPLATE = "test", "example", "changelog", "template"
 _DOCUMENT = r"(?i)://|\.(?:md|markdown|mdx|te?xt|rst|pdf|docx|epub|x?html?)$|/[^/.]*$"
 _MANUAL = r"/(?:docs?|documentation|website)/"
 # Below these, folders name a package, as in com/example or org/springframework/test.
-_PACKAGE = r"(?<=/src/main/).*|(?<=/com/)example/|(?<=/org/)example/"
+_PACKAGE = r"(?<=/src/main/java/).*|(?<=/com/)example/|(?<=/org/)example/"
 
 _Table = tuple[tuple[str, str], ...]
 """Patterns with their roles. A pattern sees the path with "/" before it, and the first that matches decides."""
 _CODE: _Table = (
-    (r"(?i)/(?:tests|__tests__|__mocks__|test[_-]?data|testsuite|(?:unit|integration|e2e)[_-]?tests?)/", TEST),
+    (r"(?i)/(?:tests|__tests__|__mocks__|test[_-]?(?:data|suite|helpers|examples))/", TEST),
+    (r"(?i)/(?:unit|integration|functional|e2e|js)[_-]?tests?/|^/t/", TEST),
     (r"/(?:test_[^/]*|tests\.(?:py|rs)|conftest\.py|[^/]+_tests?\.py|[^/]+_spec\.rb)$", TEST),
     (r"[_.-](?:test|unittest)\.(?!py)\w+$|[.-](?:spec|test-d|e2e|cy|bench)\.[cm]?[jt]sx?$", TEST),
     (r"[a-z0-9]Tests?\.(?:java|cs)$|\.(?:\w*Tests?|Specs|Benchmarks?)/|/src/(?:test|\w+Test)[A-Za-z]*/", TEST),
@@ -36,7 +37,7 @@ _DOCUMENTS: _Table = (
     ),
     (r"(?i)/(?:change[_-]?logs?(?:\.d)?|\.changesets?|news(?:\.d|fragments)|upcoming_changes)/|^/changes/", CHANGELOG),
     (r"(?i)/(?:release[_-]?notes|what-?s[_-]?new)/|/(?:releases?|changes|news)/(?:v?\d|index\.)[^/]*$", CHANGELOG),
-    (rf"(?i){_MANUAL}(?:[^/]+/)?(?:releases|changes)/", CHANGELOG),
+    (rf"(?i){_MANUAL}(?:[^/]+/)?(?:releases|(?:\w+_)?(?:changes|whats_new))/|/release-v?\d[^/]*$", CHANGELOG),
 )
 
 

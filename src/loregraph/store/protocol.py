@@ -65,6 +65,12 @@ class Nodes(Protocol):
     def set_lifecycle(self, ids: Collection[str], lifecycle: Lifecycle) -> None:
         """Moves nodes between the living lifecycles in bulk, which is no edit of them."""
 
+    def move_to_lane(self, ids: Collection[str], lane: str) -> None:
+        """Moves the passages of these nodes in bulk. They keep their vectors."""
+
+    def add_prop(self, ids: Collection[str], name: str, value: str) -> None:
+        """Gives a prop to those of the nodes that lack it, in bulk, which is no edit of them."""
+
     def keep_revisions(self, nodes: Sequence[Node]) -> None: ...
 
     def replace_revisions(self, id: str, nodes: Sequence[Node]) -> None:
@@ -111,24 +117,26 @@ class Passages(Protocol):
     def totals(self) -> tuple[int, int]:
         """The same for all lanes together."""
 
-    def frequencies(self, terms: Sequence[str]) -> dict[str, int]:
-        """How many passages hold each term. For a very common one it may be slightly behind."""
+    def frequencies(self, terms: Sequence[str], lanes: Collection[str]) -> dict[str, dict[str, int]]:
+        """For each lane, how many of its passages hold each term. For a very common term it may be slightly behind."""
 
     def matching(
         self,
         terms: Sequence[str],
         where: Filter,
         limit: int,
+        lane: str,
         *,
         every: bool = False,
         newest: bool = False,
         at_most: int | None = None,
     ) -> list[int]:
-        """Passages that hold one of the terms, or `every` one.
+        """Passages of one lane that hold one of the terms, or `every` one.
 
-        They are the best (or the newest) of `limit` nodes, and up to `limit` more of the same nodes, so
-        that one long node cannot crowd out the others. Of thousands of matches, a store may rank only the latest.
-        `at_most` is how many can match, if the caller knows.
+        They are the best by BM25 (or the newest) of `limit` nodes, and up to `limit` more of the same nodes, so that
+        one long node cannot crowd out the others. With many thousands of matches, a store ranks by the rarest terms,
+        and turns to the others only if those find too little. Of the matches of one very common term, or of `every`
+        term, it may rank only the latest. `at_most` is how many can match, if the caller knows.
         """
 
     def newest(self, where: Filter, limit: int) -> list[int]:

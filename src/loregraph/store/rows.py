@@ -196,16 +196,11 @@ def totals_of(lanes: Mapping[str, tuple[int, int]]) -> tuple[int, int]:
     return sum(passages for passages, _ in lanes.values()), sum(length for _, length in lanes.values())
 
 
-def best_of_nodes(ranked: Iterable[Row], limit: int) -> tuple[list[int], bool]:
-    """Of passages with their nodes, the first of `limit` nodes and up to as many more; and whether it found all."""
-    best: dict[int, int] = {}
-    further: list[int] = []
-    for id, node in ranked:
-        if best.setdefault(node, id) != id and len(further) < limit:
-            further.append(id)
-        if len(best) == limit:
-            break
-    return [*best.values(), *further], len(best) == limit
+def with_props(extra: str) -> str:
+    """Returns SQL for a node's props followed by those of the JSON object `extra`, which it must lack."""
+    return (
+        f"CASE props WHEN '{{}}' THEN {extra} ELSE substr(props, 1, length(props) - 1) || ',' || substr({extra}, 2) END"
+    )
 
 
 def _list(values: Sequence[Any]) -> str:

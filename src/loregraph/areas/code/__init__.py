@@ -8,7 +8,7 @@ from loregraph.model.schema import Kind, Relation
 
 if TYPE_CHECKING:
     import loregraph.areas.code.resolving.run
-    from loregraph.areas.code import forgetting, indexing, reading, settings
+    from loregraph.areas.code import forgetting, indexing, reading, settings, upgrading
 
 VERSION = 2
 """Of the facts, and of the edges that follow from them."""
@@ -110,6 +110,7 @@ MANIFEST = Manifest(
     ),
     worktree_records=(RESOLVED,),
     resolve=lazy(lambda: loregraph.areas.code.resolving.run.resolve),
+    upgrade=lazy(lambda: upgrading.mark_inline_tests),
     redact=lazy(lambda: forgetting.redact),
     on_forget=lazy(lambda: forgetting.on_forget),
 )

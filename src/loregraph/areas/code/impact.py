@@ -1,8 +1,7 @@
 """Follows edges backward from a change, to what it can affect."""
 
 import posixpath
-import re
-from collections.abc import Collection, Iterable, Iterator, KeysView, Sequence
+from collections.abc import Collection, Iterator, KeysView, Mapping, Sequence
 
 from loregraph.areas.code.identity import code_id, file_key
 from loregraph.areas.code.navigation import through_bases
@@ -10,6 +9,7 @@ from loregraph.areas.code.results import Affected, Impact
 from loregraph.engine.write.anchors import as_anchors
 from loregraph.engine.write.refs import ref_of
 from loregraph.engine.write.storage import parts_of
+from loregraph.language.roles import FILE_ROLE, TEST, file_role
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, SYSTEM, Edge, Node, Source
 from loregraph.model.results import Anchored
@@ -19,15 +19,6 @@ from loregraph.store.values import Label
 _SPREADING = ("calls", "references", "inherits")
 _FIRST_STEP = (*_SPREADING, "imports", "overrides")
 _EDGES_PER_NODE = 3
-_TEST_FILE = re.compile(
-    r"(?:^|/)(?:tests?\.py|test_[^/]*|[^/]*[_.-](?:test|spec|unittest)\.\w+|[^/]*[a-z0-9]Tests?\.(?:java|cs))$"
-    r"|(?:^|/)(?:tests?|__tests__)/.*\.(?:[cm]?[jt]sx?|rs|c|cc|cpp)$"
-)
-
-
-def is_test(path: str) -> bool:
-    return _TEST_FILE.search(path) is not None
-
 
 Named = tuple[Source, str]
 """A file, and the qualified name of a symbol in it, or nothing."""
@@ -60,7 +51,7 @@ def spread(
         line = next(iter(edge.props.get("lines", ())), nodes[id].props.get("line", 1))
         confidence = min(edge.confidence, before.confidence if before else 1.0)
         affected[id] = Affected(nodes[id], path, edge.relation, line, confidence, id in broken)
-    tests = [ref_of(test, "", rooted=rooted) for test in _tests(names.values())]
+    tests = [ref_of(test, "", rooted=rooted) for test in _tests(tx, names)]
     warning = f"only the nearest {limit:,} symbols were looked at, so tests may be missing; raise the limit"
     return Impact(
         [],
@@ -108,15 +99,14 @@ def _walk(
     return reached, False
 
 
-def _tests(names: Iterable[Named]) -> list[Source]:
+def _tests(tx: Transaction, names: Mapping[str, Named]) -> list[Source]:
     """In the order in which they were reached. A fixture counts for its whole folder."""
+    roles = {id: node.props.get(FILE_ROLE) for id, node in tx.nodes.get(names).items()}
     found: dict[Source, None] = {}
-    for source, name in names:
+    for id, (source, _) in names.items():
         if posixpath.basename(source.path) == "conftest.py":
             found[Source(source.root, posixpath.dirname(source.path) or ".")] = None
-        elif source not in found and (
-            is_test(source.path) or (source.path.endswith(".rs") and re.match(r"tests?\.", name))
-        ):
+        elif (roles.get(id) or file_role(source.path)) == TEST:  # what a change adds or removes may have no node
             found[source] = None
     return list(found)
 

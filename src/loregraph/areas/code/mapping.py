@@ -8,10 +8,10 @@ import networkx
 import numpy as np
 
 from loregraph.areas.code import RESOLVED_RELATIONS
-from loregraph.areas.code.impact import is_test
 from loregraph.areas.code.results import Central, CodeMap, Community, Cycle
 from loregraph.engine.core import Engine
 from loregraph.engine.sources.roots import registered
+from loregraph.language.roles import FILE_ROLE, TEST
 from loregraph.model import checks
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Edge
@@ -30,9 +30,9 @@ def code_map(engine: Engine, root: str | None, limit: int) -> CodeMap:
         files = {id: str(source) if several else source.path for id, source in sources.items()}
         edges = [edge for edge in tx.edges.having(RESOLVED_RELATIONS) if edge.from_id in files and edge.to_id in files]
         edges.sort(key=lambda edge: edge.id)  # so that the same code gives the same map
-        tests = {file for file in set(files.values()) if is_test(file)}
+        tests = set(tx.nodes.ids(Filter(origin="extracted", props=((FILE_ROLE, (TEST,)),))))
         constants = {label.id for label in labels if label.kind == "constant"}
-        uses = [e for e in edges if e.relation != "imports" and e.from_id != e.to_id and files[e.from_id] not in tests]
+        uses = [e for e in edges if e.relation != "imports" and e.from_id != e.to_id and e.from_id not in tests]
         uses = [edge for edge in uses if edge.to_id not in constants]
         scores = dict(zip(ids := sorted(files), pagerank(_network(ids, uses)).tolist(), strict=True))
         symbols = {label.id for label in labels if label.parent and label.id in files}

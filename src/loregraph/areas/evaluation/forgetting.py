@@ -47,8 +47,8 @@ def _erase(engine: Engine, file: Path, ids: set[str], hashes: set[str]) -> None:
         terms = {key: index_terms(f"{made.query} {made.arguments}")[0] for key, made in captures.items()}
         shared = sorted({term for found in terms.values() for term in found if digest_of(term) in hashes})
         with engine.store.read() as tx:
-            frequencies = tx.passages.frequencies(shared)
-        lost = {term for term in shared if not frequencies.get(term)}
+            frequencies = tx.passages.frequencies(shared, tx.passages.lanes())
+        lost = {term for term in shared if not any(counts[term] for counts in frequencies.values())}
         with store.write() as tx:
             tx.records.delete(
                 QUERIES, [key for key, made in captures.items() if ids.intersection(made.ids) or lost & {*terms[key]}]

@@ -24,6 +24,7 @@ UNLEARNING = "unlearning"
 """The records of when each erased turn was said, until the profiles have been searched for what it taught."""
 PRESUMED = "presumed ingested"
 """The records of the turns and conversations of format 1 that count as ingested, but may have been imported."""
+LANE = "conversation"
 
 MANIFEST = Manifest(
     kinds=(
@@ -38,7 +39,7 @@ MANIFEST = Manifest(
             "turn",
             "One message in a conversation.",
             markdown=False,
-            lane="conversation",
+            lane=LANE,
             found_when_archived=True,
             handlers=Handlers(derive=lazy(lambda: derivation.derive)),
             aliases="message",

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from loregraph.areas.memory import tasks
+from loregraph.areas.memory import LANE, tasks
 from loregraph.areas.memory.cues import changes, subjects
 from loregraph.areas.memory.cues.intents import intent
 from loregraph.areas.memory.cues.tasks import opened, outcomes
@@ -15,7 +15,7 @@ from loregraph.language.sentences import sentences
 from loregraph.language.terms import query_terms
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import INGESTED, LIVING, SYSTEM, Node
-from loregraph.model.schema import Schema
+from loregraph.model.schema import DEFAULT_LANE, Schema
 from loregraph.store.protocol import Transaction
 
 IMPORTED = "imported"
@@ -62,7 +62,10 @@ def _supersede(tx: Transaction, turn: Node, change: changes.Change) -> None:
     if turn.date.year < 9999:
         where = replace(where, before=turn.date + timedelta(microseconds=1))
     terms = query_terms(change.old)
-    passages = tx.passages.get(tx.passages.matching(terms, where, 10 * _MOST_OUTDATED, every=True, newest=True))
+    ids: list[int] = []
+    for lane in (LANE, DEFAULT_LANE):
+        ids += tx.passages.matching(terms, where, 10 * _MOST_OUTDATED, lane, every=True, newest=True)
+    passages = tx.passages.get(ids)
     outdated = [
         passage.node_id
         for passage in passages

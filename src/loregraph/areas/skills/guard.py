@@ -8,6 +8,7 @@ from loregraph.language.terms import index_terms
 from loregraph.model.errors import quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node
+from loregraph.model.schema import DEFAULT_LANE
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label
 
@@ -34,7 +35,7 @@ PAGES = Filter(kinds=("skill",))
 def concerns(tx: Transaction, skill: Node) -> list[str]:
     """Of one skill, whose rivals the text index proposes."""
     terms = sorted(_terms(skill.title))
-    passages = tx.passages.get(tx.passages.matching(terms, PAGES, _CANDIDATES)) if terms else []
+    passages = tx.passages.get(tx.passages.matching(terms, PAGES, _CANDIDATES, DEFAULT_LANE))
     rivals = tx.nodes.labels(Filter(ids=tuple({passage.node_id for passage in passages} - {skill.id})))
     return _concerns(skill.title, rivals)
 

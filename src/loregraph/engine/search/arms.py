@@ -1,9 +1,10 @@
 """The arms of a search. Each gathers passages that pass the filter; none ranks them."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
+from typing import Any
 
 from loregraph.engine.search.question import Question
 from loregraph.engine.symbols import named_in, paths_in, symbols_named, whole_names
@@ -36,10 +37,10 @@ def by_keyword(tx: Transaction, question: Question, where: Filter, limit: int) -
         if len(terms) > count and not found:  # what holds several of the terms may rank low on the first alone
             for together in dict.fromkeys([tuple(terms[:_MOST_TOGETHER]), tuple(terms[count - 1 : count + 1])]):
                 rarest = min(map(question.frequencies.__getitem__, together))
-                found += tx.passages.matching(together, where, limit // 2, every=True, at_most=rarest)
+                found += _matching(tx, together, where, limit // 2, every=True, at_most=rarest)
         if len(found) < limit // 2 or question.frequencies[terms[0]] <= _MOST_POSTINGS:
             held = sum(map(question.frequencies.__getitem__, terms[:count]))
-            found += tx.passages.matching(terms[:count], where, limit, at_most=held)
+            found += _matching(tx, terms[:count], where, limit, at_most=held)
         else:
             break
         terms = terms[count:]
@@ -51,8 +52,12 @@ def by_recency(tx: Transaction, question: Question, where: Filter, limit: int) -
     terms = list(question.weights)
     if not terms:
         return []
-    found = tx.passages.matching(terms, where, limit, every=True, newest=True)
-    return found or tx.passages.matching(terms, where, limit, newest=True)
+    found = _matching(tx, terms, where, limit, every=True, newest=True)
+    return found or _matching(tx, terms, where, limit, newest=True)
+
+
+def _matching(tx: Transaction, terms: Sequence[str], where: Filter, limit: int, **how: Any) -> list[int]:
+    return [id for lane in tx.passages.lanes() for id in tx.passages.matching(terms, where, limit, lane, **how)]
 
 
 def by_name(tx: Transaction, query: str, where: Filter) -> dict[str, float]:

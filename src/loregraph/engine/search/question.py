@@ -49,7 +49,8 @@ def understand(tx: Transaction, query: str) -> Question:
     terms = query_terms(query)[:_MOST_LOOKED_UP]
     subject = set(index_terms(_without(names, undated))[0])
     topical = subject or set(terms)
-    frequencies = tx.passages.frequencies(terms)
+    by_lane = tx.passages.frequencies(terms, tx.passages.lanes()).values()
+    frequencies = {term: sum(counts[term] for counts in by_lane) for term in terms}
     passages, length = tx.passages.totals()
     weights = {
         term: math.log(1 + (passages + _PRIOR_PASSAGES - count) / (max(count, 1) + 0.5))

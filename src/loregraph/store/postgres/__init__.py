@@ -107,7 +107,8 @@ class PostgresStore:
             names = [name for (name,) in db.execute("SELECT graph FROM loregraph.graphs")] if stored else []
             advice = did_you_mean(self._graph, names, 0.8) or '; start one with "loregraph ingest ."'
             raise NotFound(f"no graph at {self._name}{advice}")
-        if stored < len(migrations.MIGRATIONS) and not self._read_only:  # every format has the same tables
+        self._is_older = stored < len(migrations.MIGRATIONS) and self._read_only
+        if stored < len(migrations.MIGRATIONS) and not self._read_only:
             migrations.migrate(db, self._name)
         if not exists:
             db.execute("INSERT INTO loregraph.graphs VALUES (%s, 0) ON CONFLICT DO NOTHING", [self._graph])
@@ -179,6 +180,9 @@ class PostgresStore:
 
         session = self._on_replica(begin) or Session(self._graph, self._primary, begin, self._patience * wait)
         try:
+            if self._is_older:  # until a writer has migrated it
+                self._is_older = session.value("SELECT version FROM format") < len(migrations.MIGRATIONS)
+                session.preamble = migrations.AS_FORMAT_2 if self._is_older else ""
             yield session
         finally:
             session.end("COMMIT")

@@ -2,6 +2,7 @@
 
 from loregraph.store.postgres.session import Session
 from loregraph.store.postgres.sql import BY_KEY
+from loregraph.store.postings import KEYS
 
 # The counts that are kept, and what they should be.
 _TRUE = {
@@ -11,7 +12,7 @@ _TRUE = {
         f"UNION ALL SELECT 'vectors ' || model, count(*) FROM vectors WHERE {BY_KEY} GROUP BY model"
     ),
     "terms": (
-        "SELECT term, count(*) FROM passages, LATERAL (SELECT DISTINCT unnest(string_to_array(terms, ' '))) t (term) "
+        f"SELECT term, count(*) FROM passages, LATERAL (SELECT DISTINCT unnest(string_to_array({KEYS}, ' '))) t (term) "
         f"WHERE {BY_KEY} AND term != '' GROUP BY term"
     ),
 }

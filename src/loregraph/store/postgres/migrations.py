@@ -97,7 +97,20 @@ _FORMAT_2 = """
 -- Every passage starts in the default lane. The engine's upgrade then moves each to its own.
 ALTER TABLE passages ADD COLUMN lane STRING NOT NULL DEFAULT 'notes';
 UPDATE counts SET name = name || ' notes' WHERE name IN ('passages', 'length');
+
+-- From here on, this index and `terms` have each term with its lane: see postings.py.
+DROP INDEX passages_by_term;
+CREATE INDEX passages_by_term ON passages USING gin (string_to_array(graph || ':' || replace(
+    CASE WHEN lane = 'notes' THEN terms ELSE replace(terms, ' ', '!' || lane || ' ') || '!' || lane END,
+    ' ', ' ' || graph || ':'
+), ' ')) WITH (gin_pending_list_limit = 256);
 """
+
+AS_FORMAT_2 = """WITH passages AS NOT MATERIALIZED (SELECT *, 'notes' COLLATE "C" AS lane FROM passages),
+counts (graph, name, value) AS NOT MATERIALIZED (
+    SELECT graph, CASE WHEN name IN ('passages', 'length') THEN name || ' notes' ELSE name END, value FROM counts
+) """
+"""Put before a query, it shows the tables of format 1 as the migration would leave them."""
 
 MIGRATIONS = [script.replace(" STRING", ' text COLLATE "C"') for script in (_FORMAT_1, _FORMAT_2)]
 

@@ -110,6 +110,15 @@ class PostgresNodes:
         self._db.rows(update, lifecycle=lifecycle, ids=listed(ids))
         sql.log(self._db, "put_node", ids)
 
+    def move_to_lane(self, ids: Collection[str], lane: str) -> None:
+        PostgresPassages(self._db).move(ids, lane)
+
+    def add_prop(self, ids: Collection[str], name: str, value: str) -> None:
+        ids = self.ids(Filter(ids=tuple(ids), lifecycles=None, without_prop=name))
+        update = f"UPDATE nodes SET props = {rows.with_props('%(extra)s::text')} WHERE {BY_KEY} AND id = {among('ids')}"
+        self._db.rows(update, extra=rows.as_json({name: value}), ids=listed(ids))
+        sql.log(self._db, "put_node", ids)
+
     def keep_revisions(self, nodes: Sequence[Node]) -> None:
         self.add_revisions(list(map(rows.revision_row, nodes)))
 

@@ -1,25 +1,33 @@
 """Passages and their full-text index."""
 
-import math
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from loregraph.model.filters import Filter
-from loregraph.store import rows
+from loregraph.store import postings, rows
 from loregraph.store.postgres import sql
 from loregraph.store.postgres.session import Session
 from loregraph.store.postgres.sql import BY_INDEX, BY_KEY, NAMED, among, each, given, node_at, node_called, only
 from loregraph.store.postgres.vectors import PostgresVectors
+from loregraph.store.postings import MOST_RANKED
 from loregraph.store.rows import CANDIDATE, Row, listed
 from loregraph.store.values import Candidate, Entry
 
-_INDEXED = "string_to_array(graph || ':' || replace(terms, ' ', ' ' || graph || ':'), ' ')"
+_INDEXED = f"string_to_array(graph || ':' || replace({postings.KEYS}, ' ', ' ' || graph || ':'), ' ')"
 _PASSAGES = each("passages", "p", f"{BY_INDEX} AND node = n.key")
 _OPENING = each("passages", "p", f"{BY_INDEX} AND node = n.key AND ordinal = 0")
-_FREQUENCIES = f"SELECT term, passages FROM terms WHERE {BY_KEY} AND term = {among('terms')}"
-_MOST_RANKED = 5000
-_SATURATION, _LENGTH_WEIGHT = 1.2, 0.75  # BM25's, as SQLite has them
+_FREQUENCIES = f"SELECT term, passages FROM terms WHERE {BY_KEY} AND term = {among('keys')}"
+_MOST_POSTINGS = 10_000
+_K1, _B = 1.2, 0.75  # BM25's, as SQLite has them
+_DAMPING = f"{_K1 * (1 - _B)}::float8 + %(damping)s * length"
+# It reads each word of a passage once, however many terms are asked for.
+_SCORE = (
+    f"SELECT sum((%(weights)s::jsonb ->> word)::float8 * times / (times + {_DAMPING})) "
+    "FROM (SELECT word, count(*) AS times FROM unnest(string_to_array(terms, ' ')) word "
+    "WHERE %(weights)s::jsonb ? word GROUP BY word) held"
+)
+_SCORED = f"SELECT id, node, ({_SCORE}) AS score FROM ({{}}) m ORDER BY 3 DESC, 1 OFFSET 0"
 
 
 class PostgresPassages:
@@ -32,62 +40,60 @@ class PostgresPassages:
     def totals(self) -> tuple[int, int]:
         return rows.totals_of(self.lanes())
 
-    def frequencies(self, terms: Sequence[str]) -> dict[str, int]:
-        return dict.fromkeys(terms, 0) | dict(self._db.rows(_FREQUENCIES, terms=listed(terms)))
+    def frequencies(self, terms: Sequence[str], lanes: Collection[str]) -> dict[str, dict[str, int]]:
+        keys = listed(postings.key(term, lane) for lane in lanes for term in terms)
+        found = dict[str, int](self._db.rows(_FREQUENCIES, keys=keys))
+        return {lane: {term: found.get(postings.key(term, lane), 0) for term in terms} for lane in lanes}
 
     def matching(
         self,
         terms: Sequence[str],
         where: Filter,
         limit: int,
+        lane: str,
         *,
         every: bool = False,
         newest: bool = False,
         at_most: int | None = None,
     ) -> list[int]:
-        condition, values = sql.condition(where)
-        values["keys"] = listed(f"{self._db.graph}:{term}" for term in terms)
-        matches = (
+        if not terms:
+            return []
+        if newest:
+            matches, values = self._matches(terms, lane, every)
+            ranked = self._passing(f"{matches} OFFSET 0", values, where, "n.date DESC, p.id DESC", limit)
+        else:
+            ranked = self._by_bm25(terms, where, limit, lane, every)
+        return postings.best_of_nodes(ranked, limit)
+
+    def _matches(self, terms: Iterable[str], lane: str, every: bool) -> tuple[str, dict[str, Any]]:
+        query = (
             f"SELECT id, node, length, terms FROM passages WHERE {BY_INDEX} AND {_INDEXED} {'@>' if every else '&&'} "
             "ARRAY(SELECT jsonb_array_elements_text(%(keys)s::jsonb))"
         )
-        joined = f"{node_at('p.node')} WHERE {condition}"
-        if newest:
-            return self._best(f"({matches} OFFSET 0) p {joined} ORDER BY n.date DESC, p.id DESC", values, limit)[0]
-        score, weights, most = self._bm25(terms, every)
-        split = f"SELECT id, node, length, string_to_array(terms, ' ') AS words FROM ({matches} {{}}) m OFFSET 0"
-        ranked = f"(SELECT id, node, {score} AS score FROM ({split}) s ORDER BY 3 DESC, 1 OFFSET 0) p {joined} "
-        ranked += "ORDER BY p.score DESC, p.id"
-        if most > _MOST_RANKED:  # to rank so many takes longer than it is worth: the latest have as good ones
-            found, full = self._best(
-                ranked.replace("{}", f"ORDER BY id DESC LIMIT {_MOST_RANKED}"), values | weights, limit
-            )
-            if full:
-                return found
-        return self._best(ranked.replace("{}", ""), values | weights, limit)[0]
+        return query, {"keys": listed(f"{self._db.graph}:{postings.key(term, lane)}" for term in terms)}
 
-    def _bm25(self, terms: Sequence[str], every: bool) -> tuple[str, dict[str, Any], int]:
-        """The score of `words` and `length` with its parameters, and at most how many passages match."""
-        counts = f"SELECT ' ' || name, value FROM counts WHERE {BY_KEY} UNION ALL {_FREQUENCIES}"  # no term has a space
-        found = dict[str, int](self._db.rows(counts, terms=listed(terms)))
-        passages, length = self.totals()
-        frequencies = {term: found.get(term, 0) for term in terms}
-        values: dict[str, Any] = {"damping": _SATURATION * _LENGTH_WEIGHT * passages / max(1, length)}
-        damping, parts = f"({_SATURATION * (1 - _LENGTH_WEIGHT)}::float8 + %(damping)s * length)", []
-        for at, (term, count) in enumerate(frequencies.items()):
-            values |= {f"term{at}": term, f"weight{at}": math.log(1 + (passages - count + 0.5) / (count + 0.5))}
-            parts.append(
-                f"%(weight{at})s * (1 - {damping} / ({damping} + cardinality(array_positions(words, %(term{at})s))))"
-            )
-        return " + ".join(parts), values, (min if every else sum)(frequencies.values())
+    def _by_bm25(self, terms: Sequence[str], where: Filter, limit: int, lane: str, every: bool) -> Iterator[Row]:
+        frequencies = self.frequencies(terms, [lane])[lane]
+        if not (all if every else any)(frequencies.values()):
+            return
+        passages, length = self.lanes().get(lane, (0, 0))
+        for group in [frequencies] if every else postings.rarest_first(frequencies, _MOST_POSTINGS):
+            matches, values = self._matches(group, lane, every)
+            values["weights"] = rows.as_json({term: postings.idf(passages, count) for term, count in group.items()})
+            values["damping"] = _K1 * _B * passages / max(1, length)
+            if min(group.values()) > MOST_RANKED and (every or len(group) == 1):
+                latest = _SCORED.format(f"{matches} ORDER BY id DESC LIMIT {MOST_RANKED}")
+                yield from self._passing(latest, values, where, "p.score DESC, p.id", limit)
+            yield from self._passing(_SCORED.format(matches), values, where, "p.score DESC, p.id", limit)
 
-    def _best(self, ranked: str, values: dict[str, Any], limit: int) -> tuple[list[int], bool]:
-        """A page of passages nearly always has enough nodes. If not, it takes them all."""
-        query = f"SELECT p.id, p.node FROM {ranked} LIMIT %(limit)s"
-        found, full = rows.best_of_nodes(page := self._db.rows(query, **values, limit=3 * limit), limit)
-        if full or len(page) < 3 * limit:
-            return found, full
-        return rows.best_of_nodes(self._db.rows(query, **values, limit=None), limit)
+    def _passing(self, matches: str, values: dict[str, Any], where: Filter, order: str, limit: int) -> Iterator[Row]:
+        """A page of passages nearly always has enough nodes. If the caller reads on, it fetches them all."""
+        condition, filtering = sql.condition(where)
+        query = f"SELECT p.id, p.node FROM ({matches}) p {node_at('p.node')} WHERE {condition} ORDER BY {order}"
+        page = self._db.rows(f"{query} LIMIT %(limit)s", **values, **filtering, limit=3 * limit)
+        yield from page
+        if len(page) == 3 * limit:
+            yield from self._db.rows(query, **values, **filtering)
 
     def newest(self, where: Filter, limit: int) -> list[int]:
         condition, values = sql.condition(where)
@@ -136,21 +142,29 @@ class PostgresPassages:
         )
         self._count([(row[8], row[4], row[6]) for row in passages], 1)
 
+    def move(self, node_ids: Collection[str], lane: str) -> None:
+        query = f"SELECT p.lane, p.length, p.terms, p.id FROM {NAMED} {_PASSAGES} WHERE p.lane != %(lane)s"
+        moved = self._db.rows(query, ids=listed(node_ids), lane=lane)
+        update = f"UPDATE passages SET lane = %(lane)s WHERE {BY_KEY} AND id = {among('ids', 'bigint')}"
+        self._db.rows(update, lane=lane, ids=listed(row[3] for row in moved))
+        self._count(moved, -1)
+        self._count([(lane, *row[1:]) for row in moved], 1)
+
     def _remove(self, ids: Sequence[int]) -> None:
         if ids:
             PostgresVectors(self._db).delete(ids)
             doomed = f"DELETE FROM passages WHERE {BY_KEY} AND id = {among('ids', 'bigint')}"
-            terms = self._count(self._db.rows(f"{doomed} RETURNING lane, length, terms", ids=listed(ids)), -1)
-            unused = f"DELETE FROM terms WHERE {BY_KEY} AND term = {among('terms')} AND passages = 0"
-            self._db.rows(unused, terms=listed(terms))
+            self._count(self._db.rows(f"{doomed} RETURNING lane, length, terms", ids=listed(ids)), -1)
 
-    def _count(self, passages: Sequence[Row], sign: int) -> Collection[str]:
-        """Takes the lane, length and terms of each, and returns the terms."""
-        held = Counter(term for _, _, terms in passages for term in set(terms.split(" ")) if term)
-        if passages:
-            sql.count(self._db, "counts", rows.lane_counts(passages, sign))
-            sql.count(self._db, "terms", {term: sign * count for term, count in held.items()})
-        return held
+    def _count(self, passages: Sequence[Row], sign: int) -> None:
+        """Each row starts with a lane, a length and terms. A key that no passage has any more is removed."""
+        held = Counter(postings.key(term, row[0]) for row in passages for term in set(row[2].split(" ")))
+        del held[""]
+        sql.count(self._db, "counts", rows.lane_counts(passages, sign))
+        sql.count(self._db, "terms", {key: sign * count for key, count in held.items()})
+        if sign < 0:
+            unused = f"DELETE FROM terms WHERE {BY_KEY} AND term = {among('keys')} AND passages = 0"
+            self._db.rows(unused, keys=listed(held))
 
     def _candidates(self, joined: str, wanted: Collection[object], where: Filter) -> list[Candidate]:
         condition, values = sql.condition(where)

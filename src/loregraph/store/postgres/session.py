@@ -37,6 +37,8 @@ class Session:
         self.patience = patience
         self.embedded: set[str] = set()
         """The models of the vectors that it has added."""
+        self.preamble = ""
+        """What to put before each query, for tables of an older format."""
         self._cause = ""
         self._committing = False
         self._pool, self._fallback = pool, fallback or pool
@@ -50,6 +52,8 @@ class Session:
 
     def rows(self, statement: str, **values: Any) -> list[Row]:
         """`$graph` in the statement stands for the graph's name."""
+        if self.preamble and statement.startswith(("SELECT", "WITH")):
+            statement = f"{self.preamble}SELECT * FROM ({statement}) older"
         statement = statement.replace("$graph", f"'{self.graph}'")
         found = self._trying(lambda db: _answer(db, statement, values))
         self._size += sum(len(value) for value in values.values() if isinstance(value, str))
@@ -66,7 +70,7 @@ class Session:
         return self.rows(statement, rows=listed(rows)) if rows else []
 
     def stream(self, query: str) -> Iterator[Row]:
-        self.rows(f"DECLARE {(cursor := f'c{random_id()}')} NO SCROLL CURSOR FOR {query}")
+        self.rows(f"DECLARE {(cursor := f'c{random_id()}')} NO SCROLL CURSOR FOR {self.preamble}{query}")
         while found := self.rows(f"FETCH {_FETCHED} FROM {cursor}"):
             yield from found
 

@@ -16,7 +16,7 @@ from loregraph.store.sqlite.archive import SqliteArchive
 from loregraph.store.sqlite.connections import Connections, switch_to_wal
 from loregraph.store.sqlite.edges import SqliteEdges
 from loregraph.store.sqlite.nodes import SqliteNodes
-from loregraph.store.sqlite.passages import Counts, SqlitePassages
+from loregraph.store.sqlite.passages import INDEX, Counts, SqlitePassages
 from loregraph.store.sqlite.records import SqliteRecords
 from loregraph.store.sqlite.sight import MAIN_SIGHT, Sight
 from loregraph.store.sqlite.vectors import SqliteVectors
@@ -136,7 +136,7 @@ class SqliteStore:
             compaction.compact(db)
 
     def damage(self) -> list[str]:
-        with self._connections.borrow() as db, _transaction(db, "BEGIN"):
+        with self._readable().borrow() as db, _transaction(db, "BEGIN"):
             try:
                 # A query renews the text index's cached layout. The check alone takes a stale one for damage.
                 db.execute("SELECT 1 FROM words WHERE words MATCH 'a' LIMIT 1").fetchall()
@@ -159,7 +159,7 @@ class SqliteStore:
     def rebuild(self) -> None:
         with self._locked() as db:
             db.execute(
-                "REINDEX; INSERT INTO words (words) VALUES ('rebuild');"
+                f"REINDEX; INSERT INTO words (words) VALUES ('delete-all'); {INDEX};"
                 f"DELETE FROM counts WHERE name != 'sequence'; INSERT INTO counts {_TRUE_COUNTS};"
                 "INSERT OR IGNORE INTO counts SELECT 'sequence', coalesce(max(sequence), 0) FROM vectors"
             )

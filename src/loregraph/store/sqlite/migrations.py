@@ -148,6 +148,8 @@ ALTER TABLE changes ADD COLUMN hidden INTEGER NOT NULL DEFAULT 0;
 -- Every passage starts in the default lane. The engine's upgrade then moves each to its own.
 ALTER TABLE passages ADD COLUMN lane TEXT NOT NULL DEFAULT 'notes';
 UPDATE counts SET name = name || ' notes' WHERE name IN ('passages', 'length');
+-- From here on, `words` is given each term with its lane: see postings.py.
+CREATE VIRTUAL TABLE vocabulary USING fts5vocab (words, row);
 """
 
 MIGRATIONS = [_FORMAT_1, _FORMAT_2]

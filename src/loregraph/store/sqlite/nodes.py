@@ -125,6 +125,17 @@ class SqliteNodes:
         self._db.execute(moving, (lifecycle, listed(ids)))
         sql.log(self._db, self._sight, "put_node", ids)
 
+    def move_to_lane(self, ids: Collection[str], lane: str) -> None:
+        split(self._db, self._sight, ids)
+        self._passages.move(self._keys(ids).values(), lane)
+
+    def add_prop(self, ids: Collection[str], name: str, value: str) -> None:
+        ids = self.ids(Filter(ids=tuple(ids), lifecycles=None, without_prop=name))
+        split(self._db, self._sight, ids)
+        update = f"UPDATE nodes AS n SET props = {rows.with_props('?1')} WHERE id IN {LISTED} AND {self._seen}"
+        self._db.execute(update, (rows.as_json({name: value}), listed(ids)))
+        sql.log(self._db, self._sight, "put_node", ids)
+
     def keep_revisions(self, nodes: Sequence[Node]) -> None:
         split(self._db, self._sight, [node.id for node in nodes])
         self._db.executemany(f"INSERT INTO revisions VALUES ({self._sight.key()}, ?, ?)", map(rows.revision_row, nodes))

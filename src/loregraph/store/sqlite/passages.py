@@ -1,24 +1,37 @@
 """Passages and their full-text index."""
 
-from collections.abc import Collection, Mapping, Sequence
+import math
+from collections.abc import Collection, Generator, Mapping, Sequence
 from contextlib import closing
+from itertools import groupby
 
 import apsw
 
 from loregraph.model.filters import Filter
-from loregraph.store import rows
+from loregraph.store import postings, rows
+from loregraph.store.postings import KEYS, MOST_RANKED
 from loregraph.store.rows import CANDIDATE, Row, listed
 from loregraph.store.sqlite import sql
 from loregraph.store.sqlite.sight import MAIN_SIGHT, Sight
 from loregraph.store.sqlite.sql import LISTED
 from loregraph.store.values import Candidate, Entry
 
-_MOST_RANKED = 5000
+INDEX = f"INSERT INTO words (rowid, terms) SELECT id, {KEYS} FROM passages"
+"""Fills the index. Its own command "rebuild" would not do, as that reads the terms without their lanes."""
+_UNINDEX = f"INSERT INTO words (words, rowid, terms) SELECT 'delete', id, {KEYS} FROM passages"
+_MATCHES = "SELECT rowid AS id FROM words WHERE words MATCH ?"
+_SUMS = (
+    "SELECT words.rowid AS id, sum(rank * j.value) AS score FROM json_each(?) j CROSS JOIN words ON words MATCH j.key "
+    "GROUP BY 1 ORDER BY 2, 1 LIMIT -1"
+)
+_MOST_POSTINGS = 20_000  # about 30 ms; for an issue on Django, the first 100 then hold nearly all of the true best 20
 _COMMON, _DRIFT = 2000, 0.01
 _OPENING = "CROSS JOIN passages p ON p.node = n.key AND p.ordinal = 0"
 
 Counts = dict[str, tuple[int, tuple[int, ...]]]
-"""For each common term, how many passages held it, and how far the graph had come then."""
+"""For each common key, how many passages held it, and how far the graph had come then."""
+
+_Rows = Generator[Row, None, None]
 
 
 class SqlitePassages:
@@ -33,51 +46,85 @@ class SqlitePassages:
     def totals(self) -> tuple[int, int]:
         return rows.totals_of(self.lanes())
 
-    def frequencies(self, terms: Sequence[str]) -> dict[str, int]:
+    def frequencies(self, terms: Sequence[str], lanes: Collection[str]) -> dict[str, dict[str, int]]:
         """To count a common term takes long, so its count is kept until the graph has changed by a hundredth of it."""
         lasts = "SELECT coalesce(max(id), 0), (SELECT coalesce(max(sequence), 0) FROM changes) FROM passages"
         now = (*self._db.execute(lasts).get, self.totals()[0])
-        found = {}
+        found: dict[str, int] = {}
+        ranges = []
         for term in terms:
-            count, then = self._counts.get(term, (0, now))
-            if sum(abs(a - b) for a, b in zip(now, then, strict=True)) >= _DRIFT * count:
-                count = self._db.execute("SELECT count(*) FROM words WHERE words MATCH ?", (_literal(term),)).get
-                if count > _COMMON:
-                    self._counts[term] = count, now
-            found[term] = count
-        return found
+            keys = sorted(_token(term, lane) for lane in lanes)
+            for key in self._counts.keys() & keys:
+                count, then = self._counts[key]
+                if sum(abs(a - b) for a, b in zip(now, then, strict=True)) < _DRIFT * count:
+                    found[key] = count
+            runs = (list(run) for known, run in groupby(keys, found.__contains__) if not known)
+            ranges += [(run[0], run[-1]) for run in runs]
+        query = "SELECT term, doc FROM json_each(?) CROSS JOIN vocabulary ON term BETWEEN value ->> 0 AND value ->> 1"
+        for key, count in self._db.execute(query, (listed(ranges),)):
+            found[key] = count
+            if count > _COMMON:
+                self._counts[key] = count, now
+        return {lane: {term: found.get(_token(term, lane), 0) for term in terms} for lane in lanes}
 
     def matching(
         self,
         terms: Sequence[str],
         where: Filter,
         limit: int,
+        lane: str,
         *,
         every: bool = False,
         newest: bool = False,
         at_most: int | None = None,
     ) -> list[int]:
-        query = (" AND " if every else " OR ").join(map(_literal, terms))
+        if not terms:
+            return []
+        query = (" AND " if every else " OR ").join(_literal(term, lane) for term in terms)
         if newest:
-            return self._matching(query, where, limit, "n.date DESC, p.id DESC", 0)[0]
-        # To rank tens of thousands of matches takes longer than it is worth: the latest have as good ones.
-        latest = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT 1 OFFSET ?"
-        few = at_most is not None and at_most <= _MOST_RANKED
-        start = 0 if few else self._db.execute(latest, (query, _MOST_RANKED)).get or 0
-        found, full = self._matching(query, where, limit, "rank", start)
-        return found if full or not start else self._matching(query, where, limit, "rank", 0)[0]
+            ranked = self._passing(f"({_MATCHES})", (query,), where, "n.date DESC, p.id DESC")
+        elif every or len(terms) == 1:
+            ranked = self._latest_first(query, where, at_most)
+        else:
+            ranked = self._rarest_first(terms, where, lane)
+        with closing(ranked):
+            return postings.best_of_nodes(ranked, limit)
 
-    def _matching(self, query: str, where: Filter, limit: int, order: str, after: int) -> tuple[list[int], bool]:
+    def _rarest_first(self, terms: Sequence[str], where: Filter, lane: str) -> _Rows:
+        """Adds up each term's own score. One query of many terms would visit every term for each match."""
+        lanes = self.lanes()
+        if lane not in lanes:
+            return
+        passages = rows.totals_of(lanes)[0]
+        for group in postings.rarest_first(self.frequencies(terms, [lane])[lane], _MOST_POSTINGS):
+            weights = {  # the index weighs a term by its rarity in all lanes together
+                _literal(term, lane): postings.idf(lanes[lane][0], count) / _index_idf(passages, count)
+                for term, count in group.items()
+            }
+            if len(group) == 1:
+                yield from self._latest_first(*weights, where, *group.values())
+            else:
+                yield from self._passing(f"({_SUMS})", (rows.as_json(weights),), where, "score, m.id")
+
+    def _latest_first(self, query: str, where: Filter, at_most: int | None) -> _Rows:
+        start = 0
+        if at_most is None or at_most > MOST_RANKED:
+            start = self._db.execute(f"{_MATCHES} ORDER BY rowid DESC LIMIT 1 OFFSET ?", (query, MOST_RANKED)).get or 0
+        scored = "(SELECT rowid AS id, rank AS score FROM words WHERE words MATCH ? AND rowid {} ?)"
+        yield from self._passing(scored.format(">"), (query, start), where, "score")
+        if start:
+            yield from self._passing(scored.format("<="), (query, start), where, "score")
+
+    def _passing(self, matches: str, parameters: Row, where: Filter, order: str) -> _Rows:
+        """Ordered by score, the matches are sorted first, and the joins run only as far as the caller reads."""
         condition, values = sql.condition(self._sight, where, leading=False)
-        # Ordered by rank, the index sorts first, and the joins run only until the limit is reached.
         cursor = self._db.execute(
-            "SELECT p.id, n.key FROM words CROSS JOIN passages p ON p.id = words.rowid "
-            f"CROSS JOIN nodes n ON n.key = p.node WHERE words MATCH ? AND words.rowid > ? AND {condition} "
-            f"ORDER BY {order}",
-            (query, after, *values),
+            f"SELECT p.id, n.key FROM {matches} m CROSS JOIN passages p ON p.id = m.id "
+            f"CROSS JOIN nodes n ON n.key = p.node WHERE {condition} ORDER BY {order}",
+            (*parameters, *values),
         )
         with closing(cursor):
-            return rows.best_of_nodes(cursor, limit)
+            yield from cursor
 
     def newest(self, where: Filter, limit: int) -> list[int]:
         condition, values = sql.condition(self._sight, where)
@@ -112,13 +159,23 @@ class SqlitePassages:
         last = self._db.execute("SELECT coalesce(max(id), 0) FROM passages").get
         columns = "node, ordinal, line, text, length, digest, terms, heading, lane"
         self._db.executemany(f"INSERT INTO passages ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", passages)
-        self._db.execute("INSERT INTO words (rowid, terms) SELECT id, terms FROM passages WHERE id > ?", (last,))
+        self._db.execute(f"{INDEX} WHERE id > ?", (last,))
         self._count([(row[8], row[4]) for row in passages], 1)
 
+    def move(self, nodes: Collection[int], lane: str) -> None:
+        query = f"SELECT lane, length, id FROM passages WHERE node IN {LISTED} AND lane != ?"
+        moved = self._db.execute(query, (listed(nodes), lane)).fetchall()
+        ids = listed(id for _, _, id in moved)
+        self._db.execute(f"{_UNINDEX} WHERE id IN {LISTED}", (ids,))
+        self._db.execute(f"UPDATE passages SET lane = ? WHERE id IN {LISTED}", (lane, ids))
+        self._db.execute(f"{INDEX} WHERE id IN {LISTED}", (ids,))
+        self._count(moved, -1)
+        self._count([(lane, length) for _, length, _ in moved], 1)
+
     def _remove(self, ids: Sequence[int]) -> None:
-        doomed, values = f"FROM passages WHERE id IN {LISTED}", (listed(ids),)
-        self._db.execute(f"INSERT INTO words (words, rowid, terms) SELECT 'delete', id, terms {doomed}", values)
-        self._count(self._db.execute(f"DELETE {doomed} RETURNING lane, length", values).fetchall(), -1)
+        doomed, values = f"WHERE id IN {LISTED}", (listed(ids),)
+        self._db.execute(f"{_UNINDEX} {doomed}", values)
+        self._count(self._db.execute(f"DELETE FROM passages {doomed} RETURNING lane, length", values).fetchall(), -1)
 
     def _count(self, passages: Sequence[Row], sign: int) -> None:
         self._db.executemany(
@@ -134,5 +191,15 @@ class SqlitePassages:
         return list(map(Candidate._make, found))
 
 
-def _literal(term: str) -> str:
-    return '"' + term.replace('"', '""') + '"'
+def _index_idf(passages: int, holding: int) -> float:
+    """As https://sqlite.org/fts5.html#the_bm25_function has it."""
+    return max(1e-6, math.log((max(0, passages - holding) + 0.5) / (holding + 0.5)))
+
+
+def _token(term: str, lane: str) -> str:
+    """The tokenizer lowers ASCII letters only."""
+    return postings.key(term, lane).encode().lower().decode()
+
+
+def _literal(term: str, lane: str) -> str:
+    return '"' + postings.key(term, lane).replace('"', '""') + '"'
