@@ -84,10 +84,10 @@ def invent_vectors(_: Path, location: str) -> None:
     with loregraph.open(location) as graph:
         engine, chance, before = engine_of(graph), np.random.default_rng(1), None
         engine.embedding.embed(fill=False)
-        space = engine.embedding._space(wait=True)
+        space = engine.embedding._model.record(engine.store, wait=True)
         while True:
             with engine.store.write() as tx:
-                if not (ids := tx.vectors.pending(space.id, before, 20_000)):
+                if not (ids := tx.vectors.pending(space.id, tx.passages.lanes(), before, 20_000)):
                     return
                 vectors, before = chance.standard_normal((len(ids), DIMENSIONS), np.float32), min(ids)
                 tx.vectors.put(space.id, ids, vectors / np.linalg.norm(vectors, axis=1, keepdims=True))

@@ -24,6 +24,7 @@ RELEASED = Path(__file__).with_name("released")
 BACK_TO_FORMAT_1 = """
 SET search_path = loregraph;
 ALTER TABLE passages DROP COLUMN lane;
+ALTER TABLE vectors DROP COLUMN lane;
 CREATE INDEX passages_by_term ON passages
     USING gin (string_to_array(graph || ':' || replace(terms, ' ', ' ' || graph || ':'), ' '));
 UPDATE counts SET name = replace(name, ' notes', '') WHERE name IN ('passages notes', 'length notes');

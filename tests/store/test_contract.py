@@ -82,12 +82,12 @@ def test_a_filter_applies_before_the_limit(store, where):
     query = np.ones(70, np.float32)
     with store.write() as tx:
         tx.nodes.put([*crowd, wanted])
-        ids = sorted(tx.vectors.pending("m", None, 2000))
+        ids = sorted(tx.vectors.pending("m", ["notes"], None, 2000))
         tx.vectors.put("m", ids, np.stack([query] * 1200 + [-query]))
     with store.read() as tx:
         assert tx.nodes.ids(where, 1) == ["wanted"]
         assert found(tx, tx.passages.matching(["word"], where, 3, "notes")) == ["wanted"]
-        assert found(tx, list(tx.vectors.nearest("m", query, where, 3))) == ["wanted"]
+        assert found(tx, list(tx.vectors.nearest("m", query, where, 3, "notes"))) == ["wanted"]
 
 
 def test_the_nearest_vectors_are_those_of_an_exact_search(store):
@@ -97,24 +97,24 @@ def test_the_nearest_vectors_are_those_of_an_exact_search(store):
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     with store.write() as tx:
         tx.nodes.put([entry(f"n{n}", "word") for n in range(5000)])
-        ids = sorted(tx.vectors.pending("m", None, 5000))
+        ids = sorted(tx.vectors.pending("m", ["notes"], None, 5000))
         tx.vectors.put("m", ids, vectors)
     with store.read() as tx:
         for query in vectors[:20]:
             exact = {ids[at] for at in np.argsort(-(vectors @ query))[:10]}
-            assert len(exact & tx.vectors.nearest("m", query, Filter(), 10).keys()) >= 9
-        assert tx.vectors.nearest("another", vectors[0], Filter(), 10) == {}
+            assert len(exact & tx.vectors.nearest("m", query, Filter(), 10, "notes").keys()) >= 9
+        assert tx.vectors.nearest("another", vectors[0], Filter(), 10, "notes") == {}
 
 
 def test_an_unchanged_passage_keeps_its_vector(store):
     with store.write() as tx:
         tx.nodes.put([entry("a", "kept", "dropped")])
-        old = tx.vectors.pending("m", None, 10)
+        old = tx.vectors.pending("m", ["notes"], None, 10)
         tx.vectors.put("m", old, np.ones((2, 8), np.float32))
         tx.nodes.put([entry("a", "added", "kept")])
         tx.vectors.put("m", old[:1], np.ones((1, 8), np.float32))  # too late for the dropped one
-        assert [passage.text for passage in tx.passages.get(tx.vectors.pending("m", None, 10))] == ["added"]
-        assert (tx.vectors.count("m"), tx.passages.totals()) == (1, (2, 2))
+        assert [passage.text for passage in tx.passages.get(tx.vectors.pending("m", ["notes"], None, 10))] == ["added"]
+        assert (tx.vectors.counts(), tx.passages.totals()) == ({("m", "notes"): 1}, (2, 2))
         assert tx.passages.frequencies(["kept", "dropped"], ["notes"])["notes"] == {"kept": 1, "dropped": 0}
 
 

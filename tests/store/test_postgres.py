@@ -261,10 +261,10 @@ def test_the_vector_index_is_made_in_time_and_no_filter_starves_it(empty_databas
         store = engine_of(graph).store
         with store.write() as tx:
             tx.nodes.put([Entry(Node(f"n{n}", "note", status="a" if n % 500 else "b"), passage) for n in range(6000)])
-            tx.vectors.put("m", ids := sorted(tx.vectors.pending("m", None, 6000)), vectors)
+            tx.vectors.put("m", ids := sorted(tx.vectors.pending("m", ["notes"], None, 6000)), vectors)
         with store.read() as tx:
-            assert len(tx.vectors.nearest("m", np.eye(16)[0], Filter(), 500)) == 500
-            assert set(tx.vectors.nearest("m", np.eye(16)[0], Filter(status="b"), 12)) == set(ids[::500])
+            assert len(tx.vectors.nearest("m", np.eye(16)[0], Filter(), 500, "notes")) == 500
+            assert set(tx.vectors.nearest("m", np.eye(16)[0], Filter(status="b"), 12, "notes")) == set(ids[::500])
     used = "SELECT sum(idx_scan) FROM pg_stat_user_indexes WHERE relname = 'vectors' AND indexrelname != 'vectors_pkey'"
     eventually(lambda: sql(url, used) == [(2,)])
 

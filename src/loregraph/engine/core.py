@@ -50,7 +50,8 @@ class Engine:
         self.readers = [reader for manifest in manifests for reader in manifest.readers]
         self._store = open_store(place, read_only=read_only, create=create, timeout=settings.timeout)
         self._look_from(_current_worktree())
-        self.embedding = Embedding(self.store, settings, self.schema.kinds.values())
+        self.lanes = [lane for manifest in manifests for lane in manifest.lanes]
+        self.embedding = Embedding(self.store, settings, self.lanes, shared=self.shared)
         self.uses = Uses(self.store, enabled=not read_only)
         self.given_model: Any = None
         """A program's own model of pydantic-ai, in place of that of the settings."""

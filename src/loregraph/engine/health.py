@@ -10,6 +10,7 @@ from loregraph.engine.core import Engine
 from loregraph.engine.other_graphs import all_notices
 from loregraph.engine.project import local_path, new_file
 from loregraph.engine.sources import roots
+from loregraph.engine.spaces import readmit_tables
 from loregraph.language.decoding import clean
 from loregraph.model.errors import Unavailable
 from loregraph.model.results import Backup, Check, Diagnosis, Stats
@@ -99,6 +100,7 @@ def _model_checks(engine: Engine, repair: bool) -> list[Check]:
         return [Check("model", "ok", "none is set, so search uses keywords only")]
     try:
         if repair:
+            readmit_tables(engine.store)
             engine.embedding.embed()
         engine.embedding.verify()
     except Unavailable as error:

@@ -187,8 +187,19 @@ class OnForget(Protocol):
         """`asked` is false when the nodes only go with their file. Nothing of the person's may then be lost."""
 
 
+class Lane(NamedTuple):
+    """A part of the index, named by `Kind.lane`. One that no area declares has these defaults."""
+
+    name: str
+    static: bool = False
+    """Whether the default model's static table embeds it, which is far faster and does as well on code."""
+    gist: Callable[[str, str], str] | None = None
+    """Turns a heading and a text into what a local embedding model is to read."""
+
+
 class Manifest(NamedTuple):
     kinds: tuple[Kind, ...] = ()
+    lanes: tuple[Lane, ...] = ()
     relations: tuple[Relation, ...] = ()
     readers: tuple[Reader, ...] = ()
     jobs: tuple[Job, ...] = ()

@@ -34,8 +34,6 @@ class Kind(NamedTuple):
     """Whether one may have so many passages, as a manual does, that they must keep room likewise."""
     handlers: object = None
     """Its `engine.manifest.Handlers`, if it has code of its own."""
-    gist: Callable[[str, str], str] | None = None
-    """From a heading and a text, gives what a local embedding model is to read."""
     trust: Callable[[Any, Collection[str]], Mapping[str, float]] | None = None
     """From a transaction and ids, says from -1 to 1 how well those have served."""
     brings: tuple[str, ...] = ()

@@ -153,15 +153,16 @@ class Passages(Protocol):
 
 
 class VectorIndex(Protocol):
-    """A passage has one vector at most. Every call names a model, and sees only that model's vectors."""
+    """A passage has one vector at most. A call that names a model sees only that model's vectors."""
 
-    def count(self, model: str) -> int: ...
+    def counts(self) -> dict[tuple[str, str], int]:
+        """How many vectors there are, by model and lane."""
 
-    def pending(self, model: str, before: int | None, limit: int) -> list[int]:
-        """The ids of passages without a vector, the highest first."""
+    def pending(self, model: str, lanes: Collection[str], before: int | None, limit: int) -> list[int]:
+        """The ids of these lanes' passages without a vector, the highest first."""
 
-    def nearest(self, model: str, query: Vectors, where: Filter, limit: int) -> dict[int, float]:
-        """The closest passages, with their cosines."""
+    def nearest(self, model: str, query: Vectors, where: Filter, limit: int, lane: str) -> dict[int, float]:
+        """The lane's closest passages, with their cosines."""
 
     def similarity(self, model: str, query: Vectors, ids: Collection[int]) -> dict[int, float]: ...
 

@@ -196,6 +196,12 @@ def totals_of(lanes: Mapping[str, tuple[int, int]]) -> tuple[int, int]:
     return sum(passages for passages, _ in lanes.values()), sum(length for _, length in lanes.values())
 
 
+def to_vector_counts(counters: Iterable[Row]) -> dict[tuple[str, str], int]:
+    """Takes every counter's name and value. Those of vectors are named `vectors LANE MODEL`."""
+    named = ((name.split(" ", 2), count) for name, count in counters if count and name.startswith("vectors "))
+    return {(model, lane): count for (_, lane, model), count in named}
+
+
 def with_props(extra: str) -> str:
     """Returns SQL for a node's props followed by those of the JSON object `extra`, which it must lack."""
     return (

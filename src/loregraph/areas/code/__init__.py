@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from loregraph.engine.manifest import Handlers, Manifest, Reader
+from loregraph.engine.manifest import Handlers, Lane, Manifest, Reader
 from loregraph.model.lazy import lazy
 from loregraph.model.schema import Kind, Relation
 
@@ -52,9 +52,7 @@ _HANDLERS = Handlers(indexing=lazy(lambda: indexing))
 def _kind(name: str, description: str, parent: str | None, aliases: str = "", aligned: str = "") -> Kind:
     kind = Kind(name, description, parent, markdown=False, plentiful=True, handlers=_HANDLERS)
     kind = kind._replace(lane="code", role_lanes=("test", "example"))
-    return kind._replace(
-        aliases=aliases, aligned=aligned, asked_for=_ASKED_FOR, aside=_TESTS, gist=lazy(lambda: indexing.gist)
-    )
+    return kind._replace(aliases=aliases, aligned=aligned, asked_for=_ASKED_FOR, aside=_TESTS)
 
 
 MANIFEST = Manifest(
@@ -72,6 +70,7 @@ MANIFEST = Manifest(
             aliases="struct interface",
         ),
     ),
+    lanes=tuple(Lane(name, static=True, gist=lazy(lambda: indexing.gist)) for name in ("code", "test", "example")),
     relations=(
         Relation(
             "calls",

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from loregraph.engine.manifest import Chore, Handlers, Manifest, Reader
+from loregraph.engine.manifest import Chore, Handlers, Lane, Manifest, Reader
 from loregraph.model.lazy import lazy
 from loregraph.model.schema import Kind, Relation
 
@@ -49,6 +49,7 @@ MANIFEST = Manifest(
         ),
         Kind("work", "A publication that a claim cites.", aligned="dcterms:BibliographicResource"),
     ),
+    lanes=(Lane("manual", static=True), Lane("changelog", static=True), Lane("template", static=True)),
     relations=(
         Relation(
             "authored_by",

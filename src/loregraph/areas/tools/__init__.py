@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 Listed = Literal["tool", "skill", "agent", "prompt", "resource"]
 SERVER, USE = "tool_server", "tool_use"
+LANE = "tools"
 
 MANIFEST = Manifest(
     kinds=(
@@ -19,7 +20,7 @@ MANIFEST = Manifest(
         Kind(
             "tool",
             "Something that a server can be asked to do.",
-            lane="tools",
+            lane=LANE,
             plentiful=True,
             general=True,
             asked_for="(?:which|what|a) tool",
@@ -29,13 +30,13 @@ MANIFEST = Manifest(
         Kind(
             "resource",
             "Something that a server offers to be read.",
-            lane="tools",
+            lane=LANE,
             secondary=True,
             handlers=Handlers(indexing=lazy(lambda: indexing)),
         ),
         Kind("agent", "An agent that work can be handed to.", aliases="bot", aligned="bfo:0000004 prov:SoftwareAgent"),
         Kind("prompt", "A prompt, from a file or a server.", versioned=True),
-        Kind(USE, "A request that a tool has served.", markdown=False, secondary=True, append_only=True),
+        Kind(USE, "A request that a tool has served.", lane=LANE, markdown=False, secondary=True, append_only=True),
     ),
     relations=(Relation("served_by", "The target served this request.", forgotten_with_target=True),),
     jobs=(

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from loregraph.areas.tools import LANE
 from loregraph.engine.embedding import Meaning
 from loregraph.language.embeddings import Vectors
 from loregraph.store.protocol import Transaction
@@ -39,7 +40,7 @@ class Meanings:
         self._space: str = earlier._space if earlier else ""
         self._vectors: dict[str, Vectors] = dict(earlier._vectors) if earlier else {}
         self._arrays: _Arrays | None = None
-        self._lacking_at: int | None = None  # how many vectors the graph had, when some were still to come
+        self._lacking_at: int | None = None  # how many vectors the lane had, when some were still to come
         self._turn = threading.Lock()
 
     def drop(self, ids: Collection[str]) -> None:
@@ -59,13 +60,13 @@ class Meanings:
     def _current(self, tx: Transaction, meaning: Meaning) -> _Arrays:
         space = meaning.space.id
         with self._turn:
-            if self._arrays is None or self._space != space or self._lacking_at not in (None, tx.vectors.count(space)):
+            outdated = self._lacking_at is not None and self._lacking_at != tx.vectors.counts().get((space, LANE), 0)
+            if self._arrays is None or self._space != space or outdated:
                 self._vectors = self._vectors if self._space == space else {}
                 for id, rows in tx.vectors.of(space, [id for id in self._wanted if id not in self._vectors]).items():
                     self._vectors[id] = rows[0] + _NAME * rows[-1] if len(rows) > 1 else rows[0]
-                self._lacking_at = (
-                    None if all(map(self._vectors.__contains__, self._wanted)) else tx.vectors.count(space)
-                )
+                complete = all(map(self._vectors.__contains__, self._wanted))
+                self._lacking_at = None if complete else tx.vectors.counts().get((space, LANE), 0)
                 self._space, self._arrays = space, self._built(len(meaning.vector))
             return self._arrays
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from loregraph.areas.tools import structure
+from loregraph.areas.tools import LANE, structure
 from loregraph.areas.tools.catalogue import ref_of
 from loregraph.areas.tools.index import Index, Latest
 from loregraph.areas.tools.meanings import Closeness
@@ -133,7 +133,8 @@ class _Ladder:
 
     def _closeness(self) -> Closeness | None:
         embedding = self._engine.embedding
-        space, self._warnings = embedding.ready(_EMBEDDED_ON_THE_WAY)
+        spaces, self._warnings = embedding.ready(_EMBEDDED_ON_THE_WAY, [LANE])
+        space = spaces.get(LANE)
         known = any(term in self._catalogue.keywords for term in self._terms)
         try:
             meaning = space and embedding.meaning(space, self._request, known_words=known)

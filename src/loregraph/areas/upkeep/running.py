@@ -50,7 +50,7 @@ def _do(engine: Engine, chore: Chore, orders: Orders) -> Done:
 def vectors(engine: Engine, orders: Orders) -> Outcome:
     if not engine.embedding.enabled:
         return Outcome()
-    return Outcome(engine.embedding.pending() if orders.dry_run else engine.embed(lambda _: orders.go_on()))
+    return Outcome(engine.embedding.due() if orders.dry_run else engine.embed(lambda _: orders.go_on()))
 
 
 def is_wanted(engine: Engine) -> bool:

@@ -43,11 +43,11 @@ def embed_new(engine: Engine, report: Report | None) -> tuple[int, list[str]]:
     """What was read is stored whether or not the model works."""
     with engine.store.read() as tx:
         passages = tx.passages.totals()[0]
-    pending = engine.embedding.pending()
+    due = engine.embedding.due()
     try:
         return engine.embed(report) if passages else 0, []
     except Unavailable as error:
-        return max(0, pending - engine.embedding.pending()), [f"new text can be found by keyword only: {error}"]
+        return max(0, due - engine.embedding.due()), [f"new text can be found by keyword only: {error}"]
 
 
 class _LeftOut(OSError):

@@ -45,7 +45,7 @@ def embed(engine: Engine, go_on: Callable[[], None]) -> str:
 
 
 def lacks_vectors(engine: Engine) -> bool:
-    return engine.embedding.enabled and engine.embedding.pending() > 0
+    return engine.embedding.enabled and engine.embedding.due() > 0
 
 
 def save_uses(engine: Engine, go_on: Callable[[], None]) -> str:

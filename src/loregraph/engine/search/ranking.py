@@ -64,7 +64,7 @@ def search(engine: Engine, request: Request) -> SearchResult:
 def ranking(engine: Engine, request: Request) -> Iterator[Ranking]:
     """The vector arm runs on another core while the keywords are looked up."""
     by_keyword, by_vector = (arm in request.recipe.arms and not request.newest for arm in ("keyword", "vector"))
-    space, warnings = engine.embedding.ready() if by_vector else (None, [])
+    spaces, warnings = engine.embedding.ready() if by_vector else ({}, [])
     if not (named := request.where.kinds) and request.recipe.kinds:
         kinds = tuple(
             kind for kind in engine.schema.with_subkinds(request.recipe.kinds) if kind not in engine.schema.left_out
@@ -74,13 +74,15 @@ def ranking(engine: Engine, request: Request) -> Iterator[Ranking]:
         passed_over = [] if named else _passed_over(tx, engine.schema)
         question = understand(tx, request.query)
         pool, known = max(_POOL, request.limit), bool(question.weights)
-        coming = space and engine.embedding.nearest(space, question.text, request.where, pool, known_words=known)
+        coming = spaces and engine.embedding.nearest(spaces, question.text, request.where, pool, known_words=known)
         worded = arms.by_keyword(tx, question, request.where, pool) if by_keyword else []
     try:
-        meaning, nearest = coming.result() if coming else (None, {})
+        by_lane = coming.result() if coming else {}
     except ModelFailure as error:
-        meaning, nearest, warnings = None, {}, [f"keyword search only: {error}"]
-    if meaning is None and warnings and not by_keyword:
+        by_lane, warnings = {}, [f"keyword search only: {error}"]
+    meaning = {lane: found[0] for lane, found in by_lane.items()}
+    nearest = {lane: found[1] for lane, found in by_lane.items()}
+    if not meaning and warnings and not by_keyword:
         raise Unavailable(f"this recipe needs vectors: {warnings[0].partition(': ')[2]}")
     with engine.store.read() as tx:
         passages = _Search(tx, request, question, meaning, engine.schema).run(worded, nearest)
@@ -95,7 +97,7 @@ def _passed_over(tx: Transaction, schema: Schema) -> list[str]:
 
 class _Search:
     def __init__(
-        self, tx: Transaction, request: Request, question: Question, meaning: Meaning | None, schema: Schema
+        self, tx: Transaction, request: Request, question: Question, meaning: Mapping[str, Meaning], schema: Schema
     ) -> None:
         self._schema, self._plentiful = schema, schema.plentiful
         self._tx = tx
@@ -118,12 +120,10 @@ class _Search:
             if kind.aside and not re.search(kind.aside[1], start)
         }
 
-    def run(self, worded: list[int], nearest: Mapping[int, float]) -> list[Ranked]:
+    def run(self, worded: list[int], nearest: Mapping[str, Mapping[int, float]]) -> list[Ranked]:
         """Starts from what the keyword arm and the vector arm have found."""
         tx, request = self._tx, self._request
-        if self._meaning:
-            self._note(self._meaning, nearest)
-        first = self._gather([*worded, *nearest])
+        first = self._gather([*worded, *self._closest(nearest, self._pool)])
         self._measure(first)
         matcher = Matcher(self._question, first, self._closeness, self._field)
         self._admit(matcher, first)
@@ -234,20 +234,26 @@ class _Search:
         return ids + self._by_vector(where, limit)
 
     def _by_vector(self, where: Filter, limit: int) -> list[int]:
-        if not self._meaning:
-            return []
-        nearest = self._tx.vectors.nearest(self._meaning.space.id, self._meaning.vector, where, limit)
-        self._note(self._meaning, nearest)
-        return list(nearest)
+        nearest = {
+            lane: self._tx.vectors.nearest(space.id, vector, where, limit, lane)
+            for lane, (space, vector) in self._meaning.items()
+        }
+        return self._closest(nearest, limit)
 
-    def _measure(self, passages: Iterable[Candidate]) -> None:
-        if self._meaning:
-            ids = [passage.id for passage in passages if passage.id not in self._closeness]
-            self._note(self._meaning, self._tx.vectors.similarity(self._meaning.space.id, self._meaning.vector, ids))
+    def _closest(self, nearest: Mapping[str, Mapping[int, float]], limit: int) -> list[int]:
+        found = {id: value for lane, cosines in nearest.items() for id, value in self._scaled(lane, cosines).items()}
+        best = nlargest(limit, found, key=found.__getitem__)
+        self._closeness |= {id: found[id] for id in best}
+        return best
 
-    def _note(self, meaning: Meaning, cosines: Mapping[int, float]) -> None:
-        baseline = meaning.space.baseline
-        self._closeness |= {id: (cosine - baseline) / (1 - baseline) for id, cosine in cosines.items()}
+    def _measure(self, passages: list[Candidate]) -> None:
+        for lane, (space, vector) in self._meaning.items():
+            ids = [passage.id for passage in passages if passage.lane == lane and passage.id not in self._closeness]
+            self._closeness |= self._scaled(lane, self._tx.vectors.similarity(space.id, vector, ids))
+
+    def _scaled(self, lane: str, cosines: Mapping[int, float]) -> dict[int, float]:
+        baseline = self._meaning[lane].space.baseline
+        return {id: (cosine - baseline) / (1 - baseline) for id, cosine in cosines.items()}
 
     def _admit(self, matcher: Matcher, passages: Iterable[Candidate]) -> None:
         self._matches |= {p.id: matcher.match(p, self._closeness.get(p.id)) for p in passages}

@@ -1,16 +1,19 @@
-"""Text into vectors, by a local ONNX model or an OpenAI-compatible endpoint."""
+"""Text into vectors, by a local ONNX model, its static table or an OpenAI-compatible endpoint."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 from loregraph.language.embeddings import files
 from loregraph.model.errors import ModelFailure
-from loregraph.model.settings import Settings
+from loregraph.model.settings import DEFAULT_MODEL, Settings
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+
+    from loregraph.language.embeddings.static import Table
 
 Vectors: TypeAlias = "NDArray[np.float32]"
 
@@ -43,6 +46,27 @@ def load(settings: Settings) -> Embedder:
     from loregraph.language.embeddings.local import LocalModel
 
     return LocalModel(_folder(settings))
+
+
+def has_table(settings: Settings) -> bool:
+    """Only the default model has one. What a person has configured is used for everything."""
+    configured = settings.embedding_url or settings.query_prefix or settings.passage_prefix
+    return settings.embedding_model == DEFAULT_MODEL and not configured
+
+
+def load_table(settings: Settings) -> "Table":
+    from loregraph.language.embeddings.static import Table
+
+    return Table(_folder(settings))
+
+
+def has_real_word(text: str, count_tokens: Callable[[str], int]) -> bool:
+    """A real word is one token, or a few long ones; nonsense falls apart into single letters and pairs."""
+    for word in re.findall(r"[^\W\d_]{3,}", text)[:50]:
+        tokens = count_tokens(word)
+        if tokens == 1 or len(word) > 3 * tokens or not word.isascii():
+            return True
+    return False
 
 
 def _folder(settings: Settings) -> Path:

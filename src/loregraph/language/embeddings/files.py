@@ -9,6 +9,7 @@ from loregraph.model.errors import ModelFailure, quoted
 
 TOKENIZER = "tokenizer.json"
 POOLING = "1_Pooling/config.json"
+DAMAGED = "cannot be loaded; delete the folder to download it again"
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 
 
@@ -22,6 +23,11 @@ def weights(folder: Path) -> Path:
     if not found or not (folder / TOKENIZER).is_file():
         raise ModelFailure(f"no embedding model in {quoted(folder)}: it needs model.onnx and {TOKENIZER}")
     return found[0]
+
+
+def failure(folder: Path, what: str, error: Exception) -> ModelFailure:
+    cause = str(error).strip().partition("\n")[0][:160]
+    return ModelFailure(f"the embedding model in {quoted(folder)} {what} ({cause})")
 
 
 def download(name: str, folder: Path) -> None:

@@ -2,15 +2,13 @@
 
 import json
 import os
-import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 
-from loregraph.language.embeddings import Vectors, files
-from loregraph.model.errors import ModelFailure, quoted
+from loregraph.language.embeddings import Vectors, files, has_real_word
 
 _MOST_TOKENS = 256
 
@@ -41,7 +39,7 @@ class LocalModel:
                 self._tokenizer = tokenizer.result()
             self._first_token = pooling.exists() and json.loads(pooling.read_bytes())["pooling_mode_cls_token"]
         except Exception as error:  # neither library has a base class for its errors
-            raise self._failure("cannot be loaded; delete the folder to download it again", error) from error
+            raise files.failure(folder, files.DAMAGED, error) from error
         self._inputs = [entry.name for entry in self._session.get_inputs()]
 
     def embed(self, texts: Sequence[str]) -> Vectors:
@@ -51,15 +49,12 @@ class LocalModel:
             with ThreadPoolExecutor(_cores()) as pool:
                 return np.stack(list(pool.map(self._embed_one, texts)))
         except Exception as error:
-            raise self._failure("failed", error) from error
+            raise files.failure(self._folder, "failed", error) from error
 
     def can_read(self, text: str) -> bool:
-        """A real word is one token, or a few long ones; nonsense falls apart into single letters and pairs."""
-        for word in re.findall(r"[^\W\d_]{3,}", text)[:50]:
-            pieces = self._tokenizer.tokenize(word, add_special_tokens=False, padding=None)
-            if len(pieces) == 1 or len(word) > 3 * len(pieces) or not word.isascii():
-                return True
-        return False
+        return has_real_word(
+            text, lambda word: len(self._tokenizer.tokenize(word, add_special_tokens=False, padding=None))
+        )
 
     def _embed_one(self, text: str) -> Vectors:
         ids = np.array([self._tokenizer.encode(text, padding=None, truncation=self._truncation).ids], np.int64)
@@ -68,10 +63,6 @@ class LocalModel:
         if output.ndim == 2:  # a vector a token
             output = output[0] if self._first_token else output.mean(axis=0)
         return output.astype(np.float32)
-
-    def _failure(self, what: str, error: Exception) -> ModelFailure:
-        cause = str(error).strip().partition("\n")[0][:160]
-        return ModelFailure(f"the embedding model in {quoted(self._folder)} {what} ({cause})")
 
 
 def _cores() -> int:

@@ -148,7 +148,7 @@ class PostgresStore:
     def rebuild(self) -> None:
         with self._writing(self._timeout) as db:
             checks.recount(db)
-        self._make_indexes(self._unindexed())
+        self._make_indexes({model for model, _ in self._unindexed()})
 
     def backup(self, path: Path) -> None:
         file = SqliteStore(path, read_only=False, timeout=self._timeout)
@@ -222,7 +222,7 @@ class PostgresStore:
         finally:
             queue.release()
 
-    def _unindexed(self, models: Collection[str] | None = None) -> dict[str, Index]:
+    def _unindexed(self, models: Collection[str] | None = None) -> dict[tuple[str, str], Index]:
         with self._reading() as db:
             return PostgresVectors(db).missing_indexes(models)
 

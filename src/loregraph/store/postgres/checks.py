@@ -9,7 +9,8 @@ _TRUE = {
     "counts": (
         f"SELECT 'passages ' || lane, count(*) FROM passages WHERE {BY_KEY} GROUP BY lane "
         f"UNION ALL SELECT 'length ' || lane, sum(length) FROM passages WHERE {BY_KEY} GROUP BY lane "
-        f"UNION ALL SELECT 'vectors ' || model, count(*) FROM vectors WHERE {BY_KEY} GROUP BY model"
+        f"UNION ALL SELECT 'vectors ' || lane || ' ' || model, count(*) "
+        f"FROM vectors WHERE {BY_KEY} GROUP BY model, lane"
     ),
     "terms": (
         f"SELECT term, count(*) FROM passages, LATERAL (SELECT DISTINCT unnest(string_to_array({KEYS}, ' '))) t (term) "

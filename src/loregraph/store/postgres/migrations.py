@@ -104,11 +104,23 @@ CREATE INDEX passages_by_term ON passages USING gin (string_to_array(graph || ':
     CASE WHEN lane = 'notes' THEN terms ELSE replace(terms, ' ', '!' || lane || ' ') || '!' || lane END,
     ' ', ' ' || graph || ':'
 ), ' ')) WITH (gin_pending_list_limit = 256);
+
+-- A vector repeats its passage's lane, and each lane gets its own HNSW index in place of the model's.
+ALTER TABLE vectors ADD COLUMN lane STRING NOT NULL DEFAULT 'notes';
+UPDATE counts SET name = 'vectors notes ' || substring(name FROM 9) WHERE name ^@ 'vectors ';
+DO $$ DECLARE old regclass; BEGIN
+    FOR old IN SELECT indexrelid FROM pg_index WHERE indrelid = 'vectors'::regclass AND indpred IS NOT NULL LOOP
+        EXECUTE 'DROP INDEX ' || old;
+    END LOOP;
+END $$;
+CREATE INDEX vectors_by_lane ON vectors (graph COLLATE "POSIX", model, lane) WHERE passage > 0;
 """
 
 AS_FORMAT_2 = """WITH passages AS NOT MATERIALIZED (SELECT *, 'notes' COLLATE "C" AS lane FROM passages),
+vectors AS NOT MATERIALIZED (SELECT *, 'notes' COLLATE "C" AS lane FROM vectors),
 counts (graph, name, value) AS NOT MATERIALIZED (
-    SELECT graph, CASE WHEN name IN ('passages', 'length') THEN name || ' notes' ELSE name END, value FROM counts
+    SELECT graph, CASE WHEN name IN ('passages', 'length') THEN name || ' notes'
+    ELSE regexp_replace(name, '^vectors ', 'vectors notes ') END, value FROM counts
 ) """
 """Put before a query, it shows the tables of format 1 as the migration would leave them."""
 

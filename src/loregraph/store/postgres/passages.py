@@ -147,6 +147,7 @@ class PostgresPassages:
         moved = self._db.rows(query, ids=listed(node_ids), lane=lane)
         update = f"UPDATE passages SET lane = %(lane)s WHERE {BY_KEY} AND id = {among('ids', 'bigint')}"
         self._db.rows(update, lane=lane, ids=listed(row[3] for row in moved))
+        PostgresVectors(self._db).move([row[3] for row in moved], lane)
         self._count(moved, -1)
         self._count([(lane, *row[1:]) for row in moved], 1)
 

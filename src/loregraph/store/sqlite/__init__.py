@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _TRUE_COUNTS = (
     "SELECT 'passages ' || lane, count(*) FROM passages GROUP BY lane "
     "UNION ALL SELECT 'length ' || lane, sum(length) FROM passages GROUP BY lane "
-    "UNION ALL SELECT 'vectors ' || model, count(*) FROM vectors GROUP BY model"
+    "UNION ALL SELECT 'vectors ' || lane || ' ' || model, count(*) FROM vectors GROUP BY model, lane"
 )
 _WAIT_FOR_READERS_SECONDS = 5
 _WAIT_TO_COMPACT_SECONDS = 0.1

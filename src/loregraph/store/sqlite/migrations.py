@@ -150,6 +150,21 @@ ALTER TABLE passages ADD COLUMN lane TEXT NOT NULL DEFAULT 'notes';
 UPDATE counts SET name = name || ' notes' WHERE name IN ('passages', 'length');
 -- From here on, `words` is given each term with its lane: see postings.py.
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab (words, row);
+
+-- A vector repeats its passage's lane, so that each lane is counted and searched on its own.
+ALTER TABLE vectors ADD COLUMN lane TEXT NOT NULL DEFAULT 'notes';
+UPDATE counts SET name = 'vectors notes ' || substr(name, 9) WHERE name GLOB 'vectors *';
+DROP INDEX vector_sketches;
+CREATE INDEX vector_sketches ON vectors (model, lane, sequence, sketch);
+DROP TRIGGER vector_added;
+CREATE TRIGGER vector_added AFTER INSERT ON vectors BEGIN
+    INSERT INTO counts VALUES ('vectors ' || new.lane || ' ' || new.model, 1)
+    ON CONFLICT DO UPDATE SET value = value + 1;
+END;
+DROP TRIGGER vector_removed;
+CREATE TRIGGER vector_removed AFTER DELETE ON vectors BEGIN
+    UPDATE counts SET value = value - 1 WHERE name = 'vectors ' || old.lane || ' ' || old.model;
+END;
 """
 
 MIGRATIONS = [_FORMAT_1, _FORMAT_2]

@@ -14,6 +14,7 @@ from loregraph.store.rows import CANDIDATE, Row, listed
 from loregraph.store.sqlite import sql
 from loregraph.store.sqlite.sight import MAIN_SIGHT, Sight
 from loregraph.store.sqlite.sql import LISTED
+from loregraph.store.sqlite.vectors import SqliteVectors
 from loregraph.store.values import Candidate, Entry
 
 INDEX = f"INSERT INTO words (rowid, terms) SELECT id, {KEYS} FROM passages"
@@ -169,6 +170,7 @@ class SqlitePassages:
         self._db.execute(f"{_UNINDEX} WHERE id IN {LISTED}", (ids,))
         self._db.execute(f"UPDATE passages SET lane = ? WHERE id IN {LISTED}", (lane, ids))
         self._db.execute(f"{INDEX} WHERE id IN {LISTED}", (ids,))
+        SqliteVectors(self._db, {}).move([id for _, _, id in moved], lane)
         self._count(moved, -1)
         self._count([(lane, length) for _, length, _ in moved], 1)
 

@@ -50,7 +50,7 @@ def _distances(words: NDArray[np.uint64], signs: NDArray[np.uint64]) -> NDArray[
 
 @dataclass(frozen=True)
 class Sketches:
-    """One model's sketches up to a sequence number, a row for the ids and a row for each word of bits."""
+    """The sketches of one model and lane up to a sequence number, a row for the ids and a row for each word of bits."""
 
     sequence: int
     words: NDArray[np.uint64]
