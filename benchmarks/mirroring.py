@@ -19,8 +19,7 @@ import locomo
 
 import loregraph
 from loregraph.drivers.ladybug import MEMORY, Ladybug
-from loregraph.engine.write.entries import entry_for, vetted
-from loregraph.engine.write.storage import stamped
+from loregraph.engine.write.writer import Writer
 from loregraph.graph import engine_of
 from loregraph.language.dates import now
 from loregraph.model.batches import batches
@@ -41,10 +40,10 @@ texts = [turn["content"] for sample in locomo.load(Path(sys.argv[1])) for turn i
 def grow(graph: loregraph.Graph, ids: list[str], nodes: int, edges: int) -> None:
     engine, moment = engine_of(graph), now()
     for some in batches((chance.choice(texts) for _ in range(nodes)), 5000):
-        made = [stamped(vetted(Node(random_id(), chance.choice(KINDS), text[:40], text)), now()) for text in some]
-        ids += [node.id for node in made]
+        made = [Writer(engine).new(Node(random_id(), chance.choice(KINDS), text[:40], text)) for text in some]
+        ids += [draft.node.id for draft in made]
         with engine.store.write() as tx:
-            tx.nodes.put([entry_for(engine.schema, node) for node in made])
+            tx.nodes.put([draft.entry for draft in made])
     ends = (chance.sample(ids, 2) for _ in range(edges))
     with engine.store.write() as tx:
         tx.edges.put([Edge(random_id(), a, chance.choice(RELATIONS), b, valid_from=moment) for a, b in ends])

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from loregraph.engine.core import Engine
     from loregraph.engine.embedding import Report
+    from loregraph.engine.write.writer import Writer
     from loregraph.store.values import Candidate, Entry
 
 
@@ -84,18 +85,23 @@ class Derived(NamedTuple):
     """Set among the node's own. None removes one."""
     mentions: Sequence[tuple[str, str]]
     """The kind and title of each thing that it names."""
-    effect: Callable[[Transaction, Node], None] | None
+    effect: "Callable[[Writer, Transaction, Node], None] | None"
+    """What is to happen when the node is first stored."""
     status: str | None = None
     """In place of the node's own, if it is given."""
+    names: Sequence[str] = ()
+    """The keys that find it, beside those of its title and aliases."""
 
 
 class Rules(Protocol):
     """Each may refuse by raising, and then nothing is written."""
 
-    def checked(self, engine: "Engine", old: Node | None, new: Node, given: Collection[str]) -> Node:
-        """The node as it is to be stored. `given` names the fields that the caller has set."""
+    def checked(self, engine: "Engine", old: Node | None, new: Node, given: Collection[str] | None) -> Node:
+        """The node as it is to be stored. `given` names the fields that the caller has set, or is None for a node
+        that an area has composed.
+        """
 
-    def saved(self, tx: Transaction, old: Node | None, new: Node) -> None:
+    def saved(self, engine: "Engine", tx: Transaction, old: Node | None, new: Node) -> None:
         """Does what follows from an addition or an edit."""
 
     def linking(self, engine: "Engine", tx: Transaction, start: Node, relation: str, end: Node, holds: bool) -> None:
@@ -120,7 +126,7 @@ class Indexing(Protocol):
 class Handlers(NamedTuple):
     """The code of a kind, for `Kind.handlers`. A module with a protocol's functions fulfils it."""
 
-    derive: Callable[[Schema, Node], Derived] | None = None
+    derive: Callable[[Node], Derived] | None = None
     """Reads more from a node's text at every write."""
     rules: Rules | None = None
     indexing: Indexing | None = None
@@ -232,6 +238,8 @@ class Manifest(NamedTuple):
     """Lists places in the change log that trimming must keep apart."""
     other_graphs: Callable[["Engine"], Iterable["Path"]] | None = None
     """Lists the files in which the area keeps graphs of its own."""
+    is_nameless: Callable[[Node], bool] | None = None
+    """Whether a node's title and aliases are not to find it. It is asked at every write, so it is not lazy."""
     text_records: tuple[str, ...] = ()
     """The namespaces that hold what people or models have written, in which `doctor` looks for secrets."""
     lasting_records: tuple[str, ...] = ()
@@ -246,4 +254,5 @@ def schema_of(manifests: Sequence[Manifest]) -> Schema:
     return Schema(
         [kind for manifest in manifests for kind in manifest.kinds],
         [relation for manifest in manifests for relation in manifest.relations],
+        [manifest.is_nameless for manifest in manifests if manifest.is_nameless],
     )

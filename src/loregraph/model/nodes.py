@@ -113,6 +113,10 @@ Ref = str | Node
 """A node, or a name for one: its id, a unique start of its id, its title, an alias or its path."""
 
 
+def as_ingested(node: Node) -> Node:
+    return copy_with(node, props={**node.props, INGESTED: True})
+
+
 def is_concluded(edge: Edge) -> bool:
     """Whether a reasoner drew it from other edges, which as a rule say the same more exactly."""
     return edge.origin == "inferred" and edge.author in (REASONER, OTHER_REASONER)

@@ -5,6 +5,7 @@ from copy import copy
 from typing import Any, NamedTuple, TypeVar
 
 from loregraph.model.errors import InvalidInput, did_you_mean, quoted
+from loregraph.model.nodes import Node
 from loregraph.model.packs import NO_PACK, PROTECTED, Pack
 
 OUR_PAST = "did(?:n't)? (?:i|we|you)|(?:i|we|you) (?:said|asked|told|discussed|decided|agreed|tried)|last time"
@@ -91,6 +92,8 @@ class Relation(NamedTuple):
     parent: str | None = None
     managed: bool = False
     """Whether the product acts on its edges, so that no rule may conclude one."""
+    reserved_props: bool = False
+    """Whether only the product may set the props of its edges."""
     asked_for: str = ""
     """A pattern for the words by which a question asks what has this relation to a symbol that it names."""
     inverse: str = ""
@@ -168,6 +171,7 @@ CORE_RELATIONS = (
         "about",
         "The knowledge concerns the target. To an extracted node, this is an anchor.",
         managed=True,
+        reserved_props=True,
         aliases="concerns regarding",
         aligned="schema:about",
     ),
@@ -234,7 +238,10 @@ Terms = Mapping[str, Mapping[str, Any]]
 class Schema:
     """Every kind and relation that a graph accepts."""
 
-    def __init__(self, kinds: Iterable[Kind], relations: Iterable[Relation]) -> None:
+    def __init__(
+        self, kinds: Iterable[Kind], relations: Iterable[Relation], nameless: Iterable[Callable[[Node], bool]] = ()
+    ) -> None:
+        self._nameless = tuple(nameless)
         self.own_kinds = {kind.name: kind for kind in (*CORE_KINDS, *kinds)}
         self.own_relations = {relation.name: relation for relation in (*CORE_RELATIONS, *relations)}
         self.kinds, self.relations = _Kinds(self.own_kinds), self.own_relations
@@ -265,6 +272,10 @@ class Schema:
         usual = (*self.pack.relations, *(core.name for core in CORE_RELATIONS))
         if kind in self.left_out or (relation and self.pack.mode == "exclusive" and relation not in usual):
             raise InvalidInput(f"{kind or relation} is not in the exclusive pack {quoted(self.pack.name)}")
+
+    def is_nameless(self, node: Node) -> bool:
+        """Whether an area has said that the node's title and aliases are not to find it."""
+        return any(test(node) for test in self._nameless)
 
     def with_subrelations(self, names: Collection[str]) -> tuple[str, ...]:
         return tuple(name for name, relation in self.relations.items() if name in names or relation.parent in names)

@@ -28,8 +28,8 @@ class Entry(NamedTuple):
     """The keys that its text links to."""
     mentions: Sequence["Entry"] = ()
     """The inferred nodes that its text names. This and the rest are for the write path; a store passes them over."""
-    effect: Callable[[Any, Node], None] | None = None
-    """Called with the transaction when the node is first stored."""
+    effect: Callable[[Any, Any, Node], None] | None = None
+    """Called with a writer and the transaction when the node is first stored."""
     versioned: bool = False
 
 

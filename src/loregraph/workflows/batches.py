@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from loregraph.engine.core import Engine
-from loregraph.engine.write.entries import entry_for
-from loregraph.engine.write.storage import edited_fields, save
+from loregraph.engine.write.revisions import edited_fields
+from loregraph.engine.write.writer import Writer
 from loregraph.language.dates import now, parse_time
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, NotFound, quoted
@@ -81,8 +81,8 @@ def undo(engine: Engine, id: str, *, force: bool) -> Batch:
     with engine.store.write() as tx:
         if (batch := _batch(tx, checks.text("the batch", id, limits.NAME_CHARACTERS).strip())).undone:
             return batch
-        notes, moment = _notes(tx, _NODES, batch.id), now()
-        nodes, entries = tx.nodes.get(notes), []
+        notes, writer = _notes(tx, _NODES, batch.id), Writer(engine)
+        nodes, drafts = tx.nodes.get(notes), []
         for node in nodes.values():
             first, last, crossed = notes[node.id]
             history = {old.revision: old for old in (*tx.nodes.revisions(node.id), node)}
@@ -94,13 +94,10 @@ def undo(engine: Engine, id: str, *, force: bool) -> Batch:
                 )
             back = (earlier := history.get(first)) or replace(node, lifecycle="cold")
             back = replace(back, status=node.status) if by_feedback else back
-            entry = entry_for(
-                engine.schema,
-                replace(back, revision=node.revision + 1, updated_at=moment, updated_by=engine.caller.author),
-            )
-            entries.append(entry if earlier else entry._replace(names=()))
+            draft = writer.edit(node, back)
+            drafts.append(draft if earlier else draft.without_names())
         _undo_edges(engine, tx, _notes(tx, _EDGES, batch.id), batch.added)
-        save(tx, entries, nodes)
+        writer.save(tx, drafts)
         record = tx.records.get(_BATCHES, [batch.id])[batch.id]
         tx.records.put(_BATCHES, {batch.id: record.value | {"undone": True}})
     engine.conclude(retracting=True)
@@ -121,7 +118,7 @@ def _undo_edges(engine: Engine, tx: Transaction, notes: dict[str, list[int]], ad
         for e in made
         if e.relation in binding and e.from_id in added
     ]
-    tx.edges.put([*(replace(edge, valid_to=now()) for edge in made), *back, *ties])
+    Writer(engine).restate(tx, [*(replace(edge, valid_to=now()) for edge in made), *back, *ties])
 
 
 def _notes(tx: Transaction, namespace: str, id: str) -> dict[str, list[int]]:

@@ -9,9 +9,8 @@ from loregraph.areas.findings import NATIVE, ROLLUP
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report as Tell
 from loregraph.engine.manifest import Orders, Outcome
-from loregraph.engine.write.entries import entry_for, vetted
-from loregraph.engine.write.storage import save
-from loregraph.language.dates import now
+from loregraph.engine.write.entries import vetted
+from loregraph.engine.write.writer import Writer
 from loregraph.language.models import Unusable
 from loregraph.model.errors import Conflict, InvalidInput, Unavailable
 from loregraph.model.filters import Filter
@@ -72,13 +71,13 @@ def _rollup(run: Run, rollup: Node) -> Done:
     if cited.invented or not cited.sources or not cited.sources.keys() <= sources.keys():
         raise Unusable("the language model cited no finding, or one that it was not given, so the plain list stays")
     listed, (title, _, rest) = rollup.body[: rollup.props["written_characters"]], rollup.body.partition("\n\n")
-    new = vetted(replace(rollup, body=f"{title}\n\n{text}\n\n{rest}", revision=rollup.revision + 1, updated_at=now()))
+    new = vetted(replace(rollup, body=f"{title}\n\n{text}\n\n{rest}"), rollup)
     own = {"explains": digest_of(listed), "written_characters": len(listed) + len(new.body) - len(rollup.body)}
-    entry = entry_for(run.engine.schema, replace(new, props={**new.props, **own}))
+    writer = Writer(run.engine, automatic=True)
+    draft = writer.edit(rollup, replace(new, props={**new.props, **own}))
     with run.engine.store.write() as tx:
-        if tx.nodes.get([rollup.id]).get(rollup.id) != rollup:
+        if not writer.save(tx, [draft]):
             raise Conflict("the rollup has changed meanwhile")
-        save(tx, [entry], {rollup.id: rollup})
     return "rewritten", ""
 
 

@@ -9,13 +9,13 @@ from typing import Any
 from loregraph.engine.caller import Caller
 from loregraph.engine.core import Engine
 from loregraph.engine.jobs.runner import retry_after
-from loregraph.engine.write.entries import vetted
+from loregraph.engine.write.entries import safe_props
 from loregraph.graph import Graph
 from loregraph.language.dates import now
 from loregraph.language.models import Late, Spent, Unusable
 from loregraph.model import checks, limits
 from loregraph.model.errors import LoregraphError, NotFound, Unavailable, quoted
-from loregraph.model.nodes import Node, random_id
+from loregraph.model.nodes import random_id
 from loregraph.model.plain import plain
 from loregraph.model.results import Progress
 from loregraph.workflows import QUEUE
@@ -36,7 +36,7 @@ def add(engine: Engine, work: str, arguments: Mapping[str, Any]) -> Queued:
     job = {
         "id": random_id(),
         "work": work,
-        "arguments": vetted(Node("", "note", props=arguments)).props,
+        "arguments": safe_props(arguments),
         "state": {},
         "author": engine.caller.author,
         "remote": engine.caller.remote,

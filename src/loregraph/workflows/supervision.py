@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import cast
 
-from loregraph.engine.write.storage import differs
+from loregraph.engine.write.revisions import differs
 from loregraph.language.dates import now
 from loregraph.model.errors import Denied, quoted
 from loregraph.model.nodes import Edge, Lifecycle, Node

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator, KeysView, Mapping, Sequence
 from loregraph.areas.code.identity import code_id, file_key
 from loregraph.areas.code.navigation import through_bases
 from loregraph.areas.code.results import Affected, Impact
+from loregraph.engine.parts import parts_of
 from loregraph.engine.write.anchors import as_anchors
 from loregraph.engine.write.refs import ref_of
-from loregraph.engine.write.storage import parts_of
 from loregraph.language.roles import FILE_ROLE, TEST, file_role
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, SYSTEM, Edge, Node, Source

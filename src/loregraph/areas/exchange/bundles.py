@@ -1,8 +1,7 @@
 """A chosen part of a graph, for someone else's, where it arrives as imported context."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, Field, TypeAdapter, ValidationError
@@ -13,16 +12,15 @@ from loregraph.areas.exchange.results import Bundle, Taken
 from loregraph.engine.core import Engine
 from loregraph.engine.search.ranking import search
 from loregraph.engine.search.request import request_for
-from loregraph.engine.write.entries import entry_for, vetted
+from loregraph.engine.write.entries import safe_body
 from loregraph.engine.write.refs import resolve
-from loregraph.engine.write.rules import rules_of
-from loregraph.engine.write.storage import save, unforgotten
+from loregraph.engine.write.writer import Draft, Writer
 from loregraph.language.dates import now, parse_time
 from loregraph.language.names import title_from
 from loregraph.model import limits
 from loregraph.model.errors import Conflict, Denied, InvalidInput, NotFound, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import SYSTEM, Edge, Node, Ref, digest_of, is_concluded
+from loregraph.model.nodes import Edge, Node, Ref, digest_of, is_concluded
 from loregraph.model.plain import plain
 from loregraph.store.protocol import Transaction
 
@@ -100,24 +98,28 @@ def bundle(engine: Engine, refs: Sequence[Ref], query: str | None, where: Filter
 
 def receive(engine: Engine, text: str) -> Taken:
     header, sent, ties = _read(text)
-    moment, pieces = now(), dict[str, Node]()
+    writer, pieces = Writer(engine, automatic=True), dict[str, Draft]()
     for number, line in sent.values():
         try:
-            pieces |= {node.id: node for node in _pieces(engine, header, line, moment)}
+            pieces |= {node.id: writer.new(node) for node in _pieces(engine, header, line)}
         except InvalidInput as error:
             raise lines.damaged(_BUNDLE, number, error) from None
     with engine.store.read() as tx:
         held = tx.nodes.get(pieces)
-    older = {id for id, old in held.items() if _sent_at(old) > _sent_at(pieces[id])}
-    merged = (_following(new, held[id]) if id in held else new for id, new in pieces.items() if id not in older)
-    entries = [entry_for(engine.schema, node) for node in merged if node]
+    older = {id for id, old in held.items() if _sent_at(old) > _sent_at(pieces[id].node)}
+    drafts = [
+        writer.edit(held[id], _following(new.node, held[id])) if id in held else new
+        for id, new in pieces.items()
+        if id not in older
+    ]
     with engine.store.write() as tx:
         if tx.nodes.get(pieces) != held:
             raise Conflict("what came with an earlier bundle has just changed; receive this one again")
-        save(tx, stored := unforgotten(tx, entries), held)
-        present = held.keys() | {entry.node.id for entry in stored}
-        edges = _link(engine, tx, header, ties, present, moment)
-    warnings = [f"left out as forgotten: {len(entries) - len(stored):,}"] * (len(stored) < len(entries))
+        stored = writer.save(tx, drafts, unless_forgotten=True)
+        present = held.keys() | {node.id for node in stored}
+        edges, warnings = _link(engine, tx, header, ties, present)
+    if forgotten := sum(draft.is_change for draft in drafts) - len(stored):
+        warnings.append(f"left out as forgotten: {forgotten:,}")
     warnings += [f"kept as a later bundle had them: {len(older):,}"] * bool(older)
     return Taken(len(present), edges, len(stored), warnings)
 
@@ -177,7 +179,7 @@ def _read(text: str) -> tuple[_Header, dict[str, tuple[int, _Node]], list[_Edge]
     return header, nodes, edges
 
 
-def _pieces(engine: Engine, header: _Header, line: _Node, moment: datetime) -> Iterator[Node]:
+def _pieces(engine: Engine, header: _Header, line: _Node) -> Iterator[Node]:
     """Its own tags and props only describe it, since here they could make it permanent or address it to someone."""
     said = {name: value for name, value in plain(line).items() if value and name not in ("type", "title", "body")}
     title = " ".join((line.title or title_from(line.body) or line.kind).split())
@@ -190,33 +192,29 @@ def _pieces(engine: Engine, header: _Header, line: _Node, moment: datetime) -> I
             title,
             body,
             (_TAG,),
-            props={"severity": "low"},
+            status="open",
             author=engine.caller.credited,
+            occurred_at=parse_time(line.date),
         )
-        node = vetted(
-            replace(node, occurred_at=parse_time(line.date), created_at=moment, updated_at=moment, updated_by=SYSTEM)
-        )
-        for rules in rules_of(engine, node):
-            node = rules.checked(engine, None, node, ())
         origin = {
             "provenance": said
             | {"sender": header.sender, "sent_at": parse_time(header.made_at).isoformat(timespec="microseconds")},
-            "written_characters": len(node.body),
+            "written_characters": len(safe_body(body)),
         }
-        yield vetted(replace(node, props={**node.props, **origin}))
+        yield replace(node, props={"severity": "low", **origin})
 
 
-def _following(new: Node, old: Node) -> Node | None:
-    """The sender's text, with the status, tags and notes that it has been given here. None if that is as it was."""
+def _following(new: Node, old: Node) -> Node:
+    """The sender's text, with the status, tags and notes that it has been given here."""
     props = {**old.props, **{name: new.props[name] for name in ("provenance", "written_characters")}}
     body = new.body + old.body[old.props["written_characters"] :]
-    node = vetted(replace(old, title=new.title, body=body, props=props, occurred_at=new.occurred_at))
+    node = replace(old, title=new.title, body=body, props=props, occurred_at=new.occurred_at)
     same = (node.title, node.body, props["provenance"] | {"sent_at": ""}) == (
         old.title,
         old.body,
         old.props["provenance"] | {"sent_at": ""},
     )
-    return None if same else replace(node, revision=old.revision + 1, updated_at=new.updated_at, updated_by=SYSTEM)
+    return old if same else node
 
 
 def _sent_at(node: Node) -> str:
@@ -224,9 +222,9 @@ def _sent_at(node: Node) -> str:
 
 
 def _link(
-    engine: Engine, tx: Transaction, header: _Header, ties: Sequence[_Edge], present: Collection[str], moment: datetime
-) -> int:
-    """A relation that Loregraph would act on is only named."""
+    engine: Engine, tx: Transaction, header: _Header, ties: Sequence[_Edge], present: Collection[str]
+) -> tuple[int, list[str]]:
+    """Returns how many edges there are, and warnings. A relation that Loregraph would act on is only named."""
     edges: dict[str, Edge] = {}
     for tie in ties:
         start, end, relation = (
@@ -234,17 +232,13 @@ def _link(
             _id(header, tie.to_id),
             open_relation(engine.schema, tie.relation),
         )
-        props: Mapping[str, Any] = (
-            {} if relation == tie.relation else vetted(Node("", "note", props={"label": tie.relation})).props
-        )
+        props = {} if relation == tie.relation else {"label": tie.relation}
         if start in present and end in present and start != end:
             id = digest_of(_BUNDLE, start, tie.relation, end)
-            edges[id] = Edge(
-                id, start, relation, end, "stated", props, engine.caller.credited, None, tie.confidence, moment
-            )
+            edges[id] = Edge(id, start, relation, end, props=props, confidence=tie.confidence)
     known = {edge.id for edge in tx.edges.of(present, "out", origin="stated")}
-    tx.edges.put([edge for id, edge in edges.items() if id not in known])
-    return len(edges)
+    _, refused = Writer(engine).add_edges(tx, [edge for id, edge in edges.items() if id not in known])
+    return len(edges) - len(refused), refused
 
 
 def _id(header: _Header, sent: str, start: int = 0) -> str:

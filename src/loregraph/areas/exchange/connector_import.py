@@ -14,7 +14,8 @@ from loregraph.engine.embedding import Report
 from loregraph.engine.ingest.merging import Merger
 from loregraph.engine.ingest.settling import settle
 from loregraph.engine.ingest.syncing import embed_new
-from loregraph.engine.write.entries import vetted
+from loregraph.engine.write.entries import safe_props, vetted
+from loregraph.engine.write.writer import replace_derived
 from loregraph.language.names import title_from
 from loregraph.model import limits
 from loregraph.model.batches import batches
@@ -95,7 +96,7 @@ class Intake:
                     self._passed_over["edges at such a key"] += 1
                     continue
                 given = _present(rule.properties, values)
-                props = vetted(Node("", "note", props=given)).props if given else {}
+                props = safe_props(given) if given else {}
                 id = digest_of(start, rule.label, end, json.dumps(props, sort_keys=True))
                 yield Edge(
                     id, start, rule.relation, end, "extracted", {"label": rule.label, **props}, source=self._source
@@ -110,10 +111,8 @@ class Intake:
             with self._engine.store.write() as tx:
                 ends = tuple({end for edge in edges for end in (edge.from_id, edge.to_id)})
                 living = set(tx.nodes.ids(Filter(ids=ends, lifecycles=LIVING)))
-                new = {edge.id: edge for edge in edges if edge.from_id in living and edge.to_id in living}
-                old = {edge.id: edge for edge in tx.edges.of(starts, "out", origin="extracted")}
-                tx.edges.delete([edge for id, edge in old.items() if new.get(id) != edge])
-                tx.edges.put([edge for id, edge in new.items() if old.get(id) != edge])
+                new = [edge for edge in edges if edge.from_id in living and edge.to_id in living]
+                replace_derived(tx, tx.edges.of(starts, "out", origin="extracted"), new)
             count += len(new)
         return count
 

@@ -43,9 +43,9 @@ class Sharing:
 
     def merge(self, location: str | os.PathLike[str]) -> Taken:
         """Brings in the notes, conversations and all else that was stated in another graph of yours, which stays."""
-        from loregraph.areas.exchange.merging import merge
+        from loregraph.engine.write.graph_merge import merge
 
-        return merge(self._engine, location)
+        return Taken(*merge(self._engine, location))
 
     @Operation("sharing", "reads")
     def bundle(

@@ -5,9 +5,7 @@ from datetime import date, timedelta
 
 from loregraph.engine.core import Engine
 from loregraph.engine.manifest import Orders, Outcome
-from loregraph.engine.write.entries import entry_for, vetted
-from loregraph.engine.write.storage import save, stamped
-from loregraph.engine.write.wikilinks import inferred_edge
+from loregraph.engine.write.writer import Writer, infer
 from loregraph.language.dates import now
 from loregraph.language.names import title_from
 from loregraph.model.batches import batches
@@ -28,15 +26,16 @@ def consolidate(engine: Engine, orders: Orders) -> Outcome:
     for episode in waiting:
         weeks.setdefault(episode.date.date() - timedelta(episode.date.weekday()), []).append(episode)
     runs = [(monday, run) for monday, week in weeks.items() for run in batches(week, _COVERED)]
+    writer = Writer(engine, automatic=True)
     for monday, run in () if orders.dry_run else runs:
         orders.go_on()
         ids = [episode.id for episode in run]
         with engine.store.read() as tx:
-            entry = entry_for(engine.schema, _summary(tx, monday, run))
+            draft = writer.new(_summary(tx, monday, run))
         with engine.store.write() as tx:
             if len(tx.nodes.ids(Filter(tuple(ids)))) == len(ids) and not _covered(tx, ids):
-                save(tx, [entry], {})
-                tx.edges.put([inferred_edge(entry.node.id, "derived_from", id) for id in ids])
+                writer.save(tx, [draft])
+                infer(tx, draft.node.id, "derived_from", ids)
     return Outcome(len(waiting))
 
 
@@ -51,6 +50,4 @@ def _summary(tx: Transaction, monday: date, run: Sequence[Node]) -> Node:
     lines = [f"- {episode.title} ({episode.status or 'ended'}) {said.get(episode.id, '')}".strip() for episode in run]
     failed = sum(episode.status == "failed" for episode in run)
     title = f"Runs in the week of {monday}: {len(run) - failed} ended well, {failed} failed"
-    return vetted(
-        stamped(Node(random_id(), "summary", title, "\n".join(lines), author=SYSTEM, occurred_at=run[-1].date), now())
-    )
+    return Node(random_id(), "summary", title, "\n".join(lines), author=SYSTEM, occurred_at=run[-1].date)

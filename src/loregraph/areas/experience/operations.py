@@ -7,9 +7,10 @@ from typing import Any, Literal
 from loregraph.areas.experience import runs
 from loregraph.areas.experience.runs import Run, of_kind
 from loregraph.engine.core import Engine
-from loregraph.engine.write import editing, links
-from loregraph.engine.write.entries import vetted
+from loregraph.engine.write import editing
+from loregraph.engine.write.entries import safe_props
 from loregraph.engine.write.refs import resolve
+from loregraph.engine.write.writer import Writer
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, InvalidInput, quoted
 from loregraph.model.filters import Filter
@@ -66,7 +67,7 @@ class Experience:
     ) -> Node:
         """Records that an episode has called a tool."""
         name = checks.text("tool", tool, limits.TITLE_CHARACTERS // 2)
-        props = vetted(Node("", "", props={"tool": name, "arguments": checks.props(arguments or {})})).props
+        props = safe_props({"tool": name, "arguments": checks.props(arguments or {})})
         written = f"{name}({json.dumps(props['arguments'], ensure_ascii=False)[:500]})"
         body = f"{written}\n{checks.text('result', result, limits.BODY_CHARACTERS, blank=True)}".strip()
         fields = {"body": body, "props": props, "status": "failed" if failed else "succeeded"}
@@ -144,9 +145,7 @@ class Experience:
             prompt = editing.update(engine, id, fields | {"title": title}, None)
         with engine.store.write() as tx:
             for reason in reasons:
-                links.state(
-                    tx, engine.caller.author, prompt, "motivated_by", reason, given={"revision": prompt.revision}
-                )
+                Writer(engine).link(tx, prompt, "motivated_by", reason, {"revision": prompt.revision})
         return prompt
 
     @Operation("experience", "writes", idempotent=False)

@@ -6,10 +6,8 @@ from typing import Any
 
 from loregraph.engine.core import Engine
 from loregraph.engine.write import editing
-from loregraph.engine.write.entries import entry_for
 from loregraph.engine.write.refs import resolve
-from loregraph.engine.write.storage import save
-from loregraph.language.dates import now
+from loregraph.engine.write.writer import Writer
 from loregraph.model.errors import Conflict, InvalidInput, NotFound, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.frozen import frozen
@@ -62,8 +60,8 @@ def add_part(
             raise Conflict(f"the episode {present.id} has ended, as {present.status}; begin another")
         if kind == "outcome":
             status = "succeeded" if fields["props"]["reward"] >= _SUCCESS else "failed"
-            ended = replace(present, status=status, revision=present.revision + 1, updated_at=now())
-            save(tx, [entry_for(engine.schema, replace(ended, updated_by=engine.caller.author))], {present.id: present})
+            writer = Writer(engine)
+            writer.save(tx, [writer.edit(present, replace(present, status=status))])
 
     return editing.add(engine, kind, fields, (), key, [(_RELATIONS[kind], episode, {}), *edges], advance)
 

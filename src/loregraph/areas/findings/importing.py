@@ -6,22 +6,21 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from loregraph.areas.findings import IMPORTED, identity, rules, tags, text
+from loregraph.areas.findings import IMPORTED, identity, tags, text
 from loregraph.areas.findings.results import LoadedMemory
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest.scanning import Found, scan
 from loregraph.engine.manifest import File
 from loregraph.engine.project import local_path
 from loregraph.engine.sources import roots
-from loregraph.engine.write.entries import entry_for, safe, vetted
-from loregraph.engine.write.storage import differs, save, unforgotten
-from loregraph.language.dates import now
+from loregraph.engine.write.entries import safe, vetted
+from loregraph.engine.write.writer import Writer
 from loregraph.language.frontmatter import split_header
 from loregraph.language.markdown import outline
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, InvalidInput, NotFound, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, SYSTEM, Node, Source, digest_of
+from loregraph.model.nodes import LIVING, Node, Source, digest_of
 from loregraph.model.results import Skipped
 from loregraph.system.worktrees import worktree_around
 
@@ -108,7 +107,7 @@ def _pieces(engine: Engine, name: str, content: str, provider: str) -> Iterator[
     if not isinstance(described, str):
         trails = ((" › ".join(headings), words) for headings, _, words in outline(body).sections if words.strip())
         sections = [(trail, f"{file}: {trail}" if trail else file, words) for trail, words in trails]
-    seen, headings, moment = Counter[str](), Counter(section[0] for section in sections), now()
+    seen, headings = Counter[str](), Counter(section[0] for section in sections)
     for trail, summary, words in sections:
         key = trail if headings[trail] == 1 else digest_of(trail, words.strip())  # or notes could pass to a namesake
         for start in range(0, len(words := words.strip("\n")) or 1, _PIECE):
@@ -126,8 +125,8 @@ def _pieces(engine: Engine, name: str, content: str, provider: str) -> Iterator[
                 status="open",
                 author=engine.caller.credited,
             )
-            node = vetted(replace(node, created_at=moment, updated_at=moment, updated_by=SYSTEM))
-            yield rules.classified(None, replace(node, props={**node.props, "written_characters": len(node.body)}))
+            node = vetted(node)
+            yield replace(node, props={**node.props, "written_characters": len(node.body)})
 
 
 def _merge(engine: Engine, name: str, pieces: list[Node]) -> Counter[str]:
@@ -137,13 +136,12 @@ def _merge(engine: Engine, name: str, pieces: list[Node]) -> Counter[str]:
         held = tx.nodes.get(tx.nodes.ids(where))
     read = {node.id: _following(node, held[node.id]) if node.id in held else node for node in pieces}
     dropped = {id: _dropped(old) for id, old in held.items() if id not in read and old.lifecycle == "active"}
-    changed = [node for id, node in (read | dropped).items() if id not in held or differs(held[id], node)]
-    entries = [entry_for(engine.schema, node) for node in changed]
+    writer = Writer(engine, automatic=True)
+    drafts = [writer.edit(held[id], node) if id in held else writer.new(node) for id, node in (read | dropped).items()]
     with engine.store.write() as tx:
         if tx.nodes.get(tx.nodes.ids(where)) != held:
             raise Conflict(f"the memory from {quoted(name)} has just changed; load it again")
-        save(tx, entries := unforgotten(tx, entries), held)
-    ids = [entry.node.id for entry in entries]
+        ids = [node.id for node in writer.save(tx, drafts, unless_forgotten=True)]
     counts = Counter("archived" if id in dropped else "updated" if id in held else "added" for id in ids)
     return counts + Counter(unchanged=len(held.keys() & read.keys() - {*ids}))
 
@@ -152,21 +150,16 @@ def _following(read: Node, old: Node) -> Node:
     came_back = old.lifecycle != "active" and "dropped" in old.props
     props = {name: value for name, value in old.props.items() if name != "dropped"}
     return replace(
-        _revised(old),
+        old,
         title=read.title,
         body=text.keeping_notes(read.body, old),
-        digest=read.digest,
         props=props | {"written_characters": len(read.body)},
         lifecycle="active" if came_back else old.lifecycle,
     )
 
 
 def _dropped(old: Node) -> Node:
-    return replace(_revised(old), lifecycle="archived", props={**old.props, "dropped": True})
-
-
-def _revised(old: Node) -> Node:
-    return replace(old, revision=old.revision + 1, updated_at=now(), updated_by=SYSTEM)
+    return replace(old, lifecycle="archived", props={**old.props, "dropped": True})
 
 
 def _archive_missing(engine: Engine, folder: Path) -> Counter[str]:

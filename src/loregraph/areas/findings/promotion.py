@@ -1,17 +1,14 @@
 """Turns imported memory into a governed claim, on evidence that does not come from memory."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
-from loregraph.areas.findings import GOVERNED, IMPORTED, NATIVE, ROLLUP, identity, notices, rules, tags, text
+from loregraph.areas.findings import GOVERNED, IMPORTED, NATIVE, ROLLUP, identity, notices, tags, text
 from loregraph.areas.findings.digests import discredit, finding_at
 from loregraph.areas.findings.importing import is_memory
 from loregraph.engine.core import Engine
-from loregraph.engine.write import links
-from loregraph.engine.write.entries import entry_for, vetted
 from loregraph.engine.write.refs import resolve
-from loregraph.engine.write.storage import save
+from loregraph.engine.write.writer import Writer
 from loregraph.language.dates import now
 from loregraph.language.terms import index_terms
 from loregraph.model import checks, limits
@@ -52,19 +49,19 @@ def promote(
         props=props | {"receipt": receipt | {"by": author, "at": moment.isoformat()}},
         status="open",
     )
-    claim = replace(claim, author=author, created_at=moment, updated_at=moment, updated_by=author)
-    entry = entry_for(engine.schema, rules.classified(None, vetted(claim)))
+    writer = Writer(engine)
+    draft = writer.new(claim)
     with engine.store.write() as tx:
         if earlier := tx.nodes.get([claim.id]).get(claim.id):
             return earlier
         if tx.nodes.get(read := {source.id: source, **grounds}) != read:
             raise Conflict("the memory or its evidence has just changed; read them again")
-        save(tx, [entry], {})
-        links.state(tx, author, entry.node, "generated_from", source)
+        writer.save(tx, [draft])
+        writer.link(tx, draft.node, "generated_from", source)
         for node in grounds.values():
-            links.state(tx, author, node, "supports", entry.node)
+            writer.link(tx, node, "supports", draft.node)
         notices.send(tx, source, "changed", author)
-    return entry.node
+    return draft.node
 
 
 def _is_memory_file(tx: Transaction, node: Node) -> bool:

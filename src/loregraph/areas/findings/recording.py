@@ -6,8 +6,9 @@ from typing import Any, get_args
 from loregraph.areas.findings import CLOSED, NATIVE, Stance, digests, duplicates, identity, notices, rollups, tags, text
 from loregraph.areas.findings.results import Reply, Saved
 from loregraph.engine.core import Engine
-from loregraph.engine.write import editing, links
+from loregraph.engine.write import editing
 from loregraph.engine.write.entries import safe
+from loregraph.engine.write.writer import Writer
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput
@@ -98,7 +99,7 @@ def update(engine: Engine, ref: Ref, given: Mapping[str, Any], expected_revision
 def supersede(engine: Engine, ref: Ref, by: Ref) -> Saved:
     with engine.store.write() as tx:
         old = digests.finding_at(tx, ref)
-        links.state_by_rules(engine, tx, digests.finding_at(tx, by), "supersedes", old)
+        Writer(engine).link(tx, digests.finding_at(tx, by), "supersedes", old)
         old = digests.finding_at(tx, old)
     return saved(engine, old)
 

@@ -7,10 +7,8 @@ from itertools import islice
 from loregraph.areas.findings import GOVERNED, NATIVE, ROLLUP, tags, text
 from loregraph.areas.findings.results import Rollup, Synthesis
 from loregraph.engine.core import Engine
-from loregraph.engine.write import links
-from loregraph.engine.write.entries import entry_for, vetted
-from loregraph.engine.write.storage import save
-from loregraph.language.dates import now
+from loregraph.engine.write.entries import vetted
+from loregraph.engine.write.writer import Writer
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import SYSTEM, Node, digest_of
 from loregraph.store.protocol import Transaction
@@ -91,28 +89,25 @@ def _written(topic: str, members: int, sample: Sequence[Node], old: Node | None)
         props={"type": ROLLUP, "severity": "low"},
         status="open",
         author=SYSTEM,
-        created_at=now(),
-        revision=0,
     )
     body = text.keeping_notes(words["body"], node)
     lifecycle = node.lifecycle if body == node.body and node.updated_by != SYSTEM else "active"
     props = {name: value for name, value in node.props.items() if name != "explains"} | own
-    return vetted(replace(node, title=words["title"], body=body, props=props, lifecycle=lifecycle))
+    return vetted(replace(node, title=words["title"], body=body, props=props, lifecycle=lifecycle), old)
 
 
 def _stored(engine: Engine, topic: str, new: Node | None, read: dict[str, Node]) -> bool:
     """Only if what was read still holds: a source that was forgotten meanwhile must not be quoted."""
-    entry = new and entry_for(
-        engine.schema, replace(new, revision=new.revision + 1, updated_at=now(), updated_by=SYSTEM)
-    )
+    writer, id = Writer(engine, automatic=True), digest_of(ROLLUP, topic)
+    draft = new and (writer.edit(read[id], new) if id in read else writer.new(new))
     with engine.store.write() as tx:
-        if tx.nodes.get({*read, digest_of(ROLLUP, topic)}) != read:
+        if tx.nodes.get({*read, id}) != read:
             return False
-        if entry:
-            save(tx, [entry], read)
+        if draft:
+            writer.save(tx, [draft])
             # The edges to earlier sources stay, so that the revisions which quote one are forgotten with it.
-            for source in (node for node in read.values() if node.id != entry.node.id):
-                links.state(tx, SYSTEM, entry.node, "derived_from", source)
+            for source in (node for node in read.values() if node.id != id):
+                writer.link(tx, draft.node, "derived_from", source)
         tx.records.delete(_QUEUE, [topic])
     return True
 

@@ -21,12 +21,11 @@ from loregraph.areas.findings import (
     text,
 )
 from loregraph.engine.core import Engine
-from loregraph.engine.write.entries import entry_for, vetted
-from loregraph.engine.write.storage import edited_fields, save
-from loregraph.language.dates import now
+from loregraph.engine.write.revisions import edited_fields
+from loregraph.engine.write.writer import Writer
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput, quoted
-from loregraph.model.nodes import Node
+from loregraph.model.nodes import SYSTEM, Node
 from loregraph.store.protocol import Transaction
 
 _SYSTEMS_OWN = (
@@ -43,8 +42,15 @@ _SYSTEMS_OWN = (
 _OF_A_RECEIPT = ("generated_from", "supports")
 
 
-def checked(engine: Engine, old: Node | None, new: Node, given: Collection[str]) -> Node:
+def checked(engine: Engine, old: Node | None, new: Node, given: Collection[str] | None) -> Node:
     identity.admit(engine)
+    is_rollup = old.props["type"] == ROLLUP if old else new.author == SYSTEM
+    if (new.props.get("type") == ROLLUP) != is_rollup:
+        raise InvalidInput(f"the type {ROLLUP} belongs to what synthesize writes")
+    if given is None:
+        if old is None:  # a source that has grown beside many notes must still be followed
+            text.check_size(new)
+        return _classified(None, new)
     if old is None and new.kind != NATIVE:
         raise Denied(
             f"nothing is added as a {new.kind}: add a finding, whose tier follows from its tags or a promotion"
@@ -56,23 +62,21 @@ def checked(engine: Engine, old: Node | None, new: Node, given: Collection[str])
     if old:
         new = _summarised(old, new, given)
         _check_rights(engine, old, new, given)
-    new = classified(old, _with_status(old, new, given))
+    new = _classified(old, _with_status(old, new, given))
+    text.check_size(new)
     closure.check(new)
     return new
 
 
-def classified(old: Node | None, new: Node) -> Node:
+def _classified(old: Node | None, new: Node) -> Node:
     """With its type, severity and tags checked, and what follows from them."""
     type = new.props.get("type", "note")
-    if (type == ROLLUP) != (old is not None and old.props["type"] == ROLLUP):
-        raise InvalidInput(f"the type {ROLLUP} belongs to what synthesize writes")
     type = type if type == ROLLUP else checks.one_of("type", type, get_args(FindingType))
     severity = checks.one_of("severity", new.props.get("severity", "medium"), get_args(Severity))
     # Or dropping a tag would turn imported memory into evidence.
     sources = filter(tags.is_source, old.tags) if old else ()
     props = {**new.props, "type": "bug_found" if type == "bug" else type, "severity": severity}
     new = replace(new, props=props, tags=tags.normalised([*new.tags, *sources]))
-    text.check_size(new)
     by_hand = new.permanent and not (old and tags.is_permanent(old))
     kind = GOVERNED if "receipt" in props else tags.tier(new)
     return replace(new, kind=kind, permanent=by_hand or tags.is_permanent(new))
@@ -83,7 +87,7 @@ def _summarised(old: Node, new: Node, given: Collection[str]) -> Node:
     if ("title" in given) == ("body" in given):
         return new
     words = text.composed(new.title, text.details_of(old)) if "title" in given else text.composed(new.body)
-    return vetted(replace(new, title=words["title"], body=words["body"]))
+    return replace(new, title=words["title"], body=words["body"])
 
 
 def _check_rights(engine: Engine, old: Node, new: Node, given: Collection[str]) -> None:
@@ -141,16 +145,18 @@ def _with_status(old: Node | None, new: Node, given: Collection[str]) -> Node:
     return replace(new, props={name: value for name, value in new.props.items() if name not in cleared})
 
 
-def saved(tx: Transaction, old: Node | None, new: Node) -> None:
+def saved(engine: Engine, tx: Transaction, old: Node | None, new: Node) -> None:
     if old and "superseded_by" in old.props and "superseded_by" not in new.props:
         edges = tx.edges.of([new.id], "in", relations=["supersedes"], origin="stated")
-        tx.edges.put([replace(edge, valid_to=new.updated_at) for edge in edges])
-    notices.send(tx, new, "changed" if old else "stored", new.updated_by)
+        Writer(engine).restate(tx, [replace(edge, valid_to=new.updated_at) for edge in edges])
+    if new.updated_by != SYSTEM:
+        notices.send(tx, new, "changed" if old else "stored", new.updated_by)
 
 
 def linking(engine: Engine, tx: Transaction, start: Node, relation: str, end: Node, holds: bool) -> None:
     identity.admit(engine)
-    if start.kind in KINDS and identity.belongs_to_another(engine, start) and relation != "supersedes":
+    is_exempt = relation == "supersedes" or (holds and relation == "supports" and _is_own_evidence(engine, start, end))
+    if start.kind in KINDS and identity.belongs_to_another(engine, start) and not is_exempt:
         raise identity.not_yours(start)
     if not holds and relation in _OF_A_RECEIPT and GOVERNED in (start.kind, end.kind):
         claim, other = (start, end) if relation == "generated_from" else (end, start)
@@ -163,6 +169,12 @@ def linking(engine: Engine, tx: Transaction, start: Node, relation: str, end: No
         _supersede(engine, tx, start, end, holds)
     if end.kind in KINDS and relation == "replies_to" and holds:
         notices.send(tx, end, "reply", engine.caller.credited)
+
+
+def _is_own_evidence(engine: Engine, node: Node, claim: Node) -> bool:
+    """Whether the caller has promoted the claim on this evidence, which may be anyone's."""
+    receipt = claim.props["receipt"] if claim.kind == GOVERNED else {}
+    return receipt.get("by") == engine.caller.credited and node.id in receipt["evidence"]
 
 
 def _supersede(engine: Engine, tx: Transaction, new: Node, old: Node, holds: bool) -> None:
@@ -183,10 +195,8 @@ def _supersede(engine: Engine, tx: Transaction, new: Node, old: Node, holds: boo
 
 
 def _store(engine: Engine, tx: Transaction, old: Node, new: Node) -> None:
-    if edited_fields(old, new):
-        new = replace(new, revision=old.revision + 1, updated_at=now(), updated_by=engine.caller.credited)
-        save(tx, [entry_for(engine.schema, new)], {old.id: old})
-        notices.send(tx, new, "changed", engine.caller.credited)
+    writer = Writer(engine)
+    writer.save(tx, [writer.edit(old, new)])
 
 
 def forgetting(engine: Engine, tx: Transaction, node: Node) -> None:

@@ -7,12 +7,11 @@ from datetime import timedelta
 from loregraph.areas.findings import CLOSED, KINDS, UNSETTLED, digests, notices, rollups, tags
 from loregraph.areas.findings.results import Audit, Cleanup, Idle
 from loregraph.engine.core import Engine
-from loregraph.engine.write.entries import entry_for
 from loregraph.engine.write.staleness import stale
-from loregraph.engine.write.storage import save
+from loregraph.engine.write.writer import Writer
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, SYSTEM, Node
+from loregraph.model.nodes import LIVING, Node
 
 _ALL = Filter(kinds=KINDS, lifecycles=LIVING)
 _EPHEMERAL_FOR = timedelta(days=7)
@@ -37,17 +36,14 @@ def audit(engine: Engine, limit: int) -> Audit:
 
 def cleanup(engine: Engine, *, dry_run: bool) -> Cleanup:
     done, spellings = Cleanup(dry_run, [], [], [], []), _usual_spellings(engine)
+    writer = Writer(engine, automatic=True)
     for page in engine.pages(_ALL):
         changes = [(old, new) for old in page if (new := _tidied(old, spellings)) != old]
         if changes and not dry_run:
-            entries = {
-                old.id: entry_for(engine.schema, replace(new, revision=old.revision + 1, updated_by=SYSTEM))
-                for old, new in changes
-            }
+            drafts = [writer.edit(old, new, at=new.updated_at) for old, new in changes]
             with engine.store.write() as tx:  # one that someone has edited meanwhile is left for the next time
-                present = tx.nodes.get(entries)
-                changes = [(old, new) for old, new in changes if present.get(old.id) == old]
-                save(tx, [entries[old.id] for old, _ in changes], present)
+                saved = {node.id for node in writer.save(tx, drafts)}
+                changes = [(old, new) for old, new in changes if old.id in saved]
                 for old, new in changes:
                     if old.lifecycle != new.lifecycle and old.status in UNSETTLED:
                         notices.send(tx, new, "changed", None)

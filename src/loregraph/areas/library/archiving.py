@@ -5,42 +5,42 @@ from dataclasses import replace
 
 from loregraph.areas.library.concepts import concepts_in, key_sentences
 from loregraph.engine.core import Engine
-from loregraph.engine.write.entries import entry_for, vetted
+from loregraph.engine.parts import parts_of
 from loregraph.engine.write.refs import cite
-from loregraph.engine.write.storage import delete, parts_of, save, stamped
-from loregraph.engine.write.wikilinks import inferred_edge
-from loregraph.language.dates import now
+from loregraph.engine.write.writer import Writer, infer
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node, digest_of
 
 
 def archive(engine: Engine, ids: Sequence[str]) -> list[str]:
     """An abstract has its article's source and no parent. So it stays active, and goes when the file changes."""
-    archived = []
+    archived, writer = [], Writer(engine, automatic=True)
     for id in ids:
         with engine.store.read() as tx:
             article = tx.nodes.get([id]).get(id)
-            ref, summed_up = article and cite(tx, article), tx.nodes.ids(Filter(ids=(digest_of("abstract", id),)))
+            ref, earlier = article and cite(tx, article), tx.nodes.get([digest_of("abstract", id)]).values()
+        old = next(iter(earlier), None)
+        summed_up = old and old.lifecycle == "active"
         if not article or article.permanent or summed_up or article.lifecycle not in ("active", "archived"):
             continue
         body = " ".join(key_sentences(article.body, concepts_in(article.body))) or article.body[:500]
         abstract = Node(
             digest_of("abstract", id), "abstract", f"Abstract of {article.title}"[:1000], body, props={"ref": ref}
         )
-        abstract = vetted(replace(abstract, origin="extracted", source=article.source, occurred_at=article.occurred_at))
-        entries = [entry_for(engine.schema, stamped(abstract, now()))]
+        abstract = replace(abstract, origin="extracted", source=article.source, occurred_at=article.occurred_at)
+        draft = writer.edit(old, replace(abstract, created_at=old.created_at)) if old else writer.new(abstract)
         with engine.store.write() as tx:
-            if tx.nodes.get([id]).get(id) == article:
-                save(tx, entries, tx.nodes.get([abstract.id]))
-                tx.edges.put([inferred_edge(abstract.id, "derived_from", id)])
-                tx.nodes.set_lifecycle([id, *parts_of(tx, [id], ("active",))], "archived")
+            if tx.nodes.get([id]).get(id) == article and writer.save(tx, [draft]):
+                infer(tx, abstract.id, "derived_from", [id])
+                writer.set_lifecycle(tx, [id, *parts_of(tx, [id], ("active",))], "archived")
                 archived.append(id)
     return archived
 
 
 def restore(engine: Engine, ids: Sequence[str]) -> list[str]:
+    writer = Writer(engine)
     with engine.store.write() as tx:
         archived = tx.nodes.ids(Filter(ids=tuple(ids), lifecycles=("archived",)))
-        tx.nodes.set_lifecycle([*archived, *parts_of(tx, archived, ("archived",))], "active")
-        delete(tx, [digest_of("abstract", id) for id in archived])
+        writer.set_lifecycle(tx, [*archived, *parts_of(tx, archived, ("archived",))], "active")
+        writer.delete(tx, [digest_of("abstract", id) for id in archived])
     return archived

@@ -18,11 +18,11 @@ from loregraph.engine.manifest import Derived
 from loregraph.engine.write.entries import mentioned_id, vetted
 from loregraph.engine.write.refs import cite, place_in
 from loregraph.engine.write.wikilinks import inferred_edge
+from loregraph.engine.write.writer import replace_derived
 from loregraph.language.markdown import outline
 from loregraph.model.batches import batches
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Edge, Node, digest_of, random_id
-from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 
 _UNLINKED = "library to link"
@@ -35,7 +35,7 @@ def source_id(article: str) -> str:
     return digest_of("source", article)
 
 
-def derive(schema: Schema, node: Node) -> Derived:
+def derive(node: Node) -> Derived:
     names = (("concept", "concepts"), ("person", "authors"), ("work", "cites")) if node.origin == "extracted" else ()
     return Derived({}, [(kind, name) for kind, prop in names for name in node.props.get(prop, ())], None)
 
@@ -107,9 +107,9 @@ def _link(engine: Engine) -> None:
         with engine.store.write() as tx:
             ends = tuple({end for edge in batch for end in (edge.from_id, edge.to_id)})
             there = set(tx.nodes.ids(Filter(ids=ends, lifecycles=LIVING)))
-            tx.edges.put([edge for edge in batch if edge.from_id in there and edge.to_id in there])
+            replace_derived(tx, (), [edge for edge in batch if edge.from_id in there and edge.to_id in there])
     with engine.store.write() as tx:
-        tx.edges.delete([edge for id, edge in present.items() if id not in wanted])
+        replace_derived(tx, [edge for id, edge in present.items() if id not in wanted], ())
         tx.records.delete(_UNLINKED, marks)
 
 

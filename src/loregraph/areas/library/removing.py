@@ -6,7 +6,7 @@ from loregraph.areas.library.updating import Update
 from loregraph.engine.core import Engine
 from loregraph.engine.sources import coverage, ledger
 from loregraph.engine.write import editing
-from loregraph.engine.write.storage import delete
+from loregraph.engine.write.writer import Writer
 from loregraph.model import checks
 from loregraph.model.errors import InvalidInput
 
@@ -33,7 +33,8 @@ def remove(engine: Engine, name: object, place: str | None) -> list[str]:
             engine, bases.base_id(shelf.name), {"props": {"places": [[p.root, p.path] for p in staying]}}, None
         )
     with engine.store.write() as tx:
-        delete(tx, [bases.base_id(shelf.name)] * (place is None))
+        if place is None:
+            Writer(engine).delete(tx, [bases.base_id(shelf.name)])
         tx.records.delete(OWNED, owned)
         tx.records.delete(FETCHED, [source.path for source in gone if source.root == WEB])
         unused = {one.root for one in shelf.places} - {one.root for one in held}

@@ -19,9 +19,9 @@ from loregraph.areas.memory.turns import Message, conversation_id, conversation_
 from loregraph.engine.configuration import login_name
 from loregraph.engine.core import Engine
 from loregraph.engine.project import local_path, project_folder
-from loregraph.engine.write.entries import entry_for, vetted
-from loregraph.engine.write.storage import save, stamped, unforgotten
-from loregraph.language.dates import now, parse_time
+from loregraph.engine.write.entries import vetted
+from loregraph.engine.write.writer import Writer
+from loregraph.language.dates import parse_time
 from loregraph.model import limits
 from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput, NotFound, quoted
@@ -165,22 +165,18 @@ def _edge(row: Row) -> Edge:
 def _store(engine: Engine, nodes: list[Node], edges: list[Edge]) -> Counter[str]:
     """Stores what is new. What has been edited, unlinked or forgotten since an earlier import stays so."""
     added: Counter[str] = Counter()
-    moment = now()
-    checked = [vetted(stamped(node, moment)) for node in nodes]
+    writer = Writer(engine, automatic=True)
+    checked = list(map(vetted, nodes))  # so that a faulty row stops the import before it has stored any
     at: dict[str, list[Edge]] = defaultdict(list)
     for edge in edges:
         at[edge.from_id].append(edge)
         at[edge.to_id].append(edge)
     for batch in batches(checked, _BATCH):
-        entries = [entry_for(engine.schema, node) for node in batch]
+        drafts = list(map(writer.new, batch))
         with engine.store.write() as tx:
-            known = tx.nodes.get([entry.node.id for entry in entries])
-            new = [entry for entry in unforgotten(tx, entries) if entry.node.id not in known]
-            save(tx, new, {})
-            touching = {edge.id: edge for entry in new for edge in at[entry.node.id]}.values()
-            ends = tx.nodes.get({end for edge in touching for end in (edge.from_id, edge.to_id)})
-            tx.edges.put([edge for edge in touching if edge.from_id in ends and edge.to_id in ends])
-        added.update(entry.node.kind for entry in new)
+            new = writer.save(tx, drafts, unless_forgotten=True)
+            writer.add_edges(tx, list({edge.id: edge for node in new for edge in at[node.id]}.values()))
+        added.update(node.kind for node in new)
     return added
 
 

@@ -8,9 +8,7 @@ from loregraph.areas.memory.results import Compacted
 from loregraph.areas.memory.summaries import key_sentences
 from loregraph.engine.core import Engine
 from loregraph.engine.manifest import Orders, Outcome
-from loregraph.engine.write.entries import entry_for, vetted
-from loregraph.engine.write.storage import save, stamped
-from loregraph.engine.write.wikilinks import inferred_edge
+from loregraph.engine.write.writer import Writer, infer
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
 from loregraph.model.batches import batches
@@ -86,25 +84,25 @@ def _cover(engine: Engine, ids: Sequence[str]) -> dict[str, int]:
         )
     own, ingested = [t for t in turns if INGESTED not in t.props], [t for t in turns if INGESTED in t.props]
     runs = [*batches(own, _COVERED), *batches(ingested, _COVERED)]
-    drafts = [(run, entry_for(engine.schema, _summary(run))) for run in runs]
+    writer = Writer(engine, automatic=True)
+    drafts = [(run, writer.new(_summary(run))) for run in runs]
     if not drafts:
         return {}
     with engine.store.write() as tx:
         present = tx.nodes.get(ids)  # a turn that was edited, forgotten or covered meanwhile waits for the next time
-        drafts = [
-            (run, entry)
-            for run, entry in drafts
-            if all(present.get(t.id) == t and t.lifecycle == "active" for t in run)
-        ]
-        save(tx, [entry for _, entry in drafts], {})
-        tx.edges.put([inferred_edge(entry.node.id, "derived_from", turn.id) for run, entry in drafts for turn in run])
-        tx.nodes.set_lifecycle([turn.id for run, _ in drafts for turn in run], "archived")
-    return {entry.node.id: len(run) for run, entry in drafts}
+        covered = {}
+        for run, draft in drafts:
+            if all(present.get(turn.id) == turn and turn.lifecycle == "active" for turn in run):
+                covered[draft.node.id] = [turn.id for turn in run]
+                writer.save(tx, [draft])
+                infer(tx, draft.node.id, "derived_from", covered[draft.node.id])
+        writer.set_lifecycle(tx, [id for run in covered.values() for id in run], "archived")
+    return {id: len(run) for id, run in covered.items()}
 
 
 def _summary(run: Sequence[Node]) -> Node:
     last = run[-1]
-    summary = Node(
+    return Node(
         *(
             random_id(),
             "summary",
@@ -115,11 +113,10 @@ def _summary(run: Sequence[Node]) -> Node:
         author=SYSTEM,
         occurred_at=last.date,
     )
-    return vetted(stamped(summary, now()))
 
 
-def uncover(tx: Transaction, summaries: Sequence[str]) -> None:
+def uncover(engine: Engine, tx: Transaction, summaries: Sequence[str]) -> None:
     """Makes the turns active again whose summaries are about to go, so that they are covered anew."""
     turns = tuple(edge.to_id for edge in tx.edges.of(summaries, "out", relations=["derived_from"]))
     if turns:
-        tx.nodes.set_lifecycle(tx.nodes.ids(Filter(ids=turns, lifecycles=("archived",))), "active")
+        Writer(engine).set_lifecycle(tx, tx.nodes.ids(replace(_TURNS, ids=turns, lifecycles=("archived",))), "active")

@@ -8,14 +8,14 @@ from loregraph.areas.memory.cues import changes, subjects
 from loregraph.areas.memory.cues.intents import intent
 from loregraph.areas.memory.cues.tasks import opened, outcomes
 from loregraph.engine.manifest import Derived
-from loregraph.engine.write import links
+from loregraph.engine.write.writer import Writer
 from loregraph.language.authorship import before_quotation, own_words
 from loregraph.language.dates import relative_periods
 from loregraph.language.sentences import sentences
 from loregraph.language.terms import query_terms
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import INGESTED, LIVING, SYSTEM, Node
-from loregraph.model.schema import DEFAULT_LANE, Schema
+from loregraph.model.nodes import INGESTED, LIVING, Node
+from loregraph.model.schema import DEFAULT_LANE
 from loregraph.store.protocol import Transaction
 
 IMPORTED = "imported"
@@ -25,7 +25,7 @@ _MOST_DATES = 5
 _MOST_OUTDATED = 20
 
 
-def derive(schema: Schema, turn: Node) -> Derived:
+def derive(turn: Node) -> Derived:
     said = sentences(turn.body)
     periods = relative_periods(" ".join(said), turn.occurred_at) if turn.occurred_at else {}
     dates = {words: str(period) for words, period in list(periods.items())[:_MOST_DATES]}
@@ -45,18 +45,18 @@ def derive(schema: Schema, turn: Node) -> Derived:
         openings, replacements = [], []
         reports = outcomes(before_quotation(turn.body)) if role == "assistant" else []
 
-    def effect(tx: Transaction, stored: Node) -> None:
+    def effect(writer: Writer, tx: Transaction, stored: Node) -> None:
         for outcome in reports:
-            tasks.settle(tx, schema, stored, outcome)
+            tasks.settle(writer, tx, stored, outcome)
         for opening in openings:
-            tasks.open(tx, schema, stored, opening)
+            tasks.open(writer, tx, stored, opening)
         for change in replacements:
-            _supersede(tx, stored, change)
+            _supersede(writer, tx, stored, change)
 
     return Derived(props, mentions, effect if openings or reports or replacements else None)
 
 
-def _supersede(tx: Transaction, turn: Node, change: changes.Change) -> None:
+def _supersede(writer: Writer, tx: Transaction, turn: Node, change: changes.Change) -> None:
     """The edges are stated ones, so that a wrong one can be unlinked. An ingested turn outdates only its like."""
     where = Filter(kinds=("turn", "note", "fact", "decision"), lifecycles=LIVING)
     if turn.date.year < 9999:
@@ -74,4 +74,4 @@ def _supersede(tx: Transaction, turn: Node, change: changes.Change) -> None:
     ]
     for old in tx.nodes.get(set(outdated[-_MOST_OUTDATED:]) - {turn.id}).values():
         if INGESTED not in turn.props or INGESTED in old.props:
-            links.state(tx, SYSTEM, turn, "supersedes", old)
+            writer.link(tx, turn, "supersedes", old)

@@ -15,12 +15,11 @@ from loregraph.areas.memory.turns import Message, turn_id
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest import folders
 from loregraph.engine.sources import coverage, ledger, roots
-from loregraph.engine.write.entries import entry_for
-from loregraph.engine.write.storage import as_ingested, save
+from loregraph.engine.write.writer import Writer, replace_derived
 from loregraph.model.batches import batches
 from loregraph.model.errors import LoregraphError, Unavailable
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import INGESTED, LIVING, SYSTEM, Node, Source
+from loregraph.model.nodes import INGESTED, LIVING, SYSTEM, Node, Source, as_ingested
 from loregraph.store.protocol import Transaction
 from loregraph.system.git_files import excluded
 from loregraph.system.worktrees import worktree_at
@@ -104,13 +103,14 @@ def _mark_conversation(engine: Engine, conversation: Node) -> None:
     nodes = [turn for turn in turns if turn.id not in own]
     if not own and INGESTED not in conversation.props:
         nodes.append(conversation)
+    writer = Writer(engine, automatic=True)
     for batch in batches(nodes, _BATCH):
-        entries = [entry_for(engine.schema, as_ingested(node)) for node in batch]
+        drafts = [writer.edit(node, as_ingested(node), minor=True) for node in batch]
         with engine.store.write() as tx:
-            before = tx.nodes.get([node.id for node in batch])
-            save(tx, [entry for entry, node in zip(entries, batch, strict=True) if before.get(node.id) == node], before)
-            tx.records.put(PRESUMED, dict.fromkeys(before))
-            _undo(engine, tx, before.keys(), {node.id for node in nodes})
+            writer.save(tx, drafts)
+            present = tx.nodes.get([node.id for node in batch])
+            tx.records.put(PRESUMED, dict.fromkeys(present))
+            _undo(writer, tx, present.keys(), {node.id for node in nodes})
 
 
 def _live(tx: Transaction, conversation: str, turns: Sequence[Node]) -> list[Node]:
@@ -123,16 +123,16 @@ def _is_a_transcript(tx: Transaction, source: Source) -> bool:
     return any(reading.grows for reading in ledger.readings(tx, source.root, source.path).values())
 
 
-def _undo(engine: Engine, tx: Transaction, turns: Collection[str], whole: set[str]) -> None:
+def _undo(writer: Writer, tx: Transaction, turns: Collection[str], whole: set[str]) -> None:
     """Takes back what these turns did outside their conversation, `whole`, and sets aside the tasks they opened."""
     superseding = [edge for edge in tx.edges.of(turns, "out", relations=["supersedes"]) if edge.author == SYSTEM]
-    tx.edges.delete([edge for edge in superseding if edge.to_id not in whole])
+    replace_derived(tx, [edge for edge in superseding if edge.to_id not in whole], ())
     for edge in tx.edges.of(turns, "out", relations=["resolves"], origin="inferred"):
         task = tx.nodes.get([edge.to_id])[edge.to_id]
         openers = {made.to_id for made in tx.edges.of([task.id], "out", relations=["derived_from"])}
         if task.updated_by == SYSTEM and openers.isdisjoint(whole):
-            tasks.set_status(tx, engine.schema, task, "open", task.updated_at)
+            tasks.set_status(writer, tx, task, "open", task.updated_at)
     made = tuple(edge.from_id for edge in tx.edges.of(turns, "in", relations=["derived_from"]))
     if made:
         opened = tx.nodes.get(tx.nodes.ids(replace(tasks.OPEN, ids=made))).values()
-        tx.nodes.set_lifecycle([task.id for task in opened if task.updated_by == SYSTEM], "archived")
+        writer.set_lifecycle(tx, [task.id for task in opened if task.updated_by == SYSTEM], "archived")

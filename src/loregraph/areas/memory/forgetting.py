@@ -26,7 +26,7 @@ def belonging(tx: Transaction, nodes: Collection[Node]) -> dict[str, Belonging]:
 
 
 def forget_traces(engine: Engine, tx: Transaction, nodes: Collection[Node], *, asked: bool) -> None:
-    compaction.uncover(tx, [node.id for node in nodes if node.kind == "summary"])
+    compaction.uncover(engine, tx, [node.id for node in nodes if node.kind == "summary"])
     if asked:  # a turn that goes with its file has taught nothing, though its twin in another project may have
         tx.records.put(UNLEARNING, {node.id: node.date.timestamp() for node in nodes if node.kind == "turn"})
         tx.records.delete(PRESUMED, [node.id for node in nodes])

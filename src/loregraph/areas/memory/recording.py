@@ -11,15 +11,13 @@ from loregraph.areas.memory.results import Recorded, Trait
 from loregraph.areas.memory.traits import learn
 from loregraph.areas.memory.turns import Message, conversation_id, conversation_node, next_ids, turn_id, turn_node
 from loregraph.engine.core import Engine
-from loregraph.engine.write.entries import entry_for, vetted
 from loregraph.engine.write.idempotency import Retry
-from loregraph.engine.write.storage import as_ingested, save, stamped, unforgotten
+from loregraph.engine.write.writer import Draft, Writer
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput, LoregraphError, quoted
-from loregraph.model.nodes import INGESTED, Node
+from loregraph.model.nodes import INGESTED, Node, as_ingested
 from loregraph.store.protocol import Transaction
-from loregraph.store.values import Entry
 
 
 def record(engine: Engine, messages: Sequence[object], conversation: str, key: str | None, learning: bool) -> Recorded:
@@ -51,12 +49,13 @@ def _record(
     nodes += [turn_node("", id, 0, message, None) for message in said]
     if not own:
         nodes = list(map(as_ingested, nodes))
-    whole, *entries = (entry_for(engine.schema, vetted(stamped(node, moment))) for node in nodes)
+    writer = Writer(engine, automatic=True)
+    whole, *drafts = map(writer.new, nodes)
     retry = Retry(key, id, [(message.role, message.text, message.id, message.name, None) for message in said])
     with engine.store.write(wait=wait) as tx:
         ids = earlier = retry.earlier(tx)
         if ids is None:
-            retry.note(tx, ids := _store(engine, tx, whole, entries, said))
+            retry.note(tx, ids := _store(writer, tx, whole, drafts, said))
         due = count_replies(tx, 0 if earlier else sum(message.role == "assistant" for message in said))
         stored = tx.nodes.get(ids)
     turns = [stored[id] for id in ids if id in stored]
@@ -65,41 +64,37 @@ def _record(
         warnings.append(
             f"not stored, because it or the conversation {quoted(name)} was forgotten: {len(ids) - len(turns)}"
         )
-    for turn, entry in ((stored.get(id), entry) for id, entry in zip(ids, entries, strict=True)):
-        if turn and "message_id" in turn.props and turn.revision == 1 and turn.body != entry.node.body:
+    for turn, draft in zip(map(stored.get, ids), drafts, strict=True):
+        if turn and "message_id" in turn.props and turn.revision == 1 and turn.body != draft.node.body:
             warnings.append(
                 f"not stored, because {turn.id} has the id {quoted(turn.props['message_id'])} and other words"
             )
     return Recorded(turns, learned, due, warnings)
 
 
-def _store(engine: Engine, tx: Transaction, whole: Entry, entries: list[Entry], said: list[Message]) -> list[str]:
+def _store(writer: Writer, tx: Transaction, whole: Draft, drafts: list[Draft], said: list[Message]) -> list[str]:
     conversation = whole.node.id
     unnumbered = iter(next_ids(tx, conversation, [message for message in said if message.id is None], "live"))
     ids = [next(unnumbered) if message.id is None else turn_id(conversation, message) for message in said]
     last = tx.nodes.last_position(conversation)
     known = tx.nodes.get([conversation, *ids])
     before = {} if INGESTED in whole.node.props else {id: old for id, old in known.items() if INGESTED in old.props}
-    fresh = {id: entry for id, entry in zip(ids, entries, strict=True) if id not in known or id in before}
-    placed = [
-        entry._replace(node=replace(entry.node, id=id, position=position))
-        for position, (id, entry) in enumerate(fresh.items(), 0 if last is None else last + 1)
-    ]
+    fresh = {id: draft for id, draft in zip(ids, drafts, strict=True) if id not in known or id in before}
+    first = 0 if last is None else last + 1
+    placed = [draft.placed(id, position) for position, (id, draft) in enumerate(fresh.items(), first)]
     if placed and (conversation not in known or conversation in before):
         placed.insert(0, whole)
-    placed = [_said_too(engine, before[e.node.id], e.node) if e.node.id in before else e for e in placed]
-    save(tx, unforgotten(tx, placed), before)
+    placed = [_said_too(writer, before[d.node.id], d.node) if d.node.id in before else d for d in placed]
+    writer.save(tx, placed, unless_forgotten=True)
     return ids
 
 
-def _said_too(engine: Engine, ingested: Node, said: Node) -> Entry:
+def _said_too(writer: Writer, ingested: Node, said: Node) -> Draft:
     """What the person says takes the place of an ingested node with its id, and keeps what was stated about that."""
     kept = {name: getattr(ingested, name) for name in ("title", "tags", "aliases", "permanent", "lifecycle")}
     if ingested.body == said.body:
-        kept |= {"position": ingested.position, "revision": ingested.revision}
-    else:
-        kept |= {"revision": ingested.revision + 1}
-    return entry_for(engine.schema, replace(said, **kept))
+        kept["position"] = ingested.position
+    return writer.edit(ingested, replace(said, **kept), minor=True)
 
 
 def _learn(engine: Engine, turns: list[Node]) -> tuple[list[Trait], list[str]]:

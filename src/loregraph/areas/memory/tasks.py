@@ -4,13 +4,10 @@ from dataclasses import replace
 from datetime import datetime
 
 from loregraph.areas.memory.cues.tasks import Opening, Outcome, fit, same_work
-from loregraph.engine.write.entries import entry_for, vetted
-from loregraph.engine.write.storage import save, stamped, unforgotten
-from loregraph.engine.write.wikilinks import inferred_edge
+from loregraph.engine.write.writer import Writer, infer, replace_derived
 from loregraph.language.names import name_key
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import INGESTED, SYSTEM, Node, digest_of
-from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 
 OPEN = Filter(kinds=("task",), status="open")
@@ -20,7 +17,7 @@ _CONSIDERED = 200
 _REPLIES = 30
 
 
-def open(tx: Transaction, schema: Schema, turn: Node, opening: Opening) -> None:
+def open(writer: Writer, tx: Transaction, turn: Node, opening: Opening) -> None:
     """Adds a task, unless one with the same words is open."""
     id, key = digest_of("task", turn.id, opening.text), name_key(opening.text)
     namesakes = tuple(label.id for label in tx.nodes.named([key]).get(key, ()))
@@ -28,17 +25,15 @@ def open(tx: Transaction, schema: Schema, turn: Node, opening: Opening) -> None:
         return
     if task := tx.nodes.get([id]).get(id):
         if (task.lifecycle, task.updated_by) == ("archived", SYSTEM):  # while its turn counted as ingested
-            tx.nodes.set_lifecycle([id], "active")
+            writer.set_lifecycle(tx, [id], "active")
         return
     tags = () if opening.ordered else (NOTED,)
     task = Node(id, "task", opening.text, opening.text, tags, status="open", author=turn.author, occurred_at=turn.date)
-    if not (entries := unforgotten(tx, [entry_for(schema, vetted(stamped(task, turn.created_at)))])):
-        return
-    save(tx, entries, {})
-    tx.edges.put([inferred_edge(id, "derived_from", turn.id)])
+    if writer.save(tx, [writer.new(task)], unless_forgotten=True):
+        infer(tx, id, "derived_from", [turn.id])
 
 
-def settle(tx: Transaction, schema: Schema, turn: Node, outcome: Outcome) -> None:
+def settle(writer: Writer, tx: Transaction, turn: Node, outcome: Outcome) -> None:
     """Gives the one task that is meant its new status. When two fit equally, neither changes."""
     candidates = tx.nodes.labels(replace(OPEN, status="done") if outcome.status == "open" else OPEN, _CONSIDERED)
     fits = {label.id: fit(outcome, label.title) for label in candidates}
@@ -48,15 +43,14 @@ def settle(tx: Transaction, schema: Schema, turn: Node, outcome: Outcome) -> Non
         ids = _just_ordered(tx, turn, outcome)
     for task in tx.nodes.get(ids if len(ids) == 1 else ()).values():
         if task.date <= turn.date:
-            set_status(tx, schema, task, outcome.status, turn.created_at)
+            set_status(writer, tx, task, outcome.status)
             if outcome.status != "open":
-                tx.edges.put([inferred_edge(turn.id, "resolves", task.id)])
+                infer(tx, turn.id, "resolves", [task.id])
 
 
-def set_status(tx: Transaction, schema: Schema, task: Node, status: str, moment: datetime) -> None:
-    new = replace(task, status=status, revision=task.revision + 1, updated_at=moment, updated_by=SYSTEM)
-    save(tx, [entry_for(schema, new)], {task.id: task})
-    tx.edges.delete(tx.edges.of([task.id], "in", relations=["resolves"], origin="inferred"))
+def set_status(writer: Writer, tx: Transaction, task: Node, status: str, at: datetime | None = None) -> None:
+    writer.save(tx, [writer.edit(task, replace(task, status=status), at=at)])
+    replace_derived(tx, tx.edges.of([task.id], "in", relations=["resolves"], origin="inferred"), ())
 
 
 def _just_ordered(tx: Transaction, turn: Node, outcome: Outcome) -> list[str]:

@@ -13,9 +13,10 @@ from loregraph.engine.configuration import login_name
 from loregraph.engine.core import Engine
 from loregraph.engine.project import locate
 from loregraph.engine.write import forgetting, scrubbing
-from loregraph.engine.write.entries import entry_for, vetted
+from loregraph.engine.write.blocklist import FORGOTTEN
+from loregraph.engine.write.entries import vetted
 from loregraph.engine.write.refs import resolve
-from loregraph.engine.write.storage import FORGOTTEN, save, stamped
+from loregraph.engine.write.writer import Writer
 from loregraph.language.authorship import own_words
 from loregraph.language.dates import now
 from loregraph.language.names import name_key, slug
@@ -177,7 +178,7 @@ class _Editor:
 
     def add(self, new: Node) -> Node:
         """Returns the stored trait, which is an earlier one if the new one only repeats it."""
-        new = vetted(stamped(replace(new, title=new.title or new.body, permanent=True), now()))
+        new = vetted(replace(new, title=new.title or new.body, permanent=True))
         alike = [old for old in self._nodes if scopes.say_the_same(old, new)]
         for old in alike:
             if self._covers(old, new) and self._holds(old, self._project):
@@ -188,7 +189,8 @@ class _Editor:
                 is_another = theirs.name != self._project.name and not self._project.is_origin_of(old)
                 if is_another and self._holds(old, theirs):
                     new = replace(new, props={**new.props, "repeats": old.id})
-        save(self._tx, [entry_for(self._profile.schema, new)], {})
+        writer = Writer(self._profile, automatic=True)
+        (new,) = writer.save(self._tx, [writer.new(new)])
         self._nodes.append(new)
         return new
 

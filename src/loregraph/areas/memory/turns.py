@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from loregraph.areas.memory import OCCURRENCES
-from loregraph.engine.write.storage import FORGOTTEN
+from loregraph.engine.write.blocklist import FORGOTTEN
 from loregraph.model import limits
 from loregraph.model.nodes import Node, Source, copy_with, digest_of
 from loregraph.store.protocol import Transaction

@@ -15,17 +15,15 @@ from loregraph.areas.ontology.results import Loaded
 from loregraph.areas.ontology.triples import AXIOMS
 from loregraph.areas.ontology.vocabulary import Vocabulary, expanded
 from loregraph.engine.core import SCHEMA, Engine
-from loregraph.engine.manifest import handlers_of
-from loregraph.engine.write import links
-from loregraph.engine.write.entries import entry_for, vetted
-from loregraph.engine.write.storage import FORGOTTEN, differs, save
-from loregraph.language.dates import now, parse_time
+from loregraph.engine.write.blocklist import FORGOTTEN
+from loregraph.engine.write.entries import vetted
+from loregraph.engine.write.writer import Writer
+from loregraph.language.dates import parse_time
 from loregraph.language.names import title_from
 from loregraph.model import limits
 from loregraph.model.batches import batches
-from loregraph.model.errors import Denied, InvalidInput, quoted
-from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, REASONER, Edge, Node, copy_with, digest_of, random_id
+from loregraph.model.errors import InvalidInput, quoted
+from loregraph.model.nodes import REASONER, Edge, Node, copy_with, digest_of, random_id
 from loregraph.model.schema import Terms
 
 _TITLES = ("skos:prefLabel", "rdfs:label", "foaf:name", "schema:name", "dcterms:title")
@@ -140,32 +138,33 @@ def _preferred(texts: Mapping[str, Sequence[Text]], predicates: Sequence[str]) -
 
 def _store_nodes(engine: Engine, nodes: Sequence[Node]) -> tuple[int, int]:
     """Returns how many it stored, and how many have been forgotten."""
-    stored, forgotten, author = 0, 0, engine.caller.author
+    stored, forgotten, writer = 0, 0, Writer(engine)
     for some in batches(nodes, _NODES_AT_ONCE):
         batch = {node.id: node for node in some}
         with engine.store.read() as tx:
             before, barred = tx.nodes.get(batch), tx.records.get(FORGOTTEN, batch)
-        merged = (_merged(node, before.get(id), author) for id, node in batch.items() if id not in barred)
-        entries = [entry_for(engine.schema, node) for node in merged if node]
+        drafts = [
+            writer.edit(before[id], _merged(node, before[id])) if id in before else writer.new(_titled(node))
+            for id, node in batch.items()
+            if id not in barred
+        ]
         with engine.store.write() as tx:
-            present = tx.nodes.get(batch)
-            save(tx, entries := [e for e in entries if present.get(e.node.id) == before.get(e.node.id)], before)
-        stored, forgotten = stored + len(entries), forgotten + len(barred)
+            stored += len(writer.save(tx, drafts, unless_forgotten=True))
+        forgotten += len(barred)
     return stored, forgotten
 
 
-def _merged(new: Node, old: Node | None, author: str) -> Node | None:
+def _titled(node: Node) -> Node:
+    title = node.title or unquote(local_name(node.props.get("iri", "")))[:200] or title_from(node.body) or node.kind
+    return copy_with(node, title=title, permanent=True)
+
+
+def _merged(new: Node, old: Node) -> Node:
     """Several files may describe one thing. A node that no file has made is left as it is."""
-    moment = now()
-    if old is None:
-        title = new.title or unquote(local_name(new.props.get("iri", "")))[:200] or title_from(new.body) or new.kind
-        return copy_with(
-            new, title=title, author=author, permanent=True, created_at=moment, updated_at=moment, updated_by=author
-        )
     if old.props.keys().isdisjoint(("iri", "loaded_from")) or "loaded_from" not in new.props or old.origin != "stated":
-        return None
+        return old
     if old.props.get("iri") != new.props.get("iri"):
-        return None
+        return old
     if old.props.get("loaded_from") in (None, new.props["loaded_from"]):  # its own file may correct it
         bare = {name: value for name, value in old.props.items() if name not in ("types", "rdf")}
         base = replace(old, kind="entity", props=bare | {"loaded_from": new.props["loaded_from"]})
@@ -182,11 +181,8 @@ def _merged(new: Node, old: Node | None, author: str) -> Node | None:
         for field in ("title", "body", "tags", "aliases", "status", "occurred_at")
         if getattr(new, field)
     }
-    node = vetted(
-        replace(old, kind=kind, props={**base.props, **{name: value for name, value in more.items() if value}}, **given)
-    )
-    return (
-        replace(node, revision=old.revision + 1, updated_at=moment, updated_by=author) if differs(old, node) else None
+    return replace(
+        old, kind=kind, props={**base.props, **{name: value for name, value in more.items() if value}}, **given
     )
 
 
@@ -199,24 +195,10 @@ def _store_edges(engine: Engine, facts: Sequence[Fact]) -> tuple[int, list[str]]
     loops = sum(fact[0] == fact[2] for fact in facts)
     new = [fact for fact in facts if fact not in known and fact[0] != fact[2]]
     stored, refused = 0, [f"left out, as they lead from a node to itself: {loops:,} edges"] * bool(loops)
-    blank = Edge("", "", "", "", author=engine.caller.author, valid_from=now())
     for batch in batches(new, _EDGES_AT_ONCE):
+        edges = [Edge(random_id(), *fact) for fact in batch]
         with engine.store.write() as tx:
-            ends = tuple({id for fact in batch for id in fact[::2]})
-            ruled = {
-                label.id: handlers_of(engine.schema.kinds[label.kind]).rules
-                for label in tx.nodes.labels(Filter(ends, lifecycles=LIVING))
-            }
-            plain = []
-            for one, name, other in (fact for fact in batch if fact[0] in ruled and fact[2] in ruled):
-                if not (ruled[one] or ruled[other] or engine.schema.relations[name].managed):
-                    plain.append(copy_with(blank, id=random_id(), from_id=one, relation=name, to_id=other))
-                    continue
-                nodes = tx.nodes.get([one, other])
-                try:
-                    stored += bool(links.state_by_rules(engine, tx, nodes[one], name, nodes[other]))
-                except (Denied, InvalidInput) as error:
-                    refused.append(f"an edge {name} was left out: {error}")
-            tx.edges.put(plain)
-        stored += len(plain)
+            added, warnings = Writer(engine).add_edges(tx, edges)
+        stored += len(added)
+        refused += warnings
     return stored, refused

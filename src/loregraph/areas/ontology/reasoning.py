@@ -10,6 +10,7 @@ from loregraph.areas.ontology.results import Explanation, Reasoned
 from loregraph.engine.core import SCHEMA, Engine
 from loregraph.engine.manifest import Orders, Outcome
 from loregraph.engine.write.refs import resolve
+from loregraph.engine.write.writer import replace_derived
 from loregraph.model import limits
 from loregraph.model.batches import batches
 from loregraph.model.errors import NotFound, quoted
@@ -89,14 +90,14 @@ class _Writing:
             self._turn = random_id()
             tx.records.put(_RECORDS, {_DONE: settled, _TURN: self._turn})
             tx.records.delete(_RECORDS, [_ADOPTED] * bool(adopted))
-            tx.edges.delete([edge_of(fact, OTHER_REASONER) for fact in adopted])
+            replace_derived(tx, [edge_of(fact, OTHER_REASONER) for fact in adopted], ())
         for batch in batches(stale, _BATCH):
             edges = [edge_of(fact, REASONER) for fact in batch]
             with self._step() as tx:
-                tx.edges.delete(edges)
+                replace_derived(tx, edges, ())
         for edges in batches((edge_of(fact, REASONER, level) for fact, level in fresh.items()), _BATCH):
             with self._step() as tx:
-                tx.edges.put(edges if self._alone else _with_ends(tx, edges))
+                replace_derived(tx, (), edges if self._alone else _with_ends(tx, edges))
         with self._step() as tx:
             tx.records.put(_RECORDS, {_DONE: {**settled, **counts}})
             tx.records.delete(_RECORDS, [_TURN])
@@ -145,10 +146,11 @@ def adopt(engine: Engine, facts: Collection[Fact], premises: str) -> int:
     """Stores another reasoner's conclusions in place of its last. They go when a stated edge or an axiom changes."""
     with engine.store.write() as tx:
         earlier = tx.edges.ties(origin="inferred", author=OTHER_REASONER)
-        tx.edges.delete([edge_of(tie[:3], OTHER_REASONER) for tie in earlier])
+        replace_derived(tx, [edge_of(tie[:3], OTHER_REASONER) for tie in earlier], ())
         known = {tie[:3] for tie in tx.edges.ties({fact[1] for fact in facts})}
         drawn = [edge_of(fact, OTHER_REASONER) for fact in facts if fact not in known and fact[0] != fact[2]]
-        tx.edges.put(new := _with_ends(tx, drawn))
+        new = _with_ends(tx, drawn)
+        replace_derived(tx, (), new)
         tx.records.put(_RECORDS, {_ADOPTED: premises}) if new else tx.records.delete(_RECORDS, [_ADOPTED])
     return len(new)
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Literal
 
 from loregraph.engine.manifest import Handlers, Job, Manifest, Reader
 from loregraph.model.lazy import lazy
+from loregraph.model.nodes import Node
 from loregraph.model.schema import ANY_STATUS, Kind, Relation
 
 if TYPE_CHECKING:
@@ -28,7 +29,14 @@ SkillType = Literal[
 Status = Literal["unverified", "self_tested", "peer_reviewed", "community_tested", "bugged", "deprecated"]
 Verdict = Literal["works", "peer_works", "bugged", "deprecated", "unclear"]
 
+
+def _is_nameless(node: Node) -> bool:
+    """Many skills have a `run.sh`, and the title of a promoted trace finds its skill."""
+    return node.kind == "asset" or (node.kind == "trace" and "promoted_to" in node.props)
+
+
 MANIFEST = Manifest(
+    is_nameless=_is_nameless,
     kinds=(
         Kind(
             "skill",
@@ -52,7 +60,12 @@ MANIFEST = Manifest(
         Relation("decomposes_to", "The target is one of its steps.", managed=True),
         Relation("heuristic_for", "It is advice on using the target.", managed=True),
         Relation("constraint_on", "It is a limit or a known failure of the target.", managed=True),
-        Relation("feedback_on", "It reports on the target, and is forgotten with it.", forgotten_with_target=True),
+        Relation(
+            "feedback_on",
+            "It reports on the target, and is forgotten with it.",
+            forgotten_with_target=True,
+            reserved_props=True,
+        ),
         Relation("adapted_from", "It was adapted from the target, and outlives it."),
         Relation("alternative_to", "It can take the target's place."),
         Relation("cited_by", "The target cites it."),

@@ -7,9 +7,7 @@ from typing import Any
 
 from loregraph.areas.skills.pages import skill_at
 from loregraph.engine.core import Engine
-from loregraph.engine.write.entries import entry_for, vetted
-from loregraph.engine.write.storage import delete, differs, save
-from loregraph.language.dates import now
+from loregraph.engine.write.writer import Draft, Writer
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, NotFound, did_you_mean, quoted
 from loregraph.model.filters import Filter
@@ -21,28 +19,25 @@ def asset_node(skill: Node, path: str, content: str, props: Mapping[str, Any]) -
     return Node(digest_of("asset", skill.id, path), "asset", path, content, props=props, parent=skill.id)
 
 
-def prepared(engine: Engine, skill: Node, path: str, content: str, props: Mapping[str, Any]) -> Node:
-    """The asset as `attach` would store it. Raises what that would."""
-    path, author, moment = checked_path(path), engine.caller.author, now()
+def drafted(engine: Engine, ref: Ref, path: str, content: str, props: Mapping[str, Any]) -> Draft:
+    """Returns the asset as `attach` would store it, and raises what that would."""
     with engine.store.read() as tx:
+        skill = skill_at(tx, ref)
+        node = replace(asset_node(skill, checked_path(path), content, props), lifecycle=skill.lifecycle)
         check_apart([path, *paths_of(tx, [skill.id]).get(skill.id, ())])
-    node = asset_node(skill, path, content, props)
-    return vetted(replace(node, author=author, created_at=moment, updated_at=moment, updated_by=author))
+        old = tx.nodes.get([node.id]).get(node.id)
+    if old is None:
+        return Writer(engine).new(node)
+    return Writer(engine).edit(old, replace(old, body=content, props=props, lifecycle=skill.lifecycle))
 
 
 def attach(engine: Engine, ref: Ref, path: str, content: str, props: Mapping[str, Any]) -> Node:
-    with engine.store.read() as tx:
-        skill = skill_at(tx, ref)
-    entry = entry_for(engine.schema, prepared(engine, skill, path, content, props))
-    entry = entry._replace(names=())  # many skills have a `run.sh`
-    with engine.store.write() as tx:
-        node, before = replace(entry.node, lifecycle=skill_at(tx, skill).lifecycle), tx.nodes.get([entry.node.id])
-        if old := before.get(node.id):
-            node = replace(node, author=old.author, created_at=old.created_at, revision=old.revision + 1)
-            if not differs(old, node):
-                return old
-        save(tx, [entry._replace(node=node)], before)
-    return node
+    while True:  # again if another writer came first
+        draft = drafted(engine, ref, path, content, props)
+        with engine.store.write() as tx:
+            is_current = skill_at(tx, draft.node.parent or ref).lifecycle == draft.node.lifecycle
+            if is_current and (not draft.is_change or Writer(engine).save(tx, [draft])):
+                return draft.node
 
 
 def asset_at(tx: Transaction, ref: Ref, path: str) -> Node:
@@ -56,7 +51,8 @@ def asset_at(tx: Transaction, ref: Ref, path: str) -> Node:
 
 def detach(engine: Engine, ref: Ref, path: str) -> Node:
     with engine.store.write() as tx:
-        delete(tx, [(asset := asset_at(tx, ref, path)).id])
+        asset = asset_at(tx, ref, path)
+        Writer(engine).delete(tx, [asset.id])
     return asset
 
 

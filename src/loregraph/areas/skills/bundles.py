@@ -3,7 +3,7 @@
 It has a node's fields by name, and `assets`, `feedback` and `edges`, each a list of the like.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple, get_args
@@ -11,8 +11,8 @@ from typing import Any, NamedTuple, get_args
 from loregraph.areas.skills import Verdict, verification
 from loregraph.areas.skills.assets import asset_node, assets_of, check_apart, checked_path
 from loregraph.engine.core import Engine
-from loregraph.engine.write.entries import entry_for, vetted
-from loregraph.engine.write.storage import save, unforgotten
+from loregraph.engine.write.entries import safe, vetted_edge
+from loregraph.engine.write.writer import Draft, Writer
 from loregraph.language.dates import now, parse_time
 from loregraph.language.names import title_from
 from loregraph.model import checks, limits
@@ -21,7 +21,6 @@ from loregraph.model.errors import InvalidInput, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Edge, Node, digest_of
 from loregraph.store.protocol import Transaction
-from loregraph.store.values import Entry
 
 Bundle = dict[str, Any]
 
@@ -32,9 +31,15 @@ _BATCH = 500
 
 
 class Unpacked(NamedTuple):
-    entries: list[Entry]
+    drafts: list[Draft]
     """The page first."""
     edges: list[Edge]
+
+
+class Stored(NamedTuple):
+    pages: int
+    edges: int
+    warnings: list[str]
 
 
 def bundles_of(tx: Transaction, nodes: Sequence[Node], *, edges: bool = True) -> list[Bundle]:
@@ -61,52 +66,41 @@ def bundles_of(tx: Transaction, nodes: Sequence[Node], *, edges: bool = True) ->
 
 def unpacked(engine: Engine, bundle: Mapping[str, Any]) -> Unpacked:
     """Checked, and ready to store."""
+    writer = Writer(engine)
     try:
-        node = _node(engine, bundle)
-        entries, edges = (
-            [entry_for(engine.schema, node)],
-            [_edge(engine, node, edge) for edge in bundle.get("edges", ())],
-        )
+        drafts = [writer.new(_node(engine, bundle))]
+        node = drafts[0].node
+        edges = [_edge(engine, node, edge) for edge in bundle.get("edges", ())]
         for asset in {asset["path"]: asset for asset in bundle.get("assets", ())}.values():
             part = asset_node(node, checked_path(asset["path"]), asset["content"], asset.get("props", {}))
-            entries.append(entry_for(engine.schema, _beside(node, part))._replace(names=()))
-        check_apart([entry.node.title for entry in entries[1:]])
+            drafts.append(writer.new(_beside(node, part)))
+        check_apart([draft.node.title for draft in drafts[1:]])
         for number, report in enumerate(bundle.get("feedback", ())):
             part, edge = _report(node, report, number)
-            entries.append(entry_for(engine.schema, part))
+            drafts.append(writer.new(part))
             edges.append(edge)
     except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
         raise InvalidInput(f"a field is missing or of the wrong kind ({error!r})") from None
-    return Unpacked(entries, edges)
+    return Unpacked(drafts, edges)
 
 
-def store(engine: Engine, pages: Sequence[Unpacked]) -> tuple[int, int, list[Edge]]:
-    """Adds what is not there. Returns how many pages and edges that was, and the edges whose target is missing."""
-    added = 0
-    for some in batches(pages, _BATCH):
-        batch = {page.entries[0].node.id: page for page in reversed(some)}
+def store(engine: Engine, pages: Sequence[Unpacked]) -> Stored:
+    """Adds the pages and edges that are not there."""
+    writer, added = Writer(engine), 0
+    for batch in batches(pages, _BATCH):
         with engine.store.write() as tx:
-            wanted = {entry.node.id for entry in unforgotten(tx, [page.entries[0] for page in batch.values()])}
-            wanted -= tx.nodes.get(batch).keys()
-            for page in reversed([page for id, page in batch.items() if id in wanted]):  # singly, for their slugs' sake
-                taken = tx.nodes.get([entry.node.id for entry in page.entries])
-                save(tx, [entry for entry in page.entries if entry.node.id not in taken], {})
-            added += len(wanted)
-    edges = [edge for page in pages for edge in page.edges]
+            for page, *parts in (one.drafts for one in batch):  # singly, for their slugs' sake
+                if writer.save(tx, [page], unless_forgotten=True):
+                    writer.save(tx, parts)
+                    added += 1
+    edges = {(edge.from_id, edge.relation, edge.to_id): edge for page in pages for edge in page.edges}
     with engine.store.write() as tx:
-        there = set(
-            tx.nodes.ids(Filter(ids=tuple({e for edge in edges for e in (edge.from_id, edge.to_id)}), lifecycles=None))
-        )
+        there = set(tx.nodes.ids(Filter(ids=tuple({id for ends in edges for id in ends[::2]}), lifecycles=LIVING)))
         held = {(edge.from_id, edge.relation, edge.to_id) for edge in tx.edges.of(there, "out", origin="stated")}
-        new = {
-            (e.from_id, e.relation, e.to_id): e for e in edges if {e.from_id, e.to_id} <= there and e.from_id != e.to_id
-        }
-        tx.edges.put(fresh := [edge for ends, edge in new.items() if ends not in held])
-    return added, _stated(fresh), [edge for edge in edges if edge.from_id in there and edge.to_id not in there]
-
-
-def _stated(edges: Iterable[Edge]) -> int:
-    return sum(edge.relation != "feedback_on" for edge in edges)
+        fresh, warnings = writer.add_edges(tx, [edge for ends, edge in edges.items() if ends not in held])
+    if loose := sum(start in there and end not in there for start, _, end in edges):
+        warnings.append(f"{loose:,} edges were left out, since their targets are not in this graph")
+    return Stored(added, sum(edge.relation != "feedback_on" for edge in fresh), warnings)
 
 
 def _fields(node: Node) -> Bundle:
@@ -124,9 +118,7 @@ def _node(engine: Engine, bundle: Mapping[str, Any]) -> Node:
     }
     given.setdefault("title", title_from(str(given.get("body", ""))))
     made = _time(bundle.get("created_at"))
-    node = Node(
-        **given, created_at=made, updated_at=_time(bundle.get("updated_at") or made), updated_by=engine.caller.author
-    )
+    node = Node(**given, created_at=made, updated_at=_time(bundle.get("updated_at") or made))
     checks.one_of("kind", node.kind, ("skill", "trace"))
     checks.one_of("lifecycle", node.lifecycle, LIVING)
     if not _id(node.id) or not (node.title or node.body):
@@ -134,7 +126,7 @@ def _node(engine: Engine, bundle: Mapping[str, Any]) -> Node:
     if node.kind == "trace":
         checks.text("a trace's conversation", node.props.get("conversation", "none"), limits.TITLE_CHARACTERS)
     occurred = bundle.get("occurred_at")
-    return vetted(replace(node, occurred_at=occurred and _time(occurred), permanent=bool(node.permanent)))
+    return replace(node, occurred_at=occurred and _time(occurred), permanent=bool(node.permanent))
 
 
 def _beside(page: Node, part: Node, **fields: Any) -> Node:
@@ -144,7 +136,7 @@ def _beside(page: Node, part: Node, **fields: Any) -> Node:
         "created_at": page.created_at,
         "updated_at": page.created_at,
     }
-    return vetted(replace(part, **shared | fields))
+    return replace(part, **shared | fields)
 
 
 def _report(page: Node, report: Mapping[str, Any], number: int) -> tuple[Node, Edge]:
@@ -156,22 +148,21 @@ def _report(page: Node, report: Mapping[str, Any], number: int) -> tuple[Node, E
     props = {"verdict": verdict, "evidence": str(report.get("evidence") or ""), "agent": agent}
     node = Node(id, "feedback", body=report.get("note") or "", props=props)
     node = _beside(page, node, author=report.get("author", agent), lifecycle="active", created_at=at, updated_at=at)
-    witness, digest = str(report.get("witness", node.props["agent"].casefold())), str(report.get("digest", page.digest))
+    witness, digest = str(report.get("witness", safe(agent).casefold())), str(report.get("digest", page.digest))
     said = {"verdict": verdict, "witness": witness, "own": bool(report.get("own")), "digest": digest}
-    return node, Edge(
-        digest_of(id, page.id), id, "feedback_on", page.id, props=checks.props(said), author=node.author, valid_from=at
-    )
+    edge = Edge(digest_of(id, page.id), id, "feedback_on", page.id, props=said, author=node.author, valid_from=at)
+    return node, vetted_edge(edge)
 
 
 def _edge(engine: Engine, page: Node, edge: Mapping[str, Any]) -> Edge:
     relation, target = engine.schema.relation(edge["relation"]).name, _id(edge["to"])
-    carrier = vetted(Node("", "note", props=edge.get("props") or {}, author=edge.get("author")))
-    if relation == "feedback_on" or (relation == "about" and "digest" not in carrier.props):
+    props, author = edge.get("props") or {}, edge.get("author")
+    if relation == "feedback_on" or (relation == "about" and "digest" not in props):
         raise InvalidInput(f"an edge {relation} cannot be imported like this")
     id, weight = _id(edge.get("id") or digest_of(page.id, relation, target, "stated")), float(edge.get("confidence", 1))
     confidence = min(weight, 1.0) if weight > 0 else 0.0
-    return Edge(
-        id, page.id, relation, target, "stated", carrier.props, carrier.author, None, confidence, _time(edge.get("at"))
+    return vetted_edge(
+        Edge(id, page.id, relation, target, "stated", props, author, None, confidence, _time(edge.get("at")))
     )
 
 

@@ -55,10 +55,9 @@ def load(engine: Engine, path: object) -> Loaded:
                     skipped.append(Skipped(file.path, f"{quoted(bundle.get('title', ''))}: {error}"))
         except (InvalidInput, OSError) as error:
             skipped.append(Skipped(file.path, getattr(error, "strerror", None) or str(error)))
-    warnings = _unlike(engine, [page.entries[0].node for page in pages])
-    added, edges, loose = store(engine, pages)
-    warnings += [f"{len(loose):,} edges were left out, since their targets are not in this graph"] * bool(loose)
-    return Loaded(added, len(pages) - added, edges, skipped, warnings)
+    warnings = _unlike(engine, [page.drafts[0].node for page in pages])
+    stored = store(engine, pages)
+    return Loaded(stored.pages, len(pages) - stored.pages, stored.edges, skipped, warnings + stored.warnings)
 
 
 def _id_for(engine: Engine, bundle: Bundle, file: Found, taken: set[str]) -> str:

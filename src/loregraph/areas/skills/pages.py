@@ -6,14 +6,12 @@ from typing import get_args
 
 from loregraph.areas.skills import SkillType, Status
 from loregraph.engine.manifest import Derived
-from loregraph.engine.write.entries import entry_for
 from loregraph.engine.write.refs import resolve
-from loregraph.engine.write.storage import save
-from loregraph.language.names import exact_key, slug
+from loregraph.engine.write.writer import Writer
+from loregraph.language.names import exact_key, name_key, slug
 from loregraph.model import checks
 from loregraph.model.errors import InvalidInput, quoted
 from loregraph.model.nodes import Node, Ref
-from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 
 _LEVELS = {"capability": 1, "workflow": 1, "procedure": 2, "heuristic": 3, "constraint": 4}
@@ -21,20 +19,22 @@ _LONGEST_SLUG = 80
 _TRIED_AT_ONCE = 100
 
 
-def derive(schema: Schema, node: Node) -> Derived:
+def derive(node: Node) -> Derived:
     """A slug is made once, so that it goes on finding the page after its title has changed."""
     kind = checks.one_of("a skill's type", node.props.get("type", "generic"), get_args(SkillType))
     fixed = node.props.get("fixed_level")
     level = _LEVELS.get(kind) if fixed is None else checks.whole("fixed_level", fixed, 1, 4)
     own = slug(checks.text("a slug", node.props.get("slug", node.title or node.id), 10_000))[:_LONGEST_SLUG].strip("-")
 
-    def claim_slug(tx: Transaction, stored: Node) -> None:
+    def claim_slug(writer: Writer, tx: Transaction, stored: Node) -> None:
         if stored.origin == "stated" and len(tx.nodes.named([exact_key(own)]).get(exact_key(own), ())) > 1:
             renamed = replace(stored, props={**stored.props, "slug": _free(tx, own[: _LONGEST_SLUG - 8])})
-            save(tx, [entry_for(schema, renamed)], {stored.id: stored})
+            writer.save(tx, [writer.edit(stored, renamed, minor=True)])
 
     status = checks.one_of("a skill's status", node.status or "unverified", get_args(Status))
-    return Derived({"type": kind, "level": level, "slug": own or node.id}, (), claim_slug, status)
+    name = own or node.id
+    keys = exact_key(name), name_key(name)  # loosely too, so that wikilinks to its first title outlast a new one
+    return Derived({"type": kind, "level": level, "slug": name}, (), claim_slug, status, keys)
 
 
 def skill_at(tx: Transaction, ref: Ref) -> Node:

@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 from loregraph.areas.skills.know_do_graph import PENDING
 from loregraph.areas.skills.pages import skill_at
 from loregraph.engine.core import Engine
-from loregraph.engine.write import editing, links
-from loregraph.engine.write.entries import entry_for, safe, vetted
+from loregraph.engine.write import editing
+from loregraph.engine.write.entries import safe
 from loregraph.engine.write.refs import resolve
-from loregraph.engine.write.storage import expect, save
-from loregraph.language.dates import now
+from loregraph.engine.write.revisions import expect
+from loregraph.engine.write.writer import Writer
 from loregraph.language.names import name_key
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, InvalidInput, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import SYSTEM, Lifecycle, Node, Ref, random_id
+from loregraph.model.nodes import Lifecycle, Node, Ref, random_id
 
 ATTACHING = {"heuristic": "heuristic_for", "constraint": "constraint_on"}
 
@@ -56,7 +56,6 @@ def promote(
     engine: Engine, ref: Ref, type: str, title: str, tags: Sequence[str], expected_revision: int | None = None
 ) -> Node:
     """Promoting twice gives the same skill. A submission is archived, since its skill says the same."""
-    author, moment = engine.caller.author, now()
     with engine.store.read() as tx:
         trace = resolve(tx, ref, kind="trace")
     if trace.kind == "skill" and "provenance" in trace.props:
@@ -73,20 +72,23 @@ def promote(
         trace.body,
         (*(tag for tag in trace.tags if tag != PENDING), *checks.several("tags", tags)),
         props=props,
+        author=trace.author,
     )
-    skill = vetted(replace(skill, author=trace.author, created_at=moment, updated_at=moment, updated_by=author))
-    entry = entry_for(engine.schema, skill)
+    writer = Writer(engine)
+    draft = writer.new(skill)
     with engine.store.write() as tx:
         trace = resolve(tx, trace)
         if earlier := tx.nodes.get([str(trace.props.get("promoted_to"))]):
             return next(iter(earlier.values()))
         expect(trace, expected_revision)
         lifecycle = "archived" if trace.lifecycle == "pending" else trace.lifecycle
-        marked = replace(trace, props={**trace.props, "promoted_to": skill.id}, lifecycle=lifecycle, updated_by=SYSTEM)
-        nameless = entry_for(engine.schema, marked)._replace(names=())  # its title now finds the skill
-        save(tx, [entry, nameless], {trace.id: trace})
-        links.state(tx, author, skill, "generated_from", trace)
-    return skill
+        writer.save(tx, [draft, writer.edit(trace, _promoted(trace, skill, lifecycle))])
+        writer.link(tx, draft.node, "generated_from", trace)
+    return draft.node
+
+
+def _promoted(trace: Node, skill: Node, lifecycle: Lifecycle) -> Node:
+    return replace(trace, props={**trace.props, "promoted_to": skill.id}, lifecycle=lifecycle)
 
 
 def _name(conversation: str) -> str:
@@ -95,29 +97,28 @@ def _name(conversation: str) -> str:
 
 def distil(engine: Engine, trace: Node, drafts: Sequence[Draft]) -> list[Node]:
     """Puts skills in a trace's place, all or none, and archives it."""
-    author, moment = engine.caller.author, now()
+    writer = Writer(engine)
     provenance = {"trace": trace.id, "conversation": trace.props.get("conversation")}
-    blank = Node("", "skill", author=author, created_at=moment, updated_at=moment, updated_by=author)
-    skills = [
-        vetted(replace(blank, id=random_id(), title=title, body=body, props={"type": type, "provenance": provenance}))
+    pages = [
+        writer.new(Node(random_id(), "skill", title, body, props={"type": type, "provenance": provenance}))
         for type, title, body, _ in drafts
     ]
-    entries, made = [entry_for(engine.schema, skill) for skill in skills], {skill.title: skill for skill in skills}
-    away = replace(trace, props={**trace.props, "promoted_to": skills[0].id}, lifecycle="archived", updated_by=SYSTEM)
+    skills = [page.node for page in pages]
+    made, away = {skill.title: skill for skill in skills}, writer.edit(trace, _promoted(trace, skills[0], "archived"))
     with engine.store.write() as tx:
         if resolve(tx, trace) != trace:
             raise Conflict(f"the trace {trace.id} has changed meanwhile")
         named = (label for labels in tx.nodes.named(list(map(name_key, made))).values() for label in labels)
         if same := next((label for label in named if label.kind == "skill" and label.lifecycle == "active"), None):
             raise Conflict(f"there is a skill {quoted(same.title)} already; add to that one")
-        save(tx, [*entries, entry_for(engine.schema, away)._replace(names=())], {trace.id: trace})
+        writer.save(tx, [*pages, away])
         for skill, draft in zip(skills, drafts, strict=True):
-            links.state(tx, author, skill, "generated_from", trace)
+            writer.link(tx, skill, "generated_from", trace)
             if draft.type in ATTACHING:
                 target = made.get(draft.on or "") or skill_at(
                     tx, checks.text(f"what a {draft.type} is on", draft.on or "", limits.REF_CHARACTERS)
                 )
                 if target.props["type"] in ATTACHING:
                     raise InvalidInput(f"a {draft.type} is on a capability or procedure, not on {quoted(target.title)}")
-                links.state(tx, author, skill, ATTACHING[draft.type], target)
+                writer.link(tx, skill, ATTACHING[draft.type], target)
     return skills

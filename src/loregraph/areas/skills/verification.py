@@ -12,11 +12,10 @@ from loregraph.areas.skills.assets import assets_of
 from loregraph.areas.skills.pages import skill_at
 from loregraph.areas.skills.results import Feedback
 from loregraph.engine.core import Engine
-from loregraph.engine.write.entries import entry_for, vetted
 from loregraph.engine.write.idempotency import Retry
-from loregraph.engine.write.storage import save
+from loregraph.engine.write.writer import Writer
 from loregraph.language.dates import now
-from loregraph.model.nodes import SYSTEM, Edge, Node, Ref, digest_of, random_id
+from loregraph.model.nodes import Edge, Node, Ref, digest_of, random_id
 from loregraph.store.protocol import Transaction
 
 _GOOD = ("works", "peer_works")
@@ -32,12 +31,10 @@ def report(
     engine: Engine, ref: Ref, verdict: Verdict, note: str, evidence: str, agent: str | None, key: str | None = None
 ) -> Node:
     """Returns the skill as it is afterwards."""
-    author, moment = engine.caller.author, now()
+    author, writer = engine.caller.author, Writer(engine)
     props = {"verdict": verdict, "evidence": evidence, "agent": agent or author}
-    node = vetted(
-        Node(random_id(), "feedback", body=note, props=props, author=author, created_at=moment, updated_at=moment)
-    )
-    entry = entry_for(engine.schema, node)
+    draft = writer.new(Node(random_id(), "feedback", body=note, props=props))
+    node = draft.node
     witness = (author if engine.caller.identified else node.props["agent"]).casefold()  # one token is one witness
     with engine.store.write() as tx:
         skill = skill_at(tx, ref)
@@ -50,14 +47,12 @@ def report(
             "own": witness == (skill.author or "").casefold(),
             "digest": _version(tx, skill),
         }
-        edge = Edge(random_id(), node.id, "feedback_on", skill.id, props=said, author=author, valid_from=now())
-        save(tx, [entry], {})
-        tx.edges.put([edge])
-        if (status := _status_after(skill, reports_on(tx, [skill.id])[skill.id], edge)) == skill.status:
-            return skill
-        changed = replace(skill, status=status, revision=skill.revision + 1, updated_at=moment, updated_by=SYSTEM)
-        save(tx, [entry_for(engine.schema, changed)], {skill.id: skill})
-        return changed
+        writer.save(tx, [draft])
+        edge = writer.link(tx, node, "feedback_on", skill, said)
+        status = _status_after(skill, reports_on(tx, [skill.id])[skill.id], edge)
+        judged = Writer(engine, automatic=True).edit(skill, replace(skill, status=status))
+        writer.save(tx, [judged])
+        return judged.node
 
 
 def log(tx: Transaction, skill: Node) -> list[Feedback]:

@@ -2,16 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from loregraph.areas.tools import SERVER, USE
 from loregraph.areas.tools.results import Entry, Server
 from loregraph.engine.core import Engine
-from loregraph.engine.write import editing, links
-from loregraph.engine.write.entries import entry_for, safe_body, vetted
+from loregraph.engine.write import editing
+from loregraph.engine.write.entries import safe_body
 from loregraph.engine.write.refs import resolve
-from loregraph.engine.write.storage import save
-from loregraph.language.dates import now
+from loregraph.engine.write.writer import Writer
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, NotFound, did_you_mean, quoted
 from loregraph.model.filters import Filter
@@ -83,15 +81,14 @@ def record(engine: Engine, request: str, ref: Ref) -> Node:
     checks.text("the request", text, _LONGEST_REQUEST)
     with engine.store.read() as tx:
         tool = callable_at(tx, ref, ("tool", "agent", "skill", "prompt"))
-    author, moment = engine.caller.author, now()
-    use = Node(digest_of(USE, tool.id, text), USE, body=text, props={"tool": tool.id}, author=author)
-    entry = entry_for(engine.schema, vetted(replace(use, created_at=moment, updated_at=moment, updated_by=author)))
+    use, writer = Node(digest_of(USE, tool.id, text), USE, body=text, props={"tool": tool.id}), Writer(engine)
+    draft = writer.new(use).without_links()
     with engine.store.write() as tx:
         if earlier := tx.nodes.get([use.id]).get(use.id):
             return earlier
-        save(tx, [entry._replace(references=())], {})
-        links.state(tx, author, entry.node, "served_by", resolve(tx, tool))
-    return entry.node
+        writer.save(tx, [draft])
+        writer.link(tx, draft.node, "served_by", resolve(tx, tool))
+    return draft.node
 
 
 def add_agent(engine: Engine, name: str, description: str, prompt: str, tools: Sequence[Ref]) -> Node:

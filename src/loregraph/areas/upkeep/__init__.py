@@ -4,13 +4,20 @@ from typing import TYPE_CHECKING
 
 from loregraph.engine.manifest import Chore, Job, Manifest
 from loregraph.model.lazy import lazy
+from loregraph.model.nodes import Node
 from loregraph.model.schema import Kind
 
 if TYPE_CHECKING:
     from loregraph.areas.upkeep import fading, merging, proposing, running, scoring, validating
 
 
+def _is_merged(node: Node) -> bool:
+    """Its names then find the node that it went into."""
+    return "merged_into" in node.props and node.lifecycle != "active"
+
+
 MANIFEST = Manifest(
+    is_nameless=_is_merged,
     kinds=(Kind("log", "A record of routine work.", markdown=False, fades=True, cautions=("failed",)),),
     jobs=(Job("upkeep", lazy(lambda: running.as_job), every=24 * 3600, needed=lazy(lambda: running.is_wanted)),),
     after_forget=lazy(lambda: merging.after_forget),

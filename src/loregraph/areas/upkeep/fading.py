@@ -7,7 +7,7 @@ from loregraph.areas.upkeep.scoring import score, scores_now
 from loregraph.engine.core import Engine
 from loregraph.engine.importance import idle, importance_of
 from loregraph.engine.manifest import Orders, Outcome
-from loregraph.engine.write.storage import delete
+from loregraph.engine.write.writer import Writer
 from loregraph.language.dates import now
 from loregraph.model.batches import batches
 from loregraph.model.filters import Filter
@@ -69,7 +69,10 @@ def _put_away(engine: Engine, ids: Sequence[str], orders: Orders) -> int:
         with engine.store.write() as tx:
             wholes = idle(tx, Filter(tuple(batch), lifecycles=_lifecycles(orders)), now() - _DAY)
             going = [*wholes, *_parts(engine, tx, wholes)]
-            delete(tx, going) if orders.delete else tx.nodes.set_lifecycle(going, "archived")
+            if orders.delete:
+                Writer(engine).delete(tx, going)
+            else:
+                Writer(engine).set_lifecycle(tx, going, "archived")
         done += len(wholes)
     return done
 

@@ -5,9 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from loregraph.engine.core import Engine
-from loregraph.engine.write.entries import entry_for, vetted
 from loregraph.engine.write.refs import resolve
-from loregraph.engine.write.storage import save
+from loregraph.engine.write.writer import Writer
 from loregraph.language.dates import now
 from loregraph.language.names import name_key
 from loregraph.model.errors import InvalidInput, quoted
@@ -20,7 +19,7 @@ _MERGES = "merges"
 
 def merge(engine: Engine, ref: Ref, into: Ref, body: str | None = None) -> Node:
     """`body` is a text for the two together."""
-    kinds = engine.current_schema().with_subkinds(["concept", "entity", "skill"])
+    kinds, writer = engine.current_schema().with_subkinds(["concept", "entity", "skill"]), Writer(engine)
     with engine.store.write() as tx:
         node, target = resolve(tx, ref), resolve(tx, into)
         if node.props.get("merged_into") == target.id and node.lifecycle == "archived":
@@ -37,20 +36,22 @@ def merge(engine: Engine, ref: Ref, into: Ref, body: str | None = None) -> Node:
             a.kind in ("concept", *engine.schema.with_subkinds([b.kind])) for a, b in ((node, target), (target, node))
         ):
             raise InvalidInput(f"{quoted(node.title)} ({node.kind}) cannot be the {target.kind} {quoted(target.title)}")
-        copies = _copy_edges(tx, node, target)
+        copies = _copy_edges(writer, tx, node, target)
         known = set(map(name_key, (target.title, *target.aliases)))
         new = [at for at, name in enumerate(_names(node)) if name_key(name) not in known]
         aliases = (*target.aliases, *(_names(node)[at] for at in new))
         permanent = target.permanent or node.permanent
-        merged = _revised(engine, target, aliases=aliases, permanent=permanent, body=body or target.body)
-        away = _revised(engine, node, lifecycle="archived", props={**node.props, "merged_into": target.id})
-        save(tx, [entry_for(engine.schema, one) for one in (merged, away)], {node.id: node, target.id: target})
+        merged = writer.edit(target, replace(target, aliases=aliases, permanent=permanent, body=body or target.body))
+        away = writer.edit(node, replace(node, lifecycle="archived", props={**node.props, "merged_into": target.id}))
+        writer.save(tx, [merged, away])
         tx.records.put(_MERGES, {node.id: {"into": target.id, "edges": copies, "names": new}})
     engine.conclude(retracting=True)
-    return merged
+    return merged.node
 
 
-def _copy_edges(tx: Transaction, node: Node, target: Node, only: Collection[object] | None = None) -> list[str]:
+def _copy_edges(
+    writer: Writer, tx: Transaction, node: Node, target: Node, only: Collection[object] | None = None
+) -> list[str]:
     """Its own stay with it in the archive, out of reasoning and of searches."""
     held = {(edge.from_id, edge.relation, edge.to_id) for edge in tx.edges.of([target.id], origin="stated")}
     copies: list[Edge] = []
@@ -60,39 +61,40 @@ def _copy_edges(tx: Transaction, node: Node, target: Node, only: Collection[obje
         if wanted and edge.relation != "feedback_on" and start != end and (start, edge.relation, end) not in held:
             props = {"digest": target.digest} if edge.relation == "about" and end == target.id else edge.props
             copies.append(replace(edge, id=random_id(), from_id=start, to_id=end, props=props, valid_from=now()))
-    tx.edges.put(copies)
+    writer.restate(tx, copies)
     return [edge.id for edge in copies]
 
 
 def unmerge(engine: Engine, ref: Ref) -> Node:
     """What has been added to the other node since stays with it."""
+    writer = Writer(engine)
     with engine.store.write() as tx:
         node, undo = _merged(tx, ref)
         if any("merged_into" in target.props for target in tx.nodes.get([undo["into"]]).values()):
             raise InvalidInput(f"it went into {undo['into']}, which was merged in turn; unmerge that first")
         props = {name: value for name, value in node.props.items() if name != "merged_into"}
-        before, after = {node.id: node}, [back := _revised(engine, node, lifecycle="active", props=props)]
+        drafts = [writer.edit(node, replace(node, lifecycle="active", props=props))]
         for target in tx.nodes.get([undo["into"]]).values():
             lent = {name for at, name in enumerate(_names(node)) if at in undo["names"]}
-            before[target.id] = target
-            after.append(_revised(engine, target, aliases=tuple(name for name in target.aliases if name not in lent)))
+            aliases = tuple(name for name in target.aliases if name not in lent)
+            drafts.append(writer.edit(target, replace(target, aliases=aliases)))
         copies = [edge for edge in tx.edges.of([undo["into"]], origin="stated") if edge.id in undo["edges"]]
-        tx.edges.put([replace(edge, valid_to=now()) for edge in copies])
-        save(tx, [entry_for(engine.schema, one) for one in after], before)
+        writer.restate(tx, [replace(edge, valid_to=now()) for edge in copies])
+        writer.save(tx, drafts)
         tx.records.delete(_MERGES, [node.id])
         _lend_again(
-            tx, undo["into"], {(edge.relation, *{edge.from_id, edge.to_id} - {undo["into"]}) for edge in copies}
+            writer, tx, undo["into"], {(edge.relation, *{edge.from_id, edge.to_id} - {undo["into"]}) for edge in copies}
         )
     engine.conclude(retracting=True)
-    return back
+    return drafts[0].node
 
 
-def _lend_again(tx: Transaction, into: str, ended: set[tuple[str, ...]]) -> None:
+def _lend_again(writer: Writer, tx: Transaction, into: str, ended: set[tuple[str, ...]]) -> None:
     """Another node in the same merge may have had such an edge too. Each is a relation and its far end."""
     others = {id: record.value for id, record in tx.records.all(_MERGES).items() if record.value["into"] == into}
     nodes = tx.nodes.get([into, *others])
     for id in others.keys() & nodes.keys() if into in nodes else ():
-        copies = _copy_edges(tx, nodes[id], nodes[into], ended)
+        copies = _copy_edges(writer, tx, nodes[id], nodes[into], ended)
         tx.records.put(_MERGES, {id: others[id] | {"edges": others[id]["edges"] + copies}})
 
 
@@ -120,9 +122,3 @@ def _merged(tx: Transaction, ref: Ref) -> tuple[Node, Mapping[str, Any]]:
 
 def _names(node: Node) -> tuple[str, ...]:
     return (node.title, *node.aliases)
-
-
-def _revised(engine: Engine, node: Node, **fields: Any) -> Node:
-    return vetted(
-        replace(node, revision=node.revision + 1, updated_at=now(), updated_by=engine.caller.author, **fields)
-    )

@@ -9,13 +9,12 @@ from typing import Any, get_args
 from loregraph.areas.upkeep.results import Issue, Measured, Tier, Validation
 from loregraph.engine.core import Engine
 from loregraph.engine.manifest import Orders, Outcome, handlers_of
-from loregraph.engine.write.entries import entry_for
-from loregraph.engine.write.storage import save
+from loregraph.engine.write.writer import Writer
 from loregraph.language.dates import now
 from loregraph.language.names import name_key, title_from
 from loregraph.model.batches import batches
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, SYSTEM, Node, random_id
+from loregraph.model.nodes import LIVING, Node, random_id
 from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label, Tie
@@ -117,20 +116,16 @@ def _renamed(schema: Schema, ties: Sequence[Tie]) -> dict[str, str]:
 
 def _mend(engine: Engine, mended: Sequence[tuple[Node, Mapping[str, Any]]], renamed: Mapping[str, str]) -> None:
     """The earlier state stays in the node's history."""
+    writer = Writer(engine, automatic=True)
     for batch in batches(mended, _BATCH):
-        revised = (
-            replace(node, revision=node.revision + 1, updated_at=now(), updated_by=SYSTEM, **fixes)
-            for node, fixes in batch
-        )
-        entries, before = [entry_for(engine.schema, node) for node in revised], {node.id: node for node, _ in batch}
+        drafts = [writer.edit(node, replace(node, **fixes)) for node, fixes in batch]
         with engine.store.write() as tx:
-            present = tx.nodes.get(before)
-            save(tx, [entry for entry in entries if present.get(entry.node.id) == before[entry.node.id]], before)
+            writer.save(tx, drafts)
     if renamed:
         with engine.store.write() as tx:
             edges = tx.edges.having(renamed)
-            tx.edges.put([replace(edge, valid_to=now()) for edge in edges])
-            tx.edges.put([replace(edge, id=random_id(), relation=renamed[edge.relation]) for edge in edges])
+            writer.restate(tx, [replace(edge, valid_to=now()) for edge in edges])
+            writer.restate(tx, [replace(edge, id=random_id(), relation=renamed[edge.relation]) for edge in edges])
 
 
 def _integrity(

@@ -5,8 +5,8 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
+from loregraph.engine.parts import parts_of
 from loregraph.engine.search.arms import by_path, by_symbol
-from loregraph.engine.write.storage import parts_of
 from loregraph.language.english import GOINGS_ON, LAST_TALK, LISTING, RECOUNTING
 from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter

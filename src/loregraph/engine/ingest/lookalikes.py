@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from loregraph.engine.core import Engine
 from loregraph.engine.manifest import Write
-from loregraph.engine.write.storage import FORGOTTEN, forgotten_keys
+from loregraph.engine.write.blocklist import FORGOTTEN, forgotten_keys
 from loregraph.model.nodes import Node, Source, digest_of
 from loregraph.store.protocol import Transaction
 

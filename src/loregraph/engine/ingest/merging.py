@@ -16,18 +16,12 @@ from loregraph.engine.sources.ledger import Reading
 from loregraph.engine.worktrees import following_files
 from loregraph.engine.write import tombstones
 from loregraph.engine.write.anchors import difference, fingerprint
+from loregraph.engine.write.blocklist import FORGOTTEN, forgotten_keys, unforgotten
 from loregraph.engine.write.entries import entry_for
 from loregraph.engine.write.refs import ref_of
-from loregraph.engine.write.storage import (
-    FORGOTTEN,
-    differs,
-    edited_fields,
-    forgotten_keys,
-    save,
-    stamped,
-    stated_lifecycle,
-    unforgotten,
-)
+from loregraph.engine.write.revisions import differs, edited_fields
+from loregraph.engine.write.storage import save, stated_lifecycle
+from loregraph.engine.write.writer import Writer
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import INGESTED, LIVING, SYSTEM, Node, Source, copy_with
@@ -193,7 +187,7 @@ class Merger:
             if read.origin == "extracted":
                 self._note_change(entry, old if old and old.lifecycle != "gone" else None)
             if old is None:
-                node = stamped(read, moment)
+                node = copy_with(read, created_at=moment, updated_at=moment, updated_by=SYSTEM)
                 if (
                     read.origin == "extracted" and read.parent and read.parent in set_aside
                 ):  # a new part goes with its whole
@@ -215,7 +209,7 @@ class Merger:
                         self._replaced[read.source, old.source] += 1
         departures.note_overlaps(tx, overlaps)
         reanchoring.keep_fresh(tx, (entry.node for entry in changed), before, self._readings)
-        save(tx, changed, before)
+        Writer(self._engine).run_effects(tx, save(tx, changed, before))
         self.written += len(changed)
         return changed
 

@@ -7,7 +7,8 @@ from loregraph.engine.core import Engine
 from loregraph.engine.manifest import Belonging
 from loregraph.engine.write import erasure
 from loregraph.engine.write.entries import file_names
-from loregraph.engine.write.storage import edited_fields, stated_lifecycle
+from loregraph.engine.write.revisions import edited_fields
+from loregraph.engine.write.storage import stated_lifecycle
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, MODEL, SYSTEM, Edge, Node
 from loregraph.store.protocol import Transaction

@@ -23,10 +23,9 @@ from loregraph.engine.sources.ledger import Reading
 from loregraph.engine.sources.roots import Placement
 from loregraph.engine.worktrees import registry
 from loregraph.engine.write import scrubbing
-from loregraph.engine.write.storage import as_ingested
 from loregraph.model import masking
 from loregraph.model.errors import Unavailable
-from loregraph.model.nodes import Node, Source
+from loregraph.model.nodes import Node, Source, as_ingested
 from loregraph.model.results import IngestResult, Progress, Skipped
 
 _MOST_WARNINGS = 20

@@ -8,15 +8,15 @@ from loregraph.engine.core import Engine
 from loregraph.engine.ingest.refreshing import catch_up
 from loregraph.engine.manifest import Write, handlers_of
 from loregraph.engine.write import links
-from loregraph.engine.write.entries import entry_for, safe_body, symbols_in, vetted
+from loregraph.engine.write.entries import safe_body, symbols_in
 from loregraph.engine.write.idempotency import Retry
 from loregraph.engine.write.refs import resolve
-from loregraph.engine.write.rules import author_of, rules_of
-from loregraph.engine.write.storage import differs, expect, save
-from loregraph.language.dates import now, parse_time
+from loregraph.engine.write.revisions import expect
+from loregraph.engine.write.writer import Writer
+from loregraph.language.dates import parse_time
 from loregraph.language.names import title_from
 from loregraph.model import checks
-from loregraph.model.errors import Conflict, Denied, InvalidInput, quoted
+from loregraph.model.errors import Conflict, InvalidInput, quoted
 from loregraph.model.nodes import LIVING, Node, Ref, random_id
 
 _NO_PROPS: Mapping[str, Any] = {}
@@ -32,25 +32,23 @@ def add(
     also: Write | None = None,
 ) -> Node:
     """`edges` has the relation, target and props of each edge to state with it. `also` shares its transaction."""
-    known, moment = engine.current_schema(at_once=str(kind) not in engine.schema.kinds).kind(kind), now()
+    known = engine.current_schema(at_once=str(kind) not in engine.schema.kinds).kind(kind)
     engine.schema.check_in_pack(kind=known.name)
     if handlers_of(known).indexing:
         raise InvalidInput(f"a {known.name} is read from its file; ingest that, or add a note about it")
     if known.append_only:
         raise InvalidInput(f"{known.name} is added by its own operation")
-    blank = Node(random_id(), known.name, status=next(iter(known.statuses), None), created_at=moment, updated_at=moment)
+    blank = Node(random_id(), known.name, status=next(iter(known.statuses), None))
     if known.alias_type and str(kind).strip().lower() in known.aliases.split():
         blank = replace(blank, props={"type": known.alias_type})
-    author, given = author_of(engine, blank), _given(fields)
-    node = _edited(replace(blank, author=author, updated_by=author), given)
-    for rules in rules_of(engine, node):
-        node = rules.checked(engine, None, node, given)
-    entry = entry_for(engine.schema, node)
+    writer, given = Writer(engine), _given(fields)
+    draft = writer.new(_edited(blank, given), given)
+    node = draft.node
     targets = checks.several("about", about)
     catch_up(engine, targets, symbols_in(node))
     retry = Retry(
         idempotency_key,
-        author,
+        writer.author_of(node),
         [node.kind, node.title, node.body, node.tags, node.aliases, node.props, given.get("occurred_at")],
         [target.id if isinstance(target, Node) else target for target in targets],
         [(relation, end.id, dict(props)) for relation, end, props in edges],
@@ -63,15 +61,13 @@ def add(
         if "id" in given and tx.nodes.get([node.id]):
             raise Conflict(f"there is a {node.kind} {quoted(node.title)} already")
         anchored = [resolve(tx, target) for target in targets]
-        save(tx, [entry], {})
+        writer.save(tx, [draft])
         for relation, target, props in [*(("about", target, _NO_PROPS) for target in anchored), *edges]:
-            links.state_by_rules(engine, tx, node, relation, resolve(tx, target), given=props)
-        for rules in rules_of(engine, node):
-            rules.saved(tx, None, node)
+            writer.link(tx, node, relation, resolve(tx, target), props)
         if also:
             also(tx)
         retry.note(tx, [node.id])
-        return tx.nodes.get([node.id])[node.id] if entry.effect else entry.node
+        return tx.nodes.get([node.id])[node.id] if draft.entry.effect else node
 
 
 def update(
@@ -99,32 +95,22 @@ def revise(
     about: Sequence[Ref] | None = None,
 ) -> Node:
     """`changes_to` gives the fields to set, from the node as it is."""
+    writer = Writer(engine)
     while True:  # the edit is prepared outside the lock, and again if another writer came first
         with engine.store.read() as tx:
             old = resolve(tx, ref)
-        if engine.schema.kinds[old.kind].append_only:
-            raise Denied(f"{old.kind} cannot be edited; add more instead")
-        new = _edited(old, changes := changes_to(old))
-        if new.status != old.status and (statuses := engine.schema.kinds[old.kind].statuses):
-            checks.one_of(f"a {old.kind}'s status", new.status, statuses)
-        for rules in rules_of(engine, old):
-            new = rules.checked(engine, old, new, changes)
-        if not (edited := differs(old, new)) and about is None:
+        changes = changes_to(old)
+        draft = writer.edit(old, _edited(old, changes), changes)
+        if not draft.is_change and about is None:
             return old
         expect(old, expected_revision)
-        new = replace(new, revision=old.revision + 1, updated_at=now(), updated_by=author_of(engine, old))
-        entry = entry_for(engine.schema, new)
-        catch_up(engine, about or (), sorted({*symbols_in(new)} - {*symbols_in(old)}))
+        catch_up(engine, about or (), sorted({*symbols_in(draft.node)} - {*symbols_in(old)}))
         with engine.store.write() as tx:
             if tx.nodes.get([old.id]).get(old.id) == old:
-                if edited:
-                    save(tx, [entry], {old.id: old})
-                    for rules in rules_of(engine, old):
-                        rules.saved(tx, old, entry.node)
-                node = entry.node if edited else old
+                writer.save(tx, [draft])
                 if about is not None:
-                    links.anchor_to(engine, tx, node, [resolve(tx, target) for target in about])
-                return node
+                    links.anchor_to(writer, tx, draft.node, [resolve(tx, target) for target in about])
+                return draft.node
         ref = old
 
 
@@ -156,7 +142,4 @@ def _edited(old: Node, changes: Mapping[str, Any]) -> Node:
     untitled = new.title == "" or ("title" not in changes and old.title == title_from(old.body))
     if untitled and old.parent is None and old.origin == "stated":
         new = replace(new, title=title_from(safe_body(new.body)))
-    new = vetted(new)
-    if not new.body.strip() and not new.title:
-        raise InvalidInput("there is nothing to store: the text is blank, or only context that Loregraph gave")
     return new

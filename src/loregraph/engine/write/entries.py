@@ -1,7 +1,7 @@
 """Makes a node fit to store, and derives its passages, names and links. All of it runs before the lock is taken."""
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -18,7 +18,7 @@ from loregraph.language.secrets import MASK, Masked, is_secret, is_telling, mask
 from loregraph.language.terms import index_terms
 from loregraph.model import checks, limits
 from loregraph.model.masking import note
-from loregraph.model.nodes import Node, Passage, copy_with, digest_of
+from loregraph.model.nodes import Edge, Node, Passage, copy_with, digest_of
 from loregraph.model.schema import Kind, Schema
 from loregraph.store.values import Entry, IndexedPassage
 
@@ -27,7 +27,7 @@ _LONGEST_TRAIL = 300
 
 def safe(text: str) -> str:
     """The text as it may be stored. The write that is under way will say what was masked."""
-    text, secrets = _masked_short(text) if len(text) < 40 else masked(clean(text))
+    text, secrets = _masked_short(text) if len(text) < 40 else _masked_long(text)
     if secrets:
         note(secrets)
     return text
@@ -39,25 +39,48 @@ def _masked_short(text: str) -> Masked:
     return masked(clean(text))
 
 
+@lru_cache(maxsize=4)
+def _masked_long(text: str) -> Masked:
+    """An area may need the masked text just before the writer masks it."""
+    return masked(clean(text))
+
+
 def safe_body(body: object, *, stated: bool = True) -> str:
     text = checks.text("body", body, limits.BODY_CHARACTERS, blank=True)
     return safe(without_blocks(text) if stated else text)
 
 
-def vetted(node: Node) -> Node:
-    """The node within its limits, with secrets masked and without any context that we handed out."""
+def vetted(node: Node, old: Node | None = None) -> Node:
+    """Returns the node within its limits, with secrets masked and without any context that we handed out.
+
+    Fields that are as in `old` stay as they are, since what is stored is masked again only by `doctor --repair`.
+    """
+    fields = {
+        name: vet(getattr(node, name))
+        for name, vet in _VETTING.items()
+        if old is None or getattr(node, name) != getattr(old, name)
+    }
+    if old and node.body == old.body:
+        return copy_with(node, **fields, digest=old.digest)
     body = safe_body(node.body, stated=node.origin == "stated")
+    return copy_with(node, **fields, body=body, digest=(node.origin == "extracted" and node.digest) or digest_of(body))
+
+
+def remasked(node: Node) -> Node:
+    """Returns a stored node masked by today's rules. It keeps its fingerprint, since no anchor should notice this."""
     return copy_with(
         node,
-        title=safe(" ".join(checks.text("title", node.title, limits.TITLE_CHARACTERS, blank=True).split())),
-        body=body,
-        tags=tuple(map(safe, checks.names("tags", node.tags))),
-        aliases=tuple(map(safe, checks.names("aliases", node.aliases, limits.TITLE_CHARACTERS))),
-        props=_safe_props(checks.props(node.props)),
-        status=_safe_name("status", node.status),
-        author=_safe_name("author", node.author),
-        digest=(node.origin == "extracted" and node.digest) or digest_of(body),
+        title=safe(node.title),
+        body=safe(node.body),
+        tags=tuple(map(safe, node.tags)),
+        aliases=tuple(map(safe, node.aliases)),
+        props=safe_value(node.props),
     )
+
+
+def vetted_edge(edge: Edge) -> Edge:
+    props = edge.props if edge.props == {} else safe_props(edge.props)
+    return copy_with(edge, props=props, author=_safe_name("author", edge.author))
 
 
 def _safe_name(name: str, value: str | None) -> str | None:
@@ -66,13 +89,24 @@ def _safe_name(name: str, value: str | None) -> str | None:
     return safe(" ".join(checks.text(name, value, limits.NAME_CHARACTERS, blank=True).split())) or None
 
 
-def _safe_props(props: dict[str, Any]) -> Any:
-    """Most hold no secret, which one look at all of them shows."""
+def safe_props(given: object) -> Any:
+    """Returns props as they may be stored. Most hold no secret, which one look at all of them shows."""
+    props = checks.props(given)
     if {dict, list}.isdisjoint(map(type, props.values())) and not any(map(is_telling, props)):
         written = "\n".join([*props, *(value for value in props.values() if isinstance(value, str))])
         if mask(clean(written)) == written:
             return props
     return safe_value(props)
+
+
+_VETTING: dict[str, Callable[[Any], Any]] = {
+    "title": lambda title: safe(" ".join(checks.text("title", title, limits.TITLE_CHARACTERS, blank=True).split())),
+    "tags": lambda tags: tuple(map(safe, checks.names("tags", tags))),
+    "aliases": lambda aliases: tuple(map(safe, checks.names("aliases", aliases, limits.TITLE_CHARACTERS))),
+    "props": safe_props,
+    "status": lambda status: _safe_name("status", status),
+    "author": lambda author: _safe_name("author", author),
+}
 
 
 def safe_value(value: Any, name: str = "") -> Any:
@@ -105,18 +139,15 @@ def entry_for(schema: Schema, node: Node) -> Entry:
         return own._replace(passages=[IndexedPassage(*passage[:3], lane) for passage in own.passages])
     shape = outline(node.body) if kind.markdown else Outline("", (Section((), 0, node.body),), (), ())
     indexed = _index(node, _passages(node, shape), lane) if kind.searchable and node.origin != "inferred" else []
-    entry = Entry(node, indexed, _names(node), _references(node, shape), versioned=kind.versioned)
+    is_named = not schema.is_nameless(node)
+    entry = Entry(node, indexed, _names(node) if is_named else [], _references(node, shape), versioned=kind.versioned)
     if not handlers.derive:
         return entry
-    derived = handlers.derive(schema, node)
+    derived = handlers.derive(node)
     props = {name: value for name, value in {**node.props, **derived.props}.items() if value is not None}
     mentions = {(named := _mentioned(*mention)).node.id: named for mention in derived.mentions}
     node = copy_with(node, props=props, status=derived.status or node.status)
-    names = entry.names
-    if "slug" in derived.props and not _is_merged(
-        node
-    ):  # loosely too, so that wikilinks to its first title outlast a new one
-        names = list(dict.fromkeys(filter(None, [*names, exact_key(props["slug"]), name_key(props["slug"])])))
+    names = list(dict.fromkeys(filter(None, [*entry.names, *derived.names]))) if is_named else []
     return entry._replace(node=node, names=names, mentions=list(mentions.values()), effect=derived.effect)
 
 
@@ -179,14 +210,7 @@ def symbols_in(node: Node) -> list[str]:
     return list(dict.fromkeys([*named_in(node.title), *named_in(node.body)])) if node.title else named_in(node.body)
 
 
-def _is_merged(node: Node) -> bool:
-    """Its names then find the node that it went into."""
-    return "merged_into" in node.props and node.lifecycle != "active"
-
-
 def _names(node: Node) -> list[str]:
-    if _is_merged(node):
-        return []
     return list(filter(None, (*(name_key(name) for name in (node.title, *node.aliases) if name), *file_names(node))))
 
 

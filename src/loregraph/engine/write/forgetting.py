@@ -10,10 +10,11 @@ from loregraph.engine.ingest import lookalikes, redacting, settling
 from loregraph.engine.sources import coverage, ledger, roots
 from loregraph.engine.worktrees import following_files, other_views, without_views
 from loregraph.engine.write import erasure, scrubbing
+from loregraph.engine.write.blocklist import FORGOTTEN, forgotten_keys
 from loregraph.engine.write.refs import resolve
 from loregraph.engine.write.rules import rules_of
 from loregraph.engine.write.staleness import report_outdated
-from loregraph.engine.write.storage import FORGOTTEN, SHAKEN, forgotten_keys
+from loregraph.engine.write.storage import SHAKEN
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Node, Ref

@@ -8,16 +8,15 @@ from typing import Any
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest.refreshing import catch_up
 from loregraph.engine.symbols import sole_symbols
-from loregraph.engine.write.anchors import anchor_named, anchors_of, fingerprint
-from loregraph.engine.write.entries import symbols_in, vetted
-from loregraph.engine.write.refs import cite, resolve
-from loregraph.engine.write.rules import author_of, rules_of
-from loregraph.engine.write.storage import expect, sweep
-from loregraph.language.dates import now
+from loregraph.engine.write.anchors import anchor_named, anchors_of
+from loregraph.engine.write.entries import symbols_in
+from loregraph.engine.write.refs import resolve
+from loregraph.engine.write.revisions import expect
+from loregraph.engine.write.writer import Writer, edges_between
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput, NotFound, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import OTHER_REASONER, REASONER, Edge, Node, Ref, is_concluded, random_id
+from loregraph.model.nodes import OTHER_REASONER, REASONER, Edge, Node, Ref, is_concluded
 from loregraph.model.results import Anchor, Related
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Tie
@@ -25,59 +24,19 @@ from loregraph.store.values import Tie
 
 def link(engine: Engine, ref: Ref, relation: str, other: Ref, confidence: float, props: Mapping[str, Any]) -> Edge:
     schema = engine.current_schema(at_once=str(relation) not in engine.schema.relations)
-    name, given = schema.relation(relation).name, vetted(Node("", "note", props=props)).props
-    schema.check_in_pack(relation=name)
+    known, given = schema.relation(relation), checks.props(props)
+    schema.check_in_pack(relation=known.name)
     if isinstance(confidence, bool) or not isinstance(confidence, int | float) or not 0 <= confidence <= 1:
         raise InvalidInput(f"confidence must be a number from 0 to 1, not {quoted(confidence)}")
-    if given and name in ("about", "feedback_on"):
-        raise InvalidInput(f"the props of an edge {name} are Loregraph's own")
-    catch_up(engine, [other] * (name == "about"))
+    if given and known.reserved_props:
+        raise InvalidInput(f'cannot set props on an edge "{known.name}": Loregraph writes them itself')
+    if known.name == "about":
+        catch_up(engine, [other])
     with engine.store.write() as tx:
-        edge = state_by_rules(
-            engine, tx, resolve(tx, ref), name, resolve(tx, other), confidence=confidence, given=given
-        )
+        edge = Writer(engine).link(tx, resolve(tx, ref), known.name, resolve(tx, other), given, confidence)
     engine.uses.note([edge.from_id, edge.to_id])
     if confidence < 1:  # it may have weakened a premise
         engine.conclude(retracting=True)
-    return edge
-
-
-def state_by_rules(engine: Engine, tx: Transaction, start: Node, relation: str, end: Node, **how: Any) -> Edge:
-    """`state`, for a caller whom the rules of either end may refuse."""
-    for rules in rules_of(engine, start, end):
-        rules.linking(engine, tx, start, relation, end, True)
-    return state(tx, author_of(engine, start, end), start, relation, end, **how)
-
-
-def state(
-    tx: Transaction,
-    author: str,
-    start: Node,
-    relation: str,
-    end: Node,
-    confidence: float = 1.0,
-    given: Mapping[str, Any] = {},
-    *,
-    confirming: bool = False,
-) -> Edge:
-    """States an edge. Stating an anchor again confirms it against its target as that is now."""
-    if start.id == end.id:
-        raise InvalidInput(f"{start.id} cannot be linked to itself")
-    for node in (start, end):
-        if node.lifecycle == "gone":
-            raise InvalidInput(f"{cite(tx, node)} is gone, and takes no new links")
-    if relation == "supersedes" and _between(tx, end, relation, start):
-        raise InvalidInput(f"{end.id} already supersedes {start.id}; unlink that first")
-    stated = [edge for edge in _between(tx, start, relation, end) if edge.origin == "stated"]
-    props = fingerprint(end) if relation == "about" else dict(given)
-    if confirming and "named" in (old := stated[0].props) and not old.get("moved_from"):  # it still ends with the name
-        props["named"] = old["named"]
-    if stated and (stated[0].props, stated[0].confidence) == (props, confidence):
-        return stated[0]
-    edge = Edge(
-        random_id(), start.id, relation, end.id, props=props, author=author, confidence=confidence, valid_from=now()
-    )
-    tx.edges.put([*(replace(earlier, valid_to=edge.valid_from) for earlier in stated), edge])
     return edge
 
 
@@ -85,7 +44,7 @@ def unlink(engine: Engine, ref: Ref, relation: str, other: Ref) -> Edge:
     name = engine.current_schema().relation(relation).name
     with engine.store.write() as tx:
         start, end = resolve(tx, ref), resolve(tx, other)
-        edges = _between(tx, start, name, end)
+        edges = edges_between(tx, start, name, end)
         if edges and engine.schema.kinds[start.kind].append_only:
             raise Denied(f"{start.kind} cannot be taken back; add more instead")
         if not edges:
@@ -93,31 +52,20 @@ def unlink(engine: Engine, ref: Ref, relation: str, other: Ref) -> Edge:
         if not (stated := [edge for edge in edges if edge.origin == "stated"]):
             cause = "other edges" if is_concluded(edges[0]) else start.source or start.id
             raise Denied(f"this {name} edge follows from {cause}; edit that to remove it")
-        ended = end_by_rules(engine, tx, start, stated)
+        ended = Writer(engine).unlink(tx, start, stated)
     engine.conclude(retracting=True)
     return ended[0]
 
 
-def end_by_rules(engine: Engine, tx: Transaction, start: Node, edges: Sequence[Edge]) -> list[Edge]:
-    """Ends stated edges that leave one node, unless the rules of either end refuse."""
-    ends = tx.nodes.get({edge.to_id for edge in edges})
-    for edge in edges:
-        for rules in rules_of(engine, start, ends[edge.to_id]):
-            rules.linking(engine, tx, start, edge.relation, ends[edge.to_id], False)
-    tx.edges.put(ended := [replace(edge, valid_to=now()) for edge in edges])
-    sweep(tx, [start.id, *ends])
-    return ended
-
-
-def anchor_to(engine: Engine, tx: Transaction, node: Node, targets: Sequence[Node]) -> None:
+def anchor_to(writer: Writer, tx: Transaction, node: Node, targets: Sequence[Node]) -> None:
     """Makes a node about these, as they are now, and about nothing else but what its text names."""
     for target in targets:
-        state_by_rules(engine, tx, node, "about", target)
+        writer.link(tx, node, "about", target)
     named = {symbol.id: name for name, symbol in sole_symbols(tx, symbols_in(node)).items()}
     edges = tx.edges.of([node.id], "out", relations=["about"], origin="stated")
     given = [edge for edge in edges if "named" not in edge.props and all(edge.to_id != one.id for one in targets)]
-    tx.edges.put([replace(e, props={**e.props, "named": named[e.to_id]}) for e in given if e.to_id in named])
-    end_by_rules(engine, tx, node, [edge for edge in given if edge.to_id not in named])
+    writer.restate(tx, [replace(e, props={**e.props, "named": named[e.to_id]}) for e in given if e.to_id in named])
+    writer.unlink(tx, node, [edge for edge in given if edge.to_id not in named])
 
 
 def related(engine: Engine, ref: Ref, depth: int, relations: Sequence[str] | None, limit: int) -> Related:
@@ -194,10 +142,6 @@ def _named(engine: Engine, relations: Sequence[str] | None) -> tuple[str, ...] |
     )
 
 
-def _between(tx: Transaction, start: Node, relation: str, end: Node) -> list[Edge]:
-    return [edge for edge in tx.edges.of([start.id], "out", relations=[relation]) if edge.to_id == end.id]
-
-
 def confirm(engine: Engine, ref: Ref, expected_revision: int | None) -> list[Anchor]:
     with engine.store.read() as tx:
         edges = tx.edges.of([resolve(tx, ref).id], "out", relations=["about"], origin="stated")
@@ -208,10 +152,13 @@ def confirm(engine: Engine, ref: Ref, expected_revision: int | None) -> list[Anc
         if not anchors:
             raise InvalidInput(f"{node.id} is about nothing, so there is nothing to confirm")
         gone = {anchor.target.id for anchor in anchors if anchor.state == "gone"}
-        for anchor in anchors:
-            if anchor.state != "gone":
-                state_by_rules(engine, tx, node, "about", anchor.target, confirming=True)
-        edges = tx.edges.of([node.id], "out", relations=["about"], origin="stated")
-        end_by_rules(engine, tx, node, [edge for edge in edges if edge.to_id in gone])
+        edges, writer = tx.edges.of([node.id], "out", relations=["about"], origin="stated"), Writer(engine)
+        targets = {anchor.target.id: anchor.target for anchor in anchors}
+        for edge in edges:
+            if edge.to_id not in gone:
+                still_named = "named" in edge.props and not edge.props.get("moved_from")
+                props = {"named": edge.props["named"]} if still_named else {}
+                writer.link(tx, node, "about", targets[edge.to_id], props)
+        writer.unlink(tx, node, [edge for edge in edges if edge.to_id in gone])
         anchor_named(tx, node, [e.props["named"] for e in edges if e.to_id in gone and "named" in e.props])
         return [*anchors_of(tx, [node.id])[node.id], *(anchor for anchor in anchors if anchor.state == "gone")]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from loregraph.engine.core import Engine
 from loregraph.engine.manifest import Manifest
-from loregraph.engine.write.entries import entry_for, safe, safe_value
+from loregraph.engine.write.entries import entry_for, remasked, safe_value
 from loregraph.engine.write.storage import save
 from loregraph.language.decoding import clean
 from loregraph.model.batches import batches
@@ -90,7 +90,7 @@ def _search(engine: Engine, repair: bool) -> tuple[list[str], list[str]]:
 
 
 def _leaks(engine: Engine, tx: Transaction) -> _Leaks:
-    ids = dict.fromkeys(node.id for node in _all_states(tx) if node.origin != "inferred" and _masked(node) != node)
+    ids = dict.fromkeys(node.id for node in _all_states(tx) if node.origin != "inferred" and remasked(node) != node)
     edges = (edge for edge in map(to_edge, tx.archive.rows("edges")) if edge.origin == "stated" and edge.props)
     namespaces = {namespace for area in engine.manifests for namespace in area.text_records}
     records = [
@@ -111,11 +111,11 @@ def _mask_nodes(engine: Engine, leaking: list[str]) -> None:
     for ids in batches(leaking, _BATCH):
         with engine.store.write() as tx:
             before = tx.nodes.get(ids)
-            changed = [new for old in before.values() if (new := _masked(old)) != old]
+            changed = [new for old in before.values() if (new := remasked(old)) != old]
             changed = [new if new.origin == "stated" else copy_with(new, updated_by=SYSTEM) for new in changed]
             save(tx, [entry_for(schema, node) for node in changed], before)
             for id in before:
-                tx.nodes.replace_revisions(id, list(map(_masked, tx.nodes.revisions(id))))
+                tx.nodes.replace_revisions(id, list(map(remasked, tx.nodes.revisions(id))))
 
 
 def _mask_edges(tx: Transaction, leaking: list[Edge]) -> None:
@@ -130,15 +130,3 @@ def _mask_records(tx: Transaction, leaking: list[_Record]) -> None:
             tx.records.put(namespace, {key: safe_value(record.value)}, expires_at)
         else:  # it has expired
             tx.records.delete(namespace, [key])
-
-
-def _masked(node: Node) -> Node:
-    """It keeps its revision and its fingerprint, since this is no edit that an anchor should notice."""
-    return copy_with(
-        node,
-        title=safe(node.title),
-        body=safe(node.body),
-        tags=tuple(map(safe, node.tags)),
-        aliases=tuple(map(safe, node.aliases)),
-        props=safe_value(node.props),
-    )

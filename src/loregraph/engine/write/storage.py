@@ -1,94 +1,26 @@
-"""The one write path. Every node is stored by `save` and taken away by `delete`."""
+"""Stores nodes with their revisions, links and anchors. It masks nothing and asks no rules: areas use the `Writer`."""
 
-import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
 
+from loregraph.engine.parts import parts_of
 from loregraph.engine.write.anchors import PARTS, anchor_named, text_of_parts
+from loregraph.engine.write.blocklist import FORGOTTEN
 from loregraph.engine.write.entries import symbols_in
+from loregraph.engine.write.revisions import differs, edited_fields
 from loregraph.engine.write.wikilinks import relink, set_inferred
-from loregraph.model.errors import Conflict, Denied, quoted
+from loregraph.model.errors import Denied, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import INGESTED, LIVING, SYSTEM, Lifecycle, Node, copy_with, digest_of
+from loregraph.model.nodes import INGESTED, LIVING, SYSTEM, Lifecycle, Node, copy_with
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry
 
-FORGOTTEN = "forgotten"
-"""The records that keep a forgotten node from being read in again."""
-_ALIKE = "alike"
-"""The value of such a record for a node that is only left out while it has what was forgotten."""
 SHAKEN = "shaken"
 """The records of the anchored nodes that have changed, until the ingest has settled."""
 
-_CONTENT = (
-    "kind",
-    "title",
-    "body",
-    "tags",
-    "aliases",
-    "props",
-    "status",
-    "lifecycle",
-    "author",
-    "occurred_at",
-    "permanent",
-)
 
-
-def differs(node: Node, other: Node) -> bool:
-    """Whether going from one to the other is an edit. Where a node was read from, and when, is no part of it."""
-    return bool(edited_fields(node, other))
-
-
-def edited_fields(node: Node, other: Node) -> set[str]:
-    fields = {field for field in _CONTENT if getattr(node, field) != getattr(other, field)}
-    same_props = json.dumps(node.props, sort_keys=True) == json.dumps(other.props, sort_keys=True)  # 1 is not true
-    return fields if same_props else fields | {"props"}
-
-
-def expect(node: Node, revision: int | None) -> None:
-    if revision not in (None, node.revision):
-        raise Conflict(f"{node.id} is at revision {node.revision}, not {quoted(revision)}; read it again")
-
-
-def forgotten_keys(node: Node) -> list[str]:
-    """What bars a node from being read in: its id, its parent's, and its content in a file of any name."""
-    keys = [node.id, node.parent] if node.parent else [node.id]
-    if node.origin == "extracted":
-        keys.append(digest_of(node.title, node.digest) if node.parent else node.digest)
-    return keys
-
-
-def stamped(node: Node, moment: datetime) -> Node:
-    """A new node as the system writes it."""
-    return copy_with(node, created_at=moment, updated_at=moment, updated_by=SYSTEM)
-
-
-def as_ingested(node: Node) -> Node:
-    return copy_with(node, props={**node.props, INGESTED: True})
-
-
-def unforgotten(tx: Transaction, entries: Collection[Entry]) -> list[Entry]:
-    """Each part must follow its whole. A copy that was in the graph before its like was forgotten stays."""
-    records = tx.records.get(FORGOTTEN, {key for entry in entries for key in forgotten_keys(entry.node)})
-    if not records:
-        return list(entries)
-    nodes = [entry.node for entry in entries]
-    again = {node.id for node in nodes if node.id in records and records[node.id].value == _ALIKE}
-    barred, alike = records.keys() - again, dict[str, str]()
-    held = set(tx.nodes.ids(Filter(ids=tuple(node.id for node in nodes), lifecycles=LIVING)))
-    for node in nodes:
-        if node.id not in barred and node.id not in held and not barred.isdisjoint(forgotten_keys(node)):
-            barred.add(node.id)
-            alike |= {node.id: _ALIKE} if node.origin == "extracted" else {}  # for the sake of its own parts
-    tx.records.delete(FORGOTTEN, again - barred)
-    tx.records.put(FORGOTTEN, alike)
-    return [entry for entry in entries if entry.node.id not in barred]
-
-
-def save(tx: Transaction, entries: Sequence[Entry], before: Mapping[str, Node]) -> None:
-    """Stores the entries, with `before` the present state of those that exist."""
+def save(tx: Transaction, entries: Sequence[Entry], before: Mapping[str, Node]) -> list[Entry]:
+    """Stores the entries, with `before` the present state of those that exist. Returns those whose effects are due."""
     edits = [(old, entry.node) for entry in entries if (old := before.get(entry.node.id))]
     for old, new in edits:
         _allow(old, new)
@@ -111,8 +43,7 @@ def save(tx: Transaction, entries: Sequence[Entry], before: Mapping[str, Node]) 
     for entry in entries:
         if entry.references or entry.node.id in before:
             _anchor(tx, entry.node, before.get(entry.node.id))
-        if entry.effect and (entry.node.id not in before or entry.node.id in adopted):
-            entry.effect(tx, entry.node)
+    return [entry for entry in entries if entry.node.id not in before or entry.node.id in adopted]
 
 
 def _adopt(tx: Transaction, edits: Sequence[tuple[Node, Node]]) -> set[str]:
@@ -132,14 +63,6 @@ def _following(old: Node, new: Node) -> tuple[Lifecycle, ...]:
 
 def _cast(node: Node) -> tuple[str, bool]:
     return node.kind, node.lifecycle == "gone"
-
-
-def parts_of(tx: Transaction, ids: Collection[str], lifecycles: tuple[Lifecycle, ...] | None) -> list[str]:
-    """With the parts of those parts."""
-    found: list[str] = []
-    while ids := tx.nodes.ids(Filter(parents=tuple(ids), lifecycles=lifecycles)):
-        found += ids
-    return found
 
 
 def _note_shaken(tx: Transaction, edits: Sequence[tuple[Node, Node]]) -> set[str]:

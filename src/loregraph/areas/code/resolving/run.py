@@ -11,6 +11,7 @@ from loregraph.areas.code.resolving.project import Project
 from loregraph.areas.code.resolving.view import Seen, View, still_holds
 from loregraph.engine.manifest import Resolution, Write
 from loregraph.engine.sources.ledger import all_facts
+from loregraph.engine.write.writer import replace_derived
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Edge, copy_with, digest_of
 from loregraph.store.protocol import Transaction
@@ -86,10 +87,8 @@ def _replacing(seen: Mapping[str, Seen], edges: list[Edge]) -> Write:
         ]
         ends = tuple({edge.to_id for edge in edges}.difference(own))
         living = {*own, *tx.nodes.ids(Filter(ids=ends, lifecycles=LIVING))}  # a symbol may have been forgotten
-        wanted = {edge.id: edge for edge in edges if edge.from_id in living and edge.to_id in living}
-        present = {edge.id: edge for edge in tx.edges.of(own, "out", relations=RESOLVED_RELATIONS, origin="inferred")}
-        tx.edges.delete([edge for id, edge in present.items() if id not in wanted])
-        tx.edges.put([edge for id, edge in wanted.items() if id not in present or present[id] != edge])
+        wanted = [edge for edge in edges if edge.from_id in living and edge.to_id in living]
+        replace_derived(tx, tx.edges.of(own, "out", relations=RESOLVED_RELATIONS, origin="inferred"), wanted)
         tx.records.put(RESOLVED, seen)
 
     return write

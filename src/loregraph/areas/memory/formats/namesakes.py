@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from loregraph.areas.memory import NAMESAKES
 from loregraph.engine.manifest import File
-from loregraph.engine.write.storage import FORGOTTEN
+from loregraph.engine.write.blocklist import FORGOTTEN
 from loregraph.language.secrets import MASK
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import SYSTEM, Node, Source, digest_of

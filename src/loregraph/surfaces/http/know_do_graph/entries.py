@@ -96,7 +96,7 @@ def _create(call: Call) -> Any:
         bundle = bundle_of(entry)
     except (AttributeError, TypeError):
         raise BadRequest("metadata.custom and its memory must be objects") from None
-    if not bundles.store(call.engine, [bundles.unpacked(call.engine, bundle)])[0]:
+    if not bundles.store(call.engine, [bundles.unpacked(call.engine, bundle)]).pages:
         raise Conflict("that id is taken, or was deleted for good")
     return call.entry(call.node(entry["id"]))
 
@@ -128,7 +128,7 @@ def _changed_assets(call: Call, node: Node, entry: _Edit) -> list[_Asset]:
     changed = [asset for asset in (*entry.scripts, *entry.assets) if asset not in same]
     if changed and node.kind != "skill":
         raise NotFound("a memory has no assets")
-    assets.check_apart([assets.prepared(call.engine, node, **asset_of(a.model_dump())).title for a in changed])
+    assets.check_apart([assets.drafted(call.engine, node, **asset_of(a.model_dump())).node.title for a in changed])
     return changed
 
 

@@ -6,19 +6,27 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from loregraph.areas.exchange.results import Taken
 from loregraph.engine.core import PACK, SCHEMA, Engine
 from loregraph.engine.other_graphs import MERGED, can_be_deleted, is_second_graph, state_of
 from loregraph.engine.project import locate
 from loregraph.engine.write import tombstones
-from loregraph.engine.write.entries import entry_for
-from loregraph.engine.write.storage import FORGOTTEN, differs, save, sweep, unforgotten
+from loregraph.engine.write.blocklist import FORGOTTEN, unforgotten
+from loregraph.engine.write.entries import entry_for, remasked, vetted_edge
+from loregraph.engine.write.revisions import differs
+from loregraph.engine.write.storage import save, sweep
 from loregraph.language.dates import now
 from loregraph.language.decoding import clean
 from loregraph.model.errors import Conflict, InvalidInput, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Edge, Node
 from loregraph.store.protocol import Transaction
+
+
+class Merged(NamedTuple):
+    nodes: int
+    edges: int
+    changed: int
+    warnings: list[str]
 
 
 class _Contents(NamedTuple):
@@ -30,7 +38,7 @@ class _Contents(NamedTuple):
     state: str
 
 
-def merge(engine: Engine, location: object) -> Taken:
+def merge(engine: Engine, location: object) -> Merged:
     place = locate(location, engine.settings, create=False, even_if_merged=True) if location is not None else None
     if place is None or str(place) == engine.location:
         raise InvalidInput(f"{quoted(location)} is not another graph")
@@ -41,12 +49,12 @@ def merge(engine: Engine, location: object) -> Taken:
     with engine.store.read() as tx:
         held = tx.nodes.get(theirs.nodes)
         nodes = _new_and_newer(tx, theirs.nodes, held)
-    # What a turn caused when it was said is among their nodes, and must not be caused again.
-    entries = [entry_for(schema, node)._replace(effect=None) for node in nodes]
+    entries = [entry_for(schema, node) for node in nodes]
     with engine.store.write() as tx:
         if tx.nodes.get(theirs.nodes) != held:
             raise Conflict("the graph has just changed; merge again")
-        save(tx, entries := unforgotten(tx, entries), held)
+        entries = unforgotten(tx, entries)
+        save(tx, entries, held)  # without their effects: what those caused is among the nodes
         new = [entry.node for entry in entries if entry.node.id not in held]
         tx.nodes.keep_revisions([old for node in new for old in theirs.revisions.get(node.id, ())])
         present = held.keys() | {node.id for node in new}
@@ -61,7 +69,7 @@ def merge(engine: Engine, location: object) -> Taken:
     warnings = engine.conclude()
     if isinstance(place, Path) and engine.path and is_second_graph(place, engine.path, engine.settings.home):
         warnings = [*warnings, can_be_deleted(place)]
-    return Taken(len(present), edges, len(entries), warnings)
+    return Merged(len(present), edges, len(entries), warnings)
 
 
 def _contents(tx: Transaction) -> _Contents:
@@ -71,14 +79,14 @@ def _contents(tx: Transaction) -> _Contents:
     edges = [edge for edge in edges if edge.from_id in ids and edge.to_id in ids]
     stated_edges = tx.edges.having({relation for _, relation, *_ in tx.edges.ties(origin="stated")}, "stated")
     ids |= {end for edge in stated_edges for end in (edge.from_id, edge.to_id)}
-    nodes = tx.nodes.get(ids)
-    revisions = {id: tx.nodes.revisions(id) for id in stated if nodes[id].revision > 1}
+    nodes = {id: remasked(node) for id, node in tx.nodes.get(ids).items()}  # older rules may have let a secret pass
+    revisions = {id: list(map(remasked, tx.nodes.revisions(id))) for id in stated if nodes[id].revision > 1}
     records = {
         name: {key: record.value for key, record in tx.records.all(name).items() if (name, key) != (SCHEMA, PACK)}
         for name in (SCHEMA, FORGOTTEN)
     }
     ordered = {id: nodes[id] for id in reversed(tx.nodes.ids(Filter(lifecycles=None))) if id in nodes}
-    return _Contents(ordered, revisions, [*edges, *stated_edges], records, state_of(tx))
+    return _Contents(ordered, revisions, list(map(vetted_edge, [*edges, *stated_edges])), records, state_of(tx))
 
 
 def _new_and_newer(tx: Transaction, theirs: Mapping[str, Node], held: Mapping[str, Node]) -> list[Node]:
