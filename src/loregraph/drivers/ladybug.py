@@ -12,13 +12,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from loregraph.drivers.addresses import Remote
 from loregraph.drivers.flat import EDGE, MARKER, NODE, Edges, Nodes, Type, Way
 from loregraph.drivers.workers import Ended, Message, Worker
 from loregraph.model.errors import InvalidInput, Unavailable, needs_extra, quoted
+from loregraph.model.lazy import lazy
 from loregraph.store.rows import Row
+
+if TYPE_CHECKING:
+    from loregraph.drivers import ladybug_worker
 
 MEMORY = ":memory:"
 _SECONDS_FOR_A_LOCK = 3
@@ -46,7 +50,7 @@ class Ladybug:
     def __init__(self, path: str, *, read_only: bool = False) -> None:
         if not find_spec("ladybug"):
             raise needs_extra("LadybugDB", "mirrors")
-        self.path, self.worker = path, Worker(f"{__package__}.ladybug_worker")
+        self.path, self.worker = path, Worker(lazy(lambda: ladybug_worker.start))
         self.macros: set[str] = set()
         """Those that its user has defined."""
         deadline = time.monotonic() + _SECONDS_FOR_A_LOCK

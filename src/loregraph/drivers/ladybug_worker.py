@@ -4,13 +4,14 @@ import base64
 import math
 import os
 import tempfile
+from collections.abc import Callable
 from datetime import date
 from decimal import Decimal
 from typing import Any
 
 import ladybug
 
-from loregraph.drivers.workers import Message, serve
+from loregraph.drivers.workers import Message
 
 _BUFFERS, _MOST_BYTES = 4 * 1024**3, 64 * 1024**3
 
@@ -70,5 +71,5 @@ def _plain(value: Any) -> Any:
     return value.isoformat() if isinstance(value, date) else str(value)
 
 
-if __name__ == "__main__":
-    serve(_Database().answer)
+def start() -> Callable[..., Message]:
+    return _Database().answer

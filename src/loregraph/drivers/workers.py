@@ -1,23 +1,24 @@
 """A database that runs in a process of its own, which can be ended when a query takes too long.
 
-Each line of JSON that it is sent is answered with one.
+Its answers are JSON and are never unpickled, since it runs other people's queries.
 """
 
 import json
 import math
 import mmap
 import signal
-import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 from loregraph.language.decoding import clean
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, Unavailable
+from loregraph.system.processes import Handler, Process
 
 _MEMORY_FOR_A_QUERY = 2 * 1024**3
 _MOST_UNSENT_BYTES = 64 * 1024**2
@@ -36,24 +37,23 @@ def checked_query(query: object, limit: object, timeout: object) -> str:
 
 
 class Worker:
-    """For one thread at a time. The module calls `serve`."""
+    """For one thread at a time. `start` runs in the worker, and returns a function of a message's fields."""
 
-    def __init__(self, module: str) -> None:
-        pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-        self._process: Any = subprocess.Popen([sys.executable, "-P", "-m", module], **pipes)
+    def __init__(self, start: Callable[[], Callable[..., Message]]) -> None:
+        self._process = Process(partial(_handler, start))
         self._sender = ThreadPoolExecutor(1)
         self._unanswered = self._unsent_bytes = 0
 
     @property
     def is_alive(self) -> bool:
-        return self._process.poll() is None
+        return self._process.is_alive
 
     def send(self, message: Mapping[str, Any]) -> None:
         """Does not wait for the answer, so that the next message can be prepared meanwhile."""
-        line = f"{json.dumps(message, check_circular=False)}\n".encode()
-        self._unanswered, self._unsent_bytes = self._unanswered + 1, self._unsent_bytes + len(line)
+        encoded = json.dumps(message, check_circular=False).encode()
+        self._unanswered, self._unsent_bytes = self._unanswered + 1, self._unsent_bytes + len(encoded)
         with suppress(RuntimeError):  # it is closed, as `answers` will say
-            sending = self._sender.submit(self._write, line)
+            sending = self._sender.submit(self._process.send, encoded)
             if self._unsent_bytes > _MOST_UNSENT_BYTES:
                 sending.result()
                 self._unsent_bytes = 0
@@ -61,14 +61,14 @@ class Worker:
     def answers(self) -> list[Message]:
         """To all that has been sent since the last call."""
         try:
-            lines = [self._process.stdout.readline() for _ in range(self._unanswered)] if self.is_alive else [b""]
-            if not all(line.endswith(b"\n") for line in lines):
+            answers = [self._process.receive() or b"" for _ in range(self._unanswered)] if self.is_alive else [b""]
+            if not all(answers):
                 raise Ended("its process has ended unexpectedly")
         except BaseException:
             self.close()
             raise
         self._unanswered = 0
-        return list(map(json.loads, lines))
+        return list(map(json.loads, answers))
 
     def query(self, message: Mapping[str, Any], timeout: float) -> Message:
         """A user's query, during which the process can open neither a file nor a socket."""
@@ -91,13 +91,7 @@ class Worker:
     def close(self) -> None:
         self._process.kill()
         self._sender.shutdown()
-        with suppress(OSError), self._process:  # what it was sent last may be unread
-            pass
-
-    def _write(self, line: bytes) -> None:
-        with suppress(OSError):  # `answers` finds it dead
-            self._process.stdin.write(line)
-            self._process.stdin.flush()
+        self._process.close()
 
 
 @contextmanager
@@ -114,13 +108,16 @@ def too_much(why: str) -> InvalidInput:
     return InvalidInput(f"the query {why}; narrow it")
 
 
-def serve(answer: Callable[..., Message]) -> None:
-    """The worker's side. Each message's fields are the function's arguments."""
-    for line in sys.stdin.buffer:
-        message = json.loads(line)
+def _handler(start: Callable[[], Callable[..., Message]]) -> Handler:
+    answer = start()
+
+    def handle(encoded: bytes) -> bytes:
+        message = json.loads(encoded)
         with _confined(message.pop("timeout", None)):
             answered = answer(**message)
-        print(json.dumps(answered), flush=True)
+        return json.dumps(answered).encode()
+
+    return handle
 
 
 @contextmanager

@@ -1,20 +1,18 @@
 """Fetches a URL, within limits. For a remote caller or a model, it reaches only public addresses."""
 
-import ipaddress
-import socket
+import time
 from collections.abc import Mapping
+from contextlib import closing
 from typing import NamedTuple
 
-import anyio
 import httpx2
-from anyio.from_thread import start_blocking_portal
 
 from loregraph.engine.core import Engine
 from loregraph.model import checks, limits
-from loregraph.model.errors import Denied, InvalidInput, Unavailable, quoted
+from loregraph.model.errors import InvalidInput, Unavailable, quoted
+from loregraph.system import http
 
 SECONDS = 30.0
-_EMBEDDING_IPV4 = tuple(map(ipaddress.ip_network, ("64:ff9b::/96", "::/96", "2002::/16", "::ffff:0:0/96")))
 
 
 class Fetched(NamedTuple):
@@ -42,51 +40,31 @@ def fetch(engine: Engine, url: str, *, etag: str | None = None, seconds: float =
     allowed = None if engine.caller.by_person else set(engine.settings.private_hosts.lower().replace(",", " ").split())
     headers = {"User-Agent": "loregraph"} | ({"If-None-Match": etag} if etag else {})
     try:
-        with start_blocking_portal() as portal:  # on a thread, as the caller may have an event loop of its own
-            return portal.call(_follow, httpx2.URL(checked_url(url)), headers, allowed, seconds)
+        answer = _follow(checked_url(url), headers, allowed, time.monotonic() + seconds)
+    except http.TooLarge:
+        raise InvalidInput(f"{quoted(url)} has more than {limits.FETCHED_BYTES:,} bytes") from None
     except TimeoutError:
         raise Unavailable(f"{quoted(url)} took more than {seconds:g} seconds") from None
-    except (httpx2.HTTPError, httpx2.InvalidURL, OSError, UnicodeError, OverflowError) as error:
+    except http.FAILURES as error:
         raise Unavailable(f"cannot fetch {quoted(url)}: {str(error) or type(error).__name__}") from None
-
-
-async def _follow(url: httpx2.URL, headers: Mapping[str, str], allowed: set[str] | None, seconds: float) -> Fetched:
-    first = quoted(url)
-    with anyio.fail_after(seconds):
-        for _ in range(limits.REDIRECTS + 1):
-            # A proxy would look the name up again by itself, so a guarded request goes without one.
-            async with httpx2.AsyncClient(timeout=None, trust_env=allowed is None) as http:
-                target = url if allowed is None else url.copy_with(host=await _public_address(url, allowed))
-                sent = {**headers, "Host": url.netloc.decode()}
-                async with http.stream("GET", target, headers=sent, extensions={"sni_hostname": url.host}) as answer:
-                    if not answer.has_redirect_location:
-                        return await _read(first, answer)
-                    url = httpx2.URL(checked_url(str(url.join(answer.headers["location"]))))
-    raise Unavailable(f"{first} redirects more than {limits.REDIRECTS} times")
-
-
-async def _public_address(url: httpx2.URL, allowed: set[str]) -> str:
-    """The request goes to the address that was checked, so a name cannot come to mean another in between."""
-    found = await anyio.getaddrinfo(url.host, None, type=socket.SOCK_STREAM)
-    addresses = sorted({ipaddress.ip_address(entry[4][0]) for entry in found}, key=lambda address: address.version)
-    public = all(
-        address.is_global and not address.is_multicast and not any(address in network for network in _EMBEDDING_IPV4)
-        for address in addresses
-    )
-    if not public and allowed.isdisjoint((url.host, url.netloc.decode())):
-        raise Denied(f"{quoted(url.host)} is a private address; only the setting private_hosts can allow it")
-    return str(addresses[0])
-
-
-async def _read(name: str, answer: httpx2.Response) -> Fetched:
-    if answer.status_code == 304:
+    head = answer.head
+    if head.status_code == 304:
         return Fetched(None, "", None, None)
-    if not answer.is_success:
-        raise Unavailable(f"{name} answered {answer.status_code} {answer.reason_phrase}")
-    body = bytearray()
-    async for chunk in answer.aiter_bytes():
-        body += chunk
-        if len(body) > limits.FETCHED_BYTES:
-            raise InvalidInput(f"{name} has more than {limits.FETCHED_BYTES:,} bytes")
-    media_type = answer.headers.get("content-type", "").partition(";")[0].strip().lower()
-    return Fetched(bytes(body), media_type, answer.charset_encoding, answer.headers.get("etag"))
+    if head.has_redirect_location:
+        raise Unavailable(f"{quoted(url)} redirects more than {limits.REDIRECTS} times")
+    if not head.is_success:
+        raise Unavailable(f"{quoted(url)} answered {head.status_code} {head.reason_phrase}")
+    media_type = head.headers.get("content-type", "").partition(";")[0].strip().lower()
+    return Fetched(answer.body, media_type, head.charset_encoding, head.headers.get("etag"))
+
+
+def _follow(url: str, headers: Mapping[str, str], allowed: set[str] | None, deadline: float) -> http.Answer:
+    """The last answer. Each step has a client of its own, so that no cookie or connection serves another host."""
+    for _ in range(limits.REDIRECTS + 1):
+        with closing(http.Client(private_hosts=allowed)) as client:
+            left = deadline - time.monotonic()
+            answer = client.request("GET", url, headers, seconds=left, most_bytes=limits.FETCHED_BYTES)
+        if not answer.head.has_redirect_location:
+            break
+        url = checked_url(str(httpx2.URL(url).join(answer.head.headers["location"])))
+    return answer

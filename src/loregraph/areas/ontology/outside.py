@@ -3,6 +3,7 @@
 import io
 import shutil
 from collections.abc import Iterable
+from contextlib import closing
 from typing import Any
 
 import httpx2
@@ -18,6 +19,7 @@ from loregraph.engine.core import Engine
 from loregraph.engine.fetching import checked_url
 from loregraph.model.errors import Conflict, InvalidInput, Unavailable, needs_extra, quoted
 from loregraph.model.filters import Filter
+from loregraph.system import http
 
 _PUBLISHED = "published"
 """The records of what was last published as each named graph, as a hash."""
@@ -118,14 +120,17 @@ def _adopted(engine: Engine, said: Iterable[_Triple], premises: str) -> Adopted:
     return Adopted(adopt(engine, [fact for fact in facts if fact[0] in linked and fact[2] in linked], premises), new)
 
 
-def _call(engine: Engine, method: str, url: str, parameters: dict[str, str], **request: Any) -> str:
+def _call(
+    engine: Engine, method: str, url: str, parameters: dict[str, str], headers: dict[str, str], **content: Any
+) -> str:
     user, _, password = engine.settings.sparql_login.partition(":")
     target = httpx2.URL(checked_url(url)).copy_merge_params(parameters)
     try:
-        answer = httpx2.request(method, target, auth=(user, password) if user else None, timeout=_SECONDS, **request)
-    except (httpx2.HTTPError, OSError, UnicodeError) as error:
+        with closing(http.Client(auth=(user, password) if user else None, timeout=_SECONDS)) as client:
+            answer = client.request(method, target, headers, **content)
+    except http.FAILURES as error:
         raise Unavailable(f"cannot reach {quoted(url)}: {str(error) or type(error).__name__}") from None
-    if not answer.is_success:
-        advice = "; the setting sparql_login takes USER:PASSWORD" * (answer.status_code == 401)
-        raise Unavailable(f"{quoted(url)} answered {answer.status_code}: {quoted(answer.text)}{advice}")
+    if not answer.head.is_success:
+        advice = "; the setting sparql_login takes USER:PASSWORD" if answer.head.status_code == 401 else ""
+        raise Unavailable(f"{quoted(url)} answered {answer.head.status_code}: {quoted(answer.text)}{advice}")
     return answer.text

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Sequence
 from importlib.util import find_spec
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from loregraph.areas.ontology import triples
 from loregraph.areas.ontology.vocabulary import PREFIXES, Vocabulary
@@ -13,7 +13,11 @@ from loregraph.drivers.workers import Ended, Message, Worker, checked_query, in_
 from loregraph.engine.core import Engine
 from loregraph.model.batches import batches
 from loregraph.model.errors import Denied, InvalidInput, LoregraphError, Unavailable, needs_extra
+from loregraph.model.lazy import lazy
 from loregraph.model.results import Table
+
+if TYPE_CHECKING:
+    import loregraph.areas.ontology.worker
 
 _NOT_KEYWORDS = re.compile(r"""(?s)"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|<[^\s<>]*>|#[^\n]*|[?$]\w+|[\w-]*:[\w-]*""")
 _REFUSED = re.compile(r"(?i)\b(?:service|insert|delete|load|clear|drop|create|copy|move|add)\b")
@@ -76,7 +80,7 @@ class _Copy:
             if self._worker and self._holds == state and self._worker.is_alive:
                 return self._worker
             self.close()
-            worker = self._worker = Worker(f"{__package__}.worker")
+            worker = self._worker = Worker(lazy(lambda: loregraph.areas.ontology.worker.start))
             for lines in batches(chain(ontology, triples.of_graph(tx, words, "query", conclusions=True)), 50_000):
                 worker.send({"triples": "".join(lines)})
         try:

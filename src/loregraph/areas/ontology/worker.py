@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -9,7 +10,7 @@ from typing import Any
 
 import pyoxigraph as ox
 
-from loregraph.drivers.workers import Message, serve
+from loregraph.drivers.workers import Message
 
 _XSD = "http://www.w3.org/2001/XMLSchema#"
 _NUMBERS = {**dict.fromkeys(("integer", "int", "long"), int), **dict.fromkeys(("decimal", "double", "float"), float)}
@@ -76,5 +77,5 @@ def _handle(store: ox.Store, triples: str | None = None, **asked: Any) -> Messag
         return {"error": str(error)}
 
 
-if __name__ == "__main__":
-    serve(partial(_handle, ox.Store()))
+def start() -> Callable[..., Message]:
+    return partial(_handle, ox.Store())

@@ -240,11 +240,11 @@ class Run:
 def _read_alone(tasks: list[tuple[Task, int]]) -> Generator[Outcome, None, None]:
     if sum(size for _, size in tasks) < _WORTH_WORKERS:
         return (read_whole(task) for task, _ in tasks)
-    from loregraph.engine.ingest import workers
+    from loregraph.system import parallel
 
     ends = accumulate(size for _, size in tasks)
     batches = groupby(zip(tasks, ends, strict=True), key=lambda pair: pair[1] // _BYTES_PER_BATCH)
-    return workers.results(read_whole, [[task for (task, _), _ in batch] for _, batch in batches], crashed)
+    return parallel.results(read_whole, [[task for (task, _), _ in batch] for _, batch in batches], crashed)
 
 
 def _size(file: File) -> int:

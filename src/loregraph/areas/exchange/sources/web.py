@@ -1,7 +1,6 @@
 """A server that answers in JSON."""
 
 import json
-import time
 from typing import Any
 from urllib.parse import unquote
 
@@ -9,6 +8,7 @@ import httpx2
 
 from loregraph.drivers.addresses import CONNECTING_SECONDS, STATEMENT_SECONDS, Remote
 from loregraph.model import limits
+from loregraph.system import http
 
 
 class Web:
@@ -20,19 +20,24 @@ class Web:
         self._remote, self._url = remote, url._replace(netloc=url.netloc.rpartition("@")[2])
         self._headers = {"Authorization": f"Bearer {secret}"} if secret and not user else {}
         timeout = httpx2.Timeout(STATEMENT_SECONDS, connect=CONNECTING_SECONDS)
-        self._client = httpx2.Client(auth=(user, secret) if user else None, timeout=timeout)
+        self._client = http.Client(auth=(user, secret) if user else None, timeout=timeout)
 
     def post(self, sent: object, below: str = "") -> Any:
         url = self._url._replace(path=self._url.path.rstrip("/") + below) if below else self._url
-        body, deadline = bytearray(), time.monotonic() + STATEMENT_SECONDS
-        with self._remote.failing(httpx2.HTTPError, httpx2.InvalidURL, ValueError, RecursionError):
-            with self._client.stream("POST", url.geturl(), json=sent, headers=self._headers) as answer:
-                for chunk in answer.iter_bytes():
-                    body += chunk
-                    if len(body) > limits.FETCHED_BYTES or time.monotonic() > deadline:
-                        raise ValueError(f"its answer is past {limits.FETCHED_BYTES:,} bytes or {STATEMENT_SECONDS} s")
-            if not answer.is_success or not body.lstrip().startswith(b"{"):
-                raise ValueError(f"it answered {answer.status_code} with {body[:200].decode(errors='replace')!r}")
+        with self._remote.failing(*http.FAILURES, ValueError, RecursionError):
+            try:
+                head, body = self._client.request(
+                    "POST",
+                    url.geturl(),
+                    self._headers,
+                    seconds=STATEMENT_SECONDS,
+                    most_bytes=limits.FETCHED_BYTES,
+                    json=sent,
+                )
+            except TimeoutError:
+                raise ValueError(f"its answer took more than {STATEMENT_SECONDS} seconds") from None
+            if not head.is_success or not body.lstrip().startswith(b"{"):
+                raise ValueError(f"it answered {head.status_code} with {body[:200].decode(errors='replace')!r}")
             if errors := (found := json.loads(body)).get("errors"):
                 raise ValueError(f"it answered with the errors {errors}")
             return found

@@ -1,12 +1,8 @@
-"""Runs a function over many tasks in processes of its own.
+"""Runs a function over many tasks, on every core."""
 
-They are started afresh and not forked, since a graph has threads and open files. Unlike those of
-`multiprocessing`, they do not import the caller's main script, and never look for modules in the current folder.
-"""
-
+import gc
 import os
 import pickle
-import subprocess
 import sys
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
@@ -16,13 +12,14 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
+from loregraph.system.processes import Handler, Process
+
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _MOST = 8
 _AHEAD = 4  # batches for each worker, which last it while the caller stores others
 _MOST_WAITING = 64
-_START = f"import sys; sys.path.append(sys.argv[1]); from {__name__} import serve; serve()"
 
 
 def cores() -> int:
@@ -75,7 +72,7 @@ def results(
 
 class _Worker:
     def __init__(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process: Process | None = None
 
     def run(self, function: Callable[[Task], Result], batch: Sequence[Task]) -> list[Result] | None:
         """None if the process died. Where none can be started, the work is done in this one."""
@@ -88,48 +85,34 @@ class _Worker:
         return done
 
     def stop(self) -> None:
-        if process := self._process:
-            self._process = None
-            with suppress(OSError), process:
-                process.kill()
+        process, self._process = self._process, None
+        if process:
+            process.close()
 
     def _start(self) -> bool:
         if not Path(sys.executable or "").name.lower().startswith("python"):
             return False
         with suppress(OSError):
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", _START, str(Path(__file__).parents[3])],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                start_new_session=True,  # an interrupt is the parent's to handle
-            )
+            self._process = Process(_start_worker, detached=True)  # an interrupt is the parent's to handle
         return bool(self._exchange((abs, [1])))
 
     def _exchange(self, request: object) -> Any:
-        if self._process and self._process.stdin and self._process.stdout:
+        if self._process:
+            self._process.send(pickle.dumps(request))
             with suppress(OSError, EOFError, pickle.UnpicklingError):
-                self._process.stdin.write(pickle.dumps(request))
-                self._process.stdin.flush()
-                size = int.from_bytes(self._process.stdout.read(8))
-                return pickle.loads(self._process.stdout.read(size))
+                return pickle.loads(self._process.receive() or b"")
         self.stop()
         return None
 
 
-def serve() -> None:
-    """A worker's life, which ends with its input."""
-    import gc
-
+def _start_worker() -> Handler:
     gc.set_threshold(2_000_000)
-    answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    with suppress(EOFError):
-        while True:
-            function, batch = pickle.load(sys.stdin.buffer)
-            try:
-                answer = pickle.dumps([function(task) for task in batch])
-            except Exception as error:  # noqa: BLE001 (it is raised again in the parent)
-                answer = pickle.dumps(error)
-            answers.write(len(answer).to_bytes(8) + answer)
-            answers.flush()
+    return _do_batch
+
+
+def _do_batch(request: bytes) -> bytes:
+    function, batch = pickle.loads(request)
+    try:
+        return pickle.dumps([function(task) for task in batch])
+    except Exception as error:  # noqa: BLE001 (it is raised again in the parent)
+        return pickle.dumps(error)
