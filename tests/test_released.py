@@ -57,6 +57,8 @@ def test_a_graph_of_format_1_opens_whole_and_takes_writes(way, request):
         if way != "file":
             graph.sharing.load(unpacked("format-1.jsonl"))
         assert_whole(graph, 1)
+        with engine_of(graph).store.read() as tx:
+            assert {"code", "conversation", "manual", "notes"} <= tx.passages.lanes().keys()
         assert graph.search("when do we deploy?").hits[0].node.title == "We deploy on Fridays."
         assert [note.node.title for note in graph.stale()] == ["Keep `retired` small."]
         assert (graph.skills.get("Roll back").feedback, len(graph.code.calls()), len(graph.snapshots.list())) == (

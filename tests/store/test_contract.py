@@ -25,8 +25,8 @@ def store(location, tmp_path):
     opened.close()
 
 
-def entry(id, *texts, **fields):
-    passages = [IndexedPassage(Passage(text), text, len(text.split())) for text in texts]
+def entry(id, *texts, lane="notes", **fields):
+    passages = [IndexedPassage(Passage(text), text, len(text.split()), lane) for text in texts]
     return Entry(Node(id, fields.pop("kind", "note"), body="\n".join(texts), **fields), passages)
 
 
@@ -116,6 +116,55 @@ def test_an_unchanged_passage_keeps_its_vector(store):
         assert [passage.text for passage in tx.passages.get(tx.vectors.pending("m", ["notes"], None, 10))] == ["added"]
         assert (tx.vectors.counts(), tx.passages.totals()) == ({("m", "notes"): 1}, (2, 2))
         assert tx.passages.frequencies(["kept", "dropped"], ["notes"])["notes"] == {"kept": 1, "dropped": 0}
+
+
+def test_a_lane_is_counted_and_searched_on_its_own(store):
+    with store.write() as tx:
+        tx.nodes.put([entry(f"s{n}", "pool pool size", lane="code") for n in range(2100)])
+        tx.nodes.put([entry("note", "the pool leaks !"), entry("turn", "pools !", lane="talk")])
+    lanes = ["code", "notes", "talk", "absent"]
+    for notes in (1, 2):  # the count of the common term is kept, and that of the rare one is not
+        with store.read() as tx:
+            counts = tx.passages.frequencies(["pool", "!"], lanes)
+        assert [tuple(counts[lane].values()) for lane in lanes] == [(2100, 0), (notes, 1), (0, 1), (0, 0)]
+        with store.write() as tx:
+            tx.nodes.put([entry("other", "pool")])
+    with store.read() as tx:
+        assert tx.passages.lanes() == {"code": (2100, 6300), "notes": (2, 5), "talk": (1, 2)}
+        for how in ({}, {"every": True}, {"newest": True}):
+            matches = {lane: tx.passages.matching(["pool", "leaks"], Filter(), 5, lane, **how) for lane in lanes}
+            assert "note" in found(tx, matches["notes"])
+            assert {passage.lane for passage in tx.passages.get(matches["notes"])} == {"notes"}
+            assert (len(matches["code"]), matches["talk"], matches["absent"]) == (0 if "every" in how else 5, [], [])
+
+
+def test_passages_move_to_another_lane_with_their_vectors(store):
+    with store.write() as tx:
+        tx.nodes.put([entry("a", "word", props={"n": "\u00e9"}), entry("b", "word")])
+        tx.vectors.put("m", tx.vectors.pending("m", None, 9), np.ones((2, 8), np.float32))
+        for role in ("first", "second"):
+            tx.nodes.move_to_lane(["a", "b"], "code")
+            tx.nodes.add_prop(["a", "b"], "role", role)
+    with store.write() as tx:
+        assert (tx.passages.lanes(), tx.vectors.count("m")) == ({"code": (2, 2)}, 2)
+        assert tx.passages.frequencies(["word"], ["notes", "code"]) == {"notes": {"word": 0}, "code": {"word": 2}}
+        props = {id: node.props for id, node in tx.nodes.get(["a", "b"]).items()}
+        assert props == {"a": {"n": "\u00e9", "role": "first"}, "b": {"role": "first"}}
+        tx.nodes.put([entry("a", "word", lane="test")])
+        tx.nodes.delete(["b"])
+        assert tx.passages.lanes() == {"test": (1, 1)}
+        assert tx.passages.frequencies(["word"], ["code", "test"]) == {"code": {"word": 0}, "test": {"word": 1}}
+
+
+def test_a_long_query_finds_its_best_match_however_old_and_turns_to_common_terms_last(store):
+    common, rare = [f"c{n}" for n in range(5)], [f"r{n}" for n in range(3000)]
+    with store.write() as tx:
+        tx.nodes.put([entry("best", " ".join(rare[:9]), lane="code"), entry("fact", "c4", kind="fact", lane="code")])
+        tx.nodes.put([entry(f"n{n}", " ".join([*common, rare[n % 3000]]), lane="code") for n in range(5500)])
+    with store.read() as tx:
+        assert sum(tx.passages.frequencies(common + rare, ["code"])["code"].values()) == 6 * 5500 + 10
+        assert found(tx, tx.passages.matching(common + rare, Filter(), 3, "code"))[0] == "best"
+        assert found(tx, tx.passages.matching(common + rare, Filter(kinds=("fact",)), 3, "code")) == ["fact"]
 
 
 def test_the_count_of_a_common_term_stays_close_and_that_of_a_rare_one_exact(store):

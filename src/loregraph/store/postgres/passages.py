@@ -20,14 +20,7 @@ _OPENING = each("passages", "p", f"{BY_INDEX} AND node = n.key AND ordinal = 0")
 _FREQUENCIES = f"SELECT term, passages FROM terms WHERE {BY_KEY} AND term = {among('keys')}"
 _MOST_POSTINGS = 10_000
 _K1, _B = 1.2, 0.75  # BM25's, as SQLite has them
-_DAMPING = f"{_K1 * (1 - _B)}::float8 + %(damping)s * length"
-# It reads each word of a passage once, however many terms are asked for.
-_SCORE = (
-    f"SELECT sum((%(weights)s::jsonb ->> word)::float8 * times / (times + {_DAMPING})) "
-    "FROM (SELECT word, count(*) AS times FROM unnest(string_to_array(terms, ' ')) word "
-    "WHERE %(weights)s::jsonb ? word GROUP BY word) held"
-)
-_SCORED = f"SELECT id, node, ({_SCORE}) AS score FROM ({{}}) m ORDER BY 3 DESC, 1 OFFSET 0"
+_FEW_TERMS = 4
 
 
 class PostgresPassages:
@@ -79,12 +72,13 @@ class PostgresPassages:
         passages, length = self.lanes().get(lane, (0, 0))
         for group in [frequencies] if every else postings.rarest_first(frequencies, _MOST_POSTINGS):
             matches, values = self._matches(group, lane, every)
-            values["weights"] = rows.as_json({term: postings.idf(passages, count) for term, count in group.items()})
-            values["damping"] = _K1 * _B * passages / max(1, length)
-            if min(group.values()) > MOST_RANKED and (every or len(group) == 1):
-                latest = _SCORED.format(f"{matches} ORDER BY id DESC LIMIT {MOST_RANKED}")
-                yield from self._passing(latest, values, where, "p.score DESC, p.id", limit)
-            yield from self._passing(_SCORED.format(matches), values, where, "p.score DESC, p.id", limit)
+            weights = {term: postings.idf(passages, count) for term, count in group.items()}
+            score, parameters = _bm25(weights, max(1, length) / max(1, passages))
+            is_common = min(group.values()) > MOST_RANKED and (every or len(group) == 1)
+            for some in (f"{matches} ORDER BY id DESC LIMIT {MOST_RANKED}", matches) if is_common else (matches,):
+                split = f"SELECT id, node, length, string_to_array(terms, ' ') AS words FROM ({some}) m OFFSET 0"
+                scored = f"SELECT id, node, {score} AS score FROM ({split}) s ORDER BY 3 DESC, 1 OFFSET 0"
+                yield from self._passing(scored, values | parameters, where, "p.score DESC, p.id", limit)
 
     def _passing(self, matches: str, values: dict[str, Any], where: Filter, order: str, limit: int) -> Iterator[Row]:
         """A page of passages nearly always has enough nodes. If the caller reads on, it fetches them all."""
@@ -171,3 +165,22 @@ class PostgresPassages:
         condition, values = sql.condition(where)
         query = f"SELECT {CANDIDATE} FROM {joined} WHERE {condition}"
         return list(map(Candidate._make, self._db.rows(query, wanted=listed(wanted), **values))) if wanted else []
+
+
+def _bm25(weights: Mapping[str, float], average_length: float) -> tuple[str, dict[str, Any]]:
+    """Returns the score of a passage's `words` and `length`, and its parameters.
+
+    A few terms are each looked for in the passage. With more, it is cheaper to look up each of the passage's words.
+    """
+    values: dict[str, Any] = {"damping": _K1 * _B / average_length}
+    damping = f"({_K1 * (1 - _B)}::float8 + %(damping)s * length)"
+    if len(weights) > _FEW_TERMS:
+        share = f"(%(weights)s::jsonb ->> word)::float8 / ({damping} + cardinality(array_positions(words, word)))"
+        score = f"(SELECT sum({share}) FROM (SELECT unnest(words)) w (word) WHERE %(weights)s::jsonb ? word)"
+        return score, values | {"weights": rows.as_json(weights)}
+    parts = []
+    for at, (term, weight) in enumerate(weights.items()):
+        values |= {f"term{at}": term, f"weight{at}": weight}
+        times = f"cardinality(array_positions(words, %(term{at})s))"
+        parts.append(f"%(weight{at})s * (1 - {damping} / ({damping} + {times}))")
+    return " + ".join(parts), values
