@@ -103,7 +103,7 @@ class SqlitePassages:
                 for term, count in group.items()
             }
             if len(group) == 1:
-                yield from self._latest_first(*weights, where, *group.values())
+                yield from self._latest_first(next(iter(weights)), where, sum(group.values()))
             else:
                 yield from self._passing(f"({_SUMS})", (rows.as_json(weights),), where, "score, m.id")
 
