@@ -28,6 +28,7 @@ ALTER TABLE vectors DROP COLUMN lane;
 CREATE INDEX passages_by_term ON passages
     USING gin (string_to_array(graph || ':' || replace(terms, ' ', ' ' || graph || ':'), ' '));
 UPDATE counts SET name = replace(name, ' notes', '') WHERE name IN ('passages notes', 'length notes');
+UPDATE counts SET name = replace(name, 'vectors notes ', 'vectors ');
 UPDATE format SET version = 1
 """
 
