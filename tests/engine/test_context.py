@@ -258,3 +258,22 @@ def test_a_note_that_nearly_bears_comes_beside_the_manuals_answer_and_never_alon
     page = f"# Start\n\nPreload the app to save memory.\n\n# Rest\n\n{'Lorem ipsum dolor sit amet. ' * 150}"
     graph.ingest(write("manual.md", page))
     assert note.id in graph.context(question).sources
+
+
+def test_a_manual_has_a_date_only_if_it_gives_one(graph):
+    graph.ingest(write("ops.md", "# Ops\n\nBackups run at night."))
+    assert "\n[ops.md:3] · Ops\n" in graph.context("backups").text
+
+
+@pytest.mark.parametrize("entry", ["- The {} is kept.", "zoo feed: --{}", "| {} | kept |"])
+def test_a_long_list_is_cut_to_the_entries_that_match_unless_all_of_it_is_asked_for(graph, entry):
+    entries = [entry.format(name) for name in (*(f"bird{n}" for n in range(12)), "walrus", "otter")]
+    graph.ingest(write("zoo.md", "# Animals\n\n" + "\n".join(entries)))
+    assert quotations(graph.context("walrus")) == ["⋯", entries[-2], "⋯"]
+    assert quotations(graph.context("animals")) == entries
+
+
+def test_numbered_steps_are_never_cut(graph):
+    steps = [f"{n}. Feed {'walrus' if n == 7 else 'bird'}" for n in range(1, 15)]
+    graph.ingest(write("zoo.md", "# Rounds\n\n" + "\n".join(steps)))
+    assert quotations(graph.context("walrus")) == steps

@@ -1,7 +1,6 @@
 """Results as JSON that is small enough for an agent's window."""
 
 import json
-import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
@@ -9,9 +8,9 @@ from typing import Any
 
 from loregraph.engine.core import Engine
 from loregraph.engine.remarks import remarks_on
+from loregraph.engine.retrieval.quoter import quoter_for
 from loregraph.engine.write.entries import safe_value
 from loregraph.engine.write.refs import path_ref
-from loregraph.model.errors import InvalidInput
 from loregraph.model.masking import noting
 from loregraph.model.nodes import Node
 from loregraph.model.plain import plain
@@ -45,7 +44,8 @@ def _without_secrets(name: str, value: Any) -> Any:
 
 def _fitted(engine: Engine, result: Any, ref: str) -> dict[str, Any]:
     if isinstance(result, Node):
-        if len(result.body) > _CITED_BODY and (rest := from_cited_line(result, ref)) is not None:
+        rest = quoter_for(engine.schema, result).text_from(result, ref) if len(result.body) > _CITED_BODY else None
+        if rest is not None:
             note = "from the cited line; get path:line with a later line for more"
             return _node(result, _CITED_BODY) | {"body": rest[:_CITED_BODY], "shortened": note}
         return _node(result, _WHOLE_BODY) | _remarks(engine, result)
@@ -82,21 +82,6 @@ def _revisions(nodes: list[Node]) -> dict[str, Any]:
     latest = nodes[-_MOST_REVISIONS:]
     cut = {"shortened": f"only the last {len(latest)} of {len(nodes)} revisions"} if latest != nodes else {}
     return {"result": [_node(node, _WHOLE_BODY // len(latest)) for node in latest], **cut}
-
-
-def from_cited_line(node: Node, ref: str) -> str | None:
-    """The body from the line that a ref such as `a.md:120` or `a.pdf#page=3` names, or None for any other ref."""
-    if (page := re.search(r"#page=(\d{1,9})\]?$", ref)) and (starts := node.props.get("page_lines")):
-        if not 0 < int(page[1]) <= len(starts):
-            raise InvalidInput(f"{node.source} ends at page {len(starts)}")
-        return "\n".join(node.body.split("\n")[starts[int(page[1]) - 1] - 1 :])
-    cited = re.search(r"\.\w+:(\d{1,9})\]?$", ref)
-    if not cited or node.origin != "extracted" or "end_line" in node.props:  # code is cited by its symbol
-        return None
-    lines, first = node.body.split("\n"), node.props.get("line", 1)
-    if int(cited[1]) >= first + len(lines):
-        raise InvalidInput(f"{node.source} ends at line {first + len(lines) - 1}")
-    return "\n".join(lines[max(0, int(cited[1]) - first) :])
 
 
 def _brief(value: Any, seen: set[str]) -> Any:

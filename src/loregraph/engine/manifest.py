@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from loregraph.engine.core import Engine
     from loregraph.engine.embedding import Report
     from loregraph.engine.write.writer import Writer
-    from loregraph.store.values import Candidate, Entry
+    from loregraph.store.values import Entry
 
 
 @dataclass
@@ -114,13 +114,9 @@ class Rules(Protocol):
 
 
 class Indexing(Protocol):
-    """Indexes and quotes a node in place of the engine."""
+    """Indexes a node in place of the engine."""
 
     def entry(self, node: Node) -> "Entry": ...
-
-    def quotation(
-        self, node: Node, passage: "Candidate", weights: Mapping[str, float], leads: bool
-    ) -> tuple[int, str]: ...
 
 
 class Handlers(NamedTuple):

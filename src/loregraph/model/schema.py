@@ -35,6 +35,8 @@ class Kind(NamedTuple):
     """Whether one may have so many passages, as a manual does, that they must keep room likewise."""
     handlers: object = None
     """Its `engine.manifest.Handlers`, if it has code of its own."""
+    quoter: Callable[["Kind"], Any] | None = None
+    """The subclass of `engine.retrieval.quoter.Quoter` that cites and quotes its nodes, if they need one."""
     trust: Callable[[Any, Collection[str]], Mapping[str, float]] | None = None
     """From a transaction and ids, says from -1 to 1 how well those have served."""
     brings: tuple[str, ...] = ()

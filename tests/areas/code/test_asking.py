@@ -1,7 +1,6 @@
 import os
 import random
 import threading
-from pathlib import Path
 
 import networkx
 import pytest
@@ -209,19 +208,7 @@ def test_pagerank_agrees_with_the_slow_obvious_one():
     assert found == pytest.approx({id: 10 * score for id, score in expected.items()}, rel=1e-3)
 
 
-def test_context_gives_a_symbol_by_its_signature_and_the_line_that_matched_unless_it_is_short_and_leads(shop):
-    def quoted():
-        lines = shop.context("where is the unheard-of jurisdiction error raised?").text.split("\n")
-        return lines[next(at for at, line in enumerate(lines) if line.startswith("[shop/tax.py:2]")) + 1 : -1]
-
-    assert quoted()[-2:] == ['>         raise KeyError("unheard-of jurisdiction")', ">     return RATES[country]"]
-    code = Path("shop/tax.py").read_text().replace("    return RATES", "    count = 1\n" * 50 + "    return RATES")
-    shop.ingest(write("shop/tax.py", code))
-    assert quoted() == [
-        "> def rate(country: str) -> float",
-        "> The share that is added to a price.",
-        '> … raise KeyError("unheard-of jurisdiction")',
-    ]
+def test_a_qualified_name_in_a_question_finds_its_symbol(shop):
     assert ref_of(shop.search("what does Gift.total do?").hits[0].node) == "shop/cart.py::Gift.total"
 
 
@@ -301,18 +288,18 @@ def test_impact_across_roots_names_the_root_of_each_test(graph):
 
 def test_a_question_for_callers_or_subclasses_gets_them(shop):
     assert "(calls rate) · Cart.total" in shop.context("who calls tax.rate?").text
-    assert "(inherits Cart) · Gift" in shop.context("what inherits from `Cart`?").text
+    assert "(inherits Cart)\n> 6 class Gift(Cart):" in shop.context("what inherits from `Cart`?").text
 
 
 def test_a_file_that_is_named_is_given_with_what_it_defines(shop):
-    assert "> defines RATES, rate, unused" in shop.context("what is in shop/tax.py?").text
+    assert "> ⋯ RATES, rate, unused" in shop.context("what is in shop/tax.py?").text
 
 
 def test_a_constant_is_found_where_it_is_set(graph):
     write("settings.py", "".join(f"OPTION_{n} = {n}\n" for n in range(30)) + "RETRY_TIMES = 2\n")
     write("retry.py", "def retry(times=RETRY_TIMES):\n    'Retry RETRY_TIMES times.'\n")
     graph.ingest(".")
-    assert "> RETRY_TIMES = 2" in graph.context("where is RETRY_TIMES defined?", 80).text
+    assert "> 31 RETRY_TIMES = 2" in graph.context("where is RETRY_TIMES defined?", 80).text
 
 
 def test_a_path_in_a_pasted_block_names_its_file(shop):

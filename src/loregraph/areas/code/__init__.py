@@ -8,7 +8,7 @@ from loregraph.model.schema import Kind, Relation
 
 if TYPE_CHECKING:
     import loregraph.areas.code.resolving.run
-    from loregraph.areas.code import forgetting, indexing, reading, settings, upgrading
+    from loregraph.areas.code import forgetting, indexing, quoting, reading, settings, upgrading
 
 VERSION = 2
 """Of the facts, and of the edges that follow from them."""
@@ -46,11 +46,12 @@ _TESTS = (
     r"(?:^|[./])(?:[tT]ests?[_A-Z/.]|__tests__/|conftest)|[._](?:test|spec)\.|^(?:spec|examples?)/",
     r"\b(?:py|unit|doc|conf)?test|_test|\bspecs?\b|\bcover|example|fixture|mock",
 )
+_QUOTER = lazy(lambda: quoting.CodeQuoter)
 _HANDLERS = Handlers(indexing=lazy(lambda: indexing))
 
 
 def _kind(name: str, description: str, parent: str | None, aliases: str = "", aligned: str = "") -> Kind:
-    kind = Kind(name, description, parent, markdown=False, plentiful=True, handlers=_HANDLERS)
+    kind = Kind(name, description, parent, markdown=False, plentiful=True, handlers=_HANDLERS, quoter=_QUOTER)
     kind = kind._replace(lane="code", role_lanes=("test", "example"))
     return kind._replace(aliases=aliases, aligned=aligned, asked_for=_ASKED_FOR, aside=_TESTS)
 

@@ -24,3 +24,12 @@ def without_name(body: str, name: str) -> str:
 
 def folded_names(body: str) -> list[str]:
     return list(dict.fromkeys(re.findall(r"⋯ (\S+) \(\d+ lines?\)", body)))
+
+
+def has_folds(text: str) -> bool:
+    return "⋯" in text and _FOLD.search(text) is not None
+
+
+def is_only_fold(line: str) -> bool:
+    """Whether the line has nothing to read but the names of folded symbols."""
+    return has_folds(line) and not _FOLD.sub("", line).replace("export", "").strip(" \t,;")

@@ -1,23 +1,18 @@
-"""How code is found and quoted."""
+"""How code is found."""
 
 import string
-from collections.abc import Mapping
 from functools import lru_cache
 
-from loregraph.areas.code.folds import folded_names, hidden_lines, without_counts
+from loregraph.areas.code.folds import hidden_lines, without_counts
 from loregraph.engine.symbols import symbol_key
 from loregraph.engine.write.entries import file_names
 from loregraph.language import passages
 from loregraph.language.terms import humps, word_terms
 from loregraph.model.nodes import Node, Passage
-from loregraph.store.values import Candidate, Entry, IndexedPassage
+from loregraph.store.values import Entry, IndexedPassage
 
 _MARKS = string.punctuation.replace("_", "").encode()
 _SPACED = bytes.maketrans(_MARKS, b" " * len(_MARKS))
-_MOST_QUOTED = 3
-_MOST_NAMES = 30
-_LONGEST_LINE = 160
-_SHORT_FUNCTION = 600  # characters
 _SYNTAX = """self this cls def function func fn const let var return if elif else for in is not and or none null nil
 undefined true false new import from as await async public private protected static final void pub mut str int"""
 _UNTELLING = frozenset(_SYNTAX.split())
@@ -38,33 +33,6 @@ def gist(heading: str, text: str) -> str:
     """Each word once, without the syntax. A small model finds that as well as the code, and in a third of the time."""
     name = _words(heading)
     return f"{' '.join(name)}: {' '.join(w for w in dict.fromkeys(_words(text)) if w not in _UNTELLING)}"
-
-
-def quotation(node: Node, passage: Candidate, weights: Mapping[str, float], leads: bool) -> tuple[int, str]:
-    """The signature and summary, and the lines that hold more of the question.
-
-    What leads is given whole if it is a short function, and else with the names that it defines.
-    """
-    if leads and node.kind in ("function", "method", "constant") and len(node.body) <= _SHORT_FUNCTION:
-        return node.props["line"], node.body
-
-    def held(text: str) -> set[str]:
-        return weights.keys() & _terms(text).split(" ")
-
-    head = [text for name in ("signature", "summary") if (text := node.props.get(name))]
-    if leads and (names := folded_names(node.body)):
-        head.append(f"defines {', '.join(names[:_MOST_NAMES])}{', …' * (len(names) > _MOST_NAMES)}")
-    known, lines = held(" ".join([node.title, *head])), [line.strip() for line in passage.text.split("\n")]
-    lines = [line for line in lines if not line.startswith("⋯")] or lines
-    chosen: dict[int, str] = {}
-    while len(chosen) < _MOST_QUOTED:
-        best = max(range(len(lines)), key=lambda at: sum(weights[term] for term in held(lines[at]) - known))
-        if not held(lines[best]) - known:
-            break
-        known |= held(lines[best])
-        chosen[best] = f"… {lines[best][:_LONGEST_LINE]}"
-    text = "\n".join([*head, *(chosen[at] for at in sorted(chosen))]) or lines[0][:_LONGEST_LINE]
-    return node.props.get("line", 1) if node.parent else passage.line, text
 
 
 def _words(code: str) -> list[str]:

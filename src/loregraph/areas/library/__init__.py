@@ -7,7 +7,7 @@ from loregraph.model.lazy import lazy
 from loregraph.model.schema import Kind, Relation
 
 if TYPE_CHECKING:
-    from loregraph.areas.library import articles, compiling, formats, surveying
+    from loregraph.areas.library import articles, compiling, formats, quoting, surveying
 
 BASE, PROJECT = "knowledge_base", "project"
 TEXT_ENDINGS = (".md", ".markdown", ".mdx", ".txt", ".text", ".rst", "readme", "changelog", "notes", "todo")
@@ -20,6 +20,7 @@ MANIFEST = Manifest(
             "A document that was read from a file or a URL.",
             parent="document",
             aligned="bibo:Article",
+            quoter=lazy(lambda: quoting.ArticleQuoter),
             lane="manual",
             role_lanes=("test", "changelog", "template"),
             bulky=True,

@@ -11,12 +11,13 @@ from loregraph.areas.library import contradictions
 from loregraph.areas.library.articles import authors_of, doi_in
 from loregraph.areas.library.claims import claims_in
 from loregraph.areas.library.concepts import concepts_in
+from loregraph.areas.library.quoting import place_in
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest.merging import Merger
 from loregraph.engine.ingest.settling import settle
 from loregraph.engine.manifest import Derived
 from loregraph.engine.write.entries import mentioned_id, vetted
-from loregraph.engine.write.refs import cite, place_in
+from loregraph.engine.write.refs import cite
 from loregraph.engine.write.wikilinks import inferred_edge
 from loregraph.engine.write.writer import replace_derived
 from loregraph.language.markdown import outline

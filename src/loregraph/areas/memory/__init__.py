@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     import loregraph.areas.memory.formats.json_files
     import loregraph.areas.memory.formats.logs
     import loregraph.areas.memory.formats.transcripts
-    from loregraph.areas.memory import compaction, derivation, earlier_ingests, forgetting, profile_files
+    from loregraph.areas.memory import compaction, derivation, earlier_ingests, forgetting, profile_files, quoting
 
 OCCURRENCES = "occurrences"
 """The records of how often the same words have come live, and how often by transcript."""
@@ -42,6 +42,7 @@ MANIFEST = Manifest(
             lane=LANE,
             found_when_archived=True,
             handlers=Handlers(derive=lazy(lambda: derivation.derive)),
+            quoter=lazy(lambda: quoting.TurnQuoter),
             aliases="message",
             asked_for=OUR_PAST,
             aligned="schema:Message",

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import zip_longest
 
 from loregraph.areas.memory import traits
 from loregraph.areas.memory.cues.intents import intent
@@ -11,9 +12,10 @@ from loregraph.areas.memory.turns import conversation_id
 from loregraph.areas.memory.windows import note_compacted, note_given, window_of
 from loregraph.engine.context import context
 from loregraph.engine.core import Engine
+from loregraph.engine.retrieval.packer import Packer
 from loregraph.engine.search.request import filter_for
 from loregraph.engine.write.entries import safe_body
-from loregraph.language.quoting import CLOSING, NOTICE, OPENING, quote
+from loregraph.language.quoting import quote
 from loregraph.language.terms import index_terms
 from loregraph.language.tokens import count_tokens
 from loregraph.model import checks, limits
@@ -121,15 +123,9 @@ def _covers_ingested(tx: Transaction, summary: str) -> bool:
 
 def _packed(sections: list[Section], budget: int) -> tuple[str, list[str]]:
     """Takes a line from each section in turn, so that a long one does not crowd out the others."""
-    kept: dict[str, list[str]] = {}
-    sources: dict[str, None] = {}
-    left = budget - count_tokens(f"{OPENING}\n{NOTICE}\n\n{CLOSING}")
-    for row in range(max((len(lines) for _, lines in sections), default=0)):
-        for heading, (id, line) in ((heading, lines[row]) for heading, lines in sections if row < len(lines)):
-            cost = count_tokens(quote(line)) + 1 + (0 if heading in kept else count_tokens(heading) + 2)
-            if cost <= left:
-                left -= cost
-                kept.setdefault(heading, []).append(quote(line))
+    packer, sources = Packer(budget), dict[str, None]()
+    for row in zip_longest(*(lines for _, lines in sections)):
+        for (heading, _), (id, line) in ((section, one) for section, one in zip(sections, row, strict=True) if one):
+            if packer.put(heading, quote(line) if heading in packer else f"{heading}\n{quote(line)}"):
                 sources[id] = None
-    body = "\n\n".join("\n".join([heading, *lines]) for heading, lines in kept.items())
-    return f"{OPENING}\n{NOTICE}\n\n{body}\n{CLOSING}" if kept else "", list(filter(None, sources))
+    return packer.text(), list(filter(None, sources))

@@ -7,7 +7,7 @@ from loregraph.model.lazy import lazy
 from loregraph.model.schema import Kind, Relation
 
 if TYPE_CHECKING:
-    from loregraph.areas.tools import grants, indexing, reading, syncing
+    from loregraph.areas.tools import grants, indexing, quoting, reading, syncing
 
 
 Listed = Literal["tool", "skill", "agent", "prompt", "resource"]
@@ -25,6 +25,7 @@ MANIFEST = Manifest(
             general=True,
             asked_for="(?:which|what|a) tool",
             handlers=Handlers(indexing=lazy(lambda: indexing)),
+            quoter=lazy(lambda: quoting.ToolQuoter),
             aligned="schema:SoftwareApplication",
         ),
         Kind(
@@ -33,6 +34,7 @@ MANIFEST = Manifest(
             lane=LANE,
             secondary=True,
             handlers=Handlers(indexing=lazy(lambda: indexing)),
+            quoter=lazy(lambda: quoting.ToolQuoter),
         ),
         Kind("agent", "An agent that work can be handed to.", aliases="bot", aligned="bfo:0000004 prov:SoftwareAgent"),
         Kind("prompt", "A prompt, from a file or a server.", versioned=True),

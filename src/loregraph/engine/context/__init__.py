@@ -55,7 +55,7 @@ def context(
             offered.insert(1, passage)
             ties[passage.node_id] = (tie,)
         wanted = [passage for passage in offered if passage.node_id not in given]
-        block = Block(tx, engine.schema, question.weights, budget, ties)
+        block = Block(tx, engine.schema, question.weights, budget, ties, terse=unasked)
         misses = 0
         for passage, neighbours in _read_ahead(block, wanted, where):
             if block.repeats(passage):
@@ -74,11 +74,11 @@ def context(
             for neighbour in (*neighbours, *(other for other, _ in companions)):
                 if neighbour.node_id not in given:
                     block.add(neighbour)
-    engine.uses.note(block.sources)
-    text = block.text()
+        text, sources = block.text(), block.sources
+    engine.uses.note(sources)
     if wanted and not text:
         warnings = [*warnings, f"a budget of {budget} tokens has no room for a passage and its citation"]
-    return Context(text, count_tokens(text), list(block.sources), warnings)
+    return Context(text, count_tokens(text), sources, warnings)
 
 
 def _read_ahead(block: Block, passages: list[Candidate], where: Filter) -> Iterator[tuple[Candidate, list[Candidate]]]:

@@ -1,141 +1,222 @@
-"""The block of cited quotations, which never outgrows its budget."""
+"""Cites and quotes the passages that it is offered, and shares a budget of tokens among them."""
 
 import re
 import textwrap
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
-from loregraph.engine.manifest import handlers_of
+from loregraph.engine.retrieval.packer import Packer
+from loregraph.engine.retrieval.quoter import Excerpter, Quoter, Weights, quoter_for, worth
 from loregraph.engine.write.anchors import cautions_of
-from loregraph.engine.write.refs import cite, place_in
-from loregraph.language.quoting import CLOSING, NOTICE, OPENING, defuse, quote
-from loregraph.language.terms import index_terms
+from loregraph.language.quoting import defuse, quote
 from loregraph.language.tokens import count_tokens
 from loregraph.model.nodes import Node
 from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
-_ROOM_FOR_NOTICE = 120  # a smaller budget goes to the quotation, not to the notice and headings
 _SELF_CONTAINED = 100  # characters
 
+# In tokens. A reader needs two or three excerpts to start work, and a list of other places in case those are wrong.
+_LEADING = 3
+_FULL_EXCERPT = 450  # a function of about twenty lines
+_SHORT_EXCERPT = 200
+_LISTED_LINE = 40
+_LIST_SHARE, _WHOLE_SHARE = 0.4, 0.8
+# The share of the budget that excerpts keep from what is offered after them.
+# They yield most to what someone has stated, which the reader cannot look up in a file.
+_KEPT_FROM_STATED, _KEPT_FROM_OTHERS = 0.5, 0.75
 
-@dataclass
+
+class _Waiting(NamedTuple):
+    """A node whose length is decided when all have been offered."""
+
+    rank: int
+    node: Node
+    quoter: Excerpter
+    passages: list[Candidate]
+
+
 class Block:
-    """Quotations, grouped by conversation or document. All keep their rank, but turns their own order."""
+    """Quotations, grouped by conversation or document. All keep their rank, but turns their own order.
 
-    tx: Transaction
-    schema: Schema
-    weights: Mapping[str, float]
-    """What each term of the question is worth."""
-    budget: int
-    ties: Mapping[str, tuple[str, ...]]
-    sources: dict[str, None] = field(default_factory=dict)
-    _groups: dict[str, dict[tuple[int, int], str]] = field(default_factory=dict)
-    _texts: set[tuple[str | None, str, str]] = field(default_factory=set)
-    _quoted: set[int] = field(default_factory=set)
-    _nodes: dict[str, Node] = field(default_factory=dict)
-    _cautions: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    _citations: dict[str, tuple[str, bool, str]] = field(default_factory=dict)
+    Offer passages to `add`, the best first, and then read `text` and `sources` while `tx` is still open.
 
-    def __post_init__(self) -> None:
-        self._head = f"{OPENING}\n{NOTICE}\n" if self.budget >= _ROOM_FOR_NOTICE else OPENING
-        self._left = self.budget - count_tokens(f"{self._head}\n{CLOSING}")
+    Args:
+        ties: By node, how it bears on the others. The caller may add to it between passages.
+        terse: Whether to give one short excerpt at most, for a reader who has not asked.
+    """
+
+    def __init__(
+        self,
+        tx: Transaction,
+        schema: Schema,
+        weights: Weights,
+        budget: int,
+        ties: Mapping[str, tuple[str, ...]],
+        *,
+        terse: bool = False,
+    ) -> None:
+        self.tx = tx
+        self._schema, self._weights, self._budget, self._ties, self._terse = schema, weights, budget, ties, terse
+        self._packer = Packer(budget)
+        self._nodes: dict[str, Node] = {}
+        self._cautions: dict[str, tuple[str, ...]] = {}
+        self._accepted: set[int] = set()
+        self._wordings: set[tuple[str | None, str, str]] = set()
+        self._quotations: set[tuple[str, str]] = set()
+        self._ranks: dict[str, int] = {}
+        self._waiting: dict[str, _Waiting] = {}
+        self._reserved = 0
 
     def prepare(self, passages: Iterable[Candidate]) -> None:
         """Reads what it takes to cite them."""
         if nodes := self.tx.nodes.get({passage.node_id for passage in passages} - self._nodes.keys()):
             self._nodes |= nodes
-            self._cautions |= cautions_of(self.tx, self.schema, nodes.values())
+            self._cautions |= cautions_of(self.tx, self._schema, nodes.values())
 
     def repeats(self, passage: Candidate) -> bool:
         """A copy of a hit adds nothing. A neighbour is not checked: each "Yes" answers its own question."""
-        return passage.id not in self._quoted and _wording(passage) in self._texts
+        return passage.id not in self._accepted and _wording(passage) in self._wordings
 
     def add(self, passage: Candidate) -> bool:
-        """Whether the passage is in the block now. The first is shortened to fit; a later one is whole or absent."""
-        if passage.id in self._quoted:
+        """Returns whether the passage was accepted.
+
+        The first is shortened to fit, and a later one is whole or absent. Those of an `Excerpter` share the room
+        that is left in the end, so the last of them may be accepted and still not be among the `sources`.
+        """
+        if passage.id in self._accepted:
             return True
         self.prepare([passage])
-        if indexing := handlers_of(
-            self.schema.kinds[passage.kind]
-        ).indexing:  # it has its own way of being quoted, once
-            if passage.node_id in self.sources:
-                return True
-            node = self._nodes[passage.node_id]
-            line, text = indexing.quotation(node, passage, self.weights, not self._groups)
-            passage = passage._replace(line=line, text=text)
-        citation = self._citation(passage)
-        outdated = "superseded by" in citation  # it stands after its successor, not before
-        group = passage.node_id if outdated else passage.whole
-        room = self._left - count_tokens(citation) - 2 - (group not in self._groups and bool(self._groups))
-        quotation = quote(textwrap.dedent(passage.text))
-        if count_tokens(quotation) > room:
-            quotation = "" if self._groups else _shortened(passage.text, self.weights, room)
-        if not quotation:
-            return False
-        self._left = room - count_tokens(quotation)
-        place = (0, len(self._quoted)) if passage.position is None else (passage.position, passage.id)
-        self._groups.setdefault(group, {})[place] = f"{citation}\n{quotation}"
-        self._quoted.add(passage.id)
-        self._texts.add(_wording(passage))
-        self.sources[passage.node_id] = None
-        return True
+        node = self._nodes[passage.node_id]
+        quoter = quoter_for(self._schema, node)
+        if isinstance(quoter, Excerpter):
+            accepted = self._reserve(node, quoter, passage)
+        else:
+            accepted = self._put_passage(node, quoter, passage)
+        if accepted:
+            self._accepted.add(passage.id)
+            self._wordings.add(_wording(passage))
+        return accepted
+
+    @property
+    def sources(self) -> list[str]:
+        """The ids of the nodes that are cited, the best first."""
+        self._put_waiting()
+        return sorted(self._ranks, key=self._ranks.__getitem__)
 
     def text(self) -> str:
-        groups = ["\n".join(parts[place] for place in sorted(parts)) for parts in self._groups.values()]
-        return "\n".join([self._head, "\n\n".join(groups), CLOSING]) if groups else ""
+        self._put_waiting()
+        return self._packer.text()
 
-    def _citation(self, passage: Candidate) -> str:
-        id = passage.node_id
-        if id not in self._citations:
-            node = self._nodes[id]
-            described = ", ".join(
-                str(node.props[name]) for name in self.schema.kinds[node.kind].cited if name in node.props
-            )
-            what = f"{node.kind} ({described})" if described else node.kind
-            who = (
-                str(node.author)
-                if node.position is not None
-                else f"{what} by {node.author}"
-                if node.author
-                else what * bool(described)
-            )
-            cautions = "".join(f" (caution: {caution})" for caution in self._cautions[id])
-            cautions += "".join(f" ({tie})" for tie in self.ties.get(id, ()))
-            if node.parent and isinstance(dates := node.props.get("dates"), dict):
-                who += "".join(f" ({words} = {day})" for words, day in dates.items())
-            self._citations[id] = (
-                cite(self.tx, node, 1).removesuffix(place_in(node, 1) * ("ref" not in node.props)),
-                node.origin == "extracted" and "ref" not in node.props,
-                f"{node.date.date()} {who}".strip() + cautions,
-            )
-        ref, has_lines, facts = self._citations[id]
-        ref += place_in(self._nodes[id], passage.line) * has_lines
-        heading = f" · {passage.heading}" if passage.heading and self.budget >= _ROOM_FOR_NOTICE else ""
-        return " ".join(defuse(f"[{ref}] {facts}{heading}").split())
+    def _put_passage(self, node: Node, quoter: Quoter, passage: Candidate) -> bool:
+        text, rank = quoter.quotation(node, passage, self._weights), len(self._accepted)
+        if (node.id, text) in self._quotations:
+            return True
+        citation = self._citation(node, quoter, passage.line, quoter.heading(node, passage))
+        quotation, room = quote(textwrap.dedent(text)), self._packer.left - count_tokens(citation) - 2
+        if not self._accepted and count_tokens(quotation) > room:
+            quotation = _shortened(text, self._weights, room)
+        outdated = any(caution.startswith("superseded by") for caution in self._cautions[node.id])
+        kept = _KEPT_FROM_STATED if node.origin == "stated" else _KEPT_FROM_OTHERS
+        if not quotation or not self._packer.put(
+            node.id if outdated else passage.whole,  # it stands after its successor, not before
+            f"{citation}\n{quotation}",
+            rank=rank,
+            order=(0, rank) if passage.position is None else (passage.position, passage.id),
+            keep_free=min(self._reserved, int(kept * self._budget)),
+        ):
+            return False
+        self._quotations.add((node.id, text))
+        self._ranks.setdefault(node.id, rank)
+        return True
+
+    def _reserve(self, node: Node, quoter: Excerpter, passage: Candidate) -> bool:
+        if node.id not in self._waiting:
+            if self._accepted and self._packer.left < _LISTED_LINE:
+                return False
+            self._reserved += _LISTED_LINE
+            if len(self._waiting) < _LEADING and not self._terse:
+                self._reserved += min(_FULL_EXCERPT, count_tokens(passage.text))
+            self._waiting[node.id] = _Waiting(len(self._accepted), node, quoter, [])
+        self._waiting[node.id].passages.append(passage)
+        return True
+
+    def _put_waiting(self) -> None:
+        """Gives excerpts of the best while the room lasts, and a line to each of the others."""
+        waiting, self._waiting, self._reserved = list(self._waiting.values()), {}, 0
+        most_for_list = max(0, int(_LIST_SHARE * (self._packer.left - _SHORT_EXCERPT)))
+        for place, one in enumerate(waiting):
+            later = len(waiting) - place - 1
+            spare = self._packer.left - min(most_for_list, later * _LISTED_LINE)
+            spare = min(spare, _SHORT_EXCERPT) if self._terse else spare
+            was_put = self._put_excerpt(one, spare, is_last=not later)
+            if self._terse or (not was_put and spare < _FULL_EXCERPT):
+                break
+        for one in _varied(waiting):
+            if one.node.id not in self._ranks and (self._packer.left >= _LISTED_LINE // 2 or not self._ranks):
+                self._put_line(one)
+
+    def _put_excerpt(self, one: _Waiting, spare: int, *, is_last: bool) -> bool:
+        """It may take more of the spare room if it is whole, since the reader then need not open it."""
+        citation = self._citation(one.node, one.quoter, None, one.quoter.heading(one.node, one.passages[0]))
+        spare -= count_tokens(citation) + 3
+        least = spare if is_last else min(spare, _FULL_EXCERPT)
+        excerpt = one.quoter.whole(one.node, max(least, int(_WHOLE_SHARE * spare)))
+        excerpt = excerpt or one.quoter.excerpt(one.node, one.passages, self._weights, max(least, spare // 2))
+        if not excerpt or not self._packer.put(one.node.id, f"{citation}\n{excerpt}", rank=one.rank):
+            return False
+        self._ranks[one.node.id] = one.rank
+        return True
+
+    def _put_line(self, one: _Waiting) -> None:
+        citation, line = self._citation(one.node, one.quoter, None), " ".join(one.quoter.one_line(one.node).split())
+        quotation, room = quote(line), self._packer.left - count_tokens(citation) - 2
+        if not self._ranks and count_tokens(quotation) > room:
+            quotation = _shortened(line, self._weights, room)
+        if quotation and self._packer.put("", f"{citation} {quotation}", rank=one.rank, order=(one.rank,)):
+            self._ranks[one.node.id] = one.rank
+
+    def _citation(self, node: Node, quoter: Quoter, line: int | None, heading: str = "") -> str:
+        ref = quoter.ref(self.tx, node, line)
+        parts = [f"[{ref if _on_one_line(ref) == ref else node.id}]", quoter.byline(node)]
+        parts += [f"(caution: {caution})" for caution in self._cautions[node.id]]
+        parts += [f"({tie})" for tie in self._ties.get(node.id, ())]
+        if heading and not self._packer.is_tight:
+            parts.append(f"· {heading}")
+        return _on_one_line(" ".join(parts))
+
+
+def _on_one_line(text: str) -> str:
+    return " ".join(defuse(text).split())
+
+
+def _varied(waiting: Sequence[_Waiting]) -> list[_Waiting]:
+    """The best first, but each node of a file makes the next one of that file wait longer."""
+    earlier, turns = Counter[object](), dict[str, int]()
+    for place, one in enumerate(waiting, 1):
+        earlier[one.node.source] += 1
+        turns[one.node.id] = place * earlier[one.node.source]
+    return sorted(waiting, key=lambda one: turns[one.node.id])
 
 
 def _wording(passage: Candidate) -> tuple[str | None, str, str]:
     """A short text says what it does only with its heading."""
-    return passage.author, passage.heading * (len(passage.text) < _SELF_CONTAINED), " ".join(passage.text.split())
+    heading = passage.heading if len(passage.text) < _SELF_CONTAINED else ""
+    return passage.author, heading, " ".join(passage.text.split())
 
 
-def _shortened(text: str, weights: Mapping[str, float], room: int) -> str:
+def _shortened(text: str, weights: Weights, room: int) -> str:
     """The longest quotation that fits, from the sentence that holds most of the question, or from its best word."""
 
-    def worth(piece: str) -> float:
-        return sum(weights.get(term, 0.0) for term in set(index_terms(piece)[0]))
-
     def excerpt(start: int, end: int) -> str:
-        return quote("…" * (start > 0) + text[start:end].strip() + "…" * (end < len(text)))
+        return quote(("…" if start else "") + text[start:end].strip() + ("…" if end < len(text) else ""))
 
-    sentence = max(re.finditer(r".+?(?:[.!?](?!\S)|[。！？\n]|$)", text), key=lambda found: worth(found[0]))
-    word = max(
-        re.compile(r"\S{1,30}").finditer(text, *sentence.span()),
-        key=lambda found: worth(found[0]),
-        default=sentence,
-    )
+    sentences = re.finditer(r".+?(?:[.!?](?!\S)|[。！？\n]|$)", text)
+    sentence = max(sentences, key=lambda found: worth(found[0], weights))
+    words = re.compile(r"\S{1,30}").finditer(text, *sentence.span())
+    word = max(words, key=lambda found: worth(found[0], weights), default=sentence)
     start = sentence.start() if count_tokens(excerpt(sentence.start(), word.end())) <= room else word.start()
     fitting = ""
     for end in (found.end() for found in re.compile(r"[!-~]{1,30}|\S").finditer(text, start)):

@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Meaning
+from loregraph.engine.retrieval.quoter import quoter_for
 from loregraph.engine.search import arms, following, succession
 from loregraph.engine.search.matching import Match, Matcher, Ranked
 from loregraph.engine.search.question import Question, understand
 from loregraph.engine.search.request import Request
 from loregraph.engine.search.signals import Signals, is_plenty
 from loregraph.engine.write.anchors import cautions_of
-from loregraph.engine.write.refs import cite
 from loregraph.model.errors import ModelFailure, Unavailable, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Passage
@@ -56,7 +56,8 @@ def search(engine: Engine, request: Request) -> SearchResult:
         for id, (match, why, score, ties, _) in best.items():
             passage = Passage(match.passage.text, match.passage.heading, match.passage.line)
             reasons = {name: part for name, part in sorted(why.items(), key=lambda pair: -pair[1]) if part}
-            hits.append(Hit(cite(tx, nodes[id], passage.line), nodes[id], passage, score, reasons, cautions[id], ties))
+            ref = quoter_for(engine.schema, nodes[id]).ref(tx, nodes[id], passage.line)
+            hits.append(Hit(ref, nodes[id], passage, score, reasons, cautions[id], ties))
         return SearchResult(hits, warnings)
 
 

@@ -1,7 +1,6 @@
 """Finds the node that a ref names, and names a node for citing."""
 
 import re
-from bisect import bisect
 
 from loregraph.engine.symbols import is_symbol_key, paths_in, symbol_key, symbols_named, whole_names
 from loregraph.language.decoding import clean
@@ -22,8 +21,10 @@ def resolve(tx: Transaction, ref: Ref, *, symbols_first: bool = False, kind: str
     name = ref.id if isinstance(ref, Node) else clean(checks.text("ref", ref, limits.REF_CHARACTERS)).strip()
     if node := tx.nodes.get([name]).get(name):
         return node
-    bare = _from_root(tx, name.strip("[]`"))
-    found = _candidates(tx, name) or _candidates(tx, bare) or _cited(tx, bare)
+    bare = _from_root(tx, _unwrapped(name))
+    found = _candidates(tx, name) or _candidates(tx, bare)
+    if all(label.origin == "inferred" for label in found):
+        found = _cited(tx, bare) or found
     if symbols_first or all(label.origin == "inferred" for label in found):  # as a name that a turn has mentioned
         found = whole_names(symbols_named(tx, bare), bare) or found
     found = [label for label in found if label.kind == kind] or found
@@ -35,23 +36,34 @@ def resolve(tx: Transaction, ref: Ref, *, symbols_first: bool = False, kind: str
     return tx.nodes.get([found[0].id])[found[0].id]
 
 
-def cite(tx: Transaction, node: Node, line: int | None = None) -> str:
-    """The most readable ref that finds this node alone: its path, with the root if need be, else its id."""
+def cite(tx: Transaction, node: Node, place: str = "") -> str:
+    """The most readable ref that finds this node alone: its path, with the root if need be, else its id.
+
+    `place` follows the path, as `:12` does. The caller sees to it that no other node is at that place.
+    """
     if node.source is None or node.origin != "extracted":
         return node.id
     if "ref" in node.props:  # it is known by a name of its own, as a tool is
         return str(node.props["ref"])
-    key = exact_key(node.source.path)
-    files = {label.source for label in tx.nodes.named([key]).get(key, ())}
-    name = node.source.path if files <= {node.source} else str(node.source)
-    return name + place_in(node, line) if line else f"{name}::{node.title}" if node.parent else name
+    path, rooted = node.source.path, str(node.source)
+    known = tx.nodes.named([exact_key(path), name_key(path + place), name_key(rooted + place)])
+    name = path if all(label.source == node.source for label in known.get(exact_key(path), ())) else rooted
+    if not place:
+        return f"{name}::{node.title}" if node.parent else name
+    is_a_title = any(label.origin != "inferred" for label in known.get(name_key(name + place), ()))
+    return node.id if is_a_title else name + place
 
 
-def place_in(node: Node, line: int) -> str:
-    """What follows a file's name in a citation: its line or page. Other converted text has neither."""
-    if ("url" in node.props or "format" in node.props) and "page_lines" not in node.props:
-        return ""
-    return f"#page={bisect(starts, line) or 1}" if (starts := node.props.get("page_lines")) else f":{line}"
+def opens(tx: Transaction, ref: str, node: Node) -> bool:
+    try:
+        return resolve(tx, ref).id == node.id
+    except (NotFound, InvalidInput):
+        return False
+
+
+def declared_at(tx: Transaction, source: Source, line: int) -> list[str]:
+    """Returns the ids of the nodes whose names stand on that line. The file itself is at the first."""
+    return tx.nodes.ids(Filter(origin="extracted", source=source, props=(("line", (line,)),), lifecycles=LIVING))
 
 
 def ref_of(source: Source, symbol: str, *, rooted: bool = False) -> str:
@@ -69,6 +81,13 @@ def path_ref(node: Node | Label, *, rooted: bool = False) -> str:
 
 def _described(label: Label) -> str:
     return path_ref(label, rooted=True) or str(label.source)
+
+
+def _unwrapped(name: str) -> str:
+    """Without the marks around a citation. A path may start with a bracket of its own."""
+    inner = name.strip("`")
+    pairs = min(len(inner) - len(inner.lstrip("[")), len(inner) - len(inner.rstrip("]")))
+    return inner[pairs : len(inner) - pairs].strip("`")
 
 
 def _from_root(tx: Transaction, name: str) -> str:
@@ -91,22 +110,32 @@ def _candidates(tx: Transaction, name: str) -> list[Label]:
 
 
 def _cited(tx: Transaction, name: str) -> list[Label]:
-    """The file in `path:line` or `path#heading`, or the innermost symbol at that line."""
-    path = re.sub(r"(?::\d+|#.+)$", "", name)
-    named = _candidates(tx, path) if path != name else []
-    files = [label for label in named if label.origin == "extracted" and "." in path]
+    """The file in `path:line` or `path#heading`, or the symbol at that line."""
+    for path in dict.fromkeys([re.sub(r":\d+$", "", name), name.partition("#")[0], name.rpartition("#")[0]]):
+        named = _candidates(tx, path) if path and path != name else []
+        files = [label for label in named if label.origin == "extracted" and _is_path_of(path, label)]
+        if files:
+            break
     if len(files) != 1 or not re.fullmatch(r":\d{1,9}", name[len(path) :]):
         return files
     line, where = int(name[len(path) + 1 :]), Filter(origin="extracted", source=files[0].source, lifecycles=LIVING)
     nodes = [node for node in tx.nodes.get(tx.nodes.ids(where)).values() if "end_line" in node.props]
     if nodes and line > (last := max(node.props["end_line"] for node in nodes)):
         raise NotFound(f"{files[0].source} ends at line {last}")
-    spans = [
-        (node.props["end_line"] - node.props["first_line"], -len(node.title), node.id)
-        for node in nodes
-        if node.parent and node.props["first_line"] <= line <= node.props["end_line"]
-    ]
-    return tx.nodes.labels(Filter(ids=(min(spans)[2],), lifecycles=None), 1) if spans else files
+    around = [node for node in nodes if node.parent and node.props["first_line"] <= line <= node.props["end_line"]]
+    return [Label.of(min(around, key=lambda node: _precedence(node, line)))] if around else files
+
+
+def _precedence(symbol: Node, line: int) -> tuple[bool, bool, int, int, str]:
+    """Of the symbols at a line, one that is declared there and goes on comes first. Then the innermost does."""
+    is_declared, length = symbol.props["line"] == line, symbol.props["end_line"] - symbol.props["first_line"]
+    goes_on = is_declared and symbol.props["end_line"] > line
+    return not is_declared, not goes_on, length, -len(symbol.title), symbol.id
+
+
+def _is_path_of(path: str, label: Label) -> bool:
+    """A word with no ending is a file only to the letter, as `README` is."""
+    return "." in path or (label.source is not None and path in (label.source.path, str(label.source)))
 
 
 def _advice(tx: Transaction, name: str) -> str:

@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from loregraph.engine.briefing import from_cited_line
-from loregraph.graph import Graph
+from loregraph.engine.retrieval.quoter import quoter_for
+from loregraph.graph import Graph, engine_of
 from loregraph.language.names import title_from
 from loregraph.model.nodes import LIVING, Node
 from loregraph.model.results import Forgotten
@@ -57,7 +57,8 @@ def add(graph: Graph, body: str, props: str | None, **arguments: Any) -> Node:
 
 
 def _show_node(node: Node) -> None:
-    cited = from_cited_line(node, click.get_current_context().params["ref"])
+    ctx = click.get_current_context()
+    cited = quoter_for(ctx.meta["schema"], node).text_from(node, ctx.params["ref"])
     body = node.body if cited is None else "\n".join(cited.split("\n")[:_CITED_LINES])
     facts = {
         "id": node.id,
@@ -94,6 +95,7 @@ def get(graph: Graph, ref: str) -> Node:
       loregraph get "Deploy day"
       loregraph get docs/search.md --json
     """
+    click.get_current_context().meta["schema"] = engine_of(graph).schema
     return remarked(graph, graph.get(ref))
 
 
