@@ -13,6 +13,7 @@ from loregraph.model.errors import quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node
 from loregraph.model.results import Anchor
+from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 
 _ADVICE = "to be told when {} changes, give that as about"
@@ -34,11 +35,13 @@ def remarks_on(engine: Engine, node: Node) -> Remarks:
     with engine.store.read() as tx:
         anchors = anchors_of(tx, [node.id])[node.id]
         about = [a.target.title if a.target.origin == "inferred" else cite(tx, a.target) for a in anchors]
-        loose = [*_loose_names(tx, node, anchors), *_loose_paths(tx, node, anchors)] if node.position is None else []
+        loose = []
+        if node.position is None:
+            loose = [*_loose_names(tx, engine.schema, node, anchors), *_loose_paths(tx, node, anchors)]
         return Remarks(about, list(cautions_of(tx, engine.schema, [node])[node.id]), loose, _duplicates(tx, node))
 
 
-def _loose_names(tx: Transaction, node: Node, anchors: list[Anchor]) -> Iterator[str]:
+def _loose_names(tx: Transaction, schema: Schema, node: Node, anchors: list[Anchor]) -> Iterator[str]:
     ids = {anchor.target.id for anchor in anchors}
     for name in symbols_in(node):
         found, last = symbols_named(tx, name), split_name(name)[1][-1]
@@ -46,7 +49,7 @@ def _loose_names(tx: Transaction, node: Node, anchors: list[Anchor]) -> Iterator
             yield f"{quoted(name)} names {len(found)} symbols; to anchor it, write one such as {path_ref(found[0])}"
         elif not found and name.endswith(f".{last}"):
             holders = symbols_named(tx, name.removesuffix(f".{last}"))
-            if [label.kind for label in holders if label.id not in ids] == ["class"]:
+            if [schema.kinds[label.kind].defines for label in holders if label.id not in ids] == ["type"]:
                 yield f"{quoted(name)} is no symbol; {_ADVICE.format(path_ref(holders[0]))}"
 
 

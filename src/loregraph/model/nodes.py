@@ -24,7 +24,7 @@ MODEL = "model:"
 REASONER, OTHER_REASONER = "reasoner", "external reasoner"
 """The authors of conclusions."""
 INGESTED = "ingested"
-"""The prop of a conversation or turn that was only found in a file, and so does not speak for the person."""
+"""The prop of a stated node that was only found in a file, and so does not speak for the person."""
 
 
 def random_id() -> str:

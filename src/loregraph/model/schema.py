@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from copy import copy
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from loregraph.model.errors import InvalidInput, did_you_mean, quoted
 from loregraph.model.nodes import Node
@@ -63,6 +63,8 @@ class Kind(NamedTuple):
     """The statuses with which it comes into every context."""
     authority: float = 0.0
     """From -1 to 1: whom a close contest in a ranking goes to. Below 0, it is never offered unasked."""
+    defines: Literal["value", "type"] | None = None
+    """Of a symbol. A value's text says too little to know it by after a move, and a type may have unread members."""
     versioned: bool = False
     """Whether its revisions are kept although it is read from a source."""
     append_only: bool = False

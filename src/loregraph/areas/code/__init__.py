@@ -63,13 +63,15 @@ MANIFEST = Manifest(
         _kind("symbol", "Something that code defines.", "code"),
         _kind("function", "A function that belongs to no class.", "symbol", aliases="func fn"),
         _kind("method", "A function that belongs to a class or object.", "symbol"),
-        _kind("constant", "A named value that a file or class sets.", "symbol")._replace(asked_for=_OF_A_VALUE),
+        _kind("constant", "A named value that a file or class sets.", "symbol")._replace(
+            defines="value", asked_for=_OF_A_VALUE
+        ),
         _kind(
             "class",
             "A class, or a type like one: an interface, struct, trait, enum or Ruby module.",
             "symbol",
             aliases="struct interface",
-        ),
+        )._replace(defines="type"),
     ),
     lanes=tuple(Lane(name, static=True, gist=lazy(lambda: indexing.gist)) for name in ("code", "test", "example")),
     relations=(

@@ -52,8 +52,8 @@ def pass_on(tx: Transaction, schema: Schema, since: datetime) -> None:
     for node in tx.nodes.get(tx.nodes.ids(alike)).values() if gone else ():
         twins.setdefault(node.digest, []).append(node)
     for old in gone:
-        successor = _predecessor(tx, old) or _successor(tx, old, twins.get(old.digest, []), since)
-        if new := successor or _moved_and_edited(tx, old, since):
+        successor = _predecessor(tx, old) or _successor(tx, schema, old, twins.get(old.digest, []), since)
+        if new := successor or _moved_and_edited(tx, schema, old, since):
             heir = inheriting(new, old) if (new.lifecycle, new.permanent) == ("active", False) else new
             carried = 0 if schema.kinds[new.kind].versioned else _carry_revisions(tx, old, new)
             if heir != new or carried:
@@ -77,7 +77,7 @@ def _predecessor(tx: Transaction, old: Node) -> Node | None:
     return back[0] if len(back) == 1 else None
 
 
-def _successor(tx: Transaction, old: Node, twins: list[Node], since: datetime) -> Node | None:
+def _successor(tx: Transaction, schema: Schema, old: Node, twins: list[Node], since: datetime) -> Node | None:
     """The one likeliest twin. A copy that was made before the original went counts if it kept the name."""
     stated = [edge.valid_from for edge in tx.edges.of([old.id], origin="stated") if edge.valid_from] if twins else []
     likely = {
@@ -85,14 +85,14 @@ def _successor(tx: Transaction, old: Node, twins: list[Node], since: datetime) -
         for new in twins
         if (new.parent is None) == (old.parent is None)
         and new.created_at >= min([old.updated_at, *(stated if new.title == old.title else ())])
-        and any(likeness := _likeness(old, new, at_once=old.updated_at >= since))
+        and any(likeness := _likeness(schema, old, new, at_once=old.updated_at >= since))
     }
     best = [new for new in twins if new.id in likely and likely[new.id] == max(likely.values())]
     return best[0] if len(best) == 1 else None
 
 
-def _moved_and_edited(tx: Transaction, old: Node, since: datetime) -> Node | None:
-    """The one new node with its name, if it is a constant or has most of the lines that an anchor was made to."""
+def _moved_and_edited(tx: Transaction, schema: Schema, old: Node, since: datetime) -> Node | None:
+    """The one new node with its name, if it is a value or has most of the lines that an anchor was made to."""
     if old.updated_at < since or not old.source or "ref" in old.props:
         return None
     key = symbol_key(old.title) if old.parent else name_key(basename(old.source.path))
@@ -108,7 +108,7 @@ def _moved_and_edited(tx: Transaction, old: Node, since: datetime) -> Node | Non
     alike = [
         node
         for node in new
-        if node.kind == "constant"
+        if schema.kinds[node.kind].defines == "value"
         or len(lines & _lines(f"{node.body}\n{text_of_parts(tx, node)}")) > _MOSTLY * len(lines) > 1
     ]
     return alike[0] if len(alike) == 1 else None
@@ -118,13 +118,13 @@ def _lines(text: str) -> set[str]:
     return {line.strip() for line in text.split("\n") if any(map(str.isalnum, line))}
 
 
-def _likeness(old: Node, new: Node, *, at_once: bool) -> tuple[bool, ...]:
+def _likeness(schema: Schema, old: Node, new: Node, *, at_once: bool) -> tuple[bool, ...]:
     """The reasons to take one for the other, the weightiest first. Short symbols are often alike by chance."""
     if not new.parent:
         return (bool(old.source and new.source and basename(old.source.path) == basename(new.source.path)), True)
     here = at_once and old.source == new.source
     same_name = old.title.rpartition(".")[2] == new.title.rpartition(".")[2]
-    if new.kind == "constant":  # a value such as 0 says nothing, and nor does a name such as SIZE
+    if schema.kinds[new.kind].defines == "value":  # one such as 0 says nothing, and nor does a name such as SIZE
         in_place = here and old.props.get("line") == new.props["line"]
         return same_name and (at_once or "_" in new.title), in_place, len(new.props["signature"]) > _TELLING
     return old.title == new.title, here and same_name, here and old.parent == new.parent, len(new.body) > _TELLING

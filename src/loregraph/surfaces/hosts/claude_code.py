@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -70,15 +71,17 @@ class Event(NamedTuple):
 
 def _prompt(event: Event) -> str:
     prompt = as_typed(checks.text("prompt", event.fields.get("prompt"), limits.BODY_CHARACTERS, blank=True))
-    _record(event, "user", prompt)
-    with event.open(timeout=0.1) as graph:
+    with ExitStack() as opened:
+        recorded = _record(event, opened, "user", prompt)
+        graph = recorded.graph if recorded else opened.enter_context(event.open(timeout=0.1))
         return _fitting(event, graph, lambda budget: graph.memory.recall(prompt, event.conversation, budget), 1000)
 
 
 def _stop(event: Event) -> None:
     reply = event.fields.get("last_assistant_message")
-    due = isinstance(reply, str) and _record(event, "assistant", reply.strip())
-    _keep_up(event, compact=due)
+    with ExitStack() as opened:
+        recorded = _record(event, opened, "assistant", reply.strip()) if isinstance(reply, str) else None
+    _keep_up(event, compact=bool(recorded and recorded.compaction_due))
 
 
 def _start(event: Event) -> str:
@@ -125,24 +128,30 @@ def _upkeep(event: Event) -> None:
                 graph.memory.compact()
 
 
-def _record(event: Event, role: str, text: str) -> bool:
-    """Stores a turn, or leaves it in the spool. Returns whether it is time to compact."""
+class _Recorded(NamedTuple):
+    graph: Graph
+    """Still open."""
+    compaction_due: bool
+
+
+def _record(event: Event, opened: ExitStack, role: str, text: str) -> _Recorded | None:
+    """Stores a turn. Returns None if it is blank, or has been left in the spool."""
     message = {"role": role, "content": safe_body(text), "timestamp": now().isoformat()}
     left = spool.Left(event.conversation, message, random_id())
     if not message["content"]:
-        return False
+        return None
     leave = partial(spool.leave_in_any, event.spools, left)
     event.at_deadline.append(leave)  # should it be stored after all, its key keeps it from being stored twice
     try:
-        with event.open() as graph:
-            recorded = graph.memory.record([message], left.conversation, learn=True, idempotency_key=left.key)
+        graph = opened.enter_context(event.open())
+        recorded = graph.memory.record([message], left.conversation, learn=True, idempotency_key=left.key)
     except (Denied, Unavailable) as error:
         leave()
         event.note(f"the turn waits in the spool: {error}")
-        return False
+        return None
     for warning in recorded.warnings:
         event.note(warning)
-    return recorded.compaction_due
+    return _Recorded(graph, recorded.compaction_due)
 
 
 def _catch_up(event: Event, graph: Graph) -> None:
