@@ -1,1 +1,1 @@
-"""The rules of the graph: the one write path, refs, links, anchors, ingest, search and context."""
+"""The rules of the graph: writing, ingest, retrieval and background jobs."""
