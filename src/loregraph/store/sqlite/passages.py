@@ -165,7 +165,7 @@ class SqlitePassages:
 
     def move(self, nodes: Collection[int], lane: str) -> None:
         query = f"SELECT lane, length, id FROM passages WHERE node IN {LISTED} AND lane != ?"
-        moved = self._db.execute(query, (listed(nodes), lane)).fetchall()
+        moved: list[Row] = self._db.execute(query, (listed(nodes), lane)).fetchall()
         ids = listed(id for _, _, id in moved)
         self._db.execute(f"{_UNINDEX} WHERE id IN {LISTED}", (ids,))
         self._db.execute(f"UPDATE passages SET lane = ? WHERE id IN {LISTED}", (lane, ids))
