@@ -11,8 +11,7 @@ from loregraph.areas.exchange.results import EdgeType, Taken
 from loregraph.areas.exchange.sources import Source as Upstream
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
-from loregraph.engine.ingest.merging import Merger
-from loregraph.engine.ingest.settling import settle
+from loregraph.engine.ingest.importing import sync
 from loregraph.engine.ingest.syncing import embed_new
 from loregraph.engine.write.entries import safe_props, vetted
 from loregraph.engine.write.writer import replace_derived
@@ -56,21 +55,20 @@ class Intake:
         self._count = 0
 
     def take(self, upstream: Upstream | None, rules: Rules, *, embed: bool) -> Taken:
-        merger, ids, edges = Merger(self._engine, restore=False), set[str](), dict[str, dict[str, Edge]]()
-        if upstream:
+        ids, edges = set[str](), dict[str, dict[str, Edge]]()
+
+        def read(upstream: Upstream) -> Iterator[Node]:
             for label, rule in rules.nodes.items():
-                for nodes in batches(self._nodes(upstream, label, rule, ids), _BATCH):
-                    merger.add(nodes, exact_positions=True)
+                yield from self._nodes(upstream, label, rule, ids)
             for edge in self._edges(upstream, rules):
                 edges.setdefault(edge.from_id, {})[edge.id] = edge
-        merger.finish(self._source, None, changed=True)
-        merger.flush()
+
+        synced = sync(self._engine, {self._source: read(upstream) if upstream else ()}, report=self._report)
         held = self._link(edges)
         warnings = [f"passed over {count:,} {what}" for what, count in self._passed_over.items()]
-        warnings += merger.warnings()
-        warnings += settle(self._engine, merger.markers, merger.started, report=self._report).warnings
+        warnings += synced.warnings
         warnings += embed_new(self._engine, self._report)[1] if embed else []
-        return Taken(len(ids) - merger.forgotten, held, merger.written, warnings)
+        return Taken(len(ids) - synced.forgotten, held, synced.written, warnings)
 
     def _nodes(self, upstream: Upstream, label: str, rule: NodeRule, ids: set[str]) -> Iterator[Node]:
         for key, *values in self._counted(upstream.nodes(label, rule.key, rule.read)):

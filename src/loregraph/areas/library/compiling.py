@@ -4,7 +4,7 @@ They have their article's source, so the ingest that finds its file changed drop
 `source` node is therefore compiled.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from loregraph.areas.library import contradictions
@@ -13,10 +13,9 @@ from loregraph.areas.library.claims import claims_in
 from loregraph.areas.library.concepts import concepts_in
 from loregraph.areas.library.quoting import place_in
 from loregraph.engine.core import Engine
-from loregraph.engine.ingest.merging import Merger
-from loregraph.engine.ingest.settling import settle
+from loregraph.engine.ingest.importing import sync
 from loregraph.engine.manifest import Derived
-from loregraph.engine.write.entries import mentioned_id, vetted
+from loregraph.engine.write.entries import mentioned_id
 from loregraph.engine.write.refs import cite
 from loregraph.engine.write.wikilinks import inferred_edge
 from loregraph.engine.write.writer import replace_derived
@@ -49,16 +48,15 @@ def compile_articles(engine: Engine, ids: Collection[str]) -> int:
     if waiting:
         with engine.store.write() as tx:
             tx.records.put(_UNLINKED, {random_id(): None})
-    merger = Merger(engine, restore=False)
-    for id in waiting:
-        with engine.store.read() as tx:
-            article = tx.nodes.get([id]).get(id)
-            ref = article and cite(tx, article)
-        merger.add(list(map(vetted, _parts(article, str(ref)))) if article else [], exact_positions=True)
-    merger.flush()
-    settle(engine, merger.markers, merger.started)
+    sync(engine, {}, partial=(part for id in waiting for part in _compiled(engine, id)))
     _link(engine)
     return len(waiting)
+
+
+def _compiled(engine: Engine, id: str) -> Iterable[Node]:
+    with engine.store.read() as tx:
+        article = tx.nodes.get([id]).get(id)
+        return _parts(article, cite(tx, article)) if article else ()
 
 
 def _parts(article: Node, ref: str) -> Iterator[Node]:

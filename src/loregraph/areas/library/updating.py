@@ -17,15 +17,14 @@ from loregraph.areas.library.compiling import compile_articles
 from loregraph.areas.library.results import Updated
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
-from loregraph.engine.ingest.merging import Merger
+from loregraph.engine.ingest.importing import sync
 from loregraph.engine.ingest.run import ingest as ingest_path
-from loregraph.engine.ingest.settling import settle
 from loregraph.engine.ingest.syncing import embed_new
 from loregraph.engine.manifest import File, Parts
 from loregraph.engine.project import local_path
 from loregraph.engine.reach import reachable, refuse_ignored
 from loregraph.engine.sources import ledger, roots
-from loregraph.engine.write.entries import safe, vetted
+from loregraph.engine.write.entries import safe
 from loregraph.model.errors import Denied, InvalidInput, Unavailable, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Source
@@ -71,10 +70,7 @@ class Update:
 
     def drop(self, gone: Collection[Source]) -> None:
         """As if the files had been deleted: what someone has spoken of stays as a tombstone."""
-        merger = Merger(self._engine, restore=False)
-        for source in gone:
-            merger.finish(source, None, changed=True)
-        self._settle(merger)
+        self._warnings += sync(self._engine, dict.fromkeys(gone, ())).warnings
         self._counts["removed"] += len(gone)
 
     def finished(self, *, embed: bool) -> Updated:
@@ -132,27 +128,20 @@ class Update:
             return
         with tempfile.TemporaryDirectory() as folder:
             (copy := Path(folder, "fetched")).write_bytes(content)
-            file = File(source, str(copy), records={FETCHED: {url: [etag, digest]}})
+            file = File(source, str(copy))
             try:
                 nodes = [
-                    vetted(replace(node, props={**node.props, "url": url}))
+                    replace(node, props={**node.props, "url": url})
                     for part in _read(file, content, media_type, charset)
                     for node in part
                 ]
+                synced = sync(self._engine, {source: nodes}, records={FETCHED: {url: [etag, digest]}})
             except (InvalidInput, OSError) as error:
                 raise InvalidInput(f"cannot read {quoted(url)}: {getattr(error, 'strerror', error)}") from None
-        merger = Merger(self._engine, restore=False)
-        merger.add(nodes, exact_positions=True)
-        merger.finish(source, None, changed=True, file=file)
-        self._settle(merger)
-        if merger.forgotten:
+        if synced.forgotten:
             raise Denied(f"{quoted(url)} was forgotten, and so is not read again")
         self._counts["read"] += 1
-        self._warnings += [f"{url}: {warning}" for warning in file.warnings]
-
-    def _settle(self, merger: Merger) -> None:
-        merger.flush()
-        self._warnings += settle(self._engine, merger.markers, merger.started).warnings
+        self._warnings += synced.warnings + [f"{url}: {warning}" for warning in file.warnings]
 
 
 def _read(file: File, content: bytes, media_type: str, charset: str | None) -> Parts:

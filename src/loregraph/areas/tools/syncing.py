@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -18,11 +18,9 @@ from loregraph.areas.tools.grants import Grant, Grants
 from loregraph.areas.tools.results import Probed, Synced
 from loregraph.engine.core import Engine
 from loregraph.engine.fetching import checked_url, fetch
-from loregraph.engine.ingest.merging import Merger
-from loregraph.engine.ingest.settling import settle
+from loregraph.engine.ingest import importing
 from loregraph.engine.ingest.syncing import embed_new
 from loregraph.engine.project import local_path, project_folder
-from loregraph.engine.write.entries import vetted
 from loregraph.language.decoding import clean, decode
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput, NotFound, Unavailable, quoted
@@ -43,44 +41,39 @@ def sync(engine: Engine, path: object, timeout: float, *, embed: bool, restore: 
     entries = entries_in(file, project)
     for name in entries:
         checks.text(f"a server's name in {quoted(file)}", name, limits.NAME_CHARACTERS)
-    known, merger, warnings = _known(engine), Merger(engine, restore=restore), list[str]()
-    probed = _probe(engine, merger, entries.values(), known, timeout, warnings)
+    known, warnings = _known(engine), list[str]()
     ours = (name for name, node in known.items() if node.props.get("configuration") == clean(str(file)))
-    for name in (removed := sorted(set(ours) - set(map(clean, entries)))):
-        merger.finish(Source(SYNCED, name), None, changed=True)
-    merger.flush()
+    removed = sorted(set(ours) - set(map(clean, entries)))
+    probed = _store(engine, _probe(entries.values(), timeout), known, warnings, removed, restore=restore)
     grants = {
         clean(name): Grant(str(file), str(project), entry.digest, entry.program, []) for name, entry in entries.items()
     }
     warnings += [
         f"{name} now runs something else, so allow its tools again" for name in Grants(engine).renew(grants, removed)
     ]
-    warnings += merger.warnings("sync")
-    warnings += _finish(engine, merger, embed)
+    if embed:
+        warnings += embed_new(engine, None)[1]
     return Synced(probed + [Probed(name, "removed", 0) for name in removed], warnings)
 
 
 def refresh(engine: Engine, go_on: Callable[[], None]) -> str:
     """Probes the synced servers again. One whose entry has changed is not started, since nobody has agreed to that."""
-    known, merger, entries, notes = _known(engine), Merger(engine, restore=False), [], []
+    known, entries, notes = _known(engine), [], []
     for name, grant in Grants(engine).all().items():
         try:
             entries += [grant.entry(name)] if name in known else []
         except (Denied, InvalidInput, NotFound) as error:
             notes.append(str(error))
     go_on()
-    outcomes = Counter(one.outcome for one in _probe(engine, merger, entries, known, _REFRESH_SECONDS, notes))
-    notes += _finish(engine, merger, embed=False)
+    outcomes = Counter(one.outcome for one in _store(engine, _probe(entries, _REFRESH_SECONDS), known, notes))
     return "; ".join([*(f"{count} {outcome}" for outcome, count in outcomes.items()), *notes]) or "no server is synced"
 
 
 def remove(engine: Engine, name: str) -> None:
     if not _held(engine, source := Source(SYNCED, name)):
         raise NotFound(f"no synced server {quoted(name)}")
-    (merger := Merger(engine, restore=False)).finish(source, None, changed=True)
-    merger.flush()
+    importing.sync(engine, {source: ()})
     Grants(engine).renew({}, [name])
-    _finish(engine, merger, embed=False)
 
 
 def _known(engine: Engine) -> dict[str, Node]:
@@ -89,17 +82,10 @@ def _known(engine: Engine) -> dict[str, Node]:
     return {node.source.path: node for node in servers if node.source and node.source.root == SYNCED}
 
 
-def _probe(
-    engine: Engine,
-    merger: Merger,
-    entries: Collection[Entry],
-    known: Collection[str],
-    timeout: float,
-    warnings: list[str],
-) -> list[Probed]:
+def _probe(entries: Collection[Entry], timeout: float) -> list[tuple[Entry, _Answer]]:
     with start_blocking_portal() as portal:  # on a thread, as the caller may have an event loop of its own
         answers = portal.call(_probe_all, entries, timeout)
-    return [_store(engine, merger, one, answers[one.name], clean(one.name) in known, warnings) for one in entries]
+    return [(entry, answers[entry.name]) for entry in entries]
 
 
 async def _probe_all(entries: Collection[Entry], timeout: float) -> dict[str, _Answer]:
@@ -129,36 +115,44 @@ async def _probe_all(entries: Collection[Entry], timeout: float) -> dict[str, _A
     return answers
 
 
-def _store(engine: Engine, merger: Merger, entry: Entry, said: _Answer, known: bool, warnings: list[str]) -> Probed:
-    transport, answer = said
-    source, props = (
-        Source(SYNCED, name := clean(entry.name)),
-        {"configuration": str(entry.file), "transport": transport},
-    )
-    server = describing.server_node(source, name, props | {"reachable": True})
-    parts = [] if isinstance(answer, str) else list(describing.parts_of(server, answer, warnings))
-    error_said = answer if isinstance(answer, str) else None
-    if error_said:
-        server = replace(server, props={**server.props, "reachable": False, "error": error_said})
-    before = _held(engine, source)
-    merger.add([vetted(server), *parts], exact_positions=True)
-    merger.finish(source, None, changed=not error_said)  # so that one which is away keeps its tools
-    merger.flush()
-    after = _held(engine, source)
-    tools = sum(node.kind == "tool" for node in after.values())
-    if error_said:
-        return Probed(name, "unreachable", tools, error_said)
-    return Probed(name, "added" if not known else "unchanged" if before == after else "updated", tools)
+def _store(
+    engine: Engine,
+    answers: Sequence[tuple[Entry, _Answer]],
+    known: Collection[str],
+    warnings: list[str],
+    removed: Collection[str] = (),
+    *,
+    restore: bool = False,
+) -> list[Probed]:
+    """A server that is away keeps its tools."""
+    listed: dict[Source, list[Node]] = {Source(SYNCED, name): [] for name in removed}
+    away, before = list[Node](), dict[Source, dict[str, Node]]()
+    for entry, (transport, answer) in answers:
+        source = Source(SYNCED, clean(entry.name))
+        before[source] = _held(engine, source)
+        props = {"configuration": str(entry.file), "transport": transport, "reachable": not isinstance(answer, str)}
+        server = describing.server_node(source, source.path, props)
+        if isinstance(answer, str):
+            away.append(replace(server, props={**server.props, "error": answer}))
+        else:
+            listed[source] = [server, *describing.parts_of(server, answer, warnings)]
+    warnings += importing.sync(engine, listed, partial=away, restore=restore, verb="sync").warnings
+    errors, probed = {server.source: server.props["error"] for server in away}, []
+    for source, held in before.items():
+        after, name = _held(engine, source), source.path
+        tools = sum(node.kind == "tool" for node in after.values())
+        if source in errors:
+            probed.append(Probed(name, "unreachable", tools, errors[source]))
+        else:
+            probed.append(
+                Probed(name, "added" if name not in known else "unchanged" if held == after else "updated", tools)
+            )
+    return probed
 
 
 def _held(engine: Engine, source: Source) -> dict[str, Node]:
     with engine.store.read() as tx:
         return tx.nodes.get(tx.nodes.ids(Filter(origin="extracted", source=source, lifecycles=LIVING)))
-
-
-def _finish(engine: Engine, merger: Merger, embed: bool) -> list[str]:
-    warnings = settle(engine, merger.markers, merger.started).warnings
-    return warnings + (embed_new(engine, None)[1] if embed else [])
 
 
 def fetch_card(engine: Engine, url: str, timeout: float) -> Node:
@@ -171,10 +165,8 @@ def fetch_card(engine: Engine, url: str, timeout: float) -> Node:
         raise InvalidInput(f"{quoted(name)} is not JSON") from None
     if not describing.is_card(card):
         raise InvalidInput(f"{quoted(name)} is not an agent's card, with a name, a url and skills")
-    merger, agent = Merger(engine, restore=True), vetted(describing.agent_node(source := Source("A2A", name), card))
-    merger.add([agent], exact_positions=True)
-    merger.finish(source, None, changed=True)
-    merger.flush()
+    source = Source("A2A", name)
+    agent = describing.agent_node(source, card)
+    importing.sync(engine, {source: [agent]}, restore=True)
     Grants(engine).renew({str(source): Grant(parts.geturl(), "", "", "", [])}, [])
-    _finish(engine, merger, embed=False)
     return _held(engine, source)[agent.id]
