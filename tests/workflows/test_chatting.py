@@ -109,6 +109,18 @@ def test_undoing_respects_peoples_edits_and_goes_back_through_several_runs(graph
     assert graph.get(note).title == "Mine"
 
 
+def test_undoing_an_edit_of_a_finding_follows_its_rules(graph, model):
+    finding = graph.findings.store("The pool leaks.").node
+    model.script = [calls("update", ref=finding.id, body="The pool is fine."), "Done."]
+    batch = graph.agents.instruct("Edit.").batch
+    graph.findings.acknowledge([notice.revision for notice in graph.findings.notices().notices])
+    with Served("--identity", "strict") as server:
+        assert server.post("agents/undo", batch=batch).status_code == 401
+    with loregraph.open(author="bo") as bo:
+        bo.agents.undo(batch)
+    assert [(notice.id, notice.reason) for notice in graph.findings.notices().notices] == [(finding.id, "changed")]
+
+
 def test_an_ignored_file_takes_along_only_the_chats_that_quote_it(graph, model):
     graph.ingest(write("diary.md", "The merger with Zanzibar closes in May.").parent)
     model.script = ["It says that the merger with Zanzibar closes soon.", "A walrus."]

@@ -91,3 +91,10 @@ def test_what_is_not_from_agent_kg_is_named(graph, project):
     for path, cause in (("other.db", "is not from agent-kg"), (write("text.db", "text " * 99), "not a database")):
         with pytest.raises(loregraph.InvalidInput, match=cause):
             graph.memory.import_agent_kg(path)
+
+
+def test_the_columns_of_an_imported_edge_are_masked(graph, project):
+    rows = [node("t", "turn", "Fix the login."), node("k", "task", "Fix the login")]
+    database(project / "kg.db", nodes=rows, edges=[edge("t", "CREATES", "k") | {"why": "DB_PASS=xq7zk29vw4jt8rb5"}])
+    graph.memory.import_agent_kg("kg.db")
+    assert [edge.props["imported"]["why"] for edge in graph.edges(["derived_from"])] == ["DB_PASS=[masked]"]
