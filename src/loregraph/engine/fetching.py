@@ -36,8 +36,12 @@ def checked_url(url: object) -> str:
     return text.partition("#")[0]
 
 
-def fetch(engine: Engine, url: str, *, etag: str | None = None, seconds: float = SECONDS) -> Fetched:
-    allowed = None if engine.caller.by_person else set(engine.settings.private_hosts.lower().replace(",", " ").split())
+def fetch(
+    engine: Engine, url: str, *, etag: str | None = None, seconds: float = SECONDS, configured: bool = False
+) -> Fetched:
+    """`configured` is for a URL from the person's own settings, which may be private whoever calls."""
+    private_hosts = set(engine.settings.private_hosts.lower().replace(",", " ").split())
+    allowed = None if configured or engine.caller.by_person else private_hosts
     headers = {"User-Agent": "loregraph"} | ({"If-None-Match": etag} if etag else {})
     try:
         answer = _follow(checked_url(url), headers, allowed, time.monotonic() + seconds)

@@ -3,7 +3,6 @@
 import json
 from urllib.parse import urlencode
 
-from loregraph.engine.caller import Caller
 from loregraph.engine.fetching import SECONDS, fetch
 from loregraph.language.decoding import decode
 from loregraph.model.errors import InvalidInput, quoted
@@ -23,10 +22,9 @@ def read(run: Run, url: str) -> str:
 
 def search(run: Run, query: str) -> list[dict[str, str]]:
     """Through the person's own SearXNG, whose address may be private."""
-    settings = run.asker.settings
-    engine, url = run.asker.acting_for(Caller(settings.author)), settings.web_search_url
+    url = run.engine.settings.web_search_url
     asked = f"{url}{'&' if '?' in url else '?'}{urlencode({'q': query[:500], 'format': 'json'})}"
-    page = fetch(engine, asked, seconds=min(SECONDS, run.meter.seconds_left))
+    page = fetch(run.engine, asked, seconds=min(SECONDS, run.meter.seconds_left), configured=True)
     try:
         found = json.loads(page.content or b"")["results"][:_MOST_FOUND]
         return [{name: str(one.get(name, ""))[:500] for name in ("title", "url", "content")} for one in found]
