@@ -16,17 +16,15 @@ def archive(engine: Engine, ids: Sequence[str]) -> list[str]:
     """An abstract has its article's source and no parent. So it stays active, and goes when the file changes."""
     archived, writer = [], Writer(engine, automatic=True)
     for id in ids:
+        abstract_id = digest_of("abstract", id)
         with engine.store.read() as tx:
             article = tx.nodes.get([id]).get(id)
-            ref, earlier = article and cite(tx, article), tx.nodes.get([digest_of("abstract", id)]).values()
-        old = next(iter(earlier), None)
+            ref, old = article and cite(tx, article), tx.nodes.get([abstract_id]).get(abstract_id)
         summed_up = old and old.lifecycle == "active"
         if not article or article.permanent or summed_up or article.lifecycle not in ("active", "archived"):
             continue
         body = " ".join(key_sentences(article.body, concepts_in(article.body))) or article.body[:500]
-        abstract = Node(
-            digest_of("abstract", id), "abstract", f"Abstract of {article.title}"[:1000], body, props={"ref": ref}
-        )
+        abstract = Node(abstract_id, "abstract", f"Abstract of {article.title}"[:1000], body, props={"ref": ref})
         abstract = replace(abstract, origin="extracted", source=article.source, occurred_at=article.occurred_at)
         draft = writer.edit(old, replace(abstract, created_at=old.created_at)) if old else writer.new(abstract)
         with engine.store.write() as tx:

@@ -1,7 +1,7 @@
 """Makes a node fit to store, and derives its passages, names and links. All of it runs before the lock is taken."""
 
 import posixpath
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -23,6 +23,8 @@ from loregraph.model.schema import Kind, Schema
 from loregraph.store.values import Entry, IndexedPassage
 
 _LONGEST_TRAIL = 300
+_VETTED = ("title", "body", "tags", "aliases", "props", "status", "author")
+_BLANK = Node("", "")
 
 
 def safe(text: str) -> str:
@@ -55,15 +57,22 @@ def vetted(node: Node, old: Node | None = None) -> Node:
 
     Fields that are as in `old` stay as they are, since what is stored is masked again only by `doctor --repair`.
     """
-    fields = {
-        name: vet(getattr(node, name))
-        for name, vet in _VETTING.items()
-        if old is None or getattr(node, name) != getattr(old, name)
-    }
-    if old and node.body == old.body:
-        return copy_with(node, **fields, digest=old.digest)
+    if old:
+        kept = {name: getattr(node, name) for name in _VETTED if getattr(node, name) == getattr(old, name)}
+        changed = vetted(copy_with(node, **{name: getattr(_BLANK, name) for name in kept}))
+        return copy_with(changed, **kept, digest=old.digest if "body" in kept else changed.digest)
     body = safe_body(node.body, stated=node.origin == "stated")
-    return copy_with(node, **fields, body=body, digest=(node.origin == "extracted" and node.digest) or digest_of(body))
+    return copy_with(
+        node,
+        title=safe(" ".join(checks.text("title", node.title, limits.TITLE_CHARACTERS, blank=True).split())),
+        body=body,
+        tags=tuple(map(safe, checks.names("tags", node.tags))),
+        aliases=tuple(map(safe, checks.names("aliases", node.aliases, limits.TITLE_CHARACTERS))),
+        props=safe_props(node.props),
+        status=_safe_name("status", node.status),
+        author=_safe_name("author", node.author),
+        digest=(node.origin == "extracted" and node.digest) or digest_of(body),
+    )
 
 
 def remasked(node: Node) -> Node:
@@ -97,16 +106,6 @@ def safe_props(given: object) -> Any:
         if mask(clean(written)) == written:
             return props
     return safe_value(props)
-
-
-_VETTING: dict[str, Callable[[Any], Any]] = {
-    "title": lambda title: safe(" ".join(checks.text("title", title, limits.TITLE_CHARACTERS, blank=True).split())),
-    "tags": lambda tags: tuple(map(safe, checks.names("tags", tags))),
-    "aliases": lambda aliases: tuple(map(safe, checks.names("aliases", aliases, limits.TITLE_CHARACTERS))),
-    "props": safe_props,
-    "status": lambda status: _safe_name("status", status),
-    "author": lambda author: _safe_name("author", author),
-}
 
 
 def safe_value(value: Any, name: str = "") -> Any:
