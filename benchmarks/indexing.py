@@ -1,7 +1,9 @@
-"""The cost of indexing a Python project. Usage: indexing.py FOLDER [--edit PATH ...]
+"""The cost of indexing a Python project. Usage: indexing.py FOLDER [--edit PATH ... | --vectors]
 
 It works on a copy of the folder's `.py` files. Each ingest is the command in a fresh process, without vectors, and its
 CPU time includes that of its workers. The baseline parses the same files with tree-sitter and does nothing else.
+
+With --vectors it compares `ingest` with `ingest --no-embed` instead, on all files of the folder itself.
 """
 
 import argparse
@@ -21,6 +23,9 @@ import tree_sitter_python
 from tree_sitter import Language, Parser
 
 import loregraph
+from loregraph.engine.jobs.leases import leased
+from loregraph.engine.jobs.runner import EMBED
+from loregraph.graph import engine_of
 
 SETTLING = 2.1  # seconds after which a file's times are trusted
 
@@ -44,9 +49,9 @@ def resident(pid: int) -> int:
     return pages * os.sysconf("SC_PAGE_SIZE") + sum(map(resident, children))
 
 
-def ingest(folder: Path, graph: Path) -> tuple[float, float, int]:
+def ingest(folder: Path, graph: Path, option: str = "--no-embed") -> tuple[float, float, int]:
     """CPU seconds, seconds on the clock, and the most memory that all of its processes held at once."""
-    command = [sys.executable, "-P", "-m", "loregraph", "--graph", graph, "ingest", "--no-embed", folder]
+    command = [sys.executable, "-P", "-m", "loregraph", "--graph", graph, "ingest", option, folder]
     start, peak, ended = time.perf_counter(), [0], threading.Event()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
@@ -91,13 +96,32 @@ def impacts(graph: Path) -> None:
     )
 
 
+def cost_of_vectors(folder: Path, scratch: Path, runs: int) -> None:
+    """The vectors that the command leaves to the background are held back, and then made and timed here."""
+    cpu: dict[str, list[float]] = {"--no-embed": [], "--embed": []}
+    for run in range(runs):
+        for option, times in cpu.items():
+            with loregraph.open(file := scratch / f"graph{option}{run}.db") as graph, leased(engine_of(graph), EMBED):
+                times.append(ingest(folder, file, option)[0])
+    without, with_vectors = map(median, cpu.values())
+    print(f"vectors: {with_vectors / without:.2f} times, {with_vectors:.1f} s of CPU against {without:.1f}", flush=True)
+    with loregraph.open(file) as graph:
+        stats, start = graph.stats(), time.process_time()
+        print(f"{stats.passages:,} passages, {stats.pending_vectors:,} without a vector", flush=True)
+        print(f"afterwards: {graph.embed().embedded:,} passages in {time.process_time() - start:.0f} s of CPU")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("folder", type=Path)
     parser.add_argument("--edit", nargs="*", default=[], help="Files to change besides a random five.")
+    parser.add_argument("--vectors", action="store_true", help="Measure what vectors add to a full ingest.")
     parser.add_argument("--runs", type=int, default=5)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
+        if arguments.vectors:
+            cost_of_vectors(arguments.folder, Path(scratch), arguments.runs)
+            return
         folder, graph = Path(scratch, "code"), Path(scratch, "graph0.db")
         for file in arguments.folder.rglob("*.py"):
             (copy := folder / file.relative_to(arguments.folder)).parent.mkdir(parents=True, exist_ok=True)

@@ -274,3 +274,22 @@ def test_a_read_keeps_its_view_and_waits_for_no_writer(store):
             with store.read() as meanwhile:
                 assert meanwhile.nodes.ids(Filter()) == []
         assert before.nodes.ids(Filter()) == []
+
+
+@pytest.mark.parametrize("crowd", [20, 2100])
+def test_each_lane_has_its_own_nearest_vectors_which_move_with_their_passages(store, crowd):
+    query, chance = np.ones(16, np.float32), np.random.default_rng(1)
+    with store.write() as tx:
+        tx.nodes.put([entry("far", "word", lane="code"), *(entry(f"n{n}", "word", lane="test") for n in range(crowd))])
+        tx.vectors.put("m", tx.vectors.pending("m", ["code"], None, 10), -query[None])
+        near = (query + chance.normal(size=(crowd, 16))).astype(np.float32)
+        tx.vectors.put("m", tx.vectors.pending("m", ["test"], None, crowd), near)
+    with store.read() as tx:
+        assert found(tx, list(tx.vectors.nearest("m", query, Filter(), 3, "code"))) == ["far"]
+        best = found(tx, list(tx.vectors.nearest("m", query, Filter(), 1, "test")))
+    with store.write() as tx:
+        tx.nodes.move_to_lane(best, "code")
+    with store.read() as tx:
+        assert found(tx, list(tx.vectors.nearest("m", query, Filter(), 3, "code"))) == [*best, "far"]
+        assert best[0] not in found(tx, list(tx.vectors.nearest("m", query, Filter(), 3, "test")))
+        assert tx.vectors.counts() == {("m", "code"): 2, ("m", "test"): crowd - 1}

@@ -140,9 +140,9 @@ class Engine:
         """Lets the areas draw what follows from a change, and returns their warnings."""
         return [said for area in self.manifests if area.conclude for said in area.conclude(self, retracting)]
 
-    def embed(self, report: Report | None = None) -> int:
+    def embed(self, report: Report | None = None, *, hurry: bool = False) -> int:
         """Gives each passage its vector, and then lets the areas refine some. Returns how many it made."""
-        made = self.embedding.embed(report)
+        made = self.embedding.embed(report, hurry=hurry)
         return made + sum(area.refine(self, report) for area in self.manifests if area.refine)
 
     def pages(self, where: Filter) -> Iterator[Collection[Node]]:

@@ -3,10 +3,11 @@
 import os
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from loregraph.engine.backlog import fill_lanes
 from loregraph.engine.manifest import Lane
 from loregraph.engine.spaces import Encoder, ModelEncoder, Space, TableEncoder
 from loregraph.language import embeddings
@@ -21,7 +22,8 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
 
 _MOST_HELPERS = 40  # as many as a server has requests under way
-_CAUGHT_UP_BY_SEARCH = 64
+_FEW = 64  # passages, which a model embeds within a second
+_REPLACED_AT_ONCE = 16_384
 
 Report = Callable[[Progress], object]
 
@@ -34,12 +36,17 @@ class Meaning(NamedTuple):
 class _Coverage(NamedTuple):
     """How far a lane is embedded. While its vectors are replaced, it answers from the space that has more of them."""
 
-    encoder: Encoder
+    passages: int
+    vectors: Mapping[Encoder, int]
+    answering: Encoder
     space: Space | None
-    pending: int
-    """How many of its passages have no vector in that space."""
-    due: int
-    """How many have none of the encoder that the lane should use."""
+    """That of the answering encoder, if the lane has any vector."""
+
+    def missing(self, encoder: Encoder) -> int:
+        return self.passages - self.vectors[encoder]
+
+
+_Survey = Mapping[str, _Coverage]
 
 
 class Embedding:
@@ -48,48 +55,58 @@ class Embedding:
         self._settings = settings
         self._model = ModelEncoder(settings, lanes)
         self._table = TableEncoder(settings, shared=shared)
-        self._static = {lane.name for lane in lanes if lane.static and embeddings.has_table(settings)}
-        self._encoders: list[Encoder] = [self._table, self._model] if self._static else [self._model]
+        has_table = embeddings.has_table(settings)
+        self._encoders: list[Encoder] = [self._table, self._model] if has_table else [self._model]
+        self._static = {lane.name for lane in lanes if lane.static and has_table}
+        self._provisional = {lane.name for lane in lanes if lane.provisional and has_table}
         self._working = threading.Lock()
         self.enabled = settings.embedding_model.lower() != NO_MODEL
+        self.follow_up: Callable[[], object] | None = None
+        """Starts `embed` in the background. Where a server or a command has set it, an ingest hurries."""
 
     def pending(self) -> int:
         """How many passages have no vector that a search can use."""
-        return sum(coverage.pending for coverage in self._survey().values())
+        return sum(coverage.missing(coverage.answering) for coverage in self._survey().values())
 
     def due(self) -> int:
         """How many vectors `embed` would make: the pending ones, and those that it would replace."""
-        return self._due(self._survey(), self._encoders)
+        return sum(coverage.missing(self._encoder_of(lane)) for lane, coverage in self._survey().items())
 
     def verify(self) -> None:
         """Runs the model, and notes which one it is."""
         for encoder in self._encoders:
             encoder.verify()
 
-    def embed(self, report: Report | None = None, *, fill: bool = True) -> int:
-        """Downloads the model if need be, and with `fill` gives every passage a vector. Returns how many it gave."""
+    def embed(self, report: Report | None = None, *, fill: bool = True, hurry: bool = False) -> int:
+        """Downloads the model if need be, and with `fill` gives every passage a vector. Returns how many it gave.
+
+        With `hurry`, it does not run the model on a provisional lane's backlog.
+        """
         if not self.enabled:
             return 0
-        with self._working:
+        with (
+            nullcontext() if hurry and self._provisional else self._working
+        ):  # which the background may hold for minutes
             if embeddings.needs_download(self._settings):
                 if report:
                     report(Progress("downloading", 0, 0))
                 embeddings.download(self._settings)
-            needed = set(map(self._encoder_of, self._survey())) or {self._model}
             done, failures = 0, list[ModelFailure]()
-            for encoder in filter(needed.__contains__, self._encoders):
+            for encoder in self._encoders:
+                survey = self._survey()
                 try:
-                    encoder.verify()
-                    done = self._fill(encoder, report, done, wait=True) if fill else 0
+                    if self._lanes_for(encoder, survey, hurry=hurry) or not survey:
+                        encoder.verify()
+                    if fill:
+                        lanes = self._lanes_for(encoder, self._survey(), hurry=hurry)
+                        done += self._fill(encoder, lanes, report, wait=True)
                 except ModelFailure as error:  # the other's lanes still get their vectors
                     failures.append(error)
             if failures:
                 raise failures[0]
             return done
 
-    def ready(
-        self, most: int = _CAUGHT_UP_BY_SEARCH, lanes: Collection[str] | None = None
-    ) -> tuple[dict[str, Space], list[str]]:
+    def ready(self, most: int = _FEW, lanes: Collection[str] | None = None) -> tuple[dict[str, Space], list[str]]:
         """Returns the space of each lane that has vectors, and warnings. Call it outside any transaction.
 
         First it embeds recent writes, if that takes no longer than `most` passages take a model. With `lanes`, it
@@ -105,8 +122,8 @@ class Embedding:
                 survey = self._caught_up(encoder, survey, most * encoder.speed)
             except ModelFailure as error:
                 failures[encoder] = str(error)
-        spaces = {lane: its.space for lane, its in survey.items() if its.space and its.encoder not in failures}
-        pending = sum(coverage.pending for coverage in survey.values())
+        spaces = {lane: its.space for lane, its in survey.items() if its.space and its.answering not in failures}
+        pending = sum(coverage.missing(coverage.answering) for coverage in survey.values())
         problems = list(failures.values())
         if pending:
             problems.append(f'{pending:,} passages have no vector yet; run "loregraph embed"')
@@ -151,7 +168,17 @@ class Embedding:
     def _encoder_of(self, lane: str) -> Encoder:
         return self._table if lane in self._static else self._model
 
-    def _survey(self, lanes: Collection[str] | None = None) -> dict[str, _Coverage]:
+    def _lanes_for(self, encoder: Encoder, survey: _Survey, *, hurry: bool) -> list[str]:
+        """Returns those that it should embed now. The table stands in only where that undoes little of the model's."""
+
+        def chosen(lane: str, coverage: _Coverage) -> Encoder | None:
+            if hurry and lane in self._provisional and coverage.missing(self._model) > _FEW:
+                return self._table if coverage.vectors[self._model] <= _FEW else None
+            return self._encoder_of(lane)
+
+        return [lane for lane, coverage in survey.items() if chosen(lane, coverage) is encoder]
+
+    def _survey(self, lanes: Collection[str] | None = None) -> _Survey:
         """Covers the lanes that have passages."""
         with self._store.read() as tx:
             sizes, counts = tx.passages.lanes(), tx.vectors.counts()
@@ -159,61 +186,50 @@ class Embedding:
         survey = {}
         for lane, (size, _) in sizes.items():
             if lanes is None or lane in lanes:
-                own = self._encoder_of(lane)
                 made = {encoder: counts.get((space.id, lane), 0) if space else 0 for encoder, space in spaces.items()}
-                best = max([own, *made], key=made.__getitem__)
-                survey[lane] = _Coverage(
-                    best, spaces[best] if made[best] else None, size - made[best], size - made[own]
-                )
+                best = max([self._encoder_of(lane), *made], key=made.__getitem__)
+                survey[lane] = _Coverage(size, made, best, spaces[best] if made[best] else None)
         return survey
 
-    def _due(self, survey: Mapping[str, _Coverage], encoders: Collection[Encoder]) -> int:
-        return sum(coverage.due for lane, coverage in survey.items() if self._encoder_of(lane) in encoders)
+    def _caught_up(self, encoder: Encoder, survey: _Survey, most: int) -> _Survey:
+        """Verifies an encoder in use, and embeds lanes that lack up to `most`, unless that means waiting."""
 
-    def _caught_up(self, encoder: Encoder, survey: dict[str, _Coverage], most: int) -> dict[str, _Coverage]:
-        """Verifies an encoder in use, and embeds up to `most` unless that means waiting. Returns a new survey."""
-        in_use = any(coverage.space and coverage.encoder is encoder for coverage in survey.values())
-        if not encoder.verified and (in_use or 0 < self._due(survey, [encoder]) <= most):
+        def behind() -> list[str]:
+            lanes = self._lanes_for(encoder, survey, hurry=True)
+            return [lane for lane in lanes if 0 < survey[lane].missing(encoder) <= most]
+
+        in_use = any(coverage.space and coverage.answering is encoder for coverage in survey.values())
+        if not encoder.verified and (in_use or behind()):
             encoder.verify()
             survey = self._survey(survey)
-        if 0 < self._due(survey, [encoder]) <= most:
+        if behind():
             with suppress(Denied, Unavailable):  # the caller reports what is still pending
-                self._fill(encoder, None, 0, wait=False, lanes=survey)
+                self._fill(encoder, behind(), None, wait=False)
             survey = self._survey(survey)
         return survey
 
-    def _fill(
-        self, encoder: Encoder, report: Report | None, done: int, *, wait: bool, lanes: Collection[str] | None = None
-    ) -> int:
-        """Embeds the encoder's lanes, newest first, and returns `done` with those added.
+    def _fill(self, encoder: Encoder, lanes: Collection[str], report: Report | None, *, wait: bool) -> int:
+        """Returns how many vectors it made.
 
-        When another process turns out to be at the same passages, it leaps ahead of that one.
+        Lanes that answer from the other space come last, and change over in large writes. So they keep all their
+        vectors while the new ones are computed.
         """
-        before, space, leapt = None, None, False
-        while True:
-            survey = self._survey(lanes)
-            missing = self._due(survey, [encoder])
-            if not missing:
-                return done
-            if report:
-                report(Progress("embedding", done, done + self._due(survey, self._encoders)))
-            space = space or encoder.record(self._store, wait=wait)
-            own = [lane for lane in survey if self._encoder_of(lane) is encoder]
-            with self._store.read() as tx:
-                passages = tx.passages.get(tx.vectors.pending(space.id, own, before, min(missing, encoder.batch)))
-            passages.sort(key=lambda passage: -passage.id)
-            if not (ids := [passage.id for passage in passages]):
-                if not leapt:
-                    return done
-                before, leapt = None, False
-                continue
-            vectors = encoder.of_passages(passages, space)
-            with self._store.write(wait=wait) as tx:
-                overtaken = bool(tx.vectors.similarity(space.id, vectors[0], ids[:1]))
-                tx.vectors.put(space.id, ids, vectors)
-            done, before = done + len(ids), ids[-1]
-            if overtaken:
-                before, leapt = max(1, before - (missing - len(ids)) // 2), True
+        survey = self._survey(lanes)
+        replaced = [lane for lane, coverage in survey.items() if coverage.answering is not encoder and coverage.space]
+        done, total = 0, sum(coverage.missing(encoder) for coverage in survey.values())
+
+        def advance(count: int) -> None:
+            nonlocal done
+            done += count
+            if report:  # the table is too quick for a count to be of use
+                report(Progress("embedding", *((done, max(done, total)) if encoder is self._model else (0, 0))))
+
+        if total:
+            advance(0)
+            space = encoder.record(self._store, wait=wait)
+            for group, per_write in ((survey.keys() - replaced, encoder.batch), (replaced, _REPLACED_AT_ONCE)):
+                fill_lanes(self._store, encoder, space, group, per_write, advance, wait=wait)
+        return done
 
 
 @cache

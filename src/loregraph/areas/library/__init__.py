@@ -50,7 +50,7 @@ MANIFEST = Manifest(
         ),
         Kind("work", "A publication that a claim cites.", aligned="dcterms:BibliographicResource"),
     ),
-    lanes=(Lane("manual", static=True), Lane("changelog", static=True), Lane("template", static=True)),
+    lanes=(Lane("manual", provisional=True), Lane("changelog", static=True), Lane("template", static=True)),
     relations=(
         Relation(
             "authored_by",

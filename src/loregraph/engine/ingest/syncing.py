@@ -42,11 +42,15 @@ def embed_new(engine: Engine, report: Report | None) -> tuple[int, list[str]]:
     """What was read is stored whether or not the model works."""
     with engine.store.read() as tx:
         passages = tx.passages.totals()[0]
-    due = engine.embedding.due()
+    embedding = engine.embedding
+    pending = embedding.pending()
     try:
-        return engine.embed(report) if passages else 0, []
+        made = engine.embed(report, hurry=embedding.follow_up is not None) if passages else 0
     except Unavailable as error:
-        return max(0, due - engine.embedding.due()), [f"new text can be found by keyword only: {error}"]
+        return max(0, pending - embedding.pending()), [f"new text can be found by keyword only: {error}"]
+    if embedding.follow_up and embedding.enabled and embedding.due():
+        embedding.follow_up()
+    return made, []
 
 
 class _LeftOut(OSError):

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     import loregraph.engine.ingest.worktree_cleanup
 
 JOBS = "jobs"
+EMBED = "embed"
 _SECONDS_BETWEEN_LOOKS = 2.0
 _FIRST_RETRY, _LATEST_RETRY = 15.0, 900.0
 
@@ -72,6 +73,7 @@ class Runner:
         self._threads = [threading.Thread(target=self._loop, args=(lane,), daemon=True) for lane in self._woken]
 
     def start(self) -> None:
+        self._engine.embedding.follow_up = self.wake
         for thread in self._threads:
             thread.start()
 
@@ -82,6 +84,7 @@ class Runner:
 
     def stop(self, seconds: float) -> None:
         """Waits that long for running jobs to reach a point at which they can be left to another server."""
+        self._engine.embedding.follow_up = None
         self._stopping.set()
         self.wake()
         deadline = time.monotonic() + seconds
@@ -134,7 +137,7 @@ def retry_after(earlier_failures: int) -> float:
 
 def _jobs(engine: Engine) -> list[Job]:
     own = (
-        Job("embed", embed, every=0, needed=lacks_vectors),
+        Job(EMBED, embed, every=0, needed=lacks_vectors),
         Job("uses", save_uses, every=60, needed=has_uses),
         Job(
             "worktrees",

@@ -53,20 +53,25 @@ class Table:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A row for each text, however long. It is all zeros for a text with no word that the table has."""
-        return self._sums([list(self._tokens(_names(text))) for text in texts])
+        return self._sums([self.tokens(text) for text in texts])
 
     def embed_passages(self, passages: Iterable[tuple[str, str, str]]) -> Vectors:
         """Takes each one's path, title and text. How often a text repeats a token says little, so it counts once."""
         return self._sums(
             [
                 [
-                    *self._tokens(_names(path.rpartition(".")[0] or path)),
-                    *list(self._tokens(_names(title))) * _TITLE_WEIGHT,
-                    *set(self._tokens(set(_names(text)))),
+                    *self.tokens(path.rpartition(".")[0] or path),
+                    *self.tokens(title) * _TITLE_WEIGHT,
+                    *set(self.tokens(text)),
                 ]
                 for path, title, text in passages
             ]
         )
+
+    def tokens(self, text: str) -> list[int]:
+        """Those of its words, with names split at underscores and capitals. Marks have none."""
+        names = text.encode(errors="replace").translate(_SPACED).split()
+        return list(chain.from_iterable(map(self._tokens_of_name, names)))
 
     def can_read(self, text: str) -> bool:
         return has_real_word(text, lambda word: len(self._tokens_of_name(word.encode())))
@@ -82,9 +87,6 @@ class Table:
             totals[at] = weights.sum()
         sums -= totals * self._centre
         return sums
-
-    def _tokens(self, names: Iterable[bytes]) -> Iterable[int]:
-        return chain.from_iterable(map(self._tokens_of_name, names))
 
     def _split_name(self, name: bytes) -> list[int]:
         return [token for hump in humps(name.decode()) for word in _words(hump) for token in self._word_pieces(word)]
@@ -102,10 +104,6 @@ class Table:
             pieces.append(self._vocabulary[mark + word[:end]])
             word = word[end:]
         return pieces
-
-
-def _names(text: str) -> list[bytes]:
-    return text.encode(errors="replace").translate(_SPACED).split()
 
 
 def _words(text: str) -> list[str]:

@@ -29,7 +29,7 @@ def init(graph: Graph, starter: bool) -> Stats:
     embedding = engine_of(graph).embedding
     try:
         with progress.shown() as show:
-            embedding.embed(show, fill=embedding.pending() <= _QUICKLY_EMBEDDED)
+            embedding.embed(show, fill=embedding.due() <= _QUICKLY_EMBEDDED)
         if embedding.enabled and (pending := embedding.pending()):
             output.tell(f'{pending:,} passages have no vector yet; run "loregraph embed"')
     except Unavailable as error:

@@ -5,12 +5,13 @@ import os
 import sys
 from collections import Counter
 from contextlib import suppress
+from functools import partial
 from itertools import chain
 from typing import NoReturn
 
 import click
 
-from loregraph.graph import Graph
+from loregraph.graph import Graph, engine_of
 from loregraph.model.plain import plain
 from loregraph.model.results import EmbedResult, IngestResult, Skipped
 from loregraph.surfaces.cli import output, progress
@@ -86,13 +87,18 @@ def ingest(graph: Graph, path: str, embed: bool, restore: bool, watch: bool) -> 
     """Read a file or folder, or catch up with its changes.
 
     Reads source code, Markdown, plain text and conversations, and honours .gitignore. It is safe to interrupt: the
-    next run goes on from there.
+    next run goes on from there. Large manuals get better vectors afterwards, from a process of low priority.
 
     \b
     Examples:
       loregraph ingest .
       loregraph ingest examples/conversations --no-embed
     """
+    from loregraph.surfaces.cli import background
+
+    engine = engine_of(graph)
+    if engine.path or engine.shared:
+        engine.embedding.follow_up = partial(background.start, engine, click.get_current_context().obj)
     with progress.shown() as show:
         result = graph.ingest(path, embed, restore=restore, progress=show)
     report_skipped([skipped for skipped in result.skipped if skipped.failed or not result.unchanged])

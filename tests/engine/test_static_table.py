@@ -1,0 +1,162 @@
+import subprocess
+import sys
+
+import pytest
+from support import eventually, messages, run, write
+
+import loregraph
+from loregraph.engine.jobs.leases import is_held, leased
+from loregraph.engine.jobs.runner import EMBED, Runner
+from loregraph.graph import engine_of
+from loregraph.language import embeddings
+
+CODE = "def f(x):\n    return x.washAutomobile()\ndef g(x):\n    return x.feed_puppy()\n"
+MANUAL = "## Driving\n\nWash the automobile.\n\n" + "".join(f"## Recipe {n}\n\nBake bread.\n\n" for n in range(300))
+
+
+@pytest.fixture
+def folder(real_model, tmp_path):
+    return tmp_path / "home/models/Xenova--all-MiniLM-L6-v2"
+
+
+def closest(graph, question):
+    """The text that is first by vector, from a search that lacks none."""
+    result = graph.search(question, recipe="vector")
+    assert result.warnings == []
+    return result.hits[0].passage.text
+
+
+def spaces(graph):
+    """Whether the table or the model answers for each lane."""
+    found, _ = engine_of(graph).embedding.ready(0)
+    return {lane: "model" if space.probe else "table" for lane, space in found.items()}
+
+
+def rewrite(file, change):
+    """The file is a link to the one that all tests share."""
+    content = change(file.read_bytes())
+    file.unlink()
+    file.write_bytes(content)
+
+
+def swap_words(content):
+    """Gives the tokenizer of another table, or of the first one again."""
+    return content.replace(b'"bread"', b'"\0"').replace(b'"cake"', b'"bread"').replace(b'"\0"', b'"cake"')
+
+
+@pytest.mark.one_store
+def test_a_graph_of_code_is_embedded_and_searched_without_the_transformer(real_model):
+    write("a.py", CODE)
+    script = (
+        "import loregraph, sys; graph = loregraph.open(); graph.ingest('.');"
+        "print(graph.search('car', recipe='vector').hits[0].node.title, {'onnxruntime', 'tokenizers'} & {*sys.modules})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "f set()\n"
+
+
+def test_each_lane_is_searched_in_its_own_space(real_model, graph):
+    write("a.py", CODE), write("chat.json", messages("I baked a loaf of bread."))
+    graph.ingest(".")
+    assert spaces(graph) == {"code": "table", "conversation": "model"}
+    assert "feed_puppy" in closest(graph, "walkTheDog")
+    assert "bread" in closest(graph, "bakery")
+
+
+def test_the_end_of_a_long_question_counts(real_model, graph):
+    graph.ingest(write("a.py", CODE))
+    assert "feed_puppy" in closest(graph, "the " * 600 + "dog puppy " * 10)
+
+
+@pytest.mark.parametrize("setting", ["EMBEDDING_MODEL", "QUERY_PREFIX"])
+def test_a_configured_model_embeds_code_too(folder, monkeypatch, setting):
+    monkeypatch.setenv(f"LOREGRAPH_{setting}", str(folder) if setting == "EMBEDDING_MODEL" else "query: ")
+    with loregraph.open() as graph:
+        graph.ingest(write("a.py", CODE))
+        assert spaces(graph) == {"code": "model"}
+
+
+def test_code_with_the_transformers_vectors_answers_until_an_ingest_has_replaced_them(real_model, monkeypatch):
+    write("a.py", CODE + "".join(f"def n{n}(): ...\n" for n in range(2100)))
+    with monkeypatch.context() as earlier:
+        earlier.setattr(embeddings, "has_table", lambda settings: False)
+        with loregraph.open() as graph:
+            passages = graph.ingest(".").embedded
+    with loregraph.open() as graph, loregraph.open(read_only=True) as reader:
+        assert ("washAutomobile" in closest(graph, "car"), spaces(graph)) == (True, {"code": "model"})
+        meanwhile = []
+        result = graph.ingest(".", progress=lambda _: meanwhile.append(closest(reader, "car")))
+        assert len(meanwhile) > 3
+        assert all("washAutomobile" in text for text in meanwhile)
+        assert (result.embedded, spaces(reader)) == (passages, {"code": "table"})
+        assert graph.doctor().ok
+
+
+def test_vectors_of_two_tables_are_never_compared(folder, graph):
+    passages = graph.ingest(write("a.py", CODE)).embedded
+    rewrite(folder / "tokenizer.json", swap_words)
+    with loregraph.open(read_only=True) as other:
+        result = other.search("automobile")
+        assert not any("vector" in hit.why for hit in result.hits)
+        assert result.warnings[0].startswith("keyword search only")
+    with loregraph.open() as other:
+        assert other.ingest(".").embedded == passages
+    assert graph.search("automobile").hits
+
+
+@pytest.mark.one_store
+def test_two_machines_with_different_tables_do_not_take_turns_at_a_shared_graph(folder, url):
+    write("a.py", CODE)
+    with loregraph.open(url) as first, loregraph.open(url) as second:
+        passages = first.ingest(".").embedded
+        rewrite(folder / "tokenizer.json", swap_words)
+        assert second.ingest(".").embedded == passages
+        first.add("fresh bread")
+        result = first.ingest(".")
+        assert (result.embedded, result.pending_vectors) == (1, passages)
+        assert "another machine" in result.warnings[0]
+        assert first.search("automobile").warnings[0].startswith("some results rest on keywords only")
+        assert second.ingest(".").embedded == 0
+        first.doctor(repair=True)
+        assert "washAutomobile" in closest(first, "car")
+
+
+@pytest.mark.one_store
+@pytest.mark.parametrize("length", [0, 7, 5_000_000])
+def test_a_damaged_model_costs_code_only_its_vectors(folder, graph, length):
+    rewrite(folder / "onnx/model_quantized.onnx", lambda content: content[:length])
+    assert "cannot be loaded; delete the folder" in graph.ingest(write("a.py", CODE)).warnings[0]
+    assert graph.search("automobile").hits[0].node.title == "f"
+
+
+def test_the_command_gives_a_manual_the_tables_vectors_and_the_models_follow_by_themselves(real_model, graph):
+    def has_finished():
+        with engine_of(graph).store.read() as tx:
+            working = is_held(tx, EMBED)
+        return not working and not engine_of(graph).embedding.due()
+
+    write("manual.md", MANUAL)
+    with leased(engine_of(graph), EMBED):  # as a server would, so that nothing follows yet
+        assert "301 passages embedded\n" in run("ingest", ".").stdout
+        assert ("automobile" in closest(graph, "car"), spaces(graph)) == (True, {"manual": "table"})
+    assert " 0 passages embedded\n" in run("ingest", ".").stdout
+    eventually(has_finished)
+    assert ("automobile" in closest(graph, "car"), spaces(graph)) == (True, {"manual": "model"})
+
+
+@pytest.mark.one_store
+def test_an_ingest_leaves_a_manual_to_its_servers_job_and_otherwise_waits(real_model, graph):
+    runner = Runner(engine_of(graph), print)
+    with leased(engine_of(graph), EMBED):
+        runner.start()
+        graph.ingest(write("manual.md", MANUAL))
+        assert spaces(graph) == {"manual": "table"}
+        runner.stop(30)
+    assert (graph.ingest(".").embedded, spaces(graph)) == (301, {"manual": "model"})
+
+
+@pytest.mark.one_store
+def test_a_manuals_backlog_does_not_keep_a_search_from_embedding_a_new_note(real_model, graph):
+    graph.ingest(write("manual.md", MANUAL), embed=False)
+    graph.add("Feed the puppy.")
+    assert closest(graph, "dog") == "Feed the puppy."
+    assert spaces(graph) == {"manual": "table", "notes": "model"}
