@@ -170,7 +170,7 @@ class SqlitePassages:
         self._db.execute(f"{_UNINDEX} WHERE id IN {LISTED}", (ids,))
         self._db.execute(f"UPDATE passages SET lane = ? WHERE id IN {LISTED}", (lane, ids))
         self._db.execute(f"{INDEX} WHERE id IN {LISTED}", (ids,))
-        SqliteVectors(self._db, {}).move([id for _, _, id in moved], lane)
+        SqliteVectors(self._db, {}).move([row[2] for row in moved], lane)
         self._count(moved, -1)
         self._count([(lane, length) for _, length, _ in moved], 1)
 

@@ -111,7 +111,7 @@ def ingest(graph: Graph, path: str, embed: bool, restore: bool, watch: bool) -> 
 
 @command(lambda result: output.say(f"{count(result.embedded, 'passage')} embedded"))
 def embed(graph: Graph) -> EmbedResult:
-    """Give a vector to each passage that has none.
+    """Give a vector to each passage that has none, or an outdated one.
 
     Run it after "ingest --no-embed", or after changing the model.
 
