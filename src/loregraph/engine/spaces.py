@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 _MODELS = "models"
 _TABLE, _REPLACED_TABLES = "table", "replaced tables"
 _SAME_MODEL = 0.99
+# The mean cosine of everyday sentences to the code of a project. Two such sentences give only half as much.
+_TABLE_BASELINE = 0.11
 _UNRELATED_SENTENCES = (
     "The committee postponed the vote until the harbour had been dredged.",
     "My grandmother bakes rye bread on cold mornings.",
@@ -102,7 +104,8 @@ class ModelEncoder(Encoder):
         with store.write(wait=wait) as tx:
             if space := self.recorded(tx):
                 return space
-        fresh = Space(random_id(), _baseline(self._embed(_UNRELATED_SENTENCES)), self._probe)
+        cosines = [_dot(one, other) for one, other in combinations(self._embed(_UNRELATED_SENTENCES).tolist(), 2)]
+        fresh = Space(random_id(), min(0.9, max(0.0, sum(cosines) / len(cosines))), self._probe)
         with store.write(wait=wait) as tx:
             space = self.recorded(tx) or fresh
             tx.records.put(_MODELS, {self._name: space._asdict()})
@@ -160,15 +163,16 @@ class TableEncoder(Encoder):
 
     def recorded(self, tx: Transaction) -> Space | None:
         space = _stored(tx, _TABLE)
-        return None if space and self._table and space.id != self._table.id else space
+        if not space or (self._table and space.id != self._table.id):
+            return None
+        return space._replace(baseline=_TABLE_BASELINE)
 
     def record(self, store: Store, *, wait: bool) -> Space:
-        table = self._loaded()
-        space = Space(table.id, _baseline(_units(table.embed(_UNRELATED_SENTENCES))), [])
+        space = Space(self._loaded().id, _TABLE_BASELINE, [])
         with store.write(wait=wait) as tx:
             current = _stored(tx, _TABLE)
             if current and current.id == space.id:
-                return current
+                return space
             if current and self._shared:
                 record = tx.records.get(_MODELS, [_REPLACED_TABLES]).get(_REPLACED_TABLES)
                 replaced = record.value if record else []
@@ -214,11 +218,6 @@ def _units(vectors: Vectors) -> Vectors:
         raise ModelFailure("the embedding model gave a vector that is not finite")
     units: Vectors = vectors / lengths.clip(min=1e-12)
     return units
-
-
-def _baseline(unrelated: Vectors) -> float:
-    cosines = [_dot(one, other) for one, other in combinations(unrelated.tolist(), 2)]
-    return min(0.9, max(0.0, sum(cosines) / len(cosines)))
 
 
 def _dot(one: Sequence[float], other: Sequence[float]) -> float:
