@@ -1,5 +1,6 @@
 """The docs' examples run, and their tables are complete."""
 
+import json
 import os
 import re
 import shlex
@@ -13,15 +14,18 @@ from support import REPOSITORY, run
 
 import loregraph
 from loregraph.engine.manifest import schema_of
-from loregraph.engine.search.recipes import RECIPES
+from loregraph.engine.retrieval.scorer import WEIGHTS
 from loregraph.graph import MANIFESTS
 from loregraph.model import limits
+from loregraph.model.recipes import RECIPES
 from loregraph.model.settings import Settings
 from loregraph.surfaces.catalogue import OPERATIONS
 from loregraph.surfaces.cli.app import root
 
 PAGES = [REPOSITORY / "README.md", REPOSITORY / "CHANGELOG.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 COMMANDS = {name: root.get_command(None, name) for name in root.list_commands(None)}
+FITTED = json.loads(WEIGHTS.read_text())["hybrid"]["weights"]
+SIGNALS = sorted({feature.partition(".")[0] for weights in FITTED.values() for feature in weights})
 
 
 def examples(page):
@@ -81,7 +85,7 @@ def test_the_context_page_shows_real_output(real_model, checkout, graph):
         ("python", [name for name in vars(loregraph.Graph) if name[0] != "_"]),
         ("mcp", OPERATIONS),
         ("graph", [*schema_of(MANIFESTS).kinds, *schema_of(MANIFESTS).relations, *loregraph.Node.__annotations__]),
-        ("search", [*RECIPES, *RECIPES["hybrid"].weights]),
+        ("search", [*RECIPES, *(view for area in MANIFESTS for view in area.views), *SIGNALS]),
         ("settings", [f"LOREGRAPH_{name.upper()}" for name in Settings._fields if name != "timeout"]),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -212,7 +212,7 @@ class Graph:
             before: Only what is earlier than this ISO date.
             recipe: As in search.
         """
-        from loregraph.engine.context import context
+        from loregraph.engine.retrieval.context import context
 
         start, filters = (
             time.perf_counter(),
@@ -246,15 +246,15 @@ class Graph:
             half_life: Halve a score for each this many days of age.
             recipe: hybrid, keyword, vector, or a view: semantic, temporal, causal, entity or epistemic.
         """
-        from loregraph.engine.search.ranking import search
-        from loregraph.engine.search.request import request_for
+        from loregraph.engine.retrieval.request import request_for
+        from loregraph.engine.retrieval.search import search
 
         start, filters = (
             time.perf_counter(),
             {"kinds": kinds, "tags": tags, "author": author, "after": after, "before": before},
         )
         where = self._filter(*filters.values(), archived)
-        found = search(self._engine, request_for(query, where, limit, recipe, order, half_life))
+        found = search(self._engine, request_for(self._engine, query, where, limit, recipe, order, half_life))
         others = {"limit": limit, "archived": archived, "order": order, "half_life": half_life, "recipe": recipe}
         return self._answered(found, "search", query, {**filters, **others}, start)
 
@@ -574,7 +574,7 @@ class Graph:
         return wipe(self._engine)
 
     def _filter(self, *filters: Any) -> Filter:
-        from loregraph.engine.search.request import filter_for
+        from loregraph.engine.retrieval.request import filter_for
 
         return filter_for(self._engine.current_schema(), *filters)
 

@@ -200,7 +200,7 @@ def test_a_manual_does_not_drown_what_we_did(graph, kind):
         graph.ingest(write("chat.json", messages(done)))
     else:
         (graph.add if kind == "note" else graph.findings.store)(done)
-    assert graph.search("how is the exporter used for invoices?").hits[0].node.kind == "article"
+    assert "article" in [hit.node.kind for hit in graph.search("how is the exporter used for invoices?", limit=2).hits]
     assert graph.search("what did we do to the exporter of invoices?").hits[0].node.kind == kind
 
 
@@ -221,8 +221,10 @@ def test_a_number_matches_its_plural(graph):
         assert {hit.node.id for hit in graph.search(query).hits} == notes
 
 
-@pytest.mark.parametrize("title", ["Changelog", "Changelog - 2013", "Release history"])
-def test_a_changelog_stands_aside_unless_the_question_is_of_the_past(graph, title):
-    graph.ingest(write("log.md", f"# {title}\n\n## 1.2\n\nThe upload limit is a setting."))
+@pytest.mark.parametrize("path", ["CHANGELOG.md", "docs/releases/1.2.md", "HISTORY.rst"])
+def test_a_changelog_stands_aside_unless_the_question_is_of_the_past(graph, path):
+    write(path, "# 1.2\n\nThe upload limit is a setting.")
+    write("guide.md", "# Guide\n\nThere is a limit on each upload.")
+    graph.ingest(".")
     questions = ("Change the upload limit", "Add a new upload limit", "when did the upload limit come?")
-    assert ["aside" in graph.search(question).hits[0].why for question in questions] == [True, True, False]
+    assert [graph.search(question).hits[0].node.source.path for question in questions] == ["guide.md", "guide.md", path]

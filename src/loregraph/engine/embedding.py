@@ -1,11 +1,9 @@
 """Keeps a graph's passages embedded, each lane in its own space, and embeds questions in those spaces."""
 
-import os
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import nullcontext, suppress
-from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from loregraph.engine.backlog import fill_lanes
 from loregraph.engine.manifest import Lane
@@ -13,15 +11,10 @@ from loregraph.engine.spaces import Encoder, ModelEncoder, Space, TableEncoder
 from loregraph.language import embeddings
 from loregraph.language.embeddings import Vectors
 from loregraph.model.errors import Denied, ModelFailure, Unavailable
-from loregraph.model.filters import Filter
 from loregraph.model.results import Progress
 from loregraph.model.settings import NO_MODEL, Settings
 from loregraph.store.protocol import Store, Transaction
 
-if TYPE_CHECKING:
-    from concurrent.futures import Executor, Future
-
-_MOST_HELPERS = 40  # as many as a server has requests under way
 _FEW = 64  # passages, which a model embeds within a second
 _REPLACED_AT_ONCE = 16_384
 
@@ -84,9 +77,8 @@ class Embedding:
         """
         if not self.enabled:
             return 0
-        with (
-            nullcontext() if hurry and self._provisional else self._working
-        ):  # which the background may hold for minutes
+        lock = nullcontext() if hurry and self._provisional else self._working  # the background may hold it for long
+        with lock:
             if embeddings.needs_download(self._settings):
                 if report:
                     report(Progress("downloading", 0, 0))
@@ -136,26 +128,6 @@ class Embedding:
         if not known_words and not encoder.can_read(question):
             return None
         return Meaning(space, encoder.of_question(question, space))
-
-    def nearest(
-        self, spaces: Mapping[str, Space], question: str, where: Filter, limit: int, *, known_words: bool
-    ) -> "Future[dict[str, tuple[Meaning, dict[int, float]]]]":
-        """For each lane, a question's meaning and its closest passages, from another thread.
-
-        Hold no transaction while waiting.
-        """
-
-        def read() -> dict[str, tuple[Meaning, dict[int, float]]]:
-            distinct = {space.id: space for space in spaces.values()}
-            meanings = {id: self.meaning(space, question, known_words=known_words) for id, space in distinct.items()}
-            with self._store.read() as tx:
-                return {
-                    lane: (meaning, tx.vectors.nearest(space.id, meaning.vector, where, limit, lane))
-                    for lane, space in spaces.items()
-                    if (meaning := meanings[space.id])
-                }
-
-        return _helpers(os.getpid()).submit(read)
 
     def space(self, tx: Transaction) -> Space | None:
         """That of the configured model, which embeds every lane that is not static, if it has made any vector here."""
@@ -230,11 +202,3 @@ class Embedding:
             for group, per_write in ((survey.keys() - replaced, encoder.batch), (replaced, _REPLACED_AT_ONCE)):
                 fill_lanes(self._store, encoder, space, group, per_write, advance, wait=wait)
         return done
-
-
-@cache
-def _helpers(process: int) -> "Executor":
-    """By process, since a fork has none of its parent's threads."""
-    from concurrent.futures import ThreadPoolExecutor
-
-    return ThreadPoolExecutor(_MOST_HELPERS, "loregraph-question")

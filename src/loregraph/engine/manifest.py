@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, cast
 from loregraph.language.decoding import decode
 from loregraph.model.errors import InvalidInput
 from loregraph.model.nodes import Node, Source
+from loregraph.model.recipes import Recipe
 from loregraph.model.schema import Kind, Relation, Schema
 from loregraph.store.protocol import Store, Transaction
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
     from loregraph.engine.core import Engine
     from loregraph.engine.embedding import Report
+    from loregraph.engine.retrieval.retriever import Retriever
     from loregraph.engine.write.writer import Writer
     from loregraph.store.values import Entry
 
@@ -199,11 +201,15 @@ class Lane(NamedTuple):
     """Whether the table may embed it for the time being, so that an ingest need not wait for the model."""
     gist: Callable[[str, str], str] | None = None
     """Turns a heading and a text into what a local embedding model is to read."""
+    retriever: "type[Retriever] | None" = None
+    """Gives its candidates their features, and says what a context quotes with them."""
 
 
 class Manifest(NamedTuple):
     kinds: tuple[Kind, ...] = ()
     lanes: tuple[Lane, ...] = ()
+    views: Mapping[str, Recipe] = {}
+    """Recipes that look at one side of the graph, by name."""
     relations: tuple[Relation, ...] = ()
     readers: tuple[Reader, ...] = ()
     jobs: tuple[Job, ...] = ()

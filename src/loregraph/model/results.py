@@ -21,7 +21,7 @@ class Hit:
     node: Node
     passage: Passage
     score: float
-    """Comparable within one result only."""
+    """An estimate of the probability that it is the answer, after any adjustments."""
     why: Mapping[str, float]
     """What each signal added to the score."""
     cautions: tuple[str, ...] = ()

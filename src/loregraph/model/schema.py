@@ -14,6 +14,29 @@ ANY_STATUS = ("*",)
 """Or none, but not a retired one."""
 DEFAULT_LANE = "notes"
 
+Trust = Callable[[Any, Collection[str]], Mapping[str, float]]
+
+
+class Retrieval(NamedTuple):
+    """How one kind is treated within its lane."""
+
+    asked_for: str = ""
+    """A pattern for the words, in lower case, by which a question asks for this kind of thing."""
+    listed_by: str = ""
+    """Likewise for a question that asks only for a list of this kind: of the open ones, if it has statuses."""
+    general: bool = False
+    """Whether it applies to subjects that it does not name, as a tool or a rule does."""
+    authority: float = 0.0
+    """From -1 to 1: whom a close contest in a ranking goes to. Below 0, it is never offered unasked."""
+    trust: Trust | None = None
+    """From a transaction and ids, says from -1 to 1 how well those have served."""
+    brings: tuple[str, ...] = ()
+    """The relations to what must be quoted with it in a context. Within its own kind, only those that lead to it."""
+    accompanies: tuple[str, ...] = ()
+    """The statuses with which it comes into a context that concerns the code which it is about, or `ANY_STATUS`."""
+    standing: tuple[str, ...] = ()
+    """The statuses with which it comes into every context."""
+
 
 class Kind(NamedTuple):
     name: str
@@ -29,18 +52,11 @@ class Kind(NamedTuple):
     secondary: bool = False
     """Whether it repeats what other nodes say, and so is searched only when its kind is asked for."""
     found_when_archived: bool = False
-    plentiful: bool = False
-    """Whether a project has so many of them that search and context must keep room for the other kinds."""
-    bulky: bool = False
-    """Whether one may have so many passages, as a manual does, that they must keep room likewise."""
     handlers: object = None
     """Its `engine.manifest.Handlers`, if it has code of its own."""
     quoter: Callable[["Kind"], Any] | None = None
     """The subclass of `engine.retrieval.quoter.Quoter` that cites and quotes its nodes, if they need one."""
-    trust: Callable[[Any, Collection[str]], Mapping[str, float]] | None = None
-    """From a transaction and ids, says from -1 to 1 how well those have served."""
-    brings: tuple[str, ...] = ()
-    """The relations to what must be quoted with it in a context. Within its own kind, only those that lead to it."""
+    retrieval: Retrieval = Retrieval()
     cited: tuple[str, ...] = ()
     """The props that say more than the kind does, and so stand with it in a citation."""
     statuses: tuple[str, ...] = ()
@@ -49,20 +65,6 @@ class Kind(NamedTuple):
     """The statuses that a reader is warned of."""
     retired: tuple[str, ...] = ()
     """The statuses with which it has no trust, and is not brought along with another node."""
-    accompanies: tuple[str, ...] = ()
-    """The statuses with which it comes into a context that concerns the code which it is about, or `ANY_STATUS`."""
-    general: bool = False
-    """Whether it applies to subjects that it does not name, as a tool or a rule does."""
-    asked_for: str = ""
-    """A pattern for the words, in lower case, by which a question asks for this kind of thing."""
-    listed_by: str = ""
-    """Likewise for a question that asks only for a list of this kind: of the open ones, if it has statuses."""
-    aside: tuple[str, str] | None = None
-    """Patterns for the paths or headings of what only echoes the real answer, and for a question that wants it."""
-    standing: tuple[str, ...] = ()
-    """The statuses with which it comes into every context."""
-    authority: float = 0.0
-    """From -1 to 1: whom a close contest in a ranking goes to. Below 0, it is never offered unasked."""
     defines: Literal["value", "type"] | None = None
     """Of a symbol. A value's text says too little to know it by after a move, and a type may have unread members."""
     versioned: bool = False
@@ -85,7 +87,7 @@ class Kind(NamedTuple):
     @property
     def is_plain(self) -> bool:
         """Whether an import may make one. Other kinds have rules or a shape that it must not get around."""
-        special = (self.handlers, self.append_only, self.secondary, self.standing)
+        special = (self.handlers, self.append_only, self.secondary, self.retrieval.standing)
         return self.searchable and not any(special)
 
 
@@ -117,14 +119,14 @@ class Relation(NamedTuple):
     iri: str = ""
 
 
+_AS_NOTE = Retrieval(asked_for=OUR_PAST, accompanies=ANY_STATUS)
 CORE_KINDS = (
     Kind(
         "note",
         "Something worth remembering.",
         aliases="memory memo remark",
         aligned="prov:Entity",
-        asked_for=OUR_PAST,
-        accompanies=ANY_STATUS,
+        retrieval=_AS_NOTE,
     ),
     Kind(
         "fact",
@@ -132,17 +134,14 @@ CORE_KINDS = (
         parent="note",
         aliases="statement assertion",
         disjoint="belief",
-        asked_for=OUR_PAST,
-        accompanies=ANY_STATUS,
+        retrieval=_AS_NOTE,
     ),
     Kind(
         "decision",
         "A note of what was decided, and why.",
         parent="note",
         aliases="adr",
-        asked_for=f"{OUR_PAST}|decisions?",
-        listed_by="decisions",
-        accompanies=ANY_STATUS,
+        retrieval=_AS_NOTE._replace(asked_for=f"{OUR_PAST}|decisions?", listed_by="decisions"),
     ),
     Kind("entity", "Something with a name.", aliases="thing object", aligned="bfo:0000001"),
     Kind(
@@ -249,10 +248,6 @@ class Schema:
         self.own_kinds = {kind.name: kind for kind in (*CORE_KINDS, *kinds)}
         self.own_relations = {relation.name: relation for relation in (*CORE_RELATIONS, *relations)}
         self.kinds, self.relations = _Kinds(self.own_kinds), self.own_relations
-        self.bulky = frozenset(kind.name for kind in self.kinds.values() if kind.bulky)
-        self.plentiful = frozenset(kind.name for kind in self.kinds.values() if kind.plentiful)
-        self.crowding = self.plentiful | self.bulky
-        """The kinds that must keep room for the others, for either reason."""
         self.pack = NO_PACK
         self.left_out: tuple[str, ...] = ()
         """The kinds that an exclusive pack does not have."""

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 from loregraph.engine.manifest import Handlers, Lane, Manifest, Reader
 from loregraph.model.lazy import lazy
-from loregraph.model.schema import Kind, Relation
+from loregraph.model.schema import Kind, Relation, Retrieval
 
 if TYPE_CHECKING:
     import loregraph.areas.code.resolving.run
-    from loregraph.areas.code import forgetting, indexing, quoting, reading, settings, upgrading
+    from loregraph.areas.code import forgetting, indexing, quoting, reading, retrieval, settings, upgrading
 
 VERSION = 2
 """Of the facts, and of the edges that follow from them."""
@@ -41,19 +41,15 @@ _ASKED_FOR = (
     r"|what (?!is |was |does |has |happens )\w+s (?:the|an?|if|whether|which|how)"  # as in "what decides whether"
 )
 _OF_A_VALUE = r"constants?|value of|where (?:is|are) .* (?:set|defined)"
-_WHO, _WHERE = r"(?:who|what|which \w+)", r"where (?:is|are) \S+"
-_TESTS = (
-    r"(?:^|[./])(?:[tT]ests?[_A-Z/.]|__tests__/|conftest)|[._](?:test|spec)\.|^(?:spec|examples?)/",
-    r"\b(?:py|unit|doc|conf)?test|_test|\bspecs?\b|\bcover|example|fixture|mock",
-)
+_RETRIEVER = lazy(lambda: retrieval.CodeRetriever)
 _QUOTER = lazy(lambda: quoting.CodeQuoter)
 _HANDLERS = Handlers(indexing=lazy(lambda: indexing))
 
 
 def _kind(name: str, description: str, parent: str | None, aliases: str = "", aligned: str = "") -> Kind:
-    kind = Kind(name, description, parent, markdown=False, plentiful=True, handlers=_HANDLERS, quoter=_QUOTER)
+    kind = Kind(name, description, parent, markdown=False, handlers=_HANDLERS, quoter=_QUOTER)
     kind = kind._replace(lane="code", role_lanes=("test", "example"))
-    return kind._replace(aliases=aliases, aligned=aligned, asked_for=_ASKED_FOR, aside=_TESTS)
+    return kind._replace(aliases=aliases, aligned=aligned, retrieval=Retrieval(asked_for=_ASKED_FOR))
 
 
 MANIFEST = Manifest(
@@ -64,7 +60,7 @@ MANIFEST = Manifest(
         _kind("function", "A function that belongs to no class.", "symbol", aliases="func fn"),
         _kind("method", "A function that belongs to a class or object.", "symbol"),
         _kind("constant", "A named value that a file or class sets.", "symbol")._replace(
-            defines="value", asked_for=_OF_A_VALUE
+            defines="value", retrieval=Retrieval(asked_for=_OF_A_VALUE)
         ),
         _kind(
             "class",
@@ -73,21 +69,22 @@ MANIFEST = Manifest(
             aliases="struct interface",
         )._replace(defines="type"),
     ),
-    lanes=tuple(Lane(name, static=True, gist=lazy(lambda: indexing.gist)) for name in ("code", "test", "example")),
+    lanes=tuple(
+        Lane(name, static=True, gist=lazy(lambda: indexing.gist), retriever=_RETRIEVER)
+        for name in ("code", "test", "example")
+    ),
     relations=(
         Relation(
             "calls",
             "It may call the target.",
             managed=True,
             aliases="invokes",
-            asked_for=rf"{_WHO} (?:calls?|uses?)|callers?|(?:called|used) (?:from|by)|{_WHERE} (?:called|used)",
         ),
         Relation(
             "references",
             "It names the target without calling it, or reads it as a property.",
             managed=True,
             aliases="refers_to",
-            asked_for=rf"{_WHO} (?:uses?|reads?)|used by|{_WHERE} (?:read|used)",
         ),
         Relation("imports", "The file imports the target.", managed=True, aliases="includes"),
         Relation(
@@ -95,7 +92,6 @@ MANIFEST = Manifest(
             "The class extends, implements, embeds or includes the target.",
             managed=True,
             aliases="extends inherits_from",
-            asked_for=rf"subclass(?:es)?|{_WHO} (?:inherits?|extends?|implements?)",
         ),
         Relation("overrides", "The method replaces the target in a subclass.", managed=True),
     ),

@@ -10,8 +10,8 @@ from loregraph.areas.exchange import SAID, lines
 from loregraph.areas.exchange.mappings import open_relation
 from loregraph.areas.exchange.results import Bundle, Taken
 from loregraph.engine.core import Engine
-from loregraph.engine.search.ranking import search
-from loregraph.engine.search.request import request_for
+from loregraph.engine.retrieval.request import request_for
+from loregraph.engine.retrieval.search import search
 from loregraph.engine.write.entries import safe_body
 from loregraph.engine.write.refs import resolve
 from loregraph.engine.write.writer import Draft, Writer
@@ -71,7 +71,7 @@ def bundle(engine: Engine, refs: Sequence[Ref], query: str | None, where: Filter
     """What was said in conversations comes only by its ref or its kind."""
     private = tuple(kind for kind in SAID if kind not in (where.kinds or ()))
     where = replace(where, without_kinds=(_PROFILE, *private))
-    hits = search(engine, request_for(query, where, min(limit, _HITS))).hits if query is not None else []
+    hits = search(engine, request_for(engine, query, where, min(limit, _HITS))).hits if query is not None else []
     with engine.store.read() as tx:
         named = [resolve(tx, ref) for ref in refs]
         if barred := next((node for node in named if node.kind == _PROFILE or node.lifecycle == "gone"), None):

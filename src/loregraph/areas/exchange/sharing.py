@@ -67,7 +67,7 @@ class Sharing:
             limit: The most nodes.
         """
         from loregraph.areas.exchange.bundles import bundle
-        from loregraph.engine.search.request import filter_for
+        from loregraph.engine.retrieval.request import filter_for
 
         named, where = (
             checks.several("refs", refs),

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from loregraph.engine.manifest import Chore, Manifest
 from loregraph.model.lazy import lazy
-from loregraph.model.schema import Kind, Relation
+from loregraph.model.schema import Kind, Relation, Retrieval
 
 if TYPE_CHECKING:
     from loregraph.areas.experience import consolidating
@@ -15,9 +15,8 @@ MANIFEST = Manifest(
             "episode",
             "A run of an agent at one task.",
             markdown=False,
-            general=True,
+            retrieval=Retrieval(general=True, brings=("outcome_of", "critique_of", "reflects_on")),
             cautions=("failed",),
-            brings=("outcome_of", "critique_of", "reflects_on"),
             fades=True,
             aliases="run",
             aligned="bfo:0000015 prov:Activity",
@@ -39,7 +38,11 @@ MANIFEST = Manifest(
             aligned="bfo:0000015 prov:Activity",
         ),
         Kind("outcome", "How an episode ended, with its reward.", markdown=False, secondary=True, cited=("reward",)),
-        Kind("critique", "What went wrong in an episode, and what to do instead.", brings=("critique_of",)),
+        Kind(
+            "critique",
+            "What went wrong in an episode, and what to do instead.",
+            retrieval=Retrieval(brings=("critique_of",)),
+        ),
         Kind("reflection", "A lesson from several episodes.", aliases="lesson"),
         Kind(
             "goal",
@@ -51,15 +54,13 @@ MANIFEST = Manifest(
         Kind(
             "policy",
             "A rule for agents.",
-            accompanies=("conditional",),
-            standing=("always",),
-            general=True,
+            retrieval=Retrieval(accompanies=("conditional",), standing=("always",), general=True),
             aliases="guardrail",
         ),
         Kind(
             "procedure",
             "Steps to follow in order.",
-            general=True,
+            retrieval=Retrieval(general=True),
             aliases="sop runbook",
             aligned="schema:HowTo prov:Plan",
         ),

@@ -62,11 +62,11 @@ class Explorer:
     @Operation("explorer", "reads")
     def suggest(self, text: str, limit: int = 8) -> Matches:
         """Returns the names that start with what has been typed so far, and a search's hits without their bodies."""
-        from loregraph.engine.search.ranking import search
-        from loregraph.engine.search.request import filter_for, request_for
+        from loregraph.engine.retrieval.request import filter_for, request_for
+        from loregraph.engine.retrieval.search import search
 
         where = filter_for(self._engine.current_schema(), None, (), None, None, None, False)
-        found = search(self._engine, request_for(text, where, limit, "hybrid", "relevance", None))
+        found = search(self._engine, request_for(self._engine, text, where, limit, "hybrid", "relevance", None))
         with self._engine.store.read() as tx:
             names = named_by_id(tx, [hit.node.id for hit in found.hits])
             hits = [

@@ -42,7 +42,7 @@ def sheet(engine: Engine, tx: Transaction, node: Node, limit: int) -> Sheet:
         path_ref(node) if node.parent and node.origin == "extracted" else cite(tx, node),
         markdown,
         node.origin == "stated" and not kind.append_only,
-        kind.trust(tx, [node.id]).get(node.id, 0.0) if kind.trust else None,
+        kind.retrieval.trust(tx, [node.id]).get(node.id, 0.0) if kind.retrieval.trust else None,
         sorted(links, key=lambda link: (not link.state, not link.outward, link.relation)),
         len(edges) > limit,
         targets_of(tx, node, link_keys(node, outline(node.body))) if markdown else {},

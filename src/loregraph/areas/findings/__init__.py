@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Literal
 
 from loregraph.engine.manifest import Handlers, Job, Manifest
 from loregraph.model.lazy import lazy
-from loregraph.model.schema import OUR_PAST, Kind, Relation
+from loregraph.model.schema import OUR_PAST, Kind, Relation, Retrieval
 
 if TYPE_CHECKING:
     from loregraph.areas.findings import rollups, rules
@@ -49,10 +49,12 @@ _FINDING = Kind(
     aliases="bug issue",
     alias_type="bug_found",
     cited=("type", "severity"),
-    asked_for=f"{OUR_PAST}|bugs?|findings?|known (?:issue|problem)s?",
-    listed_by="bugs|findings|issues|problems",
+    retrieval=Retrieval(
+        asked_for=f"{OUR_PAST}|bugs?|findings?|known (?:issue|problem)s?",
+        listed_by="bugs|findings|issues|problems",
+        accompanies=UNSETTLED,
+    ),
     cautions=("disputed", *CLOSED),
-    accompanies=UNSETTLED,
     handlers=Handlers(rules=lazy(lambda: rules)),
 )
 
@@ -63,9 +65,7 @@ def _tier(name: str, description: str, authority: float) -> Kind:
         name=name,
         description=description,
         parent=NATIVE,
-        authority=authority,
-        accompanies=accompanies,
-        listed_by="",
+        retrieval=_FINDING.retrieval._replace(authority=authority, accompanies=accompanies, listed_by=""),
         aliases="",
     )
 

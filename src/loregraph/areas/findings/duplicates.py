@@ -2,8 +2,8 @@
 
 from loregraph.areas.findings import GOVERNED, NATIVE, ROLLUP
 from loregraph.engine.core import Engine
-from loregraph.engine.search.ranking import ranking
-from loregraph.engine.search.request import request_for
+from loregraph.engine.retrieval.ranking import ranking
+from loregraph.engine.retrieval.request import request_for
 from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node
@@ -16,13 +16,13 @@ _CLOSE_MEANING, _SOME_WORDS = 0.65, 0.3
 
 
 def near(engine: Engine, summary: str) -> list[Node]:
-    request = request_for(summary, Filter(kinds=(NATIVE, GOVERNED), status="open"), _CONSIDERED)
+    request = request_for(engine, summary, Filter(kinds=(NATIVE, GOVERNED), status="open"), _CONSIDERED)
     request = request._replace(recipe=request.recipe._replace(arms=request.recipe.arms - {"graph"}))
-    with ranking(engine, request) as (tx, _, passages, _):
+    with ranking(engine, request) as found:
         closeness: dict[str, float] = {}
-        for match in (ranked.match for ranked in passages[:_CONSIDERED]):
+        for match in (ranked.match for ranked in found.passages[:_CONSIDERED]):
             closeness[match.passage.node_id] = max(closeness.get(match.passage.node_id, 0.0), match.closeness or 0.0)
-        nodes = tx.nodes.get(closeness)
+        nodes = found.tx.nodes.get(closeness)
     words = _words(summary)
     return [
         node

@@ -28,8 +28,7 @@ from loregraph.areas.findings.digests import View
 from loregraph.areas.findings.results import Audit, Cleanup, Details, Found, Inbox, LoadedMemory, Saved, Synthesis
 from loregraph.areas.findings.tags import normalised
 from loregraph.engine.core import Engine
-from loregraph.engine.search.recipes import RECIPES
-from loregraph.engine.search.request import filter_for, request_for
+from loregraph.engine.retrieval.request import filter_for, recipes_of, request_for
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput
 from loregraph.model.filters import Filter
@@ -88,13 +87,13 @@ class Findings:
         where, hidden = _narrowed(where, type, severity, status, {"archived": archived, "cold": cold})
         if query is None:
             checks.one_of("order", order, ("relevance", "newest"))
-            checks.one_of("recipe", recipe, RECIPES)
+            checks.one_of("recipe", recipe, recipes_of(engine))
             if half_life is not None:
                 raise InvalidInput("a half-life weighs relevance, so it needs a query")
             limit = checks.whole("limit", limit, 1, limits.HITS)
             found = searching.listed(engine, where, limit, by_authority=by_authority)
         else:
-            request = request_for(query, where, limit, recipe, order, half_life)
+            request = request_for(engine, query, where, limit, recipe, order, half_life)
             found = searching.matching(engine, request, hidden, by_authority=by_authority)
         asked = {"order": None if order == "relevance" else order, "half_life": half_life}
         echo = {

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from loregraph.areas.findings import CHANNEL, GOVERNED, IMPORTED, KINDS, NATIVE, PUT_AWAY, tags
 from loregraph.engine.core import Engine
-from loregraph.engine.search.ranking import search
-from loregraph.engine.search.request import Request
+from loregraph.engine.retrieval.request import Request
+from loregraph.engine.retrieval.search import search
 from loregraph.model.errors import Unavailable
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Lifecycle, Node

@@ -4,13 +4,18 @@ from typing import TYPE_CHECKING
 
 from loregraph.engine.manifest import Chore, Handlers, Lane, Manifest, Reader
 from loregraph.model.lazy import lazy
-from loregraph.model.schema import Kind, Relation
+from loregraph.model.schema import Kind, Relation, Retrieval
 
 if TYPE_CHECKING:
-    from loregraph.areas.library import articles, compiling, formats, quoting, surveying
+    from loregraph.areas.library import articles, compiling, formats, quoting, retrieval, surveying
 
 BASE, PROJECT = "knowledge_base", "project"
 TEXT_ENDINGS = (".md", ".markdown", ".mdx", ".txt", ".text", ".rst", "readme", "changelog", "notes", "todo")
+_ASKED_FOR = (
+    r"(?:how do|can|should) (?:i|we)|(?:how|way) to|how (?:is|are) .* used|recommended"
+    r"|(?:which|what) (?:version|release)"
+)
+_RETRIEVER = lazy(lambda: retrieval.DocumentRetriever)
 
 MANIFEST = Manifest(
     kinds=(
@@ -23,13 +28,7 @@ MANIFEST = Manifest(
             quoter=lazy(lambda: quoting.ArticleQuoter),
             lane="manual",
             role_lanes=("test", "changelog", "template"),
-            bulky=True,
-            asked_for="(?:how do|can|should) (?:i|we)|(?:how|way) to|recommended|(?:which|what) (?:version|release)",
-            aside=(
-                r"(?i)^(?:change ?log[^›]*|changes|(?:change |release )?history|news) › .*\d\.\d|release notes",
-                r"version|release|change[dsl]|history|when (?:was|were|did)|since|(?:'s|is) new|new in"
-                r"|added|remov(?:ed|al)|fixed|deprecat|upgrad|\d\.\d",
-            ),
+            retrieval=Retrieval(asked_for=_ASKED_FOR),
         ),
         Kind("abstract", "The key sentences of an archived article.", parent="document"),
         Kind(BASE, "A named set of documents.", searchable=False, aligned="bibo:Collection"),
@@ -50,7 +49,11 @@ MANIFEST = Manifest(
         ),
         Kind("work", "A publication that a claim cites.", aligned="dcterms:BibliographicResource"),
     ),
-    lanes=(Lane("manual", provisional=True), Lane("changelog", static=True), Lane("template", static=True)),
+    lanes=(
+        Lane("manual", provisional=True, retriever=_RETRIEVER),
+        Lane("changelog", static=True, retriever=_RETRIEVER),
+        Lane("template", static=True, retriever=_RETRIEVER),
+    ),
     relations=(
         Relation(
             "authored_by",

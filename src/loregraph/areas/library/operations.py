@@ -10,8 +10,8 @@ from loregraph.areas.library.results import Base, Health, Index, Reading, Update
 from loregraph.areas.library.updating import Update
 from loregraph.engine.core import Engine
 from loregraph.engine.project import local_path
-from loregraph.engine.search.ranking import search
-from loregraph.engine.search.request import request_for
+from loregraph.engine.retrieval.request import request_for
+from loregraph.engine.retrieval.search import search
 from loregraph.engine.write.refs import resolve
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, quoted
@@ -66,7 +66,7 @@ class Library:
             with self._engine.store.read() as tx:
                 ids = bases.shelf_of(tx, name).ids
             where = replace(where, ids=(*ids, *(digest_of("abstract", id) for id in ids)))
-        return search(self._engine, request_for(query, where, limit))
+        return search(self._engine, request_for(self._engine, query, where, limit))
 
     @Operation("library", "reads")
     def read(self, ref: Ref, *, page: int | None = None, offset: int = 0, length: int = 8000) -> Reading:

@@ -2,15 +2,23 @@
 
 from typing import TYPE_CHECKING
 
-from loregraph.engine.manifest import Chore, Handlers, Manifest, Reader
+from loregraph.engine.manifest import Chore, Handlers, Lane, Manifest, Reader
 from loregraph.model.lazy import lazy
-from loregraph.model.schema import OUR_PAST, Kind, Relation
+from loregraph.model.schema import OUR_PAST, Kind, Relation, Retrieval
 
 if TYPE_CHECKING:
     import loregraph.areas.memory.formats.json_files
     import loregraph.areas.memory.formats.logs
     import loregraph.areas.memory.formats.transcripts
-    from loregraph.areas.memory import compaction, derivation, earlier_ingests, forgetting, profile_files, quoting
+    from loregraph.areas.memory import (
+        compaction,
+        derivation,
+        earlier_ingests,
+        forgetting,
+        profile_files,
+        quoting,
+        retrieval,
+    )
 
 OCCURRENCES = "occurrences"
 """The records of how often the same words have come live, and how often by transcript."""
@@ -44,7 +52,7 @@ MANIFEST = Manifest(
             handlers=Handlers(derive=lazy(lambda: derivation.derive)),
             quoter=lazy(lambda: quoting.TurnQuoter),
             aliases="message",
-            asked_for=OUR_PAST,
+            retrieval=Retrieval(asked_for=OUR_PAST),
             aligned="schema:Message",
         ),
         Kind("topic", "Something that turns talk about."),
@@ -55,7 +63,7 @@ MANIFEST = Manifest(
             secondary=True,
             statuses=("open", "done", "cancelled"),
             aliases="todo",
-            listed_by="tasks|to-?dos|(?:left|remains) to do",
+            retrieval=Retrieval(listed_by="tasks|to-?dos|(?:left|remains) to do"),
         ),
         Kind(
             "summary",
@@ -65,6 +73,7 @@ MANIFEST = Manifest(
         ),
         Kind("trait", "An item of a person's profile, which is a graph of its own.", markdown=False),
     ),
+    lanes=(Lane("conversation", retriever=lazy(lambda: retrieval.ConversationRetriever)),),
     relations=(Relation("resolves", "It says that the target, a task, is done.", managed=True),),
     readers=(
         Reader(

@@ -10,10 +10,10 @@ from loregraph.areas.memory.summaries import key_sentences
 from loregraph.areas.memory.tasks import NOTED, OPEN
 from loregraph.areas.memory.turns import conversation_id
 from loregraph.areas.memory.windows import note_compacted, note_given, window_of
-from loregraph.engine.context import context
 from loregraph.engine.core import Engine
+from loregraph.engine.retrieval.context import context
 from loregraph.engine.retrieval.packer import Packer
-from loregraph.engine.search.request import filter_for
+from loregraph.engine.retrieval.request import filter_for
 from loregraph.engine.write.entries import safe_body
 from loregraph.language.quoting import quote
 from loregraph.language.terms import index_terms
@@ -52,7 +52,7 @@ def recall(engine: Engine, prompt: str, conversation: str, budget: int) -> Conte
     with engine.store.read() as tx:
         window = window_of(tx, id)
     where = filter_for(engine.schema, None, (), None, None, None, False)
-    unreviewed = (kind.name for kind in engine.schema.kinds.values() if kind.authority < 0)
+    unreviewed = (kind.name for kind in engine.schema.kinds.values() if kind.retrieval.authority < 0)
     where = replace(where, outside=(id, window.since), without_kinds=(*where.without_kinds, *unreviewed))
     found = context(engine, query, budget, where, "keyword", set(window.given), unasked=True)
     if found.sources:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal
 from loregraph.engine.manifest import Handlers, Job, Manifest, Reader
 from loregraph.model.lazy import lazy
 from loregraph.model.nodes import Node
-from loregraph.model.schema import ANY_STATUS, Kind, Relation
+from loregraph.model.schema import ANY_STATUS, Kind, Relation, Retrieval
 
 if TYPE_CHECKING:
     from loregraph.areas.skills import folders, following, pages, verification
@@ -42,13 +42,15 @@ MANIFEST = Manifest(
             "skill",
             "A page of know-how, of any type.",
             handlers=Handlers(derive=lazy(lambda: pages.derive)),
-            trust=lazy(lambda: verification.as_signal),
+            retrieval=Retrieval(
+                trust=lazy(lambda: verification.as_signal),
+                asked_for="how (?:do|should|can) (?:i|we)|how to|should (?:i|we)|(?:way|steps) to",
+                accompanies=ANY_STATUS,
+                brings=("constraint_on",),
+            ),
             cited=("type",),
-            asked_for="how (?:do|should|can) (?:i|we)|how to|should (?:i|we)|(?:way|steps) to",
             cautions=("bugged", "deprecated"),
             retired=("deprecated",),
-            accompanies=ANY_STATUS,
-            brings=("constraint_on",),
         ),
         Kind(
             "trace", "Something that an agent noted in passing, or submitted to the inbox.", markdown=False, fades=True

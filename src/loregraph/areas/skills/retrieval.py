@@ -9,8 +9,8 @@ from loregraph.areas.skills.guard import PAGES
 from loregraph.areas.skills.pages import skill_at
 from loregraph.areas.skills.results import Attached, Skill
 from loregraph.engine.core import Engine
-from loregraph.engine.search.ranking import search
-from loregraph.engine.search.request import request_for
+from loregraph.engine.retrieval.request import request_for
+from loregraph.engine.retrieval.search import search
 from loregraph.model.errors import quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node, Ref
@@ -23,7 +23,7 @@ _WAYS: dict[str, Direction] = {"decomposes_to": "out", "heuristic_for": "in", "c
 
 def plan(engine: Engine, goal: str, limit: int, *, procedures: bool) -> SearchResult:
     where = replace(USABLE, props=(("level", (1, 2) if procedures else (1,)),))
-    return search(engine, request_for(goal, where, limit))
+    return search(engine, request_for(engine, goal, where, limit))
 
 
 def attached(engine: Engine, ref: Ref, relation: str, query: str | None, limit: int) -> Attached:
@@ -36,7 +36,7 @@ def attached(engine: Engine, ref: Ref, relation: str, query: str | None, limit: 
             best = sorted(ids, key=lambda id: -trust.get(id, 0.0))[:limit]
             nodes = tx.nodes.get(best)
             return Attached([nodes[id] for id in best], len(ids))
-    hits = search(engine, request_for(query, Filter(ids=tuple(ids)), limit)).hits
+    hits = search(engine, request_for(engine, query, Filter(ids=tuple(ids)), limit)).hits
     return Attached([hit.node for hit in hits], len(ids))
 
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Literal
 
 from loregraph.engine.manifest import Handlers, Job, Manifest, Reader
 from loregraph.model.lazy import lazy
-from loregraph.model.schema import Kind, Relation
+from loregraph.model.schema import Kind, Relation, Retrieval
 
 if TYPE_CHECKING:
     from loregraph.areas.tools import grants, indexing, quoting, reading, syncing
@@ -21,9 +21,7 @@ MANIFEST = Manifest(
             "tool",
             "Something that a server can be asked to do.",
             lane=LANE,
-            plentiful=True,
-            general=True,
-            asked_for="(?:which|what|a) tool",
+            retrieval=Retrieval(general=True, asked_for="(?:which|what|a) tool"),
             handlers=Handlers(indexing=lazy(lambda: indexing)),
             quoter=lazy(lambda: quoting.ToolQuoter),
             aligned="schema:SoftwareApplication",

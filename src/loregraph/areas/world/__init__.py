@@ -1,6 +1,7 @@
 """The kinds and relations for people, organisations, beliefs and some domains, and the packs that choose among them."""
 
 from loregraph.engine.manifest import Manifest
+from loregraph.model.recipes import HYBRID
 from loregraph.model.schema import Kind, Relation
 
 MANIFEST = Manifest(
@@ -50,6 +51,23 @@ MANIFEST = Manifest(
             aligned="fibo-caa:IndividualTransaction",
         ),
     ),
+    views={
+        "temporal": HYBRID._replace(
+            kinds=("turn", "episode", "event", "decision", "phase"), half_life=13.5
+        ),  # 5% a day
+        "causal": HYBRID._replace(
+            kinds=("episode", "step", "tool_call", "outcome", "critique", "incident", "decision"),
+            follows=("call_of", "outcome_of", "critique_of", "resulted_in", "resolved_incident", "motivated_by"),
+        ),
+        "entity": HYBRID._replace(
+            kinds=("entity", "role", "symbol"),
+            follows=("has_role", "employs", "belongs_to_organization", "owns_system", "depends_on", "inherits"),
+        ),
+        "epistemic": HYBRID._replace(
+            kinds=("belief", "claim", "fact", "principle", "evidence"),
+            follows=("supports", "contradicts", "builds_on", "exemplifies", "cites", "tests_hypothesis"),
+        ),
+    },
     relations=(
         Relation("has_role", "It holds the target role.", range="role"),
         Relation("played_role_during", "It held a role during the target phase."),

@@ -72,7 +72,7 @@ def cautions_of(tx: Transaction, schema: Schema, nodes: Collection[Node]) -> dic
         kind, said = schema.kinds[node.kind], cautions[node.id]
         if node.status in kind.cautions and not any(caution.startswith(node.status) for caution in said):
             said.append(node.status)
-        if kind.authority < 0:
+        if kind.retrieval.authority < 0:
             said.append("unreviewed")
     return {id: tuple(found) for id, found in cautions.items()}
 

@@ -10,8 +10,8 @@ from starlette.responses import PlainTextResponse, Response
 
 from loregraph.areas.skills import SkillType, Verdict, assets, bundles
 from loregraph.areas.skills.know_do_graph import asset_of, bundle_of, props_of, their_asset
-from loregraph.engine.search.ranking import search
-from loregraph.engine.search.request import request_for
+from loregraph.engine.retrieval.request import request_for
+from loregraph.engine.retrieval.search import search
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, NotFound
 from loregraph.model.nodes import Node
@@ -70,7 +70,7 @@ def found(call: Call, limit: int, offset: int = 0) -> list[tuple[Node, float]]:
     if kind:
         where = replace(where, kinds=("trace",)) if kind == "memory" else replace(where, props=(("type", (kind,)),))
     if limit and (query := (call.get("q") or "").strip()):
-        hits = search(call.engine, request_for(query, where, min(offset + limit, limits.HITS))).hits
+        hits = search(call.engine, request_for(call.engine, query, where, min(offset + limit, limits.HITS))).hits
         return [(hit.node, hit.score / hits[0].score) for hit in hits[offset:]]
     with call.engine.store.read() as tx:
         nodes = tx.nodes.get(ids := tx.nodes.ids(where)[::-1][offset : offset + limit])

@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from loregraph.areas.skills.retrieval import USABLE
-from loregraph.engine.search.ranking import search
-from loregraph.engine.search.request import request_for
+from loregraph.engine.retrieval.request import request_for
+from loregraph.engine.retrieval.search import search
 from loregraph.model import limits
 from loregraph.model.nodes import Node
 from loregraph.surfaces.http.know_do_graph.calls import Call, Routes, level_of
@@ -29,7 +29,7 @@ def _attached(call: Call) -> Any:
     nodes = getattr(call.graph.skills, what)(skill, None, limit).nodes
     if not nodes and call.flag("fallback", True):
         where = replace(USABLE, props=(("level", (_LEVELS[what],)),))
-        nodes = [hit.node for hit in search(call.engine, request_for(skill.title, where, limit)).hits]
+        nodes = [hit.node for hit in search(call.engine, request_for(call.engine, skill.title, where, limit)).hits]
     return _with_levels(call, nodes)
 
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from loregraph.engine.search.signals import asks
 from loregraph.language.english import VERDICT
 from loregraph.model.filters import Filter
 from loregraph.store.protocol import Transaction
@@ -15,6 +14,10 @@ _REACHES = (range(1, 2), range(2, 4), range(4, 50))
 """An agent speaks between its tool calls, so its answer may stand far from the prompt. Most are near."""
 
 Found = Mapping[tuple[str | None, int | None], Candidate]
+
+
+def is_question(text: str) -> bool:
+    return "?" in text or "？" in text
 
 
 def helpful_neighbours(tx: Transaction, passages: Sequence[Candidate], where: Filter) -> dict[int, list[Candidate]]:
@@ -40,7 +43,7 @@ def _across_the_agent(found: Found, turn: Candidate, way: int) -> tuple[list[Can
 
 def _helpful(turn: Candidate, found: Found) -> list[Candidate]:
     (earlier, previous), (later, following) = (_across_the_agent(found, turn, way) for way in (-1, 1))
-    asking = asks(turn.text[-_ENDING:])
+    asking = is_question(turn.text[-_ENDING:])
     prompting = turn.author == "user"  # a prompt starts something new, and the reply belongs to it
     leaning = not asking and not prompting and turn.length < SHORT_TURN
     before = previous if turn.author == "assistant" else (earlier or previous)[:1]
@@ -50,4 +53,4 @@ def _helpful(turn: Candidate, found: Found) -> list[Candidate]:
         replies = [last for last in later[-1:] if prompting and last.length > 1]
     proposed = bool(later) or turn.author == "assistant"
     verdicts = [other for other in following if proposed and other.author == "user" and re.match(VERDICT, other.text)]
-    return [other for other in before if leaning or asks(other.text[-_ENDING:])] + replies + verdicts
+    return [other for other in before if leaning or is_question(other.text[-_ENDING:])] + replies + verdicts

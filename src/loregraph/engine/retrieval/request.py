@@ -1,15 +1,17 @@
 """A search as its caller asks for it, checked."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
-from loregraph.engine.search.recipes import RECIPES, Recipe
+from loregraph.engine.core import Engine
 from loregraph.language.dates import parse_time
 from loregraph.language.decoding import clean
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput
 from loregraph.model.filters import Filter
+from loregraph.model.recipes import RECIPES, Recipe
 from loregraph.model.schema import Schema
 
 Time = str | datetime
@@ -23,6 +25,8 @@ class Request(NamedTuple):
     recipe: Recipe
     newest: bool
     half_life: float | None
+    names_kinds: bool
+    """Whether the caller chose the kinds, so that no pack leaves any out."""
     level_kinds: tuple[str, ...] = ()
     """The kinds whose authority does not count."""
     for_context: bool = False
@@ -54,7 +58,12 @@ def filter_for(
     )
 
 
+def recipes_of(engine: Engine) -> dict[str, Recipe]:
+    return RECIPES | {name: view for area in engine.manifests for name, view in area.views.items()}
+
+
 def request_for(
+    engine: Engine,
     query: str,
     where: Filter,
     limit: int,
@@ -63,7 +72,11 @@ def request_for(
     half_life: float | None = None,
 ) -> Request:
     newest = checks.one_of("order", order, ("relevance", "newest")) == "newest"
-    chosen = RECIPES[checks.one_of("recipe", recipe, RECIPES)]
+    recipes, schema, names_kinds = recipes_of(engine), engine.schema, bool(where.kinds)
+    chosen = recipes[checks.one_of("recipe", recipe, recipes)]
+    if chosen.kinds and not names_kinds:
+        kinds = tuple(kind for kind in schema.with_subkinds(chosen.kinds) if kind not in schema.left_out)
+        where = replace(where, kinds=kinds, without_kinds=())
     if newest and half_life is not None:
         raise InvalidInput("a half-life weighs relevance, so it cannot be combined with the order newest")
     if newest and "keyword" not in chosen.arms:
@@ -74,6 +87,7 @@ def request_for(
         limit=checks.whole("limit", limit, 1, limits.HITS),
         recipe=chosen,
         newest=newest,
+        names_kinds=names_kinds,
         half_life=(None if newest else chosen.half_life)
         if half_life is None
         else checks.positive("half_life", half_life),

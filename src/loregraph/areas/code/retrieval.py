@@ -1,0 +1,175 @@
+"""How code is found: by its own words and those of its file, and by the paths and symbols that a question names."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from loregraph.areas.code.mentions import Mentions, find_mentions
+from loregraph.engine.parts import parts_of
+from loregraph.engine.retrieval.features import terms_of
+from loregraph.engine.retrieval.matching import Match, joint_keyword
+from loregraph.engine.retrieval.retriever import Features, Retriever, Tied
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import LIVING
+from loregraph.store.protocol import Transaction
+from loregraph.store.values import Candidate
+
+_TESTS = r"(?:tests?|specs?|test cases?|benchmarks?)"
+_ASKED_FOR = {
+    "test": rf"{_TESTS} (?:for|of|that|which|covers?|covering|checks?|exercises?|verif\w+)|(?:which|what|any) {_TESTS}"
+    rf"|(?:in|by|add|write|there) (?:the |an? |our )?(?:\w+ )?{_TESTS}(?=\W*$| for| to| that)|(?:is|are) .*\btested"
+    r"|^(?:unit |integration )?tests?|test (?:coverage|helpers?|fixtures?)|(?:mock|fixture|fake)s? (?:for|of|that)"
+    r"|conftest",
+    "example": r"(?:an?|any|the|which) (?:\w+ )?(?:example|demo|sample)s?|^examples?|examples? (?:of|for|that)",
+}
+_WHO, _WHERE = r"(?:who|what|which \w+)", r"where (?:is|are) \S+"
+_RELATIONS_ASKED_FOR = {
+    "calls": rf"{_WHO} (?:calls?|uses?)|callers?|(?:called|used) (?:from|by)|{_WHERE} (?:called|used)",
+    "references": rf"{_WHO} (?:uses?|reads?)|used by|{_WHERE} (?:read|used)",
+    "inherits": rf"subclass(?:es)?|{_WHO} (?:inherits?|extends?|implements?)",
+}
+_KIND_WORDS = {
+    "class": "class(?:es)?|structs?|interfaces?|traits?|enums?|types? definitions?",
+    "function": "functions?|decorators?",
+    "method": "methods?|property",
+}
+_LANES = ("code", *_ASKED_FOR)
+_ASIDE_QUOTA = 0.25
+_MOST_RELATED = 20
+_SURELY_NAMED = 0.5
+_MOST_OF_A_PROMPT = 0.8
+
+
+class CodeRetriever(Retriever):
+    name = "code"
+    repetition = 0.4
+    is_dated = False
+    _mentions = Mentions({}, {}, {}, {})
+
+    def quota(self, lane: str) -> float:
+        return _ASIDE_QUOTA if lane in self._unwanted else 1.5 + self.question.verbosity
+
+    def is_aside(self, match: Match) -> bool:
+        passage, mentions = match.passage, self._mentions
+        if passage.lane not in self._unwanted:
+            return False
+        named = max(mentions.headline_symbols.get(passage.node_id, 0.0), mentions.files.get(passage.node_id, 0.0))
+        return named < 1 or self.question.text != self.question.headline
+
+    def whole(self, passage: Candidate) -> str:
+        return passage.path
+
+    def named(self, tx: Transaction) -> Mapping[str, float]:
+        self._mentions = find_mentions(tx, self.question)
+        return self._mentions.symbols | self._mentions.files
+
+    def features(self, tx: Transaction, matches: Sequence[Match]) -> list[Features]:
+        by_path: dict[str, list[Match]] = {}
+        for match in matches:
+            by_path.setdefault(match.passage.path, []).append(match)
+        of_files = {path: self._of_file(path, parts) for path, parts in by_path.items()}
+        by_node = {match.passage.node_id: match for match in sorted(matches, key=lambda match: match.strength)}
+        return [
+            self._of_match(match)
+            | _of_owner(match, by_node.get(match.passage.parent or ""))
+            | of_files[match.passage.path]
+            for match in matches
+        ]
+
+    def additions(self, tx: Transaction) -> list[Tied]:
+        """For a question such as "what calls this?", each that does."""
+        asked = [relation for relation, pattern in _RELATIONS_ASKED_FOR.items() if self.question.requests(pattern)]
+        named = self._surely(self._mentions.headline_symbols)
+        if not asked or not named:
+            return []
+        edges = tx.edges.of(named, "in", relations=asked, limit=_MOST_RELATED)
+        ties = {edge.from_id: f"{edge.relation} {self._mentions.labels[edge.to_id].title}" for edge in edges}
+        return [Tied(passage, ties[passage.node_id]) for passage in tx.passages.opening(ties, self.where)]
+
+    def subjects(self, tx: Transaction, leading: Sequence[Candidate]) -> Mapping[str, int]:
+        """The leading code, and the files and symbols that are named, with what they hold and what holds them."""
+        inner = named = self._surely(self._mentions.symbols | self._mentions.files)
+        found = [*named, *parts_of(tx, named, LIVING)]
+        while inner := [label.parent for label in tx.nodes.labels(Filter(ids=tuple(inner))) if label.parent]:
+            found += inner
+        places = {one.node_id: place for place, one in reversed(list(enumerate(leading))) if one.lane in _LANES}
+        return places | dict.fromkeys(found, 0)
+
+    def cost(self, passage: Candidate) -> float:
+        """All but the best get one line."""
+        return 1.0
+
+    def is_volunteered(self, match: Match, features: Features) -> bool:
+        """Some symbol has a few words of any prompt, and an agent can look those up itself."""
+        id, weights = match.passage.node_id, self.question.weights
+        if max(self._mentions.symbols.get(id, 0.0), self._mentions.files.get(id, 0.0)) >= _SURELY_NAMED:
+            return True
+        holds = sum(weights[term] for term in match.terms) >= _MOST_OF_A_PROMPT * sum(weights.values())
+        return holds and len(match.terms) > 1 and not self.is_aside(match)
+
+    @cached_property
+    def _unwanted(self) -> frozenset[str]:
+        return frozenset(lane for lane, pattern in _ASKED_FOR.items() if not self.question.requests(pattern))
+
+    @cached_property
+    def _kinds_spoken_of(self) -> frozenset[str]:
+        return frozenset(kind for kind, words in _KIND_WORDS.items() if self.question.asks(words))
+
+    @cached_property
+    def _named_paths(self) -> dict[str, float]:
+        sources = {id: self._mentions.labels[id].source for id in self._mentions.files}
+        return {source.path: self._mentions.files[id] for id, source in sources.items() if source}
+
+    def _surely(self, strengths: Mapping[str, float]) -> list[str]:
+        """Those that are surely meant, or failing that, the likeliest."""
+        least = min(_SURELY_NAMED, max(strengths.values(), default=0.0))
+        return [id for id, strength in strengths.items() if strength >= least]
+
+    def _of_match(self, match: Match) -> Features:
+        passage, mentions = match.passage, self._mentions
+        id = passage.node_id
+        features = {
+            "name.symbol": mentions.symbols.get(id, 0.0),
+            "name.headline": mentions.headline_symbols.get(id, 0.0),
+            "name.file": mentions.files.get(id, 0.0) * (1 - self.question.verbosity),
+            f"prior.{passage.kind}": 1.0,
+            "prior.size": math.log1p(passage.size) / 10,
+            "prior.stub": float(passage.path.endswith((".d.ts", ".pyi"))),
+        }
+        if passage.kind in self._kinds_spoken_of:
+            features["kind.symbol"] = 1.0
+        if self.question.text in (passage.heading, passage.heading.rpartition(".")[2]):
+            features["name.exact"] = 1.0
+        if passage.lane in _ASKED_FOR and not self.is_aside(match):
+            features["kind.role"] = match.strength
+        return features
+
+    def _of_file(self, path: str, matches: Sequence[Match]) -> Features:
+        question = self.question
+        folder, _, name = path.rpartition(".")[0].rpartition("/")
+        if name in ("__init__", "index", "mod"):
+            folder, _, name = folder.rpartition("/")
+        enough = question.full_weight
+        in_name, in_folder = terms_of(name), terms_of(folder.replace("/", " ")) - terms_of(name)
+        in_headings = {term for match in matches for term in match.terms if term in terms_of(match.passage.heading)}
+
+        def weight(terms: frozenset[str] | set[str]) -> float:
+            return min(1.0, math.fsum(question.weights.get(term, 0.0) for term in terms) / enough)
+
+        return {
+            "path": weight(in_name),
+            "path.folder": weight(in_folder),
+            "path.covered": len(in_name & question.weights.keys()) / max(1, len(in_name)),
+            "heading.file": weight(in_headings & question.headline_terms),
+            "name.path": self._named_paths.get(path, 0.0),
+        }
+
+
+def _of_owner(match: Match, owner: Match | None) -> Features:
+    """A question often describes a method by its class."""
+    if not owner or owner.passage.kind == "file":
+        return {}
+    return {
+        "whole.owner": joint_keyword([match, owner]) - match.keyword,
+        "prior.nested": float(owner.passage.kind != "class"),
+    }

@@ -1,0 +1,60 @@
+"""How passages of documents are found. A changelog or a template echoes an answer without being one."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+
+from loregraph.engine.retrieval.matching import Match
+from loregraph.engine.retrieval.retriever import Features, Retriever
+from loregraph.store.protocol import Transaction
+
+_ASKED_FOR = {
+    "changelog": r"change ?logs?|release notes?|(?:which|what|in|since) (?:version|release)|(?:what|which) \w* ?changed"
+    r"|when (?:was|were|did)|since when|(?:'s|is|was) new|new in|breaking changes?|^v?\d+\.\d+|(?:in|since) v?\d+\.\d+"
+    r"|upgrad(?:e|ed|ing)|deprecated|no longer|still (?:ok|work|supported)\w*",
+    "template": r"(?:issue|report|pull request|pr) (?:template|form|checklist)s?|(?:report|file) (?:a bug|an issue)",
+}
+_PERSONAL = r"i|i'm|my|me"
+_ASIDE_QUOTA = 0.2
+_NOTE_BYTES, _MANUAL_BYTES = 2000, 16_000
+_MOST_OF_A_PROMPT, _MUCH_OF_A_PROMPT = 0.8, 0.5
+
+
+class DocumentRetriever(Retriever):
+    name = "documents"
+
+    def quota(self, lane: str) -> float:
+        return _ASIDE_QUOTA if self._is_unwanted(lane) else 1.0 - self.question.verbosity / 2
+
+    def is_aside(self, match: Match) -> bool:
+        return self._is_unwanted(match.passage.lane)
+
+    def features(self, tx: Transaction, matches: Sequence[Match]) -> list[Features]:
+        return [self._of_match(match) for match in matches]
+
+    def is_volunteered(self, match: Match, features: Features) -> bool:
+        """Some page has a few words of any prompt, and an agent can look those up itself."""
+        if features.get("name"):
+            return True
+        weights = self.question.weights
+        share = _MOST_OF_A_PROMPT + features["substance.brief"] * (_MUCH_OF_A_PROMPT - _MOST_OF_A_PROMPT)
+        holds = len(match.terms) > 1 and sum(weights[term] for term in match.terms) >= share * sum(weights.values())
+        return holds and not self.is_aside(match)
+
+    def _of_match(self, match: Match) -> Features:
+        """A brief document is more like a team's note than like a manual."""
+        size = math.log(max(match.passage.size, _NOTE_BYTES) / _NOTE_BYTES, _MANUAL_BYTES / _NOTE_BYTES)
+        features = {"substance.brief": max(0.0, 1 - size)}
+        if self._is_personal:
+            features["kind.personal"] = 1.0
+        if match.passage.lane in _ASKED_FOR and not self.is_aside(match):
+            features["kind.role"] = match.strength
+        return features
+
+    @cached_property
+    def _is_personal(self) -> bool:
+        """Who speaks of their own case mostly asks how to use a thing, and not how it works."""
+        return self.question.asks(_PERSONAL)
+
+    def _is_unwanted(self, lane: str) -> bool:
+        return lane in _ASKED_FOR and not self.question.requests(_ASKED_FOR[lane])

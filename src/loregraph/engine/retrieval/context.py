@@ -1,0 +1,92 @@
+"""Packs the passages that bear on a question into a token budget, each with its citation."""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
+
+from loregraph.engine.core import Engine
+from loregraph.engine.retrieval import companions
+from loregraph.engine.retrieval.adjustments import tie_of
+from loregraph.engine.retrieval.admission import admitted
+from loregraph.engine.retrieval.block import Block
+from loregraph.engine.retrieval.ranking import Ranking, ranking
+from loregraph.engine.retrieval.request import request_for
+from loregraph.language.tokens import count_tokens
+from loregraph.model import checks, limits
+from loregraph.model.batches import batches
+from loregraph.model.filters import Filter
+from loregraph.model.results import Context
+from loregraph.model.schema import Schema
+from loregraph.store.values import Candidate
+
+_TYPICAL_TOKENS = 40
+_MOST_MISSES = 10
+_READ_AHEAD = 20
+
+
+def context(
+    engine: Engine,
+    query: str,
+    budget: int,
+    where: Filter,
+    recipe: str = "hybrid",
+    given: Collection[str] = (),
+    *,
+    unasked: bool = False,
+) -> Context:
+    """`given` has the ids of nodes that the caller holds already. Nothing weaker takes their place.
+
+    An `unasked` context goes with a prompt that is no question to the graph.
+    """
+    checks.whole("budget", budget, 1, limits.BUDGET)
+    request = request_for(engine, query, where, min(limits.HITS, max(10, budget // _TYPICAL_TOKENS)), recipe)
+    with ranking(engine, request._replace(for_context=True)) as found:
+        ties = {ranked.node_id: ranked.ties for ranked in found.passages if ranked.ties}
+        offered = _offered(found, engine.schema, where, unasked)
+        if recipe in ("hybrid", "keyword"):
+            offered[1:1] = companions.standing(found.tx, engine.schema, where)
+        additions = [one for retriever in found.retrievers for one in retriever.additions(found.tx)]
+        offered[1:1] = [one.passage for one in additions]
+        ties |= {one.passage.node_id: (one.tie,) for one in additions}
+        wanted = [passage for passage in offered if passage.node_id not in given]
+        block = Block(found.tx, engine.schema, found.question.weights, budget, ties, terse=unasked)
+        misses = 0
+        for passage, neighbours in _read_ahead(found, block, wanted):
+            if block.repeats(passage):
+                continue
+            brought = companions.brought(found.tx, engine.schema, passage)
+            for other, edge in brought:
+                if other.kind != passage.kind:
+                    ties.setdefault(edge.from_id, (tie_of(edge),))
+            if not block.add(passage):
+                misses += 1
+                if misses == _MOST_MISSES:
+                    break
+                continue
+            for neighbour in (*neighbours, *(other for other, _ in brought)):
+                if neighbour.node_id not in given:
+                    block.add(neighbour)
+        text, sources, warnings = block.text(), block.sources, found.warnings
+    engine.uses.note(sources)
+    if wanted and not text:
+        warnings = [*warnings, f"a budget of {budget} tokens has no room for a passage and its citation"]
+    return Context(text, count_tokens(text), sources, warnings)
+
+
+def _offered(found: Ranking, schema: Schema, where: Filter, unasked: bool) -> list[Candidate]:
+    """What answers the question, and after each passage what is known about its subject."""
+    passages = companions.listed(found.tx, schema, found.question, where)
+    passages = passages or [one for retriever in found.retrievers for one in retriever.answers(found.tx)]
+    passages = passages or admitted(found.passages, unasked=unasked)
+    return companions.with_notes(found.tx, schema, found.retrievers, passages, where)
+
+
+def _read_ahead(
+    found: Ranking, block: Block, passages: Sequence[Candidate]
+) -> Iterator[tuple[Candidate, list[Candidate]]]:
+    """Each with its neighbours. They are read a batch at a time, since a store may be a round trip away."""
+    for batch in batches(passages, _READ_AHEAD):
+        neighbours: dict[int, list[Candidate]] = {}
+        for retriever in found.retrievers:
+            neighbours |= retriever.companions(found.tx, batch)
+        block.prepare([*batch, *chain.from_iterable(neighbours.values())])
+        yield from ((passage, neighbours.get(passage.id, [])) for passage in batch)

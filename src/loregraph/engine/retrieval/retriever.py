@@ -1,0 +1,90 @@
+"""What an area knows about finding its own passages. The base class serves notes, and whatever has no other."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from loregraph.engine.retrieval.matching import Match
+from loregraph.engine.retrieval.question import Question
+from loregraph.model.filters import Filter
+from loregraph.model.schema import Schema
+from loregraph.store.protocol import Transaction
+from loregraph.store.values import Candidate
+
+_FEW_SENTENCES = 300  # characters
+
+Features = dict[str, float]
+"""By name. What comes before a dot in the name is the signal under which a hit's `why` reports it."""
+
+
+class Tied(NamedTuple):
+    passage: Candidate
+    tie: str
+    """How it bears on what the question names, as in `calls rate`."""
+
+
+class Retriever:
+    """One is made for each search, and serves all the lanes that name its class."""
+
+    name = "notes"
+    """Under which its weights are fitted."""
+    repetition = 1.0
+    """What each better hit of the same `whole` leaves of a score."""
+    is_dated = True
+    """Whether a passage's date says when it was written, and not merely when it was read."""
+
+    def __init__(self, schema: Schema, question: Question, where: Filter) -> None:
+        self.schema = schema
+        self.question = question
+        self.where = where
+
+    def quota(self, lane: str) -> float:
+        """How many candidates the lane gathers, as a share of the usual number."""
+        return 1.0
+
+    def is_aside(self, match: Match) -> bool:
+        """Whether it only echoes the real answer, as a test or a changelog does, and was not asked for."""
+        return False
+
+    def whole(self, passage: Candidate) -> str:
+        """The key of the document, file or conversation that it is a part of."""
+        return passage.node_id
+
+    def named(self, tx: Transaction) -> Mapping[str, float]:
+        """The nodes that the question names in the area's own ways, each with how surely, from 0 to 1."""
+        return {}
+
+    def surroundings(self, tx: Transaction, best: Sequence[Match], known: Sequence[Match]) -> list[Candidate]:
+        """Further candidates, which lie next to the best ones."""
+        return []
+
+    def is_found(self, match: Match, features: Features) -> bool:
+        """Whether it is a hit although it has neither the question's words nor its meaning."""
+        return False
+
+    def features(self, tx: Transaction, matches: Sequence[Match]) -> list[Features]:
+        """Those of its own, for each match. They may replace shared ones."""
+        return [{} for _ in matches]
+
+    def answers(self, tx: Transaction) -> list[Candidate]:
+        """What a context gives instead of hits, if the question asks for that and nothing else."""
+        return []
+
+    def additions(self, tx: Transaction) -> list[Tied]:
+        """What a context gives right after its first hit."""
+        return []
+
+    def subjects(self, tx: Transaction, leading: Sequence[Candidate]) -> Mapping[str, int]:
+        """The nodes whose notes belong in a context, each with the index of the passage that they follow."""
+        return {}
+
+    def companions(self, tx: Transaction, passages: Sequence[Candidate]) -> Mapping[int, list[Candidate]]:
+        """What must be quoted with each passage, by its id."""
+        return {}
+
+    def cost(self, passage: Candidate) -> float:
+        """What it takes to quote it, as a multiple of a few sentences."""
+        return max(1.0, len(passage.text) / _FEW_SENTENCES)
+
+    def is_volunteered(self, match: Match, features: Features) -> bool:
+        """Whether it may go with a prompt that did not ask for it."""
+        return True

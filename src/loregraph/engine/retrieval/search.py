@@ -1,0 +1,26 @@
+"""A search's hits: the best passage of each of the best nodes."""
+
+from loregraph.engine.core import Engine
+from loregraph.engine.retrieval.adjustments import Ranked
+from loregraph.engine.retrieval.quoter import quoter_for
+from loregraph.engine.retrieval.ranking import ranking
+from loregraph.engine.retrieval.request import Request
+from loregraph.engine.write.anchors import cautions_of
+from loregraph.model.nodes import Passage
+from loregraph.model.results import Hit, SearchResult
+
+
+def search(engine: Engine, request: Request) -> SearchResult:
+    with ranking(engine, request) as found:
+        best: dict[str, Ranked] = {}
+        for ranked in found.passages:
+            if len(best) < request.limit:
+                best.setdefault(ranked.node_id, ranked)
+        nodes = found.tx.nodes.get(best)
+        cautions = cautions_of(found.tx, engine.schema, nodes.values())
+        hits = []
+        for id, ranked in best.items():
+            passage = Passage(ranked.match.passage.text, ranked.match.passage.heading, ranked.match.passage.line)
+            ref = quoter_for(engine.schema, nodes[id]).ref(found.tx, nodes[id], passage.line)
+            hits.append(Hit(ref, nodes[id], passage, ranked.score, ranked.why(), cautions[id], ranked.ties))
+        return SearchResult(hits, found.warnings)

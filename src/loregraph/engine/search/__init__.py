@@ -1,1 +1,0 @@
-"""Hybrid search: arms gather passages, signals describe them, and a recipe weighs the signals."""
