@@ -22,6 +22,8 @@ class Corpus:
     questions: Sequence[Question]
     fill: Callable[[loregraph.Graph], object]
     work: Path
+    hurry: bool = False
+    """Whether its manuals keep the static table's vectors, as they do right after the `ingest` command."""
 
     @property
     def folder(self) -> Path:
@@ -40,7 +42,7 @@ class Corpus:
                 self.fill(graph)
                 filled.touch()
             if embed:
-                graph.embed()
+                graph._engine.embedding.embed(hurry=self.hurry)
 
     def open(self, embedding_model: str | None = None) -> loregraph.Graph:
         """The graph, read-only. A missing one is built first, without vectors."""

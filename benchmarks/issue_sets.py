@@ -82,6 +82,7 @@ def _corpus(name: str, repository: str, folder: Path, issues: list[Issue], sourc
         [question for question in questions if all((folder / path).exists() for path in question.gold_files)],
         lambda graph: graph.ingest(folder, embed=False),
         sources.work,
+        hurry=True,
     )
 
 

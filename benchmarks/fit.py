@@ -1,0 +1,189 @@
+"""Fits the scorer's weights and its thresholds on the scoreboard's fit part, and writes them into the package.
+
+The same graphs give the same file. docs/benchmarks.md has the method.
+"""
+
+import json
+import re
+from collections.abc import Collection, Mapping, Sequence
+
+import numpy as np
+from question_sets import argument_parser, corpora
+from regression import Penalties, Prior, Problem, Weights, fit
+from scipy.special import expit
+
+from examples import Candidate, Example, collect
+from loregraph.engine.retrieval.admission import Offer, worths
+from loregraph.engine.retrieval.scorer import WEIGHTS
+
+RETRIEVERS = ("code", "conversation", "documents", "notes")
+SHARES = {
+    "issues": 1.0,
+    "short": 1.0,
+    "projects": 1.0,
+    "mixed": 1.0,
+    "knowledge": 0.5,
+    "locomo": 1.0,
+    "off topic": 0.5,
+    "pasted": 0.4,
+    "foreign issue": 0.3,
+    "generic": 0.05,
+}
+"""How much each group of questions counts."""
+BY_MEANING = ("prior", "vector", "aside", "authority")
+MODELS = {
+    "keyword": {"keyword": None},
+    "hybrid": {"hybrid": None, "semantic": (*BY_MEANING, "keyword"), "vector": BY_MEANING},
+}
+"""For each recipe, the models that are fitted on its candidates, each with its signals if it has not all."""
+
+FIRM, FIXED = 10.0, 1000.0
+PRIORS = {
+    "prior": Prior(-8.0, 0.05, None),
+    "prior.crowd": Prior(-1.0, FIXED, None),
+    "prior.speaker": Prior(-2.4, 0.3, None),
+    "keyword": Prior(1.5),
+    "keyword.coverage": Prior(2.0, least=1.0),
+    "vector": Prior(1.5),
+    "vector.closeness": Prior(3.0, 0.3),
+    "aside": Prior(-3.0, 1.0, None, 0.0),
+    "substance": Prior(0.0, 1.0, None),
+    "substance.question": Prior(0.0, FIRM, None, 0.0),
+    "keyword.unknown": Prior(-4.0, 1.0, None, 0.0),
+    # The data has few cases of these or none, so they are set by what the manual promises.
+    "name": Prior(7.0, FIXED),
+    "name.file": Prior(5.0, FIXED),
+    "name.exact": Prior(4.0),
+    "phrase": Prior(1.5, FIRM),
+    "kind": Prior(2.0),
+    "kind.role": Prior(3.0, FIXED),
+    "date": Prior(3.5),
+    "date.alone": Prior(9.0, FIXED),
+    "speaker": Prior(2.4),
+    "speaker.mentioned": Prior(2.0, FIRM),
+    "trust": Prior(1.5, FIXED),
+    "authority": Prior(1.0, FIXED),
+    "linked": Prior(1.0, FIRM),
+    # These help more in LoCoMo's orderly interviews than in real chat, so they get less than it would give them.
+    "nearby": Prior(1.0, FIRM / 3),
+    "nearby.before": Prior(0.0, FIRM / 3),
+    "nearby.coverage": Prior(0.0, FIRM / 3),
+    "nearby.after": Prior(0.0, FIRM / 3),
+    "reply": Prior(1.0, FIRM / 3),
+    "firsthand": Prior(0.5, FIRM / 3),
+}
+SIGNED = Prior(least=None)
+
+EVIDENCE = {
+    "prior": Prior(-6.0, 0.05, None),
+    "keyword.coverage": Prior(6.0, 0.1),
+    "keyword.unknown": Prior(-3.0, 1.0, None, 0.0),
+    "vector.closeness": Prior(10.0, 0.1),
+    "nearby.coverage": Prior(3.0),
+    "speaker": Prior(1.0),
+    "name": Prior(12.0, FIXED),
+    "name.symbol": Prior(8.0, FIXED),
+    "name.file": Prior(12.0, FIXED),
+    "date.alone": Prior(9.0, FIXED),
+}
+"""The features that say whether a passage is about a question at all."""
+
+QUIET = 0.94
+"""The share of off-topic questions that must get an empty context."""
+PRECISIONS = {"worth": 0.005, "high_worth": 0.05}
+"""How often the passages of least worth that are still admitted must be a labelled answer."""
+
+
+def prior_of(name: str) -> Prior:
+    return PRIORS.get(name) or (SIGNED if name.startswith("prior.") else Prior())
+
+
+def fit_model(examples: Sequence[Example], signals: Collection[str] | None) -> dict[str, object]:
+    met = {name for example in examples for candidate in example.candidates for name in candidate.features}
+    usable = met | {name for name in PRIORS if "vector" in met or not name.startswith("vector")}
+    names = sorted(name for name in usable if signals is None or name.partition(".")[0] in signals)
+    weights, probabilities = regress(examples, {name: prior_of(name) for name in names})
+    contrasts = [as_contrast(example) for example in examples if example.group != "generic"]
+    evidence, bearings = regress(contrasts, {name: EVIDENCE[name] for name in names if name in EVIDENCE})
+    off_topic = [own.max() for example, own in zip(contrasts, bearings, strict=True) if example.group == "off topic"]
+    thresholds = {"evidence": np.quantile(off_topic, QUIET)} | least_worths(examples, probabilities)
+    rounded = {name: float(f"{value:.2g}") for name, value in thresholds.items()}
+    return {"thresholds": rounded, "weights": weights, "evidence": evidence}
+
+
+def as_contrast(example: Example) -> Example:
+    """Sets answers against what is surely beside the point: any hit of an off-topic question, or another's note.
+
+    Other code and manuals are often about the question, although no label says so.
+    """
+
+    def is_unrelated(candidate: Candidate) -> bool:
+        is_teams = example.question.set == "mixed" and candidate.retriever in ("notes", "conversation")
+        return not example.question.answers or (is_teams and candidate.is_wrong)
+
+    candidates = [candidate._replace(is_wrong=is_unrelated(candidate)) for candidate in example.candidates]
+    return example._replace(candidates=candidates, targets=[target._replace(rivals=[]) for target in example.targets])
+
+
+def regress(examples: Sequence[Example], priors: Mapping[str, Prior]) -> tuple[Weights, list[np.ndarray]]:
+    """Returns the weights that a retriever can use, and each example's probabilities."""
+    usable = {retriever: set(PRIORS) for retriever in RETRIEVERS}
+    for candidate in (candidate for example in examples for candidate in example.candidates):
+        usable[candidate.retriever].update(candidate.features)
+    problem = Problem(examples, RETRIEVERS, list(priors), SHARES)
+    fitted = fit(problem, list(priors.values()), Penalties())
+    weights = {
+        retriever: {
+            name: pair
+            for name, pair in zip(priors, own.tolist(), strict=True)
+            if any(pair) and name in usable[retriever]
+        }
+        for retriever, own in zip(RETRIEVERS, fitted, strict=True)
+    }
+    return weights, np.split(expit(problem.logits(fitted)), problem.starts[1:-1])
+
+
+def least_worths(examples: Sequence[Example], probabilities: Sequence[np.ndarray]) -> dict[str, float]:
+    judged = []
+    for example, own in zip(examples, probabilities, strict=True):
+        if example.group in ("mixed", "knowledge", "locomo"):
+            order = np.argsort(-own, kind="stable")
+            candidates = [example.candidates[at] for at in order]
+            offers = [Offer(p, c.retriever, c.node, c.cost) for p, c in zip(own[order], candidates, strict=True)]
+            right = {at for target in example.targets if target.is_exact for at in target.right}
+            judged += zip(worths(offers), (at in right for at in order), strict=True)
+    return {name: lowest_with_precision(judged, precision) for name, precision in PRECISIONS.items()}
+
+
+def lowest_with_precision(judged: Sequence[tuple[float, bool]], precision: float) -> float:
+    """The lowest probability from which each band, up to twice its start, is right that often."""
+    probabilities, right = np.array(judged).T
+    lowest = 0.5
+    while (band := (probabilities >= lowest / 1.1) & (probabilities < 2 * lowest / 1.1)).any():
+        if right[band].mean() < precision:
+            break
+        lowest /= 1.1
+    return lowest
+
+
+def write(models: dict[str, object]) -> None:
+    text = re.sub(r"\[\s+(\S+)\s+(\S+)\s+\]", r"[\1 \2]", json.dumps(models, indent=1))
+    WEIGHTS.write_text(text + "\n", encoding="utf-8")
+
+
+def main() -> None:
+    given = argument_parser(__doc__).parse_args()
+    chosen = corpora(given.data, given.work, given.repositories, given.sets, "fit")
+    for corpus in chosen:
+        corpus.build(refresh=given.refresh, rebuild=given.rebuild)
+    models = {}
+    for recipe, fitted in MODELS.items():
+        examples = list(collect(chosen, recipe))
+        for name, signals in fitted.items():
+            models[name] = fit_model(examples, signals)
+            print(name, models[name]["thresholds"], flush=True)
+    write(models)
+
+
+if __name__ == "__main__":
+    main()
