@@ -74,6 +74,9 @@ def test_a_graph_of_format_1_is_read_without_a_write_until_someone_migrates_it()
     stored = (file := unpacked("format-1.db")).read_bytes()
     with loregraph.open(file, read_only=True) as reader:
         assert_whole(reader, 1)
+        call = reader.code.calls()[0]
+        assert f"(calls {call.callee.title})" in reader.context(f"who calls `{call.callee.title}`?").text
+        assert reader.context("where did we leave off?").sources
         assert file.read_bytes() == stored
         with loregraph.open(file) as writer:
             note = writer.add("Written after the migration.")

@@ -252,7 +252,7 @@ def test_tests_and_changelogs_lead_only_when_they_are_asked_for(graph, question,
 def test_a_note_that_nearly_bears_comes_beside_the_manuals_answer_and_never_alone(graph):
     note = graph.add("Preloading is off, since the client opens sockets.")
     for word in ("memory", "app"):
-        graph.add(f"The {word} of it.")
+        graph.memory.record(messages(f"The {word} of it."), word)
     question = "is the app preloaded, for memory?"
     assert graph.context(question).sources == []
     page = f"# Start\n\nPreload the app to save memory.\n\n# Rest\n\n{'Lorem ipsum dolor sit amet. ' * 150}"

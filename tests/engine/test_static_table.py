@@ -19,9 +19,9 @@ def folder(real_model, tmp_path):
     return tmp_path / "home/models/Xenova--all-MiniLM-L6-v2"
 
 
-def closest(graph, question):
+def closest(graph, question, kinds=None):
     """The text that is first by vector, from a search that lacks none."""
-    result = graph.search(question, recipe="vector")
+    result = graph.search(question, kinds, recipe="vector")
     assert result.warnings == []
     return result.hits[0].passage.text
 
@@ -117,7 +117,7 @@ def test_two_machines_with_different_tables_do_not_take_turns_at_a_shared_graph(
         assert first.search("automobile").warnings[0].startswith("some results rest on keywords only")
         assert second.ingest(".").embedded == 0
         first.doctor(repair=True)
-        assert "washAutomobile" in closest(first, "car")
+        assert "washAutomobile" in closest(first, "car", ["code"])
 
 
 @pytest.mark.one_store

@@ -141,12 +141,12 @@ def test_a_lane_is_counted_and_searched_on_its_own(store):
 def test_passages_move_to_another_lane_with_their_vectors(store):
     with store.write() as tx:
         tx.nodes.put([entry("a", "word", props={"n": "\u00e9"}), entry("b", "word")])
-        tx.vectors.put("m", tx.vectors.pending("m", None, 9), np.ones((2, 8), np.float32))
+        tx.vectors.put("m", tx.vectors.pending("m", ["notes"], None, 9), np.ones((2, 8), np.float32))
         for role in ("first", "second"):
             tx.nodes.move_to_lane(["a", "b"], "code")
             tx.nodes.add_prop(["a", "b"], "role", role)
     with store.write() as tx:
-        assert (tx.passages.lanes(), tx.vectors.count("m")) == ({"code": (2, 2)}, 2)
+        assert (tx.passages.lanes(), tx.vectors.counts()) == ({"code": (2, 2)}, {("m", "code"): 2})
         assert tx.passages.frequencies(["word"], ["notes", "code"]) == {"notes": {"word": 0}, "code": {"word": 2}}
         props = {id: node.props for id, node in tx.nodes.get(["a", "b"]).items()}
         assert props == {"a": {"n": "\u00e9", "role": "first"}, "b": {"role": "first"}}

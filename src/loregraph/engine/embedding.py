@@ -124,10 +124,11 @@ class Embedding:
 
     def meaning(self, space: Space, question: str, *, known_words: bool) -> Meaning | None:
         """Embeds a question in a space from `ready`. None for one that neither the graph nor the model can read."""
-        encoder = self._model if space.probe else self._table
+        encoder = self._table if space.is_static else self._model
         if not known_words and not encoder.can_read(question):
             return None
-        return Meaning(space, encoder.of_question(question, space))
+        vector = encoder.of_question(question, space)
+        return Meaning(space, vector) if vector.any() else None
 
     def space(self, tx: Transaction) -> Space | None:
         """That of the configured model, which embeds every lane that is not static, if it has made any vector here."""

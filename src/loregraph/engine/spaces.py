@@ -41,6 +41,10 @@ class Space(NamedTuple):
     probe: list[float]
     """What a model makes of a fixed sentence. A table has none."""
 
+    @property
+    def is_static(self) -> bool:
+        return not self.probe
+
 
 class Encoder(ABC):
     """Its vectors have length 1, or 0 for a text that it cannot read. Whatever runs it may raise `ModelFailure`."""

@@ -15,6 +15,11 @@ class Recipe(NamedTuple):
     """With their subrelations, the edges along which a hit brings others."""
     half_life: float | None = None
 
+    @property
+    def is_general(self) -> bool:
+        """Whether it looks at the whole graph, and not at one side of it."""
+        return "graph" in self.arms and not self.kinds
+
 
 HYBRID = Recipe(frozenset({"keyword", "vector", "graph"}), "hybrid")
 RECIPES = {

@@ -74,5 +74,5 @@ def test_code_leaves_room_for_a_note_that_is_offered_after_it(many, budget):
 def test_a_prompt_is_offered_less_code_than_a_question_gets(graph):
     graph.ingest(write("a.py", f"def feed_walrus():\n{FILLER * 40}"))
     asked, offered = graph.context("feed_walrus"), graph.memory.recall("Make `feed_walrus` faster", "talk")
-    assert offered.sources == asked.sources
+    assert offered.sources == asked.sources[:1]
     assert 0 < offered.tokens < 250 < asked.tokens

@@ -1,13 +1,16 @@
 """Finds the files and symbols that a question names: in prose, in pasted code and in stack traces."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from loregraph.engine.retrieval.question import Question
 from loregraph.engine.symbols import answers_to, split_name, symbol_key
 from loregraph.language.names import name_key
 from loregraph.language.terms import word_terms
+from loregraph.language.traces import Frame, read_trace
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import Node
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label
 
@@ -19,6 +22,8 @@ _MOST_NAMES, _MOST_PATHS = 60, 40
 _MOST_PARTS = 8
 _COMMON = 3000  # passages: so many symbols may have such a name that it would take long to read them
 _MOST_NAMESAKES = 30
+_MOST_FRAMES = 6
+_OUTER_FRAME = 0.5  # what a frame counts for beside the one that it calls
 _PLAIN = 0.3  # how surely a word with a capital names a class or a constant
 
 
@@ -28,14 +33,19 @@ class Mentions(NamedTuple):
     symbols: dict[str, float]
     headline_symbols: dict[str, float]
     files: dict[str, float]
+    frames: dict[str, float]
+    """The symbols of a stack trace, from 1 for the innermost."""
+    trace_share: float
+    """How much of the question is a stack trace."""
     labels: dict[str, Label]
 
 
 def find_mentions(tx: Transaction, question: Question) -> Mentions:
     names = dict(list(_names(question).items())[:_MOST_NAMES])
-    paths = {path: _suffix_keys(path) for path in list(dict.fromkeys(_paths(question.text, names)))[:_MOST_PATHS]}
+    paths = {path: _suffix_keys(path, 2) for path in list(dict.fromkeys(_paths(question.text, names)))[:_MOST_PATHS]}
     found = tx.nodes.named({*map(symbol_key, names), *(key for keys in paths.values() for key in keys)})
-    mentions = Mentions({}, {}, {}, {})
+    trace = read_trace(question.text)
+    mentions = Mentions({}, {}, {}, _symbols_of_frames(tx, trace.frames), trace.share, {})
     for name, certainty in names.items():
         labels, exactness = _symbols_called(name, found.get(symbol_key(name), []))
         for label in labels if len(labels) <= _MOST_NAMESAKES else ():
@@ -50,6 +60,37 @@ def find_mentions(tx: Transaction, question: Question) -> Mentions:
             mentions.files[label.id] = max(mentions.files.get(label.id, 0.0), 1 / len(labels))
             mentions.labels[label.id] = label
     return mentions
+
+
+def _symbols_of_frames(tx: Transaction, frames: Sequence[Frame]) -> dict[str, float]:
+    frames = frames[:_MOST_PATHS]
+    keys = {frame.path: _suffix_keys(frame.path, 1) for frame in frames}
+    named = tx.nodes.named({key for its in keys.values() for key in its}) if frames else {}
+    strengths: dict[str, float] = {}
+    for frame in frames:
+        key = next((key for key in keys[frame.path] if key in named), "")
+        files = [label for label in named.get(key, ()) if label.origin == "extracted"]
+        symbol = _symbol_of_frame(tx, frame, files, is_sure="/" in key) if 0 < len(files) <= _MOST_FRAMES else None
+        if symbol:
+            strengths.setdefault(symbol, _OUTER_FRAME ** len(strengths))
+        if len(strengths) == _MOST_FRAMES:
+            break
+    return strengths
+
+
+def _symbol_of_frame(tx: Transaction, frame: Frame, files: Sequence[Label], *, is_sure: bool) -> str | None:
+    """The trace may be of another version, so a name counts before a line. A bare file name may be anyone's."""
+    ids = [id for file in files for id in tx.nodes.ids(Filter(origin="extracted", source=file.source))]
+    symbols = [node for node in tx.nodes.get(ids).values() if node.parent and "end_line" in node.props]
+
+    def distance(symbol: Node) -> tuple[int, int]:
+        first, last = symbol.props["first_line"], symbol.props["end_line"]
+        return max(first - frame.line, frame.line - last, 0), last - first
+
+    called = [symbol for symbol in symbols if split_name(symbol.title)[1][-1] in frame.words]
+    around = [symbol for symbol in symbols if is_sure and not distance(symbol)[0]]
+    found = [symbol for symbol in called if symbol.kind != "class"] or around or called
+    return min(found, key=distance).id if found else None
 
 
 def _names(question: Question) -> dict[str, float]:
@@ -93,7 +134,7 @@ def _paths(text: str, names: dict[str, float]) -> Iterator[str]:
             yield f"{name.replace('.', '/')}.py"
 
 
-def _suffix_keys(path: str) -> list[str]:
+def _suffix_keys(path: str, fewest_parts: int) -> list[str]:
     """The longest first. A path from another machine shares only its end with the project's."""
     parts = name_key(path).split("/")[-_MOST_PARTS:]
-    return ["/".join(parts[start:]) for start in range(max(1, len(parts) - 1))]
+    return ["/".join(parts[start:]) for start in range(max(1, len(parts) - fewest_parts + 1))]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from loregraph.areas.code.mentions import Mentions, find_mentions
+from loregraph.areas.code.mentions import find_mentions
 from loregraph.engine.parts import parts_of
 from loregraph.engine.retrieval.features import terms_of
 from loregraph.engine.retrieval.matching import Match, joint_keyword
@@ -17,11 +17,11 @@ from loregraph.store.values import Candidate
 _TESTS = r"(?:tests?|specs?|test cases?|benchmarks?)"
 _ASKED_FOR = {
     "test": rf"{_TESTS} (?:for|of|that|which|covers?|covering|checks?|exercises?|verif\w+)|(?:which|what|any) {_TESTS}"
-    rf"|(?:in|by|add|write|there) (?:the |an? |our )?(?:\w+ )?{_TESTS}(?=\W*$| for| to| that)|(?:is|are) .*\btested"
-    r"|^(?:unit |integration )?tests?|test (?:coverage|helpers?|fixtures?)|(?:mock|fixture|fake)s? (?:for|of|that)"
-    r"|conftest",
+    rf"|(?:in|by|add|write|there) (?:the |an? |our )?(?:\w+ )?{_TESTS}(?=\W*$| to)|(?:tests|specs)(?=\W*$)"
+    r"|(?:is|are) .*\btested|test (?:coverage|helpers?|fixtures?)|(?:mock|fixture|fake)s? (?:for|of|that)|conftest",
     "example": r"(?:an?|any|the|which) (?:\w+ )?(?:example|demo|sample)s?|^examples?|examples? (?:of|for|that)",
 }
+_HOW_TO = r"how (?:do|can|should) (?:i|we)|how to"  # the manual says how to write a test
 _WHO, _WHERE = r"(?:who|what|which \w+)", r"where (?:is|are) \S+"
 _RELATIONS_ASKED_FOR = {
     "calls": rf"{_WHO} (?:calls?|uses?)|callers?|(?:called|used) (?:from|by)|{_WHERE} (?:called|used)",
@@ -37,14 +37,15 @@ _LANES = ("code", *_ASKED_FOR)
 _ASIDE_QUOTA = 0.25
 _MOST_RELATED = 20
 _SURELY_NAMED = 0.5
-_MOST_OF_A_PROMPT = 0.8
 
 
 class CodeRetriever(Retriever):
     name = "code"
-    repetition = 0.4
+    repetition = 0.3
     is_dated = False
-    _mentions = Mentions({}, {}, {}, {})
+
+    def prepare(self, tx: Transaction) -> None:
+        self._mentions = find_mentions(tx, self.question)
 
     def quota(self, lane: str) -> float:
         return _ASIDE_QUOTA if lane in self._unwanted else 1.5 + self.question.verbosity
@@ -59,9 +60,8 @@ class CodeRetriever(Retriever):
     def whole(self, passage: Candidate) -> str:
         return passage.path
 
-    def named(self, tx: Transaction) -> Mapping[str, float]:
-        self._mentions = find_mentions(tx, self.question)
-        return self._mentions.symbols | self._mentions.files
+    def named(self) -> Mapping[str, float]:
+        return self._mentions.symbols | self._mentions.files | self._mentions.frames
 
     def features(self, tx: Transaction, matches: Sequence[Match]) -> list[Features]:
         by_path: dict[str, list[Match]] = {}
@@ -101,18 +101,18 @@ class CodeRetriever(Retriever):
 
     def is_volunteered(self, match: Match, features: Features) -> bool:
         """Some symbol has a few words of any prompt, and an agent can look those up itself."""
-        id, weights = match.passage.node_id, self.question.weights
-        if max(self._mentions.symbols.get(id, 0.0), self._mentions.files.get(id, 0.0)) >= _SURELY_NAMED:
+        id, mentions = match.passage.node_id, self._mentions
+        if any(among.get(id, 0.0) >= _SURELY_NAMED for among in (mentions.symbols, mentions.files, mentions.frames)):
             return True
-        holds = sum(weights[term] for term in match.terms) >= _MOST_OF_A_PROMPT * sum(weights.values())
-        return holds and len(match.terms) > 1 and not self.is_aside(match)
+        return self.holds_most(match)
 
     @cached_property
     def _unwanted(self) -> frozenset[str]:
-        return frozenset(lane for lane, pattern in _ASKED_FOR.items() if not self.question.requests(pattern))
+        unwanted = {lane for lane, pattern in _ASKED_FOR.items() if not self.question.requests(pattern)}
+        return frozenset(unwanted | {"test"} if self.question.asks(_HOW_TO) else unwanted)
 
     @cached_property
-    def _kinds_spoken_of(self) -> frozenset[str]:
+    def _named_kinds(self) -> frozenset[str]:
         return frozenset(kind for kind, words in _KIND_WORDS.items() if self.question.asks(words))
 
     @cached_property
@@ -130,13 +130,19 @@ class CodeRetriever(Retriever):
         id = passage.node_id
         features = {
             "name.symbol": mentions.symbols.get(id, 0.0),
+            "name.frame": mentions.frames.get(id, 0.0),
+            "name.trace": mentions.frames.get(id, 0.0) * mentions.trace_share,
             "name.headline": mentions.headline_symbols.get(id, 0.0),
             "name.file": mentions.files.get(id, 0.0) * (1 - self.question.verbosity),
             f"prior.{passage.kind}": 1.0,
             "prior.size": math.log1p(passage.size) / 10,
             "prior.stub": float(passage.path.endswith((".d.ts", ".pyi"))),
         }
-        if passage.kind in self._kinds_spoken_of:
+        if features["name.headline"] >= _SURELY_NAMED and (passage.lane == "test") != ("test" in self._unwanted):
+            asked = features["name.asked"] = features["name.headline"] * (1 - self.question.verbosity) ** 2
+            features["keyword"] = max(match.keyword, asked)  # its name may be a stop word, as `where` is
+            features["keyword.headline"] = max(match.headline, asked)
+        if passage.kind in self._named_kinds:
             features["kind.symbol"] = 1.0
         if self.question.text in (passage.heading, passage.heading.rpartition(".")[2]):
             features["name.exact"] = 1.0

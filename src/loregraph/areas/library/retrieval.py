@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from functools import cached_property
 
-from loregraph.engine.retrieval.matching import Match
+from loregraph.engine.retrieval.matching import Match, joint_keyword
 from loregraph.engine.retrieval.retriever import Features, Retriever
 from loregraph.store.protocol import Transaction
 
@@ -17,7 +17,7 @@ _ASKED_FOR = {
 _PERSONAL = r"i|i'm|my|me"
 _ASIDE_QUOTA = 0.2
 _NOTE_BYTES, _MANUAL_BYTES = 2000, 16_000
-_MOST_OF_A_PROMPT, _MUCH_OF_A_PROMPT = 0.8, 0.5
+_BRIEF_LEEWAY = 0.3
 
 
 class DocumentRetriever(Retriever):
@@ -30,16 +30,17 @@ class DocumentRetriever(Retriever):
         return self._is_unwanted(match.passage.lane)
 
     def features(self, tx: Transaction, matches: Sequence[Match]) -> list[Features]:
-        return [self._of_match(match) for match in matches]
+        sections: dict[tuple[str, str], list[Match]] = {}
+        for match in sorted(matches, key=lambda match: match.passage.line):
+            sections.setdefault((match.passage.node_id, match.passage.heading), []).append(match)
+        return [
+            self._of_match(match) | _of_section(match, sections[match.passage.node_id, match.passage.heading])
+            for match in matches
+        ]
 
     def is_volunteered(self, match: Match, features: Features) -> bool:
         """Some page has a few words of any prompt, and an agent can look those up itself."""
-        if features.get("name"):
-            return True
-        weights = self.question.weights
-        share = _MOST_OF_A_PROMPT + features["substance.brief"] * (_MUCH_OF_A_PROMPT - _MOST_OF_A_PROMPT)
-        holds = len(match.terms) > 1 and sum(weights[term] for term in match.terms) >= share * sum(weights.values())
-        return holds and not self.is_aside(match)
+        return bool(features.get("name")) or self.holds_most(match, _BRIEF_LEEWAY * features["substance.brief"])
 
     def _of_match(self, match: Match) -> Features:
         """A brief document is more like a team's note than like a manual."""
@@ -58,3 +59,8 @@ class DocumentRetriever(Retriever):
 
     def _is_unwanted(self, lane: str) -> bool:
         return lane in _ASKED_FOR and not self.question.requests(_ASKED_FOR[lane])
+
+
+def _of_section(match: Match, section: Sequence[Match]) -> Features:
+    """A section explains its subject at its start, and its later passages are mostly examples."""
+    return {"heading.first": float(match is section[0]), "heading.section": joint_keyword(section)}

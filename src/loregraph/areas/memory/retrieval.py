@@ -86,7 +86,7 @@ class ConversationRetriever(Retriever):
             turns = replace(turns, outside=(newest.parent, 0))
         return found
 
-    def companions(self, tx: Transaction, passages: Sequence[Candidate]) -> Mapping[int, list[Candidate]]:
+    def neighbours(self, tx: Transaction, passages: Sequence[Candidate]) -> Mapping[int, list[Candidate]]:
         return helpful_neighbours(tx, passages, self.where)
 
     def _of_time(self, turn: Candidate, asks_when: bool) -> Features:
@@ -96,7 +96,7 @@ class ConversationRetriever(Retriever):
         if periods := self.question.periods:  # "yesterday" in a turn dates what it tells
             told = relative_periods(turn.text, EPOCH + timedelta(seconds=min(turn.seconds, _LAST_SECOND)))
             if any(asked.meets(period) for period in told.values() for asked in periods):
-                features["date.alone" if self.question.only_when else "date"] = 1.0
+                features["date.alone" if self.question.only_when else "date"] = features["date.told"] = 1.0
         return features
 
 
@@ -114,7 +114,7 @@ def _of_speech(turn: Candidate) -> Features:
 def _of_surroundings(match: Match, turns: Turns) -> Features:
     parent, position = match.passage.parent, match.passage.position or 0
     around = {step: other for step in _REACH if (other := turns.get((parent, position + step)))}
-    strengths = {step: other.strength for step, other in around.items()}
+    strengths = {step: other.strength for step, other in around.items() if other.is_related}
     previous = around.get(-1)
     goes_on = match.passage.length >= SHORT_TURN and match.passage.author != "user"  # a prompt starts something new
     lent = max((around[step].coverage for step in (-1, -2) if step in around and goes_on), default=0.0)
@@ -123,5 +123,5 @@ def _of_surroundings(match: Match, turns: Turns) -> Features:
         "nearby.before": max(strengths.get(-1, 0.0), strengths.get(-2, 0.0)),
         "nearby.coverage": max(0.0, lent - match.coverage),
         "nearby.after": max(strengths.get(1, 0.0), strengths.get(2, 0.0)),
-        "reply": previous.strength if previous and is_question(previous.passage.text) else 0.0,
+        "reply": strengths.get(-1, 0.0) if previous and is_question(previous.passage.text) else 0.0,
     }

@@ -43,31 +43,31 @@ def admitted(passages: Sequence[Ranked], *, unasked: bool) -> list[Candidate]:
 
 def _worth_quoting(likeliest: Sequence[Ranked], unasked: bool) -> set[int]:
     """Without one that bears on the question, none is. Beside it, a likely passage needs less evidence."""
-    bearing, beside = set[int](), set[int]()
+    relevant, beside = set[int](), set[int]()
     for ranked, worth in zip(likeliest, worths([Offer.of(ranked) for ranked in likeliest]), strict=True):
         match, thresholds = ranked.match, ranked.scorer.thresholds
         least = thresholds.high_worth if unasked else thresholds.worth
         if match.coverage == 1:  # the first that holds all that was asked is given, however unlikely it is
-            bears = worth >= least or not (bearing or unasked)
+            is_relevant = worth >= least or not (relevant or unasked)
         else:
-            bears = worth >= least and ranked.scorer.evidence(ranked.features) >= thresholds.evidence
-        if bears:
-            bearing.add(match.passage.id)
+            is_relevant = worth >= least and ranked.scorer.evidence(ranked.features) >= thresholds.evidence
+        if is_relevant:
+            relevant.add(match.passage.id)
         elif worth >= thresholds.high_worth and match.is_related and not unasked:
             beside.add(match.passage.id)
-    return bearing | beside if bearing else set()
+    return relevant | beside if relevant else set()
 
 
 def worths(likeliest: Sequence[Offer]) -> list[float]:
-    """Returns each one's chance to be the answer where its retriever's best is not, over what it costs to quote."""
-    best: dict[str, float] = {}
-    found = []
+    """Returns each one's chance to be the answer if the best is not, over what it costs to quote.
+
+    The best of each retriever keeps its whole chance: a team's note may overrule what the manual says.
+    """
+    seen, found = set[str](), []
     for offer, discount in zip(likeliest, _discounts(likeliest), strict=True):
-        if offer.retriever in best:
-            found.append(offer.probability * discount * (1 - best[offer.retriever]) / offer.cost)
-        else:
-            best[offer.retriever] = min(_SUREST, offer.probability)
-            found.append(offer.probability)
+        doubt = 1 - min(_SUREST, likeliest[0].probability)
+        found.append(offer.probability * (discount * doubt / offer.cost if offer.retriever in seen else 1.0))
+        seen.add(offer.retriever)
     return found
 
 

@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from loregraph.engine.retrieval.packer import Packer
@@ -45,6 +45,7 @@ class Block:
 
     Args:
         ties: By node, how it bears on the others. The caller may add to it between passages.
+        superseded: The nodes that must stand after their successors, and so apart from their groups.
         terse: Whether to give one short excerpt at most, for a reader who has not asked.
     """
 
@@ -55,11 +56,13 @@ class Block:
         weights: Weights,
         budget: int,
         ties: Mapping[str, tuple[str, ...]],
+        superseded: Collection[str] = (),
         *,
         terse: bool = False,
     ) -> None:
         self.tx = tx
         self._schema, self._weights, self._budget, self._ties, self._terse = schema, weights, budget, ties, terse
+        self._superseded = superseded
         self._packer = Packer(budget)
         self._nodes: dict[str, Node] = {}
         self._cautions: dict[str, tuple[str, ...]] = {}
@@ -118,10 +121,9 @@ class Block:
         quotation, room = quote(textwrap.dedent(text)), self._packer.left - count_tokens(citation) - 2
         if not self._accepted and count_tokens(quotation) > room:
             quotation = _shortened(text, self._weights, room)
-        outdated = any(caution.startswith("superseded by") for caution in self._cautions[node.id])
         kept = _KEPT_FROM_STATED if node.origin == "stated" else _KEPT_FROM_OTHERS
         if not quotation or not self._packer.put(
-            node.id if outdated else passage.whole,  # it stands after its successor, not before
+            node.id if node.id in self._superseded else passage.whole,
             f"{citation}\n{quotation}",
             rank=rank,
             order=(0, rank) if passage.position is None else (passage.position, passage.id),

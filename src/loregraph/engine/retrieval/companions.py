@@ -15,10 +15,9 @@ from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
 _MOST = 10
-_LEADING = 3
 
 
-def brought(tx: Transaction, schema: Schema, passage: Candidate) -> list[tuple[Candidate, Edge]]:
+def attached(tx: Transaction, schema: Schema, passage: Candidate) -> list[tuple[Candidate, Edge]]:
     """Returns what its kind says must be read with it, whatever the filters, and the edge to each."""
     if not (relations := schema.kinds[passage.kind].retrieval.brings):
         return []
@@ -32,7 +31,7 @@ def brought(tx: Transaction, schema: Schema, passage: Candidate) -> list[tuple[C
     ][:_MOST]
 
 
-def standing(tx: Transaction, schema: Schema, where: Filter) -> list[Candidate]:
+def in_every_context(tx: Transaction, schema: Schema, where: Filter) -> list[Candidate]:
     """Returns what belongs in every context that is not narrowed to something else."""
     found: list[Candidate] = []
     for kind in _wanted(schema, where):
@@ -42,15 +41,18 @@ def standing(tx: Transaction, schema: Schema, where: Filter) -> list[Candidate]:
 
 
 def with_notes(
-    tx: Transaction, schema: Schema, retrievers: Iterable[Retriever], passages: Sequence[Candidate], where: Filter
+    tx: Transaction,
+    schema: Schema,
+    retrievers: Iterable[Retriever],
+    passages: Sequence[Candidate],
+    leading: int,
+    where: Filter,
 ) -> list[Candidate]:
-    """Returns the passages, with what is known about the question's subjects and the leading hits among them."""
+    """Returns the passages, with what is known about the question's subjects and about the first `leading` of them."""
     kinds = tuple(kind.name for kind in _wanted(schema, where) if kind.retrieval.accompanies)
     if not kinds or not tx.nodes.ids(Filter(kinds=kinds), 1):
         return list(passages)
-    behind = {
-        id: place for retriever in retrievers for id, place in retriever.subjects(tx, passages[:_LEADING]).items()
-    }
+    behind = {id: place for retriever in retrievers for id, place in retriever.subjects(tx, passages[:leading]).items()}
     edges = sorted(tx.edges.of(behind, "in", relations=["about"], origin="stated"), key=lambda e: -behind[e.to_id])
     wanted = {edge.from_id: behind[edge.to_id] for edge in edges}
     places = {passage.node_id: place for place, passage in reversed(list(enumerate(passages)))}

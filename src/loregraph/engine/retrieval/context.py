@@ -21,6 +21,7 @@ from loregraph.store.values import Candidate
 _TYPICAL_TOKENS = 40
 _MOST_MISSES = 10
 _READ_AHEAD = 20
+_MOST_LEADING, _NEAR_THE_BEST = 3, 0.25  # the hits that bring the notes about them
 
 
 def context(
@@ -42,19 +43,20 @@ def context(
     with ranking(engine, request._replace(for_context=True)) as found:
         ties = {ranked.node_id: ranked.ties for ranked in found.passages if ranked.ties}
         offered = _offered(found, engine.schema, where, unasked)
-        if recipe in ("hybrid", "keyword"):
-            offered[1:1] = companions.standing(found.tx, engine.schema, where)
+        if request.recipe.is_general:
+            offered[1:1] = companions.in_every_context(found.tx, engine.schema, where)
         additions = [one for retriever in found.retrievers for one in retriever.additions(found.tx)]
         offered[1:1] = [one.passage for one in additions]
         ties |= {one.passage.node_id: (one.tie,) for one in additions}
         wanted = [passage for passage in offered if passage.node_id not in given]
-        block = Block(found.tx, engine.schema, found.question.weights, budget, ties, terse=unasked)
+        superseded = {ranked.node_id for ranked in found.passages if "superseded" in ranked.adjustments}
+        block = Block(found.tx, engine.schema, found.question.weights, budget, ties, superseded, terse=unasked)
         misses = 0
         for passage, neighbours in _read_ahead(found, block, wanted):
             if block.repeats(passage):
                 continue
-            brought = companions.brought(found.tx, engine.schema, passage)
-            for other, edge in brought:
+            attached = companions.attached(found.tx, engine.schema, passage)
+            for other, edge in attached:
                 if other.kind != passage.kind:
                     ties.setdefault(edge.from_id, (tie_of(edge),))
             if not block.add(passage):
@@ -62,7 +64,7 @@ def context(
                 if misses == _MOST_MISSES:
                     break
                 continue
-            for neighbour in (*neighbours, *(other for other, _ in brought)):
+            for neighbour in (*neighbours, *(other for other, _ in attached)):
                 if neighbour.node_id not in given:
                     block.add(neighbour)
         text, sources, warnings = block.text(), block.sources, found.warnings
@@ -77,7 +79,10 @@ def _offered(found: Ranking, schema: Schema, where: Filter, unasked: bool) -> li
     passages = companions.listed(found.tx, schema, found.question, where)
     passages = passages or [one for retriever in found.retrievers for one in retriever.answers(found.tx)]
     passages = passages or admitted(found.passages, unasked=unasked)
-    return companions.with_notes(found.tx, schema, found.retrievers, passages, where)
+    scores = {ranked.match.passage.id: ranked.score for ranked in found.passages}
+    first = [scores.get(passage.id, 0.0) for passage in passages[:_MOST_LEADING]]
+    leading = sum(score >= _NEAR_THE_BEST * first[0] for score in first)
+    return companions.with_notes(found.tx, schema, found.retrievers, passages, leading, where)
 
 
 def _read_ahead(
@@ -87,6 +92,6 @@ def _read_ahead(
     for batch in batches(passages, _READ_AHEAD):
         neighbours: dict[int, list[Candidate]] = {}
         for retriever in found.retrievers:
-            neighbours |= retriever.companions(found.tx, batch)
+            neighbours |= retriever.neighbours(found.tx, batch)
         block.prepare([*batch, *chain.from_iterable(neighbours.values())])
         yield from ((passage, neighbours.get(passage.id, [])) for passage in batch)

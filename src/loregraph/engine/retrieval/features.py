@@ -64,7 +64,7 @@ class SharedFeatures:
         kind = self._schema.kinds[passage.kind].retrieval
         features = {
             "prior": 1.0,
-            "prior.crowd": self._crowds.get(passage.lane, 0.0),
+            "prior.crowd": self._crowds.get(passage.lane, 1.0),
             "keyword": match.keyword,
             "keyword.headline": match.headline,
             "keyword.coverage": match.coverage,

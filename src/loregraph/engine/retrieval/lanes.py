@@ -6,10 +6,15 @@ from loregraph.engine.core import Engine
 from loregraph.engine.retrieval.question import Question
 from loregraph.engine.retrieval.request import Request
 from loregraph.engine.retrieval.retriever import Retriever
+from loregraph.engine.write.entries import lane_of
+from loregraph.language.roles import file_role
 from loregraph.model.filters import Filter
 from loregraph.model.schema import DEFAULT_LANE
+from loregraph.store.protocol import Transaction
+from loregraph.store.values import Candidate
 
 _QUOTA = 40
+_UNSORTED = 4  # the share of a lane that holds everything
 
 
 def lanes_within(engine: Engine, where: Filter) -> set[str] | None:
@@ -24,27 +29,47 @@ def lanes_within(engine: Engine, where: Filter) -> set[str] | None:
 
 class SearchedLanes:
     def __init__(
-        self, engine: Engine, request: Request, question: Question, totals: Mapping[str, tuple[int, int]]
+        self,
+        engine: Engine,
+        tx: Transaction,
+        request: Request,
+        question: Question,
+        totals: Mapping[str, tuple[int, int]],
     ) -> None:
         """`totals` has the number of each lane's passages, and the sum of their lengths."""
-        self._classes = {lane.name: lane.retriever for lane in engine.lanes}
-        self._arguments = engine.schema, question, request.where
-        self._made: dict[object, Retriever] = {}
+        self._kinds = engine.schema.kinds
         self.sizes = {lane: passages for lane, (passages, _) in totals.items()}
         self.average_lengths = {lane: max(1.0, length / passages) for lane, (passages, length) in totals.items()}
+        self._is_unsorted = self.sizes.keys() == {DEFAULT_LANE} and self._has_kinds_of_other_lanes(tx)
+        classes = {lane.name: lane.retriever or Retriever for lane in engine.lanes}
+        present = [*classes, DEFAULT_LANE] if self._is_unsorted else self.sizes
+        self._classes = {lane: classes.get(lane, Retriever) for lane in sorted(present)}
+        needed: dict[type[Retriever], None] = dict.fromkeys([Retriever, *self._classes.values()])
+        self._made = {make: make(engine.schema, question, request.where) for make in needed}
+        self.retrievers = list(self._made.values())
+        for retriever in self.retrievers:
+            retriever.prepare(tx)
         self.quotas = {
-            lane: max(request.limit, round(_QUOTA * self.retriever_of(lane).quota(lane)))
+            lane: max(
+                request.limit, round(_QUOTA * (_UNSORTED if self._is_unsorted else self.retriever_of(lane).quota(lane)))
+            )
             for lane in sorted(question.frequencies)
         }
         """How many candidates each arm gathers from each lane that the filter lets through."""
-        self.retrievers = list(self._made.values())
-
-    def is_dated(self, lane: str) -> bool:
-        return lane not in self.sizes or self.retriever_of(lane).is_dated
 
     def retriever_of(self, lane: str) -> Retriever:
         """Lanes that name one class share one retriever."""
-        make = self._classes.get(lane) or Retriever
-        if make not in self._made:
-            self._made[make] = make(*self._arguments)
-        return self._made[make]
+        return self._made[self._classes.get(lane, Retriever)]
+
+    def is_dated(self, lane: str) -> bool:
+        return lane not in self._classes or self.retriever_of(lane).is_dated
+
+    def placed(self, passage: Candidate) -> Candidate:
+        """Returns it in the lane where it belongs, also if the graph is of format 1 and cannot be upgraded."""
+        if not self._is_unsorted:
+            return passage
+        return passage._replace(lane=lane_of(self._kinds[passage.kind], file_role(passage.path)))
+
+    def _has_kinds_of_other_lanes(self, tx: Transaction) -> bool:
+        others = tuple(name for name, kind in self._kinds.items() if kind.lane != DEFAULT_LANE and kind.searchable)
+        return bool(tx.nodes.ids(Filter(kinds=others), 1))

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from loregraph.engine.retrieval.question import Question
+from loregraph.model.schema import DEFAULT_LANE
 from loregraph.store.values import Candidate
 
 # BM25 (Robertson and Zaragoza, 2009). `b` is low because the scorer has length as a feature of its own.
@@ -69,7 +70,7 @@ class Matcher:
         coverage = self._coverage(tuple(terms)) if terms else 0.0
         if closeness is None:
             return Match(passage, terms, keyword, headline, coverage, None, 0.0, keyword)
-        field, closest = self._ranges.get(passage.lane, (0.0, 1.0))
+        field, closest = self._ranges.get(passage.lane) or self._ranges[DEFAULT_LANE]
         vector = min(1.0, max(0.0, closeness - field) / max(closest - field, _LEAST_LEAD))
         return Match(passage, terms, keyword, headline, coverage, closeness, vector, (keyword + vector) / 2)
 
@@ -88,7 +89,7 @@ class Matcher:
 
     def _bm25(self, passage: Candidate) -> dict[str, float]:
         weights, terms = self._question.weights, passage.terms.split(" ")
-        damping = _K1 * (1 - _B + _B * passage.length / self._average_lengths.get(passage.lane, 1.0))
+        damping = _K1 * (1 - _B + _B * passage.length / self._average_lengths.get(passage.lane, passage.length or 1))
         counts = {term: terms.count(term) for term in sorted(weights.keys() & terms)}
         return {term: weights[term] * count / (count + damping) for term, count in counts.items()}
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from heapq import nlargest
 from typing import NamedTuple
 
+from loregraph.language import headlines
 from loregraph.language.dates import Period, find_periods, now
 from loregraph.language.english import ASKS, GOINGS_ON, NOT_NAMES, ROLES, STOP_WORDS
 from loregraph.language.terms import fold, index_terms, query_terms
@@ -14,7 +15,6 @@ from loregraph.store.protocol import Transaction
 
 _MOST_TERMS = 500
 _MOST_CLAUSES = 24
-_HEADLINE = 300  # characters, in which a query says what it is after
 _ENOUGH_TERMS = 4  # a passage that holds this many of the rarest terms covers a query
 _PRIOR_PASSAGES = 20  # keeps a term's weight sane in a graph of three notes
 _ENOUGH_PASSAGES = 100  # from here on, it means something that a term is in none of them
@@ -32,7 +32,7 @@ class Clause(NamedTuple):
 class Question(NamedTuple):
     text: str
     headline: str
-    """The start of its first line."""
+    """The line that says what it is after, which is mostly the first."""
     topic: str
     """The text without the authors' names, which would outweigh all else in its vector."""
     verbosity: float
@@ -81,7 +81,7 @@ def parse_question(tx: Transaction, query: str, sizes: Mapping[str, int]) -> Que
     unknown = 0.0
     if passages > _ENOUGH_PASSAGES and terms:
         unknown = sum(weights[term] for term in terms if not counts[term]) / sum(weights.values())
-    headline = query.partition("\n")[0][:_HEADLINE]
+    headline = headlines.headline(query)
     return Question(
         text=query,
         headline=headline,

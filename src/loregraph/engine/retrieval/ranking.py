@@ -46,7 +46,7 @@ def ranking(engine: Engine, request: Request) -> Iterator[Ranking]:
         sizes = tx.passages.lanes()
         wanted = {name: size[0] for name, size in sizes.items() if within is None or name in within}
         question = parse_question(tx, request.query, wanted)
-        lanes = SearchedLanes(engine, request, question, sizes)
+        lanes = SearchedLanes(engine, tx, request, question, sizes)
         quotas = lanes.quotas
         vectors = VectorArm(
             engine, {n: space for n, space in spaces.items() if n in quotas}, question, request.where, quotas
@@ -92,7 +92,7 @@ class _Search:
         self._titled = gathering.by_name(tx, request.query, request.where) if self._by_words else {}
         self._named = dict(self._titled)
         for retriever in lanes.retrievers if self._by_words else ():
-            self._named |= retriever.named(tx)
+            self._named |= retriever.named()
         self._shared = SharedFeatures(schema, question, self._titled, lanes.sizes, by_kind=not request.where.kinds)
         self._linked: dict[str, float] = {}
         self._scorers: dict[tuple[str, str], Scorer] = {}
@@ -139,19 +139,19 @@ class _Search:
     def _match(self, passages: Iterable[Candidate]) -> list[Match]:
         distinct = {passage.id: passage for passage in passages}.values()
         self._vectors.measure(self._tx, distinct)
-        return [self._matcher.match(passage, self._vectors.closeness.get(passage.id)) for passage in distinct]
+        return [self._matcher.match(self._lanes.placed(one), self._vectors.closeness.get(one.id)) for one in distinct]
 
     def _neighbours(self, matches: Sequence[Match]) -> list[Candidate]:
         """What lies next to the best matches: in the area's own sense, or along an edge."""
 
-        def promise(match: Match) -> float:
+        def rough_score(match: Match) -> float:
             named = self._named.get(match.passage.node_id, 0.0)
             return match.strength + self._shared.timeliness(match.passage) / 2 + named
 
         tx, found = self._tx, list[Candidate]()
         strengths: dict[str, float] = {}
         for retriever, own in self._grouped(matches).items():
-            best = nlargest(_SURROUNDED, filter(self._matches_by_itself, own), key=promise)
+            best = nlargest(_SURROUNDED, filter(self._matches_by_itself, own), key=rough_score)
             found += retriever.surroundings(tx, best, own)
             strengths |= {match.passage.node_id: match.strength for match in reversed(best)}
         leading = dict(nlargest(_SURROUNDED, strengths.items(), key=lambda pair: pair[1]))

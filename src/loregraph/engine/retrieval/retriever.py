@@ -10,6 +10,7 @@ from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
+_MOST_OF_A_PROMPT = 0.8
 _FEW_SENTENCES = 300  # characters
 
 Features = dict[str, float]
@@ -37,6 +38,9 @@ class Retriever:
         self.question = question
         self.where = where
 
+    def prepare(self, tx: Transaction) -> None:
+        """Looks up what the other methods need. It is called before any of them."""
+
     def quota(self, lane: str) -> float:
         """How many candidates the lane gathers, as a share of the usual number."""
         return 1.0
@@ -49,7 +53,7 @@ class Retriever:
         """The key of the document, file or conversation that it is a part of."""
         return passage.node_id
 
-    def named(self, tx: Transaction) -> Mapping[str, float]:
+    def named(self) -> Mapping[str, float]:
         """The nodes that the question names in the area's own ways, each with how surely, from 0 to 1."""
         return {}
 
@@ -77,7 +81,7 @@ class Retriever:
         """The nodes whose notes belong in a context, each with the index of the passage that they follow."""
         return {}
 
-    def companions(self, tx: Transaction, passages: Sequence[Candidate]) -> Mapping[int, list[Candidate]]:
+    def neighbours(self, tx: Transaction, passages: Sequence[Candidate]) -> Mapping[int, list[Candidate]]:
         """What must be quoted with each passage, by its id."""
         return {}
 
@@ -88,3 +92,9 @@ class Retriever:
     def is_volunteered(self, match: Match, features: Features) -> bool:
         """Whether it may go with a prompt that did not ask for it."""
         return True
+
+    def holds_most(self, match: Match, leeway: float = 0.0) -> bool:
+        """Whether it holds most of the question's weight, in more than one term, and does not stand aside."""
+        weights = self.question.weights
+        held = sum(weights[term] for term in match.terms) / (sum(weights.values()) or 1.0)
+        return held >= _MOST_OF_A_PROMPT - leeway and len(match.terms) > 1 and not self.is_aside(match)

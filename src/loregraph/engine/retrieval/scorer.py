@@ -32,7 +32,7 @@ class Thresholds(NamedTuple):
 class Scorer:
     def __init__(self, model: str, retriever: str, verbosity: float) -> None:
         fitted = _models()[model]
-        self.thresholds = Thresholds(**fitted["thresholds"])
+        self.thresholds = Thresholds(**fitted["thresholds"][retriever])
         self._weights = _blended(fitted["weights"][retriever], verbosity)
         self._evidence_weights = _blended(fitted["evidence"][retriever], verbosity)
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _MOST_THREADS = 40  # as many as a server has requests under way
 _FIELD = 40  # the passage at this place is as close as any on the general subject
+_CLEARLY_CLOSE = 0.5
 
 
 class VectorArm:
@@ -72,7 +73,10 @@ class VectorArm:
                 by_space[space.id] += self.nearest(tx, lane, where, quotas[lane])
         for lane, space in spaces.items():
             closest = sorted((self.closeness[id] for id in by_space[space.id]), reverse=True) or [0.0]
-            self.ranges[lane] = max(0.0, closest[_FIELD - 1]) if len(closest) >= _FIELD else 0.0, closest[0]
+            if len(closest) >= _FIELD:
+                self.ranges[lane] = max(0.0, closest[_FIELD - 1]), closest[0]
+            else:  # the closest of a few need not be close
+                self.ranges[lane] = 0.0, max(closest[0], _CLEARLY_CLOSE)
         return [id for ids in by_space.values() for id in ids]
 
     def _note(self, space: Space, cosines: Mapping[int, float]) -> None:

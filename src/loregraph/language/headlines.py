@@ -1,0 +1,34 @@
+"""Finds the line of a long text that says what it is about."""
+
+import re
+
+from loregraph.language.terms import index_terms
+
+_LONGEST = 300  # characters
+_MOST_SKIPPED = 40  # lines
+_TRACEBACK = "Traceback (most recent call last)"
+_FORM = re.compile(r"\s*(?:[-*] \[[ xX]\]|<!--|```|~~~)")
+# A line of these words alone is a template's heading, or only hands over what follows.
+_LEAD_IN = frozenset(
+    index_terms(
+        """
+        bug issue problem error failure report ticket describe description summary checklist prerequisites happened
+        expected actual current behavior behaviour steps reproduce feature request context hi hello hey please
+        fix solve resolve investigate look help see check take get got following user filed wrong cause mean
+        """
+    )[0]
+)
+
+
+def headline(text: str) -> str:
+    """Returns the start of the first line that has a subject. For a Python traceback that is the exception."""
+    lines = text.split("\n")
+    for at, line in enumerate(lines[:_MOST_SKIPPED] if len(lines) > 1 else ()):
+        if line.lstrip().startswith(_TRACEBACK):
+            depth = len(line) - len(line.lstrip())
+            return next((later for later in lines[at + 1 :] if later[depth : depth + 1].strip()), line).strip()[
+                :_LONGEST
+            ]
+        if not _FORM.match(line) and not _LEAD_IN.issuperset(index_terms(line[:_LONGEST])[0]):
+            return line.strip()[:_LONGEST]
+    return lines[0][:_LONGEST]
