@@ -17,6 +17,25 @@ LIMIT = 10
 KNOWLEDGE = ["note", "finding", "skill", "tool", "turn"]
 FOREIGN_QUESTIONS = 25
 PASTED_CHARACTERS = 600
+ELSEWHERE = (
+    "how do I rename a Jira project?",
+    "how do I mount an NFS share on boot?",
+    "why is my Terraform plan replacing the subnet?",
+    "how do I export a pivot table from Excel?",
+    "what is the company's travel budget?",
+    "how do I pair a Bluetooth keyboard?",
+    "which index speeds up this SQL join?",
+    "how do I animate a button in SwiftUI?",
+    "how does the payroll approval flow work?",
+    "where is the invoice total rounded?",
+    "how do I resize a disk in VirtualBox?",
+    "why does my CUDA kernel run out of memory?",
+    "how do I change the default font in Outlook?",
+    "who approves a new laptop?",
+    "how is the shopping cart discount computed?",
+    "how do I set up a printer on macOS?",
+)
+"""Model-written questions in a programmer's words, about other things than any fitted project."""
 
 
 class Candidate(NamedTuple):
@@ -62,7 +81,10 @@ def _questions(corpus: Corpus, corpora: Sequence[Corpus]) -> Iterator[tuple[str,
         yield name if question.answers else question.type, question
     if name == "locomo":
         yield from (("off topic", question) for question in _foreign("projects", corpus, corpora))
-    if name != "mixed":
+    if name not in ("mixed", "busy"):
+        return
+    yield from (("off topic", Question(name, "off topic", text, ())) for text in ELSEWHERE)
+    if name == "busy":
         return
     yield from (("off topic", question) for question in _foreign("locomo", corpus, corpora))
     issues = _foreign("issues", corpus, corpora)

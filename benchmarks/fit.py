@@ -22,6 +22,7 @@ SHARES = {
     "short": 1.0,
     "projects": 1.0,
     "mixed": 1.0,
+    "busy": 1.0,
     "knowledge": 0.5,
     "locomo": 1.0,
     "off topic": 0.5,
@@ -40,24 +41,27 @@ MODELS = {
 FIRM, FIXED = 10.0, 1000.0
 PRIORS = {
     "prior": Prior(-8.0, 0.05, None),
-    "prior.crowd": Prior(-1.0, FIXED, None),
+    "prior.crowd": Prior(-1.0, 1.0, None, -1.0),
     "prior.speaker": Prior(-2.4, 0.3, None),
     "keyword": Prior(1.5),
     "keyword.coverage": Prior(2.0, least=1.0),
     "vector": Prior(1.5),
     "vector.closeness": Prior(3.0, 0.3),
-    "aside": Prior(-3.0, 1.0, None, 0.0),
+    "aside": Prior(-7.0, 1.0, None, 0.0),
     "substance": Prior(0.0, 1.0, None),
     "substance.question": Prior(0.0, FIRM, None, 0.0),
     "keyword.unknown": Prior(-4.0, 1.0, None, 0.0),
     # The data has few cases of these or none, so they are set by what the manual promises.
     "name": Prior(7.0, FIXED),
     "name.file": Prior(5.0, FIXED),
+    "name.asked": Prior(3.0, FIXED),
     "name.exact": Prior(4.0),
     "phrase": Prior(1.5, FIRM),
     "kind": Prior(2.0),
-    "kind.role": Prior(3.0, FIXED),
+    "name.trace": Prior(12.0, FIXED),
+    "kind.role": Prior(5.0, FIXED),
     "date": Prior(3.5),
+    "date.told": Prior(1.0, FIRM),
     "date.alone": Prior(9.0, FIXED),
     "speaker": Prior(2.4),
     "speaker.mentioned": Prior(2.0, FIRM),
@@ -72,6 +76,20 @@ PRIORS = {
     "reply": Prior(1.0, FIRM / 3),
     "firsthand": Prior(0.5, FIRM / 3),
 }
+RARE = (
+    "name",
+    "kind.role",
+    "date",
+    "date.alone",
+    "prior.speaker",
+    "speaker",
+    "speaker.mentioned",
+    "trust",
+    "authority",
+    "linked",
+    "keyword.unknown",
+)
+"""The features that any retriever may meet, although its examples may have none."""
 SIGNED = Prior(least=None)
 
 EVIDENCE = {
@@ -84,13 +102,16 @@ EVIDENCE = {
     "name": Prior(12.0, FIXED),
     "name.symbol": Prior(8.0, FIXED),
     "name.file": Prior(12.0, FIXED),
+    "name.frame": Prior(12.0, FIXED),
     "date.alone": Prior(9.0, FIXED),
 }
 """The features that say whether a passage is about a question at all."""
 
-QUIET = 0.94
-"""The share of off-topic questions that must get an empty context."""
-PRECISIONS = {"worth": 0.005, "high_worth": 0.05}
+QUIET = 0.92
+"""The share of off-topic questions for which a retriever must find no evidence."""
+LEAST_EVIDENCE, LEAST_WITHOUT_VECTORS = 0.08, 0.25
+"""Below these precisions, a passage that shares one word with a question would answer it."""
+PRECISIONS = {"worth": 0.007, "high_worth": 0.1}
 """How often the passages of least worth that are still admitted must be a labelled answer."""
 
 
@@ -103,12 +124,30 @@ def fit_model(examples: Sequence[Example], signals: Collection[str] | None) -> d
     usable = met | {name for name in PRIORS if "vector" in met or not name.startswith("vector")}
     names = sorted(name for name in usable if signals is None or name.partition(".")[0] in signals)
     weights, probabilities = regress(examples, {name: prior_of(name) for name in names})
-    contrasts = [as_contrast(example) for example in examples if example.group != "generic"]
-    evidence, bearings = regress(contrasts, {name: EVIDENCE[name] for name in names if name in EVIDENCE})
-    off_topic = [own.max() for example, own in zip(contrasts, bearings, strict=True) if example.group == "off topic"]
-    thresholds = {"evidence": np.quantile(off_topic, QUIET)} | least_worths(examples, probabilities)
-    rounded = {name: float(f"{value:.2g}") for name, value in thresholds.items()}
-    return {"thresholds": rounded, "weights": weights, "evidence": evidence}
+    contrasts = [as_contrast(example) for example in examples if example.group not in ("generic", "busy")]
+    evidence, evidences = regress(contrasts, {name: EVIDENCE[name] for name in names if name in EVIDENCE})
+    floor = LEAST_EVIDENCE if "vector" in met else LEAST_WITHOUT_VECTORS
+    worth = least_worths(examples, probabilities)
+    thresholds = {
+        retriever: {
+            name: float(f"{value:.2g}")
+            for name, value in (
+                {"evidence": max(floor, least_evidence(contrasts, evidences, retriever))} | worth
+            ).items()
+        }
+        for retriever in RETRIEVERS
+    }
+    return {"thresholds": thresholds, "weights": weights, "evidence": evidence}
+
+
+def least_evidence(examples: Sequence[Example], evidences: Sequence[np.ndarray], retriever: str) -> float:
+    """The least that keeps the retriever quiet on most off-topic questions."""
+    most = []
+    for example, own in zip(examples, evidences, strict=True):
+        its = [value for value, one in zip(own, example.candidates, strict=True) if one.retriever == retriever]
+        if its and example.group == "off topic":
+            most.append(max(its))
+    return np.quantile(most, QUIET)
 
 
 def as_contrast(example: Example) -> Example:
@@ -127,7 +166,7 @@ def as_contrast(example: Example) -> Example:
 
 def regress(examples: Sequence[Example], priors: Mapping[str, Prior]) -> tuple[Weights, list[np.ndarray]]:
     """Returns the weights that a retriever can use, and each example's probabilities."""
-    usable = {retriever: set(PRIORS) for retriever in RETRIEVERS}
+    usable = {retriever: set(RARE) for retriever in RETRIEVERS}
     for candidate in (candidate for example in examples for candidate in example.candidates):
         usable[candidate.retriever].update(candidate.features)
     problem = Problem(examples, RETRIEVERS, list(priors), SHARES)
@@ -146,7 +185,7 @@ def regress(examples: Sequence[Example], priors: Mapping[str, Prior]) -> tuple[W
 def least_worths(examples: Sequence[Example], probabilities: Sequence[np.ndarray]) -> dict[str, float]:
     judged = []
     for example, own in zip(examples, probabilities, strict=True):
-        if example.group in ("mixed", "knowledge", "locomo"):
+        if example.group in ("mixed", "busy", "knowledge", "locomo"):
             order = np.argsort(-own, kind="stable")
             candidates = [example.candidates[at] for at in order]
             offers = [Offer(p, c.retriever, c.node, c.cost) for p, c in zip(own[order], candidates, strict=True)]
@@ -181,7 +220,7 @@ def main() -> None:
         examples = list(collect(chosen, recipe))
         for name, signals in fitted.items():
             models[name] = fit_model(examples, signals)
-            print(name, models[name]["thresholds"], flush=True)
+            print(f"fitted {name}", flush=True)
     write(models)
 
 

@@ -66,7 +66,7 @@ def results(
                 sources.export(repository, issue["commit"], checkout)
                 graph.ingest(checkout, embed=False)
                 if "vectors" in missing:
-                    graph.embed()
+                    graph._engine.embedding.embed(hurry=True)  # as the `ingest` command does
                 scores |= {name: measure(question_of(issue), RANKERS[name](graph)) for name in missing}
                 file.write_text(json.dumps(scores), encoding="utf-8")
             yield {name: scores[name] for name in rankers}

@@ -82,5 +82,6 @@ _METRICS = {
     "behaviour": _behaviour,
     "projects": _answered,
     "mixed": _answered,
+    "busy": _answered,
     "locomo": _evidence,
 }

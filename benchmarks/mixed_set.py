@@ -5,7 +5,8 @@ path, and after `#` the words that the passage must hold.
 """
 
 import json
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -19,6 +20,9 @@ from sources import Sources
 import loregraph
 
 PROJECT_QUESTION_STEP = 4  # every fourth question about the project itself is asked here too
+
+CHANGELOGS = {"httpx-0.29.0": "CHANGELOG.md", "scrapy-2.19.0": "docs/news.rst", "marshmallow-4.4.0": "CHANGELOG.rst"}
+BUSY_ENTRIES = 600
 
 Item = dict[str, Any]
 
@@ -39,6 +43,35 @@ def corpora(projects: Iterable[Corpus], sources: Sources) -> Iterator[Corpus]:
         ]
         fill = partial(_fill, project, items, sources.work / "sources" / f"team-{release}")
         yield Corpus(f"mixed-{release}", project.part, questions, fill, sources.work)
+
+
+def busy_corpora(mixed: Iterable[Corpus], projects: Iterable[Corpus], sources: Sources) -> Iterator[Corpus]:
+    """A mixed graph after months of use: with hundreds of notes and turns on its subject that answer nothing."""
+    by_release = {project.name.removeprefix("projects-"): project for project in projects}
+    for corpus in mixed:
+        release = corpus.name.removeprefix("mixed-")
+        if name := CHANGELOGS.get(release):
+            own = [question for question in corpus.questions if question.type not in ("code", "manual")]
+            questions = [replace(question, set="busy") for question in (*own, *by_release[release].questions)]
+            fill = partial(_fill_busy, corpus, partial(sources.release, release), name)
+            yield Corpus(f"busy-{release}", corpus.part, questions, fill, sources.work)
+
+
+def _fill_busy(mixed: Corpus, folder: Callable[[], Path], changelog: str, graph: loregraph.Graph) -> None:
+    """Each entry of the project's changelog becomes a note, or a request and its report."""
+    mixed.fill(graph)
+    entries = re.findall(r"(?m)^[-*] +(\S.*(?:\n +\S.*)*)", (folder() / changelog).read_text(encoding="utf-8"))
+    entries = [" ".join(re.sub(r"\(\[?(?:#|:issue:|:pr:).*|:\w+:", "", entry, flags=re.S).split()) for entry in entries]
+    entries = list(dict.fromkeys(entry for entry in entries if len(entry) > 20))[:BUSY_ENTRIES]
+    for entry in entries[::2]:
+        graph.add(entry, idempotency_key=entry[:200])
+    for start in range(1, len(entries), 20):
+        messages = [
+            {"role": role, "content": text}
+            for entry in entries[start : start + 20 : 2]
+            for role, text in (("user", f"Next, please: {entry}"), ("assistant", f"Done, and tested. {entry}"))
+        ]
+        graph.memory.record(messages, f"work-{start}", idempotency_key=f"work-{start}")
 
 
 def _question(case: Item, items: list[Item]) -> Question:

@@ -107,6 +107,10 @@ def _mixed(data: Path, sources: Sources, part: Part | None) -> Iterator[Corpus]:
     return mixed_set.corpora(_projects(data, sources, part), sources)
 
 
+def _busy(data: Path, sources: Sources, part: Part | None) -> Iterator[Corpus]:
+    return mixed_set.busy_corpora(_mixed(data, sources, part), _projects(data, sources, part), sources)
+
+
 def _locomo(data: Path, sources: Sources, part: Part | None) -> Iterator[Corpus]:
     def fill(sample: locomo.Sample, folder: Path, graph: loregraph.Graph) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -135,6 +139,7 @@ SETS = {
     "short": _short,
     "projects": _projects,
     "mixed": _mixed,
+    "busy": _busy,
     "behaviour": _behaviour,
     "issues": issue_sets.corpora,
 }
