@@ -127,3 +127,10 @@ def test_a_lead_in_or_a_form_is_not_taken_for_the_title(shop, opening):
 )
 def test_only_a_request_for_tests_lifts_them(shop, question, is_for_tests):
     assert (first_path(shop, question) == "tests/test_cart.py") == is_for_tests
+
+
+def test_the_form_that_a_report_was_written_on_is_not_its_context(shop):
+    form = "Give your version, platform and installer"
+    shop.ingest(write(".github/ISSUE_TEMPLATE/bug.md", f"# Bug\n\n{form}").parent.parent.parent)
+    text = shop.context(f"Basket is off\n\nIts quantities. {CHATTER}\n\n{form}").text
+    assert ("shop/cart.py" in text, "ISSUE_TEMPLATE" in text) == (True, False)

@@ -42,20 +42,23 @@ def admitted(passages: Sequence[Ranked], *, unasked: bool) -> list[Candidate]:
 
 
 def _worth_quoting(likeliest: Sequence[Ranked], unasked: bool) -> set[int]:
-    """Without one that bears on the question, none is. Beside it, a likely passage needs less evidence."""
-    relevant, beside = set[int](), set[int]()
+    """Without a passage that has enough evidence, none is. Beside one, a likely passage needs none."""
+    relevant, likely = list[Ranked](), list[Ranked]()
     for ranked, worth in zip(likeliest, worths([Offer.of(ranked) for ranked in likeliest]), strict=True):
-        match, thresholds = ranked.match, ranked.scorer.thresholds
-        least = thresholds.high_worth if unasked else thresholds.worth
-        if match.coverage == 1:  # the first that holds all that was asked is given, however unlikely it is
-            is_relevant = worth >= least or not (relevant or unasked)
-        else:
-            is_relevant = worth >= least and ranked.scorer.evidence(ranked.features) >= thresholds.evidence
-        if is_relevant:
-            relevant.add(match.passage.id)
-        elif worth >= thresholds.high_worth and match.is_related and not unasked:
-            beside.add(match.passage.id)
-    return relevant | beside if relevant else set()
+        thresholds = ranked.scorer.thresholds
+        if worth >= (thresholds.high_worth if unasked else thresholds.worth) and _has_evidence(ranked):
+            relevant.append(ranked)
+        elif ranked.match.is_related and (worth >= thresholds.high_worth or ranked is likeliest[0]):
+            likely.append(ranked)
+    complete = [ranked for ranked in likeliest if ranked.match.coverage == 1]
+    if not unasked and (relevant or complete):
+        # What holds all that was asked is given however unlikely it is, unless it only echoes an answer.
+        relevant += likely + [ranked for ranked in complete if not ranked.features.get("aside")][:1]
+    return {ranked.match.passage.id for ranked in relevant}
+
+
+def _has_evidence(ranked: Ranked) -> bool:
+    return ranked.match.coverage == 1 or ranked.scorer.evidence(ranked.features) >= ranked.scorer.thresholds.evidence
 
 
 def worths(likeliest: Sequence[Offer]) -> list[float]:

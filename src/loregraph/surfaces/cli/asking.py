@@ -48,8 +48,7 @@ def show_hits(result: SearchResult) -> None:
         text = f"{lead}: " * bool(lead) + " ".join(passage.text.split())
         why = "  ".join(f"{name} {part:+.3f}" for name, part in hit.why.items() if abs(part) >= hit.score / 100)
         notes = [*(f"caution: {caution}" for caution in hit.cautions), *hit.ties, *[why] * explain]
-        is_undated = node.origin == "extracted" and node.occurred_at is None
-        facts = (hit.ref, f"{hit.score:.3f}", node.kind, "" if is_undated else str(node.date.date()))
+        facts = (hit.ref, f"{hit.score:.3f}", node.kind, str(node.date.date()))
         rows.append((*facts, text[:_EXCERPT] + "…" * (len(text) > _EXCERPT), *notes))
     if not rows:
         output.tell("no hits")
