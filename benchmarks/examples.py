@@ -94,7 +94,8 @@ def _questions(corpus: Corpus, corpora: Sequence[Corpus]) -> Iterator[tuple[str,
             yield "knowledge" if question.answers else question.type, replace(question, options={"kinds": KNOWLEDGE})
         if question.answers and issues:  # a long prompt that is no issue, but a question with something pasted
             pasted = issues[at % len(issues)].text.partition("\n")[2][:PASTED_CHARACTERS]
-            yield "pasted", replace(question, text=f"{question.text}\n\n{pasted}")
+            parts = (question.text, pasted.strip()) if at % 2 else (pasted.strip(), question.text)
+            yield "pasted", replace(question, text="\n\n".join(parts))
 
 
 def _foreign(name: str, corpus: Corpus, corpora: Sequence[Corpus]) -> list[Question]:

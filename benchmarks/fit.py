@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 from question_sets import argument_parser, corpora
-from regression import Penalties, Prior, Problem, Weights, fit
+from regression import Anchors, Penalties, Prior, Problem, Weights, fit
 from scipy.special import expit
 
 from examples import Candidate, Example, collect
@@ -43,9 +43,9 @@ PRIORS = {
     "prior": Prior(-8.0, 0.05, None),
     "prior.crowd": Prior(-1.0, 1.0, None, -1.0),
     "prior.speaker": Prior(-2.4, 0.3, None),
-    "keyword": Prior(1.5),
+    "keyword": Prior(1.5, least=1.0),
     "keyword.coverage": Prior(2.0, least=1.0),
-    "vector": Prior(1.5),
+    "vector": Prior(2.0, FIRM / 2, least=1.2),
     "vector.closeness": Prior(3.0, 0.3),
     "aside": Prior(-7.0, 1.0, None, 0.0),
     "substance": Prior(0.0, 1.0, None),
@@ -76,6 +76,29 @@ PRIORS = {
     "reply": Prior(1.0, FIRM / 3),
     "firsthand": Prior(0.5, FIRM / 3),
 }
+ANCHORS = {
+    "conversation": {
+        "keyword": 2.2,
+        "keyword.headline": 0.3,
+        "vector": 1.6,
+        "vector.closeness": 2.3,
+        "speaker": 2.4,
+        "date": 3.0,
+        "when": 1.3,
+        "substance": 2.2,
+        "firsthand": 0.9,
+        "specific": 0.7,
+        "nearby": 1.6,
+        "nearby.before": 0.0,
+        "nearby.after": 0.0,
+        "reply": 1.3,
+        "whole": 1.4,
+        "whole.headline": 0.0,
+        "whole.keyword": 0.0,
+        "whole.vector": 0.0,
+    }
+}
+"""Three conversations are too few to fit on alone. These weights were chosen by hand on all five."""
 RARE = (
     "name",
     "kind.role",
@@ -123,9 +146,9 @@ def fit_model(examples: Sequence[Example], signals: Collection[str] | None) -> d
     met = {name for example in examples for candidate in example.candidates for name in candidate.features}
     usable = met | {name for name in PRIORS if "vector" in met or not name.startswith("vector")}
     names = sorted(name for name in usable if signals is None or name.partition(".")[0] in signals)
-    weights, probabilities = regress(examples, {name: prior_of(name) for name in names})
+    weights, probabilities = regress(examples, {name: prior_of(name) for name in names}, {} if signals else ANCHORS)
     contrasts = [as_contrast(example) for example in examples if example.group not in ("generic", "busy")]
-    evidence, evidences = regress(contrasts, {name: EVIDENCE[name] for name in names if name in EVIDENCE})
+    evidence, evidences = regress(contrasts, {name: EVIDENCE[name] for name in names if name in EVIDENCE}, {})
     floor = LEAST_EVIDENCE if "vector" in met else LEAST_WITHOUT_VECTORS
     worth = least_worths(examples, probabilities)
     thresholds = {
@@ -164,13 +187,15 @@ def as_contrast(example: Example) -> Example:
     return example._replace(candidates=candidates, targets=[target._replace(rivals=[]) for target in example.targets])
 
 
-def regress(examples: Sequence[Example], priors: Mapping[str, Prior]) -> tuple[Weights, list[np.ndarray]]:
+def regress(
+    examples: Sequence[Example], priors: Mapping[str, Prior], anchors: Anchors
+) -> tuple[Weights, list[np.ndarray]]:
     """Returns the weights that a retriever can use, and each example's probabilities."""
     usable = {retriever: set(RARE) for retriever in RETRIEVERS}
     for candidate in (candidate for example in examples for candidate in example.candidates):
         usable[candidate.retriever].update(candidate.features)
     problem = Problem(examples, RETRIEVERS, list(priors), SHARES)
-    fitted = fit(problem, list(priors.values()), Penalties())
+    fitted = fit(problem, list(priors.values()), Penalties(), anchors)
     weights = {
         retriever: {
             name: pair

@@ -11,6 +11,8 @@ from scipy.special import expit
 from examples import Example
 
 Weights = dict[str, dict[str, list[float]]]
+Anchors = Mapping[str, Mapping[str, float]]
+"""By retriever, the weights for a short query that it is drawn towards."""
 
 
 class Prior(NamedTuple):
@@ -26,6 +28,7 @@ class Penalties(NamedTuple):
     to_prior: float = 0.002
     between_retrievers: float = 0.004
     between_lengths: float = 0.004
+    to_anchor: float = 0.03
     calibration: float = 0.3
     """The weight of the pointwise loss beside the ranking loss."""
 
@@ -96,8 +99,11 @@ class _Groups:
         return np.bincount(self.rows, slopes[self.group] * shares, size)
 
 
-def fit(problem: Problem, priors: Sequence[Prior], penalties: Penalties) -> np.ndarray:
+def fit(problem: Problem, priors: Sequence[Prior], penalties: Penalties, anchors: Anchors) -> np.ndarray:
     """Returns the weights by retriever, feature and length of query, to two decimals."""
+    wanted = np.array(
+        [[anchors.get(one, {}).get(name, np.nan) for name in problem.names] for one in problem.retrievers]
+    )
     shape = (len(problem.retrievers), len(priors), 2)
     means, strengths = (np.array([prior[field] for prior in priors]) for field in (0, 1))
     to_prior, to_shared = penalties.to_prior * strengths, (penalties.between_retrievers * strengths)[:, None]
@@ -110,6 +116,9 @@ def fit(problem: Problem, priors: Sequence[Prior], penalties: Penalties) -> np.n
         loss += (penalties.between_lengths * strengths * longer**2).sum()
         gradient[..., :1] += 2 * to_shared * apart
         gradient += 2 * penalties.between_lengths * (strengths * longer)[..., None] * [-1, 1]
+        drift = np.nan_to_num(weights[..., 0] - wanted)
+        loss += penalties.to_anchor * (drift**2).sum()
+        gradient[..., 0] += 2 * penalties.to_anchor * drift
         of_shared = 2 * to_prior * (shared - means) - (2 * to_shared * apart).sum(axis=(0, 2))
         return loss, np.concatenate([gradient.ravel(), of_shared])
 

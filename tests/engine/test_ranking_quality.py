@@ -6,11 +6,11 @@ from support import write_files
 
 # How many questions of a set must have their answer first, among five hits, and in a context of 500 tokens.
 FLOORS = {
-    "issues": (0, 2, 0),
-    "stack traces": (3, 4, 3),
-    "short questions": (4, 8, 8),
+    "issues": (4, 6, 5),
+    "stack traces": (4, 4, 3),
+    "short questions": (7, 8, 8),
     "how to use it": (6, 6, 6),
-    "tests, examples and changes": (2, 4, 4),
+    "tests, examples and changes": (4, 4, 4),
     "notes and turns": (6, 6, 6),
 }
 MOST_NEEDLESS_CONTEXTS = 2

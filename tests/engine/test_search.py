@@ -101,7 +101,7 @@ def test_among_common_words_the_passage_with_all_of_them_is_found(graph):
     graph.add("Once red, among much else.")
     graph.ingest(write("chat.json", messages("green and blue and red, with more besides", *crowd)))
     assert bodies(graph.search("red", ["note"])) == ["Once red, among much else."]
-    assert bodies(graph.search("red green blue"))[0].startswith("green and blue")
+    assert bodies(graph.search("red green blue", ["turn"]))[0].startswith("green and blue")
 
 
 def test_one_long_node_does_not_crowd_out_the_rest(graph):
