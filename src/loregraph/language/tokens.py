@@ -2,13 +2,14 @@
 
 English costs about the same in every tokenizer. Code, other scripts and random strings do not, so they
 are priced as the dearer tokenizers price them: a budget may be left unfilled, but is not overrun.
+Indentation is one token, as in every tokenizer that was trained on code.
 """
 
 import math
 import re
 from functools import lru_cache
 
-_CHUNK = re.compile(r" ?\S+|\s")
+_CHUNK = re.compile(r" ?\S+| {1,32}(?!\S)|\t{1,8}|\s")
 _PART = re.compile(r"'(?:s|t|re|ve|m|ll|d)\b|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+|[!-/:-@\[-`{-~]+|.", re.DOTALL)
 _UNPRONOUNCEABLE = re.compile(r"[^aeiouy]{5,}|^[^aeiouy]{2,}$")
 # The first code point past each range, and the tokens that one of its characters costs.
@@ -33,7 +34,9 @@ def count_tokens(text: str) -> int:
 
 
 def _tenths(chunk: str) -> int:
-    parts = _PART.findall(chunk.removeprefix(" ") or chunk)
+    if chunk[-1] in " \t":
+        return 10
+    parts = _PART.findall(chunk.removeprefix(" "))
     numbers = sum(map(str.isdigit, parts))
     random = len(parts) > 3 and numbers > 1  # hex, base64, a UUID
     cost = sum(_cost(part, 0.6 if random else 0.15 * (at > 1)) for at, part in enumerate(parts))

@@ -20,7 +20,7 @@ _SELF_CONTAINED = 100  # characters
 
 # In tokens. A reader needs two or three excerpts to start work, and a list of other places in case those are wrong.
 _LEADING = 3
-_FULL_EXCERPT = 450  # a function of about twenty lines
+_FULL_EXCERPT = 450  # a function of about thirty lines
 _SHORT_EXCERPT = 200
 _LISTED_LINE = 40
 _LIST_SHARE, _WHOLE_SHARE = 0.4, 0.8
