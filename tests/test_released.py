@@ -136,6 +136,15 @@ def test_what_a_graph_of_format_1_keeps_beside_its_knowledge_still_works():
         assert graph.memory.record([{"role": "user", "content": "private words", "id": 1}], "talk").turns == []
 
 
+def test_a_skill_that_the_last_release_added_under_a_key_is_not_added_again():
+    with loregraph.open(author="ann") as graph:
+        stored = graph.skills.add("Roll back", "Run the old image.", "procedure").node
+        noted = {"15e33dbb25425dbe": {"ids": [stored.id], "request": "1fda33ad19b85ae5"}}  # as that release has it
+        with engine_of(graph).store.write() as tx:
+            tx.records.put("idempotency", noted)
+        assert graph.skills.add("Roll back", "Run the old image.", "procedure", idempotency_key="k").node == stored
+
+
 def test_a_result_is_a_frozen_value(tiny_model, graph):
     graph.ingest(write("a.md", "We deploy on Fridays."), embed=False)
     one, other = graph.embed(), graph.embed()

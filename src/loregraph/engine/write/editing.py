@@ -49,7 +49,7 @@ def add(
     retry = Retry(
         idempotency_key,
         writer.author_of(node),
-        [node.kind, node.title, node.body, node.tags, node.aliases, node.props, given.get("occurred_at")],
+        [node.kind, node.title, node.body, node.tags, node.aliases, draft.written.props, given.get("occurred_at")],
         [target.id if isinstance(target, Node) else target for target in targets],
         [(relation, end.id, dict(props)) for relation, end, props in edges],
     )

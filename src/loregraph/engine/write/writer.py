@@ -28,6 +28,8 @@ class Draft(NamedTuple):
     entry: Entry
     old: Node | None
     """The stored node that it is to replace."""
+    written: Node
+    """The node before its kind has derived anything from it."""
 
     @property
     def node(self) -> Node:
@@ -39,15 +41,15 @@ class Draft(NamedTuple):
 
     def placed(self, id: str, position: int) -> "Draft":
         """Returns the draft with an id and a position that could only be chosen under the lock."""
-        return Draft(self.entry._replace(node=copy_with(self.node, id=id, position=position)), self.old)
+        return self._replace(entry=self.entry._replace(node=copy_with(self.node, id=id, position=position)))
 
     def without_names(self) -> "Draft":
         """Returns a draft that only its id will find."""
-        return Draft(self.entry._replace(names=()), self.old)
+        return self._replace(entry=self.entry._replace(names=()))
 
     def without_links(self) -> "Draft":
         """Returns a draft whose text will link and anchor to nothing."""
-        return Draft(self.entry._replace(references=()), self.old)
+        return self._replace(entry=self.entry._replace(references=()))
 
 
 class Writer:
@@ -74,7 +76,8 @@ class Writer:
             stamps["created_at"] = stamps["updated_at"] = now()
             if not self._automatic:
                 stamps["author"] = node.author or stamps["updated_by"]
-        return Draft(entry_for(self.engine.schema, self._checked(None, copy_with(node, **stamps), given)), None)
+        node = self._checked(None, copy_with(node, **stamps), given)
+        return Draft(entry_for(self.engine.schema, node), None, node)
 
     def edit(
         self,
@@ -91,12 +94,12 @@ class Writer:
         """
         new = self._checked(old, new, given)
         if not differs(old, new):
-            return Draft(Entry(old), old)
+            return Draft(Entry(old), old, old)
         if minor and (old.title, old.body) == (new.title, new.body):
             new = copy_with(new, revision=old.revision)
         else:
             new = copy_with(new, revision=old.revision + 1, updated_at=at or now(), updated_by=self.author_of(old))
-        return Draft(entry_for(self.engine.schema, new), old)
+        return Draft(entry_for(self.engine.schema, new), old, new)
 
     def _checked(self, old: Node | None, new: Node, given: Collection[str] | None) -> Node:
         kind = self.engine.schema.kinds[(old or new).kind]
