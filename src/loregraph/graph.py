@@ -3,6 +3,7 @@
 Verbs import their part of the engine when called, so that a short command loads little.
 """
 
+import math
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -516,7 +517,10 @@ class Graph:
     @Operation("admin", "writes")
     def embed(self, *, progress: Callable[[Progress], object] | None = None) -> EmbedResult:
         """Downloads the embedding model if need be, gives a vector to each passage without one, and counts them."""
-        return EmbedResult(self._engine.embed(progress))
+        from loregraph.engine.jobs.runner import embed_in_turn
+
+        made = embed_in_turn(self._engine, progress or (lambda _: None), math.inf)
+        return EmbedResult(made + self._engine.embed(progress))
 
     @Operation("admin", "reads")
     def stats(self) -> Stats:

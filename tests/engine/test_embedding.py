@@ -1,4 +1,5 @@
 import os
+import queue
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -8,6 +9,9 @@ import pytest
 from support import FakeEndpoint, bodies, build_model, messages, run, write
 
 import loregraph
+from loregraph.engine.jobs.leases import leased
+from loregraph.engine.jobs.runner import EMBED
+from loregraph.graph import engine_of
 
 MANY = messages("my automobile is slow", *(f"puppy number {n}" for n in range(300)))
 
@@ -58,13 +62,25 @@ def test_vectors_written_by_another_process_are_seen(tiny_model, graph):
     assert bodies(graph.search("car"))[0] == "my automobile is slow"
 
 
-def test_two_that_embed_at_once_share_the_work(endpoint, graph):
+def test_two_ingests_that_embed_at_once_share_the_work(endpoint, graph):
     graph.ingest(write("chat.json", messages(*(f"puppy number {n}" for n in range(6000)))), embed=False)
     with loregraph.open() as other, ThreadPoolExecutor() as pool:
-        for work in [pool.submit(graph.embed), pool.submit(other.embed)]:
+        for work in [pool.submit(graph.ingest, "."), pool.submit(other.ingest, ".")]:
             work.result()
     assert graph.stats().pending_vectors == 0
     assert 6000 < sum(len(asked["input"]) for *_, asked in endpoint.requests) < 9000
+
+
+def test_embed_waits_for_the_background_and_makes_only_what_that_has_left(tiny_model, graph):
+    graph.ingest(write("chat.json", MANY), embed=False)
+    stages = queue.SimpleQueue()
+    with loregraph.open() as background, ThreadPoolExecutor() as pool:
+        with leased(engine_of(background), EMBED):
+            work = pool.submit(graph.embed, progress=stages.put)
+            assert stages.get(timeout=60).stage == "waiting"
+            assert engine_of(background).embed() == 301
+            background.add("fresh bread")
+        assert (work.result().embedded, graph.stats().pending_vectors) == (1, 0)
 
 
 def test_a_long_embedding_says_that_it_need_not_be_waited_for(tiny_model):

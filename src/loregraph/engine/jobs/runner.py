@@ -12,11 +12,12 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, NamedTuple
 
 from loregraph.engine.core import Engine
+from loregraph.engine.embedding import Report
 from loregraph.engine.jobs.leases import is_held, leased
 from loregraph.engine.manifest import Job
 from loregraph.model.errors import Conflict, Denied, LoregraphError, Unavailable
 from loregraph.model.lazy import lazy
-from loregraph.model.results import JobState
+from loregraph.model.results import JobState, Progress
 from loregraph.store.protocol import Transaction
 
 if TYPE_CHECKING:
@@ -47,6 +48,19 @@ def embed(engine: Engine, go_on: Callable[[], None]) -> str:
 
 def lacks_vectors(engine: Engine) -> bool:
     return engine.embedding.enabled and engine.embedding.due() > 0
+
+
+def embed_in_turn(engine: Engine, report: Report, patience: float) -> int:
+    """Makes the vectors that are due while it holds the job's lease, so that no other process makes them too.
+
+    Raises `Conflict` if another holds the lease for over `patience` seconds.
+    """
+    made = 0
+    if lacks_vectors(engine):
+        with leased(engine, EMBED, patience, lambda: report(Progress("waiting", 0, 0))) as lease:
+            while lacks_vectors(engine) and (more := engine.embed(lease.guarding(report))):  # an ingest may add more
+                made += more
+    return made
 
 
 def save_uses(engine: Engine, go_on: Callable[[], None]) -> str:

@@ -6,8 +6,8 @@ import sys
 from contextlib import suppress
 
 from loregraph.engine.core import Engine
-from loregraph.engine.jobs.leases import is_held, leased
-from loregraph.engine.jobs.runner import EMBED, lacks_vectors
+from loregraph.engine.jobs.leases import is_held
+from loregraph.engine.jobs.runner import EMBED, embed_in_turn
 from loregraph.graph import engine_of
 from loregraph.graph import open as open_graph
 from loregraph.model.errors import LoregraphError, NotFound
@@ -36,16 +36,14 @@ def start(engine: Engine, named_graph: str | None) -> None:
 def main() -> None:
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
-    with suppress(LoregraphError), open_graph(create=False) as graph, leased(engine_of(graph), EMBED) as lease:
+    with suppress(LoregraphError), open_graph(create=False) as graph:
         engine = engine_of(graph)
 
         def go_on(_: Progress) -> None:
-            lease()
             if engine.path and not engine.path.exists():
                 raise NotFound("the graph has been deleted")
 
-        while lacks_vectors(engine) and engine.embed(go_on):  # another ingest may have added more meanwhile
-            pass
+        embed_in_turn(engine, go_on, patience=0)
 
 
 if __name__ == "__main__":

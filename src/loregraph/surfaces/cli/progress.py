@@ -17,7 +17,7 @@ _STAGES = {
     "reading": "reading files",
     "resolving": "resolving calls",
     "downloading": "downloading the embedding model",
-    "waiting": "waiting for another ingest",
+    "waiting": "waiting for another process",
     "embedding": "embedding",
     "copying": "copying",
     "asking": "asking the language model",
