@@ -1,14 +1,26 @@
-"""Manifests refer to their code without loading it."""
+"""Manifests hold all that is particular to an area, and refer to their code without loading it."""
 
+import ast
 import json
 import pickle
+import re
 import sys
+from pathlib import Path
 
 from support import python, write
 
 import loregraph
 from loregraph.graph import MANIFESTS
 from loregraph.model import lazy
+
+# Words that mean something else in these files.
+HOMONYMS = {
+    "file": {"manifest.py", "departures.py", "removing.py", "compaction.py"},  # a `Belonging`, and a pragma's value
+    "summary": {"briefing.py", "entries.py"},  # a prop
+    "source": {"briefing.py"},  # a field
+    "evidence": {"scorer.py"},  # a key of the weights
+    "role": {"nodes.py"},  # a column
+}
 
 
 def stand_ins(value):
@@ -31,6 +43,23 @@ def test_reading_the_manifests_loads_none_of_their_code():
     loaded = set(json.loads(printed))
     modules = {".".join(one._path[:end]) for one in stand_ins(MANIFESTS) for end in (-1, None)}
     assert loaded & modules <= {name for name in loaded if hasattr(sys.modules.get(name), "MANIFEST")}
+
+
+def test_the_engine_names_no_kind_or_relation_of_an_area():
+    """As a string of its own, or in quotes within SQL."""
+    theirs = {term.name for manifest in MANIFESTS for term in (*manifest.kinds, *manifest.relations)}
+    package = Path(loregraph.__file__).parent
+    files = [file for room in ("engine", "store", "model") for file in (package / room).rglob("*.py")]
+    named = [
+        f"{file.relative_to(package)}:{node.lineno} names {word}"
+        for file in files
+        for node in ast.walk(ast.parse(file.read_text()))
+        if isinstance(node, ast.Constant) and isinstance(node.value, str)
+        for word in theirs & {node.value, *re.findall(r"'(\w+)'", node.value)}
+        if file.name not in HOMONYMS.get(word, ())
+    ]
+    assert files
+    assert named == []
 
 
 def test_readers_have_distinct_ids():

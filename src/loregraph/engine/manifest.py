@@ -33,7 +33,7 @@ class File:
     again: bool = False
     """Whether to read all of it, whatever has been read before."""
     own: bool = False
-    """Whether it holds the person's own conversations. Otherwise its stated nodes are marked as ingested."""
+    """Whether it holds the person's own words. Otherwise its stated nodes are marked as ingested."""
     grows: bool = False
     """Set by a reader that goes on from where it ended, and whose positions count from the file's very start."""
     share_read: float = 0.0
@@ -207,6 +207,8 @@ class Lane(NamedTuple):
 
 class Manifest(NamedTuple):
     kinds: tuple[Kind, ...] = ()
+    protected_kinds: tuple[str, ...] = ()
+    """The kinds that no pack leaves out."""
     lanes: tuple[Lane, ...] = ()
     views: Mapping[str, Recipe] = {}
     """Recipes that look at one side of the graph, by name."""
@@ -259,4 +261,5 @@ def schema_of(manifests: Sequence[Manifest]) -> Schema:
         [kind for manifest in manifests for kind in manifest.kinds],
         [relation for manifest in manifests for relation in manifest.relations],
         [manifest.is_nameless for manifest in manifests if manifest.is_nameless],
+        [name for manifest in manifests for name in manifest.protected_kinds],
     )

@@ -49,7 +49,7 @@ def _loose_names(tx: Transaction, schema: Schema, node: Node, anchors: list[Anch
             yield f"{quoted(name)} names {len(found)} symbols; to anchor it, write one such as {path_ref(found[0])}"
         elif not found and name.endswith(f".{last}"):
             holders = symbols_named(tx, name.removesuffix(f".{last}"))
-            if [schema.kinds[label.kind].defines for label in holders if label.id not in ids] == ["type"]:
+            if [schema.kinds[label.kind].has_unread_parts for label in holders if label.id not in ids] == [True]:
                 yield f"{quoted(name)} is no symbol; {_ADVICE.format(path_ref(holders[0]))}"
 
 

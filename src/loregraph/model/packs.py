@@ -9,20 +9,6 @@ from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, did_you_mean, quoted
 
 Backlinks = Literal["global", "context_only", "off"]
-PROTECTED: tuple[str, ...] = (
-    "note",
-    "conversation",
-    "turn",
-    "episode",
-    "person",
-    "concept",
-    "fact",
-    "agent",
-    "tool",
-    "skill",
-)
-PROTECTED += ("critique", "reflection", "goal", "policy", "prompt", "knowledge_base")
-"""No pack leaves these out."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,32 +25,6 @@ class Pack:
 
 
 NO_PACK = Pack("none", backlinks="off")
-PACKS = {
-    pack.name: pack
-    for pack in (
-        NO_PACK,
-        Pack("core"),
-        Pack(
-            "research-state",
-            kinds=("hypothesis", "dataset", "document", "evidence", "claim"),
-            relations=("cites", "tests_hypothesis", "supports", "contradicts"),
-            boosts={"cites": 1.5, "tests_hypothesis": 1.4},
-            backlinks="context_only",
-        ),
-        Pack(
-            "biomedical",
-            kinds=("medical_entity", "procedure", "regulation", "document", "evidence"),
-            relations=("exact_match", "broader", "cites"),
-            boosts={"exact_match": 1.5, "cites": 1.4},
-        ),
-        Pack(
-            "finance",
-            kinds=("financial_instrument", "transaction", "account", "regulation", "organization"),
-            relations=("has_financial_instrument", "executed_transaction"),
-            boosts={"has_financial_instrument": 1.4, "executed_transaction": 1.3},
-        ),
-    )
-}
 
 
 def pack_from(fields: object) -> Pack:

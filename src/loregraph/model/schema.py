@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from copy import copy
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from loregraph.model.errors import InvalidInput, did_you_mean, quoted
 from loregraph.model.nodes import Node
-from loregraph.model.packs import NO_PACK, PROTECTED, Pack
+from loregraph.model.packs import NO_PACK, Pack
 
 OUR_PAST = "did(?:n't)? (?:i|we|you)|(?:i|we|you) (?:said|asked|told|discussed|decided|agreed|tried)|last time"
 """The words of a question that what was said or noted answers better than a manual does."""
@@ -65,8 +65,10 @@ class Kind(NamedTuple):
     """The statuses that a reader is warned of."""
     retired: tuple[str, ...] = ()
     """The statuses with which it has no trust, and is not brought along with another node."""
-    defines: Literal["value", "type"] | None = None
-    """Of a symbol. A value's text says too little to know it by after a move, and a type may have unread members."""
+    known_by_name: bool = False
+    """Whether its text says too little to know it by after a move."""
+    has_unread_parts: bool = False
+    """Whether a name such as `whole.part` may be right although no node has it."""
     versioned: bool = False
     """Whether its revisions are kept although it is read from a source."""
     append_only: bool = False
@@ -75,8 +77,8 @@ class Kind(NamedTuple):
     """Whether upkeep archives it once it has lost its importance."""
     aliases: str = ""
     """Other names for it, with spaces between."""
-    alias_type: str = ""
-    """The prop `type` that one starts with if it is added by one of those."""
+    alias_props: tuple[tuple[str, str], ...] = ()
+    """The props that one starts with if it is added by one of those."""
     aligned: str = ""
     """The classes that it falls under beside its parent, with spaces between: kinds, `prefix:Name` or IRIs."""
     disjoint: str = ""
@@ -100,8 +102,8 @@ class Relation(NamedTuple):
     """Whether the product acts on its edges, so that no rule may conclude one."""
     reserved_props: bool = False
     """Whether only the product may set the props of its edges."""
-    asked_for: str = ""
-    """A pattern for the words by which a question asks what has this relation to a symbol that it names."""
+    structural: bool = False
+    """Whether its edges only say what a node is made of, and so are no backlinks."""
     inverse: str = ""
     transitive: bool = False
     symmetric: bool = False
@@ -133,7 +135,6 @@ CORE_KINDS = (
         "A note that states one thing as true.",
         parent="note",
         aliases="statement assertion",
-        disjoint="belief",
         retrieval=_AS_NOTE,
     ),
     Kind(
@@ -198,6 +199,7 @@ CORE_RELATIONS = (
     Relation(
         "part_of",
         "It belongs to the target.",
+        structural=True,
         transitive=True,
         acyclic=True,
         aliases="belongs_to component_of contained_in",
@@ -242,9 +244,13 @@ class Schema:
     """Every kind and relation that a graph accepts."""
 
     def __init__(
-        self, kinds: Iterable[Kind], relations: Iterable[Relation], nameless: Iterable[Callable[[Node], bool]] = ()
+        self,
+        kinds: Iterable[Kind],
+        relations: Iterable[Relation],
+        nameless: Collection[Callable[[Node], bool]],
+        protected: Collection[str],
     ) -> None:
-        self._nameless = tuple(nameless)
+        self._nameless, self._protected = nameless, protected
         self.own_kinds = {kind.name: kind for kind in (*CORE_KINDS, *kinds)}
         self.own_relations = {relation.name: relation for relation in (*CORE_RELATIONS, *relations)}
         self.kinds, self.relations = _Kinds(self.own_kinds), self.own_relations
@@ -256,7 +262,7 @@ class Schema:
         """With what packs and domains have added."""
         self.kinds = _with_lanes(_extended(self.own_kinds, kinds, Kind), self.own_kinds)
         self.relations = _extended(self.own_relations, relations, Relation)
-        kept = set(self.with_subkinds([*PROTECTED, *pack.kinds]) if pack.mode == "exclusive" else self.kinds)
+        kept = set(self.with_subkinds([*self._protected, *pack.kinds]) if pack.mode == "exclusive" else self.kinds)
         self.pack = pack
         self.left_out = tuple(name for name, kind in self.kinds.items() if name not in kept and not kind.secondary)
 

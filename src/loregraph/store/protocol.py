@@ -38,7 +38,7 @@ class Nodes(Protocol):
 
     def last_position(self, parent: str) -> int | None: ...
 
-    def speakers(self) -> list[str]:
+    def authors_of_parts(self) -> list[str]:
         """The distinct authors of the nodes that have a parent."""
 
     def starting_with(self, prefix: str, limit: int) -> list[Label]: ...

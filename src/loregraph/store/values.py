@@ -78,7 +78,7 @@ class Candidate(NamedTuple):
 
     @property
     def whole(self) -> str:
-        """The id of its conversation, or else of its node."""
+        """The id of the sequence that its node is in, or else of its node."""
         return self.node_id if self.position is None else self.parent or self.node_id
 
 

@@ -60,14 +60,14 @@ MANIFEST = Manifest(
         _kind("function", "A function that belongs to no class.", "symbol", aliases="func fn"),
         _kind("method", "A function that belongs to a class or object.", "symbol"),
         _kind("constant", "A named value that a file or class sets.", "symbol")._replace(
-            defines="value", retrieval=Retrieval(asked_for=_OF_A_VALUE)
+            known_by_name=True, retrieval=Retrieval(asked_for=_OF_A_VALUE)
         ),
         _kind(
             "class",
             "A class, or a type like one: an interface, struct, trait, enum or Ruby module.",
             "symbol",
             aliases="struct interface",
-        )._replace(defines="type"),
+        )._replace(has_unread_parts=True),
     ),
     lanes=tuple(
         Lane(name, static=True, gist=lazy(lambda: indexing.gist), retriever=_RETRIEVER)

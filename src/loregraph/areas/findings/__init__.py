@@ -47,7 +47,7 @@ _FINDING = Kind(
     NATIVE,
     "Something that an agent has learned, for the whole team.",
     aliases="bug issue",
-    alias_type="bug_found",
+    alias_props=(("type", "bug_found"),),
     cited=("type", "severity"),
     retrieval=Retrieval(
         asked_for=f"{OUR_PAST}|bugs?|findings?|known (?:issue|problem)s?",

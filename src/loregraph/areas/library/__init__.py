@@ -63,7 +63,7 @@ MANIFEST = Manifest(
         ),
         Relation("builds_on", "It rests on the target."),
         Relation("cites", "It cites the target.", aligned="bibo:cites"),
-        Relation("compiled_from", "It was taken from the target source.", aligned="dcterms:source"),
+        Relation("compiled_from", "It was taken from the target source.", structural=True, aligned="dcterms:source"),
         Relation("exemplifies", "It is an example of the target.", aliases="example_of"),
     ),
     chores=(Chore("library", lazy(lambda: surveying.as_chore), "", 5),),

@@ -17,7 +17,9 @@ MANIFEST = Manifest(
         Kind("phase", "A period of a project.", aliases="period", aligned="bfo:0000008 time:ProperInterval"),
         Kind("incident", "An outage or other mishap.", parent="event", aliases="outage"),
         Kind("observation", "Something that was seen to happen.", parent="event"),
-        Kind("belief", "What is held to be true for now.", aliases="assumption", aligned="bfo:0000020"),
+        Kind(
+            "belief", "What is held to be true for now.", aliases="assumption", aligned="bfo:0000020", disjoint="fact"
+        ),
         Kind("hypothesis", "A belief that is being tested.", parent="belief"),
         Kind("principle", "A lasting rule of design or conduct."),
         Kind("evidence", "What speaks for or against a belief."),
@@ -50,6 +52,10 @@ MANIFEST = Manifest(
             parent="event",
             aligned="fibo-caa:IndividualTransaction",
         ),
+    ),
+    protected_kinds=(
+        *("note", "fact", "person", "concept", "conversation", "turn", "agent", "tool", "skill", "knowledge_base"),
+        *("episode", "critique", "reflection", "goal", "policy", "prompt"),
     ),
     views={
         "temporal": HYBRID._replace(

@@ -15,8 +15,34 @@ from loregraph.model.errors import InvalidInput, NotFound, quoted
 from loregraph.model.frozen import frozen
 from loregraph.model.nodes import Source
 from loregraph.model.operations import Operation
-from loregraph.model.packs import PACKS, Pack, pack_from
+from loregraph.model.packs import NO_PACK, Pack, pack_from
 
+PACKS = {
+    pack.name: pack
+    for pack in (
+        NO_PACK,
+        Pack("core"),
+        Pack(
+            "research-state",
+            kinds=("hypothesis", "dataset", "document", "evidence", "claim"),
+            relations=("cites", "tests_hypothesis", "supports", "contradicts"),
+            boosts={"cites": 1.5, "tests_hypothesis": 1.4},
+            backlinks="context_only",
+        ),
+        Pack(
+            "biomedical",
+            kinds=("medical_entity", "procedure", "regulation", "document", "evidence"),
+            relations=("exact_match", "broader", "cites"),
+            boosts={"exact_match": 1.5, "cites": 1.4},
+        ),
+        Pack(
+            "finance",
+            kinds=("financial_instrument", "transaction", "account", "regulation", "organization"),
+            relations=("has_financial_instrument", "executed_transaction"),
+            boosts={"has_financial_instrument": 1.4, "executed_transaction": 1.3},
+        ),
+    )
+}
 _BARE: Mapping[str, str] = {}  # a pack gives a term its name and no more
 
 

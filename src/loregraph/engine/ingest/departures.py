@@ -1,13 +1,12 @@
 """What follows when a file is ignored or deleted, beyond the loss of its extracted nodes.
 
-An ignored file leaves no text behind. The turns of a deleted file go only if git can bring them back, and those that
-may be the person's never go. Each departure is noted before the ledger forgets its file, and dealt with once the other
-files are read: one may have its turns now.
+An ignored file leaves no text behind. The stated parts of a deleted file, such as a chat's turns, go only if git can
+bring them back, and those that may be the person's never go. Each departure is noted before the ledger forgets its
+file, and dealt with once the other files are read: one may have its parts now.
 """
 
 import os
-from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from posixpath import basename
@@ -32,7 +31,7 @@ from loregraph.system.git_files import stored_versions
 from loregraph.system.worktrees import worktree_at
 
 _OVERLAPS = "overlaps"
-"""For a file, the other files that have some of the turns which count as its own."""
+"""For a file, the other files that have some of the parts which count as its own."""
 Cause = Literal["ignored", "moved", "in git", "deleted"]
 """A file is `moved` if it was deleted, and an ignored one has its text."""
 _HIDDEN = ("ignored", "moved")
@@ -41,7 +40,7 @@ _WHY = {"person": "yours", "unknown": "from an older graph, and may be yours"}
 
 
 def note_overlaps(tx: Transaction, pairs: Collection[tuple[Source, Source]]) -> None:
-    """Each pair is a file, and the one that it has taken over turns from."""
+    """Each pair is a file, and the one that it has taken over parts from."""
     for new, old in pairs:
         known = tx.records.get(_OVERLAPS, [str(new), str(old)]).values()
         others = {str(old), *(other for record in known for other in record.value)} - {str(new)}
@@ -56,19 +55,19 @@ def note(
     ignored: Collection[Source] = (),
     ignored_paths: Collection[str] = (),
 ) -> dict[Source, Reading]:
-    """Notes the departure of files from a root. Returns new readings for the files that may have their turns too."""
+    """Notes the departure of files from a root. Returns new readings for the files that may have their parts too."""
     causes: dict[Source, Cause] = dict.fromkeys(ignored, "ignored")
     deleted = {source: last for source, last in gone.items() if source not in causes}
-    chats = [source for source in deleted if _may_have_turns(engine, placement, source)]
-    turns: dict[str, Source] = {}
-    if chats:
+    holders = [source for source in deleted if _may_have_stated_parts(engine, placement, source)]
+    parts: dict[str, Source] = {}
+    if holders:
         with engine.store.read() as tx:
-            turns = _turns_of(tx, chats)
-    for source in set(turns.values()):
+            parts = _stated_parts(tx, holders)
+    for source in set(parts.values()):
         in_git = source.root == placement.root.name and _git_has(placement.top, source.path, gone[source])
         causes[source] = "in git" if in_git else "deleted"
     if deleted and ignored_paths:
-        causes.update(dict.fromkeys(_moved(engine, placement, deleted, turns, ignored_paths), "moved"))
+        causes.update(dict.fromkeys(_moved(engine, placement, deleted, parts, ignored_paths), "moved"))
     if not causes:
         return {}
     with engine.store.write() as tx:
@@ -98,12 +97,12 @@ def finish(engine: Engine, guard: Write, *, settled: bool) -> list[str]:
         due = _due(tx, settled)
         still_read = tx.records.get(ledger.FILES, due)
         notes = {_source(key): noted for key, noted in due.items() if key not in still_read}
-        in_main = main_view(tx).records.get(ledger.FILES, due)  # turns are shared, and stay while it has the file
-        turns = _turns_of(tx, [source for source in notes if str(source) not in in_main])
-        belongings = removing.belongings(engine, tx, turns)
+        in_main = main_view(tx).records.get(ledger.FILES, due)  # parts are shared, and stay while it has the file
+        parts = _stated_parts(tx, [source for source in notes if str(source) not in in_main])
+        belongings = removing.belongings(engine, tx, parts)
         going = {
             id: source
-            for id, source in turns.items()
+            for id, source in parts.items()
             if belongings[id] == "file" and notes[source]["cause"] != "deleted"
         }
         hidden = {source for source, noted in notes.items() if noted["cause"] in _HIDDEN}
@@ -111,6 +110,7 @@ def finish(engine: Engine, guard: Write, *, settled: bool) -> list[str]:
         for source in hidden:
             ids += tx.nodes.ids(Filter(origin="extracted", source=source, lifecycles=None))
             ids += notes[source]["derived"]
+        erased = [_erased_warning(source, labels, hidden) for source, labels in _by_file(tx, going).items()]
         spared = removing.remove(engine, tx, ids, "(ignored)")
         removing.remove(engine, tx, [id for id, source in going.items() if source not in hidden], "(deleted)")
         if hidden or going:
@@ -119,7 +119,7 @@ def finish(engine: Engine, guard: Write, *, settled: bool) -> list[str]:
         tx.records.delete(_OVERLAPS, [str(source) for source in notes])
         staying = {id: belonging for id, belonging in belongings.items() if id not in going}
         return [
-            *_erased_warnings(Counter(going.values()), hidden),
+            *erased,
             *_staying_warnings(tx, staying, hidden),
             *(
                 f"{node.kind} {node.id} was made from an ignored file, and stays because it was edited; "
@@ -134,8 +134,8 @@ def _due(tx: Transaction, settled: bool) -> dict[str, Any]:
     return {key: noted for key, noted in notes.items() if settled or noted["cause"] != "moved"}
 
 
-def _may_have_turns(engine: Engine, placement: Placement, source: Source) -> bool:
-    """A file that only a linked worktree lacks has not departed, since all worktrees share the turns.
+def _may_have_stated_parts(engine: Engine, placement: Placement, source: Source) -> bool:
+    """A file that only a linked worktree lacks has not departed, since all worktrees share the parts.
 
     Nor has one that is still there, in a root that this one takes over.
     """
@@ -151,12 +151,12 @@ def _moved(
     engine: Engine,
     placement: Placement,
     deleted: Mapping[Source, Reading],
-    turns: Mapping[str, Source],
+    parts: Mapping[str, Source],
     ignored_paths: Collection[str],
 ) -> list[Source]:
     """Ignored folders are searched only for the files that would leave text behind."""
     ids: dict[Source, list[str]] = {}
-    for id, source in turns.items():
+    for id, source in parts.items():
         ids.setdefault(source, []).append(id)
     with engine.store.read() as tx:
         for source in deleted:
@@ -180,7 +180,7 @@ def _is_a_copy(top: Path, source: Source, last: Reading, file: Path) -> bool:
     return False
 
 
-def _turns_of(tx: Transaction, sources: Collection[Source]) -> dict[str, Source]:
+def _stated_parts(tx: Transaction, sources: Collection[Source]) -> dict[str, Source]:
     """The file of each stated part that was last read from one of these."""
     wanted = set(sources)
     labels = tx.nodes.labels(Filter(origin="stated", lifecycles=LIVING))
@@ -188,7 +188,7 @@ def _turns_of(tx: Transaction, sources: Collection[Source]) -> dict[str, Source]
 
 
 def _git_has(top: Path, path: str, last: Reading) -> bool:
-    """Whether git has the file as it was last read. An older version would not bring all of its turns back."""
+    """Whether git has the file as it was last read. An older version would not bring all of its parts back."""
     with suppress(Unavailable):
         for content in stored_versions(top, path) if worktree_at(top) else ():
             if last.was_of(content) or last.was_of(content.replace(b"\n", b"\r\n")):  # as a checkout may convert it
@@ -207,36 +207,38 @@ def _distrust_overlapping(tx: Transaction, sources: Collection[Source]) -> dict[
     return distrusted
 
 
-def _erased_warnings(counts: Mapping[Source, int], hidden: Collection[Source]) -> list[str]:
-    warnings = []
-    for source in sorted(counts, key=str):
-        erased = "1 ingested turn was" if counts[source] == 1 else f"{counts[source]:,} ingested turns were"
-        state = "is ignored" if source in hidden else "is gone but still in git"
-        warnings.append(f"{source.path} {state}, so {erased} erased")
-    return warnings
+def _by_file(tx: Transaction, ids: Collection[str]) -> dict[Source, list[Label]]:
+    found: dict[Source, list[Label]] = {}
+    for label in tx.nodes.labels(Filter(ids=tuple(ids), lifecycles=LIVING)):
+        if label.source:
+            found.setdefault(label.source, []).append(label)
+    return {source: found[source] for source in sorted(found, key=str)}
+
+
+def _erased_warning(source: Source, parts: Sequence[Label], hidden: Collection[Source]) -> str:
+    kind = parts[0].kind
+    erased = f"1 ingested {kind} was" if len(parts) == 1 else f"{len(parts):,} ingested {kind}s were"
+    return f"{source.path} {'is ignored' if source in hidden else 'is gone but still in git'}, so {erased} erased"
 
 
 def _staying_warnings(tx: Transaction, staying: Mapping[str, Belonging], hidden: Collection[Source]) -> list[str]:
-    """The same turns are reported once, however often their file comes and goes."""
-    by_file: dict[Source, list[Label]] = {}
-    for label in tx.nodes.labels(Filter(ids=tuple(staying), lifecycles=LIVING)):
-        if label.source:
-            by_file.setdefault(label.source, []).append(label)
+    """The same parts are reported once, however often their file comes and goes."""
+    by_file = _by_file(tx, staying)
     reported = tx.records.get(OUTLIVED, list(map(str, by_file)))
     warnings = []
-    for source in sorted(by_file, key=str):
-        turns, key = by_file[source], str(source)
-        report = {"turns": digest_of(*sorted(turn.id for turn in turns)), "ignored": source in hidden}
+    for source, parts in by_file.items():
+        key, kind = str(source), parts[0].kind
+        report = {"parts": digest_of(*sorted(part.id for part in parts)), "ignored": source in hidden}
         if key in reported and reported[key].value == report:
             continue
         tx.records.put(OUTLIVED, {key: report})
-        stay = "its turn stays" if len(turns) == 1 else f"its {len(turns):,} turns stay"
-        kinds = {staying[turn.id] for turn in turns}
-        why = "" if "file" in kinds else f" ({_WHY[max(kinds)]})"
-        first, *others = {turn.parent for turn in turns}
+        stay = f"its {kind} stays" if len(parts) == 1 else f"its {len(parts):,} {kind}s stay"
+        owners = {staying[part.id] for part in parts}
+        why = "" if "file" in owners else f" ({_WHY[max(owners)]})"
+        first, *others = tx.nodes.get({part.parent for part in parts if part.parent}).values()
         warnings.append(
             f"{source.path} is {'ignored' if source in hidden else 'gone'}, and {stay} in the graph{why}; "
-            f'to erase them, run "loregraph forget {"CONVERSATION" if others else first}"'
+            f'to erase them, run "loregraph forget {first.kind.upper() if others else first.id}"'
         )
     return warnings
 

@@ -59,7 +59,7 @@ class Merger:
         self.written = 0
         self.forgotten = 0
         self._left_out: dict[Source, None] = {}
-        self._replaced: dict[tuple[Source, Source], int] = Counter()
+        self._replaced: dict[tuple[Source, Source, str], int] = Counter()
 
     def begin(self, source: Source, last: Reading | None) -> None:
         """Starts a file, which counts as unread if only some of its nodes come to be stored."""
@@ -126,8 +126,8 @@ class Merger:
         named = f", in {', '.join(files[:_MOST_NAMED])}{' and more' * (len(files) > _MOST_NAMED)}" * bool(files)
         advice = f"; {verb} with restore to bring it back" * bool(verb)
         return [f"left out as forgotten: {self.forgotten:,}{named}{advice}"] * bool(self.forgotten) + [
-            f"{new.path} has the ids of turns in {old}, and has replaced the words of {count:,}; history has the old"
-            for (new, old), count in self._replaced.items()
+            f"{new.path} has the ids of {kind}s in {old}, and has replaced the words of {count:,}; history has the old"
+            for (new, old, kind), count in self._replaced.items()
         ]
 
     def _list(self, node: Node, how: Happening) -> None:
@@ -148,7 +148,7 @@ class Merger:
         return bool(ids)
 
     def _place(self, nodes: Sequence[Node]) -> None:
-        """Finds how far each sequence must shift to fit its stored part: a file may lack the first turns."""
+        """Finds how far each sequence must shift to fit its stored part: a file may lack the first parts."""
         for node in nodes:  # a sequence that is begun again is another piece of it
             self._shifts.pop(node.id, None)
         for parent in {
@@ -206,7 +206,7 @@ class Merger:
                 if old.position is not None and old.source and read.source and read.source != old.source:
                     overlaps.add((read.source, old.source))
                     if old.body != node.body and old.lifecycle != "gone":
-                        self._replaced[read.source, old.source] += 1
+                        self._replaced[read.source, old.source, old.kind] += 1
         departures.note_overlaps(tx, overlaps)
         reanchoring.keep_fresh(tx, (entry.node for entry in changed), before, self._readings)
         Writer(self._engine).run_effects(tx, save(tx, changed, before))
@@ -231,14 +231,14 @@ def _shift(tx: Transaction, nodes: Sequence[Node], parent: str, last: int) -> in
 
 
 def _is_the_persons(old: Node, read: Node) -> bool:
-    """Whether an ingest must leave a stored turn as it is. It may only follow a change in the turn's own file."""
+    """Whether an ingest must leave a stored node as it is. It may only follow a change in the node's own file."""
     if INGESTED not in read.props or INGESTED in old.props or old.lifecycle == "gone":
         return False
     return old.source != read.source or old.body == read.body or old.updated_by != SYSTEM
 
 
 def _in_place_of(old: Node, read: Node) -> Node:
-    """A file that has the very words of a turn may still show where in its conversation it stands."""
+    """A file that has the very words of a node may still show where in its sequence it stands."""
     if old.source == read.source or (old.parent, old.body) == (read.parent, read.body):
         return replace(old, parent=read.parent, position=read.position)
     return old

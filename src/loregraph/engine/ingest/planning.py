@@ -24,7 +24,7 @@ from loregraph.model.results import Skipped
 
 _NESTED = "nested roots"
 OUTLIVED = "outlived files"
-"""For a departed file, which of its turns were reported to stay, and whether it was ignored."""
+"""For a departed file, which of its stated parts were reported to stay, and whether it was ignored."""
 
 
 class Plan(NamedTuple):
@@ -105,7 +105,7 @@ def note_nested(engine: Engine, name: str, *, nested: bool) -> None:
 
 
 def _dropped_earlier(engine: Engine, root: str) -> set[Source]:
-    """The files that may have left the ledger and not the graph: their turns stayed, or a tombstone has their text."""
+    """The files that may have left the ledger and not the graph: their parts stayed, or a tombstone has their text."""
     containers = tuple(kind.name for kind in engine.schema.kinds.values() if not kind.searchable)
     with engine.store.read() as tx:
         wholes = tx.nodes.labels(Filter(kinds=containers, origin="stated", lifecycles=LIVING))

@@ -11,6 +11,7 @@ from loregraph.engine.retrieval.retriever import Features, Retriever
 from loregraph.engine.retrieval.scorer import Scorer
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Edge, is_concluded
+from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 
 _LEADING = 5
@@ -79,14 +80,14 @@ def discount_repetition(passages: Sequence[Ranked]) -> list[Ranked]:
     return discounted
 
 
-def boost_backlinks(tx: Transaction, passages: Sequence[Ranked], factor: float, limit: int) -> list[Ranked]:
-    """The edges that only say what a node is made of do not count."""
+def boost_backlinks(tx: Transaction, schema: Schema, passages: Sequence[Ranked], limit: int) -> list[Ranked]:
+    structural = {name for name, relation in schema.relations.items() if relation.structural}
     edges = tx.edges.of({ranked.node_id for ranked in passages[: 3 * limit]}, "in", limit=_MOST_BACKLINKS)
-    counts = Counter(
-        edge.to_id for edge in edges if edge.relation not in ("part_of", "compiled_from") and not is_concluded(edge)
-    )
+    counts = Counter(edge.to_id for edge in edges if edge.relation not in structural and not is_concluded(edge))
     return [
-        ranked.adjusted("backlinks", ranked.score * (1 + factor * math.log1p(counts[ranked.node_id])))
+        ranked.adjusted(
+            "backlinks", ranked.score * (1 + schema.pack.backlink_factor * math.log1p(counts[ranked.node_id]))
+        )
         if ranked.node_id in counts
         else ranked
         for ranked in passages

@@ -39,7 +39,7 @@ class _Waiting(NamedTuple):
 
 
 class Block:
-    """Quotations, grouped by conversation or document. All keep their rank, but turns their own order.
+    """Quotations, grouped by what they are part of. All keep their rank, but the parts of a sequence its order.
 
     Offer passages to `add`, the best first, and then read `text` and `sources` while `tx` is still open.
 

@@ -69,7 +69,7 @@ def parse_question(tx: Transaction, query: str, sizes: Mapping[str, int]) -> Que
     terms = query_terms(query)[:_MOST_TERMS]
     verbosity = min(1.0, math.log(max(len(terms), _SHORT) / _SHORT, _LONG / _SHORT))
     periods, undated = find_periods(query, now()) if verbosity < 1 else ([], query)  # a log's dates ask for nothing
-    authors, author_words = _authors_named(fold(query), tx.nodes.speakers())
+    authors, author_words = _authors_named(fold(query), tx.nodes.authors_of_parts())
     topic = _without(author_words, query)
     subject = Counter(index_terms(_without(author_words, undated))[0])
     frequencies = tx.passages.frequencies(terms, sizes)

@@ -213,9 +213,7 @@ class _Search:
             )
         passages = adjustments.best_first(adjustments.discount_repetition(passages))
         if pack.backlinks == "global" or (pack.backlinks == "context_only" and request.for_context):
-            passages = adjustments.best_first(
-                adjustments.boost_backlinks(tx, passages, pack.backlink_factor, request.limit)
-            )
+            passages = adjustments.best_first(adjustments.boost_backlinks(tx, self._schema, passages, request.limit))
         if request.recipe.follows:
             relations = self._schema.with_subrelations(request.recipe.follows)
             anything = Filter(without_kinds=self._schema.left_out)  # what bears on a hit is shown whatever the filters

@@ -19,8 +19,6 @@ from loregraph.model import checks
 from loregraph.model.errors import Conflict, InvalidInput, quoted
 from loregraph.model.nodes import LIVING, Node, Ref, random_id
 
-_NO_PROPS: Mapping[str, Any] = {}
-
 
 def add(
     engine: Engine,
@@ -39,8 +37,8 @@ def add(
     if known.append_only:
         raise InvalidInput(f"{known.name} is added by its own operation")
     blank = Node(random_id(), known.name, status=next(iter(known.statuses), None))
-    if known.alias_type and str(kind).strip().lower() in known.aliases.split():
-        blank = replace(blank, props={"type": known.alias_type})
+    if str(kind).strip().lower() in known.aliases.split():
+        blank = replace(blank, props=dict(known.alias_props))
     writer, given = Writer(engine), _given(fields)
     draft = writer.new(_edited(blank, given), given)
     node = draft.node
@@ -62,7 +60,9 @@ def add(
             raise Conflict(f"there is a {node.kind} {quoted(node.title)} already")
         anchored = [resolve(tx, target) for target in targets]
         writer.save(tx, [draft])
-        for relation, target, props in [*(("about", target, _NO_PROPS) for target in anchored), *edges]:
+        for target in anchored:
+            writer.link(tx, node, "about", target)
+        for relation, target, props in edges:
             writer.link(tx, node, relation, resolve(tx, target), props)
         if also:
             also(tx)

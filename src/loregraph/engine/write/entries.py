@@ -176,13 +176,13 @@ def _passages(node: Node, shape: Outline) -> list[Passage]:
 
 
 def _index(node: Node, found: Iterable[Passage], lane: str) -> list[IndexedPassage]:
-    """Tags and aliases count in the first passage. A speaker's name finds their words, but is not one of them."""
+    """Tags and aliases count in the first passage. A part's author finds it, but is not one of its words."""
     indexed = []
     labels = " ".join((*node.tags, *node.aliases))
-    speaker = index_terms(node.author)[0] if node.author and node.parent else []
+    author = index_terms(node.author)[0] if node.author and node.parent else []
     for passage in found:
         words, rest = index_terms(f"{passage.heading} {passage.text} {labels}")
-        indexed.append(IndexedPassage(passage, " ".join([*words, *rest, *speaker]), len(words), lane))
+        indexed.append(IndexedPassage(passage, " ".join([*words, *rest, *author]), len(words), lane))
         labels = ""
     return indexed
 
@@ -206,7 +206,7 @@ def symbols_in(node: Node) -> list[str]:
     """The symbols that someone's text names."""
     if node.origin != "stated":
         return []
-    return list(dict.fromkeys([*named_in(node.title), *named_in(node.body)])) if node.title else named_in(node.body)
+    return list(dict.fromkeys([*named_in(node.title), *named_in(node.body)]))
 
 
 def _names(node: Node) -> list[str]:

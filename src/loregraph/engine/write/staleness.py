@@ -17,7 +17,7 @@ _OUTDATED = ("changed", "gone")
 
 
 def stale(engine: Engine, where: Filter) -> list[Anchored]:
-    """What was said in a conversation cannot be corrected, so it is listed only when its kind is asked for."""
+    """A part of a sequence, such as a turn, cannot be corrected, so it is listed only when its kind is asked for."""
     with engine.store.read() as tx:
         edges = tx.edges.having(["about"], "stated")
         outdated = {id for id, found in as_anchors(tx, edges).items() if any(a.state in _OUTDATED for a in found)}

@@ -19,6 +19,7 @@ from loregraph.store.values import Entry
 
 _TELLING = 150  # characters, past which two pieces of code are not alike by chance
 _MOSTLY = 0.6
+_PLACE = ("root", "path", "ref", "line")
 
 
 def drop(tx: Transaction, nodes: Collection[Node], since: datetime) -> None:
@@ -64,7 +65,8 @@ def pass_on(tx: Transaction, schema: Schema, since: datetime) -> None:
 
 
 def tombstone_of(node: Node, since: datetime) -> Node:
-    props = {name: node.props[name] for name in ("root", "path", "qualname", "ref", "line") if name in node.props}
+    """It keeps the props that say where it was, and those that repeat its title."""
+    props = {name: value for name, value in node.props.items() if name in _PLACE or value == node.title}
     props["lifecycle"] = node.lifecycle
     return replace(node, body="", props=props, lifecycle="gone", updated_at=since, updated_by=SYSTEM)
 
@@ -92,15 +94,14 @@ def _successor(tx: Transaction, schema: Schema, old: Node, twins: list[Node], si
 
 
 def _moved_and_edited(tx: Transaction, schema: Schema, old: Node, since: datetime) -> Node | None:
-    """The one new node with its name, if it is a value or has most of the lines that an anchor was made to."""
+    """The one new node with its name, if it is known by that or has most of the lines that an anchor was made to."""
     if old.updated_at < since or not old.source or "ref" in old.props:
         return None
     key = symbol_key(old.title) if old.parent else name_key(basename(old.source.path))
     named = [label.id for label in tx.nodes.named([key]).get(key, ()) if label.kind == old.kind]
     new = [node for node in tx.nodes.get(named).values() if node.created_at >= since and node.lifecycle != "gone"]
-    if not (
-        new := [node for node in new if node.origin == "extracted" and (not old.parent or node.title == old.title)]
-    ):
+    new = [node for node in new if node.origin == "extracted" and (not old.parent or node.title == old.title)]
+    if not new:
         return None
     kept = [earlier for earlier in tx.nodes.revisions(old.id) if earlier.lifecycle != "gone"]
     kept.sort(key=lambda earlier: earlier.digest == old.digest)  # its last text may have been kept long before
@@ -108,7 +109,7 @@ def _moved_and_edited(tx: Transaction, schema: Schema, old: Node, since: datetim
     alike = [
         node
         for node in new
-        if schema.kinds[node.kind].defines == "value"
+        if schema.kinds[node.kind].known_by_name
         or len(lines & _lines(f"{node.body}\n{text_of_parts(tx, node)}")) > _MOSTLY * len(lines) > 1
     ]
     return alike[0] if len(alike) == 1 else None
@@ -124,7 +125,7 @@ def _likeness(schema: Schema, old: Node, new: Node, *, at_once: bool) -> tuple[b
         return (bool(old.source and new.source and basename(old.source.path) == basename(new.source.path)), True)
     here = at_once and old.source == new.source
     same_name = old.title.rpartition(".")[2] == new.title.rpartition(".")[2]
-    if schema.kinds[new.kind].defines == "value":  # one such as 0 says nothing, and nor does a name such as SIZE
+    if schema.kinds[new.kind].known_by_name:  # a text such as 0 says nothing, and nor does a name such as SIZE
         in_place = here and old.props.get("line") == new.props["line"]
         return same_name and (at_once or "_" in new.title), in_place, len(new.props["signature"]) > _TELLING
     return old.title == new.title, here and same_name, here and old.parent == new.parent, len(new.body) > _TELLING

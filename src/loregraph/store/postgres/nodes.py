@@ -51,13 +51,13 @@ class PostgresNodes:
         last: int | None = self._db.value(f"SELECT position FROM {parts} ORDER BY 1 DESC LIMIT 1", parent=parent)
         return last
 
-    def speakers(self) -> list[str]:
+    def authors_of_parts(self) -> list[str]:
         following = (
             f"SELECT author FROM nodes WHERE {BY_INDEX} AND length(parent) > 0 AND author > name ORDER BY 1 LIMIT 1"
         )
         hops = self._db.rows(  # one step in the index for each name, where DISTINCT would read it all
-            f"WITH RECURSIVE speakers (name) AS (SELECT '' COLLATE \"C\" UNION ALL SELECT ({following}) FROM speakers "
-            "WHERE name IS NOT NULL) SELECT name FROM speakers WHERE name > ''"
+            f"WITH RECURSIVE authors (name) AS (SELECT '' COLLATE \"C\" UNION ALL SELECT ({following}) FROM authors "
+            "WHERE name IS NOT NULL) SELECT name FROM authors WHERE name > ''"
         )
         return [name for (name,) in hops]
 

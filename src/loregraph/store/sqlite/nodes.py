@@ -58,11 +58,11 @@ class SqliteNodes:
         last: int | None = self._db.execute("SELECT max(position) FROM nodes WHERE parent = ?", (parent,)).get
         return last
 
-    def speakers(self) -> list[str]:
+    def authors_of_parts(self) -> list[str]:
         following = "SELECT min(author) FROM nodes WHERE parent IS NOT NULL AND author > name"
         hops = self._db.execute(  # one step in the index for each name, where DISTINCT would read it all
-            f"WITH speakers (name) AS (SELECT '' UNION ALL SELECT ({following}) FROM speakers WHERE name NOT NULL) "
-            "SELECT name FROM speakers WHERE name > ''"
+            f"WITH authors (name) AS (SELECT '' UNION ALL SELECT ({following}) FROM authors WHERE name NOT NULL) "
+            "SELECT name FROM authors WHERE name > ''"
         )
         return [name for (name,) in hops]
 

@@ -5,9 +5,9 @@ from typing import Any
 import click
 
 from loregraph.areas.evaluation.replaying import Replay
-from loregraph.areas.world.packs import Chosen
+from loregraph.areas.world.packs import PACKS, Chosen
 from loregraph.graph import Graph
-from loregraph.model.packs import PACKS, Pack
+from loregraph.model.packs import Pack
 from loregraph.surfaces.cli import output
 from loregraph.surfaces.cli.commands import command, fail_after_output
 
