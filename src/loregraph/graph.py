@@ -387,14 +387,14 @@ class Graph:
         self, ref: Ref, depth: int = 1, *, relations: Sequence[str] | None = None, limit: int = 1000
     ) -> Related:
         """Returns a node, the nodes within some edges of it in either direction, and those edges."""
-        from loregraph.engine.write.links import related
+        from loregraph.engine.traversal import related
 
         return related(self._engine, ref, depth, relations, limit)
 
     @Operation("inspect", "reads")
     def paths(self, ref: Ref, other: Ref, depth: int = 6, limit: int = 20) -> list[list[Edge]]:
         """Returns the ways along edges from one node to another, the shortest first, each of at most `depth` edges."""
-        from loregraph.engine.write.links import paths
+        from loregraph.engine.traversal import paths
 
         return paths(self._engine, ref, other, depth, limit)
 
@@ -439,7 +439,7 @@ class Graph:
     @Operation("inspect", "reads")
     def edges(self, relations: Sequence[str] | None = None) -> Iterator[Edge]:
         """Lists the edges that hold between active nodes, in the order in which their starts were stored."""
-        from loregraph.engine.write.links import edges
+        from loregraph.engine.traversal import edges
 
         return edges(self._engine, relations)
 

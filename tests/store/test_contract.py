@@ -114,7 +114,7 @@ def test_an_unchanged_passage_keeps_its_vector(store):
         tx.nodes.put([entry("a", "added", "kept")])
         tx.vectors.put("m", old[:1], np.ones((1, 8), np.float32))  # too late for the dropped one
         assert [passage.text for passage in tx.passages.get(tx.vectors.pending("m", ["notes"], None, 10))] == ["added"]
-        assert (tx.vectors.counts(), tx.passages.totals()) == ({("m", "notes"): 1}, (2, 2))
+        assert (tx.vectors.counts(), tx.passages.lanes()) == ({("m", "notes"): 1}, {"notes": (2, 2)})
         assert tx.passages.frequencies(["kept", "dropped"], ["notes"])["notes"] == {"kept": 1, "dropped": 0}
 
 

@@ -48,7 +48,7 @@ def trimming(engine: Engine) -> Iterator[None]:
     with engine.store.read() as tx:
         if tx.last_change() == before:
             return
-        kept = max(_FEWEST_KEPT, _KEPT_PER_PASSAGE * tx.passages.totals()[0])
+        kept = max(_FEWEST_KEPT, _KEPT_PER_PASSAGE * tx.passages.count())
         new_start = min(before, tx.last_change() - kept)
         is_due = new_start - start(tx) > kept // 2  # a trim reads all of the log, so it must drop a fair share
     if is_due:

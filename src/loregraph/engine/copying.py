@@ -38,7 +38,7 @@ def copy(engine: Engine, location: object, *, replace: bool, report: Report | No
 def _telling(source: Transaction, report: Report | None) -> Callable[[int], object]:
     """The total is a guess, which grows if it must."""
     totals, done = source.totals(), 0
-    rows = 2 * sum(totals.kinds.values()) + sum(totals.relations.values()) + 2 * source.passages.totals()[0]
+    rows = 2 * sum(totals.kinds.values()) + sum(totals.relations.values()) + 2 * source.passages.count()
     total = rows + source.last_change()
 
     def tell(more: int) -> None:

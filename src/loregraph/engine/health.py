@@ -30,7 +30,7 @@ _READINGS: dict[Table, Callable[[Row], object]] = {
 
 def stats(engine: Engine) -> Stats:
     with engine.store.read() as tx:
-        totals, passages = tx.totals(), tx.passages.totals()[0]
+        totals, passages = tx.totals(), tx.passages.count()
         folders = {root.name: clean(str(root.folder)) for root in roots.registered(engine, tx)}
     return Stats(
         location=clean(engine.location),

@@ -1,9 +1,9 @@
-"""Finds the parts of nodes, such as the methods of a class."""
+"""Finds the parts of nodes, such as the methods of a class, and the nodes of a source."""
 
 from collections.abc import Collection
 
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Lifecycle
+from loregraph.model.nodes import LIVING, Lifecycle, Node, Source
 from loregraph.store.protocol import Transaction
 
 
@@ -13,3 +13,8 @@ def parts_of(tx: Transaction, ids: Collection[str], lifecycles: tuple[Lifecycle,
     while ids := tx.nodes.ids(Filter(parents=tuple(ids), lifecycles=lifecycles)):
         found += ids
     return found
+
+
+def read_from(tx: Transaction, source: Source | None) -> Collection[Node]:
+    """Returns the extracted nodes that the source has now."""
+    return tx.nodes.get(tx.nodes.ids(Filter(origin="extracted", source=source, lifecycles=LIVING))).values()

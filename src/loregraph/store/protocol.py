@@ -114,8 +114,8 @@ class Passages(Protocol):
     def lanes(self) -> dict[str, tuple[int, int]]:
         """For each lane that has passages, how many it has and the sum of their lengths. It counts every view."""
 
-    def totals(self) -> tuple[int, int]:
-        """The same for all lanes together."""
+    def count(self) -> int:
+        """Of all lanes together."""
 
     def frequencies(self, terms: Sequence[str], lanes: Collection[str]) -> dict[str, dict[str, int]]:
         """For each lane, how many of its passages hold each term. For a very common term it may be slightly behind."""

@@ -192,10 +192,6 @@ def to_lanes(counters: Mapping[str, int]) -> dict[str, tuple[int, int]]:
     return {lane: totals for lane, totals in found.items() if totals[0]}
 
 
-def totals_of(lanes: Mapping[str, tuple[int, int]]) -> tuple[int, int]:
-    return sum(passages for passages, _ in lanes.values()), sum(length for _, length in lanes.values())
-
-
 def to_vector_counts(counters: Iterable[Row]) -> dict[tuple[str, str], int]:
     """Takes every counter's name and value. Those of vectors are named `vectors LANE MODEL`."""
     named = ((name.split(" ", 2), count) for name, count in counters if count and name.startswith("vectors "))

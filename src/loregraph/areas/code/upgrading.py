@@ -2,6 +2,7 @@
 
 from loregraph.areas.code.roles import inline_tests
 from loregraph.engine.core import Engine
+from loregraph.engine.parts import read_from
 from loregraph.engine.upgrading import move_to_lane
 from loregraph.language.roles import TEST
 from loregraph.model.filters import Filter
@@ -13,6 +14,5 @@ def mark_inline_tests(engine: Engine) -> None:
         files = tx.nodes.labels(Filter(kinds=("file",), origin="extracted", lifecycles=LIVING))
         tests: set[str] = set()
         for source in (file.source for file in files if file.source and file.source.path.endswith(".rs")):
-            ids = tx.nodes.ids(Filter(origin="extracted", source=source, lifecycles=LIVING))
-            tests |= inline_tests(tx.nodes.get(ids).values())
+            tests |= inline_tests(read_from(tx, source))
     move_to_lane(engine, sorted(tests), TEST, TEST)

@@ -7,9 +7,9 @@ from typing import Any
 import networkx
 
 from loregraph.areas.exchange.results import Exported
+from loregraph.engine import traversal
 from loregraph.engine.core import Engine
 from loregraph.engine.project import new_file
-from loregraph.engine.write import links
 from loregraph.model.filters import Filter
 from loregraph.store.rows import as_json
 
@@ -22,7 +22,7 @@ def export(engine: Engine, path: Path) -> Exported:
         fields = {"kind": node.kind, "label": node.title, "body": node.body, "tags": ", ".join(node.tags)}
         more = {"status": node.status, "author": node.author, "source": node.source, "date": node.date.isoformat()}
         whole.add_node(node.id, **_written(fields | more | {"origin": node.origin}, node.props))
-    for edge in links.edges(engine, None):
+    for edge in traversal.edges(engine, None):
         if edge.from_id in whole and edge.to_id in whole:
             values = _written({"relation": edge.relation, "origin": edge.origin, "author": edge.author}, edge.props)
             whole.add_edge(edge.from_id, edge.to_id, edge.id, weight=float(edge.confidence), **values)

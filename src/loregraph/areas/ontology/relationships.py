@@ -7,8 +7,8 @@ from loregraph.areas.ontology import HAS_END, RELATIONSHIP
 from loregraph.areas.ontology.encodings import Hyperedge, encodings, likest
 from loregraph.areas.ontology.results import Likeness
 from loregraph.engine.core import Engine
+from loregraph.engine.traversal import unconcluded
 from loregraph.engine.write import editing
-from loregraph.engine.write.links import unconcluded
 from loregraph.engine.write.refs import resolve
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, InvalidInput, NotFound, did_you_mean, quoted

@@ -8,7 +8,7 @@ from itertools import count
 from typing import Literal
 
 from loregraph.areas.ontology.vocabulary import BFO, NODES, OURS, Vocabulary, expanded
-from loregraph.engine.write.links import unconcluded
+from loregraph.engine.traversal import unconcluded
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node
 from loregraph.model.schema import Relation

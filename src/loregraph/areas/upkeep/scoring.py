@@ -5,7 +5,7 @@ from collections.abc import Collection
 from loregraph.engine.core import Engine
 from loregraph.engine.importance import SCORES, USED, shard_of
 from loregraph.engine.manifest import Orders, Outcome
-from loregraph.engine.write.links import unconcluded
+from loregraph.engine.traversal import unconcluded
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING
 from loregraph.store.protocol import Transaction

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from loregraph.engine.sources import ledger
 from loregraph.engine.sources.ledger import Reading
-from loregraph.engine.write.anchors import fingerprint
+from loregraph.engine.write.anchors import anchor_edges, fingerprint
 from loregraph.model.nodes import Node, Source, copy_with
 from loregraph.store.protocol import Transaction
 
@@ -18,7 +18,7 @@ def keep_fresh(
         for node in nodes
         if node.origin == "extracted" and node.id in before and before[node.id].digest != node.digest
     }
-    edges = tx.edges.of(changed, "in", relations=["about"], origin="stated") if changed else []
+    edges = anchor_edges(tx, changed, "in") if changed else []
     for edge in edges:
         node = changed[edge.to_id]
         if edge.props["digest"] == before[node.id].digest and node.source and _is_as_it_was(tx, node.source, readings):

@@ -41,7 +41,7 @@ def _first_few(warnings: list[str]) -> list[str]:
 def embed_new(engine: Engine, report: Report | None) -> tuple[int, list[str]]:
     """What was read is stored whether or not the model works."""
     with engine.store.read() as tx:
-        passages = tx.passages.totals()[0]
+        passages = tx.passages.count()
     embedding = engine.embedding
     pending = embedding.pending()
     try:

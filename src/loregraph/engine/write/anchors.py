@@ -5,14 +5,14 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from loregraph.engine.parts import read_from
 from loregraph.engine.symbols import sole_symbols
 from loregraph.engine.write.refs import cite
 from loregraph.language.dates import now
-from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Edge, Node, random_id
+from loregraph.model.nodes import Edge, Node, random_id
 from loregraph.model.results import Anchor, Difference
 from loregraph.model.schema import Schema
-from loregraph.store.protocol import Transaction
+from loregraph.store.protocol import Direction, Transaction
 
 PARTS = "text_of_parts"
 """The prop that has it, in the revision which is kept of an anchor's target."""
@@ -38,9 +38,12 @@ def difference(before: Mapping[str, Any], after: Mapping[str, Any]) -> Differenc
     return "body" if before.get("signature_digest") == after.get("signature_digest") else "signature"
 
 
+def anchor_edges(tx: Transaction, ids: Collection[str], direction: Direction) -> list[Edge]:
+    return tx.edges.of(ids, direction, relations=["about"], origin="stated") if ids else []
+
+
 def anchors_of(tx: Transaction, ids: Collection[str], *, diffs: bool = False) -> dict[str, list[Anchor]]:
-    edges = tx.edges.of(ids, "out", relations=["about"], origin="stated")
-    return {id: [] for id in ids} | as_anchors(tx, edges, diffs=diffs)
+    return {id: [] for id in ids} | as_anchors(tx, anchor_edges(tx, ids, "out"), diffs=diffs)
 
 
 def as_anchors(tx: Transaction, edges: Sequence[Edge], *, diffs: bool = False) -> dict[str, list[Anchor]]:
@@ -82,7 +85,7 @@ def anchor_named(tx: Transaction, node: Node, added: Sequence[str], removed: Col
 
     Returns the ids of the targets that it has let go of.
     """
-    edges, moment = tx.edges.of([node.id], "out", relations=["about"], origin="stated"), now()
+    edges, moment = anchor_edges(tx, [node.id], "out"), now()
     kept = {edge.to_id: edge for edge in edges if edge.props.get("named") not in removed}
     ended = [replace(edge, valid_to=moment) for edge in edges if edge.to_id not in kept]
     taken, begun = {edge.props.get("named") for edge in kept.values()}, dict[str, Edge]()
@@ -113,12 +116,10 @@ def text_of_parts(tx: Transaction, whole: Node) -> str:
     """That of the symbols in a file or class, whose own body has a line for each."""
     if "end_line" not in whole.props or whole.props["end_line"] - whole.props["first_line"] > _MOST_LINES:
         return ""
-    inside, symbols = (
-        {whole.id},
-        tx.nodes.get(tx.nodes.ids(Filter(origin="extracted", source=whole.source, lifecycles=LIVING))),
-    )
-    bodies = []
-    for node in sorted(symbols.values(), key=lambda node: (node.props.get("first_line", 0), len(node.title))):
+    inside, bodies = {whole.id}, []
+    for node in sorted(
+        read_from(tx, whole.source), key=lambda node: (node.props.get("first_line", 0), len(node.title))
+    ):
         if node.parent in inside:
             inside.add(node.id)
             bodies.append(node.body)

@@ -7,22 +7,25 @@ from loregraph.engine import copies
 from loregraph.engine.change_log import CHANGE_LOG
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest import lookalikes, redacting, settling
+from loregraph.engine.parts import read_from
 from loregraph.engine.sources import coverage, ledger, roots
 from loregraph.engine.worktrees import following_files, other_views, without_views
 from loregraph.engine.write import erasure, scrubbing
+from loregraph.engine.write.anchors import anchor_edges
 from loregraph.engine.write.blocklist import FORGOTTEN, forgotten_keys
 from loregraph.engine.write.refs import resolve
-from loregraph.engine.write.rules import rules_of
 from loregraph.engine.write.staleness import report_outdated
 from loregraph.engine.write.storage import SHAKEN
+from loregraph.engine.write.writer import rules_of
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Node, Ref
+from loregraph.model.nodes import Node, Ref
 from loregraph.model.results import Forgotten
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry
 
 _TITLE = "(forgotten)"
+_LASTING = (CHANGE_LOG, FORGOTTEN, lookalikes.SKETCHES, scrubbing.OWED, ledger.FILES, coverage.ROOTS)
 
 
 class _Erased(NamedTuple):
@@ -58,15 +61,7 @@ def wipe(engine: Engine) -> Forgotten:
         tx.nodes.delete(ids)
         roots.keep_only(engine, tx, ledger.wipe(tx))
         lasting = [namespace for area in engine.manifests for namespace in area.lasting_records]
-        lasting += [
-            FORGOTTEN,
-            lookalikes.SKETCHES,
-            scrubbing.OWED,
-            ledger.FILES,
-            coverage.ROOTS,
-            *copies.NAMESPACES.values(),
-        ]
-        tx.records.clear(keep=[CHANGE_LOG, *lasting])
+        tx.records.clear(keep=[*_LASTING, *copies.NAMESPACES.values(), *lasting])
         scrubbing.note_owed(engine, tx, [])
     return Forgotten(ids, made + scrubbing.erase_owed(engine), [])
 
@@ -105,7 +100,7 @@ def _erase_from_files(engine: Engine, tx: Transaction, nodes: Collection[Node]) 
     if parts := [node for node in nodes if node.parent]:
         erasure.drop_quoting_revisions(tx, parts)
     for source in {node.source for node in nodes if node.source}:
-        stored = tx.nodes.get(tx.nodes.ids(Filter(origin="extracted", source=source, lifecycles=LIVING))).values()
+        stored = read_from(tx, source)
         kept, forgotten = [node for node in stored if node.id not in ids], [node for node in stored if node.id in ids]
         facts = ledger.facts_of(tx, source)
         if facts is not None and forgotten:
@@ -119,7 +114,7 @@ def _erase_nodes(engine: Engine, tx: Transaction, nodes: Collection[Node]) -> li
     """An anchor's target stays as a blank, so that what was said of it is flagged. Returns the ids of that."""
     ids = {node.id for node in nodes}
     extracted = [node for node in nodes if node.origin == "extracted"]
-    anchors = tx.edges.of([node.id for node in extracted], "in", relations=["about"], origin="stated")
+    anchors = anchor_edges(tx, [node.id for node in extracted], "in")
     anchors = [edge for edge in anchors if edge.from_id not in ids]
     targets = {edge.to_id for edge in anchors}
     erasure.erase(tx, nodes, [Entry(erasure.blank(node, _TITLE)) for node in extracted if node.id in targets], anchors)

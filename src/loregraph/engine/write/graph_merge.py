@@ -10,6 +10,7 @@ from loregraph.engine.core import PACK, SCHEMA, Engine
 from loregraph.engine.other_graphs import MERGED, can_be_deleted, is_second_graph, state_of
 from loregraph.engine.project import locate
 from loregraph.engine.write import tombstones
+from loregraph.engine.write.anchors import anchor_edges
 from loregraph.engine.write.blocklist import FORGOTTEN, unforgotten
 from loregraph.engine.write.entries import entry_for, remasked, vetted_edge
 from loregraph.engine.write.revisions import differs
@@ -112,7 +113,7 @@ def _new_and_newer(tx: Transaction, theirs: Mapping[str, Node], held: Mapping[st
 
 def _link(tx: Transaction, edges: list[Edge], present: Collection[str], new: Collection[str]) -> int:
     """Their anchors replace those that saving has just made, since they remember the code as it was."""
-    tx.edges.delete(tx.edges.of(new, "out", relations=["about"], origin="stated"))
+    tx.edges.delete(anchor_edges(tx, new, "out"))
     ours = [*tx.edges.of(present), *tx.edges.of(present, ended=True)]
     known_ids = {edge.id for edge in ours}
     known_ends = {(edge.from_id, edge.relation, edge.to_id) for edge in ours if edge.valid_to is None}

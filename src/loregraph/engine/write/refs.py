@@ -2,6 +2,7 @@
 
 import re
 
+from loregraph.engine.parts import read_from
 from loregraph.engine.symbols import is_symbol_key, paths_in, symbol_key, symbols_named, whole_names
 from loregraph.language.decoding import clean
 from loregraph.language.names import exact_key, name_key
@@ -118,8 +119,8 @@ def _cited(tx: Transaction, name: str) -> list[Label]:
             break
     if len(files) != 1 or not re.fullmatch(r":\d{1,9}", name[len(path) :]):
         return files
-    line, where = int(name[len(path) + 1 :]), Filter(origin="extracted", source=files[0].source, lifecycles=LIVING)
-    nodes = [node for node in tx.nodes.get(tx.nodes.ids(where)).values() if "end_line" in node.props]
+    line = int(name[len(path) + 1 :])
+    nodes = [node for node in read_from(tx, files[0].source) if "end_line" in node.props]
     if nodes and line > (last := max(node.props["end_line"] for node in nodes)):
         raise NotFound(f"{files[0].source} ends at line {last}")
     around = [node for node in nodes if node.parent and node.props["first_line"] <= line <= node.props["end_line"]]

@@ -1,30 +1,29 @@
 """Lists the knowledge whose subject has changed, and tells its rules."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from loregraph.engine.core import Engine
 from loregraph.engine.worktrees.registry import is_own
-from loregraph.engine.write.anchors import as_anchors
-from loregraph.engine.write.rules import rules_of
+from loregraph.engine.write.anchors import anchor_edges, as_anchors
 from loregraph.engine.write.storage import SHAKEN
+from loregraph.engine.write.writer import rules_of
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Node
-from loregraph.model.results import Anchored
+from loregraph.model.nodes import Edge, Node
+from loregraph.model.results import Anchor, Anchored
 from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
-
-_OUTDATED = ("changed", "gone")
 
 
 def stale(engine: Engine, where: Filter) -> list[Anchored]:
     """A part of a sequence, such as a turn, cannot be corrected, so it is listed only when its kind is asked for."""
     with engine.store.read() as tx:
         edges = tx.edges.having(["about"], "stated")
-        outdated = {id for id, found in as_anchors(tx, edges).items() if any(a.state in _OUTDATED for a in found)}
+        outdated = _outdated(tx, edges)
         nodes = tx.nodes.get(ids := tx.nodes.ids(replace(where, ids=tuple(outdated), without_kinds=())))
         listed = dict.fromkeys(id for id in ids if where.kinds or is_written(engine.schema, nodes[id]))
-        anchors = as_anchors(tx, [edge for edge in edges if edge.from_id in listed], diffs=True)
-    return [Anchored(nodes[id], [anchor for anchor in anchors[id] if anchor.state in _OUTDATED]) for id in listed]
+        anchors = _outdated(tx, [edge for edge in edges if edge.from_id in listed], diffs=True)
+    return [Anchored(nodes[id], anchors[id]) for id in listed]
 
 
 def is_written(schema: Schema, node: Node) -> bool:
@@ -39,13 +38,19 @@ def report_outdated(engine: Engine, tx: Transaction) -> list[str]:
     """
     if not (shaken := tx.records.all(SHAKEN)):
         return []
-    anchors = as_anchors(tx, tx.edges.of(shaken, "in", relations=["about"], origin="stated"))
-    outdated = [id for id, found in anchors.items() if any(anchor.state in _OUTDATED for anchor in found)]
-    nodes = tx.nodes.get(outdated).values()
+    anchors = _outdated(tx, anchor_edges(tx, shaken, "in"))
+    nodes = tx.nodes.get(anchors).values()
     for node in nodes:  # work in progress in a linked worktree is no news for the whole team
-        sources = [anchor.target.source for anchor in anchors[node.id] if anchor.state in _OUTDATED]
+        sources = [anchor.target.source for anchor in anchors[node.id]]
         if not all(source and is_own(engine, tx, source.root) for source in sources):
             for rules in rules_of(engine, node):
                 rules.outdated(tx, node)
     tx.records.delete(SHAKEN, shaken)
     return sorted(node.id for node in nodes if node.lifecycle == "active" and is_written(engine.schema, node))
+
+
+def _outdated(tx: Transaction, edges: Sequence[Edge], *, diffs: bool = False) -> dict[str, list[Anchor]]:
+    """Returns the anchors whose targets have changed or gone, by the id of the knowledge that has any."""
+    found = as_anchors(tx, edges, diffs=diffs)
+    outdated = {id: [one for one in anchors if one.state in ("changed", "gone")] for id, anchors in found.items()}
+    return {id: anchors for id, anchors in outdated.items() if anchors}

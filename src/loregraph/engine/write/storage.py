@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from loregraph.engine.parts import parts_of
-from loregraph.engine.write.anchors import PARTS, anchor_named, text_of_parts
+from loregraph.engine.write.anchors import PARTS, anchor_edges, anchor_named, text_of_parts
 from loregraph.engine.write.blocklist import FORGOTTEN
 from loregraph.engine.write.entries import symbols_in
 from loregraph.engine.write.revisions import differs, edited_fields
@@ -72,7 +72,7 @@ def _note_shaken(tx: Transaction, edits: Sequence[tuple[Node, Node]]) -> set[str
         for old, new in edits
         if old.origin == "extracted" and (old.digest != new.digest or new.lifecycle == "gone")
     }
-    anchors = tx.edges.of(shaken, "in", relations=["about"], origin="stated") if shaken else []
+    anchors = anchor_edges(tx, shaken, "in")
     if anchors:
         tx.records.put(SHAKEN, {edge.to_id: None for edge in anchors})
     return {edge.to_id for edge in anchors if edge.props["digest"] == shaken[edge.to_id].digest}

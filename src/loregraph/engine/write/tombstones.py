@@ -6,7 +6,7 @@ from datetime import datetime
 from posixpath import basename
 
 from loregraph.engine.symbols import symbol_key
-from loregraph.engine.write.anchors import PARTS, text_of_parts
+from loregraph.engine.write.anchors import PARTS, anchor_edges, text_of_parts
 from loregraph.engine.write.entries import entry_for
 from loregraph.engine.write.refs import path_ref
 from loregraph.engine.write.storage import delete, save, spoken_of, stated_lifecycle, sweep
@@ -133,7 +133,7 @@ def _likeness(schema: Schema, old: Node, new: Node, *, at_once: bool) -> tuple[b
 
 def _carry_revisions(tx: Transaction, old: Node, new: Node) -> int:
     """Keeps under the new node the other texts that anchors were made to, for their diffs. Returns how many."""
-    anchors = tx.edges.of([old.id], "in", relations=["about"], origin="stated")
+    anchors = anchor_edges(tx, [old.id], "in")
     wanted = {edge.props["digest"] for edge in anchors} - {new.digest}
     texts = {kept.digest: kept for kept in tx.nodes.revisions(old.id) if kept.digest in wanted and kept.body}
     tx.nodes.keep_revisions(

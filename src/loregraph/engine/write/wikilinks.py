@@ -65,8 +65,5 @@ def _choose(origin: Label, key: str, candidates: Sequence[Label]) -> Label | Non
         shared = sum(takewhile(bool, map(eq, here, there[:-1])))
         return (not shared, key not in path_keys(label.source.path), -shared, len(there), there)
 
-    return min(
-        (label for label in candidates if label.lifecycle != "gone" and label.origin != "inferred"),
-        key=distance,
-        default=None,
-    )
+    targets = [label for label in candidates if label.lifecycle != "gone" and label.origin != "inferred"]
+    return min(targets, key=distance, default=None)

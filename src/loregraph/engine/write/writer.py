@@ -5,13 +5,13 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from loregraph.engine.core import Engine
+from loregraph.engine.manifest import Rules, handlers_of
 from loregraph.engine.write import storage
 from loregraph.engine.write.anchors import fingerprint
 from loregraph.engine.write.blocklist import unforgotten
 from loregraph.engine.write.entries import entry_for, vetted, vetted_edge
 from loregraph.engine.write.refs import cite
 from loregraph.engine.write.revisions import differs
-from loregraph.engine.write.rules import rules_of
 from loregraph.engine.write.wikilinks import inferred_edge
 from loregraph.language.dates import now
 from loregraph.model import checks
@@ -19,7 +19,7 @@ from loregraph.model.errors import Denied, InvalidInput
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import EPOCH, LIVING, SYSTEM, Edge, Lifecycle, Node, copy_with, random_id
 from loregraph.store.protocol import Transaction
-from loregraph.store.values import Entry
+from loregraph.store.values import Entry, Label
 
 
 class Draft(NamedTuple):
@@ -233,6 +233,12 @@ class Writer:
     def restate(self, tx: Transaction, edges: Iterable[Edge]) -> None:
         """Stores stated edges as a merge, a repair or an undo has left them. The rules have admitted them before."""
         tx.edges.put([vetted_edge(edge) for edge in edges])
+
+
+def rules_of(engine: Engine, *nodes: Node | Label) -> list[Rules]:
+    """Returns the rules of the nodes' kinds, each once."""
+    distinct = dict.fromkeys(handlers_of(engine.schema.kinds[node.kind]).rules for node in nodes)
+    return [rules for rules in distinct if rules]
 
 
 def edges_between(tx: Transaction, start: Node, relation: str, end: Node) -> list[Edge]:

@@ -30,8 +30,8 @@ class PostgresPassages:
     def lanes(self) -> dict[str, tuple[int, int]]:
         return rows.to_lanes(dict(self._db.rows(f"SELECT name, value FROM counts WHERE {BY_KEY}")))
 
-    def totals(self) -> tuple[int, int]:
-        return rows.totals_of(self.lanes())
+    def count(self) -> int:
+        return sum(passages for passages, _ in self.lanes().values())
 
     def frequencies(self, terms: Sequence[str], lanes: Collection[str]) -> dict[str, dict[str, int]]:
         keys = listed(postings.key(term, lane) for lane in lanes for term in terms)
@@ -134,7 +134,7 @@ class PostgresPassages:
             f"FROM {columns} {node_called('g.id')}",
             passages,
         )
-        self._count([(row[8], row[4], row[6]) for row in passages], 1)
+        self._tally([(row[8], row[4], row[6]) for row in passages], 1)
 
     def move(self, node_ids: Collection[str], lane: str) -> None:
         query = f"SELECT p.lane, p.length, p.terms, p.id FROM {NAMED} {_PASSAGES} WHERE p.lane != %(lane)s"
@@ -142,16 +142,16 @@ class PostgresPassages:
         update = f"UPDATE passages SET lane = %(lane)s WHERE {BY_KEY} AND id = {among('ids', 'bigint')}"
         self._db.rows(update, lane=lane, ids=listed(row[3] for row in moved))
         PostgresVectors(self._db).move([row[3] for row in moved], lane)
-        self._count(moved, -1)
-        self._count([(lane, *row[1:]) for row in moved], 1)
+        self._tally(moved, -1)
+        self._tally([(lane, *row[1:]) for row in moved], 1)
 
     def _remove(self, ids: Sequence[int]) -> None:
         if ids:
             PostgresVectors(self._db).delete(ids)
             doomed = f"DELETE FROM passages WHERE {BY_KEY} AND id = {among('ids', 'bigint')}"
-            self._count(self._db.rows(f"{doomed} RETURNING lane, length, terms", ids=listed(ids)), -1)
+            self._tally(self._db.rows(f"{doomed} RETURNING lane, length, terms", ids=listed(ids)), -1)
 
-    def _count(self, passages: Sequence[Row], sign: int) -> None:
+    def _tally(self, passages: Sequence[Row], sign: int) -> None:
         """Each row starts with a lane, a length and terms. A key that no passage has any more is removed."""
         held = Counter(postings.key(term, row[0]) for row in passages for term in set(row[2].split(" ")))
         del held[""]

@@ -44,13 +44,13 @@ class SqlitePassages:
     def lanes(self) -> dict[str, tuple[int, int]]:
         return rows.to_lanes(dict(self._db.execute("SELECT name, value FROM counts")))
 
-    def totals(self) -> tuple[int, int]:
-        return rows.totals_of(self.lanes())
+    def count(self) -> int:
+        return sum(passages for passages, _ in self.lanes().values())
 
     def frequencies(self, terms: Sequence[str], lanes: Collection[str]) -> dict[str, dict[str, int]]:
         """To count a common term takes long, so its count is kept until the graph has changed by a hundredth of it."""
         lasts = "SELECT coalesce(max(id), 0), (SELECT coalesce(max(sequence), 0) FROM changes) FROM passages"
-        now = (*self._db.execute(lasts).get, self.totals()[0])
+        now = (*self._db.execute(lasts).get, self.count())
         found: dict[str, int] = {}
         ranges = []
         for term in terms:
@@ -96,7 +96,7 @@ class SqlitePassages:
         lanes = self.lanes()
         if lane not in lanes:
             return
-        passages = rows.totals_of(lanes)[0]
+        passages = self.count()
         for group in postings.rarest_first(self.frequencies(terms, [lane])[lane], _MOST_POSTINGS):
             weights = {  # the index weighs a term by its rarity in all lanes together
                 _literal(term, lane): postings.idf(lanes[lane][0], count) / _index_idf(passages, count)
@@ -161,7 +161,7 @@ class SqlitePassages:
         columns = "node, ordinal, line, text, length, digest, terms, heading, lane"
         self._db.executemany(f"INSERT INTO passages ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", passages)
         self._db.execute(f"{INDEX} WHERE id > ?", (last,))
-        self._count([(row[8], row[4]) for row in passages], 1)
+        self._tally([(row[8], row[4]) for row in passages], 1)
 
     def move(self, nodes: Collection[int], lane: str) -> None:
         query = f"SELECT lane, length, id FROM passages WHERE node IN {LISTED} AND lane != ?"
@@ -171,15 +171,15 @@ class SqlitePassages:
         self._db.execute(f"UPDATE passages SET lane = ? WHERE id IN {LISTED}", (lane, ids))
         self._db.execute(f"{INDEX} WHERE id IN {LISTED}", (ids,))
         SqliteVectors(self._db, {}).move([row[2] for row in moved], lane)
-        self._count(moved, -1)
-        self._count([(lane, length) for _, length, _ in moved], 1)
+        self._tally(moved, -1)
+        self._tally([(lane, length) for _, length, _ in moved], 1)
 
     def _remove(self, ids: Sequence[int]) -> None:
         doomed, values = f"WHERE id IN {LISTED}", (listed(ids),)
         self._db.execute(f"{_UNINDEX} {doomed}", values)
-        self._count(self._db.execute(f"DELETE FROM passages {doomed} RETURNING lane, length", values).fetchall(), -1)
+        self._tally(self._db.execute(f"DELETE FROM passages {doomed} RETURNING lane, length", values).fetchall(), -1)
 
-    def _count(self, passages: Sequence[Row], sign: int) -> None:
+    def _tally(self, passages: Sequence[Row], sign: int) -> None:
         self._db.executemany(
             "INSERT INTO counts VALUES (?, ?) ON CONFLICT DO UPDATE SET value = value + excluded.value",
             rows.lane_counts(passages, sign).items(),

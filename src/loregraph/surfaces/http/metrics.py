@@ -45,7 +45,7 @@ class Metrics(Collector):
 
     def _of_the_graph(self) -> Iterator[GaugeMetricFamily]:
         with self._engine.store.read(wait=False) as tx:
-            changes, passages = tx.last_change(), tx.passages.totals()[0]
+            changes, passages = tx.last_change(), tx.passages.count()
         pending = self._engine.embedding.pending() if self._engine.embedding.enabled else 0
         yield GaugeMetricFamily("loregraph_changes", "The length of the change log.", changes)
         yield GaugeMetricFamily("loregraph_passages", "Passages that a search can find.", passages)

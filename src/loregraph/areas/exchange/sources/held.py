@@ -12,9 +12,9 @@ from loregraph.areas.exchange.results import EdgeType, NodeType, Shape
 from loregraph.areas.exchange.sources import Key
 from loregraph.areas.exchange.sources.web import Web
 from loregraph.drivers.addresses import Remote
+from loregraph.engine import traversal
 from loregraph.engine.core import Engine
 from loregraph.engine.project import local_path, locate
-from loregraph.engine.write import links
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput
 from loregraph.model.filters import Filter
@@ -72,7 +72,7 @@ def another_graph(engine: Engine, remote: Remote) -> Held:
         raise InvalidInput(f"{remote.variable} names the graph itself")
     with closing(other := Engine(place, engine.settings, engine.manifests, read_only=True)):
         nodes = (plain(node) for page in other.pages(Filter()) for node in page)
-        return _of_ours(nodes, map(plain, links.edges(other, None)))
+        return _of_ours(nodes, map(plain, traversal.edges(other, None)))
 
 
 def graphml(remote: Remote) -> Held:
