@@ -84,4 +84,5 @@ _METRICS = {
     "mixed": _answered,
     "busy": _answered,
     "locomo": _evidence,
+    "assistant": _evidence,
 }

@@ -12,6 +12,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+import assistant_set
 import issue_sets
 import locomo
 import mixed_set
@@ -134,8 +135,13 @@ def _locomo(data: Path, sources: Sources, part: Part | None) -> Iterator[Corpus]
         yield Corpus(name, its_part, questions, partial(fill, sample, sources.work / "sources" / name), sources.work)
 
 
+def _assistant(data: Path, sources: Sources, part: Part | None) -> Iterator[Corpus]:
+    return assistant_set.corpora(sources, OFF_TOPIC)
+
+
 SETS = {
     "locomo": _locomo,
+    "assistant": _assistant,
     "short": _short,
     "projects": _projects,
     "mixed": _mixed,
