@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     import loregraph.areas.code.resolving.run
     from loregraph.areas.code import forgetting, indexing, quoting, reading, retrieval, settings, upgrading
 
-VERSION = 2
+VERSION = 3
 """Of the facts, and of the edges that follow from them."""
 RESOLVED = "resolved"
 """The records of what each file's edges rest on."""

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Collection, Iterator, KeysView, Mapping, Sequence
+from itertools import islice
 
 from loregraph.areas.code.identity import code_id, file_key
 from loregraph.areas.code.navigation import through_bases
@@ -19,6 +20,7 @@ from loregraph.store.values import Label
 _SPREADING = ("calls", "references", "inherits")
 _FIRST_STEP = (*_SPREADING, "imports", "overrides")
 _EDGES_PER_NODE = 3
+_FURTHER_FOR_TESTS = 10  # times the limit, which the cases of a few test files can fill
 
 Named = tuple[Source, str]
 """A file, and the qualified name of a symbol in it, or nothing."""
@@ -36,9 +38,11 @@ def spread(
     """`lost` has the edges that led to those of the changed symbols which are `removed`."""
     names = {code_id(file_key(source), name): (source, name) for source, name in changed}
     around = [code_id(file_key(source), outer) for source, name in changed for outer in _outward(name)]
-    reached, truncated = _walk(tx, names.keys(), removed, lost, depth, limit)
-    nodes = tx.nodes.get(reached)
-    names |= {id: _named(nodes[id]) for id in reached if id in nodes}
+    walked = _walk(tx, names.keys(), removed, lost, depth, _FURTHER_FOR_TESTS * limit)
+    reached, truncated = dict(islice(walked.items(), limit)), len(walked) > limit
+    nodes = tx.nodes.get(walked)
+    listed = [*names, *(id for id in reached if id in nodes)]
+    names |= {id: _named(nodes[id]) for id in walked if id in nodes}
     rooted = len({source.root for source, _ in names.values()}) > 1
     refs = {id: ref_of(*named, rooted=rooted) for id, named in names.items()}
     affected: dict[str, Affected] = {}
@@ -52,12 +56,12 @@ def spread(
         confidence = min(edge.confidence, before.confidence if before else 1.0)
         affected[id] = Affected(nodes[id], path, edge.relation, line, confidence, id in broken)
     tests = [ref_of(test, "", rooted=rooted) for test in _tests(tx, names)]
-    warning = f"only the nearest {limit:,} symbols were looked at, so tests may be missing; raise the limit"
+    warning = f"only the nearest {limit:,} symbols are listed, and tests may be missing; raise the limit"
     return Impact(
         [],
         sorted(affected.values(), key=lambda one: not one.broken),
         tests,
-        _notes(tx, [*names, *around]),
+        _notes(tx, [*listed, *around]),
         truncated,
         [warning] * truncated,
     )
@@ -75,8 +79,8 @@ def _outward(name: str) -> Iterator[str]:
 
 def _walk(
     tx: Transaction, changed: KeysView[str], removed: Collection[str], lost: Sequence[Edge], depth: int, limit: int
-) -> tuple[dict[str, Edge], bool]:
-    """The edge by which each node is reached first, and whether the limit ended the walk."""
+) -> dict[str, Edge]:
+    """The edge by which each node is reached first, the nearest first."""
     reached: dict[str, Edge] = {}
     frontier = list(changed)
     for step in range(depth):
@@ -92,11 +96,11 @@ def _walk(
             if edge.from_id in reached or edge.from_id in changed:
                 continue
             if len(reached) == limit:
-                return reached, True
+                return reached
             reached[edge.from_id] = edge
             if edge.relation in _SPREADING:  # an override may have to follow, but its callers need not
                 frontier.append(edge.from_id)
-    return reached, False
+    return reached
 
 
 def _tests(tx: Transaction, names: Mapping[str, Named]) -> list[Source]:

@@ -24,6 +24,12 @@
   right: [(arrow_function) (function_expression)] @function (#eq? @_prototype "prototype"))
 (program (expression_statement (assignment_expression left: (member_expression object: (identifier) @owner property: (_) @name)
   right: [(arrow_function) (function_expression)] @function (#not-match? @owner "^(module|exports)$"))))
+(expression_statement (call_expression function: (_) @case
+  arguments: (arguments . [(string) (template_string)] @label [(arrow_function) (function_expression)] @function))
+  (#match? @case "^[fx]?(test|it|specify)(\\.(only|skip|todo|serial|concurrent|sequential|failing|fails|fixme))*($|\\.(each|for|\\w+If)[(`<])")) @whole
+(expression_statement (call_expression function: (_) @suite
+  arguments: (arguments . [(string) (template_string)] @label [(arrow_function) (function_expression)] @function))
+  (#match? @suite "^(test\\.|[fx])?(describe|suite|context)(\\.(only|skip|serial|concurrent|sequential|parallel))*($|\\.(each|for|\\w+If)[(`<])")) @whole
 (variable_declarator name: (identifier) @name value: (_) (#match? @name "^_?[A-Z][A-Z0-9_]+$")) @constant
 (export_statement (lexical_declaration "const"
   (variable_declarator name: (identifier) @name value: [(number) (string) (true) (false)]) @constant))

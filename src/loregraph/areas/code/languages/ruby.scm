@@ -1,5 +1,9 @@
 (method name: (_) @name) @function
 (singleton_method name: (_) @name) @function
+(call !receiver method: (identifier) @case arguments: (argument_list . (string) @label) block: (_) @function
+  (#any-of? @case "it" "xit" "specify" "scenario" "test")) @whole
+(call method: (identifier) @suite arguments: (argument_list . [(string) (constant) (scope_resolution)] @label) block: (_) @function
+  (#any-of? @suite "describe" "context" "feature" "shared_examples")) @whole
 (class name: (_) @name) @class
 (module name: (_) @name) @class
 (assignment left: (constant) @name) @constant

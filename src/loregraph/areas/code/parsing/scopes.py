@@ -1,5 +1,6 @@
 """Finds a file's scopes and the definitions that open them."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from typing import NamedTuple
@@ -9,12 +10,15 @@ from tree_sitter import Node
 from loregraph.areas.code.facts import CONSTANT, EXTENDS, FILE, HAS_MEMBERS, LOCAL, SPACE, Scope, ScopeKind, definition
 from loregraph.areas.code.languages import Language
 from loregraph.areas.code.parsing.matching import Match, Matches, nodes, one
+from loregraph.areas.code.parsing.rules import text
+from loregraph.language.secrets import mask
 
 # Of two patterns that match one node, the earlier kind holds.
 _OPENERS: tuple[ScopeKind, ...] = ("function", "class", "extension", "namespace", "object", "lambda", "block")
 _DEEPEST = 60
 _LONGEST_NAME = 200
 _LONGEST_PREFIX = 700
+_LONGEST_TEST_NAME = 120
 
 
 class Definition(NamedTuple):
@@ -44,6 +48,7 @@ class Scopes:
         self._prefixes = {FILE: ""}
         self._extended: dict[tuple[str, str], str] = {}
         self._seen = Counter[str]()
+        self._cases: set[str] = set()
         self._spans: dict[str, tuple[int, int]] = {}
         self._starts, self._keys = [0], [FILE]
         openings = {
@@ -119,6 +124,8 @@ class Scopes:
     def _open(self, node: Node, kind: ScopeKind, match: Match, parent: str) -> str:
         named = one(match, "name") or one(match, "label")
         name = self._language.name_of(named)[:_LONGEST_NAME] if named else ""
+        if verb := one(match, "case") or one(match, "suite"):
+            name = _test_name(text(verb), text(named))
         if kind == "extension":
             return self._extension(parent, match["owner"][0])
         if kind == "namespace":
@@ -138,24 +145,20 @@ class Scopes:
         whole = one(match, "whole") or self._whole(node)
         decorators = self._language.decorators(whole)
         runs_when_read = kind == "function" and self._language.is_getter(node, decorators)
-        key = self._add("getter" if runs_when_read else kind, parent, name, is_symbol=True)
         holder = self.by_key[parent]
+        is_symbol = bool(verb) or holder.symbol not in self._cases  # a test's stubs are part of it
+        key = self._add("getter" if runs_when_read else kind, parent, name, is_symbol=is_symbol)
+        if "case" in match:
+            self._cases.add(self.by_key[key].symbol)
         is_method = kind == "function" and holder.kind in HAS_MEMBERS
         if "name" in match:
             names = self._language.bound_as(name, self._prefixes[parent]) if is_method else (name,)
             for bound in names:
                 holder.names.setdefault(bound, []).append(self.chain(key))
-        self.definitions.append(
-            Definition(
-                key,
-                "method" if is_method else kind,
-                node,
-                whole,
-                named,
-                one(match, "body") or node.child_by_field_name("body"),
-                decorators,
-            )
-        )
+        if is_symbol:
+            body = one(match, "body") or node.child_by_field_name("body")
+            symbol_kind = "class" if "suite" in match else "method" if is_method else kind
+            self.definitions.append(Definition(key, symbol_kind, node, whole, named, body, decorators))
         return key
 
     def _extension(self, parent: str, owner: Node) -> str:
@@ -180,3 +183,9 @@ class Scopes:
                 break
             node = parent
         return node
+
+
+def _test_name(verb: str, title: str) -> str:
+    """Returns `it_adds_tax` for `it.only("adds tax")`. A secret would not be known again without its punctuation."""
+    title = re.sub(r"(?<!\S)(?=\S*\d)\S{12,}", "", mask(title))
+    return "_".join([re.split(r"\W", verb)[0], *re.findall(r"\w+", title)])[:_LONGEST_TEST_NAME]
