@@ -34,7 +34,7 @@ def test_results_go_to_standard_output_and_the_rest_to_standard_error():
     assert [skipped["path"] for skipped in json.loads(done.stdout)["skipped"]] == ["bad.json"]
     assert done.stderr.startswith("skipped bad.json: it is not valid JSON")
     done = run("search", "the", "pool", "--explain")
-    assert re.fullmatch(r"a\.md:1\t[\d.]+\tarticle\t[\d-]+\ta: the pool leaks\t.*keyword \+\d.*\n", done.stdout)
+    assert re.fullmatch(r"a\.md:1\t[\d.]+\tarticle\t\ta: the pool leaks\t.*keyword \+\d.*\n", done.stdout)
     assert done.stderr.startswith("warning: keyword search only")
 
 
@@ -153,3 +153,14 @@ def test_watching_prints_a_line_for_each_change_and_ends_well_when_interrupted()
         assert {"ref": "a.py::f", "change": "signature"} in json.loads(watching.stdout.readline())["changes"]
         watching.send_signal(signal.SIGINT)
         assert watching.wait(30) == 0
+
+
+def test_only_what_has_a_date_of_its_own_is_shown_with_one():
+    write("zoo.py", "def walrus(): ...\n")
+    write("manual.md", "Feed the walrus.\n")
+    write("2021-05-04-visit.md", "We saw a walrus.\n")
+    run("ingest", ".", "--no-embed")
+    for arguments in (["search", "walrus"], ["nodes"]):
+        assert re.findall(r"\t(\d{4}-\d\d-\d\d)\t", run(*arguments).stdout) == ["2021-05-04"]
+    dated = ["date " in run("get", ref).stdout for ref in ("zoo.py:1", "manual.md", "2021-05-04-visit.md")]
+    assert dated == [False, False, True]

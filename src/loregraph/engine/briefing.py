@@ -99,7 +99,7 @@ def _brief(value: Any, seen: set[str]) -> Any:
         brief = {name: whole[name] for name in (*_BRIEF_FIELDS, "shortened") if whole.get(name)}
         return (
             brief
-            | {"date": plain(value.date)}
+            | ({"date": plain(value.own_date)} if value.own_date else {})
             | ({} if value.lifecycle == "active" else {"lifecycle": value.lifecycle})
         )
     return round(value, 3) if isinstance(value, float) else plain(value, partial(_brief, seen=seen))

@@ -79,8 +79,13 @@ class Node(Written):
 
     @property
     def date(self) -> datetime:
-        """The time that filters, ranking and citations use: when it happened, else when it was written."""
+        """The time that filters and ranking use: when it happened, else when it was written."""
         return self.occurred_at or (self.created_at if self.origin == "stated" else self.updated_at)
+
+    @property
+    def own_date(self) -> datetime | None:
+        """The date to show. What was read from a source has none unless the source gives one."""
+        return self.occurred_at if self.origin == "extracted" else self.date
 
 
 @dataclass(frozen=True)

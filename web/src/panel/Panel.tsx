@@ -106,8 +106,8 @@ function Metadata({ sheet: { node, ref } }: { sheet: Sheet }) {
     ["origin", node.origin],
     ["aliases", node.aliases.join(", ")],
     ["happened", node.occurred_at && moment(node.occurred_at)],
-    ["created", node.origin !== "inferred" && moment(node.created_at) + by(node.author)],
-    ["updated", node.revision > 1 && moment(node.updated_at) + by(node.updated_by)],
+    ["created", node.origin === "stated" && moment(node.created_at) + by(node.author)],
+    ["updated", node.origin !== "extracted" && node.revision > 1 && moment(node.updated_at) + by(node.updated_by)],
     ...Object.entries(node.props).filter(([name]) => !INTERNAL.test(name)),
   ];
   return (

@@ -48,7 +48,7 @@ def show_hits(result: SearchResult) -> None:
         text = f"{lead}: " * bool(lead) + " ".join(passage.text.split())
         why = "  ".join(f"{name} {part:+.3f}" for name, part in hit.why.items() if abs(part) >= hit.score / 100)
         notes = [*(f"caution: {caution}" for caution in hit.cautions), *hit.ties, *[why] * explain]
-        facts = (hit.ref, f"{hit.score:.3f}", node.kind, str(node.date.date()))
+        facts = (hit.ref, f"{hit.score:.3f}", node.kind, str(node.own_date.date()) if node.own_date else "")
         rows.append((*facts, text[:_EXCERPT] + "…" * (len(text) > _EXCERPT), *notes))
     if not rows:
         output.tell("no hits")
@@ -62,7 +62,8 @@ def _show_cards(rows: list[tuple[str, ...]]) -> None:
     """A passage is too wide for a column, so each hit has a row of facts with its text below."""
     width, widest = min(110, shutil.get_terminal_size().columns - 1), max(len(row[0]) for row in rows)
     for ref, score, kind, date, text, *notes in rows:
-        output.line(styled(ref.ljust(widest), fg="cyan", bold=True), styled(f"{score:>5}  {date}  {kind}", dim=True))
+        facts = "  ".join(filter(None, (score, date, kind)))
+        output.line(styled(ref.ljust(widest), fg="cyan", bold=True), styled(facts, dim=True))
         for part, style in ((text, {}), *((note, {"fg": "yellow"}) for note in notes)):
             output.line(styled(textwrap.fill(part, width, initial_indent="  ", subsequent_indent="  "), **style))
         output.line()

@@ -68,7 +68,7 @@ def _show_node(node: Node) -> None:
         "tags": ", ".join(node.tags),
         "status": node.status,
         "author": node.author,
-        "date": f"{node.date:%Y-%m-%d %H:%M} UTC",
+        "date": node.own_date and f"{node.own_date:%Y-%m-%d %H:%M} UTC",
         "source": f"{node.source}:{node.props['first_line']}"
         if node.source and "first_line" in node.props
         else node.source,
@@ -162,7 +162,8 @@ def forget(graph: Graph, ref: str, yes: bool) -> Forgotten:
 
 
 def _show_nodes(listed: Iterable[Node]) -> None:
-    output.table(("id", "kind", "date", "title"), ((n.id, n.kind, n.date.date(), output.label(n)) for n in listed))
+    rows = ((n.id, n.kind, n.own_date.date() if n.own_date else "", output.label(n)) for n in listed)
+    output.table(("id", "kind", "date", "title"), rows)
 
 
 @command(_show_nodes)
