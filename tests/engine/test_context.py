@@ -277,3 +277,15 @@ def test_numbered_steps_are_never_cut(graph):
     steps = [f"{n}. Feed {'walrus' if n == 7 else 'bird'}" for n in range(1, 15)]
     graph.ingest(write("zoo.md", "# Rounds\n\n" + "\n".join(steps)))
     assert quotations(graph.context("walrus")) == steps
+
+
+BANNER = '<div align="center">\n\t<br>\n\t<a href="x"><img src="y.svg" alt="Walrus Inc"></a>\n\tThanks, `<b>`!\n</div>'
+
+
+def test_a_banner_is_quoted_by_its_words_and_an_example_of_html_as_it_is(graph):
+    example = '<p><img src="otter.png"></p>'
+    graph.ingest(
+        write("zoo.md", f"# Sponsors\n\n{BANNER}\n\n# Fenced\n\n```\n{example}\n```\n\n# Set in\n\n    {example}")
+    )
+    assert quotations(graph.context("walrus")) == ["Walrus Inc", "Thanks, `<b>`!"]
+    assert all(example in graph.context(heading).text for heading in ("fenced", "set in"))

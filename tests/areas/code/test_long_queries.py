@@ -134,3 +134,15 @@ def test_the_form_that_a_report_was_written_on_is_not_its_context(shop):
     shop.ingest(write(".github/ISSUE_TEMPLATE/bug.md", f"# Bug\n\n{form}").parent.parent.parent)
     text = shop.context(f"Basket is off\n\nIts quantities. {CHATTER}\n\n{form}").text
     assert ("shop/cart.py" in text, "ISSUE_TEMPLATE" in text) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("compiled", "source"),
+    [("dist/src/link.js", "src/link.ts"), ("dist/link.mjs", "src/link.mts"), ("lib/link.cjs", "src/link.tsx")],
+)
+def test_a_frame_of_compiled_typescript_is_followed_by_its_name_and_not_its_line(graph, compiled, source):
+    classes = "".join(f"class {name} {{\n  parse() {{\n    return 1\n  }}\n}}\n" for name in ("Body", "Header"))
+    write(source, f"{classes}function split() {{ throw new TypeError('cannot read undefined') }}\n")
+    graph.ingest(".")
+    trace = f"TypeError: Cannot read undefined\n    at Header.parse (file:///app/node_modules/web/{compiled}:3:24)"
+    assert graph.search(trace).hits[0].ref == f"{source}:7"

@@ -76,3 +76,65 @@ def test_a_prompt_is_offered_less_code_than_a_question_gets(graph):
     asked, offered = graph.context("feed_walrus"), graph.memory.recall("Make `feed_walrus` faster", "talk")
     assert offered.sources == asked.sources[:1]
     assert 0 < offered.tokens < 250 < asked.tokens
+
+
+@pytest.mark.parametrize(("length", "budget"), [(50, 1000), (110, 2000)])
+def test_a_sure_hit_is_whole_before_manuals_and_further_places_get_room(many, length, budget):
+    write("delay.py", f"def retry_delay(upload):\n{FILLER * length}    return 2 ** upload.attempt\n")
+    write("retry.md", "".join(f"# Retry {n}\n\n{f'Set the retry_delay of upload {n}. ' * 12}\n\n" for n in range(5)))
+    many.ingest(".")
+    context = many.context("retry_delay", budget)
+    assert context.text.count("step(1)") >= length
+    assert "return 2 ** upload.attempt" in context.text
+    assert len(context.sources) > 1
+
+
+@pytest.fixture
+def long(graph):
+    steps = "".join(f"    count += step({n})\n" for n in range(4, 600))
+    tables = "".join(f"register(table, {n})\n" for n in range(602, 700))
+    write(
+        "app/loop.py",
+        f"def run_loop():\n    def step(n):\n        return n\n{steps}    run_loop(app, loop)\n\n{tables}",
+    )
+    graph.ingest(".")
+    return graph
+
+
+@pytest.mark.parametrize(
+    ("query", "line", "code"),
+    [
+        ("app/loop.py:300", 300, "count += step(300)"),
+        ("loop.py:300", 300, "count += step(300)"),
+        (
+            'File "/v/app/loop.py", line 300, in run_loop\nFile "/v/app/loop.py", line 90, in run_loop',
+            90,
+            "count += step(90)",
+        ),
+        ("app/loop.py:650", 650, "register(table, 650)"),
+    ],
+)
+def test_a_line_that_is_named_is_cited_and_quoted(long, query, line, code):
+    hit = long.search(query).hits[0]
+    assert (hit.ref, hit.passage.line, long.get(hit.ref)) == (f"app/loop.py:{line}", line, hit.node)
+    assert hit.passage.text.strip().startswith(code)
+    assert code in long.context(query, 300).text
+
+
+@pytest.mark.parametrize("query", ["run_loop", "what does `run_loop` do?"])
+def test_a_long_function_that_is_only_named_is_shown_from_its_start(long, query):
+    hit = long.search(query).hits[0]
+    assert (hit.ref, hit.passage.text.split("\n")[0]) == ("app/loop.py:1", "def run_loop():")
+    assert "step(4)" in long.context(query, 300).text
+
+
+def test_a_further_place_is_given_by_a_line_that_tells_something(graph):
+    write("a.go", f"package a\nfunc feedWalrus() {{\n{FILLER * 200}}}\n")
+    write("b.go", "package a\nfunc init() {\n\tcount = 1\n\tfeed = walrus()\n}\n")
+    write("c.ts", "import {feed, walrus} from 'zoo';\ntype Other = 1;\nzoo.on('feed', walrus);\n")
+    write("d.py", "def other(): ...\ndef feed_a_walrus(): ...\n")
+    graph.ingest(".")
+    text = graph.memory.recall("Make `feedWalrus` call `init` and `feed_a_walrus` in c.ts and d.py", "talk").text
+    assert "[b.go:2] > func init() ⋯ feed = walrus()" in text
+    assert "[c.ts] > zoo.on('feed', walrus);" in text
+    assert text.count("[d.py") == 1

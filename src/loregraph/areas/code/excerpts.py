@@ -59,11 +59,18 @@ class Listing:
         code = {*everything} - {*self._documentation} | {*self._summary}
         return self._quoted(code) if self._is_function and self._cost(code) <= room else ""
 
-    def excerpt(self, found_at: Sequence[int], weights: Weights, room: int) -> str:
+    def text_from(self, number: int) -> str:
+        """Returns the plain text from that line of the file on."""
+        return "\n".join(line.text for line in self._lines if line.number >= number)
+
+    def excerpt(self, found_at: Sequence[int], weights: Weights, room: int, named: int | None) -> str:
         """Returns its head and the stretch that holds most of the question, or nothing if there is too little room.
 
-        `found_at` has the lines at which the matching passages start, the best first.
+        `found_at` has the lines at which the matching passages start, the best first. If the question has `named` a
+        line, the stretch is that around it.
         """
+        if named:
+            found_at = [min(max(named, self._node.props["line"]), self._node.props["end_line"])]
         lines, head = self._lines, list(self._signature[:1])
         folds = [at for at, line in enumerate(lines) if line.names]
         if self._is_function or len(folds) > 2 * _MOST_NAMES:
@@ -77,12 +84,17 @@ class Listing:
         others = [at for at, line in enumerate(lines) if at not in left_out and abs(line.number - found_at[0]) <= reach]
         indent = _indent(lines[0]) if lines else ""
         costs = [count_tokens(f"> {lines[at].number} {lines[at].text.removeprefix(indent)}\n") for at in others]
-        scores = _scores([lines[at] for at in others], self._node.title, found_at, weights)
         left = room - self._cost(head) - _GAP_TOKENS
-        matching = _best_stretch(scores, costs, left, len(others) if self._is_function else _MOST_LINES)
-        if not matching.stop and folds and folds[0] in head:
-            return self._quoted(head)
-        chosen = others[_widened(matching, costs, left, len(others) if self._is_function else _LINES_AROUND)]
+        if named:
+            before = sum(lines[at].number < found_at[0] for at in others)
+            matching, around = slice(before, before), _MOST_LINES // 2
+        else:
+            scores = _scores([lines[at] for at in others], self._node.title, found_at, weights)
+            matching = _best_stretch(scores, costs, left, len(others) if self._is_function else _MOST_LINES)
+            around = _LINES_AROUND
+            if not matching.stop and folds and folds[0] in head:
+                return self._quoted(head)
+        chosen = others[_widened(matching, costs, left, len(others) if self._is_function else around)]
         while chosen and self._cost([*head, *chosen]) > room:
             chosen.pop()
         is_enough = len(chosen) >= _FEWEST_LINES if self._is_function else len(head) + len(chosen) > 1
@@ -115,6 +127,10 @@ def naming(names: Sequence[str]) -> str:
     distinct = list(dict.fromkeys(names))
     more = f" and {len(distinct) - _MOST_NAMES} more" if len(distinct) > _MOST_NAMES else ""
     return f"{_GAP} {', '.join(distinct[:_MOST_NAMES])}{more}"
+
+
+def is_import(line: str) -> bool:
+    return _IMPORT.match(line) is not None
 
 
 def _lines_of(node: Node) -> list[_Line]:
@@ -192,7 +208,7 @@ def _widened(stretch: slice, costs: Sequence[int], room: int, most: int) -> slic
 
 def _scores(lines: Sequence[_Line], title: str, found_at: Sequence[int], weights: Weights) -> list[float]:
     """A term's weight is shared among its lines, and counts half outside the passages or if the name has it too."""
-    held = [[] if _IMPORT.match(line.text) else sorted(weights.keys() & index_terms(line.text)[0]) for line in lines]
+    held = [[] if is_import(line.text) else sorted(weights.keys() & index_terms(line.text)[0]) for line in lines]
     spread, named = Counter(term for terms in held for term in terms), index_terms(title)[0]
     scores = []
     for line, terms in zip(lines, held, strict=True):

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
+from loregraph.engine.parts import read_from
 from loregraph.engine.retrieval.question import Question
-from loregraph.engine.symbols import answers_to, split_name, symbol_key
+from loregraph.engine.symbols import answers_to, paths_in, split_name, symbol_key
+from loregraph.engine.write.refs import symbol_at
 from loregraph.language.names import name_key
 from loregraph.language.terms import word_terms
 from loregraph.language.traces import Frame, read_trace
-from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label
@@ -17,7 +19,7 @@ from loregraph.store.values import Label
 _WORD = r"[^\W\d][\w$]{0,99}"
 _NAME = re.compile(rf"(?<![\w$]){_WORD}(?:(?:::|\.|->|#){_WORD}){{0,9}}")
 _CODED = re.compile(r"\w[_.#]\w|^_|::|->|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}")
-_PATH = re.compile(r"(?<![\w./\\@+-])[\w./\\@+-]{1,300}\.[a-z]\w{0,8}\b")
+_COMPILED_FROM = {"js": ("ts", "tsx"), "mjs": ("mts", "ts", "tsx"), "cjs": ("cts", "ts", "tsx")}
 _MOST_NAMES, _MOST_PATHS = 60, 40
 _MOST_PARTS = 8
 _COMMON = 3000  # passages: so many symbols may have such a name that it would take long to read them
@@ -35,6 +37,8 @@ class Mentions(NamedTuple):
     files: dict[str, float]
     frames: dict[str, float]
     """The symbols of a stack trace, from 1 for the innermost."""
+    lines: dict[str, int]
+    """By id, the line that the question names in a symbol or file."""
     trace_share: float
     """How much of the question is a stack trace."""
     labels: dict[str, Label]
@@ -45,7 +49,8 @@ def find_mentions(tx: Transaction, question: Question) -> Mentions:
     paths = {path: _suffix_keys(path, 2) for path in list(dict.fromkeys(_paths(question.text, names)))[:_MOST_PATHS]}
     found = tx.nodes.named({*map(symbol_key, names), *(key for keys in paths.values() for key in keys)})
     trace = read_trace(question.text)
-    mentions = Mentions({}, {}, {}, _symbols_of_frames(tx, trace.frames), trace.share, {})
+    mentions = Mentions({}, {}, {}, {}, {}, trace.share, {})
+    _follow_frames(tx, trace.frames[:_MOST_PATHS], mentions)
     for name, certainty in names.items():
         labels, exactness = _symbols_called(name, found.get(symbol_key(name), []))
         for label in labels if len(labels) <= _MOST_NAMESAKES else ():
@@ -62,35 +67,48 @@ def find_mentions(tx: Transaction, question: Question) -> Mentions:
     return mentions
 
 
-def _symbols_of_frames(tx: Transaction, frames: Sequence[Frame]) -> dict[str, float]:
-    frames = frames[:_MOST_PATHS]
-    keys = {frame.path: _suffix_keys(frame.path, 1) for frame in frames}
+def _follow_frames(tx: Transaction, frames: Sequence[Frame], mentions: Mentions) -> None:
+    """Fills in `frames` and `lines`."""
+    keys = {frame.path: _source_keys(frame.path) for frame in frames}
     named = tx.nodes.named({key for its in keys.values() for key in its}) if frames else {}
-    strengths: dict[str, float] = {}
+    nodes_of = cache(partial(read_from, tx))
     for frame in frames:
         key = next((key for key in keys[frame.path] if key in named), "")
         files = [label for label in named.get(key, ()) if label.origin == "extracted"]
-        symbol = _symbol_of_frame(tx, frame, files, is_sure="/" in key) if 0 < len(files) <= _MOST_FRAMES else None
-        if symbol:
-            strengths.setdefault(symbol, _OUTER_FRAME ** len(strengths))
-        if len(strengths) == _MOST_FRAMES:
-            break
-    return strengths
+        if not 0 < len(files) <= _MOST_FRAMES or len(mentions.frames) == _MOST_FRAMES:
+            continue
+        symbols = [node for file in files for node in nodes_of(file.source) if node.parent and "end_line" in node.props]
+        is_compiled = not name_key(frame.path).endswith(key)
+        # A bare file name in a trace may be anyone's.
+        is_placed = not is_compiled and ("/" in key or not frame.words)
+        if symbol := _symbol_of_frame(frame, symbols, symbol_at(symbols, frame.line) if is_placed else None):
+            mentions.frames.setdefault(symbol.id, _OUTER_FRAME ** len(mentions.frames))
+            if not is_compiled and not _distance(symbol, frame.line):
+                mentions.lines.setdefault(symbol.id, frame.line)
+        elif is_placed:
+            mentions.lines.setdefault(files[0].id, frame.line)
 
 
-def _symbol_of_frame(tx: Transaction, frame: Frame, files: Sequence[Label], *, is_sure: bool) -> str | None:
-    """The trace may be of another version, so a name counts before a line. A bare file name may be anyone's."""
-    ids = [id for file in files for id in tx.nodes.ids(Filter(origin="extracted", source=file.source))]
-    symbols = [node for node in tx.nodes.get(ids).values() if node.parent and "end_line" in node.props]
+def _symbol_of_frame(frame: Frame, symbols: Sequence[Node], at_line: Node | None) -> Node | None:
+    """The trace may be of another version, so a function's name counts before a line."""
 
-    def distance(symbol: Node) -> tuple[int, int]:
-        first, last = symbol.props["first_line"], symbol.props["end_line"]
-        return max(first - frame.line, frame.line - last, 0), last - first
+    def remoteness(symbol: Node) -> tuple[bool, int, int]:
+        is_qualified = "." in symbol.title and frame.words.issuperset(split_name(symbol.title)[1])
+        return not is_qualified, _distance(symbol, frame.line), symbol.props["end_line"] - symbol.props["first_line"]
 
-    called = [symbol for symbol in symbols if split_name(symbol.title)[1][-1] in frame.words]
-    around = [symbol for symbol in symbols if is_sure and not distance(symbol)[0]]
-    found = [symbol for symbol in called if symbol.kind != "class"] or around or called
-    return min(found, key=distance).id if found else None
+    called = sorted((symbol for symbol in symbols if split_name(symbol.title)[1][-1] in frame.words), key=remoteness)
+    return next((symbol for symbol in called if symbol.kind != "class"), at_line) or next(iter(called), None)
+
+
+def _distance(node: Node, line: int) -> int:
+    return int(max(node.props["first_line"] - line, line - node.props["end_line"], 0))
+
+
+def _source_keys(path: str) -> list[str]:
+    """As `_suffix_keys`, each followed by those of the TypeScript that it may have been compiled from."""
+    stem, _, ending = path.rpartition(".")
+    paths = [path, *(f"{stem}.{source}" for source in _COMPILED_FROM.get(ending, ()))]
+    return [key for keys in zip(*(_suffix_keys(one, 1) for one in paths), strict=True) for key in keys]
 
 
 def _names(question: Question) -> dict[str, float]:
@@ -126,7 +144,7 @@ def _symbols_called(name: str, labels: list[Label]) -> tuple[list[Label], float]
 
 def _paths(text: str, names: dict[str, float]) -> Iterator[str]:
     """The last first, since a long stack trace ends where it matters; then modules, as in `shop.tax.rate`."""
-    yield from reversed(_PATH.findall(text))
+    yield from paths_in(" ".join(reversed(text.replace("\\", "/").replace("::", " ").split())))
     for name in names:
         if name.count(".") > 1:
             yield f"{name.rpartition('.')[0].replace('.', '/')}.py"

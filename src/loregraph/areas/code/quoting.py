@@ -3,15 +3,17 @@
 import re
 from collections.abc import Sequence
 
-from loregraph.areas.code.excerpts import Listing, naming
+from loregraph.areas.code.excerpts import Listing, is_import, naming
 from loregraph.areas.code.folds import folded_names, has_folds
-from loregraph.engine.retrieval.quoter import Excerpter, Weights
+from loregraph.engine.retrieval.quoter import Excerpter, Weights, worth
 from loregraph.engine.write.refs import cite, declared_at, opens
-from loregraph.model.nodes import Node
+from loregraph.language.passages import split
+from loregraph.model.nodes import Node, Passage
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
 _LONGEST_LINE = 90  # characters
+_NAMELESS = ("_", "init")  # as any number of Go's functions are called
 
 
 class CodeQuoter(Excerpter):
@@ -41,12 +43,24 @@ class CodeQuoter(Excerpter):
         """Only a symbol inside another needs more than its signature."""
         return node.title if node.parent and "." in node.title else ""
 
-    def one_line(self, node: Node) -> str:
-        """Returns a symbol's signature with the name of what holds it, or what a file is for."""
+    def from_line(self, tx: Transaction, node: Node, line: int) -> tuple[str, Passage]:
+        is_inside = node.props["line"] < line <= node.props["end_line"]
+        text = Listing(node).text_from(line) if is_inside else node.body
+        passage = Passage(
+            next((one.text for one in split(text)), ""), node.title, line if is_inside else node.props["line"]
+        )
+        placed = cite(tx, node, f":{line}")
+        return placed if is_inside and opens(tx, placed, node) else self.ref(tx, node, passage.line), passage
+
+    def one_line(self, node: Node, passage: Candidate, weights: Weights) -> str:
+        """Returns a symbol's signature with the name of what holds it, or what a file is for or has on the subject."""
         line = node.props.get("signature") or node.props.get("summary")
-        if not line and folded_names(node.body):
-            line = naming(folded_names(node.body))
-        line = " ".join((line or node.body.strip().partition("\n")[0] or node.title).split())
+        if not line:
+            names = sorted(folded_names(node.body), key=lambda name: -worth(name, weights))
+            line = _best_line(passage, weights) or (naming(names) if names else node.body.strip().partition("\n")[0])
+        elif node.title in _NAMELESS:
+            line = f"{line} ⋯ {_best_line(passage, weights)}"
+        line = " ".join((line or node.title).split())
         holder, _, name = node.title.rpartition(".")
         if node.parent and holder and not re.search(rf"\b{re.escape(holder)}\b.*{re.escape(name)}", line):
             line = re.sub(rf"(?<![\w$.]){re.escape(name)}(?![\w$])", lambda _: node.title, line, count=1)
@@ -55,8 +69,17 @@ class CodeQuoter(Excerpter):
     def whole(self, node: Node, room: int) -> str:
         return Listing(node).whole(room)
 
-    def excerpt(self, node: Node, passages: Sequence[Candidate], weights: Weights, room: int) -> str:
-        return Listing(node).excerpt([passage.line for passage in passages], weights, room)
+    def excerpt(self, node: Node, passages: Sequence[Candidate], weights: Weights, room: int, line: int | None) -> str:
+        return Listing(node).excerpt([passage.line for passage in passages], weights, room, line)
+
+
+def _best_line(passage: Candidate, weights: Weights) -> str:
+    """Returns the line of code that holds most of the question, or nothing. A lone word may be one of an import's."""
+    lines = [
+        line for line in passage.text.split("\n") if " " in line.strip() and "⋯" not in line and not is_import(line)
+    ]
+    best = max(lines, key=lambda line: worth(line, weights), default="")
+    return best if worth(best, weights) else ""
 
 
 def _owns_its_line(symbol: Node) -> bool:

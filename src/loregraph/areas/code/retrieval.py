@@ -63,6 +63,12 @@ class CodeRetriever(Retriever):
     def named(self) -> Mapping[str, float]:
         return self._mentions.symbols | self._mentions.files | self._mentions.frames
 
+    def named_line(self, match: Match) -> int | None:
+        """A symbol that matches only by its name is shown from its start."""
+        id = match.passage.node_id
+        is_only_named = id in self._mentions.symbols and match.terms.keys() <= terms_of(match.passage.heading)
+        return self._mentions.lines.get(id, 1 if is_only_named else None)
+
     def features(self, tx: Transaction, matches: Sequence[Match]) -> list[Features]:
         by_path: dict[str, list[Match]] = {}
         for match in matches:

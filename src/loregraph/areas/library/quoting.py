@@ -17,6 +17,10 @@ _LONG_LIST = 10  # entries
 _ENTRY = re.compile(r"(?m)^ *[-*+] .*(?:\n +(?![-*+] )\S.*)*|^.+")  # an item with the lines that continue it, or a line
 _MARKED = re.compile(r" *(?:[-*+] |\|)")
 _RULE = re.compile(r"[ |:-]+")
+_FENCE = re.compile(r"(?m)^[ \t>]*(?:```|~~~)")
+_LAYOUT = r"a|b|br|div|h\d|hr|img|p|picture|source|span|strong|su[bp]|table|tbody|td|th|tr"
+# A passage may start or end inside a tag. Inline code is matched so that it is kept.
+_MARKUP = re.compile(rf'(`[^`\n]*`)|</?(?:{_LAYOUT})\b[^<>]*(?:>|\Z)|<!--[^<>]*-->|\A[^<>\n]*" ?/?>')
 
 
 class ArticleQuoter(Quoter):
@@ -37,6 +41,8 @@ class ArticleQuoter(Quoter):
 
     def quotation(self, node: Node, passage: Candidate, weights: Weights) -> str:
         """Cuts a long list to the entries that match, unless the question is about the list as a whole."""
+        if _is_banner(node, passage):
+            return _without_markup(passage.text)
         entries = _ENTRY.findall(passage.text)
         listed = [at for at in range(len(entries)) if _is_listed(entries, at)]
         if len(listed) < max(_LONG_LIST, len(entries) / 2) or "```" in passage.text:
@@ -59,6 +65,28 @@ def place_in(article: Node, line: int) -> str:
     if starts := article.props.get("page_lines"):
         return f"#page={bisect(starts, line) or 1}"
     return "" if "url" in article.props or "format" in article.props else f":{line}"
+
+
+def _is_banner(article: Node, passage: Candidate) -> bool:
+    """Whether it is HTML that lays out pictures in a Markdown file, and no example of HTML in a block of code."""
+    if "<img " not in passage.text or not article.source or not article.source.path.lower().endswith(".md"):
+        return False
+    end = passage.line + passage.text.count("\n")
+    so_far = "\n".join(article.body.split("\n", end)[:end])
+    is_fenced = len(_FENCE.findall(so_far)) % 2 or _FENCE.search(passage.text)
+    is_indented = not re.search(r"(?m)^<", so_far.rpartition("\n#")[2])
+    return not (is_fenced or is_indented)
+
+
+def _without_markup(text: str) -> str:
+    """Keeps the words, with those that stand for a picture."""
+
+    def words(found: re.Match[str]) -> str:
+        alt = re.search(r'\salt="([^"]*)"', found[0])
+        return found[1] or f" {alt[1] if alt else ''} "
+
+    lines = (" ".join(line.split()) for line in _MARKUP.sub(words, text).split("\n"))
+    return "\n".join(line for line, _ in groupby(filter(None, lines)))
 
 
 def _is_listed(entries: list[str], at: int) -> bool:

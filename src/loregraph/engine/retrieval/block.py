@@ -3,17 +3,17 @@
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from loregraph.engine.retrieval.packer import Packer
 from loregraph.engine.retrieval.quoter import Excerpter, Quoter, Weights, quoter_for, worth
+from loregraph.engine.retrieval.ranking import Ranking
 from loregraph.engine.write.anchors import cautions_of
 from loregraph.language.quoting import defuse, quote
 from loregraph.language.tokens import count_tokens
 from loregraph.model.nodes import Node
 from loregraph.model.schema import Schema
-from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
 _SELF_CONTAINED = 100  # characters
@@ -27,6 +27,9 @@ _LIST_SHARE, _WHOLE_SHARE = 0.4, 0.8
 # The share of the budget that excerpts keep from what is offered after them.
 # They yield most to what someone has stated, which the reader cannot look up in a file.
 _KEPT_FROM_STATED, _KEPT_FROM_OTHERS = 0.5, 0.75
+# The best excerpt is served first if it is more likely the answer than not. These are the shares that it may take.
+_SURE = 0.5
+_SURE_WHOLE, _SURE_EXCERPT = 0.85, 0.5
 
 
 class _Waiting(NamedTuple):
@@ -36,33 +39,29 @@ class _Waiting(NamedTuple):
     node: Node
     quoter: Excerpter
     passages: list[Candidate]
+    line: int | None
+    """That which the question names."""
+    is_sure: bool
 
 
 class Block:
     """Quotations, grouped by what they are part of. All keep their rank, but the parts of a sequence its order.
 
-    Offer passages to `add`, the best first, and then read `text` and `sources` while `tx` is still open.
+    Offer passages to `add`, the best first, and then read `text` and `sources` while the ranking is still open.
 
     Args:
         ties: By node, how it bears on the others. The caller may add to it between passages.
-        superseded: The nodes that must stand after their successors, and so apart from their groups.
         terse: Whether to give one short excerpt at most, for a reader who has not asked.
     """
 
     def __init__(
-        self,
-        tx: Transaction,
-        schema: Schema,
-        weights: Weights,
-        budget: int,
-        ties: Mapping[str, tuple[str, ...]],
-        superseded: Collection[str] = (),
-        *,
-        terse: bool = False,
+        self, found: Ranking, schema: Schema, budget: int, ties: Mapping[str, tuple[str, ...]], *, terse: bool = False
     ) -> None:
-        self.tx = tx
-        self._schema, self._weights, self._budget, self._ties, self._terse = schema, weights, budget, ties, terse
-        self._superseded = superseded
+        self.tx, self._weights = found.tx, found.question.weights
+        self._schema, self._budget, self._ties, self._terse = schema, budget, ties, terse
+        self._best = {ranked.node_id: ranked for ranked in reversed(found.passages)}
+        # These stand after their successors, and so apart from their groups.
+        self._superseded = {ranked.node_id for ranked in found.passages if "superseded" in ranked.adjustments}
         self._packer = Packer(budget)
         self._nodes: dict[str, Node] = {}
         self._cautions: dict[str, tuple[str, ...]] = {}
@@ -72,6 +71,7 @@ class Block:
         self._ranks: dict[str, int] = {}
         self._waiting: dict[str, _Waiting] = {}
         self._reserved = 0
+        self._promised = 0  # the tokens of a sure hit's excerpt
 
     def prepare(self, passages: Iterable[Candidate]) -> None:
         """Reads what it takes to cite them."""
@@ -121,13 +121,16 @@ class Block:
         quotation, room = quote(textwrap.dedent(text)), self._packer.left - count_tokens(citation) - 2
         if not self._accepted and count_tokens(quotation) > room:
             quotation = _shortened(text, self._weights, room)
-        kept = _KEPT_FROM_STATED if node.origin == "stated" else _KEPT_FROM_OTHERS
+        if node.origin == "stated":
+            kept = min(max(self._reserved, self._promised), int(_KEPT_FROM_STATED * self._budget))
+        else:
+            kept = max(self._promised, min(self._reserved, int(_KEPT_FROM_OTHERS * self._budget)))
         if not quotation or not self._packer.put(
             node.id if node.id in self._superseded else passage.whole,
             f"{citation}\n{quotation}",
             rank=rank,
             order=(0, rank) if passage.position is None else (passage.position, passage.id),
-            keep_free=min(self._reserved, int(kept * self._budget)),
+            keep_free=kept,
         ):
             return False
         self._quotations.add((node.id, text))
@@ -138,11 +141,18 @@ class Block:
         if node.id not in self._waiting:
             if self._accepted and self._packer.left < _LISTED_LINE:
                 return False
+            best = self._best.get(node.id)
+            line = best.retriever.named_line(best.match) if best else None
+            is_sure = best is not None and best.probability >= _SURE and not self._waiting and not self._terse
+            one = self._waiting[node.id] = _Waiting(len(self._accepted), node, quoter, [passage], line, is_sure)
             self._reserved += _LISTED_LINE
-            if len(self._waiting) < _LEADING and not self._terse:
+            if is_sure:
+                self._promised = count_tokens(self._excerpt(one, 0)) + _LISTED_LINE // 2
+                self._reserved += self._promised
+            elif len(self._waiting) <= _LEADING and not self._terse:
                 self._reserved += min(_FULL_EXCERPT, count_tokens(passage.text))
-            self._waiting[node.id] = _Waiting(len(self._accepted), node, quoter, [])
-        self._waiting[node.id].passages.append(passage)
+        else:
+            self._waiting[node.id].passages.append(passage)
         return True
 
     def _put_waiting(self) -> None:
@@ -153,27 +163,37 @@ class Block:
             later = len(waiting) - place - 1
             spare = self._packer.left - min(most_for_list, later * _LISTED_LINE)
             spare = min(spare, _SHORT_EXCERPT) if self._terse else spare
-            was_put = self._put_excerpt(one, spare, is_last=not later)
-            if self._terse or (not was_put and spare < _FULL_EXCERPT):
+            excerpt = self._excerpt(one, spare, is_last=not later)
+            if excerpt and self._packer.put(one.node.id, excerpt, rank=one.rank):
+                self._ranks[one.node.id] = one.rank
+            if self._terse or (one.node.id not in self._ranks and spare < _FULL_EXCERPT):
                 break
         for one in _varied(waiting):
-            if one.node.id not in self._ranks and (self._packer.left >= _LISTED_LINE // 2 or not self._ranks):
+            if not self._is_cited(one.node) and (self._packer.left >= _LISTED_LINE // 2 or not self._ranks):
                 self._put_line(one)
 
-    def _put_excerpt(self, one: _Waiting, spare: int, *, is_last: bool) -> bool:
-        """It may take more of the spare room if it is whole, since the reader then need not open it."""
+    def _is_cited(self, node: Node) -> bool:
+        """A line on a whole file adds nothing to a citation of one of its parts."""
+        if node.parent is None and node.source:
+            return any(self._nodes[id].source == node.source for id in self._ranks)
+        return node.id in self._ranks
+
+    def _excerpt(self, one: _Waiting, spare: int, *, is_last: bool = False) -> str:
+        """With its citation. It may take more of the spare room if it is whole, since the reader need not open it."""
         citation = self._citation(one.node, one.quoter, None, one.quoter.heading(one.node, one.passages[0]))
-        spare -= count_tokens(citation) + 3
         least = spare if is_last else min(spare, _FULL_EXCERPT)
-        excerpt = one.quoter.whole(one.node, max(least, int(_WHOLE_SHARE * spare)))
-        excerpt = excerpt or one.quoter.excerpt(one.node, one.passages, self._weights, max(least, spare // 2))
-        if not excerpt or not self._packer.put(one.node.id, f"{citation}\n{excerpt}", rank=one.rank):
-            return False
-        self._ranks[one.node.id] = one.rank
-        return True
+        if_whole, if_cut = max(least, int(_WHOLE_SHARE * spare)), max(least, spare // 2)
+        if one.is_sure:
+            if_whole = max(if_whole, min(self._packer.left, int(_SURE_WHOLE * self._budget)))
+            if_cut = max(if_cut, min(self._packer.left, int(_SURE_EXCERPT * self._budget)))
+        cost = count_tokens(citation) + 3
+        excerpt = one.quoter.whole(one.node, if_whole - cost)
+        excerpt = excerpt or one.quoter.excerpt(one.node, one.passages, self._weights, if_cut - cost, one.line)
+        return f"{citation}\n{excerpt}" if excerpt else ""
 
     def _put_line(self, one: _Waiting) -> None:
-        citation, line = self._citation(one.node, one.quoter, None), " ".join(one.quoter.one_line(one.node).split())
+        citation = self._citation(one.node, one.quoter, None)
+        line = one.quoter.one_line(one.node, one.passages[0], self._weights)
         quotation, room = quote(line), self._packer.left - count_tokens(citation) - 2
         if not self._ranks and count_tokens(quotation) > room:
             quotation = _shortened(line, self._weights, room)

@@ -49,8 +49,7 @@ def context(
         offered[1:1] = [one.passage for one in additions]
         ties |= {one.passage.node_id: (one.tie,) for one in additions}
         wanted = [passage for passage in offered if passage.node_id not in given]
-        superseded = {ranked.node_id for ranked in found.passages if "superseded" in ranked.adjustments}
-        block = Block(found.tx, engine.schema, found.question.weights, budget, ties, superseded, terse=unasked)
+        block = Block(found, engine.schema, budget, ties, terse=unasked)
         misses = 0
         for passage, neighbours in _read_ahead(found, block, wanted):
             if block.repeats(passage):

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from loregraph.engine.write.refs import cite
 from loregraph.language.terms import index_terms
 from loregraph.model.errors import InvalidInput
-from loregraph.model.nodes import Node
+from loregraph.model.nodes import Node, Passage
 from loregraph.model.schema import Kind, Schema
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
@@ -39,8 +39,7 @@ class Quoter:
         return "\n".join(lines[max(0, int(cited[2]) - first) :])
 
     def byline(self, node: Node) -> str:
-        """Returns what follows the ref in a citation. What was read from a source has only a date that it gives."""
-        date = node.occurred_at if node.origin == "extracted" else node.date
+        """Returns what follows the ref in a citation."""
         described = ", ".join(str(node.props[name]) for name in self.kind.cited if name in node.props)
         what = f"{node.kind} ({described})" if described else node.kind
         if node.position is not None:
@@ -49,7 +48,7 @@ class Quoter:
             who = f"{what} by {node.author}"
         else:
             who = what if described else ""
-        return f"{date.date()} {who}" if date else who
+        return f"{node.own_date.date()} {who}" if node.own_date else who
 
     def heading(self, node: Node, passage: Candidate) -> str:
         return passage.heading
@@ -63,7 +62,11 @@ class Excerpter(Quoter, ABC):
     """For nodes that are quoted once, at whatever length the block has room for, down to a line."""
 
     @abstractmethod
-    def one_line(self, node: Node) -> str:
+    def from_line(self, tx: Transaction, node: Node, line: int) -> tuple[str, Passage]:
+        """Returns the ref and the passage of a search hit, for a line that the question names."""
+
+    @abstractmethod
+    def one_line(self, node: Node, passage: Candidate, weights: Weights) -> str:
         """Returns enough to decide whether to open the node."""
 
     @abstractmethod
@@ -71,8 +74,8 @@ class Excerpter(Quoter, ABC):
         """Returns all that a reader needs of it as quoted lines, or nothing if that takes more than `room` tokens."""
 
     @abstractmethod
-    def excerpt(self, node: Node, passages: Sequence[Candidate], weights: Weights, room: int) -> str:
-        """Returns the part that bears on the question likewise, or nothing if it would say little more than a line."""
+    def excerpt(self, node: Node, passages: Sequence[Candidate], weights: Weights, room: int, line: int | None) -> str:
+        """Returns the part around `line`, or else that which bears on the question, if it says more than a line."""
 
 
 def quoter_for(schema: Schema, node: Node) -> Quoter:

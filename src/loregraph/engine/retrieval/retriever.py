@@ -57,6 +57,10 @@ class Retriever:
         """The nodes that the question names in the area's own ways, each with how surely, from 0 to 1."""
         return {}
 
+    def named_line(self, match: Match) -> int | None:
+        """The line of its file to show, if the question says which. One before the node stands for its start."""
+        return None
+
     def surroundings(self, tx: Transaction, best: Sequence[Match], known: Sequence[Match]) -> list[Candidate]:
         """Further candidates, which lie next to the best ones."""
         return []

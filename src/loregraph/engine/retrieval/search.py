@@ -2,7 +2,7 @@
 
 from loregraph.engine.core import Engine
 from loregraph.engine.retrieval.adjustments import Ranked
-from loregraph.engine.retrieval.quoter import quoter_for
+from loregraph.engine.retrieval.quoter import Excerpter, quoter_for
 from loregraph.engine.retrieval.ranking import ranking
 from loregraph.engine.retrieval.request import Request
 from loregraph.engine.write.anchors import cautions_of
@@ -20,7 +20,11 @@ def search(engine: Engine, request: Request) -> SearchResult:
         cautions = cautions_of(found.tx, engine.schema, nodes.values())
         hits = []
         for id, ranked in best.items():
-            passage = Passage(ranked.match.passage.text, ranked.match.passage.heading, ranked.match.passage.line)
-            ref = quoter_for(engine.schema, nodes[id]).ref(found.tx, nodes[id], passage.line)
+            quoter, matched = quoter_for(engine.schema, nodes[id]), ranked.match.passage
+            if isinstance(quoter, Excerpter) and (line := ranked.retriever.named_line(ranked.match)):
+                ref, passage = quoter.from_line(found.tx, nodes[id], line)
+            else:
+                passage = Passage(matched.text, matched.heading, matched.line)
+                ref = quoter.ref(found.tx, nodes[id], passage.line)
             hits.append(Hit(ref, nodes[id], passage, ranked.score, ranked.why(), cautions[id], ranked.ties))
         return SearchResult(hits, found.warnings)

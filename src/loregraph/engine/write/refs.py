@@ -1,6 +1,7 @@
 """Finds the node that a ref names, and names a node for citing."""
 
 import re
+from collections.abc import Iterable
 
 from loregraph.engine.parts import read_from
 from loregraph.engine.symbols import is_symbol_key, paths_in, symbol_key, symbols_named, whole_names
@@ -67,6 +68,12 @@ def declared_at(tx: Transaction, source: Source, line: int) -> list[str]:
     return tx.nodes.ids(Filter(origin="extracted", source=source, props=(("line", (line,)),), lifecycles=LIVING))
 
 
+def symbol_at(nodes: Iterable[Node], line: int) -> Node | None:
+    """Returns the symbol that a line opens, among nodes that span lines of a file."""
+    around = [node for node in nodes if node.parent and node.props["first_line"] <= line <= node.props["end_line"]]
+    return min(around, key=lambda node: _precedence(node, line), default=None)
+
+
 def ref_of(source: Source, symbol: str, *, rooted: bool = False) -> str:
     return f"{source if rooted else source.path}{'::' * bool(symbol)}{symbol}"
 
@@ -123,8 +130,8 @@ def _cited(tx: Transaction, name: str) -> list[Label]:
     nodes = [node for node in read_from(tx, files[0].source) if "end_line" in node.props]
     if nodes and line > (last := max(node.props["end_line"] for node in nodes)):
         raise NotFound(f"{files[0].source} ends at line {last}")
-    around = [node for node in nodes if node.parent and node.props["first_line"] <= line <= node.props["end_line"]]
-    return [Label.of(min(around, key=lambda node: _precedence(node, line)))] if around else files
+    symbol = symbol_at(nodes, line)
+    return [Label.of(symbol)] if symbol else files
 
 
 def _precedence(symbol: Node, line: int) -> tuple[bool, bool, int, int, str]:
