@@ -103,11 +103,9 @@ def open(
     if embedding_model is not None:
         checks.text("embedding_model", embedding_model, limits.REF_CHARACTERS)
     given = language_model if hasattr(language_model, "model_name") else None
-    named = (
-        None
-        if language_model is None or given
-        else checks.text("language_model", language_model, limits.REF_CHARACTERS)
-    )
+    named = None
+    if language_model is not None and not given:
+        named = checks.text("language_model", language_model, limits.REF_CHARACTERS)
     settings = load_settings(
         checks.positive("timeout", timeout), author=author, embedding_model=embedding_model, language_model=named
     )
@@ -215,10 +213,8 @@ class Graph:
         """
         from loregraph.engine.retrieval.context import context
 
-        start, filters = (
-            time.perf_counter(),
-            {"kinds": kinds, "tags": tags, "author": author, "after": after, "before": before},
-        )
+        start = time.perf_counter()
+        filters = {"kinds": kinds, "tags": tags, "author": author, "after": after, "before": before}
         found = context(self._engine, query, budget, self._filter(*filters.values(), False), recipe)
         return self._answered(found, "context", query, {**filters, "budget": budget, "recipe": recipe}, start)
 
@@ -250,10 +246,8 @@ class Graph:
         from loregraph.engine.retrieval.request import request_for
         from loregraph.engine.retrieval.search import search
 
-        start, filters = (
-            time.perf_counter(),
-            {"kinds": kinds, "tags": tags, "author": author, "after": after, "before": before},
-        )
+        start = time.perf_counter()
+        filters = {"kinds": kinds, "tags": tags, "author": author, "after": after, "before": before}
         where = self._filter(*filters.values(), archived)
         found = search(self._engine, request_for(self._engine, query, where, limit, recipe, order, half_life))
         others = {"limit": limit, "archived": archived, "order": order, "half_life": half_life, "recipe": recipe}
@@ -297,15 +291,8 @@ class Graph:
         """
         from loregraph.engine.write.editing import add
 
-        fields = {
-            "body": body,
-            "title": title,
-            "tags": tags,
-            "aliases": aliases,
-            "props": props,
-            "occurred_at": occurred_at,
-        }
-        return add(self._engine, kind, fields, about, idempotency_key)
+        fields = {"body": body, "title": title, "tags": tags, "aliases": aliases, "props": props}
+        return add(self._engine, kind, fields | {"occurred_at": occurred_at}, about, idempotency_key)
 
     @Operation("core", "writes")
     def update(
@@ -334,14 +321,7 @@ class Graph:
         """
         from loregraph.engine.write.editing import update
 
-        fields = {
-            "body": body,
-            "title": title,
-            "tags": tags,
-            "aliases": aliases,
-            "props": props,
-            "status": status,
-        }
+        fields = {"body": body, "title": title, "tags": tags, "aliases": aliases, "props": props, "status": status}
         more = {"lifecycle": lifecycle, "permanent": permanent, "occurred_at": occurred_at}
         return update(self._engine, ref, fields | more, expected_revision, about)
 

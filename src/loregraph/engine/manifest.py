@@ -1,16 +1,14 @@
 """What an area adds to the whole. A manifest refers to its area's code through `lazy`, so reading it loads none."""
 
-import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, cast
 
-from loregraph.language.decoding import decode
-from loregraph.model.errors import InvalidInput
 from loregraph.model.nodes import Node, Source
 from loregraph.model.recipes import Recipe
 from loregraph.model.schema import Kind, Relation, Schema
 from loregraph.store.protocol import Store, Transaction
+from loregraph.system.files import read_text
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -48,10 +46,7 @@ class File:
     """Stores what has been read so far, so that the reader finds it in the store. Likewise not set."""
 
     def text(self, most_bytes: int) -> str:
-        with open(self.location, "rb") as file:
-            if (size := os.fstat(file.fileno()).st_size) > most_bytes:
-                raise InvalidInput(f"it has {size:,} bytes; the limit is {most_bytes:,}")
-            return decode(file.read())
+        return read_text(self.location, most_bytes)
 
 
 Parts = Iterable[Sequence[Node]]

@@ -29,6 +29,17 @@ def split_header(text: str) -> Page:
     return Page(fields, text[header.end() :], header[0].count("\n") + 1)
 
 
+def text_field(fields: Fields, *names: str) -> str:
+    """Returns the first of these fields that is a text, or nothing."""
+    return next((value for name in names if isinstance(value := fields.get(name), str) and value), "")
+
+
+def list_field(fields: Fields, *names: str) -> list[str]:
+    """Returns the items of the first of these fields that is set. A text is split at its commas."""
+    value = next(filter(None, map(fields.get, names)), "")
+    return [item.strip() for item in (value.split(",") if isinstance(value, str) else value) if item.strip()]
+
+
 def _strict(header: str) -> Fields:
     if re.search(r"[\[{]{50}|(?:- ){50}", header):  # the parser is quadratic in depth
         return {}

@@ -26,9 +26,8 @@ def headline(text: str) -> str:
     for at, line in enumerate(lines[:_MOST_SKIPPED] if len(lines) > 1 else ()):
         if line.lstrip().startswith(_TRACEBACK):
             depth = len(line) - len(line.lstrip())
-            return next((later for later in lines[at + 1 :] if later[depth : depth + 1].strip()), line).strip()[
-                :_LONGEST
-            ]
+            outdented = (later for later in lines[at + 1 :] if later[depth : depth + 1].strip())
+            return next(outdented, line).strip()[:_LONGEST]
         if not _FORM.match(line) and not _LEAD_IN.issuperset(index_terms(line[:_LONGEST])[0]):
             return line.strip()[:_LONGEST]
     return lines[0][:_LONGEST]

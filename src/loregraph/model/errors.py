@@ -55,6 +55,11 @@ def did_you_mean(word: str, known: Iterable[str], closeness: float = 0.7, shown:
     return f"; did you mean {quoted(shown(close[0]))}?" if close else ""
 
 
+def cause_of(error: Exception) -> str:
+    """Its message. That of an `OSError` comes without its number and path."""
+    return getattr(error, "strerror", None) or str(error)
+
+
 def needs_extra(what: str, extra: str) -> Unavailable:
     return Unavailable(f'{what} needs an extra; in a clone of Loregraph, run: pip install ".[{extra}]"')
 

@@ -118,6 +118,10 @@ Ref = str | Node
 """A node, or a name for one: its id, a unique start of its id, its title, an alias or its path."""
 
 
+def without(props: Mapping[str, Any], *names: str) -> dict[str, Any]:
+    return {name: value for name, value in props.items() if name not in names}
+
+
 def as_ingested(node: Node) -> Node:
     return copy_with(node, props={**node.props, INGESTED: True})
 

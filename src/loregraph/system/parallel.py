@@ -53,11 +53,9 @@ def results(
         left, waiting = deque(batches), deque[Future[list[Result]]]()
         try:
             while left or waiting:
-                while (
-                    left
-                    and sum(not future.done() for future in waiting) < _AHEAD * len(workers)
-                    and len(waiting) < _MOST_WAITING
-                ):
+                while left and len(waiting) < _MOST_WAITING:
+                    if sum(not future.done() for future in waiting) >= _AHEAD * len(workers):
+                        break
                     waiting.append(threads.submit(run, left.popleft()))
                 if waiting[0].done() or not left or len(waiting) >= _MOST_WAITING:
                     yield from waiting.popleft().result()

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from loregraph.engine.core import Engine
+from loregraph.engine.lookups import stored_value
 from loregraph.engine.write.revisions import edited_fields
 from loregraph.engine.write.writer import Writer
 from loregraph.language.dates import now, parse_time
@@ -43,9 +44,7 @@ class Journal:
     def note_node(self, tx: Transaction, old: Node | None, new: Node) -> None:
         """As its revisions before and after the batch, and whether someone came between. A new one had revision 0."""
         before, key = old.revision if old else 0, f"{self.id} {new.id}"
-        first, last, crossed = next(
-            (one.value for one in tx.records.get(_NODES, [key]).values()), (before, before, False)
-        )
+        first, last, crossed = stored_value(tx, _NODES, key, (before, before, False))
         tx.records.put(_NODES, {key: [first, new.revision, crossed or last != before]})
         self._begin(tx)
 
@@ -59,10 +58,10 @@ class Journal:
     def close(self, engine: Engine, usage: Usage) -> str | None:
         """Its id, if it has changed anything."""
         with engine.store.read() as tx:
-            if not (record := tx.records.get(_BATCHES, [self.id]).get(self.id)):
+            if not (said := stored_value(tx, _BATCHES, self.id)):
                 return None
         with engine.store.write() as tx:
-            tx.records.put(_BATCHES, {self.id: record.value | {"usage": plain(usage)}})
+            tx.records.put(_BATCHES, {self.id: said | {"usage": plain(usage)}})
         return self.id
 
     def _begin(self, tx: Transaction) -> None:
@@ -98,8 +97,7 @@ def undo(engine: Engine, id: str, *, force: bool) -> Batch:
             drafts.append(draft if earlier else draft.without_names())
         _undo_edges(engine, tx, _notes(tx, _EDGES, batch.id), batch.added)
         writer.save(tx, drafts)
-        record = tx.records.get(_BATCHES, [batch.id])[batch.id]
-        tx.records.put(_BATCHES, {batch.id: record.value | {"undone": True}})
+        tx.records.put(_BATCHES, {batch.id: stored_value(tx, _BATCHES, batch.id) | {"undone": True}})
     engine.conclude(retracting=True)
     return replace(batch, undone=True)
 
@@ -126,9 +124,9 @@ def _notes(tx: Transaction, namespace: str, id: str) -> dict[str, list[int]]:
 
 
 def _batch(tx: Transaction, id: str) -> Batch:
-    if not (record := tx.records.get(_BATCHES, [id]).get(id)):
+    if not (said := stored_value(tx, _BATCHES, id)):
         raise NotFound(f'no batch {quoted(id)}; "loregraph agents batches" lists them')
-    said, nodes = record.value, _notes(tx, _NODES, id)
+    nodes = _notes(tx, _NODES, id)
     return Batch(
         id,
         **said | {"at": parse_time(said["at"]), "usage": said["usage"] and Usage(**said["usage"])},

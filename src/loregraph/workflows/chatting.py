@@ -6,6 +6,7 @@ from datetime import timedelta
 from typing import Any, Literal, get_args
 
 from loregraph.engine.core import Engine
+from loregraph.engine.lookups import stored_value
 from loregraph.engine.write.entries import safe
 from loregraph.language.dates import now
 from loregraph.language.decoding import clean
@@ -63,11 +64,9 @@ class Chat:
                 undone = bool((batch := run.close()) and undo(self._engine, batch, force=False))
             if not isinstance(error, Unavailable):
                 raise
-            raise (
-                type(error)(f"{error}; it used {run.meter.usage}, and its changes were undone")
-                if undone
-                else run.failure(error)
-            ) from None
+            if undone:
+                raise type(error)(f"{error}; it used {run.meter.usage}, and its changes were undone") from None
+            raise run.failure(error) from None
         self._history.append((text, answer.text))
         while self._history and sum(len(asked) + len(said) for asked, said in self._history) > _REMEMBERED:
             del self._history[0]
@@ -84,14 +83,12 @@ def in_conversation(chat: Chat, conversation: str | None, message: str) -> Answe
         return chat.send(message)
     engine, key = chat._engine, _key(chat._engine, conversation)
     with engine.store.read() as tx:
-        before = tx.records.get(CHATS, [key, FORGETTING])
-    chat._history = [(asked, said) for asked, said in before[key].value] if key in before else []
+        history, last_forgetting = stored_value(tx, CHATS, key, ()), stored_value(tx, CHATS, FORGETTING)
+    chat._history = [(asked, said) for asked, said in history]
     answer = chat.send(message)
     try:
         with engine.store.write() as tx:
-            if [one.value for one in tx.records.get(CHATS, [FORGETTING]).values()] == [
-                before[name].value for name in before.keys() - {key}
-            ]:
+            if stored_value(tx, CHATS, FORGETTING) == last_forgetting:
                 tx.records.put(CHATS, {key: [list(map(safe, exchange)) for exchange in chat._history]}, now() + _KEPT)
     except LoregraphError as error:
         answer.warnings.append(f"this turn will not be remembered: {error}")
@@ -121,11 +118,10 @@ def _turn(run: Run, agent: Agent, history: Sequence[Exchange], message: str, on_
             on_step(step)
 
     toolbox = Toolbox(run, message, step)
-    tools, notes = (
-        dispatching.equip(run, toolbox, history, message, step)
-        if agent == "dispatcher"
-        else (_tools(run, toolbox, agent, step), "")
-    )
+    if agent == "dispatcher":
+        tools, notes = dispatching.equip(run, toolbox, history, message, step)
+    else:
+        tools, notes = _tools(run, toolbox, agent, step), ""
     context = run.graph.context(message, _BUDGET)
     prompt = "\n\n".join(filter(None, (context.text, notes, message)))
     reply = run.model.converse(
@@ -133,14 +129,8 @@ def _turn(run: Run, agent: Agent, history: Sequence[Exchange], message: str, on_
     )
     say("", is_last=True)
     text = (cited := Citations(run.engine)).checked(clean(reply), is_last=True)
-    return Answer(
-        text,
-        list(cited.sources),
-        toolbox.called,
-        run.close(),
-        run.meter.usage,
-        context.warnings + run.meter.warnings + cited.warnings,
-    )
+    warnings = context.warnings + run.meter.warnings + cited.warnings
+    return Answer(text, list(cited.sources), toolbox.called, run.close(), run.meter.usage, warnings)
 
 
 def _tools(run: Run, toolbox: Toolbox, agent: Agent, on_step: Callable[[Step], None]) -> list[Tool]:

@@ -41,22 +41,16 @@ class _Reading:
 
 def waiting(engine: Engine, conversation: str | None, lifecycle: Lifecycle, limit: int) -> list[Node]:
     """The oldest first, and those that were skipped before last."""
-    found = [
-        trace
-        for trace in traces.listed(engine, conversation, lifecycle, None)[::-1]
-        if "promoted_to" not in trace.props
-    ]
+    listed = traces.listed(engine, conversation, lifecycle, None)
+    found = [trace for trace in reversed(listed) if "promoted_to" not in trace.props]
     with engine.store.read() as tx:
         reviews = seen(tx, "review")
     return sorted(found, key=lambda trace: reviews.get(trace.id, 0))[:limit]
 
 
 def distil(run: Run, nodes: Sequence[Node], instructions: str, tell: Tell | None) -> Report:
-    return run.each(
-        [node for node in nodes if not protection(run.policy, node)],
-        lambda node: _distil(run, node, instructions),
-        tell,
-    )
+    allowed = [node for node in nodes if not protection(run.policy, node)]
+    return run.each(allowed, lambda node: _distil(run, node, instructions), tell)
 
 
 def _distil(run: Run, trace: Node, instructions: str) -> Done:
@@ -71,13 +65,8 @@ def _distil(run: Run, trace: Node, instructions: str) -> Done:
     if reading.verdict == "noise":
         run.graph.update(trace, lifecycle="archived", expected_revision=trace.revision)
         return "noise", reading.reason
-    if (
-        not reading.skills
-        or len(reading.skills) > _MOST_SKILLS
-        or not all(skill.title.strip() for skill in reading.skills)
-    ):
+    drafts = [traces.Draft(one.type, one.title.strip(), one.text, one.on) for one in reading.skills or ()]
+    if not 1 <= len(drafts) <= _MOST_SKILLS or not all(draft.title for draft in drafts):
         raise Unusable(f"the language model must write 1 to {_MOST_SKILLS} skills, each with a title")
-    made = traces.distil(
-        run.engine, trace, [traces.Draft(one.type, one.title.strip(), one.text, one.on) for one in reading.skills]
-    )
+    made = traces.distil(run.engine, trace, drafts)
     return "distilled", "; ".join(f"{skill.props['type']} {skill.title} [{skill.id}]" for skill in made)

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from loregraph.areas.findings import NATIVE, ROLLUP
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report as Tell
+from loregraph.engine.lookups import nodes_in
 from loregraph.engine.manifest import Orders, Outcome
 from loregraph.engine.write.entries import vetted
 from loregraph.engine.write.writer import Writer
@@ -52,12 +53,8 @@ def _summary(run: Run, summary: Node) -> Done:
         for node in sorted(covered.values(), key=lambda node: (node.position or 0, node.date))
     ]
     task = "Sum these up in a few sentences. Keep the decisions, facts, names, numbers and open questions."
-    run.graph.update(
-        summary,
-        _prose(run.ask(task, {"parts": parts}, _Prose)),
-        title=summary.title,
-        expected_revision=summary.revision,
-    )
+    text = _prose(run.ask(task, {"parts": parts}, _Prose))
+    run.graph.update(summary, text, title=summary.title, expected_revision=summary.revision)
     return "rewritten", ""
 
 
@@ -153,16 +150,14 @@ def _due(engine: Engine, what: Collection[str], ids: Collection[str] | None) -> 
     with engine.store.read() as tx:
         had = seen(tx, "enrich")
         for where, improve, is_raw in map(_ENRICHMENTS.__getitem__, what):
-            nodes = tx.nodes.get(order := tx.nodes.ids(replace(where, ids=None if ids is None else tuple(ids))))
-            due |= {nodes[id]: improve for id in order if had.get(id) != nodes[id].digest and is_raw(nodes[id])}
+            nodes = nodes_in(tx, replace(where, ids=None if ids is None else tuple(ids)))
+            due |= {node: improve for node in nodes if had.get(node.id) != node.digest and is_raw(node)}
     return due
 
 
 def _notes(report: Report) -> list[str]:
-    return [
-        *(f"{item.title}: {item.detail}" for item in report.items if item.action in ("failed", "refused")),
-        *report.warnings,
-    ]
+    failed = [item for item in report.items if item.action in ("failed", "refused")]
+    return [f"{item.title}: {item.detail}" for item in failed] + report.warnings
 
 
 def _prose(answer: _Prose) -> str:

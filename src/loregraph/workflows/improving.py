@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from loregraph.engine.embedding import Report as Tell
+from loregraph.engine.lookups import nodes_in
 from loregraph.language.models import Unusable
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node
@@ -44,8 +45,8 @@ class _Needs:
 
 def improve(run: Run, limit: int, tell: Tell | None) -> Report:
     with run.engine.store.read() as tx:
-        ids = tx.nodes.ids(Filter(kinds=("episode",), status="failed"))
-        failed = list(map(tx.nodes.get(ids).__getitem__, ids))
+        failed = nodes_in(tx, Filter(kinds=("episode",), status="failed"))
+        ids = [episode.id for episode in failed]
         bare = [episode for episode in failed if not _critiques(tx, [episode.id])][:limit]
         used = tx.edges.of(ids, "out", relations=["uses"])
         prompts = [node for node in tx.nodes.get({edge.to_id for edge in used}).values() if node.kind == "prompt"]
@@ -97,9 +98,7 @@ def _rewrite(run: Run, prompt: Node, failed: Sequence[str]) -> Done:
 def _find_needs(run: Run, failed: Sequence[Node]) -> Done:
     with run.engine.store.read() as tx:
         told = [shown(one, 300) | {"critiques": [c.body[:500] for c in _critiques(tx, [one.id])]} for one in failed]
-        earlier = tx.nodes.get(
-            tx.nodes.ids(Filter(kinds=("proposal",), props=(("type", ("skill",)),), lifecycles=None))
-        ).values()
+        earlier = nodes_in(tx, Filter(kinds=("proposal",), props=(("type", ("skill",)),), lifecycles=None))
     known = [hit.node.title for hit in run.graph.skills.plan(" ".join(one.title for one in failed), 20).hits]
     known += [proposal.props["name"] for proposal in earlier]
     task = f"Write a skill for each need that {_RECURRING} or more of these failed episodes share, unless it is known."

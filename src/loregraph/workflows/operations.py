@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, get_args
 
+from loregraph.engine.area import Area
 from loregraph.engine.arguments import signature_of
-from loregraph.engine.core import Engine
 from loregraph.engine.jobs.leases import leased
 from loregraph.model import checks
 from loregraph.model import limits as most
-from loregraph.model.errors import Denied, Unavailable
+from loregraph.model.errors import Denied
 from loregraph.model.nodes import Node, Ref
 from loregraph.model.operations import Operation
 from loregraph.model.plain import plain
@@ -32,23 +32,19 @@ from loregraph.workflows.enriching import What
 from loregraph.workflows.policy import Policy, stored_policy
 from loregraph.workflows.results import Answer, Audit, Handled, OnStep, Queued, Report
 from loregraph.workflows.reviewing import Strategy
-from loregraph.workflows.runs import NO_MODEL, Run, amended
+from loregraph.workflows.runs import Run, amended, required_model
 
 Tell = Callable[[Progress], object] | None
 Limits = Mapping[str, Any] | None
 Work = Literal["instruct", "dispatch", "review", "review_traces", "distil", "sweep", "improve", "enrich"]
 
 
-class Agents:
+class Agents(Area):
     """Work by a language model. Each run has limits, reports its usage, and can be undone as a batch."""
-
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
 
     def chat(self, agent: Agent = "reader", *, on_step: OnStep = None, limits: Limits = None) -> Chat:
         """Begins a conversation, with `send` and `reset`. `on_step` hears the text as it comes, and each tool's use."""
-        if not self._engine.language_model:
-            raise Unavailable(NO_MODEL)
+        required_model(self._engine)
         return Chat(self._engine, agent, on_step, limits)
 
     @Operation("agents", "reads", idempotent=False)
@@ -211,11 +207,9 @@ class Agents:
             tokens: The most that all of it may cost.
         """
         checks.text("topic", topic, most.TITLE_CHARACTERS)
-        bounds = {
-            "depth": checks.whole("depth", depth, 1, most.DEPTH),
-            "tokens": checks.whole("tokens", tokens, 1, 10**9),
-        }
-        return queue.add(self._engine, "research", {"topic": topic, **bounds})
+        checks.whole("depth", depth, 1, most.DEPTH)
+        checks.whole("tokens", tokens, 1, 10**9)
+        return queue.add(self._engine, "research", {"topic": topic, "depth": depth, "tokens": tokens})
 
     @Operation("agents", "writes", idempotent=False, open_world=True)
     def start(self, work: Work, arguments: Mapping[str, Any] | None = None) -> Queued:
@@ -234,8 +228,7 @@ class Agents:
 
     def work(self) -> list[Queued]:
         """Does the queued jobs now, as a running server would."""
-        if not self._engine.language_model:
-            raise Unavailable(NO_MODEL)
+        required_model(self._engine)
         with leased(self._engine, QUEUE, self._engine.settings.timeout) as check:
             return queue.work(self._engine, check, at_once=True)
 

@@ -41,15 +41,10 @@ def protection(policy: Policy, node: Node) -> str:
     """Why a model may not change it, or nothing."""
     if node.origin == "extracted":
         return "is read from a source"
-    if excluded := next(
-        (
-            one
-            for one in (*_PEOPLES, *policy.excluded_types)
-            if one in (node.kind, node.props.get("type") if node.kind != PROPOSAL else "")
-        ),
-        "",
-    ):
-        return f"is of the type {excluded}, which models leave alone"
+    own = (node.kind,) if node.kind == PROPOSAL else (node.kind, node.props.get("type"))
+    for excluded in (*_PEOPLES, *policy.excluded_types):
+        if excluded in own:
+            return f"is of the type {excluded}, which models leave alone"
     return f"is {node.status}, and so protected" if node.status in policy.protected_statuses else ""
 
 

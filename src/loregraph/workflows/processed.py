@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from loregraph.engine.core import Engine
+from loregraph.engine.lookups import stored_value
 from loregraph.model.nodes import Node
 from loregraph.store.protocol import Transaction
 
@@ -22,5 +23,4 @@ def note(engine: Engine, purpose: Purpose, values: Mapping[str, object]) -> None
 
 def note_review(engine: Engine, node: Node) -> None:
     with engine.store.write() as tx:
-        earlier = sum(record.value for record in tx.records.get("seen to review", [node.id]).values())
-        tx.records.put("seen to review", {node.id: earlier + 1})
+        tx.records.put("seen to review", {node.id: stored_value(tx, "seen to review", node.id, 0) + 1})

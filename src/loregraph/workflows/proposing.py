@@ -37,12 +37,8 @@ def propose(
     run: Run, type: str, title: str, body: str, reason: str, target: Node | None, because: Sequence[Node]
 ) -> Node:
     """It is forgotten with what it was made from."""
-    props: dict[str, object] = {
-        "type": type,
-        "name": title,
-        "reason": reason[:1000],
-        "because": [node.id for node in because],
-    }
+    props: dict[str, object] = {"type": type, "name": title, "reason": reason[:1000]}
+    props["because"] = [node.id for node in because]
     props |= {"target": target.id, "revision": target.revision} if target else {}
     fields = {"title": f"Proposed {type}: {title}"[:1000], "body": body, "props": props, "lifecycle": "pending"}
     edges = [("derived_from", node, dict[str, str]()) for node in (target, *because) if node]
@@ -62,9 +58,8 @@ def decide(engine: Engine, ref: Ref, *, approved: bool) -> Node:
     if proposal.lifecycle != "pending":
         raise Conflict(f"{quoted(proposal.title)} was {proposal.status or 'undone'} already")
     made = _applied(Graph(engine), proposal) if approved else None
-    closed = editing.update(
-        engine, proposal, {"status": "approved" if approved else "rejected", "lifecycle": "archived"}, None
-    )
+    status = "approved" if approved else "rejected"
+    closed = editing.update(engine, proposal, {"status": status, "lifecycle": "archived"}, None)
     return made or closed
 
 
@@ -90,9 +85,8 @@ def _fix(run: Run, skill: Node, concerns: Sequence[str]) -> Done:
     ]
     fix = run.ask(_TASK, {"skill": shown(skill), "problems": problems, "feedback": reports}, _Fix)
     title, body = fix.title or skill.title, fix.text if fix.text and is_shown_whole(skill) else skill.body
-    made = (
-        propose(run, "fix", title, body, fix.reason, skill, ()) if (title, body) != (skill.title, skill.body) else None
-    )
+    is_changed = (title, body) != (skill.title, skill.body)
+    made = propose(run, "fix", title, body, fix.reason, skill, ()) if is_changed else None
     note(run.engine, "sweep", {skill.id: skill.revision})
     return ("proposed", f"{fix.reason} [{made.id}]") if made else ("kept", fix.reason)
 

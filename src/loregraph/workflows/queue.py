@@ -9,6 +9,7 @@ from typing import Any
 from loregraph.engine.caller import Caller
 from loregraph.engine.core import Engine
 from loregraph.engine.jobs.runner import retry_after
+from loregraph.engine.lookups import stored_value
 from loregraph.engine.write.entries import safe_props
 from loregraph.graph import Graph
 from loregraph.language.dates import now
@@ -23,7 +24,7 @@ from loregraph.workflows.backlog import KEPT, due, place_of
 from loregraph.workflows.batches import undo
 from loregraph.workflows.researching import research
 from loregraph.workflows.results import Queued
-from loregraph.workflows.runs import NO_MODEL, Run
+from loregraph.workflows.runs import Run, required_model
 
 _ATTEMPTS = 6
 _ONCE = "dispatch"  # its tools may have had their effect
@@ -31,8 +32,7 @@ Job = dict[str, Any]
 
 
 def add(engine: Engine, work: str, arguments: Mapping[str, Any]) -> Queued:
-    if not engine.language_model:
-        raise Unavailable(NO_MODEL)
+    required_model(engine)
     job = {
         "id": random_id(),
         "work": work,
@@ -58,10 +58,10 @@ def add(engine: Engine, work: str, arguments: Mapping[str, Any]) -> Queued:
 
 def get(engine: Engine, id: str) -> Queued:
     with engine.store.read() as tx:
-        record = tx.records.get(QUEUE, [checks.text("the job", id, limits.NAME_CHARACTERS)]).get(id)
-    if not record:
+        job = stored_value(tx, QUEUE, checks.text("the job", id, limits.NAME_CHARACTERS))
+    if not job:
         raise NotFound(f"no job {quoted(id)}; one is kept for {KEPT.days} days after its end")
-    return _queued(record.value)
+    return _queued(job)
 
 
 def work(engine: Engine, go_on: Callable[[], None], *, at_once: bool = False) -> list[Queued]:

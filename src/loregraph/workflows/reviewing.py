@@ -81,9 +81,8 @@ def _around_a_seed(run: Run, nodes: Sequence[Node], reviews: Mapping[str, int], 
 def _surroundings(run: Run, node: Node) -> tuple[list[Node], list[Node]]:
     linked = run.graph.related(node, limit=4 * _AROUND).nodes[1:]
     hits = run.graph.search(f"{node.title} {node.body[:200]}", [node.kind], _AROUND + 1).hits
-    return [one for one in linked if one.lifecycle == "active"][:_AROUND], [
-        hit.node for hit in hits if hit.node.id != node.id
-    ]
+    active = [one for one in linked if one.lifecycle == "active"]
+    return active[:_AROUND], [hit.node for hit in hits if hit.node.id != node.id]
 
 
 def _review(run: Run, chosen: Node, instructions: str) -> Done:

@@ -9,7 +9,7 @@ from loregraph.areas import findings, skills
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report as Tell
 from loregraph.graph import Graph, engine_of
-from loregraph.language.models import Answer, Meter, Spent, Unusable
+from loregraph.language.models import Answer, LanguageModel, Meter, Spent, Unusable
 from loregraph.model import limits
 from loregraph.model.errors import Conflict, Denied, InvalidInput, NotFound, Unavailable, did_you_mean, quoted
 from loregraph.model.nodes import MODEL, Node, random_id
@@ -19,10 +19,6 @@ from loregraph.workflows.policy import Action, Policy, replaced, stored_policy
 from loregraph.workflows.results import Handled, Report
 from loregraph.workflows.supervision import supervised
 
-NO_MODEL = (
-    "this needs a language model; set LOREGRAPH_LANGUAGE_MODEL to a name such as anthropic:claude-sonnet-4-5, "
-    "or to a local server's name for one, with that server in LOREGRAPH_LANGUAGE_URL"
-)
 _REVIEWERS = ("reviewer", "distiller")
 _SHOWN = 4000  # characters of a node
 Done = tuple[str, str]
@@ -37,16 +33,11 @@ class Run:
         limits_given: Mapping[str, Any] | None = None,
         policy: Mapping[str, Any] | None = None,
     ) -> None:
-        if not (model := engine.language_model):
-            raise Unavailable(NO_MODEL)
-        self.model, self.meter = model, Meter.of(engine.settings, limits_given, may_raise=engine.caller.by_person)
+        self.model = required_model(engine)
+        self.meter = Meter.of(engine.settings, limits_given, may_raise=engine.caller.by_person)
         self.asker = engine
-        self._journal = Journal(
-            agent,
-            f"{MODEL}{model.name}"[: limits.NAME_CHARACTERS],
-            engine.caller.author,
-            engine.caller.batch or random_id(),
-        )
+        author = f"{MODEL}{self.model.name}"[: limits.NAME_CHARACTERS]
+        self._journal = Journal(agent, author, engine.caller.author, engine.caller.batch or random_id())
         with engine.store.read() as tx:
             self.policy = stored_policy(tx)
         self.policy = self.policy if policy is None else amended(engine, self.policy, policy)
@@ -94,6 +85,15 @@ class Run:
         return type(error)(
             f"{error}; it used {self.meter.usage}" + f"; what it had done is the batch {batch}" * bool(batch)
         )
+
+
+def required_model(engine: Engine) -> LanguageModel:
+    if not (model := engine.language_model):
+        raise Unavailable(
+            "this needs a language model; set LOREGRAPH_LANGUAGE_MODEL to a name such as anthropic:claude-sonnet-4-5, "
+            "or to a local server's name for one, with that server in LOREGRAPH_LANGUAGE_URL"
+        )
+    return model
 
 
 def amended(engine: Engine, policy: Policy, given: Mapping[str, Any]) -> Policy:

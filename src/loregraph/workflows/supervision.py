@@ -60,9 +60,8 @@ class _Watch:
 
     def put_edges(self, edges: Sequence[Edge]) -> None:
         for edge in (edge for edge in edges if edge.origin == "stated"):
-            if (
-                edge.relation == "supersedes" or edge.valid_to
-            ):  # the first lowers its target, the other takes from its start
+            # The first lowers its target, and the other takes from its start.
+            if edge.relation == "supersedes" or edge.valid_to:
                 affected = edge.to_id if edge.relation == "supersedes" else edge.from_id
                 node = self._tx.nodes.get([affected])[affected]
                 check(self._policy, node, node)

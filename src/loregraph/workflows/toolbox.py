@@ -65,13 +65,11 @@ class Toolbox:
         self, name: str, description: str, argument: str, work: Callable[[str], object], is_agent: bool = False
     ) -> Tool:
         schema = {"type": "object", "properties": {argument: {"type": "string"}}, "required": [argument]}
-        return self.tool(
-            name,
-            description,
-            schema,
-            lambda given: work(checks.text(argument, given.get(argument), limits.QUERY_CHARACTERS)),
-            is_agent,
-        )
+
+        def call(given: Mapping[str, Any]) -> object:
+            return work(checks.text(argument, given.get(argument), limits.QUERY_CHARACTERS))
+
+        return self.tool(name, description, schema, call, is_agent)
 
     def operations(self, graph: Graph, names: Sequence[str]) -> list[Tool]:
         return [self._operation(name.replace(".", "_"), attrgetter(name)(graph)) for name in names]
@@ -87,18 +85,13 @@ class Toolbox:
 
         def work(given: Mapping[str, Any]) -> object:
             arguments = signature.checked(given)
-            if (
-                name == "update"
-                and "body" in arguments
-                and len(self._run.graph.get(arguments["ref"]).body) > _LONGEST_EDITED
-            ):
+            rewrites = name == "update" and "body" in arguments
+            if rewrites and len(self._run.graph.get(arguments["ref"]).body) > _LONGEST_EDITED:
                 raise Denied("its text is too long for you to see whole, so leave it, and add a note about it")
             result = method(**arguments)
-            return (
-                result.text or "No passages."
-                if isinstance(result, Context)
-                else briefed(engine_of(self._run.graph), result, str(given.get("ref")))
-            )
+            if isinstance(result, Context):
+                return result.text or "No passages."
+            return briefed(engine_of(self._run.graph), result, str(given.get("ref")))
 
         return self.tool(name, signature.description, signature.schema, work)
 

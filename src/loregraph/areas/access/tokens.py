@@ -5,8 +5,8 @@ import secrets
 from datetime import datetime
 
 from loregraph.areas.access import TOKENS
+from loregraph.engine.area import Area
 from loregraph.engine.caller import ANONYMOUS
-from loregraph.engine.core import Engine
 from loregraph.language.dates import now
 from loregraph.language.decoding import clean
 from loregraph.model import checks, limits
@@ -33,17 +33,14 @@ class NewToken:
     """It is not stored, and so cannot be shown again."""
 
 
-class Tokens:
-    def __init__(self, engine: Engine) -> None:
-        self._store = engine.store
-
+class Tokens(Area):
     def create(self, name: str, role: Role = "writer") -> NewToken:
         """Makes a token for a person or an agent."""
         name = " ".join(clean(checks.text("name", name, limits.NAME_CHARACTERS)).split())
         if name.casefold() in (SYSTEM, ANONYMOUS):
             raise InvalidInput(f"{quoted(name)} is an author of Loregraph's own; choose another name")
         token, secret = Token(name, checks.one_of("role", role, ROLES), now()), f"lore_{secrets.token_hex(24)}"
-        with self._store.write() as tx:
+        with self._engine.store.write() as tx:
             if name.casefold() in _by_name(tx):
                 raise Conflict(f"there is a token {quoted(name)} already; revoke it first")
             tx.records.put(TOKENS, {_hash(secret): [name, token.role, token.created_at.isoformat()]})
@@ -51,13 +48,13 @@ class Tokens:
 
     def list(self) -> list[Token]:
         """Lists the tokens, the oldest first."""
-        with self._store.read() as tx:
+        with self._engine.store.read() as tx:
             return sorted(map(_token, _by_name(tx).values()), key=lambda token: token.created_at)
 
     def revoke(self, name: str) -> Token:
         """Ends a token at once, on every server. What it wrote stays."""
         key = " ".join(checks.text("name", name, limits.NAME_CHARACTERS).split()).casefold()
-        with self._store.write() as tx:
+        with self._engine.store.write() as tx:
             known = _by_name(tx)
             if key not in known:
                 raise NotFound(f"no token {quoted(name)}{did_you_mean(key, known)}")
@@ -66,7 +63,7 @@ class Tokens:
 
     def check(self, secret: str) -> Token | None:
         """Returns the token that a secret belongs to, if any."""
-        with self._store.read() as tx:
+        with self._engine.store.read() as tx:
             return next(map(_token, tx.records.get(TOKENS, [_hash(secret)]).values()), None)
 
 

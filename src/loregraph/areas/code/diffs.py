@@ -66,10 +66,10 @@ def of_diff(engine: Engine, base: str | None, depth: int, limit: int) -> Impact:
             lost = [edge for view in views for edge in edges_of(view) if edge.to_id in removed]
         impact = spread(tx, changed, removed, lost, depth, limit)
         behind = [edit.source.path for edit in edits if _is_behind(tx, edit)]
-    warning = f"{behind[0]}{' and others' * (len(behind) > 1)} changed after the last ingest" if behind else ""
-    return replace(
-        impact, changes=changes, warnings=impact.warnings + [f"{warning}, so new calls are missing"] * bool(behind)
-    )
+    if behind:
+        files = f"{behind[0]} and others" if len(behind) > 1 else behind[0]
+        impact.warnings.append(f"{files} changed after the last ingest, so new calls are missing")
+    return replace(impact, changes=changes)
 
 
 def _repositories(engine: Engine) -> list[tuple[str, Path]]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from loregraph.areas.code import MANIFEST
 from loregraph.areas.code.linearization import order_of
 from loregraph.areas.code.results import Call, Hierarchy
+from loregraph.engine.lookups import ends_of
 from loregraph.engine.parts import parts_of
 from loregraph.engine.symbols import symbol_key, symbols_named, whole_names
 from loregraph.engine.write.refs import cite, resolve
@@ -79,7 +80,7 @@ def through_bases(tx: Transaction, ids: Collection[str]) -> list[Edge]:
 
 def as_calls(tx: Transaction, edges: Sequence[Edge]) -> list[Call]:
     """By the place of the call."""
-    nodes, calls = tx.nodes.get({end for edge in edges for end in (edge.from_id, edge.to_id)}), []
+    nodes, calls = tx.nodes.get(ends_of(edges)), []
     for edge in edges:
         lines = tuple(edge.props.get("lines") or [nodes[edge.from_id].props.get("line", 1)])
         calls.append(Call(nodes[edge.from_id], nodes[edge.to_id], edge.confidence, lines[0], lines, edge.relation))
@@ -106,7 +107,7 @@ def _closure(tx: Transaction, ids: Iterable[str], direction: Direction, relation
     frontier = set(seen)
     while frontier:
         edges = tx.edges.of(sorted(frontier), direction, relations=[relation])
-        frontier = {end for edge in edges for end in (edge.from_id, edge.to_id)} - seen
+        frontier = ends_of(edges) - seen
         found += edges
         seen |= frontier
     return found

@@ -1,23 +1,20 @@
 """`graph.code` and `graph.workspace`. The docstrings are also the tools' descriptions."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from loregraph.areas.code import navigation
 from loregraph.areas.code.results import Call, CodeMap, Hierarchy, Impact, Synced
-from loregraph.engine.core import Engine
+from loregraph.engine.area import Area
+from loregraph.engine.embedding import Report
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput
 from loregraph.model.nodes import Node, Ref
 from loregraph.model.operations import Operation
-from loregraph.model.results import Progress
 
 
-class Code:
+class Code(Area):
     """The structure of the source code that has been ingested."""
-
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
 
     @Operation("code", "reads")
     def find(self, name: str, kinds: Sequence[str] | None = None, limit: int = 20) -> list[Node]:
@@ -102,16 +99,11 @@ class Code:
         return code_map(self._engine, root, checks.whole("limit", limit, 1, limits.RELATED_NODES))
 
 
-class Workspace:
+class Workspace(Area):
     """Several repositories in one graph."""
 
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
-
     @Operation("admin", "writes", files="path")
-    def sync(
-        self, path: str | os.PathLike[str], embed: bool = True, *, progress: Callable[[Progress], object] | None = None
-    ) -> Synced:
+    def sync(self, path: str | os.PathLike[str], embed: bool = True, *, progress: Report | None = None) -> Synced:
         """Clones or updates the git repositories that a workspace.yml lists, and ingests them."""
         from loregraph.areas.code.workspaces import sync
 

@@ -11,13 +11,12 @@ from loregraph.areas.code.results import Repository, Synced, SyncState
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
 from loregraph.engine.ingest.run import ingest
-from loregraph.engine.manifest import File
 from loregraph.engine.project import local_path
 from loregraph.engine.reach import reachable
 from loregraph.language.yaml import parse_yaml
 from loregraph.model import limits
-from loregraph.model.errors import Denied, InvalidInput, NotFound, quoted
-from loregraph.model.nodes import Source
+from loregraph.model.errors import Denied, InvalidInput, NotFound, cause_of, quoted
+from loregraph.system.files import read_text
 from loregraph.system.git import GitFailed, git
 from loregraph.system.worktrees import worktree_at
 
@@ -50,11 +49,9 @@ def sync(engine: Engine, file: object, embed: bool, report: Report | None) -> Sy
             state, error = _update(entry, path.parent), ""
         except (GitFailed, OSError) as failure:
             state, error = "failed", str(failure)
-        read = (
-            ingest(engine, entry.folder, embed=embed, restore=False, report=report)
-            if worktree_at(entry.folder)
-            else None
-        )
+        read = None
+        if worktree_at(entry.folder):
+            read = ingest(engine, entry.folder, embed=embed, restore=False, report=report)
         repositories.append(Repository(os.path.relpath(entry.folder, path.parent), state, error, read))
         warnings += read.warnings if read else ()
     return Synced(repositories, list(dict.fromkeys(warnings)))
@@ -64,16 +61,8 @@ def _update(entry: _Listed, base: Path) -> SyncState:
     """Only ever forward: local commits and edits are never undone."""
     url, branch, folder = entry
     if not worktree_at(folder):
-        git(
-            base,
-            "clone",
-            "--quiet",
-            *[f"--branch={branch}"] * bool(branch),
-            "--",
-            url,
-            str(folder),
-            protocols=_PROTOCOLS,
-        )
+        options = [f"--branch={branch}"] if branch else []
+        git(base, "clone", "--quiet", *options, "--", url, str(folder), protocols=_PROTOCOLS)
         return "cloned"
     origin = os.fsdecode(git(folder, "config", "--default=", "remote.origin.url")).strip()
     if _plain(origin, folder) != _plain(url, base):
@@ -97,14 +86,13 @@ def _plain(url: str, base: Path) -> str:
 
 def _listed(path: Path) -> list[_Listed]:
     try:
-        workspace = parse_yaml(File(Source("", ""), str(path)).text(limits.CODE_BYTES))
+        workspace = parse_yaml(read_text(path, limits.CODE_BYTES))
         top = _inside(path.parent, _text(workspace, "path"))
         listed = list(_entries(workspace, top, {}))
     except FileNotFoundError:
         raise NotFound(f"no workspace file {quoted(path)}") from None
     except (OSError, InvalidInput) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise InvalidInput(f"cannot use the workspace file {quoted(path)}: {cause}") from None
+        raise InvalidInput(f"cannot use the workspace file {quoted(path)}: {cause_of(error)}") from None
     if not listed:
         raise InvalidInput(f'{quoted(path)} lists no "repositories"')
     return listed

@@ -10,6 +10,7 @@ from loregraph.areas.exchange import SAID, lines
 from loregraph.areas.exchange.mappings import open_relation
 from loregraph.areas.exchange.results import Bundle, Taken
 from loregraph.engine.core import Engine
+from loregraph.engine.lookups import ends_of
 from loregraph.engine.retrieval.request import request_for
 from loregraph.engine.retrieval.search import search
 from loregraph.engine.write.entries import safe_body
@@ -20,7 +21,7 @@ from loregraph.language.names import title_from
 from loregraph.model import limits
 from loregraph.model.errors import Conflict, Denied, InvalidInput, NotFound, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Edge, Node, Ref, digest_of, is_concluded
+from loregraph.model.nodes import Edge, Node, Ref, digest_of, is_concluded, without
 from loregraph.model.plain import plain
 from loregraph.store.protocol import Transaction
 
@@ -128,7 +129,7 @@ def _widened(tx: Transaction, chosen: Sequence[str], depth: int, where: Filter, 
     reached = dict.fromkeys(frontier := chosen)
     for _ in range(depth):
         if len(reached) <= limit:
-            ends = {end for edge in tx.edges.of(frontier) for end in (edge.from_id, edge.to_id)} - reached.keys()
+            ends = ends_of(tx.edges.of(frontier)) - reached.keys()
             reached |= dict.fromkeys(frontier := tx.nodes.ids(replace(where, ids=tuple(ends))))
     return list(reached)
 
@@ -182,26 +183,15 @@ def _read(text: str) -> tuple[_Header, dict[str, tuple[int, _Node]], list[_Edge]
 def _pieces(engine: Engine, header: _Header, line: _Node) -> Iterator[Node]:
     """Its own tags and props only describe it, since here they could make it permanent or address it to someone."""
     said = {name: value for name, value in plain(line).items() if value and name not in ("type", "title", "body")}
+    sent_at = parse_time(header.made_at).isoformat(timespec="microseconds")
+    provenance = said | {"sender": header.sender, "sent_at": sent_at}
     title = " ".join((line.title or title_from(line.body) or line.kind).split())
     details = line.body.removeprefix(f"{title}\n\n") if line.body != title else ""
     for start in range(0, len(details) or 1, _PIECE):
         body = "\n\n".join(filter(None, (title, details[start : start + _PIECE])))
-        node = Node(
-            _id(header, line.id, start),
-            "finding",
-            title,
-            body,
-            (_TAG,),
-            status="open",
-            author=engine.caller.credited,
-            occurred_at=parse_time(line.date),
-        )
-        origin = {
-            "provenance": said
-            | {"sender": header.sender, "sent_at": parse_time(header.made_at).isoformat(timespec="microseconds")},
-            "written_characters": len(safe_body(body)),
-        }
-        yield replace(node, props={"severity": "low", **origin})
+        props = {"severity": "low", "provenance": provenance, "written_characters": len(safe_body(body))}
+        node = Node(_id(header, line.id, start), "finding", title, body, (_TAG,), props=props, status="open")
+        yield replace(node, author=engine.caller.credited, occurred_at=parse_time(line.date))
 
 
 def _following(new: Node, old: Node) -> Node:
@@ -209,12 +199,8 @@ def _following(new: Node, old: Node) -> Node:
     props = {**old.props, **{name: new.props[name] for name in ("provenance", "written_characters")}}
     body = new.body + old.body[old.props["written_characters"] :]
     node = replace(old, title=new.title, body=body, props=props, occurred_at=new.occurred_at)
-    same = (node.title, node.body, props["provenance"] | {"sent_at": ""}) == (
-        old.title,
-        old.body,
-        old.props["provenance"] | {"sent_at": ""},
-    )
-    return old if same else node
+    before, after = (without(one.props["provenance"], "sent_at") for one in (old, node))
+    return old if (node.title, node.body, after) == (old.title, old.body, before) else node
 
 
 def _sent_at(node: Node) -> str:
@@ -227,11 +213,8 @@ def _link(
     """Returns how many edges there are, and warnings. A relation that Loregraph would act on is only named."""
     edges: dict[str, Edge] = {}
     for tie in ties:
-        start, end, relation = (
-            _id(header, tie.from_id),
-            _id(header, tie.to_id),
-            open_relation(engine.schema, tie.relation),
-        )
+        start, end = _id(header, tie.from_id), _id(header, tie.to_id)
+        relation = open_relation(engine.schema, tie.relation)
         props = {} if relation == tie.relation else {"label": tie.relation}
         if start in present and end in present and start != end:
             id = digest_of(_BUNDLE, start, tie.relation, end)

@@ -13,6 +13,7 @@ from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
 from loregraph.engine.ingest.importing import sync
 from loregraph.engine.ingest.syncing import embed_new
+from loregraph.engine.lookups import with_living_ends
 from loregraph.engine.write.entries import safe_props, vetted
 from loregraph.engine.write.writer import replace_derived
 from loregraph.language.names import title_from
@@ -20,7 +21,7 @@ from loregraph.model import limits
 from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Edge, Node, Source, digest_of
+from loregraph.model.nodes import Edge, Node, Source, digest_of
 from loregraph.model.results import Progress
 
 _BATCH = 1000
@@ -107,9 +108,7 @@ class Intake:
         for starts in batches(ids, _BATCH):
             edges = [edge for start in starts for edge in wanted.get(start, {}).values()]
             with self._engine.store.write() as tx:
-                ends = tuple({end for edge in edges for end in (edge.from_id, edge.to_id)})
-                living = set(tx.nodes.ids(Filter(ids=ends, lifecycles=LIVING)))
-                new = [edge for edge in edges if edge.from_id in living and edge.to_id in living]
+                new = with_living_ends(tx, edges)
                 replace_derived(tx, tx.edges.of(starts, "out", origin="extracted"), new)
             count += len(new)
         return count

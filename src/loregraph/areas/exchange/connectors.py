@@ -15,7 +15,8 @@ from loregraph.areas.exchange.connector_import import Intake
 from loregraph.areas.exchange.mappings import Rules
 from loregraph.areas.exchange.results import ConnectorState, ConnectorType, Proposal, Shape, Taken
 from loregraph.drivers.addresses import checked_name, remote_in, variable_of
-from loregraph.engine.core import Engine
+from loregraph.engine.area import Area
+from loregraph.engine.embedding import Report
 from loregraph.engine.jobs.leases import leased
 from loregraph.model import checks
 from loregraph.model.errors import Conflict, Denied, InvalidInput, LoregraphError, NotFound, did_you_mean, quoted
@@ -71,11 +72,8 @@ class _Connector(NamedTuple):
         return moved + [f"{name} is {'new' if name in new else 'gone'}" for name in sorted(old ^ new)]
 
 
-class Connectors:
+class Connectors(Area):
     """Bring other people's graphs in: add, propose, approve, and then ingest as often as you like."""
-
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
 
     @Operation("admin", "writes", idempotent=False)
     def add(self, name: str, type: ConnectorType) -> ConnectorState:
@@ -168,9 +166,7 @@ class Connectors:
             yield connector, source, _bounded(source.shape())
 
     @contextmanager
-    def _alone(
-        self, name: str, progress: Callable[[Progress], object] | None
-    ) -> Iterator[Callable[[Progress], object]]:
+    def _alone(self, name: str, progress: Report | None) -> Iterator[Report]:
         with leased(self._engine, f"the connector {checked_name(name)}", self._engine.settings.timeout) as lease:
             yield lease.guarding(progress)
 
@@ -188,20 +184,16 @@ def _put(tx: Transaction, connector: _Connector) -> ConnectorState:
 
 def _bounded(shape: Shape) -> Shape:
     """In one order, whatever the source's."""
-    most = max((len(properties) for properties in _properties(shape)), default=0)
+    most = max((len(properties) for properties in mappings.properties_of(shape).values()), default=0)
     if max(len(shape.nodes), len(shape.edges)) > sources.MOST_TYPES or most > sources.MOST_PROPERTIES:
         raise InvalidInput(
             f"the source has more than {sources.MOST_TYPES:,} types, or a type with more than "
             f"{sources.MOST_PROPERTIES} properties; point the connector at a part of it"
         )
-    for properties in _properties(shape):
+    for properties in mappings.properties_of(shape).values():
         for name in sorted(properties):
             properties[name] = properties.pop(name)
     return Shape(sorted(shape.nodes, key=lambda type: type.label), sorted(shape.edges, key=mappings.way_of))
-
-
-def _properties(shape: Shape) -> list[dict[str, str]]:
-    return [type.properties for type in shape.nodes] + [type.properties for type in shape.edges]
 
 
 def _require_approval(connector: _Connector, shape: Shape) -> None:

@@ -118,21 +118,21 @@ def checked(schema: Schema, shape: Shape, rules: Rules) -> Rules:
     )
 
 
+def properties_of(shape: Shape) -> dict[str, dict[str, str]]:
+    """Those of each type of node and edge, by its name."""
+    return {type.label: type.properties for type in shape.nodes} | {way_of(t): t.properties for t in shape.edges}
+
+
 def names_in(shape: Shape) -> set[str]:
     """A line for each type and each property, such as `Service.port: INT64`."""
-    types = [
-        *((type.label, type.properties) for type in shape.nodes),
-        *((way_of(t), t.properties) for t in shape.edges),
-    ]
-    return {line for name, properties in types for line in (name, *_lines(name, properties))}
+    return {line for name, properties in properties_of(shape).items() for line in (name, *_lines(name, properties))}
 
 
 def withheld(shape: Shape, rules: Rules) -> list[str]:
     taken = {label: rule.read for label, rule in rules.nodes.items()} | {way_of(e): e.properties for e in rules.edges}
-    types = {type.label: type.properties for type in shape.nodes} | {way_of(t): t.properties for t in shape.edges}
     return [
         left
-        for name, properties in types.items()
+        for name, properties in properties_of(shape).items()
         for left in ([f"{name}.{one}" for one in properties if one not in taken[name]] if name in taken else [name])
     ]
 

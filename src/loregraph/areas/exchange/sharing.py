@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from loregraph.areas.exchange.results import Bundle, Exported, Taken
 from loregraph.engine import copies
-from loregraph.engine.core import Engine
+from loregraph.engine.area import Area
 from loregraph.engine.project import local_path
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput
@@ -13,11 +13,8 @@ from loregraph.model.nodes import Ref
 from loregraph.model.operations import Operation
 
 
-class Sharing:
+class Sharing(Area):
     """All of a graph as a file, or a part of it as a bundle."""
-
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
 
     @Operation("admin", "writes", idempotent=False, files="path")
     def export(self, path: str | os.PathLike[str]) -> Exported:
@@ -69,10 +66,8 @@ class Sharing:
         from loregraph.areas.exchange.bundles import bundle
         from loregraph.engine.retrieval.request import filter_for
 
-        named, where = (
-            checks.several("refs", refs),
-            filter_for(self._engine.current_schema(), kinds, tags, None, None, None, False),
-        )
+        named = checks.several("refs", refs)
+        where = filter_for(self._engine.current_schema(), kinds, tags, None, None, None, False)
         if not (named or query is not None or kinds or where.tags):
             raise InvalidInput("say what to bundle: refs, a query, kinds or tags")
         checks.whole("limit", limit, 1, limits.BUNDLE_NODES)

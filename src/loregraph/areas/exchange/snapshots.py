@@ -7,7 +7,7 @@ keep and cannot keep anything from being forgotten.
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
-from loregraph.engine.core import Engine
+from loregraph.engine.area import Area
 from loregraph.language.dates import now, parse_time
 from loregraph.language.decoding import clean
 from loregraph.model import checks, limits
@@ -43,17 +43,14 @@ class Difference:
     """The ids of the nodes that were deleted."""
 
 
-class Snapshots:
+class Snapshots(Area):
     """`graph.snapshots`."""
-
-    def __init__(self, engine: Engine) -> None:
-        self._store = engine.store
 
     @Operation("admin", "writes", idempotent=False)
     def take(self, name: str | None = None) -> Snapshot:
         """Names the graph's present state. By default the name is the time."""
         given = f"{now():%Y-%m-%dT%H:%M:%S.%f}" if name is None else checks.text("name", name, limits.NAME_CHARACTERS)
-        with self._store.write() as tx:
+        with self._engine.store.write() as tx:
             taken = _present(tx, clean(given).strip())
             if tx.records.get(_SNAPSHOTS, [taken.name]):
                 raise Conflict(f"there is a snapshot {quoted(taken.name)} already")
@@ -64,13 +61,13 @@ class Snapshots:
     @Operation("admin", "reads")
     def list(self) -> list[Snapshot]:
         """Lists the snapshots, the oldest first."""
-        with self._store.read() as tx:
+        with self._engine.store.read() as tx:
             return sorted(_stored(tx).values(), key=lambda snapshot: snapshot.taken_at)
 
     @Operation("admin", "reads")
     def diff(self, first: str, second: str | None = None) -> Difference:
         """Returns what changed from one snapshot to a later one, or to the present."""
-        with self._store.read() as tx:
+        with self._engine.store.read() as tx:
             start, end = _named(tx, first), _present(tx, "") if second is None else _named(tx, second)
             if start.sequence > end.sequence:
                 raise InvalidInput(f"{quoted(first)} is later than {quoted(second)}; give the earlier snapshot first")

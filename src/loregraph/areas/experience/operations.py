@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 from loregraph.areas.experience import runs
 from loregraph.areas.experience.runs import Run, of_kind
-from loregraph.engine.core import Engine
+from loregraph.engine.area import Area
+from loregraph.engine.lookups import nodes_in
 from loregraph.engine.write import editing
 from loregraph.engine.write.entries import safe_props
 from loregraph.engine.write.refs import resolve
@@ -18,11 +19,8 @@ from loregraph.model.nodes import Node, Ref, digest_of
 from loregraph.model.operations import Operation
 
 
-class Experience:
+class Experience(Area):
     """Each thing here is a node, so `update`, `history`, `link` and `forget` work on it too."""
-
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
 
     @Operation("experience", "writes", idempotent=False)
     def begin(
@@ -71,9 +69,8 @@ class Experience:
         written = f"{name}({json.dumps(props['arguments'], ensure_ascii=False)[:500]})"
         body = f"{written}\n{checks.text('result', result, limits.BODY_CHARACTERS, blank=True)}".strip()
         fields = {"body": body, "props": props, "status": "failed" if failed else "succeeded"}
-        return runs.add_part(
-            self._engine, ref, "tool_call", fields, idempotency_key, runs.known_tool(self._engine, name)
-        )
+        edges = runs.known_tool(self._engine, name)
+        return runs.add_part(self._engine, ref, "tool_call", fields, idempotency_key, edges)
 
     @Operation("experience", "writes", idempotent=False)
     def finish(self, ref: Ref, reward: float, summary: str = "", *, idempotency_key: str | None = None) -> Run:
@@ -84,11 +81,10 @@ class Experience:
         """
         if isinstance(reward, bool) or not isinstance(reward, int | float) or not 0 <= reward <= 1:
             raise InvalidInput(f"reward must be a number from 0 to 1, not {quoted(reward)}")
-        body = (
-            checks.text("summary", summary, limits.BODY_CHARACTERS, blank=True).strip() or f"The reward was {reward}."
-        )
+        said = checks.text("summary", summary, limits.BODY_CHARACTERS, blank=True).strip()
         episode = of_kind(self._engine, ref, "episode")
-        runs.add_part(self._engine, episode, "outcome", {"body": body, "props": {"reward": reward}}, idempotency_key)
+        fields = {"body": said or f"The reward was {reward}.", "props": {"reward": reward}}
+        runs.add_part(self._engine, episode, "outcome", fields, idempotency_key)
         return runs.run_of(self._engine, episode)
 
     @Operation("experience", "writes", idempotent=False)
@@ -106,8 +102,7 @@ class Experience:
         """Lists episodes, the newest first."""
         chosen = None if status is None else checks.one_of("status", status, ("running", "succeeded", "failed"))
         with self._engine.store.read() as tx:
-            ids = tx.nodes.ids(Filter(kinds=("episode",), status=chosen), checks.whole("limit", limit, 1, limits.HITS))
-            return list(map(tx.nodes.get(ids).__getitem__, ids))
+            return nodes_in(tx, Filter(kinds=("episode",), status=chosen), checks.whole("limit", limit, 1, limits.HITS))
 
     @Operation("experience", "writes", idempotent=False)
     def reflect(self, text: str, episodes: Sequence[Ref] = (), *, idempotency_key: str | None = None) -> Node:
@@ -167,13 +162,8 @@ class Experience:
         """
         condition = checks.text("when", when, limits.TITLE_CHARACTERS, blank=True).strip()
         body = _text("text", text) + f"\nApplies to: {condition}" * bool(condition)
-        return editing.add(
-            self._engine,
-            "policy",
-            {"body": body, "status": "always" if always else "conditional"},
-            about,
-            idempotency_key,
-        )
+        fields = {"body": body, "status": "always" if always else "conditional"}
+        return editing.add(self._engine, "policy", fields, about, idempotency_key)
 
     @Operation("experience", "writes", idempotent=False)
     def procedure(
@@ -183,9 +173,8 @@ class Experience:
         if not (given := [_text("a step", step).strip() for step in checks.several("steps", steps)]):
             raise InvalidInput("a procedure needs at least one step")
         body = "\n".join(f"{number}. {' '.join(step.split())}" for number, step in enumerate(given, 1))
-        return editing.add(
-            self._engine, "procedure", {"title": _text("title", title), "body": body}, about, idempotency_key
-        )
+        fields = {"title": _text("title", title), "body": body}
+        return editing.add(self._engine, "procedure", fields, about, idempotency_key)
 
 
 def _text(name: str, value: object) -> str:

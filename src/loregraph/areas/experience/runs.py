@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from loregraph.engine.core import Engine
+from loregraph.engine.lookups import nodes_in
 from loregraph.engine.write import editing
-from loregraph.engine.write.refs import resolve
+from loregraph.engine.write.refs import resolve, resolve_kind
 from loregraph.engine.write.writer import Writer
-from loregraph.model.errors import Conflict, InvalidInput, NotFound, quoted
+from loregraph.model.errors import Conflict, InvalidInput, NotFound
 from loregraph.model.filters import Filter
 from loregraph.model.frozen import frozen
 from loregraph.model.masking import Written
@@ -32,10 +33,7 @@ class Run(Written):
 
 def of_kind(engine: Engine, ref: Ref, kind: str) -> Node:
     with engine.store.read() as tx:
-        node = resolve(tx, ref, kind=kind)
-    if node.kind != kind:
-        raise InvalidInput(f"{quoted(node.title or node.id)} is no {kind}; its kind is {node.kind}")
-    return node
+        return resolve_kind(tx, ref, kind)
 
 
 def known_tool(engine: Engine, name: str) -> Edges:
@@ -70,8 +68,7 @@ def run_of(engine: Engine, ref: Ref) -> Run:
     episode = of_kind(engine, ref, "episode")
     with engine.store.read() as tx:
         edges = tx.edges.of([episode.id], "in", relations=list(_RELATIONS.values()))
-        ids = tx.nodes.ids(Filter(ids=tuple(edge.from_id for edge in edges), lifecycles=LIVING))[::-1]
-        parts = list(map(tx.nodes.get(ids).__getitem__, ids))
+        parts = nodes_in(tx, Filter(ids=tuple(edge.from_id for edge in edges), lifecycles=LIVING))[::-1]
     return Run(
         episode,
         [part for part in parts if part.kind in ("step", "tool_call")],

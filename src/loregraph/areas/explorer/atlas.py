@@ -131,13 +131,10 @@ class Atlas:
         length = max(ceil(len(ordered) / _GROUPS), AT_A_GLANCE // 2)
         for start in range(0, len(ordered), length):
             run = ordered[start : start + length]
-            titled = self.labels[run[0]].title
-            yield (
-                f"{self._short(run[0], _START)} – {self._short(run[-1], _START)}"
-                if titled
-                else f"{start + 1} to {start + len(run)}",
-                run,
-            )
+            if self.labels[run[0]].title:
+                yield f"{self._short(run[0], _START)} – {self._short(run[-1], _START)}", run
+            else:
+                yield f"{start + 1} to {start + len(run)}", run
 
     def _by_standing(self, members: Collection[int]) -> list[int]:
         return sorted(members, key=lambda at: (-self._standing[at], at))
@@ -146,12 +143,9 @@ class Atlas:
         """After the folders that weigh most in it, or else its leading members."""
         folders = Counter[str]()
         for at in members:
-            if (
-                (source := self.labels[at].source)
-                and self.labels[at].origin == "extracted"
-                and not self.labels[at].parent
-            ):
-                folders[posixpath.dirname(source.path)] += self._mass(at)
+            label = self.labels[at]
+            if label.source and label.origin == "extracted" and not label.parent:
+                folders[posixpath.dirname(label.source.path)] += self._mass(at)
         (first, weight), *others = folders.most_common() or [("", 0)]
         if not first or 2 * folders.total() < sum(map(self._mass, members)):
             subjects = [at for at in members if self.labels[at].origin == "inferred"]  # topics, names and concepts

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from loregraph.areas.explorer.naming import named, named_by_id
 from loregraph.areas.explorer.results import Match, Matches, Named, Picture, Sheet
-from loregraph.engine.core import Engine
+from loregraph.engine.area import Area
 from loregraph.engine.symbols import symbol_key
 from loregraph.engine.write.refs import resolve
 from loregraph.language.names import name_key
@@ -17,11 +17,8 @@ _COMPLETED = 5
 _EXCERPT = 240
 
 
-class Explorer:
+class Explorer(Area):
     """What `loregraph ui` draws, for any program that wants to draw the same."""
-
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
 
     @Operation("explorer", "reads")
     def picture(

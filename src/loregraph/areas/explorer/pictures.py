@@ -136,18 +136,9 @@ def _drawn(
         if isinstance(item, Group):
             kind = _usual_kind([atlas.labels[at] for at in item.members])
             place = ", ".join(leader.title for leader in first)
-        group = isinstance(item, Group)
-        return Dot(
-            atlas.id_of(item),
-            kind,
-            title(item),
-            place,
-            int(degree),
-            round(score, 3),
-            dict(holds.most_common()),
-            group,
-            shown[item],
-        )
+        id, group = atlas.id_of(item), isinstance(item, Group)
+        held = dict(holds.most_common())
+        return Dot(id, kind, title(item), place, int(degree), round(score, 3), held, group, shown[item])
 
     wholes = [
         -1 if isinstance(item, Group) or atlas.parents[item] < 0 else owners[atlas.parents[item]] for item in items
@@ -163,9 +154,8 @@ def _drawn(
 
 def _usual_kind(labels: Sequence[Label]) -> str:
     """Topics and the like outnumber the texts that they come from, and say less of a group."""
-    return Counter(x.kind for x in [label for label in labels if label.origin != "inferred"] or labels).most_common(1)[
-        0
-    ][0]
+    texts = [label for label in labels if label.origin != "inferred"]
+    return Counter(label.kind for label in texts or labels).most_common(1)[0][0]
 
 
 def _worded(atlas: Atlas, items: Sequence[Item], lines: list[tuple[int, int, float]]) -> list[Line]:
@@ -195,11 +185,5 @@ def _lines(merged: Network, wholes: Places, centre: int) -> list[tuple[int, int,
         ranks = np.arange(len(order)) - np.searchsorted(dots[order], dots[order])
         allowed = np.where((wholes >= 0) & (merged.size > _CROWD), 1, _LINES_OF_A_DOT)
         kept = np.unique(lines[order[(ranks < allowed[dots[order]]) | (dots[order] == centre)]])
-    return list(
-        zip(
-            merged.starts[kept].tolist(),
-            merged.ends[kept].tolist(),
-            merged.weights[kept].round(2).tolist(),
-            strict=True,
-        )
-    )
+    columns = merged.starts[kept].tolist(), merged.ends[kept].tolist(), merged.weights[kept].round(2).tolist()
+    return list(zip(*columns, strict=True))

@@ -1,6 +1,7 @@
 """Makes an answer of some hits, in one of the views and within a budget of tokens."""
 
 import json
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -69,10 +70,7 @@ def _fitted(engine: Engine, found: Hits, frame: Found, view: View, inline: bool 
     for step in (*_STEPS, *_TIGHT_STEPS, _TIGHTEST):
         if tokens_of(result := attempt(len(whole), *step)) <= budget:
             return result
-    fitting, beyond = 0, len(whole)
-    while beyond - fitting > 1:
-        middle = (fitting + beyond) // 2
-        fitting, beyond = (middle, beyond) if tokens_of(attempt(middle, *_TIGHTEST)) <= budget else (fitting, middle)
+    fitting = bisect_right(range(1, len(whole)), budget, key=lambda count: tokens_of(attempt(count, *_TIGHTEST)))
     if tokens_of(result := attempt(fitting, *_TIGHTEST)) <= budget:
         return result
     return Found((), omitted=len(found.hits), warnings=(f"a budget of {budget} tokens has no room for an answer",))

@@ -8,9 +8,9 @@ from loregraph.areas.findings import CLOSED, IMPORTED, KINDS, ROLLUP, text
 from loregraph.areas.findings.results import Details, Finding, Imported, News, Reply
 from loregraph.engine.core import Engine
 from loregraph.engine.write.anchors import anchors_of, cautions_of
-from loregraph.engine.write.refs import cite, resolve
+from loregraph.engine.write.refs import cite, resolve_kind
 from loregraph.language.dates import now
-from loregraph.model.errors import InvalidInput, quoted
+from loregraph.model.errors import InvalidInput
 from loregraph.model.nodes import Node, Ref
 from loregraph.store.protocol import Transaction
 
@@ -25,10 +25,7 @@ _FIELDS = {"row": _LEAN[:9], "lean": _LEAN, "compact": (*_LEAN, "replies_to", "t
 
 
 def finding_at(tx: Transaction, ref: Ref) -> Node:
-    node = resolve(tx, ref, kind="finding")
-    if node.kind not in KINDS:
-        raise InvalidInput(f"{quoted(node.title or node.id)} is not a finding; its kind is {node.kind}")
-    return node
+    return resolve_kind(tx, ref, *KINDS)
 
 
 def idle_days(node: Node) -> int | None:

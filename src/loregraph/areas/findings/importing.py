@@ -10,7 +10,6 @@ from loregraph.areas.findings import IMPORTED, identity, tags, text
 from loregraph.areas.findings.results import LoadedMemory
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest.scanning import Found, scan
-from loregraph.engine.manifest import File
 from loregraph.engine.project import local_path
 from loregraph.engine.sources import roots
 from loregraph.engine.write.entries import safe, vetted
@@ -18,10 +17,11 @@ from loregraph.engine.write.writer import Writer
 from loregraph.language.frontmatter import split_header
 from loregraph.language.markdown import outline
 from loregraph.model import checks, limits
-from loregraph.model.errors import Conflict, InvalidInput, NotFound, quoted
+from loregraph.model.errors import Conflict, InvalidInput, NotFound, cause_of, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Node, Source, digest_of
+from loregraph.model.nodes import LIVING, Node, digest_of, without
 from loregraph.model.results import Skipped
+from loregraph.system.files import read_text
 from loregraph.system.worktrees import worktree_around
 
 _PROVIDERS = {"CLAUDE.md": "claude", "CLAUDE.local.md": "claude", "AGENTS.md": "agents", "GEMINI.md": "gemini"}
@@ -51,12 +51,12 @@ def load(engine: Engine, path: object, provider: str | None) -> LoadedMemory:
         try:
             if not os.path.isfile(file.location):
                 raise InvalidInput("it is not a regular file")
-            content = File(Source("", ""), file.location).text(limits.DOCUMENT_BYTES)
+            content = read_text(file.location, limits.DOCUMENT_BYTES)
             name = _name(engine, Path(file.location))
             counts += _merge(engine, name, list(_pieces(engine, name, content, provider or _provider(file))))
             counts["files"] += 1
         except (InvalidInput, OSError) as error:
-            skipped.append(Skipped(file.path, getattr(error, "strerror", None) or str(error)))
+            skipped.append(Skipped(file.path, cause_of(error)))
     if target.is_dir():
         counts += _archive_missing(engine, target)
     if not files and not skipped and not counts:
@@ -148,12 +148,11 @@ def _merge(engine: Engine, name: str, pieces: list[Node]) -> Counter[str]:
 
 def _following(read: Node, old: Node) -> Node:
     came_back = old.lifecycle != "active" and "dropped" in old.props
-    props = {name: value for name, value in old.props.items() if name != "dropped"}
     return replace(
         old,
         title=read.title,
         body=text.keeping_notes(read.body, old),
-        props=props | {"written_characters": len(read.body)},
+        props=without(old.props, "dropped") | {"written_characters": len(read.body)},
         lifecycle="active" if came_back else old.lifecycle,
     )
 

@@ -8,6 +8,7 @@ from loregraph.areas.findings import identity, tags
 from loregraph.areas.findings.results import Inbox, News, Notice, Reason
 from loregraph.engine.caller import ANONYMOUS
 from loregraph.engine.core import Engine
+from loregraph.engine.lookups import stored_value
 from loregraph.model import checks, limits
 from loregraph.model.errors import Unavailable
 from loregraph.model.filters import Filter
@@ -90,9 +91,7 @@ def change(engine: Engine, revisions: Sequence[str] = (), gap: str | None = None
 
 
 def _stored(tx: Transaction, agent: str) -> _Queue:
-    if not (record := tx.records.get(_INBOXES, [agent]).get(agent)):
-        return _Queue([])
-    pointers, muted, gap = record.value
+    pointers, muted, gap = stored_value(tx, _INBOXES, agent, _Queue([]))
     return _Queue([_Pointer(*pointer) for pointer in pointers], muted, gap)
 
 

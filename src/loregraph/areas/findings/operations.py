@@ -27,7 +27,7 @@ from loregraph.areas.findings import (
 from loregraph.areas.findings.digests import View
 from loregraph.areas.findings.results import Audit, Cleanup, Details, Found, Inbox, LoadedMemory, Saved, Synthesis
 from loregraph.areas.findings.tags import normalised
-from loregraph.engine.core import Engine
+from loregraph.engine.area import Area
 from loregraph.engine.retrieval.request import filter_for, recipes_of, request_for
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput
@@ -39,11 +39,8 @@ SearchedType = Literal[FindingType, "topic_rollup"]
 _LEAST_BUDGET = 100
 
 
-class Findings:
+class Findings(Area):
     """A team's shared memory. A finding is a node, so `context`, `history`, `link` and `forget` work on it too."""
-
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
 
     @Operation("findings", "reads")
     def search(
@@ -96,12 +93,10 @@ class Findings:
             request = request_for(engine, query, where, limit, recipe, order, half_life)
             found = searching.matching(engine, request, hidden, by_authority=by_authority)
         asked = {"order": None if order == "relevance" else order, "half_life": half_life}
-        echo = {
-            name: value for name, value in (asked | {"after": where.after, "before": where.before}).items() if value
-        }
-        return answers.answer(
-            engine, found, Found((), asked=echo or None, news=notices.news(engine)), view, details, budget
-        )
+        asked_for = asked | {"after": where.after, "before": where.before}
+        echo = {name: value for name, value in asked_for.items() if value}
+        frame = Found((), asked=echo or None, news=notices.news(engine))
+        return answers.answer(engine, found, frame, view, details, budget)
 
     @Operation("findings", "reads")
     def details(self, ref: Ref, offset: int = 0, length: int = 2000) -> Details:

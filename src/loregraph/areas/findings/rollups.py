@@ -10,7 +10,7 @@ from loregraph.engine.core import Engine
 from loregraph.engine.write.entries import vetted
 from loregraph.engine.write.writer import Writer
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import SYSTEM, Node, digest_of
+from loregraph.model.nodes import SYSTEM, Node, digest_of, without
 from loregraph.store.protocol import Transaction
 
 _QUEUE = "topics to roll up"
@@ -66,10 +66,9 @@ def _roll_up(engine: Engine, topic: str, least: int, dry_run: bool) -> list[Roll
             new = replace(old, lifecycle="archived") if old.lifecycle == "active" else None
         changed = new is not None and (old is None or (old.body, old.lifecycle) != (new.body, new.lifecycle))
         if dry_run or not (changed or waiting) or _stored(engine, topic, new if changed else None, read):
-            sources = [node.id for node in sample]
-            return (
-                [Rollup(topic, id, len(members), sources, new.body, changed)] if new and len(members) >= least else []
-            )
+            if not new or len(members) < least:
+                return []
+            return [Rollup(topic, id, len(members), [node.id for node in sample], new.body, changed)]
     return []  # its findings are changing fast, and it stays queued for the next pass
 
 
@@ -92,7 +91,7 @@ def _written(topic: str, members: int, sample: Sequence[Node], old: Node | None)
     )
     body = text.keeping_notes(words["body"], node)
     lifecycle = node.lifecycle if body == node.body and node.updated_by != SYSTEM else "active"
-    props = {name: value for name, value in node.props.items() if name != "explains"} | own
+    props = without(node.props, "explains") | own
     return vetted(replace(node, title=words["title"], body=body, props=props, lifecycle=lifecycle), old)
 
 

@@ -25,7 +25,7 @@ from loregraph.engine.write.revisions import edited_fields
 from loregraph.engine.write.writer import Writer
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput, quoted
-from loregraph.model.nodes import SYSTEM, Node
+from loregraph.model.nodes import SYSTEM, Node, without
 from loregraph.store.protocol import Transaction
 
 _SYSTEMS_OWN = (
@@ -142,7 +142,7 @@ def _with_status(old: Node | None, new: Node, given: Collection[str]) -> Node:
         cleared = {*same, "superseded_by"}
     elif "closure" not in new.props:
         cleared = same
-    return replace(new, props={name: value for name, value in new.props.items() if name not in cleared})
+    return replace(new, props=without(new.props, *cleared))
 
 
 def saved(engine: Engine, tx: Transaction, old: Node | None, new: Node) -> None:
@@ -189,8 +189,7 @@ def _supersede(engine: Engine, tx: Transaction, new: Node, old: Node, holds: boo
     if holds:
         changed = replace(changed, status="superseded")
     elif not others and old.status == "superseded":
-        props = {name: value for name, value in changed.props.items() if name not in closure.PROPS}
-        changed = replace(changed, status="open", props=props)
+        changed = replace(changed, status="open", props=without(changed.props, *closure.PROPS))
     _store(engine, tx, old, changed)
 
 
@@ -210,8 +209,7 @@ def forgetting(engine: Engine, tx: Transaction, node: Node) -> None:
 
 
 def _with_successors(node: Node, ids: Collection[str]) -> Node:
-    props = {name: value for name, value in node.props.items() if name != "superseded_by"}
-    return replace(node, props=props | ({"superseded_by": sorted(ids)} if ids else {}))
+    return replace(node, props=without(node.props, "superseded_by") | ({"superseded_by": sorted(ids)} if ids else {}))
 
 
 def outdated(tx: Transaction, node: Node) -> None:

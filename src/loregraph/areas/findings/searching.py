@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from loregraph.areas.findings import CHANNEL, GOVERNED, IMPORTED, KINDS, NATIVE, PUT_AWAY, tags
 from loregraph.engine.core import Engine
+from loregraph.engine.lookups import nodes_in
 from loregraph.engine.retrieval.request import Request
 from loregraph.engine.retrieval.search import search
 from loregraph.model.errors import Unavailable
@@ -34,10 +35,10 @@ def listed(engine: Engine, where: Filter, limit: int, *, by_authority: bool) -> 
     """The newest first. With nothing to match, imported memory would fill the page, so it is only counted."""
     hiding = by_authority and not any(map(tags.is_source, where.tags))
     with engine.store.read() as tx:
-        ids = tx.nodes.ids(replace(where, kinds=(NATIVE, CHANNEL, GOVERNED)) if hiding else where, limit)
+        nodes = nodes_in(tx, replace(where, kinds=(NATIVE, CHANNEL, GOVERNED)) if hiding else where, limit)
         hidden = len(tx.nodes.ids(replace(where, kinds=(IMPORTED,)))) if hiding else 0
-        nodes = tx.nodes.get(ids)
-    return Hits([Hit(nodes[id]) for id in ids], [], hidden)
+
+    return Hits([Hit(node) for node in nodes], [], hidden)
 
 
 def matching(engine: Engine, request: Request, hidden: tuple[Lifecycle, ...], *, by_authority: bool) -> Hits:

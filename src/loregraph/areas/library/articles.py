@@ -3,13 +3,14 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from loregraph.engine.manifest import File, Parts
 from loregraph.language.dates import parse_time
-from loregraph.language.frontmatter import Fields, split_header
+from loregraph.language.frontmatter import Fields, list_field, split_header
 from loregraph.language.markdown import outline
 from loregraph.language.roles import role_props
 from loregraph.model import limits
@@ -33,18 +34,24 @@ class Converted(NamedTuple):
 
 def article_of(source: Source, read: Converted) -> Node:
     title = " ".join(read.title.split()) or outline(read.body[:5000]).title or _stem(source)
-    more = {"authors": authors_of(read.authors), "doi": doi_in(read.identifiers) or _own_doi(read.body)}
+    authors, date = authors_of(read.authors), f"{read.date}-01-01" if re.fullmatch(r"\d{4}", read.date) else read.date
+    more = {"authors": authors, "doi": doi_in(read.identifiers) or _own_doi(read.body)}
+    return _article(source, title, read.body, ", ".join(authors), date, {"line": 1, **read.props, **more})
+
+
+def _article(source: Source, title: str, body: str, author: str, date: str, props: Mapping[str, Any]) -> Node:
+    """Props without a value are left out."""
+    filled = {name: value for name, value in props.items() if value}
     return Node(
         id=digest_of("article", source.root, source.path),
         kind="article",
         title=title[: limits.TITLE_CHARACTERS],
-        body=read.body.rstrip(),
-        props={"root": source.root, "path": source.path, "line": 1, **role_props(source.path), **read.props}
-        | {k: v for k, v in more.items() if v},
+        body=body.rstrip(),
+        props={"root": source.root, "path": source.path, **role_props(source.path), **filled},
         origin="extracted",
-        author=", ".join(authors_of(read.authors))[: limits.NAME_CHARACTERS] or None,
+        author=author[: limits.NAME_CHARACTERS] or None,
         source=source,
-        occurred_at=_date(f"{read.date}-01-01" if re.fullmatch(r"\d{4}", read.date) else read.date),
+        occurred_at=_date(date),
     )
 
 
@@ -58,9 +65,8 @@ def authors_of(written: str | Sequence[str]) -> list[str]:
         for part in re.split(r" and | & ", entry):
             pieces = [piece.strip() for piece in part.split(",") if piece.strip()]
             found += [f"{pieces[1]} {pieces[0]}"] if len(pieces) == 2 and " " not in pieces[0] else pieces
-    return [name[: limits.NAME_CHARACTERS] for name in found if name.lower() not in ("unknown", "anonymous")][
-        : limits.NAMES
-    ]
+    known = [name[: limits.NAME_CHARACTERS] for name in found if name.lower() not in ("unknown", "anonymous")]
+    return known[: limits.NAMES]
 
 
 def doi_in(text: str) -> str | None:
@@ -84,32 +90,16 @@ def read(file: File) -> Parts:
         return []
     stem = _stem(file.source)
     title = _text(fields, "title") or outline(body).title or stem
-    more = {"header": fields, "summary": _text(fields, "description") or _text(fields, "summary")}
-    more |= role_props(file.source.path)
-    article = Node(
-        id=digest_of("article", file.source.root, file.source.path),
-        kind="article",
-        title=title[: limits.TITLE_CHARACTERS],
-        body=body,
-        tags=tuple(tag.removeprefix("#") or tag for tag in _list(fields, "tags", "tag")),
-        aliases=tuple(_list(fields, "aliases", "alias")),
-        props={"root": file.source.root, "path": file.source.path, "line": line} | {k: v for k, v in more.items() if v},
-        origin="extracted",
-        author=_text(fields, "author")[: limits.NAME_CHARACTERS] or None,
-        source=file.source,
-        occurred_at=_date(_text(fields, "date") or _text(fields, "created") or stem[:10]),
-    )
-    return [[article]]
+    props = {"line": line, "header": fields, "summary": _text(fields, "description") or _text(fields, "summary")}
+    date = _text(fields, "date") or _text(fields, "created") or stem[:10]
+    article = _article(file.source, title, body, _text(fields, "author"), date, props)
+    tags = tuple(tag.removeprefix("#") or tag for tag in list_field(fields, "tags", "tag"))
+    return [[replace(article, tags=tags, aliases=tuple(list_field(fields, "aliases", "alias")))]]
 
 
 def _text(fields: Fields, name: str) -> str:
     value = fields.get(name, "")
     return value if isinstance(value, str) else ", ".join(value)
-
-
-def _list(fields: Fields, plural: str, singular: str) -> list[str]:
-    value = fields.get(plural) or fields.get(singular, [])
-    return [item.strip() for item in (value.split(",") if isinstance(value, str) else value) if item.strip()]
 
 
 def _date(written: str) -> datetime | None:

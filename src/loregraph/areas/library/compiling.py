@@ -14,6 +14,7 @@ from loregraph.areas.library.concepts import concepts_in
 from loregraph.areas.library.quoting import place_in
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest.importing import sync
+from loregraph.engine.lookups import with_living_ends
 from loregraph.engine.manifest import Derived
 from loregraph.engine.write.entries import mentioned_id
 from loregraph.engine.write.refs import cite
@@ -104,9 +105,7 @@ def _link(engine: Engine) -> None:
     fresh = (edge for id, edge in wanted.items() if id not in present)
     for batch in batches(fresh, _BATCH):
         with engine.store.write() as tx:
-            ends = tuple({end for edge in batch for end in (edge.from_id, edge.to_id)})
-            there = set(tx.nodes.ids(Filter(ids=ends, lifecycles=LIVING)))
-            replace_derived(tx, (), [edge for edge in batch if edge.from_id in there and edge.to_id in there])
+            replace_derived(tx, (), with_living_ends(tx, batch))
     with engine.store.write() as tx:
         replace_derived(tx, [edge for id, edge in present.items() if id not in wanted], ())
         tx.records.delete(_UNLINKED, marks)

@@ -1,14 +1,15 @@
 """`graph.library`. The docstrings are also the tools' descriptions."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from loregraph.areas.library import archiving, bases, exporting, removing, surveying
 from loregraph.areas.library.compiling import compile_articles
 from loregraph.areas.library.results import Base, Health, Index, Reading, Updated
 from loregraph.areas.library.updating import Update
-from loregraph.engine.core import Engine
+from loregraph.engine.area import Area
+from loregraph.engine.embedding import Report
 from loregraph.engine.project import local_path
 from loregraph.engine.retrieval.request import request_for
 from loregraph.engine.retrieval.search import search
@@ -18,18 +19,14 @@ from loregraph.model.errors import InvalidInput, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node, Ref, digest_of
 from loregraph.model.operations import Operation
-from loregraph.model.results import Progress, SearchResult
+from loregraph.model.results import SearchResult
 from loregraph.store.protocol import Transaction
 
 Path = str | os.PathLike[str]
-Report = Callable[[Progress], object]
 
 
-class Library:
+class Library(Area):
     """Named bases of documents. What plain `ingest` has read is in the base `project`."""
-
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
 
     @Operation("library", "writes", files="path")
     def ingest(self, name: str, path: Path, embed: bool = True, *, progress: Report | None = None) -> Updated:

@@ -9,6 +9,7 @@ from loregraph.areas.library.bases import Shelf
 from loregraph.areas.library.compiling import source_id
 from loregraph.areas.library.results import Base, Contradiction, Health, Listed, Said
 from loregraph.engine.core import Engine
+from loregraph.engine.lookups import ends_of
 from loregraph.engine.manifest import Orders, Outcome
 from loregraph.engine.symbols import is_symbol_key
 from loregraph.engine.write.refs import cite
@@ -96,7 +97,7 @@ def health(tx: Transaction, shelf: Shelf) -> Health:
     claims |= {id: read_by_models[id] for id in tx.nodes.ids(Filter(ids=tuple(read_by_models), kinds=("claim",)))}
     links = [edge for edge in links if edge.from_id not in read_by_models]
     disputes = list(_contradictions(tx, [*ids, *claims]))
-    linked = {end for edge in links for end in (edge.from_id, edge.to_id)}
+    linked = ends_of(links)
     linked |= {str(claims.get(said.id)) for dispute in disputes for said in (dispute.one, dispute.other)}
     orphans = [
         article.ref
@@ -118,7 +119,7 @@ def health(tx: Transaction, shelf: Shelf) -> Health:
 
 def _contradictions(tx: Transaction, ids: Sequence[str]) -> Iterator[Contradiction]:
     edges = [edge for edge in tx.edges.of(ids, relations=["contradicts"]) if not is_concluded(edge)]
-    nodes = tx.nodes.get({end for edge in edges for end in (edge.from_id, edge.to_id)})
+    nodes = tx.nodes.get(ends_of(edges))
 
     def said(node: Node) -> Said:
         return Said(node.id, cite(tx, node), node.body if node.kind == "claim" else node.title)
@@ -145,10 +146,9 @@ def _gaps(tx: Transaction, articles: Sequence[Listed], holding: Counter[str]) ->
 def as_chore(engine: Engine, orders: Orders) -> Outcome:
     with engine.store.read() as tx:
         found = {name: health(tx, shelf) for name, shelf in bases.shelves(tx).items() if shelf.places}
-    counts = {name: (len(one.contradictions), len(one.orphans), len(one.gaps)) for name, one in found.items()}
     notes = [
-        "{}: contradictions {}, orphans {}, gaps {}".format(name, *three)
-        for name, three in counts.items()
-        if any(three)
+        f"{name}: contradictions {len(one.contradictions)}, orphans {len(one.orphans)}, gaps {len(one.gaps)}"
+        for name, one in found.items()
+        if one.contradictions or one.orphans or one.gaps
     ]
     return Outcome(notes=notes + [warning for one in found.values() for warning in one.warnings])

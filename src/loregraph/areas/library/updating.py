@@ -20,12 +20,13 @@ from loregraph.engine.embedding import Report
 from loregraph.engine.ingest.importing import sync
 from loregraph.engine.ingest.run import ingest as ingest_path
 from loregraph.engine.ingest.syncing import embed_new
+from loregraph.engine.lookups import stored_value
 from loregraph.engine.manifest import File, Parts
 from loregraph.engine.project import local_path
 from loregraph.engine.reach import reachable, refuse_ignored
 from loregraph.engine.sources import ledger, roots
 from loregraph.engine.write.entries import safe
-from loregraph.model.errors import Denied, InvalidInput, Unavailable, quoted
+from loregraph.model.errors import Denied, InvalidInput, Unavailable, cause_of, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Source
 from loregraph.model.results import Skipped
@@ -117,9 +118,9 @@ class Update:
 
         source = Source(WEB, url)
         with self._engine.store.read() as tx:
-            last = next(iter(tx.records.get(FETCHED, [url]).values()), None)
+            last = stored_value(tx, FETCHED, url)
             there = bool(tx.nodes.ids(Filter(origin="extracted", source=source, lifecycles=LIVING), 1))
-        etag, digest = last.value if last and there else (None, None)
+        etag, digest = last if last and there else (None, None)
         content, media_type, charset, etag = fetch(self._engine, url, etag=etag)
         if content is None and not digest:
             raise Unavailable(f"{quoted(url)} answered 304 Not Modified, though it has not been read before")
@@ -137,7 +138,7 @@ class Update:
                 ]
                 synced = sync(self._engine, {source: nodes}, records={FETCHED: {url: [etag, digest]}})
             except (InvalidInput, OSError) as error:
-                raise InvalidInput(f"cannot read {quoted(url)}: {getattr(error, 'strerror', error)}") from None
+                raise InvalidInput(f"cannot read {quoted(url)}: {cause_of(error)}") from None
         if synced.forgotten:
             raise Denied(f"{quoted(url)} was forgotten, and so is not read again")
         self._counts["read"] += 1

@@ -25,7 +25,7 @@ from loregraph.language.dates import parse_time
 from loregraph.model import limits
 from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput, NotFound, quoted
-from loregraph.model.nodes import SYSTEM, Edge, Node, digest_of
+from loregraph.model.nodes import SYSTEM, Edge, Node, digest_of, without
 
 Row = dict[str, Any]
 
@@ -136,12 +136,10 @@ def _node(row: Row, edges: list[Row]) -> Node:
         ]
         return replace(turn, props={**turn.props, IMPORTED: _rest(row, text) | {"edges": edges, "mentions": mentions}})
     return Node(
-        *(
-            _id(row["id"]),
-            row["kind"] if row["kind"] in _KINDS else "note",
-            row["label"][: limits.TITLE_CHARACTERS],
-            text,
-        ),
+        _id(row["id"]),
+        row["kind"] if row["kind"] in _KINDS else "note",
+        row["label"][: limits.TITLE_CHARACTERS],
+        text,
         props={IMPORTED: _rest(row, text)},
         status=_STATUSES.get(row["status"], row["status"]) or None,
         occurred_at=time,
@@ -151,15 +149,8 @@ def _node(row: Row, edges: list[Row]) -> Node:
 def _edge(row: Row) -> Edge:
     relation, backward = _RELATIONS.get(row["relation"], ("related_to", False))
     start, end = (_id(row[name]) for name in ("source_id", "target_id")[:: -1 if backward else 1])
-    return Edge(
-        _id(row["id"]),
-        start,
-        relation,
-        end,
-        props={IMPORTED: _rest(row)},
-        author=SYSTEM,
-        valid_from=parse_time(row["created_at"]),
-    )
+    made = parse_time(row["created_at"])
+    return Edge(_id(row["id"]), start, relation, end, props={IMPORTED: _rest(row)}, author=SYSTEM, valid_from=made)
 
 
 def _store(engine: Engine, nodes: list[Node], edges: list[Edge]) -> Counter[str]:
@@ -189,7 +180,7 @@ def _traits(tables: dict[str, list[Row]]) -> Iterator[Node]:
             row["id"], category, text, _rest(row, text) | ({"edges": edges} if edges else {}), row["created_at"]
         )
     for row in tables.get("profile_identity", []):
-        rest = {name: value for name, value in _rest(row).items() if name not in _IDENTITY}
+        rest = without(_rest(row), *_IDENTITY)
         for name in filter(row.get, _IDENTITY):
             yield _trait(
                 f"{name} {row[name]}", "context", f"My {name.replace('_', ' ')} is {row[name]}", rest, row["updated_at"]

@@ -7,6 +7,7 @@ from datetime import timedelta
 from loregraph.areas.memory.results import Compacted
 from loregraph.areas.memory.summaries import key_sentences
 from loregraph.engine.core import Engine
+from loregraph.engine.lookups import stored_value
 from loregraph.engine.manifest import Orders, Outcome
 from loregraph.engine.write.writer import Writer, infer
 from loregraph.language.dates import now
@@ -26,8 +27,7 @@ _TURNS = Filter(kinds=("turn",))
 
 def count_replies(tx: Transaction, replies: int) -> bool:
     """Notes new replies. Returns whether it is time to compact."""
-    counted = tx.records.get(_COUNTS, [_REPLIES]).get(_REPLIES)
-    replies += counted.value if counted else 0
+    replies += int(stored_value(tx, _COUNTS, _REPLIES, 0))
     tx.records.put(_COUNTS, {_REPLIES: replies})
     return replies >= _REPLIES_BETWEEN
 
@@ -103,12 +103,10 @@ def _cover(engine: Engine, ids: Sequence[str]) -> dict[str, int]:
 def _summary(run: Sequence[Node]) -> Node:
     last = run[-1]
     return Node(
-        *(
-            random_id(),
-            "summary",
-            f"Summary of {len(run)} turns up to {last.date.date()}",
-            "\n".join(key_sentences(run)),
-        ),
+        random_id(),
+        "summary",
+        f"Summary of {len(run)} turns up to {last.date.date()}",
+        "\n".join(key_sentences(run)),
         props={"conversation": last.parent, "first": run[0].position, "last": last.position},
         author=SYSTEM,
         occurred_at=last.date,

@@ -37,11 +37,8 @@ def import_files(engine: Engine, paths: Sequence[Path], embed: bool, report: Rep
     learned = sum(len(learn(engine, turns)) for turns in _turns_under(engine, paths))
     with engine.store.read() as tx:
         added = Counter(tx.totals().kinds) - before + Counter(trait=learned)
-    return Imported(
-        dict(added),
-        [skipped for result in results for skipped in result.skipped],
-        [w for r in results for w in r.warnings],
-    )
+    skipped = [one for result in results for one in result.skipped]
+    return Imported(dict(added), skipped, [warning for result in results for warning in result.warnings])
 
 
 def _turns_under(engine: Engine, paths: Sequence[Path]) -> Iterator[list[Node]]:

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from loregraph.areas.memory.results import Conversation, Report, Topic
 from loregraph.areas.memory.tasks import OPEN
 from loregraph.engine.core import Engine
-from loregraph.engine.write.refs import resolve
+from loregraph.engine.lookups import nodes_in
+from loregraph.engine.write.refs import resolve_kind
 from loregraph.language.names import title_from
 from loregraph.model import checks, limits
-from loregraph.model.errors import InvalidInput
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Node, Ref
 from loregraph.store.protocol import Transaction
@@ -33,9 +33,7 @@ def turns(engine: Engine, ref: Ref, offset: int, limit: int) -> list[Node]:
     checks.whole("offset", offset, 0, 2**31)
     checks.whole("limit", limit, 1, limits.PAGE)
     with engine.store.read() as tx:
-        conversation = resolve(tx, ref, kind="conversation")
-        if conversation.kind != "conversation":
-            raise InvalidInput(f"{conversation.id} is not a conversation; its kind is {conversation.kind}")
+        conversation = resolve_kind(tx, ref, "conversation")
         found = tx.nodes.get(tx.nodes.ids(Filter(kinds=("turn",), parents=(conversation.id,), lifecycles=LIVING)))
     return sorted(found.values(), key=lambda turn: turn.position or 0)[offset : offset + limit]
 
@@ -62,9 +60,7 @@ def tasks(engine: Engine, status: str, limit: int) -> list[Node]:
     checks.whole("limit", limit, 1, limits.RELATED_NODES)
     wanted = checks.one_of("status", status, (*engine.schema.kinds["task"].statuses, "all"))
     with engine.store.read() as tx:
-        ids = tx.nodes.ids(Filter(kinds=("task",), status=None if wanted == "all" else wanted), limit)
-        nodes = tx.nodes.get(ids)
-    return [nodes[id] for id in ids]
+        return nodes_in(tx, Filter(kinds=("task",), status=None if wanted == "all" else wanted), limit)
 
 
 def report(engine: Engine) -> Report:

@@ -15,7 +15,7 @@ from loregraph.areas.memory.results import (
     Trait,
     Traits,
 )
-from loregraph.engine.core import Engine
+from loregraph.engine.area import Area
 from loregraph.engine.project import local_path
 from loregraph.model import checks
 from loregraph.model.nodes import Node, Ref
@@ -25,11 +25,8 @@ from loregraph.model.results import Context, Forgotten, IngestResult, Progress
 Path = str | os.PathLike[str]
 
 
-class Memory:
+class Memory(Area):
     """The project's conversations."""
-
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
 
     @Operation("memory", "writes", idempotent=False)
     def record(
@@ -145,11 +142,8 @@ class Memory:
         return import_agent_kg(self._engine, path, person)
 
 
-class Profile:
+class Profile(Area):
     """What is known about a person. `person` is by default the one at this machine."""
-
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
 
     @Operation("memory", "reads", personal=True)
     def show(self, *, person: str | None = None, all_projects: bool = False) -> Traits:

@@ -11,6 +11,7 @@ from loregraph.areas.memory.tasks import NOTED, OPEN
 from loregraph.areas.memory.turns import conversation_id
 from loregraph.areas.memory.windows import note_compacted, note_given, window_of
 from loregraph.engine.core import Engine
+from loregraph.engine.lookups import nodes_in
 from loregraph.engine.retrieval.context import context
 from loregraph.engine.retrieval.packer import Packer
 from loregraph.engine.retrieval.request import filter_for
@@ -73,10 +74,8 @@ def brief(engine: Engine, conversation: str | None, compacted: bool, budget: int
         warnings.append(f"the profile is left out: {error}")
     with engine.store.read() as tx:
         # An order is often carried out without a word, so what was noted for later comes first.
-        ids = list(dict.fromkeys(tx.nodes.ids(replace(OPEN, tags=(NOTED,)), _TASKS) + tx.nodes.ids(OPEN, _TASKS)))[
-            :_TASKS
-        ]
-        tasks = sorted(tx.nodes.get(ids).values(), key=lambda task: ids.index(task.id))
+        noted = nodes_in(tx, replace(OPEN, tags=(NOTED,)), _TASKS)
+        tasks = list(dict.fromkeys(noted + nodes_in(tx, OPEN, _TASKS)))[:_TASKS]
         sections.append(("[tasks] Still open", [(t.id, f"{t.id} {t.date.date()} {t.title}") for t in tasks]))
         sections += _last_summaries(tx, id)
     if id and compacted:

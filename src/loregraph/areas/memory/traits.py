@@ -44,7 +44,7 @@ def _path(settings: Settings, person: str | None) -> Path:
 
 
 @contextmanager
-def _opened(settings: Settings, path: Path, *, create: bool) -> Iterator[Engine]:
+def _opened(settings: Settings, path: Path, *, create: bool = False) -> Iterator[Engine]:
     """A profile that does not exist reads as an empty one, and is not made by being read."""
     location = locate(path, settings, create=True) if create or path.exists() else None
     engine = Engine(location, settings, [MANIFEST], read_only=False)
@@ -81,7 +81,7 @@ def _origin(engine: Engine) -> dict[str, object]:
 def show(engine: Engine, person: str | None, *, all_projects: bool = False) -> Traits:
     if all_projects and _is_an_agent(engine):
         raise Denied('an agent is shown only this project\'s traits; the person can run "loregraph profile --all"')
-    with _opened(engine.settings, _path(engine.settings, person), create=False) as profile, profile.store.read() as tx:
+    with _opened(engine.settings, _path(engine.settings, person)) as profile, profile.store.read() as tx:
         nodes = _all(tx)
     project = scopes.project_at(engine, nodes)
     found = scopes.standings(nodes, project)
@@ -97,7 +97,7 @@ def show(engine: Engine, person: str | None, *, all_projects: bool = False) -> T
 
 def teaching_turns(engine: Engine) -> list[str]:
     """The ids of the turns, in any project, that the person's profile has learned from."""
-    with _opened(engine.settings, _path(engine.settings, None), create=False) as profile, profile.store.read() as tx:
+    with _opened(engine.settings, _path(engine.settings, None)) as profile, profile.store.read() as tx:
         return [node.props["turn"] for node in _all(tx) if "turn" in node.props]
 
 
@@ -224,7 +224,7 @@ def _gist(node: Node, project: str | None = None) -> str:
 
 def remove(engine: Engine, person: str | None, ref: str) -> Forgotten:
     """Erases a trait, and each repetition of it that would take its place."""
-    with _opened(engine.settings, _path(engine.settings, person), create=False) as profile:
+    with _opened(engine.settings, _path(engine.settings, person)) as profile:
         with profile.store.read() as tx:
             nodes = _all(tx)
             project = scopes.project_at(engine, nodes)
@@ -278,7 +278,7 @@ def unlearn(engine: Engine, turns: Mapping[str, float]) -> list[str]:
     unreached = []
     for path in profile_files.stored(engine):
         try:
-            with _opened(engine.settings, path, create=False) as profile:
+            with _opened(engine.settings, path) as profile:
                 with profile.store.read() as tx:
                     nodes = _all(tx)
                 for node in nodes:
@@ -295,5 +295,5 @@ def unlearn(engine: Engine, turns: Mapping[str, float]) -> list[str]:
 
 
 def wipe(settings: Settings, person: str | None) -> Forgotten:
-    with _opened(settings, _path(settings, person), create=False) as engine:
+    with _opened(settings, _path(settings, person)) as engine:
         return forgetting.wipe(engine)

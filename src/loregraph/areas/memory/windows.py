@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 from typing import NamedTuple
 
+from loregraph.engine.lookups import stored_value
 from loregraph.language.dates import now
 from loregraph.store.protocol import Transaction
 
@@ -19,8 +20,8 @@ class Window(NamedTuple):
 
 
 def window_of(tx: Transaction, conversation: str) -> Window:
-    record = tx.records.get(_WINDOWS, [conversation]).get(conversation)
-    return Window(record.value[0], tuple(record.value[1])) if record else Window()
+    since, given = stored_value(tx, _WINDOWS, conversation, Window())
+    return Window(since, tuple(given))
 
 
 def note_given(tx: Transaction, conversation: str, ids: Iterable[str]) -> None:

@@ -28,9 +28,8 @@ def verify(engine: Engine, mirror: Mirror, reached: int) -> Verification:
         _add(held, mirror.edges(), edges=True)
 
     def listed(keys: Iterable[tuple[str, str]]) -> list[str]:
-        return sorted(id for id, start in keys if (start not in later.starts if start else id not in later.nodes))[
-            :_LISTED
-        ]
+        settled = (id for id, start in keys if (start not in later.starts if start else id not in later.nodes))
+        return sorted(settled)[:_LISTED]
 
     missing, extra = listed(wanted.keys() - held.keys()), listed(held.keys() - wanted.keys())
     different = listed(key for key, print in wanted.items() if held.get(key, print) != print)

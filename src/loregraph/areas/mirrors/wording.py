@@ -102,10 +102,10 @@ class Wording:
     def _names(self, at: int) -> None:
         """Labels or relations, from the colon at this place on."""
         groups, end = list[list[str]](), at
-        while self._at(end).text in (":", "|") and self._at(skip := end + 1 + (self._at(end + 1).text == ":")).type in (
-            "word",
-            "quoted",
-        ):
+        while self._at(end).text in (":", "|"):
+            skip = end + 1 + (self._at(end + 1).text == ":")
+            if self._at(skip).type not in ("word", "quoted"):
+                break
             groups += [[]] * (self._at(end).text == ":")
             groups[-1].append(self._at(skip).text)
             end = skip + 1

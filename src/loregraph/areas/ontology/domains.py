@@ -216,11 +216,8 @@ class Domain:
                     theirs = self.relations.define(other)
                     theirs["chains"] = [*theirs.get("chains", ()), f"^{self._step(subject)}"]
                 elif not other.startswith("_:"):
-                    self.relations.add(
-                        subject,
-                        field,
-                        self._other(self.kinds if field in ("domain", "range") else self.relations, other),
-                    )
+                    terms = self.kinds if field in ("domain", "range") else self.relations
+                    self.relations.add(subject, field, self._other(terms, other))
                     if predicate == "owl:equivalentProperty":
                         self.relations.add(other, field, self.relations.named(subject))
 
@@ -240,14 +237,9 @@ class Domain:
             cell = rest[0]
 
     def _disjoint_groups(self) -> None:
-        for subject in (
-            subject for subject in self.axioms if "owl:AllDisjointClasses" in self._iris(subject, "rdf:type")
-        ):
-            members = [
-                one
-                for cell in self._iris(subject, "owl:members")
-                for one in self._members(cell)
-                if not one.startswith("_:")
-            ]
+        groups = (subject for subject in self.axioms if "owl:AllDisjointClasses" in self._iris(subject, "rdf:type"))
+        for group in groups:
+            cells = self._iris(group, "owl:members")
+            members = [one for cell in cells for one in self._members(cell) if not one.startswith("_:")]
             for one, other in combinations(members, 2):
                 self.kinds.add(one, "disjoint", self._other(self.kinds, other))

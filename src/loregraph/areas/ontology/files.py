@@ -9,11 +9,11 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from loregraph.areas.ontology.vocabulary import PREFIXES, shortened
-from loregraph.engine.manifest import File
 from loregraph.engine.project import new_file
 from loregraph.model import limits
-from loregraph.model.errors import InvalidInput, NotFound, needs_extra, quoted
-from loregraph.model.nodes import Source, digest_of
+from loregraph.model.errors import InvalidInput, NotFound, cause_of, needs_extra, quoted
+from loregraph.model.nodes import digest_of
+from loregraph.system.files import read_text
 
 try:
     import pyoxigraph as ox
@@ -46,7 +46,7 @@ def read(path: Path) -> Statements:
     if not os.path.isfile(path):
         raise NotFound(f"no file {quoted(path)}")
     try:
-        text = File(Source("", ""), str(path)).text(limits.RDF_BYTES)
+        text = read_text(path, limits.RDF_BYTES)
         format = _format_of(path)
         is_turtle = format == ox.RdfFormat.RDF_XML and re.match(r"(?i)\s*(?:[@#]|prefix\b)", text)  # as many an .owl is
         if format == ox.RdfFormat.RDF_XML and not is_turtle:
@@ -56,7 +56,7 @@ def read(path: Path) -> Statements:
             raise InvalidInput("it states nothing")
         return found
     except (OSError, InvalidInput) as error:
-        raise InvalidInput(f"cannot read {quoted(path)}: {getattr(error, 'strerror', error)}") from None
+        raise InvalidInput(f"cannot read {quoted(path)}: {cause_of(error)}") from None
 
 
 def _check_xml(text: str) -> None:

@@ -15,6 +15,7 @@ from loregraph.areas.ontology.results import Loaded
 from loregraph.areas.ontology.triples import AXIOMS
 from loregraph.areas.ontology.vocabulary import Vocabulary, expanded
 from loregraph.engine.core import SCHEMA, Engine
+from loregraph.engine.lookups import stored_value
 from loregraph.engine.write.blocklist import FORGOTTEN
 from loregraph.engine.write.entries import vetted
 from loregraph.engine.write.writer import Writer
@@ -23,7 +24,7 @@ from loregraph.language.names import title_from
 from loregraph.model import limits
 from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput, quoted
-from loregraph.model.nodes import REASONER, Edge, Node, copy_with, digest_of, random_id
+from loregraph.model.nodes import REASONER, Edge, Node, copy_with, digest_of, random_id, without
 from loregraph.model.schema import Terms
 
 _TITLES = ("skos:prefLabel", "rdfs:label", "foaf:name", "schema:name", "dcterms:title")
@@ -57,24 +58,18 @@ def load(engine: Engine, path: Path) -> Loaded:
     _define(engine, f"domain {path.name} {domain.namespace}", domain)
     stored, barred = _store_nodes(engine, nodes)
     edges, refused = _store_edges(engine, list(dict.fromkeys((id_of(a), name, id_of(b)) for a, name, b in facts)))
-    return Loaded(
-        sorted(domain.kinds.said.keys() - schema.own_kinds.keys()),
-        sorted(domain.relations.said.keys() - schema.own_relations.keys()),
-        stored,
-        edges,
-        [
-            *domain.warnings(schema),
-            *refused[:10],
-            *[f"left out as forgotten: {barred:,}"] * bool(barred),
-            *engine.conclude(),
-        ],
-    )
+    warnings = [*domain.warnings(schema), *refused[:10]]
+    if barred:
+        warnings.append(f"left out as forgotten: {barred:,}")
+    kinds = sorted(domain.kinds.said.keys() - schema.own_kinds.keys())
+    relations = sorted(domain.relations.said.keys() - schema.own_relations.keys())
+    return Loaded(kinds, relations, stored, edges, warnings + engine.conclude())
 
 
 def _define(engine: Engine, key: str, domain: Domain) -> None:
     """A file of the same name and namespace takes the place of the earlier one, whose terms keep their names."""
     with engine.store.write() as tx:
-        earlier: Mapping[str, Terms] = next((record.value for record in tx.records.get(SCHEMA, [key]).values()), {})
+        earlier: Mapping[str, Terms] = stored_value(tx, SCHEMA, key, {})
         terms = {
             part: {name: {"iri": fields.get("iri", "")} for name, fields in earlier.get(part, {}).items()} | said
             for part, said in (("kinds", domain.kinds.said), ("relations", domain.relations.said))
@@ -166,7 +161,7 @@ def _merged(new: Node, old: Node) -> Node:
     if old.props.get("iri") != new.props.get("iri"):
         return old
     if old.props.get("loaded_from") in (None, new.props["loaded_from"]):  # its own file may correct it
-        bare = {name: value for name, value in old.props.items() if name not in ("types", "rdf")}
+        bare = without(old.props, "types", "rdf")
         base = replace(old, kind="entity", props=bare | {"loaded_from": new.props["loaded_from"]})
     else:
         base = old

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from loregraph.areas.ontology import reasoning
+from loregraph.areas.ontology import reasoning, triples
 from loregraph.areas.ontology.results import (
     Adopted,
     Consistency,
@@ -13,7 +13,9 @@ from loregraph.areas.ontology.results import (
     Reasoned,
     Written,
 )
-from loregraph.engine.core import Engine
+from loregraph.areas.ontology.surroundings import refresh
+from loregraph.areas.ontology.vocabulary import Vocabulary
+from loregraph.engine.area import Area
 from loregraph.engine.project import local_path
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, Unavailable
@@ -24,11 +26,8 @@ Path = str | os.PathLike[str]
 NAMED_GRAPH = "urn:loregraph:graph"
 
 
-class Ontology:
+class Ontology(Area):
     """The schema as logic: what follows from the edges, and what cannot be."""
-
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
 
     @Operation("ontology", "writes")
     def reason(self, *, full: bool = False, embed: bool = True) -> Reasoned:
@@ -38,8 +37,6 @@ class Ontology:
             full: Go over all edges, and not only those near a change.
             embed: Whether to renew the vectors of the entities whose surroundings have changed.
         """
-        from loregraph.areas.ontology.surroundings import refresh
-
         done = reasoning.reason(self._engine, full=full)
         try:
             if embed:
@@ -83,7 +80,9 @@ class Ontology:
         """Returns the ontology in Turtle: every kind and relation, with its rules and its standard names."""
         from loregraph.areas.ontology.files import written
 
-        return written(self._lines(nodes=False)).decode()
+        words = Vocabulary(self._engine.current_schema(at_once=True))
+        with self._engine.store.read() as tx:
+            return written(triples.of_ontology(tx, words)).decode()
 
     @Operation("admin", "writes", files="path")
     def load(self, path: Path) -> Loaded:
@@ -97,7 +96,10 @@ class Ontology:
         """Writes the ontology and the graph into a new RDF file, in the format that its name ends with."""
         from loregraph.areas.ontology.files import write
 
-        write(file := local_path("the path to export to", path), lines := self._lines(conclusions=conclusions))
+        file, words = local_path("the path to export to", path), Vocabulary(self._engine.current_schema(at_once=True))
+        with self._engine.store.read() as tx:
+            lines = [*triples.of_ontology(tx, words), *triples.of_graph(tx, words, "export", conclusions=conclusions)]
+        write(file, lines)
         return Written(str(file), len(lines))
 
     def publish(self, url: str, name: str = NAMED_GRAPH) -> Written:
@@ -121,14 +123,3 @@ class Ontology:
             unknown = "it does not say where, and our own rules find no cause"
             raise InvalidInput(f"HermiT finds the graph inconsistent: {causes or unknown}")
         return adopted
-
-    def _lines(self, *, nodes: bool = True, conclusions: bool = False) -> list[str]:
-        from loregraph.areas.ontology import triples
-        from loregraph.areas.ontology.vocabulary import Vocabulary
-
-        words = Vocabulary(self._engine.current_schema(at_once=True))
-        with self._engine.store.read() as tx:
-            return [
-                *triples.of_ontology(tx, words),
-                *(triples.of_graph(tx, words, "export", conclusions=conclusions) if nodes else ()),
-            ]

@@ -17,6 +17,7 @@ from loregraph.areas.ontology.triples import Purpose
 from loregraph.areas.ontology.vocabulary import Vocabulary, expanded, shortened
 from loregraph.engine.core import Engine
 from loregraph.engine.fetching import checked_url
+from loregraph.engine.lookups import stored_value
 from loregraph.model.errors import Conflict, InvalidInput, Unavailable, needs_extra, quoted
 from loregraph.model.filters import Filter
 from loregraph.system import http
@@ -24,7 +25,6 @@ from loregraph.system import http
 _PUBLISHED = "published"
 """The records of what was last published as each named graph, as a hash."""
 _SECONDS = 600
-_Triple = tuple[str, str, str]
 
 
 def publish(engine: Engine, url: str, name: str) -> Written:
@@ -38,7 +38,7 @@ def publish(engine: Engine, url: str, name: str) -> Written:
 def pull(engine: Engine, url: str, name: str) -> Adopted:
     with engine.store.read() as tx:
         premises = stated_digest(tx)
-        if [record.value for record in tx.records.get(_PUBLISHED, [name]).values()] != [premises]:
+        if stored_value(tx, _PUBLISHED, name) != premises:
             raise Conflict(f"the graph's edges are not those that were published as {quoted(name)}; publish it first")
     words = Vocabulary(engine.current_schema(at_once=True))
     # A reasoning server may answer only for a predicate that is named.
@@ -66,9 +66,8 @@ def hermit(engine: Engine) -> Adopted | None:
         raise Unavailable("HermiT needs Java; install it, as with: apt install default-jre-headless")
     (lines, premises), world = _lines(engine, "logic"), owlready2.World()
     try:
-        source = io.BytesIO(
-            "".join(line for line in lines if "owl#imports>" not in line).encode()
-        )  # it would fetch them
+        own = (line for line in lines if "owl#imports>" not in line)  # it would fetch them
+        source = io.BytesIO("".join(own).encode())
         world.get_ontology("urn:loregraph:schema").load(fileobj=source, format="ntriples")
         with (found := world.get_ontology("urn:loregraph:concluded")):
             owlready2.sync_reasoner_hermit(
@@ -91,13 +90,11 @@ def hermit(engine: Engine) -> Adopted | None:
 def _lines(engine: Engine, purpose: Purpose) -> tuple[list[str], str]:
     words = Vocabulary(engine.current_schema(at_once=True))
     with engine.store.read() as tx:
-        return [
-            *triples.of_ontology(tx, words),
-            *triples.of_graph(tx, words, purpose, conclusions=False),
-        ], stated_digest(tx)
+        lines = [*triples.of_ontology(tx, words), *triples.of_graph(tx, words, purpose, conclusions=False)]
+        return lines, stated_digest(tx)
 
 
-def _adopted(engine: Engine, said: Iterable[_Triple], premises: str) -> Adopted:
+def _adopted(engine: Engine, said: Iterable[Fact], premises: str) -> Adopted:
     """Only between nodes that have a stated edge, so that the parts of code stay as they were read."""
     reason(engine)
     words = Vocabulary(schema := engine.schema)

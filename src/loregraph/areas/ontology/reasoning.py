@@ -8,14 +8,14 @@ from loregraph.areas.ontology.closure import Fact, TooMany, families, proof, rul
 from loregraph.areas.ontology.premises import Island, islands
 from loregraph.areas.ontology.results import Explanation, Reasoned
 from loregraph.engine.core import SCHEMA, Engine
+from loregraph.engine.lookups import stored_value, with_living_ends
 from loregraph.engine.manifest import Orders, Outcome
 from loregraph.engine.write.refs import resolve
 from loregraph.engine.write.writer import replace_derived
 from loregraph.model import limits
 from loregraph.model.batches import batches
 from loregraph.model.errors import NotFound, quoted
-from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, OTHER_REASONER, REASONER, Edge, Ref, copy_with, digest_of, random_id
+from loregraph.model.nodes import OTHER_REASONER, REASONER, Edge, Ref, copy_with, digest_of, random_id
 from loregraph.store.protocol import Transaction
 from loregraph.system.garbage_collection import seldom_collecting
 
@@ -40,13 +40,13 @@ def reason(
     with engine.store.read() as tx:
         present, done, adopted, seen = islands(tx, schema), _recorded(tx), _outdated(tx), tx.last_change()
         settled = {island.key: done[island.key] for island in present if island.key in done and not full}
-        if not adopted and len(settled) == len(present) == len(done) and not _interrupted(tx):
+        if not adopted and len(settled) == len(present) == len(done) and not stored_value(tx, _RECORDS, _TURN):
             return Reasoned(0, 0, 0, [])
         stored = {tie[:3]: tie[4] for tie in tx.edges.ties(origin="inferred", author=REASONER)}
     family = families(rules_of(schema.relations))
     spared = {(island.family, id) for island in present if island.key in settled for id in island.ids}
     changed = [island for island in present if island.key not in settled]
-    wanted, counts, warnings = _concluded(engine, changed, limits.CONCLUSIONS - sum(settled.values()))
+    wanted, counts, warnings = _concluded(changed, limits.CONCLUSIONS - sum(settled.values()))
     stale = [fact for fact in stored if fact not in wanted and (family.get(fact[1]), fact[0]) not in spared]
     fresh = {fact: level for fact, level in wanted.items() if stored.get(fact) != level}
     if not dry_run:
@@ -57,7 +57,7 @@ def reason(
     return Reasoned(sum(len(island.ties) for island in changed), len(fresh), len(stale) + len(adopted), warnings)
 
 
-def _concluded(engine: Engine, changed: list[Island], room: int) -> tuple[dict[Fact, float], dict[str, int], list[str]]:
+def _concluded(changed: list[Island], room: int) -> tuple[dict[Fact, float], dict[str, int], list[str]]:
     wanted, counts, warnings = dict[Fact, float](), dict[str, int](), list[str]()
     for island in changed:
         found = {fact: level for fact, level in island.conclusions(room - len(wanted)).items() if fact[0] != fact[2]}
@@ -97,7 +97,7 @@ class _Writing:
                 replace_derived(tx, edges, ())
         for edges in batches((edge_of(fact, REASONER, level) for fact, level in fresh.items()), _BATCH):
             with self._step() as tx:
-                replace_derived(tx, (), edges if self._alone else _with_ends(tx, edges))
+                replace_derived(tx, (), edges if self._alone else with_living_ends(tx, edges))
         with self._step() as tx:
             tx.records.put(_RECORDS, {_DONE: {**settled, **counts}})
             tx.records.delete(_RECORDS, [_TURN])
@@ -106,7 +106,7 @@ class _Writing:
     def _step(self) -> Iterator[Transaction]:
         self._go_on()
         with self._store.write() as tx:
-            if self._turn and [record.value for record in tx.records.get(_RECORDS, [_TURN]).values()] != [self._turn]:
+            if self._turn and stored_value(tx, _RECORDS, _TURN) != self._turn:
                 raise _Overtaken
             self._alone &= tx.last_change() == self._seen
             yield tx
@@ -122,19 +122,8 @@ def edge_of(fact: Fact, author: str, confidence: float = 1.0) -> Edge:
     return copy_with(_BLANK, id=id, from_id=start, relation=relation, to_id=end, author=author, confidence=confidence)
 
 
-def _with_ends(tx: Transaction, edges: Collection[Edge]) -> list[Edge]:
-    """An end may have been forgotten meanwhile."""
-    ends = tuple({edge.from_id for edge in edges} | {edge.to_id for edge in edges})
-    there = set(tx.nodes.ids(Filter(ends, lifecycles=LIVING)))
-    return [edge for edge in edges if edge.from_id in there and edge.to_id in there]
-
-
 def _recorded(tx: Transaction) -> Mapping[str, int]:
-    return next((record.value for record in tx.records.get(_RECORDS, [_DONE]).values()), {})
-
-
-def _interrupted(tx: Transaction) -> bool:
-    return bool(tx.records.get(_RECORDS, [_TURN]))
+    return dict(stored_value(tx, _RECORDS, _DONE, {}))
 
 
 def stated_digest(tx: Transaction) -> str:
@@ -149,7 +138,7 @@ def adopt(engine: Engine, facts: Collection[Fact], premises: str) -> int:
         replace_derived(tx, [edge_of(tie[:3], OTHER_REASONER) for tie in earlier], ())
         known = {tie[:3] for tie in tx.edges.ties({fact[1] for fact in facts})}
         drawn = [edge_of(fact, OTHER_REASONER) for fact in facts if fact not in known and fact[0] != fact[2]]
-        new = _with_ends(tx, drawn)
+        new = with_living_ends(tx, drawn)
         replace_derived(tx, (), new)
         tx.records.put(_RECORDS, {_ADOPTED: premises}) if new else tx.records.delete(_RECORDS, [_ADOPTED])
     return len(new)

@@ -45,14 +45,11 @@ def _failure(query: str, said: str) -> LoregraphError:
         return Denied(f"{word[0].upper()} is refused: a query may only read this graph")
     if not (place := re.match(r"(?s)error at (\d+):(\d+): (.*)", said)):
         return InvalidInput(f"the query cannot be answered: {' '.join(said.split())[:300]}")
-    expected = " ".join(place[3].split())
-    cause = (
-        "a prefix is not declared"
-        if "Prefix not found" in expected
-        else expected
-        if len(expected) < 100
-        else "this is not valid here"
-    )
+    cause = " ".join(place[3].split())
+    if "Prefix not found" in cause:
+        cause = "a prefix is not declared"
+    elif len(cause) >= 100:
+        cause = "this is not valid here"
     return InvalidInput(f"the query is malformed at line {place[1]}, column {place[2]}: {cause}")
 
 

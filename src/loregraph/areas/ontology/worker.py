@@ -42,28 +42,19 @@ def _answer(store: ox.Store, query: str, limit: int, accept: list[str], prefixes
     found = store.query(query, prefixes=prefixes)
     if isinstance(found, ox.QueryBoolean):
         columns, rows = ["answer"], [[bool(found)]]
+    elif isinstance(found, ox.QuerySolutions):
+        columns = [one.value for one in found.variables]
+        rows = [[_value(row[at]) for at in range(len(columns))] for row in islice(found, limit + 1)]
     else:
-        solved = isinstance(found, ox.QuerySolutions)
-        columns = (
-            [one.value for one in found.variables]
-            if isinstance(found, ox.QuerySolutions)
-            else ["subject", "predicate", "object"]
-        )
-        rows = [
-            [_value(row[at]) for at in range(len(columns))] if solved else list(map(_value, row))
-            for row in islice(found, limit + 1)
-        ]
+        columns = ["subject", "predicate", "object"]
+        rows = [list(map(_value, triple)) for triple in islice(found, limit + 1)]
     if not accept or len(rows) > limit:
         return {"columns": columns, "rows": rows[:limit], "truncated": len(rows) > limit}
     again: Any = store.query(query, prefixes=prefixes)
     formats: Any = ox.RdfFormat if isinstance(again, ox.QueryTriples) else ox.QueryResultsFormat
     usual = "text/turtle" if formats is ox.RdfFormat else "application/sparql-results+json"
-    format = next(
-        filter(
-            None,
-            map(formats.from_media_type, [*(one for one in accept if "*" not in one and "html" not in one), usual]),
-        )
-    )
+    wanted = [one for one in accept if "*" not in one and "html" not in one]
+    format = next(filter(None, map(formats.from_media_type, [*wanted, usual])))
     return {"text": again.serialize(format=format).decode(), "type": format.media_type}
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from loregraph.areas.skills.pages import skill_at
 from loregraph.engine.core import Engine
+from loregraph.engine.lookups import nodes_in
 from loregraph.engine.write.writer import Draft, Writer
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, NotFound, did_you_mean, quoted
@@ -57,7 +58,7 @@ def detach(engine: Engine, ref: Ref, path: str) -> Node:
 
 
 def assets_of(tx: Transaction, ids: list[str]) -> Collection[Node]:
-    return tx.nodes.get(tx.nodes.ids(_held_by(ids))).values()
+    return nodes_in(tx, _held_by(ids))
 
 
 def paths_of(tx: Transaction, ids: list[str]) -> dict[str, list[str]]:

@@ -55,9 +55,8 @@ def bundles_of(tx: Transaction, nodes: Sequence[Node], *, edges: bool = True) ->
         for edge, node in ((edge, notes[edge.from_id]) for edge in made):
             said = {"id": node.id, "note": node.body, "author": node.author, "at": node.date.isoformat()}
             bundles[id]["feedback"].append({**node.props, **edge.props, **said})
-    for edge in sorted(
-        tx.edges.of(ids, "out", origin="stated") if edges else (), key=lambda edge: edge.valid_from or now()
-    ):
+    leaving = tx.edges.of(ids, "out", origin="stated") if edges else []
+    for edge in sorted(leaving, key=lambda edge: edge.valid_from or now()):
         at = (edge.valid_from or now()).isoformat()
         stated = {"id": edge.id, "relation": edge.relation, "to": edge.to_id, "confidence": edge.confidence}
         bundles[edge.from_id]["edges"].append(stated | {"props": dict(edge.props), "author": edge.author, "at": at})
@@ -129,25 +128,18 @@ def _node(engine: Engine, bundle: Mapping[str, Any]) -> Node:
     return replace(node, occurred_at=occurred and _time(occurred), permanent=bool(node.permanent))
 
 
-def _beside(page: Node, part: Node, **fields: Any) -> Node:
-    shared: dict[str, Any] = {
-        "author": page.author,
-        "lifecycle": page.lifecycle,
-        "created_at": page.created_at,
-        "updated_at": page.created_at,
-    }
-    return replace(part, **shared | fields)
+def _beside(page: Node, part: Node) -> Node:
+    made = page.created_at
+    return replace(part, author=page.author, lifecycle=page.lifecycle, created_at=made, updated_at=made)
 
 
 def _report(page: Node, report: Mapping[str, Any], number: int) -> tuple[Node, Edge]:
-    verdict, agent = (
-        checks.one_of("verdict", report["verdict"], get_args(Verdict)),
-        str(report.get("agent") or "unknown"),
-    )
+    verdict = checks.one_of("verdict", report["verdict"], get_args(Verdict))
+    agent = str(report.get("agent") or "unknown")
     id, at = _id(report.get("id") or digest_of("feedback", page.id, str(number))), _time(report.get("at"))
     props = {"verdict": verdict, "evidence": str(report.get("evidence") or ""), "agent": agent}
-    node = Node(id, "feedback", body=report.get("note") or "", props=props)
-    node = _beside(page, node, author=report.get("author", agent), lifecycle="active", created_at=at, updated_at=at)
+    note, author = report.get("note") or "", report.get("author", agent)
+    node = Node(id, "feedback", body=note, props=props, author=author, created_at=at, updated_at=at)
     witness, digest = str(report.get("witness", safe(agent).casefold())), str(report.get("digest", page.digest))
     said = {"verdict": verdict, "witness": witness, "own": bool(report.get("own")), "digest": digest}
     edge = Edge(digest_of(id, page.id), id, "feedback_on", page.id, props=said, author=node.author, valid_from=at)

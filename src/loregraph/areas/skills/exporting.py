@@ -2,9 +2,7 @@
 
 import io
 import json
-import os
 import re
-import stat
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from typing import Any
@@ -15,12 +13,11 @@ from loregraph.areas.skills.bundles import Bundle, bundles_of
 from loregraph.areas.skills.results import Exported
 from loregraph.engine import copies
 from loregraph.engine.core import Engine
+from loregraph.engine.lookups import nodes_in
 from loregraph.engine.project import local_path
 from loregraph.language.names import slug, title_from
-from loregraph.model.errors import Conflict, quoted, unwritable
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING
-from loregraph.system.privacy import write_private
+from loregraph.model.nodes import LIVING, without
 
 SHOWN = ("title", "tags", "aliases", "status")
 """In a Markdown page's header, where they may be edited. The rest is JSON under `REST`."""
@@ -33,26 +30,13 @@ _Files = Iterator[tuple[str, str]]
 
 def export(engine: Engine, folder: object, format: str) -> Exported:
     target = local_path("the folder", folder)
-    if os.path.lexists(target) and (not os.path.isdir(target) or os.listdir(target)):
-        raise Conflict(f"{quoted(target)} is not an empty folder; give a new one")
     where = Filter(kinds=("skill", "trace"), lifecycles=LIVING, origin="stated")
     with engine.store.read() as tx:
-        nodes = tx.nodes.get(ids := tx.nodes.ids(where)[::-1])
-        bundles = bundles_of(tx, [nodes[id] for id in ids])
+        bundles = bundles_of(tx, nodes_in(tx, where)[::-1])
     files = dict(_FORMATS[format](bundles))
-    try:
-        target.mkdir(parents=True, exist_ok=True)
-        for path, text in files.items():
-            (target / path).parent.mkdir(parents=True, exist_ok=True)
-            write_private(target / path, text.encode())
-            if text.startswith("#!"):
-                (target / path).chmod((target / path).stat().st_mode | stat.S_IXUSR)
-    except OSError as error:
-        raise unwritable(quoted(error.filename), error) from None
-    copies.note(engine, "export", target)
-    return Exported(
-        str(target), sum(path.endswith("/SKILL.md") for path in files) if format == "skills" else len(files)
-    )
+    copies.export_folder(engine, target, files.items())
+    pages = sum(path.endswith("/SKILL.md") for path in files) if format == "skills" else len(files)
+    return Exported(str(target), pages)
 
 
 def _as_yaml(bundles: Sequence[Bundle]) -> _Files:
@@ -67,7 +51,7 @@ def _as_markdown(bundles: Sequence[Bundle]) -> _Files:
         header = {name: bundle[name] for name in SHOWN if bundle[name]}
         for edge in (edge for edge in bundle["edges"] if edge["to"] in names):
             header.setdefault(edge["relation"], []).append(f"[[{names[edge['to']]}]]")
-        header[REST] = json.dumps({name: value for name, value in bundle.items() if name not in (*SHOWN, "body")})
+        header[REST] = json.dumps(without(bundle, *SHOWN, "body"))
         yield f"{names[bundle['id']]}.md", f"---\n{_yaml(header)}---\n{bundle['body']}"
 
 

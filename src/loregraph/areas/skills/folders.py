@@ -1,11 +1,12 @@
 """SKILL.md folders, as agent hosts load them."""
 
 import posixpath
+from functools import partial
 from typing import Any, get_args
 
 from loregraph.areas.skills import SkillType
 from loregraph.engine.manifest import File, Parts
-from loregraph.language.frontmatter import split_header
+from loregraph.language.frontmatter import list_field, split_header, text_field
 from loregraph.language.markdown import outline
 from loregraph.model import limits
 from loregraph.model.nodes import Node, digest_of
@@ -17,13 +18,7 @@ def page_in(text: str, stem: str, usual_type: str) -> dict[str, Any]:
     """The fields of a Markdown page. `stem` names it if nothing else does."""
     header, body, line = split_header(text)
 
-    def one(*names: str) -> str:
-        return next((value for name in names if isinstance(value := header.get(name), str) and value), "")
-
-    def several(name: str) -> list[str]:
-        value = header.get(name, [])
-        return [item.strip() for item in (value.split(",") if isinstance(value, str) else value) if item.strip()]
-
+    one = partial(text_field, header)
     kind = one("entry_type", "type").lower()
     props = {
         "type": kind if kind in get_args(SkillType) else usual_type,
@@ -34,8 +29,8 @@ def page_in(text: str, stem: str, usual_type: str) -> dict[str, Any]:
     return {
         "title": (one("title") or outline(body).title or one("name") or stem)[: limits.TITLE_CHARACTERS],
         "body": body.rstrip(),
-        "tags": several("tags"),
-        "aliases": several("aliases"),
+        "tags": list_field(header, "tags"),
+        "aliases": list_field(header, "aliases"),
         "props": {name: value for name, value in props.items() if value} | {"line": line},
     }
 
@@ -43,10 +38,7 @@ def page_in(text: str, stem: str, usual_type: str) -> dict[str, Any]:
 def read(file: File) -> Parts:
     """For `ingest`. The file is where such a skill is edited, and its scripts stay files beside it."""
     source = file.source
-    page = page_in(
-        file.text(limits.DOCUMENT_BYTES),
-        posixpath.basename(posixpath.dirname(source.path)) or source.root,
-        "capability",
-    )
+    stem = posixpath.basename(posixpath.dirname(source.path)) or source.root
+    page = page_in(file.text(limits.DOCUMENT_BYTES), stem, "capability")
     page["props"] |= {"root": source.root, "path": source.path}
     return [[Node(digest_of("skill", source.root, source.path), "skill", **page, origin="extracted", source=source)]]

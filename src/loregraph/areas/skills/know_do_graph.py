@@ -130,26 +130,17 @@ def bundles_in(path: Path) -> list[Bundle]:
             edges = [dict(row) for row in database.execute("SELECT * FROM edges ORDER BY rowid")]
         bundles = {row["id"]: _from_row(row) for row in entries}
         for edge in (edge for edge in edges if edge["source_id"] in bundles and edge["relation"] != "wikilink"):
-            relation, props = (
-                OUR_RELATIONS.get(edge["relation"], edge["relation"]),
-                json.loads(edge["metadata_json"] or "{}"),
-            )
+            relation = OUR_RELATIONS.get(edge["relation"], edge["relation"])
             stated = {"id": edge["id"], "relation": relation, "to": edge["target_id"], "confidence": edge["weight"]}
-            bundles[edge["source_id"]].setdefault("edges", []).append(
-                stated | {"props": props, "at": edge["created_at"]}
-            )
+            stated |= {"props": json.loads(edge["metadata_json"] or "{}"), "at": edge["created_at"]}
+            bundles[edge["source_id"]].setdefault("edges", []).append(stated)
     except (sqlite3.Error, AttributeError, KeyError, TypeError, ValueError) as error:
         raise InvalidInput(f"it is not a sound database of know-do-graph ({error})") from None
     return list(bundles.values())
 
 
 def _from_row(row: dict[str, Any]) -> Bundle:
-    columns = {
-        "tags": "tags",
-        "aliases": "aliases",
-        "metadata": "metadata_json",
-        "scripts": "scripts_json",
-        "assets": "assets_json",
-    }
+    columns = {name: name for name in ("tags", "aliases")}
+    columns |= {name: f"{name}_json" for name in ("metadata", "scripts", "assets")}
     entry = row | {name: json.loads(row.get(column) or "null") for name, column in columns.items()}
     return bundle_of(entry) | {"updated_at": row.get("updated_at")}

@@ -14,16 +14,16 @@ from loregraph.areas.skills.folders import page_in
 from loregraph.areas.skills.results import Loaded
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest.scanning import Found, scan
-from loregraph.engine.manifest import File
 from loregraph.engine.project import local_path
 from loregraph.engine.reach import reachable
 from loregraph.language.names import exact_key, slug
 from loregraph.language.secrets import is_secret_file
 from loregraph.language.yaml import parse_yaml
 from loregraph.model import limits
-from loregraph.model.errors import InvalidInput, NotFound, quoted
-from loregraph.model.nodes import Node, Source, digest_of
+from loregraph.model.errors import InvalidInput, NotFound, cause_of, quoted
+from loregraph.model.nodes import Node, digest_of
 from loregraph.model.results import Skipped
+from loregraph.system.files import read_text
 
 _DATABASES = (".db", ".sqlite", ".sqlite3")
 _NAMED = 5
@@ -54,7 +54,7 @@ def load(engine: Engine, path: object) -> Loaded:
                 except InvalidInput as error:
                     skipped.append(Skipped(file.path, f"{quoted(bundle.get('title', ''))}: {error}"))
         except (InvalidInput, OSError) as error:
-            skipped.append(Skipped(file.path, getattr(error, "strerror", None) or str(error)))
+            skipped.append(Skipped(file.path, cause_of(error)))
     warnings = _unlike(engine, [page.drafts[0].node for page in pages])
     stored = store(engine, pages)
     return Loaded(stored.pages, len(pages) - stored.pages, stored.edges, skipped, warnings + stored.warnings)
@@ -119,7 +119,7 @@ def _assets(files: list[Found], top: str, skipped: list[Skipped]) -> Iterator[di
                 raise InvalidInput("files of this name hold secrets")
             yield {"path": file.path.removeprefix(top), "content": _text(file)}
         except (InvalidInput, OSError) as error:
-            skipped.append(Skipped(file.path, getattr(error, "strerror", None) or str(error), failed=False))
+            skipped.append(Skipped(file.path, cause_of(error), failed=False))
 
 
 def _mapping(text: str) -> dict[str, Any]:
@@ -132,4 +132,4 @@ def _mapping(text: str) -> dict[str, Any]:
 def _text(file: Found) -> str:
     if not os.path.isfile(file.location):
         raise InvalidInput("it is not a regular file")
-    return File(Source("", ""), file.location).text(limits.DOCUMENT_BYTES)
+    return read_text(file.location, limits.DOCUMENT_BYTES)

@@ -8,7 +8,8 @@ from typing import Literal, get_args
 from loregraph.areas.skills import SkillType, Status, Verdict, assets, following, guard, retrieval, traces, verification
 from loregraph.areas.skills.pages import skill_at
 from loregraph.areas.skills.results import Attached, Expansion, Exported, Feedback, Followed, Loaded, Skill
-from loregraph.engine.core import Engine
+from loregraph.engine.area import Area
+from loregraph.engine.lookups import nodes_in
 from loregraph.engine.write import editing
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput
@@ -19,11 +20,8 @@ from loregraph.model.results import SearchResult
 Path = str | os.PathLike[str]
 
 
-class Skills:
+class Skills(Area):
     """The wiki of know-how. A skill is a node, so `update`, `link`, `search` and `forget` work on it too."""
-
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
 
     @Operation("skills", "writes", idempotent=False)
     def add(
@@ -257,7 +255,5 @@ class Skills:
         checks.whole("limit", limit, 1, limits.HITS)
         with self._engine.store.read() as tx:
             concerns = guard.concerns_of_all(tx) if too_specific else {}
-            nodes = tx.nodes.get(
-                ids := tx.nodes.ids(replace(where, ids=tuple(concerns)) if too_specific else where, limit)
-            )
-            return retrieval.described(tx, [nodes[id] for id in ids], concerns)
+            nodes = nodes_in(tx, replace(where, ids=tuple(concerns)) if too_specific else where, limit)
+            return retrieval.described(tx, nodes, concerns)

@@ -6,11 +6,10 @@ from typing import get_args
 
 from loregraph.areas.skills import SkillType, Status
 from loregraph.engine.manifest import Derived
-from loregraph.engine.write.refs import resolve
+from loregraph.engine.write.refs import resolve_kind
 from loregraph.engine.write.writer import Writer
 from loregraph.language.names import exact_key, name_key, slug
 from loregraph.model import checks
-from loregraph.model.errors import InvalidInput, quoted
 from loregraph.model.nodes import Node, Ref
 from loregraph.store.protocol import Transaction
 
@@ -38,10 +37,7 @@ def derive(node: Node) -> Derived:
 
 
 def skill_at(tx: Transaction, ref: Ref) -> Node:
-    node = resolve(tx, ref, kind="skill")
-    if node.kind != "skill":
-        raise InvalidInput(f"{quoted(node.title or node.id)} is not a skill; its kind is {node.kind}")
-    return node
+    return resolve_kind(tx, ref, "skill")
 
 
 def _free(tx: Transaction, taken: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from loregraph.areas.skills.know_do_graph import PENDING
 from loregraph.areas.skills.pages import skill_at
 from loregraph.engine.core import Engine
+from loregraph.engine.lookups import nodes_in
 from loregraph.engine.write import editing
 from loregraph.engine.write.entries import safe
 from loregraph.engine.write.refs import resolve
@@ -48,8 +49,7 @@ def note(
 def listed(engine: Engine, conversation: str | None, lifecycle: Lifecycle, limit: int | None) -> list[Node]:
     of = () if conversation is None else (("conversation", (_name(conversation),)),)
     with engine.store.read() as tx:
-        nodes = tx.nodes.get(ids := tx.nodes.ids(Filter(kinds=("trace",), props=of, lifecycles=(lifecycle,)), limit))
-    return [nodes[id] for id in ids]
+        return nodes_in(tx, Filter(kinds=("trace",), props=of, lifecycles=(lifecycle,)), limit)
 
 
 def promote(
@@ -64,16 +64,8 @@ def promote(
         raise InvalidInput(f"{quoted(trace.title or trace.id)} was rejected; set its lifecycle to pending first")
     if trace.kind != "trace":
         raise InvalidInput(f"{quoted(trace.title or trace.id)} is not a trace; its kind is {trace.kind}")
-    props = {"type": type, "provenance": {"trace": trace.id, "conversation": trace.props.get("conversation")}}
-    skill = Node(
-        random_id(),
-        "skill",
-        title or trace.title,
-        trace.body,
-        (*(tag for tag in trace.tags if tag != PENDING), *checks.several("tags", tags)),
-        props=props,
-        author=trace.author,
-    )
+    tags = (*(tag for tag in trace.tags if tag != PENDING), *checks.several("tags", tags))
+    skill = replace(_skill_from(trace, type, title or trace.title, trace.body), tags=tags, author=trace.author)
     writer = Writer(engine)
     draft = writer.new(skill)
     with engine.store.write() as tx:
@@ -87,6 +79,11 @@ def promote(
     return draft.node
 
 
+def _skill_from(trace: Node, type: str, title: str, body: str) -> Node:
+    provenance = {"trace": trace.id, "conversation": trace.props.get("conversation")}
+    return Node(random_id(), "skill", title, body, props={"type": type, "provenance": provenance})
+
+
 def _promoted(trace: Node, skill: Node, lifecycle: Lifecycle) -> Node:
     return replace(trace, props={**trace.props, "promoted_to": skill.id}, lifecycle=lifecycle)
 
@@ -98,11 +95,7 @@ def _name(conversation: str) -> str:
 def distil(engine: Engine, trace: Node, drafts: Sequence[Draft]) -> list[Node]:
     """Puts skills in a trace's place, all or none, and archives it."""
     writer = Writer(engine)
-    provenance = {"trace": trace.id, "conversation": trace.props.get("conversation")}
-    pages = [
-        writer.new(Node(random_id(), "skill", title, body, props={"type": type, "provenance": provenance}))
-        for type, title, body, _ in drafts
-    ]
+    pages = [writer.new(_skill_from(trace, type, title, body)) for type, title, body, _ in drafts]
     skills = [page.node for page in pages]
     made, away = {skill.title: skill for skill in skills}, writer.edit(trace, _promoted(trace, skills[0], "archived"))
     with engine.store.write() as tx:

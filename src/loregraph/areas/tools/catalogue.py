@@ -8,10 +8,10 @@ from loregraph.areas.tools.results import Entry, Server
 from loregraph.engine.core import Engine
 from loregraph.engine.write import editing
 from loregraph.engine.write.entries import safe_body
-from loregraph.engine.write.refs import resolve
+from loregraph.engine.write.refs import resolve, resolve_kind
 from loregraph.engine.write.writer import Writer
 from loregraph.model import checks, limits
-from loregraph.model.errors import InvalidInput, NotFound, did_you_mean, quoted
+from loregraph.model.errors import NotFound, did_you_mean, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node, Ref, digest_of
 from loregraph.store.protocol import Transaction
@@ -24,9 +24,7 @@ def ref_of(node: Node) -> str:
 
 
 def callable_at(tx: Transaction, ref: Ref, kinds: Sequence[str]) -> Node:
-    node = resolve(tx, ref, kind=kinds[0])
-    if node.kind not in kinds:
-        raise InvalidInput(f"{quoted(node.title or node.id)} is not a {kinds[0]}; its kind is {node.kind}")
+    node = resolve_kind(tx, ref, *kinds)
     if node.lifecycle == "gone":
         raise NotFound(f"{quoted(node.title)} is no longer in the catalogue")
     return node

@@ -108,20 +108,16 @@ class Line:
 async def listing_of(client: Client, launch: Launch) -> Listing:
     has, others, problems = client.server_capabilities, dict[str, list[Fields]](), []
     tools = await tools_of(client, launch)
-    for what, offered in (
-        ("prompts", has.prompts),
-        ("resources", has.resources),
-        ("resource_templates", has.resources),
-    ):
+    offers = {"prompts": has.prompts, "resources": has.resources, "resource_templates": has.resources}
+    for what, offered in offers.items():
         try:
             others[what] = await _all(client, what) if offered else []
         except MCPError as error:
             if error.code == types.CONNECTION_CLOSED:
                 raise
             others[what] = []
-            problems += [f"its {what} cannot be listed: {launch.scrubbed(str(error))[:200]}"] * (
-                error.code != types.METHOD_NOT_FOUND
-            )
+            if error.code != types.METHOD_NOT_FOUND:
+                problems.append(f"its {what} cannot be listed: {launch.scrubbed(str(error))[:200]}")
     lists = launch.without_keys([tools, others["prompts"], others["resources"] + others["resource_templates"]])
     return Listing(lists[0], lists[1], lists[2], problems)
 

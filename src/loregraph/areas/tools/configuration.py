@@ -11,12 +11,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from loregraph.engine.manifest import File
 from loregraph.language.decoding import without_comments
 from loregraph.language.secrets import MASK, mask
 from loregraph.model import limits
-from loregraph.model.errors import InvalidInput, NotFound, quoted
-from loregraph.model.nodes import Source
+from loregraph.model.errors import InvalidInput, NotFound, cause_of, quoted
+from loregraph.system.files import read_text
 
 _LAYOUTS = ("mcpServers", "servers", "mcp_servers")
 _HOSTS_FOLDERS = (".vscode", ".cursor", ".codex", ".claude")
@@ -113,11 +112,11 @@ def _parsed(file: Path) -> dict[str, Any]:
     if not os.path.isfile(file):
         raise NotFound(f"no file {quoted(file)}")
     try:
-        if not (text := File(Source("", ""), str(file)).text(limits.DOCUMENT_BYTES)).strip():
+        if not (text := read_text(file, limits.DOCUMENT_BYTES)).strip():
             raise InvalidInput("it is empty")
         settings = tomllib.loads(text) if file.suffix.lower() == ".toml" else json.loads(without_comments(text))
     except (OSError, ValueError, RecursionError, InvalidInput) as error:
-        cause = f"it is malformed: {error}" if isinstance(error, ValueError) else getattr(error, "strerror", error)
+        cause = f"it is malformed: {error}" if isinstance(error, ValueError) else cause_of(error)
         raise InvalidInput(f"cannot read {quoted(file)}: {cause}") from None
     if not isinstance(settings, dict):
         raise InvalidInput(f"cannot read {quoted(file)}: it is not an object")
@@ -167,7 +166,7 @@ def _over_http(read: "_Reader", url: str) -> Launch:
 
 def _env_file(folder: Path, name: str) -> dict[str, str]:
     try:
-        text = File(Source("", ""), str(folder / name)).text(limits.CODE_BYTES) if name else ""
+        text = read_text(folder / name, limits.CODE_BYTES) if name else ""
     except OSError as error:
         raise InvalidInput(f"its envFile cannot be read: {error.strerror}") from None
     pairs = re.findall(r"^\s*(?:export )?(\w+) *= *(.*?) *$", text, re.MULTILINE)

@@ -40,13 +40,11 @@ def needs_approval(tool: Fields) -> bool:
     return hints.get("readOnlyHint") is not True and hints.get("destructiveHint") is not False
 
 
-def server_id(source: Source, name: str) -> str:
-    return digest_of(SERVER, source.root, source.path, name)
-
-
 def server_node(source: Source, name: str, props: Fields) -> Node:
     own = {"ref": name, "synonyms": synonyms_of(name), **props}
-    return Node(server_id(source, name), SERVER, name, props=own, origin="extracted", source=source)
+    return Node(
+        digest_of(SERVER, source.root, source.path, name), SERVER, name, props=own, origin="extracted", source=source
+    )
 
 
 def parts_of(server: Node, listing: Listing, warnings: list[str]) -> Iterator[Node]:
@@ -79,6 +77,7 @@ def _part(server: Node, kind: str, entry: object) -> Node:
         props |= {"schema": schema} if isinstance(schema, dict) else {}
     else:
         props |= {"uri": key} if kind == "resource" else {"arguments": entry.get("arguments") or []}
+    digest = digest_of(body, json.dumps(props.get("schema"), sort_keys=True))  # a note on it hears of either changing
     return Node(
         *(digest_of(kind, server.id, key), kind, name, body),
         aliases=(props["ref"],),
@@ -86,9 +85,7 @@ def _part(server: Node, kind: str, entry: object) -> Node:
         origin="extracted",
         source=server.source,
         parent=server.id,
-        digest=digest_of(
-            body, json.dumps(props.get("schema"), sort_keys=True)
-        ),  # a note on it hears of either changing
+        digest=digest,
     )
 
 

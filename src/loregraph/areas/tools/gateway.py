@@ -90,11 +90,9 @@ class _Link:
             raise InvalidInput(
                 f"{quoted(tool)} refuses these arguments: {quoted(self._line.launch.scrubbed(str(result)))}"
             )
-        return (
-            types.CallToolResult.model_validate(self._line.launch.without_keys(as_json(result)))
-            if result.is_error
-            else result
-        )
+        if result.is_error:
+            return types.CallToolResult.model_validate(self._line.launch.without_keys(as_json(result)))
+        return result
 
     def close(self) -> None:
         self._portal.call(self._ending.set)

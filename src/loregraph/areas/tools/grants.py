@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from loregraph.engine.core import Engine
+from loregraph.engine.lookups import stored_value
 from loregraph.engine.project import lasting_name, locate
 from loregraph.model.errors import Denied, NotFound, quoted
 from loregraph.model.nodes import digest_of
@@ -75,9 +76,9 @@ class Grants:
     def allow(self, server: str, tool: str, allowed: bool) -> list[str] | None:
         """Returns what is allowed of the server now, or None if it was not synced."""
         with self._opened() as store, store.write() as tx:
-            if not (record := tx.records.get(self._namespace, [server]).get(server)):
+            if not (stored := stored_value(tx, self._namespace, server)):
                 return None
-            grant = Grant(*record.value)
+            grant = Grant(*stored)
             tools = sorted({*grant.allowed, tool} if allowed else () if tool == EVERY else {*grant.allowed} - {tool})
             tx.records.put(self._namespace, {server: grant._replace(allowed=tools)})
             return tools

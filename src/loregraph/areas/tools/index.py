@@ -11,6 +11,7 @@ from loregraph.areas.tools.keywords import Keywords
 from loregraph.areas.tools.meanings import Meanings
 from loregraph.areas.tools.naming import Names
 from loregraph.engine import change_log
+from loregraph.engine.lookups import nodes_in
 from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node
@@ -27,9 +28,8 @@ class Catalogue:
     """What can be called. Each thing has a place, by which the arrays know it."""
 
     def __init__(self, tx: Transaction) -> None:
-        ids = tx.nodes.ids(Filter(kinds=ROUTED, without_statuses=("deprecated",)))[::-1]
-        nodes = tx.nodes.get(ids)
-        self.nodes = [node for node in map(nodes.__getitem__, ids) if _is_callable(node)]
+        nodes = nodes_in(tx, Filter(kinds=ROUTED, without_statuses=("deprecated",)))
+        self.nodes = [node for node in reversed(nodes) if _is_callable(node)]
         self.places = {node.id: place for place, node in enumerate(self.nodes)}
         self.terms = [Counter(index_terms(_described(node))[0]) for node in self.nodes]
         self.keywords = Keywords(dict(enumerate(self.terms)), len(self.nodes))

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 from loregraph.areas.tools import SERVER, Listed, catalogue
 from loregraph.areas.tools.grants import EVERY, Grants, not_synced
 from loregraph.areas.tools.results import Called, Entry, Offer, Route, Server, Synced
-from loregraph.engine.core import Engine
+from loregraph.engine.area import Area
 from loregraph.language.decoding import clean
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, LoregraphError, quoted
@@ -18,12 +18,9 @@ from loregraph.model.operations import Operation
 Routed = Literal["tool", "agent", "skill", "prompt"]
 
 
-class Tools:
+class Tools(Area):
     """The catalogue, the router and the gateway. What starts a server or allows a tool is no operation, so that no
     agent and no remote caller can do it."""
-
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
 
     @Operation("tools", "reads")
     def route(self, request: str, limit: int = 5, *, kinds: Sequence[Routed] | None = None) -> Route:

@@ -38,12 +38,9 @@ async def _send(card_url: str, text: str, timeout: float) -> str:
     url, working = urlsplit(card_url), (types.TaskState.TASK_STATE_SUBMITTED, types.TaskState.TASK_STATE_WORKING)
     with anyio.fail_after(timeout):
         async with httpx.AsyncClient(timeout=None) as http:
-            resolver = A2ACardResolver(
-                http, f"{url.scheme}://{url.netloc}", url._replace(scheme="", netloc="").geturl()
-            )
-            client = ClientFactory(ClientConfig(streaming=False, httpx_client=http)).create(
-                await resolver.get_agent_card()
-            )
+            path = url._replace(scheme="", netloc="").geturl()
+            card = await A2ACardResolver(http, f"{url.scheme}://{url.netloc}", path).get_agent_card()
+            client = ClientFactory(ClientConfig(streaming=False, httpx_client=http)).create(card)
             request = types.SendMessageRequest(message=new_text_message(text, role=types.Role.ROLE_USER))
             last = [answer async for answer in client.send_message(request)][-1]
             task = last.task

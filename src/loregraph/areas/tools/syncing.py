@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -99,15 +100,12 @@ async def _probe_all(entries: Collection[Entry], timeout: float) -> dict[str, _A
             answers[entry.name] = None, str(error)
             return
         async with room:
-            line = Line(launch)
             try:
-                with line.explaining(timeout), anyio.fail_after(timeout):
+                with closing(Line(launch)) as line, line.explaining(timeout), anyio.fail_after(timeout):
                     async with line.connected() as client:
                         answers[entry.name] = launch.transport, await listing_of(client, launch)
             except Unavailable as error:  # one that fails only as it is left has answered
                 answers.setdefault(entry.name, (launch.transport, str(error)))
-            finally:
-                line.close()
 
     async with anyio.create_task_group() as probes:
         for entry in entries:

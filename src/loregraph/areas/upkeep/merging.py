@@ -10,7 +10,7 @@ from loregraph.engine.write.writer import Writer
 from loregraph.language.dates import now
 from loregraph.language.names import name_key
 from loregraph.model.errors import InvalidInput, quoted
-from loregraph.model.nodes import Edge, Node, Ref, random_id
+from loregraph.model.nodes import Edge, Node, Ref, random_id, without
 from loregraph.store.protocol import Transaction
 
 _MERGES = "merges"
@@ -72,8 +72,7 @@ def unmerge(engine: Engine, ref: Ref) -> Node:
         node, undo = _merged(tx, ref)
         if any("merged_into" in target.props for target in tx.nodes.get([undo["into"]]).values()):
             raise InvalidInput(f"it went into {undo['into']}, which was merged in turn; unmerge that first")
-        props = {name: value for name, value in node.props.items() if name != "merged_into"}
-        drafts = [writer.edit(node, replace(node, lifecycle="active", props=props))]
+        drafts = [writer.edit(node, replace(node, lifecycle="active", props=without(node.props, "merged_into")))]
         for target in tx.nodes.get([undo["into"]]).values():
             lent = {name for at, name in enumerate(_names(node)) if at in undo["names"]}
             aliases = tuple(name for name in target.aliases if name not in lent)

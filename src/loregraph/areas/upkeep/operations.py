@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from loregraph.areas.upkeep.results import Proposal, Report, Validation
-from loregraph.engine.core import Engine
+from loregraph.engine.area import Area
 from loregraph.engine.importance import importance_of
 from loregraph.engine.manifest import Orders
 from loregraph.engine.write.refs import resolve
@@ -12,11 +12,8 @@ from loregraph.model.nodes import Node, Ref
 from loregraph.model.operations import Operation
 
 
-class Upkeep:
+class Upkeep(Area):
     """What keeps a graph healthy. It deletes nothing unless it is told to."""
-
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
 
     @Operation("admin", "destroys")
     def run(self, jobs: Sequence[str] = (), *, dry_run: bool = False, delete: bool = False) -> Report:

@@ -35,16 +35,9 @@ def _do(engine: Engine, chore: Chore, orders: Orders) -> Done:
         changed, protected, notes = chore.run(engine, orders)
     except (LoregraphError, OSError, MemoryError) as failure:
         (changed, protected, notes), error = Outcome(), str(failure) or repr(failure)
-    more = [f"and {len(notes) - _MOST_NOTES:,} more"] * (len(notes) > _MOST_NOTES)
-    return Done(
-        chore.name,
-        changed,
-        chore.unit,
-        protected,
-        [*notes[:_MOST_NOTES], *more],
-        error,
-        round(time.perf_counter() - start, 3),
-    )
+    if len(notes) > _MOST_NOTES:
+        notes = [*notes[:_MOST_NOTES], f"and {len(notes) - _MOST_NOTES:,} more"]
+    return Done(chore.name, changed, chore.unit, protected, list(notes), error, round(time.perf_counter() - start, 3))
 
 
 def vectors(engine: Engine, orders: Orders) -> Outcome:
@@ -67,8 +60,6 @@ def as_job(engine: Engine, go_on: Callable[[], None]) -> str:
         for job in jobs
         if job.error or job.changed
     ]
-    notes = sum(len(job.notes) for job in jobs)
-    return (
-        "; ".join([*said, *[f'{notes} notes, which "loregraph upkeep run --dry-run" lists'] * bool(notes)])
-        or "nothing to do"
-    )
+    if notes := sum(len(job.notes) for job in jobs):
+        said.append(f'{notes} notes, which "loregraph upkeep run --dry-run" lists')
+    return "; ".join(said) or "nothing to do"

@@ -8,6 +8,7 @@ from typing import Any, get_args
 
 from loregraph.areas.upkeep.results import Issue, Measured, Tier, Validation
 from loregraph.engine.core import Engine
+from loregraph.engine.lookups import stored_value
 from loregraph.engine.manifest import Orders, Outcome, handlers_of
 from loregraph.engine.write.writer import Writer
 from loregraph.language.dates import now
@@ -16,7 +17,6 @@ from loregraph.model.batches import batches
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Node, random_id
 from loregraph.model.schema import Schema
-from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label, Tie
 from loregraph.system.graph_algorithms import largest_part, network_of
 
@@ -27,7 +27,8 @@ _HUB = 10  # edges
 _SHARES = ("confidence", "certainty")
 _ALARM_LASTS = timedelta(days=7)
 _SAYS_NOTHING = frozenset({"todo", "tbd", "n-a", "none", "unknown", "description", "no-description", "placeholder"})
-_Found = Iterator[tuple[Tier, str, Sequence[str]]]
+_Found = dict[str, list[str]]
+"""The ids of the nodes that have each issue."""
 
 
 def validate(engine: Engine, *, dry_run: bool) -> Validation:
@@ -44,18 +45,22 @@ def validate(engine: Engine, *, dry_run: bool) -> Validation:
             if x.kind in named or x.kind in ranged or x.kind not in schema.kinds or not (x.title or x.parent)
         ]
         nodes = list(tx.nodes.get(looked_at).values())
-        earlier = [replace(Measured(**run), at=datetime.fromisoformat(run["at"])) for run in _trend(tx)]
+        runs = stored_value(tx, _TREND, _TREND, [])
+    earlier = [replace(Measured(**run), at=datetime.fromisoformat(run["at"])) for run in runs]
     mended = {node.id: (node, fixes) for node in nodes if (fixes := _fixes(schema, node, ranged))}
     renamed = _renamed(schema, ties)
     lasting = [x.id for x in labels if not schema.kinds[x.kind].fades and not schema.kinds[x.kind].secondary]
     connected = largest_part(network_of(lasting, ties)) / max(1, len(lasting))
-    found: list[tuple[Tier, str, Sequence[str]]] = [
-        *(("fix", what, [id for id, (_, fixes) in mended.items() if field in fixes]) for field, what in _FIXED.items()),
-        ("fix", "edges stored under another name for their relation", [tie[0] for tie in ties if tie[1] in renamed]),
-        *_integrity(schema, labels, ties, {*mended}, renamed),
-        *_quality([node for node in nodes if node.kind in named], ties),
+    fixable = {what: [id for id, (_, fixes) in mended.items() if field in fixes] for field, what in _FIXED.items()}
+    fixable["edges stored under another name for their relation"] = [tie[0] for tie in ties if tie[1] in renamed]
+    found: dict[Tier, _Found] = {
+        "fix": fixable,
+        "integrity": _integrity(schema, labels, ties, {*mended}, renamed),
+        "quality": _quality([node for node in nodes if node.kind in named], ties),
+    }
+    issues = [
+        Issue(tier, what, len(ids), ids[:_IDS_SHOWN]) for tier in found for what, ids in found[tier].items() if ids
     ]
-    issues = [Issue(tier, message, len(ids), list(ids[:_IDS_SHOWN])) for tier, message, ids in found if ids]
     issues += [Issue("fatal", message, 1, []) for message in _disasters(earlier, len(lasting), connected)]
     totals = {tier: sum(issue.count for issue in issues if issue.tier == tier) for tier in get_args(Tier)}
     present = Measured(now(), len(lasting), len(ties), round(connected, 3), **totals)
@@ -67,10 +72,6 @@ def validate(engine: Engine, *, dry_run: bool) -> Validation:
         with engine.store.write() as tx:
             tx.records.put(_TREND, {_TREND: [asdict(run) | {"at": run.at.isoformat()} for run in trend]})
     return Validation(not totals["integrity"] and not totals["fatal"], issues, trend)
-
-
-def _trend(tx: Transaction) -> list[dict[str, Any]]:
-    return next((record.value for record in tx.records.get(_TREND, [_TREND]).values()), [])
 
 
 _FIXED = {
@@ -89,12 +90,8 @@ def _fixes(schema: Schema, node: Node, ranged: set[str]) -> dict[str, Any]:
     )
     if node.kind not in schema.kinds and (kind := next(meant, None)):
         fixes["kind"] = kind.name
-    if (
-        not node.title
-        and not node.parent
-        and not schema.kinds[node.kind].append_only
-        and (title := title_from(node.body))
-    ):
+    is_nameless = not node.title and not node.parent and not schema.kinds[node.kind].append_only
+    if is_nameless and (title := title_from(node.body)):
         fixes["title"] = title
     shares = ((name, node.props.get(name)) for name in _SHARES if node.kind in ranged)
     if wrong := {
@@ -132,45 +129,28 @@ def _integrity(
     schema: Schema, labels: Sequence[Label], ties: Sequence[Tie], mended: set[str], renamed: Mapping[str, str]
 ) -> _Found:
     living = {label.id for label in labels}
-    yield (
-        "integrity",
-        "nodes of a kind that the schema lacks",
-        [x.id for x in labels if x.kind not in schema.kinds and x.id not in mended],
-    )
-    yield "integrity", "parts whose whole is missing", [x.id for x in labels if x.parent and x.parent not in living]
-    yield (
-        "integrity",
-        "edges of a relation that the schema lacks",
-        [t[0] for t in ties if t[1] not in schema.relations and t[1] not in renamed],
-    )
     dangling = [tie for tie in ties if tie[1] != "about" and not (tie[0] in living and tie[2] in living)]
-    yield (
-        "integrity",
-        "edges to or from what its source has dropped",
-        [t[0] if t[0] in living else t[2] for t in dangling],
-    )
+    unknown = [tie for tie in ties if tie[1] not in schema.relations and tie[1] not in renamed]
     twice = Counter(tie[:3] for tie in ties if tie[3] == "stated")
-    yield "integrity", "edges that are stated twice", [fact[0] for fact, count in twice.items() if count > 1]
+    strange = [label.id for label in labels if label.kind not in schema.kinds and label.id not in mended]
+    return {
+        "nodes of a kind that the schema lacks": strange,
+        "parts whose whole is missing": [x.id for x in labels if x.parent and x.parent not in living],
+        "edges of a relation that the schema lacks": [tie[0] for tie in unknown],
+        "edges to or from what its source has dropped": [t[0] if t[0] in living else t[2] for t in dangling],
+        "edges that are stated twice": [fact[0] for fact, count in twice.items() if count > 1],
+    }
 
 
 def _quality(things: Sequence[Node], ties: Sequence[Tie]) -> _Found:
     degrees = Counter(end for tie in ties for end in (tie[0], tie[2]))
-    yield "quality", "entities and concepts without an edge", [node.id for node in things if not degrees[node.id]]
-    yield (
-        "quality",
-        "stated edges from a node to itself",
-        [tie[0] for tie in ties if tie[0] == tie[2] and tie[3] == "stated"],
-    )
-    yield (
-        "quality",
-        "descriptions that say nothing",
-        [n.id for n in things if len(n.body) < 20 and name_key(n.body).replace("/", "-") in _SAYS_NOTHING],
-    )
-    yield (
-        "quality",
-        "much-linked nodes without a description",
-        [n.id for n in things if degrees[n.id] >= _HUB and n.body.strip() in ("", n.title)],
-    )
+    short, hubs = [n for n in things if len(n.body) < 20], [n for n in things if degrees[n.id] >= _HUB]
+    return {
+        "entities and concepts without an edge": [node.id for node in things if not degrees[node.id]],
+        "stated edges from a node to itself": [tie[0] for tie in ties if tie[0] == tie[2] and tie[3] == "stated"],
+        "descriptions that say nothing": [n.id for n in short if name_key(n.body).replace("/", "-") in _SAYS_NOTHING],
+        "much-linked nodes without a description": [n.id for n in hubs if n.body.strip() in ("", n.title)],
+    }
 
 
 def _disasters(earlier: Sequence[Measured], nodes: int, connected: float) -> Iterator[str]:

@@ -7,15 +7,16 @@ from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import Literal
 
-from loregraph.engine.core import PACK, SCHEMA, Engine
-from loregraph.engine.manifest import File
+from loregraph.engine.area import Area
+from loregraph.engine.core import PACK, SCHEMA
+from loregraph.engine.lookups import stored_value
 from loregraph.engine.project import local_path
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, NotFound, quoted
 from loregraph.model.frozen import frozen
-from loregraph.model.nodes import Source
 from loregraph.model.operations import Operation
 from loregraph.model.packs import NO_PACK, Pack, pack_from
+from loregraph.system.files import read_text
 
 PACKS = {
     pack.name: pack
@@ -54,11 +55,8 @@ class Chosen:
     warnings: list[str]
 
 
-class Packs:
+class Packs(Area):
     """The pack is stored in the graph, and so holds for all who use it."""
-
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
 
     @Operation("inspect", "reads")
     def list(self) -> list[Pack]:
@@ -91,7 +89,7 @@ class Packs:
         if not os.path.isfile(file := local_path("the pack's path", path)):
             raise NotFound(f"no file {quoted(path)}")
         try:
-            text = File(Source("", ""), str(file)).text(limits.CODE_BYTES)
+            text = read_text(file, limits.CODE_BYTES)
             return self._choose(pack_from(json.loads(text) if file.suffix.lower() == ".json" else tomllib.loads(text)))
         except (OSError, ValueError, RecursionError, InvalidInput) as error:
             raise InvalidInput(f"cannot use the pack {quoted(path)}: {error}") from None
@@ -102,9 +100,7 @@ class Packs:
         for relation in pack.boosts.keys() - {*pack.relations}:
             schema.relation(relation)
         with self._engine.store.write() as tx:
-            earlier: Mapping[str, list[str]] = next(
-                (record.value for record in tx.records.get(SCHEMA, [PACK]).values()), {}
-            )
+            earlier: Mapping[str, list[str]] = stored_value(tx, SCHEMA, PACK, {})
             known = {
                 part: dict.fromkeys([*earlier.get(part, ()), *getattr(pack, part)], _BARE)
                 for part in ("kinds", "relations")

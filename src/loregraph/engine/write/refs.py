@@ -38,6 +38,15 @@ def resolve(tx: Transaction, ref: Ref, *, symbols_first: bool = False, kind: str
     return tx.nodes.get([found[0].id])[found[0].id]
 
 
+def resolve_kind(tx: Transaction, ref: Ref, kind: str, *others: str) -> Node:
+    """Refuses a node that has none of these kinds. The first is preferred, and named in the error."""
+    node = resolve(tx, ref, kind=kind)
+    if node.kind not in (kind, *others):
+        article = "an" if kind[0] in "aeiou" else "a"
+        raise InvalidInput(f"{quoted(node.title or node.id)} is not {article} {kind}; its kind is {node.kind}")
+    return node
+
+
 def cite(tx: Transaction, node: Node, place: str = "") -> str:
     """The most readable ref that finds this node alone: its path, with the root if need be, else its id.
 

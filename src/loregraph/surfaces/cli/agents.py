@@ -28,9 +28,11 @@ _of_conversation = click.option("--conversation", help="Only those of this conve
 
 
 def _show_report(report: Report) -> None:
-    output.table(("id", "title", "action", "detail"), ((i.id, i.title, i.action, i.detail) for i in report.items))
-    if not report.items:
-        output.tell("nothing to do")
+    output.table(
+        ("id", "title", "action", "detail"),
+        ((i.id, i.title, i.action, i.detail) for i in report.items),
+        empty="nothing to do",
+    )
     if report.usage.steps:
         show_usage(report)
 

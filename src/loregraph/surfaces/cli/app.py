@@ -9,6 +9,7 @@ from typing import NoReturn
 
 import click
 
+from loregraph.engine.project import enter, local_path
 from loregraph.language.secrets import mask
 from loregraph.model.errors import LoregraphError, did_you_mean, quoted
 from loregraph.surfaces.cli import output
@@ -103,8 +104,6 @@ def root(ctx: click.Context, graph: str | None, project: str | None) -> None:
     """
     ctx.obj = graph
     if project:
-        from loregraph.engine.project import enter, local_path
-
         ctx.obj = enter(local_path("--project", project), graph)
 
 

@@ -34,9 +34,7 @@ def _name(node: Node) -> str:
 def _show_symbols(nodes: list[Node]) -> None:
     _note_roots(nodes)
     rows = ((_place(node), node.kind, node.title, node.props.get("signature", "")) for node in nodes)
-    output.table(("place", "kind", "name", "signature"), rows)
-    if not nodes:
-        output.tell("no symbols")
+    output.table(("place", "kind", "name", "signature"), rows, empty="no symbols")
 
 
 @command(_show_symbols)
@@ -72,11 +70,11 @@ def _show_callers(calls: list[Call]) -> None:
         (_place(c.caller, c.line), f"{c.confidence:.1f}", _name(c.caller), f"{c.relation} {c.callee.title}")
         for c in calls
     )
-    output.table(("place", "confidence", "caller", "use"), rows)
-    if not calls:
-        output.tell(
-            "no callers were found; a framework, a macro, a computed name or an untyped value may still reach it"
-        )
+    output.table(
+        ("place", "confidence", "caller", "use"),
+        rows,
+        empty="no callers were found; a framework, a macro, a computed name or an untyped value may still reach it",
+    )
 
 
 @command(_show_callers)
@@ -94,9 +92,7 @@ def callers(graph: Graph, ref: str) -> list[Call]:
 def _show_callees(calls: list[Call]) -> None:
     _note_roots(end for call in calls for end in (call.caller, call.callee))
     rows = ((_place(c.caller, c.line), f"{c.confidence:.1f}", c.relation, path_ref(c.callee)) for c in calls)
-    output.table(("place", "confidence", "use", "callee"), rows)
-    if not calls:
-        output.tell("it uses nothing that is in the graph")
+    output.table(("place", "confidence", "use", "callee"), rows, empty="it uses nothing that is in the graph")
 
 
 @command(_show_callees)

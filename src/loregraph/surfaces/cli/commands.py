@@ -20,7 +20,7 @@ from loregraph.graph import MANIFESTS, Graph, engine_of
 from loregraph.graph import open as open_graph
 from loregraph.language.decoding import decode
 from loregraph.model import limits
-from loregraph.model.errors import InvalidInput, NotFound, quoted
+from loregraph.model.errors import InvalidInput, NotFound, cause_of, quoted
 from loregraph.surfaces.cli import output
 
 Result = TypeVar("Result")
@@ -81,16 +81,14 @@ def _warn(graph: Graph, warnings: Iterable[str]) -> None:
     from loregraph.engine.worktrees.registry import caution
 
     elsewhere, said = caution(engine_of(graph)), list(warnings)
-    for warning in [elsewhere, *said] if elsewhere and elsewhere not in said else said:
-        output.tell(f"warning: {warning}")
+    output.warn(*([elsewhere, *said] if elsewhere and elsewhere not in said else said))
 
 
 def opened(*, creates: bool, read_only: bool = False, location: str | None = None) -> Graph:
     ctx = click.get_current_context()
     graph: Graph = ctx.with_resource(open_graph(location or ctx.obj, read_only, create=creates))
     if ctx.info_name not in ("merge", "doctor", "mcp"):  # these answer the notices, or give them in their own way
-        for notice in untold_notices(engine_of(graph), "" if ctx.info_name == "stats" else "command line"):
-            output.tell(f"warning: {notice}")
+        output.warn(*untold_notices(engine_of(graph), "" if ctx.info_name == "stats" else "command line"))
     return graph
 
 
@@ -189,7 +187,7 @@ def text_in(path: str) -> str:
             return decode(file.read(4 * limits.BODY_CHARACTERS + 1))
     except (InvalidInput, OSError) as error:
         name = "standard input" if path == "-" else quoted(path)
-        raise InvalidInput(f"cannot read {name}: {getattr(error, 'strerror', error)}") from None
+        raise InvalidInput(f"cannot read {name}: {cause_of(error)}") from None
 
 
 def parse_props(text: str | None, option: str = "--props") -> Any:

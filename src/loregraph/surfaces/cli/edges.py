@@ -55,11 +55,9 @@ def _show_related(related: Related) -> None:
         near, far = sorted((edge.from_id, edge.to_id), key=lambda id: nodes[id][0])
         arrow = f"{edge.relation} ->" if near == edge.from_id else f"<- {edge.relation}"
         rows.append((near, arrow + " (concluded)" * is_concluded(edge), far, output.label(nodes[far][1])))
-    output.table(("node", "edge", "other", "title"), rows)
-    if not rows:
-        output.tell("no edges")
+    output.table(("node", "edge", "other", "title"), rows, empty="no edges")
     if related.truncated:
-        output.tell("warning: there is more; raise --limit to see it")
+        output.warn(output.THERE_IS_MORE)
 
 
 @command(_show_related)
@@ -103,9 +101,7 @@ def anchors(graph: Graph, ref: str) -> list[Anchor]:
 
 
 def _show_stale(found: list[Anchored]) -> None:
-    output.table(("id", "title", "about"), map(output.anchored, found))
-    if not found:
-        output.tell("nothing is stale, as of the last ingest")
+    output.table(("id", "title", "about"), map(output.anchored, found), empty="nothing is stale, as of the last ingest")
 
 
 @command(_show_stale)

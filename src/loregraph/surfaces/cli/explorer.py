@@ -96,7 +96,7 @@ def _show(related: Related) -> None:
         for line in _tree(related):
             output.line(line)
     if related.truncated:
-        output.tell("warning: there is more; raise --limit to see it")
+        output.warn(output.THERE_IS_MORE)
 
 
 @command(_show)

@@ -33,7 +33,7 @@ def init(graph: Graph, starter: bool) -> Stats:
         if embedding.enabled and (pending := embedding.pending()):
             output.tell(f'{pending:,} passages have no vector yet; run "loregraph embed"')
     except Unavailable as error:
-        output.tell(f"warning: search will use keywords only: {error}")
+        output.warn(f"search will use keywords only: {error}")
     return graph.stats()
 
 

@@ -72,8 +72,7 @@ def _follow(graph: Graph, path: str, embed: bool, first: IngestResult) -> NoRetu
                 print(json.dumps(plain(result)))
             else:
                 _show_ingest(result)
-            for warning in result.warnings:
-                output.tell(f"warning: {warning}")
+            output.warn(*result.warnings)
             sys.stdout.flush()
     context.exit(0)
 

@@ -107,12 +107,8 @@ def _show_health(health: Health) -> None:
         )
         for pair in health.contradictions
     ]
-    output.table(
-        ("found", "what"),
-        rows := [*rows, *(("orphan", ref) for ref in health.orphans), *(("gap", gap) for gap in health.gaps)],
-    )
-    if not rows:
-        output.tell("nothing is amiss")
+    rows += [("orphan", ref) for ref in health.orphans] + [("gap", gap) for gap in health.gaps]
+    output.table(("found", "what"), rows, empty="nothing is amiss")
 
 
 @command(_show_health)

@@ -37,7 +37,7 @@ _fields = options(
 )
 
 
-@command(lambda node: output.say(node.id), creates=True)
+@command(output.id_of, creates=True)
 @click.argument("body")
 @click.option("--kind", default="note", show_default=True, shell_complete=KINDS, help="What it is.")
 @_fields

@@ -4,6 +4,7 @@ import io
 import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import click
@@ -14,6 +15,8 @@ from loregraph.language.names import title_from
 from loregraph.model.nodes import Node
 from loregraph.model.plain import plain
 from loregraph.model.results import Anchor, Anchored, Context, Diagnosis, Forgotten
+
+THERE_IS_MORE = "there is more; raise --limit to see it"
 
 
 def prepare_streams() -> None:
@@ -50,9 +53,22 @@ def as_json(result: Any) -> None:
     print("\n]")
 
 
-def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """The last column gives way when the terminal is narrow. In a pipe, a row is a line with tabs."""
+def warn(*warnings: str) -> None:
+    for warning in warnings:
+        tell(f"warning: {warning}")
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[object]], *, empty: str = "") -> None:
+    """`empty` is told if there is no row."""
     cells = ([" ".join(printable(clean(str(cell))).split()) for cell in row] for row in rows)
+    if (first := next(cells, None)) is not None:
+        _draw(columns, chain([first], cells))
+    elif empty:
+        tell(empty)
+
+
+def _draw(columns: Sequence[str], cells: Iterable[list[str]]) -> None:
+    """The last column gives way when the terminal is narrow. In a pipe, a row is a line with tabs."""
     if not sys.stdout.isatty():
         for row in cells:
             print(*row, sep="\t")
@@ -67,8 +83,7 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         grid.add_column(column, style="" if place else "cyan", overflow="fold", no_wrap=place < len(columns) - 1)
     for row in cells:
         grid.add_row(*map(Text, row))
-    if grid.rows:
-        Console().print(grid)
+    Console().print(grid)
 
 
 def label(node: Node) -> str:

@@ -20,9 +20,11 @@ def _show_traits(found: Traits) -> None:
         replaced = f' (replaced by "{texts[trait.replaced_by]}")' if trait.replaced_by else ""
         return trait.id, trait.category, trait.date.date(), trait.turn or "", trait.scope, trait.text + replaced
 
-    output.table(("id", "category", "date", "from turn", "scope", "trait"), map(row, (*found.traits, *found.replaced)))
-    if not texts:
-        output.tell(f'nothing is known about {found.person} yet; try "loregraph onboard"')
+    output.table(
+        ("id", "category", "date", "from turn", "scope", "trait"),
+        map(row, (*found.traits, *found.replaced)),
+        empty=f'nothing is known about {found.person} yet; try "loregraph onboard"',
+    )
 
 
 def _of_this_project(empty: Graph) -> Graph:

@@ -21,9 +21,9 @@ def _cell(value: object) -> object:
 
 
 def _show_table(table: Table) -> None:
-    output.table(table.columns, (list(map(_cell, row)) for row in table.rows))
-    if table.truncated or not table.rows:
-        output.tell("warning: there is more; raise --limit to see it" if table.truncated else "no rows")
+    output.table(table.columns, (list(map(_cell, row)) for row in table.rows), empty="no rows")
+    if table.truncated:
+        output.warn(output.THERE_IS_MORE)
 
 
 @command(_show_table)

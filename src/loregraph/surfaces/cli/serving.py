@@ -84,9 +84,11 @@ def create(graph: Graph, name: str, role: Role) -> NewToken:
 
 
 def _show_tokens(tokens: list[Token]) -> None:
-    output.table(("name", "role", "made (UTC)"), ((t.name, t.role, f"{t.created_at:%Y-%m-%d %H:%M}") for t in tokens))
-    if not tokens:
-        output.tell("no tokens")
+    output.table(
+        ("name", "role", "made (UTC)"),
+        ((t.name, t.role, f"{t.created_at:%Y-%m-%d %H:%M}") for t in tokens),
+        empty="no tokens",
+    )
 
 
 @command(_show_tokens, name="list")

@@ -46,15 +46,11 @@ def add(graph: Graph, title: str, body: str, **arguments: Any) -> Skill:
 
 
 def _show_skill(skill: Skill) -> None:
-    node, counts = (
-        skill.node,
-        (("step", skill.steps), ("heuristic", skill.heuristics), ("constraint", skill.constraints)),
-    )
+    node, counts = skill.node, {"step": skill.steps, "heuristic": skill.heuristics}
+    counts |= {"constraint": skill.constraints, "report": skill.feedback}
     output.line(output.styled(node.title, bold=True), output.styled(f"({node.props['type']})", dim=True))
     _show_standing(skill)
-    output.say(
-        ", ".join([*(output.count(n, noun) for noun, n in (*counts, ("report", skill.feedback))), *skill.assets])
-    )
+    output.say(", ".join([*(output.count(n, noun) for noun, n in counts.items()), *skill.assets]))
     if node.body:
         output.say(f"\n{node.body}")
 
@@ -68,9 +64,7 @@ def get(graph: Graph, ref: str) -> Skill:
 
 def _show_skills(skills: list[Skill]) -> None:
     rows = ((*_row(s.node)[:3], f"{s.trust:.2f}", "; ".join([s.node.title, *s.warnings])) for s in skills)
-    output.table(("slug", "type", "status", "trust", "title"), rows)
-    if not skills:
-        output.tell("no skills")
+    output.table(("slug", "type", "status", "trust", "title"), rows, empty="no skills")
 
 
 @command(_show_skills, name="list")
@@ -84,9 +78,7 @@ def list_skills(graph: Graph, **arguments: Any) -> list[Skill]:
 
 
 def _show_plan(result: SearchResult) -> None:
-    output.table(("slug", "type", "status", "title"), (_row(hit.node) for hit in result.hits))
-    if not result.hits:
-        output.tell("no hits")
+    output.table(("slug", "type", "status", "title"), (_row(hit.node) for hit in result.hits), empty="no hits")
 
 
 @command(_show_plan)
@@ -126,12 +118,9 @@ def constraints(graph: Graph, **arguments: Any) -> Attached:
 def _show_expansion(found: Expansion) -> None:
     _show_skill(found.skill)
     output.say()
-    for heading, nodes in (
-        ("Step: ", found.steps),
-        ("Heuristic: ", found.heuristics),
-        ("Constraint: ", found.constraints),
-    ):
-        _show_pages(heading, nodes)
+    _show_pages("Step: ", found.steps)
+    _show_pages("Heuristic: ", found.heuristics)
+    _show_pages("Constraint: ", found.constraints)
 
 
 @command(_show_expansion)
@@ -155,9 +144,7 @@ def feedback(graph: Graph, **arguments: Any) -> Skill:
 
 def _show_log(reports: list[Feedback]) -> None:
     rows = ((f"{r.at:%Y-%m-%d %H:%M}", r.agent, r.verdict, f"{r.note} {r.evidence}") for r in reports)
-    output.table(("time (UTC)", "agent", "verdict", "note"), rows)
-    if not reports:
-        output.tell("no feedback")
+    output.table(("time (UTC)", "agent", "verdict", "note"), rows, empty="no feedback")
 
 
 @command(_show_log)
@@ -197,17 +184,13 @@ def detach(graph: Graph, ref: str, path: str) -> Node:
     return graph.skills.detach(ref, path)
 
 
-def _show_id(node: Node) -> None:
-    output.say(node.id)
-
-
 def _show_traces(nodes: list[Node]) -> None:
-    output.table(("id", "conversation", "title"), ((n.id, n.props.get("conversation", ""), n.title) for n in nodes))
-    if not nodes:
-        output.tell("none")
+    output.table(
+        ("id", "conversation", "title"), ((n.id, n.props.get("conversation", ""), n.title) for n in nodes), empty="none"
+    )
 
 
-@command(_show_id, creates=True)
+@command(output.id_of, creates=True)
 @click.argument("body")
 @click.option("--conversation", required=True, help="Your name for it.")
 @_tags
@@ -225,7 +208,7 @@ def traces(graph: Graph, **arguments: Any) -> list[Node]:
     return graph.skills.traces(**arguments)
 
 
-@command(_show_id, creates=True)
+@command(output.id_of, creates=True)
 @click.argument("body")
 @click.option("--title", default="", help="By default, the start of the body.")
 @_tags

@@ -59,15 +59,10 @@ def _given(limits: dict[str, Any]) -> dict[str, Any]:
 def _turn(
     method: Callable[..., Answer], text: str, conversation: str | None, limits: dict[str, Any], **more: Any
 ) -> Answer:
-    live, quiet = _Live(), click.get_current_context().params["as_json"]
+    live = _Live()
+    on_step = None if click.get_current_context().params["as_json"] else live
     try:
-        return method(
-            text_or_input(text),
-            conversation=conversation,
-            limits=_given(limits),
-            on_step=None if quiet else live,
-            **more,
-        )
+        return method(text_or_input(text), conversation=conversation, limits=_given(limits), on_step=on_step, **more)
     finally:
         live.end_line()
 
@@ -98,10 +93,8 @@ def chat(agent: Any, **limits: Any) -> None:
     Example:
       loregraph chat --agent writer
     """
-    talk, failed = (
-        opened(creates=agent != "reader").agents.chat(agent, on_step=(live := _Live()), limits=_given(limits)),
-        False,
-    )
+    live, failed = _Live(), False
+    talk = opened(creates=agent != "reader").agents.chat(agent, on_step=live, limits=_given(limits))
     while (line := _next_line()) != "/quit":
         try:
             if line == "/reset":
@@ -109,8 +102,7 @@ def chat(agent: Any, **limits: Any) -> None:
             elif line:
                 answer = talk.send(line)
                 live.end_line()
-                for warning in answer.warnings:
-                    output.tell(f"warning: {warning}")
+                output.warn(*answer.warnings)
                 show_usage(answer)
         except (Unavailable, InvalidInput) as error:
             live.end_line()

@@ -23,17 +23,11 @@ def _timeout(default: int, help: str) -> Function:
 
 
 def _show_entries(entries: Iterator[Entry]) -> None:
-    rows = (
-        (
-            one.ref,
-            " ".join(
-                filter(None, (one.kind, one.type, one.version and f"v{one.version}", "(approval)" * one.needs_approval))
-            ),
-            one.description,
-        )
-        for one in entries
-    )
-    output.table(("ref", "kind", "description"), rows)
+    def kind(one: Entry) -> str:
+        words = (one.kind, one.type, one.version and f"v{one.version}", "(approval)" * one.needs_approval)
+        return " ".join(filter(None, words))
+
+    output.table(("ref", "kind", "description"), ((one.ref, kind(one), one.description) for one in entries))
 
 
 def _show_synced(synced: Synced) -> None:

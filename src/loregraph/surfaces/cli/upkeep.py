@@ -66,9 +66,8 @@ def _show_proposals(found: list[Proposal]) -> None:
     output.table(
         ("node", "into", "why"),
         ((p.node.id, p.into.id, f"{p.node.title} and {p.into.title}: {p.reason}") for p in found),
+        empty="no proposals",
     )
-    if not found:
-        output.tell("no proposals")
 
 
 @command(_show_proposals)

@@ -174,14 +174,8 @@ def _in_the_background(event: Event, *, compact: bool) -> None:
 
     fields = {"session_id": event.conversation, "transcript_path": event.transcript, "compact": compact}
     # With -P, a folder called loregraph in the project is not taken for the package.
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "loregraph",
-        *(["--graph", event.named_graph] if event.named_graph else []),
-        "hook",
-    ]
+    options = ["--graph", event.named_graph] if event.named_graph else []
+    command = [sys.executable, "-P", "-m", "loregraph", *options, "hook"]
     nowhere = subprocess.DEVNULL
     theirs, ours = os.pipe()
     subprocess.Popen(command, stdin=theirs, stdout=nowhere, stderr=nowhere, start_new_session=True)

@@ -14,6 +14,7 @@ from typing import NoReturn
 from loregraph.engine.configuration import home
 from loregraph.engine.discovery import are_hooks_on, find_project
 from loregraph.engine.project import enter, local_path, place_of, project_named
+from loregraph.language.secrets import mask
 from loregraph.model.errors import InvalidInput, LoregraphError
 from loregraph.system.privacy import private_opener, restrict
 
@@ -88,8 +89,6 @@ class _Hook:
         os._exit(0)
 
     def note(self, problem: str) -> None:
-        from loregraph.language.secrets import mask
-
         line = " ".join(mask(problem[:1000]).split())
         for log in self._logs:
             with suppress(OSError):  # after the last there is nowhere to say it

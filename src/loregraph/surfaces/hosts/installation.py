@@ -77,19 +77,11 @@ def _is_ours(hook: object) -> bool:
 
 def _hooks(settings: Settings, command: list[str] | None, _: Sequence[str]) -> None:
     hooks = _table(settings, "hooks")
+    ours: Any = command and {"type": "command", "command": command[0], "args": [*command[1:], "hook"]}
     for event, timeout in _TIMEOUTS.items():
-        groups = _table(hooks, event, list)
-        wanted = command and {
-            "type": "command",
-            "command": command[0],
-            "args": [*command[1:], "hook"],
-            "timeout": timeout,
-        }
-        holding = [
-            g
-            for g in groups
-            if isinstance(g, dict) and isinstance(g.get("hooks"), list) and any(map(_is_ours, g["hooks"]))
-        ]
+        groups, wanted = _table(hooks, event, list), ours and {**ours, "timeout": timeout}
+        sound = (group for group in groups if isinstance(group, dict) and isinstance(group.get("hooks"), list))
+        holding = [group for group in sound if any(map(_is_ours, group["hooks"]))]
         if wanted and [hook for group in holding for hook in group["hooks"] if _is_ours(hook)] == [wanted]:
             continue
         for group in holding:

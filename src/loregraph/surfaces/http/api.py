@@ -65,13 +65,8 @@ class Endpoint:
 
     async def handle(self, request: Request) -> Response:
         body = await body_of(request) if request.method == "POST" else b""
-        return await on_thread(
-            "reads" if "GET" in self.methods else "writes",
-            self._answer,
-            request.scope["caller"],
-            request.query_params,
-            body,
-        )
+        caller, query = request.scope["caller"], request.query_params
+        return await on_thread("reads" if "GET" in self.methods else "writes", self._answer, caller, query, body)
 
     def _answer(self, caller: RemoteCaller, query: QueryParams, body: bytes) -> Response:
         if query and "GET" not in self.methods:

@@ -9,7 +9,7 @@ import uvicorn
 from mcp import types
 
 from loregraph.graph import Graph
-from loregraph.model.errors import Unavailable, quoted
+from loregraph.model.errors import Unavailable, cause_of, quoted
 from loregraph.surfaces.background import working
 from loregraph.surfaces.http.app import app_for
 from loregraph.surfaces.http.guard import Access
@@ -23,7 +23,7 @@ def listen(host: str, port: int) -> socket.socket:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         listener = socket.create_server(address, family=family, backlog=1024)
     except (OSError, UnicodeError) as error:
-        cause = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
+        cause = cause_of(error).partition(" (while")[0]
         raise Unavailable(f"cannot listen on {quoted(host)}, port {port}: {cause}") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a kept connection waits 40 ms for each body
     return listener

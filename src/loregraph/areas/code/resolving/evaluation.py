@@ -78,12 +78,9 @@ class Evaluator:
             for value, confidence in values.items() if len(values) <= _MOST_FOLLOWED else ():
                 if found := self._step(file, value, step):
                     after = joined(after, found, confidence) if after or confidence < NAMED else found
-            receivers, values = (
-                values,
-                _returning_self(after, receivers)
-                if step == CALL and after and "function" in map(_KIND, values)
-                else after,
-            )
+            if step == CALL and after and "function" in map(_KIND, values):
+                after = _returning_self(after, receivers)
+            receivers, values = values, after
         return values
 
     def read(self, values: Values, receivers: Values | None = None) -> Values:

@@ -33,13 +33,9 @@ def opened(engine: Engine, type: ConnectorType, remote: Remote) -> Source:
         return cypher.OnServer(SERVERS[type](remote, read_only=True))
     if type == "loregraph":
         return held.another_graph(engine, remote)
-    return (
-        cypher.InLadybug(remote)
-        if type == "ladybug"
-        else graphql.GraphQL(remote)
-        if type == "graphql"
-        else held.graphml(remote)
-    )
+    if type == "ladybug":
+        return cypher.InLadybug(remote)
+    return graphql.GraphQL(remote) if type == "graphql" else held.graphml(remote)
 
 
 def likely_key(properties: Iterable[str]) -> Key:

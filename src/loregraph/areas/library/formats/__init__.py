@@ -1,22 +1,21 @@
 """Readers of PDF, DOCX, EPUB and HTML. Each gives one article, in Markdown."""
 
 import errno
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from loregraph.areas.library.articles import article_of
 from loregraph.engine.manifest import File, Parts
 from loregraph.model import limits
-from loregraph.model.errors import InvalidInput
+from loregraph.system.files import check_size
 
 
 @contextmanager
 def _with_the_extra(file: File) -> Iterator[None]:
     """As an `OSError`, the lack is not remembered of the file, which is read once it is made good."""
-    if (size := os.path.getsize(file.location)) > limits.BOOK_BYTES:
-        raise InvalidInput(f"it has {size:,} bytes; the limit is {limits.BOOK_BYTES:,}")
+    check_size(file.location, limits.BOOK_BYTES)
     try:
         yield
     except ImportError:
@@ -43,10 +42,8 @@ def read_epub(file: File) -> Parts:
 
 def read_html(file: File) -> Parts | None:
     """A project's templates and fragments are code, not documents."""
-    if (size := os.path.getsize(file.location)) > limits.DOCUMENT_BYTES:
-        raise InvalidInput(f"it has {size:,} bytes; the limit is {limits.DOCUMENT_BYTES:,}")
-    with open(file.location, "rb") as stream:
-        content = stream.read()
+    check_size(file.location, limits.DOCUMENT_BYTES)
+    content = Path(file.location).read_bytes()
     markup = re.sub(rb"(?is)<(pre|code|script|style)\b.*?(?:</\1>|\Z)", b"", content.replace(b"\0", b""))
     if b"{%" in markup or not re.search(rb"(?i)<(?:!doctype html|html|body|h1|article)\b", markup):
         return None

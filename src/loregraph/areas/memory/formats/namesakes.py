@@ -13,6 +13,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from loregraph.areas.memory import NAMESAKES
+from loregraph.engine.lookups import stored_value
 from loregraph.engine.manifest import File
 from loregraph.engine.write.blocklist import FORGOTTEN
 from loregraph.language.secrets import MASK
@@ -62,8 +63,8 @@ def choose(
     if not begun or whole.id in begun or whole.id in file.records.get(NAMESAKES, {}):
         file.flush()
     with file.store.read() as tx:
-        stored = tx.records.get(NAMESAKES, [whole.id]).get(whole.id)
-    listed: dict[str, Any] = file.records.get(NAMESAKES, {}).get(whole.id) or (stored.value if stored else {})
+        stored = stored_value(tx, NAMESAKES, whole.id, {})
+    listed: dict[str, Any] = file.records.get(NAMESAKES, {}).get(whole.id) or stored
     talk = _Talk(file, whole, turns_in, workspace, begun)
     with file.store.read() as tx:
         ids = list(dict.fromkeys([whole.id, *talk.candidates(listed)]))

@@ -33,7 +33,7 @@ from loregraph.language.secrets import MASK
 from loregraph.model import limits
 from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput
-from loregraph.model.nodes import INGESTED, SYSTEM, Node, Source, digest_of
+from loregraph.model.nodes import INGESTED, SYSTEM, Node, digest_of, without
 from loregraph.store.protocol import Transaction
 
 _SNIFFED = 50
@@ -194,7 +194,8 @@ class _Transcript:
         with self._file.store.read() as tx:
             begun = first > 0 and bool(tx.nodes.get([id]))
             found = tx.nodes.get(inherited).values() if self._file.own else ()
-        adopted = [_as_own(turn, source) for turn in found if INGESTED in turn.props and turn.lifecycle != "gone"]
+        ingested = [turn for turn in found if INGESTED in turn.props and turn.lifecycle != "gone"]
+        adopted = [replace(turn, props=without(turn.props, INGESTED), source=source) for turn in ingested]
         whole = [] if begun or not turns else [conversation_node(id, name, "", source, messages[0].time)]
         return [*adopted, *whole, *turns]
 
@@ -241,7 +242,3 @@ class _Transcript:
         if turn.source == self._file.source or turn.lifecycle == "gone" or turn.updated_by != SYSTEM:
             return False
         return turn.body.split() != message.text.split() and MASK not in turn.body + message.text
-
-
-def _as_own(turn: Node, source: Source) -> Node:
-    return replace(turn, props={name: value for name, value in turn.props.items() if name != INGESTED}, source=source)

@@ -100,22 +100,18 @@ def _response(answer: Answer) -> dict[str, Any]:
 def _their_job(job: Queued) -> dict[str, Any]:
     items = job.result["items"] if job.result else []
     percent = 100 if job.status == "done" else 100 * job.done // max(1, job.total)
+    failed = [item for item in items if item["action"] in ("failed", "refused")]
     return {
         "job_id": job.id,
         "status": {"done": "completed", "failed": "failed"}.get(job.status, "running"),
         "session_id": job.arguments.get("conversation"),
         "progress": {"completed": job.done, "total": job.total, "percent": percent},
-        "results": [item for item in items if item["action"] not in ("failed", "refused")],
-        "errors": [
-            *filter(None, [job.error]),
-            *(item["detail"] for item in items if item["action"] in ("failed", "refused")),
-        ],
+        "results": [item for item in items if item not in failed],
+        "errors": [*filter(None, [job.error]), *(item["detail"] for item in failed)],
         "summary": _summary(items) if job.result else "",
     }
 
 
 def _summary(items: Iterable[Mapping[str, Any]]) -> str:
-    return (
-        ", ".join(f"{count} {action}" for action, count in Counter(item["action"] for item in items).items())
-        or "nothing to do"
-    )
+    counts = Counter(item["action"] for item in items)
+    return ", ".join(f"{count} {action}" for action, count in counts.items()) or "nothing to do"

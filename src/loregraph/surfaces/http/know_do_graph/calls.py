@@ -112,21 +112,14 @@ class Routes:
                 result = handler(call)
                 if method != "GET":
                     call.caller.on_write()
-                return (
-                    result
-                    if isinstance(result, Response)
-                    else Response(None, 204)
-                    if status == 204
-                    else answer(result, status)
-                )
+                if isinstance(result, Response):
+                    return result
+                return Response(None, 204) if status == 204 else answer(result, status)
 
             async def endpoint(request: Request) -> Response:
                 try:
-                    return await on_thread(
-                        "reads" if method == "GET" else "writes",
-                        run,
-                        Call(request, request.scope["caller"], await body_of(request)),
-                    )
+                    call = Call(request, request.scope["caller"], await body_of(request))
+                    return await on_thread("reads" if method == "GET" else "writes", run, call)
                 except (LoregraphError, ValidationError) as error:
                     return _failure(error)
 

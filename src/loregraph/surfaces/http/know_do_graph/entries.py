@@ -14,7 +14,7 @@ from loregraph.engine.retrieval.request import request_for
 from loregraph.engine.retrieval.search import search
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, NotFound
-from loregraph.model.nodes import Node
+from loregraph.model.nodes import Node, without
 from loregraph.surfaces.http.know_do_graph.calls import ENTRIES, BadRequest, Call, Routes
 from loregraph.surfaces.http.messages import HEADERS
 
@@ -154,7 +154,7 @@ def report(call: Call, node: Node, verdict: Any, note: str, evidence: str, agent
 def _scripts(call: Call) -> Any:
     entry = call.entry(call.node())
     return [
-        _without_content(script) | {"download_url": f"/entries/{entry['id']}/scripts/{quote(script['filename'])}"}
+        without(script, "content") | {"download_url": f"/entries/{entry['id']}/scripts/{quote(script['filename'])}"}
         for script in entry["scripts"]
     ]
 
@@ -209,11 +209,7 @@ def _attach(call: Call, node: Node, asset: _Asset) -> Node:
 def _described(id: str, asset: dict[str, Any]) -> dict[str, Any]:
     path = "/".join(filter(None, (asset["folder"], asset["filename"])))
     more = {"path": path, "size": len(asset["content"]), "download_url": f"/entries/{id}/assets/{quote(path)}"}
-    return _without_content(asset) | more
-
-
-def _without_content(asset: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in asset.items() if name != "content"}
+    return without(asset, "content") | more
 
 
 def _file(name: str, content: str) -> Response:

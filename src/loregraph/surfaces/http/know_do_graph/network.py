@@ -7,6 +7,7 @@ from typing import Any
 from loregraph.areas.skills.bundles import bundles_of
 from loregraph.areas.skills.know_do_graph import OUR_RELATIONS, entry_of
 from loregraph.engine.core import Engine
+from loregraph.engine.lookups import ends_of
 from loregraph.model import checks, limits
 from loregraph.model.nodes import Edge, Node
 from loregraph.store.protocol import Transaction
@@ -103,7 +104,7 @@ def _paths(call: Call) -> Any:
 def edges_at(call: Call, ids: list[str]) -> list[Edge]:
     with call.engine.store.read() as tx:
         edges = tx.edges.of(ids)
-        ends = {end for edge in edges for end in (edge.from_id, edge.to_id)}
+        ends = ends_of(edges)
         entries = {*ids, *tx.nodes.ids(replace(ENTRIES, ids=tuple(ends)))}
     return [edge for edge in edges if {edge.from_id, edge.to_id} <= entries]
 
@@ -119,10 +120,8 @@ def _around(call: Call, depth: int, relations: list[str] | None) -> list[Node]:
 def _drawn(call: Call, nodes: list[Node]) -> dict[str, Any]:
     with call.engine.store.read() as tx:
         edges = tx.edges.of([node.id for node in nodes], "out")
-    ids, shown = (
-        {node.id for node in nodes},
-        ("timestamp", "usage_count", "trust_score", "verification_status", "review_count"),
-    )
+    ids = {node.id for node in nodes}
+    shown = ("timestamp", "usage_count", "trust_score", "verification_status", "review_count")
     return {
         "nodes": [
             {name: entry[name] for name in _NAMING}

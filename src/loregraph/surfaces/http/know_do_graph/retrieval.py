@@ -65,9 +65,8 @@ def _entry(call: Call) -> Any:
 def _search_attached(call: Call) -> Any:
     what, tags = call.request.scope["path"].rpartition("/")[2], {tag.casefold() for tag in call.listed("tags")}
     attached = getattr(call.graph.skills, what)(call.node(), call.get("q"), limits.HITS)
-    nodes = [node for node in attached.nodes if tags <= {tag.casefold() for tag in node.tags}][
-        : call.number("limit", 10)
-    ]
+    tagged = [node for node in attached.nodes if tags <= {tag.casefold() for tag in node.tags}]
+    nodes = tagged[: call.number("limit", 10)]
     return {
         "total_attached": attached.total,
         "returned": len(nodes),

@@ -25,9 +25,8 @@ class _Attachment(BaseModel):
 
 def _source(page: Followed) -> dict[str, Any]:
     github = re.fullmatch(r"https://raw\.githubusercontent\.com/([^/]+)/([^/]+)/([^/]+)/(.+)", page.url)
-    return dict(
-        zip(("owner", "repo", "ref", "path"), github.groups() if github else (None, None, "main", None), strict=True)
-    ) | {
+    parts = github.groups() if github else (None, None, "main", None)
+    return dict(zip(("owner", "repo", "ref", "path"), parts, strict=True)) | {
         "kind": "github" if github else "http",
         "url": page.url,
         "content_hash": None,

@@ -1,0 +1,31 @@
+"""Reads that many operations make, on top of the store's own."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import LIVING, Edge, Node
+from loregraph.store.protocol import Transaction
+
+
+def nodes_in(tx: Transaction, where: Filter, limit: int | None = None) -> list[Node]:
+    """Returns the nodes that pass the filter, the newest first."""
+    ids = tx.nodes.ids(where, limit)
+    nodes = tx.nodes.get(ids)
+    return [nodes[id] for id in ids]
+
+
+def stored_value(tx: Transaction, namespace: str, key: str, default: Any = None) -> Any:
+    """Returns the value of one record."""
+    record = tx.records.get(namespace, [key]).get(key)
+    return record.value if record else default
+
+
+def ends_of(edges: Iterable[Edge]) -> set[str]:
+    return {end for edge in edges for end in (edge.from_id, edge.to_id)}
+
+
+def with_living_ends(tx: Transaction, edges: Collection[Edge]) -> list[Edge]:
+    """Leaves out the edges that have lost an end since they were worked out."""
+    living = set(tx.nodes.ids(Filter(ids=tuple(ends_of(edges)), lifecycles=LIVING)))
+    return [edge for edge in edges if edge.from_id in living and edge.to_id in living]
