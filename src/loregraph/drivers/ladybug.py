@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from loregraph.drivers.addresses import Remote
-from loregraph.drivers.flat import EDGE, MARKER, NODE, Edges, Nodes, Type, Way
+from loregraph.drivers.property_graph import EDGE, MARKER, NODE, Edges, Nodes, Type, Way
 from loregraph.drivers.workers import Ended, Message, Worker
 from loregraph.model.errors import InvalidInput, Unavailable, needs_extra, quoted
 from loregraph.model.lazy import lazy

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, cast
 
 from loregraph.drivers.addresses import CONNECTING_SECONDS, STATEMENT_SECONDS, Remote
-from loregraph.drivers.flat import EDGE, NODE, Edges, Nodes, Type
+from loregraph.drivers.property_graph import EDGE, NODE, Edges, Nodes, Type
 from loregraph.model.errors import needs_extra
 from loregraph.store.address import address_of
 from loregraph.store.rows import Row

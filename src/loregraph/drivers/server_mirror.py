@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from loregraph.drivers.flat import ANY, EDGE, MARKER, NODE, Edges, Nodes
+from loregraph.drivers.property_graph import ANY, EDGE, MARKER, NODE, Edges, Nodes
 from loregraph.drivers.servers import Server
 from loregraph.model.batches import batches
 from loregraph.store.rows import Row

@@ -14,7 +14,7 @@ from loregraph.store.layout import after_move
 from loregraph.store.protocol import Transaction
 from loregraph.workflows import CHATS, QUEUE
 from loregraph.workflows.policy import Policy, protection, stored_policy
-from loregraph.workflows.processed import seen
+from loregraph.workflows.processed_nodes import seen
 from loregraph.workflows.quotations import quoting
 
 FORGETTING = "last forgetting"

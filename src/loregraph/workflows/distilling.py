@@ -10,7 +10,7 @@ from loregraph.engine.embedding import Report as Tell
 from loregraph.language.models import Unusable
 from loregraph.model.nodes import Lifecycle, Node
 from loregraph.workflows.policy import protection
-from loregraph.workflows.processed import note_review, seen
+from loregraph.workflows.processed_nodes import note_review, seen
 from loregraph.workflows.results import Report
 from loregraph.workflows.runs import Done, Run, shown
 

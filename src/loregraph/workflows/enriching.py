@@ -20,7 +20,7 @@ from loregraph.workflows import reading
 from loregraph.workflows.citing import Citations
 from loregraph.workflows.improving import told_of
 from loregraph.workflows.naming import named
-from loregraph.workflows.processed import note, seen
+from loregraph.workflows.processed_nodes import note, seen
 from loregraph.workflows.results import Report
 from loregraph.workflows.runs import Done, Run, shown
 

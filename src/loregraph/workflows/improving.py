@@ -10,7 +10,7 @@ from loregraph.language.models import Unusable
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node
 from loregraph.store.protocol import Transaction
-from loregraph.workflows.processed import note, seen
+from loregraph.workflows.processed_nodes import note, seen
 from loregraph.workflows.proposing import propose
 from loregraph.workflows.results import Report
 from loregraph.workflows.runs import Done, Run, shown

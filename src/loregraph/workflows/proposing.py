@@ -17,7 +17,7 @@ from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node, Ref
 from loregraph.workflows import PROPOSAL
 from loregraph.workflows.policy import protection
-from loregraph.workflows.processed import note, seen
+from loregraph.workflows.processed_nodes import note, seen
 from loregraph.workflows.results import Report
 from loregraph.workflows.runs import Done, Run, is_shown_whole, shown
 

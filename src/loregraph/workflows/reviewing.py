@@ -14,7 +14,7 @@ from loregraph.engine.write import editing
 from loregraph.language.models import Unusable
 from loregraph.model.nodes import Node
 from loregraph.workflows.backlog import reviewable
-from loregraph.workflows.processed import note_review, seen
+from loregraph.workflows.processed_nodes import note_review, seen
 from loregraph.workflows.results import Report
 from loregraph.workflows.runs import Done, Run, is_shown_whole, one_of, shown
 

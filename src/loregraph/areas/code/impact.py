@@ -86,9 +86,8 @@ def _walk(
     for step in range(depth):
         relations, most = _SPREADING if step else _FIRST_STEP, _EDGES_PER_NODE * (limit + 1 - len(reached))
         edges = tx.edges.of(frontier, "in", relations=relations, limit=most)
-        if len(edges) == most and len({edge.from_id for edge in edges} - reached.keys() - changed) <= limit - len(
-            reached
-        ):
+        new = {edge.from_id for edge in edges} - reached.keys() - changed
+        if len(edges) == most and len(new) <= limit - len(reached):
             edges = tx.edges.of(frontier, "in", relations=relations)
         edges += [*through_bases(tx, frontier), *(() if step else lost)]
         frontier = []

@@ -92,9 +92,9 @@ class Findings(Area):
         else:
             request = request_for(engine, query, where, limit, recipe, order, half_life)
             found = searching.matching(engine, request, hidden, by_authority=by_authority)
-        asked = {"order": None if order == "relevance" else order, "half_life": half_life}
-        asked_for = asked | {"after": where.after, "before": where.before}
-        echo = {name: value for name, value in asked_for.items() if value}
+        asked: dict[str, object] = {"order": None if order == "relevance" else order, "half_life": half_life}
+        asked |= {"after": where.after, "before": where.before}
+        echo = {name: value for name, value in asked.items() if value}
         frame = Found((), asked=echo or None, news=notices.news(engine))
         return answers.answer(engine, found, frame, view, details, budget)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from loregraph.areas.library import BASE, PROJECT
 from loregraph.engine.core import Engine
+from loregraph.engine.lookups import nodes_in
 from loregraph.engine.sources import ledger, roots
 from loregraph.engine.sources.coverage import inner_path
 from loregraph.engine.write import editing
@@ -47,7 +48,7 @@ def base_id(name: str) -> str:
 
 def shelves(tx: Transaction) -> dict[str, Shelf]:
     """The project's own base has the articles that no other has."""
-    bases = sorted(tx.nodes.get(tx.nodes.ids(Filter(kinds=(BASE,)))).values(), key=lambda base: base.title)
+    bases = sorted(nodes_in(tx, Filter(kinds=(BASE,))), key=lambda base: base.title)
     found = {base.title: Shelf(base.title, places_of(base), []) for base in bases}
     own = found.setdefault(PROJECT, Shelf(PROJECT, [], []))
     holders: dict[Source, list[Shelf]] = {}

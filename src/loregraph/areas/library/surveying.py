@@ -80,11 +80,10 @@ def _questions(articles: Sequence[Listed], concepts: Mapping[str, str]) -> Itera
     yield from (article.title for article in articles if article.title.endswith("?"))
     for concept in concepts.values():
         having = [article for article in articles if concept in article.concepts]
-        yield (
-            f"What does {having[0].title} say about {concept}?"
-            if len(having) == 1
-            else f"What is known about {concept}?"
-        )
+        if len(having) == 1:
+            yield f"What does {having[0].title} say about {concept}?"
+        else:
+            yield f"What is known about {concept}?"
 
 
 def health(tx: Transaction, shelf: Shelf) -> Health:

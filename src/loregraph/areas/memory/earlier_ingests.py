@@ -14,6 +14,7 @@ from loregraph.areas.memory import OCCURRENCES, PRESUMED, tasks, traits
 from loregraph.areas.memory.turns import Message, turn_id
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest import folders
+from loregraph.engine.lookups import nodes_in
 from loregraph.engine.sources import coverage, ledger, roots
 from loregraph.engine.write.writer import Writer, replace_derived
 from loregraph.model.batches import batches
@@ -134,5 +135,5 @@ def _undo(writer: Writer, tx: Transaction, turns: Collection[str], whole: set[st
             tasks.set_status(writer, tx, task, "open", task.updated_at)
     made = tuple(edge.from_id for edge in tx.edges.of(turns, "in", relations=["derived_from"]))
     if made:
-        opened = tx.nodes.get(tx.nodes.ids(replace(tasks.OPEN, ids=made))).values()
+        opened = nodes_in(tx, replace(tasks.OPEN, ids=made))
         writer.set_lifecycle(tx, [task.id for task in opened if task.updated_by == SYSTEM], "archived")

@@ -8,9 +8,8 @@ from typing import Any
 
 from loregraph.areas.mirrors.feeding import Diverged, backfill, feed
 from loregraph.areas.mirrors.wording import MACROS, Worded, Wording
-from loregraph.drivers import flat
-from loregraph.drivers.flat import GONE, Labels
 from loregraph.drivers.ladybug import MEMORY, LadybugMirror
+from loregraph.drivers.property_graph import EDGE, GONE, NODE, Labels
 from loregraph.drivers.workers import Message, checked_query, in_turn, too_much
 from loregraph.engine.core import Engine
 from loregraph.model import checks
@@ -47,8 +46,8 @@ def schema_of(engine: Engine) -> CypherSchema:
     return CypherSchema(
         {label: totals.kinds.get(kind, 0) for kind, label in sorted(labels.kinds.items())},
         {label: totals.relations.get(relation, 0) for relation, label in sorted(labels.relations.items())},
-        {name: _TYPES[type] for name, type in flat.NODE.items()},
-        {name: _TYPES[type] for name, type in list(flat.EDGE.items())[2:]},
+        {name: _TYPES[type] for name, type in NODE.items()},
+        {name: _TYPES[type] for name, type in list(EDGE.items())[2:]},
     )
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from loregraph.areas.mirrors import MIRRORS
-from loregraph.drivers.flat import Edges, Labels, Mirror, Nodes, flat_edges, flat_nodes
+from loregraph.drivers.property_graph import Edges, Labels, Mirror, Nodes, flat_edges, flat_nodes
 from loregraph.engine import change_log
 from loregraph.engine.core import Engine
 from loregraph.model.batches import batches

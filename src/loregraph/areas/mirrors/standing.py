@@ -11,7 +11,7 @@ from loregraph.areas.mirrors import MIRRORS
 from loregraph.areas.mirrors.feeding import Diverged, Tell, backfill, feed
 from loregraph.areas.mirrors.results import MirrorState, MirrorType
 from loregraph.drivers.addresses import remote_in, variable_of
-from loregraph.drivers.flat import Mirror
+from loregraph.drivers.property_graph import Mirror
 from loregraph.engine.core import Engine
 from loregraph.engine.jobs.runner import retry_after
 from loregraph.language.dates import now

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from loregraph.areas.mirrors.feeding import everything, touched_since
 from loregraph.areas.mirrors.results import Verification
-from loregraph.drivers.flat import Labels, Mirror
+from loregraph.drivers.property_graph import Labels, Mirror
 from loregraph.engine.core import Engine
 from loregraph.model.nodes import digest_of
 from loregraph.store.rows import Row

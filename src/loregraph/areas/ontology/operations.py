@@ -4,15 +4,7 @@ import os
 from collections.abc import Sequence
 
 from loregraph.areas.ontology import reasoning, triples
-from loregraph.areas.ontology.results import (
-    Adopted,
-    Consistency,
-    Explanation,
-    Likeness,
-    Loaded,
-    Reasoned,
-    Written,
-)
+from loregraph.areas.ontology.results import Adopted, Consistency, Explanation, Likeness, Loaded, Reasoned, Written
 from loregraph.areas.ontology.surroundings import refresh
 from loregraph.areas.ontology.vocabulary import Vocabulary
 from loregraph.engine.area import Area

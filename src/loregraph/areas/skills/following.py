@@ -10,6 +10,7 @@ from loregraph.areas.skills.folders import page_in
 from loregraph.areas.skills.pages import skill_at
 from loregraph.areas.skills.results import Followed
 from loregraph.engine.core import Engine
+from loregraph.engine.lookups import stored_value
 from loregraph.engine.write import editing
 from loregraph.engine.write.entries import safe
 from loregraph.language.decoding import decode
@@ -81,7 +82,7 @@ def refresh(engine: Engine, page: Followed) -> Followed:
     except (Denied, InvalidInput, Unavailable) as error:
         state |= {"status": "error", "error": str(error)}
     with engine.store.write() as tx:
-        if any(record.value["url"] == page.url for record in tx.records.get(_FOLLOWED, [page.id]).values()):
+        if stored_value(tx, _FOLLOWED, page.id, {}).get("url") == page.url:
             tx.records.put(_FOLLOWED, {page.id: state})
     return followed(engine, page.id)[0]
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from loregraph.areas.tools import SERVER, USE
 from loregraph.areas.tools.results import Entry, Server
 from loregraph.engine.core import Engine
+from loregraph.engine.lookups import nodes_in
 from loregraph.engine.write import editing
 from loregraph.engine.write.entries import safe_body
 from loregraph.engine.write.refs import resolve, resolve_kind
@@ -57,7 +58,7 @@ def entries(engine: Engine, kinds: tuple[str, ...], server: str | None) -> Itera
 
 def servers(engine: Engine) -> list[Server]:
     with engine.store.read() as tx:
-        nodes = tx.nodes.get(tx.nodes.ids(Filter(kinds=(SERVER,)))).values()
+        nodes = nodes_in(tx, Filter(kinds=(SERVER,)))
         tools = Counter(label.parent for label in tx.nodes.labels(Filter(kinds=("tool",))))
     return [
         Server(

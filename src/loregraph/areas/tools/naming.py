@@ -79,9 +79,8 @@ class Names:
         shared = len(others & self._vocabularies[at])
         if named.of_server and _PLACED.search(before[-_AROUND:]):
             return bool(shared) or len(others) <= 1
-        return (bool(shared) or len(own) > 1 or (named.of_server and "?" in after)) and 2 * (shared + len(own)) > len(
-            others
-        ) + len(own)
+        is_relevant = bool(shared) or len(own) > 1 or (named.of_server and "?" in after)
+        return is_relevant and 2 * (shared + len(own)) > len(others) + len(own)
 
 
 def _plain(text: str) -> str:

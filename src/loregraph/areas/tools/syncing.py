@@ -21,6 +21,7 @@ from loregraph.engine.core import Engine
 from loregraph.engine.fetching import checked_url, fetch
 from loregraph.engine.ingest import importing
 from loregraph.engine.ingest.syncing import embed_new
+from loregraph.engine.lookups import nodes_in
 from loregraph.engine.project import local_path, project_folder
 from loregraph.language.decoding import clean, decode
 from loregraph.model import checks, limits
@@ -79,7 +80,7 @@ def remove(engine: Engine, name: str) -> None:
 
 def _known(engine: Engine) -> dict[str, Node]:
     with engine.store.write() as tx:  # a graph that cannot be written refuses before anything is started
-        servers = tx.nodes.get(tx.nodes.ids(Filter(kinds=(SERVER,), lifecycles=LIVING))).values()
+        servers = nodes_in(tx, Filter(kinds=(SERVER,), lifecycles=LIVING))
     return {node.source.path: node for node in servers if node.source and node.source.root == SYNCED}
 
 

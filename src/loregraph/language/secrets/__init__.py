@@ -18,18 +18,7 @@ __all__ = ["MASK", "VERSION", "Masked", "is_secret", "is_secret_file", "is_telli
 
 VERSION = 2
 """Raised when the rules change, which makes `ingest` read every file again."""
-_SECRET_FILES = (
-    ".env",
-    ".env.*",
-    "*.env",
-    "*.pem",
-    "*.key",
-    "*.p12",
-    "id_rsa",
-    "id_ed25519",
-    ".netrc",
-    ".pgpass",
-)
+_SECRET_FILES = (".env", ".env.*", "*.env", "*.pem", "*.key", "*.p12", "id_rsa", "id_ed25519", ".netrc", ".pgpass")
 _FORMAT_HINTS = AhoCorasick(list(formats.BY_HINT))
 _NAME_HINTS = AhoCorasick([*names.HINTS, *names.FALSE_HINTS], MatchKind.LeftmostLongest)
 _MOST_PASSES = 4

@@ -9,12 +9,7 @@ from loregraph.graph import Graph
 from loregraph.model.nodes import Node
 from loregraph.model.plain import plain
 from loregraph.surfaces.cli import output, progress
-from loregraph.surfaces.cli.commands import (
-    command,
-    fail_after_output,
-    limit,
-    parse_props,
-)
+from loregraph.surfaces.cli.commands import command, fail_after_output, limit, parse_props
 from loregraph.surfaces.cli.output import count
 from loregraph.surfaces.cli.talking import dispatch, instruct, reset, show_usage
 from loregraph.workflows.results import Audit, Queued, Report
@@ -28,11 +23,8 @@ _of_conversation = click.option("--conversation", help="Only those of this conve
 
 
 def _show_report(report: Report) -> None:
-    output.table(
-        ("id", "title", "action", "detail"),
-        ((i.id, i.title, i.action, i.detail) for i in report.items),
-        empty="nothing to do",
-    )
+    rows = ((i.id, i.title, i.action, i.detail) for i in report.items)
+    output.table(("id", "title", "action", "detail"), rows, empty="nothing to do")
     if report.usage.steps:
         show_usage(report)
 

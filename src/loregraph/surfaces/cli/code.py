@@ -70,11 +70,8 @@ def _show_callers(calls: list[Call]) -> None:
         (_place(c.caller, c.line), f"{c.confidence:.1f}", _name(c.caller), f"{c.relation} {c.callee.title}")
         for c in calls
     )
-    output.table(
-        ("place", "confidence", "caller", "use"),
-        rows,
-        empty="no callers were found; a framework, a macro, a computed name or an untyped value may still reach it",
-    )
+    none = "no callers were found; a framework, a macro, a computed name or an untyped value may still reach it"
+    output.table(("place", "confidence", "caller", "use"), rows, empty=none)
 
 
 @command(_show_callers)

@@ -78,10 +78,7 @@ def related(graph: Graph, ref: str, **arguments: Any) -> Related:
 
 
 def _show_anchors(found: list[Anchor]) -> None:
-    output.table(
-        ("state", "id", "target"),
-        ((output.state(a), a.target.id, output.label(a.target)) for a in found),
-    )
+    output.table(("state", "id", "target"), ((output.state(a), a.target.id, output.label(a.target)) for a in found))
     for anchor in (anchor for anchor in found if anchor.diff and sys.stdout.isatty()):
         output.say(f"\n{output.label(anchor.target)}\n{anchor.diff}")
     if not found:

@@ -29,19 +29,16 @@ _CHANGES = {
 
 
 def _show_ingest(result: IngestResult) -> None:
+    pending = f", {result.pending_vectors:,} without a vector" if result.pending_vectors else ""
     output.say(
         f"{count(result.read, 'file')} read, {result.unchanged:,} unchanged, {result.removed:,} removed, "
         f"{len(result.skipped):,} skipped; {count(result.nodes, 'node')} written, "
-        f"{count(result.embedded, 'passage')} embedded"
-        + f", {result.pending_vectors:,} without a vector"
-        * bool(result.pending_vectors)
+        f"{count(result.embedded, 'passage')} embedded{pending}"
     )
     changes = Counter[str](change.change for change in result.changes if "::" in change.ref)
     if changes:
-        output.say(
-            "symbols: "
-            + ", ".join(f"{changes[change]:,} {words}" for change, words in _CHANGES.items() if changes[change])
-        )
+        counts = (f"{changes[change]:,} {words}" for change, words in _CHANGES.items() if changes[change])
+        output.say(f"symbols: {', '.join(counts)}")
     if result.stale:
         output.say(f'{count(len(result.stale), "node")} may be out of date now; see "loregraph stale"')
 
@@ -63,9 +60,8 @@ def _follow(graph: Graph, path: str, embed: bool, first: IngestResult) -> NoRetu
     """Prints each result as it comes, as a line of JSON if that was asked for."""
     context, known = click.get_current_context(), set(first.skipped)
     with suppress(KeyboardInterrupt):
-        for result in chain(
-            [first], (later for later in graph.watch(path, embed) if later.read or later.removed or later.changes)
-        ):
+        later = (result for result in graph.watch(path, embed) if result.read or result.removed or result.changes)
+        for result in chain([first], later):
             report_skipped([skipped for skipped in result.skipped if skipped.failed and skipped not in known])
             known = set(result.skipped)
             if context.params["as_json"]:

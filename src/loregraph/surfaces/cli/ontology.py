@@ -9,14 +9,7 @@ from loregraph.areas.ontology.results import Adopted, Consistency, Explanation, 
 from loregraph.graph import Graph
 from loregraph.model.nodes import Node
 from loregraph.surfaces.cli import output
-from loregraph.surfaces.cli.commands import (
-    RELATIONS,
-    command,
-    embedding,
-    fail_after_output,
-    limit,
-    options,
-)
+from loregraph.surfaces.cli.commands import RELATIONS, command, embedding, fail_after_output, limit, options
 from loregraph.surfaces.cli.output import count
 
 _server = options(

@@ -20,11 +20,9 @@ def _show_traits(found: Traits) -> None:
         replaced = f' (replaced by "{texts[trait.replaced_by]}")' if trait.replaced_by else ""
         return trait.id, trait.category, trait.date.date(), trait.turn or "", trait.scope, trait.text + replaced
 
-    output.table(
-        ("id", "category", "date", "from turn", "scope", "trait"),
-        map(row, (*found.traits, *found.replaced)),
-        empty=f'nothing is known about {found.person} yet; try "loregraph onboard"',
-    )
+    columns = ("id", "category", "date", "from turn", "scope", "trait")
+    none = f'nothing is known about {found.person} yet; try "loregraph onboard"'
+    output.table(columns, map(row, (*found.traits, *found.replaced)), empty=none)
 
 
 def _of_this_project(empty: Graph) -> Graph:

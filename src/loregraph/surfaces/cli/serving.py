@@ -84,11 +84,8 @@ def create(graph: Graph, name: str, role: Role) -> NewToken:
 
 
 def _show_tokens(tokens: list[Token]) -> None:
-    output.table(
-        ("name", "role", "made (UTC)"),
-        ((t.name, t.role, f"{t.created_at:%Y-%m-%d %H:%M}") for t in tokens),
-        empty="no tokens",
-    )
+    rows = ((t.name, t.role, f"{t.created_at:%Y-%m-%d %H:%M}") for t in tokens)
+    output.table(("name", "role", "made (UTC)"), rows, empty="no tokens")
 
 
 @command(_show_tokens, name="list")

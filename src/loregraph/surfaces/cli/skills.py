@@ -185,9 +185,8 @@ def detach(graph: Graph, ref: str, path: str) -> Node:
 
 
 def _show_traces(nodes: list[Node]) -> None:
-    output.table(
-        ("id", "conversation", "title"), ((n.id, n.props.get("conversation", ""), n.title) for n in nodes), empty="none"
-    )
+    rows = ((n.id, n.props.get("conversation", ""), n.title) for n in nodes)
+    output.table(("id", "conversation", "title"), rows, empty="none")
 
 
 @command(output.id_of, creates=True)

@@ -11,12 +11,7 @@ from loregraph.graph import Graph
 from loregraph.language.decoding import clean, printable
 from loregraph.model.errors import InvalidInput, Unavailable
 from loregraph.surfaces.cli import output
-from loregraph.surfaces.cli.commands import (
-    command,
-    opened,
-    options,
-    text_or_input,
-)
+from loregraph.surfaces.cli.commands import command, opened, options, text_or_input
 from loregraph.workflows.results import Answer, Report, Step
 
 _AGENTS = ("reader", "writer", "reviewer", "orchestrator", "dispatcher")

@@ -16,9 +16,9 @@ _dry_run = click.option("--dry-run", is_flag=True, help="Change nothing, and say
 def _show_report(report: Report) -> None:
     rows = []
     for job in report.jobs:
-        counted = [f"{job.unit}: {job.changed:,}"] * bool(job.unit) + [f"protected: {job.protected:,}"] * bool(
-            job.protected
-        )
+        counted = [f"{job.unit}: {job.changed:,}"] if job.unit else []
+        if job.protected:
+            counted.append(f"protected: {job.protected:,}")
         lines = [f"failed: {job.error}"] if job.error else [*filter(None, ["; ".join(counted)]), *job.notes]
         rows += [(job.name, line) for line in lines or ["nothing to note"]]
     output.table(("job", "outcome"), rows)
@@ -63,11 +63,8 @@ def importance(graph: Graph, ref: str) -> float:
 
 
 def _show_proposals(found: list[Proposal]) -> None:
-    output.table(
-        ("node", "into", "why"),
-        ((p.node.id, p.into.id, f"{p.node.title} and {p.into.title}: {p.reason}") for p in found),
-        empty="no proposals",
-    )
+    rows = ((p.node.id, p.into.id, f"{p.node.title} and {p.into.title}: {p.reason}") for p in found)
+    output.table(("node", "into", "why"), rows, empty="no proposals")
 
 
 @command(_show_proposals)

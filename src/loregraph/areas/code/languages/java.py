@@ -60,11 +60,9 @@ class Java(Language):
     def callees(self, chains: Chains, node: Node) -> list[str]:
         if node.type == "this":
             return [f"{THIS} {facts.CONSTRUCTOR}"]
-        return (
-            [c for c in _method(chains, node) if c.endswith(_METHOD)]
-            if node.type == "method_invocation"
-            else chains(node)
-        )
+        if node.type == "method_invocation":
+            return [chain for chain in _method(chains, node) if chain.endswith(_METHOD)]
+        return chains(node)
 
     def imports(self, node: Node) -> Iterator[tuple[str, str]]:
         named = [part for part in parts(node) if part.type != "asterisk"]

@@ -49,11 +49,8 @@ class Held:
 
     def edges(self, type: EdgeType, keys: tuple[Key, Key], properties: Sequence[str]) -> Iterator[Sequence[Any]]:
         for start, end, values in self._edges[type.start, type.label, type.end]:
-            yield [
-                self._key(type.start, start, keys[0]),
-                self._key(type.end, end, keys[1]),
-                *map(values.get, properties),
-            ]
+            ends = self._key(type.start, start, keys[0]), self._key(type.end, end, keys[1])
+            yield [*ends, *map(values.get, properties)]
 
     def close(self) -> None:
         self._nodes, self._edges = {}, {}
@@ -110,12 +107,9 @@ def _declared(remote: Remote, path: Path) -> set[str | None]:
 
 
 def _of_ours(nodes: Iterable[Values], edges: Iterable[Values]) -> Held:
+    shared = (node for node in nodes if node["kind"] != "trait")
     return Held(
-        (
-            (node["id"], node["kind"], {name: node[name] or None for name in _FIELDS})
-            for node in nodes
-            if node["kind"] != "trait"
-        ),
+        ((node["id"], node["kind"], {name: node[name] or None for name in _FIELDS}) for node in shared),
         ((edge["from_id"], edge["relation"], edge["to_id"], {}) for edge in edges),
     )
 

@@ -129,11 +129,8 @@ def slack(channel: str, day: Iterable[object], directory: Directory) -> Talk:
 
     def text(value: object) -> str:
         named = re.sub(r"<@(\w+)(?:\|[^<>]*)?>", lambda found: f"@{names.get(found[1]) or found[1]}", str(value or ""))
-        return html.unescape(
-            re.sub(
-                r"<(\w+:[^<>|]+)(?:\|([^<>]*))?>", lambda link: f"{link[2]} ({link[1]})" if link[2] else link[1], named
-            )
-        )
+        link = r"<(\w+:[^<>|]+)(?:\|([^<>]*))?>"
+        return html.unescape(re.sub(link, lambda found: f"{found[2]} ({found[1]})" if found[2] else found[1], named))
 
     def speaker(message: Fields) -> str:
         user = str(message.get("user") or message.get("username") or "someone")

@@ -13,7 +13,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from loregraph.areas.memory import NAMESAKES
-from loregraph.engine.lookups import stored_value
+from loregraph.engine.lookups import nodes_in, stored_value
 from loregraph.engine.manifest import File
 from loregraph.engine.write.blocklist import FORGOTTEN
 from loregraph.language.secrets import MASK
@@ -237,7 +237,7 @@ class _Talk:
 
     def _recent(self, id: str) -> list[Node]:
         with self._file.store.read() as tx:
-            return list(tx.nodes.get(tx.nodes.ids(Filter(parents=(id,), lifecycles=None), _COMPARED_TURNS)).values())
+            return nodes_in(tx, Filter(parents=(id,), lifecycles=None), _COMPARED_TURNS)
 
     def earlier_ids(self, id: str) -> dict[str, str]:
         """Format 1 put every namesake into the first. Such turns move with their ids, or stay forgotten."""
