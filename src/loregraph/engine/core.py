@@ -157,6 +157,13 @@ class Engine:
             cursor = max(page)
 
 
+class Area:
+    """The base of the classes that a graph offers as `graph.skills`, `graph.code` and the like."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+
 def _current_worktree() -> Worktree | None:
     with suppress(OSError):  # the current folder may have been deleted
         return linked_worktree_around(Path.cwd())

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Edge, Node
+from loregraph.model.nodes import LIVING, Edge, Lifecycle, Node, Source
 from loregraph.store.protocol import Transaction
 
 
@@ -13,6 +13,19 @@ def nodes_in(tx: Transaction, where: Filter, limit: int | None = None) -> list[N
     ids = tx.nodes.ids(where, limit)
     nodes = tx.nodes.get(ids)
     return [nodes[id] for id in ids]
+
+
+def parts_of(tx: Transaction, ids: Collection[str], lifecycles: tuple[Lifecycle, ...] | None) -> list[str]:
+    """Returns the ids of the nodes' parts, and of the parts of those."""
+    found: list[str] = []
+    while ids := tx.nodes.ids(Filter(parents=tuple(ids), lifecycles=lifecycles)):
+        found += ids
+    return found
+
+
+def read_from(tx: Transaction, source: Source | None) -> Collection[Node]:
+    """Returns the extracted nodes that the source has now."""
+    return tx.nodes.get(tx.nodes.ids(Filter(origin="extracted", source=source, lifecycles=LIVING))).values()
 
 
 def stored_value(tx: Transaction, namespace: str, key: str, default: Any = None) -> Any:

@@ -4,11 +4,11 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, cast
 
+from loregraph.language.decoding import read_text
 from loregraph.model.nodes import Node, Source
 from loregraph.model.recipes import Recipe
 from loregraph.model.schema import Kind, Relation, Schema
 from loregraph.store.protocol import Store, Transaction
-from loregraph.system.files import read_text
 
 if TYPE_CHECKING:
     from pathlib import Path

@@ -1,5 +1,6 @@
 """Bytes and stray code points into clean text."""
 
+import os
 import re
 from contextlib import suppress
 
@@ -14,6 +15,17 @@ _STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
 def decode(data: bytes) -> str:
     """A file's text with `\\n` line ends, from UTF-8, UTF-16, UTF-32 or cp1252."""
     return _decoded(data).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: str | os.PathLike[str], most_bytes: int) -> str:
+    check_size(path, most_bytes)
+    with open(path, "rb") as file:
+        return decode(file.read())
+
+
+def check_size(path: str | os.PathLike[str], most_bytes: int) -> None:
+    if (size := os.path.getsize(path)) > most_bytes:
+        raise InvalidInput(f"it has {size:,} bytes; the limit is {most_bytes:,}")
 
 
 def _decoded(data: bytes) -> str:

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, get_args
 
-from loregraph.engine.area import Area
 from loregraph.engine.arguments import signature_of
+from loregraph.engine.core import Area
 from loregraph.engine.jobs.leases import leased
 from loregraph.model import checks
 from loregraph.model import limits as most

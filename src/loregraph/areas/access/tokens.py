@@ -5,8 +5,8 @@ import secrets
 from datetime import datetime
 
 from loregraph.areas.access import TOKENS
-from loregraph.engine.area import Area
 from loregraph.engine.caller import ANONYMOUS
+from loregraph.engine.core import Area
 from loregraph.language.dates import now
 from loregraph.language.decoding import clean
 from loregraph.model import checks, limits

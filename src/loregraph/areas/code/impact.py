@@ -7,7 +7,7 @@ from itertools import islice
 from loregraph.areas.code.identity import code_id, file_key
 from loregraph.areas.code.navigation import through_bases
 from loregraph.areas.code.results import Affected, Impact
-from loregraph.engine.parts import parts_of
+from loregraph.engine.lookups import parts_of
 from loregraph.engine.write.anchors import as_anchors
 from loregraph.engine.write.refs import ref_of
 from loregraph.language.roles import FILE_ROLE, TEST, file_role

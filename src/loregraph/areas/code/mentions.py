@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
-from loregraph.engine.parts import read_from
+from loregraph.engine.lookups import read_from
 from loregraph.engine.retrieval.question import Question
 from loregraph.engine.symbols import answers_to, paths_in, split_name, symbol_key
 from loregraph.engine.write.refs import symbol_at

@@ -6,8 +6,7 @@ from dataclasses import replace
 from loregraph.areas.code import MANIFEST
 from loregraph.areas.code.linearization import order_of
 from loregraph.areas.code.results import Call, Hierarchy
-from loregraph.engine.lookups import ends_of
-from loregraph.engine.parts import parts_of
+from loregraph.engine.lookups import ends_of, parts_of
 from loregraph.engine.symbols import symbol_key, symbols_named, whole_names
 from loregraph.engine.write.refs import cite, resolve
 from loregraph.language.decoding import clean

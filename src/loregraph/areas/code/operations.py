@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from loregraph.areas.code import navigation
 from loregraph.areas.code.results import Call, CodeMap, Hierarchy, Impact, Synced
-from loregraph.engine.area import Area
+from loregraph.engine.core import Area
 from loregraph.engine.embedding import Report
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput

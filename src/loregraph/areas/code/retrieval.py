@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from loregraph.areas.code.mentions import find_mentions
-from loregraph.engine.parts import parts_of
+from loregraph.engine.lookups import parts_of
 from loregraph.engine.retrieval.features import terms_of
 from loregraph.engine.retrieval.matching import Match, joint_keyword
 from loregraph.engine.retrieval.retriever import Features, Retriever, Tied

@@ -2,7 +2,7 @@
 
 from loregraph.areas.code.roles import inline_tests
 from loregraph.engine.core import Engine
-from loregraph.engine.parts import read_from
+from loregraph.engine.lookups import read_from
 from loregraph.engine.upgrading import move_to_lane
 from loregraph.language.roles import TEST
 from loregraph.model.filters import Filter

@@ -13,10 +13,10 @@ from loregraph.engine.embedding import Report
 from loregraph.engine.ingest.run import ingest
 from loregraph.engine.project import local_path
 from loregraph.engine.reach import reachable
+from loregraph.language.decoding import read_text
 from loregraph.language.yaml import parse_yaml
 from loregraph.model import limits
 from loregraph.model.errors import Denied, InvalidInput, NotFound, cause_of, quoted
-from loregraph.system.files import read_text
 from loregraph.system.git import GitFailed, git
 from loregraph.system.worktrees import worktree_at
 

@@ -15,7 +15,7 @@ from loregraph.areas.exchange.connector_import import Intake
 from loregraph.areas.exchange.mappings import Rules
 from loregraph.areas.exchange.results import ConnectorState, ConnectorType, Proposal, Shape, Taken
 from loregraph.drivers.addresses import checked_name, remote_in, variable_of
-from loregraph.engine.area import Area
+from loregraph.engine.core import Area
 from loregraph.engine.embedding import Report
 from loregraph.engine.jobs.leases import leased
 from loregraph.model import checks

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from loregraph.areas.exchange.results import Bundle, Exported, Taken
 from loregraph.engine import copies
-from loregraph.engine.area import Area
+from loregraph.engine.core import Area
 from loregraph.engine.project import local_path
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput

@@ -7,7 +7,7 @@ keep and cannot keep anything from being forgotten.
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
-from loregraph.engine.area import Area
+from loregraph.engine.core import Area
 from loregraph.language.dates import now, parse_time
 from loregraph.language.decoding import clean
 from loregraph.model import checks, limits

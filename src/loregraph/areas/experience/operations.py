@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from loregraph.areas.experience import runs
 from loregraph.areas.experience.runs import Run, of_kind
-from loregraph.engine.area import Area
+from loregraph.engine.core import Area
 from loregraph.engine.lookups import nodes_in
 from loregraph.engine.write import editing
 from loregraph.engine.write.entries import safe_props

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from loregraph.areas.explorer.naming import named, named_by_id
 from loregraph.areas.explorer.results import Match, Matches, Named, Picture, Sheet
-from loregraph.engine.area import Area
+from loregraph.engine.core import Area
 from loregraph.engine.symbols import symbol_key
 from loregraph.engine.write.refs import resolve
 from loregraph.language.names import name_key

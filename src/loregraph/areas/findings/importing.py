@@ -14,6 +14,7 @@ from loregraph.engine.project import local_path
 from loregraph.engine.sources import roots
 from loregraph.engine.write.entries import safe, vetted
 from loregraph.engine.write.writer import Writer
+from loregraph.language.decoding import read_text
 from loregraph.language.frontmatter import split_header
 from loregraph.language.markdown import outline
 from loregraph.model import checks, limits
@@ -21,7 +22,6 @@ from loregraph.model.errors import Conflict, InvalidInput, NotFound, cause_of, q
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Node, digest_of, without
 from loregraph.model.results import Skipped
-from loregraph.system.files import read_text
 from loregraph.system.worktrees import worktree_around
 
 _PROVIDERS = {"CLAUDE.md": "claude", "CLAUDE.local.md": "claude", "AGENTS.md": "agents", "GEMINI.md": "gemini"}

@@ -27,7 +27,7 @@ from loregraph.areas.findings import (
 from loregraph.areas.findings.digests import View
 from loregraph.areas.findings.results import Audit, Cleanup, Details, Found, Inbox, LoadedMemory, Saved, Synthesis
 from loregraph.areas.findings.tags import normalised
-from loregraph.engine.area import Area
+from loregraph.engine.core import Area
 from loregraph.engine.retrieval.request import filter_for, recipes_of, request_for
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput

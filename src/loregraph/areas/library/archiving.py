@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from loregraph.areas.library.concepts import concepts_in, key_sentences
 from loregraph.engine.core import Engine
-from loregraph.engine.parts import parts_of
+from loregraph.engine.lookups import parts_of
 from loregraph.engine.write.refs import cite
 from loregraph.engine.write.writer import Writer, infer
 from loregraph.model.filters import Filter

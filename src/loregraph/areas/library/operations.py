@@ -8,7 +8,7 @@ from loregraph.areas.library import archiving, bases, exporting, removing, surve
 from loregraph.areas.library.compiling import compile_articles
 from loregraph.areas.library.results import Base, Health, Index, Reading, Updated
 from loregraph.areas.library.updating import Update
-from loregraph.engine.area import Area
+from loregraph.engine.core import Area
 from loregraph.engine.embedding import Report
 from loregraph.engine.project import local_path
 from loregraph.engine.retrieval.request import request_for

@@ -15,7 +15,7 @@ from loregraph.areas.memory.results import (
     Trait,
     Traits,
 )
-from loregraph.engine.area import Area
+from loregraph.engine.core import Area
 from loregraph.engine.project import local_path
 from loregraph.model import checks
 from loregraph.model.nodes import Node, Ref

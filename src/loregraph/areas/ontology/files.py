@@ -10,10 +10,10 @@ from xml.etree import ElementTree
 
 from loregraph.areas.ontology.vocabulary import PREFIXES, shortened
 from loregraph.engine.project import new_file
+from loregraph.language.decoding import read_text
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput, NotFound, cause_of, needs_extra, quoted
 from loregraph.model.nodes import digest_of
-from loregraph.system.files import read_text
 
 try:
     import pyoxigraph as ox

@@ -7,7 +7,7 @@ from loregraph.areas.ontology import reasoning, triples
 from loregraph.areas.ontology.results import Adopted, Consistency, Explanation, Likeness, Loaded, Reasoned, Written
 from loregraph.areas.ontology.surroundings import refresh
 from loregraph.areas.ontology.vocabulary import Vocabulary
-from loregraph.engine.area import Area
+from loregraph.engine.core import Area
 from loregraph.engine.project import local_path
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, Unavailable

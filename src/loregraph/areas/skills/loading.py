@@ -16,6 +16,7 @@ from loregraph.engine.core import Engine
 from loregraph.engine.ingest.scanning import Found, scan
 from loregraph.engine.project import local_path
 from loregraph.engine.reach import reachable
+from loregraph.language.decoding import read_text
 from loregraph.language.names import exact_key, slug
 from loregraph.language.secrets import is_secret_file
 from loregraph.language.yaml import parse_yaml
@@ -23,7 +24,6 @@ from loregraph.model import limits
 from loregraph.model.errors import InvalidInput, NotFound, cause_of, quoted
 from loregraph.model.nodes import Node, digest_of
 from loregraph.model.results import Skipped
-from loregraph.system.files import read_text
 
 _DATABASES = (".db", ".sqlite", ".sqlite3")
 _NAMED = 5

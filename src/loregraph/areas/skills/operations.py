@@ -8,7 +8,7 @@ from typing import Literal, get_args
 from loregraph.areas.skills import SkillType, Status, Verdict, assets, following, guard, retrieval, traces, verification
 from loregraph.areas.skills.pages import skill_at
 from loregraph.areas.skills.results import Attached, Expansion, Exported, Feedback, Followed, Loaded, Skill
-from loregraph.engine.area import Area
+from loregraph.engine.core import Area
 from loregraph.engine.lookups import nodes_in
 from loregraph.engine.write import editing
 from loregraph.model import checks, limits

@@ -11,11 +11,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from loregraph.language.decoding import without_comments
+from loregraph.language.decoding import read_text, without_comments
 from loregraph.language.secrets import MASK, mask
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput, NotFound, cause_of, quoted
-from loregraph.system.files import read_text
 
 _LAYOUTS = ("mcpServers", "servers", "mcp_servers")
 _HOSTS_FOLDERS = (".vscode", ".cursor", ".codex", ".claude")

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 from loregraph.areas.tools import SERVER, Listed, catalogue
 from loregraph.areas.tools.grants import EVERY, Grants, not_synced
 from loregraph.areas.tools.results import Called, Entry, Offer, Route, Server, Synced
-from loregraph.engine.area import Area
+from loregraph.engine.core import Area
 from loregraph.language.decoding import clean
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, LoregraphError, quoted

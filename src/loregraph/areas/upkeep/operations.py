@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from loregraph.areas.upkeep.results import Proposal, Report, Validation
-from loregraph.engine.area import Area
+from loregraph.engine.core import Area
 from loregraph.engine.importance import importance_of
 from loregraph.engine.manifest import Orders
 from loregraph.engine.write.refs import resolve

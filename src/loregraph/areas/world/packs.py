@@ -7,16 +7,15 @@ from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import Literal
 
-from loregraph.engine.area import Area
-from loregraph.engine.core import PACK, SCHEMA
+from loregraph.engine.core import PACK, SCHEMA, Area
 from loregraph.engine.lookups import stored_value
 from loregraph.engine.project import local_path
+from loregraph.language.decoding import read_text
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, NotFound, quoted
 from loregraph.model.frozen import frozen
 from loregraph.model.operations import Operation
 from loregraph.model.packs import NO_PACK, Pack, pack_from
-from loregraph.system.files import read_text
 
 PACKS = {
     pack.name: pack

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from loregraph.engine.parts import read_from
+from loregraph.engine.lookups import read_from
 from loregraph.engine.symbols import sole_symbols
 from loregraph.engine.write.refs import cite
 from loregraph.language.dates import now

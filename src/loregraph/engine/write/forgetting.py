@@ -7,7 +7,7 @@ from loregraph.engine import copies
 from loregraph.engine.change_log import CHANGE_LOG
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest import lookalikes, redacting, settling
-from loregraph.engine.parts import read_from
+from loregraph.engine.lookups import read_from
 from loregraph.engine.sources import coverage, ledger, roots
 from loregraph.engine.worktrees import following_files, other_views, without_views
 from loregraph.engine.write import erasure, scrubbing

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from loregraph.engine.parts import read_from
+from loregraph.engine.lookups import read_from
 from loregraph.engine.symbols import is_symbol_key, paths_in, symbol_key, symbols_named, whole_names
 from loregraph.language.decoding import clean
 from loregraph.language.names import exact_key, name_key

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from loregraph.engine.parts import parts_of
+from loregraph.engine.lookups import parts_of
 from loregraph.engine.write.anchors import PARTS, anchor_edges, anchor_named, text_of_parts
 from loregraph.engine.write.blocklist import FORGOTTEN
 from loregraph.engine.write.entries import symbols_in

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from loregraph.areas.library.articles import article_of
 from loregraph.engine.manifest import File, Parts
+from loregraph.language.decoding import check_size
 from loregraph.model import limits
-from loregraph.system.files import check_size
 
 
 @contextmanager
