@@ -66,11 +66,11 @@ class Example(NamedTuple):
     targets: list[Target]
 
 
-def collect(corpora: Sequence[Corpus], recipe: str) -> Iterator[Example]:
+def collect(corpora: Sequence[Corpus], recipe: str, *, rerank: bool) -> Iterator[Example]:
     for corpus in corpora:
         with corpus.open() as graph:
             for group, question in _questions(corpus, corpora):
-                if example := _example(graph, group, corpus.name, question, recipe):
+                if example := _example(graph, group, corpus.name, question, recipe, rerank):
                     yield example
 
 
@@ -79,8 +79,9 @@ def _questions(corpus: Corpus, corpora: Sequence[Corpus]) -> Iterator[tuple[str,
     name = corpus.questions[0].set
     for question in corpus.questions:
         yield name if question.answers else question.type, question
-    if name == "locomo":
-        yield from (("off topic", question) for question in _foreign("projects", corpus, corpora))
+    if name in ("locomo", "assistant"):
+        other = "projects" if name == "locomo" else "locomo"
+        yield from (("off topic", question) for question in _foreign(other, corpus, corpora))
     if name not in ("mixed", "busy"):
         return
     yield from (("off topic", Question(name, "off topic", text, ())) for text in ELSEWHERE)
@@ -105,10 +106,13 @@ def _foreign(name: str, corpus: Corpus, corpora: Sequence[Corpus]) -> list[Quest
     return [Question(corpus.questions[0].set, "off topic", question.text, ()) for question in chosen]
 
 
-def _example(graph: loregraph.Graph, group: str, corpus: str, question: Question, recipe: str) -> Example | None:
+def _example(
+    graph: loregraph.Graph, group: str, corpus: str, question: Question, recipe: str, rerank: bool
+) -> Example | None:
     engine = graph._engine
     where = filter_for(engine.current_schema(), question.options.get("kinds"), (), None, None, None, False)
-    with ranking(engine, request_for(engine, question.text, where, LIMIT, recipe)) as result:
+    request = request_for(engine, question.text, where, LIMIT, recipe)
+    with ranking(engine, request if rerank else request._replace(reranked=0)) as result:
         passages = sorted(result.passages, key=lambda ranked: ranked.match.passage.id)
         nodes = result.tx.nodes.get({ranked.node_id for ranked in passages})
     if result.warnings and recipe != "keyword":
@@ -135,7 +139,7 @@ def _targets(question: Question, found: Sequence[Found], wrong: list[int]) -> It
         return [at for at, one in enumerate(found) if any(answer.is_met(*one) for answer in answers)]
 
     gold = [answer for answer in question.answers if not answer.secondary]
-    if question.set == "locomo":  # each turn of the evidence is needed
+    if question.set in ("locomo", "assistant"):  # each turn of the evidence is needed
         yield from (Target(meeting([answer]), wrong, 1 / len(gold), True) for answer in gold)
         return
     exact = meeting(gold)

@@ -14,17 +14,19 @@ from scipy.special import expit
 
 from examples import Candidate, Example, collect
 from loregraph.engine.retrieval.admission import Offer, worths
-from loregraph.engine.retrieval.scorer import WEIGHTS
+from loregraph.engine.retrieval.scorer import WEIGHTS, fitted_models
 
 RETRIEVERS = ("code", "conversation", "documents", "notes")
 SHARES = {
     "issues": 1.0,
     "short": 1.0,
     "projects": 1.0,
+    "behaviour": 0.3,
     "mixed": 1.0,
     "busy": 1.0,
     "knowledge": 0.5,
     "locomo": 1.0,
+    "assistant": 0.5,
     "off topic": 0.5,
     "pasted": 0.4,
     "foreign issue": 0.3,
@@ -32,21 +34,28 @@ SHARES = {
 }
 """How much each group of questions counts."""
 BY_MEANING = ("prior", "vector", "aside", "authority")
-MODELS = {
-    "keyword": {"keyword": None},
-    "hybrid": {"hybrid": None, "semantic": (*BY_MEANING, "keyword"), "vector": BY_MEANING},
-}
-"""For each recipe, the models that are fitted on its candidates, each with its signals if it has not all."""
+ROUNDS = (
+    ("keyword", False, {"keyword": None}),
+    ("hybrid", False, {"hybrid": None}),
+    ("hybrid", True, {"hybrid": None, "semantic": (*BY_MEANING, "keyword"), "vector": BY_MEANING}),
+)
+"""Each has a recipe, whether it reranks, and the models to fit on its candidates, with their signals if not all.
+
+The weights choose what is reranked. So that the old ones leave no trace, the second round makes new ones first.
+"""
 
 FIRM, FIXED = 10.0, 1000.0
 PRIORS = {
     "prior": Prior(-8.0, 0.05, None),
     "prior.crowd": Prior(-1.0, 1.0, None, -1.0),
     "prior.speaker": Prior(-2.4, 0.3, None),
+    "prior.assistant": Prior(0.0, 0.3, None),
     "keyword": Prior(1.5, least=1.0),
     "keyword.coverage": Prior(2.0, least=1.0),
     "vector": Prior(2.0, FIRM / 2, least=1.2),
     "vector.closeness": Prior(3.0, 0.3),
+    "vector.model": Prior(2.0, FIRM / 3),
+    "path.covered": Prior(1.4, FIRM),  # the part to fit is indifferent from 0 to 1.5, and the part to report is not
     "aside": Prior(-7.0, 1.0, None, 0.0),
     "substance": Prior(0.0, 1.0, None),
     "substance.question": Prior(0.0, FIRM, None, 0.0),
@@ -54,6 +63,7 @@ PRIORS = {
     # The data has few cases of these or none, so they are set by what the manual promises.
     "name": Prior(7.0, FIXED),
     "name.file": Prior(5.0, FIXED),
+    "name.version": Prior(5.0, FIXED),
     "name.asked": Prior(3.0, FIXED),
     "name.exact": Prior(4.0),
     "phrase": Prior(1.5, FIRM),
@@ -64,6 +74,7 @@ PRIORS = {
     "date.told": Prior(1.0, FIRM),
     "date.alone": Prior(9.0, FIXED),
     "speaker": Prior(2.4),
+    "speaker.role": Prior(1.0, most=2.0),  # labels name one side, where the reply often answers as well
     "speaker.mentioned": Prior(2.0, FIRM),
     "trust": Prior(1.5, FIXED),
     "authority": Prior(1.0, FIXED),
@@ -101,6 +112,7 @@ ANCHORS = {
 """Three conversations are too few to fit on alone. These weights were chosen by hand on all five."""
 RARE = (
     "name",
+    "name.version",
     "kind.role",
     "date",
     "date.alone",
@@ -210,7 +222,7 @@ def regress(
 def least_worths(examples: Sequence[Example], probabilities: Sequence[np.ndarray]) -> dict[str, float]:
     judged = []
     for example, own in zip(examples, probabilities, strict=True):
-        if example.group in ("mixed", "busy", "knowledge", "locomo"):
+        if example.group in ("mixed", "busy", "knowledge", "locomo", "assistant"):
             order = np.argsort(-own, kind="stable")
             candidates = [example.candidates[at] for at in order]
             offers = [Offer(p, c.retriever, c.node, c.cost) for p, c in zip(own[order], candidates, strict=True)]
@@ -233,6 +245,7 @@ def lowest_with_precision(judged: Sequence[tuple[float, bool]], precision: float
 def write(models: dict[str, object]) -> None:
     text = re.sub(r"\[\s+(\S+)\s+(\S+)\s+\]", r"[\1 \2]", json.dumps(models, indent=1))
     WEIGHTS.write_text(text + "\n", encoding="utf-8")
+    fitted_models.cache_clear()
 
 
 def main() -> None:
@@ -240,13 +253,13 @@ def main() -> None:
     chosen = corpora(given.data, given.work, given.repositories, given.sets, "fit")
     for corpus in chosen:
         corpus.build(refresh=given.refresh, rebuild=given.rebuild)
-    models = {}
-    for recipe, fitted in MODELS.items():
-        examples = list(collect(chosen, recipe))
+    models = json.loads(WEIGHTS.read_bytes())
+    for recipe, rerank, fitted in ROUNDS:
+        examples = list(collect(chosen, recipe, rerank=rerank))
         for name, signals in fitted.items():
             models[name] = fit_model(examples, signals)
             print(f"fitted {name}", flush=True)
-    write(models)
+        write(models)
 
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ from sources import Sources
 import loregraph
 
 SHORT_FIT = ("axios", "axum", "chi", "click", "redux", "requests")
+BEHAVIOUR_FIT = ("flask-qa",)
 SHORT_RELEASES = {"axios": "axios-1.15.0"}  # the published figures are for this package, not for the labels' commit
 LOCOMO_FIT = 3  # the first conversations
 OFF_TOPIC = (
@@ -63,7 +64,8 @@ def _short(data: Path, sources: Sources, part: Part | None) -> Iterator[Corpus]:
 
 def _behaviour(data: Path, sources: Sources, part: Part | None) -> Iterator[Corpus]:
     for file in sorted((data / "code-search").glob("sweqa-*.json")):
-        yield _labelled("behaviour", "report", json.loads(file.read_bytes()), sources)
+        labels = json.loads(file.read_bytes())
+        yield _labelled("behaviour", "fit" if labels["name"] in BEHAVIOUR_FIT else "report", labels, sources)
 
 
 def _labelled(set: str, part: Part, labels: dict[str, Any], sources: Sources) -> Corpus:

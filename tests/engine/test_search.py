@@ -101,7 +101,7 @@ def test_among_common_words_the_passage_with_all_of_them_is_found(graph):
     graph.add("Once red, among much else.")
     graph.ingest(write("chat.json", messages("green and blue and red, with more besides", *crowd)))
     assert bodies(graph.search("red", ["note"])) == ["Once red, among much else."]
-    assert bodies(graph.search("red green blue", ["turn"]))[0].startswith("green and blue")
+    assert bodies(graph.search("red green blue"))[0].startswith("green and blue")
 
 
 def test_one_long_node_does_not_crowd_out_the_rest(graph):
@@ -228,3 +228,34 @@ def test_a_changelog_stands_aside_unless_the_question_is_of_the_past(graph, path
     graph.ingest(".")
     questions = ("Change the upload limit", "Add a new upload limit", "when did the upload limit come?")
     assert [graph.search(question).hits[0].node.source.path for question in questions] == ["guide.md", "guide.md", path]
+
+
+@pytest.mark.parametrize(
+    ("question", "version"),
+    [
+        ("what changed in 2.5.0?", "2.5.0"),
+        ("what's new in v2.5?", "2.5.0"),
+        ("what changed in 2.5.1?", "2.5.1"),
+        ("in which version was --offline added?", "2.0.0"),
+    ],
+)
+def test_a_question_about_a_release_gets_that_release(graph, question, version):
+    entries = {
+        "2.5.1": "Fixed a crash of 2.5.0.",
+        "2.5.0": "Uploads are resumed.",
+        "2.0.0": "`--offline` builds a request without sending it.",
+        "0.9.2": "Changed the version that is shown. Added a new version check, and changed what was added.",
+    }
+    graph.ingest(write("CHANGELOG.md", "\n\n".join(f"## {name}\n\n{text}" for name, text in entries.items())))
+    assert graph.search(question).hits[0].passage.heading.endswith(version)
+
+
+def test_i_is_the_person_and_you_the_assistant(graph):
+    said = {"user": "Cap the upload size at ten megabytes.", "assistant": "The upload size is capped in the proxy."}
+    for role, text in said.items():
+        graph.memory.record([{"role": role, "content": text}], role)
+    for question, role in (
+        ("what did I say about upload size?", "user"),
+        ("what did you say about upload size?", "assistant"),
+    ):
+        assert graph.search(question, ["turn"]).hits[0].node.author == role

@@ -7,8 +7,11 @@ from support import eventually, messages, run, write
 import loregraph
 from loregraph.engine.jobs.leases import is_held, leased
 from loregraph.engine.jobs.runner import EMBED, Runner
+from loregraph.engine.retrieval.ranking import ranking
+from loregraph.engine.retrieval.request import request_for
 from loregraph.graph import engine_of
 from loregraph.language import embeddings
+from loregraph.model.filters import Filter
 
 CODE = "def f(x):\n    return x.washAutomobile()\ndef g(x):\n    return x.feed_puppy()\n"
 MANUAL = "## Driving\n\nWash the automobile.\n\n" + "".join(f"## Recipe {n}\n\nBake bread.\n\n" for n in range(300))
@@ -28,7 +31,7 @@ def closest(graph, question, kinds=None):
 
 def spaces(graph):
     """Whether the table or the model answers for each lane."""
-    found, _ = engine_of(graph).embedding.ready(0)
+    found = engine_of(graph).embedding.ready(0).spaces
     return {lane: "model" if space.probe else "table" for lane, space in found.items()}
 
 
@@ -45,13 +48,36 @@ def swap_words(content):
 
 
 @pytest.mark.one_store
-def test_a_graph_of_code_is_embedded_and_searched_without_the_transformer(real_model):
+def test_a_graph_of_code_is_embedded_and_searched_for_a_word_without_the_transformer(real_model):
     write("a.py", CODE)
     script = (
         "import loregraph, sys; graph = loregraph.open(); graph.ingest('.');"
         "print(graph.search('car', recipe='vector').hits[0].node.title, {'onnxruntime', 'tokenizers'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "f set()\n"
+
+
+def test_the_model_reads_the_best_code_for_a_question_but_not_for_a_name_or_a_report(real_model, graph):
+    write("a.py", "def retry_upload(file):\n    pass\ndef upload_retry_count(file):\n    pass\n")
+    graph.ingest(".")
+
+    def reranked(query):
+        request = request_for(engine_of(graph), query, Filter(), 10)
+        with ranking(engine_of(graph), request) as found:
+            return sum("vector.model" in ranked.features for ranked in found.passages)
+
+    report = "Uploads are not retried\n\n" + " ".join(f"detail{n}" for n in range(60))
+    assert reranked("how many times is an upload tried again?") >= 2
+    assert (reranked("upload"), reranked(report)) == (0, 0)
+
+
+def test_code_is_still_found_by_the_table_when_the_model_fails(real_model, graph, monkeypatch):
+    write("a.py", "def retry_upload(file):\n    pass\ndef upload_retry_count(file):\n    pass\n")
+    graph.ingest(".")
+    monkeypatch.setattr("onnxruntime.InferenceSession", None)
+    result = graph.search("how many times is an upload tried again?")
+    assert result.hits[0].why["vector"] > 0
+    assert [warning.partition(":")[0] for warning in result.warnings] == ["the best hits were not reranked"]
 
 
 def test_each_lane_is_searched_in_its_own_space(real_model, graph):

@@ -14,6 +14,7 @@ from loregraph.model.errors import Denied, ModelFailure, Unavailable
 from loregraph.model.results import Progress
 from loregraph.model.settings import NO_MODEL, Settings
 from loregraph.store.protocol import Store, Transaction
+from loregraph.store.values import Candidate
 
 _FEW = 64  # passages, which a model embeds within a second
 _REPLACED_AT_ONCE = 16_384
@@ -24,6 +25,18 @@ Report = Callable[[Progress], object]
 class Meaning(NamedTuple):
     space: Space
     vector: Vectors
+
+
+class Readiness(NamedTuple):
+    spaces: dict[str, Space]
+    """That of each lane that has vectors."""
+    problem: str = ""
+    """Why some passages, or all, have none."""
+
+    @property
+    def warnings(self) -> list[str]:
+        degraded = "some results rest on keywords only" if self.spaces else "keyword search only"
+        return [f"{degraded}: {self.problem}"] if self.problem else []
 
 
 class _Coverage(NamedTuple):
@@ -98,16 +111,16 @@ class Embedding:
                 raise failures[0]
             return done
 
-    def ready(self, most: int = _FEW, lanes: Collection[str] | None = None) -> tuple[dict[str, Space], list[str]]:
-        """Returns the space of each lane that has vectors, and warnings. Call it outside any transaction.
+    def ready(self, most: int = _FEW, lanes: Collection[str] | None = None) -> Readiness:
+        """Says which lanes can be searched by vectors. Call it outside any transaction.
 
         First it embeds recent writes, if that takes no longer than `most` passages take a model. With `lanes`, it
         looks at no others and loads nothing that they do not need.
         """
         if not self.enabled:
-            return {}, [f'keyword search only: the setting embedding_model is "{NO_MODEL}"']
+            return Readiness({}, f'the setting embedding_model is "{NO_MODEL}"')
         if not any(encoder.verified for encoder in self._encoders) and embeddings.needs_download(self._settings):
-            return {}, [f"keyword search only: {embeddings.NOT_DOWNLOADED}"]
+            return Readiness({}, embeddings.NOT_DOWNLOADED)
         survey, failures = self._survey(lanes), dict[Encoder, str]()
         for encoder in self._encoders:
             try:
@@ -116,11 +129,8 @@ class Embedding:
                 failures[encoder] = str(error)
         spaces = {lane: its.space for lane, its in survey.items() if its.space and its.answering not in failures}
         pending = sum(coverage.missing(coverage.answering) for coverage in survey.values())
-        problems = list(failures.values())
-        if pending:
-            problems.append(f'{pending:,} passages have no vector yet; run "loregraph embed"')
-        degraded = "some results rest on keywords only" if spaces else "keyword search only"
-        return spaces, [f"{degraded}: {problem}" for problem in problems[:1]]
+        backlog = f'{pending:,} passages have no vector yet; run "loregraph embed"' if pending else ""
+        return Readiness(spaces, next(iter(failures.values()), backlog))
 
     def meaning(self, space: Space, question: str, *, known_words: bool) -> Meaning | None:
         """Embeds a question in a space from `ready`. None for one that neither the graph nor the model can read."""
@@ -129,6 +139,10 @@ class Embedding:
             return None
         vector = encoder.of_question(question, space)
         return Meaning(space, vector) if vector.any() else None
+
+    def compare(self, question: str, passages: Sequence[Candidate]) -> list[float]:
+        """Returns the model's cosine of the question with the start of each passage. Nothing is stored."""
+        return self._model.compare(question, passages)
 
     def space(self, tx: Transaction) -> Space | None:
         """That of the configured model, which embeds every lane that is not static, if it has made any vector here."""

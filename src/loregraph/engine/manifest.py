@@ -191,7 +191,7 @@ class Lane(NamedTuple):
 
     name: str
     static: bool = False
-    """Whether the default model's static table embeds it, which is far faster and does as well on code."""
+    """Whether the default model's static table embeds it, which is far faster. The model then reranks."""
     provisional: bool = False
     """Whether the table may embed it for the time being, so that an ingest need not wait for the model."""
     gist: Callable[[str, str], str] | None = None

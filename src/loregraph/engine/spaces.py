@@ -4,6 +4,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from itertools import combinations
+from pathlib import PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
 from loregraph.engine.manifest import Lane
@@ -23,6 +24,7 @@ _TABLE, _REPLACED_TABLES = "table", "replaced tables"
 _SAME_MODEL = 0.99
 # The mean cosine of everyday sentences to the code of a project. Two such sentences give only half as much.
 _TABLE_BASELINE = 0.11
+_OPENING_WORDS = 32  # three times as many rank no better
 _UNRELATED_SENTENCES = (
     "The committee postponed the vote until the harbour had been dredged.",
     "My grandmother bakes rye bread on cold mornings.",
@@ -128,6 +130,12 @@ class ModelEncoder(Encoder):
 
     def can_read(self, text: str) -> bool:
         return self._loaded().can_read(text)
+
+    def compare(self, question: str, passages: Sequence[Candidate]) -> list[float]:
+        texts = (self._to_read(one._replace(heading=f"{PurePath(one.path).stem} {one.heading}")) for one in passages)
+        vectors = self._embed([question, *(" ".join(text.split()[:_OPENING_WORDS]) for text in texts)])
+        cosines: list[float] = (vectors[1:] * vectors[0]).sum(axis=1).tolist()
+        return cosines
 
     def _to_read(self, passage: Candidate) -> str:
         gist = self._gists.get(passage.lane)

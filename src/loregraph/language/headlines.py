@@ -1,4 +1,4 @@
-"""Finds the line of a long text that says what it is about."""
+"""Finds the lines of a long text that say what it is about."""
 
 import re
 
@@ -8,6 +8,8 @@ _LONGEST = 300  # characters
 _MOST_SKIPPED = 40  # lines
 _TRACEBACK = "Traceback (most recent call last)"
 _FORM = re.compile(r"\s*(?:[-*] \[[ xX]\]|<!--|```|~~~)")
+_FENCED = re.compile(r"```.*?```|<details>(?:(?!<details>).)*?</details>|<!--[^<]*?-->", re.DOTALL)
+_THREE_WORDS = re.compile(r"\b[^\W\d_]{1,30} [^\W\d_]{1,30} [^\W\d_]")
 # A line of these words alone is a template's heading, or only hands over what follows.
 _LEAD_IN = frozenset(
     index_terms(
@@ -31,3 +33,8 @@ def headline(text: str) -> str:
         if not _FORM.match(line) and not _LEAD_IN.issuperset(index_terms(line[:_LONGEST])[0]):
             return line.strip()[:_LONGEST]
     return lines[0][:_LONGEST]
+
+
+def prose(text: str) -> str:
+    """Returns the lines that are sentences, without pasted code and tables."""
+    return "\n".join(filter(_THREE_WORDS.search, _FENCED.sub("", text).split("\n")))

@@ -146,3 +146,15 @@ def test_a_frame_of_compiled_typescript_is_followed_by_its_name_and_not_its_line
     graph.ingest(".")
     trace = f"TypeError: Cannot read undefined\n    at Header.parse (file:///app/node_modules/web/{compiled}:3:24)"
     assert graph.search(trace).hits[0].ref == f"{source}:7"
+
+
+def test_what_a_report_says_counts_more_than_what_it_pastes(shop):
+    basket, report = "duplicate products basket", "spreadsheet header encoding"
+    for told, pasted, path in ((basket, report, "shop/cart.py"), (report, basket, "shop/export.py")):
+        assert first_path(shop, f"Totals are off\n\nI saw it in the {told}.\n```\n{pasted}\n```") == path
+
+
+def test_adding_detail_to_a_report_does_not_empty_its_context(shop):
+    title = "Duplicate products are counted twice at the till"
+    assert "shop/cart.py" in shop.context(title).text
+    assert "shop/cart.py" in shop.context(f"{title}\n\nIt began on Monday, in Lisbon. {CHATTER}").text

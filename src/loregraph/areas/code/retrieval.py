@@ -4,10 +4,11 @@ import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
+from loregraph.areas.code.hints import folder_and_name, hints
 from loregraph.areas.code.mentions import find_mentions
 from loregraph.engine.lookups import parts_of
 from loregraph.engine.retrieval.features import terms_of
-from loregraph.engine.retrieval.matching import Match, joint_keyword
+from loregraph.engine.retrieval.matching import Match
 from loregraph.engine.retrieval.retriever import Features, Retriever, Tied
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING
@@ -21,6 +22,7 @@ _ASKED_FOR = {
     r"|(?:is|are) .*\btested|test (?:coverage|helpers?|fixtures?)|(?:mock|fixture|fake)s? (?:for|of|that)|conftest",
     "example": r"(?:an?|any|the|which) (?:\w+ )?(?:example|demo|sample)s?|^examples?|examples? (?:of|for|that)",
 }
+_CUES = rf"{_TESTS}|tested|covers?|(?:example|demo|sample)s?"
 _HOW_TO = r"how (?:do|can|should) (?:i|we)|how to"  # the manual says how to write a test
 _WHO, _WHERE = r"(?:who|what|which \w+)", r"where (?:is|are) \S+"
 _RELATIONS_ASKED_FOR = {
@@ -74,12 +76,9 @@ class CodeRetriever(Retriever):
         for match in matches:
             by_path.setdefault(match.passage.path, []).append(match)
         of_files = {path: self._of_file(path, parts) for path, parts in by_path.items()}
-        by_node = {match.passage.node_id: match for match in sorted(matches, key=lambda match: match.strength)}
         return [
-            self._of_match(match)
-            | _of_owner(match, by_node.get(match.passage.parent or ""))
-            | of_files[match.passage.path]
-            for match in matches
+            self._of_match(match) | hinted | of_files[match.passage.path]
+            for match, hinted in zip(matches, hints(tx, matches), strict=True)
         ]
 
     def additions(self, tx: Transaction) -> list[Tied]:
@@ -142,6 +141,7 @@ class CodeRetriever(Retriever):
             "name.file": mentions.files.get(id, 0.0) * (1 - self.question.verbosity),
             f"prior.{passage.kind}": 1.0,
             "prior.size": math.log1p(passage.size) / 10,
+            "prior.constructor": float(passage.heading.endswith((".__init__", ".constructor", ".initialize"))),
             "prior.stub": float(passage.path.endswith((".d.ts", ".pyi"))),
         }
         if features["name.headline"] >= _SURELY_NAMED and (passage.lane == "test") != ("test" in self._unwanted):
@@ -153,14 +153,18 @@ class CodeRetriever(Retriever):
         if self.question.text in (passage.heading, passage.heading.rpartition(".")[2]):
             features["name.exact"] = 1.0
         if passage.lane in _ASKED_FOR and not self.is_aside(match):
-            features["kind.role"] = match.strength
+            features["kind.role"] = (match.strength + self.question.subject_share(match.terms, _CUES)) / 2
         return features
+
+    def _is_asked(self, term: str) -> bool:
+        """Whether the question has it, or its headline a word that it is short for, as `auth` is."""
+        if term in self.question.weights:
+            return True
+        return len(term) > 2 and any(word.startswith(term) for word in self.question.headline_terms)
 
     def _of_file(self, path: str, matches: Sequence[Match]) -> Features:
         question = self.question
-        folder, _, name = path.rpartition(".")[0].rpartition("/")
-        if name in ("__init__", "index", "mod"):
-            folder, _, name = folder.rpartition("/")
+        folder, name = folder_and_name(path)
         enough = question.full_weight
         in_name, in_folder = terms_of(name), terms_of(folder.replace("/", " ")) - terms_of(name)
         in_headings = {term for match in matches for term in match.terms if term in terms_of(match.passage.heading)}
@@ -171,17 +175,7 @@ class CodeRetriever(Retriever):
         return {
             "path": weight(in_name),
             "path.folder": weight(in_folder),
-            "path.covered": len(in_name & question.weights.keys()) / max(1, len(in_name)),
+            "path.covered": sum(map(self._is_asked, in_name)) / max(1, len(in_name)),
             "heading.file": weight(in_headings & question.headline_terms),
             "name.path": self._named_paths.get(path, 0.0),
         }
-
-
-def _of_owner(match: Match, owner: Match | None) -> Features:
-    """A question often describes a method by its class."""
-    if not owner or owner.passage.kind == "file":
-        return {}
-    return {
-        "whole.owner": joint_keyword([match, owner]) - match.keyword,
-        "prior.nested": float(owner.passage.kind != "class"),
-    }

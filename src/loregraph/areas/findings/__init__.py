@@ -50,7 +50,7 @@ _FINDING = Kind(
     alias_props=(("type", "bug_found"),),
     cited=("type", "severity"),
     retrieval=Retrieval(
-        asked_for=f"{OUR_PAST}|bugs?|findings?|known (?:issue|problem)s?",
+        asked_for=f"{OUR_PAST}|bugs?|findings?|known (?:issue|problem)s?|(?:a|any) known",
         listed_by="bugs|findings|issues|problems",
         accompanies=UNSETTLED,
     ),

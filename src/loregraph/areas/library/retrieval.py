@@ -1,6 +1,7 @@
 """How passages of documents are found. A changelog or a template echoes an answer without being one."""
 
 import math
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -14,6 +15,8 @@ _ASKED_FOR = {
     r"|upgrad(?:e|ed|ing)|deprecated|no longer|still (?:ok|work|supported)\w*",
     "template": r"(?:issue|report|pull request|pr) (?:template|form|checklist)s?|(?:report|file) (?:a bug|an issue)",
 }
+_CUES = r"(?:change|release|version|note|new|add|introduce|upgrade|issue|template|form)(?:s|d|ed|logs?)?"
+_VERSION = re.compile(r"\d{1,4}(?:\.\d{1,4}){1,3}")
 _PERSONAL = r"i|i'm|my|me"
 _ASIDE_QUOTA = 0.2
 _NOTE_BYTES, _MANUAL_BYTES = 2000, 16_000
@@ -49,7 +52,9 @@ class DocumentRetriever(Retriever):
         if self._is_personal:
             features["kind.personal"] = 1.0
         if match.passage.lane in _ASKED_FOR and not self.is_aside(match):
-            features["kind.role"] = match.strength
+            features["kind.role"] = self.question.subject_share(match.terms, _CUES)
+            if not self._versions.isdisjoint(_versions_in(match.passage.heading)):
+                features["name.version"] = 1.0
         return features
 
     @cached_property
@@ -57,8 +62,17 @@ class DocumentRetriever(Retriever):
         """Who speaks of their own case mostly asks how to use a thing, and not how it works."""
         return self.question.asks(_PERSONAL)
 
+    @cached_property
+    def _versions(self) -> set[str]:
+        return _versions_in(self.question.headline)
+
     def _is_unwanted(self, lane: str) -> bool:
         return lane in _ASKED_FOR and not self.question.requests(_ASKED_FOR[lane])
+
+
+def _versions_in(text: str) -> set[str]:
+    """2.5 and 2.5.0 are the same."""
+    return {re.sub(r"(?:\.0)+$", "", version) for version in _VERSION.findall(text)}
 
 
 def _of_section(match: Match, section: Sequence[Match]) -> Features:

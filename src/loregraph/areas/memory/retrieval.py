@@ -6,6 +6,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
+from functools import cached_property
 
 from loregraph.areas.memory.neighbours import SHORT_TURN, helpful_neighbours, is_question
 from loregraph.engine.retrieval.matching import Match, joint_keyword
@@ -30,6 +31,12 @@ _LAST_SECOND = 250_000_000_000  # in the year 9892
 _FULL_LENGTH = math.log1p(40)  # terms: an assistant's long turn gains nothing over a person's full one
 _PROPER_NOUN = re.compile(r'[A-Z](?:(?<=[a-z] .)|(?<=[a-z] ".))[a-z]')  # from the capital, which is quick to find
 _PERSONAL = FIRST_PERSON | SECOND_PERSON
+_SIDES = (
+    (r"(?:did|had|have) you|you (?:\w+ )?(?:\w+ed|said|told|found|gave|wrote|made)|the assistant", -1.0),
+    (r"(?:did|didn't|had|have|was) i|i (?:\w+ )?(?:said|told|asked|mentioned|wanted|decided|chose|gave)", 1.0),
+    (r"my", 0.5),
+)
+"""The words by which a question asks what the person said (1) or what the assistant did (-1). The first counts."""
 _LAST_PROMPTS = 5
 _ENDING = 200  # turns, of which an agent may have most
 _GOING_ON = 1800  # seconds since a conversation's last turn
@@ -58,7 +65,10 @@ class ConversationRetriever(Retriever):
         turns = {(match.passage.parent, match.passage.position): match for match in by_strength}
         asks_when = re.search(ASKS_WHEN, self.question.text.lower()) is not None
         return [
-            _of_speech(match.passage) | _of_surroundings(match, turns) | self._of_time(match.passage, asks_when)
+            _of_speech(match.passage)
+            | _of_surroundings(match, turns)
+            | self._of_time(match.passage, asks_when)
+            | self._of_role(match.passage)
             for match in matches
         ]
 
@@ -88,6 +98,15 @@ class ConversationRetriever(Retriever):
 
     def neighbours(self, tx: Transaction, passages: Sequence[Candidate]) -> Mapping[int, list[Candidate]]:
         return helpful_neighbours(tx, passages, self.where)
+
+    def _of_role(self, turn: Candidate) -> Features:
+        """An assistant says more than the person does on every subject, and is "you" in a question."""
+        is_assistant = turn.author == "assistant"
+        return {"prior.assistant": float(is_assistant), "speaker.role": self._side * (-0.5 if is_assistant else 0.5)}
+
+    @cached_property
+    def _side(self) -> float:
+        return next((side for pattern, side in _SIDES if self.question.requests(pattern)), 0.0)
 
     def _of_time(self, turn: Candidate, asks_when: bool) -> Features:
         features = {}

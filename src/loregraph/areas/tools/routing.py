@@ -133,7 +133,8 @@ class _Ladder:
 
     def _closeness(self) -> Closeness | None:
         embedding = self._engine.embedding
-        spaces, self._warnings = embedding.ready(_EMBEDDED_ON_THE_WAY, [LANE])
+        ready = embedding.ready(_EMBEDDED_ON_THE_WAY, [LANE])
+        spaces, self._warnings = ready.spaces, ready.warnings
         space = spaces.get(LANE)
         known = any(term in self._catalogue.keywords for term in self._terms)
         try:

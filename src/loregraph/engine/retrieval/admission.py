@@ -5,9 +5,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from loregraph.engine.retrieval.adjustments import Ranked
+from loregraph.engine.retrieval.question import Question
 from loregraph.store.values import Candidate
 
 _FURTHER_PASSAGE = 0.5  # what each better passage of the same node leaves of one's worth
+_OF_A_REPORT = 0.25  # of the usual evidence: who asks with a whole report would rather have a guess than nothing
 _SUREST = 0.9  # a question may have a second answer, however good the first
 
 
@@ -26,11 +28,11 @@ class Offer(NamedTuple):
         )
 
 
-def admitted(passages: Sequence[Ranked], *, unasked: bool) -> list[Candidate]:
+def admitted(question: Question, passages: Sequence[Ranked], *, unasked: bool) -> list[Candidate]:
     """Returns those that are likely enough to be relevant, and what must be read with them, the best first."""
     if unasked:
         passages = [one for one in passages if one.retriever.is_volunteered(one.match, one.features)]
-    kept = _worth_quoting(sorted(passages, key=lambda ranked: -ranked.probability), unasked)
+    kept = _worth_quoting(question, sorted(passages, key=lambda ranked: -ranked.probability), unasked)
     nodes = {ranked.node_id for ranked in passages if ranked.match.passage.id in kept}
     for ranked in passages:
         if not nodes.isdisjoint(ranked.comes_with):
@@ -41,24 +43,31 @@ def admitted(passages: Sequence[Ranked], *, unasked: bool) -> list[Candidate]:
     return [chosen[at].match.passage for at in sorted(range(len(chosen)), key=lambda at: -scores[at])]
 
 
-def _worth_quoting(likeliest: Sequence[Ranked], unasked: bool) -> set[int]:
+def _worth_quoting(question: Question, likeliest: Sequence[Ranked], unasked: bool) -> set[int]:
     """Without a passage that has enough evidence, none is. Beside one, a likely passage needs none."""
+    is_long = question.is_report or question.text != question.headline
+    needed = _OF_A_REPORT if is_long and not unasked else 1.0
     relevant, likely = list[Ranked](), list[Ranked]()
     for ranked, worth in zip(likeliest, worths([Offer.of(ranked) for ranked in likeliest]), strict=True):
         thresholds = ranked.scorer.thresholds
-        if worth >= (thresholds.high_worth if unasked else thresholds.worth) and _has_evidence(ranked):
+        is_echo = is_long and "aside" in ranked.features  # such as the form that the report was written on
+        if worth >= (thresholds.high_worth if unasked or is_echo else thresholds.worth) and _evidence(ranked) >= needed:
             relevant.append(ranked)
         elif ranked.match.is_related and (worth >= thresholds.high_worth or ranked is likeliest[0]):
             likely.append(ranked)
+    if unasked:
+        return {ranked.match.passage.id for ranked in relevant}
+    # What holds all that was asked is given however unlikely it is.
     complete = [ranked for ranked in likeliest if ranked.match.coverage == 1]
-    if not unasked and (relevant or complete):
-        # What holds all that was asked is given however unlikely it is, unless it only echoes an answer.
+    if relevant or complete:
         relevant += likely + [ranked for ranked in complete if not ranked.features.get("aside")][:1]
     return {ranked.match.passage.id for ranked in relevant}
 
 
-def _has_evidence(ranked: Ranked) -> bool:
-    return ranked.match.coverage == 1 or ranked.scorer.evidence(ranked.features) >= ranked.scorer.thresholds.evidence
+def _evidence(ranked: Ranked) -> float:
+    """As a multiple of what is enough."""
+    evidence = 1.0 if ranked.match.coverage == 1 else ranked.scorer.evidence(ranked.features)
+    return evidence / ranked.scorer.thresholds.evidence
 
 
 def worths(likeliest: Sequence[Offer]) -> list[float]:
@@ -67,8 +76,8 @@ def worths(likeliest: Sequence[Offer]) -> list[float]:
     The best of each retriever keeps its whole chance: a team's note may overrule what the manual says.
     """
     seen, found = set[str](), []
+    doubt = 1 - min(_SUREST, likeliest[0].probability) if likeliest else 1.0
     for offer, discount in zip(likeliest, _discounts(likeliest), strict=True):
-        doubt = 1 - min(_SUREST, likeliest[0].probability)
         found.append(offer.probability * (discount * doubt / offer.cost if offer.retriever in seen else 1.0))
         seen.add(offer.retriever)
     return found

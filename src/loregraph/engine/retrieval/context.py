@@ -77,7 +77,7 @@ def _offered(found: Ranking, schema: Schema, where: Filter, unasked: bool) -> li
     """What answers the question, and after each passage what is known about its subject."""
     passages = companions.listed(found.tx, schema, found.question, where)
     passages = passages or [one for retriever in found.retrievers for one in retriever.answers(found.tx)]
-    passages = passages or admitted(found.passages, unasked=unasked)
+    passages = passages or admitted(found.question, found.passages, unasked=unasked)
     scores = {ranked.match.passage.id: ranked.score for ranked in found.passages}
     first = [scores.get(passage.id, 0.0) for passage in passages[:_MOST_LEADING]]
     leading = sum(score >= _NEAR_THE_BEST * first[0] for score in first)

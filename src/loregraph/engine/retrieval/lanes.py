@@ -47,8 +47,6 @@ class SearchedLanes:
         needed: dict[type[Retriever], None] = dict.fromkeys([Retriever, *self._classes.values()])
         self._made = {make: make(engine.schema, question, request.where) for make in needed}
         self.retrievers = list(self._made.values())
-        for retriever in self.retrievers:
-            retriever.prepare(tx)
         self.quotas = {
             lane: max(
                 request.limit, round(_QUOTA * (_UNSORTED if self._is_unsorted else self.retriever_of(lane).quota(lane)))

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from heapq import nlargest
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ _ENOUGH_TERMS = 4  # a passage that holds this many of the rarest terms covers a
 _PRIOR_PASSAGES = 20  # keeps a term's weight sane in a graph of three notes
 _ENOUGH_PASSAGES = 100  # from here on, it means something that a term is in none of them
 _OFF_TOPIC = 0.25  # authors and dates have features of their own, and count little as terms
+_PASTED = 0.5  # for a term that is only in pasted code, a log or a list of versions
 _SHORT, _LONG = 12, 48  # terms
 _REPORT = 0.5  # the verbosity from which a query is a report and not a question
 
@@ -55,13 +57,24 @@ class Question(NamedTuple):
     only_when: bool
     """Whether it asks about a time and nothing else, as "what happened yesterday?" does."""
 
+    @property
+    def is_report(self) -> bool:
+        """Whether it is a long text, such as an issue or a stack trace."""
+        return self.verbosity >= _REPORT
+
     def asks(self, pattern: str) -> bool:
         """Whether the headline has these whole words, in any case."""
         return bool(pattern) and re.search(rf"\b(?:{pattern})\b", self.headline.lower()) is not None
 
     def requests(self, pattern: str) -> bool:
         """As `asks`, but never for a long text, whose title tells of a thing without asking for it."""
-        return self.verbosity < _REPORT and self.asks(pattern)
+        return not self.is_report and self.asks(pattern)
+
+    def subject_share(self, terms: Iterable[str], cues: str) -> float:
+        """How much of its weight the terms hold, leaving out the words that only ask for a kind of thing."""
+        asking = _terms_matching(cues, self.headline)
+        subject = {term: weight for term, weight in self.weights.items() if term not in asking}
+        return sum(subject.get(term, 0.0) for term in terms) / sum(subject.values()) if subject else 1.0
 
 
 def parse_question(tx: Transaction, query: str, sizes: Mapping[str, int]) -> Question:
@@ -75,13 +88,17 @@ def parse_question(tx: Transaction, query: str, sizes: Mapping[str, int]) -> Que
     frequencies = tx.passages.frequencies(terms, sizes)
     passages = sum(sizes.values())
     counts = {term: sum(in_lane[term] for in_lane in frequencies.values()) for term in terms}
-    weights = {term: _idf(count, passages) * _emphasis(subject, term) for term, count in counts.items()}
+    headline = headlines.headline(query)
+    told = set(index_terms(f"{headline} {headlines.prose(query)}")[0] if "\n" in query else terms)
+    weights = {
+        term: _idf(count, passages) * _emphasis(subject, term) * (1.0 if term in told else _PASTED)
+        for term, count in counts.items()
+    }
     clauses = [Clause(frozenset(terms), _heaviest(weights, terms, round(_ENOUGH_TERMS * (1 + 2 * verbosity))))]
     clauses += [Clause(part, _heaviest(weights, part, _ENOUGH_TERMS)) for part in _clauses(undated, verbosity)]
     unknown = 0.0
     if passages > _ENOUGH_PASSAGES and terms:
         unknown = sum(weights[term] for term in terms if not counts[term]) / sum(weights.values())
-    headline = headlines.headline(query)
     return Question(
         text=query,
         headline=headline,
@@ -98,6 +115,11 @@ def parse_question(tx: Transaction, query: str, sizes: Mapping[str, int]) -> Que
         periods=periods,
         only_when=bool(periods) and subject.keys() <= GOINGS_ON,
     )
+
+
+@lru_cache(maxsize=8)
+def _terms_matching(pattern: str, text: str) -> list[str]:
+    return index_terms(" ".join(re.findall(rf"\b(?:{pattern})\b", text.lower())))[0]
 
 
 def _idf(count: int, passages: int) -> float:

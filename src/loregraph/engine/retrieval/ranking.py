@@ -7,6 +7,7 @@ from heapq import nlargest
 from typing import NamedTuple
 
 from loregraph.engine.core import Engine
+from loregraph.engine.embedding import Readiness
 from loregraph.engine.retrieval import adjustments, gathering
 from loregraph.engine.retrieval.adjustments import Ranked
 from loregraph.engine.retrieval.features import SharedFeatures
@@ -14,6 +15,7 @@ from loregraph.engine.retrieval.lanes import SearchedLanes, lanes_within
 from loregraph.engine.retrieval.matching import Match, Matcher
 from loregraph.engine.retrieval.question import Question, parse_question
 from loregraph.engine.retrieval.request import Request
+from loregraph.engine.retrieval.reranking import reranked
 from loregraph.engine.retrieval.retriever import Features, Retriever
 from loregraph.engine.retrieval.scorer import WITHOUT_VECTORS, Scorer
 from loregraph.engine.retrieval.vectors import VectorArm
@@ -40,30 +42,33 @@ def ranking(engine: Engine, request: Request) -> Iterator[Ranking]:
     """The vector arm runs on another core while the keywords are looked up."""
     by_keyword, by_vector = (arm in request.recipe.arms and not request.newest for arm in ("keyword", "vector"))
     within = lanes_within(engine, request.where)
-    spaces, warnings = engine.embedding.ready(lanes=within) if by_vector else ({}, [])
+    ready = engine.embedding.ready(lanes=within) if by_vector else Readiness({})
     with engine.store.read() as tx:
         passed_over = [] if request.names_kinds else _passed_over(tx, engine.schema)
         sizes = tx.passages.lanes()
         wanted = {name: size[0] for name, size in sizes.items() if within is None or name in within}
         question = parse_question(tx, request.query, wanted)
         lanes = SearchedLanes(engine, tx, request, question, sizes)
-        quotas = lanes.quotas
-        vectors = VectorArm(
-            engine, {n: space for n, space in spaces.items() if n in quotas}, question, request.where, quotas
-        )
+        vectors = VectorArm(engine, ready.spaces, question, request.where, lanes.quotas)
+        for retriever in lanes.retrievers:
+            retriever.prepare(tx)
         ids = gathering.by_recency(tx, question, request.where, request.limit) if request.newest else []
-        for lane, quota in quotas.items() if by_keyword else ():
+        for lane, quota in lanes.quotas.items() if by_keyword else ():
             ids += gathering.by_keyword(tx, question, lane, request.where, quota)
     try:
         ids += vectors.wait()
     except ModelFailure as error:
-        warnings = [f"keyword search only: {error}"]
-    if not vectors.is_ready and warnings and not by_keyword:
-        raise Unavailable(f"this recipe needs vectors: {warnings[0].partition(': ')[2]}")
+        ready = Readiness({}, str(error))
+    if not vectors.is_ready and ready.problem and not by_keyword:
+        raise Unavailable(f"this recipe needs vectors: {ready.problem}")
     with engine.store.read() as tx:
         search = _Search(tx, engine.schema, request, question, lanes, vectors)
-        passages = search.run(ids)
-        yield Ranking(tx, question, lanes.retrievers, passages, warnings + passed_over)
+        passages, warnings = search.hits(ids), ready.warnings + passed_over
+        try:
+            passages = reranked(engine.embedding, question, passages, vectors.static_lanes, request.reranked)
+        except ModelFailure as error:
+            warnings = warnings or [f"the best hits were not reranked: {error}"]
+        yield Ranking(tx, question, lanes.retrievers, search.adjusted(passages), warnings)
 
 
 def _passed_over(tx: Transaction, schema: Schema) -> list[str]:
@@ -97,19 +102,17 @@ class _Search:
         self._linked: dict[str, float] = {}
         self._scorers: dict[tuple[str, str], Scorer] = {}
 
-    def run(self, ids: list[int]) -> list[Ranked]:
+    def hits(self, ids: list[int]) -> list[Ranked]:
         """Starts from what the keyword arm and the vector arm have found."""
         request = self._request
         first = self._tx.passages.get(set(ids)) if request.newest else self._gather(ids)
-        self._vectors.measure(self._tx, first)
         self._matcher = Matcher(self._question, first, self._lanes.average_lengths, self._vectors.ranges)
         matches = self._match(first)
         spreads = "graph" in request.recipe.arms and not request.newest
         if spreads:
             known = {match.passage.id for match in matches}
             matches += self._match(passage for passage in self._neighbours(matches) if passage.id not in known)
-        passages = [ranked for ranked in self._score(matches) if self._is_hit(ranked, spreads)]
-        return self._adjust(adjustments.best_first(passages))
+        return [ranked for ranked in self._score(matches) if self._is_hit(ranked, spreads)]
 
     def _gather(self, ids: list[int]) -> list[Candidate]:
         """Adds what the question singles out by a date, an author or a name, which the best matches may crowd out."""
@@ -205,8 +208,10 @@ class _Search:
     def _fetch(self, node_ids: Collection[str], where: Filter) -> list[Ranked]:
         return self._score(self._match(self._tx.passages.opening(sorted(node_ids), where))) if node_ids else []
 
-    def _adjust(self, passages: list[Ranked]) -> list[Ranked]:
+    def adjusted(self, passages: list[Ranked]) -> list[Ranked]:
+        """Returns them in their final order."""
         tx, request, pack = self._tx, self._request, self._schema.pack
+        passages = adjustments.best_first(passages)
         if request.newest:
             return adjustments.newest_first(
                 adjustments.prefer_successors(tx, passages, request.limit, request.where, None)

@@ -30,6 +30,8 @@ class Request(NamedTuple):
     level_kinds: tuple[str, ...] = ()
     """The kinds whose authority does not count."""
     for_context: bool = False
+    reranked: int = 16
+    """How many of the best passages the model may read."""
 
 
 def filter_for(

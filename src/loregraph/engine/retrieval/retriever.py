@@ -39,7 +39,7 @@ class Retriever:
         self.where = where
 
     def prepare(self, tx: Transaction) -> None:
-        """Looks up what the other methods need. It is called before any of them."""
+        """Looks up what the other methods need. Only `quota` is called before it."""
 
     def quota(self, lane: str) -> float:
         """How many candidates the lane gathers, as a share of the usual number."""

@@ -31,7 +31,7 @@ class Thresholds(NamedTuple):
 
 class Scorer:
     def __init__(self, model: str, retriever: str, verbosity: float) -> None:
-        fitted = _models()[model]
+        fitted = fitted_models()[model]
         self.thresholds = Thresholds(**fitted["thresholds"][retriever])
         self._weights = _blended(fitted["weights"][retriever], verbosity)
         self._evidence_weights = _blended(fitted["evidence"][retriever], verbosity)
@@ -56,7 +56,7 @@ class Scorer:
 
 
 @cache
-def _models() -> dict[str, Any]:
+def fitted_models() -> dict[str, Any]:
     models: dict[str, Any] = json.loads(WEIGHTS.read_bytes())
     return models
 

@@ -33,12 +33,18 @@ class VectorArm:
         """By lane: the closeness of the field in its space, and that of the closest passage."""
         self._meanings: dict[str, Meaning] = {}
         self._started = None
+        spaces = {lane: space for lane, space in spaces.items() if lane in quotas}
         if spaces:
             self._started = _threads(os.getpid()).submit(self._run, engine, spaces, question, where, quotas)
 
     @property
     def is_ready(self) -> bool:
         return bool(self._meanings)
+
+    @property
+    def static_lanes(self) -> set[str]:
+        """Those whose passages are compared with the question by the static table."""
+        return {lane for lane, meaning in self._meanings.items() if meaning.space.is_static}
 
     def wait(self) -> list[int]:
         """Returns the closest passages of each lane. Raises `ModelFailure` if the question cannot be embedded."""
