@@ -289,3 +289,21 @@ def test_a_banner_is_quoted_by_its_words_and_an_example_of_html_as_it_is(graph):
     )
     assert quotations(graph.context("walrus")) == ["Walrus Inc", "Thanks, `<b>`!"]
     assert all(example in graph.context(heading).text for heading in ("fenced", "set in"))
+
+
+def test_a_release_comes_whole_and_alone(graph):
+    parts = ("Features", "Fixes", "Refactors", "Documentation", "Build", "Chores", "Tests")
+    sections = {
+        version: [f"{part.lower()} of {word}" for part in parts]
+        for version, word in (("1.4.1", "May"), ("1.4.0", "April"))
+    }
+    write(
+        "CHANGELOG.md",
+        "".join(
+            f"## v{version}\n\n"
+            + "".join(f"### {part}\n\nThe {line}.\n\n" for part, line in zip(parts, lines, strict=True))
+            for version, lines in sections.items()
+        ),
+    )
+    graph.ingest(".")
+    assert quotations(graph.context("what changed in 1.4.0?")) == [f"The {line}." for line in sections["1.4.0"]]

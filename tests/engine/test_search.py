@@ -250,12 +250,17 @@ def test_a_question_about_a_release_gets_that_release(graph, question, version):
     assert graph.search(question).hits[0].passage.heading.endswith(version)
 
 
-def test_i_is_the_person_and_you_the_assistant(graph):
-    said = {"user": "Cap the upload size at ten megabytes.", "assistant": "The upload size is capped in the proxy."}
-    for role, text in said.items():
-        graph.memory.record([{"role": role, "content": text}], role)
-    for question, role in (
-        ("what did I say about upload size?", "user"),
-        ("what did you say about upload size?", "assistant"),
-    ):
-        assert graph.search(question, ["turn"]).hits[0].node.author == role
+@pytest.mark.parametrize("name", [None, "Claude"])
+@pytest.mark.parametrize(
+    ("words", "role"),
+    [
+        ("what did I say", "user"),
+        ("did you remember what I said", "user"),
+        ("what did you say", "assistant"),
+        ("what did you say when I asked", "assistant"),
+    ],
+)
+def test_i_is_the_person_and_you_the_assistant(graph, name, words, role):
+    graph.memory.record(messages("Cap the upload size at ten megabytes."), "one")
+    graph.memory.record(messages("The upload size is capped in the proxy.", role="assistant", name=name), "another")
+    assert graph.search(f"{words} about upload size?", ["turn"]).hits[0].node.props["role"] == role

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from loregraph.engine.retrieval.matching import Match, joint_keyword
-from loregraph.engine.retrieval.retriever import Features, Retriever
+from loregraph.engine.retrieval.retriever import Features, Retriever, Tied
+from loregraph.language.terms import index_terms
 from loregraph.store.protocol import Transaction
+from loregraph.store.values import Candidate
 
 _ASKED_FOR = {
     "changelog": r"change ?logs?|release notes?|(?:which|what|in|since) (?:version|release)|(?:what|which) \w* ?changed"
@@ -16,7 +18,8 @@ _ASKED_FOR = {
     "template": r"(?:issue|report|pull request|pr) (?:template|form|checklist)s?|(?:report|file) (?:a bug|an issue)",
 }
 _CUES = r"(?:change|release|version|note|new|add|introduce|upgrade|issue|template|form)(?:s|d|ed|logs?)?"
-_VERSION = re.compile(r"\d{1,4}(?:\.\d{1,4}){1,3}")
+_VERSION = re.compile(r"v?(\d{1,4}(?:\.\d{1,4}){1,3})")
+_MOST_OF_A_RELEASE = 200  # passages
 _PERSONAL = r"i|i'm|my|me"
 _ASIDE_QUOTA = 0.2
 _NOTE_BYTES, _MANUAL_BYTES = 2000, 16_000
@@ -41,6 +44,17 @@ class DocumentRetriever(Retriever):
             for match in matches
         ]
 
+    def additions(self, tx: Transaction) -> list[Tied]:
+        """All the notes of a release, in their order, for a question that asks about nothing else."""
+        named = _VERSION.search(self.question.headline)
+        if not named or self._is_unwanted("changelog"):
+            return []
+        if self.question.subject_share(set(index_terms(named[0])[0]), _CUES) < 0.99:
+            return []
+        found = tx.passages.get(tx.passages.matching([named[1]], self.where, _MOST_OF_A_RELEASE, "changelog"))
+        its = [passage for passage in found if self._describes_release(passage)]
+        return [Tied(passage) for passage in sorted(its, key=lambda passage: (passage.path, passage.line))]
+
     def is_volunteered(self, match: Match, features: Features) -> bool:
         """Some page has a few words of any prompt, and an agent can look those up itself."""
         return bool(features.get("name")) or self.holds_most(match, _BRIEF_LEEWAY * features["substance.brief"])
@@ -53,7 +67,7 @@ class DocumentRetriever(Retriever):
             features["kind.personal"] = 1.0
         if match.passage.lane in _ASKED_FOR and not self.is_aside(match):
             features["kind.role"] = self.question.subject_share(match.terms, _CUES)
-            if not self._versions.isdisjoint(_versions_in(match.passage.heading)):
+            if self._describes_release(match.passage):
                 features["name.version"] = 1.0
         return features
 
@@ -65,6 +79,9 @@ class DocumentRetriever(Retriever):
     @cached_property
     def _versions(self) -> set[str]:
         return _versions_in(self.question.headline)
+
+    def _describes_release(self, passage: Candidate) -> bool:
+        return not self._versions.isdisjoint(_versions_in(passage.heading))
 
     def _is_unwanted(self, lane: str) -> bool:
         return lane in _ASKED_FOR and not self.question.requests(_ASKED_FOR[lane])

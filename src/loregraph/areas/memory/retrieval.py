@@ -22,6 +22,7 @@ from loregraph.language.english import (
     TIME_WORDS,
 )
 from loregraph.language.terms import index_terms
+from loregraph.model.filters import Filter
 from loregraph.model.nodes import EPOCH
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
@@ -32,7 +33,8 @@ _FULL_LENGTH = math.log1p(40)  # terms: an assistant's long turn gains nothing o
 _PROPER_NOUN = re.compile(r'[A-Z](?:(?<=[a-z] .)|(?<=[a-z] ".))[a-z]')  # from the capital, which is quick to find
 _PERSONAL = FIRST_PERSON | SECOND_PERSON
 _SIDES = (
-    (r"(?:did|had|have) you|you (?:\w+ )?(?:\w+ed|said|told|found|gave|wrote|made)|the assistant", -1.0),
+    (r"(?:did|had|have) you(?! (?:remember|recall|forg[eo]t|see|know|hear|notice|get))|the assistant", -1.0),
+    (r"you (?:\w+ )?(?:(?!remembered)\w+ed|said|told|found|gave|wrote|made)|your (?:advice|answer|\w+tions?)", -1.0),
     (r"(?:did|didn't|had|have|was) i|i (?:\w+ )?(?:said|told|asked|mentioned|wanted|decided|chose|gave)", 1.0),
     (r"my", 0.5),
 )
@@ -63,12 +65,16 @@ class ConversationRetriever(Retriever):
     def features(self, tx: Transaction, matches: Sequence[Match]) -> list[Features]:
         by_strength = sorted(matches, key=lambda match: match.strength)
         turns = {(match.passage.parent, match.passage.position): match for match in by_strength}
+        named_assistants = set[str]()
+        if self._side:
+            ids = tuple({match.passage.node_id for match in matches})
+            named_assistants.update(tx.nodes.ids(Filter(ids=ids, lifecycles=None, props=(("role", ("assistant",)),))))
         asks_when = re.search(ASKS_WHEN, self.question.text.lower()) is not None
         return [
             _of_speech(match.passage)
             | _of_surroundings(match, turns)
             | self._of_time(match.passage, asks_when)
-            | self._of_role(match.passage)
+            | self._of_role(match.passage.author == "assistant" or match.passage.node_id in named_assistants)
             for match in matches
         ]
 
@@ -99,9 +105,8 @@ class ConversationRetriever(Retriever):
     def neighbours(self, tx: Transaction, passages: Sequence[Candidate]) -> Mapping[int, list[Candidate]]:
         return helpful_neighbours(tx, passages, self.where)
 
-    def _of_role(self, turn: Candidate) -> Features:
+    def _of_role(self, is_assistant: bool) -> Features:
         """An assistant says more than the person does on every subject, and is "you" in a question."""
-        is_assistant = turn.author == "assistant"
         return {"prior.assistant": float(is_assistant), "speaker.role": self._side * (-0.5 if is_assistant else 0.5)}
 
     @cached_property

@@ -47,7 +47,7 @@ def context(
             offered[1:1] = companions.in_every_context(found.tx, engine.schema, where)
         additions = [one for retriever in found.retrievers for one in retriever.additions(found.tx)]
         offered[1:1] = [one.passage for one in additions]
-        ties |= {one.passage.node_id: (one.tie,) for one in additions}
+        ties |= {one.passage.node_id: (one.tie,) for one in additions if one.tie}
         wanted = [passage for passage in offered if passage.node_id not in given]
         block = Block(found, engine.schema, budget, ties, terse=unasked)
         misses = 0

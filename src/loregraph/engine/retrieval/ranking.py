@@ -67,7 +67,8 @@ def ranking(engine: Engine, request: Request) -> Iterator[Ranking]:
         try:
             passages = reranked(engine.embedding, question, passages, vectors.static_lanes, request.reranked)
         except ModelFailure as error:
-            warnings = warnings or [f"the best hits were not reranked: {error}"]
+            if ready.problem != str(error):
+                warnings.append(f"the best hits were not reranked: {error}")
         yield Ranking(tx, question, lanes.retrievers, search.adjusted(passages), warnings)
 
 

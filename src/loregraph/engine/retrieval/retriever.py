@@ -19,7 +19,7 @@ Features = dict[str, float]
 
 class Tied(NamedTuple):
     passage: Candidate
-    tie: str
+    tie: str = ""
     """How it bears on what the question names, as in `calls rate`."""
 
 
