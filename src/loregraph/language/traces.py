@@ -1,12 +1,25 @@
-"""Reads the frames of stack traces, whichever language printed them."""
+"""Reads the lines of files that a text names: in prose, or as the frames of a stack trace in any language."""
 
 import re
 from typing import NamedTuple
 
-_LOCATION = re.compile(
-    r"""(?<![\w./\\@+-])([\w./\\@+-]{1,300}\.[a-z]\w{0,8})(?:", line |:line |:)(\d{1,9})\b""",
+_PATH = r"(?<![\w./\\@+-])(?P<path>[\w./\\@+-]{1,300}\.[a-z]\w{0,8})"
+_LOCATIONS = (
+    re.compile(
+        rf"""{_PATH}(?::|:line |[`"']?,? (?:at |on |\()?[Ll]ines? |(?:\?plain=1)?#L|\((?=\d+(?:,\d+)?\)))"""
+        r"(?P<line>\d{1,9})(?:\b|(?=C\d))"
+    ),
+    re.compile(rf"""\b[Ll]ines? (?P<line>\d{{1,9}})(?:-\d{{1,9}})? (?:of|in) (?:file )?[`"']?{_PATH}\b"""),
+)
+_LINE_BREAK = re.compile(r'[\r\n]|\\n(?=\s)|(?<=\S)(?= {2,9}(?:at |File "))')  # a log may have a trace on one line
+_PRINTED = re.compile(r'^(?:\s|at |File "|#\d)|\d:? ?in [`\'<]|\d: in ')
+_FUNCTION = re.compile(r'\bat (?:async |new )?(?:[\w$]+\.)*([\w$]+) \(|", line \d+, in (\w+)')
+_INSTALLED = re.compile(
+    r".*/(?:node_modules(?:/@[^/]+)?|gems|registry/src/[^/]+|pkg/mod/[^@]+(?=/[^/]+@)"
+    r"|(?P<python>(?:site|dist)-packages|lib/python[\d.]+))/(?P<name>[^/]+?)(?:[-@]v?\d+\.[^/]*)?(?:/|$)"
 )
 _LONGEST_LINE = 1000
+_MOST_IN_A_LINE = 6
 _FRAMING = 2  # lines: a heading and the error
 
 
@@ -15,6 +28,8 @@ class Frame(NamedTuple):
     line: int
     words: frozenset[str]
     """Those beside the path, among which is the function's name."""
+    function: str
+    """Its name, if the trace's format makes that certain."""
 
 
 class Trace(NamedTuple):
@@ -22,20 +37,44 @@ class Trace(NamedTuple):
     """The innermost first."""
     share: float
     """Of the text's lines, those that are frames or their source."""
+    is_printed: bool
+    """Whether it looks like a program's output, and not like prose."""
+
+
+class Package(NamedTuple):
+    name: str
+    is_folder: bool
+    """Whether its source, too, lies in a folder of that name, as Python's does."""
 
 
 def read_trace(text: str) -> Trace:
-    lines = [line[:_LONGEST_LINE] for line in text.splitlines() if line.strip()]
-    frames, covered, before = [], set[int](), ""
+    lines = [line[:_LONGEST_LINE] for line in _LINE_BREAK.split(text.lstrip()) if line.strip()]
+    frames, covered, before, is_printed = [], set[int](), "", False
     for at, line in enumerate(lines):
-        found = _LOCATION.search(line)
-        if found:
+        places = sorted((found for pattern in _LOCATIONS for found in pattern.finditer(line)), key=re.Match.start)
+        for found in places[:_MOST_IN_A_LINE]:
             words = set(re.findall(r"\w+", line.replace(found[0], " "))) - {"at", "in", "File", "from"}
             if not any(word[0].isalpha() or word[0] == "_" for word in words):  # Go and Rust name it on the line before
                 words = set(re.findall(r"\w+", before))
-            frames.append(Frame(found[1], int(found[2]), frozenset(words)))
+            called = _FUNCTION.search(line) if _PRINTED.search(line) else None
+            function = (called[1] or called[2]) if called else ""
+            frames.append(Frame(found["path"], int(found["line"]), frozenset(words), function))
             covered |= {at, at + 1}
-        before = "" if found else line
+            is_printed = is_printed or bool(_PRINTED.search(line)) or (at > 0 and found.start("path") == 0)
+        before = "" if places else line
     if frames and frames[0].path.endswith(".py"):
         frames.reverse()
-    return Trace(frames, min(1.0, len(covered) / max(1, len(lines) - _FRAMING)))
+    return Trace(frames, min(1.0, len(covered) / max(1, len(lines) - _FRAMING)), is_printed)
+
+
+def lines_named_with(text: str, line: int) -> list[int]:
+    """Returns a line that prose names, and then the others that it names in the same file."""
+    trace = read_trace(text)
+    paths = {frame.path for frame in trace.frames if frame.line == line and not trace.is_printed}
+    return list(dict.fromkeys([line, *(frame.line for frame in trace.frames if frame.path in paths)]))
+
+
+def installed_package(path: str) -> Package | None:
+    """Returns the package that a path lies in, if that is where a package manager puts one."""
+    found = _INSTALLED.match("/" + path.replace("\\", "/"))
+    return Package(found["name"], bool(found["python"])) if found else None

@@ -79,7 +79,9 @@ def test_a_note_is_found_among_thousands_of_symbols_that_share_its_words(graph):
     assert note in [hit.node for hit in graph.search("retry upload", limit=5).hits]
 
 
-@pytest.mark.parametrize("piece", ["a.", "a/", "A", "a_b ", "x(", "`", "tests ", "is ", "where is "])
+@pytest.mark.parametrize(
+    "piece", ["a.", "a/", "A", "a_b ", "x(", "`", "tests ", "is ", "where is ", "a.ts:1 ", "line 1 of ", " ", "'a "]
+)
 def test_the_longest_query_is_answered_whatever_it_repeats(shop, piece):
     query = f"{piece * (99_000 // len(piece))} delimiter"
     assert "shop/export.py" in [hit.node.source.path for hit in shop.search(query).hits]

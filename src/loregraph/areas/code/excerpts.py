@@ -20,6 +20,7 @@ _MOST_NAMES = 30
 _FEWEST_LINES = 4  # of a function's stretch
 _SHORT_DOCUMENTATION = 3  # lines
 _REACH = 200  # how many lines from the best passage a stretch is looked for
+_MOST_STRETCHES = 4
 _PASSAGE_LINES = 25  # about
 # The own text of a file or class is mostly imports and documentation, so less of it is quoted.
 _FUNCTIONS = ("function", "method")
@@ -63,14 +64,16 @@ class Listing:
         """Returns the plain text from that line of the file on."""
         return "\n".join(line.text for line in self._lines if line.number >= number)
 
-    def excerpt(self, found_at: Sequence[int], weights: Weights, room: int, named: int | None) -> str:
+    def excerpt(self, found_at: Sequence[int], weights: Weights, room: int, named: Sequence[int]) -> str:
         """Returns its head and the stretch that holds most of the question, or nothing if there is too little room.
 
-        `found_at` has the lines at which the matching passages start, the best first. If the question has `named` a
-        line, the stretch is that around it.
+        `found_at` has the lines at which the matching passages start, the best first. If the question has `named`
+        lines, there is a stretch around each.
         """
         if named:
-            found_at = [min(max(named, self._node.props["line"]), self._node.props["end_line"])]
+            first, last = self._node.props["line"], self._node.props["end_line"]
+            found_at = [min(max(named[0], first), last), *(line for line in named[1:] if first <= line <= last)]
+            found_at = found_at[:_MOST_STRETCHES]
         lines, head = self._lines, list(self._signature[:1])
         folds = [at for at, line in enumerate(lines) if line.names]
         if self._is_function or len(folds) > 2 * _MOST_NAMES:
@@ -80,21 +83,24 @@ class Listing:
                 head += more
         # A function's code says more in a token than its documentation does.
         left_out = {*head, *range(self._signature.stop), *self._documentation} if self._is_function else {*head}
-        reach = max(_REACH, room // 10)
-        others = [at for at, line in enumerate(lines) if at not in left_out and abs(line.number - found_at[0]) <= reach]
+        reach, centres = max(_REACH, room // 10), found_at if named else found_at[:1]
+        near = (at for at, line in enumerate(lines) if any(abs(line.number - centre) <= reach for centre in centres))
+        others = [at for at in near if at not in left_out]
         indent = _indent(lines[0]) if lines else ""
         costs = [count_tokens(f"> {lines[at].number} {lines[at].text.removeprefix(indent)}\n") for at in others]
         left = room - self._cost(head) - _GAP_TOKENS
         if named:
-            before = sum(lines[at].number < found_at[0] for at in others)
-            matching, around = slice(before, before), _MOST_LINES // 2
+            starts = [sum(lines[at].number < centre for at in others) for centre in centres]
+            stretches, around = [slice(start, start) for start in starts], _MOST_LINES // 2
+            left = (left + _GAP_TOKENS) // len(stretches) - _GAP_TOKENS
         else:
             scores = _scores([lines[at] for at in others], self._node.title, found_at, weights)
             matching = _best_stretch(scores, costs, left, len(others) if self._is_function else _MOST_LINES)
-            around = _LINES_AROUND
+            stretches, around = [matching], _LINES_AROUND
             if not matching.stop and folds and folds[0] in head:
                 return self._quoted(head)
-        chosen = others[_widened(matching, costs, left, len(others) if self._is_function else around)]
+        most = len(others) if self._is_function else around
+        chosen = sorted({at for stretch in stretches for at in others[_widened(stretch, costs, left, most)]})
         while chosen and self._cost([*head, *chosen]) > room:
             chosen.pop()
         is_enough = len(chosen) >= _FEWEST_LINES if self._is_function else len(head) + len(chosen) > 1

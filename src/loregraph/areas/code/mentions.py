@@ -10,9 +10,10 @@ from loregraph.engine.retrieval.question import Question
 from loregraph.engine.symbols import answers_to, paths_in, split_name, symbol_key
 from loregraph.engine.write.refs import symbol_at
 from loregraph.language.names import name_key
+from loregraph.language.roles import FILE_ROLE
 from loregraph.language.terms import word_terms
-from loregraph.language.traces import Frame, read_trace
-from loregraph.model.nodes import Node
+from loregraph.language.traces import Frame, Trace, installed_package, read_trace
+from loregraph.model.nodes import Node, Source
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label
 
@@ -35,8 +36,11 @@ class Mentions(NamedTuple):
     symbols: dict[str, float]
     headline_symbols: dict[str, float]
     files: dict[str, float]
+    """Without those that are named only to point at a symbol in them."""
+    paths: dict[str, float]
+    """All the named files, by path."""
     frames: dict[str, float]
-    """The symbols of a stack trace, from 1 for the innermost."""
+    """The symbols of a stack trace, from 1 for the innermost outside tests. Each whose line prose names has 1."""
     lines: dict[str, int]
     """By id, the line that the question names in a symbol or file."""
     trace_share: float
@@ -49,8 +53,9 @@ def find_mentions(tx: Transaction, question: Question) -> Mentions:
     paths = {path: _suffix_keys(path, 2) for path in list(dict.fromkeys(_paths(question.text, names)))[:_MOST_PATHS]}
     found = tx.nodes.named({*map(symbol_key, names), *(key for keys in paths.values() for key in keys)})
     trace = read_trace(question.text)
-    mentions = Mentions({}, {}, {}, {}, {}, trace.share, {})
-    _follow_frames(tx, trace.frames[:_MOST_PATHS], mentions)
+    mentions = Mentions({}, {}, {}, {}, {}, {}, trace.share, {})
+    is_prose = not trace.is_printed and not question.is_report
+    placed = _follow_frames(tx, trace, mentions, is_prose=is_prose)
     for name, certainty in names.items():
         labels, exactness = _symbols_called(name, found.get(symbol_key(name), []))
         for label in labels if len(labels) <= _MOST_NAMESAKES else ():
@@ -58,35 +63,57 @@ def find_mentions(tx: Transaction, question: Question) -> Mentions:
             for among in (mentions.symbols, mentions.headline_symbols)[: 2 if name in question.headline else 1]:
                 among[label.id] = max(among.get(label.id, 0.0), strength)
             mentions.labels[label.id] = label
-    for keys in paths.values():
+    for path, keys in paths.items():
         files = ([label for label in found.get(key, ()) if label.origin == "extracted"] for key in keys)
-        labels = next(filter(None, files), [])
+        labels = [one for one in next(filter(None, files), []) if one.source in placed or not _is_foreign(path, one)]
         for label in labels if len(labels) <= _MOST_NAMESAKES else ():
-            mentions.files[label.id] = max(mentions.files.get(label.id, 0.0), 1 / len(labels))
-            mentions.labels[label.id] = label
+            if label.source:
+                mentions.paths[label.source.path] = max(mentions.paths.get(label.source.path, 0.0), 1 / len(labels))
+            if not (is_prose and label.source in placed):
+                mentions.files[label.id] = max(mentions.files.get(label.id, 0.0), 1 / len(labels))
+                mentions.labels[label.id] = label
     return mentions
 
 
-def _follow_frames(tx: Transaction, frames: Sequence[Frame], mentions: Mentions) -> None:
-    """Fills in `frames` and `lines`."""
+def _follow_frames(tx: Transaction, trace: Trace, mentions: Mentions, *, is_prose: bool) -> set[Source | None]:
+    """Fills in `frames` and `lines`, and returns the files that the frames' symbols are in."""
+    frames = trace.frames[:_MOST_PATHS]
     keys = {frame.path: _source_keys(frame.path) for frame in frames}
     named = tx.nodes.named({key for its in keys.values() for key in its}) if frames else {}
     nodes_of = cache(partial(read_from, tx))
+    reached: dict[str, Node] = {}
     for frame in frames:
         key = next((key for key in keys[frame.path] if key in named), "")
         files = [label for label in named.get(key, ()) if label.origin == "extracted"]
-        if not 0 < len(files) <= _MOST_FRAMES or len(mentions.frames) == _MOST_FRAMES:
+        if not 0 < len(files) <= _MOST_FRAMES or len(reached) == _MOST_FRAMES:
             continue
-        symbols = [node for file in files for node in nodes_of(file.source) if node.parent and "end_line" in node.props]
+        own = [file for file in files if not _is_foreign(frame.path, file)]
+        if not own and (package := installed_package(frame.path)) and package.is_folder:
+            continue
+        nodes = [node for file in own or files for node in nodes_of(file.source)]
+        symbols = [node for node in nodes if node.parent and "end_line" in node.props]
         is_compiled = not name_key(frame.path).endswith(key)
-        # A bare file name in a trace may be anyone's.
-        is_placed = not is_compiled and ("/" in key or not frame.words)
-        if symbol := _symbol_of_frame(frame, symbols, symbol_at(symbols, frame.line) if is_placed else None):
-            mentions.frames.setdefault(symbol.id, _OUTER_FRAME ** len(mentions.frames))
+        # A bare file name in a trace may be anyone's, and so may a file that lacks the frame's function.
+        is_known = ("/" in key or not frame.words or is_prose) and any(frame.function in node.body for node in nodes)
+        is_placed = bool(own) and is_known and not is_compiled
+        at_line = symbol_at(symbols, frame.line) if is_placed else None
+        if symbol := at_line if is_prose and is_placed else _symbol_of_frame(frame, symbols, at_line):
+            reached.setdefault(symbol.id, symbol)
             if not is_compiled and not _distance(symbol, frame.line):
                 mentions.lines.setdefault(symbol.id, frame.line)
         elif is_placed:
-            mentions.lines.setdefault(files[0].id, frame.line)
+            mentions.lines.setdefault(own[0].id, frame.line)
+    for depth, symbol in enumerate(sorted(reached.values(), key=lambda symbol: FILE_ROLE in symbol.props)):
+        mentions.frames[symbol.id] = 1.0 if is_prose else _OUTER_FRAME**depth
+    return {symbol.source for symbol in reached.values()}
+
+
+def _is_foreign(path: str, file: Label) -> bool:
+    """Whether the path is in an installed package, whose name neither the file's project nor a folder of it has."""
+    package = installed_package(path)
+    if not package or not file.source:
+        return False
+    return name_key(package.name) not in name_key(f"{file.source.root}/{file.source.path}").split("/")
 
 
 def _symbol_of_frame(frame: Frame, symbols: Sequence[Node], at_line: Node | None) -> Node | None:

@@ -69,8 +69,8 @@ class CodeQuoter(Excerpter):
     def whole(self, node: Node, room: int) -> str:
         return Listing(node).whole(room)
 
-    def excerpt(self, node: Node, passages: Sequence[Candidate], weights: Weights, room: int, line: int | None) -> str:
-        return Listing(node).excerpt([passage.line for passage in passages], weights, room, line)
+    def excerpt(self, node: Node, passages: Sequence[Candidate], weights: Weights, room: int, lines: list[int]) -> str:
+        return Listing(node).excerpt([passage.line for passage in passages], weights, room, lines)
 
 
 def _best_line(passage: Candidate, weights: Weights) -> str:

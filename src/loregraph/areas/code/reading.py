@@ -12,7 +12,7 @@ from loregraph.areas.code.roles import inline_tests
 from loregraph.engine.ingest.reading import ending
 from loregraph.engine.manifest import File, Parts
 from loregraph.language import secrets
-from loregraph.language.roles import FILE_ROLE, TEST, role_props
+from loregraph.language.roles import FILE_ROLE, TEST, file_role, role_props
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput
 from loregraph.model.nodes import Node, copy_with, digest_of
@@ -44,9 +44,8 @@ def parsed(path: str, text: str, *, own_code: bool = False) -> Parsed:
     if ".min." in path.rpartition("/")[2] or len(text) > max(_SMALL, _LONGEST_MEAN_LINE * (text.count("\n") + 1)):
         raise InvalidInput("it is minified")
     language = language_named(LANGUAGES[ending(path)])
-    return without_secrets(
-        parse(language, text, digest_of(f"{VERSION} {secrets.VERSION}", text), own_code=own_code), text
-    )
+    digest = digest_of(f"{VERSION} {secrets.VERSION}", text)
+    return without_secrets(parse(language, text, digest, is_test=file_role(path) == TEST, own_code=own_code), text)
 
 
 def _node(file: Node, key: str, symbol: Symbol) -> Node:

@@ -1,11 +1,13 @@
 """How code is found: by its own words and those of its file, and by the paths and symbols that a question names."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from loregraph.areas.code.hints import folder_and_name, hints
 from loregraph.areas.code.mentions import find_mentions
+from loregraph.areas.code.titles import name_from_title, title_words, words_in
 from loregraph.engine.lookups import parts_of
 from loregraph.engine.retrieval.features import terms_of
 from loregraph.engine.retrieval.matching import Match
@@ -39,6 +41,8 @@ _LANES = ("code", *_ASKED_FOR)
 _ASIDE_QUOTA = 0.25
 _MOST_RELATED = 20
 _SURELY_NAMED = 0.5
+_HAS_TITLED_TESTS = re.compile(r"\.(?:[cm]?[jt]sx?|rb)$")
+_QUOTED = re.compile(r"""(?<!\w)(?:(["'`])|[\u201c\u2018])(.{3,300}?)(?(1)\1|[\u201d\u2019])(?!\w)""")
 
 
 class CodeRetriever(Retriever):
@@ -54,7 +58,9 @@ class CodeRetriever(Retriever):
 
     def is_aside(self, match: Match) -> bool:
         passage, mentions = match.passage, self._mentions
-        if passage.lane not in self._unwanted:
+        if passage.kind == "file" and passage.path in mentions.paths and passage.node_id not in mentions.files:
+            return passage.node_id not in mentions.lines  # it was named for a line of one of its symbols
+        if passage.lane not in self._unwanted or mentions.frames.get(passage.node_id) == 1 or self._title_of(passage):
             return False
         named = max(mentions.headline_symbols.get(passage.node_id, 0.0), mentions.files.get(passage.node_id, 0.0))
         return named < 1 or self.question.text != self.question.headline
@@ -93,7 +99,7 @@ class CodeRetriever(Retriever):
 
     def subjects(self, tx: Transaction, leading: Sequence[Candidate]) -> Mapping[str, int]:
         """The leading code, and the files and symbols that are named, with what they hold and what holds them."""
-        inner = named = self._surely(self._mentions.symbols | self._mentions.files)
+        inner = named = self._surely(self.named())
         found = [*named, *parts_of(tx, named, LIVING)]
         while inner := [label.parent for label in tx.nodes.labels(Filter(ids=tuple(inner))) if label.parent]:
             found += inner
@@ -109,7 +115,7 @@ class CodeRetriever(Retriever):
         id, mentions = match.passage.node_id, self._mentions
         if any(among.get(id, 0.0) >= _SURELY_NAMED for among in (mentions.symbols, mentions.files, mentions.frames)):
             return True
-        return self.holds_most(match)
+        return bool(self._title_of(match.passage)) or self.holds_most(match)
 
     @cached_property
     def _unwanted(self) -> frozenset[str]:
@@ -121,9 +127,21 @@ class CodeRetriever(Retriever):
         return frozenset(kind for kind, words in _KIND_WORDS.items() if self.question.asks(words))
 
     @cached_property
-    def _named_paths(self) -> dict[str, float]:
-        sources = {id: self._mentions.labels[id].source for id in self._mentions.files}
-        return {source.path: self._mentions.files[id] for id, source in sources.items() if source}
+    def _titles(self) -> dict[str, str]:
+        """What may be a test's title, by its words. Two words without quotes are more likely a question about code."""
+        text = self.question.text.strip()
+        quoted = [] if self.question.is_report else [found[2] for found in _QUOTED.finditer(self.question.headline)]
+        titles = [title for title in quoted if len(title.split()) > 1]
+        if len(text.split()) > 2 and "\n" not in text:
+            titles.insert(0, text)
+        return {title_words(title).casefold(): title for title in titles}
+
+    def _title_of(self, passage: Candidate) -> str | None:
+        """Returns the title by which the question names this test case, if it does."""
+        if passage.lane != "test" or passage.kind != "function" or not _HAS_TITLED_TESTS.search(passage.path):
+            return None
+        words = words_in(passage.heading.rpartition(".")[2])
+        return self._titles.get(words.casefold()) if words else None
 
     def _surely(self, strengths: Mapping[str, float]) -> list[str]:
         """Those that are surely meant, or failing that, the likeliest."""
@@ -152,6 +170,10 @@ class CodeRetriever(Retriever):
             features["kind.symbol"] = 1.0
         if self.question.text in (passage.heading, passage.heading.rpartition(".")[2]):
             features["name.exact"] = 1.0
+        if title := self._title_of(passage):
+            name = passage.heading.rpartition(".")[2]
+            features["name.asked"] = 1.0
+            features["name.exact"] = float(name == name_from_title(name.partition("_")[0], title))
         if passage.lane in _ASKED_FOR and not self.is_aside(match):
             features["kind.role"] = (match.strength + self.question.subject_share(match.terms, _CUES)) / 2
         return features
@@ -177,5 +199,5 @@ class CodeRetriever(Retriever):
             "path.folder": weight(in_folder),
             "path.covered": sum(map(self._is_asked, in_name)) / max(1, len(in_name)),
             "heading.file": weight(in_headings & question.headline_terms),
-            "name.path": self._named_paths.get(path, 0.0),
+            "name.path": self._mentions.paths.get(path, 0.0),
         }

@@ -12,6 +12,7 @@ from loregraph.engine.retrieval.ranking import Ranking
 from loregraph.engine.write.anchors import cautions_of
 from loregraph.language.quoting import defuse, quote
 from loregraph.language.tokens import count_tokens
+from loregraph.language.traces import lines_named_with
 from loregraph.model.nodes import Node
 from loregraph.model.schema import Schema
 from loregraph.store.values import Candidate
@@ -39,8 +40,8 @@ class _Waiting(NamedTuple):
     node: Node
     quoter: Excerpter
     passages: list[Candidate]
-    line: int | None
-    """That which the question names."""
+    lines: list[int]
+    """Those which the question names."""
     is_sure: bool
 
 
@@ -57,7 +58,7 @@ class Block:
     def __init__(
         self, found: Ranking, schema: Schema, budget: int, ties: Mapping[str, tuple[str, ...]], *, terse: bool = False
     ) -> None:
-        self.tx, self._weights = found.tx, found.question.weights
+        self.tx, self._query, self._weights = found.tx, found.question.text, found.question.weights
         self._schema, self._budget, self._ties, self._terse = schema, budget, ties, terse
         self._best = {ranked.node_id: ranked for ranked in reversed(found.passages)}
         # These stand after their successors, and so apart from their groups.
@@ -143,8 +144,9 @@ class Block:
                 return False
             best = self._best.get(node.id)
             line = best.retriever.named_line(best.match) if best else None
+            lines = lines_named_with(self._query, line) if line else []
             is_sure = best is not None and best.probability >= _SURE and not self._waiting and not self._terse
-            one = self._waiting[node.id] = _Waiting(len(self._accepted), node, quoter, [passage], line, is_sure)
+            one = self._waiting[node.id] = _Waiting(len(self._accepted), node, quoter, [passage], lines, is_sure)
             self._reserved += _LISTED_LINE
             if is_sure:
                 self._promised = count_tokens(self._excerpt(one, 0)) + _LISTED_LINE // 2
@@ -188,7 +190,7 @@ class Block:
             if_cut = max(if_cut, min(self._packer.left, int(_SURE_EXCERPT * self._budget)))
         cost = count_tokens(citation) + 3
         excerpt = one.quoter.whole(one.node, if_whole - cost)
-        excerpt = excerpt or one.quoter.excerpt(one.node, one.passages, self._weights, if_cut - cost, one.line)
+        excerpt = excerpt or one.quoter.excerpt(one.node, one.passages, self._weights, if_cut - cost, one.lines)
         return f"{citation}\n{excerpt}" if excerpt else ""
 
     def _put_line(self, one: _Waiting) -> None:

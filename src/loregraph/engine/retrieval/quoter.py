@@ -74,8 +74,8 @@ class Excerpter(Quoter, ABC):
         """Returns all that a reader needs of it as quoted lines, or nothing if that takes more than `room` tokens."""
 
     @abstractmethod
-    def excerpt(self, node: Node, passages: Sequence[Candidate], weights: Weights, room: int, line: int | None) -> str:
-        """Returns the part around `line`, or else that which bears on the question, if it says more than a line."""
+    def excerpt(self, node: Node, passages: Sequence[Candidate], weights: Weights, room: int, lines: list[int]) -> str:
+        """Returns the parts around `lines`, or else that which bears on the question, if it says more than a line."""
 
 
 def quoter_for(schema: Schema, node: Node) -> Quoter:

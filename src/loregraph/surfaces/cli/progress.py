@@ -63,13 +63,16 @@ class _Lines:
     def __init__(self) -> None:
         self._start = time.monotonic()
         self._due: float = _SECONDS_TO_FIRST_LINE
+        self._has_told_of_wait = False
 
     def __call__(self, progress: Progress) -> None:
         if progress.stage == "downloading":
             tell(_STAGES[progress.stage])
-        elif (progress.total or progress.stage == "waiting") and self._is_due():
-            share = f": {progress.done / progress.total:.0%}" if progress.total else ""
-            tell(_STAGES[progress.stage] + share)
+        elif progress.stage == "waiting" and not self._has_told_of_wait and self._is_due():
+            self._has_told_of_wait = True
+            tell(_STAGES[progress.stage])
+        elif progress.total and self._is_due():
+            tell(f"{_STAGES[progress.stage]}: {progress.done / progress.total:.0%}")
 
     def _is_due(self) -> bool:
         elapsed = time.monotonic() - self._start

@@ -19,12 +19,12 @@ class Parsed(NamedTuple):
     error_line: int | None
 
 
-def parse(language: Language, text: str, digest: str, *, own_code: bool = False) -> Parsed:
+def parse(language: Language, text: str, digest: str, *, is_test: bool, own_code: bool = False) -> Parsed:
     """What can be made out of the text, whatever errors it has. `own_code` is as in `Symbols.read`."""
     source = text.encode()
     line_starts = list(accumulate(map(len, source.splitlines(keepends=True))))
     found, error = matches(language, source)
-    scopes = Scopes(language, found)
+    scopes = Scopes(language, found, is_test=is_test)
     bindings = Bindings(language, scopes)
     language.prepare(scopes)
     bindings.read(found)

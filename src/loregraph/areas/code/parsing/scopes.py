@@ -11,6 +11,7 @@ from loregraph.areas.code.facts import CONSTANT, EXTENDS, FILE, HAS_MEMBERS, LOC
 from loregraph.areas.code.languages import Language
 from loregraph.areas.code.parsing.matching import Match, Matches, nodes, one
 from loregraph.areas.code.parsing.rules import text
+from loregraph.areas.code.titles import name_from_title, numbered
 from loregraph.language.secrets import mask
 
 # Of two patterns that match one node, the earlier kind holds.
@@ -18,7 +19,6 @@ _OPENERS: tuple[ScopeKind, ...] = ("function", "class", "extension", "namespace"
 _DEEPEST = 60
 _LONGEST_NAME = 200
 _LONGEST_PREFIX = 700
-_LONGEST_TEST_NAME = 120
 
 
 class Definition(NamedTuple):
@@ -34,7 +34,7 @@ class Definition(NamedTuple):
 
 
 class Scopes:
-    def __init__(self, language: Language, found: Matches) -> None:
+    def __init__(self, language: Language, found: Matches, *, is_test: bool) -> None:
         self._language = language
         self.by_key = {FILE: Scope("file", FILE, FILE, {})}
         self.opened: dict[int, str] = {}
@@ -48,6 +48,7 @@ class Scopes:
         self._prefixes = {FILE: ""}
         self._extended: dict[tuple[str, str], str] = {}
         self._seen = Counter[str]()
+        self._titled = Counter[str]()
         self._cases: set[str] = set()
         self._spans: dict[str, tuple[int, int]] = {}
         self._starts, self._keys = [0], [FILE]
@@ -55,6 +56,7 @@ class Scopes:
             match[kind][0].id: (match[kind][0], kind, match)
             for kind in reversed(_OPENERS)
             for match in sorted(found[kind], key=len)  # and of one kind, the pattern that says more
+            if is_test or not ("case" in match or "suite" in match)
         }
         inside: list[tuple[int, str]] = []
         for node, kind, match in sorted(openings.values(), key=lambda o: (o[0].start_byte, -o[0].end_byte)):
@@ -126,6 +128,8 @@ class Scopes:
         name = self._language.name_of(named)[:_LONGEST_NAME] if named else ""
         if verb := one(match, "case") or one(match, "suite"):
             name = _test_name(text(verb), text(named))
+            self._titled[self._prefixes[parent] + name] += 1
+            name = numbered(name, self._titled[self._prefixes[parent] + name])
         if kind == "extension":
             return self._extension(parent, match["owner"][0])
         if kind == "namespace":
@@ -139,7 +143,7 @@ class Scopes:
         if owner := one(match, "owner"):
             place = (parent, self._language.name_of(owner))
             parent = self._extended[place] = self._extended.get(place) or self._extension(parent, owner)
-        elif path := self._language.owner_in(named):
+        elif not verb and (path := self._language.owner_in(named)):
             parent = self._add("extension", parent, ".".join(path)[-_LONGEST_NAME:])
             self.by_key[parent].names[EXTENDS] = [" ".join(filter(None, path))] if any(path) else []
         whole = one(match, "whole") or self._whole(node)
@@ -185,7 +189,7 @@ class Scopes:
         return node
 
 
-def _test_name(verb: str, title: str) -> str:
-    """Returns `it_adds_tax` for `it.only("adds tax")`. A secret would not be known again without its punctuation."""
-    title = re.sub(r"(?<!\S)(?=\S*\d)\S{12,}", "", mask(title))
-    return "_".join([re.split(r"\W", verb)[0], *re.findall(r"\w+", title)])[:_LONGEST_TEST_NAME]
+def _test_name(verb: str, label: str) -> str:
+    """The label is a string, or in Ruby a constant."""
+    title = re.sub(r"\\(?=['\"`])", "", label[1:-1]) if label.startswith(("'", '"', "`")) else label.replace("::", " ")
+    return name_from_title(re.split(r"\W", verb)[0], mask(title))
