@@ -158,7 +158,10 @@ class Block:
         return True
 
     def _put_waiting(self) -> None:
-        """Gives excerpts of the best while the room lasts, and a line to each of the others."""
+        """Gives excerpts of the best while the room lasts, and a line to each of the others.
+
+        The line of a file is that of its best part, if one has been offered.
+        """
         waiting, self._waiting, self._reserved = list(self._waiting.values()), {}, 0
         most_for_list = max(0, int(_LIST_SHARE * (self._packer.left - _SHORT_EXCERPT)))
         for place, one in enumerate(waiting):
@@ -170,7 +173,9 @@ class Block:
                 self._ranks[one.node.id] = one.rank
             if self._terse or (one.node.id not in self._ranks and spare < _FULL_EXCERPT):
                 break
-        for one in _varied(waiting):
+        best_parts = {one.node.source: one for one in reversed(waiting) if one.node.parent}
+        for offered in _varied(waiting):
+            one = offered if offered.node.parent else best_parts.get(offered.node.source, offered)
             if not self._is_cited(one.node) and (self._packer.left >= _LISTED_LINE // 2 or not self._ranks):
                 self._put_line(one)
 
