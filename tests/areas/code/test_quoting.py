@@ -132,9 +132,11 @@ def test_a_further_place_is_given_by_a_line_that_tells_something(graph):
     write("a.go", f"package a\nfunc feedWalrus() {{\n{FILLER * 200}}}\n")
     write("b.go", "package a\nfunc init() {\n\tcount = 1\n\tfeed = walrus()\n}\n")
     write("c.ts", "import {feed, walrus} from 'zoo';\ntype Other = 1;\nzoo.on('feed', walrus);\n")
-    write("d.py", "def other(): ...\ndef feed_a_walrus(): ...\n")
+    for name in "de":
+        write(f"{name}.py", f'"""Feeds {name}."""\ndef other(): ...\ndef feed_walrus_{name}(): ...\n')
     graph.ingest(".")
-    text = graph.memory.recall("Make `feedWalrus` call `init` and `feed_a_walrus` in c.ts and d.py", "talk").text
+    prompt = "Make `feedWalrus` call `init`, `feed_walrus_d` and `feed_walrus_e` in c.ts, d.py and e.py"
+    text = graph.memory.recall(prompt, "talk").text
     assert "[b.go:2] > func init() ⋯ feed = walrus()" in text
     assert "[c.ts] > zoo.on('feed', walrus);" in text
-    assert text.count("[d.py") == 1
+    assert [(f"[{name}.py:3]" in text, f"[{name}.py] >" in text) for name in "de"] == [(True, False)] * 2
