@@ -1,5 +1,6 @@
 """How well each passage matches a question by itself: by its terms, and by its meaning."""
 
+import math
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
@@ -101,4 +102,4 @@ def joint_keyword(matches: Collection[Match]) -> float:
         for term, score in match.terms.items():
             if score > best.get(term, 0.0):
                 best[term] = score
-    return sum(best.values())
+    return math.fsum(best.values())  # whatever their order
