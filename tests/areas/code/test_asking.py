@@ -308,3 +308,10 @@ def test_a_path_in_a_pasted_block_names_its_file(shop):
 def test_a_summary_has_no_backslash_that_continues_a_line(graph):
     graph.ingest(write("a.py", 'def f():\n    """\\\n    Ends idle workers.\n    """\n'))
     assert graph.get("f").props["summary"] == "Ends idle workers."
+
+
+def test_a_files_name_without_its_extension_finds_the_file(graph):
+    write("application.js", "// The application.\nfunction listen(port) { return this.application.bind(port) }\n")
+    write("express.js", "// Creates an application.\nfunction createApplication() { return new Application() }\n")
+    graph.ingest(".")
+    assert graph.search("application").hits[0].node.source.path == "application.js"

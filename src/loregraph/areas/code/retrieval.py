@@ -168,7 +168,8 @@ class CodeRetriever(Retriever):
             features["keyword.headline"] = max(match.headline, asked)
         if passage.kind in self._named_kinds:
             features["kind.symbol"] = 1.0
-        if self.question.text in (passage.heading, passage.heading.rpartition(".")[2]):
+        names = (passage.heading, passage.heading.rpartition(".")[2], folder_and_name(passage.path)[1])
+        if self.question.text in names:
             features["name.exact"] = 1.0
         if title := self._title_of(passage):
             name = passage.heading.rpartition(".")[2]
