@@ -1,13 +1,12 @@
 """Has the model read the few best passages of a lane that only the static table has embedded.
 
 The table knows which words are alike, but not what a sentence says. The model would take minutes to read all of a
-project's code, and takes some hundredths of a second for the passages that are in the running.
+project's code, and takes under a tenth of a second for the passages that are in the running.
 """
 
 import math
 from collections.abc import Collection, Sequence
 from heapq import nlargest
-from statistics import fmean
 
 from loregraph.engine.embedding import Embedding
 from loregraph.engine.retrieval.adjustments import Ranked
@@ -32,7 +31,7 @@ def reranked(
     if len(chosen) < 2:
         return list(passages)
     cosines = embedding.compare(question.topic, [one.match.passage for one in chosen])
-    mean, changed = fmean(cosines), {}
+    mean, changed = sum(cosines) / len(cosines), {}
     for one, cosine in zip(chosen, cosines, strict=True):
         features = one.features | {"vector.model": _SCALE * (cosine - mean)}
         probability = one.scorer.probability(features)
