@@ -90,7 +90,7 @@ class Facts(NamedTuple):
 
 
 def as_stored(facts: Facts) -> list[Any]:
-    return [facts.language, dict(zip(facts.scopes, map(tuple, facts.scopes.values()), strict=True)), *facts[2:]]
+    return [facts.language, {name: tuple(scope) for name, scope in facts.scopes.items()}, *facts[2:]]
 
 
 def facts_from(stored: list[Any]) -> Facts:
