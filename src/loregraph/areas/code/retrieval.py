@@ -49,6 +49,7 @@ class CodeRetriever(Retriever):
     name = "code"
     repetition = 0.3
     is_dated = False
+    cues = _CUES
 
     def prepare(self, tx: Transaction) -> None:
         self._mentions = find_mentions(tx, self.question)
@@ -63,7 +64,7 @@ class CodeRetriever(Retriever):
         if passage.lane not in self._unwanted or mentions.frames.get(passage.node_id) == 1 or self._title_of(passage):
             return False
         named = max(mentions.headline_symbols.get(passage.node_id, 0.0), mentions.files.get(passage.node_id, 0.0))
-        return named < 1 or self.question.text != self.question.headline
+        return named < 1 or not self.question.is_only_headline
 
     def whole(self, passage: Candidate) -> str:
         return passage.path
@@ -176,7 +177,7 @@ class CodeRetriever(Retriever):
             features["name.asked"] = 1.0
             features["name.exact"] = float(name == name_from_title(name.partition("_")[0], title))
         if passage.lane in _ASKED_FOR and not self.is_aside(match):
-            features["kind.role"] = (match.strength + self.question.subject_share(match.terms, _CUES)) / 2
+            features["kind.role"] = (match.strength + self.subject_share(match.terms)) / 2
         return features
 
     def _is_asked(self, term: str) -> bool:

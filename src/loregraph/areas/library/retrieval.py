@@ -28,6 +28,7 @@ _BRIEF_LEEWAY = 0.3
 
 class DocumentRetriever(Retriever):
     name = "documents"
+    cues = _CUES
 
     def quota(self, lane: str) -> float:
         return _ASIDE_QUOTA if self._is_unwanted(lane) else 1.0 - self.question.verbosity / 2
@@ -49,7 +50,7 @@ class DocumentRetriever(Retriever):
         named = _VERSION.search(self.question.headline)
         if not named or self._is_unwanted("changelog"):
             return []
-        if self.question.subject_share(set(index_terms(named[0])[0]), _CUES) < 0.99:
+        if self.subject_share(set(index_terms(named[0])[0])) < 0.99:
             return []
         found = tx.passages.get(tx.passages.matching([named[1]], self.where, _MOST_OF_A_RELEASE, "changelog"))
         its = [passage for passage in found if self._describes_release(passage)]
@@ -66,7 +67,7 @@ class DocumentRetriever(Retriever):
         if self._is_personal:
             features["kind.personal"] = 1.0
         if match.passage.lane in _ASKED_FOR and not self.is_aside(match):
-            features["kind.role"] = self.question.subject_share(match.terms, _CUES)
+            features["kind.role"] = self.subject_share(match.terms)
             if self._describes_release(match.passage):
                 features["name.version"] = 1.0
         return features

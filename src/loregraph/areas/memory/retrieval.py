@@ -83,7 +83,7 @@ class ConversationRetriever(Retriever):
 
         A conversation that may still be going on is followed by the one before it, since either may be meant.
         """
-        if self.question.text != self.question.headline or "turn" not in (self.where.kinds or ["turn"]):
+        if not self.question.is_only_headline or "turn" not in (self.where.kinds or ["turn"]):
             return []
         rest, cues = re.subn(LAST_TALK, " ", self.question.text.lower())
         if not cues or not (GOINGS_ON | RECOUNTING).issuperset(index_terms(rest)[0]):

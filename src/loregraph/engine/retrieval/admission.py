@@ -45,7 +45,7 @@ def admitted(question: Question, passages: Sequence[Ranked], *, unasked: bool) -
 
 def _worth_quoting(question: Question, likeliest: Sequence[Ranked], unasked: bool) -> set[int]:
     """Without a passage that has enough evidence, none is. Beside one, a likely passage needs none."""
-    is_long = question.is_report or question.text != question.headline
+    is_long = question.is_report or not question.is_only_headline
     needed = _OF_A_REPORT if is_long and not unasked else 1.0
     relevant, likely = list[Ranked](), list[Ranked]()
     for ranked, worth in zip(likeliest, worths([Offer.of(ranked) for ranked in likeliest]), strict=True):

@@ -66,7 +66,7 @@ def with_notes(
 def listed(tx: Transaction, schema: Schema, question: Question, where: Filter) -> list[Candidate]:
     """Returns the newest that are open, for a question such as "what are my open tasks?"."""
     found: list[Candidate] = []
-    for kind in _wanted(schema, where) if question.text == question.headline else ():
+    for kind in _wanted(schema, where) if question.is_only_headline else ():
         if not question.asks(kind.retrieval.listed_by):
             continue
         rest = re.sub(rf"\b(?:{kind.retrieval.listed_by})\b", " ", question.text.lower())

@@ -4,7 +4,6 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 from heapq import nlargest
 from typing import NamedTuple
 
@@ -62,6 +61,10 @@ class Question(NamedTuple):
         """Whether it is a long text, such as an issue or a stack trace."""
         return self.verbosity >= _REPORT
 
+    @property
+    def is_only_headline(self) -> bool:
+        return self.text == self.headline
+
     def asks(self, pattern: str) -> bool:
         """Whether the headline has these whole words, in any case."""
         return bool(pattern) and re.search(rf"\b(?:{pattern})\b", self.headline.lower()) is not None
@@ -69,12 +72,6 @@ class Question(NamedTuple):
     def requests(self, pattern: str) -> bool:
         """As `asks`, but never for a long text, whose title tells of a thing without asking for it."""
         return not self.is_report and self.asks(pattern)
-
-    def subject_share(self, terms: Iterable[str], cues: str) -> float:
-        """How much of its weight the terms hold, leaving out the words that only ask for a kind of thing."""
-        asking = _terms_matching(cues, self.headline)
-        subject = {term: weight for term, weight in self.weights.items() if term not in asking}
-        return sum(subject.get(term, 0.0) for term in terms) / sum(subject.values()) if subject else 1.0
 
 
 def parse_question(tx: Transaction, query: str, sizes: Mapping[str, int]) -> Question:
@@ -115,11 +112,6 @@ def parse_question(tx: Transaction, query: str, sizes: Mapping[str, int]) -> Que
         periods=periods,
         only_when=bool(periods) and subject.keys() <= GOINGS_ON,
     )
-
-
-@lru_cache(maxsize=8)
-def _terms_matching(pattern: str, text: str) -> list[str]:
-    return index_terms(" ".join(re.findall(rf"\b(?:{pattern})\b", text.lower())))[0]
 
 
 def _idf(count: int, passages: int) -> float:

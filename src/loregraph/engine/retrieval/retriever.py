@@ -1,10 +1,13 @@
 """What an area knows about finding its own passages. The base class serves notes, and whatever has no other."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from loregraph.engine.retrieval.matching import Match
 from loregraph.engine.retrieval.question import Question
+from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter
 from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
@@ -32,6 +35,8 @@ class Retriever:
     """What each better hit of the same `whole` leaves of a score."""
     is_dated = True
     """Whether a passage's date says when it was written, and not merely when it was read."""
+    cues = ""
+    """A pattern for the words that only ask for its kind of thing, and say nothing of the subject."""
 
     def __init__(self, schema: Schema, question: Question, where: Filter) -> None:
         self.schema = schema
@@ -102,3 +107,13 @@ class Retriever:
         weights = self.question.weights
         held = sum(weights[term] for term in match.terms) / (sum(weights.values()) or 1.0)
         return held >= _MOST_OF_A_PROMPT - leeway and len(match.terms) > 1 and not self.is_aside(match)
+
+    def subject_share(self, terms: Iterable[str]) -> float:
+        """How much of the question's weight the terms hold, leaving out its `cues`."""
+        subject = self._subject
+        return sum(subject.get(term, 0.0) for term in terms) / sum(subject.values()) if subject else 1.0
+
+    @cached_property
+    def _subject(self) -> dict[str, float]:
+        asking = index_terms(" ".join(re.findall(rf"\b(?:{self.cues})\b", self.question.headline.lower())))[0]
+        return {term: weight for term, weight in self.question.weights.items() if term not in asking}

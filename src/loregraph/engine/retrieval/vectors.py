@@ -92,7 +92,7 @@ class VectorArm:
 def _meaning(engine: Engine, space: Space, question: Question) -> Meaning | None:
     """A long text's first line counts as much as all of it."""
     whole = engine.embedding.meaning(space, question.topic, known_words=bool(question.weights))
-    if not whole or not question.verbosity or question.headline == question.text:
+    if not whole or not question.verbosity or question.is_only_headline:
         return whole
     headline = engine.embedding.meaning(space, question.headline, known_words=True) or whole
     vector = whole.vector + headline.vector
