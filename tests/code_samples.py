@@ -1,5 +1,7 @@
 """Small projects, each with every edge that it should give."""
 
+from more_code_samples import MORE
+
 TAX = "--- shop/__init__.py\n--- shop/tax.py\ndef rate(): ...\n"
 
 PYTHON = {
@@ -262,6 +264,7 @@ PYTHON = {
 }
 
 OTHERS = {
+    **MORE,
     "TypeScript's exports": (
         """
         --- math.ts

@@ -10,15 +10,18 @@ TEST, EXAMPLE, CHANGELOG, TEMPLATE = "test", "example", "changelog", "template"
 _DOCUMENT = r"(?i)://|\.(?:md|markdown|mdx|te?xt|rst|pdf|docx|epub|x?html?)$|/[^/.]*$"
 _MANUAL = r"/(?:docs?|documentation|website)/"
 # Below these, folders name a package, as in com/example or org/springframework/test.
-_PACKAGE = r"(?<=/src/main/java/).*|(?<=/com/)example/|(?<=/org/)example/"
+_PACKAGE = (
+    r"(?<=/src/main/java/).*|(?<=[mM]ain/kotlin/|/main/scala/).*|(?<=/com/)example/|(?<=/org/)example/"
+)
 
 _Table = tuple[tuple[str, str], ...]
 """Patterns with their roles. A pattern sees the path with "/" before it, and the first that matches decides."""
 _CODE: _Table = (
     (r"(?i)/(?:tests|__tests__|__mocks__|test[_-]?(?:data|suite|helpers|examples))/", TEST),
     (r"(?i)/(?:unit|integration|functional|e2e|js)[_-]?tests?/|^/t/", TEST),
-    (r"/(?:test_[^/]*|tests\.(?:py|rs)|conftest\.py|[^/]+_tests?\.py|[^/]+_spec\.rb)$", TEST),
+    (r"/(?:test_[^/]*|tests\.(?:py|rs)|conftest\.py|[^/]+_tests?\.py|[^/]+_spec\.rb|[^/]+\.bats)$", TEST),
     (r"[_.-](?:test|unittest)\.(?!py)\w+$|[.-](?:spec|test-d|e2e|cy|bench)\.[cm]?[jt]sx?$", TEST),
+    (r"[a-z0-9](?:Tests?\.(?:kt|scala|swift|php)|(?:Spec|Suite)\.scala)$|(?<!/Sources)/\w+Tests/.*\.swift$", TEST),
     (r"[a-z0-9]Tests?\.(?:java|cs)$|\.(?:\w*Tests?|Specs|Benchmarks?)/|/src/(?:test|\w+Test)[A-Za-z]*/", TEST),
     # In a Python package, "test" and "testing" hold the helpers that it offers to its users, as django.test does.
     (r"(?i)^/test/|/test/.*\.(?!pyi?$)\w+$|^/testing/.*\.(?!go$)\w+$|^/specs?/.*\.(?:rb|[jt]sx?)$|/spec/.*\.rb$", TEST),

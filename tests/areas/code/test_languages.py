@@ -28,6 +28,7 @@ RESTYLED = {
         'class A { int f(int a) { return g("x y", a); } }',
         'class A {\n/// <summary>Doc.</summary>\nint f(int a)\n{ return g("x y", a); }\n}',
     ),
+    "a.sh": ('f() { g "x y" $a; }', '# Doc.\nf()\n{\n  g "x y" \\\n    $a # so\n}'),
     "a.rb": ("def f(a)\n  g('x y', a)\nend", '# Doc.\ndef f(a)\n  g(\n    "x y",\n    a,\n  ) # so\nend'),
 }
 
@@ -53,4 +54,7 @@ def test_comments_and_layout_are_cosmetic_and_the_inside_of_a_string_is_not(grap
     assert change_to(restyled) == ["cosmetic"]
     assert graph.get("f").props["summary"] == "Doc."
     assert change_to(plain.replace("x y", "x  y")) == ["body"]
+    if path == "a.sh":  # which has no parameters, and where a space parts two words
+        assert change_to(plain.replace('x y" $a', 'x  y"$a')) == ["body"]
+        return
     assert change_to(plain.replace("f(a", "f(b").replace("f(int a", "f(int b")) == ["signature"]

@@ -30,6 +30,9 @@ LANGUAGES = {
         "Cpp": ".h .cc .cpp .cxx .hh .hpp .hxx",
         "CSharp": ".cs",
         "Ruby": ".rb .rake",
+        "Shell": ".sh .bash .ksh",
+        "Zsh": ".zsh",
+        "Bats": ".bats",
     }.items()
     for ending in endings.split()
 }

@@ -12,7 +12,7 @@ from loregraph.areas.code.parsing.rules import Chains, Rule, parts, text
 from loregraph.model.lazy import lazy
 
 if TYPE_CHECKING:
-    from loregraph.areas.code.languages import c, csharp, go, java, javascript, python, ruby, rust
+    from loregraph.areas.code.languages import c, csharp, go, java, javascript, python, ruby, rust, shell
     from loregraph.areas.code.parsing.bindings import Bindings
     from loregraph.areas.code.parsing.matching import Matches
     from loregraph.areas.code.parsing.scopes import Scopes
@@ -30,6 +30,9 @@ _CLASSES: dict[str, Callable[[], "Language"]] = {
     "Cpp": lazy(lambda: c.Cpp),
     "CSharp": lazy(lambda: csharp.CSharp),
     "Ruby": lazy(lambda: ruby.Ruby),
+    "Shell": lazy(lambda: shell.Shell),
+    "Zsh": lazy(lambda: shell.Zsh),
+    "Bats": lazy(lambda: shell.Bats),
 }
 
 
@@ -82,6 +85,10 @@ class Language:
     @property
     def name(self) -> str:
         return type(self).__name__
+
+    def code(self, source: bytes) -> bytes:
+        """The text as the grammar is to see it. No byte may move."""
+        return source
 
     def mended(self, source: bytes) -> bytes:
         """A text with errors, changed so that they reach less far. No byte may move."""

@@ -23,7 +23,7 @@ def parse(language: Language, text: str, digest: str, *, is_test: bool, own_code
     """What can be made out of the text, whatever errors it has. `own_code` is as in `Symbols.read`."""
     source = text.encode()
     line_starts = list(accumulate(map(len, source.splitlines(keepends=True))))
-    found, error = matches(language, source)
+    found, error = matches(language, language.code(source))
     scopes = Scopes(language, found, is_test=is_test)
     bindings = Bindings(language, scopes)
     language.prepare(scopes)
