@@ -6,7 +6,6 @@ third transcript, so a change to what counts as a turn moves the labels.
 
 import json
 import re
-import tempfile
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby
@@ -60,10 +59,10 @@ def corpora(sources: Sources, off_topic: Sequence[str]) -> Iterator[Corpus]:
         yield Corpus(f"assistant-{name}", origin["part"], questions, partial(_fill, origin, sources), sources.work)
 
 
-def read_turns(transcript: Path) -> list[dict[str, str]]:
+def read_turns(transcript: str) -> list[dict[str, str]]:
     """What the person and the assistant said. The assistant's messages between two prompts are one turn."""
     turns: list[dict[str, str]] = []
-    for line in transcript.read_bytes().splitlines():
+    for line in transcript.split("\n"):
         try:
             row = json.loads(line)
         except json.JSONDecodeError:  # a few published lines are damaged
@@ -100,9 +99,7 @@ def _fill(origin: dict[str, Any], sources: Sources, graph: loregraph.Graph) -> N
     folder = sources.work / "sources" / f"assistant-{origin['corpus']}"
     folder.mkdir(parents=True, exist_ok=True)
     for number, path in enumerate(origin["transcripts"], 1):
-        with tempfile.TemporaryDirectory() as scratch:
-            sources.export(origin["repository"], origin["commit"], Path(scratch, "files"), path)
-            turns = read_turns(Path(scratch, "files", path))
+        turns = read_turns(sources.git(origin["repository"], "show", f"{origin['commit']}:{path}"))
         messages = [{"id": f"D{number}:{place}", **turn} for place, turn in enumerate(turns, 1)]
         (folder / f"session_{number}.json").write_text(json.dumps(messages), encoding="utf-8")
     graph.ingest(folder, embed=False)

@@ -12,7 +12,7 @@ PASSAGE_CHARACTERS = 1000  # the most that a passage of a document holds
 
 @dataclass(frozen=True)
 class Answer:
-    """A file, the turn with a `message_id`, or the node whose body starts with `opening`.
+    """A file, the turn with a `message_id`, the node whose body starts with `opening`, or a `commit`.
 
     One of `symbols`, `lines` and `words` may narrow it to a place.
     """
@@ -20,6 +20,8 @@ class Answer:
     path: str | None = None
     message_id: str | None = None
     opening: str | None = None
+    commit: str | None = None
+    """The start of its hash."""
     symbols: tuple[str, ...] = ()
     lines: tuple[int, int] | None = None
     words: str | None = None
@@ -31,6 +33,8 @@ class Answer:
             return node.props.get("message_id") == self.message_id
         if self.opening is not None:
             return node.body.startswith(self.opening)
+        if self.commit is not None:
+            return node.kind == "commit" and node.props["commit"].startswith(self.commit)
         return path_of(node) == self.path
 
     def is_met(self, node: Node, line: int | None = None, text: str | None = None) -> bool:
@@ -77,7 +81,9 @@ class Question:
 
 
 def parse_answer(label: str) -> Answer:
-    """Reads `path`, `path::Qualified.name` or `path#words of the passage`."""
+    """Reads `path`, `path::Qualified.name`, `path#words of the passage` or `commit:HASH`."""
+    if label.startswith("commit:"):
+        return Answer(commit=label.removeprefix("commit:"))
     if "::" in label.partition("#")[0]:  # a private name of JavaScript has a # of its own
         path, symbol = label.split("::", 1)
         return Answer(path, symbols=(symbol,))
@@ -86,7 +92,7 @@ def parse_answer(label: str) -> Answer:
 
 
 def path_of(node: Node) -> str | None:
-    return node.source.path if node.source else None
+    return node.source.path if node.source and node.kind != "commit" else None
 
 
 def _span(node: Node, line: int | None, text: str | None) -> tuple[int, int]:

@@ -62,8 +62,7 @@ def results(
             missing = [name for name in rankers if name not in scores]
             if missing:
                 print(issue["id"], file=sys.stderr)
-                shutil.rmtree(checkout, ignore_errors=True)
-                sources.export(repository, issue["commit"], checkout)
+                sources.switch(repository, issue["commit"], checkout)
                 graph.ingest(checkout, embed=False)
                 if "vectors" in missing:
                     graph._engine.embedding.embed(hurry=True)  # as the `ingest` command does

@@ -29,8 +29,11 @@ def ndcg(question: Question, hits: Sequence[Found], k: int = 10) -> float:
 
 def has_files(question: Question, hits: Sequence[Found], k: int) -> bool:
     """Whether the first k distinct files hold every gold file, or are all gold."""
-    files = list(dict.fromkeys(path_of(hit.node) for hit in hits if hit.node.source))[:k]
-    return len(question.gold_files.intersection(files)) == min(k, len(question.gold_files))
+    return len(question.gold_files.intersection(_files(hits)[:k])) == min(k, len(question.gold_files))
+
+
+def _files(hits: Sequence[Found]) -> list[str]:
+    return list(dict.fromkeys(filter(None, (path_of(hit.node) for hit in hits))))
 
 
 def recall(question: Question, found: Sequence[Found]) -> float:
@@ -47,6 +50,14 @@ def _issue(question: Question, ranker: Ranker) -> Scores:
     if context is not None:
         scores["in context"] = any(path_of(cited.node) in question.gold_files for cited in context)
     return scores
+
+
+def _edited(question: Question, ranker: Ranker) -> Scores:
+    files, gold = _files(ranker.hits(question, 100)), question.gold_files
+    return {
+        "file first": bool(gold.intersection(files[:1])),
+        "recall@10": len(gold.intersection(files[:10])) / len(gold),
+    }
 
 
 def _short(question: Question, ranker: Ranker) -> Scores:
@@ -81,6 +92,9 @@ _METRICS = {
     "short": _short,
     "behaviour": _behaviour,
     "projects": _answered,
+    "repositories": _answered,
+    "commits": _edited,
+    "prompts": _edited,
     "mixed": _answered,
     "busy": _answered,
     "locomo": _evidence,

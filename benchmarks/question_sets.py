@@ -9,13 +9,15 @@ import time
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import assistant_set
 import issue_sets
 import locomo
 import mixed_set
+import prompt_set
+import repository_sets
 from corpus import Corpus, Part
 from grading import Answer, Question, parse_answer
 from sources import Sources
@@ -69,18 +71,18 @@ def _behaviour(data: Path, sources: Sources, part: Part | None) -> Iterator[Corp
 
 
 def _labelled(set: str, part: Part, labels: dict[str, Any], sources: Sources) -> Corpus:
-    def fill(graph: loregraph.Graph) -> None:
-        if labels["name"] in SHORT_RELEASES:
-            folder = sources.release(SHORT_RELEASES[labels["name"]]) / labels["root"]
-        else:
-            folder = sources.checkout(labels["repository"], labels["commit"], labels["root"])
-        graph.ingest(folder, embed=False)
+    release = SHORT_RELEASES.get(labels["name"])
 
+    def fill(graph: loregraph.Graph) -> None:
+        top = sources.release(release) if release else sources.checkout(labels["repository"], labels["commit"])
+        graph.ingest(top / labels["root"], embed=False)
+
+    root = PurePosixPath("." if release else labels["root"])  # in a repository, a path starts at its top
     questions = []
     for case in labels["queries"]:
         answers = [
             Answer(
-                place["path"],
+                str(root / place["path"]),
                 symbols=tuple(case.get("symbols", {}).get(place["path"], ())),
                 lines=tuple(place["lines"]) if "lines" in place else None,
                 secondary=rank == "secondary",
@@ -150,6 +152,9 @@ SETS = {
     "busy": _busy,
     "behaviour": _behaviour,
     "issues": issue_sets.corpora,
+    "repositories": repository_sets.questions,
+    "commits": repository_sets.later_commits,
+    "prompts": prompt_set.corpora,
 }
 
 

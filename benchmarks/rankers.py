@@ -60,7 +60,7 @@ class Baseline:
 
     @cached_property
     def _passages(self) -> PlainBM25[Found]:
-        nodes = self.graph.nodes(["code", "article", "note", "finding", "skill", "tool", "turn"])
+        nodes = self.graph.nodes(["code", "commit", "article", "note", "finding", "skill", "tool", "turn"])
         passages = (passage for node in nodes for passage in _passages_of(node))
         return PlainBM25({passage: _split_names(f"{passage.node.title} {passage.text}") for passage in passages})
 

@@ -24,21 +24,21 @@ class Sources:
         return (self.repositories / repository).exists()
 
     def commit_time(self, repository: str, commit: str) -> int:
-        return int(self._git(repository, "show", "--no-patch", "--format=%ct", commit))
+        return int(self.git(repository, "show", "--no-patch", "--format=%ct", commit))
 
-    def checkout(self, repository: str, commit: str, root: str = ".") -> Path:
-        """The folder `root` as it was at a commit, without any history."""
-        folder = self.work / "sources" / f"{Path(repository).name}-{commit[:8]}"
-        if not folder.exists():
-            self.export(repository, commit, folder, root)
-        return folder / root
+    def checkout(self, repository: str, commit: str) -> Path:
+        """A folder that holds the repository at a commit."""
+        folder = self.work / "checkouts" / f"{Path(repository).name}-{commit[:8]}"
+        if not (folder / ".git" / "index").exists():
+            self.switch(repository, commit, folder)
+        return folder
 
-    def export(self, repository: str, commit: str, folder: Path, root: str = ".") -> None:
-        """Writes the files of a commit to a new folder."""
-        with tempfile.TemporaryDirectory() as scratch:
-            archive = Path(scratch, "files.tar")
-            self._git(repository, "archive", "--prefix=files/", f"--output={archive}", commit, root)
-            _unpack(archive, folder)
+    def switch(self, repository: str, commit: str, folder: Path) -> None:
+        """Checks out a commit. The folder borrows the clone's objects, and has no ref that leads to a later commit."""
+        objects = self.git(repository, "rev-parse", "--path-format=absolute", "--git-path", "objects")
+        subprocess.run(["git", "init", "--quiet", folder], check=True)
+        (folder / ".git" / "objects" / "info" / "alternates").write_text(objects, encoding="utf-8")
+        subprocess.run(["git", "-C", folder, "checkout", "--quiet", "--force", "--detach", commit], check=True)
 
     def release(self, release: str) -> Path:
         """The unpacked package of PyPI or npm that is called `name-version`."""
@@ -54,11 +54,11 @@ class Sources:
             subprocess.run(_download_command(release), cwd=folder, check=True, stdout=subprocess.DEVNULL)
         return next(folder.iterdir())
 
-    def _git(self, repository: str, *arguments: str) -> str:
+    def git(self, repository: str, *arguments: str) -> str:
         if not self.has_clone(repository):
             sys.exit(f"no clone of {repository}: put one at {self.repositories / repository}")
         command = ["git", "-C", str(self.repositories / repository), *arguments]
-        return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+        return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, errors="replace").stdout
 
 
 def _download_command(release: str) -> list[str]:
