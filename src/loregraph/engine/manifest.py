@@ -198,6 +198,8 @@ class Lane(NamedTuple):
     """Turns a heading and a text into what a local embedding model is to read."""
     retriever: "type[Retriever] | None" = None
     """Gives its candidates their features, and says what a context quotes with them."""
+    is_passive: bool = False
+    """Whether the other lanes are weighed and scaled as if it were absent, so that it cannot change their order."""
 
 
 class Manifest(NamedTuple):

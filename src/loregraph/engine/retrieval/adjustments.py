@@ -32,7 +32,7 @@ class Ranked(NamedTuple):
     """The probability after the adjustments."""
     adjustments: Mapping[str, float] = {}
     ties: tuple[str, ...] = ()
-    """How it bears on other hits, along the edges that a view follows."""
+    """How it bears on other hits: along the edges that a view follows, or as its retriever says."""
     comes_with: tuple[str, ...] = ()
     """The nodes that it should be read with: those that a view joins it to, and those that it supersedes."""
 

@@ -1,6 +1,6 @@
 """The lanes of one search: which there are, who retrieves from each, and how many candidates each may gather."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from loregraph.engine.core import Engine
 from loregraph.engine.retrieval.question import Question
@@ -27,6 +27,12 @@ def lanes_within(engine: Engine, where: Filter) -> set[str] | None:
     return present & {lane for kind in kinds for lane in (kind.lane, *kind.role_lanes)} or {DEFAULT_LANE}
 
 
+def passive_lanes(engine: Engine, searched: Collection[str]) -> set[str]:
+    """A lane is passive only beside another."""
+    passive = {lane.name for lane in engine.lanes if lane.is_passive}
+    return set() if passive.issuperset(searched) else passive
+
+
 class SearchedLanes:
     def __init__(
         self,
@@ -38,6 +44,7 @@ class SearchedLanes:
     ) -> None:
         """`totals` has the number of each lane's passages, and the sum of their lengths."""
         self._kinds = engine.schema.kinds
+        self.passive = passive_lanes(engine, question.frequencies)
         self.sizes = {lane: passages for lane, (passages, _) in totals.items()}
         self.average_lengths = {lane: max(1.0, length / passages) for lane, (passages, length) in totals.items()}
         self._is_unsorted = self.sizes.keys() == {DEFAULT_LANE} and self._has_kinds_of_other_lanes(tx)

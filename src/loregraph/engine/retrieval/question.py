@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from heapq import nlargest
 from typing import NamedTuple
 
@@ -48,7 +48,7 @@ class Question(NamedTuple):
     clauses: list[Clause]
     """The whole query, and then each thing that it asks."""
     unknown: float
-    """The share of the query's weight that lies in words which the graph has never seen."""
+    """The share of the query's weight that lies in words which no lane has, but for a passive one."""
     authors: dict[str, float]
     """Those whom it names. The first is usually whom it is about, and counts most."""
     author_words: list[str]
@@ -74,8 +74,8 @@ class Question(NamedTuple):
         return not self.is_report and self.asks(pattern)
 
 
-def parse_question(tx: Transaction, query: str, sizes: Mapping[str, int]) -> Question:
-    """`sizes` has the number of passages in each lane that is searched."""
+def parse_question(tx: Transaction, query: str, sizes: Mapping[str, int], passive: Collection[str] = ()) -> Question:
+    """`sizes` has the number of passages in each lane that is searched. The `passive` ones affect no term's weight."""
     terms = query_terms(query)[:_MOST_TERMS]
     verbosity = min(1.0, math.log(max(len(terms), _SHORT) / _SHORT, _LONG / _SHORT))
     periods, undated = find_periods(query, now()) if verbosity < 1 else ([], query)  # a log's dates ask for nothing
@@ -83,8 +83,10 @@ def parse_question(tx: Transaction, query: str, sizes: Mapping[str, int]) -> Que
     topic = _without(author_words, query)
     subject = Counter(index_terms(_without(author_words, undated))[0])
     frequencies = tx.passages.frequencies(terms, sizes)
-    passages = sum(sizes.values())
-    counts = {term: sum(in_lane[term] for in_lane in frequencies.values()) for term in terms}
+    active = [lane for lane in frequencies if lane not in passive]
+    passages = sum(sizes[lane] for lane in active)
+    counts = {term: sum(frequencies[lane][term] for lane in active) for term in terms}
+    known = {term for term in terms if any(in_lane[term] for in_lane in frequencies.values())}
     headline = headlines.headline(query)
     told = set(index_terms(f"{headline} {headlines.prose(query)}")[0] if "\n" in query else terms)
     weights = {
@@ -101,8 +103,8 @@ def parse_question(tx: Transaction, query: str, sizes: Mapping[str, int]) -> Que
         headline=headline,
         topic=topic if index_terms(topic)[0] else query,
         verbosity=verbosity,
-        weights={term: weights[term] for term in sorted(terms, key=lambda term: -weights[term]) if counts[term]},
-        headline_terms=frozenset(filter(counts.get, query_terms(headline))) or frozenset(terms),
+        weights={term: weights[term] for term in sorted(terms, key=lambda term: -weights[term]) if term in known},
+        headline_terms=frozenset(known.intersection(query_terms(headline))) or frozenset(terms),
         full_weight=_heaviest(weights, terms, _ENOUGH_TERMS) or 1.0,
         frequencies=frequencies,
         clauses=clauses,

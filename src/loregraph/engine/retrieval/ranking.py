@@ -11,7 +11,7 @@ from loregraph.engine.embedding import Readiness
 from loregraph.engine.retrieval import adjustments, gathering
 from loregraph.engine.retrieval.adjustments import Ranked
 from loregraph.engine.retrieval.features import SharedFeatures
-from loregraph.engine.retrieval.lanes import SearchedLanes, lanes_within
+from loregraph.engine.retrieval.lanes import SearchedLanes, lanes_within, passive_lanes
 from loregraph.engine.retrieval.matching import Match, Matcher
 from loregraph.engine.retrieval.question import Question, parse_question
 from loregraph.engine.retrieval.request import Request
@@ -47,9 +47,9 @@ def ranking(engine: Engine, request: Request) -> Iterator[Ranking]:
         passed_over = [] if request.names_kinds else _passed_over(tx, engine.schema)
         sizes = tx.passages.lanes()
         wanted = {name: size[0] for name, size in sizes.items() if within is None or name in within}
-        question = parse_question(tx, request.query, wanted)
+        question = parse_question(tx, request.query, wanted, passive_lanes(engine, wanted))
         lanes = SearchedLanes(engine, tx, request, question, sizes)
-        vectors = VectorArm(engine, ready.spaces, question, request.where, lanes.quotas)
+        vectors = VectorArm(engine, ready.spaces, question, request.where, lanes)
         for retriever in lanes.retrievers:
             retriever.prepare(tx)
         ids = gathering.by_recency(tx, question, request.where, request.limit) if request.newest else []
@@ -107,7 +107,8 @@ class _Search:
         """Starts from what the keyword arm and the vector arm have found."""
         request = self._request
         first = self._tx.passages.get(set(ids)) if request.newest else self._gather(ids)
-        self._matcher = Matcher(self._question, first, self._lanes.average_lengths, self._vectors.ranges)
+        active = (passage for passage in first if passage.lane not in self._lanes.passive)
+        self._matcher = Matcher(self._question, active, self._lanes.average_lengths, self._vectors.ranges)
         matches = self._match(first)
         spreads = "graph" in request.recipe.arms and not request.newest
         if spreads:
@@ -154,9 +155,10 @@ class _Search:
 
         tx, found = self._tx, list[Candidate]()
         strengths: dict[str, float] = {}
-        for retriever, own in self._grouped(matches).items():
-            best = nlargest(_SURROUNDED, filter(self._matches_by_itself, own), key=rough_score)
-            found += retriever.surroundings(tx, best, own)
+        groups = self._grouped(matches)
+        for retriever in self._lanes.retrievers:
+            best = nlargest(_SURROUNDED, filter(self._matches_by_itself, groups.get(retriever, ())), key=rough_score)
+            found += retriever.surroundings(tx, best, matches)
             strengths |= {match.passage.node_id: match.strength for match in reversed(best)}
         leading = dict(nlargest(_SURROUNDED, strengths.items(), key=lambda pair: pair[1]))
         self._linked = gathering.linked(tx, leading, self._schema.pack.boosts)
@@ -193,7 +195,8 @@ class _Search:
         if key not in self._scorers:
             self._scorers[key] = Scorer(*key, self._question.verbosity)
         probability = self._scorers[key].probability(features)
-        return Ranked(match, retriever, self._scorers[key], features, probability, probability)
+        ties = retriever.ties(match)
+        return Ranked(match, retriever, self._scorers[key], features, probability, probability, ties=ties)
 
     def _matches_by_itself(self, match: Match) -> bool:
         if match.is_related or match.passage.node_id in self._named:

@@ -67,7 +67,7 @@ class Retriever:
         return None
 
     def surroundings(self, tx: Transaction, best: Sequence[Match], known: Sequence[Match]) -> list[Candidate]:
-        """Further candidates, which lie next to the best ones."""
+        """Further candidates, which lie next to its `best` ones, or to others. `known` has those of every lane."""
         return []
 
     def is_found(self, match: Match, features: Features) -> bool:
@@ -77,6 +77,10 @@ class Retriever:
     def features(self, tx: Transaction, matches: Sequence[Match]) -> list[Features]:
         """Those of its own, for each match. They may replace shared ones."""
         return [{} for _ in matches]
+
+    def ties(self, match: Match) -> tuple[str, ...]:
+        """How it bears on what the question names, if its own text may not say."""
+        return ()
 
     def answers(self, tx: Transaction) -> list[Candidate]:
         """What a context gives instead of hits, if the question asks for that and nothing else."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Meaning
+from loregraph.engine.retrieval.lanes import SearchedLanes
 from loregraph.engine.retrieval.question import Question
 from loregraph.engine.spaces import Space
 from loregraph.model.filters import Filter
@@ -25,7 +26,7 @@ class VectorArm:
     """Starts on another thread as soon as it is made. Hold no transaction while you `wait` for it."""
 
     def __init__(
-        self, engine: Engine, spaces: Mapping[str, Space], question: Question, where: Filter, quotas: Mapping[str, int]
+        self, engine: Engine, spaces: Mapping[str, Space], question: Question, where: Filter, lanes: SearchedLanes
     ) -> None:
         self.closeness: dict[int, float] = {}
         """By passage: its cosine, scaled so that unrelated text has 0."""
@@ -33,9 +34,9 @@ class VectorArm:
         """By lane: the closeness of the field in its space, and that of the closest passage."""
         self._meanings: dict[str, Meaning] = {}
         self._started = None
-        spaces = {lane: space for lane, space in spaces.items() if lane in quotas}
+        spaces = {lane: space for lane, space in spaces.items() if lane in lanes.quotas}
         if spaces:
-            self._started = _threads(os.getpid()).submit(self._run, engine, spaces, question, where, quotas)
+            self._started = _threads(os.getpid()).submit(self._run, engine, spaces, question, where, lanes)
 
     @property
     def is_ready(self) -> bool:
@@ -68,22 +69,26 @@ class VectorArm:
             self._note(meaning.space, tx.vectors.similarity(meaning.space.id, meaning.vector, ids))
 
     def _run(
-        self, engine: Engine, spaces: Mapping[str, Space], question: Question, where: Filter, quotas: Mapping[str, int]
+        self, engine: Engine, spaces: Mapping[str, Space], question: Question, where: Filter, lanes: SearchedLanes
     ) -> list[int]:
         distinct = {space.id: space for space in spaces.values()}
         meanings = {id: _meaning(engine, space, question) for id, space in distinct.items()}
         self._meanings = {lane: meaning for lane, space in spaces.items() if (meaning := meanings[space.id])}
         by_space: dict[str, list[int]] = {id: [] for id in distinct}
+        found: list[int] = []
         with engine.store.read() as tx:
             for lane, space in spaces.items():
-                by_space[space.id] += self.nearest(tx, lane, where, quotas[lane])
+                nearest = self.nearest(tx, lane, where, lanes.quotas[lane])
+                found += nearest
+                if lane not in lanes.passive:
+                    by_space[space.id] += nearest
         for lane, space in spaces.items():
             closest = sorted((self.closeness[id] for id in by_space[space.id]), reverse=True) or [0.0]
             if len(closest) >= _FIELD:
                 self.ranges[lane] = max(0.0, closest[_FIELD - 1]), closest[0]
             else:  # the closest of a few need not be close
                 self.ranges[lane] = 0.0, max(closest[0], _CLEARLY_CLOSE)
-        return [id for ids in by_space.values() for id in ids]
+        return found
 
     def _note(self, space: Space, cosines: Mapping[int, float]) -> None:
         self.closeness |= {id: (cosine - space.baseline) / (1 - space.baseline) for id, cosine in cosines.items()}
