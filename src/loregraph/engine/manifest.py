@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, cast
 
 from loregraph.language.decoding import read_text
+from loregraph.model.errors import LeftOut
 from loregraph.model.nodes import Node, Source
 from loregraph.model.recipes import Recipe
 from loregraph.model.schema import Kind, Relation, Schema
@@ -32,6 +33,10 @@ class File:
     """Whether to read all of it, whatever has been read before."""
     own: bool = False
     """Whether it holds the person's own words. Otherwise its stated nodes are marked as ingested."""
+    wanted: bool = False
+    """Whether it is to be read even if it is of a sort that is left out."""
+    waived: bool = False
+    """Whether `leave_out` has let it pass for that reason."""
     grows: bool = False
     """Set by a reader that goes on from where it ended, and whose positions count from the file's very start."""
     share_read: float = 0.0
@@ -47,6 +52,12 @@ class File:
 
     def text(self, most_bytes: int) -> str:
         return read_text(self.location, most_bytes)
+
+    def leave_out(self, reason: str) -> None:
+        """Ends the reading, unless the file is wanted. The reason is one of `language.exclusions`."""
+        if not self.wanted:
+            raise LeftOut(reason)
+        self.waived = True
 
 
 Parts = Iterable[Sequence[Node]]
@@ -73,6 +84,12 @@ class Reader(NamedTuple):
     """Whether it needs only the file, and holds all of its nodes at once. Many files are then read in parallel."""
     names: str = ""
     """A pattern for the names of files that are this reader's, whatever their endings."""
+    fallback: bool = False
+    """Whether it is tried last for its endings, and also gets the files that no other reader has."""
+    declines: Callable[[str, bool, bool], str] | None = None
+    """Gets a path, whether git tracks it and whether it is in a repository. Returns why not to read it, or nothing."""
+    for_projects: bool = False
+    """Whether its files are a project's also outside a repository, so that the vendored ones are left out there."""
 
 
 class Derived(NamedTuple):

@@ -10,9 +10,7 @@ TEST, EXAMPLE, CHANGELOG, TEMPLATE = "test", "example", "changelog", "template"
 _DOCUMENT = r"(?i)://|\.(?:md|markdown|mdx|te?xt|rst|pdf|docx|epub|x?html?)$|/[^/.]*$"
 _MANUAL = r"/(?:docs?|documentation|website)/"
 # Below these, folders name a package, as in com/example or org/springframework/test.
-_PACKAGE = (
-    r"(?<=/src/main/java/).*|(?<=[mM]ain/kotlin/|/main/scala/).*|(?<=/com/)example/|(?<=/org/)example/"
-)
+_PACKAGE = r"(?<=/src/main/java/).*|(?<=[mM]ain/kotlin/|/main/scala/).*|(?<=/com/)example/|(?<=/org/)example/"
 
 _Table = tuple[tuple[str, str], ...]
 """Patterns with their roles. A pattern sees the path with "/" before it, and the first that matches decides."""

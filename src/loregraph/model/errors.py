@@ -16,6 +16,10 @@ class InvalidInput(LoregraphError):
     """An argument or a file is malformed, ambiguous or past a limit."""
 
 
+class LeftOut(InvalidInput):
+    """A reader passes over a file that is sound, and not worth reading."""
+
+
 class Conflict(LoregraphError):
     """The write would overwrite something that the caller has not seen."""
 

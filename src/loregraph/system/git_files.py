@@ -69,6 +69,17 @@ def excluded(top: Path, paths: Iterable[str]) -> set[str]:
     return {path.removeprefix("./") for path in os.fsdecode(found).split("\0")[:-1]}
 
 
+def attributes(top: Path, paths: Iterable[str], names: Iterable[str]) -> dict[str, dict[str, bool]]:
+    """Returns, by path, those of the named attributes that `.gitattributes` turn on or off. No path need exist."""
+    given = os.fsencode("".join(f"./{path}\0" for path in paths))
+    said = git(top, "check-attr", "-z", "--stdin", *names, given=given, as_worktree=True, seconds=_SECONDS)
+    fields, found = iter(os.fsdecode(said).split("\0")), dict[str, dict[str, bool]]()
+    for path, name, value in zip(fields, fields, fields, strict=False):
+        if value != "unspecified":
+            found.setdefault(path.removeprefix("./"), {})[name] = value not in ("unset", "false")
+    return found
+
+
 def stored_versions(top: Path, path: str) -> Iterator[bytes]:
     """The contents that a file has in the index, and in the commits of every branch, tag and stash."""
     literal = f":(literal){path}"

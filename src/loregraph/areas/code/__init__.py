@@ -8,6 +8,8 @@ from loregraph.model.schema import Kind, Relation, Retrieval
 
 if TYPE_CHECKING:
     import loregraph.areas.code.resolving.run
+    import loregraph.areas.code.texts.reading
+    import loregraph.areas.code.texts.selection
     from loregraph.areas.code import forgetting, indexing, quoting, reading, retrieval, settings, upgrading
 
 VERSION = 3
@@ -15,6 +17,10 @@ VERSION = 3
 RESOLVED = "resolved"
 """The records of what each file's edges rest on."""
 RESOLVED_RELATIONS = ("calls", "references", "imports", "inherits", "overrides")
+CONFIG = "config"
+"""The role and the lane of the project's text files that are not source code."""
+FORMAT = "format"
+"""The prop that a text file has, and a file with symbols has not."""
 
 LANGUAGES = {
     ending: language
@@ -44,6 +50,7 @@ _ASKED_FOR = (
     r"|what (?!is |was |does |has |happens )\w+s (?:the|an?|if|whether|which|how)"  # as in "what decides whether"
 )
 _OF_A_VALUE = r"constants?|value of|where (?:is|are) .* (?:set|defined)"
+_STAGE = "(?:dev|tests?|docs?|prod|ci|lint|base)"
 _RETRIEVER = lazy(lambda: retrieval.CodeRetriever)
 _QUOTER = lazy(lambda: quoting.CodeQuoter)
 _HANDLERS = Handlers(indexing=lazy(lambda: indexing))
@@ -51,14 +58,19 @@ _HANDLERS = Handlers(indexing=lazy(lambda: indexing))
 
 def _kind(name: str, description: str, parent: str | None, aliases: str = "", aligned: str = "") -> Kind:
     kind = Kind(name, description, parent, markdown=False, handlers=_HANDLERS, quoter=_QUOTER)
-    kind = kind._replace(lane="code", role_lanes=("test", "example"))
+    kind = kind._replace(lane="code", role_lanes=("test", "example", CONFIG))
     return kind._replace(aliases=aliases, aligned=aligned, retrieval=Retrieval(asked_for=_ASKED_FOR))
 
 
 MANIFEST = Manifest(
     kinds=(
         _kind("code", "A source file, or a symbol in one.", None, aligned="schema:SoftwareSourceCode"),
-        _kind("file", "A source file, whose body is the code outside its symbols.", "code", aliases="module script"),
+        _kind(
+            "file",
+            "A source or text file, whose body is all but its symbols.",
+            "code",
+            aliases="module script",
+        ),
         _kind("symbol", "Something that code defines.", "code"),
         _kind("function", "A function that belongs to no class.", "symbol", aliases="func fn"),
         _kind("method", "A function that belongs to a class or object.", "symbol"),
@@ -74,7 +86,7 @@ MANIFEST = Manifest(
     ),
     lanes=tuple(
         Lane(name, static=True, gist=lazy(lambda: indexing.gist), retriever=_RETRIEVER)
-        for name in ("code", "test", "example")
+        for name in ("code", "test", "example", CONFIG)
     ),
     relations=(
         Relation(
@@ -99,7 +111,9 @@ MANIFEST = Manifest(
         Relation("overrides", "The method replaces the target in a subclass.", managed=True),
     ),
     readers=(
-        Reader("code", "source code", lazy(lambda: reading.read), tuple(LANGUAGES), VERSION, alone=True),
+        Reader(
+            "code", "source code", lazy(lambda: reading.read), tuple(LANGUAGES), VERSION, alone=True, for_projects=True
+        ),
         Reader(
             "project-settings",
             "a project's settings",
@@ -107,6 +121,18 @@ MANIFEST = Manifest(
             (),
             VERSION,
             names=r"[tj]sconfig(\..+)?\.json|package\.json|go\.mod|Cargo\.toml",
+            for_projects=True,
+        ),
+        Reader(
+            "text",
+            "a text file",
+            lazy(lambda: loregraph.areas.code.texts.reading.read),
+            (".json", ".html", ".htm", ".xhtml"),
+            alone=True,
+            names=rf"(?:CMakeLists|robots|(?:{_STAGE}[_-])?(?:requirements|constraints)(?:[_.-]{_STAGE})?)\.txt",
+            fallback=True,
+            declines=lazy(lambda: loregraph.areas.code.texts.selection.declines),
+            for_projects=True,
         ),
     ),
     worktree_records=(RESOLVED,),

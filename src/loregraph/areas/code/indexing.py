@@ -3,7 +3,9 @@
 import string
 from functools import lru_cache
 
+from loregraph.areas.code import FORMAT
 from loregraph.areas.code.folds import hidden_lines, without_counts
+from loregraph.areas.code.texts.indexing import passages_of
 from loregraph.engine.symbols import symbol_key
 from loregraph.engine.write.entries import file_names
 from loregraph.language import passages
@@ -19,6 +21,8 @@ _UNTELLING = frozenset(_SYNTAX.split())
 
 
 def entry(node: Node) -> Entry:
+    if FORMAT in node.props:
+        return _of_text_file(node)
     found, hidden = list[IndexedPassage](), 0
     for passage in passages.split(node.body, node.title, node.props.get("first_line", 1)):
         line = passage.line + hidden if found else node.props.get("line", 1)
@@ -27,6 +31,14 @@ def entry(node: Node) -> Entry:
         terms = _terms(f"{node.title} {text}")
         found.append(IndexedPassage(Passage(text, node.title, line), terms, terms.count(" ") + 1))
     return Entry(node, found, file_names(node) if node.parent is None else [symbol_key(node.title)])
+
+
+def _of_text_file(node: Node) -> Entry:
+    found = []
+    for passage, words in passages_of(node):
+        terms = _terms(f"{passage.heading} {words} {passage.text}")
+        found.append(IndexedPassage(passage, terms, terms.count(" ") + 1))
+    return Entry(node, found, file_names(node))
 
 
 def gist(heading: str, text: str) -> str:

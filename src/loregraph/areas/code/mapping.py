@@ -7,8 +7,9 @@ from collections.abc import Mapping, Sequence
 import networkx
 import numpy as np
 
-from loregraph.areas.code import RESOLVED_RELATIONS
+from loregraph.areas.code import FORMAT, RESOLVED_RELATIONS
 from loregraph.areas.code.results import Central, CodeMap, Community, Cycle
+from loregraph.areas.code.texts.syntax import SYNTAXES
 from loregraph.engine.core import Engine
 from loregraph.engine.sources.roots import registered
 from loregraph.language.roles import FILE_ROLE, TEST
@@ -25,6 +26,8 @@ def code_map(engine: Engine, root: str | None, limit: int) -> CodeMap:
         if root is not None:
             checks.one_of("root", root, [known.name for known in registered(engine, tx)])
         labels = tx.nodes.labels(Filter(kinds=engine.schema.with_subkinds(["code"])))
+        texts = set(tx.nodes.ids(Filter(origin="extracted", props=((FORMAT, tuple(SYNTAXES)),))))
+        labels = [label for label in labels if label.id not in texts]
         sources = {label.id: label.source for label in labels if label.source and root in (None, label.source.root)}
         several = len({source.root for source in sources.values()}) > 1
         files = {id: str(source) if several else source.path for id, source in sources.items()}

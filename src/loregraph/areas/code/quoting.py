@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from loregraph.areas.code import FORMAT
 from loregraph.areas.code.excerpts import Listing, is_import, naming
 from loregraph.areas.code.folds import folded_names, has_folds
-from loregraph.engine.retrieval.quoter import Excerpter, Weights, worth
+from loregraph.areas.code.texts.quoting import TextQuoter
+from loregraph.engine.retrieval.quoter import Excerpter, Quoter, Weights, worth
 from loregraph.engine.write.refs import cite, declared_at, opens
 from loregraph.language.passages import split
 from loregraph.model.nodes import Node, Passage
@@ -17,6 +19,9 @@ _NAMELESS = ("_", "init")  # as any number of Go's functions are called
 
 
 class CodeQuoter(Excerpter):
+    def for_node(self, node: Node) -> Quoter:
+        return TextQuoter(self.kind) if FORMAT in node.props else self
+
     def ref(self, tx: Transaction, node: Node, line: int | None) -> str:
         """Returns `path:line` where that opens the node, and else `path` or `path::name`."""
         if node.source is None or node.lifecycle == "gone":

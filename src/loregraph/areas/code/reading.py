@@ -9,22 +9,25 @@ from loregraph.areas.code.parsing.fingerprints import NO_CODE
 from loregraph.areas.code.parsing.parse import Parsed, parse
 from loregraph.areas.code.parsing.symbols import Symbol
 from loregraph.areas.code.roles import inline_tests
+from loregraph.areas.code.texts import reading as texts
 from loregraph.engine.ingest.reading import ending
 from loregraph.engine.manifest import File, Parts
-from loregraph.language import secrets
+from loregraph.language import exclusions, secrets
 from loregraph.language.roles import FILE_ROLE, TEST, file_role, role_props
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput
 from loregraph.model.nodes import Node, copy_with, digest_of
 
-_LONGEST_MEAN_LINE = 300
-_SMALL = 3000
 _DESCRIBING = ("qualname", "signature", "signature_digest", "summary", "decorators")
 
 
 def read(file: File) -> Parts:
     language = language_named(LANGUAGES[ending(file.source.path)])
     text = file.text(limits.CODE_BYTES)
+    if exclusions.is_minified(text):
+        return texts.read(file)
+    if exclusions.says_it_is_generated(text):
+        file.leave_out(exclusions.GENERATED)
     try:
         symbols, facts, error_line = parsed(file.source.path, text)
     except (LookupError, ValueError, RecursionError) as error:
@@ -41,8 +44,8 @@ def read(file: File) -> Parts:
 
 
 def parsed(path: str, text: str, *, own_code: bool = False) -> Parsed:
-    if ".min." in path.rpartition("/")[2] or len(text) > max(_SMALL, _LONGEST_MEAN_LINE * (text.count("\n") + 1)):
-        raise InvalidInput("it is minified")
+    if exclusions.is_minified(text):
+        raise InvalidInput(exclusions.MINIFIED)
     language = language_named(LANGUAGES[ending(path)])
     digest = digest_of(f"{VERSION} {secrets.VERSION}", text)
     return without_secrets(parse(language, text, digest, is_test=file_role(path) == TEST, own_code=own_code), text)

@@ -37,7 +37,7 @@ _KIND_WORDS = {
     "function": "functions?|decorators?",
     "method": "methods?|property",
 }
-_LANES = ("code", *_ASKED_FOR)
+_LANES = ("code", "config", *_ASKED_FOR)
 _ASIDE_QUOTA = 0.25
 _MOST_RELATED = 20
 _SURELY_NAMED = 0.5

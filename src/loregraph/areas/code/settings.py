@@ -1,4 +1,4 @@
-"""Reads what a project's own files say about where its imports lead."""
+"""Reads what a project's own files say about where its imports lead, beside their text."""
 
 import json
 import posixpath
@@ -6,6 +6,8 @@ import re
 import tomllib
 from typing import Any
 
+from loregraph.areas.code.texts.formats import format_of
+from loregraph.areas.code.texts.reading import node_of
 from loregraph.engine.manifest import File, Parts
 from loregraph.engine.write.entries import safe_value
 from loregraph.language.decoding import without_comments
@@ -21,7 +23,7 @@ def read(file: File) -> Parts:
         file.facts = {"settings": safe_value(_READERS.get(name, _typescript)(text))}
     except (ValueError, RecursionError) as error:
         raise InvalidInput(f"it is malformed: {error}") from None
-    return []
+    return [[node_of(file, text, format_of(file.source.path))]]
 
 
 def _typescript(text: str) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from loregraph.areas.tools import describing
 from loregraph.engine.manifest import File, Parts
+from loregraph.language.decoding import without_comments
 from loregraph.language.frontmatter import split_header
 from loregraph.model import checks, limits
 from loregraph.model.nodes import Node, digest_of
@@ -16,7 +17,7 @@ def read_json(file: File) -> Parts | None:
     if os.path.getsize(file.location) > limits.DOCUMENT_BYTES:
         return None
     text = file.text(limits.DOCUMENT_BYTES)
-    fields = json.loads(text, strict=False) if '"tools"' in text or '"skills"' in text else None
+    fields = json.loads(without_comments(text), strict=False) if '"tools"' in text or '"skills"' in text else None
     if not isinstance(fields, dict):
         return None
     if describing.is_card(fields):

@@ -14,7 +14,8 @@ from typing import Any, Literal
 
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest import moves, removing
-from loregraph.engine.ingest.planning import OUTLIVED, readers_for
+from loregraph.engine.ingest.planning import OUTLIVED
+from loregraph.engine.ingest.screening import readers_for
 from loregraph.engine.manifest import Belonging, Write
 from loregraph.engine.sources import ledger
 from loregraph.engine.sources.ledger import DEPARTED, Reading

@@ -1,23 +1,19 @@
 """Compares the files at a path with those that the graph knows."""
 
 import os
-import posixpath
-import re
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from loregraph.engine.core import Engine
-from loregraph.engine.ingest.reading import ending
 from loregraph.engine.ingest.scanning import Found, Scan, scan
-from loregraph.engine.manifest import Reader
+from loregraph.engine.ingest.screening import Chosen, Screen
 from loregraph.engine.sources import ledger, roots
 from loregraph.engine.sources.coverage import inner_path
 from loregraph.engine.sources.ledger import Reading
 from loregraph.engine.sources.roots import Placement
 from loregraph.engine.worktrees import registry
 from loregraph.engine.write.erasure import is_blank
-from loregraph.language.secrets import is_secret_file
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Source
 from loregraph.model.results import Skipped
@@ -29,7 +25,7 @@ OUTLIVED = "outlived files"
 
 class Plan(NamedTuple):
     placement: Placement
-    files: dict[Source, tuple[Found, tuple[Reader, ...]]]
+    files: Chosen
     known: dict[Source, Reading]
     gone: dict[Source, Reading]
     skipped: list[Skipped]
@@ -43,8 +39,11 @@ class Plan(NamedTuple):
     warnings: list[str]
 
 
-def plan_for(engine: Engine, target: Path, *, asked: bool = True) -> Plan:
-    """A file that nobody has `asked` for is a host's transcript. It counts as named, and git is not started for it."""
+def plan_for(engine: Engine, target: Path, *, asked: bool = True, own: bool = False) -> Plan:
+    """A file that nobody has `asked` for is a host's transcript. It counts as named, and git is not started for it.
+
+    With `own`, the target was given as the person's conversations.
+    """
     root, top, absorbed = placement = roots.place(engine, target)
     with engine.store.read() as tx:
         known = ledger.readings(tx, root.name, inner_path(top, target))
@@ -53,10 +52,8 @@ def plan_for(engine: Engine, target: Path, *, asked: bool = True) -> Plan:
         found = scan(top, target, [source.path for source, last in known.items() if last.tracked])
     else:
         found = Scan([Found(inner_path(top, target), str(target), named=True)])
-    files = {}
-    for file in [*_still_named(placement, known), *found.files]:
-        if readers := _readers(engine, file, found.skipped, quietly=file.location != str(target)):
-            files[Source(root.name, file.path)] = (file, readers)
+    screen = Screen(engine, placement, target, known, only_chats=(own or not asked) and not os.path.isdir(target))
+    files = screen.choose([*_still_named(placement, known), *found.files])
     unlisted = tuple(found.unlisted)
     gone = {
         source: last for source, last in known.items() if source not in files and not source.path.startswith(unlisted)
@@ -83,7 +80,7 @@ def plan_for(engine: Engine, target: Path, *, asked: bool = True) -> Plan:
         files,
         known,
         gone,
-        found.skipped,
+        found.skipped + screen.skipped,
         found.repositories,
         ignored,
         found.ignored,
@@ -117,7 +114,7 @@ def _dropped_earlier(engine: Engine, root: str) -> set[Source]:
         reported = {key for key, record in tx.records.all(OUTLIVED, f"{root}:").items() if record.value["ignored"]}
     sources = {label.source for label in parts if str(label.source) not in reported}
     sources |= {node.source for node in tombstones if not is_blank(node)}
-    return {source for source in sources if source and source.root == root and readers_for(engine, source.path)}
+    return {source for source in sources if source and source.root == root}
 
 
 def _in_ignored_repositories(engine: Engine, folder: Path, ignored: set[str]) -> list[dict[Source, Reading]]:
@@ -142,12 +139,6 @@ def _is_under(path: str, paths: set[str]) -> bool:
     return not paths.isdisjoint([path, *map(str, PurePosixPath(path).parents)])
 
 
-def readers_for(engine: Engine, name: str) -> tuple[Reader, ...]:
-    named = [reader for reader in engine.readers if reader.names and re.fullmatch(reader.names, name)]
-    suffix = ending(name)
-    return tuple(named or [reader for reader in engine.readers if suffix in reader.endings])
-
-
 def _still_named(placement: Placement, known: dict[Source, Reading]) -> Iterator[Found]:
     """Git copies no ignored file into a linked worktree, which therefore gets the main one's."""
     for source in (source for source, last in known.items() if last.named):
@@ -155,18 +146,3 @@ def _still_named(placement: Placement, known: dict[Source, Reading]) -> Iterator
         location = next(filter(os.path.isfile, locations), None)
         if location and os.path.realpath(location) == location:
             yield Found(source.path, location, named=True)
-
-
-def _readers(engine: Engine, file: Found, skipped: list[Skipped], *, quietly: bool) -> tuple[Reader, ...]:
-    """The readers to try. A file that has none is noted as skipped, unless it is a dotfile met on the way."""
-    name, suffix = posixpath.basename(file.path), ending(file.path)
-    if file.location.removesuffix("-wal").removesuffix("-shm") == engine.location:
-        return ()  # to open and close the graph's own files would drop this process's locks on them
-    if is_secret_file(name):
-        skipped.append(Skipped(file.path, "files of this name hold secrets", failed=False))
-        return ()
-    readers = readers_for(engine, name)
-    if not readers and not (quietly and name.startswith(".")):
-        what = f"{suffix} files" if suffix.startswith(".") else "files without a suffix"
-        skipped.append(Skipped(file.path, f"no reader for {what}", failed=False))
-    return readers

@@ -12,7 +12,7 @@ from loregraph.engine.manifest import File, Reader
 from loregraph.engine.sources.ledger import Reading, digest_of_file, stamp_of, times_of
 from loregraph.engine.write.entries import vetted
 from loregraph.language import secrets
-from loregraph.model.errors import InvalidInput
+from loregraph.model.errors import InvalidInput, LeftOut
 from loregraph.model.masking import noting
 from loregraph.model.nodes import Node, digest_of
 
@@ -90,7 +90,7 @@ def _parse(task: Task, reading: Reading, take: Callable[[list[Node]], None]) -> 
     except InvalidInput as error:
         file.records.clear()
         file.facts = None
-        return reading._replace(reason=str(error), failed=True, state=last and last.state)
+        return reading._replace(reason=str(error), failed=not isinstance(error, LeftOut), state=last and last.state)
     reason = f"not {' or '.join(reader.format for reader in readers)}" if parts is None else ""
     return reading._replace(reason=reason, state=file.state, grows=file.grows, wiped=bool(last and last.wiped))
 

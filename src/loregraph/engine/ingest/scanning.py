@@ -21,6 +21,12 @@ class Found(NamedTuple):
     named: bool = False
     """Whether a walk from the top would have ignored it."""
     tracked: bool = False
+    waiver: str = ""
+    """Why it is to be read even if it is of a sort that is left out."""
+    waived: bool = False
+    """Whether its path would have left it out."""
+    declined: str = ""
+    """Why the fallback does not read it, which is the reason to give if no other reader does."""
 
 
 @dataclass

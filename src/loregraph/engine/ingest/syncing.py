@@ -23,6 +23,7 @@ from loregraph.engine.sources.ledger import Reading
 from loregraph.engine.sources.roots import Placement
 from loregraph.engine.worktrees import registry
 from loregraph.engine.write import scrubbing
+from loregraph.language import exclusions
 from loregraph.model import masking
 from loregraph.model.errors import Unavailable
 from loregraph.model.nodes import Node, Source, as_ingested
@@ -53,7 +54,7 @@ def embed_new(engine: Engine, report: Report | None) -> tuple[int, list[str]]:
     return made, []
 
 
-class _LeftOut(OSError):
+class _Withheld(OSError):
     """Ends the reading of a file, like one that cannot be opened: what is known of it stays."""
 
 
@@ -88,7 +89,7 @@ class Run:
 
     def take(self, target: Path, shown: str) -> Placement:
         """Brings the graph in step with a file or folder. Reported paths start with `shown`."""
-        plan = plan_for(self._engine, target, asked=self._asked)
+        plan = plan_for(self._engine, target, asked=self._asked, own=self._own)
         if (self._asked or os.path.isdir(target)) and registry.enter(self._engine, plan.placement):
             self.entered.add(plan.placement.root.name)
         self.warnings += plan.warnings
@@ -174,6 +175,9 @@ class Run:
     def _task(self, source: Source, found: Found, readers: tuple[Reader, ...], last: Reading | None) -> Task:
         last = None if last and last.wiped and self._asked else last
         file = File(source, found.location, last and last.state, again=self._restore, own=self._own)
+        file.wanted = bool(found.waiver)
+        if last and (last.reason in exclusions.LABELS if file.wanted else last.waived):
+            last = last.distrusted()
         if self._own and last and not (last.own or last.wiped or all(reader.alone for reader in readers)):
             file.again, last = True, last.distrusted()  # so that its ingested turns become the person's
         return Task(file, readers, None if self._restore else last)
@@ -203,7 +207,7 @@ class Run:
     def _read(self, task: Task, progress: Progress, size: int) -> Outcome:
         def take(nodes: list[Node]) -> None:
             if not self._reads_turns and any(node.origin == "stated" for node in nodes):
-                raise _LeftOut("all worktrees share conversations, so a linked one's is read only when you name it")
+                raise _Withheld("all worktrees share conversations, so a linked one's is read only when you name it")
             if not self._own:
                 nodes = [as_ingested(node) if node.origin == "stated" else node for node in nodes]
             self._begin(task.file, task.last, nodes)
@@ -222,11 +226,12 @@ class Run:
         file, reading, changed, nodes, masked = outcome
         if isinstance(reading, OSError):  # it may be readable again tomorrow, so what is known of it stays
             self.merger.abandon()
-            return Skipped(found.path, reading.strerror or str(reading), failed=not isinstance(reading, _LeftOut))
+            return Skipped(found.path, reading.strerror or str(reading), failed=not isinstance(reading, _Withheld))
         if nodes:
             self._begin(file, last, nodes)
             self.merger.add(nodes, exact_positions=True, whole=file.facts is not None)
-        reading = reading._replace(named=found.named, tracked=found.tracked)
+        waived = found.waiver if found.waived or file.waived or reading.waived else ""
+        reading = reading._replace(named=found.named, tracked=found.tracked, waived=waived)
         if changed and self._own and not reading.reason:
             reading = reading._replace(own=True)
         if changed or reading != last:
@@ -235,7 +240,9 @@ class Run:
         if masked:
             self._masked[found.path] = masked
         if reading.reason:
-            return Skipped(found.path, reading.reason, reading.failed)
+            return Skipped(
+                found.path, reading.reason if reading.failed else found.declined or reading.reason, reading.failed
+            )
         self.read += changed
         self.unchanged += not changed
         return None

@@ -14,10 +14,10 @@ from posixpath import basename
 from typing import Any, cast
 
 from loregraph.engine.core import Engine
-from loregraph.engine.ingest.planning import readers_for
 from loregraph.engine.ingest.reading import versions_of
 from loregraph.engine.ingest.run import in_turn
 from loregraph.engine.ingest.scanning import Found
+from loregraph.engine.ingest.screening import readers_for
 from loregraph.engine.ingest.settling import is_unsettled, mark
 from loregraph.engine.ingest.syncing import Run
 from loregraph.engine.sources import ledger, roots
@@ -86,10 +86,15 @@ def _read_again(engine: Engine, run: Run, read_by_others: set[Source]) -> dict[S
             location, readers = top / source.path, readers_for(engine, basename(source.path))
             if last.grows or not last.digest or source in stated:
                 continue
+            if last.readers == versions_of(readers[:-1]):  # the fallback has declined it
+                readers = readers[:-1]
             if last.readers != versions_of(readers):
                 read_by_others.add(source)
             if readers and _has_digest(location, last.digest):
-                files[source] = (Found(source.path, str(location), last.named), readers)
+                files[source] = (
+                    Found(source.path, str(location), last.named, last.tracked, last.waived, bool(last.waived)),
+                    readers,
+                )
             else:
                 outdated[source] = last
         run.read_files(files, {source: known[source].distrusted() for source in files})

@@ -10,7 +10,6 @@ import watchfiles
 
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest.ignoring import RULE_FILES, Rules, rules_down_to
-from loregraph.engine.ingest.planning import readers_for
 from loregraph.engine.project import local_path
 from loregraph.engine.sources import ledger
 from loregraph.model.errors import InvalidInput, NotFound, Unavailable, quoted
@@ -95,8 +94,6 @@ class _Changes:
             return False
         if changed.name in RULE_FILES:  # it may ignore itself
             changed = changed.parent
-        elif changed.is_file() and not readers_for(self._engine, changed.name):
-            return False
         try:
             return self._is_reached(changed)
         except InvalidInput:  # the ingest will report it

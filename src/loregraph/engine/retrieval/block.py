@@ -44,6 +44,10 @@ class _Waiting(NamedTuple):
     """Those which the question names."""
     is_sure: bool
 
+    @property
+    def cited_line(self) -> int | None:
+        return self.quoter.cited_line(self.node, self.passages[0], self.lines)
+
 
 class Block:
     """Quotations, grouped by what they are part of. All keep their rank, but the parts of a sequence its order.
@@ -187,7 +191,7 @@ class Block:
 
     def _excerpt(self, one: _Waiting, spare: int, *, is_last: bool = False) -> str:
         """With its citation. It may take more of the spare room if it is whole, since the reader need not open it."""
-        citation = self._citation(one.node, one.quoter, None, one.quoter.heading(one.node, one.passages[0]))
+        citation = self._citation(one.node, one.quoter, one.cited_line, one.quoter.heading(one.node, one.passages[0]))
         least = spare if is_last else min(spare, _FULL_EXCERPT)
         if_whole, if_cut = max(least, int(_WHOLE_SHARE * spare)), max(least, spare // 2)
         if one.is_sure:
@@ -199,7 +203,7 @@ class Block:
         return f"{citation}\n{excerpt}" if excerpt else ""
 
     def _put_line(self, one: _Waiting) -> None:
-        citation = self._citation(one.node, one.quoter, None)
+        citation = self._citation(one.node, one.quoter, one.cited_line)
         line = one.quoter.one_line(one.node, one.passages[0], self._weights)
         quotation, room = quote(line), self._packer.left - count_tokens(citation) - 2
         if not self._ranks and count_tokens(quotation) > room:

@@ -22,6 +22,10 @@ class Quoter:
     def __init__(self, kind: Kind) -> None:
         self.kind = kind
 
+    def for_node(self, node: Node) -> "Quoter":
+        """Returns the quoter of one node, for a kind whose nodes differ."""
+        return self
+
     def ref(self, tx: Transaction, node: Node, line: int | None) -> str:
         """Returns a ref that opens the node, at that line if one can."""
         return cite(tx, node, f":{line}" if line else "")
@@ -61,6 +65,10 @@ class Quoter:
 class Excerpter(Quoter, ABC):
     """For nodes that are quoted once, at whatever length the block has room for, down to a line."""
 
+    def cited_line(self, node: Node, passage: Candidate, lines: Sequence[int]) -> int | None:
+        """Returns the line to cite, if not the node's own. `lines` are those that the question names."""
+        return None
+
     @abstractmethod
     def from_line(self, tx: Transaction, node: Node, line: int) -> tuple[str, Passage]:
         """Returns the ref and the passage of a search hit, for a line that the question names."""
@@ -81,7 +89,7 @@ class Excerpter(Quoter, ABC):
 def quoter_for(schema: Schema, node: Node) -> Quoter:
     kind = schema.kinds[node.kind]
     quoter: Quoter = (kind.quoter or Quoter)(kind)
-    return quoter
+    return quoter.for_node(node)
 
 
 def worth(text: str, weights: Weights) -> float:

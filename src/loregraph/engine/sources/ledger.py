@@ -37,6 +37,8 @@ class Reading(NamedTuple):
     """Whether git tracked it, which is all that is known while git cannot be asked."""
     own: bool = False
     """Whether it was read as the person's own conversations, by an import or a hook."""
+    waived: str = ""
+    """Why it was read, if it is of a sort that is left out."""
 
     @property
     def size(self) -> int | None:

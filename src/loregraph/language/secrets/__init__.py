@@ -4,8 +4,8 @@ A secret shows itself by its own format (`formats`), or by a name beside it (`na
 look of its value (`values`). Hashes, ids, code and placeholders are left alone (`judging`).
 """
 
+import re
 from collections.abc import Iterator
-from fnmatch import fnmatch
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -18,7 +18,17 @@ __all__ = ["MASK", "VERSION", "Masked", "is_secret", "is_secret_file", "is_telli
 
 VERSION = 2
 """Raised when the rules change, which makes `ingest` read every file again."""
-_SECRET_FILES = (".env", ".env.*", "*.env", "*.pem", "*.key", "*.p12", "id_rsa", "id_ed25519", ".netrc", ".pgpass")
+_SECRET_FILES = (
+    r"(?i)(?:/\.env(?:[._-][^/]*|rc)?|\.env|/env\.(?:local|prod\w*|dev\w*|staging)|/\.dev\.vars"
+    r"|\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|asc|age|ovpn|keytab|secrets?|token|kubeconfig|publishsettings)"
+    r"|\.tfvars(?:\.json)?|\.tfstate(?:\.[^/]*)?|/id_(?:rsa|dsa|ecdsa|ed25519)\w*|/\.(?:ssh|gnupg|aws|kube)/.*"
+    r"|/[._]netrc|/\.(?:pgpass|npmrc|pypirc|yarnrc|dockercfg|git-credentials|s3cfg|boto|my\.cnf|terraformrc|\w+_history)"
+    r"|/\.?(?:htpasswd|kubeconfig(?:\.ya?ml)?|vault[_-]?(?:pass\w*|token)(?:\.txt)?)|/\.docker/config\.json|/auth\.json"
+    r"|/\.?(?:credentials|secrets?|passwords?)(?:\.(?:json|toml|ini|cfg|csv|xml|properties))?|/\.?(?:credentials|secrets)\.ya?ml"
+    r"|/(?:client_secret|service[_-]?account[_-]?key|[\w-]*adminsdk)[^/]*\.json|/service[_-]?account\.json"
+    r"|/\.?secrets/[^/.]+)$"
+)
+_SAMPLES = r"(?i)[./_-](?:example|sample|template|dist)(?:\.env)?$|/(?:locales?|i18n|lang|messages)/.*\.json$"
 _FORMAT_HINTS = AhoCorasick(list(formats.BY_HINT))
 _NAME_HINTS = AhoCorasick([*names.HINTS, *names.FALSE_HINTS], MatchKind.LeftmostLongest)
 _MOST_PASSES = 4
@@ -82,5 +92,6 @@ def is_secret(name: str, value: str) -> bool:
     return mask(f'{name} = "{escaped}"').endswith(f' = "{MASK}"')
 
 
-def is_secret_file(name: str) -> bool:
-    return any(fnmatch(name.lower(), pattern) for pattern in _SECRET_FILES)
+def is_secret_file(path: str) -> bool:
+    """Whether files at such a path hold little but secrets. A sample, such as `.env.example`, is none."""
+    return re.search(_SECRET_FILES, f"/{path}") is not None and not re.search(_SAMPLES, f"/{path}")

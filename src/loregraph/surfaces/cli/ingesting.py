@@ -56,6 +56,21 @@ def report_skipped(files: list[Skipped]) -> None:
         output.tell(f"skipped {count(rest, 'other file')}; --json lists each")
 
 
+def _report_left_out(files: list[Skipped]) -> None:
+    """In one line."""
+    from loregraph.language.exclusions import LABELS
+
+    if len(files) == 1:
+        report_skipped(files)
+    elif files:
+        by_label: dict[str, list[str]] = {}
+        for skipped in files:
+            by_label.setdefault(LABELS.get(skipped.reason, "other"), []).append(skipped.path)
+        groups = sorted(by_label.items(), key=lambda group: (-len(group[1]), group[0]))
+        said = (f"{label} ({paths[0] if len(paths) == 1 else f'{len(paths):,}'})" for label, paths in groups)
+        output.tell(f"left out {count(len(files), 'file')}: {', '.join(said)}; --json lists each")
+
+
 def _follow(graph: Graph, path: str, embed: bool, first: IngestResult) -> NoReturn:
     """Prints each result as it comes, as a line of JSON if that was asked for."""
     context, known = click.get_current_context(), set(first.skipped)
@@ -81,8 +96,9 @@ def _follow(graph: Graph, path: str, embed: bool, first: IngestResult) -> NoRetu
 def ingest(graph: Graph, path: str, embed: bool, restore: bool, watch: bool) -> IngestResult:
     """Read a file or folder, or catch up with its changes.
 
-    Reads source code, Markdown, plain text and conversations, and honours .gitignore. It is safe to interrupt: the
-    next run goes on from there. Large manuals get better vectors afterwards, from a process of low priority.
+    Reads source code, every other text file, documents and conversations, and honours .gitignore. It is safe to
+    interrupt: the next run goes on from there. Large manuals get better vectors afterwards, from a process of low
+    priority.
 
     \b
     Examples:
@@ -96,7 +112,9 @@ def ingest(graph: Graph, path: str, embed: bool, restore: bool, watch: bool) -> 
         engine.embedding.follow_up = partial(background.start, engine, click.get_current_context().obj)
     with progress.shown() as show:
         result = graph.ingest(path, embed, restore=restore, progress=show)
-    report_skipped([skipped for skipped in result.skipped if skipped.failed or not result.unchanged])
+    report_skipped([skipped for skipped in result.skipped if skipped.failed])
+    if not result.unchanged:
+        _report_left_out([skipped for skipped in result.skipped if not skipped.failed])
     if watch:
         _follow(graph, path, embed, result)
     if result.skipped and not os.path.isdir(os.path.expanduser(path)):

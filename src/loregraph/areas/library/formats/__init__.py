@@ -9,7 +9,11 @@ from pathlib import Path
 from loregraph.areas.library.articles import article_of
 from loregraph.engine.manifest import File, Parts
 from loregraph.language.decoding import check_size
+from loregraph.language.roles import TEST, file_role
 from loregraph.model import limits
+
+_TEMPLATE_FOLDERS = r"/_?(?:templates?|views|layouts|partials|includes)/"
+_TEMPLATE_TAGS = rb'\{%|<%|<\?php|\{\{[^{}\n]{1,200}\}\}|\s(?:th:\w+|\*ng\w+|ng-(?:if|repeat)|v-(?:if|for))="'
 
 
 @contextmanager
@@ -41,13 +45,16 @@ def read_epub(file: File) -> Parts:
 
 
 def read_html(file: File) -> Parts | None:
-    """A project's templates and fragments are code, not documents."""
+    """A project's templates, fragments and saved fixtures are no documents, nor is a page that a script fills."""
+    if file_role(file.source.path) == TEST or re.search(_TEMPLATE_FOLDERS, f"/{file.source.path}"):
+        return None
     check_size(file.location, limits.DOCUMENT_BYTES)
     content = Path(file.location).read_bytes()
     markup = re.sub(rb"(?is)<(pre|code|script|style)\b.*?(?:</\1>|\Z)", b"", content.replace(b"\0", b""))
-    if b"{%" in markup or not re.search(rb"(?i)<(?:!doctype html|html|body|h1|article)\b", markup):
+    if re.search(_TEMPLATE_TAGS, markup) or not re.search(rb"(?i)<(?:!doctype html|html|body|h1|article)\b", markup):
         return None
-    return read_page(file, content, None)
+    shown = re.sub(rb"(?is)<(script|style|title|noscript)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)|<[^<>]*>", b"", content)
+    return read_page(file, content, None) if shown.strip() else None
 
 
 def read_page(file: File, content: bytes, charset: str | None) -> Parts | None:

@@ -8,9 +8,10 @@ import codecs
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import IO, Any, NamedTuple
 
-from loregraph.language.decoding import decode
+from loregraph.language.decoding import decode, without_comments
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput
 
@@ -29,7 +30,14 @@ class Document(NamedTuple):
 def document(stream: IO[bytes], size: int) -> Document:
     if size > _READ_WHOLE:
         return _Stream(stream).document()
-    parsed = parse(decode(stream.read(_READ_WHOLE + 1)))
+    text = decode(stream.read(_READ_WHOLE + 1))
+    try:
+        parsed = parse(text)
+    except InvalidInput:
+        with suppress(ValueError, RecursionError):  # settings may have comments, and no export of chats has
+            json.loads(without_comments(text))
+            return Document({}, [])
+        raise
     checks.nesting("it", parsed)
     if not isinstance(parsed, dict):
         return Document({}, parsed if isinstance(parsed, list) else [])
