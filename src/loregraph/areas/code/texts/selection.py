@@ -34,7 +34,7 @@ def declines(path: str, tracked: bool, in_repository: bool) -> str:
     is_known_dotfile = hidden and not hidden[1] and format not in (UNKNOWN, format_of(f"any{ending}"))
     if ending in _BINARY_ENDINGS:
         return exclusions.BINARY
-    if hidden and not is_known_dotfile:
+    if (hidden and not is_known_dotfile) or path.endswith(".loregraphignore"):  # it names what is to stay out
         return exclusions.HIDDEN
     if _is_translation(path):
         return exclusions.TRANSLATION
