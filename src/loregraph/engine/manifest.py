@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from loregraph.engine.core import Engine
     from loregraph.engine.embedding import Report
+    from loregraph.engine.ingest.repositories import Repository
     from loregraph.engine.retrieval.retriever import Retriever
     from loregraph.engine.write.writer import Writer
     from loregraph.store.values import Entry
@@ -236,6 +237,8 @@ class Manifest(NamedTuple):
     """Serves `Engine.enrich`."""
     refine: Callable[["Engine", "Report | None"], int] | None = None
     """Serves `Engine.embed`."""
+    read_repository: Callable[["Engine", "Repository"], Iterable[str]] | None = None
+    """Runs for each root of an ingest, after its files are stored. It returns warnings."""
     resolve: Callable[[Transaction, bool, Callable[[str], None]], Resolution] | None = None
     """Runs after facts have changed. It is told whether to distrust earlier resolutions, and where warnings go."""
     upgrade: Callable[["Engine"], None] | None = None
@@ -266,6 +269,8 @@ class Manifest(NamedTuple):
     """The namespaces that a wipe leaves, which hold no text. An import only adds to them."""
     worktree_records: tuple[str, ...] = ()
     """The namespaces that follow from the files, of which each worktree has its own."""
+    root_records: tuple[str, ...] = ()
+    """The namespaces whose keys start with `root:`, and which the worktrees that share that root share."""
     local_records: tuple[str, ...] = ()
     """The namespaces that belong to this installation, which an export leaves out and an import leaves alone."""
 

@@ -131,6 +131,8 @@ class IngestResult:
     """The ids of the knowledge whose subject this ingest has changed or removed."""
     skipped: list[Skipped]
     warnings: list[str]
+    commits: int = 0
+    """How many were new to the graph."""
 
 
 @frozen

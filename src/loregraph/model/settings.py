@@ -13,7 +13,7 @@ CHOICES = {
     "tool_refresh": ("off", "on"),
     "web": ("off", "on"),
 }
-COUNTS = ("run_steps", "run_tokens", "run_seconds", "review_after")
+COUNTS = ("run_steps", "run_tokens", "run_seconds", "review_after", "history_commits")
 
 
 class Settings(NamedTuple):
@@ -31,6 +31,7 @@ class Settings(NamedTuple):
     rollups: str = "shadow"
     private_hosts: str = ""
     capture: str = ""
+    history_commits: str = "5000"
     reasoning: str = "on"
     upkeep: str = "on"
     tool_refresh: str = "off"

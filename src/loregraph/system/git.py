@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from collections.abc import Mapping
 from pathlib import Path
 
 from loregraph.language.secrets import mask
@@ -24,6 +25,7 @@ def git(
     folder: Path,
     *arguments: str,
     given: bytes = b"",
+    settings: Mapping[str, str] = {},
     protocols: str = "none",
     as_worktree: bool = False,
     statuses: tuple[int, ...] = (0,),
@@ -32,7 +34,7 @@ def git(
     """No hook or file monitor that the repository names is run, and nothing is asked at the terminal.
 
     With `as_worktree`, the folder is the top of the worktree, whatever the repository's settings say.
-    `statuses` are the exit statuses that mean success.
+    `settings` outrank the repository's. `statuses` are the exit statuses that mean success.
     """
     environment = {name: value for name, value in os.environ.items() if name not in _OF_THE_CALLER}
     environment |= {"GIT_ALLOW_PROTOCOL": protocols, "GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
@@ -40,7 +42,9 @@ def git(
         environment["GIT_NO_LAZY_FETCH"] = "1"
     if as_worktree:
         environment |= {"GIT_WORK_TREE": str(folder), "GIT_CEILING_DIRECTORIES": str(folder.parent)}
-    command = ["git", "-C", str(folder), "-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}", *arguments]
+    settings = {"core.fsmonitor": "false", "core.hooksPath": os.devnull, **settings}
+    overrides = [part for name, value in settings.items() for part in ("-c", f"{name}={value}")]
+    command = ["git", "-C", str(folder), "--no-pager", *overrides, *arguments]
     try:
         done = subprocess.run(
             command, input=given, capture_output=True, env=environment, timeout=seconds, start_new_session=True

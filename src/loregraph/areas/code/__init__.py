@@ -7,6 +7,8 @@ from loregraph.model.lazy import lazy
 from loregraph.model.schema import Kind, Relation, Retrieval
 
 if TYPE_CHECKING:
+    import loregraph.areas.code.history.indexing
+    import loregraph.areas.code.history.reading
     import loregraph.areas.code.resolving.run
     import loregraph.areas.code.texts.reading
     import loregraph.areas.code.texts.selection
@@ -21,6 +23,16 @@ CONFIG = "config"
 """The role and the lane of the project's text files that are not source code."""
 FORMAT = "format"
 """The prop that a text file has, and a file with symbols has not."""
+COMMIT = "commit"
+HISTORY = "history"
+"""The lane of commits."""
+TOUCHES = "touches"
+"""The relation from a commit to a file that it changed, as that is named today."""
+REVERTS = "reverts"
+LOGS = "commit logs"
+"""The records of what has been read of each root's history."""
+FILE_KINDS = ("file", "article", "skill")
+"""The kinds whose nodes stand for a whole file."""
 
 LANGUAGES = {
     ending: language
@@ -83,10 +95,22 @@ MANIFEST = Manifest(
             "symbol",
             aliases="struct interface",
         )._replace(has_unread_parts=True),
+        Kind(
+            COMMIT,
+            "A commit of a git repository, with its message.",
+            markdown=False,
+            lane=HISTORY,
+            secondary=True,
+            handlers=Handlers(indexing=lazy(lambda: loregraph.areas.code.history.indexing)),
+            aligned="prov:Activity",
+        ),
     ),
-    lanes=tuple(
-        Lane(name, static=True, gist=lazy(lambda: indexing.gist), retriever=_RETRIEVER)
-        for name in ("code", "test", "example", CONFIG)
+    lanes=(
+        *(
+            Lane(name, static=True, gist=lazy(lambda: indexing.gist), retriever=_RETRIEVER)
+            for name in ("code", "test", "example", CONFIG)
+        ),
+        Lane(HISTORY, static=True),
     ),
     relations=(
         Relation(
@@ -109,6 +133,13 @@ MANIFEST = Manifest(
             aliases="extends inherits_from",
         ),
         Relation("overrides", "The method replaces the target in a subclass.", managed=True),
+        Relation(
+            TOUCHES,
+            "The commit changed the file, perhaps under an earlier name.",
+            managed=True,
+            structural=True,
+        ),
+        Relation(REVERTS, "The commit undoes the target.", managed=True),
     ),
     readers=(
         Reader(
@@ -136,6 +167,8 @@ MANIFEST = Manifest(
         ),
     ),
     worktree_records=(RESOLVED,),
+    root_records=(LOGS,),
+    read_repository=lazy(lambda: loregraph.areas.code.history.reading.read),
     resolve=lazy(lambda: loregraph.areas.code.resolving.run.resolve),
     upgrade=lazy(lambda: upgrading.mark_inline_tests),
     redact=lazy(lambda: forgetting.redact),

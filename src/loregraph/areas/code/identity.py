@@ -18,3 +18,7 @@ def source_of(file: str) -> Source:
 def code_id(file: str, qualname: str) -> str:
     """The id of a symbol, or with no name, of the file."""
     return digest_of("code", file, qualname)
+
+
+def commit_id(root: str, hash: str) -> str:
+    return digest_of("commit", root, hash)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
-from loregraph.areas.code import MANIFEST
+from loregraph.areas.code import COMMIT, MANIFEST
 from loregraph.areas.code.linearization import order_of
 from loregraph.areas.code.results import Call, Hierarchy
 from loregraph.engine.lookups import ends_of, parts_of
@@ -22,7 +22,7 @@ _THROUGH_BASE = 0.5
 
 def code_at(tx: Transaction, ref: Ref) -> Node:
     node = resolve(tx, ref, symbols_first=True)
-    if all(kind.name != node.kind for kind in MANIFEST.kinds):
+    if node.kind == COMMIT or all(kind.name != node.kind for kind in MANIFEST.kinds):
         raise InvalidInput(f"{quoted(node.title or node.id)} is not code; its kind is {node.kind}")
     if node.lifecycle == "gone":
         raise NotFound(f"{cite(tx, node)} is gone")

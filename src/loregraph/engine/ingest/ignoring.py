@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,6 +17,7 @@ from loregraph.system.git_config import exclude_files
 from loregraph.system.worktrees import worktree_at
 
 RULE_FILES = (".gitignore", ".loregraphignore")
+_DEEPEST = 100
 _NEVER = {".git", FOLDER}
 _NAMES_OF_TOOLS = {".hg", ".svn", "node_modules", "__pycache__"}
 _MARKS_OF_TOOLS = ("pyvenv.cfg", "CACHEDIR.TAG")
@@ -71,6 +72,16 @@ class Rules:
         if _matches(self.own_layers, path) or (path.endswith("/") and os.path.basename(location) in _NEVER):
             return True
         return path not in self.tracked and self._excludes(location, path)
+
+    def patterns(self, path: str) -> list[str]:
+        """What the rules of the folders at and below a path say, in a form to compare."""
+        return [
+            f"{kind} {prefix} {pattern.regex.pattern} {pattern.ignores} {pattern.only_folders}"
+            for kind, layers in (("git", self.git_layers), ("own", self.own_layers))
+            for prefix, patterns in layers
+            if prefix.startswith(path)
+            for pattern in patterns
+        ]
 
     def git_omits(self, path: str) -> bool:
         """Whether git has been asked, and neither has nor would add anything at the path."""
@@ -136,6 +147,22 @@ def is_tool_folder(folder: Path) -> bool:
         return True
     named = folder.name in _NAMES_OF_TOOLS or folder.suffix == ".egg-info"
     return named or any(os.path.exists(folder / mark) for mark in _MARKS_OF_TOOLS)
+
+
+def ignored_among(top: Path, paths: Iterable[str]) -> set[str]:
+    """Those of the paths that the files of rules ignore, whether they exist or not. A folder's ends in a slash."""
+    inside: dict[str, Rules | None] = {"": Rules(untracked=()).at_top(top)}
+
+    def is_ignored(path: str) -> bool:
+        folder = path[: path.removesuffix("/").rfind("/") + 1]
+        if folder not in inside:
+            outer = folder[: folder[:-1].rfind("/") + 1]
+            around = None if is_ignored(folder) else inside[outer]
+            inside[folder] = around and around.reading(top / folder, folder)
+        rules = inside[folder]
+        return rules is None or _matches(rules.own_layers, path) or _matches(rules.git_layers, path)
+
+    return {path for path in paths if path.count("/") < _DEEPEST and ".." not in path.split("/") and is_ignored(path)}
 
 
 def rules_down_to(top: Path, target: Path, rules: Rules) -> Rules | None:

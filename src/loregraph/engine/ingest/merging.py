@@ -1,7 +1,7 @@
 """Stores what was read, in short transactions, without undoing what has been said about it since."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import datetime
@@ -55,6 +55,8 @@ class Merger:
         self.revisited: set[Source] = set()
         """The files whose changes are listed."""
         self._changes: list[tuple[Source, str, Happening]] = []
+        self.roots_with_other_files: set[str] = set()
+        """The roots to which a whole file was added, or from which one was dropped."""
         self.markers: list[str] = []
         self.written = 0
         self.forgotten = 0
@@ -79,6 +81,10 @@ class Merger:
             entry = self._entries[node.id] = entry_for(self._engine.schema, node)
             self._size += 1 + len(entry.passages)
         self._held.update(node.id for node in nodes if node.origin == "extracted")
+
+    def keep(self, ids: Collection[str]) -> None:
+        """Counts stored nodes among the present file's, without reading them again."""
+        self._held.update(ids)
 
     def finish(self, source: Source, reading: Reading | None, *, changed: bool, file: File | None = None) -> None:
         """Ends a file. If it `changed`, its extracted nodes and its facts are now only those that were given."""
@@ -131,6 +137,8 @@ class Merger:
         ]
 
     def _list(self, node: Node, how: Happening) -> None:
+        if node.source and not node.parent and how in ("added", "removed"):
+            self.roots_with_other_files.add(node.source.root)
         if node.source and node.source in self.revisited and "ref" not in node.props:
             self._changes.append((node.source, node.title if node.parent else "", how))
 

@@ -15,7 +15,7 @@ from loregraph.engine.sources.roots import Placement
 from loregraph.engine.worktrees import registry
 from loregraph.engine.write.erasure import is_blank
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Source
+from loregraph.model.nodes import LIVING, Source, digest_of
 from loregraph.model.results import Skipped
 
 _NESTED = "nested roots"
@@ -37,6 +37,8 @@ class Plan(NamedTuple):
     removed: int
     """How many of the files that are `gone` had been read, and do not just pass to this root."""
     warnings: list[str]
+    rules: str | None
+    """A fingerprint of the ignore rules that the walk met. None if git did not say which files there are."""
 
 
 def plan_for(engine: Engine, target: Path, *, asked: bool = True, own: bool = False) -> Plan:
@@ -86,6 +88,7 @@ def plan_for(engine: Engine, target: Path, *, asked: bool = True, own: bool = Fa
         found.ignored,
         removed,
         found.warnings,
+        digest_of(*found.rules) if found.has_git else None,
     )
 
 

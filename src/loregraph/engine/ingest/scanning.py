@@ -39,6 +39,10 @@ class Scan:
     """Repositories inside the folder, each of which is a root of its own."""
     ignored: set[str] = field(default_factory=set)
     """The files and folders that are there, and were passed over."""
+    rules: list[str] = field(default_factory=list)
+    """The ignore rules that the walk met."""
+    has_git: bool = False
+    """Whether git said which files there are."""
     warnings: list[str] = field(default_factory=list)
 
 
@@ -51,6 +55,7 @@ def scan(top: Path, target: Path, once_tracked: Iterable[str] = ()) -> Scan:
     inner = "" if target == top else target.relative_to(top).as_posix()
     try:
         known, reached = _rules_by_git(top, target, inner)
+        found.has_git = known.untracked is not None
     except Unavailable as error:
         found.warnings.append(f"ignore files alone decide what is read in {clean(str(top))}: {error}")
         known = Rules(PathSet(top, once_tracked))
@@ -101,6 +106,7 @@ def _walk(target: Path, start: str, rules: Rules, found: Scan) -> None:
         folder, prefix, rules = waiting.pop()
         try:
             rules = rules if folder == target else rules.entering(folder, prefix)
+            found.rules += rules.patterns("" if folder == target else prefix)
             with os.scandir(folder) as listing:
                 entries = sorted(listing, key=lambda entry: entry.name)
         except (OSError, InvalidInput) as error:

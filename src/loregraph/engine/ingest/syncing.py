@@ -12,8 +12,9 @@ from loregraph.engine.embedding import Report
 from loregraph.engine.ingest import departures, folders
 from loregraph.engine.ingest.lookalikes import Lookalikes
 from loregraph.engine.ingest.merging import Merger
-from loregraph.engine.ingest.planning import note_nested, plan_for
+from loregraph.engine.ingest.planning import Plan, note_nested, plan_for
 from loregraph.engine.ingest.reading import Outcome, Task, crashed, is_untouched, read, read_whole
+from loregraph.engine.ingest.repositories import Repository
 from loregraph.engine.ingest.scanning import Found
 from loregraph.engine.ingest.settling import is_unsettled, settle
 from loregraph.engine.manifest import File, Reader, Write
@@ -28,6 +29,7 @@ from loregraph.model import masking
 from loregraph.model.errors import Unavailable
 from loregraph.model.nodes import Node, Source, as_ingested
 from loregraph.model.results import IngestResult, Progress, Skipped
+from loregraph.system.worktrees import worktree_at
 
 _MOST_WARNINGS = 20
 _WORTH_WORKERS = 600_000  # bytes; less is read in the time that they take to start
@@ -86,6 +88,7 @@ class Run:
         self.skipped: list[Skipped] = []
         self.warnings: list[str] = []
         self._masked: dict[str, int] = {}
+        self._repositories: dict[str, Repository] = {}
 
     def take(self, target: Path, shown: str) -> Placement:
         """Brings the graph in step with a file or folder. Reported paths start with `shown`."""
@@ -106,6 +109,7 @@ class Run:
             is_apart = registry.is_own(self._engine, tx, plan.placement.root.name)
         self._reads_turns = self._own or not (is_apart and os.path.isdir(target))
         plan.skipped.extend(self.read_files(plan.files, plan.known))
+        self._note_repositories(plan, target)
         roots.unregister(self._engine, plan.placement.absorbed)
         if self._asked or shown:
             note_nested(self._engine, plan.placement.root.name, nested=bool(shown))
@@ -113,6 +117,27 @@ class Run:
         for repository in plan.repositories:
             self.take(repository, f"{shown}{inner_path(plan.placement.top, repository)}/")
         return plan.placement
+
+    def _note_repositories(self, plan: Plan, target: Path) -> None:
+        for root in {source.root for source in plan.gone}:
+            self._repository(root)
+        if plan.rules is not None:
+            repository = self._repository(plan.placement.root.name)
+            repository.top = plan.placement.top
+            if os.path.isdir(target):
+                repository.folders[inner_path(repository.top, target)] = plan.rules
+
+    def _repository(self, root: str) -> Repository:
+        return self._repositories.setdefault(root, Repository(self._engine, self.merger, self._guard, root))
+
+    def _read_repositories(self) -> None:
+        with self._engine.store.read() as tx:
+            interrupted = not tx.records.all(ledger.MARKERS).keys() <= set(self.merger.markers)
+        for repository in self._repositories.values():
+            repository.restore, repository.interrupted = self._restore, interrupted
+            for area in self._engine.manifests:
+                if area.read_repository:
+                    self.warnings += area.read_repository(self._engine, repository)
 
     def take_again(self, known: Sequence[folders.Folder]) -> None:
         for folder in known:
@@ -130,6 +155,7 @@ class Run:
             self.merger.finish(source, None, changed=True)
         self.merger.flush()
         self.removed += len(gone)
+        self._repository(folder.root).top = folder.top if worktree_at(folder.top) else None
 
     def read_files(
         self, files: Mapping[Source, tuple[Found, tuple[Reader, ...]]], known: Mapping[Source, Reading]
@@ -145,6 +171,7 @@ class Run:
         engine, merger = self._engine, self.merger
         if inherited:
             self.warnings += departures.finish(engine, self._guard, settled=False)
+            self._read_repositories()
         with engine.store.read() as tx:
             left = inherited and is_unsettled(tx)
         if self._asked or merger.markers or left:
@@ -170,6 +197,7 @@ class Run:
             stale=self.stale,
             skipped=sorted(self.skipped, key=lambda skipped: (not skipped.failed, skipped.path)),
             warnings=_first_few(merger.warnings("ingest") + self.warnings) + warnings,
+            commits=sum(repository.added for repository in self._repositories.values()),
         )
 
     def _task(self, source: Source, found: Found, readers: tuple[Reader, ...], last: Reading | None) -> Task:

@@ -79,7 +79,7 @@ def _read_again(engine: Engine, run: Run, read_by_others: set[Source]) -> dict[S
         with engine.store.read() as tx:
             known, top = ledger.readings(tx, root.name), folder_as_read(engine, tx, root)
             held = ledger.sources_of_facts(tx, root.name) | {source for source in extracted if source.root == root.name}
-        for source in held - known.keys():
+        for source in held - known.keys() - {Source(root.name, ledger.REPOSITORY)}:
             run.merger.finish(source, None, changed=True)
         files = {}
         for source, last in known.items():

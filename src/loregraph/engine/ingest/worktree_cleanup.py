@@ -65,7 +65,7 @@ def _drop_files(engine: Engine, guard: Write, root: str) -> Merger:
     with engine.store.read() as tx:
         sources = ledger.readings(tx, root)
     merger = Merger(engine, restore=False, guard=guard)
-    for source in sources:
+    for source in (*sources, Source(root, ledger.REPOSITORY)):
         merger.finish(source, None, changed=True)
     merger.flush()
     return merger

@@ -15,6 +15,8 @@ MARKERS = "unsettled"
 """The records of the batches that an ingest has stored and not yet settled."""
 DEPARTED = "departed"
 """The records of the files that have gone, until what follows from that is done."""
+REPOSITORY = ".git/commits"
+"""The path in the source of what is read from a root's repository. It is no file, and has no reading."""
 _MOST_HASHED = 16_000_000
 _COARSEST_CLOCK_NS = 2_000_000_000
 

@@ -33,6 +33,7 @@ class Router:
     def __init__(self, views: Views, schema: Schema, manifests: Sequence[Manifest]) -> None:
         self.schema = schema
         self.own_records = {*_BY_VIEW, *(name for area in manifests for name in area.worktree_records)}
+        self.root_records = {*_BY_ROOT, *(name for area in manifests for name in area.root_records)}
         self._views = views
         self._owned = {MAIN_VIEW: Roots(), **{name: Roots(value["roots"]) for name, value in views.all().items()}}
         self._selected: dict[tuple[str, frozenset[str]], Transaction] = {}
@@ -141,7 +142,7 @@ class _Writer:
             tx.records.delete(namespace, group)
 
     def _record_runs(self, namespace: str, keys: Collection[str]) -> list[tuple[Transaction, list[str]]]:
-        if namespace in _BY_ROOT:
+        if namespace in self._router.root_records:
             runs = _runs(keys, lambda key: Roots([key.partition(":")[0]]))
             return [(self._sharing(roots), group) for roots, group in runs]
         if namespace in self._router.own_records:

@@ -16,6 +16,7 @@ from loregraph.store.values import Label
 
 _LISTED = 8
 _DEEPEST = 50
+_SHORTEST_HASH = 7
 
 
 def resolve(tx: Transaction, ref: Ref, *, symbols_first: bool = False, kind: str = "") -> Node:
@@ -122,8 +123,15 @@ def _candidates(tx: Transaction, name: str) -> list[Label]:
     named = tx.nodes.named([exact, loose])
     found = named.get(exact) or named.get(loose, [])
     if not found and re.fullmatch("[0-9a-f]{6,}", name):
-        found = tx.nodes.starting_with(name, _LISTED + 1)
+        found = tx.nodes.starting_with(name, _LISTED + 1) + _with_hash(tx, name)
     return [label for label in found if label.lifecycle != "gone" and label.origin != "inferred"] or found
+
+
+def _with_hash(tx: Transaction, start: str) -> list[Label]:
+    """The nodes that have a long hash as a name, if it starts so."""
+    keys = tx.nodes.keys_from(exact_key(start), _LISTED + 1) if len(start) >= _SHORTEST_HASH else []
+    hashes = [key for key in keys if re.fullmatch(exact_key("[0-9a-f]{40,}"), key)]
+    return [label for labels in tx.nodes.named(hashes).values() for label in labels]
 
 
 def _cited(tx: Transaction, name: str) -> list[Label]:

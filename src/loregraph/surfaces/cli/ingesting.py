@@ -35,6 +35,8 @@ def _show_ingest(result: IngestResult) -> None:
         f"{len(result.skipped):,} skipped; {count(result.nodes, 'node')} written, "
         f"{count(result.embedded, 'passage')} embedded{pending}"
     )
+    if result.commits:
+        output.say(f"history: {count(result.commits, 'new commit')}")
     changes = Counter[str](change.change for change in result.changes if "::" in change.ref)
     if changes:
         counts = (f"{changes[change]:,} {words}" for change, words in _CHANGES.items() if changes[change])

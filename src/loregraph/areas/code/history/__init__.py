@@ -1,0 +1,1 @@
+"""The commits of each ingested repository."""

@@ -1,0 +1,103 @@
+"""Keeps ignored and forgotten paths out of the history. Between ingests a path is kept only as its key, a hash."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+from posixpath import basename
+
+from loregraph.areas.code import COMMIT, FILE_KINDS, LOGS, TOUCHES
+from loregraph.areas.code.identity import code_id, file_key
+from loregraph.engine.core import Engine
+from loregraph.engine.ingest import removing
+from loregraph.engine.ingest.ignoring import ignored_among
+from loregraph.engine.sources.ledger import REPOSITORY
+from loregraph.engine.write.blocklist import FORGOTTEN
+from loregraph.language.decoding import clean
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import LIVING, Node, Source, digest_of
+from loregraph.store.protocol import Transaction
+from loregraph.system.git_log import Commit
+
+_STAND_IN = "[ignored]"
+_WORD = re.compile(r"[\w.@+/-]*[\w/]")
+_PATH = re.compile(r"(?<![\w.@+/:-])(?:\./)?((?:[\w.@+-]+/)+(?:[\w.@+-]*\.\w+)?)(?![\w/])")
+
+
+def key_of(root: str, path: str) -> str:
+    return code_id(file_key(Source(root, clean(path))), "")
+
+
+def name_key_of(root: str, path: str) -> str:
+    """Stands for a file's name in any folder."""
+    return key_of(root, f"/{basename(path)}")
+
+
+def keys_to_hide(
+    engine: Engine, root: str, top: Path, commits: Sequence[Commit], living: Collection[str]
+) -> tuple[set[str], set[str]]:
+    """The keys of the ignored or forgotten paths that the commits change, and of those that their messages name.
+
+    The commits come newest first. The earlier names of a hidden file are hidden too, unless it is among the `living`.
+    """
+    changes = [change for commit in commits for change in commit.changes or ()]
+    changed = {path for change in changes for path in (change.path, change.old_path) if path}
+    named = {path for commit in commits if "/" in commit.message for path in _PATH.findall(commit.message)}
+    hidden = ignored_among(top, changed | named)
+    with engine.store.read() as tx:
+        hidden |= _forgotten(tx, root, changed | named)
+    for change in changes:
+        if change.old_path and change.path in hidden and key_of(root, change.path) not in living:
+            hidden.add(change.old_path)
+    names = {name_key_of(root, path) for path in hidden & changed if "." in basename(path)}
+    return {key_of(root, path) for path in hidden & changed} | names, {key_of(root, path) for path in hidden & named}
+
+
+def without_paths(root: str, hidden: Collection[str], message: str) -> str:
+    """Replaces each path whose key is `hidden`, also one with spaces or with folders before it."""
+    if not hidden:
+        return message
+    spans: list[tuple[int, int]] = []
+    words = list(_WORD.finditer(message))
+    for at, word in enumerate(words):
+        starts = [earlier.start() for earlier in words[max(0, at - 4) : at]] if "." in word[0] else []
+        for start in (*starts, word.start()):
+            if _is_hidden(root, hidden, message[start : word.end()]):
+                spans.append((max(start, spans[-1][1] if spans else 0), word.end()))
+                break
+    for start, end in reversed(spans):
+        message = message[:start] + _STAND_IN + message[end:]
+    return message
+
+
+def _is_hidden(root: str, hidden: Collection[str], path: str) -> bool:
+    if key_of(root, path.removeprefix("./")) in hidden:
+        return True
+    return "." in path and " " not in path.rpartition("/")[0] and name_key_of(root, path) in hidden
+
+
+def _forgotten(tx: Transaction, root: str, paths: Iterable[str]) -> set[str]:
+    if not (barred := tx.records.all(FORGOTTEN).keys()):
+        return set()
+    return {
+        path
+        for path in paths
+        if key_of(root, path) in barred or any(digest_of(kind, root, clean(path)) in barred for kind in FILE_KINDS)
+    }
+
+
+def on_forget(engine: Engine, tx: Transaction, nodes: Collection[Node]) -> None:
+    """Erases the commits that changed only these files, or that name one. The next ingest reads them without it."""
+    files = {node.id: node.source for node in nodes if node.kind in FILE_KINDS and node.source}
+    for root in {source.root for source in files.values()}:
+        where = Filter(kinds=(COMMIT,), origin="extracted", source=Source(root, REPOSITORY), lifecycles=LIVING)
+        commits = tx.nodes.get(tx.nodes.ids(where))
+        if not commits:
+            continue
+        touching = {edge.from_id for edge in tx.edges.of(files, "in", relations=[TOUCHES])}
+        others = {edge.from_id for edge in tx.edges.of(touching, "out", relations=[TOUCHES]) if edge.to_id not in files}
+        names = {basename(source.path) for source in files.values() if source.root == root}
+        naming = {id for id, node in commits.items() if any(name in node.title or name in node.body for name in names)}
+        removing.remove(engine, tx, (touching - others) | naming, "(ignored)")
+        tx.records.delete(LOGS, [f"{root}:log"])
+        for key, record in tx.records.get(LOGS, [f"{root}:state"]).items():
+            tx.records.put(LOGS, {key: record.value | {"head": ""}})

@@ -1,0 +1,84 @@
+"""What is kept of the commits between ingests, and the edges that follow from it. It has no text and no path."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
+
+from loregraph.areas.code import REVERTS, TOUCHES
+from loregraph.areas.code.history import messages
+from loregraph.areas.code.history.hiding import key_of
+from loregraph.model import limits
+from loregraph.model.nodes import digest_of
+from loregraph.system.git_log import Commit
+
+Link = tuple[str, str]
+"""A relation, and the key of a path or the hash of a commit."""
+
+
+class Entry(NamedTuple):
+    """A commit. Each path is given by its key."""
+
+    linked: list[str]
+    """The paths that it changed, or of very many, those that it added."""
+    others: list[str]
+    renames: list[list[str]]
+    """Each an old path and a new one."""
+    subject: str
+    """A digest, by which a revert that quotes it finds it."""
+    reverts: str
+    """A hash or such a digest."""
+    has_unknown_files: bool
+
+
+def entry_of(root: str, commit: Commit, *, is_noise: bool) -> Entry:
+    """Noise has no paths, and so no node. Its renames still count."""
+    changes = commit.changes or []
+    renames = [[key_of(root, change.old_path), key_of(root, change.path)] for change in changes if change.old_path]
+    if is_noise:
+        return Entry([], [], renames, "", "", False)
+    linked, others = list[str](), list[str]()
+    for change in changes:
+        is_linked = len(changes) <= limits.FILES_OF_A_COMMIT or change.status == "A"
+        (linked if is_linked else others).append(key_of(root, change.path))
+    reverted = messages.reverted_by(commit.message)
+    if reverted.strip("0123456789abcdef"):
+        reverted = digest_of(reverted)
+    subject = digest_of(messages.subject_of(commit.message))
+    return Entry(linked, others, renames, subject, reverted, commit.changes is None)
+
+
+def links_of(
+    entries: Mapping[str, Entry], living: Collection[str], left_out: Collection[str], *, with_unknown: bool
+) -> dict[str, list[Link]]:
+    """The links of each commit that is to be stored: one that changed a path which is `living` or not `left_out`.
+
+    The entries come newest first. `with_unknown` is whether to store a commit whose files are not known.
+    """
+    links: dict[str, list[Link]] = {}
+    for hash, linked, others in _as_named_today(entries, living):
+        if any(key in living or key not in left_out for key in (*linked, *others)) or (
+            with_unknown and entries[hash].has_unknown_files
+        ):
+            links[hash] = [(TOUCHES, key) for key in dict.fromkeys(linked) if key in living]
+    hashes = list(links)
+    for at, hash in enumerate(hashes):
+        if named := entries[hash].reverts:
+            earlier = (
+                other for other in hashes[at + 1 :] if other.startswith(named) or entries[other].subject == named
+            )
+            if reverted := next(earlier, None):
+                links[hash].append((REVERTS, reverted))
+    return links
+
+
+def _as_named_today(
+    entries: Mapping[str, Entry], living: Collection[str]
+) -> Iterator[tuple[str, list[str], list[str]]]:
+    today: dict[str, str] = {}
+    found = []
+    for hash, entry in entries.items():
+        found.append(
+            (hash, [today.get(key, key) for key in entry.linked], [today.get(key, key) for key in entry.others])
+        )
+        today.update([(old, today.get(new, new)) for old, new in entry.renames])
+    for hash, linked, others in found:  # a side branch may have changed a file after the main one renamed it
+        yield hash, [key if key in living else today.get(key, key) for key in linked], others

@@ -1,0 +1,89 @@
+"""Turns a commit into a node, and tells the commits that explain nothing."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from loregraph.areas.code import COMMIT
+from loregraph.areas.code.identity import commit_id
+from loregraph.engine.write.entries import safe
+from loregraph.model import limits
+from loregraph.model.nodes import EPOCH, Node, Source, digest_of
+from loregraph.system.git_log import Commit
+
+_REF_LENGTH = 10
+_BOT = re.compile(r"(?i)\[bot\]|[-_ .]bot$|^(?:bot|dependabot|renovate|github[- ]actions?|greenkeeper|weblate)\b")
+_FORMATTER = r"(?:black|isort|prettier|gofmt|gofumpt|goimports|go fmt|rustfmt|cargo fmt|clang-format|ruff format|yapf)"
+_REFORMATTING = re.compile(
+    rf"(?i)^style(?:\(.*\))?: (?:re)?(?:format|lint|indent)|^(?:[\w()/-]+: )?(?:"
+    rf"(?:re-?)?(?:run|ran|apply|applied) [`'\"]?{_FORMATTER}(?![\w ]*\b(?:in|on) ci\b)"
+    rf"|(?:re-?)?format(?:ted)?\b.* (?:with|using|by) [`'\"]?{_FORMATTER}"
+    rf"|(?:{_FORMATTER}|blacken(?:ed)?|(?:re-?|auto-?|fix |apply |code )?(?:format(?:ted|ting)?|indent(?:ation)?))"
+    r"(?: (?:the |all )?(?:code(?:base)?|files|sources?|everything))?\.?(?: \(#\d+\))?$"
+    r"|(?:fix|remove|strip|trim)(?:e?d)? (?:all )?trailing white ?spaces?\.?$"
+    r"|(?:normali[sz]e|convert|fix)(?:e?d)? (?:all )?line endings\.?$)"
+)
+_BOILERPLATE = re.compile(
+    r"(?im)^[ \t]*(?:(?:[\w-]{1,40}-(?:by|to|on|id|with)|cc|author|reviewers?|differential revision):.*"
+    r"|\(cherry picked from commit \w+\)|-{3,}|\W{0,3}Generated with \[.*)$\n?"
+)
+_ADDRESS = re.compile(
+    r" ?<[^<>@\s]{1,100}@[^<>@\s]{1,200}>|(?<![\w.+%-])[\w.+%\[\]-]{1,100}@(?:[\w-]+\.)+[^\W\d_]{2,}\b"
+)
+_FILE_AT_SCALE = re.compile(r"@\dx\.\w+$")  # as in logo@2x.png
+_REVERTED_HASH = re.compile(r"(?i)\bthis reverts\s+commit\s+([0-9a-f]{7,64})\b")
+_REVERTED_SUBJECT = re.compile(r'(?i)^revert:? "(.+)"(?: \(#\d+\))?$')
+
+
+def is_noise(commit: Commit) -> bool:
+    """Whether a bot made it, or it says that it only reformats."""
+    return bool(_BOT.search(commit.author) or _REFORMATTING.match(subject_of(commit.message)[:200]))
+
+
+def subject_of(message: str) -> str:
+    return message.strip().partition("\n")[0].strip()
+
+
+def reverted_by(message: str) -> str:
+    """The hash of the commit that it reverts, or else the subject that it quotes, or nothing."""
+    found = _REVERTED_HASH.search(message) or _REVERTED_SUBJECT.match(subject_of(message))
+    return found[1] if found else ""
+
+
+def as_node(commit: Commit, source: Source, without_hidden_paths: Callable[[str], str]) -> Node:
+    """Its digest does not depend on the hash, so that notes and forgetting follow it through a rebase."""
+    message = _BOILERPLATE.sub("", commit.message[: 10 * limits.MESSAGE_CHARACTERS].replace("\r\n", "\n").strip())
+    message = _without_addresses(safe(without_hidden_paths(message)))  # a password in a URL looks like an address
+    title, _, body = message.strip().partition("\n")
+    props = {"ref": commit.hash[:_REF_LENGTH], "commit": commit.hash, "files": len(commit.changes or ())}
+    if reverted := reverted_by(message):
+        props["reverts"] = reverted[: limits.TITLE_CHARACTERS]
+    author = _without_addresses(commit.author, "").strip() or commit.author
+    return Node(
+        commit_id(source.root, commit.hash),
+        COMMIT,
+        title[: limits.TITLE_CHARACTERS],
+        re.sub(r"\n\s*\n", "\n\n", body).strip()[: limits.MESSAGE_CHARACTERS],
+        props=props,
+        origin="extracted",
+        author=author.partition("@")[0][: limits.NAME_CHARACTERS],
+        source=source,
+        occurred_at=_date(commit.seconds),
+        digest=digest_of(commit.author, str(commit.seconds), commit.message),
+    )
+
+
+def _without_addresses(text: str, stand_in: str = "[address]") -> str:
+    def replacement(found: re.Match[str]) -> str:
+        if found[0].endswith(">"):
+            return ""
+        return found[0] if _FILE_AT_SCALE.search(found[0]) else stand_in
+
+    return _ADDRESS.sub(replacement, text) if "@" in text else text
+
+
+def _date(seconds: int) -> datetime:
+    with suppress(OverflowError, ValueError, OSError):
+        return datetime.fromtimestamp(seconds, UTC)
+    return EPOCH
