@@ -69,7 +69,7 @@ def word_terms(word: str) -> str:
 
 def humps(name: str) -> list[str]:
     """`getUser` and `get_user` have two each."""
-    return [hump for hump in _HUMP.split(name) if hump]
+    return list(filter(None, name.split("_") if name.islower() else _HUMP.split(name)))
 
 
 def query_terms(text: str) -> list[str]:
@@ -85,7 +85,9 @@ def _analyse(chunk: str) -> _Terms:
     fillers: list[str] = []
     symbols: list[str] = []
     if chunk.isascii() and chunk.replace("_", "a").isalpha():  # most are, and need none of what follows
-        for word in _spellings(chunk) if "_" in chunk or not chunk.islower() else [chunk[:_LONGEST_TERM]]:
+        pieces = humps(chunk) or [chunk]
+        for piece in ["".join(pieces), *pieces] if len(pieces) > 1 else pieces:
+            word = piece.lower()[:_LONGEST_TERM]
             (fillers if word in STOP_WORDS else words).append(_stem(word))
         return _Terms(tuple(words), tuple(fillers), ())
     runs = [chunk] if chunk.isascii() else re.split(f"([{_UNSPACED}]+)", fold(chunk))

@@ -3,7 +3,7 @@
 import json
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
@@ -49,6 +49,7 @@ def listed(values: Iterable[object]) -> str:
     return as_json(list(values))
 
 
+@lru_cache(maxsize=16)  # the rows of one write share their times
 def to_micros(moment: datetime | None) -> int | None:
     return None if moment is None else (moment - EPOCH) // _MICROSECOND
 
@@ -62,13 +63,14 @@ def from_source(source: Source | None) -> tuple[str | None, str | None]:
 
 
 def node_row(node: Node) -> Row:
+    root, path = from_source(node.source)
     return (
-        *(node.id, node.kind, node.title, node.body, _list(node.tags), _list(node.aliases), as_json(node.props)),
-        *(node.status, node.lifecycle, node.origin, node.author, *from_source(node.source), node.parent, node.position),
-        *map(to_micros, (node.occurred_at, node.created_at, node.updated_at)),
-        *(node.updated_by, node.revision, int(node.permanent), node.digest),
-        *(to_micros(node.date), node.author and node.author.casefold()),
-    )
+        node.id, node.kind, node.title, node.body, _list(node.tags), _list(node.aliases), as_json(node.props),
+        node.status, node.lifecycle, node.origin, node.author, root, path, node.parent, node.position,
+        to_micros(node.occurred_at), to_micros(node.created_at), to_micros(node.updated_at),
+        node.updated_by, node.revision, int(node.permanent), node.digest,
+        to_micros(node.date), node.author and node.author.casefold(),
+    )  # fmt: skip
 
 
 def to_node(row: Row) -> Node:
@@ -108,10 +110,11 @@ def to_revision(state: str) -> Node:
     return to_node(tuple(map(json.loads(state).get, _FIELDS)))
 
 
-def label_rows(entry: Entry) -> Iterator[tuple[str, str]]:
+def label_rows(entry: Entry) -> list[tuple[str, str]]:
     """The role and text of each of its labels, once."""
-    roles = (("name", entry.names), ("reference", entry.references), ("tag", map(str.casefold, entry.node.tags)))
-    return ((role, label) for role, labels in roles for label in dict.fromkeys(labels))
+    tags = [tag.casefold() for tag in entry.node.tags]
+    roles = (("name", entry.names), ("reference", entry.references), ("tag", tags))
+    return [(role, label) for role, labels in roles if labels for label in dict.fromkeys(labels)]
 
 
 def to_label(row: Row) -> Label:
@@ -119,11 +122,11 @@ def to_label(row: Row) -> Label:
 
 
 def edge_row(edge: Edge) -> Row:
+    root, path = from_source(edge.source)
     return (
-        *(edge.from_id, edge.relation, edge.to_id, edge.id, edge.origin, edge.author, *from_source(edge.source)),
-        *(edge.confidence, to_micros(edge.valid_from), to_micros(edge.valid_to)),
-        as_json(edge.props) if edge.props else "{}",
-    )
+        edge.from_id, edge.relation, edge.to_id, edge.id, edge.origin, edge.author, root, path, edge.confidence,
+        to_micros(edge.valid_from), to_micros(edge.valid_to), as_json(edge.props) if edge.props else "{}",
+    )  # fmt: skip
 
 
 def to_edge(row: Row) -> Edge:

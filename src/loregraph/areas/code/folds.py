@@ -15,7 +15,7 @@ def hidden_lines(text: str) -> int:
 
 
 def without_counts(text: str) -> str:
-    return re.sub(r"(⋯ \S*) ?\(\d+ lines?\)", r"\1", text) if "⋯" in text else text
+    return "".join(re.split(r"(⋯ \S*) ?\(\d+ lines?\)", text)) if "⋯" in text else text
 
 
 def without_name(body: str, name: str) -> str:

@@ -5,11 +5,10 @@ look of its value (`values`). Hashes, ids, code and placeholders are left alone 
 """
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from ahocorasick_rs import AhoCorasick, MatchKind
+from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
 from loregraph.language.secrets import assignments, formats, names
 from loregraph.language.secrets.values import MASK, Span, is_random
@@ -29,8 +28,11 @@ _SECRET_FILES = (
     r"|/\.?secrets/[^/.]+)$"
 )
 _SAMPLES = r"(?i)[./_-](?:example|sample|template|dist)(?:\.env)?$|/(?:locales?|i18n|lang|messages)/.*\.json$"
-_FORMAT_HINTS = AhoCorasick(list(formats.BY_HINT))
-_NAME_HINTS = AhoCorasick([*names.HINTS, *names.FALSE_HINTS], MatchKind.LeftmostLongest)
+_FORMAT_HINTS = list(formats.BY_HINT)
+_FORMAT_FINDER = BytesAhoCorasick([hint.encode() for hint in _FORMAT_HINTS], implementation=Implementation.DFA)
+_NAME_FINDER = BytesAhoCorasick(
+    [hint.encode() for hint in (*names.HINTS, *names.FALSE_HINTS)], MatchKind.LeftmostLongest
+)
 _MOST_PASSES = 4
 
 
@@ -48,40 +50,42 @@ def mask(text: str) -> str:
 def masked(text: str) -> Masked:
     secrets: dict[str, str] = {}
     for _ in range(_MOST_PASSES):  # a mask can uncover another secret, and masking twice must change nothing
+        if not (spans := _spans(text)):
+            break
         pieces, done = [], 0
-        for start, end, label in sorted(_spans(text), key=lambda span: (span.start, -span.end)):
+        for start, end, label in sorted(spans, key=lambda span: (span.start, -span.end)):
             if start >= done:
                 secrets.setdefault(text[start:end], "a key" if is_random(label) else label.strip("-_")[:40])
                 pieces += [text[done:start], MASK]
             pieces.append("\n" * text.count("\n", max(start, done), end))
             done = max(done, end)
-        if not pieces:
-            break
         text = "".join([*pieces, text[done:]])
     return Masked(text, tuple(secrets.items()))
 
 
-def _spans(text: str) -> Iterator[Span]:
+def _spans(text: str) -> list[Span]:
     """Patterns are tried only where a hint stands, since to search for each is slow."""
     lowered = _lowered(text)
-    if hints := _FORMAT_HINTS.find_matches_as_indexes(lowered, overlapping=True):
-        yield from formats.secrets_at(text, ((lowered[start:end], start) for _, start, end in hints))
-    hinted = _NAME_HINTS.find_matches_as_indexes(lowered)
-    if starts := [start for hint, start, _ in hinted if hint < len(names.HINTS)]:
-        yield from assignments.secrets_after(text, names.names_at(text, starts))
+    spans: list[Span] = []
+    if hints := _FORMAT_FINDER.find_matches_as_indexes(lowered, overlapping=True):
+        spans += formats.secrets_at(text, ((_FORMAT_HINTS[hint], start) for hint, start, _ in hints))
+    if hints := _NAME_FINDER.find_matches_as_indexes(lowered):
+        starts = [start for hint, start, _ in hints if hint < len(names.HINTS)]
+        spans += assignments.secrets_after(text, names.names_at(text, starts))
     if not text.isascii():
-        yield from assignments.secrets_after(text, names.names_beyond_ascii(text))
+        spans += assignments.secrets_after(text, names.names_beyond_ascii(text))
+    return spans
 
 
-def _lowered(text: str) -> str:
+def _lowered(text: str) -> bytes:
     """In ASCII, so that each character keeps its place."""
-    return text.lower() if text.isascii() else text.encode("ascii", "replace").decode().lower()
+    return text.encode("ascii", "replace").lower()
 
 
 @lru_cache(maxsize=1000)
 def is_telling(name: str) -> bool:
     """Whether a field of this name may hold a secret that only the name gives away."""
-    return bool(_NAME_HINTS.find_matches_as_indexes(_lowered(name))) or any(names.names_beyond_ascii(name))
+    return bool(_NAME_FINDER.find_matches_as_indexes(_lowered(name))) or any(names.names_beyond_ascii(name))
 
 
 def is_secret(name: str, value: str) -> bool:

@@ -19,11 +19,15 @@ _JOINS = {
     "out": "nodes a CROSS JOIN edges e ON e.from_node = a.key CROSS JOIN nodes b ON b.key = e.to_node WHERE a.id",
     "in": "nodes b CROSS JOIN edges e ON e.to_node = b.key CROSS JOIN nodes a ON a.key = e.from_node WHERE b.id",
 }
+_UPDATED = ("origin", "author", "root", "path", "confidence", "valid_from", "valid_to", "props")
 WITH_ENDS = "edges e CROSS JOIN nodes a ON a.key = e.from_node CROSS JOIN nodes b ON b.key = e.to_node"
 
 
 def upsert(sight: Sight) -> str:
-    return f"INSERT OR REPLACE INTO edges VALUES ({sight.key()}, ?, {sight.key()}, {'?, ' * 9}{sight.outside})"
+    """An update costs less than `OR REPLACE`, for which SQLite prepares to undo each row."""
+    values = f"{sight.key()}, ?, {sight.key()}, {'?, ' * 9}{sight.outside}"
+    updates = ", ".join(f"{column} = excluded.{column}" for column in _UPDATED)
+    return f"INSERT INTO edges VALUES ({values}) ON CONFLICT DO UPDATE SET {updates}"
 
 
 class SqliteEdges:
