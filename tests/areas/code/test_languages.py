@@ -29,6 +29,7 @@ RESTYLED = {
         'class A {\n/// <summary>Doc.</summary>\nint f(int a)\n{ return g("x y", a); }\n}',
     ),
     "a.sh": ('f() { g "x y" $a; }', '# Doc.\nf()\n{\n  g "x y" \\\n    $a # so\n}'),
+    "a.kt": ('fun f(a: Int) { g("x y", a) }', '/** Doc. */\nfun f(\n  a: Int,\n) {\n  g("x y", a); // so\n}'),
     "a.rb": ("def f(a)\n  g('x y', a)\nend", '# Doc.\ndef f(a)\n  g(\n    "x y",\n    a,\n  ) # so\nend'),
 }
 

@@ -51,6 +51,7 @@ LANGUAGES = {
         "Shell": ".sh .bash .ksh",
         "Zsh": ".zsh",
         "Bats": ".bats",
+        "Kotlin": ".kt .kts",
     }.items()
     for ending in endings.split()
 }

@@ -12,7 +12,7 @@ from loregraph.areas.code.parsing.rules import Chains, Rule, parts, text
 from loregraph.model.lazy import lazy
 
 if TYPE_CHECKING:
-    from loregraph.areas.code.languages import c, csharp, go, java, javascript, python, ruby, rust, shell
+    from loregraph.areas.code.languages import c, csharp, go, java, javascript, kotlin, python, ruby, rust, shell
     from loregraph.areas.code.parsing.bindings import Bindings
     from loregraph.areas.code.parsing.matching import Matches
     from loregraph.areas.code.parsing.scopes import Scopes
@@ -33,6 +33,7 @@ _CLASSES: dict[str, Callable[[], "Language"]] = {
     "Shell": lazy(lambda: shell.Shell),
     "Zsh": lazy(lambda: shell.Zsh),
     "Bats": lazy(lambda: shell.Bats),
+    "Kotlin": lazy(lambda: kotlin.Kotlin),
 }
 
 
@@ -67,12 +68,18 @@ class Language:
     """Whether a method sees the members of its class by their bare names."""
     open_classes: ClassVar[bool] = False
     """Whether classes of one name in one namespace are one class, whatever their files."""
+    sees_extensions: ClassVar[bool] = True
+    """Whether what an extension adds to a class is called as a member of it."""
+    extends_libraries: ClassVar[bool] = False
+    """Whether code can add members to a type that the project does not define."""
     reexports: ClassVar[bool] = False
     """Whether what a module imports can be imported from it."""
     names_exports: ClassVar[bool] = False
     """Whether a module can offer something under another name than it has inside."""
     private: ClassVar[tuple[str, ...]] = ()
     """How the names start that a wildcard does not import."""
+    facade: ClassVar[str] = ""
+    """How a name ends that stands for the functions of its package, as `TaxKt` does for those in `Tax.kt`."""
     imports_folders: ClassVar[bool] = False
     """Whether to import a module is to depend on each of its files."""
     class_bodies_run: ClassVar[bool] = False
@@ -107,6 +114,10 @@ class Language:
         if not self.constructor and f".{prefix}".endswith(f".{method}."):
             return (CONSTRUCTOR,)
         return (method, CONSTRUCTOR) if method == self.constructor else (method,)
+
+    def called_as(self, function: Node, names: tuple[str, ...]) -> tuple[str, ...]:
+        """The names that a function or method is bound under, where a call spells more than its name."""
+        return names
 
     def decorators(self, whole: Node) -> list[str]:
         return []
@@ -157,7 +168,7 @@ class Language:
         return spelled
 
     def submodule(self, project: "Project", module: str, name: str) -> str | None:
-        return f"{module}/{name}"
+        return module if self.facade and name.endswith(self.facade) else f"{module}/{name}"
 
     def visible(self, project: "Project", file: str, name: str, places: Sequence["Place"]) -> list["Place"]:
         """Of the places in a shared namespace that define a name, those that a file means by it."""

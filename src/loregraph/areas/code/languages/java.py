@@ -52,6 +52,8 @@ class Java(Language):
         ),
     }
     shares = "own"
+    facade = "Kt"
+    sees_extensions = False
     implicit_members = True
 
     def bound_as(self, method: str, prefix: str) -> tuple[str, ...]:

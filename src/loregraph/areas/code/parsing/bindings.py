@@ -124,7 +124,7 @@ class Bindings:
     def _with_outer(self, here: str, name: str, chains: list[str]) -> list[str]:
         """In `store := store.New()`, the name still means what it did outside."""
         scope = self._scopes.by_key[here]
-        if here == FILE or name in scope.names or not any(chain.startswith(f"{name} ") for chain in chains):
+        if here == FILE or name in scope.names or not any(chain.partition(" ")[0] == name for chain in chains):
             return chains
         return [f"{FROM}{scope.parent} {name}", *chains]
 

@@ -8,6 +8,12 @@ from loregraph.areas.code.facts import CALL, FROM, INSTANCE, MAPPING, OPTION, SE
 
 _DEEPEST = 40
 _MOST_ALTERNATIVES = 24
+_OVER_ELEMENTS = """
+    forEach foreach onEach map flatMap compactMap mapNotNull filter filterNot find first firstOrNull any all none
+    exists forall contains count sumOf sortedBy sortBy groupBy associateBy
+"""
+OVER_ELEMENTS = frozenset(_OVER_ELEMENTS.split())
+"""The methods of Kotlin's, Scala's and Swift's collections that hand each element to a lambda."""
 
 
 def text(node: Node | None) -> str:
@@ -121,6 +127,22 @@ def generic(named: str | int, *, sequences: str = "", mappings: str = "", option
             return own
         arguments = [argument for argument in parts(_child(node, -1)) if argument.type != "lifetime"]
         return then(chains.each(arguments[1:2] if after == (WRAP + MAPPING,) else arguments[:1]), *after)
+
+    return rule
+
+
+def dotted(*, sequences: str, mappings: str) -> Rule:
+    """`a.Name<A, B>`, whose names and lists of arguments are all parts of one node. A container is itself as well."""
+    holders = dict.fromkeys(sequences.split(), SEQUENCE) | dict.fromkeys(mappings.split(), MAPPING)
+
+    def rule(chains: Chains, node: Node) -> list[str]:
+        children = parts(node)
+        path = [step for part in children if part.type.endswith("identifier") for step in chains(part)]
+        if not path:
+            return []
+        if path[-1] not in holders or children[-1].type != "type_arguments":
+            return [" ".join(path)]
+        return [" ".join(path), *then(chains.each(parts(children[-1])[-1:]), WRAP + holders[path[-1]])]
 
     return rule
 

@@ -157,7 +157,7 @@ class Scopes:
         is_method = kind == "function" and holder.kind in HAS_MEMBERS
         if "name" in match:
             names = self._language.bound_as(name, self._prefixes[parent]) if is_method else (name,)
-            for bound in names:
+            for bound in self._language.called_as(node, names) if kind == "function" else names:
                 holder.names.setdefault(bound, []).append(self.chain(key))
         if is_symbol:
             body = one(match, "body") or node.child_by_field_name("body")

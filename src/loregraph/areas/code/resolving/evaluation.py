@@ -120,6 +120,8 @@ class Evaluator:
         most = COMPUTED if name[-1] == ANY else TYPED if value.kind == "instance" and value.reach != SELF else NAMED
         found: Values = {}
         members = self._ask(question, value.file, value.key, name, value.reach and OPEN)
+        if not self._language.sees_extensions:
+            members = [member for member in members if self._scope(*member[:2]).kind != "extension"]
         wide = (
             len(members) > _MOST_OVERRIDES
             and value.reach == OPEN
@@ -155,6 +157,14 @@ class Evaluator:
         return self._look_up(file, key, head) if known is None else known
 
     def _look_up(self, file: str, key: str, name: str, *, is_type: bool = False) -> Values:
+        """A type of a library has the members that the project adds to it."""
+        found = self._in_scopes(file, key, name, is_type=is_type)
+        if found or not (self._language.extends_libraries and name[0].isupper()):
+            return found
+        place = self._ask("extended", self._language.family, name)
+        return {Value("class", *place): NAMED} if place else {}
+
+    def _in_scopes(self, file: str, key: str, name: str, *, is_type: bool) -> Values:
         """A property may have the name of its type."""
         language, here = self._language, key
         while True:

@@ -22,11 +22,13 @@ class Hierarchy:
         self._project = project
         self._families: dict[Place, list[Place]] = {}
         self._elsewhere: dict[tuple[Place, bool], set[str]] = {}
+        self._of_libraries: dict[tuple[str, str], Place] = {}
         self._wholes = self._reopened()
         self._gather_parts()
         for _ in range(2):  # a class may be extended by way of another's extension
             self._wholes |= {place: targets[0] for place, targets in self._resolved(EXTENDS) if targets}
             self._gather_parts()
+        self._join_extensions_of_libraries()
         self._bases: dict[Place, list[Place]] = {}
         self._children: dict[Place, list[Place]] = {}
         for place, targets in self._resolved(BASES):
@@ -41,6 +43,10 @@ class Hierarchy:
     def whole(self, file: str, key: str) -> "Place":
         """The class that a scope is, or is a part of."""
         return self._wholes.get((file, key), (file, key))
+
+    def extended(self, family: str, name: str) -> "Place | None":
+        """What stands for the library's type of this name, if the project extends it."""
+        return self._of_libraries.get((family, name))
 
     def bases(self, file: str, key: str) -> list["Place"]:
         return self._bases.get((file, key), [])
@@ -140,6 +146,16 @@ class Hierarchy:
                     wholes[file, key] = first.setdefault((*around, project.space(file, key), scope.symbol), (file, key))
         return wholes
 
+    def _join_extensions_of_libraries(self) -> None:
+        """The first extension of a type that the project does not define stands for that type."""
+        project = self._project
+        for file in (file for file in project.files if project.language(file).extends_libraries):
+            for key, scope in project.files[file].scopes.items():
+                if scope.names.get(EXTENDS) and (file, key) not in self._wholes:
+                    name = (project.language(file).family, scope.names[EXTENDS][0].rpartition(" ")[2])
+                    self._wholes[file, key] = self._of_libraries.setdefault(name, (file, key))
+        self._gather_parts()
+
     def _gather_parts(self) -> None:
         self._known_names: dict[Place, dict[str, list[Place]]] = {}
         self._parts: dict[Place, list[Place]] = {}
@@ -163,6 +179,8 @@ class Hierarchy:
                 return [(*holder, False) for holder in self._first([(file, key)], name)]
             case ("whole", file, key):
                 return self.whole(file, key)
+            case ("extended", family, name):
+                return self.extended(family, name)
             case ("following", *_):
                 return []
         return self._project.answer(question)

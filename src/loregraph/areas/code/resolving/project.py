@@ -14,7 +14,7 @@ Question = tuple[str, ...]
 """The name of a method of `Project` or of its `Hierarchy`, and the arguments."""
 Value = TypeVar("Value")
 
-_ABOUT_CLASSES = ("members", "following", "whole", "bases", "overridden")
+_ABOUT_CLASSES = ("members", "following", "whole", "extended", "bases", "overridden")
 
 
 class Project:
