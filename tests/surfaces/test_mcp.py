@@ -252,3 +252,12 @@ def test_an_agent_is_told_of_a_copy_and_can_file_a_bug(graph):
     copy, bug = talk(conversation)
     assert (copy["duplicates"], "duplicates" in bug) == ([first.id], False)
     assert graph.context("what open bugs do we have?").sources == [bug["id"]]
+
+
+def test_paths_names_the_ends_of_each_edge(graph):
+    graph.link(graph.add("Knead it.", title="Dough"), "depends_on", graph.add("Warm the water."))
+    found = talk(
+        lambda client: client.call_tool("paths", {"ref": "Dough", "other": "Warm the water."}), "--toolsets", "inspect"
+    )
+    [[edge]] = found.structured_content["result"]
+    assert (edge["from"], edge["relation"], edge["to"]) == ("Dough", "depends_on", "Warm the water.")

@@ -9,10 +9,11 @@ from typing import Any
 from loregraph.engine.core import Engine
 from loregraph.engine.remarks import remarks_on
 from loregraph.engine.retrieval.quoter import quoter_for
+from loregraph.engine.traversal import names_along
 from loregraph.engine.write.entries import safe_value
 from loregraph.engine.write.refs import path_ref
 from loregraph.model.masking import noting
-from loregraph.model.nodes import Node
+from loregraph.model.nodes import Edge, Node
 from loregraph.model.plain import plain
 from loregraph.model.results import Hit, IngestResult
 
@@ -53,6 +54,8 @@ def _fitted(engine: Engine, result: Any, ref: str) -> dict[str, Any]:
         result = list(islice(result, _MOST_ITEMS + 1))
     elif _is_history(result):
         return _revisions(result)
+    elif isinstance(result, list) and result and all(map(_is_path, result)):
+        result = _named_paths(engine, result)
     fields = plain(result, lambda part: part)
     fields = fields if isinstance(fields, dict) else {"result": result}
     if isinstance(node := fields.get("node"), Node):  # as of a finding or a skill
@@ -75,6 +78,19 @@ def _remarks(engine: Engine, node: Node) -> dict[str, list[str]]:
 def _is_history(result: Any) -> bool:
     nodes = isinstance(result, list) and all(isinstance(part, Node) and part.origin != "extracted" for part in result)
     return nodes and len({node.id for node in result}) == 1
+
+
+def _is_path(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], Edge)
+
+
+def _named_paths(engine: Engine, found: list[list[Edge]]) -> list[list[dict[str, Any]]]:
+    """Each edge comes with the names of its ends."""
+    names = {id: safe_value(name) for id, name in names_along(engine, found).items()}
+    return [
+        [{"from": names.get(edge.from_id), "to": names.get(edge.to_id), **plain(edge)} for edge in path]
+        for path in found
+    ]
 
 
 def _revisions(nodes: list[Node]) -> dict[str, Any]:

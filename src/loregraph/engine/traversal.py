@@ -4,7 +4,9 @@ from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 
 from loregraph.engine.core import Engine
-from loregraph.engine.write.refs import resolve
+from loregraph.engine.lookups import ends_of
+from loregraph.engine.write.refs import path_ref, resolve
+from loregraph.language.names import title_from
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput
 from loregraph.model.filters import Filter
@@ -72,6 +74,13 @@ def paths(engine: Engine, ref: Ref, other: Ref, depth: int, limit: int) -> list[
     if not found and waiting:
         raise InvalidInput("there are too many ways to try between these two; lower the depth")
     return found[:limit]
+
+
+def names_along(engine: Engine, found: Sequence[Sequence[Edge]]) -> dict[str, str]:
+    """Returns by id what a reader calls each node of some paths: its path and symbol, its title, or its first words."""
+    with engine.store.read() as tx:
+        nodes = tx.nodes.get(ends_of(edge for path in found for edge in path))
+    return {id: path_ref(node) or title_from(node.body) or id for id, node in nodes.items()}
 
 
 def unconcluded(tx: Transaction) -> list[Tie]:

@@ -67,13 +67,6 @@ def read_trace(text: str) -> Trace:
     return Trace(frames, min(1.0, len(covered) / max(1, len(lines) - _FRAMING)), is_printed)
 
 
-def lines_named_with(text: str, line: int) -> list[int]:
-    """Returns a line that prose names, and then the others that it names in the same file."""
-    trace = read_trace(text)
-    paths = {frame.path for frame in trace.frames if frame.line == line and not trace.is_printed}
-    return list(dict.fromkeys([line, *(frame.line for frame in trace.frames if frame.path in paths)]))
-
-
 def installed_package(path: str) -> Package | None:
     """Returns the package that a path lies in, if that is where a package manager puts one."""
     found = _INSTALLED.match("/" + path.replace("\\", "/"))

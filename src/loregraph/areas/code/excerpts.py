@@ -139,6 +139,11 @@ def is_import(line: str) -> bool:
     return _IMPORT.match(line) is not None
 
 
+def source_lines(node: Node) -> dict[int, str]:
+    """Returns by number the lines of a symbol or file that are neither blank nor folded."""
+    return {line.number: line.text for line in _lines_of(node) if line.is_exact}
+
+
 def _lines_of(node: Node) -> list[_Line]:
     body, number = defuse(node.body), node.props["first_line"]
     # Code that itself holds the text of a fold spoils the count. A file's body lacks the blank lines at its end.

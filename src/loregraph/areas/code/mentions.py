@@ -1,9 +1,9 @@
-"""Finds the files and symbols that a question names: in prose, in pasted code and in stack traces."""
+"""Finds the files, symbols and routes that a question names: in prose, in pasted code and in stack traces."""
 
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from loregraph.engine.lookups import read_from
 from loregraph.engine.retrieval.question import Question
@@ -17,9 +17,18 @@ from loregraph.model.nodes import Node, Source
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label
 
+if TYPE_CHECKING:
+    from loregraph.areas.code.routes import Route
+
 _WORD = r"[^\W\d][\w$]{0,99}"
 _NAME = re.compile(rf"(?<![\w$]){_WORD}(?:(?:::|\.|->|#){_WORD}){{0,9}}")
 _CODED = re.compile(r"\w[_.#]\w|^_|::|->|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}")
+_ROUTE = (
+    r"(?:\b(?P<method>GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|^(?i:get|post|put|patch|delete))`? "
+    r"(?:requests? |to |on |for |at ){0,2}`?|(?<![^\s`'\"(]))(?P<host>https?://[^\s/]+)?"
+    r"(?P<path>/[^\s`'\"?#,]*|[\w-]+/[^\s`'\"?#,]*)"
+)
+_ON_DISK = r"/(?:home|Users|tmp|usr|etc|var|opt|mnt|dev)/|.*\.(?!json$|html$|xml$|txt$)\w{1,4}(?::\d+)*$"
 _COMPILED_FROM = {"js": ("ts", "tsx"), "mjs": ("mts", "ts", "tsx"), "cjs": ("cts", "ts", "tsx")}
 _MOST_NAMES, _MOST_PATHS = 60, 40
 _MOST_PARTS = 8
@@ -41,19 +50,24 @@ class Mentions(NamedTuple):
     """All the named files, by path."""
     frames: dict[str, float]
     """The symbols of a stack trace, from 1 for the innermost outside tests. Each whose line prose names has 1."""
-    lines: dict[str, int]
-    """By id, the line that the question names in a symbol or file."""
+    lines: dict[str, list[int]]
+    """By id, the lines that the question names in a symbol or file."""
     trace_share: float
     """How much of the question is a stack trace."""
     labels: dict[str, Label]
+    named: list[list[str]]
+    """For each name in the headline that is plainly one of code, in their order, the symbols that have it."""
+    routes: list["Route"]
+    """Those that the headline names. Their handlers count as named."""
 
 
 def find_mentions(tx: Transaction, question: Question) -> Mentions:
-    names = dict(list(_names(question).items())[:_MOST_NAMES])
-    paths = {path: _suffix_keys(path, 2) for path in list(dict.fromkeys(_paths(question.text, names)))[:_MOST_PATHS]}
+    routes, text = _find_routes(tx, question)
+    names = dict(list(_names(question, text).items())[:_MOST_NAMES])
+    paths = {path: _suffix_keys(path, 2) for path in list(dict.fromkeys(_paths(text, names)))[:_MOST_PATHS]}
     found = tx.nodes.named({*map(symbol_key, names), *(key for keys in paths.values() for key in keys)})
     trace = read_trace(question.text)
-    mentions = Mentions({}, {}, {}, {}, {}, {}, trace.share, {})
+    mentions = Mentions({}, {}, {}, {}, {}, {}, trace.share, {}, [], routes)
     is_prose = not trace.is_printed and not question.is_report
     placed = _follow_frames(tx, trace, mentions, is_prose=is_prose)
     for name, certainty in names.items():
@@ -63,6 +77,14 @@ def find_mentions(tx: Transaction, question: Question) -> Mentions:
             for among in (mentions.symbols, mentions.headline_symbols)[: 2 if name in question.headline else 1]:
                 among[label.id] = max(among.get(label.id, 0.0), strength)
             mentions.labels[label.id] = label
+        if certainty * exactness == 1 and name in question.headline and 0 < len(labels) <= _MOST_NAMESAKES:
+            mentions.named.append([label.id for label in labels])
+    for handler, lines, _ in routes:
+        for among in (mentions.symbols, mentions.headline_symbols) if handler.parent else (mentions.files,):
+            among[handler.id] = 1.0
+        mentions.labels[handler.id] = Label.of(handler)
+        if lines:
+            mentions.lines.setdefault(handler.id, []).append(lines.start)
     for path, keys in paths.items():
         files = ([label for label in found.get(key, ()) if label.origin == "extracted"] for key in keys)
         labels = [one for one in next(filter(None, files), []) if one.source in placed or not _is_foreign(path, one)]
@@ -73,6 +95,23 @@ def find_mentions(tx: Transaction, question: Question) -> Mentions:
                 mentions.files[label.id] = max(mentions.files.get(label.id, 0.0), 1 / len(labels))
                 mentions.labels[label.id] = label
     return mentions
+
+
+def _find_routes(tx: Transaction, question: Question) -> tuple[list["Route"], str]:
+    """Returns the routes of the first path in the headline that may be one, and the question's text without it."""
+    for found in re.finditer(_ROUTE, question.headline) if "/" in question.headline else ():
+        method, host, path = (found["method"] or "").upper(), found["host"], found["path"].rstrip(".:;!)")
+        if not method:
+            is_local = not host or re.search(r"//(?:localhost|127\.0\.0\.1)\b", host)
+            is_route = re.match(r"/\w|.*/[<{:]", path) and not re.match(_ON_DISK, path)
+            is_command = found.start() == 0 and path.count("/") == 1 and path != question.text  # as `/review this`
+            if not is_local or not is_route or is_command:
+                continue
+        from loregraph.areas.code.routes import find_routes  # few questions need it, and a hook must start quickly
+
+        routes = find_routes(tx, method, path)
+        return routes, question.text.replace(found[0], " ") if routes else question.text
+    return [], question.text
 
 
 def _follow_frames(tx: Transaction, trace: Trace, mentions: Mentions, *, is_prose: bool) -> set[Source | None]:
@@ -99,10 +138,12 @@ def _follow_frames(tx: Transaction, trace: Trace, mentions: Mentions, *, is_pros
         at_line = symbol_at(symbols, frame.line) if is_placed else None
         if symbol := at_line if is_prose and is_placed else _symbol_of_frame(frame, symbols, at_line):
             reached.setdefault(symbol.id, symbol)
-            if not is_compiled and not _distance(symbol, frame.line):
-                mentions.lines.setdefault(symbol.id, frame.line)
-        elif is_placed:
-            mentions.lines.setdefault(own[0].id, frame.line)
+            at = symbol.id if not is_compiled and not _distance(symbol, frame.line) else None
+        else:
+            at = own[0].id if is_placed else None
+        # Of a printed trace, only the innermost line is shown.
+        if at and frame.line not in mentions.lines.get(at, ()) and not (trace.is_printed and at in mentions.lines):
+            mentions.lines.setdefault(at, []).append(frame.line)
     for depth, symbol in enumerate(sorted(reached.values(), key=lambda symbol: FILE_ROLE in symbol.props)):
         mentions.frames[symbol.id] = 1.0 if is_prose else _OUTER_FRAME**depth
     return {symbol.source for symbol in reached.values()}
@@ -138,9 +179,9 @@ def _source_keys(path: str) -> list[str]:
     return [key for keys in zip(*(_suffix_keys(one, 1) for one in paths), strict=True) for key in keys]
 
 
-def _names(question: Question) -> dict[str, float]:
+def _names(question: Question, text: str) -> dict[str, float]:
     """The words that may be names in code, each with how surely it is one."""
-    text, names = question.text, dict[str, float]()
+    names: dict[str, float] = {}
     for found in _NAME.finditer(text):
         name, start, end = found[0], *found.span()
         marked = text[end : end + 1] == "(" or (start and text[start - 1] in "`@") or name == text

@@ -77,6 +77,18 @@ def through_bases(tx: Transaction, ids: Collection[str]) -> list[Edge]:
     ]
 
 
+def to_overrides(tx: Transaction, calls: Iterable[Edge]) -> list[Edge]:
+    """Those of the calls that lead to a declared method with many overrides, as calls of each override."""
+    virtual = [call for call in calls if call.props.get("virtual")]
+    bases = {call.to_id for call in virtual}
+    overrides = {base: _closure(tx, [base], "in", "overrides") for base in bases}
+    return [
+        replace(call, to_id=edge.from_id, confidence=min(call.confidence, _THROUGH_BASE))
+        for call in virtual
+        for edge in overrides[call.to_id]
+    ]
+
+
 def as_calls(tx: Transaction, edges: Sequence[Edge]) -> list[Call]:
     """By the place of the call."""
     nodes, calls = tx.nodes.get(ends_of(edges)), []

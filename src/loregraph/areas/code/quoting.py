@@ -69,13 +69,18 @@ class CodeQuoter(Excerpter):
         holder, _, name = node.title.rpartition(".")
         if node.parent and holder and not re.search(rf"\b{re.escape(holder)}\b.*{re.escape(name)}", line):
             line = re.sub(rf"(?<![\w$.]){re.escape(name)}(?![\w$])", lambda _: node.title, line, count=1)
-        return line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE].rsplit(' ', 1)[0]} …"
+        return one_short_line(line)
 
     def whole(self, node: Node, room: int) -> str:
         return Listing(node).whole(room)
 
     def excerpt(self, node: Node, passages: Sequence[Candidate], weights: Weights, room: int, lines: list[int]) -> str:
         return Listing(node).excerpt([passage.line for passage in passages], weights, room, lines)
+
+
+def one_short_line(code: str) -> str:
+    line = " ".join(code.split())
+    return line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE].rsplit(' ', 1)[0]} …"
 
 
 def _best_line(passage: Candidate, weights: Weights) -> str:

@@ -11,7 +11,7 @@ from loregraph.areas.code.titles import name_from_title, title_words, words_in
 from loregraph.engine.lookups import parts_of
 from loregraph.engine.retrieval.features import terms_of
 from loregraph.engine.retrieval.matching import Match
-from loregraph.engine.retrieval.retriever import Features, Retriever, Tied
+from loregraph.engine.retrieval.retriever import Features, Retriever, Step, Tied
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING
 from loregraph.store.protocol import Transaction
@@ -72,11 +72,11 @@ class CodeRetriever(Retriever):
     def named(self) -> Mapping[str, float]:
         return self._mentions.symbols | self._mentions.files | self._mentions.frames
 
-    def named_line(self, match: Match) -> int | None:
+    def named_lines(self, match: Match) -> list[int]:
         """A symbol that matches only by its name is shown from its start."""
         id = match.passage.node_id
         is_only_named = id in self._mentions.symbols and match.terms.keys() <= terms_of(match.passage.heading)
-        return self._mentions.lines.get(id, 1 if is_only_named else None)
+        return self._mentions.lines.get(id, [1] if is_only_named else [])
 
     def features(self, tx: Transaction, matches: Sequence[Match]) -> list[Features]:
         by_path: dict[str, list[Match]] = {}
@@ -97,6 +97,14 @@ class CodeRetriever(Retriever):
         edges = tx.edges.of(named, "in", relations=asked, limit=_MOST_RELATED)
         ties = {edge.from_id: f"{edge.relation} {self._mentions.labels[edge.to_id].title}" for edge in edges}
         return [Tied(passage, ties[passage.node_id]) for passage in tx.passages.opening(ties, self.where)]
+
+    def steps(self, tx: Transaction, hits: Sequence[Candidate], *, unasked: bool) -> list[Step]:
+        mentions = self._mentions
+        if self.question.is_report or (unasked and len(mentions.named) + bool(mentions.routes) < 2):
+            return []
+        from loregraph.areas.code.flows import find_path  # few prompts need it, and a hook must start quickly
+
+        return find_path(tx, self.question, mentions, hits, unasked=unasked, with_tests="test" not in self._unwanted)
 
     def subjects(self, tx: Transaction, leading: Sequence[Candidate]) -> Mapping[str, int]:
         """The leading code, and the files and symbols that are named, with what they hold and what holds them."""

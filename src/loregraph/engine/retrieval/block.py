@@ -9,15 +9,16 @@ from typing import NamedTuple
 from loregraph.engine.retrieval.packer import Packer
 from loregraph.engine.retrieval.quoter import Excerpter, Quoter, Weights, quoter_for, worth
 from loregraph.engine.retrieval.ranking import Ranking
+from loregraph.engine.retrieval.retriever import Step
 from loregraph.engine.write.anchors import cautions_of
 from loregraph.language.quoting import defuse, quote
 from loregraph.language.tokens import count_tokens
-from loregraph.language.traces import lines_named_with
 from loregraph.model.nodes import Node
 from loregraph.model.schema import Schema
 from loregraph.store.values import Candidate
 
 _SELF_CONTAINED = 100  # characters
+_PATH = "Path:"
 
 # In tokens. A reader needs two or three excerpts to start work, and a list of other places in case those are wrong.
 _LEADING = 3
@@ -62,7 +63,7 @@ class Block:
     def __init__(
         self, found: Ranking, schema: Schema, budget: int, ties: Mapping[str, tuple[str, ...]], *, terse: bool = False
     ) -> None:
-        self.tx, self._query, self._weights = found.tx, found.question.text, found.question.weights
+        self.tx, self._weights = found.tx, found.question.weights
         self._schema, self._budget, self._ties, self._terse = schema, budget, ties, terse
         self._best = {ranked.node_id: ranked for ranked in reversed(found.passages)}
         # These stand after their successors, and so apart from their groups.
@@ -75,6 +76,7 @@ class Block:
         self._quotations: set[tuple[str, str]] = set()
         self._ranks: dict[str, int] = {}
         self._waiting: dict[str, _Waiting] = {}
+        self._on_path: list[str] = []
         self._reserved = 0
         self._promised = 0  # the tokens of a sure hit's excerpt
 
@@ -83,6 +85,19 @@ class Block:
         if nodes := self.tx.nodes.get({passage.node_id for passage in passages} - self._nodes.keys()):
             self._nodes |= nodes
             self._cautions |= cautions_of(self.tx, self._schema, nodes.values())
+
+    def add_path(self, steps: Sequence[Step]) -> None:
+        """Puts the steps first, a line each. Short of room, it leaves out their text, and then the whole path."""
+        heads = []
+        for number, (node, line, _, remark) in enumerate(steps, 1):
+            quoter = quoter_for(self._schema, node)
+            ref = quoter.from_line(self.tx, node, line)[0] if isinstance(quoter, Excerpter) else node.id
+            name = node.title if node.parent else ""
+            head = f"{number}. [{ref if _on_one_line(ref) == ref else node.id}] {name}"
+            heads.append(_on_one_line(f"{head} ({remark})" if remark else head))
+        quoted = [f"{head} {quote(step.text)}" for head, step in zip(heads, steps, strict=True)]
+        if any(self._packer.put(_PATH, "\n".join([_PATH, *lines]), rank=-1) for lines in (quoted, heads)):
+            self._on_path = list(dict.fromkeys(step.node.id for step in steps))
 
     def repeats(self, passage: Candidate) -> bool:
         """A copy of a hit adds nothing. A neighbour is not checked: each "Yes" answers its own question."""
@@ -112,7 +127,7 @@ class Block:
     def sources(self) -> list[str]:
         """The ids of the nodes that are cited, the best first."""
         self._put_waiting()
-        return sorted(self._ranks, key=self._ranks.__getitem__)
+        return list(dict.fromkeys([*self._on_path, *sorted(self._ranks, key=self._ranks.__getitem__)]))
 
     def text(self) -> str:
         self._put_waiting()
@@ -147,8 +162,7 @@ class Block:
             if self._accepted and self._packer.left < _LISTED_LINE:
                 return False
             best = self._best.get(node.id)
-            line = best.retriever.named_line(best.match) if best else None
-            lines = lines_named_with(self._query, line) if line else []
+            lines = best.retriever.named_lines(best.match) if best else []
             is_sure = best is not None and best.probability >= _SURE and not self._waiting and not self._terse
             one = self._waiting[node.id] = _Waiting(len(self._accepted), node, quoter, [passage], lines, is_sure)
             self._reserved += _LISTED_LINE
@@ -185,6 +199,8 @@ class Block:
 
     def _is_cited(self, node: Node) -> bool:
         """A line on a whole file adds nothing to a citation of one of its parts."""
+        if node.id in self._on_path:
+            return True
         if node.parent is None and node.source:
             return any(self._nodes[id].source == node.source for id in self._ranks)
         return node.id in self._ranks

@@ -10,6 +10,7 @@ from loregraph.engine.retrieval.admission import admitted
 from loregraph.engine.retrieval.block import Block
 from loregraph.engine.retrieval.ranking import Ranking, ranking
 from loregraph.engine.retrieval.request import request_for
+from loregraph.engine.retrieval.retriever import Step
 from loregraph.language.tokens import count_tokens
 from loregraph.model import checks, limits
 from loregraph.model.batches import batches
@@ -48,8 +49,12 @@ def context(
         additions = [one for retriever in found.retrievers for one in retriever.additions(found.tx)]
         offered[1:1] = [one.passage for one in additions]
         ties |= {one.passage.node_id: (one.tie,) for one in additions if one.tie}
+        steps, ends = _path(found, offered, where, unasked)
+        offered[1:1] = ends
         wanted = [passage for passage in offered if passage.node_id not in given]
         block = Block(found, engine.schema, budget, ties, terse=unasked)
+        if any(step.node.id not in given for step in steps):
+            block.add_path(steps)
         misses = 0
         for passage, neighbours in _read_ahead(found, block, wanted):
             if block.repeats(passage):
@@ -82,6 +87,17 @@ def _offered(found: Ranking, schema: Schema, where: Filter, unasked: bool) -> li
     first = [scores.get(passage.id, 0.0) for passage in passages[:_MOST_LEADING]]
     leading = sum(score >= _NEAR_THE_BEST * first[0] for score in first)
     return companions.with_notes(found.tx, schema, found.retrievers, passages, leading, where)
+
+
+def _path(found: Ranking, hits: list[Candidate], where: Filter, unasked: bool) -> tuple[list[Step], list[Candidate]]:
+    """Returns the steps that the question asks for, if all pass the filter, and the passage at which they end."""
+    for retriever in found.retrievers:
+        if steps := retriever.steps(found.tx, hits, unasked=unasked):
+            ids = {step.node.id for step in steps}
+            passages = found.tx.passages.opening(ids, where)
+            if len(passages) == len(ids):
+                return steps, [one for one in passages if one.node_id == steps[-1].node.id and not unasked]
+    return [], []
 
 
 def _read_ahead(

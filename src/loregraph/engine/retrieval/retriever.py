@@ -9,6 +9,7 @@ from loregraph.engine.retrieval.matching import Match
 from loregraph.engine.retrieval.question import Question
 from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter
+from loregraph.model.nodes import Node
 from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
@@ -24,6 +25,15 @@ class Tied(NamedTuple):
     passage: Candidate
     tie: str = ""
     """How it bears on what the question names, as in `calls rate`."""
+
+
+class Step(NamedTuple):
+    """One of a sequence of places that answers a question, such as a call on the way from one function to another."""
+
+    node: Node
+    line: int
+    text: str
+    remark: str = ""
 
 
 class Retriever:
@@ -62,9 +72,9 @@ class Retriever:
         """The nodes that the question names in the area's own ways, each with how surely, from 0 to 1."""
         return {}
 
-    def named_line(self, match: Match) -> int | None:
-        """The line of its file to show, if the question says which. One before the node stands for its start."""
-        return None
+    def named_lines(self, match: Match) -> list[int]:
+        """The lines of its file to show, if the question says which. One before the node stands for its start."""
+        return []
 
     def surroundings(self, tx: Transaction, best: Sequence[Match], known: Sequence[Match]) -> list[Candidate]:
         """Further candidates, which lie next to its `best` ones, or to others. `known` has those of every lane."""
@@ -88,6 +98,10 @@ class Retriever:
 
     def additions(self, tx: Transaction) -> list[Tied]:
         """What a context gives right after its first hit."""
+        return []
+
+    def steps(self, tx: Transaction, hits: Sequence[Candidate], *, unasked: bool) -> list[Step]:
+        """The path that a context gives before its hits, if the question asks for one."""
         return []
 
     def subjects(self, tx: Transaction, leading: Sequence[Candidate]) -> Mapping[str, int]:

@@ -21,8 +21,8 @@ def search(engine: Engine, request: Request) -> SearchResult:
         hits = []
         for id, ranked in best.items():
             quoter, matched = quoter_for(engine.schema, nodes[id]), ranked.match.passage
-            if isinstance(quoter, Excerpter) and (line := ranked.retriever.named_line(ranked.match)):
-                ref, passage = quoter.from_line(found.tx, nodes[id], line)
+            if isinstance(quoter, Excerpter) and (lines := ranked.retriever.named_lines(ranked.match)):
+                ref, passage = quoter.from_line(found.tx, nodes[id], lines[0])
             else:
                 passage = Passage(matched.text, matched.heading, matched.line)
                 ref = quoter.ref(found.tx, nodes[id], passage.line)

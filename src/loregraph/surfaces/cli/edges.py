@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from loregraph.graph import Graph
+from loregraph.graph import Graph, engine_of
 from loregraph.model import limits
 from loregraph.model.nodes import Edge, is_concluded
 from loregraph.model.results import Anchor, Anchored, Related
@@ -130,8 +130,11 @@ def confirm(graph: Graph, ref: str) -> list[Anchor]:
 
 
 def _show_paths(found: list[list[Edge]]) -> None:
+    from loregraph.engine.traversal import names_along
+
+    names = names_along(engine_of(click.get_current_context().meta["graph"]), found)
     for path in found:
-        output.say(path[0].from_id + "".join(f" {edge.relation} {edge.to_id}" for edge in path))
+        output.say(names[path[0].from_id] + "".join(f" -{edge.relation}-> {names[edge.to_id]}" for edge in path))
     if not found:
         output.tell("no paths")
 
@@ -148,4 +151,5 @@ def paths(graph: Graph, **arguments: Any) -> list[list[Edge]]:
     Example:
       loregraph paths README.md docs/limits.md --depth 3
     """
+    click.get_current_context().meta["graph"] = graph
     return graph.paths(**arguments)
