@@ -129,3 +129,192 @@ MORE["kotlin"] = (
         "imports": "src/app/Cart.kt > src/shop/Tax.kt src/shop/Ledger.java",
     },
 )
+
+MORE["php"] = (
+    r"""
+    --- src/Shop/Tax.php
+    <?php
+    namespace Shop;
+
+    interface Priced { public function total(): int; }
+    trait Logs { public function log() {} }
+    class Tax {
+        const LIMIT = 3;
+        public function __construct() {}
+        public static function standard(): static { return new static(); }
+        public function rate() { return round_up(self::LIMIT) + self::base(); }
+        protected static function base() {}
+        public function log() {}
+    }
+    --- src/App/Cart.php
+    <?php
+    namespace App;
+
+    use Shop\{Tax as Levy, Priced};
+    use Shop\Logs;
+    use Vendor\Tax;
+
+    class Reduced extends Levy {
+        use Logs;
+        public function rate() { $this->log(); return parent::rate(); }
+        protected static function base() {}
+    }
+    class Cart implements Priced {
+        private ?Reduced $rate = null;
+        /** @var Priced[] */
+        private $items;
+        public function __construct(private readonly Reduced $tax) {}
+        public function total(): int {
+            foreach ($this->items as $item) { $item->total(); }
+            return $this->tax->rate();
+        }
+        public function fresh() { return $this->rate?->log() + \Shop\Tax::standard(); }
+        public function alike(Tax $other, $unknown) { $other->rate(); $unknown->total(); total(); }
+    }
+    --- lib/math.php
+    <?php
+    function round_up($n) {}
+    --- public/index.php
+    <html><?php
+    require_once __DIR__ . '/../lib/math.php';
+    $cart = new App\Cart(new App\Reduced);
+    ?><p>fresh() <?= $cart->total() ?></p>
+    """,
+    {
+        "calls": """
+            Tax.standard > Tax.__construct; Tax.rate > round_up Tax.base; Reduced.rate > Logs.log Tax.rate
+            Cart.total > Priced.total Cart.total Reduced.rate; Cart.fresh > Logs.log Tax.standard
+            public/index.php > Cart.__construct Tax.__construct Cart.total
+            """,
+        "inherits": "Reduced > Tax Logs; Cart > Priced",
+        "overrides": "Reduced.rate > Tax.rate; Reduced.base > Tax.base; Cart.total > Priced.total",
+        "imports": "src/App/Cart.php > src/Shop/Tax.php; public/index.php > lib/math.php",
+    },
+)
+
+MORE["swift"] = (
+    """
+    --- Sources/Shop/Tax.swift
+    protocol Priced {
+      func total() -> Int
+    }
+    class Tax {
+      static let standard = Tax(percent: 1)
+      var label: String { "tax".shouted() }
+      init(percent: Int) {}
+      func rate(for item: Int, rounded: Bool = true) -> Int { 1 + base() }
+      func base() -> Int { 1 }
+      static func flat(_ percent: Int) -> Tax { standard }
+      func each(_ body: (Tax) -> Void) {}
+    }
+    extension String {
+      func shouted() -> String { self }
+    }
+    --- Sources/Shop/Tax+Regions.swift
+    extension Tax {
+      convenience init(region: String) { self.init(percent: 2) }
+      func rate(in region: String) -> Int { rate(for: 1) }
+    }
+    --- Sources/App/Cart.swift
+    import Shop
+    import Foundation
+
+    struct Cart {
+      var tax: Tax?
+      let items: [Priced]
+      func regional() { Tax(region: "north").rate(in: "north") }
+      func visit() { Tax.standard.each { $0.base() } }
+      func use(tax: Tax) { use(tax: .flat(2)) }
+      func alike(url: URL) { url.shouted(); tax?.rate(at: 1) }
+    }
+    extension Cart: Priced {
+      func total() -> Int {
+        guard let levy = tax else { return 0 }
+        items.forEach { item in item.total() }
+        return levy.rate(for: 1)
+      }
+    }
+    class Reduced: Tax {
+      override func each(_ body: (Tax) -> Void) { super.each(body) }
+    }
+    --- Sources/Other/Other.swift
+    func unrelated() { Tax(percent: 1) }
+    """,
+    {
+        "calls": """
+            Tax > Tax Sources/Shop/Tax.swift::Tax.init; Tax.label > String.shouted
+            Sources/Shop/Tax.swift::Tax.rate > Tax.base
+            Sources/Shop/Tax+Regions.swift::Tax.init > Sources/Shop/Tax.swift::Tax.init
+            Sources/Shop/Tax+Regions.swift::Tax.rate > Sources/Shop/Tax.swift::Tax.rate
+            Cart.regional > Tax Sources/Shop/Tax+Regions.swift::Tax.init Sources/Shop/Tax+Regions.swift::Tax.rate
+            Cart.visit > Tax.each Tax.base; Cart.total > Priced.total Cart.total Sources/Shop/Tax.swift::Tax.rate
+            Reduced.each > Tax.each; Cart.use > Cart.use Tax.flat
+            """,
+        "inherits": "Cart > Priced; Reduced > Tax",
+        "overrides": "Cart.total > Priced.total; Reduced.each > Tax.each",
+        "imports": "Sources/App/Cart.swift > Sources/Shop/Tax.swift Sources/Shop/Tax+Regions.swift",
+    },
+)
+
+MORE["scala"] = (
+    """
+    --- shop/Tax.scala
+    package com.acme
+    package shop
+
+    trait Priced { def total: Int }
+    class Tax(percent: Int) {
+      def rate(n: Int)(m: Int): Int = round(n)
+      def +(other: Tax): Tax = this
+    }
+    object Tax {
+      def apply(percent: Int) = new Tax(percent)
+      def standard: Tax = Tax(1)
+    }
+    case class Item(tax: Tax) extends Priced {
+      def total = tax.rate(1)(2)
+    }
+    --- package.scala
+    package com
+    package object acme {
+      def round(n: Int) = n
+    }
+    --- app/Cart.scala
+    package app
+
+    import com.acme.shop.{Tax => Levy, _}
+
+    class Cart(items: List[Item]) extends Priced {
+      import Levy._
+      def total: Int = items.map(_.total).sum
+      def added = standard + Levy(2)
+      def made() = Item(null).tax.rate(1)(2)
+      def alike(file: java.io.File, standard: Int) = { file.total; standard }
+    }
+    --- app/Three.scala
+    package app
+
+    import com.acme.shop.Item as Line
+    import com.acme.*
+
+    extension (line: Line) def doubled: Int = line.total * 2
+
+    enum Size:
+      case Small, Large
+      def weight(line: Line): Int =
+        val base = line.doubled
+        round(base)
+
+    def heavy = Size.Large.weight(null)
+    """,
+    {
+        "calls": """
+            Tax.rate > round; Tax.apply > Tax; Tax.standard > Tax.apply; Item.total > Tax.rate; Cart.total > Item.total
+            Cart.added > Tax.standard Tax.+ Tax.apply; Cart.made > Item Tax.rate; Line.doubled > Item.total
+            Size.weight > Line.doubled round; heavy > Size.weight
+            """,
+        "inherits": "Item > Priced; Cart > Priced",
+        "overrides": "Item.total > Priced.total; Cart.total > Priced.total",
+        "imports": "app/Cart.scala > shop/Tax.scala; app/Three.scala > shop/Tax.scala package.scala",
+    },
+)

@@ -30,6 +30,12 @@ RESTYLED = {
     ),
     "a.sh": ('f() { g "x y" $a; }', '# Doc.\nf()\n{\n  g "x y" \\\n    $a # so\n}'),
     "a.kt": ('fun f(a: Int) { g("x y", a) }', '/** Doc. */\nfun f(\n  a: Int,\n) {\n  g("x y", a); // so\n}'),
+    "a.swift": ('func f(a: Int) { g("x y", a) }', '/// Doc.\nfunc f(\n  a: Int\n) {\n  g("x y", a); // so\n}'),
+    "a.scala": ('def f(a: Int) = { g("x y", a) }', '/** Doc. */\ndef f(\n  a: Int,\n) = {\n  g("x y", a); // so\n}'),
+    "a.php": (
+        '<?php\nfunction f(int $a) { g("x y", $a); }',
+        "<?php\n/** Doc. */\nfunction f(int $a)\n{\n  g('x y', $a); # so\n}",
+    ),
     "a.rb": ("def f(a)\n  g('x y', a)\nend", '# Doc.\ndef f(a)\n  g(\n    "x y",\n    a,\n  ) # so\nend'),
 }
 
@@ -58,4 +64,4 @@ def test_comments_and_layout_are_cosmetic_and_the_inside_of_a_string_is_not(grap
     if path == "a.sh":  # which has no parameters, and where a space parts two words
         assert change_to(plain.replace('x y" $a', 'x  y"$a')) == ["body"]
         return
-    assert change_to(plain.replace("f(a", "f(b").replace("f(int a", "f(int b")) == ["signature"]
+    assert change_to(plain.replace("f(a", "f(b").replace("int a", "int b").replace("int $a", "int $b")) == ["signature"]

@@ -52,6 +52,9 @@ LANGUAGES = {
         "Zsh": ".zsh",
         "Bats": ".bats",
         "Kotlin": ".kt .kts",
+        "Php": ".php .phtml",
+        "Swift": ".swift",
+        "Scala": ".scala .sc .sbt",
     }.items()
     for ending in endings.split()
 }

@@ -12,7 +12,21 @@ from loregraph.areas.code.parsing.rules import Chains, Rule, parts, text
 from loregraph.model.lazy import lazy
 
 if TYPE_CHECKING:
-    from loregraph.areas.code.languages import c, csharp, go, java, javascript, kotlin, python, ruby, rust, shell
+    from loregraph.areas.code.languages import (
+        c,
+        csharp,
+        go,
+        java,
+        javascript,
+        kotlin,
+        php,
+        python,
+        ruby,
+        rust,
+        scala,
+        shell,
+        swift,
+    )
     from loregraph.areas.code.parsing.bindings import Bindings
     from loregraph.areas.code.parsing.matching import Matches
     from loregraph.areas.code.parsing.scopes import Scopes
@@ -34,6 +48,9 @@ _CLASSES: dict[str, Callable[[], "Language"]] = {
     "Zsh": lazy(lambda: shell.Zsh),
     "Bats": lazy(lambda: shell.Bats),
     "Kotlin": lazy(lambda: kotlin.Kotlin),
+    "Php": lazy(lambda: php.Php),
+    "Swift": lazy(lambda: swift.Swift),
+    "Scala": lazy(lambda: scala.Scala),
 }
 
 
@@ -162,6 +179,10 @@ class Language:
     def space(self, file: str) -> str:
         """The id of the module that a file is, or adds to. One inside it has a longer id, joined by `/`."""
         return ""
+
+    def library(self, file: str) -> str | None:
+        """The id by which a file is imported along with others, where that is not its `space`."""
+        return None
 
     def module(self, project: "Project", file: str, spelled: str) -> str | None:
         """The id of the module that an import in a file names, or the file that it names."""

@@ -29,6 +29,7 @@ _EXPECTED = "!"
 _OPERATORS = {"+": "plus", "-": "minus", "*": "times", "/": "div"}
 _BEFORE_CONSTRUCTOR = re.compile(rb"(\bclass \w+(?:<.*>)?)((?:\s+|//.*)++)(?=(?:@?\w+\s+)*constructor\()")
 _ANNOTATIONS = re.compile(rb"(?s)@.{0,2000}?(?=\s++(?:[a-z]+ )*(?:class|object|interface|fun) )")
+_BEFORE_GETTER = re.compile(rb"@\w+(?:\([^()]*\))?(?=\s+get\(\))")
 _SOFT_KEYWORD = re.compile(rb"(?<![\w.])(?:final|by|open|data|inner|actual|expect)(?=[.),]|\?\.)")
 _TYPE = rules.dotted(
     sequences="List MutableList ArrayList Set MutableSet HashSet Collection Iterable Sequence Array Flow",
@@ -146,7 +147,7 @@ class Kotlin(Language):
     facade = "Kt"
 
     def code(self, source: bytes) -> bytes:
-        """The grammar may take `@Note(1) class A {}` for an expression, with no error. Such a note becomes a comment."""
+        """The grammar may take `@Note(1) class A {}` for an expression, with no error. That note becomes a comment."""
         if not re.search(rb"(?m)^@(?!file:)", source):
             return source
         code = bytearray(source)
@@ -157,8 +158,9 @@ class Kotlin(Language):
         return bytes(code)
 
     def mended(self, source: bytes) -> bytes:
-        """The grammar knows no primary constructor on a line of its own, and takes some names for keywords."""
+        """The grammar fails on a constructor on its own line, an annotated getter, and names that may be keywords."""
         source = _BEFORE_CONSTRUCTOR.sub(lambda found: found[1].ljust(len(found[0])), source)
+        source = _BEFORE_GETTER.sub(lambda found: b" " * len(found[0]), source)
         return _SOFT_KEYWORD.sub(lambda found: b"_" * len(found[0]), source)
 
     def name_of(self, node: Node) -> str:
@@ -271,7 +273,6 @@ def _add_other_spellings(scope: facts.Scope) -> None:
         if any(f" {WRAP}{facts.FUNCTION} " in chain or chain.startswith(f"{facts.DEFINED}l") for chain in chains):
             scope.names.setdefault(name + _METHOD, list(chains))
         elif scope.kind == "class" and name[0].islower() and name != Kotlin.constructor:
-            getters = [chain for chain in chains if chain.startswith(f"{facts.DEFINED}g")]
-            scope.names.setdefault(
-                f"get{name[0].upper()}{name[1:]}{_METHOD}", [*getters, f"{name} {WRAP}{facts.FUNCTION}"]
-            )
+            own = [chain for chain in chains if chain.startswith(f"{facts.DEFINED}g")]
+            getter = f"get{name[0].upper()}{name[1:]}{_METHOD}"
+            scope.names.setdefault(getter, [*own, f"{name} {WRAP}{facts.FUNCTION}"])

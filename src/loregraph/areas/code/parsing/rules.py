@@ -51,6 +51,10 @@ class Chains:
     def field(self, node: Node, name: str) -> list[str]:
         return self(node.child_by_field_name(name))
 
+    def opened(self, node: Node) -> list[str]:
+        """The chain of the scope that a node opens, if it opens one."""
+        return [self._scopes[node.id]] if node.id in self._scopes else []
+
     def within(self, node: Node, chain: str) -> str:
         """The chain as it reads in the scope that a node opens."""
         return (

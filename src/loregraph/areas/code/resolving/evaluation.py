@@ -169,18 +169,18 @@ class Evaluator:
         language, here = self._language, key
         while True:
             kind, parent, _, _ = self._scope(file, here)
-            if kind not in HAS_MEMBERS or (here == key and language.class_bodies_run):
-                if self._bound(file, here, name) is not None:
-                    return self.variable(file, here, name)
-                if self._bound(file, here, ANY) and (
-                    found := self._through_wildcards(file, self.variable(file, here, ANY), name)
-                ):
-                    return found
-            elif language.implicit_members:
+            is_lexical = kind not in HAS_MEMBERS or (here == key and language.class_bodies_run)
+            if is_lexical and self._bound(file, here, name) is not None:
+                return self.variable(file, here, name)
+            if not is_lexical and language.implicit_members:
                 owner = self._running(file, here)
                 found = self.member(owner, name) if self._ask("members", owner.file, owner.key, name, EXACT) else _NONE
                 if found and (not is_type or "class" in map(_KIND, found)):
                     return found
+            if self._bound(file, here, ANY) and (
+                found := self._through_wildcards(file, self.variable(file, here, ANY), name)
+            ):
+                return found
             if here == FILE:
                 return {}
             here = parent

@@ -75,7 +75,7 @@ class Linker:
             return [*found, ("calls", only, values[only])]
         found += self._named(values, ("getter", "constant"))
         if self._language.reading_calls:
-            values = {value: sure for value, sure in values.items() if value.kind == "class"}
+            values = {value: sure for value, sure in values.items() if value.kind != "getter"}
         targets = {value: sure for value, sure in self._evaluator.read(values).items() if not value.wraps}
         sure_of = (value for value, sure in targets.items() if sure > ONE_OF_SEVERAL)
         rivals = {(value.file, symbol_at(value.key)) for value in sure_of if value.kind in ("function", "class")}

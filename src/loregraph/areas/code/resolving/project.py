@@ -99,6 +99,8 @@ class Project:
         language = self.language(file)
         self._languages.setdefault(language.family, language)
         modules = self._modules.setdefault(language.family, {"": []})
+        if library := language.library(file):
+            modules.setdefault(library, []).append((file, FILE))
         for key in (key for key, scope in facts.scopes.items() if scope.kind in ("file", "namespace")):
             module = self.space(file, key)
             modules.setdefault(module, []).append((file, key))
