@@ -114,6 +114,10 @@ class Language:
         """The text as the grammar is to see it. No byte may move."""
         return source
 
+    def respelled(self, source: bytes) -> bytes:
+        """The text with valid forms that the grammar rejects written as ones that it knows. No byte may move."""
+        return source
+
     def mended(self, source: bytes) -> bytes:
         """A text with errors, changed so that they reach less far. No byte may move."""
         return source

@@ -15,6 +15,8 @@ from loregraph.areas.code.parsing.rules import Chains, parts, text
 if TYPE_CHECKING:
     from loregraph.areas.code.resolving.project import Project
 
+_NEW_OF_A_VALUE = re.compile(rb"\bnew\((?![*\[\]]*[A-Za-z_][\w.]*\))")
+
 
 def _list(chains: Chains, node: Node) -> list[str]:
     return chains.each(parts(node)) if len(parts(node)) == 1 else rules.positional(chains, node)
@@ -52,6 +54,10 @@ class Go(Language):
     constructor = "-"  # there are none
     shares = "own"
     imports_folders = True
+
+    def respelled(self, source: bytes) -> bytes:
+        """Since Go 1.26, `new` also takes a value."""
+        return _NEW_OF_A_VALUE.sub(b"   (", source)
 
     def implied(self, constants: Sequence[Node]) -> Mapping[int, str]:
         """One without a value repeats the last, and `iota` is its place in the group."""

@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from loregraph.areas.code import facts
 from loregraph.areas.code.facts import ANY, CALL, FILE, HAS_MEMBERS, INSTANCE, MODULE, OUTER, THIS, WRAP, word
-from loregraph.areas.code.languages import Language, javascript_modules
+from loregraph.areas.code.languages import Language, javascript_modules, typescript_syntax
 from loregraph.areas.code.parsing import rules
 from loregraph.areas.code.parsing.bindings import Bindings
 from loregraph.areas.code.parsing.matching import Matches, nodes
@@ -157,6 +157,9 @@ class TypeScript(JavaScript):
     title = "typescript"
     grammar = staticmethod(tree_sitter_typescript.language_typescript)
     queries: ClassVar[tuple[str, ...]] = ("ecmascript", "typescript")
+
+    def respelled(self, source: bytes) -> bytes:
+        return typescript_syntax.respelled(source)
 
 
 class Tsx(TypeScript):

@@ -16,6 +16,7 @@
 (extends_type_clause type: (_) @base)
 (import_statement "type") @deferred
 (export_statement "type") @deferred
+(export_statement (comment) @_type (#eq? @_type "/**/")) @deferred ; `export type *`, as it is respelled
 (export_statement "default" [(abstract_class_declaration) (interface_declaration)] @default)
 
 (required_parameter pattern: (_) @target)

@@ -1,5 +1,6 @@
 """Runs a language's query file over a text. docs/languages.md lists the captures that a query may use."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
@@ -9,21 +10,80 @@ from tree_sitter import Language as Grammar
 from tree_sitter import Node, Parser, Query, QueryCursor
 
 from loregraph.areas.code import languages
+from loregraph.areas.code.parsing.indentation import is_balanced
+from loregraph.areas.code.parsing.recovery import Recovered, blanked, errors, recovered
 
 Match = dict[str, list[Node]]
 Matches = defaultdict[str, list[Match]]
 """By the first of `_LEADING` that each has, or else by its only capture."""
 
 _LEADING = ("function", "class", "constant", "extension", "object", "namespace", "call", "target", "assigned", "key")
+_STATEMENTS = (b"if", b"else", b"for", b"while", b"switch")
+_CONDITIONAL = re.compile(rb"^[ \t]*#[ \t]*(?:if|el|endif|region|endregion)(?:.*\\\r?\n)*.*", re.MULTILINE)
 
 
 def matches(language: languages.Language, source: bytes) -> tuple[Matches, int | None]:
     """With the byte of the first syntax error, if there is one."""
     grammar, query = _compiled(language.grammar, language.queries)
-    root = Parser(grammar).parse(source).root_node
+    parser = Parser(grammar)
+    root = parser.parse(source).root_node
+    if root.has_error and (respelled := language.respelled(source)) != source:
+        source, root = respelled, parser.parse(respelled).root_node
     error = _first_error(root)
     if error is not None and (mended := language.mended(source)) != source:
-        root = Parser(grammar).parse(mended).root_node
+        source, root = mended, parser.parse(mended).root_node
+    if not root.has_error:
+        return _matches_in(query, root), error
+    return _despite_errors(language, source, root), error
+
+
+def _despite_errors(language: languages.Language, source: bytes, root: Node) -> Matches:
+    """Where errors are mostly macros in good code, the parser's own reading stands unless another is better."""
+    grammar, query = _compiled(language.grammar, language.queries)
+    own = _without_statements(_matches_in(query, root))
+    if language.has_macros:
+        is_local = all(error.end_point.row - error.start_point.row < 2 for error in errors(root))
+        if is_local and all(_is_aligned(source, *span) for span in _definitions(own)) and is_balanced(source, root):
+            return own
+        source = _CONDITIONAL.sub(lambda found: blanked(found[0]), source)
+    readings = [_fullest(query, trees) for trees in recovered(Parser(grammar), source, root)]
+    if language.has_macros or not readings:
+        readings = [*(other for other in readings if _definitions(other) != _definitions(own)), own]
+    return max(readings, key=lambda found: sum(_is_aligned(source, *span) for span in _definitions(found)))
+
+
+def _fullest(query: Query, trees: Recovered) -> Matches:
+    """An error can sway how the parser settles an ambiguity far from it, and so hide a definition."""
+    clean = _without_statements(_matches_in(query, trees.clean))
+    if trees.fuller is None:
+        return clean
+    fuller = _without_statements(_matches_in(query, trees.fuller))
+    starts = {start for start, _ in _definitions(fuller)}
+    return fuller if all(start in starts for start, _ in _definitions(clean)) else clean
+
+
+def _is_aligned(source: bytes, start: int, end: int) -> bool:
+    """A definition that has taken another's end, or lost its own, seldom ends as far in as it starts."""
+    first, last = (source[source.rfind(b"\n", 0, at) + 1 : at + 1] for at in (start, end - 1))
+    return last.lstrip() != b"}" or len(first) - len(first.lstrip()) == len(last) - len(last.lstrip())
+
+
+def _definitions(found: Matches) -> set[tuple[int, int]]:
+    return {node.byte_range for kind in ("function", "class") for node in nodes(found, kind)}
+
+
+def _without_statements(found: Matches) -> Matches:
+    """Where the head of a function is damaged, `if (x) {` in its body looks like the next one."""
+
+    def is_statement(match: Match) -> bool:
+        name = match["name"][0].text if "name" in match else b""
+        return name in _STATEMENTS or (name == b"return" and not match["function"][0].child_by_field_name("body"))
+
+    found["function"] = [match for match in found["function"] if not is_statement(match)]
+    return found
+
+
+def _matches_in(query: Query, root: Node) -> Matches:
     found: Matches = defaultdict(list)
     of_pattern: dict[int, list[Match]] = {}
     for pattern, match in QueryCursor(query).matches(root):
@@ -31,7 +91,7 @@ def matches(language: languages.Language, source: bytes) -> tuple[Matches, int |
             lead = next((name for name in _LEADING if name in match), None) or max(match, default="")  # not `_name`
             of_pattern[pattern] = found[lead]
         of_pattern[pattern].append(match)
-    return found, error
+    return found
 
 
 def one(match: Match, capture: str) -> Node | None:

@@ -1,0 +1,207 @@
+"""Keeps a syntax error from costing more than the statement or definition that has it.
+
+A parser's own recovery may swallow all that follows an error, or read statements as members of a class. So the file is
+divided by its indentation, and each part is parsed inside the heads and ends of the blocks around it. The parts that
+fail are blanked, except for those whose errors reach no further. No byte moves, so every position holds.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from tree_sitter import Node, Parser
+
+from loregraph.areas.code.parsing.indentation import Block, Line, blocks_of, lines_of, unclosed
+
+Span = tuple[int, int]
+
+_EFFORT = 12  # times the size of the file
+_LEAST_EFFORT = 200_000  # bytes
+_COST_OF_A_PARSE = 100  # bytes
+_DEEPEST = 40
+_LONGEST_HEAD = 8  # lines
+_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+_SPACE = re.compile(rb"\s*\n")
+_OPENING_TAG = b"<?"
+
+
+class Recovered(NamedTuple):
+    clean: Node
+    """The tree of the file without its damaged stretches."""
+    fuller: Node | None
+    """The tree with those of them whose errors are confined, if there are any."""
+
+
+class _TooDamaged(Exception):
+    """The search for what can be parsed has taken too long."""
+
+
+def recovered(parser: Parser, source: bytes, root: Node) -> Iterator[Recovered]:
+    """Returns one reading of a file with errors, none if the file is too damaged, and two if a quote may be unclosed."""
+    with suppress(_TooDamaged):
+        first = _Recovery(parser, source)
+        yield first.trees(lines_of(source, root))
+        if not any(source.count(quote, *span) % 2 for span in first.suspects for quote in b"\"'`"):
+            return
+    with suppress(_TooDamaged):
+        yield _Recovery(parser, source).trees(lines_of(source, None))
+
+
+def blanked(text: bytes) -> bytes:
+    return text.translate(_BLANKS)
+
+
+def errors(root: Node) -> Iterator[Node]:
+    """The outermost nodes that are errors or are missing, in order."""
+    waiting = [root] if root.has_error else []
+    while waiting:
+        node = waiting.pop()
+        inside = [] if node.is_error else [child for child in node.children if child.has_error]
+        waiting += reversed(inside)
+        if not inside:
+            yield node
+
+
+class _Recovery:
+    def __init__(self, parser: Parser, source: bytes) -> None:
+        self._parser = parser
+        self._text = bytearray(source)
+        self._effort = max(_LEAST_EFFORT, _EFFORT * len(source))
+        self._failed: list[Block] = []
+        self.suspects: list[Span] = []
+        """The blocks whose own lines could not be parsed as they stood."""
+
+    def trees(self, lines: list[Line]) -> Recovered:
+        tag = [line for line in lines[:1] if line.code.startswith(_OPENING_TAG)]  # without it, all is text to PHP
+        self._sift(blocks_of(lines[len(tag) :]), tag, 0)
+        damaged = [self._span(block) for block in self._failed]
+        whole = bytes(self._text)
+        for start, end in damaged:
+            self._text[start:end] = blanked(whole[start:end])
+        clean, runs, kept = self._parser.parse(bytes(self._text)).root_node, _runs(damaged, whole), list[Span]()
+        with suppress(_TooDamaged):
+            self._restore(whole, runs, kept)
+            self._restore(whole, [s for s in damaged if s not in runs and not self._text[slice(*s)].strip()], kept)
+        return Recovered(clean, self._parser.parse(bytes(self._text)).root_node if kept else None)
+
+    def _sift(self, blocks: Sequence[Block], around: list[Line], depth: int) -> None:
+        """Notes the smallest blocks that cannot be parsed among the lines `around` them."""
+        if not blocks or self._parses([*around, *(line for block in blocks for line in block.lines)]):
+            return
+        if len(blocks) > 1:
+            self._sift(blocks[: len(blocks) // 2], around, depth)
+            self._sift(blocks[len(blocks) // 2 :], around, depth)
+        elif depth == _DEEPEST or not self._enter(blocks[0], around, depth):
+            self._failed.append(blocks[0])
+
+    def _enter(self, block: Block, around: list[Line], depth: int) -> bool:
+        """Sifts what is inside a block, if its own lines can be parsed. Its head may run on into the inner lines."""
+        for count in range(min(len(block.inner), _LONGEST_HEAD)) if block.own else ():
+            frame = [*around, *block.own, *block.inner[:count]]
+            if self._parses(frame):
+                self._sift(blocks_of(block.inner[count:]), frame, depth + 1)
+                return True
+        closed = self._closed(block, around)
+        if closed:
+            self._sift(blocks_of(closed.inner), [*around, *closed.own], depth + 1)
+        return closed is not None
+
+    def _closed(self, block: Block, around: list[Line]) -> Block | None:
+        """Writes the end that a block lacks into the space after it, or else over its last line."""
+        self.suspects.append(self._span(block))
+        if not block.own or block.own[-1].code == b"end":
+            return None
+        closer, inner = (unclosed(block.own) or b" end") + b"\n", block.inner
+        start = block.lines[-1].end
+        space = _SPACE.match(self._text, start)
+        end = space.end() if space else start
+        if end - start < len(closer):
+            if inner and inner[-1] > block.own[-1] and blocks_of(inner)[-1].lines == inner[-1:]:
+                start, inner = inner[-1].start, inner[:-1]
+            elif inner and closer == b"}\n":
+                closer = b"}"
+        before = self._text[start:end]
+        if len(before) < len(closer):
+            return None
+        self._text[start : start + len(closer)] = closer
+        self._text[start + len(closer) : end] = blanked(bytes(before[len(closer) :]))
+        own = [*block.own, Line(start, start + len(closer.rstrip()), 0, closer)]
+        if self._parses([*around, *own]):
+            return Block(own, inner)
+        self._text[start:end] = before
+        return None
+
+    def _restore(self, whole: bytes, spans: list[Span], kept: list[Span]) -> None:
+        """Puts back the stretches that do no harm outside themselves, and adds them to `kept`."""
+        if not spans:
+            return
+        text = self._text.copy()
+        for start, end in spans:
+            text[start:end] = whole[start:end]
+        if _is_confined(self._parse(text), [*kept, *spans]):
+            self._text = text
+            kept += spans
+        elif len(spans) > 1:
+            self._restore(whole, spans[: len(spans) // 2], kept)
+            self._restore(whole, spans[len(spans) // 2 :], kept)
+
+    def _span(self, block: Block) -> Span:
+        lines = block.lines
+        return lines[0].start, lines[-1].end
+
+    def _parses(self, lines: list[Line]) -> bool:
+        return not self._parse(b"".join(self._text[line.start : line.end] + b"\n" for line in sorted(lines))).has_error
+
+    def _parse(self, text: bytes | bytearray) -> Node:
+        self._effort -= len(text) + _COST_OF_A_PARSE
+        if self._effort < 0:
+            raise _TooDamaged
+        return self._parser.parse(bytes(text)).root_node
+
+
+def _runs(spans: list[Span], text: bytes) -> list[Span]:
+    """Neighbours are joined, since they may be one construct that the indentation does not show."""
+    found: list[Span] = []
+    for start, end in spans:
+        if found and not text[found[-1][1] : start].strip():
+            found[-1] = (found[-1][0], end)
+        else:
+            found.append((start, end))
+    return found
+
+
+def _is_confined(root: Node, spans: list[Span]) -> bool:
+    """Whether every error is in one of the stretches, and leaves what is around that stretch as it is."""
+    faulty = set()
+    for error in errors(root):
+        span = next((span for span in spans if span[0] <= error.start_byte and error.end_byte <= span[1]), None)
+        if span is None:
+            return False
+        faulty.add(span)
+    return not any(_runs_over(root, *span) or _closes_outer(root, *span) for span in faulty)
+
+
+def _closes_outer(root: Node, start: int, end: int) -> bool:
+    ended = (node for node in _ancestors(root, start) if node.start_byte < start and node.end_byte <= end)
+    return any(node.children and node.children[-1].type in ("}", ")", "end") for node in ended)
+
+
+def _runs_over(root: Node, start: int, end: int) -> bool:
+    """A node that holds only a list, as a file or Python's block does, starts with its first item and is no fault."""
+    return any(
+        node.start_byte >= start and (node.text or b"")[end - node.start_byte :].strip() and not _is_list(node)
+        for node in _ancestors(root, end - 1)
+    )
+
+
+def _is_list(node: Node) -> bool:
+    return node.type.endswith(("_list", "block", "body_statement", "statements")) and node.children[0].is_named
+
+
+def _ancestors(root: Node, byte: int) -> Iterator[Node]:
+    """The nodes below the root that hold a byte."""
+    node = root.descendant_for_byte_range(byte, byte + 1)
+    while node and node != root:
+        yield node
+        node = node.parent
