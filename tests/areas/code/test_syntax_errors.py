@@ -6,7 +6,7 @@ import re
 import pytest
 from support import code_edges, write
 
-BRACED = "if (x) {{\n\t{call}(x, \"a\");\n}}\nwhile (x) {{\n\t{call}([x]);\n}}\nreturn ({call}(x));"
+BRACED = 'if (x) {{\n\t{call}(x, "a");\n}}\nwhile (x) {{\n\t{call}([x]);\n}}\nreturn ({call}(x));'
 C_LIKE = BRACED.replace("[x]", "x[0]")
 # What starts a file, a function, a class and a method in it, and a body. A name stands for %.
 SHAPES = {
@@ -63,7 +63,9 @@ def damaged(text, chance):
 def symbols(graph, path):
     nodes = graph.code.outline(path)
     titles = {node.id: node.title for node in nodes}
-    return {node.title: (node.kind, titles.get(node.parent), node.body if node.kind != "class" else "") for node in nodes}
+    return {
+        node.title: (node.kind, titles.get(node.parent), node.body if node.kind != "class" else "") for node in nodes
+    }
 
 
 @pytest.mark.parametrize("ending", SHAPES)
@@ -80,7 +82,7 @@ def test_a_damaged_definition_costs_no_other(graph, ending):
     assert {title.rpartition(".")[2] for title in expected} >= texts.keys()
     for path, (name, text) in cases.items():
         others, found = (
-            {title: symbol for title, symbol in side.items() if title.rpartition(".")[2] [: len(name)] != name}
+            {title: symbol for title, symbol in side.items() if title.rpartition(".")[2][: len(name)] != name}
             for side in (expected, symbols(graph, path))
         )
         assert found == others, text

@@ -43,13 +43,17 @@ def _despite_errors(language: languages.Language, source: bytes, root: Node) -> 
     own = _without_statements(_matches_in(query, root))
     if language.has_macros:
         is_local = all(error.end_point.row - error.start_point.row < 2 for error in errors(root))
-        if is_local and all(_is_aligned(source, *span) for span in _definitions(own)) and is_balanced(source, root):
+        if (
+            is_local
+            and all(_is_sound(source, node) for node in _definitions(own).values())
+            and is_balanced(source, root)
+        ):
             return own
         source = _CONDITIONAL.sub(lambda found: blanked(found[0]), source)
     readings = [_fullest(query, trees) for trees in recovered(Parser(grammar), source, root)]
     if language.has_macros or not readings:
-        readings = [*(other for other in readings if _definitions(other) != _definitions(own)), own]
-    return max(readings, key=lambda found: sum(_is_aligned(source, *span) for span in _definitions(found)))
+        readings = [*(other for other in readings if _definitions(other).keys() != _definitions(own).keys()), own]
+    return max(readings, key=lambda found: sum(_is_sound(source, node) for node in _definitions(found).values()))
 
 
 def _fullest(query: Query, trees: Recovered) -> Matches:
@@ -62,14 +66,17 @@ def _fullest(query: Query, trees: Recovered) -> Matches:
     return fuller if all(start in starts for start, _ in _definitions(clean)) else clean
 
 
-def _is_aligned(source: bytes, start: int, end: int) -> bool:
+def _is_sound(source: bytes, definition: Node) -> bool:
     """A definition that has taken another's end, or lost its own, seldom ends as far in as it starts."""
+    start, end = definition.byte_range
+    if definition.has_error and any(error.is_missing and error.end_byte == end for error in errors(definition)):
+        return False
     first, last = (source[source.rfind(b"\n", 0, at) + 1 : at + 1] for at in (start, end - 1))
     return last.lstrip() != b"}" or len(first) - len(first.lstrip()) == len(last) - len(last.lstrip())
 
 
-def _definitions(found: Matches) -> set[tuple[int, int]]:
-    return {node.byte_range for kind in ("function", "class") for node in nodes(found, kind)}
+def _definitions(found: Matches) -> dict[tuple[int, int], Node]:
+    return {node.byte_range: node for kind in ("function", "class") for node in nodes(found, kind)}
 
 
 def _without_statements(found: Matches) -> Matches:
