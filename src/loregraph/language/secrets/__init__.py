@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
-from loregraph.language.secrets import assignments, formats, names
+from loregraph.language.secrets import assignments, formats, names, structures
 from loregraph.language.secrets.values import MASK, Span, is_random
 
 __all__ = ["MASK", "VERSION", "Masked", "is_secret", "is_secret_file", "is_telling", "mask", "masked"]
@@ -25,7 +25,7 @@ _SECRET_FILES = (
     r"|/\.?(?:htpasswd|kubeconfig(?:\.ya?ml)?|vault[_-]?(?:pass\w*|token)(?:\.txt)?)|/\.docker/config\.json|/auth\.json"
     r"|/\.?(?:credentials|secrets?|passwords?)(?:\.(?:json|toml|ini|cfg|csv|xml|properties))?|/\.?(?:credentials|secrets)\.ya?ml"
     r"|/(?:client_secret|service[_-]?account[_-]?key|[\w-]*adminsdk)[^/]*\.json|/service[_-]?account\.json"
-    r"|/\.?secrets/[^/.]+)$"
+    r"|/\.?secrets/[^/.]+(?:\.txt)?|[/_-]passwords?\.txt)$"
 )
 _SAMPLES = r"(?i)[./_-](?:example|sample|template|dist)(?:\.env)?$|/(?:locales?|i18n|lang|messages)/.*\.json$"
 _FORMAT_HINTS = list(formats.BY_HINT)
@@ -72,6 +72,8 @@ def _spans(text: str) -> list[Span]:
     if hints := _NAME_FINDER.find_matches_as_indexes(lowered):
         starts = [start for hint, start, _ in hints if hint < len(names.HINTS)]
         spans += assignments.secrets_after(text, names.names_at(text, starts))
+        if "Secret" in text and "kind" in text:
+            spans += structures.in_kubernetes_secrets(text)
     if not text.isascii():
         spans += assignments.secrets_after(text, names.names_beyond_ascii(text))
     return spans

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from loregraph.language.secrets import joints
+from loregraph.language.secrets import joints, structures
 from loregraph.language.secrets.columns import Columns
 from loregraph.language.secrets.joints import Tie
 from loregraph.language.secrets.judging import Candidate, is_code, is_secret
@@ -50,6 +50,7 @@ def secrets_after(text: str, names: Iterable[Name]) -> Iterator[Span]:
             yield span
         else:
             yield from columns.under(name)
+            yield from structures.secrets_under(text, name)
 
 
 def _secret_after(text: str, name: Name) -> Span | None:

@@ -135,7 +135,8 @@ _FORMATS = (
     _Format(
         "an Authorization header",
         "authorization",
-        r"(?i)authorization[\\\"'`*\] \t]*+(?:=>|[:=,])[\\\"'`* \t]*+(?:[a-z][\w-]{1,20}[ \t]+)?"
+        r"(?i)authorization[\\\"'`*\] \t]*+(?:=>|[:=,]|(?<= ['\"])(?=bearer |basic ))"
+        r"[\\\"'`* \t]*+(?:[a-z][\w-]{1,20}[ \t]+)?"
         r"(?:(?:token|key)=\\?\"?)?+([^\s\"'`\\]{6,4000}+)(?<![(,])",
         lambda value: (
             _is_made_up(value)
@@ -205,6 +206,25 @@ _FORMATS = (
         "jdbc:oracle:|sqlplus |expdp |impdp ",
         r"(?:jdbc:oracle:\w+:|\w+ (?:-\w+ )*)\w{1,60}/(\S{1,200}(?=@)|[^\s@]{1,200})",
         _is_filled_in,
+    ),
+    _Format(
+        "a password in SQL",
+        "identified by |crypt(",
+        r"(?:IDENTIFIED BY (?!PASSWORD|RANDOM|VALUES)([\w$#]{1,200})(?=;| [A-Z]{4})"
+        r"|crypt\('([^'\n]{1,200})', *gen_salt)",
+        _is_filled_in,
+    ),
+    _Format(
+        "a password in a setting",
+        "requirepass|masterauth|auth_pass",
+        rf"(?m)\w+ {_ARGUMENT}(?=[ \t\r]*$| --)",
+        lambda value: _is_password(value) and value not in ("directive", "option", "setting"),
+    ),
+    _Format(
+        "a password in a setting",
+        "neo4j_auth|stats auth ",
+        r"""(?:NEO4J_AUTH[:=] ?["']?neo4j/|stats auth \w+:)([^\s"']{1,200})""",
+        _is_password,
     ),
     _Format(
         "a password in SQL",

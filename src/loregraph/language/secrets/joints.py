@@ -53,7 +53,7 @@ JOINTS = (
     _Joint(Tie.SAID, rf"{_CLOSED}\|", r"(?m)^[ \t]*\|"),
     _Joint(Tie.SET, r"[\"']? (?:--body|-b|--value)[ =]"),
     _Joint(Tie.NEAR, rf"{_CLOSED}{_WHICH}?(?:{_VERB}:?|[ \t]*+[:=]){_EMPHASIS}{_NEXT_LINE}(?!{_ANOTHER_SETTING})"),
-    _Joint(Tie.NEAR, rf"{_CLOSED}[ \t]++(?![a-z]{3, 20}=)|[ \t]\\\n[ \t]*+"),
+    _Joint(Tie.NEAR, rf"{_CLOSED}[ \t]++(?![a-z]{{3,20}}=[\"'])|[ \t]\\\n[ \t]*+"),
     _Joint(Tie.NEAR, r"(?:[,?!]| below[.:]?)\s{1,4}+(?=`?[\w+/-]{12})(?![\da-f]{40}\b)", r"(?: [\w-]+){3}$"),
     # An argument or a default: setPassword("…"), getenv("DB_PASS", "…"), env.DB_PASS || "…", password = Secret("…")
     _Joint(Tie.NEAR, rf"[\"'],\s*+{_STRING_AHEAD}(?={_LAST_ARGUMENT})", r"\(\s*[\"'][\w.:/#-]*$"),

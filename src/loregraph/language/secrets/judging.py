@@ -123,7 +123,15 @@ def _is_label(found: Candidate) -> bool:
     letters = [re.sub("[^a-z]", "", text.lower()) for text in (found.name.text, found.value)]
     if letters[0] == letters[1] or found.value == "Secret" or found.value.lower() in TRANSLATIONS:
         return True
+    if found.name.text.isupper() and not found.quote and re.fullmatch("[a-z]{12,}", found.value):
+        return False  # POSTGRES_PASSWORD=mysecretpassword
     return bool(re.search(_LABEL, found.value))
+
+
+def _is_markup(found: Candidate) -> bool:
+    """`${DB_PASSWORD:?not set}`, or a change of font in a man page."""
+    is_expansion = found.text.endswith("${", 0, found.name.start) and found.value.startswith(("?", "+"))
+    return is_expansion or found.value.startswith(("\\fB", "\\fI"))
 
 
 def _is_working_folder(found: Candidate) -> bool:
@@ -206,6 +214,7 @@ _SOMETHING_ELSE = (
     _is_pattern,
     _is_number_or_setting,
     _is_address,
+    _is_markup,
     _is_working_folder,
     _is_object_of_pass,
 )
