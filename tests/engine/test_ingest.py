@@ -99,13 +99,12 @@ def test_each_file_that_is_not_read_is_reported_every_time_and_the_rest_go_on(gr
             "deep.json": ("it is nested more than 100 levels deep", True),
             "huge.md": ("it has 16,000,001 bytes; the limit is 16,000,000", True),
             "pipe.md": ("it is not a regular file", True),
-            "data.json": ("not a conversation or a list of tools or an agent's card", False),
             "photo.png": ("it is binary, or a picture", False),
             ".env": ("files of this name hold secrets", False),
             "link.md": ("symbolic links are not followed", False),
             "loop": ("symbolic links are not followed", False),
         }
-        assert paths(graph) == ["good.md"]
+        assert paths(graph) == ["data.json", "good.md"]
 
 
 def test_what_cannot_be_opened_for_now_is_reported_and_kept():

@@ -1,5 +1,6 @@
 """Symbols: the named parts of a file, such as `path::Class.method`, and the ways in which a text names one."""
 
+import posixpath
 import re
 from collections.abc import Iterable
 
@@ -71,7 +72,7 @@ def whole_names(found: list[Label], name: str) -> list[Label]:
 def split_name(name: str) -> tuple[str, list[str]]:
     """Its path, if it has one, and the parts of its qualified name."""
     path, joint, rest = name.removesuffix("()").partition("::")
-    if not joint or not re.search(r"\.\w+$", path):
+    if not joint or not re.search(r"\.\w+$|/[\w-]+$", path):
         path, rest = "", path + joint + rest
     return path.removeprefix("./"), _JOINT.split(re.sub(r"^(?:self|this|cls)\.|(?<=\.)prototype\.", "", rest))
 
@@ -82,6 +83,6 @@ def answers_to(label: Label, path: str, parts: list[str], any_case: bool = False
     place = f"/{label.source.root}/{label.source.path}"
     if path and not place.endswith(f"/{path}") and path != str(label.source):
         return False
-    module = [] if path else place.rpartition(".")[0].removesuffix("/__init__").split("/")
+    module = [] if path else posixpath.splitext(place)[0].removesuffix("/__init__").split("/")
     ending = [*module, *_JOINT.split(label.title)][-len(parts) :]
     return ending == parts or (any_case and ".".join(ending).casefold() == ".".join(parts).casefold())

@@ -20,17 +20,17 @@ LABELS = {
 }
 """Each reason to leave a file out, with a word for it in a summary."""
 
-_LOCK_FILES = re.compile(
+_LOCK_FILES = (
     r"[.-]lock(?:\.(?:json|ya?ml|hcl|toml))?$|\.lock(?:b|file)$|/(?:go(?:\.work)?\.sum|npm-shrinkwrap\.json)$"
     r"|/(?:Package\.resolved|Cartfile\.resolved|pylock\.(?:[\w-]+\.)?toml|shrinkwrap\.yaml)$"
 )
-_MINIFIED = re.compile(r"\.min\.\w+$|-min\.(?:js|css)$|\.(?:[cm]?js|css|ts)\.map$")
-_GENERATED = re.compile(
+_MINIFIED = r"\.min\.\w+$|-min\.(?:js|css)$|\.(?:[cm]?js|css|ts)\.map$"
+_GENERATED = (
     r"\.pb(?:\.gw|\.validate)?\.(?:go|cc|h|swift|dart|rs)$|_pb2(?:_grpc)?\.pyi?$|_pb\.(?:[jt]s|d\.ts|rb)$"
     r"|\.(?:generated|gen)\.\w+$|\.(?:g|freezed)\.dart$|\.(?:[Dd]esigner|g)\.cs$|/zz_generated[^/]*$|/__generated__/"
     r"|\.(?:snap|pbxproj|xcscheme|xcworkspacedata|tsbuildinfo|iml)$|/\.idea/|/\.pnp\.[^/]*$|/(?:gradlew|mvnw)(?:\.\w+)?$"
 )
-_VENDORED = re.compile(
+_VENDORED = (
     r"(?i)/(?:_vendor|vendored|bower_components|jspm_packages|site-packages|(?-i:Pods|Godeps)|\.yarn)/"
     r"|^/(?:(?:src|lib)/)?(?:vendor|(?:third|3rd)[_-]?party)/"
     r"|/(?:static|assets|public|js|javascripts?|css|scss|stylesheets|libs?|wwwroot)/(?:vendors?|third[_-]?party)/"
@@ -38,7 +38,7 @@ _VENDORED = re.compile(
     r"|/(?:jquery(?:[.-]ui|\.slim)?|modernizr|bootstrap\.bundle|underscore(?=-))(?:-\d[\d.]*)?\.js$"
     r"|/(?:bootstrap|normalize|font-?awesome|jquery-ui)(?:-\d[\d.]*)?\.css$"
 )
-_NOTICE = re.compile(
+_NOTICE = (
     r"(?im)^[ \t]*(?://+|#+|/?\*+|--|;+|%+|<!--|\.\\\"|\"\"\")[ \t!*]*(?:"
     r"@generated\b|<auto-?generated"
     r"|(?:code |file )?(?:auto-?|automatically )?generated\b.{0,200}\bdo not (?:edit|modify)"
@@ -46,21 +46,21 @@ _NOTICE = re.compile(
     r"(?:auto-?|automatically |@)generated\b|do not (?:edit|modify)\b.{0,60}\bgenerated\b"
     r"|this (?:file|code) (?:is|was) generated\b.{0,200}\bdo not (?:edit|modify))"
 )
-_COMMENTS = re.compile(r'(?:\s+|/\*(?s:.*?)(?:\*/|\Z)|<!--(?s:.*?)-->|(?://|#|--|;|%|\.\\"|<\?).*|"""(?s:.*?)""")*+')
+_COMMENTS = r'(?:\s+|/\*(?s:.*?)(?:\*/|\Z)|<!--(?s:.*?)-->|(?://|#|--|;|%|\.\\"|<\?).*|"""(?s:.*?)""")*+'
 _HEAD = 3000  # characters, which leave room for a licence above the notice
 _LONGEST_MEAN_LINE = 300
 
 
 def is_vendored(path: str) -> bool:
     """Whether the path is where projects keep copies of other people's code. An `app/vendor` may be about vendors."""
-    return _VENDORED.search(f"/{path}") is not None
+    return re.search(_VENDORED, f"/{path}") is not None
 
 
 def made_by_tool(path: str) -> str:
     """Returns the reason to leave out a file whose name shows that a tool wrote it, or nothing."""
     path = f"/{path}"
     for pattern, reason in ((_LOCK_FILES, LOCK_FILE), (_MINIFIED, MINIFIED), (_GENERATED, GENERATED)):
-        if pattern.search(path):
+        if re.search(pattern, path):
             return reason
     return ""
 
@@ -71,5 +71,5 @@ def is_minified(text: str) -> bool:
 
 def says_it_is_generated(text: str) -> bool:
     """Only the comments before the first code count, since a generator has its notice in a string."""
-    head = _COMMENTS.match(text[:_HEAD])
-    return head is not None and _NOTICE.search(head[0]) is not None
+    head = re.match(_COMMENTS, text[:_HEAD])
+    return head is not None and re.search(_NOTICE, head[0]) is not None

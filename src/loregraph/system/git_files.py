@@ -71,9 +71,9 @@ def excluded(top: Path, paths: Iterable[str]) -> set[str]:
 
 def attributes(top: Path, paths: Iterable[str], names: Iterable[str]) -> dict[str, dict[str, bool]]:
     """Returns, by path, those of the named attributes that `.gitattributes` turn on or off. No path need exist."""
-    given = os.fsencode("".join(f"./{path}\0" for path in paths))
+    given = "".join(f"./{path}\0" for path in paths).encode(errors="surrogateescape")
     said = git(top, "check-attr", "-z", "--stdin", *names, given=given, as_worktree=True, seconds=_SECONDS)
-    fields, found = iter(os.fsdecode(said).split("\0")), dict[str, dict[str, bool]]()
+    fields, found = iter(said.decode(errors="surrogateescape").split("\0")), dict[str, dict[str, bool]]()
     for path, name, value in zip(fields, fields, fields, strict=False):
         if value != "unspecified":
             found.setdefault(path.removeprefix("./"), {})[name] = value not in ("unset", "false")

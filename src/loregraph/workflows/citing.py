@@ -12,6 +12,7 @@ _UNFINISHED = re.compile(r"(?:[\[【][^\[\]【】\n]{0,300}|`+)\Z")
 _WORD = re.compile(r"[^\s,;`^]+")
 _ID = re.compile(f"[0-9a-f]{{{ID_LENGTH}}}|[0-9a-f]{{8}}(?:-[0-9a-f]{{4}}){{3}}-[0-9a-f]{{12}}")
 _PATH = re.compile(r"(?![A-Z][a-z]+\.js$)(?!\w+://)\S+?(\.\w+)(?::\d+(?:-\d+)?|::\S+|#\S+)?")
+_LINE_OF_A_FILE = r"\S+/\S+:[\d-]+"  # any text file may be read, whatever its ending
 _ABSENT = "no such source"
 
 
@@ -44,7 +45,8 @@ class Citations:
 
     def _word(self, found: re.Match[str]) -> str:
         word = found[0].rstrip(".")
-        is_path = not self._in_code and (path := _PATH.fullmatch(word)) and path[1].lower() in self._endings
+        path = None if self._in_code else _PATH.fullmatch(word)
+        is_path = path and (path[1].lower() in self._endings or re.fullmatch(_LINE_OF_A_FILE, word))
         if not (is_path or _ID.fullmatch(word)) or self._exists(re.sub(r"(?<=\d)-\d+$", "", word) if is_path else word):
             return found[0]
         self.invented[word] = None

@@ -37,7 +37,7 @@ def test_word_files_books_and_pages_keep_their_headings_and_authors(graph):
     epub("book.epub")
     write("page.html", PAGE.encode("latin-1"))
     write("template.html", "<html><body>{% block content %}</body></html>")
-    assert [(one.path, one.failed) for one in graph.ingest(".").skipped] == [("template.html", False)]
+    assert (graph.ingest(".").skipped, graph.get("template.html").kind) == ([], "file")
     for query, heading, authors in [
         ("whiskers", "Field notes › Otters", ["Ana Silva"]),
         ("silt", "Rivers › Deltas", ["Bo Li"]),

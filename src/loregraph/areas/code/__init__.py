@@ -10,7 +10,6 @@ if TYPE_CHECKING:
     import loregraph.areas.code.history.indexing
     import loregraph.areas.code.history.reading
     import loregraph.areas.code.resolving.run
-    import loregraph.areas.code.texts.reading
     import loregraph.areas.code.texts.selection
     from loregraph.areas.code import forgetting, indexing, quoting, reading, retrieval, settings, upgrading
 
@@ -161,8 +160,9 @@ MANIFEST = Manifest(
         Reader(
             "text",
             "a text file",
-            lazy(lambda: loregraph.areas.code.texts.reading.read),
+            lazy(lambda: reading.read),
             (".json", ".html", ".htm", ".xhtml"),
+            VERSION,
             alone=True,
             names=rf"(?:CMakeLists|robots|(?:{_STAGE}[_-])?(?:requirements|constraints)(?:[_.-]{_STAGE})?)\.txt",
             fallback=True,

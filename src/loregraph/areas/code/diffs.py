@@ -13,22 +13,24 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from loregraph.areas.code import LANGUAGES
 from loregraph.areas.code.facts import FILE, MODULE
 from loregraph.areas.code.identity import code_id, file_key
 from loregraph.areas.code.impact import Named, spread
 from loregraph.areas.code.parsing.parse import Parsed
-from loregraph.areas.code.reading import parsed
+from loregraph.areas.code.reading import language_of, parsed
 from loregraph.areas.code.resolving.run import edges_of, outdated, stored_project, what_was_seen
 from loregraph.areas.code.resolving.view import View
 from loregraph.areas.code.results import Impact
+from loregraph.areas.code.texts.reading import fingerprint
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest.ignoring import Rules, rules_down_to
-from loregraph.engine.ingest.reading import ending
+from loregraph.engine.ingest.scanning import Found
+from loregraph.engine.ingest.screening import Screen
 from loregraph.engine.sources import ledger, roots
 from loregraph.engine.worktrees.registry import folder_in_worktree
 from loregraph.engine.write.anchors import difference
 from loregraph.engine.write.refs import ref_of
+from loregraph.language import exclusions
 from loregraph.language.decoding import clean, decode
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput, NotFound, quoted
@@ -45,10 +47,12 @@ class _Edit(NamedTuple):
     location: Path
     before: Parsed | None
     after: Parsed | None
+    of_text: Happening | None = None
+    """What has happened to it, if it is a text file, which is not parsed."""
 
 
 def of_diff(engine: Engine, base: str | None, depth: int, limit: int) -> Impact:
-    edits = [edit for root, folder in _repositories(engine) for edit in _edits(root, folder, base)]
+    edits = [edit for root, folder in _repositories(engine) for edit in _edits(engine, root, folder, base)]
     rooted = len({edit.source.root for edit in edits}) > 1
     changes, changed, removed, old_facts = [], list[Named](), set(), {}
     for edit in edits:
@@ -65,36 +69,47 @@ def of_diff(engine: Engine, base: str | None, depth: int, limit: int) -> Impact:
             views = (View(project, file) for file in outdated(project, what_was_seen(tx)))
             lost = [edge for view in views for edge in edges_of(view) if edge.to_id in removed]
         impact = spread(tx, changed, removed, lost, depth, limit)
-        behind = [edit.source.path for edit in edits if _is_behind(tx, edit)]
+        behind = [edit.source.path for edit in edits if not edit.of_text and _is_behind(tx, edit)]
     if behind:
         files = f"{behind[0]} and others" if len(behind) > 1 else behind[0]
         impact.warnings.append(f"{files} changed after the last ingest, so new calls are missing")
     return replace(impact, changes=changes)
 
 
-def _repositories(engine: Engine) -> list[tuple[str, Path]]:
+def _repositories(engine: Engine) -> list[tuple[roots.Root, Path]]:
     """The one around the current folder, or else all that have been ingested."""
     with engine.store.read() as tx:
-        folders = {root.name: folder_in_worktree(engine, root) for root in roots.registered(engine, tx)}
-    known = [(name, folder) for name, folder in folders.items() if folder and worktree_at(folder)]
+        folders = {root: folder_in_worktree(engine, root) for root in roots.registered(engine, tx)}
+    known = [(root, folder) for root, folder in folders.items() if folder and worktree_at(folder)]
     if not known:
         raise NotFound("no git repository has been ingested, so there is no diff; name a symbol or a file")
     here = worktree_around(Path.cwd())
-    return [(name, folder) for name, folder in known if here and here.folder == folder] or known
+    return [(root, folder) for root, folder in known if here and here.folder == folder] or known
 
 
-def _edits(root: str, folder: Path, base: str | None) -> Iterator[_Edit]:
+def _edits(engine: Engine, root: roots.Root, folder: Path, base: str | None) -> Iterator[_Edit]:
     blobs = _blobs(folder, base)
     listing = list_files(folder)
     rules = Rules(PathSet(folder, [*blobs, *listing.tracked.paths]), listing.untracked)
-    for path in sorted({*blobs, *listing.tracked.paths, *listing.untracked.paths}):
-        if ending(path) not in LANGUAGES:
+    paths = sorted({*blobs, *listing.tracked.paths, *listing.untracked.paths})
+    with engine.store.read() as tx:
+        known = ledger.readings(tx, root.name)
+    screen = Screen(engine, roots.Placement(root, folder, []), folder, known, only_chats=False)
+    files = screen.choose([Found(clean(path), str(folder / path), tracked=path in rules.tracked) for path in paths])
+    for path in paths:
+        source = Source(root.name, clean(path))
+        is_left_out = source in known and known[source].reason in exclusions.LABELS
+        if source not in files or not files[source][1][-1].for_projects or is_left_out:
             continue
         now, blob = _content(folder / path), blobs.get(path)
         changed = now is None or blob is None or _blob_id(now, blob) != blob
         if changed and rules_down_to(folder, folder / path, rules):
-            before = _parsed(path, git(folder, "cat-file", "blob", blob)) if blob else None
-            yield _Edit(Source(root, clean(path)), folder / path, before, None if now is None else _parsed(path, now))
+            contents = (git(folder, "cat-file", "blob", blob) if blob else None, now)
+            old, new = (_text(content, is_wanted=bool(files[source][0].waiver)) for content in contents)
+            if language_of(path, new or old or ""):
+                yield _Edit(source, folder / path, _parsed(path, old), _parsed(path, new))
+            elif old != new:
+                yield _Edit(source, folder / path, None, None, _change_of_text(path, old, new))
 
 
 def _blobs(folder: Path, base: str | None) -> dict[str, str]:
@@ -120,15 +135,31 @@ def _blob_id(content: bytes, like: str) -> str:
     return hashlib.new("sha1" if len(like) == 40 else "sha256", b"blob %d\0%s" % (len(content), content)).hexdigest()
 
 
-def _parsed(path: str, content: bytes) -> Parsed | None:
+def _text(content: bytes | None, *, is_wanted: bool) -> str | None:
     """None for a file that ingest skips."""
-    with suppress(InvalidInput):
-        return parsed(path, decode(content), own_code=True) if len(content) <= limits.CODE_BYTES else None
+    if content is not None and len(content) <= limits.CODE_BYTES:
+        with suppress(InvalidInput):
+            text = decode(content)
+            return text if is_wanted or not exclusions.says_it_is_generated(text) else None
     return None
 
 
+def _parsed(path: str, text: str | None) -> Parsed | None:
+    with suppress(InvalidInput):
+        return parsed(path, text, own_code=True) if text is not None and language_of(path, text) else None
+    return None
+
+
+def _change_of_text(path: str, old: str | None, new: str | None) -> Happening:
+    if old is None or new is None:
+        return "added" if old is None else "removed"
+    return "cosmetic" if fingerprint(path, old) == fingerprint(path, new) else "body"
+
+
 def _changes(edit: _Edit) -> Iterator[tuple[str, Happening]]:
-    before, after = ({symbol.qualname: symbol for symbol in side.symbols} if side else {} for side in edit[2:])
+    if edit.of_text:
+        yield FILE, edit.of_text
+    before, after = ({one.qualname: one for one in side.symbols} if side else {} for side in (edit.before, edit.after))
     for name in after | before:
         old, new = before.get(name), after.get(name)
         if old is None or new is None:

@@ -4,9 +4,11 @@ import posixpath
 from collections.abc import Collection, Iterator, KeysView, Mapping, Sequence
 from itertools import islice
 
+from loregraph.areas.code import LANGUAGES
 from loregraph.areas.code.identity import code_id, file_key
 from loregraph.areas.code.navigation import through_bases
 from loregraph.areas.code.results import Affected, Impact
+from loregraph.areas.code.texts.formats import format_of
 from loregraph.engine.lookups import parts_of
 from loregraph.engine.write.anchors import as_anchors
 from loregraph.engine.write.refs import ref_of
@@ -111,7 +113,12 @@ def _tests(tx: Transaction, names: Mapping[str, Named]) -> list[Source]:
             found[Source(source.root, posixpath.dirname(source.path) or ".")] = None
         elif (roles.get(id) or file_role(source.path)) == TEST:  # what a change adds or removes may have no node
             found[source] = None
-    return list(found)
+    return [source for source in found if not _is_test_data(source.path)]
+
+
+def _is_test_data(path: str) -> bool:
+    suffix = posixpath.splitext(path)[1].lower()
+    return bool(suffix) and suffix not in LANGUAGES and format_of(path).purpose != "source"
 
 
 def _notes(tx: Transaction, ids: Sequence[str]) -> list[Anchored]:

@@ -1,5 +1,7 @@
 """Reads a source file as a node for itself and one for each of its symbols."""
 
+import re
+
 from loregraph.areas.code import LANGUAGES, VERSION
 from loregraph.areas.code.facts import as_stored
 from loregraph.areas.code.identity import code_id, file_key
@@ -18,14 +20,37 @@ from loregraph.model import limits
 from loregraph.model.errors import InvalidInput
 from loregraph.model.nodes import Node, copy_with, digest_of
 
+_SHEBANG = r"#! ?\S*/(?:env +(?:-\S+ +|\w+=\S* +)*)?([a-z]+)"
+_INTERPRETERS = {
+    "sh": ".sh",
+    "bash": ".sh",
+    "dash": ".sh",
+    "python": ".py",
+    "node": ".js",
+    "ruby": ".rb",
+    "php": ".php",
+}
 _DESCRIBING = ("qualname", "signature", "signature_digest", "summary", "decorators")
 
 
 def read(file: File) -> Parts:
-    language = language_named(LANGUAGES[ending(file.source.path)])
-    text = file.text(limits.CODE_BYTES)
-    if exclusions.is_minified(text):
-        return texts.read(file)
+    """Reads a file that has no grammar here, or is minified, as plain text."""
+    text = texts.text_of(file)
+    if language_of(file.source.path, text) and not exclusions.is_minified(text):
+        return _read_code(file, text)
+    return texts.read(file, text)
+
+
+def language_of(path: str, text: str) -> str:
+    """Returns the name of a class in `languages`, or nothing. A script without a suffix names its interpreter."""
+    suffix = ending(path)
+    if not suffix.startswith(".") and (found := re.match(_SHEBANG, text)):
+        suffix = _INTERPRETERS.get(found[1], "")
+    return LANGUAGES.get(suffix, "")
+
+
+def _read_code(file: File, text: str) -> Parts:
+    language = language_named(language_of(file.source.path, text))
     if exclusions.says_it_is_generated(text):
         file.leave_out(exclusions.GENERATED)
     try:
@@ -46,7 +71,7 @@ def read(file: File) -> Parts:
 def parsed(path: str, text: str, *, own_code: bool = False) -> Parsed:
     if exclusions.is_minified(text):
         raise InvalidInput(exclusions.MINIFIED)
-    language = language_named(LANGUAGES[ending(path)])
+    language = language_named(language_of(path, text))
     digest = digest_of(f"{VERSION} {secrets.VERSION}", text)
     return without_secrets(parse(language, text, digest, is_test=file_role(path) == TEST, own_code=own_code), text)
 

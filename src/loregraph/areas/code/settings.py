@@ -6,7 +6,6 @@ import re
 import tomllib
 from typing import Any
 
-from loregraph.areas.code.texts.formats import format_of
 from loregraph.areas.code.texts.reading import node_of
 from loregraph.engine.manifest import File, Parts
 from loregraph.engine.write.entries import safe_value
@@ -23,7 +22,7 @@ def read(file: File) -> Parts:
         file.facts = {"settings": safe_value(_READERS.get(name, _typescript)(text))}
     except (ValueError, RecursionError) as error:
         raise InvalidInput(f"it is malformed: {error}") from None
-    return [[node_of(file, text, format_of(file.source.path))]]
+    return [[node_of(file, text)]]
 
 
 def _typescript(text: str) -> dict[str, Any]:

@@ -113,6 +113,9 @@ class Merger:
             only_turns = all(entry.node.origin == "stated" for entry in self._entries.values())
             with nullcontext() if only_turns else following_files(tx):
                 saved = [entry for entry in self._save(tx, self._unforgotten(tx)) if entry.node.origin == "extracted"]
+            if dropped and saved:
+                with following_files(tx):
+                    reanchoring.follow_readers(tx, self._engine.schema, dropped, self._readings)
             if (facts := ledger.note_facts(tx, self._facts)) or dropped or saved:
                 self.markers.append(settling.mark(tx, self._new_symbols, facts=facts))
             ledger.note(tx, self._readings | self._begun)
@@ -142,7 +145,7 @@ class Merger:
         if node.source and node.source in self.revisited and "ref" not in node.props:
             self._changes.append((node.source, node.title if node.parent else "", how))
 
-    def _drop(self, tx: Transaction) -> bool:
+    def _drop(self, tx: Transaction) -> list[Node]:
         ids = [
             id
             for source, held in self._holdings.items()
@@ -153,7 +156,7 @@ class Merger:
         for node in nodes:
             self._list(node, "removed")
         tombstones.drop(tx, nodes, self.started)
-        return bool(ids)
+        return list(nodes)
 
     def _place(self, nodes: Sequence[Node]) -> None:
         """Finds how far each sequence must shift to fit its stored part: a file may lack the first parts."""

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from loregraph.engine.core import Engine
@@ -38,6 +39,12 @@ def readers_for(engine: Engine, name: str) -> tuple[Reader, ...]:
     return tuple(found or (reader for reader in engine.readers if reader.fallback))
 
 
+def may_be_read(engine: Engine, name: str) -> bool:
+    """Whether a file of this name could be read at all."""
+    last = readers_for(engine, name)[-1]
+    return not last.declines or last.declines(name, True, True) != exclusions.BINARY
+
+
 class Screen:
     """For the files at one target.
 
@@ -67,34 +74,34 @@ class Screen:
             if file.location.removesuffix("-wal").removesuffix("-shm") == self._engine.location:
                 continue  # to open and close the graph's own files would drop this process's locks on them
             source = Source(self._root, file.path)
-            readers, reason = self._readers(file, self._waiver(source, is_named and self._engine.caller.by_person))
-            if readers:
-                chosen[source] = readers
-            elif reason != exclusions.HIDDEN or file.location == str(self._target):
-                self.skipped.append(Skipped(file.path, reason, failed=False))
+            waiver = "" if self._only_chats else self._waiver(source, is_named and self._engine.caller.by_person)
+            choice = self._choice(file, waiver)
+            if not isinstance(choice, str):
+                chosen[source] = choice
+            elif choice != exclusions.HIDDEN or file.location == str(self._target):
+                self.skipped.append(Skipped(file.path, choice, failed=False))
         return chosen
 
-    def _readers(self, file: Found, waiver: str) -> tuple[tuple[Found, tuple[Reader, ...]] | None, str]:
+    def _choice(self, file: Found, waiver: str) -> tuple[Found, tuple[Reader, ...]] | str:
+        """Returns the file with its readers, or the reason to leave it out."""
         name = posixpath.basename(file.path)
         if is_secret_file(f"{self._top.name}/{file.path}"):
-            return None, exclusions.SECRETS
+            return exclusions.SECRETS
         readers = readers_for(self._engine, name)
         if self._only_chats:
             readers = tuple(reader for reader in readers if not reader.fallback)
-            return ((file, readers), "") if readers else (None, f"no reader for {ending(name)} files")
+            return (file, readers) if readers else f"no reader for {ending(name)} files"
         last = readers[-1]
         declined = last.declines(file.path, file.tracked, self._in_repository) if last.declines else ""
         if declined == exclusions.BINARY:
-            return None, declined
+            return declined
         # Outside a repository, a folder named "vendor" is likelier to hold contracts than code.
         reason = self._by_path(file.path) if self._in_repository or last.for_projects else ""
-        if not waiver and (reason or declined):
-            waiver = self._anchored(Source(self._root, file.path))
         if waiver:
-            return (file._replace(waiver=waiver, waived=bool(reason or declined)), readers), ""
+            return file._replace(waiver=waiver, waived=bool(reason or declined)), readers
         if declined:
             file, readers = file._replace(declined=declined), readers[:-1]
-        return ((file, readers), "") if readers and not reason else (None, reason or declined)
+        return (file, readers) if readers and not reason else reason or declined
 
     def _by_path(self, path: str) -> str:
         said = self._attributes.get(path, {})
@@ -105,17 +112,18 @@ class Screen:
         return exclusions.made_by_tool(path)
 
     def _waiver(self, source: Source, is_named: bool) -> str:
+        """Returns why the file is to be read whatever its sort, or nothing."""
         last = self._known.get(source)
         if is_named or (last and last.waived == _NAMED):
             return _NAMED
         if self._attributes.get(source.path, {}).get(_GENERATED) is False and not self._by_path(source.path):
             return _ATTRIBUTE
-        return self._anchored(source) if last and last.waived else ""
+        return _ANCHORED if last and source in self._anchored else ""
 
-    def _anchored(self, source: Source) -> str:
-        """A file that a note is about goes on being read, or the note would be told that it is gone."""
-        if source not in self._known:
-            return ""
+    @cached_property
+    def _anchored(self) -> set[Source | None]:
+        """The files that notes are about. They go on being read, or the notes would be told that they are gone."""
         with self._engine.store.read() as tx:
-            ids = tx.nodes.ids(Filter(origin="extracted", source=source, lifecycles=LIVING))
-            return _ANCHORED if ids and tx.edges.of(ids, origin="stated", limit=1) else ""
+            targets = tuple({edge.to_id for edge in tx.edges.having(["about"], "stated")})
+            labels = tx.nodes.labels(Filter(ids=targets, origin="extracted", lifecycles=LIVING)) if targets else []
+        return {label.source for label in labels}

@@ -10,6 +10,7 @@ import watchfiles
 
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest.ignoring import RULE_FILES, Rules, rules_down_to
+from loregraph.engine.ingest.screening import may_be_read
 from loregraph.engine.project import local_path
 from loregraph.engine.sources import ledger
 from loregraph.model.errors import InvalidInput, NotFound, Unavailable, quoted
@@ -94,6 +95,8 @@ class _Changes:
             return False
         if changed.name in RULE_FILES:  # it may ignore itself
             changed = changed.parent
+        elif changed.is_file() and not may_be_read(self._engine, changed.name):
+            return False
         try:
             return self._is_reached(changed)
         except InvalidInput:  # the ingest will report it
@@ -124,7 +127,7 @@ def _deciding_files(worktree: Worktree | None, target: Path) -> list[Path]:
     if worktree is None:
         return []
     above = [folder for folder in target.parents if folder.is_relative_to(worktree.folder)]
-    rules = [folder / name for folder in above for name in RULE_FILES]
+    rules = [folder / name for folder in above for name in (*RULE_FILES, ".gitattributes")]
     return [index_file(worktree), *config_files(worktree), *exclude_files(worktree), *rules]
 
 

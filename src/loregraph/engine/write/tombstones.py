@@ -55,13 +55,18 @@ def pass_on(tx: Transaction, schema: Schema, since: datetime) -> None:
     for old in gone:
         successor = _predecessor(tx, old) or _successor(tx, schema, old, twins.get(old.digest, []), since)
         if new := successor or _moved_and_edited(tx, schema, old, since):
-            heir = inheriting(new, old) if (new.lifecycle, new.permanent) == ("active", False) else new
-            carried = 0 if schema.kinds[new.kind].versioned else _carry_revisions(tx, old, new)
-            if heir != new or carried:
-                heir = replace(heir, revision=new.revision + carried + (heir.status != new.status))
-                save(tx, [entry_for(schema, heir)], {new.id: new})
-            hand_over(tx, old, new)
+            succeed(tx, schema, old, new)
             twins[old.digest] = [twin for twin in twins.get(old.digest, ()) if twin.id != new.id]
+
+
+def succeed(tx: Transaction, schema: Schema, old: Node, new: Node, *, renamed: bool = True) -> None:
+    """Gives a node all that was stated about a tombstone, and deletes that."""
+    heir = inheriting(new, old) if (new.lifecycle, new.permanent) == ("active", False) else new
+    carried = 0 if schema.kinds[new.kind].versioned else _carry_revisions(tx, old, new)
+    if heir != new or carried:
+        heir = replace(heir, revision=new.revision + carried + (heir.status != new.status))
+        save(tx, [entry_for(schema, heir)], {new.id: new})
+    hand_over(tx, old, new, renamed=renamed)
 
 
 def tombstone_of(node: Node, since: datetime) -> Node:

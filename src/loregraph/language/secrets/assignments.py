@@ -50,7 +50,7 @@ def secrets_after(text: str, names: Iterable[Name]) -> Iterator[Span]:
             yield span
         else:
             yield from columns.under(name)
-            yield from structures.secrets_under(text, name)
+        yield from structures.secrets_under(text, name)
 
 
 def _secret_after(text: str, name: Name) -> Span | None:

@@ -56,9 +56,8 @@ _ENDINGS: _Table = (
     ("lisp", "source", "clj cljs cljc edn lisp el scm rkt", ""),
     ("ocaml", "source", "ml mli fs fsx fsi", ""),
     ("perl", "source", "pl pm t r jl nim cr tcl awk coffee gd pyx pxd pxi", ""),
-    ("shell", "source", "sh bash zsh ksh fish bats ps1 psm1", "script"),
+    ("shell", "source", "fish ps1 psm1", "script"),
     ("c-like", "source", "zig dart m mm groovy d v sv sol cu glsl hlsl wgsl metal gleam odin hx vala ino", ""),
-    ("c-like", "source", "kt kts swift php scala vue svelte", ""),
     ("text", "source", "bat cmd vb pas f f90 f95 for adb ads cob cbl asm s vhd vhdl vim y l", ""),
     ("text", "data", "csv tsv psv dat geojson topojson har ipynb ics vcf eml mbox out golden diff patch", ""),
     ("text", "data", "ttl nt nq n3 owl rdf jsonld trig graphml gpx kml wkt rss atom opml srt vtt bak orig", ""),
@@ -112,14 +111,14 @@ _BY_PATH: tuple[tuple[str, str, Purpose, str], ...] = (
     (r"/(?:\.dockerignore|\.nvmrc|\.[a-z]+-versions?|codeowners|robots\.txt)", "conf", "config", ""),
     (r"/(?:licen[cs]e|copying|notice)(?:-\w+)?", "text", "other", "license licence"),
 )
-_PATHS = re.compile(f"(?i)(?:{'|'.join(f'({row[0]})' for row in _BY_PATH)})$")
+_PATHS = f"(?i)(?:{'|'.join(f'({row[0]})' for row in _BY_PATH)})$"
 _WRAPPERS = (".example", ".sample", ".dist", ".template", ".in", ".j2", ".tmpl", ".tpl", ".erb")
 
 
 @lru_cache(maxsize=4096)
 def format_of(path: str) -> Format:
     """Returns the format of the file at a path within its project, or `UNKNOWN`."""
-    if found := _PATHS.search(f"/{path}"):
+    if found := re.search(_PATHS, f"/{path}"):
         return Format(*_BY_PATH[(found.lastindex or 1) - 1][1:])
     stem, ending = posixpath.splitext(path)
     if ending.lower() in _WRAPPERS and (inner := format_of(stem)) != UNKNOWN:  # as in nginx.conf.j2

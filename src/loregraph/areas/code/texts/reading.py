@@ -4,11 +4,12 @@ import os
 import posixpath
 import re
 
-from loregraph.areas.code import CONFIG, FORMAT
+from loregraph.areas.code import CONFIG, FORMAT, LANGUAGES
 from loregraph.areas.code.identity import code_id, file_key
 from loregraph.areas.code.texts.formats import UNKNOWN, Format, format_of
 from loregraph.areas.code.texts.selection import is_records, most_characters
-from loregraph.areas.code.texts.syntax import SYNTAXES, Syntax
+from loregraph.areas.code.texts.syntax import SYNTAXES
+from loregraph.engine.ingest.reading import ending
 from loregraph.engine.manifest import File, Parts
 from loregraph.language import exclusions
 from loregraph.language.roles import EXAMPLE, FILE_ROLE, TEST, file_role
@@ -18,29 +19,26 @@ from loregraph.model.nodes import Node, digest_of
 
 _SCRIPT = Format("shell", "source", "script")
 _QUOTED = r""""(?:[^"\\\n]|\\.)*+"|(?<!\w)'[^'\n]*+'"""
-_CONTROL = re.compile("[\0-\x08\x0e-\x1a]")
+_BINARY = rb"[\x01-\x06\x0e-\x19]|\0\0"
+_WIDE = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")  # how UTF-16 and UTF-32 begin
 
 
-def read(file: File) -> Parts:
+def read(file: File, text: str) -> Parts:
     path = file.source.path
-    format = format_of(path)
-    if os.path.getsize(file.location) > limits.CODE_BYTES:
-        file.leave_out(exclusions.DATA)
-    text = _text_of(file, format)
-    if format == UNKNOWN and text.startswith("#!"):
-        format = _SCRIPT
+    format = _format(path, text)
     role = _role(path, format)
-    if exclusions.is_minified(text):
-        file.leave_out(exclusions.MINIFIED)
     if exclusions.says_it_is_generated(text):
         file.leave_out(exclusions.GENERATED)
-    if len(text) > most_characters(format, is_fixture=role == TEST) or is_records(format, text):
+    is_long = len(text) > most_characters(format, is_fixture=role == TEST) and ending(path) not in LANGUAGES
+    if is_long or is_records(format, text):
         file.leave_out(exclusions.DATA)
-    return [[node_of(file, text, format)]]
+    if exclusions.is_minified(text):
+        file.leave_out(exclusions.MINIFIED)
+    return [[node_of(file, text)]]
 
 
-def node_of(file: File, text: str, format: Format) -> Node:
-    source, body = file.source, text.rstrip()
+def node_of(file: File, text: str) -> Node:
+    source, body, format = file.source, text.rstrip(), _format(file.source.path, text)
     props = {"root": source.root, "path": source.path, FORMAT: format.name, "purpose": format.purpose}
     if role := _role(source.path, format):
         props[FILE_ROLE] = role
@@ -52,12 +50,13 @@ def node_of(file: File, text: str, format: Format) -> Node:
         props={**props, "line": 1, "first_line": 1, "end_line": body.count("\n") + 1},
         origin="extracted",
         source=source,
-        digest=fingerprint(body, SYNTAXES[format.name]) or digest_of(body or file_key(source)),
+        digest=fingerprint(source.path, body) or digest_of(body or file_key(source)),
     )
 
 
-def fingerprint(text: str, syntax: Syntax) -> str:
+def fingerprint(path: str, text: str) -> str:
     """Stays the same through a change of comments or layout. It is empty for a text that has nothing else."""
+    syntax = SYNTAXES[_format(path, text).name]
     if syntax.comment:
         text = re.sub(f"({_QUOTED})|{syntax.comment}", lambda found: found[1] or "", text, flags=re.MULTILINE)
     tokens = re.compile(rf"{_QUOTED}|[\w.#$@/:*-]+|\S")
@@ -71,26 +70,33 @@ def fingerprint(text: str, syntax: Syntax) -> str:
     return digest_of(*lines) if lines else ""
 
 
-def _text_of(file: File, format: Format) -> str:
-    """It is no fault that a file of an unknown format is binary."""
+def text_of(file: File) -> str:
+    """It is a fault only in source with a grammar that a file is binary or huge: other suffixes have many uses."""
+    if ending(file.source.path) in LANGUAGES:
+        return file.text(limits.CODE_BYTES)
     with open(file.location, "rb") as stream:
-        head = stream.read(1000)
-    is_unsure = format.name in ("text", "man", "c-like") or file.source.path.endswith(".plist")
-    if is_unsure and _CONTROL.search(head.decode("latin-1")) and not head.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise LeftOut(exclusions.BINARY)
+        if re.search(_BINARY, head := stream.read(1000)) and not head.startswith(_WIDE):
+            raise LeftOut(exclusions.BINARY)
+    if os.path.getsize(file.location) > limits.CODE_BYTES:
+        file.leave_out(exclusions.DATA)
     try:
         return file.text(limits.CODE_BYTES)
     except InvalidInput:
-        if format == UNKNOWN and not file.wanted:
+        if format_of(file.source.path) == UNKNOWN and not file.wanted:
             raise LeftOut(exclusions.BINARY) from None
         raise
+
+
+def _format(path: str, text: str) -> Format:
+    format = format_of(path)
+    return _SCRIPT if format == UNKNOWN and text.startswith("#!") else format
 
 
 def _role(path: str, format: Format) -> str | None:
     """Only source is a test by its name: `test.yml` may be a workflow. Nor is a schema in `docs/` an example."""
     if format.purpose == "ci":
         return CONFIG
-    if format.purpose == "source":
+    if format.purpose == "source" or ending(path) in LANGUAGES:
         return file_role(path if posixpath.splitext(path)[1] else f"{path}.sh")
     role = file_role(posixpath.join(posixpath.dirname(path), "file.txt.in"))
     if role == EXAMPLE and format.purpose in ("schema", "manual") and path.lower().startswith("doc"):
