@@ -148,6 +148,28 @@ def test_the_paths_command_prints_names(shop):
     assert printed == "jobs.py::nightly -calls-> jobs.py::refresh_prices -calls-> jobs.py::tidy\n"
 
 
+def test_a_go_function_is_named_by_its_package(graph):
+    write_files("""
+        --- go.mod
+        module shop
+        --- date/read.go
+        package date
+        func Parse() {}
+        --- feed/read.go
+        package feed
+        import "shop/date"
+        func Parse() { date.Parse() }
+        """)
+    graph.ingest(".")
+    assert steps(graph, "feed.Parse date.Parse") == ["feed/read.go:3", "date/read.go:2"]
+
+
+def test_a_decorator_is_no_caller(graph):
+    write_files("--- app.py\n@app.task\ndef export_posts():\n    db.session.commit()\n")
+    graph.ingest(".")
+    assert steps(graph, "how are posts exported?") == []
+
+
 def test_a_filter_that_leaves_out_code_leaves_out_the_path(shop):
     assert steps(shop, TO_THE_DATABASE, kinds=["note"]) == []
 

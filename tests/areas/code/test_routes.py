@@ -19,7 +19,7 @@ PROJECTS = {
         --- client/client.go
         package client
         func Order(c *Client) { c.api.Get("/v1/orders/42", decode()) }
-        func decode() {}
+        func decode() { slog.Any("orders", Order) }
         --- api/api_test.go
         package api
         func TestOrders(t *testing.T) { mux.HandleFunc("GET /v1/orders/42", other) }
@@ -242,12 +242,27 @@ def test_a_route_finds_its_handler_and_no_other(graph, framework):
         ("why is http://localhost:8080/v1/shops/1/orders/2?x=1 slow", {"other"}),
         ("see https://example.com/v1/orders/42", set()),
         ("delete /v1/orders/42", set()),
+        ("get /orders", set()),
     ],
 )
 def test_a_route_may_be_named_in_several_ways(graph, question, handlers):
     write_files(PROJECTS["net/http"])
     graph.ingest(".")
     assert {node.title for node in named(graph, question)} == handlers
+
+
+@pytest.mark.parametrize("path", ["/top", "/top/week", "/top/week/page/2"])
+def test_the_optional_parts_of_a_route_may_be_left_out(graph, path):
+    write_files("""
+        --- config/routes.rb
+        get "/top(/:length(/page/:page))" => "home#best"
+        --- app/controllers/home_controller.rb
+        class HomeController
+          def best; end
+        end
+        """)
+    graph.ingest(".")
+    assert [node.title for node in named(graph, f"get {path}")] == ["HomeController.best"]
 
 
 def test_a_literal_segment_beats_a_parameter(graph):

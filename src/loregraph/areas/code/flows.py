@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Collection, Sequence
 from heapq import nlargest
-from itertools import pairwise
+from itertools import chain, combinations, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from loregraph.areas.code.excerpts import source_lines
@@ -36,9 +36,11 @@ _FLOW = (
 _STORAGE = r"database|db|sql|postgres\w*|mysql|sqlite"
 _ASKING_WORDS = (
     "how happen happens trace follow flow path chain call called reach get lead end up down work works route request "
-    "handler handled code function walk through step database db sql"
+    "handler handled code function file walk through step database db sql"
 )
-_COMMON_VERBS = "get find fetch load read list one all create add insert save store update set delete remove do run"
+_COMMON_WORDS = (
+    "get find fetch load read list one all create add insert save store update set delete remove do run handle handler"
+)
 _QUERY = (
     r"\b(?:[dD][bB]|tx|conn|connection|cursor|pool|knex|prisma|client\.\w+)\b[\w.()]*\."
     r"(?i:query|exec|find|first|where|create|save|insert|update|upsert|delete|select|commit|scalar|count|get\b)\w*\("
@@ -51,7 +53,7 @@ _CALLABLE = ("function", "method")
 _CALLERS = (*_CALLABLE, "file")
 _MOST_CALLS, _MOST_UNASKED_CALLS, _MOST_CALLERS = 8, 4, 3
 _MOST_EDGES = 3000  # at each distance
-_MOST_ENDS, _MOST_CANDIDATES, _MOST_ANCHORS, _BEAM, _DEPTH = 4, 60, 2, 6, 5
+_MOST_ENDS, _MOST_CANDIDATES, _MOST_ANCHORS, _BEAM, _DEPTH = 4, 30, 2, 6, 5
 _UNSURE = 0.7  # the confidence of a call that leads to one of several
 _LEAST_CONFIDENCE = 0.2  # of a whole path: two guesses at most
 # What a step is worth, where a name that has all of the question's subject is worth 1. A step must bring more than
@@ -59,7 +61,8 @@ _LEAST_CONFIDENCE = 0.2  # of a whole path: two guesses at most
 _IN_BODY, _FOR_LENGTH, _FOR_QUERY, _STEP_COST, _CALLER_COST = 0.2, 0.2, 0.5, 0.3, 0.1
 _FOR_WRITE = 1.0  # the lookups of a request that writes only prepare it
 _LONG = 40  # lines
-_ENOUGH_OF_THE_SUBJECT, _MOST_OF_THE_SUBJECT = 0.6, 0.7
+# Of the subject: what must be in a function's name and path, what in a name that has no other word, and in a caller's.
+_IN_PLACE, _IN_PLAIN_NAME, _IN_CALLER = 0.85, 0.5, 0.25
 
 _Calls = tuple[Edge, ...]
 
@@ -134,33 +137,31 @@ class _Flows:
         if len(self._mentions.named) > 1 and not self._wants_query:
             return []  # no path joins them, and another would pass for one
         for id in (sorted(self._allowed(named, _CALLABLE)) if named else self._anchors(hits))[:_MOST_ANCHORS]:
-            calls = self._down(id)
+            is_the_end = self._wants_write and self._queries(id) and _writes(self._nodes[id])
+            calls = () if is_the_end else self._down(id)
             calls = calls if named else (*self._up(id, calls), *calls)
             if len(calls) > 1 or (calls and self._queries(calls[-1].to_id)):
                 return self._steps(calls, id, None, to_query=True)
         return []
 
     def _anchors(self, hits: Sequence[Candidate]) -> list[str]:
-        """Returns the functions whose names and paths say most of the subject and whose code has the rest."""
+        """Returns the functions whose names and paths say what the subject is, the best first."""
         tx, scores = self._tx, dict[str, float]()
-        holding = tx.passages.matching(
-            nlargest(2, self._subject, key=self._subject.__getitem__),
-            Filter(kinds=_CALLABLE),
-            _MOST_CANDIDATES,
-            "code",
-            every=True,
-        )
+        holding: set[int] = set()
+        rarest = nlargest(3, self._subject, key=self._subject.__getitem__)
+        for pair in combinations(rarest, min(2, len(rarest))):
+            holding.update(tx.passages.matching(pair, Filter(kinds=_CALLABLE), _MOST_CANDIDATES, "code", every=True))
         passages = [one for one in (*hits, *tx.passages.get(holding)) if one.kind in _CALLABLE]
         titled = {one.node_id for one in passages if self._share(one.heading.rpartition(".")[2])}
         for node in self._read(self._allowed(titled, _CALLABLE)):
             said = f"{node.title} {' '.join(node.props['path'].split('/')[-2:])}"
-            if (
-                self._share(said) >= _ENOUGH_OF_THE_SUBJECT
-                and self._share(f"{said} {node.body}") >= _MOST_OF_THE_SUBJECT
-            ):
-                name = node.title.rpartition(".")[2]
-                scores[node.id] = self._share(said) + self._aptness(name) + 3 * self._substance(node)
-        return sorted(scores, key=lambda id: -scores[id])
+            name = node.title.rpartition(".")[2]
+            aptness, is_phrase = self._aptness(name), len(terms_of(name) & self._subject.keys()) > 1
+            if self._share(said) >= _IN_PLACE or (is_phrase and aptness == self._share(name) >= _IN_PLAIN_NAME):
+                scores[node.id] = self._share(said) + aptness + 3 * self._substance(node)
+        overrides = tx.edges.of(scores, "out", relations=["overrides"]) if scores else []
+        special = {edge.from_id for edge in overrides if edge.to_id in scores}
+        return sorted((id for id in scores if id not in special), key=lambda id: -scores[id])
 
     def _ends(self, is_asked: bool) -> list[Sequence[str]]:
         """In "from checkout to rate", plain words are names too."""
@@ -257,7 +258,8 @@ class _Flows:
             walks = querying
         elif self._wants_write:
             walks = [one for one in walks if one.end in writing or (self._is_steered(one) and one.end not in queries)]
-        elif len({walk.calls[0].to_id for walk in querying}) != 1:  # else that one call is the way to the data
+        elif not self._mentions.routes or len({walk.calls[0].to_id for walk in querying}) != 1:
+            # Only a handler that has one way to its data needs no steering.
             walks = [walk for walk in walks if self._is_steered(walk)]
 
         def score(walk: _Walk) -> float:
@@ -282,8 +284,14 @@ class _Flows:
             edges = [edge for edge in self._calls([id], "in", ("calls", "references")) if edge.from_id not in seen]
             callers = {node.id: node for node in self._read(self._allowed({e.from_id for e in edges}, _CALLERS))}
             edges = [edge for edge in edges if edge.from_id in callers and edge.confidence >= _UNSURE]
-            best = max(edges, key=lambda edge: self._share(callers[edge.from_id].title), default=None)
-            if not best or (len(edges) > 1 and not self._share(callers[best.from_id].title)):
+            # A file refers to each function that it decorates, but not at a line of its own.
+            edges = [edge for edge in edges if edge.relation == "calls" or not _is_decoration(edge, self._nodes[id])]
+            aptness = {
+                key: self._aptness(node.title.rpartition(".")[2]) if node.parent else self._share(node.title)
+                for key, node in callers.items()
+            }
+            best = max(edges, key=lambda edge: aptness[edge.from_id], default=None)
+            if not best or (len(edges) > 1 and aptness[best.from_id] < _IN_CALLER):
                 break
             calls, id = (best, *calls), best.from_id
             if best.relation != "calls" or not self._share(callers[id].title):  # such as the line of a route
@@ -298,7 +306,7 @@ class _Flows:
     def _aptness(self, name: str) -> float:
         """As `_share`, but less for each word that takes the name to another subject."""
         words = {term for hump in humps(name) for term in terms_of(hump)}
-        asked, others = words & self._subject.keys(), words - self._subject.keys() - terms_of(_COMMON_VERBS)
+        asked, others = words & self._subject.keys(), words - self._subject.keys() - terms_of(_COMMON_WORDS)
         return self._share(name) * len(asked) / len(asked | others) if asked else 0.0
 
     def _substance(self, node: Node) -> float:
@@ -334,8 +342,8 @@ class _Flows:
             remark = _remark(call)
         last = self._nodes[end]
         queries = _query_lines(last) if to_query else {}
-        writes = [line for line, text in queries.items() if self._wants_write and re.search(_WRITE, text)]
-        steps.append(_step(last, [*writes, *queries, last.props["line"]][0], remark))
+        writes = _write_lines(last) if queries and self._wants_write else []
+        steps.append(_step(last, next(chain(writes, queries), last.props["line"]), remark))
         return [step for place, step in enumerate(steps) if not place or step[:2] != steps[place - 1][:2]]
 
 
@@ -364,6 +372,11 @@ def _query_lines(node: Node, within: range | None = None) -> dict[int, str]:
     return {node.props["line"]: ""} if "Repository." in node.title and _is_declaration(node) else {}
 
 
+def _write_lines(node: Node) -> list[int]:
+    queries, lines = _query_lines(node), source_lines(node).items()
+    return [at for at, text in lines if re.search(_WRITE, text) and (at in queries or re.search(_SQL, text))]
+
+
 def _writes(node: Node) -> bool:
     """A declared method has only its name to tell by."""
     return bool(node.parent and re.search(_WRITE, f"{node.title}(" if _is_declaration(node) else node.body))
@@ -375,6 +388,11 @@ def _is_declaration(node: Node) -> bool:
     if node.props["path"].endswith((".py", ".rb")):
         return node.kind == "method" and re.search(r'\.\.\.$|\bpass$|"""$|NotImplementedError', last) is not None
     return node.kind == "method" and "}" not in last
+
+
+def _is_decoration(edge: Edge, function: Node) -> bool:
+    above = range(function.props["first_line"], function.props["line"] + 1)
+    return edge.source == function.source and all(line in above for line in edge.props.get("lines", ()))
 
 
 def _is_within(edge: Edge, inline: dict[str, range]) -> bool:

@@ -205,9 +205,17 @@ def _symbols_called(name: str, labels: list[Label]) -> tuple[list[Label], float]
     parts = split_name(name)[1]
     living = [label for label in labels if label.lifecycle == "active"]
     for start, exactness in ((0, 1.0), (max(0, len(parts) - 2), 1.0), (len(parts) - 1, 0.6)):
-        if found := [label for label in living if answers_to(label, "", parts[start:])]:
+        found = [label for label in living if answers_to(label, "", parts[start:])]
+        found = found or [label for label in living if _with_package(label) == parts[start:]]
+        if found:
             return [label for label in found if label.title == ".".join(parts[start:])] or found, exactness
     return [], 0.0
+
+
+def _with_package(label: Label) -> list[str]:
+    """Go qualifies a name by its folder, and not by its file."""
+    path = label.source.path if label.source else ""
+    return [*path.split("/")[-2:-1], *label.title.split(".")] if path.endswith(".go") else []
 
 
 def _paths(text: str, names: dict[str, float]) -> Iterator[str]:

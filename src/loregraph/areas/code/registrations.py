@@ -7,6 +7,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 
 from loregraph.areas.code.excerpts import source_lines
 from loregraph.areas.code.route_patterns import METHODS, PARAMETER, Segments, segments
@@ -33,6 +34,7 @@ _TOKEN = re.compile(r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|//.*|[(){}\[\]]"
 _INLINE = re.compile(r"=>|->|\bfunc(?:tion)?\b|\blambda\b|\|[^|\n]*\|")
 _COMMENT = re.compile(r"\s*(?://|/?\*|#(?!\[))")
 _CLIENT = re.compile(r"(?i)(?:\bawait [\w.]*|(?:axios|client|request|agent|session|fetch|\$|\bhttps?)(?:\(\w*\))?\.)$")
+ROUTER = re.compile(r"(?i)(?:app|router?|routes|mux|server|fastify|group)$")
 _DECLARED_CLIENT = re.compile(r"@FeignClient|@RegisterRestClient|import retrofit2|using Refit")
 _LONGEST_STATEMENT = 20_000  # characters
 ACTIONS = (  # of a resource, as Rails and Django REST framework call them
@@ -83,7 +85,7 @@ class Registration:
 
 def registers(text: str, words: Collection[str]) -> bool:
     """Returns whether some code seems to register a path with one of these segments, or without any, the root."""
-    paths = (segments(found["path"] or found["symbol"] or "") for found in _CALL.finditer(text))
+    paths = (segments(_spellings(found)[-1]) for found in _CALL.finditer(text))
     return any(not set(path).isdisjoint(words) if words else not path for path in paths)
 
 
@@ -114,59 +116,62 @@ class _Source:
         self.text = "\n".join(self._lines)
         self._starts = [0, *(found.end() for found in re.finditer("\n", self.text))]
 
-    def statement(self, found: re.Match[str]) -> Iterator[Registration]:
-        """Several if it has a handler for each method, as `get(show).put(update)` does."""
-        start, word = found.start(), found["word"].lower()
+    def statement(self, found: re.Match[str]) -> list[Registration]:
+        """Several if it has optional parts, or a handler for each method, as `get(show).put(update)` does."""
+        word, extent = found["word"].lower(), self._extent(found)
+        if extent is None:
+            return []
+        start, end, arguments = extent
         line = self._line_at(start)
         before = self.text[self._starts[line - 1] : start]
-        is_keyed = (found["opening"] or "").strip() in ("=", ":")
-        is_bare = found["opening"] in (None, " ")
-        is_misplaced = not word.endswith(("prefix", "url", "path")) if is_keyed else is_bare and not self._is_ruby
-        if is_misplaced or _CLIENT.search(before):
-            return
-        if is_bare:
-            end = self._end_of_block(line)
-            arguments = re.match(r"(?:.*,\n)*.*", self.text[found.end() : end])[0]  # type: ignore[index]
-        elif is_keyed:
-            start = self._opening_around(start)
-            end = self._end_of_call(start)
-            line, arguments = self._line_at(start), self.text[start : found.start()] + self.text[found.end() : end]
-            before = self.text[self._starts[line - 1] : start]
-        else:
-            end = self._end_of_call(start)
-            arguments = self.text[found.end() : end]
         holder = symbol_at(self._nodes, line) or self._file
         is_annotation = bool(holder.parent and re.match(r"\s*(?:@|#?\[)", before) and line <= holder.props["line"])
-        if is_keyed and not (found["group"] or is_annotation or "handler" in arguments):
-            return
+        receiver = _first(r"(\w+)\.(?:\w+\(.*\)\.)?\w*$", before)
+        if _CLIENT.search(before) or not (is_annotation or _is_plausible(found, receiver, arguments)):
+            return []
         inline = None if self._is_ruby else _INLINE.search(arguments)
         head = arguments[: inline.start()] if inline else arguments
-        said = f"{found[0]} {self._annotations(holder) if is_annotation else head}"
-        path = re.sub(r"\(/.*\)$|\(\.:format\)", "", found["path"] or found["symbol"] or "")
+        methods = _methods_in(f"{found[0]} {self._annotations(holder) if is_annotation else head}")
+        if found["verb"]:
+            methods = frozenset([found["verb"].upper()])
+        elif word == "route" and is_annotation and receiver and not methods and holder.kind != "class":
+            methods = frozenset(["GET"])  # as in Flask
+        is_controller = is_annotation and holder.kind == "class" and not receiver
+        has_routes = "include(" in head or (word == "route" and "Router)" in arguments[:40])
+        path, *longer = _spellings(found)
         one = Registration(
             holder,
             self._line_at(found.end() - 1),
             range(line, (holder.props["end_line"] if is_annotation else self._line_at(end)) + 1),
             segments(path),
-            methods=frozenset([found["verb"].upper()]) if found["verb"] else _methods_in(said),
+            methods=methods,
             word=word,
-            receiver=_first(r"(\w+)\.(?:\w+\(.*\)\.)?\w*$", before),
+            receiver=receiver,
             assigned=_first(r"(\w+)(?:: [\w.<>]+)? :?= ", before),
             arguments=head,
-            is_inline=bool(inline) or (is_bare and bool(found["verb"]) and arguments.endswith(" do")),
+            is_inline=bool(inline or (self._is_ruby and found["verb"] and arguments.endswith(" do"))),
             is_annotation=is_annotation,
-            is_group=bool(found["group"]) or "include(" in head or (is_annotation and holder.kind == "class"),
+            is_group=bool(found["group"]) or is_controller or has_routes,
         )
-        if is_annotation and holder.kind == "class" and not word.endswith("mapping") and one.receiver:
-            one = replace(one, is_group=False)  # a class whose methods are named `get` and `post`
-        if word == "route" and is_annotation and one.receiver and not one.methods and holder.kind != "class":
-            one = replace(one, methods=frozenset(["GET"]))
-        if word == "route" and not is_annotation and re.search(r"Router\)", arguments[:40]):
-            one = replace(one, is_group=True)
         if word == "route" and not one.is_group and not is_annotation:
-            yield from list(self._by_method(one, found.end(), end)) or [one]
-        else:
-            yield one
+            return list(self._by_method(one, found.end(), end)) or [one]
+        return [one, *(replace(one, own=segments(other)) for other in longer)]
+
+    def _extent(self, found: re.Match[str]) -> tuple[int, int, str] | None:
+        """Returns where the statement starts and ends, and its other arguments, if it is a call."""
+        if _is_keyed(found):
+            if not found["word"].lower().endswith(("prefix", "url", "path")):
+                return None
+            start = self._opening_around(found.start())
+            end = self._end_of_call(start)
+            return start, end, self.text[start : found.start()] + self.text[found.end() : end]
+        if "(" in (found["opening"] or ""):
+            end = self._end_of_call(found.start())
+            return found.start(), end, self.text[found.end() : end]
+        if not self._is_ruby:
+            return None
+        end = self._end_of_block(self._line_at(found.start()))
+        return found.start(), end, _first(r"^((?:.*,\n)*.*)", self.text[found.end() : end])
 
     def bare_annotations(self) -> Iterator[Registration]:
         """Such as `@GetMapping`, which has the path of its class."""
@@ -256,6 +261,28 @@ class _Source:
         while last < len(self._lines) and (not self._lines[last] or _indent(self._lines[last]) > indent):
             last += 1
         return self._starts[last - 1] + len(self._lines[last - 1])
+
+
+def _is_keyed(found: re.Match[str]) -> bool:
+    """Whether the path is a keyword argument or an object's value, as in `prefix="/v1"`."""
+    return (found["opening"] or "").strip() in ("=", ":")
+
+
+def _is_plausible(found: re.Match[str], receiver: str, arguments: str) -> bool:
+    """`get("page")`, `slog.Any("error")` and `{url: "/a"}` are more likely something else."""
+    if found["group"] or found["opening"] in (None, " "):
+        return True
+    if _is_keyed(found):
+        return "handler" in arguments
+    is_of_django = found["word"] in ("path", "re_path", "url") and not receiver
+    return is_of_django or (found["path"] or "/").startswith(("/", "^", "*")) or bool(ROUTER.search(receiver))
+
+
+def _spellings(found: re.Match[str]) -> list[str]:
+    """Returns its path without and then with each optional part, as in Rails's `/top(/:length)`."""
+    path = (found["path"] or found["symbol"] or "").replace("(.:format)", "")
+    first, *optional = re.split(r"\((?=[/:])", path)
+    return list(accumulate([first, *(part.replace(")", "") for part in optional)]))
 
 
 def _group_of(one: Registration, earlier: list[Registration]) -> Registration | None:

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from loregraph.areas.code.excerpts import source_lines
-from loregraph.areas.code.registrations import ACTIONS, Registration, registers, registrations
+from loregraph.areas.code.registrations import ACTIONS, ROUTER, Registration, registers, registrations
 from loregraph.areas.code.route_patterns import METHODS, REST, Segments, literals, segments, split_off
 from loregraph.engine.lookups import read_from
 from loregraph.engine.symbols import symbols_named
@@ -23,7 +23,6 @@ _MOST_PASSAGES = 150  # for each word of the path
 _MOST_FILES, _MOST_PAGES, _MOST_HANDLERS = 20, 1000, 5
 _ROUTING_WORDS = ("route", "router", "handle", "mapping", "urlpatterns", "app")
 _USUAL_PREFIX = re.compile(r"api|rest|v\d+")  # often set where no text shows it, as in a setting or a proxy
-_ROUTER = re.compile(r"(?i)(?:app|router?|routes|mux|server|fastify|group)$")
 _NAME = re.compile(r"[^\W\d]\w*")
 _STRING = re.compile(r"""(["'`]).*?\1""")
 _PACKAGE_FILE = re.compile(r"(?:__init__|index|mod)\.\w+$")
@@ -233,13 +232,13 @@ class _Finder:
             return [Route(one.holder, one.lines, place)]
         if one.controller:
             return [Route(handler, None, place) for handler in self._in_controller(one)]
-        is_served = not one.methods or one.word.upper() not in one.methods or bool(_ROUTER.search(one.receiver))
+        is_served = not one.methods or one.word.upper() not in one.methods or bool(ROUTER.search(one.receiver))
         named = self._named(one, ["references"]) or (self._named(one) if is_served else [])
         named = [label for label in named if label.kind != "class"] or named
         if named:  # middleware comes first
             last = self._tx.nodes.get([named[-1].id])[named[-1].id]
             return [Route(handler, None, place) for handler in self._for_method(last, one)]
-        is_given = _ROUTER.search(one.receiver) and re.match(r",\s*\w", one.arguments)
+        is_given = ROUTER.search(one.receiver) and re.match(r",\s*\w", one.arguments)
         return [Route(one.holder, one.lines, place)] if is_given else []
 
     def _for_method(self, handler: Node, one: Registration) -> list[Node]:
