@@ -131,7 +131,7 @@ class Rules(Protocol):
 class Indexing(Protocol):
     """Indexes a node in place of the engine."""
 
-    def entry(self, node: Node) -> "Entry": ...
+    def entry(self, node: Node, lane: str) -> "Entry": ...
 
 
 class Handlers(NamedTuple):

@@ -7,13 +7,16 @@ stored: a change to what they are is a new stored format, whose upgrade must ind
 import re
 import threading
 import unicodedata
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import chain
-from typing import NamedTuple
+from typing import AnyStr, NamedTuple, TypeVar
 
 import Stemmer
 
 from loregraph.language.english import BASE_FORMS, STOP_WORDS
+
+Analysis = TypeVar("Analysis")
 
 _LONGEST_TERM = 64
 _MOST_CACHED = 100_000
@@ -106,11 +109,14 @@ def _analyse(chunk: str) -> _Terms:
     return _Terms(tuple(words), tuple(fillers), tuple(symbols))
 
 
-class _Analysed(dict[str, _Terms]):
+class WordCache(dict[AnyStr, Analysis]):
     """A cache that every word of every text passes through. It starts over when full, unlike a slower LRU."""
 
-    def __missing__(self, chunk: str) -> _Terms:
-        terms = _analyse(chunk)
+    def __init__(self, analyse: Callable[[AnyStr], Analysis]) -> None:
+        self._analyse: Callable[[AnyStr], Analysis] = analyse
+
+    def __missing__(self, chunk: AnyStr) -> Analysis:
+        terms = self._analyse(chunk)
         if len(self) >= _MOST_CACHED:
             self.clear()
         if len(chunk) <= _LONGEST_TERM:
@@ -118,7 +124,7 @@ class _Analysed(dict[str, _Terms]):
         return terms
 
 
-_chunk = _Analysed().__getitem__
+_chunk = WordCache(_analyse).__getitem__
 
 
 def _spellings(compound: str) -> list[str]:

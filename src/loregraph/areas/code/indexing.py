@@ -1,7 +1,6 @@
 """How code is found."""
 
 import string
-from functools import lru_cache
 
 from loregraph.areas.code import FORMAT
 from loregraph.areas.code.folds import hidden_lines, without_counts
@@ -9,7 +8,7 @@ from loregraph.areas.code.texts.indexing import passages_of
 from loregraph.engine.symbols import symbol_key
 from loregraph.engine.write.entries import file_names
 from loregraph.language import passages
-from loregraph.language.terms import humps, word_terms
+from loregraph.language.terms import WordCache, humps, word_terms
 from loregraph.model.nodes import Node, Passage
 from loregraph.store.values import Entry, IndexedPassage
 
@@ -20,24 +19,24 @@ undefined true false new import from as await async public private protected sta
 _UNTELLING = frozenset(_SYNTAX.split())
 
 
-def entry(node: Node) -> Entry:
+def entry(node: Node, lane: str) -> Entry:
     if FORMAT in node.props:
-        return _of_text_file(node)
+        return _of_text_file(node, lane)
     found, hidden = list[IndexedPassage](), 0
     for passage in passages.split(node.body, node.title, node.props.get("first_line", 1)):
         line = passage.line + hidden if found else node.props.get("line", 1)
         hidden += hidden_lines(passage.text)
         text = without_counts(passage.text)  # so that an edit of a method leaves its class's vector alone
         terms = _terms(f"{node.title} {text}")
-        found.append(IndexedPassage(Passage(text, node.title, line), terms, terms.count(" ") + 1))
+        found.append(IndexedPassage(Passage(text, node.title, line), terms, terms.count(" ") + 1, lane))
     return Entry(node, found, file_names(node) if node.parent is None else [symbol_key(node.title)])
 
 
-def _of_text_file(node: Node) -> Entry:
+def _of_text_file(node: Node, lane: str) -> Entry:
     found = []
     for passage, words in passages_of(node):
         terms = _terms(f"{passage.heading} {words} {passage.text}")
-        found.append(IndexedPassage(passage, terms, terms.count(" ") + 1))
+        found.append(IndexedPassage(passage, terms, terms.count(" ") + 1, lane))
     return Entry(node, found, file_names(node))
 
 
@@ -56,6 +55,4 @@ def _terms(code: str) -> str:
     return " ".join(filter(None, map(_of_word, dict.fromkeys(code.encode().translate(_SPACED).split()))))
 
 
-@lru_cache(maxsize=50_000)
-def _of_word(word: bytes) -> str:
-    return " ".join(map(word_terms, word.decode().split()))
+_of_word = WordCache[bytes, str](lambda word: " ".join(map(word_terms, word.decode().split()))).__getitem__

@@ -134,8 +134,7 @@ def entry_for(schema: Schema, node: Node) -> Entry:
     kind = schema.kinds[node.kind]
     lane, handlers = lane_of(kind, node.props.get(FILE_ROLE)), handlers_of(kind)
     if handlers.indexing:
-        own = handlers.indexing.entry(node)
-        return own._replace(passages=[IndexedPassage(*passage[:3], lane) for passage in own.passages])
+        return handlers.indexing.entry(node, lane)
     shape = outline(node.body) if kind.markdown else Outline("", (Section((), 0, node.body),), (), ())
     indexed = _index(node, _passages(node, shape), lane) if kind.searchable and node.origin != "inferred" else []
     is_named = not schema.is_nameless(node)

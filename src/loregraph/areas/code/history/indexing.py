@@ -7,9 +7,9 @@ from loregraph.model.nodes import Node, Passage
 from loregraph.store.values import Entry, IndexedPassage
 
 
-def entry(node: Node) -> Entry:
+def entry(node: Node, lane: str) -> Entry:
     indexed = []
     for passage in list(passages.split(node.body, node.title)) or [Passage(node.title)]:
         words, rest = index_terms(f"{passage.heading} {passage.text}")
-        indexed.append(IndexedPassage(passage, " ".join([*words, *rest]), len(words)))
+        indexed.append(IndexedPassage(passage, " ".join([*words, *rest]), len(words), lane))
     return Entry(node, indexed, [exact_key(node.props["commit"])] if "commit" in node.props else [])

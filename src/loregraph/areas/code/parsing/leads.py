@@ -36,6 +36,19 @@ class Leads:
         self._needed: list[tuple[str, str]] = []
         self._is_needed: set[tuple[str, str]] = set()
         self._depth = 0
+        self._defined = {
+            (key, name)
+            for key, scope in self._scopes.items()
+            for name, chains in scope.names.items()
+            for chain in chains
+            if chain[:1] in (DEFINED, MODULE)
+        }
+        self._symbol_names = {name for _, name in self._defined}.union(self._scopes[FILE].names)
+        self._is_open = language.implicit_members or any(ANY in scope.names for scope in self._scopes.values())
+
+    def is_only_local(self, name: str) -> bool:
+        """Whether the name is a local variable or a built-in wherever it stands."""
+        return not self._is_open and name not in self._symbol_names
 
     def of(self, key: str, chain: str) -> _Lead | None:
         """The same for a whole chain."""
@@ -103,8 +116,10 @@ class Leads:
         chains = self._scopes[key].names[name]
         if chains == [THIS] and self._scopes[holder := self._scopes[key].parent].kind == "class":
             return FILE, RUNNING + holder, False
-        if any(chain[:1] in (DEFINED, MODULE) for chain in chains):
+        if (key, name) in self._defined:
             return key, name, True
+        if not chains:
+            return None
         if (key, name) not in self._variables:
             self._variables[key, name] = True  # while it is being looked into
             if self._depth < _DEEPEST:

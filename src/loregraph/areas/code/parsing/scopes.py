@@ -41,6 +41,7 @@ class Scopes:
         """The key of the scope that a node opens, by the node's id."""
         self.definitions: list[Definition] = []
         self.constants: list[Definition] = []
+        self._constant_starts: list[int] = []
         self.extensions: list[tuple[str, Node]] = []
         """The key of each extension, and the type that it extends."""
         for package in nodes(found, "package"):
@@ -84,10 +85,11 @@ class Scopes:
                 chains = self.by_key[holder].names.setdefault(name, [])
                 chains += [CONSTANT + key] * (CONSTANT + key not in chains)
                 self.constants.append(Definition(key, "constant", node, self._whole(node), named, None, []))
+                self._constant_starts.append(named.start_byte)
 
     def constant_at(self, byte: int) -> str | None:
         """The qualified name of the constant whose statement this is in, unless that is within a symbol there."""
-        place = bisect_right(self.constants, byte, key=lambda found: found.name.start_byte) - 1
+        place = bisect_right(self._constant_starts, byte) - 1
         if place < 0 or byte >= (found := self.constants[place]).node.end_byte:
             return None
         outer = self.by_key[self.holding(*found.node.byte_range)].symbol

@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from loregraph.areas.code.facts import CALLABLE, FILE, Role
 from loregraph.areas.code.languages import Language
+from loregraph.areas.code.parsing import rules
 from loregraph.areas.code.parsing.bindings import Bindings
 from loregraph.areas.code.parsing.leads import Leads
 from loregraph.areas.code.parsing.matching import Matches, nodes
@@ -51,8 +52,10 @@ class Uses:
                     self._add("made", constant, here, chain, last)
         seen = set()
         for start, node in longest.items():  # only the first reading in a scope is noted
-            constant = scopes.constant_at(start) if scopes.constants else None
-            if (place := (scopes.at(start), constant, node.text)) not in seen:
+            constant, written = scopes.constant_at(start) if scopes.constants else None, text(node)
+            if not constant and language.rules.get(node.type) is rules.name and self._leads.is_only_local(written):
+                continue
+            if (place := (scopes.at(start), constant, written)) not in seen:
                 seen.add(place)
                 for chain in chains(node):
                     self._add("read", constant, place[0], chain, node.end_byte - 1)

@@ -62,6 +62,8 @@ class Hierarchy:
             return [(*holder, False) for holder in self._first(self._order(place), name)]
         found: dict[tuple[str, str, str], bool] = {}
         for other in self._family(place, True):
+            if other != place and self._only_inherits(other, name):
+                continue
             for holder in self._first(self._order(other), name):
                 found.setdefault(holder, other != place)
         return [(*holder, in_subclass) for holder, in_subclass in found.items()]
@@ -87,6 +89,11 @@ class Hierarchy:
                     for other, part in self._names(place)[name]:
                         found += [(name, other, chain) for chain in self._project.files[other].scopes[part].names[name]]
         return found
+
+    def _only_inherits(self, place: "Place", name: str) -> bool:
+        """Whether a class has the member just as its one base has it."""
+        names = self._names(place)
+        return name not in names and OUTER + name not in names and len(self._bases[place]) == 1
 
     def _varies(self, place: "Place", name: str, *, below: bool = True) -> bool:
         """Whether another base of a subclass has the name, or else, with `below`, a subclass itself."""
