@@ -101,3 +101,19 @@ def test_a_package_that_is_itself_the_root_finds_its_own_name(graph):
     write_files(TAX + "--- shop/cart.py\nfrom shop.tax import rate\nrate()\n")
     graph.ingest("shop")
     assert code_edges(graph) == {"cart.py > rate"}
+
+
+def test_a_parameter_has_the_type_that_it_has_two_overrides_up(graph):
+    write_files("""
+        --- a.py
+        class Job:
+            def start(self): ...
+        class A:
+            def take(self, job: Job): ...
+        class B(A):
+            def take(self, job): print(job)
+        class C(B):
+            def take(self, job): job.start()
+        """)
+    graph.ingest(".")
+    assert [(call.caller.title, call.callee.title) for call in graph.code.calls()] == [("C.take", "Job.start")]

@@ -13,6 +13,7 @@ from loregraph.areas.code.facts import (
     LOCAL,
     MODULE,
     OUTER,
+    PARAMETER,
     RUNNING,
     SPACE,
     THIS,
@@ -68,7 +69,7 @@ class Leads:
         """Rewrites the scopes' chains, and drops the local names that nothing leads through. It comes last."""
         for key, scope in self._scopes.items():
             for name, chains in scope.names.items():
-                if scope.kind not in LOCAL or name[:1] in _SPECIAL or (chains and chains[0].endswith(INSTANCE)):
+                if scope.kind not in LOCAL or name[:1] in _SPECIAL or (chains and _is_typed(name, chains[0])):
                     self._need(key, name)
         tidied = {}
         for key, name in self._needed:  # the list grows as it is read
@@ -129,6 +130,11 @@ class Leads:
         if not self._variables[key, name]:
             return None
         return key, name, key == FILE
+
+
+def _is_typed(name: str, chain: str) -> bool:
+    """An override may take a parameter's type from here, be that declared or itself inherited."""
+    return chain.endswith((INSTANCE, PARAMETER + name))
 
 
 def _is_plain(chain: str) -> bool:
