@@ -412,8 +412,12 @@ class Graph:
         before: str | datetime | None = None,
         archived: bool = False,
     ) -> Iterator[Node]:
-        """Lists nodes in the order in which they were stored. The filters are those of search."""
-        where = replace(self._filter(kinds, tags, author, after, before, archived), without_kinds=())
+        """Lists nodes in the order in which they were stored. The filters are those of search.
+
+        Commits are listed only when their kind is named.
+        """
+        hidden = () if kinds else self._engine.schema.background_kinds
+        where = replace(self._filter(kinds, tags, author, after, before, archived), without_kinds=hidden)
         return (node for page in self._engine.pages(where) for node in page)
 
     @Operation("inspect", "reads")

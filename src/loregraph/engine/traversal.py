@@ -21,7 +21,8 @@ def related(engine: Engine, ref: Ref, depth: int, relations: Sequence[str] | Non
     checks.whole("limit", limit, 1, limits.RELATED_NODES)
     names = _named(engine, relations)
     with engine.store.read() as tx:
-        frontier = [resolve(tx, ref).id]
+        start = resolve(tx, ref)
+        frontier, names = [start.id], names or engine.schema.relations_shown(start.kind)
         reached = dict.fromkeys(frontier)
         edges: dict[str, Edge] = {}
         truncated = False
@@ -38,7 +39,7 @@ def related(engine: Engine, ref: Ref, depth: int, relations: Sequence[str] | Non
 
 
 def edges(engine: Engine, relations: Sequence[str] | None) -> Iterator[Edge]:
-    names = _named(engine, relations)
+    names = _named(engine, relations) or engine.schema.relations_shown()
 
     def leaving(nodes: Collection[Node]) -> list[Edge]:
         place = {node.id: at for at, node in enumerate(nodes)}

@@ -51,6 +51,10 @@ class Kind(NamedTuple):
     """The roles of a file that have a lane of the same name, which then takes the place of `lane`."""
     secondary: bool = False
     """Whether it repeats what other nodes say, and so is searched only when its kind is asked for."""
+    background: bool = False
+    """Whether its nodes only record how others came to be. They have no importance, and neither they nor the edges
+    that have them as their `domain` are listed or drawn unasked.
+    """
     found_when_archived: bool = False
     handlers: object = None
     """Its `engine.manifest.Handlers`, if it has code of its own."""
@@ -284,6 +288,17 @@ class Schema:
 
     def with_subrelations(self, names: Collection[str]) -> tuple[str, ...]:
         return tuple(name for name, relation in self.relations.items() if name in names or relation.parent in names)
+
+    @property
+    def background_kinds(self) -> tuple[str, ...]:
+        return tuple(kind.name for kind in self.kinds.values() if kind.background)
+
+    def relations_shown(self, start_kind: str = "") -> tuple[str, ...] | None:
+        """The relations to follow when none are asked for, from a node of that kind. None stands for all."""
+        hidden = self.background_kinds
+        if start_kind in hidden:
+            return None
+        return tuple(relation.name for relation in self.relations.values() if relation.domain not in hidden)
 
     def kind(self, name: object) -> Kind:
         return _look_up("kind", name, self.kinds)

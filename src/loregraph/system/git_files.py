@@ -100,6 +100,16 @@ def index_file(worktree: Worktree) -> Path:
     return own / "index"
 
 
+def head_files(worktree: Worktree) -> list[Path]:
+    """The files of which one changes when another commit is checked out."""
+    own, branch = index_file(worktree).parent, ""
+    with suppress(OSError):
+        if os.path.isfile(own / "HEAD"):
+            branch = os.fsdecode((own / "HEAD").read_bytes()).partition("ref:")[2].strip()
+    tables = [folder / "reftable/tables.list" for folder in (own, worktree.git)]
+    return [own / "HEAD", worktree.git / (branch or "HEAD"), worktree.git / "shallow", *tables]
+
+
 def _entries(top: Path, *arguments: str) -> list[str]:
     return os.fsdecode(git(top, *arguments, as_worktree=True, seconds=_SECONDS)).split("\0")[:-1]
 

@@ -1,5 +1,6 @@
 """Reads commits from git, in one format whatever the repository's settings say, and without fetching anything."""
 
+import math
 import os
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -7,11 +8,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from loregraph.model.batches import batches
 from loregraph.system.git import GitFailed, git
 from loregraph.system.worktrees import worktree_at
 
 _SECONDS = 300
+_COMMITS_PER_CALL = 250
 _SETTINGS = {
+    "core.quotePath": "false",
+    "diff.suppressBlankEmpty": "false",
     "core.useReplaceRefs": "false",
     "log.follow": "false",
     "log.showRoot": "true",
@@ -21,7 +26,7 @@ _SETTINGS = {
 _OPTIONS = (
     *("--no-ext-diff", "--no-textconv", "--no-show-signature", "--no-notes", "--no-color", "--no-decorate"),
     *("--no-relative", "--encoding=UTF-8", "--ignore-submodules=all", "--diff-algorithm=myers", f"-O{os.devnull}"),
-    "-l1000",
+    *("-l1000", "--src-prefix=a/", "--dst-prefix=b/", "--inter-hunk-context=0"),
 )
 _STATUS = re.compile(rb"\n?([A-Z])\d*")
 
@@ -41,6 +46,21 @@ class Commit(NamedTuple):
     message: str
     changes: list[FileChange] | None
     """None if the clone lacks what it takes to tell."""
+
+
+class Span(NamedTuple):
+    path: str
+    first: int
+    last: int
+
+
+class LineEdit(NamedTuple):
+    """What a commit made of some lines."""
+
+    commit: str
+    old_path: str
+    before: list[str]
+    after: list[str]
 
 
 def head(top: Path) -> str:
@@ -69,22 +89,27 @@ def is_partial(top: Path) -> bool:
 
 
 def read_commits(top: Path, hashes: Sequence[str]) -> list[Commit]:
-    """In the given order. A clone that lacks old files shows only the renames that changed no line."""
+    """In the given order. Where the clone lacks old files, only the renames that changed no line are seen."""
     if not hashes:
         return []
-    given = "\n".join([*hashes, ""]).encode()
-    arguments = ("log", *_OPTIONS, "--no-walk=unsorted", "--stdin", "-z", "--format=%H%x00%aN%x00%at%x00%B")
-    partial = is_partial(top)
     boundary = set(shallow_boundary(top))
-    if not partial:
+
+    def read(some: Sequence[str], *options: str) -> list[Commit]:
+        arguments = ("log", *_OPTIONS, "--no-walk=unsorted", "--stdin", "-z", "--format=%H%x00%aN%x00%at%x00%B")
+        output = _git(top, *arguments, *options, given="\n".join([*some, ""]).encode())
+        return list(_commits(output, boundary if options else set(some)))
+
+    if is_partial(top):
         with suppress(GitFailed):
-            return list(_commits(_git(top, *arguments, "--name-status", "-M", given=given), boundary))
-    try:
-        return list(_commits(_git(top, *arguments, "--name-status", "-M100%", given=given), boundary))
-    except GitFailed:
-        if not partial:
-            raise
-    return list(_commits(_git(top, *arguments, given=given), set(hashes)))
+            return read(hashes, "--name-status", "-M100%")
+        return read(hashes)
+    commits = []
+    for some in batches(hashes, _COMMITS_PER_CALL):
+        try:
+            commits += read(some, "--name-status", "-M")
+        except GitFailed:
+            commits += read(some, "--name-status", "-M100%")
+    return commits
 
 
 def has_lost(top: Path, hashes: Collection[str]) -> bool:
@@ -96,8 +121,46 @@ def has_lost(top: Path, hashes: Collection[str]) -> bool:
     return True
 
 
-def _git(top: Path, *arguments: str, given: bytes = b"", seconds: int = _SECONDS) -> bytes:
-    return git(top, *arguments, given=given, settings=_SETTINGS, as_worktree=True, seconds=seconds)
+def content_at(top: Path, commit: str, path: str) -> bytes | None:
+    """None if the commit has no such file."""
+    entry = _git(top, "ls-tree", "-z", "--end-of-options", commit, f":(literal){path}").split()
+    return _git(top, "cat-file", "blob", entry[2].decode()) if entry[1:2] == [b"blob"] else None
+
+
+def line_edits(top: Path, tip: str, span: Span, oldest: str, seconds: float) -> list[LineEdit]:
+    """The edits that made the lines what they are at `tip`, the newest first and back to `oldest`, across renames."""
+    lines = f"-L{span.first},{span.last}:{span.path}"
+    revisions = ("--end-of-options", tip, f"^{oldest}^@")
+    output = _git(top, "log", *_OPTIONS, "-M", "--format=%x00%H", lines, *revisions, seconds=seconds)
+    edits = []
+    for entry in output.decode(errors="replace").split("\0")[1:]:
+        header, _, hunks = entry.partition("\n@@ ")
+        rows = [row.removesuffix("\r") for row in hunks.split("\n")[1:]]
+        before, after = ([row[1:] for row in rows if row.startswith((" ", sign))] for sign in "-+")
+        if hunks:  # a merge has none
+            edits.append(LineEdit(header.split()[0], _old_path(header), before, after))
+    return edits
+
+
+def removed_lines(top: Path, commit: str, seconds: float) -> Iterator[tuple[Span, list[str]]]:
+    """Each run of lines that the commit removed, with the place that it had before."""
+    arguments = ("log", *_OPTIONS, "-n1", "--format=", "-p", "-U0", "-M", "--diff-filter=DMR")
+    output = _git(top, *arguments, "--no-walk", "--end-of-options", commit, "--", seconds=seconds)
+    for file in output.decode(errors="replace").split("\ndiff --git "):
+        header, *hunks = file.split("\n@@ -")
+        for hunk in hunks:
+            first = int(re.split(r"\D", hunk, maxsplit=1)[0])
+            lines = [row[1:].removesuffix("\r") for row in hunk.split("\n")[1:] if row.startswith("-")]
+            yield Span(_old_path(header), first, first + len(lines) - 1), lines
+
+
+def _old_path(header: str) -> str:
+    found = re.search(r'^--- "?a/(.*?)"?\t?$', header, re.MULTILINE)
+    return found[1] if found else ""
+
+
+def _git(top: Path, *arguments: str, given: bytes = b"", seconds: float = _SECONDS) -> bytes:
+    return git(top, *arguments, given=given, settings=_SETTINGS, as_worktree=True, seconds=max(1, math.ceil(seconds)))
 
 
 def _commits(output: bytes, without_changes: Collection[str]) -> Iterator[Commit]:

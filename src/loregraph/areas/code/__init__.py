@@ -28,7 +28,7 @@ HISTORY = "history"
 TOUCHES = "touches"
 """The relation from a commit to a file that it changed, as that is named today."""
 REVERTS = "reverts"
-LOGS = "commit logs"
+LOGS = "commit log"
 """The records of what has been read of each root's history."""
 FILE_KINDS = ("file", "article", "skill")
 """The kinds whose nodes stand for a whole file."""
@@ -103,6 +103,7 @@ MANIFEST = Manifest(
             "A commit of a git repository, with its message.",
             markdown=False,
             lane=HISTORY,
+            background=True,
             secondary=True,
             handlers=Handlers(indexing=lazy(lambda: loregraph.areas.code.history.indexing)),
             aligned="prov:Activity",
@@ -140,9 +141,10 @@ MANIFEST = Manifest(
             TOUCHES,
             "The commit changed the file, perhaps under an earlier name.",
             managed=True,
+            domain=COMMIT,
             structural=True,
         ),
-        Relation(REVERTS, "The commit undoes the target.", managed=True),
+        Relation(REVERTS, "The commit undoes the target.", managed=True, domain=COMMIT),
     ),
     readers=(
         Reader(

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from loregraph.areas.code.facts import FILE, MODULE
+from loregraph.areas.code.history import cochange
 from loregraph.areas.code.identity import code_id, file_key
 from loregraph.areas.code.impact import Named, spread
 from loregraph.areas.code.parsing.parse import Parsed
@@ -52,7 +53,9 @@ class _Edit(NamedTuple):
 
 
 def of_diff(engine: Engine, base: str | None, depth: int, limit: int) -> Impact:
-    edits = [edit for root, folder in _repositories(engine) for edit in _edits(engine, root, folder, base)]
+    differing = [one for root, folder in _repositories(engine) for one in _edits(engine, root, folder, base)]
+    edits = [one for one in differing if isinstance(one, _Edit)]
+    documents = {one for one in differing if isinstance(one, Source)}
     rooted = len({edit.source.root for edit in edits}) > 1
     changes, changed, removed, old_facts = [], list[Named](), set(), {}
     for edit in edits:
@@ -69,11 +72,13 @@ def of_diff(engine: Engine, base: str | None, depth: int, limit: int) -> Impact:
             views = (View(project, file) for file in outdated(project, what_was_seen(tx)))
             lost = [edge for view in views for edge in edges_of(view) if edge.to_id in removed]
         impact = spread(tx, changed, removed, lost, depth, limit)
+        sources = documents | {source for source, _ in changed}
+        cochanges = cochange.missing_from(tx, sources, [edit.source for edit in edits])
         behind = [edit.source.path for edit in edits if not edit.of_text and _is_behind(tx, edit)]
     if behind:
         files = f"{behind[0]} and others" if len(behind) > 1 else behind[0]
         impact.warnings.append(f"{files} changed after the last ingest, so new calls are missing")
-    return replace(impact, changes=changes)
+    return replace(impact, changes=changes, cochanges=cochanges)
 
 
 def _repositories(engine: Engine) -> list[tuple[roots.Root, Path]]:
@@ -87,7 +92,8 @@ def _repositories(engine: Engine) -> list[tuple[roots.Root, Path]]:
     return [(root, folder) for root, folder in known if here and here.folder == folder] or known
 
 
-def _edits(engine: Engine, root: roots.Root, folder: Path, base: str | None) -> Iterator[_Edit]:
+def _edits(engine: Engine, root: roots.Root, folder: Path, base: str | None) -> Iterator[_Edit | Source]:
+    """Of a document that has changed, it gives only the source."""
     blobs = _blobs(folder, base)
     listing = list_files(folder)
     rules = Rules(PathSet(folder, [*blobs, *listing.tracked.paths]), listing.untracked)
@@ -99,11 +105,16 @@ def _edits(engine: Engine, root: roots.Root, folder: Path, base: str | None) -> 
     for path in paths:
         source = Source(root.name, clean(path))
         is_left_out = source in known and known[source].reason in exclusions.LABELS
-        if source not in files or not files[source][1][-1].for_projects or is_left_out:
+        if source not in files or is_left_out:
+            continue
+        is_document = not files[source][1][-1].for_projects
+        if is_document and not (source in known and known[source].digest):
             continue
         now, blob = _content(folder / path), blobs.get(path)
-        changed = now is None or blob is None or _blob_id(now, blob) != blob
-        if changed and rules_down_to(folder, folder / path, rules):
+        changed = now is None or blob is None or not _is_blob(now, blob)
+        if changed and is_document:
+            yield source
+        elif changed and rules_down_to(folder, folder / path, rules):
             contents = (git(folder, "cat-file", "blob", blob) if blob else None, now)
             old, new = (_text(content, is_wanted=bool(files[source][0].waiver)) for content in contents)
             if language_of(path, new or old or ""):
@@ -129,6 +140,11 @@ def _content(location: Path) -> bytes | None:
         if location.is_file() and not location.is_symlink():
             return location.read_bytes()
     return None
+
+
+def _is_blob(content: bytes, blob: str) -> bool:
+    """A checkout may have converted its line ends."""
+    return _blob_id(content, blob) == blob or _blob_id(content.replace(b"\r\n", b"\n"), blob) == blob
 
 
 def _blob_id(content: bytes, like: str) -> str:

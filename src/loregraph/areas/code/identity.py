@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+from loregraph.language.decoding import clean
 from loregraph.model.nodes import Source, digest_of
 
 
@@ -18,6 +19,11 @@ def source_of(file: str) -> Source:
 def code_id(file: str, qualname: str) -> str:
     """The id of a symbol, or with no name, of the file."""
     return digest_of("code", file, qualname)
+
+
+def path_key(root: str, path: str) -> str:
+    """Stands for a path that must not be stored. It is the id that a `file` there has or would have."""
+    return code_id(file_key(Source(root, clean(path))), "")
 
 
 def commit_id(root: str, hash: str) -> str:

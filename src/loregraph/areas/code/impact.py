@@ -2,9 +2,11 @@
 
 import posixpath
 from collections.abc import Collection, Iterator, KeysView, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from loregraph.areas.code import LANGUAGES
+from loregraph.areas.code.history import cochange
 from loregraph.areas.code.identity import code_id, file_key
 from loregraph.areas.code.navigation import through_bases
 from loregraph.areas.code.results import Affected, Impact
@@ -31,7 +33,8 @@ Named = tuple[Source, str]
 def of_node(tx: Transaction, node: Node, depth: int, limit: int) -> Impact:
     """To change a class or a file is to change any of its symbols."""
     parts = tx.nodes.labels(Filter(ids=tuple(parts_of(tx, [node.id], LIVING)), lifecycles=None))
-    return spread(tx, [_named(node), *map(_named, parts)], (), (), depth, limit)
+    impact = spread(tx, [_named(node), *map(_named, parts)], (), (), depth, limit)
+    return replace(impact, cochanges=cochange.missing_from(tx, [_named(node)[0]]))
 
 
 def spread(
@@ -64,6 +67,7 @@ def spread(
         sorted(affected.values(), key=lambda one: not one.broken),
         tests,
         _notes(tx, [*listed, *around]),
+        [],
         truncated,
         [warning] * truncated,
     )

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 
 from loregraph.areas.code import navigation
-from loregraph.areas.code.results import Call, CodeMap, Hierarchy, Impact, Synced
+from loregraph.areas.code.results import Call, CodeMap, Hierarchy, History, Impact, Synced
 from loregraph.engine.core import Area
 from loregraph.engine.embedding import Report
 from loregraph.model import checks, limits
@@ -85,6 +85,19 @@ class Code(Area):
             raise InvalidInput("base is for the impact of a diff; give either it or a ref")
         with self._engine.store.read() as tx:
             return impact.of_node(tx, navigation.code_at(tx, ref), *reach)
+
+    @Operation("code", "reads")
+    def history(self, ref: Ref, limit: int = 20) -> History:
+        """Lists the commits that changed a file, folder or symbol, who knows it, and what often changes with it.
+
+        Args:
+            ref: A path, a symbol, or some lines as path:10-20.
+            limit: The most commits to list.
+        """
+        from loregraph.areas.code.history.listing import history
+
+        with self._engine.store.read() as tx:
+            return history(self._engine, tx, ref, checks.whole("limit", limit, 1, limits.RELATED_NODES))
 
     @Operation("code", "reads")
     def map(self, root: str | None = None, limit: int = 10) -> CodeMap:

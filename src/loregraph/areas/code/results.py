@@ -1,5 +1,6 @@
 """What the operations on code return."""
 
+from datetime import datetime
 from typing import Literal
 
 from loregraph.model.frozen import frozen
@@ -50,6 +51,39 @@ class Affected:
 
 
 @frozen
+class CoChange:
+    """A file that changes together with something else."""
+
+    path: str
+    changes_with: str
+    together: int
+    """How many commits changed both."""
+    commits: int
+    """Out of how many recent commits to `changes_with`."""
+
+
+@frozen
+class Author:
+    name: str
+    commits: int
+    latest: datetime
+
+
+@frozen
+class History:
+    ref: str
+    commits: list[Node]
+    """The newest first."""
+    total: int
+    """How many there are, whatever the limit."""
+    authors: list[Author]
+    """Those who know it best, by how many of the commits are theirs and how recent."""
+    cochanges: list[CoChange]
+    """The files that often change with it."""
+    warnings: list[str]
+
+
+@frozen
 class Impact:
     changes: list[Change]
     """For a diff, what it does to each symbol."""
@@ -59,6 +93,8 @@ class Impact:
     """The paths of the tests that reach the change."""
     notes: list[Anchored]
     """The knowledge about what changes or is affected."""
+    cochanges: list[CoChange]
+    """The files that usually change with the changed ones, and are not among them."""
     truncated: bool
     warnings: list[str]
 

@@ -35,10 +35,10 @@ class _Latest:
         self._ties: list[Tie] = []
         self._made: dict[frozenset[str], Atlas] = {}
 
-    def atlas(self, tx: Transaction, without: frozenset[str]) -> tuple[Atlas, Counter[str]]:
+    def atlas(self, tx: Transaction, without: frozenset[str], hidden: tuple[str, ...]) -> tuple[Atlas, Counter[str]]:
         with self._lock:
             if self._change != (change := tx.last_change()):
-                self._labels = tx.nodes.labels(Filter(archived_kinds=("turn",)))[::-1]
+                self._labels = tx.nodes.labels(Filter(archived_kinds=("turn",), without_kinds=hidden))[::-1]
                 self._ties, self._change, self._made = tx.edges.ties(), change, {}
             if without not in self._made:
                 self._made = dict(list(self._made.items())[1 - _FILTERS_KEPT :])
@@ -48,7 +48,7 @@ class _Latest:
 
 def whole(engine: Engine, opened: Sequence[str], without: frozenset[str], folded: bool, limit: int) -> Picture:
     with engine.store.read() as tx:
-        atlas, counts = engine.kept(_Latest).atlas(tx, without)
+        atlas, counts = engine.kept(_Latest).atlas(tx, without, engine.schema.background_kinds)
         if folded and len(atlas.labels) > min(_UNFOLDED, limit):
             return _drawn(engine, tx, atlas, counts, *_unfold(atlas, opened, limit))
         best = np.sort(np.argsort(-atlas.importance, kind="stable")[:limit]).tolist()
@@ -60,8 +60,10 @@ def around(engine: Engine, ref: Ref, depth: int, without: frozenset[str], limit:
     with engine.store.read() as tx:
         frontier = [Label.of(resolve(tx, ref))]
         shown, seen = {frontier[0].id: frontier[0]}, {frontier[0].id: frontier[0]}
+        relations = engine.schema.relations_shown(frontier[0].kind)
         for _ in range(depth):
-            ids = _worthiest(tx.edges.of([label.id for label in frontier], limit=_MOST_EDGES), seen)
+            found = tx.edges.of([label.id for label in frontier], relations=relations, limit=_MOST_EDGES)
+            ids = _worthiest(found, seen)
             seen |= {label.id: label for label in tx.nodes.labels(Filter(tuple(ids), lifecycles=None))}
             frontier = [seen[id] for id in ids if seen[id].kind not in without][: limit - len(shown)]
             shown |= {label.id: label for label in frontier}

@@ -44,7 +44,7 @@ def faded(engine: Engine, orders: Orders) -> Outcome:
         waiting, going = tx.nodes.get(set(idle(tx, where, now() - _DAY)) - logs), list[str]()
         while waiting:
             gone = [*logs, *going, *_parts(engine, tx, going)] if orders.delete else []
-            scores = scores_now(tx, gone) if orders.delete or orders.dry_run else None
+            scores = scores_now(engine, tx, gone) if orders.delete or orders.dry_run else None
             low = [id for id, value in importance_of(tx, waiting.values(), scores).items() if value < _FADED]
             going += [waiting.pop(id).id for id in low]
             if not low or not orders.delete:

@@ -12,16 +12,18 @@ from loregraph.store.protocol import Transaction
 from loregraph.system.graph_algorithms import network_of, pagerank
 
 
-def scores_now(tx: Transaction, without: Collection[str] = ()) -> dict[str, float]:
+def scores_now(engine: Engine, tx: Transaction, without: Collection[str] = ()) -> dict[str, float]:
     """Archived nodes count and conclusions do not, so that the rest of upkeep changes no score."""
-    ids = sorted(set(tx.nodes.ids(Filter(lifecycles=LIVING))).difference(without))
+    ids = sorted(
+        set(tx.nodes.ids(Filter(lifecycles=LIVING, without_kinds=engine.schema.background_kinds))).difference(without)
+    )
     ranks = pagerank(network_of(ids, unconcluded(tx)))
     return dict(zip(ids, (ranks / (1 + ranks)).round(3).tolist(), strict=True))
 
 
 def score(engine: Engine, orders: Orders) -> Outcome:
     with engine.store.read() as tx:
-        scores = scores_now(tx)
+        scores = scores_now(engine, tx)
         stored = {key: record.value for key, record in tx.records.all(SCORES).items()}
         unused = tx.records.all(USED).keys() - scores.keys()
     shards: dict[str, dict[str, float]] = {}

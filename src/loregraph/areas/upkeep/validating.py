@@ -49,7 +49,8 @@ def validate(engine: Engine, *, dry_run: bool) -> Validation:
     earlier = [replace(Measured(**run), at=datetime.fromisoformat(run["at"])) for run in runs]
     mended = {node.id: (node, fixes) for node in nodes if (fixes := _fixes(schema, node, ranged))}
     renamed = _renamed(schema, ties)
-    lasting = [x.id for x in labels if not schema.kinds[x.kind].fades and not schema.kinds[x.kind].secondary]
+    passing = {kind.name for kind in schema.kinds.values() if kind.fades or kind.secondary or kind.background}
+    lasting = [label.id for label in labels if label.kind not in passing]
     connected = largest_part(network_of(lasting, ties)) / max(1, len(lasting))
     fixable = {what: [id for id, (_, fixes) in mended.items() if field in fixes] for field, what in _FIXED.items()}
     fixable["edges stored under another name for their relation"] = [tie[0] for tie in ties if tie[1] in renamed]

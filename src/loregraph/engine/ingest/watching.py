@@ -16,7 +16,7 @@ from loregraph.engine.sources import ledger
 from loregraph.model.errors import InvalidInput, NotFound, Unavailable, quoted
 from loregraph.model.results import IngestResult
 from loregraph.system.git_config import config_files, exclude_files
-from loregraph.system.git_files import PathSet, index_file, tracked_files
+from loregraph.system.git_files import PathSet, head_files, index_file, tracked_files
 from loregraph.system.worktrees import Worktree, worktree_around
 
 _QUIET_MS = 100  # after the last event of a burst
@@ -66,7 +66,7 @@ def _results(
                 owed = True
                 continue
             owed = False
-            if result.read or result.removed or result.changes:
+            if result.read or result.removed or result.changes or result.commits:
                 yield result
 
 
@@ -128,7 +128,7 @@ def _deciding_files(worktree: Worktree | None, target: Path) -> list[Path]:
         return []
     above = [folder for folder in target.parents if folder.is_relative_to(worktree.folder)]
     rules = [folder / name for folder in above for name in (*RULE_FILES, ".gitattributes")]
-    return [index_file(worktree), *config_files(worktree), *exclude_files(worktree), *rules]
+    return [index_file(worktree), *head_files(worktree), *config_files(worktree), *exclude_files(worktree), *rules]
 
 
 def _stamps(files: list[Path]) -> dict[Path, tuple[int, int, int]]:
@@ -141,5 +141,5 @@ def _stamps(files: list[Path]) -> dict[Path, tuple[int, int, int]]:
 
 
 def _is_gits_own(changed: Path) -> bool:
-    """Whether it decides what a nested repository or a submodule lists."""
-    return changed.name in ("index", "exclude") and ".git" in changed.parts and changed.parts[-3] != "worktrees"
+    """Whether it decides what a nested repository or a submodule lists, or tells of its new commit."""
+    return changed.name in ("index", "exclude", "HEAD") and ".git" in changed.parts and changed.parts[-3] != "worktrees"

@@ -81,9 +81,10 @@ def discount_repetition(passages: Sequence[Ranked]) -> list[Ranked]:
 
 
 def boost_backlinks(tx: Transaction, schema: Schema, passages: Sequence[Ranked], limit: int) -> list[Ranked]:
-    structural = {name for name, relation in schema.relations.items() if relation.structural}
-    edges = tx.edges.of({ranked.node_id for ranked in passages[: 3 * limit]}, "in", limit=_MOST_BACKLINKS)
-    counts = Counter(edge.to_id for edge in edges if edge.relation not in structural and not is_concluded(edge))
+    links = [name for name, relation in schema.relations.items() if not relation.structural]
+    ids = {ranked.node_id for ranked in passages[: 3 * limit]}
+    edges = tx.edges.of(ids, "in", relations=links, limit=_MOST_BACKLINKS)
+    counts = Counter(edge.to_id for edge in edges if not is_concluded(edge))
     return [
         ranked.adjusted(
             "backlinks", ranked.score * (1 + schema.pack.backlink_factor * math.log1p(counts[ranked.node_id]))

@@ -52,7 +52,7 @@ class SearchedLanes:
         present = [*classes, DEFAULT_LANE] if self._is_unsorted else self.sizes
         self._classes = {lane: classes.get(lane, Retriever) for lane in sorted(present)}
         needed: dict[type[Retriever], None] = dict.fromkeys([Retriever, *self._classes.values()])
-        self._made = {make: make(engine.schema, question, request.where) for make in needed}
+        self._made = {make: make(engine, question, request.where) for make in needed}
         self.retrievers = list(self._made.values())
         self.quotas = {
             lane: max(

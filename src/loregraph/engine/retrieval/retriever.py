@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from loregraph.engine.core import Engine
 from loregraph.engine.retrieval.matching import Match
 from loregraph.engine.retrieval.question import Question
 from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node
-from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
@@ -48,8 +48,9 @@ class Retriever:
     cues = ""
     """A pattern for the words that only ask for its kind of thing, and say nothing of the subject."""
 
-    def __init__(self, schema: Schema, question: Question, where: Filter) -> None:
-        self.schema = schema
+    def __init__(self, engine: Engine, question: Question, where: Filter) -> None:
+        self.engine = engine
+        self.schema = engine.schema
         self.question = question
         self.where = where
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from loregraph.areas.code.results import Call, CodeMap, Hierarchy, Impact, Synced
+from loregraph.areas.code.results import Call, CoChange, CodeMap, Hierarchy, History, Impact, Synced
 from loregraph.engine.write.refs import path_ref
 from loregraph.graph import Graph
 from loregraph.model import limits
@@ -138,6 +138,10 @@ def _way(path: list[str]) -> str:
     return " > ".join(names if len(names) <= 3 else [names[0], f"({len(names) - 2} more)", names[-1]])
 
 
+def _share(cochange: CoChange) -> str:
+    return f"in {cochange.together} of the last {cochange.commits} commits"
+
+
 def _show_impact(found: Impact) -> None:
     _note_roots(affected.node for affected in found.affected)
     _section("Changes", [(change.change, change.ref) for change in found.changes])
@@ -145,6 +149,7 @@ def _show_impact(found: Impact) -> None:
     _section("Broken", [row for broken, row in rows if broken])
     _section("Affected", [row for broken, row in rows if not broken])
     _section("Tests to run", [(path,) for path in found.tests])
+    _section("Usually changed too", [(one.path, f"{_share(one)} to {one.changes_with}") for one in found.cochanges])
     _section("Notes", [output.anchored(note) for note in found.notes])
     if not found.affected:
         output.tell("nothing else is affected, as far as the graph can see")
@@ -165,6 +170,30 @@ def impact(graph: Graph, ref: str | None, **arguments: Any) -> Impact:
       loregraph code impact tax.rate
     """
     return graph.code.impact(ref, **arguments)
+
+
+def _show_history(found: History) -> None:
+    heading = "Commits" if found.total == len(found.commits) else f"Commits ({len(found.commits):,} of {found.total:,})"
+    _section(heading, [(path_ref(c), str(c.date.date()), c.author or "", c.title) for c in found.commits])
+    _section(
+        "Who knows it", [(a.name, count(a.commits, "commit"), f"last on {a.latest.date()}") for a in found.authors]
+    )
+    _section("Often changed with it", [(one.path, _share(one)) for one in found.cochanges])
+    if not found.commits:
+        output.tell(f"no commit in the graph changed {found.ref}")
+
+
+@command(_show_history)
+@_ref
+@click.option("--limit", type=click.IntRange(1, limits.RELATED_NODES), default=20, show_default=True, help="How many.")
+def history(graph: Graph, ref: str, limit: int) -> History:
+    """List the commits of a file, folder or symbol, who knows it, and what changes with it.
+
+    \b
+    Example:
+      loregraph code history tax.rate
+    """
+    return graph.code.history(ref, limit)
 
 
 def _show_map(found: CodeMap) -> None:
@@ -195,7 +224,7 @@ def _section(heading: str, rows: list[Any]) -> None:
         output.line()
 
 
-@click.group(commands=[find, outline, callers, callees, hierarchy, impact, overview])
+@click.group(commands=[find, outline, callers, callees, hierarchy, history, impact, overview])
 def code() -> None:
     """Ask about the source code: symbols, calls, impact.
 

@@ -77,7 +77,7 @@ def _follow(graph: Graph, path: str, embed: bool, first: IngestResult) -> NoRetu
     """Prints each result as it comes, as a line of JSON if that was asked for."""
     context, known = click.get_current_context(), set(first.skipped)
     with suppress(KeyboardInterrupt):
-        later = (result for result in graph.watch(path, embed) if result.read or result.removed or result.changes)
+        later = (one for one in graph.watch(path, embed) if one.read or one.removed or one.changes or one.commits)
         for result in chain([first], later):
             report_skipped([skipped for skipped in result.skipped if skipped.failed and skipped not in known])
             known = set(result.skipped)

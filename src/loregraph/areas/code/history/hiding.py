@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from posixpath import basename
 
-from loregraph.areas.code import COMMIT, FILE_KINDS, LOGS, TOUCHES
-from loregraph.areas.code.identity import code_id, file_key
+from loregraph.areas.code import COMMIT, FILE_KINDS, TOUCHES
+from loregraph.areas.code.history.log import load_log, load_state, save
+from loregraph.areas.code.identity import path_key
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest import removing
 from loregraph.engine.ingest.ignoring import ignored_among
@@ -23,13 +25,9 @@ _WORD = re.compile(r"[\w.@+/-]*[\w/]")
 _PATH = re.compile(r"(?<![\w.@+/:-])(?:\./)?((?:[\w.@+-]+/)+(?:[\w.@+-]*\.\w+)?)(?![\w/])")
 
 
-def key_of(root: str, path: str) -> str:
-    return code_id(file_key(Source(root, clean(path))), "")
-
-
 def name_key_of(root: str, path: str) -> str:
     """Stands for a file's name in any folder."""
-    return key_of(root, f"/{basename(path)}")
+    return path_key(root, f"/{basename(path)}")
 
 
 def keys_to_hide(
@@ -46,10 +44,12 @@ def keys_to_hide(
     with engine.store.read() as tx:
         hidden |= _forgotten(tx, root, changed | named)
     for change in changes:
-        if change.old_path and change.path in hidden and key_of(root, change.path) not in living:
+        if change.old_path and change.path in hidden and path_key(root, change.path) not in living:
             hidden.add(change.old_path)
     names = {name_key_of(root, path) for path in hidden & changed if "." in basename(path)}
-    return {key_of(root, path) for path in hidden & changed} | names, {key_of(root, path) for path in hidden & named}
+    return {path_key(root, path) for path in hidden & changed} | names, {
+        path_key(root, path) for path in hidden & named
+    }
 
 
 def without_paths(root: str, hidden: Collection[str], message: str) -> str:
@@ -70,7 +70,7 @@ def without_paths(root: str, hidden: Collection[str], message: str) -> str:
 
 
 def _is_hidden(root: str, hidden: Collection[str], path: str) -> bool:
-    if key_of(root, path.removeprefix("./")) in hidden:
+    if path_key(root, path.removeprefix("./")) in hidden:
         return True
     return "." in path and " " not in path.rpartition("/")[0] and name_key_of(root, path) in hidden
 
@@ -81,7 +81,7 @@ def _forgotten(tx: Transaction, root: str, paths: Iterable[str]) -> set[str]:
     return {
         path
         for path in paths
-        if key_of(root, path) in barred or any(digest_of(kind, root, clean(path)) in barred for kind in FILE_KINDS)
+        if path_key(root, path) in barred or any(digest_of(kind, root, clean(path)) in barred for kind in FILE_KINDS)
     }
 
 
@@ -98,6 +98,6 @@ def on_forget(engine: Engine, tx: Transaction, nodes: Collection[Node]) -> None:
         names = {basename(source.path) for source in files.values() if source.root == root}
         naming = {id for id, node in commits.items() if any(name in node.title or name in node.body for name in names)}
         removing.remove(engine, tx, (touching - others) | naming, "(ignored)")
-        tx.records.delete(LOGS, [f"{root}:log"])
-        for key, record in tx.records.get(LOGS, [f"{root}:state"]).items():
-            tx.records.put(LOGS, {key: record.value | {"head": ""}})
+        log = load_log(tx, root)
+        log.hidden += [path_key(root, source.path) for source in files.values()]
+        save(tx, root, replace(load_state(tx, root), inputs=""), log)

@@ -1,13 +1,15 @@
 """What is kept of the commits between ingests, and the edges that follow from it. It has no text and no path."""
 
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from loregraph.areas.code import REVERTS, TOUCHES
+from loregraph.areas.code import LOGS, REVERTS, TOUCHES
 from loregraph.areas.code.history import messages
-from loregraph.areas.code.history.hiding import key_of
+from loregraph.areas.code.identity import path_key
 from loregraph.model import limits
 from loregraph.model.nodes import digest_of
+from loregraph.store.protocol import Transaction
 from loregraph.system.git_log import Commit
 
 Link = tuple[str, str]
@@ -29,16 +31,63 @@ class Entry(NamedTuple):
     has_unknown_files: bool
 
 
+@dataclass
+class State:
+    """Enough to tell that there is nothing to do."""
+
+    head: str = ""
+    inputs: str = ""
+    """A digest of the settings and files that decide how commits are read."""
+    folders: dict[str, str] = field(default_factory=dict)
+    """Those that have been ingested, each with the fingerprint of its ignore rules."""
+
+
+@dataclass
+class Log:
+    entries: dict[str, Entry] = field(default_factory=dict)
+    """By hash, the newest first."""
+    ignored: list[str] = field(default_factory=list)
+    """The keys of the paths that are ignored or forgotten, unless a living file has them."""
+    hidden: list[str] = field(default_factory=list)
+    """Those of them that no living file had."""
+    outside: list[str] = field(default_factory=list)
+    """The keys of the paths in no ingested folder."""
+    linked: dict[str, str] = field(default_factory=dict)
+    """A digest of each stored commit's edges."""
+
+
+def load_state(tx: Transaction, root: str) -> State:
+    stored = tx.records.get(LOGS, [f"{root}:state"])
+    return State(**stored[f"{root}:state"].value) if stored else State()
+
+
+def load_log(tx: Transaction, root: str) -> Log:
+    stored = tx.records.get(LOGS, [f"{root}:log"])
+    if not stored:
+        return Log()
+    value = stored[f"{root}:log"].value
+    return Log(**value | {"entries": {hash: Entry(*entry) for hash, *entry in value["entries"]}})
+
+
+def save(tx: Transaction, root: str, state: State, log: Log) -> None:
+    entries = [[hash, *entry] for hash, entry in log.entries.items()]  # a store need not keep the order of keys
+    tx.records.put(LOGS, {f"{root}:state": vars(state), f"{root}:log": vars(log) | {"entries": entries}})
+
+
+def delete(tx: Transaction, root: str) -> None:
+    tx.records.delete(LOGS, [f"{root}:state", f"{root}:log"])
+
+
 def entry_of(root: str, commit: Commit, *, is_noise: bool) -> Entry:
     """Noise has no paths, and so no node. Its renames still count."""
     changes = commit.changes or []
-    renames = [[key_of(root, change.old_path), key_of(root, change.path)] for change in changes if change.old_path]
+    renames = [[path_key(root, change.old_path), path_key(root, change.path)] for change in changes if change.old_path]
     if is_noise:
         return Entry([], [], renames, "", "", False)
     linked, others = list[str](), list[str]()
     for change in changes:
         is_linked = len(changes) <= limits.FILES_OF_A_COMMIT or change.status == "A"
-        (linked if is_linked else others).append(key_of(root, change.path))
+        (linked if is_linked else others).append(path_key(root, change.path))
     reverted = messages.reverted_by(commit.message)
     if reverted.strip("0123456789abcdef"):
         reverted = digest_of(reverted)

@@ -1,6 +1,7 @@
 """Turns a commit into a node, and tells the commits that explain nothing."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -67,7 +68,7 @@ def as_node(commit: Commit, source: Source, without_hidden_paths: Callable[[str]
         re.sub(r"\n\s*\n", "\n\n", body).strip()[: limits.MESSAGE_CHARACTERS],
         props=props,
         origin="extracted",
-        author=author.partition("@")[0][: limits.NAME_CHARACTERS],
+        author=unicodedata.normalize("NFC", author.partition("@")[0])[: limits.NAME_CHARACTERS],
         source=source,
         occurred_at=_date(commit.seconds),
         digest=digest_of(commit.author, str(commit.seconds), commit.message),

@@ -8,15 +8,14 @@ import os
 import re
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
 
-from loregraph.areas.code import FILE_KINDS, LOGS, REVERTS, TOUCHES
+from loregraph.areas.code import FILE_KINDS, REVERTS, TOUCHES
 from loregraph.areas.code.history import hiding, messages
-from loregraph.areas.code.history.hiding import key_of, name_key_of
-from loregraph.areas.code.history.log import Entry, Link, entry_of, links_of
-from loregraph.areas.code.identity import commit_id
+from loregraph.areas.code.history.hiding import name_key_of
+from loregraph.areas.code.history.log import Link, Log, State, delete, entry_of, links_of, load_log, load_state, save
+from loregraph.areas.code.identity import commit_id, path_key
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest.repositories import Repository
 from loregraph.engine.write.blocklist import FORGOTTEN
@@ -37,40 +36,15 @@ _VERSION = 1
 _COMMITS_PER_WRITE = 1000
 
 
-@dataclass
-class _State:
-    """Enough to tell that there is nothing to do."""
-
-    head: str = ""
-    inputs: str = ""
-    """A digest of the settings and files that decide how commits are read."""
-    folders: dict[str, str] = field(default_factory=dict)
-    """Those that have been ingested, each with the fingerprint of its ignore rules."""
-
-
-@dataclass
-class _Log:
-    entries: dict[str, Entry] = field(default_factory=dict)
-    ignored: list[str] = field(default_factory=list)
-    """The keys of the paths that are ignored or forgotten, unless a living file has them."""
-    hidden: list[str] = field(default_factory=list)
-    """Those of them that no living file had."""
-    outside: list[str] = field(default_factory=list)
-    """The keys of the paths in no ingested folder."""
-    linked: dict[str, str] = field(default_factory=dict)
-    """A digest of each stored commit's edges."""
-
-
 def read(engine: Engine, repository: Repository) -> list[str]:
     """Returns warnings. While git cannot read the history, what is known of it stays."""
     root, top = repository.source.root, repository.top
     with engine.store.read() as tx:
-        stored = tx.records.get(LOGS, [f"{root}:state"])
-    last = _State(**stored[f"{root}:state"].value) if stored else _State()
+        last = load_state(tx, root)
     if not (repository.folders or last.folders):  # only single files were named
         return []
     if not int(engine.settings.history_commits) or (top is None and not _files(engine, root)):
-        if stored:
+        if last.folders:
             _clear(engine, repository)
         return []
     if top is None:
@@ -78,7 +52,7 @@ def read(engine: Engine, repository: Repository) -> list[str]:
     try:
         has_new_rules = not repository.folders.items() <= last.folders.items()
         folders = (dict.fromkeys(last.folders, "") if has_new_rules else last.folders) | repository.folders
-        state = _State(git_log.head(top), _inputs(engine, top), folders)
+        state = State(git_log.head(top), _inputs(engine, top), folders)
         anew = has_new_rules or state.inputs != last.inputs or repository.restore or repository.interrupted
         if anew or state != last or repository.has_other_files:
             _Reading(engine, repository, top, state).run(anew=anew)
@@ -88,12 +62,12 @@ def read(engine: Engine, repository: Repository) -> list[str]:
 
 
 class _Reading:
-    def __init__(self, engine: Engine, repository: Repository, top: Path, state: _State) -> None:
+    def __init__(self, engine: Engine, repository: Repository, top: Path, state: State) -> None:
         self._engine, self._repository, self._top, self._state = engine, repository, top, state
         self._root = repository.source.root
         files = _files(engine, self._root)
         self._paths = [label.source.path for label in files if label.source]
-        self._living = {key_of(self._root, label.source.path): label.id for label in files if label.source}
+        self._living = {path_key(self._root, label.source.path): label.id for label in files if label.source}
         self._commits: dict[str, Commit] = {}
         """Those that git has been asked for."""
 
@@ -104,10 +78,11 @@ class _Reading:
             return
         limit = int(self._engine.settings.history_commits)
         hashes = git_log.newest_commits(self._top, state.head, limit) if state.head else []
-        last = _Log() if anew else self._last_log()
+        with self._engine.store.read() as tx:
+            last = Log() if anew else load_log(tx, root)
         log, hides_others = self._extended(last, hashes)
         if hides_others and last.entries:  # messages that were stored earlier may name them
-            last = _Log()
+            last = Log()
             log = self._extended(last, hashes)[0]
         hides_nothing = "" in state.folders and not os.path.exists(self._top / ".loregraphignore")
         links = links_of(log.entries, self._living, {*log.ignored, *log.outside}, with_unknown=hides_nothing)
@@ -117,21 +92,14 @@ class _Reading:
         relinked |= {hash for hash, ends in links.items() if ends and ends[-1][0] == REVERTS and ends[-1][1] in added}
         self._link({hash: links[hash] for hash in links if hash in relinked})
         with self._repository.write() as tx:
-            tx.records.put(LOGS, {f"{root}:state": asdict(state), f"{root}:log": vars(log)})
-
-    def _last_log(self) -> _Log:
-        with self._engine.store.read() as tx:
-            stored = tx.records.get(LOGS, [f"{self._root}:log"])
-        log = _Log(**stored[f"{self._root}:log"].value) if stored else _Log()
-        log.entries = {hash: Entry(*entry) for hash, entry in log.entries.items()}
-        return log
+            save(tx, root, state, log)
 
     def _read(self, hashes: Sequence[str]) -> list[Commit]:
         unread = [hash for hash in hashes if hash not in self._commits]
         self._commits |= {commit.hash: commit for commit in git_log.read_commits(self._top, unread)}
         return [self._commits[hash] for hash in hashes]
 
-    def _extended(self, last: _Log, hashes: Sequence[str]) -> tuple[_Log, bool]:
+    def _extended(self, last: Log, hashes: Sequence[str]) -> tuple[Log, bool]:
         """The log of these commits, and whether it hides other paths than the last."""
         root, commits = self._root, self._read([hash for hash in hashes if hash not in last.entries])
         passed_over = _ignored_revisions(self._top)
@@ -146,11 +114,11 @@ class _Reading:
             hidden -= {name_key_of(root, path) for path in self._paths}
         folders = tuple(f"{folder}/" if folder else "" for folder in self._state.folders)
         paths = {clean(change.path) for commit in commits for change in commit.changes or ()}
-        outside = {*last.outside, *(key_of(root, path) for path in paths if not path.startswith(folders))}
-        log = _Log({hash: entries[hash] for hash in hashes}, sorted(ignored), sorted(hidden), sorted(outside))
+        outside = {*last.outside, *(path_key(root, path) for path in paths if not path.startswith(folders))}
+        log = Log({hash: entries[hash] for hash in hashes}, sorted(ignored), sorted(hidden), sorted(outside))
         return log, hidden & {*last.ignored, *changed} != set(last.hidden)
 
-    def _store(self, log: _Log, wanted: Collection[str], *, anew: bool) -> set[str]:
+    def _store(self, log: Log, wanted: Collection[str], *, anew: bool) -> set[str]:
         """Returns the hashes of the commits that it has stored."""
         repository, ids = self._repository, {hash: commit_id(self._root, hash) for hash in wanted}
         with self._engine.store.read() as tx:
@@ -198,7 +166,7 @@ def _clear(engine: Engine, repository: Repository) -> None:
     if ids:
         repository.erase(ids)
     with repository.write() as tx:
-        tx.records.delete(LOGS, [f"{root}:state", f"{root}:log"])
+        delete(tx, root)
 
 
 def _inputs(engine: Engine, top: Path) -> str:

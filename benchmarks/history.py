@@ -1,0 +1,125 @@
+"""What history costs, and how well it foretells the files that change together.
+
+Usage: history.py cost REPOSITORY [--files FOLDER]
+       history.py cochange REPOSITORY ... [--sweep]
+
+`cost` works on a clone. Each ingest is the command in a fresh process, and its CPU time includes git's. With --files,
+the clone also gets that folder's files, to see what a new commit costs in a graph of that size.
+
+`cochange` replays each repository's commits from the oldest, and knows at each only those before it. It asks about the
+newer half. A named file is right if the commit really changed it. An alarm is false if a whole commit lacks nothing,
+and a file is named all the same.
+"""
+
+import argparse
+import os
+import shutil
+import tempfile
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import mean, median
+
+from indexing import SETTLING, ingest
+
+from loregraph.areas.code.history import cochange, messages
+from loregraph.system import git_log
+from loregraph.system.git import git
+
+COMMITS = 5000
+RUNS = 5
+
+
+def cost(repository: Path, files: Path | None, scratch: Path) -> None:
+    clone = scratch / "clone"
+    git(scratch, "clone", "--shared", str(repository.resolve()), str(clone), protocols="file")
+    if files:
+        shutil.copytree(files, clone / "more")
+    time.sleep(SETTLING)
+
+    def cpu(commits: int) -> float:
+        os.environ["LOREGRAPH_HISTORY_COMMITS"] = str(commits)
+        return ingest(clone, scratch / f"graph{commits}.db")[0]
+
+    def report(name: str, pairs: list[tuple[float, float]]) -> None:
+        without, with_history = (median(side) for side in zip(*pairs, strict=True))
+        print(f"{name}: {without:.2f} s without history, {with_history - without:+.2f} s with it", flush=True)
+
+    def after_a_commit(number: int) -> tuple[float, float]:
+        (clone / f"note{number}.md").write_text(f"# Note {number}\n")
+        git(clone, "add", f"note{number}.md")
+        git(clone, "commit", "-m", f"Add note {number}", settings={"user.name": "A", "user.email": "a@example.com"})
+        return cpu(0), cpu(COMMITS)
+
+    without = cpu(0)
+    report("first ingest", [(without, cpu(COMMITS))])
+    report("no change", [(cpu(0), cpu(COMMITS)) for _ in range(RUNS)])
+    report("a new commit", [after_a_commit(number) for number in range(RUNS)])
+    os.environ["LOREGRAPH_HISTORY_COMMITS"] = "0"
+    ingest(clone, scratch / f"graph{COMMITS}.db")
+    print(f"the history alone, read into a graph that has the files: {cpu(COMMITS):.2f} s")
+
+
+def replay(commits: list[git_log.Commit]) -> Iterator[dict[int, list[set[int]]]]:
+    """For each commit of the newer half, its files, each with the files of its latest earlier commits."""
+    ids: dict[str, int] = {}
+    earlier, deleted, count = defaultdict[int, list[set[int]]](list), set[int](), 0
+    for at, commit in enumerate(reversed(commits)):
+        files = set()
+        for change in commit.changes or ():
+            if change.old_path in ids:
+                ids[change.path] = ids.pop(change.old_path)
+            count += 1
+            files.add(ids.setdefault(change.path, count))
+        if len(files) <= cochange.MOST_FILES and not messages.is_noise(commit):
+            if 2 * at >= len(commits) and files:
+                yield {file: [one - deleted for one in earlier[file][-cochange.RECENT :]] for file in files}
+            for file in files:
+                earlier[file].append(files)
+        deleted |= {ids.pop(change.path) for change in commit.changes or () if change.status == "D"}
+
+
+def graded(cases: list[dict[int, list[set[int]]]], threshold: cochange.Threshold) -> tuple[float, float, float]:
+    """The precision for one file, the share of left-out files that are named, and that of false alarms."""
+    counts = Counter[str]()
+    for case in cases:
+        named = {file: cochange.partners(commits, threshold).keys() - {file} for file, commits in case.items()}
+        everything = set[int]().union(*named.values())
+        counts["alarms"] += bool(everything - case.keys())
+        counts["named"] += len(everything)
+        counts["right"] += len(everything & case.keys())
+        counts["files"] += len(case) if len(case) > 1 else 0
+    return counts["right"] / max(1, counts["named"]), counts["right"] / counts["files"], counts["alarms"] / len(cases)
+
+
+def cochanges(repositories: list[Path], *, sweep: bool) -> None:
+    cases = {
+        top.name: list(replay(git_log.read_commits(top, git_log.newest_commits(top, git_log.head(top), COMMITS))))
+        for top in map(Path.resolve, repositories)
+    }
+    grid = [cochange.Threshold(support, share / 10) for support in (3, 4, 5, 8) for share in (5, 6, 7, 8, 9)]
+    print("repository, support, confidence: precision, recall, false alarms")
+    for threshold in grid if sweep else (cochange.USUALLY, cochange.OFTEN):
+        figures = {name: graded(some, threshold) for name, some in cases.items()}
+        means = tuple(map(mean, zip(*figures.values(), strict=True)))
+        for name, row in (({} if sweep else figures) | {"mean": means}).items():
+            print(f"{name}, {threshold.support}, {threshold.confidence}:", *(f"{figure:.2f}" for figure in row))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=["cost", "cochange"])
+    parser.add_argument("repositories", nargs="+", type=Path)
+    parser.add_argument("--files", type=Path)
+    parser.add_argument("--sweep", action="store_true")
+    arguments = parser.parse_args()
+    if arguments.what == "cochange":
+        cochanges(arguments.repositories, sweep=arguments.sweep)
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        cost(arguments.repositories[0], arguments.files, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
