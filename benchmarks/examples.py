@@ -12,6 +12,7 @@ from rankers import Found
 import loregraph
 from loregraph.engine.retrieval.ranking import ranking
 from loregraph.engine.retrieval.request import filter_for, request_for
+from loregraph.language.roles import file_role
 
 LIMIT = 10
 KNOWLEDGE = ["note", "finding", "skill", "tool", "turn"]
@@ -78,7 +79,13 @@ def _questions(corpus: Corpus, corpora: Sequence[Corpus]) -> Iterator[tuple[str,
     """Its own, each with its group, and variations that teach what the sets lack."""
     name = corpus.questions[0].set
     for question in corpus.questions:
-        yield name if question.answers else question.type, question
+        yield _group_of(question), question
+    if name == "repositories":
+        yield from (("off topic", Question(name, "off topic", text, ())) for text in ELSEWHERE)
+        others = [other for other in corpora if other.name != corpus.name]
+        asked = [one for other in others for one in other.questions if _group_of(one) == "history"]
+        for question in random.Random(corpus.name).sample(asked, min(FOREIGN_QUESTIONS, len(asked))):
+            yield "foreign history", replace(question, answers=())
     if name in ("locomo", "assistant"):
         other = "projects" if name == "locomo" else "locomo"
         yield from (("off topic", question) for question in _foreign(other, corpus, corpora))
@@ -99,6 +106,12 @@ def _questions(corpus: Corpus, corpora: Sequence[Corpus]) -> Iterator[tuple[str,
             yield "pasted", replace(question, text="\n\n".join(parts))
 
 
+def _group_of(question: Question) -> str:
+    if any(answer.commit for answer in question.answers):
+        return "history"
+    return question.set if question.answers else question.type
+
+
 def _foreign(name: str, corpus: Corpus, corpora: Sequence[Corpus]) -> list[Question]:
     """Some questions of another set, which this corpus cannot answer."""
     questions = [one for other in corpora for one in other.questions if one.set == name and one.answers]
@@ -114,6 +127,8 @@ def _example(
     request = request_for(engine, question.text, where, LIMIT, recipe)
     with ranking(engine, request if rerank else request._replace(reranked=0)) as result:
         passages = sorted(result.passages, key=lambda ranked: ranked.match.passage.id)
+        if group.endswith("history"):  # the code that such a question is about is not wrong, although no label names it
+            passages = [ranked for ranked in passages if ranked.retriever.name == "history"]
         nodes = result.tx.nodes.get({ranked.node_id for ranked in passages})
     if result.warnings and recipe != "keyword":
         raise SystemExit(f"{corpus}: {result.warnings[0]}")
@@ -139,8 +154,9 @@ def _targets(question: Question, found: Sequence[Found], wrong: list[int]) -> It
         return [at for at, one in enumerate(found) if any(answer.is_met(*one) for answer in answers)]
 
     gold = [answer for answer in question.answers if not answer.secondary]
-    if question.set in ("locomo", "assistant"):  # each turn of the evidence is needed
-        yield from (Target(meeting([answer]), wrong, 1 / len(gold), True) for answer in gold)
+    if question.set in ("locomo", "assistant", "commits", "prompts"):  # each turn or file is needed
+        needed = [answer for answer in gold if file_role(answer.path or "") != "test"]  # a test only follows its code
+        yield from (Target(meeting([answer]), wrong, 1 / len(needed), True) for answer in needed)
         return
     exact = meeting(gold)
     near = [at for at, one in enumerate(found) if any(answer.is_near(one.node) for answer in gold)]

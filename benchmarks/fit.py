@@ -16,7 +16,7 @@ from examples import Candidate, Example, collect
 from loregraph.engine.retrieval.admission import Offer, worths
 from loregraph.engine.retrieval.scorer import WEIGHTS, fitted_models
 
-RETRIEVERS = ("code", "conversation", "documents", "notes")
+RETRIEVERS = ("code", "conversation", "documents", "history", "notes")
 SHARES = {
     "issues": 1.0,
     "short": 1.0,
@@ -25,6 +25,11 @@ SHARES = {
     "mixed": 1.0,
     "busy": 1.0,
     "knowledge": 0.5,
+    "repositories": 1.0,
+    "commits": 0.7,
+    "prompts": 0.7,
+    "history": 0.7,
+    "foreign history": 0.3,
     "locomo": 1.0,
     "assistant": 0.5,
     "off topic": 0.5,
@@ -64,6 +69,7 @@ PRIORS = {
     "name": Prior(7.0, FIXED),
     "name.file": Prior(5.0, FIXED),
     "name.version": Prior(5.0, FIXED),
+    "name.listed": Prior(14.0, FIXED),
     "name.asked": Prior(3.0, FIXED),
     "name.exact": Prior(4.0),
     "phrase": Prior(1.5, FIRM),
@@ -112,6 +118,7 @@ ANCHORS = {
 """Three conversations are too few to fit on alone. These weights were chosen by hand on all five."""
 RARE = (
     "name",
+    "name.listed",
     "name.version",
     "kind.role",
     "date",
@@ -138,7 +145,10 @@ EVIDENCE = {
     "name.symbol": Prior(8.0, FIXED),
     "name.file": Prior(12.0, FIXED),
     "name.frame": Prior(12.0, FIXED),
+    "name.listed": Prior(12.0, FIXED),
     "date.alone": Prior(9.0, FIXED),
+    "changed": Prior(3.0),
+    "changed.first": Prior(3.0),
 }
 """The features that say whether a passage is about a question at all."""
 
@@ -180,7 +190,7 @@ def least_evidence(examples: Sequence[Example], evidences: Sequence[np.ndarray],
     most = []
     for example, own in zip(examples, evidences, strict=True):
         its = [value for value, one in zip(own, example.candidates, strict=True) if one.retriever == retriever]
-        if its and example.group == "off topic":
+        if its and example.group in ("off topic", "foreign history"):
             most.append(max(its))
     return np.quantile(most, QUIET)
 

@@ -38,7 +38,9 @@ class Sources:
         objects = self.git(repository, "rev-parse", "--path-format=absolute", "--git-path", "objects")
         subprocess.run(["git", "init", "--quiet", folder], check=True)
         (folder / ".git" / "objects" / "info" / "alternates").write_text(objects, encoding="utf-8")
-        subprocess.run(["git", "-C", folder, "checkout", "--quiet", "--force", "--detach", commit], check=True)
+        pictures = ["sparse-checkout", "set", "--no-cone", "/*", "!*.gif", "!*.mp4"]  # which a partial clone may lack
+        for arguments in (pictures, ["checkout", "--quiet", "--force", "--detach", commit]):
+            subprocess.run(["git", "-C", folder, *arguments], check=True)
 
     def release(self, release: str) -> Path:
         """The unpacked package of PyPI or npm that is called `name-version`."""

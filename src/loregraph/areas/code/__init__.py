@@ -9,6 +9,7 @@ from loregraph.model.schema import Kind, Relation, Retrieval
 if TYPE_CHECKING:
     import loregraph.areas.code.history.indexing
     import loregraph.areas.code.history.reading
+    import loregraph.areas.code.history.retrieval
     import loregraph.areas.code.resolving.run
     import loregraph.areas.code.texts.selection
     from loregraph.areas.code import forgetting, indexing, quoting, reading, retrieval, settings, upgrading
@@ -104,7 +105,6 @@ MANIFEST = Manifest(
             markdown=False,
             lane=HISTORY,
             background=True,
-            secondary=True,
             handlers=Handlers(indexing=lazy(lambda: loregraph.areas.code.history.indexing)),
             aligned="prov:Activity",
         ),
@@ -114,7 +114,12 @@ MANIFEST = Manifest(
             Lane(name, static=True, gist=lazy(lambda: indexing.gist), retriever=_RETRIEVER)
             for name in ("code", "test", "example", CONFIG)
         ),
-        Lane(HISTORY, static=True),
+        Lane(
+            HISTORY,
+            static=True,
+            retriever=lazy(lambda: loregraph.areas.code.history.retrieval.HistoryRetriever),
+            is_passive=True,
+        ),
     ),
     relations=(
         Relation(

@@ -1,5 +1,6 @@
 """What the other matches of a search say about a piece of code: its callers, its class and its tests."""
 
+import posixpath
 import re
 from collections.abc import Sequence
 from heapq import nlargest
@@ -34,7 +35,7 @@ def hints(tx: Transaction, matches: Sequence[Match]) -> list[Features]:
 
 def folder_and_name(path: str) -> tuple[str, str]:
     """The name has no extension. `cart/index.ts` is named `cart`."""
-    folder, _, name = path.rpartition(".")[0].rpartition("/")
+    folder, _, name = posixpath.splitext(path)[0].rpartition("/")
     if name in _STANDS_FOR_ITS_FOLDER:
         folder, _, name = folder.rpartition("/")
     return folder, name

@@ -5,13 +5,17 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
+from loregraph.areas.code import CONFIG
 from loregraph.areas.code.hints import folder_and_name, hints
+from loregraph.areas.code.history.similarity import FileHistory
 from loregraph.areas.code.mentions import find_mentions
+from loregraph.areas.code.texts.formats import format_of
 from loregraph.areas.code.titles import name_from_title, title_words, words_in
 from loregraph.engine.lookups import parts_of
 from loregraph.engine.retrieval.features import terms_of
 from loregraph.engine.retrieval.matching import Match
 from loregraph.engine.retrieval.retriever import Features, Retriever, Step, Tied
+from loregraph.language.names import exact_key
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING
 from loregraph.store.protocol import Transaction
@@ -24,6 +28,11 @@ _ASKED_FOR = {
     r"|(?:is|are) .*\btested|test (?:coverage|helpers?|fixtures?)|(?:mock|fixture|fake)s? (?:for|of|that)|conftest",
     "example": r"(?:an?|any|the|which) (?:\w+ )?(?:example|demo|sample)s?|^examples?|examples? (?:of|for|that)",
 }
+_OF_CONFIG = (
+    r"config\w*|settings?|ci|workflows?|pipelines?|builds?|built|docker\w*|containers?|images?|deploy\w*|releases?"
+    r"|versions?|pinned|dependenc\w+|packages?|publish\w*|install\w*|lint\w*|schema|tables?|columns?|index(?:es)?"
+    r"|migrations?|css|styles?|templates?|man page|prs?|pull requests?"
+)
 _CUES = rf"{_TESTS}|tested|covers?|(?:example|demo|sample)s?"
 _HOW_TO = r"how (?:do|can|should) (?:i|we)|how to"  # the manual says how to write a test
 _WHO, _WHERE = r"(?:who|what|which \w+)", r"where (?:is|are) \S+"
@@ -37,9 +46,10 @@ _KIND_WORDS = {
     "function": "functions?|decorators?",
     "method": "methods?|property",
 }
-_LANES = ("code", "config", *_ASKED_FOR)
-_ASIDE_QUOTA = 0.25
+_LANES = ("code", CONFIG, *_ASKED_FOR)
+_ASIDE_QUOTA, _CONFIG_QUOTA = 0.25, 0.5
 _MOST_RELATED = 20
+_FROM_HISTORY = 10  # files
 _SURELY_NAMED = 0.5
 _HAS_TITLED_TESTS = re.compile(r"\.(?:[cm]?[jt]sx?|rb)$")
 _QUOTED = re.compile(r"""(?<!\w)(?:(["'`])|[\u201c\u2018])(.{3,300}?)(?(1)\1|[\u201d\u2019])(?!\w)""")
@@ -53,8 +63,12 @@ class CodeRetriever(Retriever):
 
     def prepare(self, tx: Transaction) -> None:
         self._mentions = find_mentions(tx, self.question)
+        is_searched = not self.question.frequencies.keys().isdisjoint(_LANES)
+        self._history = FileHistory(tx, self.question.text) if is_searched else None
 
     def quota(self, lane: str) -> float:
+        if lane == CONFIG:
+            return _CONFIG_QUOTA
         return _ASIDE_QUOTA if lane in self._unwanted else 1.5 + self.question.verbosity
 
     def is_aside(self, match: Match) -> bool:
@@ -77,6 +91,19 @@ class CodeRetriever(Retriever):
         id = match.passage.node_id
         is_only_named = id in self._mentions.symbols and match.terms.keys() <= terms_of(match.passage.heading)
         return self._mentions.lines.get(id, [1] if is_only_named else [])
+
+    def surroundings(self, tx: Transaction, best: Sequence[Match], known: Sequence[Match]) -> list[Candidate]:
+        """The files that similar commits changed, if nothing in them has matched."""
+        present = {match.passage.path for match in known}
+        paths = (
+            [path for path in self._history.likeliest(_FROM_HISTORY) if path not in present] if self._history else []
+        )
+        named = tx.nodes.named([exact_key(path) for path in paths])
+        ids = sorted(label.id for labels in named.values() for label in labels if label.kind == "file")
+        return tx.passages.opening(ids, self.where)
+
+    def is_found(self, match: Match, features: Features) -> bool:
+        return features.get("history", 0.0) > 0
 
     def features(self, tx: Transaction, matches: Sequence[Match]) -> list[Features]:
         by_path: dict[str, list[Match]] = {}
@@ -171,6 +198,9 @@ class CodeRetriever(Retriever):
             "prior.constructor": float(passage.heading.endswith((".__init__", ".constructor", ".initialize"))),
             "prior.stub": float(passage.path.endswith((".d.ts", ".pyi"))),
         }
+        if passage.lane == CONFIG:
+            del features["prior.file"]
+            features |= self._of_text_file(match)
         if features["name.headline"] >= _SURELY_NAMED and (passage.lane == "test") != ("test" in self._unwanted):
             asked = features["name.asked"] = features["name.headline"] * (1 - self.question.verbosity) ** 2
             features["keyword"] = max(match.keyword, asked)  # its name may be a stop word, as `where` is
@@ -187,6 +217,20 @@ class CodeRetriever(Retriever):
         if passage.lane in _ASKED_FOR and not self.is_aside(match):
             features["kind.role"] = (match.strength + self.subject_share(match.terms)) / 2
         return features
+
+    def _of_text_file(self, match: Match) -> Features:
+        format = format_of(match.passage.path)
+        asked = terms_of(format.words) & self.question.headline_terms
+        return {
+            "prior.config": 1.0,
+            f"prior.{format.purpose}.purpose": 1.0,
+            "prior.size": 0.0,
+            "prior.size.config": math.log1p(match.passage.size) / 10,
+            "kind.format": min(1.0, len(asked) / 2),
+            "kind.config": float(self.question.requests(_OF_CONFIG)),
+            "keyword.config": match.keyword,
+            "vector.config": match.vector,
+        }
 
     def _is_asked(self, term: str) -> bool:
         """Whether the question has it, or its headline a word that it is short for, as `auth` is."""
@@ -210,4 +254,4 @@ class CodeRetriever(Retriever):
             "path.covered": sum(map(self._is_asked, in_name)) / max(1, len(in_name)),
             "heading.file": weight(in_headings & question.headline_terms),
             "name.path": self._mentions.paths.get(path, 0.0),
-        }
+        } | (self._history.features(path) if self._history else {})

@@ -64,6 +64,7 @@ def ranking(engine: Engine, request: Request) -> Iterator[Ranking]:
     with engine.store.read() as tx:
         search = _Search(tx, engine.schema, request, question, lanes, vectors)
         passages, warnings = search.hits(ids), ready.warnings + passed_over
+        warnings += [warning for retriever in lanes.retrievers for warning in retriever.warnings]
         try:
             passages = reranked(engine.embedding, question, passages, vectors.static_lanes, request.reranked)
         except ModelFailure as error:

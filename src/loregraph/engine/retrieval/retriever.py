@@ -53,6 +53,7 @@ class Retriever:
         self.schema = engine.schema
         self.question = question
         self.where = where
+        self.warnings: list[str] = []
 
     def prepare(self, tx: Transaction) -> None:
         """Looks up what the other methods need. Only `quota` is called before it."""

@@ -1,0 +1,194 @@
+"""How commits are found. They stand aside unless the question asks why, when or who, or what has changed."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from heapq import nlargest
+from typing import TYPE_CHECKING
+
+from loregraph.areas.code import COMMIT, CONFIG
+from loregraph.areas.code.history.similarity import CommitSearch, paths_by_commit
+from loregraph.areas.code.mentions import find_mentions
+from loregraph.engine.retrieval.matching import Match
+from loregraph.engine.retrieval.retriever import Features, Retriever, Tied
+from loregraph.store.protocol import Transaction
+from loregraph.store.values import Candidate
+
+if TYPE_CHECKING:
+    from loregraph.areas.code.history.reasons import Reason, Subject
+
+_WHY = r"why|how come|rationale|motivation|reasons? (?:for|behind|that|we)|what(?:'s| is) .* for\W*$"
+_COMMITS = r"(?:commits?|prs?|pull requests?)"
+_WHEN = (
+    r"when (?:was|were|did)|since when|who (?:\w+ed|wrote|made|broke|put|built|set|took)|used to|(?:history|origin) of"
+    rf"|(?:which|what|the|any|a) (?:{_COMMITS}|change) (?:that |which )?(?:\w+ed|made|broke|for|about|is|was|has)"
+    rf"|^{_COMMITS} (?:that|which|for|about|on)|git (?:log|history|blame)"
+)
+_CHANGED = r"(?:changed?|changing|modified|touched|edited|updated|committed|landed|merged|shipped|new)"
+_LATELY = r"lately|recently|of late|(?:last|past) (?:few|\d+) (?:day|week|month)s?"
+_LISTING = (
+    rf"(?:recent|latest|last|newest) (?:\w+ )?(?:changes|commits?|change (?:to|in))|who (?:knows|maintains)"
+    rf"|(?:last|recently) {_CHANGED}|^(?:show |list )?(?:me )?(?:the )?(?:commit |change |git )?history (?:of|for)"
+)
+_ASKS_FOR_A_LIST = r"^(?:what|which|who|when|any|anything|has|have|did|list|show|tell|give|summari[sz]e|recent|la\w*st)"
+_REVERTED = r"reverted|reverts|rolled back|backed out|undone|did we (?:revert|roll back)"
+_GOINGS_ON = r"happened|happening|done|do|work(?:ed)? on"
+_OF_OUR_OWN = r"i|we|you"
+_CUES = r"commits?|git|history|blame|reasons?|rationale|motivation"
+_ADDITION = r"add(?:ed)?|introduced?|implement(?:ed)?|feat|support|initial|new|start(?:ed)?|created?"
+_ASIDE_QUOTA = 0.25
+_MOST_SUBJECTS = 2
+_LIKELY_SUBJECT = 0.4  # of the question, that unnamed code must hold for git to be asked about it
+_MOST_OF_A_LISTED = 240  # characters
+
+
+class HistoryRetriever(Retriever):
+    name = "history"
+    repetition = 0.7
+    is_dated = False  # or the commits of a busy day would crowd out what was said on it
+    cues = _CUES
+
+    def prepare(self, tx: Transaction) -> None:
+        self._listed: list[Candidate] = []
+        self._reasons: dict[str, Reason] = {}
+        self._code: dict[str, float] = {}
+        if self._is_searched and (self._lists or self._asks_what_happened):
+            from loregraph.areas.code.history.latest import latest_commits  # few prompts need it, or git
+
+            mentions, reverts = find_mentions(tx, self.question), self.question.asks(_REVERTED)
+            self._listed, self.warnings = latest_commits(
+                self.engine, tx, self.question, mentions, self.where, reverts=reverts
+            )
+
+    def quota(self, lane: str) -> float:
+        return 1.0 if self._is_wanted else _ASIDE_QUOTA
+
+    def is_aside(self, match: Match) -> bool:
+        return not self._is_wanted and match.passage.node_id not in self._places
+
+    def whole(self, passage: Candidate) -> str:
+        return self.name
+
+    def named(self) -> Mapping[str, float]:
+        return dict.fromkeys(self._places, 1.0)
+
+    def surroundings(self, tx: Transaction, best: Sequence[Match], known: Sequence[Match]) -> list[Candidate]:
+        """The commits that changed the code which the question is about."""
+        if not self._is_searched or not self._is_wanted or self._listed:
+            return []
+        from loregraph.areas.code.history.reasons import reasons
+
+        code = [match for match in known if match.passage.lane in ("code", CONFIG)]
+        self._code = {match.passage.path: match.strength for match in sorted(code, key=lambda match: match.strength)}
+        subjects = self._subjects(tx, code)
+        self._reasons, warnings = reasons(self.engine, tx, self.question, subjects)
+        self.warnings = warnings if any(subject.certainty == 1 for subject in subjects) else []
+        return tx.passages.opening(sorted(self._reasons), self.where)
+
+    def is_found(self, match: Match, features: Features) -> bool:
+        return match.passage.node_id in self._reasons
+
+    def features(self, tx: Transaction, matches: Sequence[Match]) -> list[Features]:
+        subject = re.sub(rf"(?i)\b(?:{_CUES})\b", " ", self.question.text) if self._is_wanted else self.question.text
+        rematched = CommitSearch(tx, subject).matches([match.passage for match in matches])
+        paths = paths_by_commit(tx, {match.passage.node_id for match in matches}) if self._code else {}
+        strong = [match.passage.seconds for match in rematched if match.keyword > 0.7]
+        return [
+            self._of_match(match, paths.get(match.passage.node_id, []), min(strong, default=0.0)) for match in rematched
+        ]
+
+    def ties(self, match: Match) -> tuple[str, ...]:
+        reason = self._reasons.get(match.passage.node_id)
+        return (f"changed {reason.subject}",) if reason else ()
+
+    def answers(self, tx: Transaction) -> list[Candidate]:
+        return [] if self._joins_other_hits else [_shortened(passage) for passage in self._listed]
+
+    def additions(self, tx: Transaction) -> list[Tied]:
+        return [Tied(_shortened(passage)) for passage in self._listed if self._joins_other_hits]
+
+    def cost(self, passage: Candidate) -> float:
+        """One commit mostly answers, so each further one must be likely."""
+        return 10 * super().cost(passage)
+
+    def is_volunteered(self, match: Match, features: Features) -> bool:
+        return features.get("changed") == 1 or self.holds_most(match)
+
+    def _subjects(self, tx: Transaction, code: Sequence[Match]) -> list["Subject"]:
+        """The symbols that the question names, or else the code that matches it best."""
+        from loregraph.areas.code.history.reasons import Subject
+
+        mentions = find_mentions(tx, self.question)
+        named = {id for ids in mentions.named for id in ids} | mentions.frames.keys()
+        placed = [match for match in code if match.passage.parent or match.passage.lane == CONFIG]
+        best = {match.passage.node_id: match for match in sorted(placed, key=lambda match: match.strength)}
+        if sure := [match for id, match in best.items() if id in named]:
+            return [Subject(one.passage, 1.0) for one in nlargest(_MOST_SUBJECTS, sure, key=lambda one: one.strength)]
+        likely = (match for match in best.values() if match.coverage >= _LIKELY_SUBJECT)
+        return [
+            Subject(match.passage, match.strength * match.coverage)
+            for match in nlargest(_MOST_SUBJECTS, likely, key=lambda match: match.strength)
+        ]
+
+    def _of_match(self, match: Match, paths: Sequence[str], first_seconds: float) -> Features:
+        passage = match.passage
+        features = {
+            "keyword": match.keyword,
+            "keyword.headline": match.headline,
+            "keyword.coverage": match.coverage,
+            "keyword.unknown": 0.0,
+            **dict.fromkeys(("whole", "whole.keyword", "whole.headline", "whole.vector"), 0.0),
+            "linked.code": max((self._code.get(path, 0.0) for path in paths), default=0.0),
+            "prior.files": math.log1p(len(paths)) / 3,
+        }
+        if passage.node_id in self._places:
+            features["name.listed"] = 1 - self._places[passage.node_id] / (2 * len(self._places))
+        if passage.node_id in self._reasons:
+            features |= self._reasons[passage.node_id].features
+        if self.question.asks(_WHY):
+            features["substance.reason"] = min(1.0, len(passage.text) / 300) if passage.heading else 0.0
+        elif self._is_wanted:
+            features["prior.when"] = 1.0
+            features["when.first"] = float(passage.seconds == first_seconds)
+            is_addition = re.search(rf"(?i)\b(?:{_ADDITION})\b", passage.heading or passage.text) is not None
+            features["when.added"] = float(is_addition and self.question.asks(_ADDITION))
+        return features
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {passage.node_id: place for place, passage in enumerate(self._listed)}
+
+    @cached_property
+    def _is_searched(self) -> bool:
+        return self.name in self.question.frequencies and COMMIT not in self.where.without_kinds
+
+    @cached_property
+    def _is_wanted(self) -> bool:
+        return COMMIT in (self.where.kinds or ()) or self.question.requests(f"{_WHY}|{_WHEN}") or self._lists
+
+    @cached_property
+    def _lists(self) -> bool:
+        question = self.question
+        if not question.is_only_headline or question.asks(_WHY):
+            return False
+        is_timed = bool(question.periods) or question.asks(_LATELY)
+        is_about_changes = question.requests(f"{_LISTING}|{_REVERTED}") or (is_timed and question.requests(_CHANGED))
+        return is_about_changes and question.asks(rf"{_ASKS_FOR_A_LIST}|^(?:\w+ )?history")
+
+    @cached_property
+    def _asks_what_happened(self) -> bool:
+        return self.question.only_when and self.question.requests(_GOINGS_ON)
+
+    @cached_property
+    def _joins_other_hits(self) -> bool:
+        """What we did may not be committed yet, and is then only in a conversation."""
+        return not self._lists or self.question.asks(_OF_OUR_OWN)
+
+
+def _shortened(passage: Candidate) -> Candidate:
+    """A list has room for the start of each message."""
+    text = passage.text.partition("\n\n")[0]
+    if len(text) > _MOST_OF_A_LISTED:
+        text = f"{text[:_MOST_OF_A_LISTED].rsplit(' ', 1)[0]} …"
+    return passage._replace(text=text)
