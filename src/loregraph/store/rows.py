@@ -40,7 +40,7 @@ CANDIDATE = (
 _MICROSECOND = timedelta(microseconds=1)
 _NO_NODE, _NO_EDGE = Node("", ""), Edge("", "", "", "")
 _decode = json.JSONDecoder().raw_decode
-as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 record_json = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
 
 

@@ -92,12 +92,13 @@ def _without_statements(found: Matches) -> Matches:
 
 def _matches_in(query: Query, root: Node) -> Matches:
     found: Matches = defaultdict(list)
-    of_pattern: dict[int, list[Match]] = {}
+    alike: dict[int | tuple[str, ...], list[Match]] = {}
     for pattern, match in QueryCursor(query).matches(root):
-        if pattern not in of_pattern or len(match) > 1:
+        shape = pattern if len(match) == 1 else tuple(match)
+        if shape not in alike:
             lead = next((name for name in _LEADING if name in match), None) or max(match, default="")  # not `_name`
-            of_pattern[pattern] = found[lead]
-        of_pattern[pattern].append(match)
+            alike[shape] = found[lead]
+        alike[shape].append(match)
     return found
 
 
