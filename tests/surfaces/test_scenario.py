@@ -141,6 +141,7 @@ def test_code_is_asked_about_the_same_way(call):
     assert [(use["line"], use["confidence"]) for use in call("code.callers", ref=rate["id"])] == [(2, 1.0)]
     assert [use["callee"]["id"] for use in call("code.callees", ref="A.m")] == [rate["id"]]
     assert len(call("code.hierarchy", ref="A")["below"]) == 1
+    assert call("code.history", ref="rate")["ref"] == "a.py::rate"
     impact = call("code.impact", ref="a.py::rate")
     assert (impact["tests"], impact["notes"][0]["node"]["id"]) == (["test_a.py"], note["id"])
     assert rate["id"] in [central["node"]["id"] for central in call("code.map", limit=2)["central"]]

@@ -198,6 +198,29 @@ def test_forgetting_a_file_takes_it_out_of_the_history_at_once(graph, name):
     assert not stored_anywhere("takeover")
 
 
+def test_an_ignored_name_that_is_a_plain_word_stays_in_ordinary_sentences(graph):
+    commit("Add shop by mistake", {"shop": "a program", "a.py": LIMIT})
+    commit("Open the shop", {"shop": None, ".gitignore": "/shop\n"})
+    commit("Make the shop faster than `shop`", {"a.py": CLAMPED})
+    graph.ingest(".")
+    assert subjects(graph, "a.py") == ["Make the shop faster than `[ignored]`", "Add [ignored] by mistake"]
+
+
+def test_files_that_come_go_or_are_ignored_while_git_is_missing_are_caught_up_with(graph):
+    commit("One", {"a.py": LIMIT, "c.py": CLAMPED})
+    commit("Plan the takeover", {"b.py": OTHER})
+    graph.ingest(".")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", "")
+        os.remove("a.py")
+        graph.ingest(".")
+        write("a.py", LIMIT)
+        write(".loregraphignore", "b.py\n")
+        graph.ingest(".")
+        assert not stored_anywhere("takeover")
+    assert_as_fresh(graph)
+
+
 def test_a_subfolder_has_only_its_own_commits(graph):
     commit("Both", {"lib/a.py": LIMIT, "app/b.py": OTHER})
     commit("App", {"app/b.py": OTHER + LIMIT})

@@ -9,7 +9,7 @@ from typing import Any
 from loregraph.areas.code import RESOLVED
 from loregraph.areas.code.facts import CONSTANT, DEFINED, FROM, PICK, WRAP, Facts, Scope, as_stored, facts_from
 from loregraph.areas.code.folds import without_name
-from loregraph.areas.code.history import hiding
+from loregraph.areas.code.history.forgetting import forget_files
 from loregraph.areas.code.identity import file_key
 from loregraph.engine.core import Engine
 from loregraph.model.nodes import Node, digest_of
@@ -30,8 +30,7 @@ def redact(stored: Any, kept: Sequence[Node], forgotten: Sequence[Node]) -> tupl
 
 def on_forget(engine: Engine, tx: Transaction, nodes: Collection[Node], *, asked: bool) -> None:
     """Drops each record of a resolution that looked at the nodes' files. Those files are then resolved again."""
-    if asked:  # otherwise an ingest is under way, which goes on to the history
-        hiding.on_forget(engine, tx, nodes)
+    forget_files(engine, tx, nodes)
     files = {file_key(node.source) for node in nodes if node.source and "language" in node.props}
     records = tx.records.all(RESOLVED) if files else {}
     tx.records.delete(RESOLVED, [file for file, record in records.items() if _saw(file, record.value, files)])

@@ -19,7 +19,7 @@ from loregraph.engine.write.storage import SHAKEN
 from loregraph.engine.write.writer import rules_of
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Node, Ref
+from loregraph.model.nodes import Node, Ref, Source
 from loregraph.model.results import Forgotten
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry
@@ -49,8 +49,12 @@ def forget(engine: Engine, ref: Ref) -> Forgotten:
         made = copies.made_since(tx, min(node.created_at for node in nodes).timestamp())
     if markers:
         settling.settle(engine, markers, now())
-    files = sorted({f"the file {node.source}" for node in nodes if node.source and node.lifecycle != "gone"})
+    files = sorted({_place(node.source) for node in nodes if node.source and node.lifecycle != "gone"})
     return Forgotten(list(dict.fromkeys(node.id for node in nodes)), files + made + scrubbing.erase_owed(engine), stale)
+
+
+def _place(source: Source) -> str:
+    return f"the git repository {source.root}" if source.path == ledger.REPOSITORY else f"the file {source}"
 
 
 def wipe(engine: Engine) -> Forgotten:

@@ -2,21 +2,16 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from posixpath import basename
 
-from loregraph.areas.code import COMMIT, FILE_KINDS, TOUCHES
-from loregraph.areas.code.history.log import load_log, load_state, save
+from loregraph.areas.code import FILE_KINDS
 from loregraph.areas.code.identity import path_key
 from loregraph.engine.core import Engine
-from loregraph.engine.ingest import removing
 from loregraph.engine.ingest.ignoring import ignored_among
-from loregraph.engine.sources.ledger import REPOSITORY
 from loregraph.engine.write.blocklist import FORGOTTEN
 from loregraph.language.decoding import clean
-from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Node, Source, digest_of
+from loregraph.model.nodes import digest_of
 from loregraph.store.protocol import Transaction
 from loregraph.system.git_log import Commit
 
@@ -52,13 +47,18 @@ def keys_to_hide(
     }
 
 
-def without_paths(root: str, hidden: Collection[str], message: str) -> str:
-    """Replaces each path whose key is `hidden`, also one with spaces or with folders before it."""
+def without_paths(root: str, hidden: Collection[str], message: str, changed: Collection[str]) -> str:
+    """Replaces each path whose key is `hidden`, also one with spaces or with folders before it.
+
+    A bare word, as the name of a program is, counts as a path only in backticks or if the commit has `changed` it.
+    """
     if not hidden:
         return message
     spans: list[tuple[int, int]] = []
     words = list(_WORD.finditer(message))
     for at, word in enumerate(words):
+        if not ("." in word[0] or "/" in word[0] or word[0] in changed or message[word.start() - 1] == "`"):
+            continue
         starts = [earlier.start() for earlier in words[max(0, at - 4) : at]] if "." in word[0] else []
         for start in (*starts, word.start()):
             if _is_hidden(root, hidden, message[start : word.end()]):
@@ -83,21 +83,3 @@ def _forgotten(tx: Transaction, root: str, paths: Iterable[str]) -> set[str]:
         for path in paths
         if path_key(root, path) in barred or any(digest_of(kind, root, clean(path)) in barred for kind in FILE_KINDS)
     }
-
-
-def on_forget(engine: Engine, tx: Transaction, nodes: Collection[Node]) -> None:
-    """Erases the commits that changed only these files, or that name one. The next ingest reads them without it."""
-    files = {node.id: node.source for node in nodes if node.kind in FILE_KINDS and node.source}
-    for root in {source.root for source in files.values()}:
-        where = Filter(kinds=(COMMIT,), origin="extracted", source=Source(root, REPOSITORY), lifecycles=LIVING)
-        commits = tx.nodes.get(tx.nodes.ids(where))
-        if not commits:
-            continue
-        touching = {edge.from_id for edge in tx.edges.of(files, "in", relations=[TOUCHES])}
-        others = {edge.from_id for edge in tx.edges.of(touching, "out", relations=[TOUCHES]) if edge.to_id not in files}
-        names = {basename(source.path) for source in files.values() if source.root == root}
-        naming = {id for id, node in commits.items() if any(name in node.title or name in node.body for name in names)}
-        removing.remove(engine, tx, (touching - others) | naming, "(ignored)")
-        log = load_log(tx, root)
-        log.hidden += [path_key(root, source.path) for source in files.values()]
-        save(tx, root, replace(load_state(tx, root), inputs=""), log)

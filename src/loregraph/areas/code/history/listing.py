@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from loregraph.areas.code import FILE_KINDS
 from loregraph.areas.code.history import changes, cochange, lookups
-from loregraph.areas.code.history.log import load_state
+from loregraph.areas.code.history.log import load_log
 from loregraph.areas.code.results import Author, History
 from loregraph.engine.core import Engine
 from loregraph.engine.write.refs import cite, path_ref, resolve
@@ -43,10 +43,19 @@ def history(engine: Engine, tx: Transaction, ref: Ref, limit: int) -> History:
     ids = {file.id for file in files}
     commits = [change.commit for change in lines.changes] if lines else lookups.commits_of(tx, ids)
     warnings = lines.warnings if lines else []
-    if not commits and not any(load_state(tx, root).head for root in {f.source.root for f in files if f.source}):
-        warnings = ["no history has been read: that takes a folder of a git repository, and history_commits above 0"]
+    if not commits:
+        warnings = _why_none(engine, tx, {file.source.root for file in files if file.source})
     partners = cochange.changing_with(tx, {name: cochange.telling(commits)}, ids, cochange.OFTEN)
     return History(name, commits[:limit], len(commits), _authors(commits), partners, warnings)
+
+
+def _why_none(engine: Engine, tx: Transaction, roots: set[str]) -> list[str]:
+    read = max((len(load_log(tx, root).entries) for root in roots), default=0)
+    if not read:
+        return ["no history has been read: that takes a folder of a git repository, and history_commits above 0"]
+    if read >= int(engine.settings.history_commits):
+        return [f"only the latest {read:,} commits have been read; raise the setting history_commits for more"]
+    return []
 
 
 def _in_folder(tx: Transaction, name: str) -> list[Label]:

@@ -1,7 +1,7 @@
 """What is kept of the commits between ingests, and the edges that follow from it. It has no text and no path."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from loregraph.areas.code import LOGS, REVERTS, TOUCHES
@@ -72,6 +72,12 @@ def load_log(tx: Transaction, root: str) -> Log:
 def save(tx: Transaction, root: str, state: State, log: Log) -> None:
     entries = [[hash, *entry] for hash, entry in log.entries.items()]  # a store need not keep the order of keys
     tx.records.put(LOGS, {f"{root}:state": vars(state), f"{root}:log": vars(log) | {"entries": entries}})
+
+
+def distrust(tx: Transaction, root: str, hidden: Collection[str] = ()) -> None:
+    """Makes the next ingest read every commit again. Until then, the paths with these keys are hidden too."""
+    log = load_log(tx, root)
+    save(tx, root, replace(load_state(tx, root), inputs=""), replace(log, hidden=[*log.hidden, *hidden]))
 
 
 def delete(tx: Transaction, root: str) -> None:

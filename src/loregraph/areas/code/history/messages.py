@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import UTC, datetime
 
 from loregraph.areas.code import COMMIT
+from loregraph.areas.code.history.hiding import without_paths
 from loregraph.areas.code.identity import commit_id
 from loregraph.engine.write.entries import safe
 from loregraph.model import limits
@@ -15,7 +16,7 @@ from loregraph.system.git_log import Commit
 
 _REF_LENGTH = 10
 _BOT = re.compile(r"(?i)\[bot\]|[-_ .]bot$|^(?:bot|dependabot|renovate|github[- ]actions?|greenkeeper|weblate)\b")
-_FORMATTER = r"(?:black|isort|prettier|gofmt|gofumpt|goimports|go fmt|rustfmt|cargo fmt|clang-format|ruff format|yapf)"
+_FORMATTER = r"(?:black|isort|yapf|ruff format|prettier|biome|go ?fmt|gofumpt|(?:rust|cargo )fmt|clang-format)"
 _REFORMATTING = re.compile(
     rf"(?i)^style(?:\(.*\))?: (?:re)?(?:format|lint|indent)|^(?:[\w()/-]+: )?(?:"
     rf"(?:re-?)?(?:run|ran|apply|applied) [`'\"]?{_FORMATTER}(?![\w ]*\b(?:in|on) ci\b)"
@@ -25,6 +26,8 @@ _REFORMATTING = re.compile(
     r"|(?:fix|remove|strip|trim)(?:e?d)? (?:all )?trailing white ?spaces?\.?$"
     r"|(?:normali[sz]e|convert|fix)(?:e?d)? (?:all )?line endings\.?$)"
 )
+_TIDYING = re.compile(r"(?i)^(?:style|lint|\w+\((?:lint|style|format)\))\W|^(?:\S+: )?(?:re-?)?format(?:ted|ting)?\b")
+_MANY_FILES = 20
 _BOILERPLATE = re.compile(
     r"(?im)^[ \t]*(?:(?:[\w-]{1,40}-(?:by|to|on|id|with)|cc|author|reviewers?|differential revision):.*"
     r"|\(cherry picked from commit \w+\)|-{3,}|\W{0,3}Generated with \[.*)$\n?"
@@ -38,8 +41,11 @@ _REVERTED_SUBJECT = re.compile(r'(?i)^revert:? "(.+)"(?: \(#\d+\))?$')
 
 
 def is_noise(commit: Commit) -> bool:
-    """Whether a bot made it, or it says that it only reformats."""
-    return bool(_BOT.search(commit.author) or _REFORMATTING.match(subject_of(commit.message)[:200]))
+    """Whether a bot made it, or it says that it only reformats. With many files, a vaguer subject is enough."""
+    subject = subject_of(commit.message)[:200]
+    if len(commit.changes or ()) >= _MANY_FILES and _TIDYING.match(subject):
+        return True
+    return bool(_BOT.search(commit.author) or _REFORMATTING.match(subject))
 
 
 def subject_of(message: str) -> str:
@@ -52,10 +58,14 @@ def reverted_by(message: str) -> str:
     return found[1] if found else ""
 
 
-def as_node(commit: Commit, source: Source, without_hidden_paths: Callable[[str], str]) -> Node:
-    """Its digest does not depend on the hash, so that notes and forgetting follow it through a rebase."""
+def as_node(commit: Commit, source: Source, hidden: Collection[str]) -> Node:
+    """Its digest does not depend on the hash, so that notes and forgetting follow it through a rebase.
+
+    `hidden` has the keys of the paths that it must not name.
+    """
     message = _BOILERPLATE.sub("", commit.message[: 10 * limits.MESSAGE_CHARACTERS].replace("\r\n", "\n").strip())
-    message = _without_addresses(safe(without_hidden_paths(message)))  # a password in a URL looks like an address
+    message = without_paths(source.root, hidden, message, {change.path for change in commit.changes or ()})
+    message = _without_addresses(safe(message))  # a password in a URL looks like an address
     title, _, body = message.strip().partition("\n")
     props = {"ref": commit.hash[:_REF_LENGTH], "commit": commit.hash, "files": len(commit.changes or ())}
     if reverted := reverted_by(message):

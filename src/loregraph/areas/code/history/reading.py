@@ -8,13 +8,23 @@ import os
 import re
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 from loregraph.areas.code import FILE_KINDS, REVERTS, TOUCHES
 from loregraph.areas.code.history import hiding, messages
 from loregraph.areas.code.history.hiding import name_key_of
-from loregraph.areas.code.history.log import Link, Log, State, delete, entry_of, links_of, load_log, load_state, save
+from loregraph.areas.code.history.log import (
+    Link,
+    Log,
+    State,
+    delete,
+    distrust,
+    entry_of,
+    links_of,
+    load_log,
+    load_state,
+    save,
+)
 from loregraph.areas.code.identity import commit_id, path_key
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest.repositories import Repository
@@ -48,6 +58,7 @@ def read(engine: Engine, repository: Repository) -> list[str]:
             _clear(engine, repository)
         return []
     if top is None:
+        _distrust(repository, last)
         return []
     try:
         has_new_rules = not repository.folders.items() <= last.folders.items()
@@ -57,8 +68,16 @@ def read(engine: Engine, repository: Repository) -> list[str]:
         if anew or state != last or repository.has_other_files:
             _Reading(engine, repository, top, state).run(anew=anew)
     except (Unavailable, InvalidInput) as error:
+        _distrust(repository, last)
         return [f"the history of {root} was not read: {error}"]
     return []
+
+
+def _distrust(repository: Repository, last: State) -> None:
+    """Leaves to the next ingest the edges of the files that came or went while git could not be asked."""
+    if last.inputs and repository.has_other_files:
+        with repository.write() as tx:
+            distrust(tx, repository.source.root)
 
 
 class _Reading:
@@ -127,8 +146,8 @@ class _Reading:
             forgotten = {} if repository.restore else tx.records.get(FORGOTTEN, absent)
             going = tx.nodes.get(present - set(ids.values())).values()
         unread = [hash for hash, id in ids.items() if id not in forgotten and (anew or id not in present)]
-        hide = partial(hiding.without_paths, self._root, set(log.hidden))
-        nodes = [messages.as_node(commit, repository.source, hide) for commit in self._read(unread)]
+        hidden = set(log.hidden)
+        nodes = [messages.as_node(commit, repository.source, hidden) for commit in self._read(unread)]
         left_out = [node.id for node in going if node.props["commit"] in log.entries]
         departed = [node.props["commit"] for node in going if node.id not in left_out]
         if left_out or (anew and present and log.hidden) or (departed and git_log.has_lost(self._top, departed)):
