@@ -74,13 +74,7 @@ class _Walk(NamedTuple):
 
 
 def find_path(
-    tx: Transaction,
-    question: Question,
-    mentions: Mentions,
-    hits: Sequence[Candidate],
-    *,
-    unasked: bool,
-    with_tests: bool,
+    tx: Transaction, question: Question, mentions: Mentions, hits: Sequence[Candidate], *, with_tests: bool
 ) -> list[Step]:
     """Returns nothing unless the question asks for a path or names its ends, and there is one that says something."""
     is_asked = question.asks(_FLOW) or (bool(mentions.routes) and question.asks("how (?:does|is)"))
@@ -88,7 +82,7 @@ def find_path(
         return []
     flows = _Flows(tx, question, mentions, with_tests=with_tests)
     steps = flows.between_named(is_asked=is_asked)
-    if steps or unasked:
+    if steps or question.is_unasked:
         return steps
     if mentions.routes:
         return flows.of_route(is_asked=is_asked)

@@ -99,7 +99,9 @@ def find_mentions(tx: Transaction, question: Question) -> Mentions:
 
 def _find_routes(tx: Transaction, question: Question) -> tuple[list["Route"], str]:
     """Returns the routes of the first path in the headline that may be one, and the question's text without it."""
-    for found in re.finditer(_ROUTE, question.headline) if "/" in question.headline else ():
+    if question.is_unasked or "/" not in question.headline:
+        return [], question.text
+    for found in re.finditer(_ROUTE, question.headline):
         method, host, path = (found["method"] or "").upper(), found["host"], found["path"].rstrip(".:;!)")
         if not method:
             is_local = not host or re.search(r"//(?:localhost|127\.0\.0\.1)\b", host)

@@ -125,13 +125,13 @@ class CodeRetriever(Retriever):
         ties = {edge.from_id: f"{edge.relation} {self._mentions.labels[edge.to_id].title}" for edge in edges}
         return [Tied(passage, ties[passage.node_id]) for passage in tx.passages.opening(ties, self.where)]
 
-    def steps(self, tx: Transaction, hits: Sequence[Candidate], *, unasked: bool) -> list[Step]:
+    def steps(self, tx: Transaction, hits: Sequence[Candidate]) -> list[Step]:
         mentions = self._mentions
-        if self.question.is_report or (unasked and len(mentions.named) + bool(mentions.routes) < 2):
+        if self.question.is_report or (self.question.is_unasked and len(mentions.named) < 2):
             return []
         from loregraph.areas.code.flows import find_path  # few prompts need it, and a hook must start quickly
 
-        return find_path(tx, self.question, mentions, hits, unasked=unasked, with_tests="test" not in self._unwanted)
+        return find_path(tx, self.question, mentions, hits, with_tests="test" not in self._unwanted)
 
     def subjects(self, tx: Transaction, leading: Sequence[Candidate]) -> Mapping[str, int]:
         """The leading code, and the files and symbols that are named, with what they hold and what holds them."""

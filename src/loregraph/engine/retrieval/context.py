@@ -41,7 +41,7 @@ def context(
     """
     checks.whole("budget", budget, 1, limits.BUDGET)
     request = request_for(engine, query, where, min(limits.HITS, max(10, budget // _TYPICAL_TOKENS)), recipe)
-    with ranking(engine, request._replace(for_context=True)) as found:
+    with ranking(engine, request._replace(for_context=True, unasked=unasked)) as found:
         ties = {ranked.node_id: ranked.ties for ranked in found.passages if ranked.ties}
         offered = _offered(found, engine.schema, where, unasked)
         if request.recipe.is_general:
@@ -92,7 +92,7 @@ def _offered(found: Ranking, schema: Schema, where: Filter, unasked: bool) -> li
 def _path(found: Ranking, hits: list[Candidate], where: Filter, unasked: bool) -> tuple[list[Step], list[Candidate]]:
     """Returns the steps that the question asks for, if all pass the filter, and the passage at which they end."""
     for retriever in found.retrievers:
-        if steps := retriever.steps(found.tx, hits, unasked=unasked):
+        if steps := retriever.steps(found.tx, hits):
             ids = {step.node.id for step in steps}
             passages = found.tx.passages.opening(ids, where)
             if len(passages) == len(ids):

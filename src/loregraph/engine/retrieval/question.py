@@ -55,6 +55,8 @@ class Question(NamedTuple):
     periods: list[Period]
     only_when: bool
     """Whether it asks about a time and nothing else, as "what happened yesterday?" does."""
+    is_unasked: bool = False
+    """Whether it is a prompt that is no question to the graph, and must not wait for a slow lookup."""
 
     @property
     def is_report(self) -> bool:

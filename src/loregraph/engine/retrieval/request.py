@@ -30,6 +30,7 @@ class Request(NamedTuple):
     level_kinds: tuple[str, ...] = ()
     """The kinds whose authority does not count."""
     for_context: bool = False
+    unasked: bool = False
     reranked: int = 16
     """How many of the best passages the model may read."""
 

@@ -102,7 +102,7 @@ class Retriever:
         """What a context gives right after its first hit."""
         return []
 
-    def steps(self, tx: Transaction, hits: Sequence[Candidate], *, unasked: bool) -> list[Step]:
+    def steps(self, tx: Transaction, hits: Sequence[Candidate]) -> list[Step]:
         """The path that a context gives before its hits, if the question asks for one."""
         return []
 
