@@ -172,6 +172,6 @@ def test_files_of_secrets_are_told_from_their_samples_and_from_code():
     certs/tls.key infra/prod.tfvars terraform.tfstate.backup kubeconfig config/secrets.yml .streamlit/secrets.toml
     service-account.json .docker/config.json secrets/db_password db/password.txt release.jks .zsh_history"""
     others = """.env.example .env.local.sample prod.tfvars.example src/secrets.py docs/secrets.md credentials.go
-    secrets/rotate.py locales/en/auth.json k8s/service-account.yaml templates/password.html"""
+    secrets/rotate.py locales/en/auth.json k8s/service-account.yaml templates/password.html django/docs/passwords.txt"""
     assert [path for path in secret.split() if not is_secret_file(path)] == []
     assert [path for path in others.split() if is_secret_file(path)] == []

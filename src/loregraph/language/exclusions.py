@@ -34,16 +34,17 @@ _VENDORED = (
     r"(?i)/(?:_vendor|vendored|bower_components|jspm_packages|site-packages|(?-i:Pods|Godeps)|\.yarn)/"
     r"|^/(?:(?:src|lib)/)?(?:vendor|(?:third|3rd)[_-]?party)/"
     r"|/(?:static|assets|public|js|javascripts?|css|scss|stylesheets|libs?|wwwroot)/(?:vendors?|third[_-]?party)/"
-    r"|/vendor/(?:bundle|composer|[\w-]+\.(?:com|org|io|in|net|dev))/|/vendor/modules\.txt$"
+    r"|/vendor/(?:bundle|composer|[\w-]+\.(?:com|org|io|in|net|dev))/|/vendor/modules\.txt$|/wwwroot/lib/"
     r"|/(?:jquery(?:[.-]ui|\.slim)?|modernizr|bootstrap\.bundle|underscore(?=-))(?:-\d[\d.]*)?\.js$"
-    r"|/(?:bootstrap|normalize|font-?awesome|jquery-ui)(?:-\d[\d.]*)?\.css$"
+    r"|/bootstrap(?:-[\d.]+)?/(?:dist|js|css)/|/(?:bootstrap|normalize|font-?awesome|jquery-ui)(?:-\d[\d.]*)?\.css$"
 )
 _NOTICE = (
     r"(?im)^[ \t]*(?://+|#+|/?\*+|--|;+|%+|<!--|\.\\\"|\"\"\")[ \t!*]*(?:"
     r"@generated\b|<auto-?generated"
     r"|(?:code |file )?(?:auto-?|automatically )?generated\b.{0,200}\bdo not (?:edit|modify)"
     r"|(?:warning:? |note:? )?(?:do not (?:edit|modify)\W+)?this (?:file|code) (?:is|was|has been) "
-    r"(?:auto-?|automatically |@)generated\b|do not (?:edit|modify)\b.{0,60}\bgenerated\b"
+    r"(?:auto-?|automatically |@)generated\b(?! from the current state of the database)"  # the schema of Rails
+    r"|do not (?:edit|modify)\b.{0,60}\bgenerated\b"
     r"|this (?:file|code) (?:is|was) generated\b.{0,200}\bdo not (?:edit|modify))"
 )
 _COMMENTS = r'(?:\s+|/\*(?s:.*?)(?:\*/|\Z)|<!--(?s:.*?)-->|(?://|#|--|;|%|\.\\"|<\?).*|"""(?s:.*?)""")*+'

@@ -6,18 +6,21 @@ from pathlib import PurePosixPath
 
 from loregraph.areas.tools import describing
 from loregraph.engine.manifest import File, Parts
-from loregraph.language.decoding import without_comments
 from loregraph.language.frontmatter import split_header
 from loregraph.model import checks, limits
+from loregraph.model.errors import InvalidInput
 from loregraph.model.nodes import Node, digest_of
 
 
 def read_json(file: File) -> Parts | None:
-    """The reader of conversations has come first, and has reported a file that is not JSON."""
+    """The reader of conversations has come first, and has reported a file that should be JSON and is not."""
     if os.path.getsize(file.location) > limits.DOCUMENT_BYTES:
         return None
-    text = file.text(limits.DOCUMENT_BYTES)
-    fields = json.loads(without_comments(text), strict=False) if '"tools"' in text or '"skills"' in text else None
+    try:
+        text = file.text(limits.DOCUMENT_BYTES)
+        fields = json.loads(text, strict=False) if '"tools"' in text or '"skills"' in text else None
+    except (InvalidInput, ValueError, RecursionError):
+        return None
     if not isinstance(fields, dict):
         return None
     if describing.is_card(fields):

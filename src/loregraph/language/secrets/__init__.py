@@ -19,7 +19,7 @@ VERSION = 2
 """Raised when the rules change, which makes `ingest` read every file again."""
 _SECRET_FILES = (
     r"(?i)(?:/\.env(?:[._-][^/]*|rc)?|\.env|/env\.(?:local|prod\w*|dev\w*|staging)|/\.dev\.vars"
-    r"|\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|asc|age|ovpn|keytab|secrets?|token|kubeconfig|publishsettings)"
+    r"|\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|asc|age|enc|ovpn|keytab|secrets?|token|kubeconfig|publishsettings)"
     r"|\.tfvars(?:\.json)?|\.tfstate(?:\.[^/]*)?|/id_(?:rsa|dsa|ecdsa|ed25519)\w*|/\.(?:ssh|gnupg|aws|kube)/.*"
     r"|/[._]netrc|/\.(?:pgpass|npmrc|pypirc|yarnrc|dockercfg|git-credentials|s3cfg|boto|my\.cnf|terraformrc|\w+_history)"
     r"|/\.?(?:htpasswd|kubeconfig(?:\.ya?ml)?|vault[_-]?(?:pass\w*|token)(?:\.txt)?)|/\.docker/config\.json|/auth\.json"
@@ -27,7 +27,9 @@ _SECRET_FILES = (
     r"|/(?:client_secret|service[_-]?account[_-]?key|[\w-]*adminsdk)[^/]*\.json|/service[_-]?account\.json"
     r"|/\.?secrets/[^/.]+(?:\.txt)?|[/_-]passwords?\.txt)$"
 )
-_SAMPLES = r"(?i)[./_-](?:example|sample|template|dist)(?:\.env)?$|/(?:locales?|i18n|lang|messages)/.*\.json$"
+_ONLY_NAMED_SO = (  # samples, translations, and the pages of a manual
+    r"(?i)[./_-](?:example|sample|template|dist)(?:\.env)?$|/(?:locales?|i18n|lang|messages)/.*\.json$|./docs?/.*\.txt$"
+)
 _FORMAT_HINTS = list(formats.BY_HINT)
 _FORMAT_FINDER = BytesAhoCorasick([hint.encode() for hint in _FORMAT_HINTS], implementation=Implementation.DFA)
 _NAME_FINDER = BytesAhoCorasick(
@@ -100,4 +102,4 @@ def is_secret(name: str, value: str) -> bool:
 
 def is_secret_file(path: str) -> bool:
     """Whether files at such a path hold little but secrets. A sample, such as `.env.example`, is none."""
-    return re.search(_SECRET_FILES, f"/{path}") is not None and not re.search(_SAMPLES, f"/{path}")
+    return re.search(_SECRET_FILES, f"/{path}") is not None and not re.search(_ONLY_NAMED_SO, f"/{path}")

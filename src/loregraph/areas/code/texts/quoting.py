@@ -16,7 +16,7 @@ _LONGEST_LINE, _LONGEST_LISTED = 200, 90  # characters
 _SHORT_FILE = 40  # lines
 _MOST_PASSAGES = 4
 _AROUND = 10  # lines on either side of one that the question names
-_FEWEST_LINES = 2
+_FEWEST_LINES, _SHORT_PASSAGE = 2, 3
 
 
 class TextQuoter(Excerpter):
@@ -53,6 +53,8 @@ class TextQuoter(Excerpter):
         least = worth(passages[0].text, weights)
         best = [one for one in passages if one.heading == passages[0].heading or worth(one.text, weights) >= least]
         spans = spans or [range(one.line, one.line + one.text.count("\n") + 1) for one in best]
+        if len(spans[0]) < _SHORT_PASSAGE:  # such as a workflow's name, which says little without what follows
+            spans[0] = range(spans[0].start, spans[0].start + 2 * _AROUND)
         first, *others = ([at for at in span if at in texts] for span in spans[:_MOST_PASSAGES])
         if lines:
             first.sort(key=lambda at: abs(at - lines[0]))

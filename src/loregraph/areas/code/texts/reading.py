@@ -82,8 +82,10 @@ def text_of(file: File) -> str:
     try:
         return file.text(limits.CODE_BYTES)
     except InvalidInput:
-        if format_of(file.source.path) == UNKNOWN and not file.wanted:
-            raise LeftOut(exclusions.BINARY) from None
+        if (format := format_of(file.source.path)) == UNKNOWN:
+            file.leave_out(exclusions.BINARY)
+        elif _role(file.source.path, format) == TEST:  # a fixture may be in any encoding
+            file.leave_out(exclusions.DATA)
         raise
 
 

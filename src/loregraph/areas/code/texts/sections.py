@@ -1,8 +1,9 @@
 """Cuts a text file into passages at its natural boundaries, and names each by the keys or blocks that it lies in."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from bisect import bisect
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 from loregraph.areas.code.texts.syntax import Syntax
@@ -14,8 +15,9 @@ _MOST_JOINED = 500
 _DEEPEST = 8
 _LONGEST_LABEL, _MOST_LABELS = 60, 3
 # These belong to what follows them: comments, and annotations such as Elixir's @doc.
-_LEADS = re.compile(r"\s*(?:#(?![\w-]+.*[{,]$)|//|/\*|\* |\*/|--(?!-)|;|%|<!--|\.PHONY|@(?:doc|spec|impl)\b)")
-_CONTINUES = re.compile(r"\s*(?:[)\]}{]|</|end\b|else\b|\"\"\"|\{[{%]-? *(?:end|else))")
+_LEADS = r"\s*(?:#(?![\w-]+.*[{,]$)|//|/\*|\* |\*/|--(?!-)|;|%|<!--|\.PHONY|@(?:doc|spec|impl)\b)"
+_DOCUMENTATION = r'@(?:module)?doc +(?:~S)?"""(?s:.*?)"""'
+_CONTINUES = r"\s*(?:[)\]}{]|</|end\b|else\b|\"\"\"|\{[{%]-? *(?:end|else))"
 
 
 class _Section(NamedTuple):
@@ -28,9 +30,14 @@ class _Section(NamedTuple):
 def split(text: str, syntax: Syntax) -> Iterator[Passage]:
     """Returns passages whose headings name the blocks from the outside in, or are empty."""
     outline = _Outline(text, syntax)
-    for start, end, trail, labels in outline.sections(_Section(0, len(outline.lines), ()), 0):
-        heading = " › ".join(filter(None, [*trail, ", ".join(labels[:_MOST_LABELS])]))
-        yield from passages.split("\n".join(outline.lines[start:end]), heading, start + 1)
+    sections = outline.sections(_Section(0, len(outline.lines), ()), 0)
+    for heading, run in groupby(sections, _heading):
+        for start, end in outline.packed(run):
+            yield from passages.split("\n".join(outline.lines[start:end]), heading, start + 1)
+
+
+def _heading(section: _Section) -> str:
+    return " › ".join(filter(None, [*section.trail, ", ".join(section.labels[:_MOST_LABELS])]))
 
 
 class _Outline:
@@ -38,12 +45,26 @@ class _Outline:
         self.lines = text.split("\n")
         self._text, self._syntax = text, syntax
         self._offsets = [0, *accumulate(len(line) + 1 for line in self.lines)]
+        self._leads = {at for at, line in enumerate(self.lines) if re.match(_LEADS, line)}
+        for found in re.finditer(_DOCUMENTATION, text):
+            self._leads.update(range(*(bisect(self._offsets, at) for at in found.span())))
+
+    def packed(self, sections: Iterable[_Section]) -> list[tuple[int, int]]:
+        """Returns the lines of neighbouring sections, joined as far as a passage has room."""
+        spans: list[tuple[int, int]] = []
+        for start, end, *_ in sections:
+            if spans and self._offsets[end] - self._offsets[spans[-1][0]] <= _MOST:
+                start = spans.pop()[0]
+            spans.append((start, end))
+        return spans
 
     def sections(self, whole: _Section, level: int) -> list[_Section]:
         """The top levels are always cut. Further down, only what is too long for a passage is."""
         is_marked = level < len(self._syntax.starts)
         openings = self._marked(whole, self._syntax.starts[level]) if is_marked else self._indented(whole)
         starts = {self._with_leads(at, whole.start): label for at, label in openings.items()}
+        if starts and not any(map(str.isalnum, "".join(self.lines[whole.start : min(starts)]))):  # such as a brace
+            starts[whole.start] = starts.pop(min(starts))
         starts.setdefault(whole.start, "")
         trail = (*whole.trail, *whole.labels)
         found: list[_Section] = []
@@ -77,16 +98,14 @@ class _Outline:
         found[at] = found[at]._replace(start=start)
 
     def _joins(self, section: _Section, last: _Section, part: _Section) -> bool:
-        """Parts of one name stay together, and so do single lines and parts without a name."""
+        """Single lines stay together, and so do parts without a name."""
         size = self._size(section) + self._size(part)
-        if part.labels and section.labels == part.labels:
-            return size <= _MOST
         is_blank = not any(line.strip() for line in self.lines[part.start : part.end])
         return is_blank or (size <= _MOST_JOINED and self._is_slight(last) and self._is_slight(part))
 
     def _is_slight(self, part: _Section) -> bool:
-        lines = (line for line in self.lines[part.start : part.end] if line.strip() and not _LEADS.match(line))
-        return not part.labels or sum(1 for _ in lines) < 2
+        code = [at for at in range(part.start, part.end) if self.lines[at].strip() and at not in self._leads]
+        return not part.labels or len(code) < 2
 
     def _size(self, section: _Section) -> int:
         return self._offsets[section.end] - self._offsets[section.start]
@@ -103,7 +122,7 @@ class _Outline:
         depths = {
             at: len(line) - len(line.lstrip()) + (0.5 if line.lstrip().startswith("- ") else 0)
             for at, line in enumerate(self.lines[whole.start : whole.end], whole.start)
-            if line.strip(" \t-[") and not _LEADS.match(line) and not _CONTINUES.match(line)
+            if line.strip(" \t-[") and at not in self._leads and not re.match(_CONTINUES, line)
         }
         least, label = min(depths.values(), default=0), re.compile(self._syntax.label)
         openings = [at for at, depth in depths.items() if depth == least and not self._goes_on(at, depths)]
@@ -115,7 +134,7 @@ class _Outline:
         return above.endswith("\\") or (above.endswith(",") and '":' not in above)
 
     def _with_leads(self, at: int, first: int) -> int:
-        while at > first and (_LEADS.match(self.lines[at - 1]) or self.lines[at - 1].strip() == "{"):
+        while at > first and (at - 1 in self._leads or self.lines[at - 1].strip() == "{"):
             at -= 1
         return at
 

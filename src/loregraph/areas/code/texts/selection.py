@@ -29,15 +29,15 @@ _MOST_OF_RECORDS = 20_000
 
 def declines(path: str, tracked: bool, in_repository: bool) -> str:
     """Returns the reason why the path alone rules a file out, or nothing."""
-    format, ending = format_of(path), posixpath.splitext(path)[1].lower()
-    hidden = None if tracked else _HIDDEN.search(f"/{path}")
-    is_known_dotfile = hidden and not hidden[1] and format not in (UNKNOWN, format_of(f"any{ending}"))
+    ending = posixpath.splitext(path)[1].lower()
     if ending in _BINARY_ENDINGS:
         return exclusions.BINARY
-    if (hidden and not is_known_dotfile) or path.endswith(".loregraphignore"):  # it names what is to stay out
-        return exclusions.HIDDEN
     if _is_translation(path):
         return exclusions.TRANSLATION
+    format, hidden = format_of(path), None if tracked else _HIDDEN.search(f"/{path}")
+    is_known_dotfile = hidden and not hidden[1] and format not in (UNKNOWN, format_of(f"any{ending}"))
+    if (hidden and not is_known_dotfile) or path.endswith(".loregraphignore"):  # that names what is to stay out
+        return exclusions.HIDDEN
     if format.purpose == "data":
         return exclusions.DATA
     return exclusions.UNKNOWN if format == UNKNOWN and ending and not in_repository else ""

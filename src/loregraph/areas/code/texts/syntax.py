@@ -5,11 +5,11 @@ from typing import NamedTuple
 _HASH, _DASHES, _MARKUP = r"(?<!\S)#.*", r"--.*", r"<!--(?s:.*?)-->"
 _BLOCK = r"/\*(?s:.*?)\*/"
 _SLASHES = rf"(?<![:\w])//.*|{_BLOCK}"
-_KEY = r"""(?:- +)?(?:(?:name|id|uses): +(\S.*)|["']?([^\s"':=#][^"':=]*)["']? *[:=](?:\s|$))"""
-_OPENING = r"([^{=]*[^\s{=]) *(?:= *)?\{"
+_KEY = r"""(?:- +(?:name|id|uses): +(\S.*)|(?:- +)?["']?([^\s"':=#][^"':=]*)["']? *[:=](?:\s|$))"""
+_OPENING = r"([^{=]*[^\s{=$]) *(?:= *)?\{"
 _DEFINITION = (
     r"(?:(?:pub|local|export|static|private|public) +)*\(?"
-    r"(?:def\w*|function|func|fn|sub|proc|class|module|data|type|struct|contract|let|describe|test) +([\w.:?!'\"$-]+)"
+    r"(?:def(?:p|n|un|ine|macrop?|module|impl|protocol)?|function|func|fn|sub|proc|class|module|data|type|struct|contract|let|describe|test) +([\w.:?!'\"$-]+)"
     r"|([\w.']+) *(?:::|<- *function|\(.*(?:\{|->)$)"
 )
 _SQL_NAME = r"((?:[`\"\[]?\w+[`\"\]]?\.?)+)"

@@ -16,6 +16,7 @@ from loregraph.areas.memory.formats.conversations import Talk, parts_of
 from loregraph.areas.memory.formats.messages import identifier, is_message, message_from
 from loregraph.areas.memory.formats.streaming import Document, document
 from loregraph.engine.manifest import File, Parts
+from loregraph.language.roles import TEST, file_role
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput, quoted
 from loregraph.model.nodes import Node
@@ -32,7 +33,13 @@ def read(file: File) -> Parts | None:
     with ExitStack() as stack:
         stream = stack.enter_context(location.open("rb"))
         size = os.fstat(stream.fileno()).st_size
-        talks = talks_in(document(stream, size), PurePosixPath(location.as_posix()), _directory_in)
+        try:
+            found = document(stream, size)
+        except InvalidInput:
+            if file_role(file.source.path) == TEST and not file.own:  # a fixture may be malformed on purpose
+                return None
+            raise
+        talks = talks_in(found, PurePosixPath(location.as_posix()), _directory_in)
         if talks is None:
             return None
         return closing_after(stack.pop_all(), parts_of_all(file, talks, lambda: stream.tell() / (size or 1)))
