@@ -81,7 +81,7 @@ def _in_block(text: str, name: Name, lead: str) -> Iterator[Span]:
     if not opening:
         return
     deeper = rf"[ \t]{{{len(lead) - len(lead.lstrip(' -')) + 1},}}+" if opening["indented"] else r"[ \t]*+"
-    line = compiled(rf"""{deeper}(?P<double>[^\s"']+)\r?(?:\n|$|(?=\"\"\"|'''))""")
+    line = compiled(rf"""{deeper}(?P<double>(?:[^\s"'<]|<(?!<))++)\r?(?:\n|$|(?=\"\"\"|'''))""")
     found = line.match(text, opening.end())
     if found and any(_judged(text, name, found)):
         while found and (opening["indented"] or not re.fullmatch("[A-Z_]{2,12}", found["double"])):

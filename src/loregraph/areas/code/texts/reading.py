@@ -58,8 +58,8 @@ def fingerprint(path: str, text: str) -> str:
     """Stays the same through a change of comments or layout. It is empty for a text that has nothing else."""
     syntax = SYNTAXES[_format(path, text).name]
     if syntax.comment:
-        text = re.sub(f"({_QUOTED})|{syntax.comment}", lambda found: found[1] or "", text, flags=re.MULTILINE)
-    tokens = re.compile(rf"{_QUOTED}|[\w.#$@/:*-]+|\S")
+        text = re.sub(f"({_QUOTED})|{syntax.comment}", _without_comment, f"{text}\n", flags=re.MULTILINE)
+    tokens = re.compile(rf"{_QUOTED}|[\w.#$@/*-]+|\S")
     if not syntax.is_indented:
         return digest_of(*found) if (found := tokens.findall(text)) else ""
     lines, indents = [], [0]
@@ -68,6 +68,11 @@ def fingerprint(path: str, text: str) -> str:
         indents = [*(outer for outer in indents if outer < indent), indent]
         lines.append(f"{len(indents)} {' '.join(tokens.findall(line))}")
     return digest_of(*lines) if lines else ""
+
+
+def _without_comment(found: re.Match[str]) -> str:
+    """A string stays, and so does what only looks like the start of a comment."""
+    return found[0] if found[1] or found.end() == len(found.string) else ""
 
 
 def text_of(file: File) -> str:

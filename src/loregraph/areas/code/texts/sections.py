@@ -16,7 +16,7 @@ _DEEPEST = 8
 _LONGEST_LABEL, _MOST_LABELS = 60, 3
 # These belong to what follows them: comments, and annotations such as Elixir's @doc.
 _LEADS = r"\s*(?:#(?![\w-]+.*[{,]$)|//|/\*|\* |\*/|--(?!-)|;|%|<!--|\.PHONY|@(?:doc|spec|impl)\b)"
-_DOCUMENTATION = r'@(?:module)?doc +(?:~S)?"""(?s:.*?)"""'
+_DOCUMENTATION = r'@(?:module)?doc +(?:~S)?"""(?s:.*?)(?:"""|\Z)'
 _CONTINUES = r"\s*(?:[)\]}{]|</|end\b|else\b|\"\"\"|\{[{%]-? *(?:end|else))"
 
 

@@ -66,5 +66,5 @@ def is_records(format: Format, text: str) -> bool:
     if len(text) < _MOST_OF_RECORDS:
         return False
     if format.name == "sql":
-        return 2 * len(re.findall(r"(?im)^\s*(?:insert into\b|\(?\d+[,\t])", text)) > text.count("\n")
+        return 2 * len(re.findall(r"(?im)^[ \t]*+(?:insert into\b|\(?\d+[,\t])", text)) > text.count("\n")
     return format.name == "json" and text.lstrip().startswith("[")

@@ -2,14 +2,15 @@
 
 from typing import NamedTuple
 
-_HASH, _DASHES, _MARKUP = r"(?<!\S)#.*", r"--.*", r"<!--(?s:.*?)-->"
-_BLOCK = r"/\*(?s:.*?)\*/"
+_HASH, _DASHES, _MARKUP = r"(?<!\S)#.*", r"--.*", r"<!--(?s:.*?)(?:-->|\Z)"
+_BLOCK = r"/\*(?s:.*?)(?:\*/|\Z)"
 _SLASHES = rf"(?<![:\w])//.*|{_BLOCK}"
 _KEY = r"""(?:- +(?:name|id|uses): +(\S.*)|(?:- +)?["']?([^\s"':=#][^"':=]*)["']? *[:=](?:\s|$))"""
 _OPENING = r"([^{=]*[^\s{=$]) *(?:= *)?\{"
 _DEFINITION = (
     r"(?:(?:pub|local|export|static|private|public) +)*\(?"
-    r"(?:def(?:p|n|un|ine|macrop?|module|impl|protocol)?|function|func|fn|sub|proc|class|module|data|type|struct|contract|let|describe|test) +([\w.:?!'\"$-]+)"
+    r"(?:def(?:p|n|un|ine|macrop?|module|impl|protocol)?"
+    r"|function|func|fn|sub|proc|class|module|data|type|struct|contract|let|describe|test) +([\w.:?!'\"$-]+)"
     r"|([\w.']+) *(?:::|<- *function|\(.*(?:\{|->)$)"
 )
 _SQL_NAME = r"((?:[`\"\[]?\w+[`\"\]]?\.?)+)"
@@ -17,6 +18,7 @@ _SQL_NAME = r"((?:[`\"\[]?\w+[`\"\]]?\.?)+)"
 
 class Syntax(NamedTuple):
     comment: str = ""
+    """One that is never closed matches to the end of the text."""
     label: str = _DEFINITION
     """Its first group that matches names the block which the line opens."""
     starts: tuple[str, ...] = ()
@@ -29,12 +31,12 @@ SYNTAXES = {
     "yaml": Syntax(_HASH, _KEY, (r"^---(?:(?:\n(?!---).*){0,8}?\nkind: *(\w+))?",), is_indented=True),
     "json": Syntax(_SLASHES, r'"([^"]+)" *:'),
     "toml": Syntax(_HASH, _KEY, (r"^\[+([^\]\n]+)\]+ *(?:#.*)?$",)),
-    "ini": Syntax(r"^\s*[#;].*", _KEY, (r"^\[([^\n]+)\] *$",)),
-    "properties": Syntax(r"^\s*[#!].*", r"(?:export )?([\w.-]+) *[=:]"),
+    "ini": Syntax(r"^[ \t]*+[#;].*", _KEY, (r"^\[([^\n]+)\] *$",)),
+    "properties": Syntax(r"^[ \t]*+[#!].*", r"(?:export )?([\w.-]+) *[=:]"),
     "conf": Syntax(_HASH, _OPENING),
     "xml": Syntax(_MARKUP, r"""<[\w:.-]+ [^>]*?\b(?:name|id)=["']([^"']+)|<([\w:.-]+)"""),
     "html": Syntax(
-        rf"{_MARKUP}|\{{#.*?#\}}",
+        rf"{_MARKUP}|\{{#.{{0,500}}?#\}}",
         r"""\{[{%]-? *(?:define|block|macro) +"?([\w.-]+)|<[^>]*\bid=["']([\w-]+)["']|<(form|table|nav|script)\b""",
     ),
     "sql": Syntax(
@@ -56,7 +58,9 @@ SYNTAXES = {
     "make": Syntax(_HASH, "(?!)", (r"^(?!\.PHONY)([^\s#:=][^#:=\n]*):(?!:?=)",), is_indented=True),
     "cmake": Syntax(_HASH, r"(\w+ *\( *[\w-]*)"),
     "starlark": Syntax(_HASH, r"(?:def )?(\w+)\(", is_indented=True),
-    "dockerfile": Syntax(r"^\s*#(?! *(?:syntax|escape)=).*", "(?!)", (r"(?i)^FROM +(?:--\S+ +)*(?:\S+ +AS +)?(\S+)",)),
+    "dockerfile": Syntax(
+        r"^[ \t]*+#(?! *(?:syntax|escape)=).*", "(?!)", (r"(?i)^FROM +(?:--\S+ +)*(?:\S+ +AS +)?(\S+)",)
+    ),
     "man": Syntax(r'^\.\\".*', "(?!)", (r'^\.S[Hh] +"?([^"\n]+)', r'^\.(?:SS|TP.*\n\.[BI]R?|It) +"?([^"\n]+)')),
     "markup": Syntax("", "(?!)", (r"^(?:=+|\*+|=head\d) +(.+)|^\\(?:sub)*section\{(.+)\}",), is_indented=True),
     "elixir": Syntax(r"(?<!\S)#(?!\{).*"),
@@ -64,7 +68,7 @@ SYNTAXES = {
     "haskell": Syntax(r"(?<!\S)--(?!\S).*", is_indented=True),
     "lua": Syntax(_DASHES),
     "lisp": Syntax(r"(?<!\\);.*"),
-    "ocaml": Syntax(r"\(\*(?!\))(?s:.*?)\*\)", is_indented=True),
+    "ocaml": Syntax(r"\(\*(?!\))(?s:.*?)(?:\*\)|\Z)", is_indented=True),
     "perl": Syntax(r"(?<!\S)#(?!!).*", is_indented=True),
     "shell": Syntax(r"(?<!\S)#(?!!).*"),
     "c-like": Syntax(_SLASHES),
