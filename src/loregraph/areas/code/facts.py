@@ -16,6 +16,8 @@ MODULE = "@"
 """Before a module as an import spells it."""
 CONSTANT = "=k"
 """Before the qualified name of a constant in the same file, for that symbol and not its value."""
+VARIABLE = "=v"
+"""Before the place of a type parameter, as a digit, and the key of the scope that declares it."""
 FROM = "^"
 """Before the key of the scope that the rest of the chain is read in."""
 THIS = "<this>"
@@ -39,6 +41,12 @@ PICK = "-"
 """Before a place in a tuple."""
 PARAMETER = ":"
 """Before the name of one of a function's parameters."""
+GIVEN = "<given>"
+"""Before the key of the scope that binds a list of type arguments by their places."""
+PASSED = "<passed>"
+"""Before the key of an object that is a call's first argument, which may then be its first type argument."""
+COUNT = "<count>"
+"""Before the number of a call's arguments. It leaves the overloads that take so many."""
 ANY = "*"
 """After the start of a computed name. Alone, it is the name under which wildcard imports are bound."""
 SEQUENCE, MAPPING, OPTION, FUNCTION, CLASS_OF = "s", "m", "o", "f", "t"
@@ -50,12 +58,28 @@ CONSTRUCTOR = "<constructor>"
 EXTENDS = "<extends>"
 HANDED = "<handed>"
 """What a function passes first to the lambda that it takes last."""
+ALIAS = "<alias>"
+"""What else a value of a type is: the type that an alias names, or a signature by which it can be called."""
+SPREAD = "<spread>"
+"""The objects whose members an object copies."""
+INTERFACE = "<interface>"
+"""Marks a type that any other satisfies by having its methods."""
+TAKES = "<takes>"
+"""A method's types, as in `<int,String>`. One that stands for any number ends with `REST`."""
+REST = "..."
+METHOD = "()"
+"""After the name of one of Java's methods, since a field may have the same. An overload's name adds its `TAKES`."""
+PRIVATE, STATIC = "-", "+"
+"""Before the types in an overload's name. Neither takes part in overriding, and a private one is not inherited."""
 SPACE = "<space>"
 """A namespace's own path, with `/`."""
 OUTER = "."
 """Before a name that is seen only from outside: an instance's attribute, or an export."""
 DECLARED = "?"
 """Before the name of a function that is declared here and defined elsewhere."""
+
+MOST_PLACES = 10
+"""Of the parameters and type arguments that are bound by their places."""
 
 FILE = ""
 """The key and the symbol of a file's own scope."""
@@ -105,6 +129,16 @@ def word(text: str) -> str:
     return text if text.isidentifier() else "%20".join(text.split())
 
 
+def at_place(place: int) -> str:
+    """The name under which a function binds the type of a parameter, and a list of type arguments one of them."""
+    return f"<{place}>"
+
+
+def type_parameter(name: str) -> str:
+    """The name under which a class binds a type parameter, apart from its members."""
+    return f"<:{name}>"
+
+
 def definition(kind: ScopeKind, key: str) -> str:
     """The chain of what opens a scope. It says all that most readers need, so that they need not see the scope."""
     return f"{DEFINED}{kind[0]}{key}"
@@ -112,7 +146,11 @@ def definition(kind: ScopeKind, key: str) -> str:
 
 def defined_key(chain: str) -> str | None:
     """The key, if the chain is a definition and no more."""
-    return chain[2:] if chain[0] == DEFINED and " " not in chain and not chain.startswith((RUNNING, CONSTANT)) else None
+    return (
+        chain[2:]
+        if chain[0] == DEFINED and " " not in chain and not chain.startswith((RUNNING, CONSTANT, VARIABLE))
+        else None
+    )
 
 
 def symbol_at(key: str) -> str:

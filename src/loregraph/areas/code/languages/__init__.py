@@ -89,12 +89,24 @@ class Language:
     """Whether what an extension adds to a class is called as a member of it."""
     extends_libraries: ClassVar[bool] = False
     """Whether code can add members to a type that the project does not define."""
+    has_generics: ClassVar[bool] = False
+    """Whether type arguments are followed."""
+    has_aliases: ClassVar[bool] = False
+    """Whether a type may stand for others, and an object copy the members of others."""
+    has_overloads: ClassVar[bool] = False
+    """Whether the methods of one name are told apart by what they take."""
+    structural: ClassVar[bool] = False
+    """Whether a type satisfies an interface by its methods alone, overrides nothing else, and converts when called."""
+    separates_namesakes: ClassVar[bool] = False
+    """Whether definitions with one qualified name in different scopes are different symbols."""
     reexports: ClassVar[bool] = False
     """Whether what a module imports can be imported from it."""
     names_exports: ClassVar[bool] = False
     """Whether a module can offer something under another name than it has inside."""
     private: ClassVar[tuple[str, ...]] = ()
     """How the names start that a wildcard does not import."""
+    universal: ClassVar[tuple[str, ...]] = ()
+    """The methods that every object has. On a type that does not declare one, it is not taken for a subclass's."""
     facade: ClassVar[str] = ""
     """How a name ends that stands for the functions of its package, as `TaxKt` does for those in `Tax.kt`."""
     imports_folders: ClassVar[bool] = False

@@ -30,6 +30,17 @@
 (expression_statement (call_expression function: (_) @suite
   arguments: (arguments . [(string) (template_string)] @label [(arrow_function) (function_expression)] @function))
   (#match? @suite "^(test\\.|[fx])?(describe|suite|context)(\\.(only|skip|serial|concurrent|sequential|parallel))*($|\\.(each|for|\\w+If)[(`<])")) @whole
+(pair key: (property_identifier) @name value: [(arrow_function) (function_expression)] @function) @inline
+(pair key: (property_identifier) @name
+  value: (call_expression function: (_) @_wrapper arguments: (arguments . [(arrow_function) (function_expression)] @function))
+  (#match? @_wrapper "(^|\\.)(memo|forwardRef|useCallback|debounce|throttle|memoize|observer|cache)$")) @whole @inline
+(pair key: (string . (string_fragment) @name .) value: [(arrow_function) (function_expression)] @function
+  (#match? @name "^[\\w-]+$")) @inline
+(function_expression name: (_) @label) @function @inline
+(assignment_expression left: (member_expression property: (_) @label)
+  right: [(arrow_function) (function_expression)] @function) @inline
+(method_definition name: (computed_property_name [(identifier) (member_expression)]) @label) @function @inline
+(pair key: (property_identifier) @label value: (object) @object) @inline
 (variable_declarator name: (identifier) @name value: (_) (#match? @name "^_?[A-Z][A-Z0-9_]+$")) @constant
 (export_statement (lexical_declaration "const"
   (variable_declarator name: (identifier) @name value: [(number) (string) (true) (false)]) @constant))
@@ -37,7 +48,10 @@
 (assignment_expression right: (object) @object)
 (export_statement value: (object) @object)
 (return_statement (object) @object)
-(object (method_definition)) @object
+(object [(method_definition) (pair value: [(arrow_function) (function_expression)])]) @object
+(object (pair value: (call_expression arguments: (arguments . [(arrow_function) (function_expression)])))) @object
+(arrow_function body: (parenthesized_expression (object) @object))
+(object (spread_element)) @object
 (class) @object
 (statement_block (lexical_declaration)) @block
 [(for_statement) (for_in_statement) (catch_clause)] @block
@@ -51,7 +65,7 @@
 (export_statement value: (_) @default)
 
 (arrow_function parameter: (_) @target)
-(function_expression name: (_) @target)
+(function_expression name: (_) @target) @value
 (catch_clause parameter: (_) @target)
 (variable_declarator name: (_) @target)
 (variable_declarator name: (_) @target value: (_) @value)
@@ -59,6 +73,7 @@
 (assignment_expression left: (_) @assigned right: (_) @value)
 (binary_expression left: (_) @assigned operator: "instanceof" right: (_) @type)
 (object (pair key: (property_identifier) @key value: (_) @value)) @owner
+(object (spread_element [(identifier) (member_expression) (call_expression)] @spread))
 (object (shorthand_property_identifier) @key @value) @owner
 (call_expression function: (member_expression object: (_) @each property: (_) @_verb)
   arguments: (arguments . [(arrow_function parameter: (_) @target) (arrow_function parameters: (_ . (_) @target))])

@@ -7,10 +7,25 @@ from typing import TYPE_CHECKING
 import tree_sitter_go
 from tree_sitter import Node
 
-from loregraph.areas.code.facts import ANY, CALL, INSTANCE, ITEM, MAPPING, MODULE, SEQUENCE, WRAP, word
+from loregraph.areas.code.facts import (
+    ANY,
+    CALL,
+    INSTANCE,
+    INTERFACE,
+    ITEM,
+    MAPPING,
+    MODULE,
+    SEQUENCE,
+    TAKES,
+    WRAP,
+    word,
+)
 from loregraph.areas.code.languages import Language, shared_folders
 from loregraph.areas.code.parsing import rules
+from loregraph.areas.code.parsing.bindings import Bindings
+from loregraph.areas.code.parsing.matching import Matches, nodes
 from loregraph.areas.code.parsing.rules import Chains, parts, text
+from loregraph.areas.code.parsing.scopes import Scopes
 
 if TYPE_CHECKING:
     from loregraph.areas.code.resolving.project import Project
@@ -25,7 +40,29 @@ def _list(chains: Chains, node: Node) -> list[str]:
 def _call(chains: Chains, node: Node) -> list[str]:
     if text(node.child_by_field_name("function")) in ("new", "make"):
         return rules.then(chains.each(parts(node.child_by_field_name("arguments"))[:1]), INSTANCE)
-    return rules.then(chains.field(node, "function"), CALL)
+    if text(node.child_by_field_name("function")) == "append":
+        return chains.each(parts(node.child_by_field_name("arguments"))[:1])
+    return rules.then(_callees(chains, node.child_by_field_name("function")), CALL)
+
+
+def _callees(chains: Chains, node: Node | None) -> list[str]:
+    """`F[T]()` looks like the call of an item."""
+    if node and node.type == "index_expression":
+        return [*chains(node), *chains.field(node, "operand")]
+    return chains(node)
+
+
+def _types(node: Node | None) -> list[str]:
+    """Those of a list of parameters or results, without their packages. One with a type parameter is any."""
+    if node is None or node.type != "parameter_list":
+        written = re.sub(r"\w+\.|\s", "", text(node)).replace("interface{}", "any")
+        plain = re.sub(r"(?<=func)\(.*|,", "", written)
+        return [ANY if re.search(r"\b[A-Z]\b", plain) else plain] if node else []
+    return [
+        name
+        for part in parts(node)
+        for name in _types(part.child_by_field_name("type")) * (len(part.children_by_field_name("name")) or 1)
+    ]
 
 
 class Go(Language):
@@ -38,7 +75,11 @@ class Go(Language):
         "qualified_type": rules.member("package", "name"),
         "call_expression": _call,
         "index_expression": rules.inner("operand", ITEM),
-        "slice_type": rules.inner("element", WRAP + SEQUENCE),
+        "slice_expression": rules.inner("operand"),
+        "type_conversion_expression": rules.inner("type", CALL),
+        **dict.fromkeys(
+            ("slice_type", "array_type", "implicit_length_array_type"), rules.inner("element", WRAP + SEQUENCE)
+        ),
         "map_type": rules.inner("value", WRAP + MAPPING),
         "type_assertion_expression": lambda chains, node: [
             *(found := rules.then(chains.field(node, "type"), INSTANCE)),
@@ -53,7 +94,7 @@ class Go(Language):
     unpacking = ("expression_list",)
     constructor = "-"  # there are none
     shares = "own"
-    imports_folders = True
+    imports_folders = structural = has_aliases = True
 
     def respelled(self, source: bytes) -> bytes:
         """Since Go 1.26, `new` also takes a value."""
@@ -68,6 +109,19 @@ class Go(Language):
                 value = "".join(text(spec.child_by_field_name("value")).split()) or value
                 found[spec.id] = f"{value} {place}" if "iota" in value else value
         return found
+
+    def callees(self, chains: Chains, node: Node) -> list[str]:
+        return _callees(chains, node)
+
+    def finish(self, scopes: Scopes, bindings: Bindings, found: Matches) -> None:
+        for node in nodes(found, "interface"):
+            bindings.bind(scopes.at(node.start_byte), INTERFACE, [])
+        for node in nodes(found, "embedded"):  # it is also a field, named as its type
+            for chain in bindings.chains(node):
+                bindings.bind(scopes.at(node.start_byte), chain.rpartition(" ")[2], [f"{chain} {INSTANCE}"])
+        for method in (definition for definition in scopes.definitions if definition.kind == "method"):
+            taken, given = (_types(method.node.child_by_field_name(part)) for part in ("parameters", "result"))
+            bindings.bind(method.key, TAKES, [f"<{','.join([*taken, '', *given])}>"])
 
     def targets(self, chains: Chains, nodes: Sequence[Node]) -> Iterator[tuple[str, tuple[str, ...]]]:
         return super().targets(chains, [parts(node)[0] if len(parts(node)) == 1 else node for node in nodes])

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 _ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts")
 _MOST_CONFIGS = 20
+_CONFIG_DIR = "${configDir}"
 
 
 def find(project: "Project", file: str, spelled: str) -> str | None:
@@ -38,11 +39,22 @@ def _by_config(project: "Project", file: str, spelled: str) -> Iterator[str]:
             named = (start, f"{start}.json", f"{start}/tsconfig.json")
             configs += [n for n in named if "extends" in project.settings.get(n, ()) and n not in configs]
         del configs[_MOST_CONFIGS:]
-    bases = [_joined(posixpath.dirname(path), base) for path in configs for base in project.settings[path]["base"]]
+    bases = [
+        _from_config(configs[0], posixpath.dirname(path), base)
+        for path in configs
+        for base in project.settings[path]["base"]
+    ]
     for path in configs:
         for target in _mapped(project.settings[path]["paths"], spelled):
-            yield _joined(bases[0] if bases else posixpath.dirname(path), target)
+            yield _from_config(configs[0], bases[0] if bases else posixpath.dirname(path), target)
     yield from (_joined(base, spelled) for base in bases[:1])
+
+
+def _from_config(nearest: str, folder: str, path: str) -> str:
+    """`${configDir}` is the folder of the configuration that applies, whichever one it extends has the path."""
+    if path.startswith(_CONFIG_DIR):
+        return _joined(posixpath.dirname(nearest), f".{path.removeprefix(_CONFIG_DIR)}")
+    return _joined(folder, path)
 
 
 def _by_package(project: "Project", file: str, spelled: str) -> Iterator[str]:

@@ -9,9 +9,21 @@
 (type_alias_declaration name: (_) @name value: (_) @body) @class
 (internal_module name: (identifier) @name) @class
 (variable_declarator name: (identifier) @name value: [(as_expression . (object) @object) (satisfies_expression . (object) @object)])
-(type_annotation (object_type) @object)
-[(function_type) (constructor_type)] @lambda
-(extends_clause value: (_) @base)
+(variable_declarator name: (identifier) @name value: [
+  (as_expression . (parenthesized_expression [(arrow_function) (function_expression)] @function))
+  (satisfies_expression . (parenthesized_expression [(arrow_function) (function_expression)] @function))]) @inline
+(type_annotation [(object_type) @object (_ (object_type) @object)])
+(as_expression (object_type) @object)
+(type_arguments (object_type) @object)
+[(function_type) (constructor_type) (call_signature)] @lambda
+(_ . (_) @_name type_arguments: (type_arguments [(type_identifier) (generic_type) (nested_type_identifier) (object_type)
+  (array_type) (union_type) (intersection_type) (type_query) (function_type)]) @block
+  (#not-any-of? @_name "Promise" "Array" "Record" "Map" "Set" "Partial" "Readonly" "Pick" "Omit" "ReturnType"))
+(type_parameters) @generic
+(arguments . (object) @passed)
+(type_alias_declaration value: (_) @aliased)
+(call_signature) @aliased
+(extends_clause) @base
 (implements_clause (_) @base)
 (extends_type_clause type: (_) @base)
 (import_statement "type") @deferred
@@ -29,7 +41,7 @@
 (public_field_definition name: (_) @target type: (_) @type)
 (public_field_definition name: (_) @target value: (_) @value)
 (property_signature name: (_) @target type: (_) @type)
-(type_parameter name: (_) @target constraint: (_) @alias)
+(assignment_expression "using" left: (_) @target right: (_) @value)
 (function_declaration return_type: (_) @returns)
 (function_signature return_type: (_) @returns)
 (function_expression return_type: (_) @returns)
@@ -38,6 +50,7 @@
 (method_signature return_type: (_) @returns)
 (abstract_method_signature return_type: (_) @returns)
 (function_type return_type: (_) @returns)
+(call_signature return_type: (_) @returns)
 [(type_identifier) (nested_type_identifier)] @read
 (type_query (identifier) @read)
 (nested_type_identifier name: (_) @unread)

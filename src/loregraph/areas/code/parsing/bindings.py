@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from tree_sitter import Node
 
 from loregraph.areas.code.facts import (
+    ALIAS,
     BASES,
     CALLABLE,
     EACH,
@@ -61,6 +62,8 @@ class Bindings:
                 scope = scopes.by_key[key := scopes.holding(*node.byte_range)]
                 if scope.kind in HAS_MEMBERS:
                     self.bind(key, BASES, self.chains(node), scope.parent if capture == "base" else key)
+        for node in nodes(found, "aliased"):
+            self.bind(scopes.holding(*node.byte_range), ALIAS, then(self.chains(node), INSTANCE))
         self._read_returns(found)
 
     def _read_returns(self, found: Matches) -> None:

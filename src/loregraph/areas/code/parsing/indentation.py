@@ -93,7 +93,7 @@ def is_balanced(source: bytes, root: Node) -> bool:
 
 
 def _close(found: list[Block], line: Line) -> None:
-    """Gives a closing line to the block that it ends. One that ends nothing takes the lines that have lost their head."""
+    """Gives a closing line to the block that it ends, or else to the lines before it that have lost their head."""
     last = found[-1]
     if line.code.startswith(b"end"):
         is_open = not (last.own and last.own[-1].code == b"end")

@@ -17,6 +17,7 @@ from loregraph.areas.code.facts import (
     RUNNING,
     SPACE,
     THIS,
+    type_parameter,
 )
 from loregraph.areas.code.languages import Language
 from loregraph.areas.code.parsing.scopes import Scopes
@@ -101,6 +102,8 @@ class Leads:
         while True:
             kind, parent, _, names = self._scopes[here]
             if kind in HAS_MEMBERS and not (here == key and self._language.class_bodies_run):
+                if self._language.has_generics and type_parameter(name) in names:
+                    return FILE, f"{DEFINED}c{here} {PARAMETER}{type_parameter(name)}", False
                 unsure |= self._language.implicit_members
             elif name in names:
                 lead = self._bound(here, name)

@@ -25,6 +25,8 @@ def parse(language: Language, text: str, digest: str, *, is_test: bool, own_code
     line_starts = list(accumulate(map(len, source.splitlines(keepends=True))))
     found, error = matches(language, language.code(source))
     scopes = Scopes(language, found, is_test=is_test)
+    if scopes.names.contested:
+        scopes = Scopes(language, found, is_test=is_test, reserved=scopes.names.contested)
     bindings = Bindings(language, scopes)
     language.prepare(scopes)
     bindings.read(found)

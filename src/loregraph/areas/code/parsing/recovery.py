@@ -38,7 +38,7 @@ class _TooDamaged(Exception):
 
 
 def recovered(parser: Parser, source: bytes, root: Node) -> Iterator[Recovered]:
-    """Returns one reading of a file with errors, none if the file is too damaged, and two if a quote may be unclosed."""
+    """Returns a reading of a file with errors: none if it is too damaged, and two if a quote may be unclosed."""
     with suppress(_TooDamaged):
         first = _Recovery(parser, source)
         yield first.trees(lines_of(source, root))

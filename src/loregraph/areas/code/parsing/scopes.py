@@ -3,13 +3,26 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
+from collections.abc import Collection
 from typing import NamedTuple
 
 from tree_sitter import Node
 
-from loregraph.areas.code.facts import CONSTANT, EXTENDS, FILE, HAS_MEMBERS, LOCAL, SPACE, Scope, ScopeKind, definition
+from loregraph.areas.code.facts import (
+    CONSTANT,
+    EXTENDS,
+    FILE,
+    HAS_MEMBERS,
+    LOCAL,
+    SPACE,
+    Scope,
+    ScopeKind,
+    definition,
+    symbol_at,
+)
 from loregraph.areas.code.languages import Language
 from loregraph.areas.code.parsing.matching import Match, Matches, nodes, one
+from loregraph.areas.code.parsing.namesakes import Namesakes
 from loregraph.areas.code.parsing.rules import text
 from loregraph.areas.code.titles import name_from_title, numbered
 from loregraph.language.secrets import mask
@@ -34,12 +47,15 @@ class Definition(NamedTuple):
 
 
 class Scopes:
-    def __init__(self, language: Language, found: Matches, *, is_test: bool) -> None:
+    def __init__(self, language: Language, found: Matches, *, is_test: bool, reserved: Collection[str] = ()) -> None:
         self._language = language
         self.by_key = {FILE: Scope("file", FILE, FILE, {})}
         self.opened: dict[int, str] = {}
         """The key of the scope that a node opens, by the node's id."""
         self.definitions: list[Definition] = []
+        self.inline: list[tuple[str, int]] = []
+        """The key and start of each function that only an expression names, such as `{ run: () => … }`."""
+        self.names = Namesakes(reserved)
         self.constants: list[Definition] = []
         self._constant_starts: list[int] = []
         self.extensions: list[tuple[str, Node]] = []
@@ -47,6 +63,7 @@ class Scopes:
         for package in nodes(found, "package"):
             self.by_key[FILE].names[SPACE] = [language.name_of(package).replace(".", "/")]
         self._prefixes = {FILE: ""}
+        self._paths = {FILE: ""}
         self._extended: dict[tuple[str, str], str] = {}
         self._seen = Counter[str]()
         self._titled = Counter[str]()
@@ -56,7 +73,7 @@ class Scopes:
         openings = {
             match[kind][0].id: (match[kind][0], kind, match)
             for kind in reversed(_OPENERS)
-            for match in sorted(found[kind], key=len)  # and of one kind, the pattern that says more
+            for match in sorted(found[kind], key=_weight if language.separates_namesakes else len)
             if is_test or not ("case" in match or "suite" in match)
         }
         inside: list[tuple[int, str]] = []
@@ -66,6 +83,8 @@ class Scopes:
                 continue
             key = self.opened[node.id] = self._open(node, kind, match, inside[-1][1] if inside else FILE)
             inside.append((node.end_byte, key))
+            if kind == "function" and "inline" in match:
+                self.inline.append((key, node.start_byte))
             self._spans[key] = node.byte_range
             self._starts.append(node.start_byte)
             self._keys.append(key)
@@ -139,8 +158,8 @@ class Scopes:
             self.by_key[key].names[SPACE] = [name.replace(".", "/")] if name else []
             return key
         if kind not in ("function", "class"):
-            return self._add(kind, parent, name)
-        if not named or not name or len(self._prefixes[parent]) > _LONGEST_PREFIX:
+            return self._add(kind, parent, name, is_inline="inline" in match)
+        if not named or not name or len(self._paths.get(parent) or self._prefixes[parent]) > _LONGEST_PREFIX:
             return self._add("lambda" if kind == "function" else "object", parent, "")
         if owner := one(match, "owner"):
             place = (parent, self._language.name_of(owner))
@@ -153,7 +172,9 @@ class Scopes:
         runs_when_read = kind == "function" and self._language.is_getter(node, decorators)
         holder = self.by_key[parent]
         is_symbol = bool(verb) or holder.symbol not in self._cases  # a test's stubs are part of it
-        key = self._add("getter" if runs_when_read else kind, parent, name, is_symbol=is_symbol)
+        key = self._add(
+            "getter" if runs_when_read else kind, parent, name, is_symbol=is_symbol, is_inline="inline" in match
+        )
         if "case" in match:
             self._cases.add(self.by_key[key].symbol)
         is_method = kind == "function" and holder.kind in HAS_MEMBERS
@@ -172,13 +193,20 @@ class Scopes:
         self.extensions.append((key, owner))
         return key
 
-    def _add(self, kind: ScopeKind, parent: str, name: str, *, is_symbol: bool = False) -> str:
+    def _add(self, kind: ScopeKind, parent: str, name: str, *, is_symbol: bool = False, is_inline: bool = False) -> str:
         """A key is a qualified name and a count, so that an edit elsewhere in the file leaves it as it is."""
-        qualified = self._prefixes[parent] + name
+        qualified = plain = self._prefixes[parent] + name
+        separates = self._language.separates_namesakes
+        if separates and is_symbol and self.by_key[parent].kind != "extension":
+            holder = symbol_at(parent) or parent
+            qualified = self.names.name(None if is_inline else plain, self._paths[parent], name, holder)
         stem = qualified if is_symbol else qualified + "~"
         self._seen[stem] += 1
         key = stem if self._seen[stem] == 1 else f"{stem}~~{self._seen[stem]}"
-        self._prefixes[key] = qualified + "." * bool(name)
+        self._prefixes[key] = f"{plain}." if name and not is_inline else self._prefixes[parent]
+        if separates:
+            path = qualified if is_symbol else self._paths[parent] + name
+            self._paths[key] = f"{path}." if name else path
         self.by_key[key] = Scope(kind, parent, qualified if is_symbol else self.by_key[parent].symbol, {})
         return key
 
@@ -189,6 +217,13 @@ class Scopes:
                 break
             node = parent
         return node
+
+
+def _weight(match: Match) -> float:
+    """Of the patterns of one kind, the one that says more holds. An inline one yields to any other with a name."""
+    if "inline" in match:
+        return 1.6 if "name" in match else 1.5
+    return len(match)
 
 
 def _test_name(verb: str, label: str) -> str:

@@ -66,11 +66,17 @@ class Symbols:
         self._inside: dict[str, list[Span]] = {}
         self._folded_names: dict[Span, str] = {}
         self._class_names: dict[str, list[Span]] = {}
+        self._unnamed_holders: dict[str, str] = {}
+        """The symbol around each one whose name leaves it out, as it does an inline function."""
         for definition in scopes.definitions:
             scope, span = scopes.by_key[definition.key], (self._start(definition), definition.whole.end_byte)
             self._definitions.setdefault(scope.symbol, []).append(definition)
             self._spans.setdefault(scope.symbol, []).append(span)
             insort(self._inside.setdefault(scopes.by_key[scope.parent].symbol, []), span)
+            if language.separates_namesakes:
+                holder = scopes.by_key[scope.parent].symbol
+                if holder and not f"{scope.symbol}.".startswith(f"{holder}."):
+                    self._unnamed_holders.setdefault(scope.symbol, holder)
             self._folded_names[span] = scope.symbol.rpartition(".")[2]
         self._implied = language.implied([constant.node for constant in scopes.constants])
         self._comment_ends = dict(node.byte_range for node in nodes(found, "comment")) if scopes.constants else {}
@@ -96,7 +102,7 @@ class Symbols:
 
     def read(self, own_code: bool) -> list[Symbol]:
         """Each after its parent. With `own_code`, a digest leaves out imports and the symbols inside."""
-        found = [self._file(), *map(self._symbol, sorted(self._definitions, key=lambda name: name.count(".")))]
+        found = [self._file(), *map(self._symbol, sorted(self._definitions, key=self._depth))]
         found = [symbol._replace(digest=self._own_digest(symbol.qualname)) for symbol in found] if own_code else found
         return list(map(self._with_implied, found)) if self._implied else found
 
@@ -115,10 +121,24 @@ class Symbols:
         last, digest = self._line(len(self._source) - 1), self._prints.of(self._spans[FILE])
         return Symbol(FILE, "file", FILE, body, 1, 1, last, "", summary, [], digest, "")
 
-    def _symbol(self, qualname: str) -> Symbol:
-        definitions, spans, parent = self._definitions[qualname], self._spans[qualname], qualname.rpartition(".")[0]
+    def _parent(self, qualname: str) -> str:
+        if parent := self._unnamed_holders.get(qualname):
+            return parent
+        parent = qualname.rpartition(".")[0]
         while parent and parent not in self._definitions:
             parent = parent.rpartition(".")[0]
+        return parent
+
+    def _depth(self, qualname: str) -> int:
+        if not self._unnamed_holders:
+            return qualname.count(".")
+        depth = 0
+        while qualname and depth < len(self._definitions):
+            qualname, depth = self._parent(qualname), depth + 1
+        return depth
+
+    def _symbol(self, qualname: str) -> Symbol:
+        definitions, spans, parent = self._definitions[qualname], self._spans[qualname], self._parent(qualname)
         main = min(range(len(definitions)), key=lambda at: _is_stub(definitions[at])) if definitions[1:] else 0
         _, kind, node, whole, name, _, decorators = definitions[main]
         heads = [(a, d.body.start_byte if d.body else b) for (a, b), d in zip(spans, definitions, strict=True)]

@@ -70,6 +70,10 @@ class Uses:
             start = node.start_byte
             for name in _CAPITALISED.findall(text(node)):
                 self._add("read", self._scopes.constant_at(start), self._scopes.at(start), name, start)
+        for key, start in self._scopes.inline:  # the function around it hands it over, and so depends on it
+            here = self._scopes.by_key[key].parent
+            if self._scopes.around(here, CALLABLE) != FILE:
+                self._add("read", self._scopes.by_key[here].symbol, here, self._scopes.chain(key), start)
         self._read_decorators(nodes(found, "decorator"))
         deferring = [node.byte_range for node in nodes(found, "deferred")]
         for node, chain in self._bindings.imports:

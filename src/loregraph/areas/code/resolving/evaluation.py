@@ -5,7 +5,9 @@ from itertools import islice
 from operator import attrgetter
 
 from loregraph.areas.code import facts
-from loregraph.areas.code.facts import ANY, CALL, CALLABLE, FILE, HAS_MEMBERS, OUTER, RETURNS
+from loregraph.areas.code.facts import ANY, CALL, CALLABLE, FILE, HAS_MEMBERS, OUTER, RETURNS, symbol_at
+from loregraph.areas.code.resolving.generics import Generics
+from loregraph.areas.code.resolving.signatures import accepts
 from loregraph.areas.code.resolving.values import (
     COMPUTED,
     EXACT,
@@ -14,6 +16,7 @@ from loregraph.areas.code.resolving.values import (
     OPEN,
     SELF,
     TYPED,
+    Given,
     Value,
     ValueKind,
     Values,
@@ -28,6 +31,7 @@ _MOST_WRAPS = 4
 _NONE: Values = {}
 _KIND = attrgetter("kind")
 _MOST_OVERRIDES = 4
+_HAS_PARAMETERS = ("function", "lambda", "class")
 _DEFINING: dict[str, ValueKind] = {
     "c": "class",
     "o": "instance",
@@ -35,6 +39,7 @@ _DEFINING: dict[str, ValueKind] = {
     "g": "getter",
     "l": "lambda",
     "k": "constant",
+    "v": "variable",
 }
 # The methods by which a class of one's own takes a step, and the steps that follow them.
 _PROTOCOLS = {
@@ -56,6 +61,7 @@ class Evaluator:
         self._members: dict[tuple[Value, str], Values] = {}
         self._taking: set[tuple[Value, str]] = set()
         self._depth = 0
+        self._generics = Generics(self.variable) if view.language.has_generics else None
 
     def chain(self, file: str, key: str, chain: str, passed: list[Values] | None = None) -> Values:
         """A getter at the end of the chain is given as itself; see `read`. `passed` gets what was named on the way."""
@@ -77,6 +83,7 @@ class Evaluator:
             values, after = self.read(values, receivers) if "getter" in map(_KIND, values) else values, _NONE
             for value, confidence in values.items() if len(values) <= _MOST_FOLLOWED else ():
                 if found := self._step(file, value, step):
+                    found = self._generics.applied(found, value) if self._generics else found
                     after = joined(after, found, confidence) if after or confidence < NAMED else found
             if step == CALL and after and "function" in map(_KIND, values):
                 after = _returning_self(after, receivers)
@@ -90,6 +97,7 @@ class Evaluator:
         found: Values = {}
         for value, confidence in islice(values.items(), _MOST_FOLLOWED):
             given = self.variable(value.file, value.key, RETURNS) if value.kind == "getter" else {value: NAMED}
+            given = self._generics.applied(given, value) if self._generics and value.kind == "getter" else given
             found = joined(found, _returning_self(given, receivers or {}), confidence)
         return found
 
@@ -119,20 +127,36 @@ class Evaluator:
         question = "following" if value.kind == "super" else "members"
         most = COMPUTED if name[-1] == ANY else TYPED if value.kind == "instance" and value.reach != SELF else NAMED
         found: Values = {}
-        members = self._ask(question, value.file, value.key, name, value.reach and OPEN)
+        structural = self._language.structural
+        members = self._ask(question, value.file, value.key, name, EXACT if structural else value.reach and OPEN)
+        if not members and self._language.has_aliases:
+            return self._copied(value, name)
         if not self._language.sees_extensions:
             members = [member for member in members if self._scope(*member[:2]).kind != "extension"]
-        wide = (
-            len(members) > _MOST_OVERRIDES
-            and value.reach == OPEN
-            and sum(member[2:] == (name, True) for member in members) > _MOST_OVERRIDES
-        )
+        if name in self._language.universal and all(in_subclass for *_, in_subclass in members):
+            return {}
+        wide = (structural or len(members) > _MOST_OVERRIDES) and self._stands_for_many(value, name, members)
         for file, key, bound, in_subclass in members:
             if (bound[0] != OUTER or (attributes and value.kind != "class")) and not (wide and in_subclass):
                 found = joined(
                     found, self.variable(file, key, bound), min(most, ONE_OF_SEVERAL) if in_subclass else most
                 )
         return {v._replace(reach=v.reach or OPEN): min(sure, TYPED) for v, sure in found.items()} if wide else found
+
+    def _stands_for_many(self, value: Value, name: str, members: list[tuple[str, str, str, bool]]) -> bool:
+        if self._language.structural:
+            return any(self._bound(file, key, facts.INTERFACE) is not None for file, key, _, _ in members)
+        overrides = sum(in_subclass and bound.startswith(name) for _, _, bound, in_subclass in members)
+        return overrides > _MOST_OVERRIDES and (value.reach == OPEN or self._language.has_overloads)
+
+    def _copied(self, value: Value, name: str) -> Values:
+        """A member that an object has from one that is spread in it."""
+        if symbol_at(value.key) or (value, name) in self._taking:
+            return {}
+        self._taking.add((value, name))
+        found = self.follow(value.file, self.variable(value.file, value.key, facts.SPREAD), [name])
+        self._taking.remove((value, name))
+        return found
 
     def named(self, file: str, owners: Values, name: str) -> Values:
         """The member of each owner, except for attributes that are set on an instance."""
@@ -175,7 +199,7 @@ class Evaluator:
             if not is_lexical and language.implicit_members:
                 owner = self._running(file, here)
                 found = self.member(owner, name) if self._ask("members", owner.file, owner.key, name, EXACT) else _NONE
-                if found and (not is_type or "class" in map(_KIND, found)):
+                if found and (not is_type or any(value.kind in ("class", "variable") for value in found)):
                     return found
             if self._bound(file, here, ANY) and (
                 found := self._through_wildcards(file, self.variable(file, here, ANY), name)
@@ -209,7 +233,7 @@ class Evaluator:
 
     def _running(self, file: str, key: str) -> Value:
         """The instance that the code in a class's scope works on."""
-        if self._language.open_classes or not facts.symbol_at(key):
+        if self._language.open_classes or not symbol_at(key):
             file, key = self._ask("whole", file, key)
         return Value("instance", file, key, SELF)
 
@@ -218,26 +242,53 @@ class Evaluator:
             return {}
         if step[0] == facts.WRAP and len(step) == 2:  # and not an operator's name
             return {value._replace(wraps=value.wraps + step[1]): NAMED} if len(value.wraps) < _MOST_WRAPS else {}
-        if step in (facts.UNWRAP, facts.INSTANCE):
-            return _instance(value) if step == facts.INSTANCE else _without_option(value)
+        if step[0] == "<" and (found := self._type_step(file, value, step)) is not None:
+            return found
         if value.wraps:
             return {inside: NAMED} if (inside := unwrapped(value, step)) else {}
         if value.kind == "module":
             up = step == facts.UP
             return self._module(value.key.rpartition("/")[0]) if up else self._in_module(file, value.key, step)
-        if step in (facts.TYPE, facts.SUPER):
+        if step in (facts.TYPE, facts.SUPER) and value.kind != "variable":
             return {value._replace(kind="class" if step == facts.TYPE else "super"): NAMED}
-        if value.kind in ("function", "lambda") and (step == CALL or step[0] == facts.PARAMETER):
+        if (step == CALL and value.kind in ("function", "lambda")) or (
+            step[0] == facts.PARAMETER and value.kind in _HAS_PARAMETERS
+        ):
             return self.variable(value.file, value.key, RETURNS if step == CALL else step[1:])
         if value.kind == "class" and step in (CALL, facts.ITEM):
             return {value._replace(kind="instance") if step == CALL else value: NAMED}
-        if step in _PROTOCOLS:
+        if step in _PROTOCOLS or value.kind == "variable":
             return self._protocol(file, value, step)
         if (found := self._members.get((value, step))) is None:
             found = self.member(value, step)
             if not self._depth:
                 self._members[value, step] = found
         return found
+
+    def _type_step(self, file: str, value: Value, step: str) -> Values | None:
+        """None for a step of another sort."""
+        if step == facts.INSTANCE:
+            is_alias = self._language.has_aliases and value.kind == "class" and value.wraps[:1] != facts.CLASS_OF
+            aliased = self.variable(value.file, value.key, facts.ALIAS) if is_alias else _NONE
+            held = {v._replace(wraps=(v.wraps + value.wraps)[:_MOST_WRAPS]): sure for v, sure in aliased.items()}
+            return joined(_instance(value), held)
+        if step == facts.UNWRAP:
+            return _without_option(value)
+        if step.startswith(facts.PASSED) and not self._takes_first_variable(value):
+            return {value: NAMED}
+        if step.startswith((facts.GIVEN, facts.PASSED)):
+            given = Given((value.file, value.key), (file, step.partition(">")[2]))
+            return {value._replace(given=(given, *value.given)): NAMED}
+        if step.startswith(facts.COUNT):
+            takes = self._bound(value.file, value.key, facts.TAKES) if value.kind == "function" else None
+            return {value: NAMED} if not takes or accepts(takes[0][1:-1], int(step[len(facts.COUNT) :])) else {}
+        return None
+
+    def _takes_first_variable(self, value: Value) -> bool:
+        """Whether a function's first parameter has its first type parameter as its type."""
+        if value.kind not in ("function", "lambda"):
+            return False
+        return Value("variable", value.file, f"0{value.key}") in self.variable(value.file, value.key, facts.at_place(0))
 
     def _protocol(self, file: str, value: Value, step: str) -> Values:
         if value.kind != "instance" or (value, step) in self._taking or len(self._taking) == _MOST_WRAPS:
@@ -282,10 +333,12 @@ def _without_option(value: Value) -> Values:
 
 def _instance(value: Value) -> Values:
     """What has a type. `type[T]` has the class itself."""
-    if value.kind not in ("class", "function", "instance", "lambda"):
+    if value.kind not in ("class", "function", "instance", "lambda", "variable"):
         return {}
-    if value.kind == "lambda":  # the type of a function
+    if value.kind in ("lambda", "variable"):  # a lambda is the type of a function
         return {value: NAMED}
+    if value.kind == "function" and value.wraps[:1] == facts.CLASS_OF:  # `typeof f`
+        return {value._replace(wraps=value.wraps[1:]): NAMED}
     reach = value.reach or OPEN
     if value.wraps[:1] == facts.CLASS_OF:
         return {value._replace(reach=reach, wraps=value.wraps[1:]): NAMED}

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from loregraph.areas.code.facts import ANY, BASES, EXTENDS, HAS_MEMBERS, OUTER
+from loregraph.areas.code.facts import ANY, BASES, EXTENDS, HAS_MEMBERS, METHOD, OUTER, PRIVATE
 from loregraph.areas.code.linearization import order_of
 from loregraph.areas.code.resolving.evaluation import Evaluator
+from loregraph.areas.code.resolving.interfaces import Overridden, satisfied
+from loregraph.areas.code.resolving.signatures import hides, is_virtual, overloads, overrides
 from loregraph.areas.code.resolving.view import View
 
 if TYPE_CHECKING:
@@ -23,6 +25,7 @@ class Hierarchy:
         self._families: dict[Place, list[Place]] = {}
         self._elsewhere: dict[tuple[Place, bool], set[str]] = {}
         self._of_libraries: dict[tuple[str, str], Place] = {}
+        self._satisfied: dict[Place, list[Overridden]] | None = None
         self._wholes = self._reopened()
         self._gather_parts()
         for _ in range(2):  # a class may be extended by way of another's extension
@@ -58,6 +61,8 @@ class Hierarchy:
             names = {n for c in self._family(place, reach) for k in self._order(c) for n in self._names(k)}
             starting = sorted(other for other in names if other.startswith(name[:-1]))
             return [member for other in starting for member in self.members(file, key, other, reach)]
+        if name.endswith(METHOD) and self._project.language(file).has_overloads:
+            return self._overloaded(place, name, reach)
         if not reach or not self._varies(place, name):
             return [(*holder, False) for holder in self._first(self._order(place), name)]
         found: dict[tuple[str, str, str], bool] = {}
@@ -71,6 +76,8 @@ class Hierarchy:
     def following(self, file: str, key: str, name: str, reach: str) -> list[Member]:
         """Where `super` finds a member. In a subclass with several bases, the next class may be a sibling."""
         place = (file, key)
+        if name.endswith(METHOD) and self._project.language(file).has_overloads:
+            return [(*holder, False) for holder in self._overloads(self._order(place)[1:], name)]
         found: dict[tuple[str, str, str], bool] = {}
         for other in self._family(place, reach and self._varies(place, name, below=False)):
             order = self._order(other)
@@ -78,9 +85,12 @@ class Hierarchy:
                 found.setdefault(holder, other != place)
         return [(*holder, in_subclass) for holder, in_subclass in found.items()]
 
-    def overridden(self, file: str, key: str) -> list[tuple[str, str, str]]:
+    def overridden(self, file: str, key: str) -> list[Overridden]:
         """Each name of a scope that a base of its class has too, with the file and chain that it has there."""
-        own, found = self._project.files[file].scopes[key].names.keys(), []
+        own, language = self._project.files[file].scopes[key].names.keys(), self._project.language(file)
+        if language.has_overloads:
+            return self._overridden_overloads((file, key))
+        found = list(self._interfaces_of((file, key))) if language.structural else []
         for base in self.bases(*self.whole(file, key)):
             left = set(own)
             for place in self._order(base):
@@ -94,6 +104,48 @@ class Hierarchy:
         """Whether a class has the member just as its one base has it."""
         names = self._names(place)
         return name not in names and OUTER + name not in names and len(self._bases[place]) == 1
+
+    def _interfaces_of(self, place: "Place") -> list[Overridden]:
+        if self._satisfied is None:
+            self._satisfied = satisfied(self._project, self._all_members)
+        return self._satisfied.get(place, [])
+
+    def _all_members(self, place: "Place") -> dict[str, "Place"]:
+        return {name: parts[0] for other in reversed(self._order(place)) for name, parts in self._names(other).items()}
+
+    def _overloaded(self, place: "Place", name: str, reach: str) -> list[Member]:
+        """The overloads that a class has, and those of its subclasses that override one of them."""
+        own = self._overloads(self._order(place), name)
+        found = dict.fromkeys(own, False)
+        for other in self._family(place, reach and self._varies(place, name))[1:]:
+            for holder in self._overloads(self._order(other), name):
+                if any(overrides(holder[2], theirs) for _, _, theirs in own) or (not own and is_virtual(holder[2])):
+                    found.setdefault(holder, True)
+        return [(*holder, in_subclass) for holder, in_subclass in found.items()]
+
+    def _overloads(self, order: list["Place"], name: str) -> list[tuple[str, str, str]]:
+        """Each overload of a method in these classes that no earlier class overrides or hides."""
+        found: list[tuple[str, str, str]] = []
+        for place in order:
+            names = self._names(place)
+            found += [
+                (*part, overload)
+                for overload in (overloads(names, name) if name in names else ())
+                if not any(hides(earlier, overload) for _, _, earlier in found)
+                and (place == order[0] or not overload.startswith(name + PRIVATE))
+                for part in names[overload]
+            ]
+        return found
+
+    def _overridden_overloads(self, place: "Place") -> list[Overridden]:
+        files, found = self._project.files, list[Overridden]()
+        own = files[place[0]].scopes[place[1]].names
+        for base in self.bases(*self.whole(*place)):
+            for name in (name for name in own if name.endswith(METHOD)):
+                for file, key, theirs in self._overloads(self._order(base), name):
+                    ours = [overload for overload in overloads(own, name) if overrides(overload, theirs)]
+                    found += [(one, file, chain) for one in ours for chain in files[file].scopes[key].names[theirs]]
+        return found
 
     def _varies(self, place: "Place", name: str, *, below: bool = True) -> bool:
         """Whether another base of a subclass has the name, or else, with `below`, a subclass itself."""
@@ -177,7 +229,9 @@ class Hierarchy:
             evaluator = Evaluator(View(self._project, file, self._without_inheritance))
             for key in keys:
                 values = evaluator.variable(file, key, name)
-                found = ((v.file, v.key) for v in values if v.kind not in ("module", "constant") and not v.wraps)
+                found = (
+                    (v.file, v.key) for v in values if v.kind not in ("module", "constant", "variable") and not v.wraps
+                )
                 yield (file, key), list(dict.fromkeys(found))
 
     def _without_inheritance(self, question: tuple[str, ...]) -> object:

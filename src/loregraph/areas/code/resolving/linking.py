@@ -83,6 +83,8 @@ class Linker:
             confidence = min(sure, ONE_OF_SEVERAL) if len(rivals) > 1 else sure
             if value.kind == "function":
                 found.append(("calls", value, confidence))
+            elif value.kind == "class" and self._language.structural:  # a conversion
+                found.append(("references", value, confidence))
             elif value.kind in ("class", "super", "instance"):
                 found += self._member_called(value, confidence)
         return found

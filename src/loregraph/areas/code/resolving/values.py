@@ -11,7 +11,15 @@ ONE_OF_SEVERAL = 0.7
 COMPUTED = 0.5
 
 EXACT, OPEN, SELF = "", "open", "self"
-ValueKind = Literal["module", "function", "getter", "lambda", "class", "instance", "super", "constant"]
+ValueKind = Literal["module", "function", "getter", "lambda", "class", "instance", "super", "constant", "variable"]
+
+
+class Given(NamedTuple):
+    """Type arguments. Each part is a file and the key of a scope in it."""
+
+    owner: tuple[str, str]
+    """What has the type parameters."""
+    arguments: tuple[str, str]
 
 
 class Value(NamedTuple):
@@ -19,7 +27,7 @@ class Value(NamedTuple):
     file: str
     """For a module, its language's family."""
     key: str
-    """For a module, its id."""
+    """For a module, its id. For a type variable, its place and the key of its owner."""
     reach: str = EXACT
     """Whether a subclass may take the place of the class, or an override that of the function.
 
@@ -27,6 +35,8 @@ class Value(NamedTuple):
     """
     wraps: str = ""
     """What holds it, the outermost last."""
+    given: tuple[Given, ...] = ()
+    """The type arguments that hold for its members, the innermost first."""
 
 
 Values = dict[Value, float]
@@ -37,8 +47,9 @@ _UNWRAPPING: dict[tuple[str, str], str] = {
     **{(SEQUENCE, step): "" for step in (ITEM, EACH, ENTER)},
     **{(SEQUENCE, name): FUNCTION for name in ("pop", "popleft", "shift", "find", "at", "get", "first", "last")},
     **{(SEQUENCE, name): SEQUENCE + FUNCTION for name in ("copy", "filter", "slice", "iter", "iter_mut", "values")},
+    **{(SEQUENCE, name): SEQUENCE + FUNCTION for name in ("stream", "iterator", "sort", "reverse", "toSorted")},
     (MAPPING, ITEM): "",
-    **{(MAPPING, name): FUNCTION for name in ("get", "pop", "setdefault")},
+    **{(MAPPING, name): FUNCTION for name in ("get", "pop", "setdefault", "getValue")},
     (MAPPING, "values"): SEQUENCE + FUNCTION,
     (MAPPING, "copy"): MAPPING + FUNCTION,
     **{(MAPPING, name): "1" + SEQUENCE + FUNCTION for name in ("items", "entries")},
