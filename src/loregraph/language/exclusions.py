@@ -32,7 +32,7 @@ _GENERATED = (
 )
 _VENDORED = (
     r"(?i)/(?:_vendor|vendored|bower_components|jspm_packages|site-packages|(?-i:Pods|Godeps)|\.yarn)/"
-    r"|^/(?:(?:src|lib)/)?(?:vendor|(?:third|3rd)[_-]?party)/"
+    r"|^/(?:(?:lib/)?vendor|(?:(?:src|lib)/)?(?:third|3rd)[_-]?party)/"
     r"|/(?:static|assets|public|js|javascripts?|css|scss|stylesheets|libs?|wwwroot)/(?:vendors?|third[_-]?party)/"
     r"|/vendor/(?:bundle|composer|[\w-]+\.(?:com|org|io|in|net|dev))/|/vendor/modules\.txt$|/wwwroot/lib/"
     r"|/(?:jquery(?:[.-]ui|\.slim)?|modernizr|bootstrap\.bundle|underscore(?=-))(?:-\d[\d.]*)?\.js$"
@@ -53,7 +53,10 @@ _LONGEST_MEAN_LINE = 300
 
 
 def is_vendored(path: str) -> bool:
-    """Whether the path is where projects keep copies of other people's code. An `app/vendor` may be about vendors."""
+    """Whether the path is where projects keep copies of other people's code.
+
+    An `app/vendor` may be about vendors, and a `src/vendor` is built, changed and called with the rest of `src`.
+    """
     return re.search(_VENDORED, f"/{path}") is not None
 
 

@@ -20,6 +20,11 @@ SHAPES = {
     "c": ("#include <a.h>", "int %(int x)\n{", "", "", C_LIKE),
     "cpp": ("#include <a.h>", "int %(int x) {", "struct % {", "int %(int x) {", C_LIKE),
     "cs": ("using A;", "", "class %\n{", "X %(X x)\n{", C_LIKE),
+    "kt": ("package p", "fun %(x: X): X {", "class % {", "fun %(x: X): X {", C_LIKE.replace(";", "")),
+    "swift": ("import A", "func %(x: X) -> X {", "class % {", "func %(x: X) -> X {", C_LIKE.replace(";", "")),
+    "scala": ("package p", "def %(x: X): X = {", "class % {", "def %(x: X): X = {", BRACED.replace("[x]", "x")),
+    "php": ("<?php", "function %($x) {", "class % {", "function %($x) {", BRACED.replace("x", "$x")),
+    "sh": ("set -e", "%() {", "", "", 'if [ -n "$x" ]; then\n\t{call} "$(x)"\nfi\n{call} "a"'),
     "rb": ("require 'a'", "def %(x)", "class %", "def %(x)", 'if x\n\t{call}(x, "a")\nend\n{call}([x])'),
 }
 

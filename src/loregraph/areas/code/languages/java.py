@@ -122,12 +122,28 @@ class Java(Language):
             key, made = scopes.opened[body.id], body.parent and body.parent.child_by_field_name("type")
             outer = scopes.by_key[key].parent
             bindings.bind(key, BASES, bindings.chains(made) if made else [scopes.chain(outer)], outer)
+        for name in nodes(found, "enumerator"):
+            key = scopes.at(name.start_byte)
+            bindings.bind(key, text(name), [f"{scopes.chain(key)} {INSTANCE}"])
+        self._bind_lambdas(scopes, bindings, found)
         for match in found["property"]:
             name, holder = text(match["property"][0]), match["_holder"][0]
             if holder.type == "record_declaration":
                 self._bind_getter(scopes, bindings, name, match["_type"][0])
             elif _has_getters(holder) or _has_getters(match["_field"][0]):
                 self._bind_getter(scopes, bindings, f"get{name[:1].upper()}{name[1:]}", match["_type"][0])
+
+    def _bind_lambdas(self, scopes: Scopes, bindings: Bindings, found: Matches) -> None:
+        """The parameter of a lambda that is passed for a `Consumer<Cart>` is a cart."""
+        for match in found["handed"]:
+            parameter = match["_parameter"][0]
+            place = facts.at_place(parts(parameter.parent).index(parameter))
+            bindings.bind(scopes.at(parameter.start_byte), place, then(bindings.chains(match["handed"][0]), INSTANCE))
+        for match in found["receiving"]:
+            name, passed = match["receiving"][0], match["_lambda"][0]
+            place, key = facts.at_place(parts(passed.parent).index(passed)), scopes.at(name.start_byte)
+            handed = then(self.callees(bindings.chains, match["_call"][0]), facts.PARAMETER + place)
+            bindings.bind(key, text(name), handed, scopes.by_key[key].parent)
 
     def _bind_getter(self, scopes: Scopes, bindings: Bindings, name: str, declared: Node) -> None:
         """One that is not in the source is no symbol, but what it returns is known."""

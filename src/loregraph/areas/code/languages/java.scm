@@ -40,6 +40,10 @@
 (lambda_expression parameters: [(identifier) @target (inferred_parameters (identifier) @target)])
 (method_invocation object: (_) @each name: (_) @_verb arguments: (argument_list . (lambda_expression parameters: (identifier) @target))
   (#any-of? @_verb "forEach" "map" "flatMap" "filter" "anyMatch" "allMatch" "noneMatch" "removeIf" "ifPresent"))
+(enum_constant name: (_) @enumerator)
+(formal_parameter type: (generic_type . (_) @_name (type_arguments . (_) @handed))
+  (#any-of? @_name "Consumer" "Function" "Predicate" "UnaryOperator" "ToIntFunction")) @_parameter
+(method_invocation arguments: (argument_list (lambda_expression parameters: (identifier) @receiving) @_lambda)) @_call
 (type_parameter (type_identifier) @target (type_bound (_) @alias))
 (method_declaration type: (_) @returns)
 

@@ -17,9 +17,11 @@ _CONFIG_DIR = "${configDir}"
 
 def find(project: "Project", file: str, spelled: str) -> str | None:
     if spelled.startswith("."):
-        return _file_at(project, _joined(posixpath.dirname(file), spelled))
-    paths = (*_by_config(project, file, spelled), *_by_package(project, file, spelled))
-    return next(filter(None, (_file_at(project, path) for path in paths)), None)
+        paths = [f"{posixpath.dirname(file)}/{spelled}"]
+    else:
+        paths = [*_by_config(project, file, spelled), *_by_package(project, file, spelled)]
+    places = dict.fromkeys(place for path in paths for place in (path, project.across_roots(path)))
+    return next(filter(None, (_file_at(project, posixpath.normpath(place)) for place in places)), None)
 
 
 def _file_at(project: "Project", path: str) -> str | None:

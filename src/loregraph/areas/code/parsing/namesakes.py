@@ -17,11 +17,14 @@ class Namesakes:
         self.contested: set[str] = set()
         """Plain names that a path took first. They must be `reserved`, and the file named again."""
 
-    def name(self, plain: str | None, prefix: str, name: str, holder: str) -> str:
-        """The qualified name of a definition. Those in one holder, such as overloads, get the same."""
+    def name(self, plain: str | None, prefix: str, name: str, holder: str, *, in_class: bool) -> str:
+        """The qualified name of a definition. Those in one holder, such as overloads, get the same.
+
+        A class's own member always has its plain name, which it may then share with an earlier namesake.
+        """
         if plain in self._by_path and self._holders[plain] != holder:
             self.contested.add(plain)
-        elif plain and self._holders.setdefault(plain, holder) == holder:
+        elif plain and (self._holders.setdefault(plain, holder) == holder or in_class):
             return plain
         paths = (f"{prefix}_{number}.{name}" if number > 1 else prefix + name for number in count(1))
         free = next(p for p in paths if p not in self._reserved and self._holders.get(p, holder) == holder)

@@ -199,7 +199,10 @@ class Scopes:
         separates = self._language.separates_namesakes
         if separates and is_symbol and self.by_key[parent].kind != "extension":
             holder = symbol_at(parent) or parent
-            qualified = self.names.name(None if is_inline else plain, self._paths[parent], name, holder)
+            in_class = self.by_key[parent].kind == "class" and self._paths[parent] == self._prefixes[parent]
+            qualified = self.names.name(
+                None if is_inline else plain, self._paths[parent], name, holder, in_class=in_class
+            )
         stem = qualified if is_symbol else qualified + "~"
         self._seen[stem] += 1
         key = stem if self._seen[stem] == 1 else f"{stem}~~{self._seen[stem]}"

@@ -256,7 +256,8 @@ class Evaluator:
         ):
             return self.variable(value.file, value.key, RETURNS if step == CALL else step[1:])
         if value.kind == "class" and step in (CALL, facts.ITEM):
-            return {value._replace(kind="instance") if step == CALL else value: NAMED}
+            made = {value._replace(kind="instance") if step == CALL else value: NAMED}
+            return self._step(file, value, facts.INSTANCE) if step == CALL and self._language.structural else made
         if step in _PROTOCOLS or value.kind == "variable":
             return self._protocol(file, value, step)
         if (found := self._members.get((value, step))) is None:

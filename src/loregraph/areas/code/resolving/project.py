@@ -1,5 +1,6 @@
 """The code of every root, and the questions that span its files. Each answer follows from the facts alone."""
 
+import posixpath
 import weakref
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
@@ -18,7 +19,11 @@ _ABOUT_CLASSES = ("members", "following", "whole", "extended", "bases", "overrid
 
 
 class Project:
-    def __init__(self, files: Mapping[str, Facts], settings: Mapping[str, Any]) -> None:
+    def __init__(
+        self, files: Mapping[str, Facts], settings: Mapping[str, Any], folders: Mapping[str, str] = {}
+    ) -> None:
+        """`folders` has the folder of each root. Those that are not absolute start from the same place."""
+        self._folders = {root: posixpath.normpath(posixpath.join("/_", folder)) for root, folder in folders.items()}
         self.files = dict(sorted(files.items()))
         self.settings = dict(sorted(settings.items()))
         """What was read from each file such as `tsconfig.json`."""
@@ -66,6 +71,16 @@ class Project:
                     found.setdefault(name, []).append(folder)
         folders: dict[str, list[str]] = self._once[settings_file]
         return folders
+
+    def across_roots(self, path: str) -> str:
+        """Where a path leads that goes into another root, such as a submodule, or out of its own with `..`."""
+        root, _, rest = path.partition("/")
+        if len(self._folders) < 2 or root not in self._folders:
+            return path
+        place = posixpath.normpath(f"{self._folders[root]}/{rest}")
+        around = [(folder, root) for root, folder in self._folders.items() if f"{place}/".startswith(f"{folder}/")]
+        folder, root = max(around, default=("", ""))
+        return root + place[len(folder) :] if root else path
 
     def module(self, file: str, spelled: str) -> str | None:
         language = self.language(file)

@@ -10,6 +10,7 @@ from loregraph.areas.code.resolving.linking import Evidence, Linker
 from loregraph.areas.code.resolving.project import Project
 from loregraph.areas.code.resolving.view import Seen, View, still_holds
 from loregraph.engine.manifest import Resolution, Write
+from loregraph.engine.sources.coverage import ROOTS
 from loregraph.engine.sources.ledger import all_facts
 from loregraph.engine.write.writer import replace_derived
 from loregraph.model.filters import Filter
@@ -30,7 +31,8 @@ def stored_project(tx: Transaction, instead: Mapping[str, Facts | None] = {}) ->
     stored = {file_key(source): value for source, value in all_facts(tx).items()}
     files = {file: facts_from(value["code"]) for file, value in stored.items() if "code" in value} | dict(instead)
     settings = {file: value["settings"] for file, value in stored.items() if "settings" in value}
-    return Project({file: facts for file, facts in files.items() if facts}, settings)
+    folders = {name: record.value["folder"].replace("\\", "/") for name, record in tx.records.all(ROOTS).items()}
+    return Project({file: facts for file, facts in files.items() if facts}, settings, folders)
 
 
 def what_was_seen(tx: Transaction) -> dict[str, Seen]:
