@@ -43,17 +43,13 @@ def _despite_errors(language: languages.Language, source: bytes, root: Node) -> 
     own = _without_statements(_matches_in(query, root))
     if language.has_macros:
         is_local = all(error.end_point.row - error.start_point.row < 2 for error in errors(root))
-        if (
-            is_local
-            and all(_is_sound(source, node) for node in _definitions(own).values())
-            and is_balanced(source, root)
-        ):
+        if is_local and all(_soundness(source, own)) and is_balanced(source, root):
             return own
         source = _CONDITIONAL.sub(lambda found: blanked(found[0]), source)
     readings = [_fullest(query, trees) for trees in recovered(Parser(grammar), source, root)]
     if language.has_macros or not readings:
         readings = [*(other for other in readings if _definitions(other).keys() != _definitions(own).keys()), own]
-    return max(readings, key=lambda found: sum(_is_sound(source, node) for node in _definitions(found).values()))
+    return max(readings, key=lambda found: sum(_soundness(source, found)))
 
 
 def _fullest(query: Query, trees: Recovered) -> Matches:
@@ -66,13 +62,27 @@ def _fullest(query: Query, trees: Recovered) -> Matches:
     return fuller if all(start in starts for start, _ in _definitions(clean)) else clean
 
 
-def _is_sound(source: bytes, definition: Node) -> bool:
-    """A definition that has taken another's end, or lost its own, seldom ends as far in as it starts."""
-    start, end = definition.byte_range
-    if definition.has_error and any(error.is_missing and error.end_byte == end for error in errors(definition)):
-        return False
-    first, last = (source[source.rfind(b"\n", 0, at) + 1 : at + 1] for at in (start, end - 1))
-    return last.lstrip() != b"}" or len(first) - len(first.lstrip()) == len(last) - len(last.lstrip())
+def _soundness(source: bytes, found: Matches) -> list[bool]:
+    """For each definition, whether it agrees with the indentation.
+
+    One that has taken another's end seldom ends as far in as it starts. One that was swallowed is not indented.
+    """
+    sound, around = [], list[Node]()
+    for (start, end), node in sorted(_definitions(found).items(), key=lambda item: (item[0][0], -item[0][1])):
+        around = [outer for outer in around if outer.end_byte > start]
+        indent, (last_indent, last) = _line_at(source, start)[0], _line_at(source, end - 1)
+        is_swallowed = any(_line_at(source, outer.start_byte)[0] >= indent for outer in around)
+        lacks_end = any(error.is_missing and error.end_byte == end for error in errors(node))
+        sound.append(not (is_swallowed or lacks_end or (last == b"}" and last_indent != indent)))
+        if node.has_error:
+            around.append(node)
+    return sound
+
+
+def _line_at(source: bytes, byte: int) -> tuple[int, bytes]:
+    """Its indentation, and its text up to the byte."""
+    line = source[source.rfind(b"\n", 0, byte) + 1 : byte + 1]
+    return len(line) - len(line.lstrip()), line.lstrip()
 
 
 def _definitions(found: Matches) -> dict[tuple[int, int], Node]:

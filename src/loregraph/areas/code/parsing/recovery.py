@@ -38,14 +38,22 @@ class _TooDamaged(Exception):
 
 
 def recovered(parser: Parser, source: bytes, root: Node) -> Iterator[Recovered]:
-    """Returns a reading of a file with errors: none if it is too damaged, and two if a quote may be unclosed."""
+    """Returns the readings of a file with errors: none if it is too damaged, and more where the first is in doubt."""
+    lines = lines_of(source, root)
     with suppress(_TooDamaged):
-        first = _Recovery(parser, source)
-        yield first.trees(lines_of(source, root))
-        if not any(source.count(quote, *span) % 2 for span in first.suspects for quote in b"\"'`"):
+        first = _Recovery(parser, source, closes=True)
+        yield (trees := first.trees(lines))
+        if trees.clean.has_error:  # an end that was written in did not count as one there
+            yield _Recovery(parser, source, closes=False).trees(lines)
+        if not any(_may_lack_a_quote(source, line) for line in first.suspects):
             return
     with suppress(_TooDamaged):
-        yield _Recovery(parser, source).trees(lines_of(source, None))
+        yield _Recovery(parser, source, closes=True).trees(lines_of(source, None))
+
+
+def _may_lack_a_quote(source: bytes, line: Line) -> bool:
+    text = source[line.start : line.end]
+    return b"\n" in text or any(text.count(quote) % 2 for quote in b"\"'`")
 
 
 def blanked(text: bytes) -> bytes:
@@ -64,13 +72,14 @@ def errors(root: Node) -> Iterator[Node]:
 
 
 class _Recovery:
-    def __init__(self, parser: Parser, source: bytes) -> None:
+    def __init__(self, parser: Parser, source: bytes, *, closes: bool) -> None:
         self._parser = parser
+        self._closes = closes
         self._text = bytearray(source)
         self._effort = max(_LEAST_EFFORT, _EFFORT * len(source))
         self._failed: list[Block] = []
-        self.suspects: list[Span] = []
-        """The blocks whose own lines could not be parsed as they stood."""
+        self.suspects: list[Line] = []
+        """The own lines of the blocks that could not be parsed as they stood."""
 
     def trees(self, lines: list[Line]) -> Recovered:
         tag = [line for line in lines[:1] if line.code.startswith(_OPENING_TAG)]  # without it, all is text to PHP
@@ -109,8 +118,8 @@ class _Recovery:
 
     def _closed(self, block: Block, around: list[Line]) -> Block | None:
         """Writes the end that a block lacks into the space after it, or else over its last line."""
-        self.suspects.append(self._span(block))
-        if not block.own or block.own[-1].code == b"end":
+        self.suspects += block.own
+        if not self._closes or not block.own or block.own[-1].code == b"end":
             return None
         closer, inner = (unclosed(block.own) or b" end") + b"\n", block.inner
         start = block.lines[-1].end
