@@ -122,9 +122,9 @@ class Java(Language):
             key, made = scopes.opened[body.id], body.parent and body.parent.child_by_field_name("type")
             outer = scopes.by_key[key].parent
             bindings.bind(key, BASES, bindings.chains(made) if made else [scopes.chain(outer)], outer)
-        for name in nodes(found, "enumerator"):
-            key = scopes.at(name.start_byte)
-            bindings.bind(key, text(name), [f"{scopes.chain(key)} {INSTANCE}"])
+        for constant in nodes(found, "enumerator"):
+            key = scopes.at(constant.start_byte)
+            bindings.bind(key, text(constant), [f"{scopes.chain(key)} {INSTANCE}"])
         self._bind_lambdas(scopes, bindings, found)
         for match in found["property"]:
             name, holder = text(match["property"][0]), match["_holder"][0]

@@ -40,6 +40,11 @@ class Block(NamedTuple):
     def lines(self) -> list[Line]:
         return sorted(self.own + self.inner)
 
+    @property
+    def span(self) -> tuple[int, int]:
+        lines = self.lines
+        return lines[0].start, lines[-1].end
+
 
 def lines_of(source: bytes, root: Node | None) -> list[Line]:
     """The lines with code. Without a tree, the lines of a long string or comment are taken for code."""

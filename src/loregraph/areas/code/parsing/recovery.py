@@ -45,15 +45,15 @@ def recovered(parser: Parser, source: bytes, root: Node) -> Iterator[Recovered]:
         yield (trees := first.trees(lines))
         if trees.clean.has_error:  # an end that was written in did not count as one there
             yield _Recovery(parser, source, closes=False).trees(lines)
-        if not any(_may_lack_a_quote(source, line) for line in first.suspects):
+        if not any(_may_lack_a_quote(source, block) for block in first.suspects):
             return
     with suppress(_TooDamaged):
         yield _Recovery(parser, source, closes=True).trees(lines_of(source, None))
 
 
-def _may_lack_a_quote(source: bytes, line: Line) -> bool:
-    text = source[line.start : line.end]
-    return b"\n" in text or any(text.count(quote) % 2 for quote in b"\"'`")
+def _may_lack_a_quote(source: bytes, block: Block) -> bool:
+    has_long_string = any(source.count(b"\n", line.start, line.end) for line in block.own)
+    return has_long_string or any(source.count(quote, *block.span) % 2 for quote in b"\"'`")
 
 
 def blanked(text: bytes) -> bytes:
@@ -78,13 +78,13 @@ class _Recovery:
         self._text = bytearray(source)
         self._effort = max(_LEAST_EFFORT, _EFFORT * len(source))
         self._failed: list[Block] = []
-        self.suspects: list[Line] = []
-        """The own lines of the blocks that could not be parsed as they stood."""
+        self.suspects: list[Block] = []
+        """The blocks whose own lines could not be parsed as they stood."""
 
     def trees(self, lines: list[Line]) -> Recovered:
         tag = [line for line in lines[:1] if line.code.startswith(_OPENING_TAG)]  # without it, all is text to PHP
         self._sift(blocks_of(lines[len(tag) :]), tag, 0)
-        damaged = [self._span(block) for block in self._failed]
+        damaged = [block.span for block in self._failed]
         whole = bytes(self._text)
         for start, end in damaged:
             self._text[start:end] = blanked(whole[start:end])
@@ -118,11 +118,11 @@ class _Recovery:
 
     def _closed(self, block: Block, around: list[Line]) -> Block | None:
         """Writes the end that a block lacks into the space after it, or else over its last line."""
-        self.suspects += block.own
+        self.suspects.append(block)
         if not self._closes or not block.own or block.own[-1].code == b"end":
             return None
         closer, inner = (unclosed(block.own) or b" end") + b"\n", block.inner
-        start = block.lines[-1].end
+        start = block.span[1]
         space = _SPACE.match(self._text, start)
         end = space.end() if space else start
         if end - start < len(closer):
@@ -154,10 +154,6 @@ class _Recovery:
         elif len(spans) > 1:
             self._restore(whole, spans[: len(spans) // 2], kept)
             self._restore(whole, spans[len(spans) // 2 :], kept)
-
-    def _span(self, block: Block) -> Span:
-        lines = block.lines
-        return lines[0].start, lines[-1].end
 
     def _parses(self, lines: list[Line]) -> bool:
         return not self._parse(b"".join(self._text[line.start : line.end] + b"\n" for line in sorted(lines))).has_error
