@@ -104,7 +104,7 @@ def test_each_file_that_is_not_read_is_reported_every_time_and_the_rest_go_on(gr
             "link.md": ("symbolic links are not followed", False),
             "loop": ("symbolic links are not followed", False),
         }
-        assert paths(graph) == ["data.json", "good.md"]
+        assert (paths(graph), graph.get("data.json").kind) == (["good.md"], "file")
 
 
 def test_what_cannot_be_opened_for_now_is_reported_and_kept():

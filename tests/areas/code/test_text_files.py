@@ -143,10 +143,11 @@ def test_templates_and_fixtures_are_no_manuals(graph, monkeypatch, has_extra):
     write("templates/about.html", page)
     write("index.html", '<html><title>App</title><body><div id="root"></div></body></html>')
     write("reader/testdata/saved.html", page)
+    write("reader/testdata/cut.json", '{"tools": [')
     assert graph.ingest(".").skipped == []
     assert list(graph.nodes(kinds=["article"])) == []
     found = {node.title: node.props["file_role"] for node in graph.nodes(kinds=["file"])}
-    assert found == roles | {"reader/testdata/saved.html": "test"}
+    assert found == roles | {"reader/testdata/saved.html": "test", "reader/testdata/cut.json": "test"}
 
 
 LEFT_OUT = {
@@ -179,6 +180,12 @@ def test_what_tools_wrote_and_what_is_secret_is_left_out_every_time(graph):
     for _ in range(2):
         assert left_out(graph.ingest(".")) == {path: reason for path, (_, reason) in LEFT_OUT.items()}
         assert files_in(graph) == ["app/vendor/invoices.py", "locales/en.json"]
+
+
+def test_an_app_about_vendors_is_not_vendored(graph):
+    for name in ("models", "views"):
+        write(f"vendor/{name}.py", "a = 1\n")
+    assert graph.ingest(".").read == 2
 
 
 @pytest.mark.one_store

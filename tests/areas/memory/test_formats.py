@@ -142,8 +142,8 @@ def test_message_objects_are_recorded_like_dictionaries(graph):
     "entries", [[{"source": "a.pdf", "content": "text"}], [{"name": "x", "text": "y"}], {"history": [1, 2]}, 7]
 )
 def test_other_json_is_not_taken_for_a_conversation(graph, entries):
-    (skipped,) = graph.ingest(write("data.json", json.dumps(entries))).skipped
-    assert (skipped.reason, skipped.failed) == ("not a conversation or a list of tools or an agent's card", False)
+    graph.ingest(write("data.json", json.dumps(entries)))
+    assert [node.kind for node in graph.nodes()] == ["file"]
 
 
 def test_a_zipped_export_in_shards_equals_the_unzipped_one(graph):

@@ -132,7 +132,7 @@ def test_a_faulty_list_of_tools_is_named_and_other_json_is_left_alone(graph):
     write("b.json", {"server": "b", "tools": [{"name": "x"}, {"name": "x"}, {"name": "y", "description": None}]})
     write("c.json", {"tools": ["hammer"]})
     result = graph.ingest(".")
-    assert [(one.path, one.failed) for one in result.skipped] == [("c.json", False)]
+    assert (result.skipped, graph.get("c.json").kind) == ([], "file")
     assert ["tool 1 is left out: its name" in result.warnings[0], "twice" in result.warnings[1]] == [True, True]
     assert [entry.ref for entry in graph.tools.list()] == ["b/x", "b/y"]
     with pytest.raises(InvalidInput, match="the request is blank"):

@@ -105,7 +105,8 @@ class Screen:
 
     def _by_path(self, path: str) -> str:
         said = self._attributes.get(path, {})
-        if said.get(_VENDORED, exclusions.is_vendored(path)):
+        is_an_app = path.startswith("vendor/") and os.path.exists(self._top / "vendor/models.py")  # about vendors
+        if said.get(_VENDORED, exclusions.is_vendored(path) and not is_an_app):
             return exclusions.VENDORED
         if _GENERATED in said:
             return exclusions.GENERATED if said[_GENERATED] else ""
