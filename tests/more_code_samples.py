@@ -318,3 +318,81 @@ MORE["scala"] = (
         "imports": "app/Cart.scala > shop/Tax.scala; app/Three.scala > shop/Tax.scala package.scala",
     },
 )
+
+MORE["vue"] = (
+    """
+    --- src/api.ts
+    export function load() {}
+    export function price() {}
+    --- src/components/PayButton.vue
+    <template>
+      <button @click="submit" :class="{ price: busy }">{{ label }} reset</button>
+      <i v-for="reset in rows">{{ reset }}</i>
+    </template>
+    <script>
+    import { load, price } from '@/api'
+    export default {
+      computed: { label() { return price() } },
+      watch: { busy: { handler() { this.reset() } } },
+      created() { this.submit(); open() },
+      methods: {
+        submit() { this.reset(); this.handler() },
+        reset: function () { load() },
+        open() {},
+      },
+    }
+    </script>
+    <style>a { color: open() }</style>
+    --- src/Cart.vue
+    <!-- <script>function hidden() {}</script> -->
+    <script lang="ts">export function total(): number { return 1 }</script>
+    <script setup lang="ts" generic="T extends Map<string, number>">
+    import PayButton from './components/PayButton.vue'
+    const save = (n: number) => total()
+    function unused() {}
+    </script>
+    <template><pay-button title="unused" @paid="save('unused')" /></template>
+    --- src/main.ts
+    import Cart from './Cart.vue'
+    function routes() { return [{ component: Cart }] }
+    """,
+    {
+        "calls": "label > price; handler > reset; created > submit; submit > reset; reset > load; save > total",
+        "references": """
+            src/components/PayButton.vue > submit label; src/Cart.vue > src/components/PayButton.vue save
+            routes > src/Cart.vue
+            """,
+        "imports": """
+            src/components/PayButton.vue > src/api.ts; src/Cart.vue > src/components/PayButton.vue
+            src/main.ts > src/Cart.vue
+            """,
+    },
+)
+
+MORE["svelte"] = (
+    """
+    --- src/lib/api.js
+    export function load() {}
+    export function focus() {}
+    --- src/lib/Row.svelte
+    <p>No script</p>
+    --- src/routes/+page.svelte
+    <script lang="ts">
+      import * as api from '$lib/api'
+      import { focus } from '$lib/api.js'
+      import Row from '$lib/Row.svelte'
+      function save(): void { api.load() }
+      function item() {}
+      function count() { return 1 }
+      $: doubled = count() * 2
+    </script>
+    <svelte:head><script type="application/ld+json">{"a": 1, "b": 2}</script></svelte:head>
+    {#each rows as item}<Row {item} on:click={() => { save() }} />{/each}
+    <input use:focus> item
+    """,
+    {
+        "calls": "save > load; src/routes/+page.svelte > count",
+        "references": "src/routes/+page.svelte > src/lib/Row.svelte save focus",
+        "imports": "src/routes/+page.svelte > src/lib/api.js src/lib/Row.svelte",
+    },
+)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 _PATH = r"(?<![\w./\\@+-])(?P<path>[\w./\\@+-]{1,300}\.[a-z]\w{0,8})"
 _LOCATIONS = (
     re.compile(
-        rf"""{_PATH}(?::|:line |[`"']?,? (?:at |on |\()?[Ll]ines? |(?:\?plain=1)?#L|\((?=\d+(?:,\d+)?\)))"""
+        rf"""{_PATH}(?::|: ?line |[`"']?,? (?:at |on |\()?[Ll]ines? |(?:\?plain=1)?#L|\((?=\d+(?:,\d+)?\)))"""
         r"(?P<line>\d{1,9})(?:\b|(?=C\d))"
     ),
     re.compile(rf"""\b[Ll]ines? (?P<line>\d{{1,9}})(?:-\d{{1,9}})? (?:of|in) (?:file )?[`"']?{_PATH}\b"""),
@@ -16,7 +16,7 @@ _PRINTED = re.compile(r'^(?:\s|at |File "|#\d)|\d:? ?in [`\'<]|\d: in ')
 _FUNCTION = re.compile(r'\bat (?:async |new )?(?:[\w$]+\.)*([\w$]+) \(|", line \d+, in (\w+)')
 _INSTALLED = re.compile(
     r".*/(?:node_modules(?:/@[^/]+)?|gems|registry/src/[^/]+|pkg/mod/[^@]+(?=/[^/]+@)"
-    r"|(?P<python>(?:site|dist)-packages|lib/python[\d.]+))/(?P<name>[^/]+?)(?:[-@]v?\d+\.[^/]*)?(?:/|$)"
+    r"|vendor/[^/]+(?=/.*\.php$)|(?P<python>(?:site|dist)-packages|lib/python[\d.]+))/(?P<name>[^/]+?)(?:[-@]v?\d+\.[^/]*)?(?:/|$)"
 )
 _LONGEST_LINE = 1000
 _MOST_IN_A_LINE = 6

@@ -55,6 +55,8 @@ LANGUAGES = {
         "Php": ".php .phtml",
         "Swift": ".swift",
         "Scala": ".scala .sc .sbt",
+        "Vue": ".vue",
+        "Svelte": ".svelte",
     }.items()
     for ending in endings.split()
 }

@@ -14,6 +14,7 @@ from loregraph.model.lazy import lazy
 if TYPE_CHECKING:
     from loregraph.areas.code.languages import (
         c,
+        components,
         csharp,
         go,
         java,
@@ -51,6 +52,8 @@ _CLASSES: dict[str, Callable[[], "Language"]] = {
     "Php": lazy(lambda: php.Php),
     "Swift": lazy(lambda: swift.Swift),
     "Scala": lazy(lambda: scala.Scala),
+    "Vue": lazy(lambda: components.Vue),
+    "Svelte": lazy(lambda: components.Svelte),
 }
 
 

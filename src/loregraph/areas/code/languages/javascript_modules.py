@@ -10,7 +10,8 @@ from loregraph.areas.code.languages import ancestors, shared_folders
 if TYPE_CHECKING:
     from loregraph.areas.code.resolving.project import Project
 
-_ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts")
+_ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts", ".vue")
+_CUSTOMARY = {"@": "src", "$lib": "src/lib"}
 _MOST_CONFIGS = 20
 _CONFIG_DIR = "${configDir}"
 
@@ -19,7 +20,7 @@ def find(project: "Project", file: str, spelled: str) -> str | None:
     if spelled.startswith("."):
         paths = [f"{posixpath.dirname(file)}/{spelled}"]
     else:
-        paths = [*_by_config(project, file, spelled), *_by_package(project, file, spelled)]
+        paths = [*_by_config(project, file, spelled), *_by_package(project, file, spelled), *_by_custom(file, spelled)]
     places = dict.fromkeys(place for path in paths for place in (path, project.across_roots(path)))
     return next(filter(None, (_file_at(project, posixpath.normpath(place)) for place in places)), None)
 
@@ -70,6 +71,13 @@ def _by_package(project: "Project", file: str, spelled: str) -> Iterator[str]:
         for target in (*_mapped(project.settings[f"{folder}/package.json"]["paths"], inside), f"src/{inside}", inside):
             yield _joined(folder, re.sub(r"^(?:\./)?(?:dist|lib|build|out)/(?:(?:esm|cjs|types)/)?", "src/", target))
             yield _joined(folder, target)
+
+
+def _by_custom(file: str, spelled: str) -> Iterator[str]:
+    """Vue's and SvelteKit's tools define these aliases in files that are code, or are not committed."""
+    alias, _, rest = spelled.partition("/")
+    for folder in ancestors(file) if alias in _CUSTOMARY else ():
+        yield _joined(folder, f"{_CUSTOMARY[alias]}/{rest}")
 
 
 def _mapped(paths: Mapping[str, Sequence[str]], spelled: str) -> Sequence[str]:

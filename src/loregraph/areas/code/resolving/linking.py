@@ -149,7 +149,7 @@ class Linker:
     def _add(self, start: str, target: _Target, *, at_once: bool = True) -> Evidence | None:
         relation, value, confidence = target
         end = symbol_at(value.key)
-        if (not end and relation != "imports") or (end == start and value.file == self._file and relation != "calls"):
+        if (not end and value.key != FILE) or (end == start and value.file == self._file and relation != "calls"):
             return None
         if (evidence := self.links.get(link := (start, relation, value.file, end))) is None:
             evidence = self.links[link] = Evidence()
