@@ -77,8 +77,9 @@ class _Component(TypeScript):
         bindings.bind(FILE, OUTER + "default", [facts.definition("class", FILE)])  # the component is its file
 
 
-class Vue(_Component, Tsx):
+class Vue(_Component):
     title = "vue"
+    grammar = staticmethod(Tsx.grammar)
     queries = (*Tsx.queries, "components")
     expressions = re.compile(rb"""(?s)\{\{(.{0,2000}?)\}\}|\s(?:[@:]|v-(?!slot))[\w:.\[\]-]+=(?:"([^"]*)"|'([^']*)')""")
     declarations = re.compile(rb'\sv-for="([^"]*?)\s(?:in|of)\s|\s(?:#|v-slot|slot-scope)[\w:.-]*="([^"]*)"')

@@ -151,13 +151,13 @@ class Kotlin(Language):
         if not re.search(rb"(?m)^@(?!file:)", source):
             return source
         code = bytearray(source)
-        for node in Parser(Grammar(self.grammar())).parse(self.mended(source)).root_node.children:
+        for node in Parser(Grammar(self.grammar())).parse(self.respelled(source)).root_node.children:
             head = _ANNOTATIONS.match(source, node.start_byte) if node.type == "annotated_expression" else None
             if head and len(head[0]) > 3:
                 code[head.start() : head.end()] = b"/*".ljust(len(head[0]) - 2) + b"*/"
         return bytes(code)
 
-    def mended(self, source: bytes) -> bytes:
+    def respelled(self, source: bytes) -> bytes:
         """The grammar fails on a constructor on its own line, an annotated getter, and names that may be keywords."""
         source = _BEFORE_CONSTRUCTOR.sub(lambda found: found[1].ljust(len(found[0])), source)
         source = _BEFORE_GETTER.sub(lambda found: b" " * len(found[0]), source)

@@ -161,7 +161,7 @@ class Swift(Language):
     shares = "own"
     implicit_members = extends_libraries = imports_folders = True
 
-    def code(self, source: bytes) -> bytes:
+    def respelled(self, source: bytes) -> bytes:
         """The grammar takes the empty tuple for an error."""
         return re.sub(rb"(?:(?<=\()|(?<=[:,] ))\(\)(?=[,)])", b"__", source)
 
