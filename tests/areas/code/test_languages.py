@@ -65,3 +65,49 @@ def test_comments_and_layout_are_cosmetic_and_the_inside_of_a_string_is_not(grap
         assert change_to(plain.replace('x y" $a', 'x  y"$a')) == ["body"]
         return
     assert change_to(plain.replace("f(a", "f(b").replace("int a", "int b").replace("int $a", "int $b")) == ["signature"]
+
+
+# The second function of each starts at line 3.
+TRACES = {
+    "src/shop/Cart.kt": ("fun a() {}\n\nfun total() {}", "Exception: no\n\tat shop.CartKt.total(Cart.kt:3)"),
+    "src/Cart.scala": ("def a = 1\n\ndef total = 2", "Exception: no\n\tat shop.Cart$.$anonfun$total$1(Cart.scala:3)"),
+    "Shop/Cart.swift": ("func a() {}\n\nfunc total() {}", "Shop/Cart.swift:3: Fatal error: no"),
+    "src/Cart.php": ("<?php\nfunction a() {}\nfunction total() {}", "Error: no\n#0 /app/src/Cart.php(3): intdiv()"),
+    "bin/cart.sh": ("a() { :; }\n\ntotal() { jq; }", "./bin/cart.sh: line 3: jq: command not found"),
+    "src/Cart.vue": (
+        "<template><p/></template>\n<script>function a() {}\nfunction total() {}</script>",
+        "TypeError: no\n    at Proxy.total (webpack:///src/Cart.vue:3:5)",
+    ),
+}
+
+
+@pytest.mark.parametrize("path", TRACES)
+def test_a_stack_trace_leads_to_the_function_at_its_line(graph, path):
+    code, trace = TRACES[path]
+    write(path, code)
+    graph.ingest(".")
+    hit = graph.search(trace).hits[0].node
+    assert (hit.title, hit.props["line"]) == ("total", 3)
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "name"),
+    [
+        ("CartTest.kt", "class CartTest {\n  @Test fun `adds tax`() {}\n}", "CartTest.adds_tax"),
+        ("CartSpec.scala", 'class CartSpec {\n  "A cart" should "add tax" in { 1 }\n}', "CartSpec.in_add_tax"),
+        ("CartSuite.scala", 'class CartSuite {\n  test("adds tax") { 1 }\n}', "CartSuite.test_adds_tax"),
+        ("ShopTests/Cart.swift", "class Cart {\n  func testTax() {}\n}", "Cart.testTax"),
+        ("CartTest.php", "<?php\nit('adds tax', function () {});", "it_adds_tax"),
+        ("cart.bats", '@test "adds tax" {\n  true\n}', "test_adds_tax"),
+    ],
+)
+def test_a_test_is_a_symbol_with_the_role(graph, path, code, name):
+    write(path, code)
+    graph.ingest(".")
+    assert graph.get(f"{path}::{name}").props["file_role"] == "test"
+
+
+def test_the_markup_of_a_component_is_searched(graph):
+    write("Cart.vue", "<template><p>Your basket is empty</p></template>\n<script>function f() {}</script>")
+    graph.ingest(".")
+    assert graph.search("basket is empty").hits[0].node.title == "Cart.vue"

@@ -28,9 +28,11 @@ _EXPECTED = "!"
 """After the name of what is declared with `expect`."""
 _OPERATORS = {"+": "plus", "-": "minus", "*": "times", "/": "div"}
 _BEFORE_CONSTRUCTOR = re.compile(rb"(\bclass \w+(?:<.*>)?)((?:\s+|//.*)++)(?=(?:@?\w+\s+)*constructor\()")
-_ANNOTATIONS = re.compile(rb"(?s)@.{0,2000}?(?=\s++(?:[a-z]+ )*(?:class|object|interface|fun) )")
+_ANNOTATIONS = re.compile(rb"(?m)^(?:@(?!file:)[\w.:]++(?:\((?:[^()]|\([^()]*+\))*+\))? *+)++(?P<alone>\r?$)?")
 _BEFORE_GETTER = re.compile(rb"@\w+(?:\([^()]*\))?(?=\s+get\(\))")
-_SOFT_KEYWORD = re.compile(rb"(?<![\w.])(?:final|by|open|data|inner|actual|expect)(?=[.),]|\?\.)")
+_SOFT_KEYWORD = re.compile(
+    rb"(?m)(^[ \t]+)(?:(?:final|by|open|internal|inline|external|where)(?=[.\[]|\(| =)|get(?=\([^)]))"
+)
 _TYPE = rules.dotted(
     sequences="List MutableList ArrayList Set MutableSet HashSet Collection Iterable Sequence Array Flow",
     mappings="Map MutableMap HashMap LinkedHashMap",
@@ -147,21 +149,18 @@ class Kotlin(Language):
     facade = "Kt"
 
     def code(self, source: bytes) -> bytes:
-        """The grammar may take `@Note(1) class A {}` for an expression, with no error. That note becomes a comment."""
-        if not re.search(rb"(?m)^@(?!file:)", source):
+        """The grammar may take `@Note(1) class A {}` for an expression, with no error. Then the notes are hidden."""
+        if not _ANNOTATIONS.search(source):
             return source
-        code = bytearray(source)
-        for node in Parser(Grammar(self.grammar())).parse(self.respelled(source)).root_node.children:
-            head = _ANNOTATIONS.match(source, node.start_byte) if node.type == "annotated_expression" else None
-            if head and len(head[0]) > 3:
-                code[head.start() : head.end()] = b"/*".ljust(len(head[0]) - 2) + b"*/"
-        return bytes(code)
+        statements = Parser(Grammar(self.grammar())).parse(self.respelled(source)).root_node.children
+        is_misread = any(node.type == "annotated_expression" for node in statements)
+        return _ANNOTATIONS.sub(_hidden, source) if is_misread else source
 
     def respelled(self, source: bytes) -> bytes:
         """The grammar fails on a constructor on its own line, an annotated getter, and names that may be keywords."""
         source = _BEFORE_CONSTRUCTOR.sub(lambda found: found[1].ljust(len(found[0])), source)
         source = _BEFORE_GETTER.sub(lambda found: b" " * len(found[0]), source)
-        return _SOFT_KEYWORD.sub(lambda found: b"_" * len(found[0]), source)
+        return _SOFT_KEYWORD.sub(lambda found: found[1].ljust(len(found[0]), b"_"), source)
 
     def name_of(self, node: Node) -> str:
         return _name(node) if node.type == "identifier" else super().name_of(node).rstrip("?")
@@ -215,6 +214,12 @@ class Kotlin(Language):
         """An `expect` stands for the `actual`s that are no nearer."""
         near, expected = nearest(file, places), name.removesuffix(_METHOD) + _EXPECTED
         return [(other, key) for other, key in near if expected in project.files[other].scopes[key].names] or near
+
+
+def _hidden(annotations: re.Match[bytes]) -> bytes:
+    """On a line of their own they become a comment, and so stay with their definition."""
+    is_alone = annotations["alone"] is not None
+    return (b"//" if is_alone else b"").ljust(len(annotations[0]))
 
 
 def _bind_platform(scopes: Scopes, bindings: Bindings, modifier: Node) -> None:
