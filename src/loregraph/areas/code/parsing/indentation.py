@@ -107,13 +107,22 @@ def _close(found: list[Block], line: Line) -> None:
     if is_open or not last.own:
         last.own.append(line)
         return
-    flat = (at for at in reversed(range(len(found))) if not found[at].inner and unclosed(found[at].own))
-    if (at := next(flat, None)) is not None:  # as a namespace is, whose content is not indented
+    if (at := _open_and_flat(found)) is not None:
         found[at:] = [Block([*found[at].own, line], [inner for block in found[at + 1 :] for inner in block.lines])]
         return
     headless = [inner for inner in last.inner if inner > last.own[-1]]
     del last.inner[len(last.inner) - len(headless) :]
     found.append(Block([line], headless))
+
+
+def _open_and_flat(found: list[Block]) -> int | None:
+    """The place of the last open block whose content is not indented, as a namespace's often is not."""
+    for at in reversed(range(len(found))):
+        if found[at].own and _CLOSING.match(found[at].own[0].code):  # which has found none either
+            break
+        if not found[at].inner and unclosed(found[at].own):
+            return at
+    return None
 
 
 def _brackets(lines: Sequence[Line]) -> Iterator[bytes]:
