@@ -3,8 +3,8 @@
 Usage: history.py cost REPOSITORY [--files FOLDER]
        history.py cochange REPOSITORY ... [--sweep]
 
-`cost` works on a clone. Each ingest is the command in a fresh process, and its CPU time includes git's. With --files,
-the clone also gets that folder's files, to see what a new commit costs in a graph of that size.
+`cost` works on a clone. It gives the CPU time of the history's step, git's included, and that of the whole ingest,
+without vectors. With --files, the clone also gets that folder's files, to see the cost in a graph of that size.
 
 `cochange` replays each repository's commits from the oldest, and knows at each only those before it. It asks about the
 newer half. A named file is right if the commit really changed it. An alarm is false if a whole commit lacks nothing,
@@ -12,53 +12,62 @@ and a file is named all the same.
 """
 
 import argparse
-import os
+import resource
 import shutil
 import tempfile
-import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import mean, median
+from unittest import mock
 
-from indexing import SETTLING, ingest
-
-from loregraph.areas.code.history import cochange, messages
+import loregraph
+from loregraph.areas.code.history import cochange, messages, reading
+from loregraph.engine.core import Engine
+from loregraph.engine.ingest.repositories import Repository
 from loregraph.system import git_log
 from loregraph.system.git import git
 
 COMMITS = 5000
-RUNS = 5
+RUNS = 3
+
+
+def cpu() -> float:
+    """With that of the child processes that have ended, such as git."""
+    return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
 
 
 def cost(repository: Path, files: Path | None, scratch: Path) -> None:
-    clone = scratch / "clone"
+    clone, read, spent = scratch / "clone", reading.read, list[float]()
     git(scratch, "clone", "--shared", str(repository.resolve()), str(clone), protocols="file")
     if files:
         shutil.copytree(files, clone / "more")
-    time.sleep(SETTLING)
 
-    def cpu(commits: int) -> float:
-        os.environ["LOREGRAPH_HISTORY_COMMITS"] = str(commits)
-        return ingest(clone, scratch / f"graph{commits}.db")[0]
+    def timed(engine: Engine, repository: Repository) -> list[str]:
+        start = cpu()
+        warnings = read(engine, repository)
+        spent.append(cpu() - start)
+        return warnings
 
-    def report(name: str, pairs: list[tuple[float, float]]) -> None:
-        without, with_history = (median(side) for side in zip(*pairs, strict=True))
-        print(f"{name}: {without:.2f} s without history, {with_history - without:+.2f} s with it", flush=True)
+    def report(name: str, runs: int, before: Callable[[int], None] = lambda _: None) -> None:
+        totals = []
+        for run in range(runs):
+            before(run)
+            start = cpu()
+            with loregraph.open(scratch / "graph.db") as graph:
+                commits = graph.ingest(clone, embed=False).commits
+            totals.append(cpu() - start)
+        print(f"{name}: {commits:,} commits, {median(spent[-runs:]):.3f} s of {median(totals):.2f} s", flush=True)
 
-    def after_a_commit(number: int) -> tuple[float, float]:
+    def commit(number: int) -> None:
         (clone / f"note{number}.md").write_text(f"# Note {number}\n")
         git(clone, "add", f"note{number}.md")
         git(clone, "commit", "-m", f"Add note {number}", settings={"user.name": "A", "user.email": "a@example.com"})
-        return cpu(0), cpu(COMMITS)
 
-    without = cpu(0)
-    report("first ingest", [(without, cpu(COMMITS))])
-    report("no change", [(cpu(0), cpu(COMMITS)) for _ in range(RUNS)])
-    report("a new commit", [after_a_commit(number) for number in range(RUNS)])
-    os.environ["LOREGRAPH_HISTORY_COMMITS"] = "0"
-    ingest(clone, scratch / f"graph{COMMITS}.db")
-    print(f"the history alone, read into a graph that has the files: {cpu(COMMITS):.2f} s")
+    with mock.patch.object(reading, "read", timed):
+        report("first ingest", 1)
+        report("a new commit", RUNS, commit)
+        report("no change", RUNS)
 
 
 def replay(commits: list[git_log.Commit]) -> Iterator[dict[int, list[set[int]]]]:

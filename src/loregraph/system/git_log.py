@@ -73,6 +73,18 @@ def newest_commits(top: Path, tip: str, limit: int) -> list[str]:
     return _git(top, "rev-list", "--no-merges", f"-n{limit}", tip, "--").decode().split()
 
 
+def commits_on_top(top: Path, tip: str, base: str, limit: int) -> list[str] | None:
+    """The hashes that lead from `base` to `tip`, the newest first. None unless they form a line with no merge."""
+    if tip == base:
+        return []
+    with suppress(GitFailed):  # git has pruned the base
+        output = _git(top, "rev-list", "--parents", f"-n{limit}", "--end-of-options", tip, f"^{base}", "--")
+        rows = [row.split() for row in output.decode().splitlines()]
+        if rows and all(len(row) == 2 for row in rows) and rows[-1][1] == base:
+            return [row[0] for row in rows]
+    return None
+
+
 def shallow_boundary(top: Path) -> list[str]:
     """The commits whose parents a shallow clone lacks. Git shows each as if it had added every file."""
     worktree = worktree_at(top)

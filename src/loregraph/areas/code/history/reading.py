@@ -10,7 +10,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from loregraph.areas.code import FILE_KINDS, REVERTS, TOUCHES
+from loregraph.areas.code import COMMIT, FILE_KINDS, REVERTS, TOUCHES
 from loregraph.areas.code.history import hiding, messages
 from loregraph.areas.code.history.hiding import name_key_of
 from loregraph.areas.code.history.log import (
@@ -95,10 +95,10 @@ class _Reading:
         if not self._living:
             _clear(self._engine, self._repository)
             return
-        limit = int(self._engine.settings.history_commits)
-        hashes = git_log.newest_commits(self._top, state.head, limit) if state.head else []
         with self._engine.store.read() as tx:
             last = Log() if anew else load_log(tx, root)
+            last_head = load_state(tx, root).head
+        hashes = self._hashes(last_head, list(last.entries))
         log, hides_others = self._extended(last, hashes)
         if hides_others and last.entries:  # messages that were stored earlier may name them
             last = Log()
@@ -112,6 +112,14 @@ class _Reading:
         self._link({hash: links[hash] for hash in links if hash in relinked})
         with self._repository.write() as tx:
             save(tx, root, state, log)
+
+    def _hashes(self, last_head: str, known: list[str]) -> list[str]:
+        """Those to keep, the newest first. `known` has those of the last head."""
+        head, limit = self._state.head, int(self._engine.settings.history_commits)
+        if not head:
+            return []
+        new = git_log.commits_on_top(self._top, head, last_head, limit) if known else None
+        return git_log.newest_commits(self._top, head, limit) if new is None else [*new, *known][:limit]
 
     def _read(self, hashes: Sequence[str]) -> list[Commit]:
         unread = [hash for hash in hashes if hash not in self._commits]
@@ -141,7 +149,7 @@ class _Reading:
         """Returns the hashes of the commits that it has stored."""
         repository, ids = self._repository, {hash: commit_id(self._root, hash) for hash in wanted}
         with self._engine.store.read() as tx:
-            present = set(tx.nodes.ids(Filter(origin="extracted", source=repository.source, lifecycles=LIVING)))
+            present = set(tx.nodes.ids(Filter(kinds=(COMMIT,), source=repository.source, lifecycles=LIVING)))
             absent = [id for id in ids.values() if id not in present]
             forgotten = {} if repository.restore else tx.records.get(FORGOTTEN, absent)
             going = tx.nodes.get(present - set(ids.values())).values()
@@ -174,8 +182,8 @@ class _Reading:
 
 def _files(engine: Engine, root: str) -> list[Label]:
     with engine.store.read() as tx:
-        labels = tx.nodes.labels(Filter(kinds=FILE_KINDS, origin="extracted", lifecycles=LIVING))
-    return [label for label in labels if label.source and label.source.root == root]
+        labels = tx.nodes.labels(Filter(kinds=FILE_KINDS, lifecycles=LIVING))  # by origin, SQLite reads every symbol
+    return [label for label in labels if label.origin == "extracted" and label.source and label.source.root == root]
 
 
 def _clear(engine: Engine, repository: Repository) -> None:
