@@ -63,6 +63,17 @@ def git(*arguments):
     return subprocess.run(["git", *identity, *arguments], check=True, capture_output=True, text=True).stdout
 
 
+def commit(message, files=None, author="Ada Lovelace", date=None):
+    """A file whose content is None is deleted. Each commit is a day later than the last."""
+    for path, content in (files or {}).items():
+        write(path, content) if content is not None else os.remove(path)
+    days = int(git("rev-list", "--count", "--all"))
+    git("add", "-A")
+    options = [f"--author={author} <someone@example.com>", f"--date={date or 1_700_000_000 + days * 86_400}"]
+    git("commit", "-q", "--allow-empty", "-m", message, *options)
+    return git("rev-parse", "HEAD").strip()
+
+
 def eventually(condition):
     deadline = time.monotonic() + 60
     while not (found := condition()):

@@ -1,0 +1,134 @@
+"""What commits answer in a search or a context, and how they help to find code without taking its place."""
+
+import time
+
+import pytest
+from support import commit, git, write
+
+QUERY = """class Query:
+    def with_limit(self, limit):
+{}        self.limit = limit
+{}
+    def with_offset(self, offset):
+        self.offset = {}
+"""
+CLAMP = "        if limit <= 0:\n            limit = MOST_ROWS\n"
+CHAIN = "        return self\n"
+REASON = "Zero gave a statement without a LIMIT, so one request could read every row."
+DAY = 86_400
+
+
+@pytest.fixture(autouse=True)
+def _repository():
+    git("init", "-q", "-b", "main")
+    write(".git/info/exclude", ".loregraph\n")
+
+
+@pytest.fixture
+def shop(graph):
+    commit("Add the query builder", {"store/query.py": QUERY.format("", "", "offset")})
+    commit("Send receipts by mail", {"mail/receipts.py": "def send_receipt(order):\n    return order.address\n"})
+    commit(f"Bound every page\n\n{REASON}", {"store/query.py": QUERY.format(CLAMP, "", "offset")}, "Grace Hopper")
+    commit("Allow chaining", {"store/query.py": QUERY.format(CLAMP, CHAIN, "offset")})
+    commit("Clamp a negative offset", {"store/query.py": QUERY.format(CLAMP, CHAIN, "max(0, offset)")})
+    commit("Pin the driver\n\nVersion 3 drops idle connections.", {"requirements.txt": "pgdriver==2.9\n"})
+    commit("Attach the invoice", {"mail/invoices.py": "def attach_invoice(order):\n    return order.pdf\n"})
+    graph.ingest(".")
+    return graph
+
+
+def quoted_commits(graph, question):
+    nodes = [graph.get(id) for id in graph.context(question).sources]
+    return [node.title for node in nodes if node.kind == "commit"]
+
+
+def test_why_quotes_the_commit_that_made_it_so_beside_the_code(shop):
+    question = "Why does `with_limit` clamp a non-positive limit?"
+    text = shop.context(question).text
+    assert "2023-11-16 commit by Grace Hopper (changed Query.with_limit) · Bound every page" in text
+    assert REASON in text
+    assert "limit = MOST_ROWS" in text
+    assert quoted_commits(shop, question)[0] == "Bound every page"
+
+
+def test_why_finds_the_commit_of_a_line_of_configuration(shop):
+    assert quoted_commits(shop, "why is pgdriver pinned?")[0] == "Pin the driver"
+
+
+@pytest.mark.parametrize(
+    "question", ["who added the query builder?", "when did we add the query builder", "which commit added the builder?"]
+)
+def test_when_and_who_are_answered_by_a_commit(shop, question):
+    assert quoted_commits(shop, question)[0] == "Add the query builder"
+
+
+@pytest.mark.parametrize(
+    "question", ["where is a negative offset clamped?", "clamp a negative offset", "query builder"]
+)
+def test_a_commit_does_not_displace_the_code_that_is_asked_for(shop, question):
+    assert shop.search(question).hits[0].node.kind != "commit"
+    assert shop.get(shop.context(question).sources[0]).kind != "commit"
+
+
+def test_words_that_only_a_message_has_find_the_commit(shop):
+    assert "Pin the driver" in [hit.node.title for hit in shop.search("idle connections").hits[:2]]
+    assert quoted_commits(shop, "idle connections") == ["Pin the driver"]
+
+
+def test_a_question_on_another_subject_gets_no_commit(shop):
+    assert shop.context("why is the sky blue?").text == ""
+    assert shop.context("what changed lately in the payroll?").text == ""
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("What changed lately in mail/?", ["Attach the invoice", "Send receipts by mail"]),
+        ("recent changes to the mail module", ["Attach the invoice", "Send receipts by mail"]),
+        ("what changed recently in mail/receipts.py?", ["Send receipts by mail"]),
+        ("who last changed `with_offset`?", ["Clamp a negative offset", "Add the query builder"]),
+        ("what changed on 2023-11-17?", ["Allow chaining"]),
+        ("what has changed since 2023-11-19?", ["Attach the invoice", "Pin the driver"]),
+        ("latest commits about chaining", ["Allow chaining"]),
+    ],
+)
+def test_what_changed_lists_the_newest_commits_of_its_subject_and_time(shop, question, expected):
+    assert [shop.get(id).title for id in shop.context(question).sources] == expected
+    assert {hit.node.title for hit in shop.search(question).hits[: len(expected)]} == set(expected)
+
+
+def test_a_list_keeps_to_the_filters(shop):
+    assert shop.context("what changed lately in store/?", author="Grace Hopper").text.count(" commit by ") == 1
+    assert " commit by " not in shop.context("what changed lately in store/?", kinds=["code"]).text
+
+
+def test_what_was_reverted_lists_the_reverts(shop):
+    git("revert", "--no-edit", "HEAD")
+    commit("Explain how to revert a migration", {"store/migrate.py": "def revert_migration():\n    pass\n"})
+    shop.ingest(".")
+    assert quoted_commits(shop, "what was reverted?") == ['Revert "Attach the invoice"']
+    assert shop.get(shop.context("how do I revert a migration?").sources[0]).title == "revert_migration"
+
+
+def test_what_we_did_has_the_days_commits_and_its_conversation(shop):
+    for number in range(40):
+        commit(f"Tidy {number}", {"mail/style.css": f"a {{ top: {number}px }}\n"}, date=int(time.time()) - DAY)
+    shop.ingest(".")
+    said = {"role": "user", "content": "The receipts go out twice.", "timestamp": int(time.time()) - DAY}
+    shop.memory.record([said], "mail")
+    text = shop.context("what did we work on yesterday?").text
+    assert "The receipts go out twice." in text
+    assert "Tidy 39" in text
+    assert "Tidy" not in shop.context("what did we discuss yesterday?").text
+
+
+@pytest.mark.parametrize("kinds", [None, ["code"]])
+def test_the_files_of_similar_commits_are_found_without_the_querys_words(graph, kinds):
+    for number in range(3):
+        files = {"net/backoff.py": f"def wait():\n    return {number}\n"}
+        commit(f"Fix flaky webhook delivery, part {number}", files)
+        commit(f"Restyle the header {number}", {f"ui/view{number}.py": f"def draw():\n    return {number}\n"})
+    graph.ingest(".")
+    hits = [hit for hit in graph.search("webhook delivery is flaky", kinds=kinds).hits if hit.node.kind != "commit"]
+    assert hits[0].node.source.path == "net/backoff.py"
+    assert hits[0].why["history"] > 0
