@@ -70,6 +70,7 @@ PRIORS = {
     "name.file": Prior(5.0, FIXED),
     "name.version": Prior(5.0, FIXED),
     "name.listed": Prior(14.0, FIXED),
+    "changed.named": Prior(4.0, FIRM),
     "name.asked": Prior(3.0, FIXED),
     "name.exact": Prior(4.0),
     "phrase": Prior(1.5, FIRM),
@@ -147,8 +148,8 @@ EVIDENCE = {
     "name.frame": Prior(12.0, FIXED),
     "name.listed": Prior(12.0, FIXED),
     "date.alone": Prior(9.0, FIXED),
-    "changed": Prior(3.0),
-    "changed.first": Prior(3.0),
+    "changed.named": Prior(6.0, FIRM),
+    "changed.words": Prior(3.0),
 }
 """The features that say whether a passage is about a question at all."""
 

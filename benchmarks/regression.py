@@ -48,9 +48,11 @@ class Problem:
         self.blocks = []
         for retriever in retrievers:
             rows = np.array([at for at, one in enumerate(candidates) if one.retriever == retriever], dtype=int)
-            values = np.array([[candidates[at].features.get(name, 0.0) for name in names] for at in rows])
+            met = {name for at in rows for name in candidates[at].features}
+            columns = [column for column, name in enumerate(names) if name in met]
+            values = np.array([[candidates[at].features.get(names[column], 0.0) for column in columns] for at in rows])
             blend = np.stack([1 - verbosity[rows], verbosity[rows]], axis=1)
-            self.blocks.append((rows, values.reshape(len(rows), len(names)), blend))
+            self.blocks.append((rows, columns, values.reshape(len(rows), len(columns)), blend))
         counts = Counter(example.group for example in examples)
         worth = [shares[example.group] / counts[example.group] for example in examples]
         self.wrong = np.repeat(worth, sizes) * [candidate.is_wrong for candidate in candidates]
@@ -66,8 +68,8 @@ class Problem:
 
     def logits(self, weights: np.ndarray) -> np.ndarray:
         logits = np.zeros(self.size)
-        for (rows, values, blend), own in zip(self.blocks, weights, strict=True):
-            logits[rows] = ((values @ own) * blend).sum(axis=1)
+        for (rows, columns, values, blend), own in zip(self.blocks, weights, strict=True):
+            logits[rows] = ((values @ own[columns]) * blend).sum(axis=1)
         return logits
 
     def loss(self, weights: np.ndarray, calibration: float) -> tuple[float, np.ndarray]:
@@ -81,7 +83,10 @@ class Problem:
         slopes = calibration * self.wrong * expit(logits)
         slopes += self.right.spread(of_right, right_shares, self.size)
         slopes += self.field.spread(self.ranking_weights, field_shares, self.size)
-        return loss, np.stack([values.T @ (slopes[rows, None] * blend) for rows, values, blend in self.blocks])
+        gradient = np.zeros_like(weights)
+        for (rows, columns, values, blend), own in zip(self.blocks, gradient, strict=True):
+            own[columns] = values.T @ (slopes[rows, None] * blend)
+        return loss, gradient
 
 
 class _Groups:

@@ -5,9 +5,9 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from loregraph.areas.code import CONFIG
+from loregraph.areas.code import CONFIG, HISTORY
 from loregraph.areas.code.hints import folder_and_name, hints
-from loregraph.areas.code.history.similarity import FileHistory
+from loregraph.areas.code.history.similarity import SimilarCommits
 from loregraph.areas.code.mentions import find_mentions
 from loregraph.areas.code.texts.formats import format_of
 from loregraph.areas.code.titles import name_from_title, title_words, words_in
@@ -28,11 +28,6 @@ _ASKED_FOR = {
     r"|(?:is|are) .*\btested|test (?:coverage|helpers?|fixtures?)|(?:mock|fixture|fake)s? (?:for|of|that)|conftest",
     "example": r"(?:an?|any|the|which) (?:\w+ )?(?:example|demo|sample)s?|^examples?|examples? (?:of|for|that)",
 }
-_OF_CONFIG = (
-    r"config\w*|settings?|ci|workflows?|pipelines?|builds?|built|docker\w*|containers?|images?|deploy\w*|releases?"
-    r"|versions?|pinned|dependenc\w+|packages?|publish\w*|install\w*|lint\w*|schema|tables?|columns?|index(?:es)?"
-    r"|migrations?|css|styles?|templates?|man page|prs?|pull requests?"
-)
 _CUES = rf"{_TESTS}|tested|covers?|(?:example|demo|sample)s?"
 _HOW_TO = r"how (?:do|can|should) (?:i|we)|how to"  # the manual says how to write a test
 _WHO, _WHERE = r"(?:who|what|which \w+)", r"where (?:is|are) \S+"
@@ -49,9 +44,8 @@ _KIND_WORDS = {
 _LANES = ("code", CONFIG, *_ASKED_FOR)
 _ASIDE_QUOTA, _CONFIG_QUOTA = 0.25, 0.5
 _MOST_RELATED = 20
-_FROM_HISTORY = 10  # files
 _SURELY_NAMED = 0.5
-_HAS_TITLED_TESTS = re.compile(r"\.(?:[cm]?[jt]sx?|rb)$")
+_HAS_TITLED_TESTS = re.compile(r"\.(?:[cm]?[jt]sx?|rb|php|scala)$")
 _QUOTED = re.compile(r"""(?<!\w)(?:(["'`])|[\u201c\u2018])(.{3,300}?)(?(1)\1|[\u201d\u2019])(?!\w)""")
 
 
@@ -63,8 +57,8 @@ class CodeRetriever(Retriever):
 
     def prepare(self, tx: Transaction) -> None:
         self._mentions = find_mentions(tx, self.question)
-        is_searched = not self.question.frequencies.keys().isdisjoint(_LANES)
-        self._history = FileHistory(tx, self.question.text) if is_searched else None
+        is_searched = not self.question.frequencies.keys().isdisjoint(_LANES) and HISTORY in tx.passages.lanes()
+        self._history = SimilarCommits(tx, self.question.text) if is_searched and not self.question.is_unasked else None
 
     def quota(self, lane: str) -> float:
         if lane == CONFIG:
@@ -95,15 +89,13 @@ class CodeRetriever(Retriever):
     def surroundings(self, tx: Transaction, best: Sequence[Match], known: Sequence[Match]) -> list[Candidate]:
         """The files that similar commits changed, if nothing in them has matched."""
         present = {match.passage.path for match in known}
-        paths = (
-            [path for path in self._history.likeliest(_FROM_HISTORY) if path not in present] if self._history else []
-        )
+        paths = [path for path in self._history.likeliest() if path not in present] if self._history else []
         named = tx.nodes.named([exact_key(path) for path in paths])
         ids = sorted(label.id for labels in named.values() for label in labels if label.kind == "file")
         return tx.passages.opening(ids, self.where)
 
     def is_found(self, match: Match, features: Features) -> bool:
-        return features.get("history", 0.0) > 0
+        return "history" in features and match.passage.kind == "file"
 
     def features(self, tx: Transaction, matches: Sequence[Match]) -> list[Features]:
         by_path: dict[str, list[Match]] = {}
@@ -219,15 +211,12 @@ class CodeRetriever(Retriever):
         return features
 
     def _of_text_file(self, match: Match) -> Features:
-        format = format_of(match.passage.path)
-        asked = terms_of(format.words) & self.question.headline_terms
+        asked = terms_of(format_of(match.passage.path).words) & self.question.headline_terms
         return {
             "prior.config": 1.0,
-            f"prior.{format.purpose}.purpose": 1.0,
             "prior.size": 0.0,
             "prior.size.config": math.log1p(match.passage.size) / 10,
             "kind.format": min(1.0, len(asked) / 2),
-            "kind.config": float(self.question.requests(_OF_CONFIG)),
             "keyword.config": match.keyword,
             "vector.config": match.vector,
         }

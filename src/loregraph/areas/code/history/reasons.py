@@ -1,14 +1,14 @@
 """Finds the commits that made a piece of code what it is, for a question that asks why or since when."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from loregraph.areas.code import FORMAT
 from loregraph.areas.code.history import changes
 from loregraph.areas.code.history.changes import LineChange, LineHistory
 from loregraph.engine.core import Engine
-from loregraph.engine.retrieval.features import terms_of
 from loregraph.engine.retrieval.question import Question
+from loregraph.engine.retrieval.quoter import worth
 from loregraph.engine.retrieval.retriever import Features
 from loregraph.engine.write.refs import path_ref
 from loregraph.language.terms import index_terms
@@ -43,10 +43,12 @@ def reasons(
         if history.warnings:
             warnings += [f"the commits that changed {path_ref(node)} are not known: {history.warnings[0]}"]
             continue
-        told = history.changes[:_MOST_CHANGES]
-        text = passage.text if FORMAT in node.props else node.body
-        for change, features in zip(told, _features(question, node.title, text, told), strict=True):
-            found[change.commit.id] = Reason(node.title, {name: certainty * value for name, value in features.items()})
+        text = node.body if node.parent else passage.text
+        for change in history.changes[:_MOST_CHANGES]:
+            features = {
+                name: certainty * value for name, value in _features(question, node.title, text, change).items()
+            }
+            found[change.commit.id] = Reason(node.title, features | {"changed.named": float(certainty == 1)})
     return found, warnings
 
 
@@ -57,32 +59,14 @@ def _history(engine: Engine, tx: Transaction, node: Node, passage: Candidate, se
     return changes.of_lines(engine, tx, node.source, passage.line, passage.line + passage.text.count("\n"), seconds)
 
 
-def _features(question: Question, name: str, text: str, told: Sequence[LineChange]) -> list[Features]:
-    """The commit that first wrote the question's words into the code counts most, above all if they still stand."""
-    weights = {term: weight for term, weight in question.weights.items() if term not in terms_of(name)}
+def _features(question: Question, name: str, text: str, change: LineChange) -> Features:
+    """A commit counts by the lines of it that still stand, above all if they hold the question's words."""
+    rest = index_terms(re.sub(rf"\b(?:{'|'.join(map(re.escape, name.split('.')))})\b", " ", question.text))[0]
+    weights = {term: weight for term, weight in question.weights.items() if term in rest}
     today = {line.strip() for line in text.split("\n")}
-
-    def held(lines: Iterable[str]) -> set[str]:
-        return weights.keys() & index_terms(" ".join(lines))[0]
-
-    def share(terms: set[str]) -> float:
-        return sum(weights[term] for term in sorted(terms)) / (sum(weights.values()) or 1.0)
-
-    seen, features = set[str](), list[Features]()
-    for change in reversed(told):
-        added = held(change.added)
-        standing = [line for line in change.added if line.strip() in today]
-        features.append(
-            {
-                "changed": 1.0,
-                "changed.few": len(told) ** -0.5,
-                "changed.origin": float(not features),
-                "changed.words": share(added - held(change.removed)),
-                "changed.first": share(added - seen),
-                "changed.standing": share(held(standing)),
-                "changed.stands": len(standing) / max(1, len(change.added)),
-                "changed.message": share(held([change.commit.title, change.commit.body])),
-            }
-        )
-        seen |= added
-    return features[::-1]
+    standing = [line for line in change.added if line.strip() in today]
+    return {
+        "changed": 1.0,
+        "changed.lines": len(standing) / max(1, len(change.added)),
+        "changed.words": worth(" ".join(standing), weights) / (sum(weights.values()) or 1.0),
+    }

@@ -38,8 +38,11 @@ _OF_OUR_OWN = r"i|we|you"
 _CUES = r"commits?|git|history|blame|reasons?|rationale|motivation"
 _ADDITION = r"add(?:ed)?|introduced?|implement(?:ed)?|feat|support|initial|new|start(?:ed)?|created?"
 _ASIDE_QUOTA = 0.25
-_MOST_SUBJECTS = 2
+_MOST_SUBJECTS, _MOST_SIMILAR = 2, 20
 _LIKELY_SUBJECT = 0.4  # of the question, that unnamed code must hold for git to be asked about it
+_UNNAMED = 0.95  # the most certain that a subject is which the question does not name
+_STRONG = 0.7  # of the best commit's keyword score
+_FULL_REASON = 300  # characters
 _MOST_OF_A_LISTED = 240  # characters
 
 
@@ -47,7 +50,6 @@ class HistoryRetriever(Retriever):
     name = "history"
     repetition = 0.7
     is_dated = False  # or the commits of a busy day would crowd out what was said on it
-    cues = _CUES
 
     def prepare(self, tx: Transaction) -> None:
         self._listed: list[Candidate] = []
@@ -74,7 +76,7 @@ class HistoryRetriever(Retriever):
         return dict.fromkeys(self._places, 1.0)
 
     def surroundings(self, tx: Transaction, best: Sequence[Match], known: Sequence[Match]) -> list[Candidate]:
-        """The commits that changed the code which the question is about."""
+        """The commits that changed the code which the question is about, and the best by their own words."""
         if not self._is_searched or not self._is_wanted or self._listed:
             return []
         from loregraph.areas.code.history.reasons import reasons
@@ -84,16 +86,16 @@ class HistoryRetriever(Retriever):
         subjects = self._subjects(tx, code)
         self._reasons, warnings = reasons(self.engine, tx, self.question, subjects)
         self.warnings = warnings if any(subject.certainty == 1 for subject in subjects) else []
-        return tx.passages.opening(sorted(self._reasons), self.where)
+        similar = [match.passage.node_id for match in CommitSearch(tx, self._topic).best(_MOST_SIMILAR)]
+        return tx.passages.opening(sorted({*self._reasons, *similar}), self.where)
 
     def is_found(self, match: Match, features: Features) -> bool:
         return match.passage.node_id in self._reasons
 
     def features(self, tx: Transaction, matches: Sequence[Match]) -> list[Features]:
-        subject = re.sub(rf"(?i)\b(?:{_CUES})\b", " ", self.question.text) if self._is_wanted else self.question.text
-        rematched = CommitSearch(tx, subject).matches([match.passage for match in matches])
+        rematched = CommitSearch(tx, self._topic).matches([match.passage for match in matches])
         paths = paths_by_commit(tx, {match.passage.node_id for match in matches}) if self._code else {}
-        strong = [match.passage.seconds for match in rematched if match.keyword > 0.7]
+        strong = [match.passage.seconds for match in rematched if match.keyword > _STRONG]
         return [
             self._of_match(match, paths.get(match.passage.node_id, []), min(strong, default=0.0)) for match in rematched
         ]
@@ -113,7 +115,7 @@ class HistoryRetriever(Retriever):
         return 10 * super().cost(passage)
 
     def is_volunteered(self, match: Match, features: Features) -> bool:
-        return features.get("changed") == 1 or self.holds_most(match)
+        return bool(features.get("changed.named")) or self.holds_most(match)
 
     def _subjects(self, tx: Transaction, code: Sequence[Match]) -> list["Subject"]:
         """The symbols that the question names, or else the code that matches it best."""
@@ -125,9 +127,11 @@ class HistoryRetriever(Retriever):
         best = {match.passage.node_id: match for match in sorted(placed, key=lambda match: match.strength)}
         if sure := [match for id, match in best.items() if id in named]:
             return [Subject(one.passage, 1.0) for one in nlargest(_MOST_SUBJECTS, sure, key=lambda one: one.strength)]
-        likely = (match for match in best.values() if match.coverage >= _LIKELY_SUBJECT)
+        likely = (
+            match for match in best.values() if match.coverage >= _LIKELY_SUBJECT and not self.question.is_unasked
+        )
         return [
-            Subject(match.passage, match.strength * match.coverage)
+            Subject(match.passage, _UNNAMED * match.strength * match.coverage)
             for match in nlargest(_MOST_SUBJECTS, likely, key=lambda match: match.strength)
         ]
 
@@ -147,13 +151,17 @@ class HistoryRetriever(Retriever):
         if passage.node_id in self._reasons:
             features |= self._reasons[passage.node_id].features
         if self.question.asks(_WHY):
-            features["substance.reason"] = min(1.0, len(passage.text) / 300) if passage.heading else 0.0
+            features["substance.reason"] = min(1.0, len(passage.text) / _FULL_REASON) if passage.heading else 0.0
         elif self._is_wanted:
             features["prior.when"] = 1.0
             features["when.first"] = float(passage.seconds == first_seconds)
             is_addition = re.search(rf"(?i)\b(?:{_ADDITION})\b", passage.heading or passage.text) is not None
             features["when.added"] = float(is_addition and self.question.asks(_ADDITION))
         return features
+
+    @cached_property
+    def _topic(self) -> str:
+        return re.sub(rf"(?i)\b(?:{_CUES})\b", " ", self.question.text) if self._is_wanted else self.question.text
 
     @cached_property
     def _places(self) -> dict[str, int]:

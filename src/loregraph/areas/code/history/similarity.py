@@ -1,8 +1,8 @@
-"""What history says about where a request belongs: the files of similar commits, and those that changed lately."""
+"""Finds the commits that are like a request, since their files are often where it belongs."""
 
 import math
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from heapq import nlargest
 
 from loregraph.areas.code import COMMIT, HISTORY
@@ -15,8 +15,10 @@ from loregraph.model.filters import Filter
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
-_GATHERED, _SIMILAR, _RECENT = 40, 20, 100  # commits
-_HALF_LIFE = 30  # commits
+_GATHERED, _SIMILAR = 40, 20  # commits
+_MOST_FILES = 10
+_ENOUGH_VOTES = 0.3  # so that the best of some poor matches does not pass for a good one
+_FEWEST_VOTES = 0.02
 _COMMITS = Filter(kinds=(COMMIT,))
 
 
@@ -38,42 +40,32 @@ class CommitSearch:
         return [matcher.match(passage, None) for passage in passages]
 
 
-class FileHistory:
+class SimilarCommits:
+    """The files that were changed by the commits whose messages are most like a text."""
+
     def __init__(self, tx: Transaction, text: str) -> None:
-        recent = tx.nodes.ids(_COMMITS, _RECENT)
-        best = CommitSearch(tx, text).best(_SIMILAR) if recent else []
-        similar = {match.passage.node_id: match.keyword * match.coverage for match in reversed(best)}
-        self._paths = paths_by_commit(tx, {*similar, *recent}) if recent else {}
-        self._similar = self._by_path({id: strength**2 for id, strength in similar.items()})
-        self._relative = self._by_path({match.passage.node_id: match.keyword**2 for match in reversed(best)})
-        self._best = Counter[str]()
-        for id, strength in similar.items():
-            self._best |= self._by_path({id: strength})
-        self._recent = self._by_path({id: 0.5 ** (age / _HALF_LIFE) for age, id in enumerate(recent)})
+        best = {match.passage.node_id: match for match in reversed(CommitSearch(tx, text).best(_SIMILAR))}
+        self._votes, self._sure_votes = Counter[str](), Counter[str]()
+        for commit, paths in sorted(paths_by_commit(tx, best).items() if best else ()):
+            match = best[commit]
+            for path in paths:
+                vote = match.keyword**2 / len(paths) ** 0.5  # a commit of many files says less about each
+                self._votes[path] += vote
+                self._sure_votes[path] += vote * match.coverage**2
+        self._most_votes = max([_ENOUGH_VOTES, *self._sure_votes.values()])
 
     def features(self, path: str) -> Features:
+        if path not in self._votes:
+            return {}
         return {
-            "history": math.log1p(self._similar[path]),
-            "history.share": self._similar[path] / max([0.3, *self._similar.values()]),
-            "history.relative": math.log1p(self._relative[path]),
-            "history.any": float(path in self._similar),
-            "history.best": self._best[path],
-            "history.recent": math.log1p(self._recent[path]),
-            "history.lately": min(1.0, 3 * self._recent[path]),
+            "history": self._sure_votes[path] / self._most_votes,
+            "history.any": 1.0,
+            "history.many": math.log1p(self._votes[path]),
         }
 
-    def likeliest(self, count: int) -> list[str]:
-        """The paths of the files that similar commits changed most."""
-        return [path for path, _ in self._similar.most_common(count)]
-
-    def _by_path(self, weights: Mapping[str, float]) -> Counter[str]:
-        """Sums the commits' weights. A commit of many files says less about each."""
-        sums = Counter[str]()
-        for commit, weight in weights.items():
-            paths = self._paths.get(commit, ())
-            for path in paths:
-                sums[path] += weight / len(paths) ** 0.5
-        return sums
+    def likeliest(self) -> list[str]:
+        """Returns the paths of those that are worth offering even if nothing in them matches."""
+        return [path for path, votes in self._sure_votes.most_common(_MOST_FILES) if votes >= _FEWEST_VOTES]
 
 
 def paths_by_commit(tx: Transaction, commits: Collection[str]) -> dict[str, list[str]]:
