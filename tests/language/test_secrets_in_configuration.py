@@ -75,6 +75,13 @@ ANY_WORD = [
     "      - run: helm install x --set db.password=§",
     "fastcgi_param DB_PASSWORD §;",
     "SetEnv DB_PASSWORD §",
+    "      - run: docker login -u me -p § reg.io",
+    "az login --service-principal -u me -p §",
+    "sqlcmd -U sa -P § -Q 'select 1'",
+    "keytool -genkey -storepass § -keypass §",
+    "openssl pkcs12 -export -passout pass:§",
+    "bindpw §",
+    "redis-cli config set requirepass §",
     "requirepass §",
     "masterauth §",
     "  stats auth admin:§",
@@ -108,7 +115,6 @@ ONLY_MADE_UP = [
     "ARG NPM_TOKEN=§",
     'RUN echo "//registry.npmjs.org/:_authToken=§" > .npmrc',
     '  secret_string = "§"',
-    "      - run: docker login -u me -p § reg.io",
     'proxy_set_header Authorization "Bearer §";',
     "proxy_set_header X-Api-Key §;",
     'set $api_token "§";',
@@ -159,6 +165,9 @@ def test_only_the_document_that_is_a_kubernetes_secret_loses_its_data():
         '<input type="password" name="pw" value="{{ .form.Password }}">',
         "CREATE TABLE users (\n  password varchar(60) NOT NULL\n);",
         "INSERT INTO users (name, password) VALUES ($1, $2);",
+        'msg = "Check your AUTH_PASSWORD_VALIDATORS setting."',
+        "Redis has the requirepass parameter\nfor that.",
+        "docker login -u me -p $REGISTRY_PASSWORD",
         "if not password:\n    continue",
         "fields = {\n  name: 'password',\n  value: typed\n}",
     ],
@@ -170,8 +179,12 @@ def test_references_and_declarations_in_configuration_stay(text):
 def test_files_of_secrets_are_told_from_their_samples_and_from_code():
     secret = """.env .env.production app/prod.env .envrc .npmrc .pypirc .git-credentials .aws/credentials .kube/config
     certs/tls.key infra/prod.tfvars terraform.tfstate.backup kubeconfig config/secrets.yml .streamlit/secrets.toml
-    service-account.json .docker/config.json secrets/db_password db/password.txt release.jks .zsh_history"""
+    service-account.json .docker/config.json secrets/db_password db/password.txt release.jks .zsh_history
+    secrets.prod.yaml config/prod.secrets.yml gcp-credentials.json secrets/db.json api_key.txt token.txt id_rsa.bak
+    .envs/.production/.django android/key.properties terraform.tfvars.bak"""
     others = """.env.example .env.local.sample prod.tfvars.example src/secrets.py docs/secrets.md credentials.go
-    secrets/rotate.py locales/en/auth.json k8s/service-account.yaml templates/password.html django/docs/passwords.txt"""
+    secrets/rotate.py locales/en/auth.json k8s/service-account.yaml templates/password.html django/docs/passwords.txt
+    chart/templates/secrets.yaml .github/workflows/secrets.yml bin/secrets secrets/Makefile secrets/package.json
+    res/layout/password.xml example.tfvars .env.d.ts"""
     assert [path for path in secret.split() if not is_secret_file(path)] == []
     assert [path for path in others.split() if is_secret_file(path)] == []

@@ -316,3 +316,36 @@ def test_a_secret_is_masked_and_the_lines_below_it_keep_their_numbers(graph):
     assert "db.yml" in graph.ingest(".").warnings[0]
     assert key not in graph.get("db.yml").body
     assert graph.search("port", recipe="keyword").hits[0].ref == "db.yml:6"
+
+
+@pytest.mark.parametrize(
+    ("path", "line"),
+    [
+        ("app.yml", "jwt:\n  secret: §"),
+        ("app.yml", "env:\n  - API_KEY=§"),
+        ("app.yml", "adminPassword: §Jar  # ours"),
+        ("app.properties", "github.token=§"),
+        ("app.toml", 'secret_key = "my-§-key"'),
+        ("app.json", '{\n  "apiKey": "§",\n  "port": 1\n}'),
+        ("app.conf", "password §"),
+        ("main.tf", 'provider "x" {\n  token = "§"\n}'),
+        ("Dockerfile", "ARG NPM_TOKEN=§"),
+    ],
+)
+def test_a_plain_word_that_configuration_sets_as_a_secret_is_masked(graph, path, line):
+    write(path, line.replace("§", "marmalade"))
+    assert graph.ingest(".").warnings == [f"masked 1 secret in {path}"]
+    assert "marmalade" not in graph.get(path).body
+
+
+def test_what_only_refers_to_a_secret_stays_in_configuration(graph):
+    files = {
+        "ci.yml": "permissions:\n  id-token: write\nsecrets: inherit\ntoken: GITHUB_TOKEN\npasswordSecret: db-password",
+        "main.tf": "token = var.token\npassword = random_password.db.result",
+        "locales/en.yml": "api_key: Credential",
+        "login.lua": "token = fetched",
+    }
+    for path, text in files.items():
+        write(path, text)
+    graph.ingest(".")
+    assert {path: graph.get(path).body for path in files} == files

@@ -10,25 +10,33 @@ from typing import NamedTuple
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
-from loregraph.language.secrets import assignments, formats, names, structures
+from loregraph.language.secrets import assignments, formats, names, settings, structures
 from loregraph.language.secrets.values import MASK, Span, is_random
 
 __all__ = ["MASK", "VERSION", "Masked", "is_secret", "is_secret_file", "is_telling", "mask", "masked"]
 
 VERSION = 2
 """Raised when the rules change, which makes `ingest` read every file again."""
+_STAGE = r"(?:prod|production|staging|stage|dev|development|local|qa|live)"
 _SECRET_FILES = (
-    r"(?i)(?:/\.env(?:[._-][^/]*|rc)?|\.env|/env\.(?:local|prod\w*|dev\w*|staging)|/\.dev\.vars"
+    r"(?i)(?:/\.env(?:[._-][^/]*|rc)?|\.env(?:\.local)?|/env\.(?:local|prod\w*|dev\w*|staging)|/\.dev\.vars"
+    r"|/\.(?:flaskenv|renviron)|/\.envs/.*"
     r"|\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|asc|age|enc|ovpn|keytab|secrets?|token|kubeconfig|publishsettings)"
     r"|\.tfvars(?:\.json)?|\.tfstate(?:\.[^/]*)?|/id_(?:rsa|dsa|ecdsa|ed25519)\w*|/\.(?:ssh|gnupg|aws|kube)/.*"
-    r"|/[._]netrc|/\.(?:pgpass|npmrc|pypirc|yarnrc|dockercfg|git-credentials|s3cfg|boto|my\.cnf|terraformrc|\w+_history)"
+    r"|/[._]netrc|/\.(?:npmrc|pypirc|yarnrc|dockercfg|git-credentials|s3cfg|boto|my\.cnf|terraformrc|\w+_history)"
+    r"|/\.?(?:pgpass(?:\.conf)?|pg_service\.conf|htdigest|sentryclirc|rclone\.conf|key(?:store)?\.properties)"
     r"|/\.?(?:htpasswd|kubeconfig(?:\.ya?ml)?|vault[_-]?(?:pass\w*|token)(?:\.txt)?)|/\.docker/config\.json|/auth\.json"
-    r"|/\.?(?:credentials|secrets?|passwords?)(?:\.(?:json|toml|ini|cfg|csv|xml|properties))?|/\.?(?:credentials|secrets)\.ya?ml"
+    r"|/\.?(?:credentials|secrets?|passwords?)(?:\.(?:json|toml|ini|cfg|csv|xml|properties))?"
+    rf"|/\.?(?:{_STAGE}[._-])?(?:credentials|secrets)(?:[._-]{_STAGE})?\.(?:ya?ml|json|toml|ini|properties|txt)"
+    r"|[_-](?:credentials|secrets)\.json|/(?:(?:[\w-]*(?:api|access|auth|bot|secret)[_-]?(?:key|token)|token|cookies)\.txt)"
     r"|/(?:client_secret|service[_-]?account[_-]?key|[\w-]*adminsdk)[^/]*\.json|/service[_-]?account\.json"
-    r"|/\.?secrets/[^/.]+(?:\.txt)?|[/_-]passwords?\.txt)$"
+    r"|/\.?secrets/[^/.]+(?:\.(?:txt|json))?|[/_-]passwords?\.txt)(?:\.(?:bak|old|orig|backup|save)|~)?$"
 )
-_ONLY_NAMED_SO = (  # samples, translations, and the pages of a manual
-    r"(?i)[./_-](?:example|sample|template|dist)(?:\.env)?$|/(?:locales?|i18n|lang|messages)/.*\.json$|./docs?/.*\.txt$"
+_ONLY_NAMED_SO = (  # samples, translations, manuals, templates, workflows, scripts and screens
+    r"(?i)[./_-](?:example|sample|template|dist)(?:\.env|\.tfvars)?$|/(?:locales?|i18n|lang|messages)/.*\.json$"
+    r"|./docs?/.*\.txt$|/(?:templates|workflows)/[^/]*\.ya?ml$"
+    r"|/(?:readme|makefile|dockerfile|(?:package|tsconfig)\.json)$"
+    r"|/(?:bin|scripts)/(?:credentials|secrets?|passwords?)$|/res/layout/|\.d\.ts$"
 )
 _FORMAT_HINTS = list(formats.BY_HINT)
 _FORMAT_FINDER = BytesAhoCorasick([hint.encode() for hint in _FORMAT_HINTS], implementation=Implementation.DFA)
@@ -49,10 +57,10 @@ def mask(text: str) -> str:
     return masked(text).text
 
 
-def masked(text: str) -> Masked:
+def masked(text: str, *, is_configuration: bool = False) -> Masked:
     secrets: dict[str, str] = {}
     for _ in range(_MOST_PASSES):  # a mask can uncover another secret, and masking twice must change nothing
-        if not (spans := _spans(text)):
+        if not (spans := _spans(text, is_configuration)):
             break
         pieces, done = [], 0
         for start, end, label in sorted(spans, key=lambda span: (span.start, -span.end)):
@@ -65,7 +73,7 @@ def masked(text: str) -> Masked:
     return Masked(text, tuple(secrets.items()))
 
 
-def _spans(text: str) -> list[Span]:
+def _spans(text: str, is_configuration: bool) -> list[Span]:
     """Patterns are tried only where a hint stands, since to search for each is slow."""
     lowered = _lowered(text)
     spans: list[Span] = []
@@ -74,6 +82,8 @@ def _spans(text: str) -> list[Span]:
     if hints := _NAME_FINDER.find_matches_as_indexes(lowered):
         starts = [start for hint, start, _ in hints if hint < len(names.HINTS)]
         spans += assignments.secrets_after(text, names.names_at(text, starts))
+        if is_configuration:
+            spans += settings.secrets_of(text, names.names_at(text, starts))
         if "Secret" in text and "kind" in text:
             spans += structures.in_kubernetes_secrets(text)
     if not text.isascii():

@@ -62,6 +62,7 @@ def _prefixed(prefixes: str, rest: str, holds: Callable[[str], bool] = _is_no_sl
 _ARGUMENT = r"""(?:'([^'\n]{1,200})'|"([^"\n]{1,200})"|([^\s'"`-][^\s`]{0,200}))"""
 _SAME_COMMAND = r"[^\n|;&]{0,200}?"
 _USER = r"""[^\s:%,'"]{1,100}"""
+_DIRECTIVES = "requirepass|masterauth|auth_pass|bindpw|rootpw"
 # The command, and what stands before the secret.
 _COMMANDS = (
     ("redis-cli ", "-a "),
@@ -69,12 +70,15 @@ _COMMANDS = (
     ("keyvault secret set ", "--value[ =]"),
     ("http |https |xh ", f"(?:-a|--auth)[ =]{_USER}:"),
     ("smbclient |rpcclient ", f"-U ?{_USER}%"),
-    ("twine ", "-p "),
+    ("twine |docker login |podman login |registry login |az login |oc login |cf login |mongosh ", "-p "),
+    ("keytool |jarsigner ", "-storepass "),
+    ("keytool |jarsigner ", "-keypass "),
+    ("openssl ", "-pass(?:in|out)? pass:"),
     ("doctl ", "-t "),
     ("net use ", r"/user:\S{1,100} (?!/)"),
     ("lftp ", f"-u ?{_USER},"),
     ("ldapsearch |ldapadd |ldapmodify |ldapwhoami ", "-w "),
-    ("zip |mosquitto_pub |mosquitto_sub |ipmitool ", "-P "),
+    ("zip |mosquitto_pub |mosquitto_sub |ipmitool |sqlcmd ", "-P "),
     ("htpasswd ", r"-[a-zA-Z]{0,4}b[a-zA-Z]{0,4} \S{1,200} \S{1,100} "),
     ("rabbitmqctl ", r"(?:add_user|change_password) \S{1,100} "),
 )
@@ -216,9 +220,9 @@ _FORMATS = (
     ),
     _Format(
         "a password in a setting",
-        "requirepass|masterauth|auth_pass",
-        rf"(?m)\w+ {_ARGUMENT}(?=[ \t\r]*$| --)",
-        lambda value: _is_password(value) and value not in ("directive", "option", "setting"),
+        _DIRECTIVES,
+        rf"(?m)(?<!\w)(?:(?<![a-z,.] )|(?<=set ))(?:{_DIRECTIVES})[ \t]++{_ARGUMENT}(?=[ \t\r]*$| --)",
+        lambda value: _is_password(value) and value.rstrip(".") not in ("directive", "option", "setting"),
     ),
     _Format(
         "a password in a setting",

@@ -7,14 +7,16 @@ import re
 from loregraph.areas.code import CONFIG, FORMAT, LANGUAGES
 from loregraph.areas.code.identity import code_id, file_key
 from loregraph.areas.code.texts.formats import UNKNOWN, Format, format_of
-from loregraph.areas.code.texts.selection import is_records, most_characters
+from loregraph.areas.code.texts.selection import holds_settings, is_records, most_characters
 from loregraph.areas.code.texts.syntax import SYNTAXES
 from loregraph.engine.ingest.reading import ending
 from loregraph.engine.manifest import File, Parts
 from loregraph.language import exclusions
 from loregraph.language.roles import EXAMPLE, FILE_ROLE, TEST, file_role
+from loregraph.language.secrets import masked
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput, LeftOut
+from loregraph.model.masking import note
 from loregraph.model.nodes import Node, digest_of
 
 _SCRIPT = Format("shell", "source", "script")
@@ -46,12 +48,19 @@ def node_of(file: File, text: str) -> Node:
         code_id(file_key(source), ""),
         "file",
         source.path[-limits.TITLE_CHARACTERS :],
-        body,
+        _without_secret_settings(body) if holds_settings(source.path, format) else body,
         props={**props, "line": 1, "first_line": 1, "end_line": body.count("\n") + 1},
         origin="extracted",
         source=source,
         digest=fingerprint(source.path, body) or digest_of(body or file_key(source)),
     )
+
+
+def _without_secret_settings(text: str) -> str:
+    """Every write masks, but only here is it known that a plain word is no variable."""
+    result = masked(text, is_configuration=True)
+    note(result.secrets)
+    return result.text
 
 
 def fingerprint(path: str, text: str) -> str:

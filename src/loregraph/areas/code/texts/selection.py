@@ -18,6 +18,7 @@ _TRANSLATIONS = re.compile(r"(?i)/_?(?:locales?|i18n|l10n|intl|langs?|languages|
 _LANGUAGE = re.compile(r"(?:^|[/._])([a-z]{2}|fil|ckb)(?:[_-][A-Za-z]{2,4}){0,2}(?=/|\.\w+$)")
 _CATALOGUES = re.compile(r"\.(?:pot?|xliff|xlf)$|/values-[a-z]{2}(?:-r[A-Z]{2})?/|/(?!en|Base)[\w-]+\.lproj/")
 _OF_MESSAGES = (".json", ".yml", ".yaml", ".toml", ".properties", ".xml", ".ini", ".arb", ".ftl", ".resx")
+_OF_SETTINGS = ("yaml", "json", "toml", "ini", "properties", "conf", "hcl", "dockerfile", "make")
 
 # In characters. Few people write more by hand, and a dump or a saved page would flood a search.
 _MOST = 500_000
@@ -50,6 +51,11 @@ def _is_translation(path: str) -> bool:
     inside = _TRANSLATIONS.search(f"/{path}")
     language = _LANGUAGE.search(inside[1]) if inside and path.endswith(_OF_MESSAGES) else None
     return language is not None and (language[1] != "en" or not re.search(r"en(?:[_-](?i:us))?\b", language[0]))
+
+
+def holds_settings(path: str, format: Format) -> bool:
+    """Whether a value in the file is a literal that configures something, and no variable or label."""
+    return format.name in _OF_SETTINGS and not _TRANSLATIONS.search(f"/{path}")
 
 
 def most_characters(format: Format, *, is_fixture: bool) -> int:
