@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
-from support import git, run, run_json, stored_anywhere, write
+from support import commit, git, run, run_json, stored_anywhere, write
 
 import loregraph
 from loregraph.areas.code.history import changes
@@ -22,17 +22,6 @@ KEY = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 def _repository():
     git("init", "-q", "-b", "main")
     write(".git/info/exclude", ".loregraph\n")
-
-
-def commit(message, files=None, author="Ada Lovelace", date=None):
-    """A file whose content is None is deleted. Each commit is a day later than the last."""
-    for path, content in (files or {}).items():
-        write(path, content) if content is not None else os.remove(path)
-    days = int(git("rev-list", "--count", "--all"))
-    git("add", "-A")
-    options = [f"--author={author} <someone@example.com>", f"--date={date or 1_700_000_000 + days * 86_400}"]
-    git("commit", "-q", "--allow-empty", "-m", message, *options)
-    return git("rev-parse", "HEAD").strip()
 
 
 def subjects(graph, ref=None):
@@ -530,3 +519,52 @@ def test_commits_stay_out_of_listings_pictures_briefs_and_importance(graph):
         patch.setenv("LOREGRAPH_HISTORY_COMMITS", "0")
         with loregraph.open(":memory:") as plain:
             assert seen(plain) == with_history
+
+
+@pytest.mark.parametrize(
+    ("written", "stored"),
+    [
+        ("Ann <ann at example.org>", "Ann"),
+        ("ann at example dot org", "[address]"),
+        ("ann [at] example.org", "[address]"),
+        ("ann%40example.org", "[address]"),
+        ("o'brien@example.org", "[address]"),
+        ("a look at example.org", "a look at example.org"),
+        ("Map<K,@Nullable> and pkg@1.0.0-beta.rc", "Map<K,@Nullable> and pkg@1.0.0-beta.rc"),
+    ],
+)
+def test_addresses_that_are_spelled_out_go_and_their_lookalikes_stay(graph, written, stored):
+    commit(f"Thanks to {written} today", {"a.py": LIMIT})
+    graph.ingest(".")
+    assert subjects(graph) == [f"Thanks to {stored} today"]
+
+
+def test_the_addresses_of_the_mailmap_are_not_read_as_a_text_file(graph):
+    commit("Start", {"a.py": LIMIT, ".mailmap": "Ada <ada@example.org>\n"})
+    assert [one.path for one in graph.ingest(".").skipped] == [".mailmap"]
+
+
+def test_a_subject_that_looks_like_a_trailer_stays(graph):
+    commit("request-id: send it with each call\n\nChange-Id: I123", {"a.py": LIMIT})
+    graph.ingest(".")
+    assert [(node.title, node.body) for node in graph.nodes(["commit"])] == [("request-id: send it with each call", "")]
+
+
+def test_hiding_a_path_takes_no_words_from_the_line_above(graph):
+    write(".loregraphignore", "private/\n")
+    commit("Start\n\nIt was slow\nprivate/plan.py", {"a.py": LIMIT, "private/plan.py": OTHER})
+    graph.ingest(".")
+    assert [node.body for node in graph.nodes(["commit"])] == ["It was slow\n[ignored]"]
+
+
+def test_ingest_says_that_a_masked_secret_was_in_a_commit(graph):
+    commit("Log in\n\npassword: hunter2prod", {"a.py": LIMIT})
+    assert graph.ingest(".").warnings == ["masked 1 secret in commit messages"]
+
+
+def test_a_shallow_clone_says_why_it_has_no_commits_of_a_file(graph, project):
+    commit("Start", {"a.py": LIMIT})
+    commit("More", {"b.py": OTHER})
+    git("clone", "-q", "--depth=1", project.as_uri(), "clone")
+    graph.ingest("clone")
+    assert "the clone is shallow" in graph.code.history("a.py").warnings[0]

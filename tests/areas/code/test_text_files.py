@@ -349,3 +349,10 @@ def test_what_only_refers_to_a_secret_stays_in_configuration(graph):
         write(path, text)
     graph.ingest(".")
     assert {path: graph.get(path).body for path in files} == files
+
+
+@pytest.mark.parametrize("path", ["Dockerfile", "Dockerfile.production", ".prettierrc", "bin/deploy"])
+def test_a_file_without_a_suffix_is_recognised_by_its_name_in_a_question(graph, path):
+    write(path, "one\n")
+    graph.ingest(".")
+    assert graph.search(f"what is in {path}?").hits[0].why["name"] > 0

@@ -29,6 +29,10 @@ _ROUTE = (
     r"(?P<path>/[^\s`'\"?#,]*|[\w-]+/[^\s`'\"?#,]*)"
 )
 _ON_DISK = r"/(?:home|Users|tmp|usr|etc|var|opt|mnt|dev)/|.*\.(?!json$|html$|xml$|txt$)\w{1,4}(?::\d+)*$"
+_WITHOUT_SUFFIX = re.compile(  # Makefile, Dockerfile.production, .prettierrc, LICENSE, bin/deploy
+    r"(?<![\w./@+-])(?:(?:[\w.-]{1,99}/){1,9}\.?[\w-]+|\.[a-z][\w-]+"
+    r"|(?:[A-Z][A-Za-z]{2,20}|make|docker|just)file(?:\.\w+)?|LICEN[CS]E|CODEOWNERS)(?![\w/-]|\.\w)"
+)
 _COMPILED_FROM = {"js": ("ts", "tsx"), "mjs": ("mts", "ts", "tsx"), "cjs": ("cts", "ts", "tsx")}
 _MOST_NAMES, _MOST_PATHS = 60, 40
 _MOST_PARTS = 8
@@ -228,6 +232,7 @@ def _paths(text: str, names: dict[str, float]) -> Iterator[str]:
             yield f"{name.rpartition('.')[0].replace('.', '/')}.py"
         if "." in name:
             yield f"{name.replace('.', '/')}.py"
+    yield from _WITHOUT_SUFFIX.findall(text)
 
 
 def _suffix_keys(path: str, fewest_parts: int) -> list[str]:

@@ -72,7 +72,7 @@ def without_paths(root: str, hidden: Collection[str], message: str, changed: Col
 def _is_hidden(root: str, hidden: Collection[str], path: str) -> bool:
     if path_key(root, path.removeprefix("./")) in hidden:
         return True
-    return "." in path and " " not in path.rpartition("/")[0] and name_key_of(root, path) in hidden
+    return "." in path and not re.search(r"\s", path.rpartition("/")[0]) and name_key_of(root, path) in hidden
 
 
 def _forgotten(tx: Transaction, root: str, paths: Iterable[str]) -> set[str]:

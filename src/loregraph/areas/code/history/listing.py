@@ -50,9 +50,12 @@ def history(engine: Engine, tx: Transaction, ref: Ref, limit: int) -> History:
 
 
 def _why_none(engine: Engine, tx: Transaction, roots: set[str]) -> list[str]:
-    read = max((len(load_log(tx, root).entries) for root in roots), default=0)
+    logs = [load_log(tx, root).entries for root in roots]
+    read = max(map(len, logs), default=0)
     if not read:
-        return ["no history has been read: that takes a folder of a git repository, and history_commits above 0"]
+        return ["no history has been read: ingest a folder of a git repository, with history_commits above 0"]
+    if any(entry.has_unknown_files for entries in logs for entry in entries.values()):
+        return ["the clone is shallow or partial, so some commits or their files are unknown; ingest a full one"]
     if read >= int(engine.settings.history_commits):
         return [f"only the latest {read:,} commits have been read; raise the setting history_commits for more"]
     return []

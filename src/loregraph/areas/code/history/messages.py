@@ -32,10 +32,17 @@ _BOILERPLATE = re.compile(
     r"(?im)^[ \t]*(?:(?:[\w-]{1,40}-(?:by|to|on|id|with)|cc|author|reviewers?|differential revision):.*"
     r"|\(cherry picked from commit \w+\)|-{3,}|\W{0,3}Generated with \[.*)$\n?"
 )
-_ADDRESS = re.compile(
-    r" ?<[^<>@\s]{1,100}@[^<>@\s]{1,200}>|(?<![\w.+%-])[\w.+%\[\]-]{1,100}@(?:[\w-]+\.)+[^\W\d_]{2,}\b"
+_DOT = r"(?: dot | ?[\[(]dot[\])] ?)"
+_DOMAIN = rf"(?:[\w-]{{1,63}}(?:\.|{_DOT})){{1,9}}(?:xn--[\w-]+|[^\W\d_]{{2,}}\b)"
+_ADDRESS = re.compile(  # people also spell it out, against spam
+    rf"(?i) ?<[^<>@\s]{{0,100}}\w(?:@[^<>@\s]{{1,200}}| at {_DOMAIN})>"
+    rf"|(?<![\w.+%-])(?:\w')?[\w.+%\[\]-]{{1,100}}"
+    rf"(?:[@\uff20]|%40| ?[\[({{]at[\])}}] ?| at (?=[\w.-]{{1,99}}{_DOT})){_DOMAIN}"
 )
-_FILE_AT_SCALE = re.compile(r"@\dx\.\w+$")  # as in logo@2x.png
+_AT = re.compile(r"(?i)[@\uff20]|%40|\bat\b")
+_NO_ADDRESS = re.compile(  # an image's scale, a package's version, a unit of systemd, a remote
+    r"@\dx\.(?:png|jpe?g|gif|webp|svg|avif)$|@v?\d+\.\d+\.\d+-|\.(?:service|socket|timer)$|^git@"
+)
 _REVERTED_HASH = re.compile(r"(?i)\bthis reverts\s+commit\s+([0-9a-f]{7,64})\b")
 _REVERTED_SUBJECT = re.compile(r'(?i)^revert:? "(.+)"(?: \(#\d+\))?$')
 
@@ -63,7 +70,8 @@ def as_node(commit: Commit, source: Source, hidden: Collection[str]) -> Node:
 
     `hidden` has the keys of the paths that it must not name.
     """
-    message = _BOILERPLATE.sub("", commit.message[: 10 * limits.MESSAGE_CHARACTERS].replace("\r\n", "\n").strip())
+    subject, _, rest = commit.message[: 10 * limits.MESSAGE_CHARACTERS].replace("\r\n", "\n").strip().partition("\n")
+    message = f"{subject}\n{_BOILERPLATE.sub('', rest)}"  # a subject may look like a trailer: "request-id: add it"
     message = without_paths(source.root, hidden, message, {change.path for change in commit.changes or ()})
     message = _without_addresses(safe(message))  # a password in a URL looks like an address
     title, _, body = message.strip().partition("\n")
@@ -89,9 +97,9 @@ def _without_addresses(text: str, stand_in: str = "[address]") -> str:
     def replacement(found: re.Match[str]) -> str:
         if found[0].endswith(">"):
             return ""
-        return found[0] if _FILE_AT_SCALE.search(found[0]) else stand_in
+        return found[0] if _NO_ADDRESS.search(found[0]) else stand_in
 
-    return _ADDRESS.sub(replacement, text) if "@" in text else text
+    return _ADDRESS.sub(replacement, text) if _AT.search(text) else text
 
 
 def _date(seconds: int) -> datetime:

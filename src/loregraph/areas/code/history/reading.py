@@ -37,6 +37,7 @@ from loregraph.model import limits
 from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput, Unavailable
 from loregraph.model.filters import Filter
+from loregraph.model.masking import noting, warning
 from loregraph.model.nodes import LIVING, digest_of
 from loregraph.store.values import Label
 from loregraph.system import git_log
@@ -66,7 +67,10 @@ def read(engine: Engine, repository: Repository) -> list[str]:
         state = State(git_log.head(top), _inputs(engine, top), folders)
         anew = has_new_rules or state.inputs != last.inputs or repository.restore or repository.interrupted
         if anew or state != last or repository.has_other_files:
-            _Reading(engine, repository, top, state).run(anew=anew)
+            with noting(pass_on=False) as masked:
+                _Reading(engine, repository, top, state).run(anew=anew)
+            if masked:
+                return [warning(len(masked), ["commit messages"], "in")]
     except (Unavailable, InvalidInput) as error:
         _distrust(repository, last)
         return [f"the history of {root} was not read: {error}"]

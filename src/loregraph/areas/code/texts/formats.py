@@ -109,6 +109,7 @@ _BY_PATH: tuple[tuple[str, str, Purpose, str], ...] = (
     (r"/\.(?:editorconfig|gitmodules|flake8|pylintrc|coveragerc)", "ini", "config", ""),
     (r"/\.(?:eslint|prettier|babel|swc|stylelint|jshint)rc", "json", "config", ""),
     (r"/(?:\.dockerignore|\.nvmrc|\.[a-z]+-versions?|codeowners|robots\.txt)", "conf", "config", ""),
+    (r"/\.mailmap", "text", "data", ""),
     (r"/(?:licen[cs]e|copying|notice)(?:-\w+)?", "text", "other", "license licence"),
 )
 _PATHS = f"(?i)(?:{'|'.join(f'({row[0]})' for row in _BY_PATH)})$"
