@@ -356,3 +356,9 @@ def test_a_file_without_a_suffix_is_recognised_by_its_name_in_a_question(graph, 
     write(path, "one\n")
     graph.ingest(".")
     assert graph.search(f"what is in {path}?").hits[0].why["name"] > 0
+
+
+def test_a_malformed_document_among_the_tests_is_data_unless_it_is_named(graph):
+    write("tests/roots/wrong.rst", b"\x81\x8d\x90\0\xff" * 20)
+    assert left_out(graph.ingest(".")) == {"tests/roots/wrong.rst": "it is data"}
+    assert [one.failed for one in graph.ingest("tests/roots/wrong.rst").skipped] == [True]

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from loregraph.engine.manifest import File, Reader
 from loregraph.engine.sources.ledger import Reading, digest_of_file, stamp_of, times_of
 from loregraph.engine.write.entries import vetted
-from loregraph.language import secrets
+from loregraph.language import exclusions, secrets
+from loregraph.language.roles import TEST, file_role
 from loregraph.model.errors import InvalidInput, LeftOut
 from loregraph.model.masking import noting
 from loregraph.model.nodes import Node, digest_of
@@ -90,9 +91,20 @@ def _parse(task: Task, reading: Reading, take: Callable[[list[Node]], None]) -> 
     except InvalidInput as error:
         file.records.clear()
         file.facts = None
-        return reading._replace(reason=str(error), failed=not isinstance(error, LeftOut), state=last and last.state)
+        reading = reading._replace(state=last and last.state)
+        if isinstance(error, LeftOut):
+            return reading._replace(reason=str(error))
+        if _is_fixture(task):
+            return reading._replace(reason=exclusions.DATA)
+        return reading._replace(reason=str(error), failed=True)
     reason = f"not {' or '.join(reader.format for reader in readers)}" if parts is None else ""
     return reading._replace(reason=reason, state=file.state, grows=file.grows, wiped=bool(last and last.wiped))
+
+
+def _is_fixture(task: Task) -> bool:
+    """A document or a chat among a project's tests may be malformed on purpose. Source code may not."""
+    file = task.file
+    return not (file.wanted or file.own or task.readers[0].for_projects) and file_role(file.source.path) == TEST
 
 
 @lru_cache

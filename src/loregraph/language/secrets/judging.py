@@ -91,6 +91,8 @@ def _is_expression(found: Candidate) -> bool:
 
 def _is_code_between_strings(found: Candidate) -> bool:
     """`"Password: " + typed + "!"`"""
+    if found.text.endswith('"', 0, found.start) and re.fullmatch(r"\+[a-z]\w*(?:\.[A-Za-z]+)+", found.value):
+        return True  # "Token: "+user.Token
     is_mixed = re.search(r"\d.*[A-Z]|[A-Z].*\d", found.value)
     return bool(found.quote and re.match(r"[+,.;)].*[ +(.]", found.value) and not is_mixed)
 
@@ -132,6 +134,11 @@ def _is_markup(found: Candidate) -> bool:
     """`${DB_PASSWORD:?not set}`, or a change of font in a man page."""
     is_expansion = found.text.endswith("${", 0, found.name.start) and found.value.startswith(("?", "+"))
     return is_expansion or found.value.startswith(("\\fB", "\\fI"))
+
+
+def _is_route(found: Candidate) -> bool:
+    """`get "/reset_password" => "login#reset"`"""
+    return found.text.endswith("/", 0, found.name.start) and bool(re.fullmatch(r"[a-z_/]+#[a-z_]+", found.value))
 
 
 def _is_working_folder(found: Candidate) -> bool:
@@ -215,6 +222,7 @@ _SOMETHING_ELSE = (
     _is_number_or_setting,
     _is_address,
     _is_markup,
+    _is_route,
     _is_working_folder,
     _is_object_of_pass,
 )
