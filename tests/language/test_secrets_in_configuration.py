@@ -87,6 +87,7 @@ ANY_WORD = [
     "  stats auth admin:§",
     "  auth_pass §",
     "export DB_PASSWORD=§",
+    "export API_TOKEN=§",
     "export DB_PASSWORD='§'",
     ': "${DB_PASSWORD:=§}"',
     "set -x DB_PASSWORD §",

@@ -428,7 +428,7 @@ def test_lines_of_a_text_file_have_their_own_commits_despite_an_uncommitted_edit
     write("Makefile", "CC = cc\n\n\n" + Path("Makefile").read_text())
     graph.ingest(".")
     assert subjects(graph, "Makefile:4-5") == ["Optimize", "Add"]
-    assert subjects(graph, "Makefile:7-8") == ["Add"]
+    assert subjects(graph, "Makefile:7-8") == subjects(graph, "Makefile:8") == ["Add"]
     assert subjects(graph, "Makefile:1-2") == subjects(graph, "Makefile:90-99") == []
 
 
@@ -568,3 +568,11 @@ def test_a_shallow_clone_says_why_it_has_no_commits_of_a_file(graph, project):
     git("clone", "-q", "--depth=1", project.as_uri(), "clone")
     graph.ingest("clone")
     assert "the clone is shallow" in graph.code.history("a.py").warnings[0]
+
+
+def test_a_folder_may_be_given_by_its_absolute_path(graph, project):
+    commit("App", {"app/a.py": LIMIT})
+    commit("Other", {"b.py": OTHER})
+    graph.ingest(".")
+    assert subjects(graph, str(project / "app")) == ["App"]
+    assert subjects(graph, str(project)) == ["Other", "App"]

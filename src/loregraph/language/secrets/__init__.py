@@ -81,9 +81,10 @@ def _spans(text: str, is_configuration: bool) -> list[Span]:
         spans += formats.secrets_at(text, ((_FORMAT_HINTS[hint], start) for hint, start, _ in hints))
     if hints := _NAME_FINDER.find_matches_as_indexes(lowered):
         starts = [start for hint, start, _ in hints if hint < len(names.HINTS)]
-        spans += assignments.secrets_after(text, names.names_at(text, starts))
-        if is_configuration:
-            spans += settings.secrets_of(text, names.names_at(text, starts))
+        found = list(names.names_at(text, starts))
+        spans += assignments.secrets_after(text, found)
+        exported = (name for name in found if name.text.isupper() and text.endswith("export ", 0, name.start))
+        spans += settings.secrets_of(text, found if is_configuration else exported)
         if "Secret" in text and "kind" in text:
             spans += structures.in_kubernetes_secrets(text)
     if not text.isascii():

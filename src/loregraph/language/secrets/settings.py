@@ -1,4 +1,4 @@
-"""Finds the plain words that a configuration file sets as secrets. In code or prose, such a word may be a variable."""
+"""Finds the plain words that configuration, or a shell's `export`, sets as secrets. Elsewhere they may be variables."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -3,12 +3,15 @@
 import posixpath
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from loregraph.areas.code import FILE_KINDS
 from loregraph.areas.code.history import changes, cochange, lookups
 from loregraph.areas.code.history.log import load_log
 from loregraph.areas.code.results import Author, History
 from loregraph.engine.core import Engine
+from loregraph.engine.sources.roots import registered
+from loregraph.engine.worktrees.registry import folder_in_worktree
 from loregraph.engine.write.refs import cite, path_ref, resolve
 from loregraph.language.decoding import clean
 from loregraph.language.names import exact_key
@@ -27,13 +30,16 @@ _SECONDS = 30  # someone who asks for a history will wait longer than a context 
 def history(engine: Engine, tx: Transaction, ref: Ref, limit: int) -> History:
     name = ref.id if isinstance(ref, Node) else clean(checks.text("ref", ref, limits.REF_CHARACTERS)).strip()
     lines = None
-    if files := _in_folder(tx, name):
-        name = f"{posixpath.normpath(name)}/"
+    folder = _within_root(engine, tx, name)
+    if files := _in_folder(tx, folder):
+        name = f"{posixpath.normpath(folder)}/"
     else:
         span = re.fullmatch(r"(.+):(\d{1,9})-(\d{1,9})", name)
         node = _file_or_symbol(tx, span[1] if span else name)
         assert node.source
         files = tx.nodes.labels(Filter(kinds=FILE_KINDS, origin="extracted", source=node.source, lifecycles=LIVING))
+        if not (span or node.parent):  # one line outside any symbol
+            span = re.fullmatch(r"(.+):((\d{1,9}))", name)
         if span:
             first = checks.whole("the first line", int(span[2]), 1, limits.BODY_CHARACTERS)
             last = checks.whole("the last line", int(span[3]), first, limits.BODY_CHARACTERS)
@@ -59,6 +65,17 @@ def _why_none(engine: Engine, tx: Transaction, roots: set[str]) -> list[str]:
     if read >= int(engine.settings.history_commits):
         return [f"only the latest {read:,} commits have been read; raise the setting history_commits for more"]
     return []
+
+
+def _within_root(engine: Engine, tx: Transaction, name: str) -> str:
+    """An absolute path as it is known in the graph: with its root's name only if there are several."""
+    known = registered(engine, tx) if Path(name).is_absolute() else []
+    for root in sorted(known, key=lambda root: len(root.folder.parts), reverse=True):
+        top = folder_in_worktree(engine, root) or root.folder
+        if Path(name).is_relative_to(top):
+            inner = Path(name).relative_to(top).as_posix()
+            return inner if len(known) == 1 else f"{root.name}:{inner}"
+    return name
 
 
 def _in_folder(tx: Transaction, name: str) -> list[Label]:
