@@ -139,3 +139,54 @@ def test_go_may_pass_a_value_to_new(graph):
     write("a.go", 'package p\nfunc name() string { return "" }\nfunc f() { use(new("a"), new(name()), new(1)) }\n')
     assert graph.ingest(".").warnings == []
     assert code_edges(graph) == {"f > name"}
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.sh", "g() { :; }\nf() {\n  for i do\n    g\n  done\n}\n"),
+        ("a.sh", 'g() { :; }\nf() {\n  if [ "$a" = ~ -o "$b" = ~ ]; then\n    :\n  fi\n  g\n}\n'),
+        ("a.kt", "class A(val n: Int) { fun h() = n }\nfun g() {}\nfun f() { g() }\n"),
+    ],
+)
+def test_valid_code_that_a_grammar_rejects_gives_no_warning(graph, path, text):
+    write(path, text)
+    assert graph.ingest(".").warnings == []
+    assert code_edges(graph) == {"f > g"}
+
+
+def test_recovery_puts_no_class_inside_a_function(graph):
+    write(
+        "a.hpp",
+        """\
+    class Bag
+    {
+#if NEW
+      holds(const Key& key) const
+      { return tree.find(key) != tree.end(); }
+\t{ return tree.near(key) != tree.end(); }
+      Place
+      find(const Key& key)
+    { return !(b < a); }
+    operator>=(const Bag<Key, Order, Pool>& a,
+\t       const Bag<Key, Order, Pool>& b)
+    { return !(a < b); }
+    { a.swap(b); }
+""",
+    )
+    graph.ingest(".")
+    assert "Bag" in symbols(graph, "a.hpp")
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("A.java", "class Good { void first() {} }\nclass A {\n" + "  x(\n}\n" * 8000),
+        ("a.vue", "<script>function first() {}</script>\n" + '<script "\n' * 20000),
+    ],
+    ids=["brackets", "tags"],
+)
+def test_a_file_with_thousands_of_errors_is_read(graph, path, text):
+    write(path, text)
+    graph.ingest(".", embed=False)
+    assert graph.get("first").props["line"] == 1

@@ -235,6 +235,13 @@ def test_namesakes_are_apart_and_the_first_keeps_its_name(graph):
     assert "build" in [one.node.title for one in graph.code.impact("one").affected]
 
 
+def test_a_named_callback_is_no_overload_of_a_function_beside_it(graph):
+    write("a.js", "app.get('/', function index() { one() })\nfunction index() {}\nfunction one() { index() }\n")
+    graph.ingest(".", embed=False)
+    assert graph.get("a.js::index").props["line"] == 2
+    assert code_edges(graph) == pairs("_2.index > one; one > index")
+
+
 def test_imports_lead_into_a_repository_inside_the_project_and_out_of_it(graph):
     write("app/page.ts", "import { rate } from './tax/rate'\nexport function page() { rate() }\n")
     write("app/tax/rate.ts", "import { page } from '../page'\nexport function rate() { page() }\n")
@@ -243,3 +250,62 @@ def test_imports_lead_into_a_repository_inside_the_project_and_out_of_it(graph):
     graph.ingest("app", embed=False)
     assert graph.get("page").source.root != graph.get("rate").source.root
     assert code_edges(graph) == {"page > rate", "rate > page"}
+
+
+# A file that calls `rate`, and the files of the repository in `libs/tax` that define it.
+NESTED = {
+    "python": ("a.py", "from libs.tax.rates import rate\ndef page(): rate()", {"rates.py": "def rate(): pass"}),
+    "a module": ("a.py", "from libs.tax import rates\ndef page(): rates.rate()", {"rates.py": "def rate(): pass"}),
+    "relative": ("libs/a.py", "from .tax.rates import rate\ndef page(): rate()", {"rates.py": "def rate(): pass"}),
+    "go": (
+        "a.go",
+        'package a\nimport "shop/libs/tax"\nfunc page() { tax.rate() }',
+        {"a.go": "package tax\nfunc rate() {}"},
+    ),
+    "c": (
+        "src/a.c",
+        '#include "libs/tax/rate.h"\nint page(void) { return rate(); }',
+        {"rate.h": "int rate(void);", "rate.c": "int rate(void) { return 1; }"},
+    ),
+    "shell": ("a.sh", ". ./libs/tax/rate.sh\npage() { rate; }", {"rate.sh": "rate() { echo 1; }"}),
+}
+
+
+@pytest.mark.parametrize("case", NESTED)
+def test_other_languages_import_from_a_repository_inside_the_project(graph, case):
+    path, text, inside = NESTED[case]
+    write("app/go.mod", "module shop\n")
+    write(f"app/{path}", f"{text}\n")
+    for name, code in inside.items():
+        write(f"app/libs/tax/{name}", f"{code}\n")
+    for folder in ("app", "app/libs/tax"):
+        subprocess.run(["git", "init", "--quiet", folder], check=True)
+    graph.ingest("app", embed=False)
+    assert graph.get("page").source.root != graph.get("rate").source.root
+    assert code_edges(graph) == {"page > rate"}
+
+
+def test_a_component_calls_the_functions_of_a_pinia_store(graph):
+    write_files("""
+        --- stores.ts
+        export const useCart = defineStore('cart', {
+          getters: { total(state) { return 1 } },
+          actions: { add() { this.save() }, save() {} },
+        })
+        export const useUser = defineStore('user', () => {
+          function login() {}
+          return { login }
+        })
+        --- Shop.vue
+        <script setup lang="ts">
+        import { useCart, useUser } from './stores'
+        const cart = useCart()
+        const { login } = useUser()
+        const { total } = storeToRefs(cart)
+        function buy() { cart.add(); login(); useUser().add() }
+        </script>
+        <template><b>{{ total }}</b></template>
+        """)
+    graph.ingest(".", embed=False)
+    assert code_edges(graph) == pairs("buy > add login; add > save")
+    assert "Shop.vue > total" in code_edges(graph, "references")

@@ -61,7 +61,7 @@ def _read_code(file: File, text: str) -> Parts:
     except (LookupError, ValueError, RecursionError) as error:
         raise InvalidInput(f"it could not be parsed, through a fault in Loregraph ({error!r})") from error
     file.facts = {"code": as_stored(facts)}
-    if error_line and not language.has_macros:
+    if error_line and language.reports_errors:
         file.warnings.append(f"a syntax error at line {error_line}; what follows it may be misread")
     source, key = file.source, file_key(file.source)
     props = {"root": source.root, "path": source.path, "language": language.title, **role_props(source.path)}

@@ -117,7 +117,11 @@ class Language:
     class_bodies_run: ClassVar[bool] = False
     """Whether the statements of a class's body see its members by their bare names."""
     has_macros: ClassVar[bool] = False
-    """Whether good code often has what the grammar takes for errors."""
+    """Whether good code often has what the grammar takes for errors, and then is still read well."""
+    reports_errors: ClassVar[bool] = True
+    """Whether an error to the grammar is most likely one to the compiler too."""
+    spans_roots: ClassVar[bool] = False
+    """Whether `visible` also chooses among the definitions in a submodule, or in the repository around one."""
     reading_calls: ClassVar[bool] = False
     """Whether to name a method is to call it."""
 

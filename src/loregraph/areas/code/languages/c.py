@@ -89,7 +89,8 @@ class C(Language):
     }
     wrappers = ("template_declaration", "type_definition")
     shares = "outer"
-    implicit_members = has_macros = True
+    implicit_members = has_macros = spans_roots = True
+    reports_errors = False
 
     def name_of(self, node: Node) -> str:
         if text(node) in _TEST_MACROS:  # which the grammar takes for the name of every test
@@ -122,10 +123,10 @@ class C(Language):
 
     def module(self, project: "Project", file: str, spelled: str) -> str | None:
         path = spelled.replace("%20", " ")
-        if (beside := posixpath.normpath(f"{posixpath.dirname(file)}/{path}")) in project.files:
+        if beside := project.file_at(f"{posixpath.dirname(file)}/{path}"):
             return beside
         named = project.once(_by_name).get(posixpath.basename(path), ())
-        found = nearest(file, [(other, FILE) for other in named if other.endswith(f"/{path}")])
+        found = nearest(file, [(other, FILE) for other in named if project.on_disk(other).endswith(f"/{path}")])
         return found[0][0] if len(found) == 1 else None
 
     def visible(self, project: "Project", file: str, name: str, places: Sequence["Place"]) -> list["Place"]:

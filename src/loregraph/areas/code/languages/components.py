@@ -15,7 +15,7 @@ from loregraph.areas.code.parsing.rules import parts, text
 from loregraph.areas.code.parsing.scopes import Scopes
 
 _BLOCK = re.compile(
-    rb"""(?s)<!--.*?(?:-->|\Z)|<(?P<tag>script|style)(?P<attributes>\s(?:[^>"']|"[^"]*"|'[^']*')*+)?(?<!/)>"""
+    rb"""(?s)<!--.*?(?:-->|\Z)|<(?P<tag>script|style)(?P<attributes>\s(?:[^>"']|"[^"]*+"|'[^']*+'){0,500}+)?(?<!/)>"""
     rb"(?P<inside>.*?)(?:</(?P=tag)\s*>|\Z)"
 )
 _DATA = re.compile(rb"""\btype=["']?(?!module|\w+/(?:javascript|typescript|babel))\w|\blang=["']?coffee""")

@@ -57,6 +57,7 @@ class CSharp(Language):
     }
     shares = "outer"
     implicit_members = open_classes = has_macros = True
+    reports_errors = False
 
     def is_getter(self, function: Node, decorators: Sequence[str]) -> bool:
         return function.type == "property_declaration"

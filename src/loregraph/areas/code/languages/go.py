@@ -138,7 +138,10 @@ class Go(Language):
     def module(self, project: "Project", file: str, spelled: str) -> str | None:
         modules = project.folders_by_name("go.mod")
         name = max((name for name in modules if f"{spelled}/".startswith(f"{name}/")), key=len, default=None)
-        return name and max(modules[name], key=lambda folder: shared_folders(file, folder)) + spelled[len(name) :]
+        if not name:
+            return None
+        folder = max(modules[name], key=lambda folder: shared_folders(file, folder))
+        return project.across_roots(folder + spelled[len(name) :])
 
     def submodule(self, project: "Project", module: str, name: str) -> str | None:
         return None

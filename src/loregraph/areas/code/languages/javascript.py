@@ -35,8 +35,10 @@ _WRAPPERS = {
         ("debounce", "throttle", "memoize", "cache", "Object.freeze", "Object.assign", "Promise.resolve"), ()
     ),
     **dict.fromkeys(("lazy", "dynamic", "loadable"), (CALL, "default")),
+    **dict.fromkeys(("reactive", "shallowReactive", "readonly", "markRaw", "toRefs", "storeToRefs"), ()),
     "useMemo": (CALL,),
 }
+_FUNCTIONS = ("arrow_function", "function_expression")
 _HIGHER_ORDER = re.compile(r"with[A-Z]\w*|connect\(.*\)", re.DOTALL)
 _CONTAINERS = rules.generic(
     "name",
@@ -58,6 +60,8 @@ def _call(chains: Chains, node: Node) -> list[str]:
     function = node.child_by_field_name("function")
     if function and function.type != "member_expression" and text(function) in ("require", "import"):
         return [*_loaded(node), *then(_loaded(node), _EXPORTS)]
+    if text(function) == "defineStore":
+        return _store(chains, parts(node.child_by_field_name("arguments")))
     first = parts(node.child_by_field_name("arguments"))[:1]
     called = with_arguments(chains, chains(function), node.child_by_field_name("type_arguments"))
     if first and first[0].type == "object":
@@ -72,6 +76,15 @@ def _wrapped(chains: Chains, function: str, first: list[Node]) -> list[str]:
     if steps is None and first and text(first[0])[:1].isupper() and _HIGHER_ORDER.fullmatch(function):
         steps = ()
     return [] if steps is None else then(chains.each(first), *steps)
+
+
+def _store(chains: Chains, arguments: list[Node]) -> list[str]:
+    """Pinia makes a function that returns what a store's setup returns, or its actions and getters."""
+    definition = next((node for node in arguments if node.type in ("object", *_FUNCTIONS)), None)
+    if definition is None or definition.type in _FUNCTIONS:
+        return chains(definition or next(reversed(arguments), None))
+    groups = [pair for pair in parts(definition) if text(pair.child_by_field_name("key")) in ("actions", "getters")]
+    return then([chain for pair in groups for chain in chains.field(pair, "value")], WRAP + facts.FUNCTION)
 
 
 def _new(chains: Chains, node: Node) -> list[str]:

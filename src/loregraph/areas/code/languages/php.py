@@ -1,6 +1,5 @@
 """PHP. A namespace is what its files declare, as an autoloader finds them."""
 
-import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -150,8 +149,8 @@ class Php(Language):
         """A path that is not the file's own neighbour may start at any folder above it."""
         if not spelled:
             return spelled
-        paths = (posixpath.normpath(f"{folder}/{spelled.replace('%20', ' ')}") for folder in ancestors(file))
-        return next((path for path in paths if path in project.files), None)
+        paths = (project.file_at(f"{folder}/{spelled.replace('%20', ' ')}") for folder in ancestors(file))
+        return next(filter(None, paths), None)
 
     def visible(self, project: "Project", file: str, name: str, places: Sequence["Place"]) -> list["Place"]:
         return [] if name.startswith("$") else nearest(file, places)

@@ -216,7 +216,8 @@ class Python(Language):
         path = spelled.lstrip(".").replace(".", "/")
         folders = list(ancestors(file))
         if dots := len(spelled) - len(spelled.lstrip(".")):
-            return f"{folders[dots - 1]}/{path}".rstrip("/") if dots <= len(folders) else None
+            start = folders[dots - 1] if dots <= len(folders) else folders[-1] + "/.." * (dots - len(folders))
+            return project.across_roots(f"{start}/{path}".rstrip("/"))
         top, modules = path.partition("/")[0], project.modules(self.family)
         # A script sees its own folder, and the tools that run tests add those above it that are no package.
         near = [folder for folder in (*folders, f"{folders[-1]}/src") if not _is_package(project, folder)]
@@ -226,7 +227,10 @@ class Python(Language):
         found = [*(f"{folder}/{path}" for folder in near), *(package + path[len(top) :] for package in packages)]
         # A folder without `__init__.py` counts only when nothing else has the name.
         real = (module for module in found if modules.get(module[: len(module) - len(path) + len(top)]))
-        return next((module for module in (*real, *found) if module in modules), None)
+        return next((module for module in map(project.across_roots, (*real, *found)) if module in modules), None)
+
+    def submodule(self, project: "Project", module: str, name: str) -> str | None:
+        return project.across_roots(f"{module}/{name}")
 
 
 def _is_package(project: "Project", folder: str) -> bool:

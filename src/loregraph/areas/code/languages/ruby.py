@@ -79,5 +79,5 @@ class Ruby(Language):
             if spelled[:1] == "."
             else [f + lib for f in ancestors(file) for lib in ("/lib", "")]
         )
-        paths = (posixpath.normpath(f"{folder}/{spelled.removesuffix('.rb')}.rb") for folder in folders)
-        return next((path for path in paths if path in project.files), None)
+        paths = (project.file_at(f"{folder}/{spelled.removesuffix('.rb')}.rb") for folder in folders)
+        return next(filter(None, paths), None)

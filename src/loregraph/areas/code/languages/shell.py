@@ -1,6 +1,5 @@
 """Shell scripts. A name leads to another file when one script sources both, or one sources the other."""
 
-import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -22,6 +21,7 @@ _RUNNERS = ("bash", "sh", "zsh", "exec", "sudo", "run")
 _COMPUTED = "$"
 """In a path, for what is known only when the script runs."""
 _FUNCTION = re.compile(r"\w[\w:.+-]*")
+_FOR_ARGUMENTS = re.compile(rb"(\bfor +\w+) (?= *do\b)")
 _BATS_TEST = re.compile(rb"""^([ \t]*)@test +(["'])(.+)\2(?= *\{)""", re.MULTILINE)
 
 
@@ -44,6 +44,12 @@ class Shell(Language):
     rules = {"variable_name": rules.name, **dict.fromkeys(("command_name", "word", "string", "raw_string"), _command)}
     optional = b";"
     shares = "own"
+    spans_roots = True
+    reports_errors = False
+
+    def respelled(self, source: bytes) -> bytes:
+        """The grammar needs a semicolon in `for file do`."""
+        return _FOR_ARGUMENTS.sub(rb"\1;", source)
 
     def imports(self, node: Node) -> Iterator[tuple[str, str]]:
         """A script that is run is imported too, but its functions are not seen."""
@@ -65,7 +71,7 @@ class Shell(Language):
         if spelled.startswith(("/", "~")):
             return None
         path, scripts = spelled.replace("%20", " ").removeprefix(f"{_COMPUTED}/"), project.once(_scripts)
-        beside = (posixpath.normpath(f"{folder}/{path}{end}") for folder in ancestors(file) for end in ("", ".bash"))
+        beside = (project.file_at(f"{folder}/{path}{end}") for folder in ancestors(file) for end in ("", ".bash"))
         if found := next((other for other in beside if other in scripts and other != file), None):
             return found
         fitting = [other for other in scripts if other.endswith(f"/{path}")] if spelled[0] == _COMPUTED else []

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+_MOST_OWN_LINES = 30  # past which a block takes every closing line, so that its brackets are not counted for each
 _LINE = re.compile(rb"^([ \t]*+)\S.*", re.MULTILINE)
 _LITERAL = re.compile("comment|string|heredoc|escape_sequence|interpolation|template_substitution")
 _NO_CODE = re.compile(rb""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`\n]*+`|(?<!\S)(?://|# ).*|/\*.*?\*/""")
@@ -49,9 +50,12 @@ class Block(NamedTuple):
 def lines_of(source: bytes, root: Node | None) -> list[Line]:
     """The lines with code. Without a tree, the lines of a long string or comment are taken for code."""
     found: list[Line] = []
+    ahead = _literals(source, root)[::-1] if root else []
     for line in _LINE.finditer(source):
         start, first, end = line.start(), line.end(1), line.end()
-        literal = _literal_at(root, first) if root else None
+        while ahead and ahead[-1].end_byte <= first:
+            ahead.pop()
+        literal = ahead[-1] if ahead and ahead[-1].start_byte <= first else None
         if literal and "comment" in literal.type:
             if code := _code(source[literal.end_byte : end]):
                 found.append(Line(max(start, literal.end_byte), end, len(line[1]), code))
@@ -103,7 +107,7 @@ def _close(found: list[Block], line: Line) -> None:
     if line.code.startswith(b"end"):
         is_open = not (last.own and last.own[-1].code == b"end")
     else:
-        is_open = bool(unclosed(last.own) or unclosed(last.lines))
+        is_open = len(last.own) > _MOST_OWN_LINES or bool(unclosed(last.own) or unclosed(last.lines))
     if is_open or not last.own:
         last.own.append(line)
         return
@@ -134,10 +138,13 @@ def _code(text: bytes) -> bytes:
     return _NO_CODE.sub(lambda found: b"_" if found[0][:1] in b"\"'`" else b"", text).strip()
 
 
-def _literal_at(root: Node, byte: int) -> Node | None:
-    node, found = root.descendant_for_byte_range(byte, byte + 1), None
-    while node and (_LITERAL.search(node.type) or (not found and not node.is_named)):
-        if node.is_named:
-            found = node
-        node = node.parent
+def _literals(source: bytes, root: Node) -> list[Node]:
+    """The outermost strings and comments, in order, apart from those with errors or inside a node of one line."""
+    found, waiting = [], [root]
+    while waiting:
+        node = waiting.pop()
+        if _LITERAL.search(node.type) and not node.has_error:
+            found.append(node)
+        elif node is root or source.find(b"\n", *node.byte_range) >= 0:
+            waiting += reversed(node.named_children)
     return found

@@ -10,14 +10,15 @@ from tree_sitter import Language as Grammar
 from tree_sitter import Node, Parser, Query, QueryCursor
 
 from loregraph.areas.code import languages
-from loregraph.areas.code.parsing.indentation import is_balanced
-from loregraph.areas.code.parsing.recovery import Recovered, blanked, errors, recovered
+from loregraph.areas.code.parsing.outlines import Outline, definitions
+from loregraph.areas.code.parsing.recovery import Recovered, blanked, recovered
 
 Match = dict[str, list[Node]]
 Matches = defaultdict[str, list[Match]]
 """By the first of `_LEADING` that each has, or else by its only capture."""
 
 _LEADING = ("function", "class", "constant", "extension", "object", "namespace", "call", "target", "assigned", "key")
+_EFFORT, _EFFORT_FOR_MACROS = 20, 6  # most files with macros have errors, and few gain from a long search
 _STATEMENTS = (b"if", b"else", b"for", b"while", b"switch")
 _CONDITIONAL = re.compile(rb"^[ \t]*#[ \t]*(?:if|el|endif|region|endregion)(?:.*\\\r?\n)*.*", re.MULTILINE)
 
@@ -40,16 +41,22 @@ def matches(language: languages.Language, source: bytes) -> tuple[Matches, int |
 def _despite_errors(language: languages.Language, source: bytes, root: Node) -> Matches:
     """Where errors are mostly macros in good code, the parser's own reading stands unless another is better."""
     grammar, query = _compiled(language.grammar, language.queries)
-    own = _without_statements(_matches_in(query, root))
-    if language.has_macros:
-        is_local = all(error.end_point.row - error.start_point.row < 2 for error in errors(root))
-        if is_local and all(_soundness(source, own)) and is_balanced(source, root):
-            return own
-        source = _CONDITIONAL.sub(lambda found: blanked(found[0]), source)
-    readings = [_fullest(query, trees) for trees in recovered(Parser(grammar), source, root)]
-    if language.has_macros or not readings:
-        readings = [*(other for other in readings if _definitions(other).keys() != _definitions(own).keys()), own]
-    return max(readings, key=lambda found: sum(_soundness(source, found)))
+    if not language.has_macros:
+        readings = [_fullest(query, trees) for trees in recovered(Parser(grammar), source, root, _EFFORT)]
+        if len(readings) > 1:
+            return max(readings, key=lambda found: len(Outline(source, found).sound))
+        return readings[0] if readings else _without_statements(_matches_in(query, root))
+    best = _without_statements(_matches_in(query, root))
+    own = outline = Outline(source, best)
+    if own.is_whole(root):
+        return best
+    source = _CONDITIONAL.sub(lambda found: blanked(found[0]), source)
+    for trees in recovered(Parser(grammar), source, root, _EFFORT_FOR_MACROS):
+        found = _fullest(query, trees)
+        other = Outline(source, found)
+        if other.keeps(own) and other.improves(outline):
+            best, outline = found, other
+    return best
 
 
 def _fullest(query: Query, trees: Recovered) -> Matches:
@@ -58,35 +65,8 @@ def _fullest(query: Query, trees: Recovered) -> Matches:
     if trees.fuller is None:
         return clean
     fuller = _without_statements(_matches_in(query, trees.fuller))
-    starts = {start for start, _ in _definitions(fuller)}
-    return fuller if all(start in starts for start, _ in _definitions(clean)) else clean
-
-
-def _soundness(source: bytes, found: Matches) -> list[bool]:
-    """For each definition, whether it agrees with the indentation.
-
-    One that has taken another's end seldom ends as far in as it starts. One that was swallowed is not indented.
-    """
-    sound, around = [], list[Node]()
-    for (start, end), node in sorted(_definitions(found).items(), key=lambda item: (item[0][0], -item[0][1])):
-        around = [outer for outer in around if outer.end_byte > start]
-        indent, (last_indent, last) = _line_at(source, start)[0], _line_at(source, end - 1)
-        is_swallowed = any(_line_at(source, outer.start_byte)[0] >= indent for outer in around)
-        lacks_end = any(error.is_missing and error.end_byte == end for error in errors(node))
-        sound.append(not (is_swallowed or lacks_end or (last == b"}" and last_indent != indent)))
-        if node.has_error:
-            around.append(node)
-    return sound
-
-
-def _line_at(source: bytes, byte: int) -> tuple[int, bytes]:
-    """Its indentation, and its text up to the byte."""
-    line = source[source.rfind(b"\n", 0, byte) + 1 : byte + 1]
-    return len(line) - len(line.lstrip()), line.lstrip()
-
-
-def _definitions(found: Matches) -> dict[tuple[int, int], Node]:
-    return {node.byte_range: node for kind in ("function", "class") for node in nodes(found, kind)}
+    starts = {node.start_byte for node in definitions(fuller)}
+    return fuller if all(node.start_byte in starts for node in definitions(clean)) else clean
 
 
 def _without_statements(found: Matches) -> Matches:

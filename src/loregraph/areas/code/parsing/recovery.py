@@ -6,6 +6,7 @@ fail are blanked, except for those whose errors reach no further. No byte moves,
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -16,8 +17,7 @@ from loregraph.areas.code.parsing.indentation import Block, Line, blocks_of, lin
 
 Span = tuple[int, int]
 
-_EFFORT = 12  # times the size of the file
-_LEAST_EFFORT = 200_000  # bytes
+_LEAST_BYTES, _MOST_BYTES = 200_000, 8_000_000  # that are parsed in the search, whatever the size of the file
 _COST_OF_A_PARSE = 100  # bytes
 _DEEPEST = 40
 _LONGEST_HEAD = 8  # lines
@@ -37,18 +37,29 @@ class _TooDamaged(Exception):
     """The search for what can be parsed has taken too long."""
 
 
-def recovered(parser: Parser, source: bytes, root: Node) -> Iterator[Recovered]:
-    """Returns the readings of a file with errors: none if it is too damaged, and more where the first is in doubt."""
-    lines = lines_of(source, root)
+class _Budget:
+    def __init__(self, size: int) -> None:
+        self._left = min(max(size, _LEAST_BYTES), _MOST_BYTES)
+
+    def spend(self, size: int) -> None:
+        self._left -= size
+        if self._left < 0:
+            raise _TooDamaged
+
+
+def recovered(parser: Parser, source: bytes, root: Node, effort: int) -> Iterator[Recovered]:
+    """Returns the readings of a file with errors: none if it is too damaged, and more where the first is in doubt.
+
+    The search for all of them parses at most `effort` times the size of the file.
+    """
+    lines, budget = lines_of(source, root), _Budget(effort * len(source))
     with suppress(_TooDamaged):
-        first = _Recovery(parser, source, closes=True)
+        first = _Recovery(parser, source, budget, closes=True)
         yield (trees := first.trees(lines))
         if trees.clean.has_error:  # an end that was written in did not count as one there
-            yield _Recovery(parser, source, closes=False).trees(lines)
-        if not any(_may_lack_a_quote(source, block) for block in first.suspects):
-            return
-    with suppress(_TooDamaged):
-        yield _Recovery(parser, source, closes=True).trees(lines_of(source, None))
+            yield _Recovery(parser, source, budget, closes=False).trees(lines)
+        if any(_may_lack_a_quote(source, block) for block in first.suspects):
+            yield _Recovery(parser, source, budget, closes=True).trees(lines_of(source, None))
 
 
 def _may_lack_a_quote(source: bytes, block: Block) -> bool:
@@ -72,11 +83,11 @@ def errors(root: Node) -> Iterator[Node]:
 
 
 class _Recovery:
-    def __init__(self, parser: Parser, source: bytes, *, closes: bool) -> None:
+    def __init__(self, parser: Parser, source: bytes, budget: _Budget, *, closes: bool) -> None:
         self._parser = parser
         self._closes = closes
         self._text = bytearray(source)
-        self._effort = max(_LEAST_EFFORT, _EFFORT * len(source))
+        self._budget = budget
         self._failed: list[Block] = []
         self.suspects: list[Block] = []
         """The blocks whose own lines could not be parsed as they stood."""
@@ -91,7 +102,8 @@ class _Recovery:
         clean, runs, kept = self._parser.parse(bytes(self._text)).root_node, _runs(damaged, whole), list[Span]()
         with suppress(_TooDamaged):
             self._restore(whole, runs, kept)
-            self._restore(whole, [s for s in damaged if s not in runs and not self._text[slice(*s)].strip()], kept)
+            joined = sorted(set(damaged).difference(runs))
+            self._restore(whole, [(start, end) for start, end in joined if not self._text[start:end].strip()], kept)
         return Recovered(clean, self._parser.parse(bytes(self._text)).root_node if kept else None)
 
     def _sift(self, blocks: Sequence[Block], around: list[Line], depth: int) -> None:
@@ -159,9 +171,7 @@ class _Recovery:
         return not self._parse(b"".join(self._text[line.start : line.end] + b"\n" for line in sorted(lines))).has_error
 
     def _parse(self, text: bytes | bytearray) -> Node:
-        self._effort -= len(text) + _COST_OF_A_PARSE
-        if self._effort < 0:
-            raise _TooDamaged
+        self._budget.spend(len(text) + _COST_OF_A_PARSE)
         return self._parser.parse(bytes(text)).root_node
 
 
@@ -178,12 +188,12 @@ def _runs(spans: list[Span], text: bytes) -> list[Span]:
 
 def _is_confined(root: Node, spans: list[Span]) -> bool:
     """Whether every error is in one of the stretches, and leaves what is around that stretch as it is."""
-    faulty = set()
+    faulty, spans = set(), sorted(spans)
     for error in errors(root):
-        span = next((span for span in spans if span[0] <= error.start_byte and error.end_byte <= span[1]), None)
-        if span is None:
+        place = bisect_right(spans, error.start_byte, key=lambda span: span[0]) - 1
+        if place < 0 or error.end_byte > spans[place][1]:
             return False
-        faulty.add(span)
+        faulty.add(spans[place])
     return not any(_runs_over(root, *span) or _closes_outer(root, *span) for span in faulty)
 
 

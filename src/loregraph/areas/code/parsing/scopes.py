@@ -198,7 +198,7 @@ class Scopes:
         qualified = plain = self._prefixes[parent] + name
         separates = self._language.separates_namesakes
         if separates and is_symbol and self.by_key[parent].kind != "extension":
-            holder = symbol_at(parent) or parent
+            holder = (symbol_at(parent) or parent) + (" inline" if is_inline else "")  # which overloads nothing
             in_class = self.by_key[parent].kind == "class" and self._paths[parent] == self._prefixes[parent]
             qualified = self.names.name(
                 None if is_inline else plain, self._paths[parent], name, holder, in_class=in_class

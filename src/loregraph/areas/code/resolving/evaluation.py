@@ -307,7 +307,8 @@ class Evaluator:
         places, inner = self._ask("inside", family, module, name)
         found = self._names[asker, module, name] = self._module(inner)
         self._depth += 1
-        for other, key in self._ask("visible", file, module, name) if asker and places else places:
+        is_chosen = asker and (places or self._language.spans_roots)
+        for other, key in self._ask("visible", file, module, name) if is_chosen else places:
             found = joined(found, self._offered(other, key, name))
         if not places and not asker and not name.startswith(self._language.private):
             for other, key in self._ask("inside", family, module, ANY)[0]:

@@ -82,6 +82,16 @@ class Project:
         folder, root = max(around, default=("", ""))
         return root + place[len(folder) :] if root else path
 
+    def file_at(self, path: str) -> str | None:
+        """The file of code that a path leads to, in whichever root."""
+        places = (self.across_roots(path), path)
+        return next((place for place in map(posixpath.normpath, places) if place in self.files), None)
+
+    def on_disk(self, file: str) -> str:
+        """Its path with the folder of its root in place of the root's name."""
+        root, _, rest = file.partition("/")
+        return f"{self._folders.get(root, root)}/{rest}"
+
     def module(self, file: str, spelled: str) -> str | None:
         language = self.language(file)
         found = language.module(self, file, spelled)
@@ -102,13 +112,22 @@ class Project:
 
     def visible(self, file: str, module: str, name: str) -> list[Place]:
         language = self.language(file)
-        return language.visible(self, file, name, self.answer(("inside", language.family, module, name))[0])
+        root = module.partition("/")[0]
+        roots = self._nested_with(root) if language.spans_roots else [root]
+        answers = (self.answer(("inside", language.family, other + module[len(root) :], name)) for other in roots)
+        return language.visible(self, file, name, [place for places, _ in answers for place in places])
 
     def parts(self, family: str, module: str) -> list[str]:
         """The files of a module."""
         if module in self.files:
             return [module]
         return list(dict.fromkeys(file for file, _ in self.modules(family).get(module, ())))
+
+    def _nested_with(self, root: str) -> list[str]:
+        """The root, and those that lie inside it or around it."""
+        own = self.on_disk(root)
+        others = {other: f"{folder}/" for other, folder in sorted(self._folders.items()) if other != root}
+        return [root, *(other for other, folder in others.items() if folder.startswith(own) or own.startswith(folder))]
 
     def _register(self, file: str, facts: Facts) -> None:
         language = self.language(file)
