@@ -203,3 +203,17 @@ def test_only_an_inline_handlers_own_calls_are_followed(graph):
         """)
     graph.ingest(".")
     assert steps(graph, "how does GET /tags/7 reach the database?") == ["app.js:8", "app.js:9", "app.js:5"]
+
+
+def test_a_flow_is_found_by_the_codes_shorter_word_for_its_subject(graph):
+    write_files("""
+        --- icons.py
+        def find_icon(site):
+            return download_icon(site + "/favicon.ico")
+        def download_icon(url):
+            return resize_icon(fetch(url))
+        def resize_icon(data): ...
+        """)
+    graph.ingest(".")
+    assert steps(graph, "how is a favicon downloaded?") == ["icons.py:2", "icons.py:4", "icons.py:5"]
+    assert steps(graph, "how is a lexicon downloaded?") == []

@@ -287,3 +287,52 @@ def test_an_inline_handler_is_found_at_its_line(graph):
         """)
     graph.ingest(".")
     assert graph.search("POST /tags").hits[0].ref == "app.js:2"
+
+
+def test_middleware_is_not_taken_for_a_handler_that_is_unknown(graph):
+    write_files("--- app.js\nfunction auth() {}\n\nrouter.get('/tags', auth, library.list);\n")
+    graph.ingest(".")
+    assert "auth" not in [node.title for node in named(graph, "GET /tags")]
+    assert graph.search("GET /tags").hits[0].ref == "app.js:3"
+
+
+def test_a_laravel_route_leads_to_the_method_that_it_names(graph):
+    write_files("""
+        --- routes/web.php
+        <?php
+        Route::prefix('admin')->middleware('auth')->group(function () {
+            Route::get('/users/{id}', [Users::class, 'profile']);
+        });
+        --- app/Users.php
+        <?php
+        class Users {
+            public function index() {}
+            public function profile($id) {}
+        }
+        """)
+    graph.ingest(".")
+    assert [node.title for node in named(graph, "GET /admin/users/7")] == ["Users.profile"]
+
+
+def test_a_ktor_handler_is_the_block_after_its_path(graph):
+    write_files("""
+        --- Routes.kt
+        fun Route.orders() {
+            route("/orders") {
+                get("/open") {
+                    listOpen()
+                }
+                get("/{id}") {
+                    lookUp()
+                }
+            }
+        }
+        fun listOpen() {
+            db.query("a")
+        }
+        fun lookUp() {
+            db.query("b")
+        }
+        """)
+    graph.ingest(".")
+    assert "\n3. [Routes.kt:15] lookUp" in graph.context("how does GET /orders/7 reach the database?").text

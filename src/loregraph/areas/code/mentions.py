@@ -18,7 +18,7 @@ from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label
 
 if TYPE_CHECKING:
-    from loregraph.areas.code.routes import Route
+    from loregraph.areas.code.routes.handlers import Route
 
 _WORD = r"[^\W\d][\w$]{0,99}"
 _NAME = re.compile(rf"(?<![\w$]){_WORD}(?:(?:::|\.|->|#){_WORD}){{0,9}}")

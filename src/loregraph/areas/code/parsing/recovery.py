@@ -63,7 +63,7 @@ def recovered(parser: Parser, source: bytes, root: Node, effort: int) -> Iterato
 
 
 def _may_lack_a_quote(source: bytes, block: Block) -> bool:
-    has_long_string = any(source.count(b"\n", line.start, line.end) for line in block.own)
+    has_long_string = any(source.count(b"\n", line.start, line.end) for line in block.lines)
     return has_long_string or any(source.count(quote, *block.span) % 2 for quote in b"\"'`")
 
 
