@@ -217,3 +217,9 @@ def test_a_flow_is_found_by_the_codes_shorter_word_for_its_subject(graph):
     graph.ingest(".")
     assert steps(graph, "how is a favicon downloaded?") == ["icons.py:2", "icons.py:4", "icons.py:5"]
     assert steps(graph, "how is a lexicon downloaded?") == []
+
+
+def test_a_query_of_a_php_model_ends_a_path(graph):
+    write_files("--- a.php\n<?php\nfunction show_user() { one(); }\nfunction one() {\n  User::where('id', 1);\n}\n")
+    graph.ingest(".")
+    assert steps(graph, "how does show_user reach the database?") == ["a.php:2", "a.php:4"]

@@ -30,13 +30,13 @@ def anchors(graph: CallGraph, subject: Subject, hits: Sequence[Candidate]) -> li
 
 
 def _shorter_words(subject: Subject, hits: Sequence[Candidate]) -> dict[str, str]:
-    """Returns for each term that names no hit the ending of it that names a function which has the term in its text."""
+    """Returns for a term the ending of it that is in the name of a function which has the term in its text."""
     functions = [hit for hit in hits if hit.kind in CALLABLE]
     names = [set(index_terms(hit.heading.rpartition(".")[2])[0]) for hit in functions]
     found: dict[str, str] = {}
-    for term in subject.weights.keys() - set().union(*names):
+    for term in subject.weights:
         for hit, name in zip(functions, names, strict=True):
-            endings = [word for word in name if len(word) >= _SHORTEST_ENDING and term.endswith(word)]
+            endings = [word for word in name if len(word) >= _SHORTEST_ENDING and term[1:].endswith(word)]
             if endings and term in index_terms(hit.text)[0]:
                 found.setdefault(term, max(endings, key=len))
     return found

@@ -10,7 +10,7 @@ _QUERY = (
     r"\b(?:[dD][bB]|tx|conn|connection|cursor|pool|knex|prisma|client\.\w+)\b[\w.()]*\."
     r"(?i:query|exec|find|first|where|create|save|insert|update|upsert|delete|select|commit|scalar|count|get\b)\w*\("
     r"|\b(?:raw_?[qQ]uery|sqlx::query\w*!?|session\.(?:query|exec|scalar|commit)\w*)\(|\$queryRaw"
-    r"|\.(?:objects|query)\.\w+\(|\b[A-Z]\w+\.(?:where|find_by)\b"
+    r"|\.(?:objects|query)\.\w+\(|\b[A-Z]\w+(?:\.|::)(?:where|find_by|findOrFail)\b"
 )
 _SQL = r"\b(?:SELECT\b|INSERT INTO|UPDATE \w+|DELETE FROM)"
 _WRITE = r"(?i)\.(?:create|save|insert|update|upsert|delete|commit)\w*\(|\b(?:insert into|delete from|update \w+\s+set)"
