@@ -146,6 +146,7 @@ def test_go_may_pass_a_value_to_new(graph):
     [
         ("a.sh", "g() { :; }\nf() {\n  for i do\n    g\n  done\n}\n"),
         ("a.sh", 'g() { :; }\nf() {\n  if [ "$a" = ~ -o "$b" = ~ ]; then\n    :\n  fi\n  g\n}\n'),
+        ("a.kt", 'fun g() {}\nfun f() {\n  val a = $$"{\\"$b\\": 1}"\n  g()\n}\n'),
         ("a.kt", "class A(val n: Int) { fun h() = n }\nfun g() {}\nfun f() { g() }\n"),
     ],
 )

@@ -30,6 +30,7 @@ _OPERATORS = {"+": "plus", "-": "minus", "*": "times", "/": "div"}
 _BEFORE_CONSTRUCTOR = re.compile(rb"(\bclass \w+(?:<.*>)?)((?:\s+|//.*)++)(?=(?:@?\w+\s+)*constructor\()")
 _ANNOTATIONS = re.compile(rb"(?m)^(?:@(?!file:)[\w.:]++(?:\((?:[^()]|\([^()]*+\))*+\))? *+)++(?P<alone>\r?$)?")
 _ON_ONE_LINE = re.compile(rb"(?m)^([ \t]*+(?:\w++ )*?(?:class|object|interface)\b[^{\n]*+\{.*[^\s;{,]) (?=\}[ \t\r]*$)")
+_DOLLAR_STRING = re.compile(rb'(?<![\w$"])\$\$++"(?:""(?s:.){0,10000}?""|(?:[^"\\\n]|\\.)*+)"')
 _BEFORE_GETTER = re.compile(rb"@\w+(?:\([^()]*\))?(?=\s+get\(\))")
 _SOFT_KEYWORD = re.compile(
     rb"(?m)(^[ \t]+)(?:(?:final|by|open|internal|inline|external|where)(?=[.\[]|\(| =)|get(?=\([^)]))"
@@ -158,9 +159,10 @@ class Kotlin(Language):
         return _ANNOTATIONS.sub(_hidden, source) if is_misread else source
 
     def respelled(self, source: bytes) -> bytes:
-        """For a constructor on its own line, a class on one line, an annotated getter, and soft keywords."""
+        """For a constructor on its own line, a class on one line, `$$"…"`, an annotated getter, and soft keywords."""
         source = _BEFORE_CONSTRUCTOR.sub(lambda found: found[1].ljust(len(found[0])), source)
         source = _ON_ONE_LINE.sub(rb"\1;", source)
+        source = _DOLLAR_STRING.sub(lambda found: found[0].replace(b"$", b" "), source)
         source = _BEFORE_GETTER.sub(lambda found: b" " * len(found[0]), source)
         return _SOFT_KEYWORD.sub(lambda found: found[1].ljust(len(found[0]), b"_"), source)
 

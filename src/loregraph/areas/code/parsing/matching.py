@@ -18,7 +18,7 @@ Matches = defaultdict[str, list[Match]]
 """By the first of `_LEADING` that each has, or else by its only capture."""
 
 _LEADING = ("function", "class", "constant", "extension", "object", "namespace", "call", "target", "assigned", "key")
-_EFFORT, _EFFORT_FOR_MACROS = 20, 6  # most files with macros have errors, and few gain from a long search
+_EFFORT, _EFFORT_FOR_MACROS = 30, 6  # most files with macros have errors, and few gain from a long search
 _STATEMENTS = (b"if", b"else", b"for", b"while", b"switch")
 _CONDITIONAL = re.compile(rb"^[ \t]*#[ \t]*(?:if|el|endif|region|endregion)(?:.*\\\r?\n)*.*", re.MULTILINE)
 
