@@ -61,7 +61,8 @@ def test_the_examples_in_the_help_run(checkout):
         key=lambda name: (name != "ingest", name not in ("add", "import"), name == "wipe", name == "forget", name),
     ):
         for line in lines[name]:
-            assert run(*shlex.split(line)).stdout or name in ("search", "context", "nodes", "profile", "stale")
+            may_find_nothing = line.startswith(("search", "context", "nodes", "profile", "stale", "code history"))
+            assert run(*shlex.split(line)).stdout or may_find_nothing
 
 
 def test_the_readmes_question_is_answered_from_the_docs(real_model, checkout, graph):
@@ -106,4 +107,6 @@ def test_the_limits_page_has_the_limits():
 def test_links_lead_somewhere(page):
     for path, fragment in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", page.read_text()):
         headings = re.findall(r"^#+ (.*)", (page.parent / path).read_text(errors="ignore"), re.MULTILINE)
-        assert not fragment or fragment in [heading.lower().replace(" ", "-").replace("'", "") for heading in headings]
+        assert not fragment or fragment in [
+            re.sub("[',]", "", heading).lower().replace(" ", "-") for heading in headings
+        ]
