@@ -155,7 +155,7 @@ def _targets(question: Question, found: Sequence[Found], wrong: list[int]) -> It
 
     gold = [answer for answer in question.answers if not answer.secondary]
     if question.set in ("locomo", "assistant", "commits", "prompts"):  # each turn or file is needed
-        needed = [answer for answer in gold if file_role(answer.path or "") != "test"]  # a test only follows its code
+        needed = [answer for answer in gold if not file_role(answer.path or "")]  # a test only follows its code
         yield from (Target(meeting([answer]), wrong, 1 / len(needed), True) for answer in needed)
         return
     exact = meeting(gold)

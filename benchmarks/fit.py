@@ -25,9 +25,9 @@ SHARES = {
     "mixed": 1.0,
     "busy": 1.0,
     "knowledge": 0.5,
-    "repositories": 1.0,
-    "commits": 0.7,
-    "prompts": 0.7,
+    "repositories": 0.6,
+    "commits": 0.4,
+    "prompts": 0.25,  # many say nothing of the files that they lead to
     "history": 0.7,
     "foreign history": 0.3,
     "locomo": 1.0,
@@ -61,7 +61,7 @@ PRIORS = {
     "vector.closeness": Prior(3.0, 0.3),
     "vector.model": Prior(2.0, FIRM / 3),
     "path.covered": Prior(1.4, FIRM),  # the part to fit is indifferent from 0 to 1.5, and the part to report is not
-    "aside": Prior(-7.0, 1.0, None, 0.0),
+    "aside": Prior(-7.0, FIRM, None, 0.0),
     "substance": Prior(0.0, 1.0, None),
     "substance.question": Prior(0.0, FIRM, None, 0.0),
     "keyword.unknown": Prior(-4.0, 1.0, None, 0.0),
@@ -170,7 +170,7 @@ def fit_model(examples: Sequence[Example], signals: Collection[str] | None) -> d
     usable = met | {name for name in PRIORS if "vector" in met or not name.startswith("vector")}
     names = sorted(name for name in usable if signals is None or name.partition(".")[0] in signals)
     weights, probabilities = regress(examples, {name: prior_of(name) for name in names}, {} if signals else ANCHORS)
-    contrasts = [as_contrast(example) for example in examples if example.group not in ("generic", "busy")]
+    contrasts = [as_contrast(example) for example in examples if example.group not in ("generic", "busy", "prompts")]
     evidence, evidences = regress(contrasts, {name: EVIDENCE[name] for name in names if name in EVIDENCE}, {})
     floor = LEAST_EVIDENCE if "vector" in met else LEAST_WITHOUT_VECTORS
     worth = least_worths(examples, probabilities)

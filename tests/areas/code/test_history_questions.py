@@ -94,7 +94,8 @@ def test_a_question_on_another_subject_gets_no_commit(shop):
 )
 def test_what_changed_lists_the_newest_commits_of_its_subject_and_time(shop, question, expected):
     assert [shop.get(id).title for id in shop.context(question).sources] == expected
-    assert {hit.node.title for hit in shop.search(question).hits[: len(expected)]} == set(expected)
+    hits = shop.search(question).hits[: len(expected) + 1]  # one may be the symbol that is named
+    assert {hit.node.title for hit in hits} >= set(expected)
 
 
 def test_a_list_keeps_to_the_filters(shop):

@@ -28,6 +28,11 @@ _ASKED_FOR = {
     r"|(?:is|are) .*\btested|test (?:coverage|helpers?|fixtures?)|(?:mock|fixture|fake)s? (?:for|of|that)|conftest",
     "example": r"(?:an?|any|the|which) (?:\w+ )?(?:example|demo|sample)s?|^examples?|examples? (?:of|for|that)",
 }
+_OF_CONFIG = (
+    r"config\w*|settings?|ci|workflows?|pipelines?|builds?|built|docker\w*|containers?|images?|deploy\w*|releases?"
+    r"|versions?|pinned|dependenc\w+|packages?|publish\w*|install\w*|lint\w*|schema|tables?|columns?|index(?:es)?"
+    r"|migrations?|css|styles?|templates?|man page|prs?|pull requests?"
+)
 _CUES = rf"{_TESTS}|tested|covers?|(?:example|demo|sample)s?"
 _HOW_TO = r"how (?:do|can|should) (?:i|we)|how to"  # the manual says how to write a test
 _WHO, _WHERE = r"(?:who|what|which \w+)", r"where (?:is|are) \S+"
@@ -216,6 +221,8 @@ class CodeRetriever(Retriever):
             "prior.config": 1.0,
             "prior.size": 0.0,
             "prior.size.config": math.log1p(match.passage.size) / 10,
+            "kind": 0.0,  # "which function" asks for no text file
+            "kind.config": float(self.question.asks(_OF_CONFIG)),
             "kind.format": min(1.0, len(asked) / 2),
             "keyword.config": match.keyword,
             "vector.config": match.vector,

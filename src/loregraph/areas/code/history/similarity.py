@@ -1,6 +1,5 @@
 """Finds the commits that are like a request, since their files are often where it belongs."""
 
-import math
 from collections import Counter
 from collections.abc import Collection, Sequence
 from heapq import nlargest
@@ -45,27 +44,22 @@ class SimilarCommits:
 
     def __init__(self, tx: Transaction, text: str) -> None:
         best = {match.passage.node_id: match for match in reversed(CommitSearch(tx, text).best(_SIMILAR))}
-        self._votes, self._sure_votes = Counter[str](), Counter[str]()
+        self._votes = Counter[str]()
         for commit, paths in sorted(paths_by_commit(tx, best).items() if best else ()):
-            match = best[commit]
+            likeness = (best[commit].keyword * best[commit].coverage) ** 2
             for path in paths:
-                vote = match.keyword**2 / len(paths) ** 0.5  # a commit of many files says less about each
-                self._votes[path] += vote
-                self._sure_votes[path] += vote * match.coverage**2
-        self._most_votes = max([_ENOUGH_VOTES, *self._sure_votes.values()])
+                self._votes[path] += likeness / len(paths) ** 0.5  # a commit of many files says less about each
+        self._most_votes = max([_ENOUGH_VOTES, *self._votes.values()])
 
     def features(self, path: str) -> Features:
+        """The other files lose as much as these gain, so that code as a whole gains nothing over manuals."""
         if path not in self._votes:
-            return {}
-        return {
-            "history": self._sure_votes[path] / self._most_votes,
-            "history.any": 1.0,
-            "history.many": math.log1p(self._votes[path]),
-        }
+            return {"history.any": -0.5} if self._votes else {}
+        return {"history": self._votes[path] / self._most_votes, "history.any": 0.5}
 
     def likeliest(self) -> list[str]:
         """Returns the paths of those that are worth offering even if nothing in them matches."""
-        return [path for path, votes in self._sure_votes.most_common(_MOST_FILES) if votes >= _FEWEST_VOTES]
+        return [path for path, votes in self._votes.most_common(_MOST_FILES) if votes >= _FEWEST_VOTES]
 
 
 def paths_by_commit(tx: Transaction, commits: Collection[str]) -> dict[str, list[str]]:
