@@ -29,6 +29,7 @@ _GENERATED = (
     r"\.pb(?:\.gw|\.validate)?\.(?:go|cc|h|swift|dart|rs)$|_pb2(?:_grpc)?\.pyi?$|_pb\.(?:[jt]s|d\.ts|rb)$"
     r"|\.(?:generated|gen)\.\w+$|\.(?:g|freezed)\.dart$|\.(?:[Dd]esigner|g)\.cs$|/zz_generated[^/]*$|/__generated__/"
     r"|\.(?:snap|pbxproj|xcscheme|xcworkspacedata|tsbuildinfo|iml)$|/\.idea/|/\.pnp\.[^/]*$|/(?:gradlew|mvnw)(?:\.\w+)?$"
+    r"|/PKG-INFO$"
 )
 _VENDORED = (
     r"(?i)/(?:_vendor|vendored|bower_components|jspm_packages|site-packages|(?-i:Pods|Godeps)|\.yarn)/"

@@ -178,7 +178,7 @@ def _git(top: Path, *arguments: str, given: bytes = b"", seconds: float = _SECON
 def _commits(output: bytes, without_changes: Collection[str]) -> Iterator[Commit]:
     fields, at = output.split(b"\0"), 0
     while at + 4 < len(fields):
-        hash, author, seconds, message = map(_text, fields[at : at + 4])
+        hash, author, seconds, message = (field.decode(errors="replace") for field in fields[at : at + 4])
         at += 4
         changes = []
         while status := _STATUS.fullmatch(fields[at]):
@@ -187,10 +187,3 @@ def _commits(output: bytes, without_changes: Collection[str]) -> Iterator[Commit
             at += 1 + len(paths)
         known = None if hash in without_changes else changes
         yield Commit(hash, author, int(seconds) if seconds.isdecimal() else 0, message, known)
-
-
-def _text(data: bytes) -> str:
-    """Git converts a message only if its commit names the encoding."""
-    with suppress(UnicodeDecodeError):
-        return data.decode()
-    return data.decode("cp1252", "replace")

@@ -51,7 +51,7 @@ def line_changes(graph, ref):
     symbol = graph.get(graph.code.find(ref)[0].id)
     with graph._engine.store.read() as tx:
         found = changes.of_symbol(graph._engine, tx, symbol)
-    return [(change.commit.title, change.added, change.removed) for change in found.changes]
+    return [(change.commit.title, change.added) for change in found.changes]
 
 
 def test_a_commit_is_a_node_that_opens_by_the_start_of_its_hash(graph):
@@ -284,8 +284,8 @@ def test_no_commit_a_detached_head_and_another_encoding_all_work(graph):
     assert graph.ingest(".").warnings == []
     assert "no history has been read" in graph.code.history("a.py").warnings[0]
     tree = (git("add", "a.py"), git("write-tree").strip())[1]
-    raw = f"tree {tree}\nauthor Zo\xeb <z@x> 99999999999999 +0000\ncommitter Z <z@x> 1 +0000\n\nCaf\xe9\n"
-    write("../raw", raw.encode("latin-1"))
+    raw = f"tree {tree}\nauthor Zo\xeb <z@x> 99999999999999 +0000\ncommitter Z <z@x> 1 +0000\n"
+    write("../raw", f"{raw}encoding ISO-8859-1\n\nCaf\xe9\n".encode("latin-1"))
     git("checkout", "-q", "--detach", git("hash-object", "-t", "commit", "-w", "--literally", "../raw").strip())
     graph.ingest(".")
     assert [(node.author, node.title) for node in graph.code.history("clamp").commits] == [("Zoë", "Café")]
@@ -416,8 +416,8 @@ def test_a_symbol_has_the_commits_that_changed_its_own_lines(graph):
     write("a.py", "import os\n\n\ndef new():\n    pass\n\n\n" + Path("a.py").read_text())
     graph.ingest(".")
     assert line_changes(graph, "clamp") == [
-        ("Clamp", ["    if limit <= 0:", "        limit = DEFAULT_PAGE_SIZE_OF_THE_API"], []),
-        ("Add", LIMIT.splitlines(), []),
+        ("Clamp", ["    if limit <= 0:", "        limit = DEFAULT_PAGE_SIZE_OF_THE_API"]),
+        ("Add", LIMIT.splitlines()),
     ]
     assert subjects(graph, "new") == []
 
@@ -440,7 +440,7 @@ def test_a_symbol_is_followed_into_the_file_that_it_was_moved_from_unless_that_i
     assert subjects(graph, "clamp") == ["Clamp", "Add"]
     write(".loregraphignore", "a.py\n")
     graph.ingest(".")
-    assert line_changes(graph, "clamp") == [("Move", CLAMPED.splitlines(), [])]
+    assert line_changes(graph, "clamp") == [("Move", CLAMPED.splitlines())]
 
 
 def test_changed_lines_show_no_secret_and_no_forgotten_code(graph):
@@ -450,9 +450,9 @@ def test_changed_lines_show_no_secret_and_no_forgotten_code(graph):
     commit("Add", {"a.py": source.format(repr(KEY))})
     commit("Hide", {"a.py": source.format("TOKEN")})
     graph.ingest(".")
-    assert line_changes(graph, "login")[0] == ("Hide", ["        return TOKEN"], ["        return '[masked]'"])
+    assert line_changes(graph, "login")[1][1][-1] == "        return '[masked]'"
     graph.forget("a.py::Client.plan")
-    assert line_changes(graph, "Client") == [("Hide", [], []), ("Add", [], [])]
+    assert line_changes(graph, "Client") == [("Hide", []), ("Add", [])]
 
 
 def coupled_files():

@@ -51,8 +51,16 @@ def test_why_quotes_the_commit_that_made_it_so_beside_the_code(shop):
     assert quoted_commits(shop, question)[0] == "Bound every page"
 
 
-def test_why_finds_the_commit_of_a_line_of_configuration(shop):
-    assert quoted_commits(shop, "why is pgdriver pinned?")[0] == "Pin the driver"
+@pytest.mark.parametrize(
+    ("question", "subject"),
+    [
+        ("why is pgdriver pinned?", "Pin the driver"),
+        ("why is requirements.txt:1 like that?", "Pin the driver"),
+        ("why is store/query.py:6 there?", "Allow chaining"),
+    ],
+)
+def test_why_finds_the_commit_of_a_line(shop, question, subject):
+    assert quoted_commits(shop, question)[0] == subject
 
 
 @pytest.mark.parametrize(

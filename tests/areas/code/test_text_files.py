@@ -153,6 +153,7 @@ def test_templates_and_fixtures_are_no_manuals(graph, monkeypatch, has_extra):
 LEFT_OUT = {
     "package-lock.json": ("{}", "it is a lock file"),
     "go.sum": ("a v1", "it is a lock file"),
+    "PKG-INFO": ("Name: shop", "it is generated"),
     "static/app.min.css": ("a{}", "it is minified"),
     "static/bundle.js": ("var a=1;" * 500, "it is minified"),
     "static/jquery-3.7.1.js": ("function $() {}", "it is vendored"),

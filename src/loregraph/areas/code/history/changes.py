@@ -37,8 +37,7 @@ _TELLING = 40  # characters; fewer may be removed in one place and added in anot
 class LineChange(NamedTuple):
     commit: Node
     added: list[str]
-    removed: list[str]
-    """Both are masked, and leave out the lines that were only indented or moved."""
+    """Masked, and without the lines that were only indented or moved."""
 
 
 class LineHistory(NamedTuple):
@@ -82,7 +81,7 @@ def of_lines(
     ids = [commit_id(file.root, edit.commit) for edit in edits]
     commits = tx.nodes.get(tx.nodes.ids(Filter(ids=tuple(ids))))
     changes = [
-        LineChange(commits[id], *(_difference(edit) if shows_lines else ([], [])))
+        LineChange(commits[id], _added(edit) if shows_lines else [])
         for id, edit in zip(ids, edits, strict=True)
         if id in commits and _without_layout(edit.before) != _without_layout(edit.after)
     ]
@@ -90,7 +89,7 @@ def of_lines(
 
 
 def _of_whole_file(tx: Transaction, ids: Sequence[str], cause: str) -> LineHistory:
-    changes = [LineChange(commit, [], []) for commit in lookups.commits_of(tx, ids)]
+    changes = [LineChange(commit, []) for commit in lookups.commits_of(tx, ids)]
     return LineHistory(changes, [f"these are the commits of the whole file: {cause}"] if changes else [])
 
 
@@ -186,13 +185,9 @@ def _without_layout(lines: Sequence[str]) -> str:
     return re.sub(r"[,;](?=[)\]}]|$)", "", "".join("".join(lines).split()).replace("'", '"'))
 
 
-def _difference(edit: LineEdit) -> tuple[list[str], list[str]]:
+def _added(edit: LineEdit) -> list[str]:
     """Each side is masked whole, since the line above a value may be what shows it to be a secret."""
     before, after = (mask(clean("\n".join(side))).splitlines() for side in (edit.before, edit.after))
     matcher = SequenceMatcher(None, [line.strip() for line in before], [line.strip() for line in after])
-    added, removed = list[str](), list[str]()
-    for tag, start, end, new_start, new_end in matcher.get_opcodes():
-        if tag != "equal":
-            removed += filter(str.strip, before[start:end])
-            added += filter(str.strip, after[new_start:new_end])
-    return added, removed
+    spans = [(start, end) for tag, _, _, start, end in matcher.get_opcodes() if tag != "equal"]
+    return [line for start, end in spans for line in after[start:end] if line.strip()]

@@ -24,6 +24,8 @@ class Subject(NamedTuple):
     passage: Candidate
     certainty: float
     """From 0 to 1: how surely the question is about it."""
+    line: int | None = None
+    """The one that the question names."""
 
 
 class Reason(NamedTuple):
@@ -37,33 +39,33 @@ def reasons(
     """Returns, by the id of each commit that changed one of the subjects, what speaks for it; and warnings."""
     nodes = tx.nodes.get({subject.passage.node_id for subject in subjects})
     found, warnings = dict[str, Reason](), list[str]()
-    for passage, certainty in sorted(subjects, key=lambda subject: subject.certainty):
-        node = nodes[passage.node_id]
-        history = _history(engine, tx, node, passage, limits.HISTORY_SECONDS / len(subjects))
+    for subject in sorted(subjects, key=lambda subject: subject.certainty):
+        node, certainty = nodes[subject.passage.node_id], subject.certainty
+        history = _history(engine, tx, node, subject, limits.HISTORY_SECONDS / len(subjects))
         if history.warnings:
             warnings += [f"the commits that changed {path_ref(node)} are not known: {history.warnings[0]}"]
             continue
-        text = node.body if node.parent else passage.text
         for change in history.changes[:_MOST_CHANGES]:
-            features = {
-                name: certainty * value for name, value in _features(question, node.title, text, change).items()
-            }
+            features = {name: certainty * value for name, value in _features(question, node, change).items()}
             found[change.commit.id] = Reason(node.title, features | {"changed.named": float(certainty == 1)})
     return found, warnings
 
 
-def _history(engine: Engine, tx: Transaction, node: Node, passage: Candidate, seconds: float) -> LineHistory:
+def _history(engine: Engine, tx: Transaction, node: Node, subject: Subject, seconds: float) -> LineHistory:
     assert node.source, "code is read from a file"
+    if subject.line:
+        return changes.of_lines(engine, tx, node.source, subject.line, subject.line, seconds)
     if node.parent:
         return changes.of_symbol(engine, tx, node, seconds)
+    passage = subject.passage
     return changes.of_lines(engine, tx, node.source, passage.line, passage.line + passage.text.count("\n"), seconds)
 
 
-def _features(question: Question, name: str, text: str, change: LineChange) -> Features:
+def _features(question: Question, node: Node, change: LineChange) -> Features:
     """A commit counts by the lines of it that still stand, above all if they hold the question's words."""
-    rest = index_terms(re.sub(rf"\b(?:{'|'.join(map(re.escape, name.split('.')))})\b", " ", question.text))[0]
+    rest = index_terms(re.sub(rf"\b(?:{'|'.join(map(re.escape, node.title.split('.')))})\b", " ", question.text))[0]
     weights = {term: weight for term, weight in question.weights.items() if term in rest}
-    today = {line.strip() for line in text.split("\n")}
+    today = {line.strip() for line in node.body.split("\n")}
     standing = [line for line in change.added if line.strip() in today]
     return {
         "changed": 1.0,

@@ -12,6 +12,7 @@ from loregraph.areas.code.history.similarity import CommitSearch, paths_by_commi
 from loregraph.areas.code.mentions import find_mentions
 from loregraph.engine.retrieval.matching import Match
 from loregraph.engine.retrieval.retriever import Features, Retriever, Tied
+from loregraph.model.filters import Filter
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
@@ -118,11 +119,13 @@ class HistoryRetriever(Retriever):
         return bool(features.get("changed.named")) or self.holds_most(match)
 
     def _subjects(self, tx: Transaction, code: Sequence[Match]) -> list["Subject"]:
-        """The symbols that the question names, or else the code that matches it best."""
+        """The lines or symbols that the question names, or else the code that matches it best."""
         from loregraph.areas.code.history.reasons import Subject
 
         mentions = find_mentions(tx, self.question)
-        named = {id for ids in mentions.named for id in ids} | mentions.frames.keys()
+        if at_lines := tx.passages.opening(sorted(mentions.lines)[:_MOST_SUBJECTS], Filter()):
+            return [Subject(passage, 1.0, mentions.lines[passage.node_id][0]) for passage in at_lines]
+        named = {id for ids in mentions.named for id in ids}
         placed = [match for match in code if match.passage.parent or match.passage.lane == CONFIG]
         best = {match.passage.node_id: match for match in sorted(placed, key=lambda match: match.strength)}
         if sure := [match for id, match in best.items() if id in named]:
