@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-_PATH = r"(?<![\w./\\@+-])(?P<path>[\w./\\@+-]{1,300}\.[a-z]\w{0,8})"
+_PATH = r"(?<![\w./\\@+-])(?P<path>[\w./\\@+-]{1,300}\.[a-z]\w{0,8}|(?:[\w.-]{1,99}/){0,9}[A-Z][A-Za-z]{2,20}file)"
 _LOCATIONS = (
     re.compile(
         rf"""{_PATH}(?::|: ?line |[`"']?,? (?:at |on |\()?[Ll]ines? |(?:\?plain=1)?#L|\((?=\d+(?:,\d+)?\)))"""

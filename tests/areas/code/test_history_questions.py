@@ -32,7 +32,8 @@ def shop(graph):
     commit("Allow chaining", {"store/query.py": QUERY.format(CLAMP, CHAIN, "offset")})
     commit("Clamp a negative offset", {"store/query.py": QUERY.format(CLAMP, CHAIN, "max(0, offset)")})
     commit("Pin the driver\n\nVersion 3 drops idle connections.", {"requirements.txt": "pgdriver==2.9\n"})
-    commit("Attach the invoice", {"mail/invoices.py": "def attach_invoice(order):\n    return order.pdf\n"})
+    invoices = "def attach_invoice(order):\n    return order.pdf\n"
+    commit("Attach the invoice", {"mail/invoices.py": invoices, "mail/Makefile": "pdf:\n\tlatex bill.tex\n"})
     graph.ingest(".")
     return graph
 
@@ -56,6 +57,7 @@ def test_why_quotes_the_commit_that_made_it_so_beside_the_code(shop):
     [
         ("why is pgdriver pinned?", "Pin the driver"),
         ("why is requirements.txt:1 like that?", "Pin the driver"),
+        ("why is mail/Makefile:2 like that?", "Attach the invoice"),
         ("why is store/query.py:6 there?", "Allow chaining"),
     ],
 )

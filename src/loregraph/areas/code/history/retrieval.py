@@ -109,7 +109,17 @@ class HistoryRetriever(Retriever):
         return [] if self._joins_other_hits else [_shortened(passage) for passage in self._listed]
 
     def additions(self, tx: Transaction) -> list[Tied]:
-        return [Tied(_shortened(passage)) for passage in self._listed if self._joins_other_hits]
+        """The list, or else the latest commit whose lines stand in the named code, if no word chooses another."""
+        if self._listed:
+            return [Tied(_shortened(passage)) for passage in self._listed if self._joins_other_hits]
+        named = {id: reason.features for id, reason in self._reasons.items() if reason.features["changed.named"]}
+        if not named or any(features["changed.words"] for features in named.values()):
+            return []
+        best = max(named, key=lambda id: named[id]["changed.lines"])
+        return [
+            Tied(passage, f"changed {self._reasons[best].subject}")
+            for passage in tx.passages.opening([best], self.where)
+        ]
 
     def cost(self, passage: Candidate) -> float:
         """One commit mostly answers, so each further one must be likely."""
