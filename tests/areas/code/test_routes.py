@@ -71,6 +71,18 @@ PROJECTS = {
         func wanted() {}
         func other() {}
         """,
+    "echo": """
+        --- main.go
+        package main
+        import "github.com/labstack/echo/v4"
+        func main() {
+            v1 := e.Group("/v1", other)
+            v1.GET("/orders/:id", wanted, other, limit(func() { other() }))
+            v1.PUT("/orders/:id", other, wanted)
+        }
+        func wanted() {}
+        func other() {}
+        """,
     "express": """
         --- app.js
         const first = require('./lib/a');

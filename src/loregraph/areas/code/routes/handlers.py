@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from loregraph.areas.code.excerpts import source_lines
 from loregraph.areas.code.routes.patterns import METHODS
 from loregraph.areas.code.routes.registrations import ACTIONS, Registration
-from loregraph.areas.code.routes.source_text import STRING, last_argument, names_in
+from loregraph.areas.code.routes.source_text import STRING, names_in, split_arguments
 from loregraph.areas.code.routes.statements import ROUTER
 from loregraph.engine.lookups import read_from
 from loregraph.engine.symbols import symbols_named
@@ -108,7 +108,7 @@ class Handlers:
 
 def _is_middleware(label: Label, one: Registration) -> bool:
     """Whether another argument follows it, as the handler does in `get("/", auth, handler)`."""
-    last = last_argument(one.arguments)
+    last = split_arguments(one.arguments)[-1]
     is_option = re.match(r"\s*(?:\{|\w+\s*[=:](?!:))", last)
     names = names_in(last)
     return one.word.upper() in one.methods and not is_option and bool(names) and _name_of(label) not in names

@@ -75,16 +75,18 @@ def names_in(code: str) -> list[str]:
     return _NAME.findall(STRING.sub("", code))
 
 
-def last_argument(arguments: str) -> str:
-    """Takes the text from within a call on, which may run past its closing bracket."""
+def split_arguments(arguments: str) -> list[str]:
+    """Takes the text from within a call on, which may run past its closing bracket. Strings come back empty."""
     code, start, depth = STRING.sub('""', arguments), 0, 0
+    found = []
     for mark in re.finditer(r"[(\[{]|[)\]}]|,(?!\s*\))", code):
         depth += (mark[0] in "([{") - (mark[0] in ")]}")
         if depth < 0:
-            return code[start : mark.start()]
+            return [*found, code[start : mark.start()]]
         if mark[0] == "," and not depth:
+            found.append(code[start : mark.start()])
             start = mark.end()
-    return code[start:]
+    return [*found, code[start:]]
 
 
 def first_match(pattern: str, text: str) -> str:

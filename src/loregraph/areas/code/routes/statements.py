@@ -11,7 +11,7 @@ from itertools import accumulate
 from loregraph.areas.code.routes.patterns import METHODS, segments
 from loregraph.areas.code.routes.rails import in_rails_group, with_actions
 from loregraph.areas.code.routes.registrations import Registration
-from loregraph.areas.code.routes.source_text import SourceText, first_match
+from loregraph.areas.code.routes.source_text import SourceText, first_match, split_arguments
 from loregraph.engine.write.refs import symbol_at
 from loregraph.model.nodes import Node
 
@@ -70,6 +70,7 @@ class _Reader:
         self._file, self._nodes, self._source = file, nodes, source
         language = file.props.get("language", "").lower()
         self.is_ruby, self._takes_blocks = language == "ruby", language == "kotlin"
+        self._has_handler_first = language == "go" and "labstack/echo" in source.text
 
     def statement(self, found: re.Match[str]) -> list[Registration]:
         """Several if it has optional parts, or a handler for each method, as `get(show).put(update)` does."""
@@ -84,6 +85,8 @@ class _Reader:
         receiver = first_match(r"(\w+)\.(?:\w+\(.*\)\.)?\w*$", before)
         if _CLIENT.search(before) or not (is_annotation or _is_plausible(found, receiver, arguments)):
             return []
+        if self._has_handler_first and not found["group"]:  # its middleware follows
+            arguments = ",".join(split_arguments(arguments)[:2]) + ")"
         inline = None if self.is_ruby else _INLINE.search(arguments)
         head = arguments[: inline.start()] if inline else arguments
         has_block = self._takes_blocks and not is_annotation and arguments.endswith("}")
