@@ -67,6 +67,28 @@ def test_comments_and_layout_are_cosmetic_and_the_inside_of_a_string_is_not(grap
     assert change_to(plain.replace("f(a", "f(b").replace("int a", "int b").replace("int $a", "int $b")) == ["signature"]
 
 
+def test_a_kotlin_scope_function_on_a_librarys_type_does_not_call_the_enclosing_classs_namesake(graph):
+    write_files("""
+        --- Cart.kt
+        class Item {
+          fun price() = 1
+        }
+        class Cart {
+          fun clear() {}
+          fun audit() {}
+          fun applied(list: MutableList<Item>) = list.apply { clear() }
+          fun within(text: StringBuilder) = with(text) { clear() }
+          fun nested() = java.util.Stack<Int>().run { repeat(2) { clear() } }
+          fun helped(list: MutableList<Item>) = list.apply { audit() }
+          fun own(item: Item) = item.apply { clear() }
+          fun passed(list: MutableList<Item>) = list.also { clear() }
+        }
+        """)
+    graph.ingest(".")
+    expected = "Cart.helped > Cart.audit; Cart.own > Cart.clear; Cart.passed > Cart.clear"
+    assert code_edges(graph, "calls") == pairs(expected)
+
+
 # The second function of each starts at line 3.
 TRACES = {
     "src/shop/Cart.kt": ("fun a() {}\n\nfun total() {}", "Exception: no\n\tat shop.CartKt.total(Cart.kt:3)"),

@@ -110,6 +110,8 @@ class Language:
     """How the names start that a wildcard does not import."""
     universal: ClassVar[tuple[str, ...]] = ()
     """The methods that every object has. On a type that does not declare one, it is not taken for a subclass's."""
+    library_members: ClassVar[frozenset[str]] = frozenset()
+    """Methods that many types of libraries have. A lambda whose `this` is of an unknown type is taken to have them."""
     facade: ClassVar[str] = ""
     """How a name ends that stands for the functions of its package, as `TaxKt` does for those in `Tax.kt`."""
     imports_folders: ClassVar[bool] = False

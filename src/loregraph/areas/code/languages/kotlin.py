@@ -43,6 +43,10 @@ _TYPE = rules.dotted(
 _AS_THIS = ("apply", "run", "with")
 _AS_IT = ("let", "also", "use", "takeIf", "takeUnless")
 _RETURNING_RECEIVER = ("apply", "also", "takeIf", "takeUnless")
+_LIBRARY_MEMBERS = """add addAll append cancel clear close commit connect contains containsKey count delete disconnect
+    dismiss equals execute exists filter find first flush forEach get hashCode hide indexOf insert isEmpty isNotEmpty
+    last load map open pause play pop push put putAll read release remove removeAll removeAt replace reset resume
+    reverse send set show shutdown size sort start stop toList toString update write"""
 
 
 def _name(node: Node | None) -> str:
@@ -148,6 +152,7 @@ class Kotlin(Language):
     optional = b";"
     shares = "own"
     implicit_members = extends_libraries = True
+    library_members = frozenset(name + _METHOD for name in _LIBRARY_MEMBERS.split())
     facade = "Kt"
 
     def code(self, source: bytes) -> bytes:

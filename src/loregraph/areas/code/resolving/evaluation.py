@@ -190,13 +190,13 @@ class Evaluator:
 
     def _in_scopes(self, file: str, key: str, name: str, *, is_type: bool) -> Values:
         """A property may have the name of its type."""
-        language, here = self._language, key
+        language, here, is_hidden = self._language, key, False
         while True:
             kind, parent, _, _ = self._scope(file, here)
             is_lexical = kind not in HAS_MEMBERS or (here == key and language.class_bodies_run)
             if is_lexical and self._bound(file, here, name) is not None:
                 return self.variable(file, here, name)
-            if not is_lexical and language.implicit_members:
+            if not is_lexical and language.implicit_members and not is_hidden:
                 owner = self._running(file, here)
                 found = self.member(owner, name) if self._ask("members", owner.file, owner.key, name, EXACT) else _NONE
                 if found and (not is_type or any(value.kind in ("class", "variable") for value in found)):
@@ -207,7 +207,16 @@ class Evaluator:
                 return found
             if here == FILE:
                 return {}
+            if kind == "lambda" and name in language.library_members:
+                is_hidden = is_hidden or self._has_library_receiver(file, here)
             here = parent
+
+    def _has_library_receiver(self, file: str, key: str) -> bool:
+        """Whether a lambda has a `this` of its own, as in `list.apply { … }`, that is of no class of the project."""
+        if self._bound(file, key, facts.THIS) is None:
+            return False
+        receivers = [value for value in self.variable(file, key, facts.THIS) if value.kind in ("instance", "class")]
+        return all(value.wraps or self._scope(value.file, value.key).kind == "extension" for value in receivers)
 
     def _defined(self, file: str, head: str) -> Values:
         kind, key = _DEFINING.get(head[1]), head[2:]
