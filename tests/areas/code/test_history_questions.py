@@ -100,12 +100,52 @@ def test_a_question_on_another_subject_gets_no_commit(shop):
         ("what changed on 2023-11-17?", ["Allow chaining"]),
         ("what has changed since 2023-11-19?", ["Attach the invoice", "Pin the driver"]),
         ("latest commits about chaining", ["Allow chaining"]),
+        ("what's new in mail/receipts.py?", ["Send receipts by mail"]),
+        ("what changed in mail?", ["Attach the invoice", "Send receipts by mail"]),
+        ("what has been going on in mail/ lately?", ["Attach the invoice", "Send receipts by mail"]),
+        ("any recent work on invoices?", ["Attach the invoice"]),
+        ("how has `with_offset` changed over time?", ["Clamp a negative offset", "Add the query builder"]),
+        ("show me the last 2 commits", ["Attach the invoice", "Pin the driver"]),
+        ("list the last 20 commits in mail/", ["Attach the invoice", "Send receipts by mail"]),
+        ("what did Grace change recently?", ["Bound every page"]),
+        ("latest commits by grace hopper in store/", ["Bound every page"]),
+        ("what changed in mail/ before 2023-11-17?", ["Send receipts by mail"]),
     ],
 )
 def test_what_changed_lists_the_newest_commits_of_its_subject_and_time(shop, question, expected):
     assert [shop.get(id).title for id in shop.context(question).sources] == expected
     hits = shop.search(question).hits[: len(expected) + 1]  # one may be the symbol that is named
     assert {hit.node.title for hit in hits} >= set(expected)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "what is the last modified header used for?",
+        "what happens if the header was recently changed?",
+        "show the history of redirects",
+    ],
+)
+def test_a_question_that_only_sounds_like_history_gets_the_code(graph, question):
+    code = """def check(response):
+    "Keeps the history of redirects. The last modified header is used to see if a page was recently changed."
+"""
+    commit("Send a header with redirects", {"net/client.py": code})
+    graph.ingest(".")
+    assert "def check(response)" in graph.context(question).text
+
+
+@pytest.mark.parametrize("question", ["who maintains the mail code?", "what changed lately in chaining?"])
+def test_a_list_leaves_room_for_a_note_that_may_be_what_is_meant(shop, question):
+    shop.add("Priya maintains the mail code, and has lately changed how chaining works.")
+    text = shop.context(question).text
+    assert "Priya" in text
+    assert " commit by " in text
+
+
+def test_a_prompt_gets_a_list_only_if_it_has_a_subject(shop):
+    assert shop.memory.recall("did you commit the last changes?", "one").text == ""
+    assert "Attach the invoice" in shop.memory.recall("what changed lately in mail/?", "one").text
 
 
 def test_a_list_keeps_to_the_filters(shop):
@@ -119,6 +159,20 @@ def test_what_was_reverted_lists_the_reverts(shop):
     shop.ingest(".")
     assert quoted_commits(shop, "what was reverted?") == ['Revert "Attach the invoice"']
     assert shop.get(shop.context("how do I revert a migration?").sources[0]).title == "revert_migration"
+
+
+def test_a_revert_by_hand_is_listed_and_one_inside_a_squashed_pull_request_is_not(shop):
+    commit("Revert the driver's pin", {"requirements.txt": "pgdriver\n"})
+    commit(f'Add tax (#3)\n\n* Try\n\n* Revert "Try"\n\nThis reverts commit {"a" * 40}.', {"tax.py": "RATE = 1\n"})
+    shop.ingest(".")
+    assert quoted_commits(shop, "what was reverted?") == ["Revert the driver's pin"]
+
+
+def test_a_features_commits_are_not_all_those_of_its_tests(shop):
+    commit("Rename a fixture", {"tests/test_chaining.py": "def test_it(db):\n    assert db\n"})
+    shop.ingest(".")
+    assert quoted_commits(shop, "what changed lately in chaining?") == ["Allow chaining"]
+    assert quoted_commits(shop, "what changed lately in the chaining tests?") == ["Rename a fixture"]
 
 
 def test_what_we_did_has_the_days_commits_and_its_conversation(shop):

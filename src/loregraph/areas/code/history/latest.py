@@ -4,10 +4,12 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
-from loregraph.areas.code import COMMIT, FILE_KINDS, HISTORY, TOUCHES
+from loregraph.areas.code import COMMIT, CONFIG, FILE_KINDS, HISTORY, TOUCHES
 from loregraph.areas.code.history import changes
-from loregraph.areas.code.mentions import Mentions
+from loregraph.areas.code.history.intent import Intent
+from loregraph.areas.code.mentions import find_mentions
 from loregraph.engine.core import Engine
 from loregraph.engine.retrieval.features import terms_of
 from loregraph.engine.retrieval.question import Question
@@ -17,68 +19,108 @@ from loregraph.model.filters import Filter
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
-_MOST_LISTED = 10
+_USUALLY_LISTED, _MOST_LISTED = 10, 50
 _MOST_MATCHES = 500
 _MOST_SYMBOLS = 3
+_MOST_FOR_AUTHORS = 5000  # commits
 _SPAN = r"\b(?:last|past) (\d{1,3}) (day|week|month)s?\b"
+_COUNT = r"\b(\d{1,3}) (?=(?:most recent |latest |last |newest )?(?:commit|change|fix|revert|pr|pull request)e?s\b)"
+_AUTHOR = r"\b(?:by|did|has|from) ([^\W\d][\w.-]*)(?: ([^\W\d][\w.-]*))?"
 _DAYS = {"day": 1, "week": 7, "month": 30}
 _ASKING = frozenset(
     index_terms(
         """change commit modify modification touch edit update land merge ship happen happening work go going done made
         lately recent recently latest last newest past since few new history git log revert roll back undo undone
         know wrote maintain list show tell give summarize summarise anything anyone code codebase file folder
-        directory module package function method class area part repo repository project branch around side"""
+        directory module package function method class area part repo repository project branch around side
+        logic activity fix pr prs pull got get time evolve before"""
     )[0]
 )
 """The terms that only ask for a list, and name no subject."""
 
 
-def latest_commits(
-    engine: Engine, tx: Transaction, question: Question, mentions: Mentions, where: Filter, *, reverts: bool
-) -> tuple[list[Candidate], list[str]]:
-    """Returns the newest commits on the question's subject and in its time, and warnings. Or only the `reverts`."""
-    ids, warnings = _on_subject(engine, tx, question, mentions)
-    if reverts:
+class Listing(NamedTuple):
+    commits: list[Candidate]
+    warnings: list[str]
+    is_certain: bool
+    """False if only words of the messages are its subject, which the question may have meant otherwise."""
+
+
+class _Subject(NamedTuple):
+    commits: Collection[str] | None
+    """None if the question has no subject."""
+    is_code: bool = True
+    warnings: Collection[str] = ()
+
+
+def latest_commits(engine: Engine, tx: Transaction, question: Question, intent: Intent, where: Filter) -> Listing:
+    """Returns the newest commits on the question's subject, by its author and in its time."""
+    text = re.sub(f"{_SPAN}|{_COUNT}", " ", find_periods(question.text, now())[1], flags=re.IGNORECASE)
+    authors, text = _authors_named(tx, text, where)
+    ids, is_code, warnings = _subject(engine, tx, question, text)
+    if not is_code and not intent.latest:
+        return Listing([], [], False)
+    if intent.reverts:
         ids = _reverts(tx) if ids is None else _reverts(tx).intersection(ids)
+    if ids is None and question.is_unasked and not (authors or question.periods):
+        return Listing([], [], False)  # to an agent, "the latest changes" are mostly its own
     where = replace(_in_time(question, where), kinds=(COMMIT,), ids=None if ids is None else tuple(ids))
-    found = tx.passages.get(tx.passages.newest(where, _MOST_LISTED)) if ids is None or ids else []
-    return sorted(found, key=lambda passage: (-passage.seconds, -passage.id)), warnings
+    where = replace(where, authors=authors or where.authors)
+    count = re.search(_COUNT, question.text.lower())
+    limit = min(int(count[1]), _MOST_LISTED) if count else _USUALLY_LISTED
+    found = tx.passages.get(tx.passages.newest(where, limit)) if limit and (ids is None or ids) else []
+    newest = sorted(found, key=lambda passage: (-passage.seconds, -passage.id))
+    return Listing(newest, list(warnings), is_code or intent.names_commits)
 
 
-def subject_terms(question: Question) -> set[str]:
-    """What a question for a list is about, if anything."""
-    undated = re.sub(_SPAN, " ", find_periods(question.text, now())[1], flags=re.IGNORECASE)
-    return {term for term in index_terms(undated)[0] if term not in _ASKING and not _is_count(term)}
+def _authors_named(tx: Transaction, text: str, where: Filter) -> tuple[tuple[str, ...], str]:
+    """Returns the authors that "by Grace" or "did Grace Hopper" names, and the text without the name."""
+    found = re.search(_AUTHOR, text)
+    if not found or not _subject_terms(found[1]):
+        return (), text
+    commits = tx.passages.get(tx.passages.newest(Filter(kinds=(COMMIT,), authors=where.authors), _MOST_FOR_AUTHORS))
+    known = sorted({commit.author for commit in commits if commit.author})
+    for last in (2, 1) if found[2] else (1,):
+        words = set(text[found.start(1) : found.end(last)].lower().rstrip(".").split())
+        if authors := tuple(author for author in known if words <= set(author.lower().split())):
+            return authors, text[: found.start(1)] + text[found.end(last) :]
+    return (), text
 
 
-def _is_count(term: str) -> bool:
-    return term.isdigit() and int(term) <= _MOST_LISTED
+def _subject_terms(text: str) -> set[str]:
+    return set(index_terms(text)[0]) - _ASKING
 
 
-def _on_subject(
-    engine: Engine, tx: Transaction, question: Question, mentions: Mentions
-) -> tuple[Collection[str] | None, list[str]]:
-    """The ids of the commits, or None if the question has no subject.
-
-    A subject is a file, a symbol, words of a path, or else words of the messages.
-    """
+def _subject(engine: Engine, tx: Transaction, question: Question, text: str) -> _Subject:
+    """Returns the commits of a file, a symbol, a folder or words of a path; or else those whose messages match."""
+    mentions = find_mentions(tx, question)
     if mentions.files:
-        return _touching(tx, mentions.files), []
+        return _Subject(_touching(tx, mentions.files))
     if symbols := tx.nodes.get([id for ids in mentions.named for id in ids][:_MOST_SYMBOLS]):
         histories = [changes.of_symbol(engine, tx, symbol) for symbol in symbols.values()]
         ids = {change.commit.id for history in histories for change in history.changes}
-        return ids, [warning for history in histories for warning in history.warnings]
-    if not (terms := subject_terms(question)):
-        return None, []
-    folders = tuple(f"{word.strip('/')}/" for word in re.findall(r"[\w.-]*/[\w./-]*", question.text))
+        return _Subject(ids, warnings=[warning for history in histories for warning in history.warnings])
+    if not (terms := _subject_terms(text)):
+        return _Subject(None)
+    folders = tuple(f"{word.strip('/')}/" for word in re.findall(r"[\w.-]*/[\w./-]*", text))
     paths = {
         label.id: label.source.path
         for label in tx.nodes.labels(Filter(kinds=FILE_KINDS, origin="extracted"))
         if label.source
     }
-    files = [id for id, path in paths.items() if any(f"/{folder}" in f"/{path}" for folder in folders)]
-    files = files or [id for id, path in paths.items() if terms <= terms_of(path.replace("/", " "))]
-    return _touching(tx, files) if files else {passage.node_id for passage in _holding(tx, terms)}, []
+    if files := [id for id, path in paths.items() if any(f"/{folder}" in f"/{path}" for folder in folders)]:
+        return _Subject(_touching(tx, files))
+    matching = _holding(tx, terms)
+    if files := [id for id, path in paths.items() if terms <= terms_of(path.replace("/", " "))]:
+        titled = {commit.node_id for commit in matching if terms <= terms_of(commit.heading or commit.text)}
+        return _Subject(_touching(tx, files if "test" in terms else _without_tests(tx, files)) | titled)
+    return _Subject({commit.node_id for commit in matching}, is_code=False)
+
+
+def _without_tests(tx: Transaction, files: list[str]) -> list[str]:
+    """Words that name a test name a feature. Its tests and manuals also change with much else, so only code is kept."""
+    lanes = {passage.node_id: passage.lane for passage in tx.passages.opening(files, Filter())}
+    return [id for id in files if lanes.get(id) in ("code", CONFIG)] if "test" in lanes.values() else files
 
 
 def _touching(tx: Transaction, files: Collection[str]) -> set[str]:
@@ -91,7 +133,9 @@ def _holding(tx: Transaction, terms: Collection[str]) -> list[Candidate]:
 
 def _reverts(tx: Transaction) -> set[str]:
     commits = tx.nodes.get({passage.node_id for passage in _holding(tx, index_terms("revert")[0])})
-    return {id for id, commit in commits.items() if "reverts" in commit.props}
+    return {
+        id for id, commit in commits.items() if "reverts" in commit.props or re.match(r"(?i)revert\b", commit.title)
+    }
 
 
 def _in_time(question: Question, where: Filter) -> Filter:
@@ -101,6 +145,8 @@ def _in_time(question: Question, where: Filter) -> Filter:
     elif question.periods:
         period = question.periods[0]
         start = _last_time(period.start, today) if period.yearly else period.start
+        if question.asks("before"):
+            return replace(where, before=min(start, where.before or start))
         end = None if question.asks("since") else start + (period.end - period.start)
     else:
         return where

@@ -44,6 +44,7 @@ _NO_ADDRESS = re.compile(  # an image's scale, a package's version, a unit of sy
     r"@\dx\.(?:png|jpe?g|gif|webp|svg|avif)$|@v?\d+\.\d+\.\d+-|\.(?:service|socket|timer)$|^git@"
 )
 _REVERTED_HASH = re.compile(r"(?i)\bthis reverts\s+commit\s+([0-9a-f]{7,64})\b")
+_SQUASHED_REVERT = re.compile(r'\n\* Revert "')  # a step within a pull request
 _REVERTED_SUBJECT = re.compile(r'(?i)^revert:? "(.+)"(?: \(#\d+\))?$')
 
 
@@ -61,7 +62,8 @@ def subject_of(message: str) -> str:
 
 def reverted_by(message: str) -> str:
     """The hash of the commit that it reverts, or else the subject that it quotes, or nothing."""
-    found = _REVERTED_HASH.search(message) or _REVERTED_SUBJECT.match(subject_of(message))
+    own = _SQUASHED_REVERT.split(message)[0]
+    found = _REVERTED_HASH.search(own) or _REVERTED_SUBJECT.match(subject_of(message))
     return found[1] if found else ""
 
 

@@ -45,8 +45,9 @@ def reasons(
         if history.warnings:
             warnings += [f"the commits that changed {path_ref(node)} are not known: {history.warnings[0]}"]
             continue
+        weights, today = _weights_beside_name(question, node), {line.strip() for line in node.body.split("\n")}
         for change in history.changes[:_MOST_CHANGES]:
-            features = {name: certainty * value for name, value in _features(question, node, change).items()}
+            features = {name: certainty * value for name, value in _features(change, today, weights).items()}
             found[change.commit.id] = Reason(node.title, features | {"changed.named": float(certainty == 1)})
     return found, warnings
 
@@ -61,11 +62,14 @@ def _history(engine: Engine, tx: Transaction, node: Node, subject: Subject, seco
     return changes.of_lines(engine, tx, node.source, passage.line, passage.line + passage.text.count("\n"), seconds)
 
 
-def _features(question: Question, node: Node, change: LineChange) -> Features:
-    """A commit counts by the lines of it that still stand, above all if they hold the question's words."""
+def _weights_beside_name(question: Question, node: Node) -> dict[str, float]:
+    """Returns the weights of the question's terms, without those that only name the node."""
     rest = index_terms(re.sub(rf"\b(?:{'|'.join(map(re.escape, node.title.split('.')))})\b", " ", question.text))[0]
-    weights = {term: weight for term, weight in question.weights.items() if term in rest}
-    today = {line.strip() for line in node.body.split("\n")}
+    return {term: weight for term, weight in question.weights.items() if term in rest}
+
+
+def _features(change: LineChange, today: set[str], weights: dict[str, float]) -> Features:
+    """A commit counts by those of its lines that are there `today`, above all if they hold the question's words."""
     standing = [line for line in change.added if line.strip() in today]
     return {
         "changed": 1.0,

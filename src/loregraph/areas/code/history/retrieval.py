@@ -8,6 +8,7 @@ from heapq import nlargest
 from typing import TYPE_CHECKING
 
 from loregraph.areas.code import COMMIT, CONFIG
+from loregraph.areas.code.history.intent import Intent, intent_of, without_cues
 from loregraph.areas.code.history.similarity import CommitSearch, paths_by_commit
 from loregraph.areas.code.mentions import find_mentions
 from loregraph.engine.retrieval.matching import Match
@@ -19,24 +20,6 @@ from loregraph.store.values import Candidate
 if TYPE_CHECKING:
     from loregraph.areas.code.history.reasons import Reason, Subject
 
-_WHY = r"why|how come|rationale|motivation|reasons? (?:for|behind|that|we)|what(?:'s| is) .* for\W*$"
-_COMMITS = r"(?:commits?|prs?|pull requests?)"
-_WHEN = (
-    r"when (?:was|were|did)|since when|who (?:\w+ed|wrote|made|broke|put|built|set|took)|used to|(?:history|origin) of"
-    rf"|(?:which|what|the|any|a) (?:{_COMMITS}|change) (?:that |which )?(?:\w+ed|made|broke|for|about|is|was|has)"
-    rf"|^{_COMMITS} (?:that|which|for|about|on)|git (?:log|history|blame)"
-)
-_CHANGED = r"(?:changed?|changing|modified|touched|edited|updated|committed|landed|merged|shipped|new)"
-_LATELY = r"lately|recently|of late|(?:last|past) (?:few|\d+) (?:day|week|month)s?"
-_LISTING = (
-    rf"(?:recent|latest|last|newest) (?:\w+ )?(?:changes|commits?|change (?:to|in))|who (?:knows|maintains)"
-    rf"|(?:last|recently) {_CHANGED}|^(?:show |list )?(?:me )?(?:the )?(?:commit |change |git )?history (?:of|for)"
-)
-_ASKS_FOR_A_LIST = r"^(?:what|which|who|when|any|anything|has|have|did|list|show|tell|give|summari[sz]e|recent|la\w*st)"
-_REVERTED = r"reverted|reverts|rolled back|backed out|undone|did we (?:revert|roll back)"
-_GOINGS_ON = r"happened|happening|done|do|work(?:ed)? on"
-_OF_OUR_OWN = r"i|we|you"
-_CUES = r"commits?|git|history|blame|reasons?|rationale|motivation"
 _ADDITION = r"add(?:ed)?|introduced?|implement(?:ed)?|feat|support|initial|new|start(?:ed)?|created?"
 _ASIDE_QUOTA = 0.25
 _MOST_SUBJECTS, _MOST_SIMILAR = 2, 20
@@ -56,13 +39,13 @@ class HistoryRetriever(Retriever):
         self._listed: list[Candidate] = []
         self._reasons: dict[str, Reason] = {}
         self._code: dict[str, float] = {}
-        if self._is_searched and (self._lists or self._asks_what_happened):
+        self._is_list_alone = False
+        intent = self._intent
+        if self._is_searched and (intent.latest or intent.changes or intent.activity):
             from loregraph.areas.code.history.latest import latest_commits  # few prompts need it, or git
 
-            mentions, reverts = find_mentions(tx, self.question), self.question.asks(_REVERTED)
-            self._listed, self.warnings = latest_commits(
-                self.engine, tx, self.question, mentions, self.where, reverts=reverts
-            )
+            self._listed, self.warnings, is_certain = latest_commits(self.engine, tx, self.question, intent, self.where)
+            self._is_list_alone = is_certain and (intent.latest or intent.changes) and not intent.is_personal
 
     def quota(self, lane: str) -> float:
         return 1.0 if self._is_wanted else _ASIDE_QUOTA
@@ -106,12 +89,12 @@ class HistoryRetriever(Retriever):
         return (f"changed {reason.subject}",) if reason else ()
 
     def answers(self, tx: Transaction) -> list[Candidate]:
-        return [] if self._joins_other_hits else [_shortened(passage) for passage in self._listed]
+        return [_shortened(passage) for passage in self._listed] if self._is_list_alone else []
 
     def additions(self, tx: Transaction) -> list[Tied]:
         """The list, or else the latest commit whose lines stand in the named code, if no word chooses another."""
         if self._listed:
-            return [Tied(_shortened(passage)) for passage in self._listed if self._joins_other_hits]
+            return [] if self._is_list_alone else [Tied(_shortened(passage)) for passage in self._listed]
         named = {id: reason.features for id, reason in self._reasons.items() if reason.features["changed.named"]}
         if not named or any(features["changed.words"] for features in named.values()):
             return []
@@ -163,7 +146,7 @@ class HistoryRetriever(Retriever):
             features["name.listed"] = 1 - self._places[passage.node_id] / (2 * len(self._places))
         if passage.node_id in self._reasons:
             features |= self._reasons[passage.node_id].features
-        if self.question.asks(_WHY):
+        if self._intent.why:
             features["substance.reason"] = min(1.0, len(passage.text) / _FULL_REASON) if passage.heading else 0.0
         elif self._is_wanted:
             features["prior.when"] = 1.0
@@ -174,7 +157,7 @@ class HistoryRetriever(Retriever):
 
     @cached_property
     def _topic(self) -> str:
-        return re.sub(rf"(?i)\b(?:{_CUES})\b", " ", self.question.text) if self._is_wanted else self.question.text
+        return without_cues(self.question.text) if self._is_wanted else self.question.text
 
     @cached_property
     def _places(self) -> dict[str, int]:
@@ -186,25 +169,11 @@ class HistoryRetriever(Retriever):
 
     @cached_property
     def _is_wanted(self) -> bool:
-        return COMMIT in (self.where.kinds or ()) or self.question.requests(f"{_WHY}|{_WHEN}") or self._lists
+        return COMMIT in (self.where.kinds or ()) or self._intent.wants_commits
 
     @cached_property
-    def _lists(self) -> bool:
-        question = self.question
-        if not question.is_only_headline or question.asks(_WHY):
-            return False
-        is_timed = bool(question.periods) or question.asks(_LATELY)
-        is_about_changes = question.requests(f"{_LISTING}|{_REVERTED}") or (is_timed and question.requests(_CHANGED))
-        return is_about_changes and question.asks(rf"{_ASKS_FOR_A_LIST}|^(?:\w+ )?history")
-
-    @cached_property
-    def _asks_what_happened(self) -> bool:
-        return self.question.only_when and self.question.requests(_GOINGS_ON)
-
-    @cached_property
-    def _joins_other_hits(self) -> bool:
-        """What we did may not be committed yet, and is then only in a conversation."""
-        return not self._lists or self.question.asks(_OF_OUR_OWN)
+    def _intent(self) -> Intent:
+        return intent_of(self.question)
 
 
 def _shortened(passage: Candidate) -> Candidate:
