@@ -78,7 +78,7 @@ def names_in(code: str) -> list[str]:
 def split_arguments(arguments: str) -> list[str]:
     """Takes the text from within a call on, which may run past its closing bracket. Strings come back empty."""
     code, start, depth = STRING.sub('""', arguments), 0, 0
-    found = []
+    found: list[str] = []
     for mark in re.finditer(r"[(\[{]|[)\]}]|,(?!\s*\))", code):
         depth += (mark[0] in "([{") - (mark[0] in ")]}")
         if depth < 0:
