@@ -71,6 +71,7 @@ PRIORS = {
     "name.version": Prior(5.0, FIXED),
     "name.listed": Prior(14.0, FIXED),
     "changed.named": Prior(4.0, FIRM),
+    "when.symbol": Prior(2.0, FIRM / 3),
     "name.asked": Prior(3.0, FIXED),
     "name.exact": Prior(4.0),
     "phrase": Prior(1.5, FIRM),

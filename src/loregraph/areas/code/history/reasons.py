@@ -1,16 +1,18 @@
 """Finds the commits that made a piece of code what it is, for a question that asks why or since when."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from loregraph.areas.code.history import changes
 from loregraph.areas.code.history.changes import LineChange, LineHistory
+from loregraph.areas.code.history.lookups import commits_of
 from loregraph.engine.core import Engine
 from loregraph.engine.retrieval.question import Question
 from loregraph.engine.retrieval.quoter import worth
 from loregraph.engine.retrieval.retriever import Features
 from loregraph.engine.write.refs import path_ref
+from loregraph.language.names import exact_key
 from loregraph.language.terms import index_terms
 from loregraph.model import limits
 from loregraph.model.nodes import Node
@@ -31,6 +33,8 @@ class Subject(NamedTuple):
 class Reason(NamedTuple):
     subject: str
     features: Features
+    origin: float
+    """The subject's certainty if this commit brought it into being, and else 0."""
 
 
 def reasons(
@@ -46,10 +50,21 @@ def reasons(
             warnings += [f"the commits that changed {path_ref(node)} are not known: {history.warnings[0]}"]
             continue
         weights, today = _weights_beside_name(question, node), {line.strip() for line in node.body.split("\n")}
-        for change in history.changes[:_MOST_CHANGES]:
+        for change in history.changes[:_MOST_CHANGES] + history.changes[_MOST_CHANGES:][-1:]:
             features = {name: certainty * value for name, value in _features(change, today, weights).items()}
-            found[change.commit.id] = Reason(node.title, features | {"changed.named": float(certainty == 1)})
+            features["changed.named"] = float(certainty == 1)
+            origin = certainty if change is history.changes[-1] else 0.0
+            found[change.commit.id] = Reason(node.title, features, origin)
     return found, warnings
+
+
+def first_commits(tx: Transaction, strengths: Mapping[str, float]) -> dict[str, float]:
+    """Returns the ids of the oldest commits of the files with these paths, each with its best file's strength."""
+    named, found = tx.nodes.named([exact_key(path) for path in strengths]), dict[str, float]()
+    for path in sorted(strengths, key=strengths.__getitem__):
+        files = [label.id for label in named.get(exact_key(path), ()) if label.kind == "file"]
+        found |= {commit.id: strengths[path] for commit in commits_of(tx, files)[-1:]}
+    return found
 
 
 def _history(engine: Engine, tx: Transaction, node: Node, subject: Subject, seconds: float) -> LineHistory:
@@ -72,7 +87,6 @@ def _features(change: LineChange, today: set[str], weights: dict[str, float]) ->
     """A commit counts by those of its lines that are there `today`, above all if they hold the question's words."""
     standing = [line for line in change.added if line.strip() in today]
     return {
-        "changed": 1.0,
         "changed.lines": len(standing) / max(1, len(change.added)),
         "changed.words": worth(" ".join(standing), weights) / (sum(weights.values()) or 1.0),
     }

@@ -20,12 +20,16 @@ from loregraph.store.values import Candidate
 if TYPE_CHECKING:
     from loregraph.areas.code.history.reasons import Reason, Subject
 
-_ADDITION = r"add(?:ed)?|introduced?|implement(?:ed)?|feat|support|initial|new|start(?:ed)?|created?"
+_DEEDS = (
+    r"add(?:s|ed)?|introduced?|implement(?:ed)?|feat|support|initial|new|start(?:ed)?|created?|wrote|built",
+    r"removed?|drop(?:s|ped)?|deleted?|stop(?:ped)?|replaced?|switch(?:ed)?|migrated?|moved?|instead|rid",
+)
+"""Words that may stand for each other in a question and in a commit's subject."""
 _ASIDE_QUOTA = 0.25
-_MOST_SUBJECTS, _MOST_SIMILAR = 2, 20
+_MOST_SUBJECTS, _MOST_SIMILAR, _MOST_FILES = 2, 20, 3
 _LIKELY_SUBJECT = 0.4  # of the question, that unnamed code must hold for git to be asked about it
 _UNNAMED = 0.95  # the most certain that a subject is which the question does not name
-_STRONG = 0.7  # of the best commit's keyword score
+_FAIR = 0.45  # of the best commit's keyword score
 _FULL_REASON = 300  # characters
 _MOST_OF_A_LISTED = 240  # characters
 
@@ -39,6 +43,7 @@ class HistoryRetriever(Retriever):
         self._listed: list[Candidate] = []
         self._reasons: dict[str, Reason] = {}
         self._code: dict[str, float] = {}
+        self._first_commits: dict[str, float] = {}
         self._is_list_alone = False
         intent = self._intent
         if self._is_searched and (intent.latest or intent.changes or intent.activity):
@@ -63,26 +68,28 @@ class HistoryRetriever(Retriever):
         """The commits that changed the code which the question is about, and the best by their own words."""
         if not self._is_searched or not self._is_wanted or self._listed:
             return []
-        from loregraph.areas.code.history.reasons import reasons
+        from loregraph.areas.code.history.reasons import first_commits, reasons
 
         code = [match for match in known if match.passage.lane in ("code", CONFIG)]
         self._code = {match.passage.path: match.strength for match in sorted(code, key=lambda match: match.strength)}
         subjects = self._subjects(tx, code)
         self._reasons, warnings = reasons(self.engine, tx, self.question, subjects)
         self.warnings = warnings if any(subject.certainty == 1 for subject in subjects) else []
+        if self._intent.when:
+            self._first_commits = first_commits(
+                tx, dict(nlargest(_MOST_FILES, self._code.items(), key=lambda pair: pair[1]))
+            )
         similar = [match.passage.node_id for match in CommitSearch(tx, self._topic).best(_MOST_SIMILAR)]
-        return tx.passages.opening(sorted({*self._reasons, *similar}), self.where)
+        return tx.passages.opening(sorted({*self._reasons, *self._first_commits, *similar}), self.where)
 
     def is_found(self, match: Match, features: Features) -> bool:
-        return match.passage.node_id in self._reasons
+        return match.passage.node_id in self._reasons or match.passage.node_id in self._first_commits
 
     def features(self, tx: Transaction, matches: Sequence[Match]) -> list[Features]:
         rematched = CommitSearch(tx, self._topic).matches([match.passage for match in matches])
         paths = paths_by_commit(tx, {match.passage.node_id for match in matches}) if self._code else {}
-        strong = [match.passage.seconds for match in rematched if match.keyword > _STRONG]
-        return [
-            self._of_match(match, paths.get(match.passage.node_id, []), min(strong, default=0.0)) for match in rematched
-        ]
+        fair = sorted(match.passage.seconds for match in rematched if match.keyword > _FAIR)
+        return [self._of_match(match, paths.get(match.passage.node_id, []), fair) for match in rematched]
 
     def ties(self, match: Match) -> tuple[str, ...]:
         reason = self._reasons.get(match.passage.node_id)
@@ -92,13 +99,13 @@ class HistoryRetriever(Retriever):
         return [_shortened(passage) for passage in self._listed] if self._is_list_alone else []
 
     def additions(self, tx: Transaction) -> list[Tied]:
-        """The list, or else the latest commit whose lines stand in the named code, if no word chooses another."""
+        """The list, or else the commit that wrote the named code, if no word of the question chooses another."""
         if self._listed:
             return [] if self._is_list_alone else [Tied(_shortened(passage)) for passage in self._listed]
         named = {id: reason.features for id, reason in self._reasons.items() if reason.features["changed.named"]}
         if not named or any(features["changed.words"] for features in named.values()):
             return []
-        best = max(named, key=lambda id: named[id]["changed.lines"])
+        best = max(named, key=lambda id: self._reasons[id].origin if self._intent.when else named[id]["changed.lines"])
         return [
             Tied(passage, f"changed {self._reasons[best].subject}")
             for passage in tx.passages.opening([best], self.where)
@@ -131,7 +138,8 @@ class HistoryRetriever(Retriever):
             for match in nlargest(_MOST_SUBJECTS, likely, key=lambda match: match.strength)
         ]
 
-    def _of_match(self, match: Match, paths: Sequence[str], first_seconds: float) -> Features:
+    def _of_match(self, match: Match, paths: Sequence[str], fair: Sequence[float]) -> Features:
+        """`fair` has the dates of the commits that match fairly well, the oldest first."""
         passage = match.passage
         features = {
             "keyword": match.keyword,
@@ -144,16 +152,22 @@ class HistoryRetriever(Retriever):
         }
         if passage.node_id in self._places:
             features["name.listed"] = 1 - self._places[passage.node_id] / (2 * len(self._places))
-        if passage.node_id in self._reasons:
-            features |= self._reasons[passage.node_id].features
+        if reason := self._reasons.get(passage.node_id):
+            features |= reason.features
         if self._intent.why:
             features["substance.reason"] = min(1.0, len(passage.text) / _FULL_REASON) if passage.heading else 0.0
         elif self._is_wanted:
             features["prior.when"] = 1.0
-            features["when.first"] = float(passage.seconds == first_seconds)
-            is_addition = re.search(rf"(?i)\b(?:{_ADDITION})\b", passage.heading or passage.text) is not None
-            features["when.added"] = float(is_addition and self.question.asks(_ADDITION))
+            features["when.early"] = 1 / (1 + fair.index(passage.seconds)) if passage.seconds in fair else 0.0
+            features["when.file"] = self._first_commits.get(passage.node_id, 0.0)
+            features["when.symbol"] = reason.origin if reason else 0.0
+        subject = (passage.heading or passage.text).lower()
+        features["kind.deed"] = float(any(re.search(rf"\b(?:{words})\b", subject) for words in self._deeds))
         return features
+
+    @cached_property
+    def _deeds(self) -> list[str]:
+        return [words for words in _DEEDS if self._is_wanted and self.question.asks(words)]
 
     @cached_property
     def _topic(self) -> str:
