@@ -72,6 +72,16 @@ def test_when_and_who_are_answered_by_a_commit(shop, question):
     assert quoted_commits(shop, question)[0] == "Add the query builder"
 
 
+@pytest.mark.parametrize("question", ["when was `send_receipt` added?", "who added the sending of a receipt?"])
+def test_the_commit_that_brought_code_in_is_found_whatever_its_message(graph, question):
+    source = "def send_receipt(order):\n    return order.{}\n"
+    commit("Mail", {"mail/receipts.py": source.format("address")})
+    for part in ("email", "inbox", "contact"):
+        commit(f"Use the {part} for a receipt", {"mail/receipts.py": source.format(part)})
+    graph.ingest(".")
+    assert "Mail" in quoted_commits(graph, question)[:2]
+
+
 @pytest.mark.parametrize(
     "question", ["where is a negative offset clamped?", "clamp a negative offset", "query builder"]
 )

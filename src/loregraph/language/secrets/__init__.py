@@ -30,6 +30,7 @@ _SECRET_FILES = (
     rf"|/\.?(?:{_STAGE}[._-])?(?:credentials|secrets)(?:[._-]{_STAGE})?\.(?:ya?ml|json|toml|ini|properties|txt)"
     r"|[_-](?:credentials|secrets)\.json|/(?:(?:[\w-]*(?:api|access|auth|bot|secret)[_-]?(?:key|token)|token|cookies)\.txt)"
     r"|/(?:client_secret|service[_-]?account[_-]?key|[\w-]*adminsdk)[^/]*\.json|/service[_-]?account\.json"
+    r"|/(?:\.?mcp|mcp_config|claude_desktop_config|\.claude)\.json"  # which give their servers' keys under any name
     r"|/\.?secrets/[^/.]+(?:\.(?:txt|json))?|[/_-]passwords?\.txt)(?:\.(?:bak|old|orig|backup|save)|~)?$"
 )
 _ONLY_NAMED_SO = (  # samples, translations, manuals, templates, workflows, scripts and screens
