@@ -72,14 +72,14 @@ def test_when_and_who_are_answered_by_a_commit(shop, question):
     assert quoted_commits(shop, question)[0] == "Add the query builder"
 
 
-@pytest.mark.parametrize("question", ["when was `send_receipt` added?", "who added the sending of a receipt?"])
-def test_the_commit_that_brought_code_in_is_found_whatever_its_message(graph, question):
+@pytest.mark.parametrize("question", ["when was `send_receipt` added?", "who wrote receipts?"])
+def test_the_commit_that_brought_code_in_comes_before_later_ones_on_its_subject(graph, question):
     source = "def send_receipt(order):\n    return order.{}\n"
-    commit("Mail", {"mail/receipts.py": source.format("address")})
+    commit("Mail each buyer a receipt", {"mail/receipts.py": source.format("address")})
     for part in ("email", "inbox", "contact"):
         commit(f"Use the {part} for a receipt", {"mail/receipts.py": source.format(part)})
     graph.ingest(".")
-    assert "Mail" in quoted_commits(graph, question)[:2]
+    assert quoted_commits(graph, question)[0] == "Mail each buyer a receipt"
 
 
 @pytest.mark.parametrize(

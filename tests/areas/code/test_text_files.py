@@ -154,6 +154,7 @@ LEFT_OUT = {
     "package-lock.json": ("{}", "it is a lock file"),
     "go.sum": ("a v1", "it is a lock file"),
     "PKG-INFO": ("Name: shop", "it is generated"),
+    ".mcp.json": ("{}", "files of this name hold secrets"),
     "static/app.min.css": ("a{}", "it is minified"),
     "static/bundle.js": ("var a=1;" * 500, "it is minified"),
     "static/jquery-3.7.1.js": ("function $() {}", "it is vendored"),
