@@ -49,6 +49,8 @@ class Baseline:
     def hits(self, question: Question, limit: int) -> list[Found]:
         if question.options.get("kinds") == ["turn"]:
             return self._turns.top(question.text, limit)
+        if question.answers and question.answers[0].commit:  # it is told that a commit is wanted
+            return self._commits.top(_split_names(question.text), limit)
         return self._passages.top(_split_names(question.text), limit)
 
     def context(self, question: Question) -> None:
@@ -59,9 +61,15 @@ class Baseline:
         return PlainBM25({Found(node, None, node.body): node.body for node in self.graph.nodes(["turn"])})
 
     @cached_property
+    def _commits(self) -> PlainBM25[Found]:
+        return self._index(["commit"])
+
+    @cached_property
     def _passages(self) -> PlainBM25[Found]:
-        nodes = self.graph.nodes(["code", "commit", "article", "note", "finding", "skill", "tool", "turn"])
-        passages = (passage for node in nodes for passage in _passages_of(node))
+        return self._index(["code", "article", "note", "finding", "skill", "tool", "turn"])
+
+    def _index(self, kinds: list[str]) -> PlainBM25[Found]:
+        passages = (passage for node in self.graph.nodes(kinds) for passage in _passages_of(node))
         return PlainBM25({passage: _split_names(f"{passage.node.title} {passage.text}") for passage in passages})
 
 

@@ -9,7 +9,6 @@ from loregraph.areas.code import CONFIG, HISTORY
 from loregraph.areas.code.hints import folder_and_name, hints
 from loregraph.areas.code.history.similarity import SimilarCommits
 from loregraph.areas.code.mentions import find_mentions
-from loregraph.areas.code.texts.formats import format_of
 from loregraph.areas.code.titles import name_from_title, title_words, words_in
 from loregraph.engine.lookups import parts_of
 from loregraph.engine.retrieval.features import terms_of
@@ -216,14 +215,12 @@ class CodeRetriever(Retriever):
         return features
 
     def _of_text_file(self, match: Match) -> Features:
-        asked = terms_of(format_of(match.passage.path).words) & self.question.headline_terms
         return {
             "prior.config": 1.0,
             "prior.size": 0.0,
             "prior.size.config": math.log1p(match.passage.size) / 10,
             "kind": 0.0,  # "which function" asks for no text file
             "kind.config": float(self.question.asks(_OF_CONFIG)),
-            "kind.format": min(1.0, len(asked) / 2),
             "keyword.config": match.keyword,
             "vector.config": match.vector,
         }

@@ -47,15 +47,15 @@ class Intent(NamedTuple):
     why: bool
     when: bool
     """Whether it asks when, by whom or in which commit something was done."""
-    latest: bool
+    latest: bool = False
     """Whether it asks for a list of the newest commits."""
-    changes: bool
+    changes: bool = False
     """Whether it asks what changed in something, with no time. That is a list only if the something is code."""
-    reverts: bool
-    activity: bool
+    reverts: bool = False
+    activity: bool = False
     """Whether it asks what was done at some time, and names no subject."""
-    names_commits: bool
-    is_personal: bool
+    names_commits: bool = False
+    is_personal: bool = False
     """Whether a note or a conversation may know better than git: what we did, who maintains it, when it was."""
 
     @property
@@ -64,14 +64,16 @@ class Intent(NamedTuple):
 
 
 def intent_of(question: Question) -> Intent:
-    why = question.requests(_WHY)
+    why, when = question.requests(_WHY), question.requests(_WHEN)
+    if not question.periods and not question.asks(rf"{_REQUEST}|^how"):  # spares a hook the other patterns
+        return Intent(why, when)
     may_list = question.is_only_headline and not why and not question.asks(f"{_CONDITION}|{_AS_ADJECTIVE}")
     is_timed = bool(question.periods) or question.asks(_LATELY)
     verbs = _CHANGED if question.only_when else f"{_CHANGED}|{_ACTIVE}"  # "what happened today?" is not only of git
     is_about_changes = question.requests(f"{_LATEST}|{_REVERTED}") or (is_timed and question.requests(verbs))
     return Intent(
         why=why,
-        when=question.requests(_WHEN),
+        when=when,
         latest=may_list and is_about_changes and question.asks(_REQUEST),
         changes=may_list and question.requests(_UNDATED) and not question.asks(_VERSION),
         reverts=question.asks(_REVERTED),
