@@ -7,6 +7,7 @@ from functools import cached_property
 
 from loregraph.areas.code import CONFIG, HISTORY
 from loregraph.areas.code.hints import folder_and_name, hints
+from loregraph.areas.code.history.lookups import files_at
 from loregraph.areas.code.history.similarity import SimilarCommits
 from loregraph.areas.code.mentions import find_mentions
 from loregraph.areas.code.titles import name_from_title, title_words, words_in
@@ -14,7 +15,6 @@ from loregraph.engine.lookups import parts_of
 from loregraph.engine.retrieval.features import terms_of
 from loregraph.engine.retrieval.matching import Match
 from loregraph.engine.retrieval.retriever import Features, Retriever, Step, Tied
-from loregraph.language.names import exact_key
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING
 from loregraph.store.protocol import Transaction
@@ -94,9 +94,7 @@ class CodeRetriever(Retriever):
         """The files that similar commits changed, if nothing in them has matched."""
         present = {match.passage.path for match in known}
         paths = [path for path in self._history.likeliest() if path not in present] if self._history else []
-        named = tx.nodes.named([exact_key(path) for path in paths])
-        ids = sorted(label.id for labels in named.values() for label in labels if label.kind == "file")
-        return tx.passages.opening(ids, self.where)
+        return tx.passages.opening(files_at(tx, paths), self.where) if paths else []
 
     def is_found(self, match: Match, features: Features) -> bool:
         return "history" in features and match.passage.kind == "file"

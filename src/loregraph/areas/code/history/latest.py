@@ -6,9 +6,10 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from loregraph.areas.code import COMMIT, CONFIG, FILE_KINDS, HISTORY, TOUCHES
+from loregraph.areas.code import COMMIT, CONFIG, FILE_KINDS, HISTORY
 from loregraph.areas.code.history import changes
 from loregraph.areas.code.history.intent import Intent
+from loregraph.areas.code.history.lookups import commit_ids_of
 from loregraph.areas.code.mentions import find_mentions
 from loregraph.engine.core import Engine
 from loregraph.engine.retrieval.features import terms_of
@@ -95,7 +96,7 @@ def _subject(engine: Engine, tx: Transaction, question: Question, text: str) -> 
     """Returns the commits of a file, a symbol, a folder or words of a path; or else those whose messages match."""
     mentions = find_mentions(tx, question)
     if mentions.files:
-        return _Subject(_touching(tx, mentions.files))
+        return _Subject(commit_ids_of(tx, mentions.files))
     if symbols := tx.nodes.get([id for ids in mentions.named for id in ids][:_MOST_SYMBOLS]):
         histories = [changes.of_symbol(engine, tx, symbol) for symbol in symbols.values()]
         ids = {change.commit.id for history in histories for change in history.changes}
@@ -109,11 +110,11 @@ def _subject(engine: Engine, tx: Transaction, question: Question, text: str) -> 
         if label.source
     }
     if files := [id for id, path in paths.items() if any(f"/{folder}" in f"/{path}" for folder in folders)]:
-        return _Subject(_touching(tx, files))
+        return _Subject(commit_ids_of(tx, files))
     matching = _holding(tx, terms)
     if files := [id for id, path in paths.items() if terms <= terms_of(path.replace("/", " "))]:
         titled = {commit.node_id for commit in matching if terms <= terms_of(commit.heading or commit.text)}
-        return _Subject(_touching(tx, files if "test" in terms else _without_tests(tx, files)) | titled)
+        return _Subject(commit_ids_of(tx, files if "test" in terms else _without_tests(tx, files)) | titled)
     return _Subject({commit.node_id for commit in matching}, is_code=False)
 
 
@@ -121,10 +122,6 @@ def _without_tests(tx: Transaction, files: list[str]) -> list[str]:
     """Words that name a test name a feature. Its tests and manuals also change with much else, so only code is kept."""
     lanes = {passage.node_id: passage.lane for passage in tx.passages.opening(files, Filter())}
     return [id for id in files if lanes.get(id) in ("code", CONFIG)] if "test" in lanes.values() else files
-
-
-def _touching(tx: Transaction, files: Collection[str]) -> set[str]:
-    return {edge.from_id for edge in tx.edges.of(files, "in", relations=[TOUCHES])}
 
 
 def _holding(tx: Transaction, terms: Collection[str]) -> list[Candidate]:

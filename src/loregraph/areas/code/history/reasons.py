@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from loregraph.areas.code.history import changes
 from loregraph.areas.code.history.changes import LineChange, LineHistory
-from loregraph.areas.code.history.lookups import commits_of
+from loregraph.areas.code.history.lookups import commits_of, files_at
 from loregraph.engine.core import Engine
 from loregraph.engine.retrieval.question import Question
 from loregraph.engine.retrieval.quoter import worth
 from loregraph.engine.retrieval.retriever import Features
 from loregraph.engine.write.refs import path_ref
-from loregraph.language.names import exact_key
 from loregraph.language.terms import index_terms
 from loregraph.model import limits
 from loregraph.model.nodes import Node
@@ -31,7 +30,8 @@ class Subject(NamedTuple):
 
 
 class Reason(NamedTuple):
-    subject: str
+    tie: str
+    """How the commit bears on the subject, as in `changed rate`."""
     features: Features
     origin: float
     """The subject's certainty if this commit brought it into being, and else 0."""
@@ -54,16 +54,15 @@ def reasons(
             features = {name: certainty * value for name, value in _features(change, today, weights).items()}
             features["changed.named"] = float(certainty == 1)
             origin = certainty if change is history.changes[-1] else 0.0
-            found[change.commit.id] = Reason(node.title, features, origin)
+            found[change.commit.id] = Reason(f"changed {node.title}", features, origin)
     return found, warnings
 
 
 def first_commits(tx: Transaction, strengths: Mapping[str, float]) -> dict[str, float]:
     """Returns the ids of the oldest commits of the files with these paths, each with its best file's strength."""
-    named, found = tx.nodes.named([exact_key(path) for path in strengths]), dict[str, float]()
+    found: dict[str, float] = {}
     for path in sorted(strengths, key=strengths.__getitem__):
-        files = [label.id for label in named.get(exact_key(path), ()) if label.kind == "file"]
-        found |= {commit.id: strengths[path] for commit in commits_of(tx, files)[-1:]}
+        found |= {commit.id: strengths[path] for commit in commits_of(tx, files_at(tx, [path]))[-1:]}
     return found
 
 

@@ -44,6 +44,7 @@ class HistoryRetriever(Retriever):
         self._reasons: dict[str, Reason] = {}
         self._code: dict[str, float] = {}
         self._first_commits: dict[str, float] = {}
+        self._search: CommitSearch | None = None
         self._is_list_alone = False
         intent = self._intent
         if self._is_searched and (intent.latest or intent.changes or intent.activity):
@@ -79,21 +80,21 @@ class HistoryRetriever(Retriever):
             self._first_commits = first_commits(
                 tx, dict(nlargest(_MOST_FILES, self._code.items(), key=lambda pair: pair[1]))
             )
-        similar = [match.passage.node_id for match in CommitSearch(tx, self._topic).best(_MOST_SIMILAR)]
+        similar = [match.passage.node_id for match in self._commit_search(tx).best(tx, _MOST_SIMILAR)]
         return tx.passages.opening(sorted({*self._reasons, *self._first_commits, *similar}), self.where)
 
     def is_found(self, match: Match, features: Features) -> bool:
         return match.passage.node_id in self._reasons or match.passage.node_id in self._first_commits
 
     def features(self, tx: Transaction, matches: Sequence[Match]) -> list[Features]:
-        rematched = CommitSearch(tx, self._topic).matches([match.passage for match in matches])
+        rematched = self._commit_search(tx).matches([match.passage for match in matches])
         paths = paths_by_commit(tx, {match.passage.node_id for match in matches}) if self._code else {}
         fair = sorted(match.passage.seconds for match in rematched if match.keyword > _FAIR)
         return [self._of_match(match, paths.get(match.passage.node_id, []), fair) for match in rematched]
 
     def ties(self, match: Match) -> tuple[str, ...]:
         reason = self._reasons.get(match.passage.node_id)
-        return (f"changed {reason.subject}",) if reason else ()
+        return (reason.tie,) if reason else ()
 
     def answers(self, tx: Transaction) -> list[Candidate]:
         return [_shortened(passage) for passage in self._listed] if self._is_list_alone else []
@@ -106,10 +107,7 @@ class HistoryRetriever(Retriever):
         if not named or any(features["changed.words"] for features in named.values()):
             return []
         best = max(named, key=lambda id: self._reasons[id].origin if self._intent.when else named[id]["changed.lines"])
-        return [
-            Tied(passage, f"changed {self._reasons[best].subject}")
-            for passage in tx.passages.opening([best], self.where)
-        ]
+        return [Tied(passage, self._reasons[best].tie) for passage in tx.passages.opening([best], self.where)]
 
     def cost(self, passage: Candidate) -> float:
         """One commit mostly answers, so each further one must be likely."""
@@ -117,6 +115,13 @@ class HistoryRetriever(Retriever):
 
     def is_volunteered(self, match: Match, features: Features) -> bool:
         return bool(features.get("changed.named")) or self.holds_most(match)
+
+    def _commit_search(self, tx: Transaction) -> CommitSearch:
+        """It is made once, and only if there are commits to match."""
+        if self._search is None:
+            text = self.question.text
+            self._search = CommitSearch(tx, without_cues(text) if self._is_wanted else text)
+        return self._search
 
     def _subjects(self, tx: Transaction, code: Sequence[Match]) -> list["Subject"]:
         """The lines or symbols that the question names, or else the code that matches it best."""
@@ -168,10 +173,6 @@ class HistoryRetriever(Retriever):
     @cached_property
     def _deeds(self) -> list[str]:
         return [words for words in _DEEDS if self._is_wanted and self.question.asks(words)]
-
-    @cached_property
-    def _topic(self) -> str:
-        return without_cues(self.question.text) if self._is_wanted else self.question.text
 
     @cached_property
     def _places(self) -> dict[str, int]:

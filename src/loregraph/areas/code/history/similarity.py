@@ -26,12 +26,11 @@ class CommitSearch:
 
     def __init__(self, tx: Transaction, text: str) -> None:
         passages, length = tx.passages.lanes().get(HISTORY, (0, 0))
-        self._tx = tx
         self._question = parse_question(tx, text, {HISTORY: passages})
         self._average_lengths = {HISTORY: max(1.0, length / max(1, passages))}
 
-    def best(self, count: int) -> list[Match]:
-        found = self._tx.passages.get(set(by_keyword(self._tx, self._question, HISTORY, _COMMITS, _GATHERED)))
+    def best(self, tx: Transaction, count: int) -> list[Match]:
+        found = tx.passages.get(set(by_keyword(tx, self._question, HISTORY, _COMMITS, _GATHERED)))
         return nlargest(count, self.matches(found), key=lambda match: (match.keyword, match.passage.seconds))
 
     def matches(self, passages: Sequence[Candidate]) -> list[Match]:
@@ -43,7 +42,7 @@ class SimilarCommits:
     """The files that were changed by the commits whose messages are most like a text."""
 
     def __init__(self, tx: Transaction, text: str) -> None:
-        best = {match.passage.node_id: match for match in reversed(CommitSearch(tx, text).best(_SIMILAR))}
+        best = {match.passage.node_id: match for match in reversed(CommitSearch(tx, text).best(tx, _SIMILAR))}
         self._votes = Counter[str]()
         for commit, paths in sorted(paths_by_commit(tx, best).items() if best else ()):
             likeness = (best[commit].keyword * best[commit].coverage) ** 2
