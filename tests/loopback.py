@@ -6,10 +6,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class Loopback(ThreadingHTTPServer):
-    """Serves on a free port until its `with` block ends. A subclass has `handle(request)`."""
+    """Serves, by default on a free port, until its `with` block ends. A subclass has `handle(request)`."""
 
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Request)
+    def __init__(self, port=0):
+        super().__init__(("127.0.0.1", port), Request)
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
