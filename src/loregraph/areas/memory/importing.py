@@ -1,12 +1,7 @@
 """Brings in a person's own past conversations, and learns their profile from them."""
 
-import json
-import os
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 
 from loregraph.areas.memory.results import Imported
@@ -16,11 +11,13 @@ from loregraph.engine.embedding import Report
 from loregraph.engine.ingest.run import ingest
 from loregraph.engine.project import local_path, project_folder
 from loregraph.engine.sources import roots
+from loregraph.hosts.registry import HOSTS
+from loregraph.model import checks
 from loregraph.model.errors import NotFound, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Node, Source
 from loregraph.model.results import IngestResult
-from loregraph.system.worktrees import worktree_around
+from loregraph.system.worktrees import linked_folders, worktree_around
 
 
 def catch_up(engine: Engine, transcript: object) -> IngestResult:
@@ -53,30 +50,21 @@ def _turns_under(engine: Engine, paths: Sequence[Path]) -> Iterator[list[Node]]:
         yield [node for node in page if node.kind == "turn" and verdicts[node.source]]
 
 
-def claude_code_transcripts(engine: Engine, project: object) -> list[Path]:
-    """The transcripts of the conversations that began in a project, in its subfolders or in its worktrees."""
+def project_folders(engine: Engine, project: object) -> list[Path]:
+    """The top of a project, and then its other worktrees."""
     here = local_path("the project's folder", "." if project is None else project)
     top = project_folder(here, engine.settings.home) if project is None else here
     worktree = worktree_around(here)
-    tops = {top, worktree.folder} if worktree and project is None else {top}
-    kept = local_path("Claude Code's folder", os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude") / "projects"
-    names = {re.sub("[^A-Za-z0-9]", "-", str(folder)) for folder in tops}
-    found = [
-        file
-        for file in kept.glob("*/*.jsonl")
-        # The name of a sibling such as "app-old" also starts with that of "app", so the transcript is asked.
-        if file.parent.name in names or not tops.isdisjoint(_folders_above(file))
-    ]
+    if worktree is None or top not in (worktree.folder, worktree.main):
+        return [top]
+    return list(dict.fromkeys([top, worktree.main, *linked_folders(worktree.git).values()]))
+
+
+def import_host(engine: Engine, name: str, project: object, embed: bool, report: Report | None) -> Imported:
+    """Takes the conversations that began in a project, in its subfolders or in its worktrees."""
+    host = HOSTS[checks.one_of("the host", name, [name for name, host in HOSTS.items() if host.transcript])]
+    folders = project_folders(engine, project)
+    found = sorted((file.resolve() for file in host.transcripts(folders)), key=lambda file: file.stat().st_mtime)
     if not found:
-        raise NotFound(f"{quoted(kept)} has no conversation that began in {quoted(top)}")
-    return sorted((file.resolve() for file in found), key=lambda file: file.stat().st_mtime)
-
-
-def _folders_above(transcript: Path) -> list[Path]:
-    """The folder in which the conversation began, and those around it."""
-    with suppress(OSError), transcript.open("rb") as file:
-        for line in islice(file, 20):
-            with suppress(ValueError, KeyError, TypeError, RecursionError):
-                folder = Path(json.loads(line)["cwd"])
-                return [folder, *folder.parents]
-    return []
+        raise NotFound(f"{quoted(host.folder)} has no conversation that began in {quoted(folders[0])}")
+    return import_files(engine, found, embed, report)

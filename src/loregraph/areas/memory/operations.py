@@ -131,9 +131,20 @@ class Memory(Area):
         self, project: Path | None = None, *, embed: bool = True, progress: Callable[[Progress], object] | None = None
     ) -> Imported:
         """Imports the Claude Code conversations of a project, by default the one around the current folder."""
-        from loregraph.areas.memory.importing import claude_code_transcripts, import_files
+        return self.import_host("claude-code", project, embed=embed, progress=progress)
 
-        return import_files(self._engine, claude_code_transcripts(self._engine, project), embed, progress)
+    def import_host(
+        self,
+        host: str,
+        project: Path | None = None,
+        *,
+        embed: bool = True,
+        progress: Callable[[Progress], object] | None = None,
+    ) -> Imported:
+        """Imports a project's conversations in an agent host: claude-code, codex, gemini or opencode."""
+        from loregraph.areas.memory.importing import import_host
+
+        return import_host(self._engine, host, project, embed, progress)
 
     def import_agent_kg(self, path: Path | None = None, *, person: str | None = None) -> Imported:
         """Imports a graph or a profile of agent-kg, or a folder with either. By default, both from its folders."""

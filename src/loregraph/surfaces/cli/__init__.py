@@ -4,12 +4,14 @@ import sys
 
 
 def main() -> None:
-    match sys.argv[1:]:
-        case ["hook"] | ["--graph", _, "hook"]:  # a person waits for it, so it does without the command parser
-            from loregraph.surfaces.hosts.hook import run as hook
+    arguments = sys.argv[1:]
+    location, rest = (
+        (arguments[1], arguments[2:]) if arguments[:1] == ["--graph"] and arguments[1:] else (None, arguments)
+    )
+    if rest[:1] == ["hook"] and not {"-h", "--help"}.intersection(rest):
+        from loregraph.surfaces.hosts.hook import run as hook  # a person waits for it, so it skips the command parser
 
-            hook(sys.argv[2] if len(sys.argv) > 2 else None)
-        case _:
-            from loregraph.surfaces.cli.app import run
+        hook(location, *rest[1:2])
+    from loregraph.surfaces.cli.app import run
 
-            run()
+    run()

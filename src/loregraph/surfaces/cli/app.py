@@ -115,7 +115,8 @@ def run() -> NoReturn:
         sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
-        status = error.exit_code
+        # A host that drops a hook's arguments calls the bare program, and takes the status 2 for "block the prompt".
+        status = error.exit_code if error.ctx.parent else 0
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "loregraph"
         output.tell(f'error: {mask(" ".join(error.format_message().split()))} (see "{command} --help")')

@@ -7,9 +7,10 @@ from loregraph.engine.configuration import load_settings
 from loregraph.engine.discovery import find_project
 from loregraph.engine.project import current_folder, local_path
 from loregraph.graph import Graph
+from loregraph.hosts.registry import HOSTS
 from loregraph.surfaces.cli import output
 from loregraph.surfaces.cli.commands import command, files, mark_project, opened, options, toolsets, watching
-from loregraph.surfaces.hosts.installation import HOSTS, Installation, change_settings
+from loregraph.surfaces.hosts.installation import Installation, change_settings
 
 _SHELLS = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}
 _installing = options(
@@ -66,9 +67,10 @@ def uninstall(_: Graph, host: str, user: bool, dry_run: bool) -> Installation:
 
 
 @click.command(context_settings={"ignore_unknown_options": True, "allow_extra_args": True})
+@click.argument("host", default="claude-code")
 @click.pass_obj
-def hook(graph: str | None) -> None:
-    """Handle an event of Claude Code, read from standard input.
+def hook(graph: str | None, host: str) -> None:
+    """Handle an event of a host, by default Claude Code, read from standard input.
 
     "install" sets it up. It always exits with 0, and notes its failures in hook.log, beside the graph.
 
@@ -78,7 +80,7 @@ def hook(graph: str | None) -> None:
     """
     from loregraph.surfaces.hosts.hook import run
 
-    run(graph)
+    run(graph, host)
 
 
 @click.command()

@@ -7,6 +7,7 @@ import click
 
 from loregraph.areas.memory.results import Compacted, Conversation, Imported, Recorded, Report, Topic
 from loregraph.graph import Graph
+from loregraph.hosts.registry import HOSTS
 from loregraph.model import limits
 from loregraph.model.nodes import Node
 from loregraph.model.results import Context
@@ -148,30 +149,31 @@ def _show_imported(result: Imported) -> None:
 
 
 @command(_show_imported, creates=True, name="import")
-@click.argument("what", metavar="claude-code|agent-kg|PATH")
+@click.argument("what", metavar="HOST|agent-kg|PATH")
 @click.argument("path", required=False, type=click.Path(readable=False))
 @embedding
 @click.option("--person", help="With agent-kg: whose profile it is. By default, yours.")
 def import_(graph: Graph, what: str, path: str | None, embed: bool, person: str | None) -> Imported:
     """Bring in your own past conversations, and learn your profile from them.
 
-    "claude-code" takes this project's transcripts, or those of the project at PATH. "agent-kg" takes that tool's
-    graph and profile, from their usual places or from PATH. Anything else is the path of a transcript or an export.
-    It can be repeated.
+    A host (claude-code, codex, gemini or opencode) gives this project's conversations, or those of the project at
+    PATH. "agent-kg" takes that tool's graph and profile, from their usual places or from PATH. Anything else is the
+    path of a transcript or an export. It can be repeated.
 
     \b
     Example:
       loregraph import examples/conversations
     """
-    if path and what not in ("claude-code", "agent-kg"):
+    is_host = what in HOSTS and HOSTS[what].transcript is not None
+    if path and not is_host and what != "agent-kg":
         raise click.UsageError("give one path")
     if person and what != "agent-kg":
         raise click.UsageError("--person goes with agent-kg; otherwise set LOREGRAPH_PERSON")
     with progress.shown() as show:
         if what == "agent-kg":
             result = graph.memory.import_agent_kg(path, person=person)
-        elif what == "claude-code":
-            result = graph.memory.import_claude_code(path, embed=embed, progress=show)
+        elif is_host:
+            result = graph.memory.import_host(what, path, embed=embed, progress=show)
         else:
             result = graph.memory.import_chats(what, embed=embed, progress=show)
     report_skipped(result.skipped)

@@ -14,7 +14,9 @@ from typing import NoReturn
 from loregraph.engine.configuration import home
 from loregraph.engine.discovery import are_hooks_on, find_project
 from loregraph.engine.project import enter, local_path, place_of, project_named
+from loregraph.hosts.registry import HOSTS
 from loregraph.language.secrets import mask
+from loregraph.model import checks
 from loregraph.model.errors import InvalidInput, LoregraphError
 from loregraph.system.privacy import private_opener, restrict
 
@@ -23,8 +25,8 @@ _LONGEST_LOG = 1_000_000
 
 
 class _Hook:
-    def __init__(self, location: str | None) -> None:
-        self._location = location
+    def __init__(self, location: str | None, host: str) -> None:
+        self._location, self._host = location, host
         self._logs = [home() / "hook.log"]
         """The first that can be written is used."""
         self._name = "hook"
@@ -41,25 +43,25 @@ class _Hook:
             self.note(f"{type(error).__name__}: {error}")
 
     def _handle(self, data: bytes) -> None:
+        host = HOSTS[checks.one_of("the host", self._host, HOSTS)]
         try:
-            event = json.loads(data.decode("utf-8-sig", "replace"), strict=False)
+            fields = json.loads(data.decode("utf-8-sig", "replace"), strict=False)
         except ValueError:
-            event = None
-        project = self._enter(event.get("cwd") if isinstance(event, dict) else None)
+            fields = None
+        project = self._enter(host.working_folder(fields) if isinstance(fields, dict) else None)
         if project is None:
             return
-        if not isinstance(event, dict):
+        if not isinstance(fields, dict):
             raise InvalidInput("the event on standard input is not a JSON object")
-        from loregraph.surfaces.hosts.claude_code import HANDLERS, Event
+        from loregraph.surfaces.hosts.handlers import Call, handling
 
-        self._name = str(event.get("hook_event_name"))[:40]
-        if handler := HANDLERS.get(self._name):
+        self._name = str(fields.get("hook_event_name") or "hook")[:40]
+        if found := handling(host, fields):
+            event, handler = found
             self._deadline = time.monotonic() + handler.seconds
             told: list[str] = []
-            text = handler.handle(Event(event, project, self._location, self.note, told.append, self._at_deadline))
-            answer: dict[str, object] = {"systemMessage": f"Loregraph: {'; '.join(told)}"} if told else {}
-            if text or told:
-                answer["hookSpecificOutput"] = {"hookEventName": self._name, "additionalContext": text}
+            text = handler.handle(Call(host, event, project, self._location, self.note, told.append, self._at_deadline))
+            if answer := host.answer(fields, text or "", f"Loregraph: {'; '.join(told)}" if told else ""):
                 print(json.dumps(answer), flush=True)
 
     def _enter(self, cwd: object) -> Path | None:
@@ -106,7 +108,7 @@ def _append(log: Path, line: str) -> None:
         print(time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), line, file=file)
 
 
-def run(location: str | None) -> NoReturn:
+def run(location: str | None, host: str = "claude-code") -> NoReturn:
     gc.set_threshold(100_000)
-    _Hook(location).run()
+    _Hook(location, host).run()
     os._exit(0)

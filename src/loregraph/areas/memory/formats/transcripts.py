@@ -12,8 +12,7 @@ from pathlib import PurePosixPath
 from typing import IO, Any
 
 from loregraph.areas.memory import MESSAGES
-from loregraph.areas.memory.formats import exports, hosts
-from loregraph.areas.memory.formats.hosts import Row
+from loregraph.areas.memory.formats import exports
 from loregraph.areas.memory.formats.json_files import closing_after, parts_of_all, talks_in
 from loregraph.areas.memory.formats.messages import message_from
 from loregraph.areas.memory.formats.streaming import Document, parse
@@ -28,6 +27,8 @@ from loregraph.areas.memory.turns import (
 )
 from loregraph.areas.memory.windows import note_given
 from loregraph.engine.manifest import File, Parts
+from loregraph.hosts.host import Row, Transcript, UnknownRow
+from loregraph.hosts.registry import transcript_reader
 from loregraph.language.decoding import decode
 from loregraph.language.secrets import MASK
 from loregraph.model import limits
@@ -53,8 +54,8 @@ def read(file: File) -> Parts | None:
         if not first and lines.broken:
             raise InvalidInput("it is not JSON lines")
         lines.go_to(0)
-        if any(hosts.is_claude_code(row) or hosts.is_codex(row) for row in first):
-            return closing_after(stack.pop_all(), _Transcript(file, lines, first).parts())
+        if reader := transcript_reader(first):
+            return closing_after(stack.pop_all(), _Transcript(file, lines, reader).parts())
         talks = talks_in(Document({}, filter(None, lines)), name, lambda _: exports.Directory({}, frozenset(), {}))
         if talks is None:
             return None
@@ -148,11 +149,9 @@ def _text_of(line: bytes) -> str:
 
 
 class _Transcript:
-    def __init__(self, file: File, lines: _Lines, first: list[Row]) -> None:
-        self._file, self._lines = file, lines
-        self._of_claude_code = any(map(hosts.is_claude_code, first))
-        sessions = (row["payload"].get("id") for row in first if hosts.is_codex(row) and row["type"] == "session_meta")
-        self._name = str(next(sessions, None) or PurePosixPath(file.source.path).name.partition(".")[0])
+    def __init__(self, file: File, lines: _Lines, reader: Transcript) -> None:
+        self._file, self._lines, self._reader = file, lines, reader
+        self._name = reader.conversation or PurePosixPath(file.source.path).name.partition(".")[0]
         state: Any = file.state if not file.again and file.state and "offset" in file.state else None
         resumes = state and lines.mark(state["offset"]) == state["mark"]
         self._position = state["position"] if resumes else 0
@@ -175,18 +174,16 @@ class _Transcript:
     def _said(self) -> Iterator[tuple[str, Message]]:
         for row in filter(None, self._lines):
             try:
-                raw = hosts.claude_code(row) if self._of_claude_code else hosts.codex(row)
-                message = raw and message_from(raw, 0)
-            except (hosts.UnknownRow, InvalidInput):
+                said = [(raw.get("conversation"), message_from(raw, 0)) for raw in self._reader.messages(row)]
+            except (UnknownRow, InvalidInput):
                 self._lines.broken += 1
                 continue
-            if message:
-                yield str(row.get("sessionId") or self._name), message
+            yield from ((str(name or self._name), message) for name, message in said if message)
 
     def _nodes(self, name: str, messages: list[Message]) -> list[Node]:
         id, source, first = conversation_id(name), self._file.source, self._position
         self._position += len(messages)
-        if self._of_claude_code:
+        if self._reader.has_ids:
             ids, inherited = self._ids(id, messages)
         else:
             ids, inherited = [self._timed_id(id, message) for message in messages], []

@@ -1,0 +1,91 @@
+"""What a host's file tells the rest of the package."""
+
+import os
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+from typing import Any, ClassVar, Literal, NamedTuple
+
+from loregraph.hosts.settings import SettingsFile
+
+Row = dict[str, Any]
+Moment = Literal["start", "prompt", "reply", "before compaction", "end"]
+
+
+class Event(NamedTuple):
+    """What a hook was told, in the same terms for every host. Nothing in it has been checked."""
+
+    moment: Moment
+    conversation: object
+    transcript: object = None
+    text: object = None
+    """The prompt as the person typed it, or the reply."""
+    compacted: bool = False
+    """Whether the agent has just lost its earlier turns."""
+
+
+class UnknownRow(Exception):
+    """A row of a transcript that may hold speech, and cannot be read."""
+
+
+class Transcript:
+    """Reads the rows of one transcript, in their order. It is made from the first rows."""
+
+    has_ids: ClassVar[bool] = True
+    """Whether each message has an id of its own."""
+
+    def __init__(self, first: list[Row]) -> None:
+        self.conversation = ""
+        """The host's id for it, unless that is the file's name."""
+
+    @staticmethod
+    def recognises(row: Row) -> bool:
+        raise NotImplementedError
+
+    def messages(self, row: Row) -> Iterator[Row]:
+        """Yields what was said in a row: role, content, time, and perhaps id, name and conversation."""
+        raise NotImplementedError
+
+
+class Host:
+    name: ClassVar[str]
+    title: ClassVar[str]
+    program: ClassVar[str]
+    """The command that starts it."""
+    usual_folder: ClassVar[str]
+    folder_variable: ClassVar[str] = ""
+    approvals: ClassVar[str] = ""
+    """What the person must still do in the host after an install into a project, as an order."""
+    moments: ClassVar[Mapping[str, Moment]] = {}
+    """The events that are hooked, by the host's names for them."""
+    transcript: ClassVar[type[Transcript] | None] = None
+
+    @property
+    def folder(self) -> Path:
+        """Where it keeps the person's settings."""
+        return Path(os.path.expanduser(os.environ.get(self.folder_variable) or self.usual_folder))
+
+    def settings_files(self) -> list[SettingsFile]:
+        raise NotImplementedError
+
+    def working_folder(self, fields: Row) -> object:
+        """The folder in which a hook's event took place."""
+        return fields.get("cwd")
+
+    def event(self, fields: Row) -> Event | None:
+        """Returns what a hook's input means, or None if there is nothing to do."""
+        return None
+
+    def answer(self, fields: Row, context: str, notice: str) -> Row | None:
+        """Returns a hook's output, with context for the model and a notice for the person."""
+        answer: Row = {"systemMessage": notice} if notice else {}
+        if context or notice:
+            answer["hookSpecificOutput"] = {"hookEventName": fields["hook_event_name"], "additionalContext": context}
+        return answer or None
+
+    def transcripts(self, folders: Collection[Path]) -> list[Path]:
+        """Returns those of the conversations that began in or below these folders."""
+        return []
+
+    def memory_files(self, folders: Collection[Path]) -> list[Path]:
+        """Returns the Markdown files, outside the project, in which the host keeps its own notes on these folders."""
+        return []

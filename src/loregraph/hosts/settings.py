@@ -1,0 +1,159 @@
+"""Edits that put Loregraph into a host's settings, or take it out. All else in the settings stays."""
+
+import json
+import re
+import shlex
+from collections.abc import Callable, Mapping, MutableMapping, Sequence
+from copy import deepcopy
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from loregraph.model.errors import InvalidInput
+
+NAME = "loregraph"
+READING_TOOLS = ("context", "get", "code_callers", "code_impact")
+"""The tools of the installed server that need no approval."""
+
+Settings = MutableMapping[str, Any]
+
+
+class Wiring(NamedTuple):
+    """What the settings are to run."""
+
+    program: Sequence[str]
+    """Loregraph, with the options that go before a command."""
+    toolsets: Sequence[str] = ()
+    """Those that the person has just named."""
+
+
+Edit = Callable[[Settings, Wiring | None], None]
+"""Puts Loregraph into parsed settings, or with None takes it out."""
+Rewrite = Callable[[str, Wiring | None], str]
+"""The same for a file's text. A missing file is empty, and so is one that can be removed."""
+
+
+class SettingsFile(NamedTuple):
+    in_project: str | None
+    for_user: Path | None
+    rewrite: Rewrite
+
+
+def in_json(*edits: Edit) -> Rewrite:
+    def rewrite(text: str, wiring: Wiring | None) -> str:
+        settings = json.loads(text) if text.strip() else {}
+        if not isinstance(settings, dict):
+            raise InvalidInput("it is not a JSON object")
+        if not _apply(edits, settings, wiring):
+            return text
+        indent = re.search(r"^[ \t]+", text, re.MULTILINE)
+        return json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n" if settings else ""
+
+    return rewrite
+
+
+def in_toml(*edits: Edit) -> Rewrite:
+    def rewrite(text: str, wiring: Wiring | None) -> str:
+        import tomlkit
+
+        settings = tomlkit.parse(text)
+        if not _apply(edits, settings, wiring):
+            return text
+        edited = tomlkit.dumps(settings).rstrip()
+        return edited + "\n" if edited.strip() else ""
+
+    return rewrite
+
+
+def _apply(edits: Sequence[Edit], settings: Settings, wiring: Wiring | None) -> bool:
+    """Returns whether the settings have changed."""
+    before = deepcopy(settings)
+    for edit in edits:
+        edit(settings, wiring)
+    return settings != before
+
+
+def entry(settings: Settings, name: str, kind: type = dict) -> Any:
+    """Returns the object or list of that name, which is added if it is missing."""
+    if not isinstance(settings.setdefault(name, kind()), kind):
+        raise InvalidInput(f"its {name} is not {'a list' if kind is list else 'an object'}")
+    return settings[name]
+
+
+def server_arguments(present: Sequence[str], wiring: Wiring) -> list[str]:
+    """Returns what follows the program. The person may have changed the present arguments, and those changes stay."""
+    present = list(present or ["mcp", "--refresh", "--toolsets", "memory,code"])
+    chosen = present[present.index("mcp") :] if "mcp" in present else ["mcp"]
+    if wiring.toolsets:
+        at = chosen.index("--toolsets") if "--toolsets" in chosen else len(chosen)
+        chosen[at : at + 2] = ["--toolsets", ",".join(wiring.toolsets)]
+    return [*wiring.program[1:], *chosen]
+
+
+def server_in(name: str, **more: object) -> Edit:
+    """Edits our server in the object of that name. It gets the other fields unless it has them."""
+
+    def edit(settings: Settings, wiring: Wiring | None) -> None:
+        if wiring:
+            server = entry(entry(settings, name), NAME)
+            server.update(command=wiring.program[0], args=server_arguments(server.get("args") or (), wiring))
+            for field, value in more.items():
+                server.setdefault(field, deepcopy(value))
+        elif NAME in (settings.get(name) or ()):
+            del entry(settings, name)[NAME]
+            if not settings[name]:
+                del settings[name]
+
+    return edit
+
+
+def hook_command(wiring: Wiring, host: str) -> str:
+    """Returns a line for a shell, since most hosts take no list of arguments."""
+    return shlex.join([*wiring.program, "hook", host])
+
+
+def is_our_hook(hook: object) -> bool:
+    words = [hook.get("command"), *(hook.get("args") or ())] if isinstance(hook, dict) else []
+    ours = rf"(?:^|[/\\ ]){NAME}(?:\.exe)?[\"']? (?:--graph .* )?hook(?: [\w-]+)?$"
+    return re.search(ours, " ".join(map(str, words))) is not None
+
+
+def hooks_at(timeouts: Mapping[str, int], hook_for: Callable[[Wiring], dict[str, Any]]) -> Edit:
+    """Edits hooks in Claude Code's layout, which others have copied. Ours leave the events that are not named."""
+
+    def edit(settings: Settings, wiring: Wiring | None) -> None:
+        wanted = {}
+        if wiring:
+            hook = {"type": "command", **hook_for(wiring)}
+            wanted = {event: {**hook, "timeout": timeout} for event, timeout in timeouts.items()}
+        hooks = settings.get("hooks")
+        events = [event for event in hooks if _groups_with_ours(hooks[event])] if isinstance(hooks, dict) else []
+        for event in dict.fromkeys([*wanted, *events]):
+            _place_hook(entry(settings, "hooks"), event, wanted.get(event))
+        if events and not settings["hooks"]:
+            del settings["hooks"]
+
+    return edit
+
+
+def _groups_with_ours(groups: object) -> list[Settings]:
+    listed = (group for group in groups if isinstance(group, dict)) if isinstance(groups, list) else ()
+    return [group for group in listed if isinstance(group.get("hooks"), list) and any(map(is_our_hook, group["hooks"]))]
+
+
+def _place_hook(hooks: Settings, event: str, wanted: Settings | None) -> None:
+    groups = entry(hooks, event, list)
+    holding = _groups_with_ours(groups)
+    if wanted and [hook for group in holding for hook in group["hooks"] if is_our_hook(hook)] == [wanted]:
+        return
+    for group in holding:
+        group["hooks"] = [hook for hook in group["hooks"] if not is_our_hook(hook)]
+    groups[:] = [group for group in groups if group not in holding or group["hooks"]]
+    if wanted:
+        groups.append({"hooks": [wanted]})
+    if not groups:
+        del hooks[event]
+
+
+def formerly(edit: Edit) -> Edit:
+    """For a file that an earlier release wrote to: ours is only ever taken out of it."""
+    return lambda settings, _: edit(settings, None)

@@ -1,0 +1,209 @@
+"""What is done at each moment of a conversation, whatever its host."""
+
+import json
+import os
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from loregraph.areas.memory import spool
+from loregraph.engine.configuration import home, load_settings
+from loregraph.engine.other_graphs import untold_notices
+from loregraph.engine.project import other_spools, place_of, project_named
+from loregraph.engine.worktrees.registry import caution
+from loregraph.engine.write.entries import safe_body
+from loregraph.graph import Graph, engine_of
+from loregraph.graph import open as open_graph
+from loregraph.hosts.host import Event, Host, Row
+from loregraph.language.dates import now
+from loregraph.language.quoting import with_remark
+from loregraph.model import checks, limits
+from loregraph.model.errors import Denied, InvalidInput, Unavailable
+from loregraph.model.nodes import random_id
+from loregraph.model.results import Context
+from loregraph.model.settings import NO_MODEL
+from loregraph.store.layout import spool_of
+
+_MOST_CHARACTERS = 10_000  # the host's limit
+_READ_AT_ONCE = 2_000_000  # bytes of transcript; a longer one is read in the background
+_UPKEEP = "loregraph_upkeep"  # the field of our own event, for a process that nobody waits for
+
+
+class Call(NamedTuple):
+    """One run of the hook."""
+
+    host: Host
+    event: Event
+    default_graph: Path
+    named_graph: str | None
+    note: Callable[[str], None]
+    tell: Callable[[str], None]
+    """Shows the person a message, which the model does not get."""
+    at_deadline: list[Callable[[], None]]
+    """What must still be done if the hook has to give up."""
+
+    @property
+    def graph(self) -> str:
+        return self.named_graph or load_settings().graph or str(self.default_graph)
+
+    @property
+    def spools(self) -> list[Path]:
+        """The graph's own, and those for when that cannot be written."""
+        place = place_of(self.graph)
+        if isinstance(place, Path):
+            place = project_named(place, home()).graph
+        if (folder := spool_of(place, home())) is None:
+            raise InvalidInput("a graph in memory would not outlast the hook")
+        return [folder, *other_spools(place, home())]
+
+    @property
+    def conversation(self) -> str:
+        return checks.text("session_id", self.event.conversation, limits.TITLE_CHARACTERS)
+
+    @property
+    def transcript(self) -> str | None:
+        path = os.path.expanduser(str(self.event.transcript))
+        return path if path.endswith(".jsonl") and os.path.isfile(path) else None
+
+    def open(self, timeout: float = 0.5) -> Graph:
+        return open_graph(self.named_graph, embedding_model=NO_MODEL, timeout=timeout)
+
+
+def _prompt(call: Call) -> str:
+    prompt = checks.text("prompt", call.event.text, limits.BODY_CHARACTERS, blank=True).strip()
+    with ExitStack() as opened:
+        recorded = _record(call, opened, "user", prompt)
+        graph = recorded.graph if recorded else opened.enter_context(call.open(timeout=0.1))
+        return _fitting(call, graph, lambda budget: graph.memory.recall(prompt, call.conversation, budget), 1000)
+
+
+def _stop(call: Call) -> None:
+    reply = call.event.text
+    with ExitStack() as opened:
+        recorded = _record(call, opened, "assistant", reply.strip()) if isinstance(reply, str) else None
+    _keep_up(call, compact=bool(recorded and recorded.compaction_due))
+
+
+def _start(call: Call) -> str:
+    compacted = call.event.compacted
+    with call.open() as graph:
+        text = _fitting(call, graph, partial(graph.memory.brief, call.conversation, compacted=compacted), 1500)
+        for notice in untold_notices(engine_of(graph), "hook"):
+            call.tell(notice)
+    if not compacted:  # a fork's transcript shows which turns it holds already
+        _keep_up(call, compact=False)
+    return text
+
+
+def _keep_up(call: Call, *, compact: bool) -> None:
+    if compact or (call.transcript and os.path.getsize(call.transcript) > _READ_AT_ONCE):
+        _in_the_background(call, compact=compact)
+    elif call.transcript:
+        try:
+            with call.open() as graph:
+                _catch_up(call, graph)
+        except (Denied, Unavailable) as error:
+            call.note(f"the transcript is left for next time: {error}")
+
+
+def _before_compaction(call: Call) -> None:
+    with call.open(timeout=5) as graph:
+        _catch_up(call, graph)
+        graph.snapshots.take()
+    _in_the_background(call, compact=True)
+
+
+def _end(call: Call) -> None:
+    if call.transcript or not all(map(spool.is_empty, call.spools)):
+        _in_the_background(call, compact=False)
+
+
+def _upkeep(call: Call, *, compact: bool = False) -> None:
+    with call.open(timeout=60) as graph:
+        try:
+            graph.memory.record([], call.conversation)  # waits for the lock, and so empties the spool
+            _catch_up(call, graph)
+        finally:
+            if compact:
+                graph.memory.compact()
+
+
+class _Recorded(NamedTuple):
+    graph: Graph
+    """Still open."""
+    compaction_due: bool
+
+
+def _record(call: Call, opened: ExitStack, role: str, text: str) -> _Recorded | None:
+    """Stores a turn. Returns None if it is blank, or has been left in the spool."""
+    message = {"role": role, "content": safe_body(text), "timestamp": now().isoformat()}
+    left = spool.Left(call.conversation, message, random_id())
+    if not message["content"]:
+        return None
+    leave = partial(spool.leave_in_any, call.spools, left)
+    call.at_deadline.append(leave)  # should it be stored after all, its key keeps it from being stored twice
+    try:
+        graph = opened.enter_context(call.open())
+        recorded = graph.memory.record([message], left.conversation, learn=True, idempotency_key=left.key)
+    except (Denied, Unavailable) as error:
+        leave()
+        call.note(f"the turn waits in the spool: {error}")
+        return None
+    for warning in recorded.warnings:
+        call.note(warning)
+    return _Recorded(graph, recorded.compaction_due)
+
+
+def _catch_up(call: Call, graph: Graph) -> None:
+    for skipped in graph.memory.catch_up(call.transcript).skipped if call.transcript else ():
+        if skipped.failed:
+            call.note(f"cannot read the transcript: {skipped.reason}")
+
+
+def _fitting(call: Call, graph: Graph, ask: Callable[[int], Context], budget: int) -> str:
+    found = ask(budget)
+    for warning in found.warnings:
+        call.note(warning)
+    elsewhere = caution(engine_of(graph)) if found.text else ""
+    text = with_remark(found.text, elsewhere) if elsewhere else found.text
+    return text if len(text) <= _MOST_CHARACTERS else _fitting(call, graph, ask, budget // 2)
+
+
+def _in_the_background(call: Call, *, compact: bool) -> None:
+    import subprocess
+
+    fields = {_UPKEEP: [call.conversation, call.transcript, compact], "cwd": os.getcwd()}
+    # With -P, a folder called loregraph in the project is not taken for the package.
+    options = ["--graph", call.named_graph] if call.named_graph else []
+    command = [sys.executable, "-P", "-m", "loregraph", *options, "hook", call.host.name]
+    nowhere = subprocess.DEVNULL
+    theirs, ours = os.pipe()
+    subprocess.Popen(command, stdin=theirs, stdout=nowhere, stderr=nowhere, start_new_session=True)
+    with open(ours, "w", encoding="ascii") as pipe:
+        json.dump(fields, pipe)
+
+
+class Handler(NamedTuple):
+    handle: Callable[[Call], str | None]
+    seconds: float
+
+
+_HANDLERS = {
+    "start": Handler(_start, 5),
+    "prompt": Handler(_prompt, 5),
+    "reply": Handler(_stop, 5),
+    "before compaction": Handler(_before_compaction, 25),
+    "end": Handler(_end, 1),
+}
+
+
+def handling(host: Host, fields: Row) -> tuple[Event, Handler] | None:
+    """Returns what a hook's input means and what is to be done about it, if anything."""
+    if _UPKEEP in fields:
+        conversation, transcript, compact = fields[_UPKEEP]
+        return Event("end", conversation, transcript), Handler(partial(_upkeep, compact=compact), 900)
+    event = host.event(fields)
+    return event and (event, _HANDLERS[event.moment])
