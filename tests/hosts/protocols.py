@@ -151,7 +151,10 @@ class Responses(Protocol):
 
 
 class GenerateContent(Protocol):
-    """Google's, for Gemini CLI."""
+    """Google's, for Gemini CLI, which compacts only the turns before the present one."""
+
+    def steps(self, step):
+        return [step, step] if isinstance(step, Summary) else [step]  # it has the model check its summary
 
     def read(self, path, headers, body):
         contents = body.get("contents", [])
