@@ -8,7 +8,15 @@ from typing import Any, ClassVar, Literal, NamedTuple
 from loregraph.hosts.settings import SettingsFile
 
 Row = dict[str, Any]
-Moment = Literal["start", "prompt", "reply", "before compaction", "end"]
+Moment = Literal[
+    "start", "prompt", "reply", "agent start", "agent result", "before compaction", "after compaction", "end"
+]
+
+SUBAGENT, HOST = "subagent", "host"
+"""The roles of an own agent's result and of the summary of a compaction, which are turns of the main conversation.
+
+They take no name. One that comes by hook and by transcript is stored once if both have the same words.
+"""
 
 
 class Event(NamedTuple):
@@ -16,11 +24,14 @@ class Event(NamedTuple):
 
     moment: Moment
     conversation: object
+    """The main one, also for an event of one of the host's own agents."""
     transcript: object = None
     text: object = None
-    """The prompt as the person typed it, or the reply."""
+    """The prompt as the person typed it, the reply, an own agent's job or result, or the summary of a compaction."""
     compacted: bool = False
     """Whether the agent has just lost its earlier turns."""
+    resumed: bool = False
+    """Whether it starts with its earlier turns and its brief, as after a resume or a fork."""
 
 
 class UnknownRow(Exception):

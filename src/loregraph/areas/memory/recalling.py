@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 from itertools import zip_longest
 
 from loregraph.areas.memory import traits
@@ -9,7 +10,7 @@ from loregraph.areas.memory.cues.intents import intent
 from loregraph.areas.memory.summaries import key_sentences
 from loregraph.areas.memory.tasks import NOTED, OPEN
 from loregraph.areas.memory.turns import conversation_id
-from loregraph.areas.memory.windows import note_compacted, note_given, window_of
+from loregraph.areas.memory.windows import Window, note_compacted, note_given, window_of
 from loregraph.engine.core import Engine
 from loregraph.engine.lookups import nodes_in
 from loregraph.engine.retrieval.context import context
@@ -22,7 +23,7 @@ from loregraph.language.tokens import count_tokens
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, LoregraphError, Unavailable
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import INGESTED
+from loregraph.model.nodes import INGESTED, LIVING
 from loregraph.model.results import Context
 from loregraph.store.protocol import Transaction
 
@@ -46,43 +47,78 @@ Section = tuple[str, list[tuple[str, str]]]
 
 
 def recall(engine: Engine, prompt: str, conversation: str, budget: int) -> Context:
-    id, text = _id(conversation), safe_body(prompt)
-    query = text if len(text) <= 2 * _PROMPT_ENDS else f"{text[:_PROMPT_ENDS]}\n{text[-_PROMPT_ENDS:]}"
-    if intent(query) in ("pleasantry", "confirmation") or _ROUTINE.issuperset(index_terms(query)[0]):
-        return Context("", 0, [], [])
+    id = _id(conversation)
     with engine.store.read() as tx:
         window = window_of(tx, id)
-    where = filter_for(engine.schema, None, (), None, None, None, False)
-    unreviewed = (kind.name for kind in engine.schema.kinds.values() if kind.retrieval.authority < 0)
-    where = replace(where, outside=(id, window.since), without_kinds=(*where.without_kinds, *unreviewed))
-    found = context(engine, query, budget, where, "keyword", set(window.given), unasked=True)
+    found = _relevant(engine, prompt, id, window, budget)
     if found.sources:
         with suppress(Denied, Unavailable), engine.store.write() as tx:  # at worst, something is given twice
             note_given(tx, id, found.sources)
     return found
 
 
+def _relevant(engine: Engine, prompt: str, conversation: str, window: Window, budget: int) -> Context:
+    text = safe_body(prompt)
+    query = text if len(text) <= 2 * _PROMPT_ENDS else f"{text[:_PROMPT_ENDS]}\n{text[-_PROMPT_ENDS:]}"
+    if intent(query) in ("pleasantry", "confirmation") or _ROUTINE.issuperset(index_terms(query)[0]):
+        return Context("", 0, [], [])
+    where = filter_for(engine.schema, None, (), None, None, None, False)
+    unreviewed = (kind.name for kind in engine.schema.kinds.values() if kind.retrieval.authority < 0)
+    where = replace(where, outside=(conversation, window.since), without_kinds=(*where.without_kinds, *unreviewed))
+    return context(engine, query, budget, where, "keyword", set(window.given), unasked=True)
+
+
 def brief(engine: Engine, conversation: str | None, compacted: bool, budget: int) -> Context:
     checks.whole("budget", budget, 1, limits.BUDGET)
     id = None if conversation is None else _id(conversation)
-    sections, warnings = [], []
-    try:
-        known = [] if engine.caller.remote else traits.show(engine, None).traits
-        lines = [("", f"{trait.category}: {trait.text}") for trait in known]
-        sections.append(("[profile] What this person has said about how they work", lines))
-    except LoregraphError as error:
-        warnings.append(f"the profile is left out: {error}")
+    profile, warnings = _profile(engine)
     with engine.store.read() as tx:
-        # An order is often carried out without a word, so what was noted for later comes first.
-        noted = nodes_in(tx, replace(OPEN, tags=(NOTED,)), _TASKS)
-        tasks = list(dict.fromkeys(noted + nodes_in(tx, OPEN, _TASKS)))[:_TASKS]
-        sections.append(("[tasks] Still open", [(t.id, f"{t.id} {t.date.date()} {t.title}") for t in tasks]))
-        sections += _last_summaries(tx, id)
+        sections = [profile, _open_tasks(tx), *_last_summaries(tx, id)]
     if id and compacted:
         with suppress(Denied, Unavailable), engine.store.write() as tx:
             note_compacted(tx, id)
-    text, sources = _packed([section for section in sections if section[1]], budget)
-    return Context(text, count_tokens(text), sources, warnings)
+    return _packed(sections, budget, warnings)
+
+
+def brief_on_resume(engine: Engine, conversation: str, budget: int) -> Context:
+    """Returns the traits and tasks that have come since the conversation's last turn. A fork has none yet."""
+    turns = Filter(kinds=("turn",), parents=(_id(conversation),), lifecycles=LIVING)
+    with engine.store.read() as tx:
+        last = max((turn.date for turn in nodes_in(tx, turns, _LAST_TURNS)), default=None)
+        if last is None:
+            return Context("", 0, [], [])
+        tasks = _open_tasks(tx, last)
+    profile, warnings = _profile(engine, last)
+    return _packed([profile, tasks], budget, warnings)
+
+
+def agent_brief(engine: Engine, job: str, conversation: str, budget: int) -> Context:
+    """Returns the profile and what bears on the job, for an agent that a host starts within a conversation.
+
+    It has no open tasks, which the agent could take for its own.
+    """
+    profile, warnings = _profile(engine)
+    about_person = _packed([profile], budget // 2, warnings)
+    found = _relevant(engine, job, _id(conversation), Window(), budget - about_person.tokens)
+    text = "\n".join(filter(None, [about_person.text, found.text]))
+    return Context(text, count_tokens(text), found.sources, [*warnings, *found.warnings])
+
+
+def _profile(engine: Engine, since: datetime | None = None) -> tuple[Section, list[str]]:
+    """Also returns the warnings."""
+    heading = "[profile] What this person has said about how they work"
+    try:
+        known = [] if engine.caller.remote else traits.show(engine, None).traits
+    except LoregraphError as error:
+        return (heading, []), [f"the profile is left out: {error}"]
+    return (heading, [("", f"{t.category}: {t.text}") for t in known if not since or t.date > since]), []
+
+
+def _open_tasks(tx: Transaction, since: datetime | None = None) -> Section:
+    # An order is often carried out without a word, so what was noted for later comes first.
+    noted = nodes_in(tx, replace(OPEN, tags=(NOTED,)), _TASKS)
+    tasks = [task for task in dict.fromkeys(noted + nodes_in(tx, OPEN, _TASKS)) if not since or task.date > since]
+    return "[tasks] Still open", [(task.id, f"{task.id} {task.date.date()} {task.title}") for task in tasks[:_TASKS]]
 
 
 def _id(conversation: str) -> str:
@@ -120,11 +156,12 @@ def _covers_ingested(tx: Transaction, summary: str) -> bool:
     return any(INGESTED in turn.props for turn in covered.values())
 
 
-def _packed(sections: list[Section], budget: int) -> tuple[str, list[str]]:
+def _packed(sections: list[Section], budget: int, warnings: list[str]) -> Context:
     """Takes a line from each section in turn, so that a long one does not crowd out the others."""
     packer, sources = Packer(budget), dict[str, None]()
     for row in zip_longest(*(lines for _, lines in sections)):
         for (heading, _), (id, line) in ((section, one) for section, one in zip(sections, row, strict=True) if one):
             if packer.put(heading, quote(line) if heading in packer else f"{heading}\n{quote(line)}"):
                 sources[id] = None
-    return packer.text(), list(filter(None, sources))
+    text = packer.text()
+    return Context(text, count_tokens(text), list(filter(None, sources)), warnings)

@@ -17,7 +17,7 @@ from loregraph.engine.worktrees.registry import caution
 from loregraph.engine.write.entries import safe_body
 from loregraph.graph import Graph, engine_of
 from loregraph.graph import open as open_graph
-from loregraph.hosts.host import Event, Host, Row
+from loregraph.hosts.host import HOST, SUBAGENT, Event, Host, Row
 from loregraph.language.dates import now
 from loregraph.language.quoting import with_remark
 from loregraph.model import checks, limits
@@ -81,16 +81,42 @@ def _prompt(call: Call) -> str:
 
 
 def _stop(call: Call) -> None:
-    reply = call.event.text
+    _keep_up(call, compact=_store(call, "assistant"))
+
+
+def _store(call: Call, role: str) -> bool:
+    """Stores the event's text, if it has one. Returns whether it is time to compact."""
+    text = call.event.text
     with ExitStack() as opened:
-        recorded = _record(call, opened, "assistant", reply.strip()) if isinstance(reply, str) else None
-    _keep_up(call, compact=bool(recorded and recorded.compaction_due))
+        recorded = _record(call, opened, role, text.strip()) if isinstance(text, str) else None
+    return bool(recorded and recorded.compaction_due)
+
+
+def _agent_start(call: Call) -> str:
+    from loregraph.areas.memory.recalling import agent_brief
+
+    job = call.event.text if isinstance(call.event.text, str) else ""
+    with call.open() as graph:
+        return _fitting(call, graph, partial(agent_brief, engine_of(graph), job, call.conversation), 600)
+
+
+def _agent_result(call: Call) -> None:
+    _store(call, SUBAGENT)
+
+
+def _after_compaction(call: Call) -> None:
+    _store(call, HOST)
 
 
 def _start(call: Call) -> str:
+    from loregraph.areas.memory.recalling import brief_on_resume
+
     compacted = call.event.compacted
     with call.open() as graph:
-        text = _fitting(call, graph, partial(graph.memory.brief, call.conversation, compacted=compacted), 1500)
+        brief = partial(graph.memory.brief, call.conversation, compacted=compacted)
+        if call.event.resumed:
+            brief = partial(brief_on_resume, engine_of(graph), call.conversation)
+        text = _fitting(call, graph, brief, 1500)
         for notice in untold_notices(engine_of(graph), "hook"):
             call.tell(notice)
     if not compacted:  # a fork's transcript shows which turns it holds already
@@ -195,7 +221,10 @@ _HANDLERS = {
     "start": Handler(_start, 5),
     "prompt": Handler(_prompt, 5),
     "reply": Handler(_stop, 5),
+    "agent start": Handler(_agent_start, 5),
+    "agent result": Handler(_agent_result, 5),
     "before compaction": Handler(_before_compaction, 25),
+    "after compaction": Handler(_after_compaction, 5),
     "end": Handler(_end, 1),
 }
 
