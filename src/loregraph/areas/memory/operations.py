@@ -63,7 +63,7 @@ class Memory(Area):
 
     @Operation("memory", "reads")
     def brief(self, conversation: str | None = None, budget: int = 1500, *, compacted: bool = False) -> Context:
-        """Returns the open tasks, where the last conversation left off and, locally, the profile. Call it first.
+        """Returns the open tasks, where the last conversation left off and, locally, the profile.
 
         Args:
             conversation: The one to sum up, if not the latest.

@@ -33,7 +33,7 @@ def add(
     known = engine.current_schema(at_once=str(kind) not in engine.schema.kinds).kind(kind)
     engine.schema.check_in_pack(kind=known.name)
     if handlers_of(known).indexing:
-        raise InvalidInput(f"a {known.name} is read from its file; ingest that, or add a note about it")
+        raise InvalidInput(f"a {known.name} is read from its file; edit that, or add a note about it")
     if known.append_only:
         raise InvalidInput(f"{known.name} is added by its own operation")
     blank = Node(random_id(), known.name, status=next(iter(known.statuses), None))

@@ -207,7 +207,7 @@ class Writer:
             if node.lifecycle == "gone":
                 raise InvalidInput(f"{cite(tx, node)} is gone, and takes no new links")
         if relation == "supersedes" and edges_between(tx, end, relation, start):
-            raise InvalidInput(f"{end.id} already supersedes {start.id}; unlink that first")
+            raise InvalidInput(f"{end.id} already supersedes {start.id}; to go back, add a note that supersedes it")
         for rules in rules_of(self.engine, start, end):
             rules.linking(self.engine, tx, start, relation, end, True)
 

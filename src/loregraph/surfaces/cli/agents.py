@@ -10,8 +10,8 @@ from loregraph.model.nodes import Node
 from loregraph.model.plain import plain
 from loregraph.surfaces.cli import output, progress
 from loregraph.surfaces.cli.commands import command, fail_after_output, limit, parse_props
-from loregraph.surfaces.cli.output import count
 from loregraph.surfaces.cli.talking import dispatch, instruct, reset, show_usage
+from loregraph.surfaces.text.wording import count
 from loregraph.workflows.results import Audit, Queued, Report
 
 if TYPE_CHECKING:

@@ -13,8 +13,8 @@ from loregraph.model.results import Context, SearchResult
 from loregraph.surfaces.cli import output
 from loregraph.surfaces.cli.commands import archived, command, filters
 from loregraph.surfaces.cli.output import styled
+from loregraph.surfaces.text.nodes import hit_rows
 
-_EXCERPT = 320
 _query = click.argument("query", nargs=-1, required=True)
 _recipe = click.option(
     "--recipe",
@@ -40,16 +40,7 @@ def context(graph: Graph, query: tuple[str, ...], **arguments: Any) -> Context:
 
 
 def show_hits(result: SearchResult) -> None:
-    explain = click.get_current_context().params.get("explain", False)
-    rows = []
-    for hit in result.hits:
-        node, passage = hit.node, hit.passage
-        lead = passage.heading or (node.author if node.parent else "")
-        text = f"{lead}: " * bool(lead) + " ".join(passage.text.split())
-        why = "  ".join(f"{name} {part:+.3f}" for name, part in hit.why.items() if abs(part) >= hit.score / 100)
-        notes = [*(f"caution: {caution}" for caution in hit.cautions), *hit.ties, *[why] * explain]
-        facts = (hit.ref, f"{hit.score:.3f}", node.kind, str(node.own_date.date()) if node.own_date else "")
-        rows.append((*facts, text[:_EXCERPT] + "…" * (len(text) > _EXCERPT), *notes))
+    rows = hit_rows(result, explain=click.get_current_context().params.get("explain", False))
     if not rows:
         output.tell("no hits")
     elif sys.stdout.isatty():

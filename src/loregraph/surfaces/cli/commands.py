@@ -87,21 +87,17 @@ def _warn(graph: Graph, warnings: Iterable[str]) -> None:
 def opened(*, creates: bool, read_only: bool = False, location: str | None = None) -> Graph:
     ctx = click.get_current_context()
     graph: Graph = ctx.with_resource(open_graph(location or ctx.obj, read_only, create=creates))
-    if ctx.info_name not in ("merge", "doctor", "mcp"):  # these answer the notices, or give them in their own way
+    if ctx.info_name not in ("merge", "doctor"):  # these answer the notices, or give them in their own way
         output.warn(*untold_notices(engine_of(graph), "" if ctx.info_name == "stats" else "command line"))
     return graph
 
 
 def remarked(graph: Graph, result: Result) -> Result:
     """Says what a node, or the node of a result, is about, and what is amiss with it."""
-    from loregraph.engine.remarks import remarks_on
+    from loregraph.surfaces.text.nodes import remarks
 
     node: Any = getattr(result, "node", result)
-    about, cautions, unanchored, duplicates = remarks_on(engine_of(graph), node)
-    notes = [*unanchored, *(f"{id} says the same" for id in duplicates if node is result)]
-    for word, lines in (("about", [", ".join(about)] * bool(about)), ("caution", cautions), ("note", notes)):
-        for line in lines:
-            output.tell(f"{word}: {line}")
+    remarks(output, engine_of(graph), node, with_duplicates=node is result)
     return result
 
 

@@ -1,5 +1,7 @@
 """Commands that connect the graph to agents and shells."""
 
+from functools import cache
+
 import click
 from click.shell_completion import BashComplete, FishComplete, ZshComplete
 
@@ -7,10 +9,10 @@ from loregraph.engine.configuration import load_settings
 from loregraph.engine.discovery import find_project
 from loregraph.engine.project import current_folder, local_path
 from loregraph.graph import Graph
+from loregraph.graph import open as open_graph
 from loregraph.hosts.registry import HOSTS
 from loregraph.surfaces.cli import output
 from loregraph.surfaces.cli.commands import command, files, mark_project, opened, options, toolsets, watching
-from loregraph.surfaces.hosts.installation import Installation, change_settings
 
 _SHELLS = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}
 _installing = options(
@@ -84,33 +86,44 @@ def hook(graph: str | None, host: str) -> None:
 
 
 @click.command()
+@click.option("--agent", is_flag=True, help="Offer a coding agent's tools in place of the core, and answer in text.")
 @toolsets
 @click.option("--read-only", is_flag=True, help="Offer only the tools that read.")
 @watching
 @click.option("--refresh", is_flag=True, help="Watch the folders that have been ingested, now or later.")
 @files("Let the tools reach this folder too. May be repeated.")
-def mcp(toolsets: list[str], read_only: bool, watch: str | None, refresh: bool, folders: tuple[str, ...]) -> None:
+def mcp(
+    agent: bool, toolsets: list[str], read_only: bool, watch: str | None, refresh: bool, folders: tuple[str, ...]
+) -> None:
     """Serve the graph to an agent over MCP, on standard input and output.
 
     \b
     Example:
-      claude mcp add loregraph -- loregraph mcp
+      claude mcp add loregraph -- loregraph mcp --agent
     """
-    from loregraph.surfaces.mcp.stdio import Options, serve
+    from loregraph.surfaces.mcp.options import Options
+    from loregraph.surfaces.mcp.stdio import serve
     from loregraph.surfaces.mcp.tools import tools_for
 
     if read_only and (watch or refresh):
         raise click.UsageError(f"--{'watch' if watch else 'refresh'} writes, so it cannot be combined with --read-only")
-    tools = tools_for(toolsets, read_only=read_only)
+    tools = tools_for(toolsets, read_only=read_only, agent=agent)
     named = tuple(local_path("a folder", folder) for folder in (*folders, watch) if folder)
-    graph = opened(creates=True, read_only=read_only) if read_only or watch or _has_project() else None
-    serve(graph, tools, Options(read_only, watch, refresh, named))
+    location = click.get_current_context().obj
+
+    @cache
+    def graph() -> Graph | None:
+        return open_graph(location, read_only) if location or read_only or watch or _has_project() else None
+
+    if not agent:
+        graph()  # a program learns from the exit status that it cannot be opened; a host would hide that
+    serve(tools, Options(graph, agent, read_only, watch, refresh, named))
 
 
 def _has_project() -> bool:
     """A host may start a server anywhere, as in the home folder."""
     settings = load_settings()
-    if click.get_current_context().obj or settings.graph:
+    if settings.graph:
         return True
     project = find_project(current_folder(), settings.home)
     return bool(project.repository) or project.graph.exists()

@@ -11,8 +11,8 @@ from loregraph.graph import Graph
 from loregraph.model.results import Diagnosis
 from loregraph.surfaces.cli import output, progress
 from loregraph.surfaces.cli.commands import command, confirm, embedding, fail_after_output, parse_props, text_in, yes
-from loregraph.surfaces.cli.output import count
 from loregraph.surfaces.cli.sharing import show_taken
+from loregraph.surfaces.text.wording import count
 
 _name = click.argument("name")
 

@@ -1,25 +1,23 @@
 """Commands for what lies between nodes."""
 
 import sys
+from functools import partial
 from typing import Any
 
 import click
 
 from loregraph.graph import Graph, engine_of
 from loregraph.model import limits
-from loregraph.model.nodes import Edge, is_concluded
+from loregraph.model.nodes import Edge
 from loregraph.model.results import Anchor, Anchored, Related
 from loregraph.surfaces.cli import output
 from loregraph.surfaces.cli.commands import KINDS, RELATIONS, command, options, parse_props
+from loregraph.surfaces.text import edges as presenters
 
 _ends = options(click.argument("ref"), click.argument("relation", shell_complete=RELATIONS), click.argument("other"))
 
 
-def _show_edge(edge: Edge) -> None:
-    output.say(f"{edge.from_id} {edge.relation} {edge.to_id}" + " (ended)" * bool(edge.valid_to))
-
-
-@command(_show_edge)
+@command(partial(presenters.edge, output))
 @_ends
 @click.option("--confidence", type=float, default=1.0, help="From 0 to 1.")
 @click.option("--props", metavar="JSON", help="Fields of your own, as a JSON object.")
@@ -35,7 +33,7 @@ def link(graph: Graph, props: str | None, **arguments: Any) -> Edge:
     return graph.link(props=parse_props(props), **arguments)
 
 
-@command(_show_edge)
+@command(partial(presenters.edge, output))
 @_ends
 def unlink(graph: Graph, ref: str, relation: str, other: str) -> Edge:
     """End a stated relation.
@@ -47,16 +45,9 @@ def unlink(graph: Graph, ref: str, relation: str, other: str) -> Edge:
     return graph.unlink(ref, relation, other)
 
 
-def _show_related(related: Related) -> None:
-    """A row for each edge, read from the end that is nearer to the start."""
-    nodes = {node.id: (place, node) for place, node in enumerate(related.nodes)}
-    rows = []
-    for edge in related.edges:
-        near, far = sorted((edge.from_id, edge.to_id), key=lambda id: nodes[id][0])
-        arrow = f"{edge.relation} ->" if near == edge.from_id else f"<- {edge.relation}"
-        rows.append((near, arrow + " (concluded)" * is_concluded(edge), far, output.label(nodes[far][1])))
-    output.table(("node", "edge", "other", "title"), rows, empty="no edges")
-    if related.truncated:
+def _show_related(found: Related) -> None:
+    presenters.related(output, found)
+    if found.truncated:
         output.warn(output.THERE_IS_MORE)
 
 
@@ -78,11 +69,9 @@ def related(graph: Graph, ref: str, **arguments: Any) -> Related:
 
 
 def _show_anchors(found: list[Anchor]) -> None:
-    output.table(("state", "id", "target"), ((output.state(a), a.target.id, output.label(a.target)) for a in found))
-    for anchor in (anchor for anchor in found if anchor.diff and sys.stdout.isatty()):
-        output.say(f"\n{output.label(anchor.target)}\n{anchor.diff}")
-    if not found:
-        output.tell("no anchors")
+    presenters.anchors(output, found)
+    if sys.stdout.isatty():
+        presenters.diffs(output, found)
 
 
 @command(_show_anchors)
@@ -97,11 +86,7 @@ def anchors(graph: Graph, ref: str) -> list[Anchor]:
     return graph.anchors(ref)
 
 
-def _show_stale(found: list[Anchored]) -> None:
-    output.table(("id", "title", "about"), map(output.anchored, found), empty="nothing is stale, as of the last ingest")
-
-
-@command(_show_stale)
+@command(partial(presenters.stale, output))
 @click.option("--kind", "kinds", multiple=True, shell_complete=KINDS, help="Only this kind. Turns need it.")
 @click.option("--tag", "tags", multiple=True, help="Only nodes with this tag.")
 def stale(graph: Graph, **arguments: Any) -> list[Anchored]:
@@ -124,8 +109,7 @@ def confirm(graph: Graph, ref: str) -> list[Anchor]:
       loregraph confirm "The limits need a second look."
     """
     found = graph.confirm(ref)
-    if gone := [output.label(anchor.target) for anchor in found if anchor.state == "gone"]:
-        output.tell(f'it is no longer about {", ".join(gone)}; "loregraph link REF about OTHER" anchors it anew')
+    presenters.dropped(output, found)
     return found
 
 

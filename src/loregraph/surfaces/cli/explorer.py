@@ -16,6 +16,7 @@ from loregraph.model.results import Related
 from loregraph.surfaces import explorer
 from loregraph.surfaces.cli import output
 from loregraph.surfaces.cli.commands import command, opened, watching
+from loregraph.surfaces.text import wording
 from loregraph.system.privacy import write_private
 
 _USUAL_PORT = 8642
@@ -75,7 +76,7 @@ def _tree(related: Related) -> Iterator[str]:
             branches[near].setdefault(far, []).append(arrow)
 
     def named(id: str) -> str:
-        title = " ".join(output.label(nodes[id]).split())
+        title = " ".join(wording.label(nodes[id]).split())
         return f"{output.styled(title, bold=True)}  {output.styled(f'{nodes[id].kind} {id}', dim=True)}"
 
     def below(id: str, indent: str) -> Iterator[str]:

@@ -31,6 +31,7 @@ from loregraph.surfaces.cli.commands import (
 )
 from loregraph.surfaces.cli.ingesting import report_skipped
 from loregraph.surfaces.cli.output import styled
+from loregraph.surfaces.text import wording
 
 
 def _choice(name: str, words: Any, default: str | None, help: str) -> Function:
@@ -69,8 +70,8 @@ def _show_finding(finding: Finding) -> None:
         finding.closure and f"closure: {finding.closure}",
         *(f"{name}: {value}" for name, value in {**(finding.evidence or {}), **(finding.receipt or {})}.items()),
         reply and f"replies to {reply.id} ({reply.stance})",
-        notes and f"{output.count(notes.count, 'note')}, the latest at offset {notes.latest_offset}",
-        finding.imported and f"unreviewed memory, imported {output.count(finding.imported.age_days, 'day')} ago",
+        notes and f"{wording.count(notes.count, 'note')}, the latest at offset {notes.latest_offset}",
+        finding.imported and f"unreviewed memory, imported {wording.count(finding.imported.age_days, 'day')} ago",
         finding.idle_days and f"idle for {finding.idle_days} days",
         *(f"caution: {caution}" for caution in finding.cautions),
     ):
@@ -304,7 +305,7 @@ def synthesize(graph: Graph, **arguments: Any) -> Synthesis:
 
 def _show_loaded(loaded: LoadedMemory) -> None:
     counts = (f"{getattr(loaded, name):,} {name}" for name in ("added", "updated", "unchanged", "archived"))
-    output.say(f"read {output.count(loaded.files, 'file')}: {', '.join(counts)}")
+    output.say(f"read {wording.count(loaded.files, 'file')}: {', '.join(counts)}")
     report_skipped(loaded.skipped)
 
 

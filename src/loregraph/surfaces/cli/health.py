@@ -8,6 +8,7 @@ from loregraph.model.errors import Unavailable
 from loregraph.model.results import Backup, Copied, Diagnosis, Forgotten, Stats
 from loregraph.surfaces.cli import output, progress
 from loregraph.surfaces.cli.commands import command, confirm, fail_after_output, mark_project, opened, yes
+from loregraph.surfaces.text import wording
 
 _QUICKLY_EMBEDDED = 1000
 
@@ -94,7 +95,7 @@ def backup(graph: Graph, path: str) -> Backup:
 
 
 def _show_copy(copied: Copied) -> None:
-    counts = (output.count(getattr(copied, f"{name}s"), name) for name in ("node", "revision", "edge", "vector"))
+    counts = (wording.count(getattr(copied, f"{name}s"), name) for name in ("node", "revision", "edge", "vector"))
     output.say(f"copied {', '.join(counts)} to {copied.location}, and verified them")
 
 
@@ -136,7 +137,7 @@ def list_snapshots(graph: Graph) -> list[Snapshot]:
 def _show_difference(found: Difference) -> None:
     output.say(", ".join(f"{shift:+,} {name}" for name, shift in found.kinds.items()) or "the same number of each kind")
     nodes = (("added", found.added), ("changed", found.changed))
-    rows = [(what, node.id, node.kind, output.label(node)) for what, listed in nodes for node in listed]
+    rows = [(what, node.id, node.kind, wording.label(node)) for what, listed in nodes for node in listed]
     output.table(("what", "id", "kind", "title"), rows + [("removed", id, "", "") for id in found.removed])
 
 
@@ -172,5 +173,5 @@ def wipe(graph: Graph, yes: bool) -> Forgotten:
       loregraph wipe --yes
     """
     stats = graph.stats()
-    confirm(f"Erase all {output.count(stats.nodes, 'node')} in {stats.location} for good?", yes)
+    confirm(f"Erase all {wording.count(stats.nodes, 'node')} in {stats.location} for good?", yes)
     return graph.wipe(confirm=True)

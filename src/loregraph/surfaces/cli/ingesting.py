@@ -16,7 +16,7 @@ from loregraph.model.plain import plain
 from loregraph.model.results import EmbedResult, IngestResult, Skipped
 from loregraph.surfaces.cli import output, progress
 from loregraph.surfaces.cli.commands import command, embedding, fail_after_output
-from loregraph.surfaces.cli.output import count
+from loregraph.surfaces.text.wording import count
 
 _REASONS_SHOWN = 6
 _CHANGES = {

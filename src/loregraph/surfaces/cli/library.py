@@ -12,7 +12,7 @@ from loregraph.surfaces.cli import output, progress
 from loregraph.surfaces.cli.asking import show_hits
 from loregraph.surfaces.cli.commands import command, confirm, embedding, fail_after_output, limit, yes
 from loregraph.surfaces.cli.ingesting import report_skipped
-from loregraph.surfaces.cli.output import count
+from loregraph.surfaces.text.wording import count
 
 _name = click.argument("name")
 

@@ -1,6 +1,7 @@
 """Commands for conversations."""
 
 import os
+from functools import partial
 from typing import Any
 
 import click
@@ -14,16 +15,13 @@ from loregraph.model.results import Context
 from loregraph.surfaces.cli import output, progress
 from loregraph.surfaces.cli.commands import command, embedding, fail_after_output, limit, text_or_input
 from loregraph.surfaces.cli.ingesting import report_skipped
+from loregraph.surfaces.text import memory as presenters
+from loregraph.surfaces.text import wording
 
 _limit = click.option("--limit", type=click.IntRange(1, limits.RELATED_NODES), default=50, show_default=True)
 
 
-def _show_conversations(found: list[Conversation]) -> None:
-    rows = ((c.node.id, c.last_at.date(), c.turn_count, f"{c.node.title}: {c.opening}") for c in found)
-    output.table(("id", "last turn", "turns", "title"), rows)
-
-
-@command(_show_conversations)
+@command(partial(presenters.conversations, output))
 @_limit
 def conversations(graph: Graph, limit: int) -> list[Conversation]:
     """List conversations, the latest first.
@@ -35,7 +33,7 @@ def conversations(graph: Graph, limit: int) -> list[Conversation]:
     return graph.memory.conversations(limit)
 
 
-@command(lambda found: output.table(("id", "speaker", "text"), ((t.id, t.author, t.body) for t in found)))
+@command(partial(presenters.turns, output))
 @click.argument("ref", metavar="CONVERSATION")
 @click.option("--offset", type=click.IntRange(0), default=0, help="How many turns to pass over.")
 @limit(50)
@@ -49,11 +47,7 @@ def turns(graph: Graph, **arguments: Any) -> list[Node]:
     return graph.memory.turns(**arguments)
 
 
-@command(
-    lambda found: output.table(
-        ("id", "turns", "kind", "name"), ((t.node.id, t.turn_count, t.node.kind, t.node.title) for t in found)
-    )
-)
+@command(partial(presenters.topics, output))
 @_limit
 def topics(graph: Graph, limit: int) -> list[Topic]:
     """List the topics and named things that most turns mention.
@@ -67,11 +61,7 @@ def topics(graph: Graph, limit: int) -> list[Topic]:
     return graph.memory.topics(limit)
 
 
-@command(
-    lambda found: output.table(
-        ("id", "status", "since", "task"), ((t.id, t.status, t.date.date(), t.title) for t in found)
-    )
-)
+@command(partial(presenters.tasks, output))
 @click.option("--status", type=click.Choice(["open", "done", "cancelled", "all"]), default="open", show_default=True)
 @_limit
 def tasks(graph: Graph, **arguments: Any) -> list[Node]:
@@ -126,7 +116,7 @@ def record(graph: Graph, text: str, conversation: str, role: str, learn: bool) -
 
 
 @command(
-    lambda done: output.say(f"{output.count(done.archived, 'turn')} archived; summaries written: {done.summaries:,}")
+    lambda done: output.say(f"{wording.count(done.archived, 'turn')} archived; summaries written: {done.summaries:,}")
 )
 @click.option(
     "--keep", type=click.IntRange(0), default=20, show_default=True, help="How many of the newest turns stay."

@@ -1,15 +1,13 @@
 """Commands for single nodes."""
 
-import json
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import click
 
-from loregraph.engine.retrieval.quoter import quoter_for
 from loregraph.graph import Graph, engine_of
-from loregraph.language.names import title_from
 from loregraph.model.nodes import LIVING, Node
 from loregraph.model.results import Forgotten
 from loregraph.surfaces.cli import output
@@ -25,8 +23,9 @@ from loregraph.surfaces.cli.commands import (
     yes,
 )
 from loregraph.surfaces.cli.output import styled
+from loregraph.surfaces.text import nodes as presenters
+from loregraph.surfaces.text import wording
 
-_CITED_LINES = 40
 _ref = click.argument("ref")
 _fields = options(
     click.option("--title", help="By default, the start of the body."),
@@ -58,28 +57,7 @@ def add(graph: Graph, body: str, props: str | None, **arguments: Any) -> Node:
 
 def _show_node(node: Node) -> None:
     ctx = click.get_current_context()
-    cited = quoter_for(ctx.meta["schema"], node).text_from(node, ctx.params["ref"])
-    body = node.body if cited is None else "\n".join(cited.split("\n")[:_CITED_LINES])
-    facts = {
-        "id": node.id,
-        "kind": f"{node.kind} ({node.origin}, {node.lifecycle}, revision {node.revision})",
-        "title": node.title,
-        "aliases": ", ".join(node.aliases),
-        "tags": ", ".join(node.tags),
-        "status": node.status,
-        "author": node.author,
-        "date": node.own_date and f"{node.own_date:%Y-%m-%d %H:%M} UTC",
-        "source": f"{node.source}:{node.props['first_line']}"
-        if node.source and "first_line" in node.props
-        else node.source,
-        "part of": node.parent,
-        "props": node.props and node.origin == "stated" and json.dumps(node.props, ensure_ascii=False),
-    }
-    for name, value in facts.items():
-        if value:
-            output.line(styled(f"{name:7}", dim=True), styled(str(value), bold=name == "title"))
-    if body:
-        output.say(f"\n{body}")
+    presenters.whole(output, node, ctx.meta["schema"], ctx.params["ref"])
 
 
 @command(_show_node)
@@ -99,7 +77,7 @@ def get(graph: Graph, ref: str) -> Node:
     return remarked(graph, graph.get(ref))
 
 
-@command(lambda node: output.say(f"{node.id} is at revision {node.revision}"))
+@command(partial(presenters.revised, output))
 @_ref
 @click.option("--body", help="The new text, or - for standard input.")
 @_fields
@@ -124,14 +102,7 @@ def update(graph: Graph, ref: str, body: str | None, props: str | None, **argume
     return remarked(graph, graph.update(ref, text_or_input(body), props=parse_props(props), **arguments))
 
 
-def _show_history(revisions: list[Node]) -> None:
-    rows = (
-        (n.revision, f"{n.updated_at:%Y-%m-%d %H:%M}", n.updated_by, n.lifecycle, title_from(n.body)) for n in revisions
-    )
-    output.table(("revision", "time (UTC)", "by", "lifecycle", "body"), rows)
-
-
-@command(_show_history)
+@command(partial(presenters.history, output))
 @_ref
 def history(graph: Graph, ref: str) -> list[Node]:
     """List a node's revisions.
@@ -157,16 +128,11 @@ def forget(graph: Graph, ref: str, yes: bool) -> Forgotten:
     """
     node = graph.get(ref)
     if not yes and sys.stdin.isatty():
-        click.confirm(f"Erase the {node.kind} {styled(output.label(node), bold=True)} for good?", abort=True, err=True)
+        click.confirm(f"Erase the {node.kind} {styled(wording.label(node), bold=True)} for good?", abort=True, err=True)
     return graph.forget(node)
 
 
-def _show_nodes(listed: Iterable[Node]) -> None:
-    rows = ((n.id, n.kind, n.own_date.date() if n.own_date else "", output.label(n)) for n in listed)
-    output.table(("id", "kind", "date", "title"), rows)
-
-
-@command(_show_nodes)
+@command(partial(presenters.listing, output))
 @filters
 @archived
 def nodes(graph: Graph, **arguments: Any) -> Iterator[Node]:

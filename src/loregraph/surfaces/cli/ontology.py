@@ -10,7 +10,8 @@ from loregraph.graph import Graph
 from loregraph.model.nodes import Node
 from loregraph.surfaces.cli import output
 from loregraph.surfaces.cli.commands import RELATIONS, command, embedding, fail_after_output, limit, options
-from loregraph.surfaces.cli.output import count
+from loregraph.surfaces.text import wording
+from loregraph.surfaces.text.wording import count
 
 _server = options(
     click.argument("url"), click.option("--name", default=NAMED_GRAPH, show_default=True, help="The named graph's IRI.")
@@ -26,7 +27,7 @@ def reason(graph: Graph, **arguments: Any) -> Reasoned:
 
 
 def _show_explanation(found: Explanation) -> None:
-    titles = {node.id: output.label(node) for node in found.nodes}
+    titles = {node.id: wording.label(node) for node in found.nodes}
     output.table(("premise", "", ""), ((titles[e.from_id], e.relation, titles[e.to_id]) for e in found.premises))
     output.say("; ".join(found.rules) or "it is stated")
 

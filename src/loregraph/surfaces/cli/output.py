@@ -9,12 +9,11 @@ from typing import Any
 
 import click
 
-from loregraph.engine.write.refs import path_ref
 from loregraph.language.decoding import clean, printable
-from loregraph.language.names import title_from
 from loregraph.model.nodes import Node
 from loregraph.model.plain import plain
-from loregraph.model.results import Anchor, Anchored, Context, Diagnosis, Forgotten
+from loregraph.model.results import Context, Diagnosis, Forgotten
+from loregraph.surfaces.text.wording import count
 
 THERE_IS_MORE = "there is more; raise --limit to see it"
 
@@ -48,8 +47,8 @@ def as_json(result: Any) -> None:
         print(json.dumps(plain(result), indent=2))
         return
     print("[", end="")
-    for count, item in enumerate(result):
-        print("," * (count > 0), json.dumps(plain(item)), sep="\n", end="")
+    for place, item in enumerate(result):
+        print("," if place else "", json.dumps(plain(item)), sep="\n", end="")
     print("\n]")
 
 
@@ -65,6 +64,17 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]], *, empty: st
         _draw(columns, chain([first], cells))
     elif empty:
         tell(empty)
+
+
+def section(heading: str, rows: Sequence[Sequence[object]]) -> None:
+    if rows:
+        line(styled(heading, bold=True))
+        table([""] * len(rows[0]), rows)
+        line()
+
+
+def fact(name: str, value: str) -> None:
+    line(styled(f"{name:7}", dim=True), styled(value, bold=name == "title"))
 
 
 def _draw(columns: Sequence[str], cells: Iterable[list[str]]) -> None:
@@ -86,27 +96,8 @@ def _draw(columns: Sequence[str], cells: Iterable[list[str]]) -> None:
     Console().print(grid)
 
 
-def label(node: Node) -> str:
-    """A few words by which a person knows a node."""
-    if node.kind == "file":
-        return node.title
-    if node.origin == "extracted":
-        return f"{node.title or title_from(node.body)} ({node.source.path if node.source else node.kind})"
-    return node.title or f"{node.author}: {title_from(node.body)}"
-
-
 def id_of(node: Node) -> None:
     say(node.id)
-
-
-def state(anchor: Anchor) -> str:
-    return "signature changed" if anchor.change == "signature" else anchor.state
-
-
-def anchored(note: Anchored) -> tuple[str, str, str]:
-    """A row for a piece of knowledge."""
-    about = ", ".join(f"{path_ref(a.target)} ({state(a)})" for a in note.anchors)
-    return note.node.id, label(note.node), about
 
 
 def forgotten(result: Forgotten) -> None:
@@ -126,7 +117,3 @@ def context(result: Context) -> None:
         say(result.text)
     else:
         tell("nothing relevant")
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

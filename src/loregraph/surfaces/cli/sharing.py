@@ -10,7 +10,7 @@ from loregraph.engine.project import local_path, new_file
 from loregraph.graph import Graph, engine_of
 from loregraph.surfaces.cli import output
 from loregraph.surfaces.cli.commands import KINDS, command, text_in
-from loregraph.surfaces.cli.output import count
+from loregraph.surfaces.text.wording import count
 
 
 def counts(done: Exported | Bundle | Taken) -> str:

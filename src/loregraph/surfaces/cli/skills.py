@@ -13,6 +13,7 @@ from loregraph.model.results import SearchResult
 from loregraph.surfaces.cli import output
 from loregraph.surfaces.cli.commands import command, fail_after_output, limit, options, remarked, text_or_input
 from loregraph.surfaces.cli.ingesting import report_skipped
+from loregraph.surfaces.text import wording
 
 _ref = click.argument("ref")
 _tags = click.option("--tag", "tags", multiple=True, help="May be repeated.")
@@ -50,7 +51,7 @@ def _show_skill(skill: Skill) -> None:
     counts |= {"constraint": skill.constraints, "report": skill.feedback}
     output.line(output.styled(node.title, bold=True), output.styled(f"({node.props['type']})", dim=True))
     _show_standing(skill)
-    output.say(", ".join([*(output.count(n, noun) for noun, n in counts.items()), *skill.assets]))
+    output.say(", ".join([*(wording.count(n, noun) for noun, n in counts.items()), *skill.assets]))
     if node.body:
         output.say(f"\n{node.body}")
 
@@ -233,7 +234,7 @@ def promote(graph: Graph, **arguments: Any) -> Skill:
     return graph.skills.promote(**arguments)
 
 
-@command(lambda done: output.say(f"wrote {output.count(done.pages, 'page')} to {done.path}"))
+@command(lambda done: output.say(f"wrote {wording.count(done.pages, 'page')} to {done.path}"))
 @click.argument("path", metavar="FOLDER", type=click.Path())
 @click.option("--format", type=click.Choice(["markdown", "yaml", "skills"]), default="markdown", show_default=True)
 def export(graph: Graph, **arguments: Any) -> Exported:
@@ -242,9 +243,8 @@ def export(graph: Graph, **arguments: Any) -> Exported:
 
 
 def _show_loaded(done: Loaded) -> None:
-    output.say(
-        f"added {output.count(done.added, 'page')} and {output.count(done.edges, 'edge')}; {done.existing:,} were there"
-    )
+    added = f"{wording.count(done.added, 'page')} and {wording.count(done.edges, 'edge')}"
+    output.say(f"added {added}; {done.existing:,} were there")
 
 
 @command(_show_loaded, creates=True)

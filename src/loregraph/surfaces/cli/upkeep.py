@@ -9,6 +9,7 @@ from loregraph.graph import Graph
 from loregraph.model.nodes import Node
 from loregraph.surfaces.cli import output
 from loregraph.surfaces.cli.commands import command, fail_after_output, limit
+from loregraph.surfaces.text import wording
 
 _dry_run = click.option("--dry-run", is_flag=True, help="Change nothing, and say what would be.")
 
@@ -42,7 +43,7 @@ def _show_validation(found: Validation) -> None:
     output.table(
         ("tier", "count", "issue", "such as"), ((i.tier, i.count, i.message, " ".join(i.ids[:3])) for i in found.issues)
     )
-    figures = [f"{output.count(run.integrity + run.quality, 'issue')} on {run.at.date()}" for run in found.trend]
+    figures = [f"{wording.count(run.integrity + run.quality, 'issue')} on {run.at.date()}" for run in found.trend]
     output.say(f"{'healthy' if found.healthy else 'not healthy'}: {'; before that, '.join(figures[:-3:-1])}")
 
 

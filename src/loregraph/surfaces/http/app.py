@@ -5,7 +5,6 @@ from contextlib import asynccontextmanager
 from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
-from mcp import types
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -26,6 +25,7 @@ from loregraph.surfaces.http.know_do_graph import network
 from loregraph.surfaces.http.messages import HEADERS, answer, failure
 from loregraph.surfaces.http.metrics import Metrics
 from loregraph.surfaces.http.sparql import sparql
+from loregraph.surfaces.mcp.agent_tools import Tool
 from loregraph.surfaces.mcp.server import server_for
 from loregraph.surfaces.threads import on_thread
 
@@ -38,7 +38,7 @@ _PAGE_HEADERS = HEADERS | {"Content-Security-Policy": "default-src 'none'; style
 def app_for(
     graph: Graph,
     access: Access,
-    tools: Mapping[str, types.Tool],
+    tools: Mapping[str, Tool],
     on_write: Callable[[], None],
     is_stopping: Callable[[], bool],
 ) -> ASGIApp:

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 import uvicorn
-from mcp import types
 
 from loregraph.graph import Graph
 from loregraph.model.errors import Unavailable, cause_of, quoted
@@ -14,6 +13,7 @@ from loregraph.surfaces.background import working
 from loregraph.surfaces.http.app import app_for
 from loregraph.surfaces.http.guard import Access
 from loregraph.surfaces.http.logs import LOG
+from loregraph.surfaces.mcp.agent_tools import Tool
 
 _SECONDS_TO_FINISH = 10
 
@@ -33,7 +33,7 @@ def serve(
     graph: Graph,
     listener: socket.socket,
     access: Access,
-    tools: Mapping[str, types.Tool],
+    tools: Mapping[str, Tool],
     *,
     watch: str | None,
 ) -> None:

@@ -1,128 +1,111 @@
-"""The MCP server on standard input and output, which ends with its host."""
+"""The MCP server on standard input and output. It lists its tools before it loads the SDK, and ends with its host."""
 
+import json
 import os
-import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
-from typing import Any, NamedTuple, NoReturn
+from collections.abc import AsyncIterator, Mapping
+from contextlib import ExitStack, suppress
+from queue import SimpleQueue
+from typing import Any, NoReturn
 
-import anyio
-from mcp import types
-from mcp.server import Server
-from mcp.server.stdio import stdio_server
+from loregraph.surfaces.mcp.agent_tools import Tool
+from loregraph.surfaces.mcp.handshake import Handshake, message_in
+from loregraph.surfaces.mcp.options import Options
 
-from loregraph.engine.configuration import home
-from loregraph.engine.discovery import APART, find_project
-from loregraph.engine.project import current_folder
-from loregraph.engine.reach import Granted
-from loregraph.graph import Graph, engine_of
-from loregraph.graph import open as open_graph
-from loregraph.model.errors import LoregraphError, NotFound
-from loregraph.store.layout import files_of
-from loregraph.surfaces.background import working
-from loregraph.surfaces.callers import LocalCaller
-from loregraph.surfaces.catalogue import OPERATIONS
-from loregraph.surfaces.mcp.server import server_for
+_SECONDS_FOR_HANDSHAKE = 2  # then the watchers start, though the host has not asked for its tools
+_REPEATED = "loregraph-repeated-initialize"
+"""The id under which the SDK is given an `initialize` that has been answered."""
 
 
-class Options(NamedTuple):
-    read_only: bool
-    watch: str | None
-    refresh: bool
-    folders: tuple[Path, ...]
-    """What the tools may reach beside the project."""
+class _Pipes:
+    """Takes over standard input and output, so that no child process or stray `print` can touch a message.
+
+    To the SDK it is both of its files.
+    """
+
+    def __init__(self) -> None:
+        self._input = os.fdopen(os.dup(0), encoding="utf-8", errors="replace")
+        self._output = os.fdopen(os.dup(1), "wb")
+        with open(os.devnull) as nothing:
+            os.dup2(nothing.fileno(), 0)
+        os.dup2(2, 1)
+        self._lines = SimpleQueue[str]()
+        self._writing = threading.Lock()
+        self.is_past_handshake = threading.Event()
+
+    def read(self, handshake: Handshake) -> None:
+        """Answers the opening requests, and queues all else for the SDK until the input closes."""
+        with suppress(OSError):  # the host has gone
+            for line in self._input:
+                if not self._take(handshake, line):
+                    break
+            self.is_past_handshake.set()
+            for line in self._input:
+                self._lines.put(line)
+        self._lines.put("")
+
+    def _take(self, handshake: Handshake, line: str) -> bool:
+        """Returns whether the handshake goes on."""
+        message = message_in(line)
+        result = handshake.result_of(message) if "id" in message else None
+        if result is None:
+            self._lines.put(line)
+            return bool(message) and "id" not in message
+        self._send(json.dumps({"jsonrpc": "2.0", "id": message["id"], "result": result}, separators=(",", ":")) + "\n")
+        if message["method"] == "initialize":
+            params = message["params"] | {"protocolVersion": result["protocolVersion"]}
+            self._lines.put(json.dumps(message | {"id": _REPEATED, "params": params}))
+        elif message["method"] == "tools/list":
+            self.is_past_handshake.set()
+        return True
+
+    def _send(self, line: str) -> None:
+        with self._writing:
+            self._output.write(line.encode())
+            self._output.flush()
+
+    async def __aiter__(self) -> AsyncIterator[str]:
+        from anyio import to_thread
+
+        while line := await to_thread.run_sync(self._lines.get, abandon_on_cancel=True):
+            yield line
+
+    async def write(self, line: str) -> None:
+        from anyio import to_thread
+
+        if _REPEATED not in line or json.loads(line).get("id") != _REPEATED:
+            await to_thread.run_sync(self._send, line)
+
+    async def flush(self) -> None:
+        """`write` has done it."""
 
 
-class _Session:
-    """Serves an empty graph in memory until the project has one, which the first write creates."""
-
-    def __init__(self, graph: Graph | None, options: Options, running: ExitStack) -> None:
-        self._options, self._running = options, running
-        self._opening = threading.Lock()
-        self._is_waiting = graph is None
-        self.caller = self._started(graph) if graph else self._caller(open_graph(":memory:"), lambda: None)
-
-    @contextmanager
-    def around(self, name: str, arguments: Mapping[str, Any]) -> Iterator[None]:
-        with self._opening:
-            if self._is_waiting:
-                with suppress(NotFound):
-                    self.caller, self._is_waiting = self._started(open_graph(create=False)), False
-            operation = OPERATIONS[name].operation
-            if self._is_waiting and operation.effect != "reads" and not operation.personal:
-                self.caller.checked(name, arguments)
-                with self._first_write():
-                    yield
-                return
-        yield
-
-    @contextmanager
-    def _first_write(self) -> Iterator[None]:
-        """One that fails leaves no graph, since its folder would turn the hooks on."""
-        file = find_project(current_folder(), home()).graph
-        had_folder, waiting = os.path.isdir(file.parent), self.caller
-        graph = open_graph()
-        self.caller = self._caller(graph, lambda: None)
-        is_kept = True
-        try:
-            yield
-        except LoregraphError:
-            is_kept = not _remove_if_empty(graph, file, with_folder=not had_folder)
-            raise
-        finally:
-            self.caller, self._is_waiting = self._started(graph) if is_kept else waiting, not is_kept
-            self.caller.on_write()
-
-    def _started(self, graph: Graph) -> LocalCaller:
-        read_only, watch, refresh, _ = self._options
-        self._running.enter_context(graph)
-        work = working(graph, read_only=read_only, watch=watch, refreshing=refresh, warn=_warn, patience=1)
-        return self._caller(graph, self._running.enter_context(work))
-
-    def _caller(self, graph: Graph, on_write: Callable[[], None]) -> LocalCaller:
-        engine_of(graph).kept(Granted).folders = self._options.folders
-        return LocalCaller(Graph(engine_of(graph).for_model()), on_write)
-
-
-def _remove_if_empty(graph: Graph, file: Path, *, with_folder: bool) -> bool:
-    """The write lock keeps another process from storing something meanwhile."""
-    try:
-        with engine_of(graph).store.write() as tx:
-            if tx.last_change():
-                return False
-            file.unlink()
-    except (LoregraphError, OSError):
-        if os.path.exists(file):
-            return False
-    graph.close()
-    with suppress(OSError):
-        for sidecar in files_of(file)[1:]:
-            sidecar.unlink(missing_ok=True)
-        if with_folder:
-            for name in (".gitignore", APART):
-                file.with_name(name).unlink(missing_ok=True)
-            file.parent.rmdir()
-    return True
-
-
-def serve(graph: Graph | None, tools: Mapping[str, types.Tool], options: Options) -> NoReturn:
+def serve(tools: Mapping[str, Tool], options: Options) -> NoReturn:
+    pipes = _Pipes()
     threading.Thread(target=_end_with_parent, args=(os.getppid(),), daemon=True).start()
-    with ExitStack() as running:
-        session = _Session(graph, options, running)
-        anyio.run(_run, server_for(tools, lambda _: session.caller, session.around))
+    threading.Thread(target=pipes.read, args=(Handshake(tools),), daemon=True).start()
+    pipes.is_past_handshake.wait(_SECONDS_FOR_HANDSHAKE)
+    _serve_calls(pipes, tools, options)
     os._exit(0)  # a call that is still running has nobody to answer, and the store undoes half a write
 
 
-async def _run(server: Server[Any]) -> None:
-    async with stdio_server() as (incoming, outgoing):
-        await server.run(incoming, outgoing, server.create_initialization_options())
+def _serve_calls(files: Any, tools: Mapping[str, Tool], options: Options) -> None:
+    import anyio
+    from mcp.server.stdio import stdio_server
 
+    from loregraph.surfaces.mcp.server import server_for
+    from loregraph.surfaces.mcp.session import Session
 
-def _warn(text: str) -> None:
-    print(f"warning: {text}", file=sys.stderr)
+    async def run() -> None:
+        async with stdio_server(files, files) as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    with ExitStack() as running:
+        session = Session(options, running)
+        server = server_for(tools, lambda _: session.caller, session.around, as_text=options.as_text)
+        threading.Thread(target=session.open, daemon=True).start()
+        anyio.run(run)
 
 
 def _end_with_parent(parent: int) -> None:

@@ -1,20 +1,25 @@
 """A tool's result, as text and as structured content, kept small enough for an agent's window."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 from mcp import types
 
 from loregraph.areas.tools.results import Called
 from loregraph.engine.briefing import briefed
-from loregraph.engine.core import Engine
+from loregraph.graph import Graph, engine_of
 from loregraph.model.errors import LoregraphError
 from loregraph.model.plain import plain
 from loregraph.model.results import Context
 from loregraph.surfaces.failures import failure_of
 
 
-def reply(engine: Engine, result: Any, ref: str) -> types.CallToolResult:
+def for_operation(name: str, arguments: Mapping[str, Any]) -> Mapping[str, Any]:
+    return arguments
+
+
+def reply(graph: Graph, name: str, arguments: Mapping[str, Any], result: Any) -> types.CallToolResult:
     if isinstance(result, Context):  # as JSON, the text would overrun its budget
         lines = [result.text or "No passages.", *(f"warning: {text}" for text in result.warnings)]
         return _result(plain(result), "\n".join(lines))
@@ -22,11 +27,10 @@ def reply(engine: Engine, result: Any, ref: str) -> types.CallToolResult:
         parts = [*result.content, *({"type": "text", "text": f"warning: {text}"} for text in result.warnings)]
         answer = {"content": parts, "structuredContent": result.structured, "isError": result.is_error}
         return types.CallToolResult.model_validate(answer)
-    return _result(briefed(engine, result, ref))
+    return _result(briefed(engine_of(graph), result, arguments.get("ref") or ""))
 
 
 def with_more(answer: types.CallToolResult, name: str, more: object) -> types.CallToolResult:
-    """With a field that is about the server or the graph, and not about the call."""
     if more is None:
         return answer
     added = _result(fields := {name: plain(more)})
