@@ -93,11 +93,11 @@ def test_installing_again_moves_the_hooks_and_the_server_to_the_same_graph():
 
 def test_the_server_keeps_the_graph_current_and_has_the_toolsets_that_were_last_named():
     for flags, toolsets in (
-        ((), "memory,code"),
-        (("--toolsets", "code,findings"), "code,findings"),
-        ((), "code,findings"),
+        ((), []),
+        (("--toolsets", "code,findings"), ["--toolsets", "code,findings"]),
+        ((), ["--toolsets", "code,findings"]),
     ):
         run("install", "claude-code", *flags)
         server = json.loads(Path(".mcp.json").read_text())["mcpServers"]["loregraph"]
-        assert server["args"] == ["mcp", "--refresh", "--toolsets", toolsets]
+        assert server["args"] == ["mcp", "--agent", "--refresh", *toolsets]
     assert "findings" in run("install", "claude-code", "--toolsets", "finding", status=1).stderr

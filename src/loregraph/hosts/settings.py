@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 from loregraph.model.errors import InvalidInput
 
 NAME = "loregraph"
-READING_TOOLS = ("context", "get", "code_callers", "code_impact")
+READING_TOOLS = ("context", "get", "code_callers", "code_callees", "code_impact", "stale")
 """The tools of the installed server that need no approval."""
+_FORMER_TOOLSETS = "memory,code"  # what release 0.1 wrote when the person named none
 
 Settings = MutableMapping[str, Any]
 
@@ -81,8 +82,12 @@ def entry(settings: Settings, name: str, kind: type = dict) -> Any:
 
 def server_arguments(present: Sequence[str], wiring: Wiring) -> list[str]:
     """Returns what follows the program. The person may have changed the present arguments, and those changes stay."""
-    present = list(present or ["mcp", "--refresh", "--toolsets", "memory,code"])
+    present = list(present or ["mcp", "--refresh"])
     chosen = present[present.index("mcp") :] if "mcp" in present else ["mcp"]
+    if "--agent" not in chosen:
+        if _FORMER_TOOLSETS in chosen and chosen[(at := chosen.index(_FORMER_TOOLSETS)) - 1] == "--toolsets":
+            del chosen[at - 1 : at + 1]
+        chosen.insert(1, "--agent")
     if wiring.toolsets:
         at = chosen.index("--toolsets") if "--toolsets" in chosen else len(chosen)
         chosen[at : at + 2] = ["--toolsets", ",".join(wiring.toolsets)]

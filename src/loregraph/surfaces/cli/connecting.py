@@ -13,6 +13,7 @@ from loregraph.graph import open as open_graph
 from loregraph.hosts.registry import HOSTS
 from loregraph.surfaces.cli import output
 from loregraph.surfaces.cli.commands import command, files, mark_project, opened, options, toolsets, watching
+from loregraph.surfaces.hosts.installation import Installation, change_settings
 
 _SHELLS = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}
 _installing = options(
@@ -36,7 +37,7 @@ def install(_: Graph, host: str, user: bool, dry_run: bool, toolsets: list[str])
     """Set up an agent host to use the graph.
 
     Claude Code gets hooks and the MCP server; Codex and Cursor get the MCP server. Other settings stay.
-    The toolsets are memory and code, unless others are named.
+    Toolsets that you name are added to the server's ten tools.
 
     \b
     Examples:
