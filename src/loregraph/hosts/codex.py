@@ -1,38 +1,246 @@
 """Codex."""
 
-from collections.abc import Iterator
+import json
+import os
+import re
+import sys
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from datetime import datetime, timedelta
+from itertools import islice
+from pathlib import Path
+from typing import Any, ClassVar
 
-from loregraph.hosts.host import Host, Row, Transcript, UnknownRow
-from loregraph.hosts.settings import SettingsFile, in_toml, server_in
+from loregraph.hosts.host import HOST, SUBAGENT, Event, Host, Moment, Row, Transcript, UnknownRow
+from loregraph.hosts.settings import (
+    NAME,
+    Settings,
+    SettingsFile,
+    Wiring,
+    hook_command,
+    hooks_at,
+    in_json,
+    in_toml,
+    server_in,
+)
+from loregraph.language.content import words
 
-_BOOKKEEPING = {"session_meta", "turn_context", "response_item", "compacted"}
+_TIMEOUTS = {
+    "SessionStart": 10,
+    "UserPromptSubmit": 10,
+    "Stop": 10,
+    "SubagentStart": 10,
+    "SubagentStop": 10,
+    "PreCompact": 30,
+    "SessionEnd": 2,
+}
+"""Codex asks the person to trust a hook anew whenever its command or its timeout changes."""
+_GRACE, _GRACE_MILLISECONDS = "mcp_optional_startup_grace_ms", 10_000
+_VARIABLES = ["LOREGRAPH_HOME", "LOREGRAPH_GRAPH", "LOREGRAPH_AUTHOR", "LOREGRAPH_EMBEDDING_MODEL", "XDG_DATA_HOME"]
+"""Codex hands its environment to a hook, but to a server only the variables that are named."""
+
 _ROLES = {"usermessage": "user", "agentmessage": "assistant"}
+_ADDED_BY_THE_HOST = (
+    "environment_context|user_instructions|user_action|user_shell_command|turn_aborted|skill|subagent_notification"
+    "|hook_prompt|heartbeat|codex_delegation|codex_internal_context|system_instruction|stdin"
+)
+_BEFORE_THE_SUMMARY = "Another language model started to solve this problem"
+_COPYING = timedelta(seconds=1)  # a fork's copies are written at once; a person takes longer to type
+
+
+def _as_typed(prompt: str) -> str:
+    """Returns a prompt without what Codex, an editor or a pipe has added to it."""
+    if prompt.lstrip().startswith("#"):
+        prompt = re.split(r"(?m)^## My request(?: for Codex)?:", prompt)[-1]
+    if "</" in prompt:
+        added = rf"^<({_ADDED_BY_THE_HOST})(?: [^<>\n]*)?>(?:(?!^<\1\b).)*?</\1>"
+        prompt = re.sub(added, "", prompt, flags=re.DOTALL | re.MULTILINE)
+    return prompt.strip()
+
+
+def _as_shown(reply: str) -> str:
+    """Returns a reply without the citations of Codex's own notes, and without the tags around a plan."""
+    reply = reply.rpartition("<oai-mem-citation>")[0] if reply.rstrip().endswith("</oai-mem-citation>") else reply
+    return re.sub(r"(?m)^</?proposed_plan>$", "", reply).strip()
+
+
+def _object(value: object) -> Row:
+    return value if isinstance(value, dict) else {}
+
+
+def _is_of_an_agent(session: Row) -> bool:
+    """Whether Codex started the thread itself, so that no prompt in it is the person's."""
+    return session.get("thread_source") == "subagent" or not _object(session.get("source")).keys().isdisjoint(
+        ("subagent", "internal")
+    )
+
+
+def _is_old_header(row: Row) -> bool:
+    return {"id", "timestamp", "instructions"} <= row.keys() <= {"id", "timestamp", "instructions", "git"}
+
+
+def _session(first: list[Row]) -> Row:
+    """Returns what a rollout says of its own thread."""
+    headers = (row for row in first if row.get("type") == "session_meta" or _is_old_header(row))
+    header = next(headers, {})
+    return _object(header.get("payload", header))
+
+
+def _event(row: Row) -> Row:
+    """Returns a row's event, or the item that it completes."""
+    event = _object(row.get("payload")) if row.get("type") == "event_msg" else {}
+    return _object(event.get("item")) if event.get("type") == "item_completed" else event
+
+
+def _is_timed(id: object) -> bool:
+    """Whether it is a UUID of version 7. Those sort by their time."""
+    return isinstance(id, str) and len(id) == 36 and id[14] == "7"
 
 
 class _Rollout(Transcript):
-    has_ids = False
+    """Speech is in the events. The other rows repeat them, among much that Codex tells its model."""
 
     def __init__(self, first: list[Row]) -> None:
-        sessions = (row["payload"].get("id") for row in first if self.recognises(row) and row["type"] == "session_meta")
-        self.conversation = str(next(sessions, None) or "")
+        self._session = _session(first)
+        self.conversation = str(self._session.get("id") or "")
+        self._is_old = _is_old_header(first[0])
+        self._count = 0
+        self._ancestors: list[str] = []
+        """The threads whose rows this fork is repeating, the nearest first."""
+        self._copied_from = ""
+        self._copied_at: datetime | None = None
+        """When the last copy was written, unless the ids of the turns tell the copies apart."""
 
     @staticmethod
     def recognises(row: Row) -> bool:
         known = row.get("type") in ("session_meta", "event_msg", "response_item")
-        return known and isinstance(row.get("payload"), dict)
+        return (known and isinstance(row.get("payload"), dict)) or _is_old_header(row)
 
     def messages(self, row: Row) -> Iterator[Row]:
-        """The message in an event of either layout. The other rows repeat or sum up the events."""
-        event = row.get("payload")
-        if str(row.get("type")) in _BOOKKEEPING:
+        if _is_of_an_agent(self._session):  # its result is in the rollout of the thread that started it
             return
-        if row.get("type") != "event_msg" or not isinstance(event, dict):
-            raise UnknownRow
-        item = event["item"] if event.get("type") == "item_completed" and isinstance(event.get("item"), dict) else event
-        role = _ROLES.get(str(item.get("type")).lower().replace("_", ""))
-        text = item.get("message") or item.get("content") or item.get("text")
-        if role:
-            yield {"role": role, "content": text, "time": row.get("timestamp")}
+        if self._is_old:
+            yield from self._old_messages(row)
+            return
+        if not isinstance(row.get("payload"), dict):
+            if row.get("type") in (None, "event_msg"):
+                raise UnknownRow
+            return
+        self._follow_copies(row)
+        role, text = _speech(row)
+        if text:
+            origin = {"conversation": self._copied_from, "copied": True} if self._copied_from else {}
+            yield {"role": role, "content": text, "time": row.get("timestamp"), **origin}
+
+    def former_message(self, row: Row) -> Row | None:
+        role, text = _spoken_in(_event(row))
+        return {"role": role, "content": text, "time": row.get("timestamp")} if role else None
+
+    def _old_messages(self, row: Row) -> Iterator[Row]:
+        """Until September 2025 there were no events, and the rows had no times."""
+        if row.get("type") == "message" and row.get("role") in ("user", "assistant"):
+            text = words(row.get("content"))
+            self._count += 1
+            yield {
+                "id": f"{self.conversation}/{self._count}",
+                "role": row["role"],
+                "content": _as_typed(text) if row["role"] == "user" else text,
+                "time": self._session.get("timestamp"),
+            }
+
+    def _follow_copies(self, row: Row) -> None:
+        """A fork may begin with its parent's rows, header and all, under new times. Nothing marks their end."""
+        payload = row["payload"]
+        if row.get("type") == "session_meta" and str(payload.get("id") or "") not in ("", self.conversation):
+            self._copied_from, self._copied_at = str(payload["id"]), _time(row)
+            self._ancestors.append(self._copied_from)
+        elif self._copied_from and payload.get("type") == "task_started" and _is_timed(payload.get("turn_id")):
+            threads = [thread for thread in (self.conversation, *self._ancestors) if _is_timed(thread)]
+            owner = next((thread for thread in threads if thread < payload["turn_id"]), None)
+            if owner:
+                self._copied_from, self._copied_at = "" if owner == self.conversation else owner, None
+        elif self._copied_at:
+            time = _time(row)
+            if time and time - self._copied_at < _COPYING:
+                self._copied_at = time
+            else:
+                self._copied_from, self._copied_at = "", None
+
+
+def _time(row: Row) -> datetime | None:
+    with suppress(ValueError, OverflowError):
+        return datetime.fromisoformat(str(row.get("timestamp"))).astimezone()
+    return None
+
+
+def _spoken_in(event: Row) -> tuple[str, Any]:
+    role = _ROLES.get(str(event.get("type")).lower().replace("_", ""), "")
+    return role, event.get("message") or event.get("content") or event.get("text")
+
+
+def _speech(row: Row) -> tuple[str, str]:
+    """Returns the role and the words in a row. Most rows have no words."""
+    payload, event = row["payload"], _event(row)
+    if row.get("type") == "compacted":
+        summary = words(payload.get("message"))
+        return HOST, summary.partition("\n")[2] if summary.startswith(_BEFORE_THE_SUMMARY) else summary
+    if row.get("type") == "response_item":
+        return SUBAGENT, _agent_result(payload)
+    role, content = ("assistant", event.get("text")) if event.get("type") == "Plan" else _spoken_in(event)
+    if not role:
+        return "", ""
+    return role, _as_typed(words(content)) if role == "user" else _as_shown(words(content))
+
+
+def _agent_result(item: Row) -> str:
+    if item.get("type") != "agent_message" and item.get("role") != "user":
+        return ""
+    text = words(item.get("content"))
+    if item.get("type") == "agent_message" and text.startswith("Message Type: FINAL_ANSWER\n"):
+        return _as_shown(text.partition("\nPayload:\n")[2])
+    if text.startswith("<subagent_notification>"):
+        with suppress(ValueError, KeyError, TypeError, RecursionError):  # an agent that failed has no result
+            notice = json.loads(text.removeprefix("<subagent_notification>").rpartition("</")[0])
+            return _as_shown(words(notice["status"]["completed"]))
+    return ""
+
+
+def _head(rollout: Path) -> Row:
+    """Returns what a rollout says of its thread, or nothing if it cannot be read."""
+    opener: Any = open
+    errors: tuple[type[Exception], ...] = (OSError, EOFError, ValueError, RecursionError)
+    if rollout.suffix == ".zst":
+        if sys.version_info >= (3, 14):
+            from compression import zstd
+        else:
+            from backports import zstd
+        opener, errors = zstd.open, (*errors, zstd.ZstdError)
+    with suppress(*errors), opener(rollout, "rb") as file:
+        header = _object(json.loads(file.readline()))
+        if not _is_old_header(header):
+            return _session([header])
+        for line in islice(file, 5):
+            if found := re.search(rb'(?:<cwd>|Current working directory: )((?:\\[^n]|[^<"\\])+)', line):
+                return {**header, "cwd": json.loads(b'"%s"' % found[1])}
+    return {}
+
+
+def _hook(wiring: Wiring) -> Row:
+    return {"command": hook_command(wiring, Codex.name)}
+
+
+def _wait_for_servers(settings: Settings, wiring: Wiring | None) -> None:
+    """Codex leaves a server that takes over a second out of its first request.
+
+    With `required`, it would not start without Loregraph, and with no limit any server could hold it up.
+    """
+    import tomlkit
+
+    document: Any = settings
+    if wiring and _GRACE not in settings:
+        settings[_GRACE] = tomlkit.integer(_GRACE_MILLISECONDS).comment(f"for {NAME}")
+    elif not wiring and _GRACE in settings and document.item(_GRACE).trivia.comment == f"# for {NAME}":
+        del settings[_GRACE]
 
 
 class Codex(Host):
@@ -41,8 +249,88 @@ class Codex(Host):
     program = "codex"
     usual_folder = "~/.codex"
     folder_variable = "CODEX_HOME"
-    approvals = "trust the project"
+    approvals = 'trust the project, and then its hooks: answer "Hooks need review" at the start, or type /hooks'
+    moments: ClassVar[Mapping[str, Moment]] = {
+        "SessionStart": "start",
+        "UserPromptSubmit": "prompt",
+        "Stop": "reply",
+        "SubagentStart": "agent start",
+        "SubagentStop": "agent result",
+        "PreCompact": "before compaction",
+        "SessionEnd": "end",
+    }
     transcript = _Rollout
 
     def settings_files(self) -> list[SettingsFile]:
-        return [SettingsFile(".codex/config.toml", self.folder / "config.toml", in_toml(server_in("mcp_servers")))]
+        server = in_toml(server_in("mcp_servers", env_vars=_VARIABLES), _wait_for_servers)
+        return [
+            SettingsFile(".codex/hooks.json", self.folder / "hooks.json", in_json(hooks_at(_TIMEOUTS, _hook))),
+            SettingsFile(".codex/config.toml", self.folder / "config.toml", server),
+        ]
+
+    def has_sent(self, fields: Row) -> bool:
+        transcript = fields.get("transcript_path")
+        return os.path.basename(str(transcript)).startswith("rollout-") if transcript else "turn_id" in fields
+
+    def event(self, fields: Row) -> Event | None:
+        moment, transcript = self.moments.get(str(fields.get("hook_event_name"))), fields.get("transcript_path")
+        if moment is None:
+            return None
+        if moment not in ("agent start", "agent result"):
+            head = _head(Path(transcript)) if isinstance(transcript, str) and os.path.isfile(transcript) else {}
+            if fields.get("agent_id") or _is_of_an_agent(head):
+                return None
+        text = fields.get("prompt" if moment == "prompt" else "last_assistant_message")
+        if isinstance(text, str):
+            text = _as_typed(text) if moment == "prompt" else _as_shown(text)
+        source = fields.get("source")
+        return Event(
+            moment,
+            fields.get("session_id"),
+            transcript,
+            text,
+            compacted=source == "compact",
+            resumed=source in ("resume", "fork"),
+        )
+
+    @property
+    def stores(self) -> list[Path]:
+        names = ("sessions", "archived_sessions", "history.jsonl", "session_index.jsonl", "memories", "memories_v2")
+        return [self.folder / name for name in names]
+
+    def transcripts(self, folders: Collection[Path]) -> list[Path]:
+        patterns = ("sessions/**/rollout-*", "archived_sessions/**/rollout-*")
+        files = (file for pattern in patterns for file in self.folder.glob(pattern))
+        rollouts = (file for file in files if file.name.endswith((".jsonl", ".jsonl.zst")) and file.is_file())
+        return [file for file in rollouts if self._began_in(_head(file), folders)]
+
+    def memory_files(self, folders: Collection[Path]) -> list[Path]:
+        """Its summaries of single conversations name their folder. Its other notes mix all projects."""
+        found = []
+        for file in self.folder.glob("memories*/rollout_summaries/*.md"):
+            with suppress(OSError):
+                header = file.read_text("utf-8", "replace").partition("\n\n")[0]
+                folder = re.search(r"^cwd: (.+)", header, re.MULTILINE)
+                if folder and self._began_in({"cwd": folder[1]}, folders):
+                    found.append(file)
+        return found
+
+    def _began_in(self, session: Row, folders: Collection[Path]) -> bool:
+        folder = Path(str(session.get("cwd") or ""))
+        if any(map(folder.is_relative_to, folders)):
+            return True
+        # Codex removes its worktrees, which are worktrees/ID/NAME. One is known by its name and its commit.
+        worktrees, commit = self.folder / "worktrees", str(_object(session.get("git")).get("commit_hash"))
+        if not folder.is_relative_to(worktrees) or not re.fullmatch("[0-9a-f]{40,64}", commit):
+            return False
+        name = folder.relative_to(worktrees).parts[1:2]
+        return any(name == (top.name,) and _has_commit(top, commit) for top in folders)
+
+
+def _has_commit(top: Path, commit: str) -> bool:
+    from loregraph.model.errors import Unavailable
+    from loregraph.system.git_log import has_lost
+
+    with suppress(Unavailable):
+        return not has_lost(top, [commit])
+    return False

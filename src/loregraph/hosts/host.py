@@ -41,9 +41,6 @@ class UnknownRow(Exception):
 class Transcript:
     """Reads the rows of one transcript, in their order. It is made from the first rows."""
 
-    has_ids: ClassVar[bool] = True
-    """Whether each message has an id of its own."""
-
     def __init__(self, first: list[Row]) -> None:
         self.conversation = ""
         """The host's id for it, unless that is the file's name."""
@@ -53,8 +50,16 @@ class Transcript:
         raise NotImplementedError
 
     def messages(self, row: Row) -> Iterator[Row]:
-        """Yields what was said in a row: role, content, time, and perhaps id, name and conversation."""
+        """Yields what was said in a row: role, content, time, and perhaps id, name and conversation.
+
+        One without an id is known by its time and words. A fork that repeats such messages, from their
+        conversation's start, marks them as `copied`. A reading goes on where the last one ended, with a new reader.
+        """
         raise NotImplementedError
+
+    def former_message(self, row: Row) -> Row | None:
+        """Returns the message that format 1 took from a row without an id, so that its turn is found again."""
+        return None
 
 
 class Host:
@@ -78,6 +83,10 @@ class Host:
     def settings_files(self) -> list[SettingsFile]:
         raise NotImplementedError
 
+    def has_sent(self, fields: Row) -> bool:
+        """Whether an event is plainly this host's, though it came to the hook that was set up for Claude Code."""
+        return False
+
     def working_folder(self, fields: Row) -> object:
         """The folder in which a hook's event took place."""
         return fields.get("cwd")
@@ -92,6 +101,14 @@ class Host:
         if context or notice:
             answer["hookSpecificOutput"] = {"hookEventName": fields["hook_event_name"], "additionalContext": context}
         return answer or None
+
+    @property
+    def stores(self) -> list[Path]:
+        """The folders and files in which it keeps the conversations and notes of all projects.
+
+        The ingest of a folder reads in them only what `transcripts` and `memory_files` return for the project.
+        """
+        return []
 
     def transcripts(self, folders: Collection[Path]) -> list[Path]:
         """Returns those of the conversations that began in or below these folders."""

@@ -82,7 +82,7 @@ CODEX_ITEMS = lines(
     event({"type": "item_completed", "item": {"type": "UserMessage", "content": [{"type": "text", "text": QUESTION}]}}),
     event({"type": "item_completed", "item": {"type": "CommandExecution"}}),
     event({"type": "item_completed", "item": {"type": "AgentMessage", "content": [{"type": "Text", "text": ANSWER}]}}),
-    event({"message": "summary"}, "compacted"),
+    event({"message": ""}, "compacted"),
 )
 FILES = {
     "claude-code.jsonl": CLAUDE_CODE,

@@ -84,6 +84,7 @@ MANIFEST = Manifest(
             "a transcript",
             lazy(lambda: loregraph.areas.memory.formats.transcripts.read),
             (".jsonl", ".ndjson", ".zst"),
+            version=2,
         ),
         Reader(
             "conversation-export",

@@ -13,7 +13,7 @@ from loregraph.engine.ingest import departures, folders
 from loregraph.engine.ingest.lookalikes import Lookalikes
 from loregraph.engine.ingest.merging import Merger
 from loregraph.engine.ingest.planning import Plan, note_nested, plan_for
-from loregraph.engine.ingest.reading import Outcome, Task, crashed, is_untouched, read, read_whole
+from loregraph.engine.ingest.reading import Outcome, Task, crashed, is_untouched, read, read_whole, versions_of
 from loregraph.engine.ingest.repositories import Repository
 from loregraph.engine.ingest.scanning import Found
 from loregraph.engine.ingest.settling import is_unsettled, settle
@@ -204,6 +204,8 @@ class Run:
         last = None if last and last.wiped and self._asked else last
         file = File(source, found.location, last and last.state, again=self._restore, own=self._own)
         file.wanted = bool(found.waiver)
+        if last and last.grows and not last.wiped and last.readers != versions_of(readers):
+            file.again = True  # what was read under other rules
         if last and (last.reason in exclusions.LABELS if file.wanted else last.waived):
             last = last.distrusted()
         if self._own and last and not (last.own or last.wiped or all(reader.alone for reader in readers)):

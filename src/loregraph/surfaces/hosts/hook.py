@@ -48,6 +48,8 @@ class _Hook:
             fields = json.loads(data.decode("utf-8-sig", "replace"), strict=False)
         except ValueError:
             fields = None
+        if isinstance(fields, dict) and host.name == "claude-code":  # the hook that names no host
+            host = next((other for other in HOSTS.values() if other.has_sent(fields)), host)
         project = self._enter(host.working_folder(fields) if isinstance(fields, dict) else None)
         if project is None:
             return
