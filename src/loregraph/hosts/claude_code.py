@@ -105,6 +105,11 @@ class ClaudeCode(Host):
         compacted = fields.get("source") == "compact"
         return Event(moment, fields.get("session_id"), fields.get("transcript_path"), text, compacted)
 
+    @property
+    def stores(self) -> list[Path]:
+        names = ("projects", "history.jsonl", "plans", "todos", "tasks", "file-history", "paste-cache", "debug")
+        return [self.folder / name for name in names]
+
     def transcripts(self, folders: Collection[Path]) -> list[Path]:
         names = {re.sub("[^A-Za-z0-9]", "-", str(folder)) for folder in folders}
         return [

@@ -52,6 +52,9 @@ def _as_typed(prompt: str) -> str:
     """Returns a prompt without what Codex, an editor or a pipe has added to it."""
     if prompt.lstrip().startswith("#"):
         prompt = re.split(r"(?m)^## My request(?: for Codex)?:", prompt)[-1]
+    with suppress(ValueError, KeyError, TypeError, RecursionError):
+        replies = _json_in("send_user_message_question_reply", prompt)
+        return "\n\n".join(words(reply["answer"]) for reply in replies).strip()
     if "</" in prompt:
         added = rf"^<({_ADDED_BY_THE_HOST})(?: [^<>\n]*)?>(?:(?!^<\1\b).)*?</\1>"
         prompt = re.sub(added, "", prompt, flags=re.DOTALL | re.MULTILINE)
@@ -62,6 +65,13 @@ def _as_shown(reply: str) -> str:
     """Returns a reply without the citations of Codex's own notes, and without the tags around a plan."""
     reply = reply.rpartition("<oai-mem-citation>")[0] if reply.rstrip().endswith("</oai-mem-citation>") else reply
     return re.sub(r"(?m)^</?proposed_plan>$", "", reply).strip()
+
+
+def _json_in(tag: str, text: str) -> Any:
+    """Returns the value between the tags that a text consists of, or raises ValueError."""
+    if not text.startswith(f"<{tag}>"):
+        raise ValueError(tag)
+    return json.loads(text.removeprefix(f"<{tag}>").rpartition("</")[0])
 
 
 def _object(value: object) -> Row:
@@ -105,6 +115,8 @@ class _Rollout(Transcript):
         self.conversation = str(self._session.get("id") or "")
         self._is_old = _is_old_header(first[0])
         self._count = 0
+        self._question: object = None
+        """The id of the call in which the agent last asked the person."""
         self._ancestors: list[str] = []
         """The threads whose rows this fork is repeating, the nearest first."""
         self._copied_from = ""
@@ -127,7 +139,11 @@ class _Rollout(Transcript):
                 raise UnknownRow
             return
         self._follow_copies(row)
-        role, text = _speech(row)
+        payload = row["payload"]
+        if payload.get("type") == "function_call" and payload.get("name") == "request_user_input":
+            self._question = payload.get("call_id")
+        is_answer = self._question and payload.get("call_id") == self._question and "output" in payload
+        role, text = ("user", _answers(payload["output"])) if is_answer else _speech(row)
         if text:
             origin = {"conversation": self._copied_from, "copied": True} if self._copied_from else {}
             yield {"role": role, "content": text, "time": row.get("timestamp"), **origin}
@@ -198,10 +214,16 @@ def _agent_result(item: Row) -> str:
     text = words(item.get("content"))
     if item.get("type") == "agent_message" and text.startswith("Message Type: FINAL_ANSWER\n"):
         return _as_shown(text.partition("\nPayload:\n")[2])
-    if text.startswith("<subagent_notification>"):
-        with suppress(ValueError, KeyError, TypeError, RecursionError):  # an agent that failed has no result
-            notice = json.loads(text.removeprefix("<subagent_notification>").rpartition("</")[0])
-            return _as_shown(words(notice["status"]["completed"]))
+    with suppress(ValueError, KeyError, TypeError, RecursionError):  # an agent that failed has no result
+        return _as_shown(words(_json_in("subagent_notification", text)["status"]["completed"]))
+    return ""
+
+
+def _answers(output: object) -> str:
+    """Returns what the person chose or typed when the agent asked."""
+    with suppress(ValueError, KeyError, TypeError, AttributeError, RecursionError):  # they may have declined
+        questions = json.loads(words(output))["answers"].values()
+        return "\n\n".join(answer.removeprefix("user_note: ") for one in questions for answer in one["answers"])
     return ""
 
 

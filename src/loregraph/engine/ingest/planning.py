@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from loregraph.engine.core import Engine
+from loregraph.engine.ingest.host_stores import of_other_projects
 from loregraph.engine.ingest.scanning import Found, Scan, scan
 from loregraph.engine.ingest.screening import Chosen, Screen
 from loregraph.engine.sources import ledger, roots
@@ -54,6 +55,11 @@ def plan_for(engine: Engine, target: Path, *, asked: bool = True, own: bool = Fa
         found = scan(top, target, [source.path for source, last in known.items() if last.tracked])
     else:
         found = Scan([Found(inner_path(top, target), str(target), named=True)])
+    others = of_other_projects(engine, found.files) if os.path.isdir(target) else set()
+    if others:
+        found.files = [file for file in found.files if file not in others]
+        found.unlisted += [file.path for file in others if Source(root.name, file.path) in known]
+        found.warnings.append(f"files of an agent host that are not this project's were left out: {len(others):,}")
     screen = Screen(engine, placement, target, known, only_chats=(own or not asked) and not os.path.isdir(target))
     files = screen.choose([*_still_named(placement, known), *found.files])
     unlisted = tuple(found.unlisted)
