@@ -74,6 +74,8 @@ class Host:
     moments: ClassVar[Mapping[str, Moment]] = {}
     """The events that are hooked, by the host's names for them."""
     transcript: ClassVar[type[Transcript] | None] = None
+    has_database: ClassVar[bool] = False
+    """Whether its transcripts are no files: each is the database's path and then an id, and is read with `rows`."""
 
     @property
     def folder(self) -> Path:
@@ -113,6 +115,10 @@ class Host:
     def transcripts(self, folders: Collection[Path]) -> list[Path]:
         """Returns those of the conversations that began in or below these folders."""
         return []
+
+    def rows(self, transcript: Path) -> Iterator[Row]:
+        """Yields those of a conversation in its database. `transcripts` lists a fork after its parent."""
+        raise NotImplementedError
 
     def memory_files(self, folders: Collection[Path]) -> list[Path]:
         """Returns the Markdown files, outside the project, in which the host keeps its own notes on these folders."""

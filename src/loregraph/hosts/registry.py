@@ -4,8 +4,9 @@ from loregraph.hosts.claude_code import ClaudeCode
 from loregraph.hosts.codex import Codex
 from loregraph.hosts.cursor import Cursor
 from loregraph.hosts.host import Host, Row, Transcript
+from loregraph.hosts.opencode import OpenCode
 
-HOSTS: dict[str, Host] = {host.name: host for host in (ClaudeCode(), Codex(), Cursor())}
+HOSTS: dict[str, Host] = {host.name: host for host in (ClaudeCode(), Codex(), OpenCode(), Cursor())}
 
 
 def transcript_reader(first: list[Row]) -> Transcript | None:

@@ -4,10 +4,8 @@ Every row keeps its columns in `props["imported"]`. What agent-kg drew from a tu
 goes into that turn's, so that it is forgotten with the turn.
 """
 
-import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -26,6 +24,7 @@ from loregraph.model import limits
 from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput, NotFound, quoted
 from loregraph.model.nodes import SYSTEM, Edge, Node, digest_of, without
+from loregraph.system.sqlite_files import read_only
 
 Row = dict[str, Any]
 
@@ -79,14 +78,9 @@ def _files(engine: Engine, path: object, person: str | None) -> list[Path]:
 
 def _tables(file: Path) -> dict[str, list[Row]]:
     wanted = "'nodes', 'edges', 'sessions', 'profile_nodes', 'profile_edges', 'profile_identity'"
-    settled = "" if Path(f"{file}-wal").exists() else "&immutable=1"  # so that no sidecar is left beside it
-    try:
-        with closing(sqlite3.connect(f"{file.as_uri()}?mode=ro{settled}", uri=True)) as db:
-            db.row_factory = sqlite3.Row
-            names = [row[0] for row in db.execute(f"SELECT name FROM sqlite_master WHERE name IN ({wanted})")]
-            return {name: [dict(row) for row in db.execute(f"SELECT * FROM {name}")] for name in names}
-    except sqlite3.Error as error:
-        raise InvalidInput(f"cannot read {quoted(file)}: {error}") from None
+    with read_only(file) as db:
+        names = [row[0] for row in db.execute(f"SELECT name FROM sqlite_master WHERE name IN ({wanted})")]
+        return {name: [dict(row) for row in db.execute(f"SELECT * FROM {name}")] for name in names}
 
 
 def _id(row_id: str) -> str:

@@ -4,19 +4,24 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from loregraph.areas.memory.formats.transcripts import read_rows
 from loregraph.areas.memory.results import Imported
 from loregraph.areas.memory.traits import learn
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
+from loregraph.engine.ingest.importing import sync
 from loregraph.engine.ingest.run import ingest
+from loregraph.engine.ingest.syncing import embed_new
+from loregraph.engine.manifest import File
 from loregraph.engine.project import local_path, project_folder
 from loregraph.engine.sources import roots
+from loregraph.hosts.host import Host
 from loregraph.hosts.registry import HOSTS
 from loregraph.model import checks
 from loregraph.model.errors import NotFound, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Node, Source
-from loregraph.model.results import IngestResult
+from loregraph.model.results import IngestResult, Progress
 from loregraph.system.worktrees import linked_folders, worktree_around
 
 
@@ -64,7 +69,41 @@ def import_host(engine: Engine, name: str, project: object, embed: bool, report:
     """Takes the conversations that began in a project, in its subfolders or in its worktrees."""
     host = HOSTS[checks.one_of("the host", name, [name for name, host in HOSTS.items() if host.transcript])]
     folders = project_folders(engine, project)
-    found = sorted((file.resolve() for file in host.transcripts(folders)), key=lambda file: file.stat().st_mtime)
+    found = host.transcripts(folders)
     if not found:
-        raise NotFound(f"{quoted(host.folder)} has no conversation that began in {quoted(folders[0])}")
-    return import_files(engine, found, embed, report)
+        place = host.stores[0] if host.has_database else host.folder
+        raise NotFound(f"{quoted(place)} has no conversation that began in {quoted(folders[0])}")
+    if host.has_database:
+        return _import_from_database(engine, host, found, embed, report)
+    files = sorted((file.resolve() for file in found), key=lambda file: file.stat().st_mtime)
+    return import_files(engine, files, embed, report)
+
+
+def _import_from_database(
+    engine: Engine, host: Host, found: list[Path], embed: bool, report: Report | None
+) -> Imported:
+    """Reads each conversation whole. What an earlier import has stored of it stays as it is."""
+    with engine.store.read() as tx:
+        before = Counter(tx.totals().kinds)
+    warnings, learned, forgotten = [], 0, 0
+    for done, path in enumerate(found):
+        if report:
+            report(Progress("reading", done, len(found)))
+        file = File(Source(f"{host.title}'s database", path.name), str(path.parent), own=True)
+        file.store, file.flush = engine.store, lambda: None  # each part is stored before the next is read
+        rows = host.rows(path)
+        for nodes in read_rows(file, next(rows, {}), rows) or ():
+            ids = [node.id for node in nodes]
+            with engine.store.read() as tx:
+                known = {node.id for node in tx.nodes.get(ids).values() if node.source == file.source}
+            forgotten += sync(engine, {}, partial=[node for node in nodes if node.id not in known]).forgotten
+            with engine.store.read() as tx:
+                stored = tx.nodes.get(ids).values()
+            learned += len(learn(engine, [node for node in stored if node.lifecycle in LIVING]))
+        warnings += [f"{path.name}: {warning}" for warning in file.warnings]
+    if forgotten:
+        warnings.append(f"left out as forgotten: {forgotten:,}")
+    if embed:
+        warnings += embed_new(engine, report)[1]
+    with engine.store.read() as tx:
+        return Imported(dict(Counter(tx.totals().kinds) - before + Counter(trait=learned)), [], warnings)

@@ -29,6 +29,8 @@ Directories = Callable[[PurePosixPath], exports.Directory]
 
 
 def read(file: File) -> Parts | None:
+    from loregraph.areas.memory.formats.transcripts import read_rows  # which imports this file
+
     location = Path(file.location)
     with ExitStack() as stack:
         stream = stack.enter_context(location.open("rb"))
@@ -39,6 +41,8 @@ def read(file: File) -> Parts | None:
             if file_role(file.source.path) == TEST and not file.own:  # a fixture may be malformed on purpose
                 return None
             raise
+        if transcript := read_rows(file, found.head, found.entries):
+            return transcript
         talks = talks_in(found, PurePosixPath(location.as_posix()), _directory_in)
         if talks is None:
             return None

@@ -1,10 +1,12 @@
 """Reads a file of JSON lines: an agent host's transcript, from where the last reading ended, or a list of messages."""
 
+import io
+import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from pathlib import PurePosixPath
 from typing import Any, Literal, NamedTuple
 
@@ -48,6 +50,15 @@ def read(file: File) -> Parts | None:
         size = os.path.getsize(file.location)
         parts = parts_of_all(file, talks, lambda: lines.offset / (size or 1))
         return closing_after(stack.pop_all(), with_warnings(file, lines, parts))
+
+
+def read_rows(file: File, head: Row, rows: Iterable[Any]) -> Parts | None:
+    """Reads a transcript that is no file of JSON lines. Returns None unless a host knows its first row, `head`."""
+    reader = transcript_reader([head])
+    if reader is None:
+        return None
+    text = "".join(f"{json.dumps(row)}\n" for row in chain([head], rows))
+    return _Transcript(file, Lines(io.BytesIO(text.encode())), reader).parts()
 
 
 class _Run(NamedTuple):
