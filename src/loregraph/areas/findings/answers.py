@@ -22,7 +22,7 @@ _PREVIEW = 300
 _STEPS = ((limits.TITLE_CHARACTERS, 120, limits.DETAILS_BYTES), (1000, 120, 8000), (400, 90, 2000), (200, 70, 500))
 _TIGHT_STEPS = ((140, 60, 0), (120, 50, 0), (100, 40, 0))
 _TIGHTEST = (70, 30, 0)
-_OPEN_ONE = "details(id) opens one"
+_OPEN_ONE = "findings_details opens one"
 _VIEWS = "the view lean is shorter, and full has every field of every hit"
 
 

@@ -9,7 +9,6 @@ from loregraph.areas.findings.results import (
     Audit,
     Cleanup,
     Details,
-    Finding,
     Found,
     Inbox,
     LoadedMemory,
@@ -31,6 +30,7 @@ from loregraph.surfaces.cli.commands import (
 )
 from loregraph.surfaces.cli.ingesting import report_skipped
 from loregraph.surfaces.cli.output import styled
+from loregraph.surfaces.text import findings as presenters
 from loregraph.surfaces.text import wording
 
 
@@ -58,34 +58,8 @@ def _show_news(news: News | None) -> None:
         output.tell('notice: there is more; see "loregraph findings notices"')
 
 
-def _show_finding(finding: Finding) -> None:
-    standing = [finding.type, finding.status, finding.lifecycle, finding.severity, finding.authority]
-    facts = [word for word in standing if word not in (None, "active", "finding")] + [finding.date, finding.author]
-    facts += [finding.agent and f"(as {finding.agent})", *(f"#{tag}" for tag in finding.tags)]
-    output.line(styled(finding.id, fg="cyan", bold=True), styled(" ".join(filter(None, facts)), dim=True))
-    output.line("", styled(finding.summary))
-    notes, reply = finding.notes, finding.replies_to
-    for remark in (
-        *(f"superseded by {id}" for id in finding.superseded_by),
-        finding.closure and f"closure: {finding.closure}",
-        *(f"{name}: {value}" for name, value in {**(finding.evidence or {}), **(finding.receipt or {})}.items()),
-        reply and f"replies to {reply.id} ({reply.stance})",
-        notes and f"{wording.count(notes.count, 'note')}, the latest at offset {notes.latest_offset}",
-        finding.imported and f"unreviewed memory, imported {wording.count(finding.imported.age_days, 'day')} ago",
-        finding.idle_days and f"idle for {finding.idle_days} days",
-        *(f"caution: {caution}" for caution in finding.cautions),
-    ):
-        if remark:
-            output.line("", styled(remark, fg="yellow"))
-    if finding.details:
-        output.say(f"\n{finding.details}\n")
-
-
 def _show_found(found: Found) -> None:
-    for finding in (*found.findings, *found.more):
-        _show_finding(finding)
-    if not found.findings and not found.omitted:
-        output.tell("no findings")
+    presenters.listing(output, found)
     if found.omitted:
         output.tell(f"{found.omitted} more did not fit; try --view full, or a larger --budget")
     if found.imported_omitted:
@@ -118,14 +92,7 @@ def search(graph: Graph, query: tuple[str, ...], **arguments: Any) -> Found:
 
 
 def _show_details(details: Details) -> None:
-    _show_finding(details.finding)
-    for remark in (
-        *(f"about {ref}" for ref in details.about),
-        *(f"reply {r.id} ({r.stance})" for r in details.replies),
-    ):
-        output.line("", styled(remark, dim=True))
-    if details.text:
-        output.say(f"\n{details.text}")
+    presenters.whole(output, details)
     if details.next_offset:
         output.tell(f"there is more; add --offset {details.next_offset}")
     _show_news(details.news)
@@ -141,13 +108,7 @@ def details(graph: Graph, ref: str, **arguments: Any) -> Details:
 
 
 def _show_saved(saved: Saved) -> None:
-    output.say(saved.node.id)
-    for other in saved.duplicates:
-        output.tell(f"it may repeat {other.id}: {other.summary}")
-    if saved.queued_topics:
-        output.tell(f"queued for a rollup: {', '.join(saved.queued_topics)}")
-    for hint in saved.hints:
-        output.tell(hint)
+    presenters.receipt(output, saved)
     _show_news(saved.news)
 
 

@@ -1,6 +1,7 @@
 """Commands for the wiki of know-how."""
 
 import sys
+from functools import partial
 from typing import Any, get_args
 
 import click
@@ -13,6 +14,7 @@ from loregraph.model.results import SearchResult
 from loregraph.surfaces.cli import output
 from loregraph.surfaces.cli.commands import command, fail_after_output, limit, options, remarked, text_or_input
 from loregraph.surfaces.cli.ingesting import report_skipped
+from loregraph.surfaces.text import skills as presenters
 from loregraph.surfaces.text import wording
 
 _ref = click.argument("ref")
@@ -23,15 +25,7 @@ _types = click.Choice(get_args(SkillType))
 _attached = options(_ref, click.argument("query", required=False), limit(5))
 
 
-def _row(node: Node) -> tuple[str, ...]:
-    return node.props.get("slug", node.id), node.props.get("type", node.kind), node.status or "", node.title
-
-
-def _show_standing(skill: Skill) -> None:
-    output.say(f"{skill.node.props['slug']}: {skill.node.status}, trust {skill.trust:.2f}")
-
-
-@command(_show_standing, creates=True)
+@command(partial(presenters.standing, output), creates=True)
 @click.argument("title")
 @click.argument("body", default="")
 @click.option(
@@ -46,29 +40,14 @@ def add(graph: Graph, title: str, body: str, **arguments: Any) -> Skill:
     return remarked(graph, graph.skills.add(title, text_or_input(body) or "", **arguments))
 
 
-def _show_skill(skill: Skill) -> None:
-    node, counts = skill.node, {"step": skill.steps, "heuristic": skill.heuristics}
-    counts |= {"constraint": skill.constraints, "report": skill.feedback}
-    output.line(output.styled(node.title, bold=True), output.styled(f"({node.props['type']})", dim=True))
-    _show_standing(skill)
-    output.say(", ".join([*(wording.count(n, noun) for noun, n in counts.items()), *skill.assets]))
-    if node.body:
-        output.say(f"\n{node.body}")
-
-
-@command(_show_skill)
+@command(partial(presenters.whole, output))
 @_ref
 def get(graph: Graph, ref: str) -> Skill:
     """Show a page, and how much is attached to it."""
     return graph.skills.get(ref)
 
 
-def _show_skills(skills: list[Skill]) -> None:
-    rows = ((*_row(s.node)[:3], f"{s.trust:.2f}", "; ".join([s.node.title, *s.warnings])) for s in skills)
-    output.table(("slug", "type", "status", "trust", "title"), rows, empty="no skills")
-
-
-@command(_show_skills, name="list")
+@command(partial(presenters.listing, output), name="list")
 @click.option("--type", type=_types, metavar="TYPE", help="Only this type.")
 @click.option("--status", type=click.Choice(get_args(Status)), help="Only this status.")
 @click.option("--too-specific", is_flag=True, help="Only those whose titles need generalising.")
@@ -78,11 +57,7 @@ def list_skills(graph: Graph, **arguments: Any) -> list[Skill]:
     return graph.skills.list(**arguments)
 
 
-def _show_plan(result: SearchResult) -> None:
-    output.table(("slug", "type", "status", "title"), (_row(hit.node) for hit in result.hits), empty="no hits")
-
-
-@command(_show_plan)
+@command(partial(presenters.plan, output))
 @click.argument("goal", nargs=-1, required=True)
 @click.option("--procedures/--no-procedures", default=True, help="Whether to include the second level.")
 @limit(5)
@@ -91,40 +66,21 @@ def plan(graph: Graph, goal: tuple[str, ...], **arguments: Any) -> SearchResult:
     return graph.skills.plan(" ".join(goal), **arguments)
 
 
-def _show_pages(heading: str, nodes: list[Node]) -> None:
-    for node in nodes:
-        output.line(output.styled(f"{heading}{node.title}", bold=True), output.styled(node.status or "", dim=True))
-        output.say(node.body + "\n" * bool(node.body))
-
-
-def _show_attached(found: Attached) -> None:
-    _show_pages("", found.nodes)
-    output.tell(f"{len(found.nodes):,} of {found.total:,}")
-
-
-@command(_show_attached)
+@command(partial(presenters.attached, output))
 @_attached
 def heuristics(graph: Graph, **arguments: Any) -> Attached:
     """Show the advice on a skill, or that which matches a query."""
     return graph.skills.heuristics(**arguments)
 
 
-@command(_show_attached)
+@command(partial(presenters.attached, output))
 @_attached
 def constraints(graph: Graph, **arguments: Any) -> Attached:
     """Show a skill's limits and known failures, or those that match a query."""
     return graph.skills.constraints(**arguments)
 
 
-def _show_expansion(found: Expansion) -> None:
-    _show_skill(found.skill)
-    output.say()
-    _show_pages("Step: ", found.steps)
-    _show_pages("Heuristic: ", found.heuristics)
-    _show_pages("Constraint: ", found.constraints)
-
-
-@command(_show_expansion)
+@command(partial(presenters.expansion, output))
 @_ref
 @limit(5)
 def expand(graph: Graph, ref: str, limit: int) -> Expansion:
@@ -132,7 +88,7 @@ def expand(graph: Graph, ref: str, limit: int) -> Expansion:
     return graph.skills.expand(ref, limit)
 
 
-@command(_show_standing)
+@command(partial(presenters.standing, output))
 @_ref
 @click.argument("verdict", type=click.Choice(get_args(Verdict)))
 @click.argument("note", default="")
@@ -143,12 +99,7 @@ def feedback(graph: Graph, **arguments: Any) -> Skill:
     return graph.skills.feedback(**arguments)
 
 
-def _show_log(reports: list[Feedback]) -> None:
-    rows = ((f"{r.at:%Y-%m-%d %H:%M}", r.agent, r.verdict, f"{r.note} {r.evidence}") for r in reports)
-    output.table(("time (UTC)", "agent", "verdict", "note"), rows, empty="no feedback")
-
-
-@command(_show_log)
+@command(partial(presenters.log, output))
 @_ref
 @limit(50)
 def log(graph: Graph, ref: str, limit: int) -> list[Feedback]:
@@ -185,11 +136,6 @@ def detach(graph: Graph, ref: str, path: str) -> Node:
     return graph.skills.detach(ref, path)
 
 
-def _show_traces(nodes: list[Node]) -> None:
-    rows = ((n.id, n.props.get("conversation", ""), n.title) for n in nodes)
-    output.table(("id", "conversation", "title"), rows, empty="none")
-
-
 @command(output.id_of, creates=True)
 @click.argument("body")
 @click.option("--conversation", required=True, help="Your name for it.")
@@ -200,7 +146,7 @@ def trace(graph: Graph, body: str, **arguments: Any) -> Node:
     return graph.skills.trace(text_or_input(body) or "", **arguments)
 
 
-@command(_show_traces)
+@command(partial(presenters.traces, output))
 @click.option("--conversation", help="Only this one's.")
 @limit(50)
 def traces(graph: Graph, **arguments: Any) -> list[Node]:
@@ -217,14 +163,14 @@ def submit(graph: Graph, body: str, **arguments: Any) -> Node:
     return graph.skills.submit(text_or_input(body) or "", **arguments)
 
 
-@command(_show_traces)
+@command(partial(presenters.traces, output))
 @limit(50)
 def inbox(graph: Graph, limit: int) -> list[Node]:
     """List the submissions that wait."""
     return graph.skills.inbox(limit)
 
 
-@command(_show_standing)
+@command(partial(presenters.standing, output))
 @_ref
 @click.option("--type", type=_types, default="generic", metavar="TYPE", help="That of the new skill.")
 @click.option("--title", default="", help="By default, that of the trace.")

@@ -31,6 +31,12 @@ class Page:
     def tell(self, text: str) -> None:
         self._remarks.append(remark(text))
 
+    def styled(self, text: str, **style: object) -> str:
+        return text
+
+    def line(self, *pieces: str) -> None:
+        self.say("  ".join(pieces))
+
     def fact(self, name: str, value: str) -> None:
         self.say(f"{name}: {value}")
 
