@@ -3,14 +3,16 @@
 import json
 import os
 import re
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
+import apsw
 import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 from support import COMMAND, eventually, git, messages, python, run, write
 
+import loregraph
 from loregraph.hosts.settings import READING_TOOLS, Wiring, server_arguments
 from loregraph.language.quoting import NOTICE, without_blocks
 from loregraph.language.tokens import count_tokens
@@ -109,11 +111,12 @@ def test_toolsets_add_to_the_ten_and_only_one_tool_claims_the_first_call(connect
 @pytest.mark.parametrize("version", ["2025-06-18", "2026-07-28"])
 def test_the_tools_are_listed_while_the_sdk_and_the_graph_cannot_be_loaded(version):
     script = """
-import sys, threading
+import os, sys, time
 def stall(event, arguments):
     heavy = {"mcp", "mcp_types", "pydantic", "anyio", "numpy", "onnxruntime", "loregraph.surfaces.catalogue"}
     if event == "import" and arguments[0] in heavy:
-        threading.Event().wait()
+        time.sleep(60)
+        os._exit(1)
 sys.addaudithook(stall)
 from loregraph.surfaces.cli import main
 main()
@@ -237,6 +240,25 @@ def test_what_the_user_must_know_is_a_line_of_the_first_answer(project, connect,
     agent = connect()
     assert re.search(rf"\ntell_the_user: .*{re.escape(str(project))}/.loregraph/graph.db", agent("stale"))
     assert "tell_the_user" not in agent("stale")
+
+
+def test_an_answer_says_when_edits_cannot_be_read(graph, connect):
+    graph.ingest(write("shop/tax.py", SHOP).parent)
+    agent = connect()
+    with closing(apsw.Connection(".loregraph/graph.db")) as db:
+        db.set_busy_timeout(10_000)
+        db.execute("CREATE TRIGGER broken BEFORE INSERT ON nodes BEGIN SELECT RAISE(ABORT, 'no room'); END")
+    write("shop/tax.py", "def other(): ...\n")
+    eventually(lambda: re.search(r"</loregraph>\noutdated: .*no room", agent("code_callers", ref="rate")))
+
+
+def test_news_of_a_finding_is_a_line_of_every_answer(graph, connect):
+    finding = graph.findings.store("The pool leaks.").node
+    with loregraph.open(author="bo") as other:
+        other.findings.update(finding, notes="Seen too.")
+    agent = connect("--toolsets", "findings")
+    for answer in (agent("stale"), agent("findings_search"), agent("findings_details", ref=finding.id)):
+        assert re.search(rf"\nnews: .*{finding.id}", answer)
 
 
 def test_other_toolsets_answer_in_text_too(graph, connect):

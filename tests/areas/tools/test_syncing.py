@@ -271,6 +271,18 @@ def test_a_host_finds_and_calls_through_two_tools_and_cannot_sync_or_allow(fake)
 
 
 @pytest.mark.one_store
+def test_an_installed_agent_gets_a_tools_schema_and_its_answer_without_structured_content(fake):
+    run_json("tools", "sync", str(configured(github=fake("github-mcp"))))
+    arguments = [*COMMAND[1:], "mcp", "--agent", "--toolsets", "gateway"]
+    server = StdioServerParameters(command=COMMAND[0], args=arguments, env=dict(os.environ))
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server)) as client:
+        found = portal.call(client.call_tool, "tools_find", {"request": GITHUB})
+        called = portal.call(client.call_tool, "tools_call", {"ref": "list_issues", "arguments": {"owner": "me"}})
+    assert '"required":["owner"]' in found.content[0].text
+    assert ([part.type for part in called.content], called.structured_content) == (["text", "image"], None)
+
+
+@pytest.mark.one_store
 def test_a_program_that_does_not_close_its_graph_still_ends(graph, fake):
     graph.tools.sync(configured(web=fake("web")))
     script = "import loregraph; graph = loregraph.open(); print(graph.tools.call('search').text)"
