@@ -51,7 +51,7 @@ _TOOLS = (
         "Remember a decision, dead end or rule for later conversations. It is flagged when its code changes.",
         {
             "body": _argument("What holds, and why, in a few sentences that stand alone"),
-            "kind": _argument(enum=["decision", "note", "task"]),
+            "kind": _argument("A rule or a dead end is a decision", enum=["decision", "note", "task"]),
             "about": _ABOUT,
         },
         required=1,
