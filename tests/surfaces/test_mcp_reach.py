@@ -133,11 +133,12 @@ def test_what_a_file_or_a_node_names_is_out_of_reach_too(tmp_path, diary):
 def test_cursors_server_serves_its_workspace_from_the_home_folder(project, tmp_path, monkeypatch, installed):
     monkeypatch.setenv("HOME", str(tmp_path))
     git("init")
-    run("install", "cursor")
+    run("install", "cursor", "--toolsets", "core")
     arguments = json.loads(Path(".cursor/mcp.json").read_text())["mcpServers"]["loregraph"]["args"]
     if installed != "now":
         arguments[:2] = ["--graph", "${workspaceFolder}/.loregraph/graph.db"]
     arguments = [argument.replace("${workspaceFolder}", str(project)) for argument in arguments]
+    arguments.remove("--agent")  # for the errors' codes
     made = ingests(write(project / "a.md", "text"), write(tmp_path / "diary.txt", "text"))
     assert errors(*made, arguments=arguments, cwd=tmp_path) == [None, "denied"]
     assert [node["source"]["path"] for node in run_json("nodes")] == ["a.md"]
