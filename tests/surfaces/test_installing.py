@@ -29,7 +29,7 @@ def contents(paths):
 @pytest.mark.parametrize(
     ("host", "user", "files"),
     [
-        ("claude-code", False, {".claude/settings.json": THEIRS, ".mcp.json": SERVERS}),
+        ("claude-code", False, {".claude/settings.local.json": THEIRS, ".mcp.json": SERVERS}),
         ("claude-code", True, {".claude/settings.json": THEIRS, ".claude.json": SERVERS}),
         *(("codex", user, {".codex/config.toml": TOML}) for user in (False, True)),
         *(("cursor", user, {".cursor/mcp.json": SERVERS}) for user in (False, True)),
@@ -58,8 +58,8 @@ def test_install_merges_can_be_repeated_and_is_undone_by_uninstall(project, pers
 def test_the_installed_hook_works_from_a_subfolder_without_a_path(project, graph):
     git("init")
     run("install", "claude-code", cwd=write("sub/x", "").parent)
-    hooks = json.loads(Path(".claude/settings.json").read_text())["hooks"]
-    assert set(hooks) == {"SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd"}
+    hooks = json.loads(Path(".claude/settings.local.json").read_text())["hooks"]
+    assert {"SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd"} < set(hooks)
     (entry,) = hooks["UserPromptSubmit"][0]["hooks"]
     event = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "hello", "cwd": str(project / "sub")}
     subprocess.run(
@@ -86,9 +86,9 @@ def test_a_private_linked_file_stays_private_and_linked(person, tmp_path):
 
 def test_installing_again_moves_the_hooks_and_the_server_to_the_same_graph():
     run("--graph", "other.db", "install", "claude-code")
-    assert all("other.db" in Path(name).read_text() for name in (".mcp.json", ".claude/settings.json"))
+    assert all("other.db" in Path(name).read_text() for name in (".mcp.json", ".claude/settings.local.json"))
     run("install", "claude-code")
-    assert not any("other.db" in Path(name).read_text() for name in (".mcp.json", ".claude/settings.json"))
+    assert not any("other.db" in Path(name).read_text() for name in (".mcp.json", ".claude/settings.local.json"))
 
 
 def test_the_server_keeps_the_graph_current_and_has_the_toolsets_that_were_last_named():

@@ -106,6 +106,8 @@ class Derived(NamedTuple):
     """In place of the node's own, if it is given."""
     names: Sequence[str] = ()
     """The keys that find it, beside those of its title and aliases."""
+    effect_props: Sequence[str] = ()
+    """The props whose change makes the effect due again."""
 
 
 class Rules(Protocol):

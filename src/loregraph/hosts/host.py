@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple
 
-from loregraph.hosts.settings import SettingsFile
+from loregraph.hosts.settings import Rewrite, SettingsFile
 
 Row = dict[str, Any]
 Moment = Literal[
@@ -32,6 +32,16 @@ class Event(NamedTuple):
     """Whether the agent has just lost its earlier turns."""
     resumed: bool = False
     """Whether it starts with its earlier turns and its brief, as after a resume or a fork."""
+    is_transcribed: bool = False
+    """Whether the transcript is sure to get this prompt, unless the person cancels it while the hook runs."""
+
+
+class Cancelled(NamedTuple):
+    """Says of the person's earlier messages with these ids that they were taken back, or their reply interrupted."""
+
+    ids: tuple[str, ...]
+    holds: bool = True
+    """False if a reply has come after all."""
 
 
 class UnknownRow(Exception):
@@ -44,12 +54,14 @@ class Transcript:
     def __init__(self, first: list[Row]) -> None:
         self.conversation = ""
         """The host's id for it, unless that is the file's name."""
+        self.state: Row = {}
+        """What `finish` left here at the last reading. It is stored as JSON, and must hold nobody's words."""
 
     @staticmethod
     def recognises(row: Row) -> bool:
         raise NotImplementedError
 
-    def messages(self, row: Row) -> Iterator[Row]:
+    def messages(self, row: Row) -> Iterator[Row | Cancelled]:
         """Yields what was said in a row: role, content, time, and perhaps id, name and conversation.
 
         One without an id is known by its time and words. A fork that repeats such messages, from their
@@ -57,8 +69,12 @@ class Transcript:
         """
         raise NotImplementedError
 
+    def finish(self) -> Iterator[Cancelled]:
+        """Yields what follows from there being no more rows for now."""
+        yield from ()
+
     def former_message(self, row: Row) -> Row | None:
-        """Returns the message that format 1 took from a row without an id, so that its turn is found again."""
+        """Returns the message that format 1 took from a row, if it has no id or is not the person's after all."""
         return None
 
 
@@ -84,6 +100,10 @@ class Host:
 
     def settings_files(self) -> list[SettingsFile]:
         raise NotImplementedError
+
+    def repository_settings(self, project: Path, main: Path) -> dict[Path, Rewrite]:
+        """Returns the person's own files that an install into a repository also edits. `main` is its main worktree."""
+        return {}
 
     def has_sent(self, fields: Row) -> bool:
         """Whether an event is plainly this host's, though it came to the hook that was set up for Claude Code."""

@@ -37,6 +37,8 @@ class SettingsFile(NamedTuple):
     in_project: str | None
     for_user: Path | None
     rewrite: Rewrite
+    in_main_worktree: bool = False
+    """Whether the host reads the project's file there, whichever worktree it is started in."""
 
 
 def in_json(*edits: Edit) -> Rewrite:

@@ -31,6 +31,8 @@ class Entry(NamedTuple):
     effect: Callable[[Any, Any, Node], None] | None = None
     """Called with a writer and the transaction when the node is first stored."""
     versioned: bool = False
+    effect_props: Sequence[str] = ()
+    """Those whose change makes the effect due again."""
 
 
 class Label(NamedTuple):

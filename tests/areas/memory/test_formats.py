@@ -252,7 +252,7 @@ def test_a_log_is_read_by_paragraph_or_else_by_line(graph, text, turns):
 def test_a_transcript_is_read_from_where_the_last_reading_ended(graph):
     first = lines(*(row(str(n), "user", f"early {n}") for n in range(100)))
     later = lines(
-        row("q", "attachment", None, attachment={"type": "queued_command", "prompt": "queued"}), {"type": "novel"}
+        row("q", "attachment", None, attachment={"type": "queued_command", "prompt": "queued"}), {"type": "user"}
     )
     last = lines(row("c", "user", "<command-name>/review</command-name>\n<command-args>the pool</command-args>"))
     graph.ingest(write("talk.jsonl", first + later[:30]))

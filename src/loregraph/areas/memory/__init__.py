@@ -32,6 +32,8 @@ UNLEARNING = "unlearning"
 """The records of when each erased turn was said, until the profiles have been searched for what it taught."""
 PRESUMED = "presumed ingested"
 """The records of the turns and conversations of format 1 that count as ingested, but may have been imported."""
+CANCELLATIONS = "cancellations"
+"""The records of the cancelled prompts, and of whether the profile has unlearned each."""
 LANE = "conversation"
 
 MANIFEST = Manifest(
@@ -104,5 +106,6 @@ MANIFEST = Manifest(
     local_records=(
         GRAPH_ID,
         UNLEARNING,
+        CANCELLATIONS,
     ),
 )

@@ -7,6 +7,7 @@ from loregraph.areas.memory import LANE, tasks
 from loregraph.areas.memory.cues import changes, subjects
 from loregraph.areas.memory.cues.intents import intent
 from loregraph.areas.memory.cues.tasks import opened, outcomes
+from loregraph.areas.memory.turns import CANCELLED, is_void
 from loregraph.engine.manifest import Derived
 from loregraph.engine.write.writer import Writer
 from loregraph.language.authorship import before_quotation, own_words
@@ -34,6 +35,11 @@ def derive(turn: Node) -> Derived:
     if isinstance(imported := turn.props.get(IMPORTED), dict):  # it brings its own tasks
         return Derived(props, mentions + [(kind, title) for kind, title in imported.get("mentions", ())], None)
 
+    if is_void(turn):
+        from loregraph.areas.memory.cancelling import take_back
+
+        return Derived(props, mentions, take_back, effect_props=(CANCELLED, "role"))
+
     role = turn.props.get("role", "user")
     if INGESTED in turn.props:  # it opens and closes no task
         openings, reports = [], []
@@ -53,7 +59,7 @@ def derive(turn: Node) -> Derived:
         for change in replacements:
             _supersede(writer, tx, stored, change)
 
-    return Derived(props, mentions, effect if openings or reports or replacements else None)
+    return Derived(props, mentions, effect if openings or reports or replacements else None, effect_props=(CANCELLED,))
 
 
 def _supersede(writer: Writer, tx: Transaction, turn: Node, change: changes.Change) -> None:

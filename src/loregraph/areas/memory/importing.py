@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from loregraph.areas.memory.cancelling import correct_profile
 from loregraph.areas.memory.formats.transcripts import read_rows
 from loregraph.areas.memory.results import Imported
 from loregraph.areas.memory.traits import learn
@@ -26,7 +27,9 @@ from loregraph.system.worktrees import linked_folders, worktree_around
 
 
 def catch_up(engine: Engine, transcript: object) -> IngestResult:
-    return ingest(engine, transcript, embed=False, restore=False, report=None, asked=False, own=True)
+    result = ingest(engine, transcript, embed=False, restore=False, report=None, asked=False, own=True)
+    correct_profile(engine)
+    return result
 
 
 def import_files(engine: Engine, paths: Sequence[Path], embed: bool, report: Report | None) -> Imported:
@@ -37,6 +40,7 @@ def import_files(engine: Engine, paths: Sequence[Path], embed: bool, report: Rep
         for path in paths
     ]
     learned = sum(len(learn(engine, turns)) for turns in _turns_under(engine, paths))
+    correct_profile(engine)
     with engine.store.read() as tx:
         added = Counter(tx.totals().kinds) - before + Counter(trait=learned)
     skipped = [one for result in results for one in result.skipped]

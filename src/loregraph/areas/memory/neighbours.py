@@ -8,6 +8,8 @@ from loregraph.model.filters import Filter
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
+AGENT_SIDE = ("assistant", "subagent", "host")
+"""The authors of the turns between a prompt and the next."""
 SHORT_TURN = 8  # terms
 _ENDING = 80  # characters
 _REACHES = (range(1, 2), range(2, 4), range(4, 50))
@@ -35,7 +37,7 @@ def _across_the_agent(found: Found, turn: Candidate, way: int) -> tuple[list[Can
     """The assistant's turns that come next in one direction, and the one turn past them, if any."""
     own: list[Candidate] = []
     while other := found.get((turn.parent, (turn.position or 0) + way * (len(own) + 1))):
-        if other.author != "assistant":
+        if other.author not in AGENT_SIDE:
             return own, [other]
         own.append(other)
     return own, []

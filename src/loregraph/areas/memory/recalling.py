@@ -9,7 +9,7 @@ from loregraph.areas.memory import traits
 from loregraph.areas.memory.cues.intents import intent
 from loregraph.areas.memory.summaries import key_sentences
 from loregraph.areas.memory.tasks import NOTED, OPEN
-from loregraph.areas.memory.turns import conversation_id
+from loregraph.areas.memory.turns import CANCELLED, conversation_id
 from loregraph.areas.memory.windows import Window, note_compacted, note_given, window_of
 from loregraph.engine.core import Engine
 from loregraph.engine.lookups import nodes_in
@@ -95,8 +95,12 @@ def brief_on_resume(engine: Engine, conversation: str, budget: int) -> Context:
 def agent_brief(engine: Engine, job: str, conversation: str, budget: int) -> Context:
     """Returns the profile and what bears on the job, for an agent that a host starts within a conversation.
 
-    It has no open tasks, which the agent could take for its own.
+    Without a job, the person's last prompt stands for it. There are no open tasks, which it could take for its own.
     """
+    if not job:
+        with engine.store.read() as tx:
+            prompts = nodes_in(tx, Filter(kinds=("turn",), authors=("user",), parents=(_id(conversation),)), 1)
+        job = prompts[0].body if prompts else ""
     profile, warnings = _profile(engine)
     about_person = _packed([profile], budget // 2, warnings)
     found = _relevant(engine, job, _id(conversation), Window(), budget - about_person.tokens)
@@ -144,7 +148,7 @@ def _last_summaries(tx: Transaction, id: str | None) -> list[Section]:
         (f"[{summary.id}] {summary.date.date()} summary", [(summary.id, line) for line in summary.body.split("\n")])
         for summary in sorted(summaries, key=lambda summary: (summary.date, summary.props.get("last", 0)))[-1:]
     ]
-    if active := [turn for turn in latest if turn.lifecycle == "active"][-_LAST_TURNS:]:
+    if active := [turn for turn in latest if turn.lifecycle == "active" and CANCELLED not in turn.props][-_LAST_TURNS:]:
         heading = f"[{id}] {active[-1].date.date()} Where the conversation left off"
         sections.append((heading, [(id, line) for line in key_sentences(active)]))
     return sections

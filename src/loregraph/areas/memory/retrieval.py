@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import timedelta
 from functools import cached_property
 
-from loregraph.areas.memory.neighbours import SHORT_TURN, helpful_neighbours, is_question
+from loregraph.areas.memory.neighbours import AGENT_SIDE, SHORT_TURN, helpful_neighbours, is_question
 from loregraph.engine.retrieval.matching import Match, joint_keyword
 from loregraph.engine.retrieval.retriever import Features, Retriever
 from loregraph.language.dates import relative_periods
@@ -74,7 +74,7 @@ class ConversationRetriever(Retriever):
             _of_speech(match.passage)
             | _of_surroundings(match, turns)
             | self._of_time(match.passage, asks_when)
-            | self._of_role(match.passage.author == "assistant" or match.passage.node_id in named_assistants)
+            | self._of_role(match.passage.author in AGENT_SIDE or match.passage.node_id in named_assistants)
             for match in matches
         ]
 
@@ -95,7 +95,7 @@ class ConversationRetriever(Retriever):
                 break
             ending = tx.passages.at([(newest.parent, newest.position - back) for back in range(_ENDING)], turns)
             ending.sort(key=lambda turn: -(turn.position or 0))
-            prompts = [t for t in ending if t.author != "assistant" and not re.search(LAST_TALK, t.text.lower())]
+            prompts = [t for t in ending if t.author not in AGENT_SIDE and not re.search(LAST_TALK, t.text.lower())]
             found += prompts[:_LAST_PROMPTS]
             if self.where.outside or (found and time.time() - newest.seconds > _GOING_ON):
                 break

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from loregraph.areas.memory.turns import CANCELLED
 from loregraph.language.names import title_from
 from loregraph.language.sentences import sentences
 from loregraph.language.terms import index_terms
@@ -34,6 +35,9 @@ class _Sentence(NamedTuple):
 
 def key_sentences(turns: Sequence[Node]) -> list[str]:
     """Each with its speaker, in the order in which they were said. A sentence is worth the words that it adds."""
+    turns = [turn for turn in turns if CANCELLED not in turn.props]
+    if not turns:
+        return ["Only prompts that were cancelled."]
     said = [(turn, at, text) for turn in turns for at, text in enumerate(sentences(turn.body)[:_OPENING_SENTENCES])]
     said = [(turn, at, text) for turn, at, text in said if turn.author != "assistant" or not re.match(_PREAMBLE, text)]
     waiting = [

@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from loregraph.areas.memory.cues.tasks import Opening, Outcome, fit, same_work
+from loregraph.areas.memory.neighbours import AGENT_SIDE
 from loregraph.engine.write.writer import Writer, infer, replace_derived
 from loregraph.language.names import name_key
 from loregraph.model.filters import Filter
@@ -61,7 +62,9 @@ def _just_ordered(tx: Transaction, turn: Node, outcome: Outcome) -> list[str]:
         [(turn.parent, turn.position - back) for back in range(1, _REPLIES)],
         Filter(lifecycles=None, without_prop=INGESTED),
     )
-    prompts = sorted((p for p in before if p.author != turn.author), key=lambda passage: passage.position or 0)
+    prompts = sorted(
+        (p for p in before if p.author not in (turn.author, *AGENT_SIDE)), key=lambda passage: passage.position or 0
+    )
     made = tx.edges.of([prompt.node_id for prompt in prompts[-1:]], "in", relations=["derived_from"])
     tasks = [node for node in tx.nodes.get([edge.from_id for edge in made]).values() if node.kind == "task"]
     if len(tasks) != 1 or (outcome.terms and not outcome.verb):  # "The build is done" is about the build

@@ -1,6 +1,6 @@
 """The profile: a graph of its own in the person's home, which holds their traits for all projects and for each one."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +9,7 @@ from loregraph.areas.memory import MANIFEST, profile_files, scopes
 from loregraph.areas.memory.cues.traits import claims, gist
 from loregraph.areas.memory.results import CATEGORIES, EVERYWHERE, Trait, Traits
 from loregraph.areas.memory.scopes import Project, Standing
+from loregraph.areas.memory.turns import CANCELLED
 from loregraph.engine.configuration import login_name
 from loregraph.engine.core import Engine
 from loregraph.engine.project import locate
@@ -123,13 +124,26 @@ def learn(engine: Engine, turns: Iterable[Node]) -> list[Trait]:
     """Keeps what the person says of themselves in these turns. A named speaker is somebody else."""
     nodes = []
     for turn in turns:
-        for claim in claims(own_words(turn.body)) if turn.author == "user" and INGESTED not in turn.props else ():
+        if turn.author != "user" or INGESTED in turn.props or CANCELLED in turn.props:
+            continue
+        for claim in claims(own_words(turn.body)):
             props = {"category": claim.category, "turn": turn.id, **_origin(engine)}
             if claim.reach:
                 props["reach"] = claim.reach
             id = digest_of(turn.id, claim.text)
             nodes.append(Node(id, "trait", body=claim.text, props=props, occurred_at=turn.date))
     return keep_new(engine, None, nodes)
+
+
+def withdraw(engine: Engine, turns: Collection[str]) -> set[str]:
+    """Removes what these turns have taught, which can be learned again. Returns those that had taught something."""
+    if set(turns).isdisjoint(teaching_turns(engine)):
+        return set()
+    project = scopes.project_at(engine, ())
+    with _opened(engine.settings, _path(engine.settings, None)) as profile, profile.store.write() as tx:
+        taught = [node for node in _all(tx) if node.props.get("turn") in turns and project.is_origin_of(node)]
+        Writer(profile, automatic=True).delete(tx, [node.id for node in taught])
+    return {node.props["turn"] for node in taught}
 
 
 def keep_new(engine: Engine, person: str | None, nodes: Sequence[Node]) -> list[Trait]:

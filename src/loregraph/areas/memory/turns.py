@@ -10,6 +10,8 @@ from loregraph.model import limits
 from loregraph.model.nodes import Node, Source, copy_with, digest_of
 from loregraph.store.protocol import Transaction
 
+CANCELLED = "cancelled"
+"""The prop of a prompt that the person took back or interrupted."""
 _TURN = Node("", "turn")
 
 
@@ -56,6 +58,11 @@ def turn_node(id: str, conversation: str, position: int, message: Message, sourc
         position=position,
         occurred_at=message.time,
     )
+
+
+def is_void(turn: Node) -> bool:
+    """Whether it was cancelled or is the host's, so that whatever it did as the person's word is to be taken back."""
+    return CANCELLED in turn.props or turn.props.get("role") == "host"
 
 
 def turn_id(conversation: str, message: Message, occurrence: int = 0) -> str:

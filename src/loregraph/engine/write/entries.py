@@ -146,7 +146,8 @@ def entry_for(schema: Schema, node: Node) -> Entry:
     mentions = {(named := _mentioned(*mention)).node.id: named for mention in derived.mentions}
     node = copy_with(node, props=props, status=derived.status or node.status)
     names = list(dict.fromkeys(filter(None, [*entry.names, *derived.names]))) if is_named else []
-    return entry._replace(node=node, names=names, mentions=list(mentions.values()), effect=derived.effect)
+    entry = entry._replace(effect=derived.effect, effect_props=derived.effect_props)
+    return entry._replace(node=node, names=names, mentions=list(mentions.values()))
 
 
 @lru_cache(maxsize=20_000)

@@ -43,7 +43,11 @@ def save(tx: Transaction, entries: Sequence[Entry], before: Mapping[str, Node]) 
     for entry in entries:
         if entry.references or entry.node.id in before:
             _anchor(tx, entry.node, before.get(entry.node.id))
-    return [entry for entry in entries if entry.node.id not in before or entry.node.id in adopted]
+    return [entry for entry in entries if entry.node.id in adopted or _is_effect_due(entry, before.get(entry.node.id))]
+
+
+def _is_effect_due(entry: Entry, old: Node | None) -> bool:
+    return old is None or any(old.props.get(name) != entry.node.props.get(name) for name in entry.effect_props)
 
 
 def _adopt(tx: Transaction, edits: Sequence[tuple[Node, Node]]) -> set[str]:

@@ -26,6 +26,7 @@ from loregraph.model.nodes import random_id
 from loregraph.model.results import Context
 from loregraph.model.settings import NO_MODEL
 from loregraph.store.layout import spool_of
+from loregraph.surfaces.hosts.unanswered import Unanswered
 
 _MOST_CHARACTERS = 10_000  # the host's limit
 _READ_AT_ONCE = 2_000_000  # bytes of transcript; a longer one is read in the background
@@ -68,19 +69,42 @@ class Call(NamedTuple):
         path = os.path.expanduser(str(self.event.transcript))
         return path if path.endswith(".jsonl") and os.path.isfile(path) else None
 
+    @property
+    def unanswered(self) -> Unanswered:
+        return Unanswered.of(self.graph, self.conversation)
+
     def open(self, timeout: float = 0.5) -> Graph:
         return open_graph(self.named_graph, embedding_model=NO_MODEL, timeout=timeout)
 
 
 def _prompt(call: Call) -> str:
     prompt = checks.text("prompt", call.event.text, limits.BODY_CHARACTERS, blank=True).strip()
+    if not prompt:
+        return ""
     with ExitStack() as opened:
         recorded = _record(call, opened, "user", prompt)
+        if str(call.event.transcript).endswith(".jsonl"):  # which a first prompt does not find yet
+            transcript = os.path.abspath(os.path.expanduser(str(call.event.transcript)))
+            call.unanswered.add(transcript, recorded.turns if recorded and call.event.is_transcribed else [])
         graph = recorded.graph if recorded else opened.enter_context(call.open(timeout=0.1))
+        _find_cancelled(call, graph)
         return _fitting(call, graph, lambda budget: graph.memory.recall(prompt, call.conversation, budget), 1000)
 
 
+def _find_cancelled(call: Call, graph: Graph) -> None:
+    """Reads the other conversations that wait for a reply, so that no cancelled prompt of theirs is given."""
+    for other in call.unanswered.others():
+        try:
+            if other.is_due(_READ_AT_ONCE):
+                _read(call, graph, other.transcript, other)
+        except (Denied, Unavailable) as error:
+            call.note(f"another conversation's transcript is left for next time: {error}")
+            return
+        other.expire()
+
+
 def _stop(call: Call) -> None:
+    call.unanswered.note_reply()
     _keep_up(call, compact=_store(call, "assistant"))
 
 
@@ -113,6 +137,7 @@ def _start(call: Call) -> str:
 
     compacted = call.event.compacted
     with call.open() as graph:
+        _find_cancelled(call, graph)
         brief = partial(graph.memory.brief, call.conversation, compacted=compacted)
         if call.event.resumed:
             brief = partial(brief_on_resume, engine_of(graph), call.conversation)
@@ -161,6 +186,7 @@ class _Recorded(NamedTuple):
     graph: Graph
     """Still open."""
     compaction_due: bool
+    turns: list[str]
 
 
 def _record(call: Call, opened: ExitStack, role: str, text: str) -> _Recorded | None:
@@ -180,13 +206,24 @@ def _record(call: Call, opened: ExitStack, role: str, text: str) -> _Recorded | 
         return None
     for warning in recorded.warnings:
         call.note(warning)
-    return _Recorded(graph, recorded.compaction_due)
+    return _Recorded(graph, recorded.compaction_due, [turn.id for turn in recorded.turns])
 
 
 def _catch_up(call: Call, graph: Graph) -> None:
-    for skipped in graph.memory.catch_up(call.transcript).skipped if call.transcript else ():
-        if skipped.failed:
-            call.note(f"cannot read the transcript: {skipped.reason}")
+    if call.transcript:
+        _read(call, graph, call.transcript, call.unanswered)
+
+
+def _read(call: Call, graph: Graph, transcript: str, unanswered: Unanswered) -> None:
+    from loregraph.areas.memory.cancelling import cancel_unwritten
+
+    skipped = graph.memory.catch_up(transcript).skipped
+    for one in skipped:
+        if one.failed:
+            call.note(f"cannot read the transcript: {one.reason}")
+    if not skipped:
+        cancel_unwritten(engine_of(graph), unanswered.prompts)
+    unanswered.note_read()
 
 
 def _fitting(call: Call, graph: Graph, ask: Callable[[int], Context], budget: int) -> str:

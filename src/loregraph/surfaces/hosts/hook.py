@@ -33,10 +33,10 @@ class _Hook:
         self._at_deadline: list[Callable[[], None]] = []
         self._deadline = time.monotonic() + _SECONDS_FOR_INPUT
 
-    def run(self) -> None:
+    def run(self, data: bytes) -> None:
         threading.Thread(target=self._watch, daemon=True).start()
         try:
-            self._handle(sys.stdin.buffer.read())
+            self._handle(data or sys.stdin.buffer.read())
         except LoregraphError as error:
             self.note(str(error))
         except Exception as error:  # noqa: BLE001 (any other exit status would disturb the person's work)
@@ -110,7 +110,8 @@ def _append(log: Path, line: str) -> None:
         print(time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), line, file=file)
 
 
-def run(location: str | None, host: str = "claude-code") -> NoReturn:
+def run(location: str | None, host: str = "claude-code", *, data: bytes = b"") -> NoReturn:
+    """The event is read from standard input, unless `data` has it."""
     gc.set_threshold(100_000)
-    _Hook(location, host).run()
+    _Hook(location, host).run(data)
     os._exit(0)

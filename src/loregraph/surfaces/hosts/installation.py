@@ -12,13 +12,13 @@ from pathlib import Path
 from loregraph.engine.configuration import home
 from loregraph.engine.project import local_path, place_of, project_folder
 from loregraph.hosts.registry import HOSTS
-from loregraph.hosts.settings import NAME, SettingsFile, Wiring
+from loregraph.hosts.settings import NAME, Rewrite, SettingsFile, Wiring
 from loregraph.language.decoding import decode
 from loregraph.language.secrets import mask
 from loregraph.model.errors import InvalidInput, Unavailable, quoted
 from loregraph.model.nodes import random_id
 from loregraph.store.address import Address
-from loregraph.system.worktrees import worktree_around
+from loregraph.system.worktrees import worktree_around, worktree_at
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,12 +41,10 @@ def change_settings(
     """Every file is read and checked before any is written."""
     command = None if remove else _command(graph)
     planned = {}
-    for file in HOSTS[host].settings_files():
-        if (path := _place(file, user)) is None:
-            continue
+    for path, rewrite in _rewrites(host, user).items():
         try:
             old = decode(path.read_bytes()) if path.exists() else ""
-            planned[path] = (old, file.rewrite(old, Wiring(command, toolsets) if command else None))
+            planned[path] = (old, rewrite(old, Wiring(command, toolsets) if command else None))
         except (OSError, ValueError, TypeError, InvalidInput) as error:
             raise InvalidInput(f"cannot use {quoted(path)}, so nothing was changed: {error}") from None
     changes = []
@@ -90,13 +88,28 @@ def _project() -> Path:
     return worktree.folder if worktree and not holding.is_relative_to(worktree.folder) else holding
 
 
+def _main_worktree() -> Path | None:
+    """Returns None unless the project is a whole repository that has one."""
+    worktree = worktree_at(_project())
+    return worktree.main if worktree and worktree.main != worktree.git and worktree.main.is_dir() else None
+
+
+def _rewrites(host: str, user: bool) -> dict[Path, Rewrite]:
+    rewrites = {path: file.rewrite for file in HOSTS[host].settings_files() if (path := _place(file, user))}
+    if not user and (main := _main_worktree()):
+        own = HOSTS[host].repository_settings(_project(), main)
+        rewrites |= {local_path("the settings' path", path): rewrite for path, rewrite in own.items()}
+    return rewrites
+
+
 def _place(file: SettingsFile, user: bool) -> Path | None:
     if user:
         return file.for_user and local_path("the settings' path", file.for_user)
     if file.in_project is None:
         return None
-    path = local_path("the settings' path", _project() / file.in_project)
-    if not path.is_relative_to(_project()):
+    project = (file.in_main_worktree and _main_worktree()) or _project()
+    path = local_path("the settings' path", project / file.in_project)
+    if not path.is_relative_to(project):
         raise InvalidInput(f"{file.in_project} is a link out of the project, to {quoted(path)}; nothing was changed")
     return path
 

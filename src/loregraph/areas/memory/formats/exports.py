@@ -9,6 +9,9 @@ from loregraph.areas.memory.formats.conversations import Talk
 from loregraph.areas.memory.formats.messages import identifier, message_from
 from loregraph.areas.memory.formats.namesakes import Workspace
 from loregraph.areas.memory.turns import Message
+from loregraph.language.content import words
+from loregraph.language.quoting import quote, without_blocks
+from loregraph.model import limits
 
 Fields = dict[str, Any]
 
@@ -57,12 +60,19 @@ def chatgpt(talk: Fields) -> Talk:
 
 
 def claude(talk: Fields) -> Talk:
+    def content(message: Fields) -> str:
+        """What was pasted or attached is quoted, so that it does not count as the person's words."""
+        parts = [part for part in _objects(message.get("content")) if part.get("type") == "text"]
+        typed = words(parts or message.get("text"))
+        attached = words([file.get("extracted_content") for file in _objects(message.get("attachments"))])
+        room = max(0, limits.BODY_CHARACTERS // 2 - len(typed))  # masking may lengthen it
+        return words([typed, quote(without_blocks(attached))[:room]])
+
     said = (
         {
             "id": message.get("uuid"),
             "role": message.get("sender"),
-            "content": [part for part in _objects(message.get("content")) if part.get("type") == "text"]
-            or message.get("text"),
+            "content": content(message),
             "time": message.get("created_at"),
         }
         for message in _objects(talk["chat_messages"])

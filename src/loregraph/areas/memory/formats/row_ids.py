@@ -37,6 +37,13 @@ def former_turns(tx: Transaction, rows: Sequence[Said]) -> list[str | None]:
     return [next((id for id in row.former_ids if id in known), None) for row in rows]
 
 
+def turns_by_id(tx: Transaction, ids: Sequence[object]) -> list[str | None]:
+    """Returns the turn that the row with each id has been stored as, if any."""
+    keys = [digest_of(str(id)) for id in ids]
+    known = tx.records.get(MESSAGES, keys)
+    return [known[key].value[1] if key in known else None for key in keys]
+
+
 def turns_of(tx: Transaction, conversation: str, rows: Sequence[Said], source: Source) -> list[Turn]:
     """Returns each row's turn, and notes it for next time. A row that a fork repeats is of another conversation."""
     messages = [row.message for row in rows]

@@ -16,10 +16,10 @@ from loregraph.areas.memory.formats.json_lines import Lines, open_lines, with_wa
 from loregraph.areas.memory.formats.messages import message_from
 from loregraph.areas.memory.formats.row_ids import Said
 from loregraph.areas.memory.formats.streaming import Document
-from loregraph.areas.memory.turns import conversation_id, conversation_node, known_ids, turn_node
+from loregraph.areas.memory.turns import CANCELLED, Message, conversation_id, conversation_node, known_ids, turn_node
 from loregraph.areas.memory.windows import note_given
 from loregraph.engine.manifest import File, Parts
-from loregraph.hosts.host import HOST, Row, Transcript, UnknownRow
+from loregraph.hosts.host import HOST, Cancelled, Row, Transcript, UnknownRow
 from loregraph.hosts.registry import transcript_reader
 from loregraph.model import limits
 from loregraph.model.batches import batches
@@ -65,7 +65,12 @@ class _Run(NamedTuple):
     """What some rows that follow each other have in common."""
 
     conversation: str
-    sort: Literal["said", "copied", "mistaken"]
+    sort: Literal["said", "copied", "mistaken", "cancelled", "answered"]
+
+
+def _rows_for(cancelled: Cancelled) -> list[tuple[_Run, Said]]:
+    run = _Run("", "cancelled" if cancelled.holds else "answered")
+    return [(run, Said(Message("user", "", id))) for id in cancelled.ids]
 
 
 class _Transcript:
@@ -75,6 +80,7 @@ class _Transcript:
         state: Any = file.state if not file.again and file.state and "offset" in file.state else None
         resumes = state and lines.mark(state["offset"]) == state["mark"]
         self._position = state["position"] if resumes else 0
+        reader.state = state.get("reader", {}) if resumes else {}
         lines.go_to(state["offset"] if resumes else 0)
         file.grows = True
         file.flush()
@@ -89,11 +95,16 @@ class _Transcript:
             if run.sort == "copied":
                 yield from batches(self._copies(run.conversation, list(rows)), _PART)
                 continue
+            if run.sort in ("cancelled", "answered"):
+                yield self._marked(list(rows), cancelled=run.sort == "cancelled")
+                continue
             for batch in batches(rows, _PART):
                 file.share_read = min(1.0, self._lines.offset / (size or 1))
                 yield self._turns(run.conversation, batch) if run.sort == "said" else self._corrections(batch)
         offset = self._lines.offset
         file.state = {"offset": offset, "mark": self._lines.mark(offset), "position": self._position}
+        if self._reader.state:
+            file.state["reader"] = self._reader.state
 
     def _rows(self) -> Iterator[tuple[_Run, Said]]:
         for row in filter(None, self._lines):
@@ -101,9 +112,16 @@ class _Transcript:
                 yield from list(self._said_in(row))
             except (UnknownRow, InvalidInput):
                 self._lines.broken += 1
+        for cancelled in self._reader.finish():
+            yield from _rows_for(cancelled)
 
     def _said_in(self, row: Row) -> Iterator[tuple[_Run, Said]]:
-        said = [(raw, message) for raw in self._reader.messages(row) if (message := message_from(raw, 0))]
+        said = []
+        for found in self._reader.messages(row):
+            if isinstance(found, Cancelled):
+                yield from _rows_for(found)
+            elif message := message_from(found, 0):
+                said.append((found, message))
         former = message_from(raw, 0) if (raw := self._reader.former_message(row)) else None
         former_ids = row_ids.former_ids(conversation_id(self._name), former) if former else ()
         for raw, message in said:
@@ -145,13 +163,27 @@ class _Transcript:
 
     def _corrections(self, rows: list[Said]) -> list[Node]:
         """Returns the turns that format 1 took for the person's, as the host's."""
+        source = self._file.source
         with self._file.store.read() as tx:
-            ids = row_ids.former_turns(tx, rows)
+            by_id = row_ids.turns_by_id(tx, [row.message.id for row in rows])
+            ids = [former or other for former, other in zip(row_ids.former_turns(tx, rows), by_id, strict=True)]
             stored = tx.nodes.get([id for id in ids if id])
         return [
-            turn_node(turn.id, str(turn.parent), turn.position or 0, row.message, self._file.source)
+            turn_node(turn.id, str(turn.parent), turn.position or 0, row.message._replace(text=turn.body), source)
             for id, row in zip(ids, rows, strict=True)
             if (turn := stored.get(id or "")) and turn.lifecycle != "gone"
+        ]
+
+    def _marked(self, rows: list[Said], *, cancelled: bool) -> list[Node]:
+        """Returns those of this file's turns that gain or lose the mark of a cancelled prompt."""
+        self._file.flush()
+        with self._file.store.read() as tx:
+            ids = row_ids.turns_by_id(tx, [row.message.id for row in rows])
+            turns = tx.nodes.get([id for id in ids if id]).values()
+        return [
+            replace(turn, props=without(turn.props, CANCELLED) | ({CANCELLED: True} if cancelled else {}))
+            for turn in turns
+            if turn.source == self._file.source and turn.lifecycle != "gone" and (CANCELLED in turn.props) != cancelled
         ]
 
     def _adopted(self, ids: list[str]) -> list[Node]:
