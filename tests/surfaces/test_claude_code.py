@@ -112,6 +112,19 @@ def test_speech_outside_prompts_and_replies_is_kept_for_whoever_said_it(graph):
     assert "passed over: 1" in graph.memory.import_chats("talk.jsonl").warnings[0]
 
 
+def test_two_rows_on_one_line_are_both_read(graph):
+    write("talk.jsonl", lines(row("1", "user", "Hello."), row("2", "assistant", "Hi.")).rstrip())
+    assert imported(graph, row("3", "user", "Bye.")) == [("user", "Hello."), ("assistant", "Hi."), ("user", "Bye.")]
+
+
+def test_a_row_that_was_once_taken_for_the_persons_loses_its_task_and_its_rule(graph):
+    imported(graph, row("1", "user", ORDER))
+    assert len(lessons(graph)) == 2
+    write("talk.jsonl", "")
+    assert imported(graph, row("1", "user", f"<system_instruction>{ORDER}</system_instruction>")) == [("host", ORDER)]
+    assert lessons(graph) == []
+
+
 ENDINGS = {
     "before any reply": [typed("2", "What is two and two?"), row("3", "assistant", "Four.", parentUuid="2")],
     "during the reply": [row("2", "assistant", "Let me", parentUuid="1"), row("3", "user", INTERRUPTED)],

@@ -2,9 +2,10 @@
 
 import hashlib
 import io
+import json
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import IO
 
 from loregraph.areas.memory.formats.streaming import parse
@@ -42,6 +43,9 @@ class Lines:
                 self.cut_off = bool(line.strip())
                 return
             self.offset += len(line)
+            if row is None and (joined := _joined_rows(line)):
+                yield from joined
+                continue
             self.broken += row is None and bool(line.strip())
             yield row
 
@@ -60,6 +64,18 @@ def _row(line: bytes) -> Row | None:
     except InvalidInput:
         return None
     return row if isinstance(row, dict) else None
+
+
+def _joined_rows(line: bytes) -> list[Row]:
+    """Returns the rows of a line that has several, as when something appended to a file without a last line break."""
+    with suppress(ValueError, RecursionError):
+        text, rows, start = line.decode().strip(), [], 0
+        while text.startswith("{", start):
+            row, start = json.JSONDecoder().raw_decode(text, start)
+            rows.append(row)
+        if start == len(text):
+            return rows
+    return []
 
 
 def _text_of(line: bytes) -> str:
