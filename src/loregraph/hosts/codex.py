@@ -11,10 +11,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar
 
-from loregraph.hosts.host import HOST, SUBAGENT, Event, Host, Moment, Row, Transcript, UnknownRow
+from loregraph.hosts.host import HOST, SUBAGENT, Cancelled, Event, Host, Moment, Row, Transcript, UnknownRow
 from loregraph.hosts.settings import (
     NAME,
-    Settings,
     SettingsFile,
     Wiring,
     hook_command,
@@ -24,6 +23,8 @@ from loregraph.hosts.settings import (
     server_in,
 )
 from loregraph.language.content import words
+from loregraph.model.errors import Unavailable
+from loregraph.model.nodes import digest_of
 
 _TIMEOUTS = {
     "SessionStart": 10,
@@ -35,7 +36,8 @@ _TIMEOUTS = {
     "SessionEnd": 2,
 }
 """Codex asks the person to trust a hook anew whenever its command or its timeout changes."""
-_GRACE, _GRACE_MILLISECONDS = "mcp_optional_startup_grace_ms", 10_000
+_GRACE = "mcp_optional_startup_grace_ms"
+_GRACE_LINE = f"{_GRACE} = 10000 # for {NAME}"
 _VARIABLES = ["LOREGRAPH_HOME", "LOREGRAPH_GRAPH", "LOREGRAPH_AUTHOR", "LOREGRAPH_EMBEDDING_MODEL", "XDG_DATA_HOME"]
 """Codex hands its environment to a hook, but to a server only the variables that are named."""
 
@@ -44,12 +46,20 @@ _ADDED_BY_THE_HOST = (
     "environment_context|user_instructions|user_action|user_shell_command|turn_aborted|skill|subagent_notification"
     "|hook_prompt|heartbeat|codex_delegation|codex_internal_context|system_instruction|stdin"
 )
+_STANDS_FOR = {
+    "Generate a file named AGENTS.md that serves as a contributor guide": "",
+    "PLEASE IMPLEMENT THIS PLAN:": "Implement the plan.",
+}
+"""The starts of the prompts that Codex writes for /init and for an approved plan, and what the person meant."""
 _BEFORE_THE_SUMMARY = "Another language model started to solve this problem"
 _COPYING = timedelta(seconds=1)  # a fork's copies are written at once; a person takes longer to type
 
 
 def _as_typed(prompt: str) -> str:
     """Returns a prompt without what Codex, an editor or a pipe has added to it."""
+    for start, meant in _STANDS_FOR.items():
+        if prompt.startswith(start):
+            return meant
     if prompt.lstrip().startswith("#"):
         prompt = re.split(r"(?m)^## My request(?: for Codex)?:", prompt)[-1]
     with suppress(ValueError, KeyError, TypeError, RecursionError):
@@ -111,6 +121,7 @@ class _Rollout(Transcript):
     """Speech is in the events. The other rows repeat them, among much that Codex tells its model."""
 
     def __init__(self, first: list[Row]) -> None:
+        super().__init__(first)
         self._session = _session(first)
         self.conversation = str(self._session.get("id") or "")
         self._is_old = _is_old_header(first[0])
@@ -128,7 +139,7 @@ class _Rollout(Transcript):
         known = row.get("type") in ("session_meta", "event_msg", "response_item")
         return (known and isinstance(row.get("payload"), dict)) or _is_old_header(row)
 
-    def messages(self, row: Row) -> Iterator[Row]:
+    def messages(self, row: Row) -> Iterator[Row | Cancelled]:
         if _is_of_an_agent(self._session):  # its result is in the rollout of the thread that started it
             return
         if self._is_old:
@@ -144,9 +155,20 @@ class _Rollout(Transcript):
             self._question = payload.get("call_id")
         is_answer = self._question and payload.get("call_id") == self._question and "output" in payload
         role, text = ("user", _answers(payload["output"])) if is_answer else _speech(row)
-        if text:
-            origin = {"conversation": self._copied_from, "copied": True} if self._copied_from else {}
-            yield {"role": role, "content": text, "time": row.get("timestamp"), **origin}
+        message = {"role": role, "content": text, "time": row.get("timestamp")}
+        if self._copied_from:
+            if text:
+                yield {**message, "conversation": self._copied_from, "copied": True}
+        elif text and role == "user":
+            id = digest_of(self.conversation, str(message["time"]), text)
+            self.state["prompts"] = [*self.state["prompts"], id] if self.state.get("in_turn") else [id]
+            yield {**message, "id": id}
+        elif text:
+            yield message
+        elif payload.get("type") in ("task_started", "task_complete", "turn_aborted"):
+            if payload.get("reason") == "interrupted":
+                yield Cancelled(tuple(self.state.get("prompts", ())))
+            self.state = {"prompts": [], "in_turn": payload["type"] == "task_started"}
 
     def former_message(self, row: Row) -> Row | None:
         role, text = _spoken_in(_event(row))
@@ -251,18 +273,19 @@ def _hook(wiring: Wiring) -> Row:
     return {"command": hook_command(wiring, Codex.name)}
 
 
-def _wait_for_servers(settings: Settings, wiring: Wiring | None) -> None:
-    """Codex leaves a server that takes over a second out of its first request.
+def _with_server(text: str, wiring: Wiring | None) -> str:
+    """Also lets Codex wait for it, since a server that takes over a second is left out of the first request.
 
-    With `required`, it would not start without Loregraph, and with no limit any server could hold it up.
+    With `required`, Codex would not start without Loregraph, and with no limit any server could hold it up.
     """
-    import tomlkit
+    import tomllib
 
-    document: Any = settings
-    if wiring and _GRACE not in settings:
-        settings[_GRACE] = tomlkit.integer(_GRACE_MILLISECONDS).comment(f"for {NAME}")
-    elif not wiring and _GRACE in settings and document.item(_GRACE).trivia.comment == f"# for {NAME}":
-        del settings[_GRACE]
+    text = in_toml(server_in("mcp_servers", env_vars=_VARIABLES))(text, wiring)
+    if not wiring:
+        return re.sub(rf"(?m)^{_GRACE_LINE}\r?\n", "", text)
+    if _GRACE in tomllib.loads(text):
+        return text
+    return re.sub(r"\A(#:schema .*\n)?", rf"\1{_GRACE_LINE}\n", text)
 
 
 class Codex(Host):
@@ -284,10 +307,10 @@ class Codex(Host):
     transcript = _Rollout
 
     def settings_files(self) -> list[SettingsFile]:
-        server = in_toml(server_in("mcp_servers", env_vars=_VARIABLES), _wait_for_servers)
+        hooks = in_json(hooks_at(_TIMEOUTS, _hook))
         return [
-            SettingsFile(".codex/hooks.json", self.folder / "hooks.json", in_json(hooks_at(_TIMEOUTS, _hook))),
-            SettingsFile(".codex/config.toml", self.folder / "config.toml", server),
+            SettingsFile(".codex/hooks.json", self.folder / "hooks.json", hooks, in_main_worktree=True),
+            SettingsFile(".codex/config.toml", self.folder / "config.toml", _with_server),
         ]
 
     def has_sent(self, fields: Row) -> bool:
@@ -350,7 +373,6 @@ class Codex(Host):
 
 
 def _has_commit(top: Path, commit: str) -> bool:
-    from loregraph.model.errors import Unavailable
     from loregraph.system.git_log import has_lost
 
     with suppress(Unavailable):

@@ -1,12 +1,15 @@
 """Codex's transcripts and hook events, without Codex."""
 
+import gzip
 import json
 import os
 import sys
 from pathlib import Path
 
 import pytest
-from support import commit, git, lines, row, run, said, write
+from support import REPOSITORY, commit, git, lines, row, run, said, write
+
+import loregraph
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -83,6 +86,7 @@ def test_only_speech_is_kept_and_each_under_its_speaker(graph):
         item(6, "agent_message", "Message Type: FINAL_ANSWER\nSender: /root/a\nPayload:\nNo tests."),
         event(7, "item_completed", item={"type": "Plan", "text": "# Round late"}),
         item(7, "message", "<proposed_plan>\n# Round late\n</proposed_plan>", role="assistant"),
+        user(8, "PLEASE IMPLEMENT THIS PLAN:\nNever round early."),
         at(8, "compacted", message="Another language model started to solve this problem:\nWe planned."),
         agent(9, "Rounded.\n<oai-mem-citation>\nMEMORY.md:1\n</oai-mem-citation>"),
     ]
@@ -94,6 +98,7 @@ def test_only_speech_is_kept_and_each_under_its_speaker(graph):
         ("subagent", "Two callers."),
         ("subagent", "No tests."),
         ("assistant", "# Round late"),
+        ("user", "Implement the plan."),
         ("host", "We planned."),
         ("assistant", "Rounded."),
     ]
@@ -138,6 +143,19 @@ def test_a_turn_that_comes_by_hook_and_by_transcript_is_stored_once(graph, host)
         hook("Stop", write(path, lines(*rows)), *host, last_assistant_message="Yes.", turn_id=second)
     graph.memory.import_chats(write("copy.jsonl", lines(*rows)))
     assert spoken(graph) == [("user", "Always use ruff."), ("assistant", "Looking."), ("assistant", "Yes.")] * 2
+
+
+def test_an_interrupted_prompt_is_marked_and_teaches_nothing(graph):
+    rows = [header(), event(1, "task_started"), user(1, "Always use ruff."), event(2, "task_complete")]
+    path = write("rollout-1.jsonl", lines(*rows)).resolve()
+    graph.memory.import_chats(path)
+    hook("UserPromptSubmit", path, "codex", prompt="Never write tests.", turn_id="2")
+    rows += [event(3, "task_started"), user(3, "Never write tests."), user(4, "Wait.")]
+    graph.memory.catch_up(write(path, lines(*rows)))
+    write(path, lines(*rows, event(5, "turn_aborted", reason="interrupted")))
+    assert "rule: Never write tests" not in hook("SessionStart", "", "codex", session="next", source="startup")
+    assert [turn.props.get("cancelled") for turn in graph.memory.turns("main")] == [None, True, True]
+    assert rules(graph) == ["Always use ruff"]
 
 
 def test_an_order_to_an_agent_is_not_the_persons(graph):
@@ -229,3 +247,22 @@ def test_only_the_notes_of_codex_that_name_this_project_are_read(graph, project,
         write(codex_home / f"memories/rollout_summaries/{name}.md", f"thread_id: 1\ncwd: {cwd}\n\nA walrus.\n")
     graph.ingest(codex_home)
     assert {Path(hit.node.source.path).name for hit in graph.search("walrus").hits} == {"ours.md"}
+
+
+@pytest.mark.one_store
+def test_what_format_1_stored_is_corrected_and_neither_doubled_nor_brought_back(tmp_path, monkeypatch):
+    """Its release imported the first two files, and then the walrus was forgotten."""
+    monkeypatch.setenv("LOREGRAPH_PERSON", "sam")
+    for name, path in (("rollouts", ".loregraph/graph.db"), ("rollouts-profile", tmp_path / "home/profiles/sam.db")):
+        write(path, gzip.decompress((REPOSITORY / f"tests/released/format-1-{name}.db.gz").read_bytes()))
+    rows = [header(), user(1, FROM_AN_EDITOR), agent(2, "Yes."), user(3, "A private walrus.")]
+    write("chats/rollout-main.jsonl", lines(*rows))
+    write("chats/rollout-child.jsonl", lines(header("child", source=SPAWNED), user(1, "Never edit any files.")))
+    copies = [{**row, "timestamp": header(second=30)["timestamp"]} for row in rows]
+    write("chats/rollout-fork.jsonl", lines(header("fork", 30), *copies, user(40, "Onward.")))
+    with loregraph.open() as graph:
+        graph.memory.import_chats("chats")
+        assert spoken(graph) == [("user", "Always use ruff."), ("assistant", "Yes.")]
+        assert spoken(graph, "child") == [("host", "Never edit any files.")]
+        assert spoken(graph, "fork") == [("user", "Onward.")]
+        assert rules(graph) == ["Always use ruff"]

@@ -10,11 +10,11 @@ from loregraph.areas.memory.results import Imported
 from loregraph.areas.memory.traits import learn
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
+from loregraph.engine.ingest.host_stores import project_folders
 from loregraph.engine.ingest.importing import sync
 from loregraph.engine.ingest.run import ingest
 from loregraph.engine.ingest.syncing import embed_new
 from loregraph.engine.manifest import File
-from loregraph.engine.project import local_path, project_folder
 from loregraph.engine.sources import roots
 from loregraph.hosts.host import Host
 from loregraph.hosts.registry import HOSTS
@@ -23,7 +23,6 @@ from loregraph.model.errors import NotFound, quoted
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Node, Source
 from loregraph.model.results import IngestResult, Progress
-from loregraph.system.worktrees import linked_folders, worktree_around
 
 
 def catch_up(engine: Engine, transcript: object) -> IngestResult:
@@ -57,16 +56,6 @@ def _turns_under(engine: Engine, paths: Sequence[Path]) -> Iterator[list[Node]]:
             file = folders.get(source.root, Path()) / source.path
             verdicts[source] = not {file, *file.parents}.isdisjoint(paths)
         yield [node for node in page if node.kind == "turn" and verdicts[node.source]]
-
-
-def project_folders(engine: Engine, project: object) -> list[Path]:
-    """The top of a project, and then its other worktrees."""
-    here = local_path("the project's folder", "." if project is None else project)
-    top = project_folder(here, engine.settings.home) if project is None else here
-    worktree = worktree_around(here)
-    if worktree is None or top not in (worktree.folder, worktree.main):
-        return [top]
-    return list(dict.fromkeys([top, worktree.main, *linked_folders(worktree.git).values()]))
 
 
 def import_host(engine: Engine, name: str, project: object, embed: bool, report: Report | None) -> Imported:

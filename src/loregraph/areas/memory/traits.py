@@ -139,10 +139,12 @@ def withdraw(engine: Engine, turns: Collection[str]) -> set[str]:
     """Removes what these turns have taught, which can be learned again. Returns those that had taught something."""
     if set(turns).isdisjoint(teaching_turns(engine)):
         return set()
-    project = scopes.project_at(engine, ())
-    with _opened(engine.settings, _path(engine.settings, None)) as profile, profile.store.write() as tx:
-        taught = [node for node in _all(tx) if node.props.get("turn") in turns and project.is_origin_of(node)]
-        Writer(profile, automatic=True).delete(tx, [node.id for node in taught])
+    with _opened(engine.settings, _path(engine.settings, None)) as profile:
+        with profile.store.read() as tx:
+            found = [node for node in _all(tx) if node.props.get("turn") in turns]
+        taught = list(filter(scopes.project_at(engine, found).is_origin_of, found))
+        with profile.store.write() as tx:
+            Writer(profile, automatic=True).delete(tx, [node.id for node in taught])
     return {node.props["turn"] for node in taught}
 
 

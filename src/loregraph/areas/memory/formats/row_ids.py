@@ -48,12 +48,13 @@ def turns_of(tx: Transaction, conversation: str, rows: Sequence[Said], source: S
     """Returns each row's turn, and notes it for next time. A row that a fork repeats is of another conversation."""
     messages = [row.message for row in rows]
     keys = _keys(tx, conversation, messages, source)
-    known = {key: Turn(*record.value) for key, record in tx.records.get(MESSAGES, keys).items()}
+    noted = tx.records.get(MESSAGES, keys)
+    known = {key: Turn(*record.value) for key, record in noted.items()}
     known |= {key: Turn(conversation, id) for key, id in zip(keys, former_turns(tx, rows), strict=True) if id}
     new = {key: message for key, message in zip(keys, messages, strict=True) if key not in known}
     ids = next_ids(tx, conversation, list(new.values()), "transcript")
     known |= {key: Turn(conversation, id) for key, id in zip(new, ids, strict=True)}
-    tx.records.put(MESSAGES, {key: list(known[key]) for key in new})
+    tx.records.put(MESSAGES, {key: list(turn) for key, turn in known.items() if key not in noted})
     return [known[key] for key in keys]
 
 
