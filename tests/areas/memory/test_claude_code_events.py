@@ -248,6 +248,7 @@ def test_an_own_agent_gets_the_profile_and_what_bears_on_its_order_but_no_tasks(
     assert [word in given for word in ("tabs", "rounded down", "third", "keys")] == [True, True, False, False]
 
 
+@pytest.mark.one_store
 def test_events_of_tools_and_of_other_hosts_pass_quietly(graph):
     assert hook("PostToolUse", tool_name="Read") == hook("PostToolUseFailure", error="no") == ""
     assert hook("beforeSubmitPrompt", prompt="Hello") == ""
@@ -266,6 +267,7 @@ def settings_folder():
     return Path(os.environ["CLAUDE_CONFIG_DIR"])
 
 
+@pytest.mark.one_store
 def test_an_install_from_a_linked_worktree_serves_the_repository_and_can_be_undone(
     project, settings_folder, tmp_path, monkeypatch
 ):
@@ -286,6 +288,7 @@ def test_an_install_from_a_linked_worktree_serves_the_repository_and_can_be_undo
     assert (json.loads(local.read_text()), state.exists()) == (own, False)
 
 
+@pytest.mark.one_store
 def test_a_server_that_the_person_has_changed_is_not_outranked(settings_folder):
     git("init", "-q")
     run("install", "claude-code")
@@ -296,6 +299,7 @@ def test_a_server_that_the_person_has_changed_is_not_outranked(settings_folder):
     assert not (settings_folder / ".claude.json").exists()
 
 
+@pytest.mark.one_store
 def test_the_hosts_notes_are_those_of_this_project(project, settings_folder):
     folder = settings_folder / "projects" / "".join(c if c.isalnum() else "-" for c in str(project))
     write(folder / "memory/MEMORY.md", "The ledger closes on the third.")
