@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
-from hosts.drivers import ClaudeCode, Codex, Gemini, OpenCode
+from hosts.drivers import ClaudeCode, Codex, Copilot, Gemini, OpenCode
 from hosts.namespace import unshare_command
 from support import commit, git
 
@@ -47,6 +47,11 @@ def codex(new_host):
 @pytest.fixture
 def gemini(new_host):
     return new_host(Gemini, "gemini")
+
+
+@pytest.fixture
+def copilot(new_host):
+    return new_host(Copilot, "copilot")
 
 
 @pytest.fixture

@@ -210,6 +210,25 @@ class Gemini(Host):
         return [*options, *extra, "-p", prompt]
 
 
+class Copilot(Host):
+    program = "copilot"
+    protocol = protocols.CopilotCompletions()
+    id_field = "sessionId"
+    transcripts = ".copilot/session-state/{}/events.jsonl"
+
+    def configure(self):
+        self.environment |= {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_PROVIDER_BASE_URL": f"{URL}/v1",
+            "COPILOT_MODEL": "scripted",
+            "COPILOT_ALLOW_ALL": "true",  # which also trusts the folder
+        }
+
+    def arguments(self, prompt, conversation, extra):
+        resuming = ["--resume", conversation] if conversation else []
+        return ["-p", prompt, "--output-format", "json", *resuming, *extra]
+
+
 class OpenCode(Host):
     program = "opencode"
     protocol = protocols.ChatCompletions()

@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hosts.script import Agent, Call, HostTool, Say, Shell, Summary
 
@@ -232,3 +232,24 @@ class ChatCompletions(Protocol):
             case Agent():
                 return "task", {"description": "A task", "prompt": step.order, "subagent_type": "general"}
         return step.tool, step.arguments
+
+
+class CopilotCompletions(ChatCompletions):
+    """The same, with Copilot CLI's tools."""
+
+    def read(self, path, headers, body):
+        request = super().read(path, headers, body)
+        return replace(request, kind="agent") if "As a sub-agent" in request.text else request
+
+    def _call(self, step):
+        match step:
+            case Call():
+                return f"loregraph-{step.tool}", step.arguments
+            case Agent():
+                return "task", {
+                    "name": "a",
+                    "description": "A task",
+                    "prompt": step.order,
+                    "agent_type": "general-purpose",
+                }
+        return super()._call(step)

@@ -1,7 +1,22 @@
 """Cursor."""
 
-from loregraph.hosts.host import Host
-from loregraph.hosts.settings import Settings, SettingsFile, Wiring, in_json, server_in
+from collections.abc import Mapping
+from typing import ClassVar
+
+from loregraph.hosts.host import Event, Host, Moment, Row
+from loregraph.hosts.rows import objects
+from loregraph.hosts.settings import (
+    Settings,
+    SettingsFile,
+    Wiring,
+    entry,
+    hook_command,
+    in_json,
+    is_our_hook,
+    server_in,
+)
+
+_START = "sessionStart"
 
 
 def _server(settings: Settings, wiring: Wiring | None) -> None:
@@ -10,12 +25,45 @@ def _server(settings: Settings, wiring: Wiring | None) -> None:
     server_in("mcpServers")(settings, wiring)
 
 
+def _hook(settings: Settings, wiring: Wiring | None) -> None:
+    present = [hook for hooks in objects(settings.get("hooks")) for hook in objects(hooks.get(_START))]
+    wanted = [{"command": hook_command(wiring, "cursor"), "timeout": 10}] if wiring else []
+    if list(filter(is_our_hook, present)) == wanted:
+        return
+    settings.setdefault("version", 1)
+    hooks = entry(settings, "hooks")
+    hooks[_START] = [hook for hook in entry(hooks, _START, list) if not is_our_hook(hook)] + wanted
+    if not hooks[_START]:
+        del hooks[_START]
+    if settings == {"version": 1, "hooks": {}}:
+        settings.clear()
+
+
 class Cursor(Host):
     name = "cursor"
     title = "Cursor"
     program = "cursor"
     usual_folder = "~/.cursor"
     approvals = 'enable the server "loregraph" in its MCP settings'
+    moments: ClassVar[Mapping[str, Moment]] = {_START: "start"}
+    runs_claude_codes_hooks = True
 
     def settings_files(self) -> list[SettingsFile]:
-        return [SettingsFile(".cursor/mcp.json", self.folder / "mcp.json", in_json(_server))]
+        return [
+            SettingsFile(".cursor/mcp.json", self.folder / "mcp.json", in_json(_server)),
+            SettingsFile(".cursor/hooks.json", self.folder / "hooks.json", in_json(_hook)),
+        ]
+
+    def has_sent(self, fields: Row) -> bool:
+        return "cursor_version" in fields
+
+    def working_folder(self, fields: Row) -> object:
+        """The person's own hooks run in ~/.cursor."""
+        roots = fields.get("workspace_roots")
+        return roots[0] if isinstance(roots, list) and roots else None
+
+    def event(self, fields: Row) -> Event | None:
+        return Event("start", fields.get("conversation_id")) if fields.get("hook_event_name") == _START else None
+
+    def answer(self, fields: Row, context: str, notice: str) -> Row | None:
+        return {"additional_context": context} if context else None

@@ -19,6 +19,13 @@ They take no name. One that comes by hook and by transcript is stored once if bo
 """
 
 
+class Window(NamedTuple):
+    """What the model has in view, from a conversation's start or from a compaction on."""
+
+    id: str
+    compacted: bool = False
+
+
 class Event(NamedTuple):
     """What a hook was told, in the same terms for every host. Nothing in it has been checked."""
 
@@ -34,6 +41,12 @@ class Event(NamedTuple):
     """Whether it starts with its earlier turns and its brief, as after a resume or a fork."""
     is_transcribed: bool = False
     """Whether the transcript is sure to get this prompt, unless the person cancels it while the hook runs."""
+    window: Window | None = None
+    """For a host that takes the brief with a prompt. The first prompt in each window gets it."""
+    is_stored_later: bool = False
+    """Whether a prompt waits for its reply, because only then does the host say what the person typed."""
+    prompt: object = None
+    """Such a prompt, in the event of its reply."""
 
 
 class Cancelled(NamedTuple):
@@ -69,8 +82,8 @@ class Transcript:
         """
         raise NotImplementedError
 
-    def finish(self) -> Iterator[Cancelled]:
-        """Yields what follows from there being no more rows for now."""
+    def finish(self) -> Iterator[Row | Cancelled]:
+        """Yields what follows from there being no more rows for now, such as messages that were held back."""
         yield from ()
 
     def former_message(self, row: Row) -> Row | None:
@@ -90,6 +103,8 @@ class Host:
     moments: ClassVar[Mapping[str, Moment]] = {}
     """The events that are hooked, by the host's names for them."""
     transcript: ClassVar[type[Transcript] | None] = None
+    runs_claude_codes_hooks: ClassVar[bool] = False
+    """Whether it reads Claude Code's settings beside its own. Our hook in those then does nothing."""
     has_database: ClassVar[bool] = False
     """Whether its transcripts are no files: each is the database's path and then an id, and is read with `rows`."""
 

@@ -2,11 +2,15 @@
 
 from loregraph.hosts.claude_code import ClaudeCode
 from loregraph.hosts.codex import Codex
+from loregraph.hosts.copilot import Copilot
 from loregraph.hosts.cursor import Cursor
+from loregraph.hosts.gemini import Gemini
 from loregraph.hosts.host import Host, Row, Transcript
 from loregraph.hosts.opencode import OpenCode
 
-HOSTS: dict[str, Host] = {host.name: host for host in (ClaudeCode(), Codex(), OpenCode(), Cursor())}
+HOSTS: dict[str, Host] = {
+    host.name: host for host in (ClaudeCode(), Codex(), Gemini(), OpenCode(), Cursor(), Copilot())
+}
 
 
 def transcript_reader(first: list[Row]) -> Transcript | None:

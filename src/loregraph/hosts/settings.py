@@ -1,6 +1,7 @@
 """Edits that put Loregraph into a host's settings, or take it out. All else in the settings stays."""
 
 import json
+import os
 import re
 import shlex
 from collections.abc import Callable, Mapping, MutableMapping, Sequence
@@ -14,6 +15,8 @@ NAME = "loregraph"
 READING_TOOLS = ("context", "get", "code_callers", "code_callees", "code_impact", "stale")
 """The tools of the installed server that need no approval."""
 _FORMER_TOOLSETS = "memory,code"  # what release 0.1 wrote when the person named none
+ONLY_IN, EVERYWHERE = "LOREGRAPH_ONLY_IN", "*"
+"""The variable that keeps a hook or a server to some projects, one to a line, and the line that stands for all."""
 
 Settings = MutableMapping[str, Any]
 
@@ -39,6 +42,14 @@ class SettingsFile(NamedTuple):
     rewrite: Rewrite
     in_main_worktree: bool = False
     """Whether the host reads the project's file there, whichever worktree it is started in."""
+    shared: Callable[[str], Rewrite] | None = None
+    """Given a project's folder, how an install into that project edits the user's file."""
+
+
+def acts_in(project: Path) -> bool:
+    """Whether the settings that started this process were meant for a project."""
+    places = os.environ.get(ONLY_IN, EVERYWHERE).splitlines()
+    return EVERYWHERE in places or str(project) in places
 
 
 def in_json(*edits: Edit) -> Rewrite:

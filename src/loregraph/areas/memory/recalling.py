@@ -80,6 +80,19 @@ def brief(engine: Engine, conversation: str | None, compacted: bool, budget: int
     return _packed(sections, budget, warnings)
 
 
+def begin_window(engine: Engine, conversation: str, window: str, compacted: bool) -> bool:
+    """Notes that a host's window of that name is about to get its brief. Returns False if it has had it."""
+    id, mark = _id(conversation), f"brief {window}"
+    with engine.store.read() as tx:
+        if mark in window_of(tx, id).given:
+            return False
+    with suppress(Denied, Unavailable), engine.store.write() as tx:  # at worst, it is given twice
+        if compacted:
+            note_compacted(tx, id)
+        note_given(tx, id, [mark])
+    return True
+
+
 def brief_on_resume(engine: Engine, conversation: str, budget: int) -> Context:
     """Returns the traits and tasks that have come since the conversation's last turn. A fork has none yet."""
     turns = Filter(kinds=("turn",), parents=(_id(conversation),), lifecycles=LIVING)

@@ -1,5 +1,6 @@
 """Commands that connect the graph to agents and shells."""
 
+import os
 from functools import cache
 
 import click
@@ -11,6 +12,7 @@ from loregraph.engine.project import current_folder, local_path
 from loregraph.graph import Graph
 from loregraph.graph import open as open_graph
 from loregraph.hosts.registry import HOSTS
+from loregraph.hosts.settings import ONLY_IN, acts_in
 from loregraph.surfaces.cli import output
 from loregraph.surfaces.cli.commands import command, files, mark_project, opened, options, toolsets, watching
 from loregraph.surfaces.hosts.installation import Installation, change_settings
@@ -109,6 +111,11 @@ def mcp(
     if read_only and (watch or refresh):
         raise click.UsageError(f"--{'watch' if watch else 'refresh'} writes, so it cannot be combined with --read-only")
     tools = tools_for(toolsets, read_only=read_only, agent=agent)
+    if ONLY_IN in os.environ and not acts_in(find_project(current_folder(), load_settings().home).folder):
+        from loregraph.surfaces.mcp import idle
+
+        idle.serve()
+        return
     named = tuple(local_path("a folder", folder) for folder in (*folders, watch) if folder)
     location = click.get_current_context().obj
 

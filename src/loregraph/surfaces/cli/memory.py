@@ -146,7 +146,7 @@ def _show_imported(result: Imported) -> None:
 def import_(graph: Graph, what: str, path: str | None, embed: bool, person: str | None) -> Imported:
     """Bring in your own past conversations, and learn your profile from them.
 
-    A host (claude-code, codex, gemini or opencode) gives this project's conversations, or those of the project at
+    A host, such as claude-code or codex, gives this project's conversations, or those of the project at
     PATH. "agent-kg" takes that tool's graph and profile, from their usual places or from PATH. Anything else is the
     path of a transcript or an export. It can be repeated.
 

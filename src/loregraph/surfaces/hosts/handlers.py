@@ -81,14 +81,35 @@ def _prompt(call: Call) -> str:
     prompt = checks.text("prompt", call.event.text, limits.BODY_CHARACTERS, blank=True).strip()
     if not prompt:
         return ""
+    brief = _brief_if_due(call)
     with ExitStack() as opened:
-        recorded = _record(call, opened, "user", prompt)
-        if str(call.event.transcript).endswith(".jsonl"):  # which a first prompt does not find yet
+        recorded = None if call.event.is_stored_later else _record(call, opened, "user", prompt)
+        # A first prompt does not find its transcript yet.
+        if str(call.event.transcript).endswith(".jsonl") and not call.event.is_stored_later:
             transcript = os.path.abspath(os.path.expanduser(str(call.event.transcript)))
             call.unanswered.add(transcript, recorded.turns if recorded and call.event.is_transcribed else [])
         graph = recorded.graph if recorded else opened.enter_context(call.open(timeout=0.1))
         _find_cancelled(call, graph)
-        return _fitting(call, graph, lambda budget: graph.memory.recall(prompt, call.conversation, budget), 1000)
+        found = _fitting(call, graph, lambda budget: graph.memory.recall(prompt, call.conversation, budget), 1000)
+    return "\n".join(filter(None, [brief, found]))
+
+
+def _brief_if_due(call: Call) -> str:
+    from loregraph.areas.memory.recalling import begin_window
+
+    window = call.event.window
+    if window is None:
+        return ""
+    try:
+        with call.open() as graph:
+            if not begin_window(engine_of(graph), call.conversation, window.id, window.compacted):
+                return ""
+            for notice in untold_notices(engine_of(graph), "hook"):
+                call.tell(notice)
+            return _fitting(call, graph, partial(graph.memory.brief, call.conversation, compacted=False), 1500)
+    except (Denied, Unavailable) as error:
+        call.note(f"there is no brief: {error}")
+        return ""
 
 
 def _find_cancelled(call: Call, graph: Graph) -> None:
@@ -104,6 +125,9 @@ def _find_cancelled(call: Call, graph: Graph) -> None:
 
 
 def _stop(call: Call) -> None:
+    if isinstance(call.event.prompt, str):
+        with ExitStack() as opened:
+            _record(call, opened, "user", call.event.prompt.strip())
     call.unanswered.note_reply()
     _keep_up(call, compact=_store(call, "assistant"))
 

@@ -15,6 +15,7 @@ from loregraph.engine.configuration import home
 from loregraph.engine.discovery import are_hooks_on, find_project
 from loregraph.engine.project import enter, local_path, place_of, project_named
 from loregraph.hosts.registry import HOSTS
+from loregraph.hosts.settings import acts_in
 from loregraph.language.secrets import mask
 from loregraph.model import checks
 from loregraph.model.errors import InvalidInput, LoregraphError
@@ -50,6 +51,8 @@ class _Hook:
             fields = None
         if isinstance(fields, dict) and host.name == "claude-code":  # the hook that names no host
             host = next((other for other in HOSTS.values() if other.has_sent(fields)), host)
+            if host.runs_claude_codes_hooks:
+                return
         project = self._enter(host.working_folder(fields) if isinstance(fields, dict) else None)
         if project is None:
             return
@@ -71,6 +74,8 @@ class _Hook:
         folder = local_path("cwd", cwd or ".")  # which the agent may have removed
         self._location = enter(next(filter(os.path.isdir, (folder, *folder.parents))), self._location)
         project = find_project(Path.cwd(), home())
+        if not acts_in(project.folder):
+            return None
         if self._location is None:
             if not are_hooks_on(project, Path.cwd(), home()):
                 return None

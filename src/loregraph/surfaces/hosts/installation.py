@@ -96,6 +96,9 @@ def _main_worktree() -> Path | None:
 
 def _rewrites(host: str, user: bool) -> dict[Path, Rewrite]:
     rewrites = {path: file.rewrite for file in HOSTS[host].settings_files() if (path := _place(file, user))}
+    for file in HOSTS[host].settings_files():
+        if file.shared and not user and (path := _place(file, user=True)):
+            rewrites[path] = file.shared(str(project_folder(_project(), home())))
     if not user and (main := _main_worktree()):
         own = HOSTS[host].repository_settings(_project(), main)
         rewrites |= {local_path("the settings' path", path): rewrite for path, rewrite in own.items()}

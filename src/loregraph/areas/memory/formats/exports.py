@@ -1,4 +1,4 @@
-"""The exports of ChatGPT, Claude.ai, Telegram and Slack."""
+"""The exports of ChatGPT, Claude.ai, Telegram and Slack, and the transcripts of Cursor."""
 
 import html
 import re
@@ -78,6 +78,27 @@ def claude(talk: Fields) -> Talk:
         for message in _objects(talk["chat_messages"])
     )
     return Talk(identifier("its uuid", talk.get("uuid")), _title(talk.get("name")), _messages(said))
+
+
+def is_cursor(message: object) -> bool:
+    return _object(message).keys() == {"role", "message"} and "content" in _object(_object(message)["message"])
+
+
+def cursor(row: Fields, number: int) -> Message | None:
+    """Cursor puts a prompt in a tag, after others with the time, files and rules. A reply may end in a marker."""
+    whole = message_from(row, number)
+    if whole is None:
+        return None
+    if whole.role != "user":
+        text = whole.text.rstrip().removesuffix("[REDACTED]")
+    elif "<user_query>" in whole.text:
+        text = whole.text.rpartition("<user_query>")[2].rsplit("</user_query>", 1)[0]
+    else:
+        text = "" if re.fullmatch(r"\s*<[a-z]+(?:_[a-z]+)+>.*</[a-z_]+>\s*", whole.text, re.DOTALL) else whole.text
+    if text.strip() == whole.text.strip():
+        return whole
+    # Format 1 stored the whole text, by which its turn is found again.
+    return whole._replace(text=text.strip(), former_text=whole.as_formerly().text) if text.strip() else None
 
 
 def is_telegram(message: object) -> bool:

@@ -13,8 +13,9 @@ from typing import Any
 
 from loregraph.areas.memory.formats import exports
 from loregraph.areas.memory.formats.conversations import Talk, parts_of
-from loregraph.areas.memory.formats.messages import identifier, is_message, message_from
+from loregraph.areas.memory.formats.messages import identifier, is_message, is_status, message_from
 from loregraph.areas.memory.formats.streaming import Document, document
+from loregraph.areas.memory.turns import Message
 from loregraph.engine.manifest import File, Parts
 from loregraph.language.roles import TEST, file_role
 from loregraph.model import limits
@@ -81,13 +82,15 @@ def talks_in(found: Document, path: PurePosixPath, directories: Directories) -> 
     seen: list[Any] = []
     for entry in islice(rest, _SNIFFED):
         seen.append(entry)
-        entries = chain(seen, rest)
+        entries: Iterator[Any] = chain(seen, rest)
         if exports.is_slack(entry):
             return iter([exports.slack(path.parent.name, entries, directories(path.parent.parent))])
         if exports.is_telegram(entry):
             return iter([exports.telegram(head, entries)])
         if _talk_in(entry):
             return (_talk_in(other) or _faulty(other, "it is of no known form") for other in entries)
+        if exports.is_cursor(entry) and path.parent.name == "subagents":  # its prompts are an agent's orders
+            entries = (row for row in entries if not exports.is_cursor(row) or row["role"] != "user")
         if is_message(entry):
             return iter([_listed(head, entries, path.stem)])
     return None
@@ -129,7 +132,13 @@ def _recognised(entry: dict[str, Any]) -> Talk | None:
 def _listed(head: dict[str, Any], entries: Iterable[Any], stem: str) -> Talk:
     name = identifier("the conversation's id", head.get("id") or head.get("conversation_id") or head.get("session_id"))
     title = head["title"] if isinstance(head.get("title"), str) else "" if name else stem
-    return Talk(name, title, (message_from(raw, number) for number, raw in enumerate(entries, 1)))
+    return Talk(name, title, (_listed_message(raw, number) for number, raw in enumerate(entries, 1)))
+
+
+def _listed_message(raw: Any, number: int) -> Message | None:
+    if is_status(raw):
+        return None
+    return exports.cursor(raw, number) if exports.is_cursor(raw) else message_from(raw, number)
 
 
 def parts_of_all(file: File, talks: Iterable[Talk], share_read: Callable[[], float]) -> Iterator[list[Node]]:

@@ -43,6 +43,14 @@ def is_message(raw: object) -> bool:
     return ("role" in fields or sided or spoken) and not fields.keys().isdisjoint(_TEXT)
 
 
+def is_status(raw: object) -> bool:
+    """Whether an entry among messages only reports an event, such as the end of a turn. Nobody speaks in it."""
+    fields = fields_of(raw) if isinstance(raw, Mapping) else {}
+    is_typed = isinstance(fields.get("type"), str) and fields["type"].lower() not in _SIDES
+    has_speech = not fields.keys().isdisjoint(("role", "content", "text", "parts", "tool_calls", "function_call"))
+    return is_typed and not has_speech and (fields.keys().isdisjoint(_SPEAKER) or fields.keys().isdisjoint(_TEXT))
+
+
 def message_from(raw: object, number: int) -> Message | None:
     """The message, or None for one without words, such as a bare tool call."""
     try:

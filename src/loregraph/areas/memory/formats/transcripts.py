@@ -112,21 +112,28 @@ class _Transcript:
                 yield from list(self._said_in(row))
             except (UnknownRow, InvalidInput):
                 self._lines.broken += 1
-        for cancelled in self._reader.finish():
-            yield from _rows_for(cancelled)
+        try:
+            yield from self._found_in(self._reader.finish())
+        except InvalidInput:
+            self._lines.broken += 1
+
+    def _found_in(
+        self, raws: Iterable[Row | Cancelled], former_ids: tuple[str, ...] = ()
+    ) -> Iterator[tuple[_Run, Said]]:
+        for raw in raws:
+            if isinstance(raw, Cancelled):
+                yield from _rows_for(raw)
+            elif message := message_from(raw, 0):
+                run = _Run(str(raw.get("conversation") or self._name), "copied" if raw.get("copied") else "said")
+                yield run, Said(message, former_ids)
 
     def _said_in(self, row: Row) -> Iterator[tuple[_Run, Said]]:
-        said = []
-        for found in self._reader.messages(row):
-            if isinstance(found, Cancelled):
-                yield from _rows_for(found)
-            elif message := message_from(found, 0):
-                said.append((found, message))
+        raws = list(self._reader.messages(row))
         former = message_from(raw, 0) if (raw := self._reader.former_message(row)) else None
         former_ids = row_ids.former_ids(conversation_id(self._name), former) if former else ()
-        for raw, message in said:
-            run = _Run(str(raw.get("conversation") or self._name), "copied" if raw.get("copied") else "said")
-            yield run, Said(message, former_ids)
+        found = list(self._found_in(raws, former_ids))
+        yield from found
+        said = any(run.sort in ("said", "copied") for run, _ in found)
         if former and former.role == "user" and not said:
             yield _Run(self._name, "mistaken"), Said(former._replace(role=HOST), former_ids)
 

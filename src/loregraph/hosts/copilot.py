@@ -1,0 +1,129 @@
+"""GitHub Copilot CLI."""
+
+import json
+import os
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import ClassVar
+
+from loregraph.hosts.host import Event, Host, Moment, Row, Transcript
+from loregraph.hosts.rows import last_rows, objects, row_in
+from loregraph.hosts.settings import NAME, Settings, SettingsFile, Wiring, hook_command, in_json, server_in
+
+_SECONDS = 10
+_TRANSCRIPT = "events.jsonl"
+_ADDED_FOR_COPILOT = {"LOREGRAPH_ADDED_FOR": "copilot"}
+_ROLES = {"user.message": "user", "assistant.message": "assistant"}
+_MOMENTS: Mapping[str, Moment] = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "Stop": "reply",
+    "SessionEnd": "end",
+}
+
+
+class _Events(Transcript):
+    def __init__(self, first: list[Row]) -> None:
+        super().__init__(first)
+        self.conversation = str(next(filter(self.recognises, first))["data"]["sessionId"])
+
+    @staticmethod
+    def recognises(row: Row) -> bool:
+        return row.get("type") == "session.start" and isinstance(row.get("data"), dict) and "sessionId" in row["data"]
+
+    def messages(self, row: Row) -> Iterator[Row]:
+        return _messages(row)
+
+
+def _messages(row: Row) -> Iterator[Row]:
+    """A prompt that the person did not type names its source, such as an agent or a skill."""
+    role, data = _ROLES.get(str(row.get("type"))), row.get("data")
+    if not role or not isinstance(data, dict) or row.get("agentId") or data.get("parentToolCallId"):
+        return
+    if data.get("source") in (None, "user") and not data.get("isAutopilotContinuation"):
+        yield {"id": row.get("id"), "role": role, "content": data.get("content"), "time": row.get("timestamp")}
+
+
+def _server_beside_others(settings: Settings, wiring: Wiring | None) -> None:
+    """A project's .mcp.json hides its .github/mcp.json. It is also Claude Code's, whose server must stay."""
+    ours = [server for named in objects(settings.get("mcpServers")) for server in objects(named.get(NAME))]
+    if settings and all(server.get("env") == _ADDED_FOR_COPILOT for server in ours):
+        server_in("mcpServers", env=_ADDED_FOR_COPILOT)(settings, wiring)
+
+
+def _hooks(_: str, wiring: Wiring | None) -> str:
+    """The file is all ours. With Claude Code's names for the events, their fields have its names too."""
+    if wiring is None:
+        return ""
+    hook = {"type": "command", "command": hook_command(wiring, "copilot"), "timeoutSec": _SECONDS}
+    return json.dumps({"version": 1, "hooks": {event: [hook] for event in _MOMENTS}}, indent=2) + "\n"
+
+
+class Copilot(Host):
+    name = "copilot"
+    title = "Copilot CLI"
+    program = "copilot"
+    usual_folder = "~/.copilot"
+    folder_variable = "COPILOT_HOME"
+    approvals = "trust the folder"
+    moments: ClassVar[Mapping[str, Moment]] = _MOMENTS
+    transcript = _Events
+    runs_claude_codes_hooks = True
+
+    def settings_files(self) -> list[SettingsFile]:
+        return [
+            SettingsFile(f".github/hooks/{NAME}.json", self.folder / "hooks" / f"{NAME}.json", _hooks),
+            SettingsFile(
+                ".github/mcp.json", self.folder / "mcp-config.json", in_json(server_in("mcpServers", tools=["*"]))
+            ),
+            SettingsFile(".mcp.json", None, in_json(_server_beside_others)),
+        ]
+
+    def has_sent(self, fields: Row) -> bool:
+        return "timestamp" in fields and "COPILOT_CLI" in os.environ  # a host that it has started inherits the variable
+
+    def event(self, fields: Row) -> Event | None:
+        moment, conversation = self.moments.get(str(fields.get("hook_event_name"))), fields.get("session_id")
+        if fields.get("agent_id"):
+            is_an_order = moment == "prompt"
+            return (
+                Event("agent start", fields.get("parent_agent_id"), text=fields.get("prompt")) if is_an_order else None
+            )
+        if moment == "prompt":  # only the transcript says whether the person has typed it
+            return Event(moment, conversation, text=fields.get("prompt"), is_stored_later=True)
+        transcript = fields.get("transcript_path") or self.folder / "session-state" / str(conversation) / _TRANSCRIPT
+        if moment == "reply":
+            said = _last_exchange(Path(str(transcript)))
+            return Event(moment, conversation, transcript, said.get("assistant"), prompt=said.get("user"))
+        return moment and Event(moment, conversation, transcript, resumed=fields.get("source") == "resume")
+
+    def answer(self, fields: Row, context: str, notice: str) -> Row | None:
+        return {"additionalContext": context} if context else None
+
+    @property
+    def stores(self) -> list[Path]:
+        return [self.folder / "session-state"]
+
+    def transcripts(self, folders: Collection[Path]) -> list[Path]:
+        files = self.folder.glob(f"session-state/*/{_TRANSCRIPT}")
+        return [file for file in files if (start := _start_of(file)) and any(map(start.is_relative_to, folders))]
+
+
+def _start_of(transcript: Path) -> Path | None:
+    """Returns the folder in which a conversation began."""
+    with suppress(OSError, KeyError, TypeError), transcript.open("rb") as file:
+        return Path(row_in(file.readline())["data"]["context"]["cwd"])
+    return None
+
+
+def _last_exchange(transcript: Path) -> Row:
+    """Returns the last prompt, if it is the person's, and the last reply to it, by their roles."""
+    said: Row = {}
+    with suppress(OSError, ValueError):
+        for row in last_rows(transcript.read_bytes(), '.message"'):
+            for message in _messages(row):
+                said.setdefault(message["role"], message["content"])
+            if row.get("type") == "user.message" and not row.get("agentId"):
+                break
+    return said

@@ -1,0 +1,307 @@
+"""Gemini CLI."""
+
+import hashlib
+import os
+import re
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import ClassVar
+
+from loregraph.hosts.host import HOST, SUBAGENT, Cancelled, Event, Host, Moment, Row, Transcript, UnknownRow, Window
+from loregraph.hosts.jsonc import in_jsonc
+from loregraph.hosts.rows import last_rows, objects, row_in
+from loregraph.hosts.settings import (
+    EVERYWHERE,
+    NAME,
+    ONLY_IN,
+    READING_TOOLS,
+    Rewrite,
+    Settings,
+    SettingsFile,
+    Wiring,
+    entry,
+    hook_command,
+    hooks_at,
+    is_our_hook,
+    server_in,
+)
+from loregraph.language.content import words
+from loregraph.model.errors import InvalidInput
+
+_MILLISECONDS = {"BeforeAgent": 10_000, "AfterAgent": 10_000, "SessionEnd": 2_000}
+_SUMMARY = "<state_snapshot>"
+_HOSTS_OWN_PROMPTS = (
+    "<session_context>",
+    "Here is the user's editor context",
+    "Here is a summary of changes in the user's editor context",
+    "I ran the following shell command:\n```",
+    "Background execution update:",
+    "User has manually exited Plan Mode.",
+    "System: Please continue.",
+    "System: Potential loop detected.",
+    "[System: You ",
+)
+_HOSTS_OWN_REPLIES = (
+    "Got it. Thanks for the additional context!",
+    "[The previous response was interrupted before it completed.]",
+)
+_COMMANDS = "about|auth|chat|clear|compress|exit|help|mcp|memory|model|quit|restore|resume|rewind|settings|stats|tools"
+
+
+def as_typed(prompt: str) -> str:
+    """Returns a prompt without the context of hooks and the files that it names, or nothing if it is the host's."""
+    prompt = re.sub(r"<hook_context>[^<]*</hook_context>", "", prompt)
+    prompt = prompt.partition("\n--- Content from referenced files ---")[0].strip()
+    if hint := re.match(r"User steering update:\n<user_input>\n(.*)\n</user_input>", prompt):
+        return hint[1]
+    return "" if prompt.startswith(_HOSTS_OWN_PROMPTS) or re.match(rf"/(?:{_COMMANDS})(?:\s|$)", prompt) else prompt
+
+
+def _text(content: object) -> str:
+    if isinstance(content, list):
+        return "".join(map(_text, content))
+    if isinstance(content, dict) and (content.get("thought") or "text" not in content):
+        return ""
+    return words(content)
+
+
+class _Session(Transcript):
+    """When Gemini CLI compacts or restores a conversation, it writes the messages that stay again, with new ids.
+
+    Only the row after them shows that they are copies, so a message is held back until the model has answered.
+    """
+
+    def __init__(self, first: list[Row]) -> None:
+        super().__init__(first)
+        head = {name.lower(): value for name, value in next(filter(self.recognises, first)).items()}
+        self.conversation = str(head["sessionid"])
+        self._is_an_agents = head.get("kind") == "subagent"
+        self._held: list[Row] = []
+        self._seen: set[tuple[str, str]] = set()
+
+    @staticmethod
+    def recognises(row: Row) -> bool:
+        """The older layout is one JSON document, whose fields come with their names in lower case."""
+        return {"sessionid", "projecthash"} <= {name.lower() for name in row}
+
+    def messages(self, row: Row) -> Iterator[Row | Cancelled]:
+        if self._is_an_agents:  # its orders are not the person's, and its result is in the main conversation
+            return
+        if row.get("type") in ("user", "gemini"):
+            self._held.append(row)
+            if "model" in row or (row["type"] == "gemini" and not isinstance(row.get("content"), list)):
+                yield from self.finish()
+        elif "$rewindTo" in row:
+            self._held.clear()
+            yield Cancelled((str(row["$rewindTo"]),))
+        elif change := next(iter(objects(row.get("$patch") or row.get("$set"))), None):
+            if "removeIds" in change or "messages" in change:
+                self._drop_copies(change)
+            elif "sessionId" in change:  # a resume, or a compaction
+                yield from self.finish()
+        elif row.get("content") and row.get("type") not in ("info", "warning", "error"):
+            raise UnknownRow
+
+    def _drop_copies(self, change: Row) -> None:
+        if any(row["type"] == "gemini" for row in self._held):
+            self._held = [row for row in self._held[:1] if _is_summary(row)]
+        elif isinstance(change.get("removeIds"), list):
+            self._held = [row for row in self._held if row.get("id") not in change["removeIds"]]
+
+    def finish(self) -> Iterator[Row]:
+        held, self._held = self._held, []
+        for row in held:
+            yield from self._said(row)
+
+    def _said(self, row: Row) -> Iterator[Row]:
+        for id, role, text in _speech(row):
+            if text and (str(id), text) not in self._seen:  # a reply is written again as each of its calls ends
+                self._seen.add((str(id), text))
+                yield {"id": id, "role": role, "content": text, "time": row.get("timestamp")}
+
+
+def _is_summary(row: Row) -> bool:
+    text = _text(row.get("content")).strip()
+    return row.get("type") == "user" and text.startswith((_SUMMARY, "<scratchpad>", "```")) and _SUMMARY in text
+
+
+def _speech(row: Row) -> Iterator[tuple[object, str, str]]:
+    """Yields the id, the role and the words of all that was said in a message."""
+    text = _text(row.get("displayContent") or row.get("content")).strip()
+    if _is_summary(row):
+        yield row.get("id"), HOST, text.partition(_SUMMARY)[2].partition("</state_snapshot>")[0].strip()
+    elif row.get("type") == "user":
+        yield row.get("id"), "user", as_typed(text)
+    elif row.get("type") == "gemini" and text not in _HOSTS_OWN_REPLIES:
+        yield row.get("id"), "assistant", text
+        for call in objects(row.get("toolCalls")):
+            for number, (role, said) in enumerate(_speech_in_call(call)):
+                yield f"{call.get('id')} {number}", role, said
+
+
+def _speech_in_call(call: Row) -> Iterator[tuple[str, str]]:
+    """Yields the result of an agent, or the questions that the person was asked and their answers."""
+    match call:
+        case {"name": name, "result": [{"functionResponse": {"response": {"output": str(output)}}}, *_]}:
+            if name == "ask_user":
+                yield from _answers(call.get("args"), row_in(output).get("answers"))
+            elif result := re.match(r"Subagent '.*' finished\.\nTermination Reason: GOAL\nResult:\n((?s:.*))", output):
+                yield SUBAGENT, str(row_in(result[1]).get("response") or result[1]).strip()
+
+
+def _answers(arguments: object, answers: object) -> Iterator[tuple[str, str]]:
+    if isinstance(arguments, dict) and isinstance(answers, dict):
+        for number, asked in enumerate(objects(arguments.get("questions"))):
+            if answer := answers.get(str(number)):
+                yield "assistant", str(asked.get("question") or "")
+                yield "user", str(answer)
+
+
+def _last_reply(transcript: bytes) -> Row | None:
+    return next((row for row in last_rows(transcript, '"gemini"') if row.get("type") == "gemini"), None)
+
+
+def _window(transcript: bytes | None, time: object) -> Window | None:
+    if transcript is None:
+        return Window("first")
+    if summary := next(filter(_is_summary, last_rows(transcript, _SUMMARY)), None):
+        return Window(str(summary.get("id")), compacted=True)
+    return None if _last_reply(transcript) else Window(str(time))  # a prompt that fails is withdrawn, with its brief
+
+
+def _typed_for(prompt: str, transcript: bytes) -> str:
+    """A hook is told what a command such as /init has become. Only the transcript has what the person typed."""
+    for row in last_rows(transcript, '"displayContent"'):
+        sent = _text(row.get("content"))
+        if row.get("displayContent") and sent.startswith(prompt) and not as_typed(sent.removeprefix(prompt)):
+            return as_typed(_text(row["displayContent"]))
+    return as_typed(prompt)
+
+
+def _hooks(settings: Settings, wiring: Wiring | None, **more: object) -> None:
+    edit = hooks_at(_MILLISECONDS, lambda wiring: {"name": NAME, "command": hook_command(wiring, "gemini"), **more})
+    edit(settings, wiring)
+
+
+def _in_project(settings: Settings, wiring: Wiring | None) -> None:
+    """The person's own settings serve many projects, so the hooks of one that names its graph are here."""
+    server_in("mcpServers")(settings, wiring)
+    _hooks(settings, wiring if wiring and _names_a_graph(wiring) else None)
+
+
+def _names_a_graph(wiring: Wiring) -> bool:
+    return "--graph" in wiring.program
+
+
+def _listing(places: list[str], place: str, wanted: bool) -> list[str]:
+    return sorted({*places, place} if wanted else {*places} - {place})
+
+
+def _our_hooks(settings: Settings) -> list[Row]:
+    groups = [group for hooks in objects(settings.get("hooks")) for one in hooks.values() for group in objects(one)]
+    return [hook for group in groups for hook in objects(group.get("hooks")) if is_our_hook(hook)]
+
+
+def _in_home(place: str, settings: Settings, wiring: Wiring | None) -> None:
+    """Edits the one server and the one set of hooks that act in all the places that they list."""
+    if wiring and place != EVERYWHERE:
+        wiring = None if _names_a_graph(wiring) else Wiring(wiring.program)
+    listed = [str(env.get(ONLY_IN, "")) for hook in _our_hooks(settings) for env in objects(hook.get("env"))]
+    places = _listing("\n".join(listed).splitlines(), place, wiring is not None)
+    variables = {ONLY_IN: "\n".join(places)}
+    servers = [server for named in objects(settings.get("mcpServers")) for server in objects(named.get(NAME))]
+    has_own_server = place != EVERYWHERE and any(ONLY_IN not in (server.get("env") or ()) for server in servers)
+    # An install into a project leaves the commands that `install --user` wrote.
+    if not places or (wiring and (place == EVERYWHERE or EVERYWHERE not in places)):
+        _hooks(settings, wiring, env=variables)
+        if not has_own_server:
+            server_in("mcpServers", env=variables)(settings, wiring)
+    for ours in _our_hooks(settings) if has_own_server else [*_our_hooks(settings), *servers]:
+        entry(ours, "env").update(variables)
+
+
+def _policy(place: str, text: str, wiring: Wiring | None) -> str:
+    """Lets the reading tools run unasked, while any place uses them. Gemini CLI reads no policy from a project."""
+    places = _listing(re.findall(r"^# Installed for (.+)", text, re.MULTILINE), place, wiring is not None)
+    lines = [f"# Installed for {one}" for one in places]
+    for tool in READING_TOOLS:
+        lines += ["", "[[rule]]", f'mcpName = "{NAME}"', f'toolName = "{tool}"', 'decision = "allow"', "priority = 1"]
+    return "\n".join(lines) + "\n" if places else ""
+
+
+def _home_settings(place: str) -> Rewrite:
+    return in_jsonc(partial(_in_home, place))
+
+
+class Gemini(Host):
+    name = "gemini"
+    title = "Gemini CLI"
+    program = "gemini"
+    usual_folder = "~/.gemini"
+    approvals = "trust the folder"
+    # SessionStart is not used. Gemini CLI puts its context before the prompt, and drops both on a resume.
+    # Nor is PreCompress, which fires before every request.
+    moments: ClassVar[Mapping[str, Moment]] = {"BeforeAgent": "prompt", "AfterAgent": "reply", "SessionEnd": "end"}
+    transcript = _Session
+
+    @property
+    def folder(self) -> Path:
+        return Path(os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"), ".gemini")
+
+    def settings_files(self) -> list[SettingsFile]:
+        """It reads a project's settings only when it starts in their folder, so the person's own do the work."""
+        policy = self.folder / "policies" / f"{NAME}.toml"
+        return [
+            SettingsFile(".gemini/settings.json", None, in_jsonc(_in_project)),
+            SettingsFile(None, self.folder / "settings.json", _home_settings(EVERYWHERE), shared=_home_settings),
+            SettingsFile(None, policy, partial(_policy, EVERYWHERE), shared=lambda place: partial(_policy, place)),
+        ]
+
+    def event(self, fields: Row) -> Event | None:
+        moment = self.moments.get(str(fields.get("hook_event_name")))
+        if moment is None:
+            return None
+        event = Event(moment, fields.get("session_id"), fields.get("transcript_path"))
+        if moment == "end":
+            return event
+        prompt, reply, transcript = fields.get("prompt"), fields.get("prompt_response"), None
+        if not isinstance(prompt, str):
+            raise InvalidInput("the event has no prompt")
+        with suppress(OSError, ValueError):
+            transcript = Path(str(event.transcript)).read_bytes()
+        if moment == "prompt":
+            window = _window(transcript, fields.get("timestamp"))
+            return event._replace(text=as_typed(prompt), window=window, is_stored_later=transcript is not None)
+        if transcript is None:
+            return event._replace(text=None if reply == "[no response text]" else reply)
+        if last := _last_reply(transcript):  # the event has all the replies to the prompt as one text
+            reply = _text(last.get("content"))
+        return event._replace(text=reply, prompt=_typed_for(prompt, transcript))
+
+    def answer(self, fields: Row, context: str, notice: str) -> Row | None:
+        """It escapes context as HTML, which would start every quoted line with "&gt;"."""
+        return super().answer(fields, re.sub("(?m)^>", "|", context), notice)
+
+    @property
+    def stores(self) -> list[Path]:
+        return [self.folder / "tmp"]
+
+    def transcripts(self, folders: Collection[Path]) -> list[Path]:
+        files = [file for own in self._folders_for(folders) for file in own.glob("chats/session-*")]
+        return [file for file in files if file.suffix in (".json", ".jsonl")]
+
+    def memory_files(self, folders: Collection[Path]) -> list[Path]:
+        return [file for own in self._folders_for(folders) for file in sorted(own.glob("memory/*.md"))]
+
+    def _folders_for(self, folders: Collection[Path]) -> Iterator[Path]:
+        """It has one for each folder in which it was started. Older releases named it by a hash, and left no marker."""
+        hashes = {hashlib.sha256(os.fsencode(folder)).hexdigest() for folder in folders}
+        for own in sorted(self.folder.glob("tmp/*")):
+            try:
+                start = Path(os.fsdecode((own / ".project_root").read_bytes().strip()))
+            except OSError:
+                start = None
+            if own.name in hashes or (start and any(map(start.is_relative_to, folders))):
+                yield own
