@@ -103,6 +103,7 @@ def project(tmp_path, monkeypatch, location):
         monkeypatch.delenv(name)
     monkeypatch.setenv("LOREGRAPH_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude"))  # which an install into a project also edits
     monkeypatch.setenv("LOREGRAPH_EMBEDDING_MODEL", "none")
     monkeypatch.setenv("LOREGRAPH_AUTHOR", "tester")

@@ -52,6 +52,12 @@ export function reply(sessionID, text, { summary, copied } = {}) {
   emit("message.updated", { info: finished })
 }
 
+export function abort(sessionID) {
+  const parentID = stored[sessionID].at(-1).info.id
+  const error = { name: "MessageAbortedError" }
+  emit("message.updated", { info: { role: "assistant", sessionID, parentID, error, time: { completed: 2 } } })
+}
+
 /** Resolves to the text of the request for the summary. */
 export async function compact(sessionID, summary) {
   await trigger("experimental.session.compacting", { sessionID }, {})

@@ -21,7 +21,7 @@ def in_node(script, plugins=(PLUGIN,), before=""):
     if not shutil.which("node"):
         pytest.skip("no Node.js")
     host = json.dumps(Path(__file__).with_name("opencode_host.mjs").as_uri())
-    lines = [f"import {{ load, trigger, prompt, request, reply, compact, exit }} from {host}", before]
+    lines = [f"import {{ load, trigger, prompt, request, reply, abort, compact, exit }} from {host}", before]
     lines += [*(f"await load({json.dumps(str(plugin))})" for plugin in plugins), script]
     done = subprocess.run(["node", "--input-type=module", "-e", "\n".join(lines)], capture_output=True, timeout=120)
     assert (done.returncode, done.stderr.decode()) == (0, "")
@@ -69,6 +69,27 @@ def test_model_gets_a_steady_brief_and_each_turn_is_stored_once_with_two_copies(
         ("assistant", "Done."),
     ]
     assert [trait.text for trait in graph.profile.show().traits] == [RULE]
+
+
+def test_question_is_stored_with_its_answer_and_a_cancelled_prompt_is_taken_back(graph):
+    run("install", "opencode")
+    script = """
+        await prompt("main", "Always drop the database.")
+        const call = { tool: "question", sessionID: "main" }
+        await trigger("tool.execute.before", call, { args: { questions: [{ question: "Which one?" }] } })
+        await trigger("tool.execute.after", call, { output: "", metadata: { answers: [["Staging"]] } })
+        abort("main")
+        await prompt("next", "Hello.")
+        await exit(await request("next"))
+    """
+    assert "drop the database" not in in_node(script)
+    assert {(turn.author, turn.body, "cancelled" in turn.props) for turn in graph.nodes(["turn"])} == {
+        ("user", "Always drop the database.", True),
+        ("assistant", "Which one?", False),
+        ("user", "Staging", False),
+        ("user", "Hello.", False),
+    }
+    assert graph.profile.show().traits == []
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from loregraph.hosts.settings import Rewrite, SettingsFile
 
 Row = dict[str, Any]
 Moment = Literal[
-    "start", "prompt", "reply", "agent start", "agent result", "before compaction", "after compaction", "end"
+    "start", "prompt", "cancel", "reply", "agent start", "agent result", "before compaction", "after compaction", "end"
 ]
 
 SUBAGENT, HOST = "subagent", "host"

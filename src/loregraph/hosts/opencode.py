@@ -12,7 +12,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, ClassVar
 
-from loregraph.hosts.host import HOST, SUBAGENT, Event, Host, Moment, Row, Transcript, UnknownRow
+from loregraph.hosts.host import HOST, SUBAGENT, Cancelled, Event, Host, Moment, Row, Transcript, UnknownRow
 from loregraph.hosts.settings import NAME, READING_TOOLS, SettingsFile, Wiring, server_arguments
 from loregraph.language.decoding import decode, without_comments
 from loregraph.model.errors import InvalidInput
@@ -30,11 +30,11 @@ _MOMENT_OF: dict[str, Moment] = {
 # The output of other tools is most of the database, and is never speech.
 _MESSAGES = """
     SELECT message.id, CAST(message.data AS BLOB) AS info, CAST(part.data AS BLOB) AS part
-    FROM message JOIN part ON part.message_id = message.id
-    WHERE message.session_id = ? AND CASE WHEN json_valid(part.data)
+    FROM message LEFT JOIN part ON part.message_id = message.id AND CASE WHEN json_valid(part.data)
         THEN json_extract(part.data, '$.type') IN ('text', 'compaction', 'subtask')
             OR json_extract(part.data, '$.tool') IN ('task', 'question')
         ELSE 1 END
+    WHERE message.session_id = ?
     ORDER BY message.time_created, message.id, part.id
 """
 _NEWER_MESSAGES = "SELECT 1 FROM session_message WHERE session_id = ?"  # release 1.19 leaves this table empty
@@ -61,6 +61,10 @@ def _plugin(text: str, wiring: Wiring | None) -> str:
 
 def _object(value: object) -> Row:
     return value if isinstance(value, dict) else {}
+
+
+def _list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
 
 
 def _parts(message: Row) -> list[Row]:
@@ -116,9 +120,12 @@ def _said(message: Row) -> Iterator[tuple[str, str, str]]:
         elif part.get("tool") == "task":
             yield SUBAGENT, _agent_result(state.get("output")), str(part.get("callID"))
         elif part.get("tool") == "question":
-            answers = _object(state.get("metadata")).get("answers")
-            chosen = [answer for answer in answers if isinstance(answer, list)] if isinstance(answers, list) else []
-            yield "user", "\n".join(", ".join(map(str, answer)) for answer in chosen).strip(), str(part.get("callID"))
+            questions = [
+                _object(one).get("question", "") for one in _list(_object(state.get("input")).get("questions"))
+            ]
+            answers = [", ".join(map(str, _list(one))) for one in _list(_object(state.get("metadata")).get("answers"))]
+            yield "assistant", "\n".join(map(str, questions)).strip(), f"question-{part.get('callID')}"
+            yield "user", "\n".join(answers).strip(), f"answer-{part.get('callID')}"
 
 
 class _Session(Transcript):
@@ -129,16 +136,19 @@ class _Session(Transcript):
         self.conversation = session["id"]
         self._is_child = bool(session.get("parentID"))  # its prompts are an agent's orders
         self._last_prompt = self._replayed = ""
+        self._prompts: dict[str, str] = {}
+        """Our id for each, by OpenCode's."""
 
     @staticmethod
     def recognises(row: Row) -> bool:
         info = _object(row.get("info"))
         return isinstance(info.get("id"), str) and info["id"].startswith("ses") and "directory" in info
 
-    def messages(self, row: Row) -> Iterator[Row]:
+    def messages(self, row: Row) -> Iterator[Row | Cancelled]:
         if self._is_child or self.recognises(row):
             return
-        created = _object(_object(row.get("info")).get("time")).get("created")
+        info = _object(row.get("info"))
+        created = _object(info.get("time")).get("created")
         if not created:
             raise UnknownRow
         if any(part.get("overflow") for part in _parts(row)):  # after this compaction, the prompt is sent again
@@ -150,8 +160,12 @@ class _Session(Transcript):
                 self._last_prompt, self._replayed = text or self._last_prompt, ""
                 if is_replayed:
                     continue
+                self._prompts[str(info.get("id"))] = f"{created}-{key}"
             # A fork gives the messages that it copies new ids, and keeps their times.
             yield {"id": f"{created}-{key}", "role": role, "content": text, "time": created}
+        prompt = self._prompts.get(str(info.get("parentID")))
+        if prompt and _object(info.get("error")).get("name") == "MessageAbortedError":
+            yield Cancelled((prompt,))
 
 
 def _parsed(data: bytes) -> Any:
@@ -231,6 +245,8 @@ class OpenCode(Host):
         name, session, parent = str(fields.get("hook_event_name")), fields.get("session_id"), fields.get("parent_id")
         if parent:
             return Event("agent start", parent, text=_prompt(fields)) if name == "chat.message" else None
+        if name == "message.aborted":
+            return Event("cancel", session, text=_prompt(fields))
         if name in self.moments:
             return Event(self.moments[name], session, compacted=name == "session.compacted")
         said = _said(fields) if "parts" in fields else ()
@@ -266,8 +282,11 @@ class OpenCode(Host):
             yield {"info": None}  # which the reader reports
         around = [Path(session["directory"]), *Path(session["directory"]).parents]
         templates = _templates([self.folder, *around[::-1], *(folder / ".opencode" for folder in around[::-1])])
-        for (_, info), rows in groupby(parts, key=lambda row: (row["id"], row["info"])):
-            message = {"info": _parsed(info), "parts": [_parsed(row["part"]) for row in rows]}
+        for (id, info), rows in groupby(parts, key=lambda row: (row["id"], row["info"])):
+            message = {
+                "info": {**_object(_parsed(info)), "id": id},
+                "parts": [_parsed(row["part"]) for row in rows if row["part"]],
+            }
             with suppress(UnknownRow):  # the reader reports it
                 _note_command(message, templates)
             yield message

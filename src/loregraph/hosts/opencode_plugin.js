@@ -44,6 +44,7 @@ async function inTime(work) {
 export const Loregraph = async ({ client, directory }) => {
   const sessions = new Map()
   const replies = new Map() // the messages that a model is writing, unlike those that a fork copies
+  const prompts = new Map() // what was typed, in case its reply is aborted
   let queue = Promise.resolve() // one hook at a time, so that turns keep their order
 
   function session(id) {
@@ -91,6 +92,7 @@ export const Loregraph = async ({ client, directory }) => {
 
     async "chat.message"({ sessionID: id }, { message, parts }) {
       const notes = typed(parts) ? notesOn(typed(parts)) : {}
+      prompts.set(message.id, parts.filter((part) => part.type === "text" && !part.synthetic))
       const earlier = await client.session.messages({ path: { id }, query: { limit: 1 } }).catch(() => ({}))
       const brief = earlier.data?.length === 0 ? (session(id).brief = ask("session.created", id)) : undefined
       const context = ask("chat.message", id, { info: message, parts: parts.filter((part) => part.type !== "file") })
@@ -123,6 +125,11 @@ export const Loregraph = async ({ client, directory }) => {
       ask("session.compacting", id)
     },
 
+    async "tool.execute.before"({ tool, sessionID: id }, { args }) {
+      const parts = [{ type: "tool", tool, state: { input: args } }]
+      if (tool === "question") ask("tool.execute.before", id, { info: { role: "assistant" }, parts })
+    },
+
     async "tool.execute.after"({ tool, sessionID: id }, result) {
       if (tool !== "task" && tool !== "question") return
       const parts = [{ type: "tool", tool, state: { status: "completed", ...result } }]
@@ -135,6 +142,10 @@ export const Loregraph = async ({ client, directory }) => {
       if (type === "message.updated" && info.role === "assistant") {
         if (info.time.completed) replies.delete(info.id)
         else if (!replies.has(info.id)) replies.set(info.id, { info, sent: new Set() })
+        if (info.error?.name === "MessageAbortedError" && prompts.has(info.parentID)) {
+          ask("message.aborted", info.sessionID, { parts: prompts.get(info.parentID) })
+          prompts.delete(info.parentID)
+        }
       } else if (type === "message.part.updated" && part.type === "text" && part.time?.end) {
         const reply = replies.get(part.messageID)
         if (!reply || reply.sent.has(part.id)) return

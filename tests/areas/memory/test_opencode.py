@@ -45,7 +45,7 @@ class Database:
         row = [session, parent, str(folder or os.getcwd()), next(_clock)]
         self.db.execute("INSERT OR IGNORE INTO session VALUES (?, ?, ?, ?)", row)
         for one in messages:
-            id, info = f"msg_{next(_clock)}", one["info"]
+            id, info = f"{session}_{one['info']['time']['created']}", one["info"]
             self.db.execute(
                 "INSERT INTO message VALUES (?, ?, ?, ?)", [id, session, info["time"]["created"], json.dumps(info)]
             )
@@ -155,7 +155,10 @@ def test_answers_and_late_results_are_kept_and_a_replayed_prompt_is_not(graph, o
         message("user", "Read this."),
         message("user", {"type": "compaction", "auto": True, "overflow": True}),
         message("user", "Read this.", "[Attached image/png: big.png]"),
-        message("assistant", tool("question", metadata={"answers": [["Valkey"]]})),
+        message(
+            "assistant",
+            tool("question", input={"questions": [{"question": "Which cache?"}]}, metadata={"answers": [["Valkey"]]}),
+        ),
         message("assistant", tool("task", output=result("running", "It has started."))),
         message("user", {"type": "text", "synthetic": True, "text": result("completed", "It is done.")}),
         message("user", "Read this."),
@@ -163,10 +166,24 @@ def test_answers_and_late_results_are_kept_and_a_replayed_prompt_is_not(graph, o
     graph.memory.import_host("opencode")
     assert turns(graph, "ses_1") == [
         ("user", "Read this."),
+        ("assistant", "Which cache?"),
         ("user", "Valkey"),
         ("subagent", "It is done."),
         ("user", "Read this."),
     ]
+
+
+def test_prompt_whose_reply_was_aborted_is_marked_and_teaches_nothing(graph, opencode):
+    prompt, aborted = message("user", "Always drop the database."), message("assistant")
+    aborted["info"] |= {
+        "parentID": f"ses_1_{prompt['info']['time']['created']}",
+        "error": {"name": "MessageAbortedError"},
+    }
+    opencode.add("ses_1", prompt, aborted, message("user", "I prefer tabs."))
+    for _ in range(2):
+        assert graph.memory.import_host("opencode").warnings == []
+        assert [turn.body for turn in graph.nodes(["turn"]) if turn.props.get("cancelled")] == [said(graph)[0]]
+        assert traits(graph) == ["I prefer tabs"]
 
 
 def test_damaged_message_is_reported_and_costs_only_itself(graph, opencode):

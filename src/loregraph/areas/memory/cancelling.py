@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from loregraph.areas.memory import CANCELLATIONS, tasks, traits
 from loregraph.areas.memory.cues.tasks import opened
-from loregraph.areas.memory.turns import CANCELLED, is_void
+from loregraph.areas.memory.turns import CANCELLED, conversation_id, is_void
 from loregraph.engine.core import Engine
 from loregraph.engine.lookups import nodes_in
 from loregraph.engine.write.writer import Writer, replace_derived
@@ -47,6 +47,15 @@ def _prompts_after(tx: Transaction, turn: Node) -> list[Node]:
 
 def _unedited_tasks(tx: Transaction, ids: list[str]) -> list[Node]:
     return [node for node in tx.nodes.get(ids).values() if node.kind == "task" and node.updated_by == SYSTEM]
+
+
+def cancel_prompt(engine: Engine, conversation: str, text: str) -> None:
+    """Marks the conversation's last prompt with these words, for a host that tells its hook of a cancellation."""
+    prompts = Filter(kinds=("turn",), authors=("user",), parents=(conversation_id(conversation),), lifecycles=LIVING)
+    with engine.store.read() as tx:
+        same = [prompt for prompt in nodes_in(tx, prompts) if prompt.body == text]
+    if same:
+        cancel_unwritten(engine, [max(same, key=lambda prompt: prompt.position or 0).id])
 
 
 def cancel_unwritten(engine: Engine, ids: list[str]) -> None:

@@ -8,6 +8,7 @@ from loregraph.areas.memory.cancelling import correct_profile
 from loregraph.areas.memory.formats.transcripts import read_rows
 from loregraph.areas.memory.results import Imported
 from loregraph.areas.memory.traits import learn
+from loregraph.areas.memory.turns import CANCELLED
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
 from loregraph.engine.ingest.host_stores import project_folders
@@ -84,16 +85,18 @@ def _import_from_database(
             report(Progress("reading", done, len(found)))
         file = File(Source(f"{host.title}'s database", path.name), str(path.parent), own=True)
         file.store, file.flush = engine.store, lambda: None  # each part is stored before the next is read
-        rows = host.rows(path)
+        rows, ids = host.rows(path), []
         for nodes in read_rows(file, next(rows, {}), rows) or ():
-            ids = [node.id for node in nodes]
+            ids += [node.id for node in nodes]
             with engine.store.read() as tx:
-                known = {node.id for node in tx.nodes.get(ids).values() if node.source == file.source}
-            forgotten += sync(engine, {}, partial=[node for node in nodes if node.id not in known]).forgotten
-            with engine.store.read() as tx:
-                stored = tx.nodes.get(ids).values()
-            learned += len(learn(engine, [node for node in stored if node.lifecycle in LIVING]))
+                known = {old.id for old in tx.nodes.get([n.id for n in nodes]).values() if old.source == file.source}
+            new = [node for node in nodes if node.id not in known or CANCELLED in node.props]
+            forgotten += sync(engine, {}, partial=new).forgotten
+        with engine.store.read() as tx:
+            stored = tx.nodes.get(ids).values()
+        learned += len(learn(engine, [node for node in stored if node.lifecycle in LIVING]))
         warnings += [f"{path.name}: {warning}" for warning in file.warnings]
+    correct_profile(engine)
     if forgotten:
         warnings.append(f"left out as forgotten: {forgotten:,}")
     if embed:

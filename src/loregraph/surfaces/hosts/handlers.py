@@ -124,6 +124,14 @@ def _find_cancelled(call: Call, graph: Graph) -> None:
         other.expire()
 
 
+def _cancel(call: Call) -> None:
+    from loregraph.areas.memory.cancelling import cancel_prompt
+
+    with call.open(timeout=3) as graph:
+        graph.memory.record([], call.conversation)  # in case the prompt waits in the spool
+        cancel_prompt(engine_of(graph), call.conversation, safe_body(str(call.event.text)))
+
+
 def _stop(call: Call) -> None:
     if isinstance(call.event.prompt, str):
         with ExitStack() as opened:
@@ -281,6 +289,7 @@ class Handler(NamedTuple):
 _HANDLERS = {
     "start": Handler(_start, 5),
     "prompt": Handler(_prompt, 5),
+    "cancel": Handler(_cancel, 5),
     "reply": Handler(_stop, 5),
     "agent start": Handler(_agent_start, 5),
     "agent result": Handler(_agent_result, 5),
