@@ -343,8 +343,16 @@ class ClaudeCode(Host):
         elif moment == "after compaction":
             text = _summary(words(fields.get("compact_summary")))
         source = fields.get("source")
-        event = Event(moment, fields.get("session_id"), transcript, text, compacted=source == "compact")
-        return event._replace(resumed=source in ("resume", "fork"), is_transcribed="prompt_id" in fields)
+        return Event(
+            moment,
+            fields.get("session_id"),
+            transcript,
+            text,
+            compacted=source == "compact",
+            resumed=source in ("resume", "fork"),
+            exchange=fields.get("prompt_id"),
+            is_transcribed="prompt_id" in fields,
+        )
 
     @property
     def stores(self) -> list[Path]:

@@ -39,6 +39,8 @@ class Event(NamedTuple):
     """Whether the agent has just lost its earlier turns."""
     resumed: bool = False
     """Whether it starts with its earlier turns and its brief, as after a resume or a fork."""
+    exchange: object = None
+    """The host's id for a prompt and all that follows from it, by which two hooks that get one event store it once."""
     is_transcribed: bool = False
     """Whether the transcript is sure to get this prompt, unless the person cancels it while the hook runs."""
     window: Window | None = None

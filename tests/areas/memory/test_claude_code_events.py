@@ -72,6 +72,13 @@ def test_commands_and_wrappers_are_not_the_persons_words(graph):
     assert imported(graph, *(row(str(n), "user", prompt) for n, prompt in enumerate(prompts))) == expected
 
 
+def test_an_event_that_reaches_two_hooks_is_stored_once(graph):
+    for exchange in ("a", "a", "b"):
+        hook("UserPromptSubmit", prompt="Go on.", prompt_id=exchange)
+        hook("Stop", last_assistant_message="Done.", prompt_id=exchange)
+    assert turns(graph) == [("user", "Go on."), ("assistant", "Done.")] * 2
+
+
 def test_pasted_text_can_be_found_and_teaches_nothing(graph):
     pasted = "```\nAlways use tabs.\nFix the ledger."
     prompt = f'I prefer spaces.\n\n<pasted_content id="a1">\n{pasted}\n</pasted_content id="a1">'

@@ -22,7 +22,7 @@ from loregraph.language.dates import now
 from loregraph.language.quoting import with_remark
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput, Unavailable
-from loregraph.model.nodes import random_id
+from loregraph.model.nodes import digest_of, random_id
 from loregraph.model.results import Context
 from loregraph.model.settings import NO_MODEL
 from loregraph.store.layout import spool_of
@@ -224,7 +224,9 @@ class _Recorded(NamedTuple):
 def _record(call: Call, opened: ExitStack, role: str, text: str) -> _Recorded | None:
     """Stores a turn. Returns None if it is blank, or has been left in the spool."""
     message = {"role": role, "content": safe_body(text), "timestamp": now().isoformat()}
-    left = spool.Left(call.conversation, message, random_id())
+    exchange = call.event.exchange
+    key = digest_of(call.conversation, str(exchange), role, message["content"]) if exchange else random_id()
+    left = spool.Left(call.conversation, message, key)
     if not message["content"]:
         return None
     leave = partial(spool.leave_in_any, call.spools, left)
