@@ -64,6 +64,14 @@ def test_an_install_in_a_linked_worktree_works_there(codex, graph, tmp_path):
     assert spoken(graph, run) == [("user", "Is the walrus ledger open?"), ("assistant", "Not on Fridays.")]
 
 
+def test_an_install_for_the_user_reaches_its_own_worktrees_and_doubles_nothing(codex, graph):
+    codex.loregraph("install", "codex", "--user")
+    for arguments in ([], ["--worktree"]):
+        run = codex.run("Is the walrus ledger open?", [Say("No.")], arguments=arguments)
+        assert NOTE in run.turns[0].text
+        assert spoken(graph, run) == [("user", "Is the walrus ledger open?"), ("assistant", "No.")]
+
+
 def test_it_waits_for_a_slow_server_and_starts_without_a_missing_one(codex):
     program = codex.programs / "loregraph"
     real = program.resolve()

@@ -336,6 +336,7 @@ class Codex(Host):
             text,
             compacted=source == "compact",
             resumed=source in ("resume", "fork"),
+            exchange=fields.get("turn_id"),
         )
 
     @property

@@ -145,6 +145,12 @@ def test_a_turn_that_comes_by_hook_and_by_transcript_is_stored_once(graph, host)
     assert spoken(graph) == [("user", "Always use ruff."), ("assistant", "Looking."), ("assistant", "Yes.")] * 2
 
 
+def test_two_hooks_on_one_event_store_it_once(graph):
+    for turn in ("first", "first", "second"):
+        hook("UserPromptSubmit", "", "codex", prompt="Go on.", turn_id=turn)
+    assert said(graph) == ["Go on."] * 2
+
+
 def test_an_interrupted_prompt_is_marked_and_teaches_nothing(graph):
     rows = [header(), event(1, "task_started"), user(1, "Always use ruff."), event(2, "task_complete")]
     path = write("rollout-1.jsonl", lines(*rows)).resolve()
