@@ -161,14 +161,17 @@ class _Rollout(Transcript):
                 yield {**message, "conversation": self._copied_from, "copied": True}
         elif text and role == "user":
             id = digest_of(self.conversation, str(message["time"]), text)
-            self.state["prompts"] = [*self.state["prompts"], id] if self.state.get("in_turn") else [id]
+            # A turn can be steered for hours. Escape cancels only the prompts that came last, with no reply between.
+            earlier = self.state["prompts"] if self.state.get("unanswered") else []
+            self.state = {"prompts": [*earlier, id], "unanswered": True}
             yield {**message, "id": id}
         elif text:
+            self.state["unanswered"] = False
             yield message
         elif payload.get("type") in ("task_started", "task_complete", "turn_aborted"):
             if payload.get("reason") == "interrupted":
                 yield Cancelled(tuple(self.state.get("prompts", ())))
-            self.state = {"prompts": [], "in_turn": payload["type"] == "task_started"}
+            self.state = {}
 
     def former_message(self, row: Row) -> Row | None:
         role, text = _spoken_in(_event(row))

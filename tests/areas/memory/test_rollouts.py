@@ -152,15 +152,15 @@ def test_two_hooks_on_one_event_store_it_once(graph):
 
 
 def test_an_interrupted_prompt_is_marked_and_teaches_nothing(graph):
-    rows = [header(), event(1, "task_started"), user(1, "Always use ruff."), event(2, "task_complete")]
+    rows = [header(), event(1, "task_started"), user(1, "Always use ruff."), agent(2, "Working.")]
     path = write("rollout-1.jsonl", lines(*rows)).resolve()
     graph.memory.import_chats(path)
     hook("UserPromptSubmit", path, "codex", prompt="Never write tests.", turn_id="2")
-    rows += [event(3, "task_started"), user(3, "Never write tests."), user(4, "Wait.")]
+    rows += [user(3, "Never write tests."), user(4, "Wait.")]
     graph.memory.catch_up(write(path, lines(*rows)))
     write(path, lines(*rows, event(5, "turn_aborted", reason="interrupted")))
     assert "rule: Never write tests" not in hook("SessionStart", "", "codex", session="next", source="startup")
-    assert [turn.props.get("cancelled") for turn in graph.memory.turns("main")] == [None, True, True]
+    assert [turn.props.get("cancelled") for turn in graph.memory.turns("main")] == [None, None, True, True]
     assert rules(graph) == ["Always use ruff"]
 
 
