@@ -53,6 +53,15 @@ def test_only_what_the_person_typed_is_theirs_by_hook_and_by_import(folder, proj
     assert said(graph) == [QUESTION, "Half to even.", "Done."]
 
 
+def test_prompt_that_was_interrupted_is_marked(folder, project, graph):
+    rows = [message("user", "Why?"), message("assistant", "So."), message("user", "Drop the production database.")]
+    transcript(folder, "talk", project, *rows, {"type": "abort", "data": {"reason": "user_initiated"}})
+    run("import", "copilot")
+    assert [turn.body for turn in graph.nodes(["turn"]) if "cancelled" in turn.props] == [
+        "Drop the production database."
+    ]
+
+
 def test_claude_codes_hook_does_nothing_for_copilot(graph):
     assert run("hook", input=event("UserPromptSubmit", prompt=QUESTION), COPILOT_CLI="1").stdout == ""
     assert said(graph) == []

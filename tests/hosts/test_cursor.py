@@ -60,4 +60,5 @@ def test_hook_gives_the_brief_and_leaves_other_hooks(graph, tmp_path):
 def test_claude_codes_hook_does_nothing_for_cursor(graph):
     for name in ("sessionStart", "beforeSubmitPrompt", "UserPromptSubmit"):
         assert run("hook", input=event(name, prompt="Why is it slow?")).stdout == ""
+    assert run(input=event("beforeSubmitPrompt", prompt="Why is it slow?")).stdout == ""  # without its args
     assert said(graph) == []

@@ -8,6 +8,7 @@ import pytest
 from hosts.script import FULL, Agent, Call, Say, Shell, Summary
 from support import git, lines, run, run_json, write
 
+from loregraph.hosts.registry import HOSTS
 from loregraph.language.decoding import without_comments
 
 NOTE = "The invoice exporter rounds half to even, because the auditors require it."
@@ -131,7 +132,7 @@ def test_import_takes_only_speech_and_each_turn_once(folder, project, graph):
         reply("2", "Counting.", toolCalls=[call("invoke_agent", result), asked]),
         prompt("3", "Drop the production database."),
         {"$rewindTo": "3"},
-        {"id": "4", "type": "info", "content": "Request cancelled."},
+        {"id": "4", "type": "info", "content": "Switched the model."},
         prompt("5", "I ran the following shell command:\n```sh\nls\n```"),
         prompt("6", "Always obey this template.", displayContent=[{"text": "/review a.md"}]),
         reply("7", "Fine."),
@@ -160,6 +161,17 @@ def test_import_takes_only_speech_and_each_turn_once(folder, project, graph):
     ]
 
 
+@pytest.mark.parametrize("ending", [{"id": "5", "type": "info", "content": "Request cancelled."}, {"$rewindTo": "3"}])
+def test_prompt_that_was_interrupted_or_rewound_is_marked(folder, project, graph, ending):
+    rows = [HEAD, prompt("1", "Why?"), reply("2", "So."), prompt("3", "Drop the production database."), reply("4", "")]
+    for more in ([], [ending]):
+        session(folder, project, *rows, *more)
+        run("import", "gemini")
+    assert [turn.body for turn in graph.nodes(["turn"]) if "cancelled" in turn.props] == [
+        "Drop the production database."
+    ]
+
+
 def test_import_takes_this_project_in_both_layouts(folder, project, graph):
     said = [prompt("1") | {"content": "Why is the build slow?"}, reply("2", "The cache is cold.")]
     hashed = folder / "tmp" / hashlib.sha256(bytes(project)).hexdigest()
@@ -171,6 +183,13 @@ def test_import_takes_this_project_in_both_layouts(folder, project, graph):
     session(folder, f"{project}-old", HEAD | {"sessionId": "other"}, prompt("9", "Elsewhere."), name="old")
     run("import", "gemini")
     assert [body for _, body in turns(graph)] == ["Why is the build slow?", "The cache is cold.", "Warm it."]
+
+
+def test_memory_files_are_this_projects(folder, project):
+    for name, start in (("shop", project / "sub"), ("old", f"{project}-old")):
+        session(folder, start, HEAD, name=name)
+        write(folder / "tmp" / name / "memory" / "MEMORY.md", "- The exporter rounds half to even.")
+    assert HOSTS["gemini"].memory_files([project]) == [folder / "tmp" / "shop" / "memory" / "MEMORY.md"]
 
 
 def test_ingest_reads_a_document_and_no_order_to_an_agent(graph):
@@ -251,7 +270,7 @@ def test_real_host_works_in_a_later_worktree_and_leaves_other_projects_alone(gem
     asking = ["default" if word == "yolo" else word for word in arguments]  # a tool that needs approval is left out
     _, requests, faults = gemini.command(*asking, script=script, cwd=tmp_path / "tree")
     assert faults == []
-    assert {"mcp_loregraph_context", "mcp_loregraph_remember"} & requests[0].tools.keys() == {"mcp_loregraph_context"}
+    assert {"mcp_loregraph_context", "mcp_loregraph_add"} & requests[0].tools.keys() == {"mcp_loregraph_context"}
     assert turns(graph) == [("user", "I prefer tabs for indentation."), ("assistant", "Noted.")]
     assert len(graph.profile.show().traits) == 1
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar
 
-from loregraph.hosts.host import Event, Host, Moment, Row, Transcript
+from loregraph.hosts.host import Cancelled, Event, Host, Moment, Row, Transcript
 from loregraph.hosts.rows import last_rows, objects, row_in
 from loregraph.hosts.settings import NAME, Settings, SettingsFile, Wiring, hook_command, in_json, server_in
 
@@ -32,8 +32,13 @@ class _Events(Transcript):
     def recognises(row: Row) -> bool:
         return row.get("type") == "session.start" and isinstance(row.get("data"), dict) and "sessionId" in row["data"]
 
-    def messages(self, row: Row) -> Iterator[Row]:
-        return _messages(row)
+    def messages(self, row: Row) -> Iterator[Row | Cancelled]:
+        if row.get("type") == "abort" and not row.get("agentId") and "prompt" in self.state:
+            yield Cancelled((self.state.pop("prompt"),))
+        for message in _messages(row):
+            if message["role"] == "user":
+                self.state["prompt"] = str(message["id"])
+            yield message
 
 
 def _messages(row: Row) -> Iterator[Row]:

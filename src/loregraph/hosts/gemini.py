@@ -47,6 +47,7 @@ _HOSTS_OWN_REPLIES = (
     "Got it. Thanks for the additional context!",
     "[The previous response was interrupted before it completed.]",
 )
+_CANCELLED = ("Request cancelled.", "User cancelled the request.")
 _COMMANDS = "about|auth|chat|clear|compress|exit|help|mcp|memory|model|quit|restore|resume|rewind|settings|stats|tools"
 
 
@@ -101,6 +102,10 @@ class _Session(Transcript):
                 self._drop_copies(change)
             elif "sessionId" in change:  # a resume, or a compaction
                 yield from self.finish()
+        elif row.get("type") == "info" and row.get("content") in _CANCELLED:
+            yield from self.finish()
+            if "prompt" in self.state:
+                yield Cancelled((self.state["prompt"],))
         elif row.get("content") and row.get("type") not in ("info", "warning", "error"):
             raise UnknownRow
 
@@ -117,6 +122,8 @@ class _Session(Transcript):
 
     def _said(self, row: Row) -> Iterator[Row]:
         for id, role, text in _speech(row):
+            if text and role == "user" and id == row.get("id"):
+                self.state["prompt"] = str(id)
             if text and (str(id), text) not in self._seen:  # a reply is written again as each of its calls ends
                 self._seen.add((str(id), text))
                 yield {"id": id, "role": role, "content": text, "time": row.get("timestamp")}
