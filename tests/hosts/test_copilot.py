@@ -67,6 +67,7 @@ def test_claude_codes_hook_does_nothing_for_copilot(graph):
     assert said(graph) == []
 
 
+@pytest.mark.one_store
 def test_server_joins_a_file_that_would_hide_it_and_leaves_claude_codes():
     write(".mcp.json", {"mcpServers": {"docs": {"command": "docs"}}})
     run("install", "copilot")
@@ -82,9 +83,11 @@ def test_server_joins_a_file_that_would_hide_it_and_leaves_claude_codes():
     assert servers() == {"loregraph": {"command": "loregraph"}}
 
 
+@pytest.mark.one_store
 def test_real_host_recalls_calls_and_records_once_beside_claude_codes_hooks(copilot, graph):
     graph.add(NOTE)
     copilot.loregraph("install", "copilot")
+    copilot.loregraph("install", "copilot", "--user")
     copilot.loregraph("install", "claude-code")
     agent = Agent("Never edit any files.", [Say("There is one.")])
     first = copilot.run(QUESTION, [Call("context", {"query": "invoice"}), agent, Say("Half to even.")], cwd="shop")

@@ -80,6 +80,7 @@ def variables_in(folder):
         '{"ui":{"theme":"dark"}}',
     ],
 )
+@pytest.mark.one_store
 def test_uninstall_gives_back_settings_with_their_comments(folder, before, options):
     files = [write(folder / "settings.json", before), write(".gemini/settings.json", before)]
     run("install", "gemini", *options)
@@ -90,6 +91,7 @@ def test_uninstall_gives_back_settings_with_their_comments(folder, before, optio
     assert not list(folder.glob("policies/*"))
 
 
+@pytest.mark.one_store
 def test_hooks_act_only_where_they_were_installed_and_outlast_another_uninstall(folder, project, tmp_path, graph):
     other = tmp_path / "other"
     other.mkdir()
@@ -104,12 +106,14 @@ def test_hooks_act_only_where_they_were_installed_and_outlast_another_uninstall(
     assert 'toolName = "context"' in (folder / "policies" / "loregraph.toml").read_text()
 
 
+@pytest.mark.one_store
 def test_project_with_a_named_graph_keeps_its_hooks_to_itself(folder, project):
     run("--graph", "mine.db", "install", "gemini")
     assert "mine.db hook gemini" in settings_in(project / ".gemini")["hooks"]["AfterAgent"][0]["hooks"][0]["command"]
     assert not (folder / "settings.json").exists()
 
 
+@pytest.mark.one_store
 def test_server_that_the_person_set_up_stays(folder):
     before = write(folder / "settings.json", {"mcpServers": {"loregraph": {"command": "mine"}}}).read_text()
     run("install", "gemini")
@@ -185,6 +189,7 @@ def test_import_takes_this_project_in_both_layouts(folder, project, graph):
     assert [body for _, body in turns(graph)] == ["Why is the build slow?", "The cache is cold.", "Warm it."]
 
 
+@pytest.mark.one_store
 def test_memory_files_are_this_projects(folder, project):
     for name, start in (("shop", project / "sub"), ("old", f"{project}-old")):
         session(folder, start, HEAD, name=name)
@@ -205,7 +210,8 @@ def test_command_is_stored_as_typed_and_replies_one_by_one(folder, project, grap
     hook("BeforeAgent", transcript, prompt=template)
     typed = prompt("1", template, displayContent=[{"text": "/style"}])
     session(folder, project, HEAD, typed, reply("2", "Looking."), reply("3", "Done."))
-    hook("AfterAgent", transcript, prompt=template, prompt_response="Looking.\nDone.")
+    for _ in range(2):  # a hook in the project's settings, and one in the person's
+        hook("AfterAgent", transcript, prompt=template, prompt_response="Looking.\nDone.", timestamp="10:00")
     assert turns(graph) == [("user", "/style"), ("assistant", "Looking."), ("assistant", "Done.")]
     assert graph.profile.show().traits == []
 
@@ -231,6 +237,7 @@ def test_escaped_block_is_not_stored_when_it_is_pasted(graph):
     assert turns(graph) == [("user", QUESTION), ("user", "What is this?")]
 
 
+@pytest.mark.one_store
 def test_real_host_recalls_calls_and_records_in_a_subfolder_across_a_resume_and_a_compaction(gemini, graph):
     graph.add(NOTE)
     graph.memory.record([{"role": "user", "content": "I prefer tabs for indentation."}], "earlier", learn=True)
@@ -262,6 +269,7 @@ def test_real_host_recalls_calls_and_records_in_a_subfolder_across_a_resume_and_
     ]
 
 
+@pytest.mark.one_store
 def test_real_host_works_in_a_later_worktree_and_leaves_other_projects_alone(gemini, graph, tmp_path):
     gemini.loregraph("install", "gemini")
     git("worktree", "add", "-q", str(tmp_path / "tree"))

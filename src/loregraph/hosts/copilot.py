@@ -100,7 +100,8 @@ class Copilot(Host):
         transcript = fields.get("transcript_path") or self.folder / "session-state" / str(conversation) / _TRANSCRIPT
         if moment == "reply":
             said = _last_exchange(Path(str(transcript)))
-            return Event(moment, conversation, transcript, said.get("assistant"), prompt=said.get("user"))
+            event = Event(moment, conversation, transcript, said.get("assistant"), prompt=said.get("user"))
+            return event._replace(exchange=fields.get("timestamp"))
         return moment and Event(moment, conversation, transcript, resumed=fields.get("source") == "resume")
 
     def answer(self, fields: Row, context: str, notice: str) -> Row | None:

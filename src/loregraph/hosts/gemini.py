@@ -270,7 +270,7 @@ class Gemini(Host):
         moment = self.moments.get(str(fields.get("hook_event_name")))
         if moment is None:
             return None
-        event = Event(moment, fields.get("session_id"), fields.get("transcript_path"))
+        event = Event(moment, fields.get("session_id"), fields.get("transcript_path"), exchange=fields.get("timestamp"))
         if moment == "end":
             return event
         prompt, reply, transcript = fields.get("prompt"), fields.get("prompt_response"), None
@@ -279,7 +279,7 @@ class Gemini(Host):
         with suppress(OSError, ValueError):
             transcript = Path(str(event.transcript)).read_bytes()
         if moment == "prompt":
-            window = _window(transcript, fields.get("timestamp"))
+            window = _window(transcript, event.exchange)
             return event._replace(text=as_typed(prompt), window=window, is_stored_later=transcript is not None)
         if transcript is None:
             return event._replace(text=None if reply == "[no response text]" else reply)
