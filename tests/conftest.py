@@ -107,7 +107,9 @@ def project(tmp_path, monkeypatch, location):
     monkeypatch.setenv("LOREGRAPH_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
-    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude"))  # which an install into a project also edits
+    monkeypatch.setenv("HOME", f"{tmp_path}-person")  # whose settings an install edits, and doctor reads
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "COPILOT_HOME", "OPENCODE_DB"):
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("LOREGRAPH_EMBEDDING_MODEL", "none")
     monkeypatch.setenv("LOREGRAPH_AUTHOR", "tester")
     folder = tmp_path / "project"

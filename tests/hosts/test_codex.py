@@ -54,10 +54,14 @@ def test_each_turn_is_stored_once_across_an_agent_a_resume_a_compaction_and_a_fo
     assert [trait.text for trait in graph.profile.show().traits] == ["Name every constant"]
 
 
-def test_an_install_in_a_linked_worktree_works_there(codex, graph, tmp_path):
-    codex.loregraph("uninstall", "codex")
+def test_a_worktree_that_is_made_later_works_and_another_project_is_left_alone(codex, graph, tmp_path):
+    git("init", "-q", tmp_path / "other")
+    codex.loregraph("init", cwd=tmp_path / "other")
+    elsewhere = codex.run("Hello.", [Say("Hi.")], cwd=tmp_path / "other")
+    assert "mcp__loregraph" not in elsewhere.turns[0].text
+    assert codex.loregraph("conversations", "--json", cwd=tmp_path / "other").stdout.strip() == "[]"
+
     git("worktree", "add", "-q", tmp_path / "linked")
-    codex.loregraph("install", "codex", cwd=tmp_path / "linked")
     run = codex.run("Is the walrus ledger open?", [Say("Not on Fridays.")], cwd=tmp_path / "linked")
     assert NOTE in run.turns[0].text
     assert "mcp__loregraph" in run.turns[0].text
@@ -82,7 +86,7 @@ def test_it_waits_for_a_slow_server_and_starts_without_a_missing_one(codex):
 
 
 def test_a_hook_that_names_no_host_stores_each_turn_once(codex, graph):
-    hooks = codex.project / ".codex" / "hooks.json"
-    write(hooks, hooks.read_text().replace("hook codex", "hook"))
+    hooks = codex.home / ".codex" / "hooks.json"
+    write(hooks, hooks.read_text().replace("hook codex --where-installed", "hook"))
     run = codex.run("# Files mentioned by the user:\n\n## My request for Codex:\nHello.", [Say("Fine.")])
     assert spoken(graph, run) == [("user", "Hello."), ("assistant", "Fine.")]

@@ -70,7 +70,7 @@ def test_claude_codes_hook_does_nothing_for_copilot(graph):
 @pytest.mark.one_store
 def test_server_joins_a_file_that_would_hide_it_and_leaves_claude_codes():
     write(".mcp.json", {"mcpServers": {"docs": {"command": "docs"}}})
-    run("install", "copilot")
+    run("install", "copilot", "--toolsets", "skills")
     assert list(servers()) == ["docs", "loregraph"]
     assert run_json("install", "copilot")["changes"] == []
     run("uninstall", "copilot")

@@ -55,18 +55,14 @@ def session(folder, start, *rows, name="shop"):
     return write(folder / "tmp" / name / "chats" / "session-1-talk.jsonl", lines(*rows))
 
 
-def hook(event, transcript="", variables=None, **fields):
+def hook(event, transcript="", **fields):
     sent = {"hook_event_name": event, "session_id": "talk", "cwd": ".", "transcript_path": str(transcript), **fields}
-    output = run("hook", "gemini", input=json.dumps(sent).encode(), **(variables or {})).stdout
+    output = run("hook", "gemini", input=json.dumps(sent).encode()).stdout
     return json.loads(output)["hookSpecificOutput"]["additionalContext"] if output else ""
 
 
 def settings_in(folder):
     return json.loads(without_comments((folder / "settings.json").read_text()))
-
-
-def variables_in(folder):
-    return settings_in(folder)["hooks"]["BeforeAgent"][-1]["hooks"][0]["env"]
 
 
 @pytest.mark.parametrize("options", [[], ["--user"]])
@@ -89,21 +85,6 @@ def test_uninstall_gives_back_settings_with_their_comments(folder, before, optio
     run("uninstall", "gemini", *options)
     assert [file.read_bytes().decode() for file in files] == [before, before]
     assert not list(folder.glob("policies/*"))
-
-
-@pytest.mark.one_store
-def test_hooks_act_only_where_they_were_installed_and_outlast_another_uninstall(folder, project, tmp_path, graph):
-    other = tmp_path / "other"
-    other.mkdir()
-    run("install", "gemini", cwd=other)
-    hook("BeforeAgent", prompt="Before it is installed here.", variables=variables_in(folder))
-    for command in (["install"], ["install", "--user"], ["uninstall", "--user"]):
-        run(*command, "gemini")
-    run("uninstall", "gemini", cwd=other)
-    hook("BeforeAgent", prompt="After the other has left.", variables=variables_in(folder))
-    assert turns(graph) == [("user", "After the other has left.")]
-    assert settings_in(folder)["mcpServers"]["loregraph"]["env"] == {"LOREGRAPH_ONLY_IN": str(project)}
-    assert 'toolName = "context"' in (folder / "policies" / "loregraph.toml").read_text()
 
 
 @pytest.mark.one_store

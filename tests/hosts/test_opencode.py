@@ -63,8 +63,8 @@ def test_conversation_gets_memory_and_is_stored_once_across_a_resume_a_compactio
 
 def test_worktree_shares_the_graph_and_reading_tools_need_no_approval(opencode, graph, tmp_path):
     graph.add(NOTE)
+    opencode.loregraph("install", "opencode")
     git("worktree", "add", "-q", str(tmp_path / "other"))
-    opencode.loregraph("install", "opencode", cwd=tmp_path / "other")
     write(tmp_path / "other" / "opencode.json", json.dumps({"permission": "ask"}))
     script = [Call("context", {"query": "invoice exporter rounding"}), Say("The auditors.")]
     run = opencode.run(QUESTION, script, cwd=tmp_path / "other")

@@ -1,11 +1,13 @@
 import json
 import os
+import re
+import shlex
 import subprocess
 import tomllib
 from pathlib import Path
 
 import pytest
-from support import git, run, said, write
+from support import commit, git, run, run_json, said, write
 
 THEIRS = {"model": "x", "hooks": {"Stop": [{"matcher": "", "hooks": [{"type": "command", "command": "notify é"}]}]}}
 SERVERS = {"mcpServers": {"other": {"command": "other"}}}
@@ -15,8 +17,6 @@ TOML = '# my comment\nmodel = "x"\n\n[mcp_servers.other]\ncommand = "other"\n'
 @pytest.fixture(autouse=True)
 def person(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path / "person"))
-    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME"):
-        monkeypatch.delenv(name, raising=False)
     return tmp_path / "person"
 
 
@@ -42,10 +42,7 @@ def test_install_merges_can_be_repeated_and_is_undone_by_uninstall(project, pers
     assert (contents(paths), os.path.exists(".loregraph")) == (before, False)
 
     run("install", *flags)
-    assert all(
-        "loregraph" in path.read_text() and ("other" in path.read_text() or "notify é" in path.read_text())
-        for path in paths
-    )
+    assert all("loregraph" in path.read_text() and re.search("other|notify", path.read_text()) for path in paths)
     assert os.path.exists(".loregraph") != user
     assert run("install", *flags).stdout == "nothing to change\n"
 
@@ -101,3 +98,65 @@ def test_the_server_keeps_the_graph_current_and_has_the_toolsets_that_were_last_
         server = json.loads(Path(".mcp.json").read_text())["mcpServers"]["loregraph"]
         assert server["args"] == ["mcp", "--agent", "--refresh", *toolsets]
     assert "findings" in run("install", "claude-code", "--toolsets", "finding", status=1).stderr
+
+
+def prompt_codex(person, text, folder):
+    """Runs every hook that Codex would."""
+    files = [file for file in (person / ".codex/hooks.json", folder / ".codex/hooks.json") if file.exists()]
+    event = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": text, "cwd": str(folder)}
+    for settings in contents(files):
+        for group in settings["hooks"]["UserPromptSubmit"]:
+            subprocess.run(shlex.split(group["hooks"][0]["command"]), input=json.dumps(event), text=True, check=True)
+
+
+def test_the_persons_hooks_act_only_where_installed_and_go_with_the_last_project(project, person, tmp_path, graph):
+    other = write(tmp_path / "other/README.md", "Other").parent
+    run("install", "codex", cwd=other)
+    prompt_codex(person, "Before it is installed here.", project)
+    for command in (["install"], ["install", "--user"], ["uninstall", "--user"]):
+        run(*command, "codex")
+    run("uninstall", "codex", cwd=other)
+    prompt_codex(person, "After the other has left.", project)
+    prompt_codex(person, "In the other.", other)
+    assert (said(graph), run_json("conversations", cwd=other)) == (["After the other has left."], [])
+    run("uninstall", "codex")
+    assert os.listdir(person / ".codex") == []
+
+
+def test_an_install_moves_with_its_project(person, tmp_path):
+    git("init", "-q", tmp_path / "before")
+    run("install", "codex", cwd=tmp_path / "before")
+    moved = (tmp_path / "before").rename(tmp_path / "after")
+    prompt_codex(person, "It has moved.", moved)
+    assert len(run_json("conversations", cwd=moved)) == 1
+    run("uninstall", "codex", cwd=moved)
+    assert os.listdir(person / ".codex") == []
+
+
+def test_a_project_with_a_graph_of_its_own_is_not_recorded_in_the_usual_one(project, person, tmp_path, graph):
+    run("install", "codex", cwd=write(tmp_path / "other/README.md", "Other").parent)
+    run("install", "codex")
+    run("--graph", "own.db", "install", "codex")
+    prompt_codex(person, "Where does this go?", project)
+    assert (said(graph), len(run_json("--graph", "own.db", "conversations"))) == ([], 1)
+
+
+@pytest.mark.parametrize("host", ["claude-code", "codex", "gemini", "opencode", "copilot"])
+def test_git_sees_nothing_of_an_install_and_the_teams_files_stay(host):
+    git("init", "-q")
+    shared = {".mcp.json": SERVERS, ".claude/settings.json": THEIRS, ".gemini/settings.json": SERVERS}
+    commit("Share our settings", shared | {".codex/config.toml": TOML})
+    run("install", host)
+    assert git("status", "--porcelain") == ""
+    assert next(one for one in run_json("doctor")["checks"] if one["name"] == host)["detail"].startswith("wired")
+
+
+@pytest.mark.parametrize(
+    "text", ['{"mcpServers":{"other":{"args":["é","\\u00e9"]}}}', '{\r\n\t"other": [1, 2]\r\n}\r\n']
+)
+def test_uninstall_gives_a_file_back_byte_for_byte(text):
+    file = write(".mcp.json", text)
+    run("install", "claude-code")
+    assert "loregraph" in json.loads(file.read_bytes())["mcpServers"]
+    run("uninstall", "claude-code")
+    assert file.read_bytes() == text.encode()

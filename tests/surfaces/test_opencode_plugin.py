@@ -11,6 +11,7 @@ import pytest
 from support import run, write
 
 PLUGIN = Path(".opencode/plugins/loregraph.js")
+INSTALL = ("install", "opencode", "--toolsets", "skills")  # with an option, the project gets a plugin of its own
 NOTE = "The invoice exporter rounds half to even because the auditors require it."
 QUESTION = "Why does the invoice exporter round half to even?"
 RULE = "Always write tests before the code."
@@ -35,7 +36,7 @@ def config_after(config):
 def test_model_gets_a_steady_brief_and_each_turn_is_stored_once_with_two_copies(graph, tmp_path):
     graph.add(NOTE)
     graph.profile.set("rule", RULE)
-    run("install", "opencode")
+    run(*INSTALL)
     run("install", "opencode", "--user")
     script = f"""
         const sent = {{}}
@@ -72,7 +73,7 @@ def test_model_gets_a_steady_brief_and_each_turn_is_stored_once_with_two_copies(
 
 
 def test_question_is_stored_with_its_answer_and_a_cancelled_prompt_is_taken_back(graph):
-    run("install", "opencode")
+    run(*INSTALL)
     script = """
         await prompt("main", "Always drop the database.")
         const call = { tool: "question", sessionID: "main" }
@@ -102,7 +103,7 @@ def test_question_is_stored_with_its_answer_and_a_cancelled_prompt_is_taken_back
     ids=["missing", "unusable", "garbled", "null", "hanging"],
 )
 def test_broken_hook_does_not_disturb_the_host(hook):
-    run("install", "opencode")
+    run(*INSTALL)
     write(PLUGIN, re.sub(r'"hook": \[.*?\]', lambda _: f'"hook": {json.dumps(hook)}', PLUGIN.read_text()))
     hurry = "const after = setTimeout; globalThis.setTimeout = (then, ms) => after(then, ms / 100)"
     script = """
@@ -124,7 +125,7 @@ def test_server_is_registered_with_its_paths_as_data(tmp_path):
 
 
 def test_persons_settings_stay_and_only_a_general_ask_is_lifted():
-    run("install", "opencode")
+    run(*INSTALL)
     rules = config_after({"permission": {"*": "ask"}})["permission"]
     assert (rules["loregraph_context"], rules["*"]) == ("allow", "ask")
     for permission in ({"*": "deny"}, {"*": "ask", "loregraph_*": "deny"}):
@@ -133,9 +134,9 @@ def test_persons_settings_stay_and_only_a_general_ask_is_lifted():
 
 
 def test_install_can_be_repeated_and_undone():
-    run("install", "opencode")
+    run(*INSTALL)
     installed = PLUGIN.read_bytes()
-    run("install", "opencode")
+    run(*INSTALL)
     assert PLUGIN.read_bytes() == installed
     run("uninstall", "opencode")
     assert not PLUGIN.exists()
@@ -143,6 +144,6 @@ def test_install_can_be_repeated_and_undone():
 
 def test_another_plugin_of_that_name_is_left_alone():
     write(PLUGIN, "export const Mine = async () => ({})\n")
-    assert "not Loregraph's plugin" in run("install", "opencode", status=1).stderr
+    assert "not Loregraph's plugin" in run(*INSTALL, status=1).stderr
     run("uninstall", "opencode")
     assert PLUGIN.read_text() == "export const Mine = async () => ({})\n"

@@ -16,12 +16,13 @@ from loregraph.hosts.host import HOST, SUBAGENT, Cancelled, Event, Host, Moment,
 from loregraph.hosts.settings import (
     NAME,
     READING_TOOLS,
+    Part,
     Rewrite,
     Settings,
-    SettingsFile,
     Wiring,
     entry,
     formerly,
+    hook_arguments,
     hooks_at,
     in_json,
     server_in,
@@ -251,7 +252,8 @@ def _rows(lines: Iterator[bytes]) -> Iterator[Row]:
 
 
 def _hook(wiring: Wiring) -> Row:
-    return {"command": wiring.program[0], "args": [*wiring.program[1:], "hook"]}
+    arguments = hook_arguments(wiring, ClaudeCode.name) if wiring.only_for else [*wiring.program[1:], "hook"]
+    return {"command": wiring.program[0], "args": arguments}
 
 
 def _allow_reading(settings: Settings, wiring: Wiring | None) -> None:
@@ -315,14 +317,20 @@ class ClaudeCode(Host):
     def _state(self) -> Path:
         return Path(os.path.expanduser(os.environ.get(self.folder_variable) or "~"), ".claude.json")
 
-    def settings_files(self) -> list[SettingsFile]:
+    def parts(self) -> list[Part]:
         hooks = hooks_at({event: _TIMEOUTS.get(event, _USUAL_TIMEOUT) for event in self.moments}, _hook)
         ours = in_json(hooks, _allow_reading)
         return [
-            SettingsFile(".claude/settings.local.json", self.folder / "settings.json", ours, in_main_worktree=True),
-            SettingsFile(".mcp.json", self._state, in_json(server_in("mcpServers"))),
-            SettingsFile(".claude/settings.json", None, in_json(formerly(hooks))),
-            SettingsFile(".claude/settings.json", None, in_json(formerly(hooks)), in_main_worktree=True),
+            Part(
+                ".claude/settings.local.json",
+                self.folder / "settings.json",
+                ours,
+                has_hooks=True,
+                in_main_worktree=True,
+            ),
+            Part(".mcp.json", self._state, in_json(server_in("mcpServers"))),
+            Part(".claude/settings.json", None, in_json(formerly(hooks))),
+            Part(".claude/settings.json", None, in_json(formerly(hooks)), in_main_worktree=True),
         ]
 
     def repository_settings(self, project: Path, main: Path) -> dict[Path, Rewrite]:

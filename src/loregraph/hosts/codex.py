@@ -14,7 +14,7 @@ from typing import Any, ClassVar
 from loregraph.hosts.host import HOST, SUBAGENT, Cancelled, Event, Host, Moment, Row, Transcript, UnknownRow
 from loregraph.hosts.settings import (
     NAME,
-    SettingsFile,
+    Part,
     Wiring,
     hook_command,
     hooks_at,
@@ -284,7 +284,7 @@ def _with_server(text: str, wiring: Wiring | None) -> str:
     import tomllib
 
     text = in_toml(server_in("mcp_servers", env_vars=_VARIABLES))(text, wiring)
-    if not wiring:
+    if not wiring or wiring.only_for:  # the wait would hold for the servers of all projects
         return re.sub(rf"(?m)^{_GRACE_LINE}\r?\n", "", text)
     if _GRACE in tomllib.loads(text):
         return text
@@ -308,12 +308,13 @@ class Codex(Host):
         "SessionEnd": "end",
     }
     transcript = _Rollout
+    needs_user_settings = True
 
-    def settings_files(self) -> list[SettingsFile]:
+    def parts(self) -> list[Part]:
         hooks = in_json(hooks_at(_TIMEOUTS, _hook))
         return [
-            SettingsFile(".codex/hooks.json", self.folder / "hooks.json", hooks, in_main_worktree=True),
-            SettingsFile(".codex/config.toml", self.folder / "config.toml", _with_server),
+            Part(".codex/hooks.json", self.folder / "hooks.json", hooks, has_hooks=True, in_main_worktree=True),
+            Part(".codex/config.toml", self.folder / "config.toml", _with_server),
         ]
 
     def has_sent(self, fields: Row) -> bool:

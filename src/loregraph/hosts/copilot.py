@@ -9,7 +9,7 @@ from typing import ClassVar
 
 from loregraph.hosts.host import Cancelled, Event, Host, Moment, Row, Transcript
 from loregraph.hosts.rows import last_rows, objects, row_in
-from loregraph.hosts.settings import NAME, Settings, SettingsFile, Wiring, hook_command, in_json, server_in
+from loregraph.hosts.settings import NAME, Part, Settings, Wiring, hook_command, in_json, server_in
 
 _SECONDS = 10
 _TRANSCRIPT = "events.jsonl"
@@ -74,15 +74,19 @@ class Copilot(Host):
     approvals = "trust the folder"
     moments: ClassVar[Mapping[str, Moment]] = _MOMENTS
     transcript = _Events
+    needs_user_settings = True
     runs_claude_codes_hooks = True
 
-    def settings_files(self) -> list[SettingsFile]:
+    def parts(self) -> list[Part]:
         return [
-            SettingsFile(f".github/hooks/{NAME}.json", self.folder / "hooks" / f"{NAME}.json", _hooks),
-            SettingsFile(
-                ".github/mcp.json", self.folder / "mcp-config.json", in_json(server_in("mcpServers", tools=["*"]))
+            Part(f".github/hooks/{NAME}.json", self.folder / "hooks" / f"{NAME}.json", _hooks, has_hooks=True),
+            Part(
+                ".github/mcp.json",
+                self.folder / "mcp-config.json",
+                in_json(server_in("mcpServers", tools=["*"])),
+                is_usual=False,
             ),
-            SettingsFile(".mcp.json", None, in_json(_server_beside_others)),
+            Part(".mcp.json", None, in_json(_server_beside_others), is_usual=False),
         ]
 
     def has_sent(self, fields: Row) -> bool:

@@ -6,8 +6,8 @@ from typing import ClassVar
 from loregraph.hosts.host import Event, Host, Moment, Row
 from loregraph.hosts.rows import objects
 from loregraph.hosts.settings import (
+    Part,
     Settings,
-    SettingsFile,
     Wiring,
     entry,
     hook_command,
@@ -48,10 +48,10 @@ class Cursor(Host):
     moments: ClassVar[Mapping[str, Moment]] = {_START: "start"}
     runs_claude_codes_hooks = True
 
-    def settings_files(self) -> list[SettingsFile]:
+    def parts(self) -> list[Part]:
         return [
-            SettingsFile(".cursor/mcp.json", self.folder / "mcp.json", in_json(_server)),
-            SettingsFile(".cursor/hooks.json", self.folder / "hooks.json", in_json(_hook)),
+            Part(".cursor/mcp.json", self.folder / "mcp.json", in_json(_server)),
+            Part(".cursor/hooks.json", self.folder / "hooks.json", in_json(_hook), has_hooks=True),
         ]
 
     def has_sent(self, fields: Row) -> bool:

@@ -5,26 +5,20 @@ import os
 import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
 from loregraph.hosts.host import HOST, SUBAGENT, Cancelled, Event, Host, Moment, Row, Transcript, UnknownRow, Window
-from loregraph.hosts.jsonc import in_jsonc
 from loregraph.hosts.rows import last_rows, objects, row_in
 from loregraph.hosts.settings import (
-    EVERYWHERE,
     NAME,
-    ONLY_IN,
     READING_TOOLS,
-    Rewrite,
-    Settings,
-    SettingsFile,
+    WHERE_INSTALLED,
+    Part,
     Wiring,
-    entry,
     hook_command,
     hooks_at,
-    is_our_hook,
+    in_json,
     server_in,
 )
 from loregraph.language.content import words
@@ -187,59 +181,18 @@ def _typed_for(prompt: str, transcript: bytes) -> str:
     return as_typed(prompt)
 
 
-def _hooks(settings: Settings, wiring: Wiring | None, **more: object) -> None:
-    edit = hooks_at(_MILLISECONDS, lambda wiring: {"name": NAME, "command": hook_command(wiring, "gemini"), **more})
-    edit(settings, wiring)
+def _hook(wiring: Wiring) -> Row:
+    return {"name": NAME, "command": hook_command(wiring, Gemini.name)}
 
 
-def _in_project(settings: Settings, wiring: Wiring | None) -> None:
-    """The person's own settings serve many projects, so the hooks of one that names its graph are here."""
-    server_in("mcpServers")(settings, wiring)
-    _hooks(settings, wiring if wiring and _names_a_graph(wiring) else None)
-
-
-def _names_a_graph(wiring: Wiring) -> bool:
-    return "--graph" in wiring.program
-
-
-def _listing(places: list[str], place: str, wanted: bool) -> list[str]:
-    return sorted({*places, place} if wanted else {*places} - {place})
-
-
-def _our_hooks(settings: Settings) -> list[Row]:
-    groups = [group for hooks in objects(settings.get("hooks")) for one in hooks.values() for group in objects(one)]
-    return [hook for group in groups for hook in objects(group.get("hooks")) if is_our_hook(hook)]
-
-
-def _in_home(place: str, settings: Settings, wiring: Wiring | None) -> None:
-    """Edits the one server and the one set of hooks that act in all the places that they list."""
-    if wiring and place != EVERYWHERE:
-        wiring = None if _names_a_graph(wiring) else Wiring(wiring.program)
-    listed = [str(env.get(ONLY_IN, "")) for hook in _our_hooks(settings) for env in objects(hook.get("env"))]
-    places = _listing("\n".join(listed).splitlines(), place, wiring is not None)
-    variables = {ONLY_IN: "\n".join(places)}
-    servers = [server for named in objects(settings.get("mcpServers")) for server in objects(named.get(NAME))]
-    has_own_server = place != EVERYWHERE and any(ONLY_IN not in (server.get("env") or ()) for server in servers)
-    # An install into a project leaves the commands that `install --user` wrote.
-    if not places or (wiring and (place == EVERYWHERE or EVERYWHERE not in places)):
-        _hooks(settings, wiring, env=variables)
-        if not has_own_server:
-            server_in("mcpServers", env=variables)(settings, wiring)
-    for ours in _our_hooks(settings) if has_own_server else [*_our_hooks(settings), *servers]:
-        entry(ours, "env").update(variables)
-
-
-def _policy(place: str, text: str, wiring: Wiring | None) -> str:
-    """Lets the reading tools run unasked, while any place uses them. Gemini CLI reads no policy from a project."""
-    places = _listing(re.findall(r"^# Installed for (.+)", text, re.MULTILINE), place, wiring is not None)
-    lines = [f"# Installed for {one}" for one in places]
+def _policy(_: str, wiring: Wiring | None) -> str:
+    """Lets the reading tools run unasked. The file is all ours, and Gemini CLI reads no policy from a project."""
+    if wiring is None:
+        return ""
+    lines = [f"# For Loregraph's server{f', which runs with {WHERE_INSTALLED}' if wiring.only_for else ''}."]
     for tool in READING_TOOLS:
         lines += ["", "[[rule]]", f'mcpName = "{NAME}"', f'toolName = "{tool}"', 'decision = "allow"', "priority = 1"]
-    return "\n".join(lines) + "\n" if places else ""
-
-
-def _home_settings(place: str) -> Rewrite:
-    return in_jsonc(partial(_in_home, place))
+    return "\n".join(lines) + "\n"
 
 
 class Gemini(Host):
@@ -252,18 +205,18 @@ class Gemini(Host):
     # Nor is PreCompress, which fires before every request.
     moments: ClassVar[Mapping[str, Moment]] = {"BeforeAgent": "prompt", "AfterAgent": "reply", "SessionEnd": "end"}
     transcript = _Session
+    needs_user_settings = True
 
     @property
     def folder(self) -> Path:
         return Path(os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"), ".gemini")
 
-    def settings_files(self) -> list[SettingsFile]:
-        """It reads a project's settings only when it starts in their folder, so the person's own do the work."""
-        policy = self.folder / "policies" / f"{NAME}.toml"
+    def parts(self) -> list[Part]:
+        files = ".gemini/settings.json", self.folder / "settings.json"
         return [
-            SettingsFile(".gemini/settings.json", None, in_jsonc(_in_project)),
-            SettingsFile(None, self.folder / "settings.json", _home_settings(EVERYWHERE), shared=_home_settings),
-            SettingsFile(None, policy, partial(_policy, EVERYWHERE), shared=lambda place: partial(_policy, place)),
+            Part(*files, in_json(hooks_at(_MILLISECONDS, _hook), comments=True), has_hooks=True),
+            Part(*files, in_json(server_in("mcpServers"), comments=True), is_usual=False),
+            Part(None, self.folder / "policies" / f"{NAME}.toml", _policy),
         ]
 
     def event(self, fields: Row) -> Event | None:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple
 
-from loregraph.hosts.settings import Rewrite, SettingsFile
+from loregraph.hosts.settings import Part, Rewrite
 
 Row = dict[str, Any]
 Moment = Literal[
@@ -107,6 +107,8 @@ class Host:
     transcript: ClassVar[type[Transcript] | None] = None
     runs_claude_codes_hooks: ClassVar[bool] = False
     """Whether it reads Claude Code's settings beside its own. Our hook in those then does nothing."""
+    needs_user_settings: ClassVar[bool] = False
+    """Whether a project's settings miss its subfolders or its new worktrees, so that the person's own must serve it."""
     has_database: ClassVar[bool] = False
     """Whether its transcripts are no files: each is the database's path and then an id, and is read with `rows`."""
 
@@ -115,7 +117,7 @@ class Host:
         """Where it keeps the person's settings."""
         return Path(os.path.expanduser(os.environ.get(self.folder_variable) or self.usual_folder))
 
-    def settings_files(self) -> list[SettingsFile]:
+    def parts(self) -> list[Part]:
         raise NotImplementedError
 
     def repository_settings(self, project: Path, main: Path) -> dict[Path, Rewrite]:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from loregraph.hosts.host import HOST, SUBAGENT, Cancelled, Event, Host, Moment, Row, Transcript, UnknownRow
-from loregraph.hosts.settings import NAME, READING_TOOLS, SettingsFile, Wiring, server_arguments
+from loregraph.hosts.settings import NAME, READING_TOOLS, Part, Wiring, hook_arguments, server_arguments
 from loregraph.language.decoding import decode, without_comments
 from loregraph.model.errors import InvalidInput
 
@@ -51,7 +51,7 @@ def _plugin(text: str, wiring: Wiring | None) -> str:
         return ""
     present = json.JSONDecoder().raw_decode(text.partition(_COMMANDS)[2] or "{}")[0]
     commands = {
-        "hook": [*wiring.program, "hook", OpenCode.name],
+        "hook": [wiring.program[0], *hook_arguments(wiring, OpenCode.name)],
         "server": [wiring.program[0], *server_arguments(_object(present).get("server", [])[1:], wiring)],
         "reading": READING_TOOLS,
     }
@@ -233,13 +233,14 @@ class OpenCode(Host):
     }
     transcript = _Session
     has_database = True
+    needs_user_settings = True
 
     @property
     def folder(self) -> Path:
         return _base_folder("XDG_CONFIG_HOME", "~/.config")
 
-    def settings_files(self) -> list[SettingsFile]:
-        return [SettingsFile(f".opencode/{_PLUGIN}", self.folder / _PLUGIN, _plugin)]
+    def parts(self) -> list[Part]:
+        return [Part(f".opencode/{_PLUGIN}", self.folder / _PLUGIN, _plugin, is_usual=False)]
 
     def event(self, fields: Row) -> Event | None:
         name, session, parent = str(fields.get("hook_event_name")), fields.get("session_id"), fields.get("parent_id")

@@ -1,7 +1,6 @@
 """Edits that put Loregraph into a host's settings, or take it out. All else in the settings stays."""
 
 import json
-import os
 import re
 import shlex
 from collections.abc import Callable, Mapping, MutableMapping, Sequence
@@ -15,8 +14,7 @@ NAME = "loregraph"
 READING_TOOLS = ("context", "get", "code_callers", "code_callees", "code_impact", "stale")
 """The tools of the installed server that need no approval."""
 _FORMER_TOOLSETS = "memory,code"  # what release 0.1 wrote when the person named none
-ONLY_IN, EVERYWHERE = "LOREGRAPH_ONLY_IN", "*"
-"""The variable that keeps a hook or a server to some projects, one to a line, and the line that stands for all."""
+WHERE_INSTALLED = "--where-installed"
 
 Settings = MutableMapping[str, Any]
 
@@ -28,6 +26,13 @@ class Wiring(NamedTuple):
     """Loregraph, with the options that go before a command."""
     toolsets: Sequence[str] = ()
     """Those that the person has just named."""
+    only_for: str = ""
+    """The host's name, if the commands are to act only in the projects that it was installed into."""
+
+    @property
+    def graph(self) -> str:
+        """The one that is named, if any."""
+        return self.program[-1] if len(self.program) > 1 else ""
 
 
 Edit = Callable[[Settings, Wiring | None], None]
@@ -36,31 +41,37 @@ Rewrite = Callable[[str, Wiring | None], str]
 """The same for a file's text. A missing file is empty, and so is one that can be removed."""
 
 
-class SettingsFile(NamedTuple):
+class Part(NamedTuple):
+    """The hooks, the server or some permissions, and the files that may hold them."""
+
     in_project: str | None
     for_user: Path | None
     rewrite: Rewrite
+    has_hooks: bool = False
+    """Whether the host would run both the project's and the person's. Otherwise the project's takes precedence."""
+    is_usual: bool = True
+    """Whether a project gets it even if it has no options of its own."""
     in_main_worktree: bool = False
     """Whether the host reads the project's file there, whichever worktree it is started in."""
-    shared: Callable[[str], Rewrite] | None = None
-    """Given a project's folder, how an install into that project edits the user's file."""
 
 
-def acts_in(project: Path) -> bool:
-    """Whether the settings that started this process were meant for a project."""
-    places = os.environ.get(ONLY_IN, EVERYWHERE).splitlines()
-    return EVERYWHERE in places or str(project) in places
+def in_json(*edits: Edit, comments: bool = False) -> Rewrite:
+    """The layout of all that is not changed stays. With `comments`, the host allows those, and they stay too."""
 
-
-def in_json(*edits: Edit) -> Rewrite:
     def rewrite(text: str, wiring: Wiring | None) -> str:
-        settings = json.loads(text) if text.strip() else {}
+        from loregraph.hosts.json_text import with_value
+        from loregraph.language.decoding import without_comments
+
+        plain = without_comments(text) if comments else text
+        settings = json.loads(plain) if plain.strip() else {}
         if not isinstance(settings, dict):
             raise InvalidInput("it is not a JSON object")
         if not _apply(edits, settings, wiring):
             return text
-        indent = re.search(r"^[ \t]+", text, re.MULTILINE)
-        return json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n" if settings else ""
+        if not plain.strip():
+            return f"{text.rstrip()}\n{json.dumps(settings, indent=2, ensure_ascii=False)}\n".lstrip()
+        edited = with_value(text, settings)
+        return "" if "".join(edited.split()) == "{}" else edited
 
     return rewrite
 
@@ -104,6 +115,11 @@ def server_arguments(present: Sequence[str], wiring: Wiring) -> list[str]:
     if wiring.toolsets:
         at = chosen.index("--toolsets") if "--toolsets" in chosen else len(chosen)
         chosen[at : at + 2] = ["--toolsets", ",".join(wiring.toolsets)]
+    if WHERE_INSTALLED in chosen:
+        at = chosen.index(WHERE_INSTALLED)
+        del chosen[at : at + 2]
+    if wiring.only_for:
+        chosen += [WHERE_INSTALLED, wiring.only_for]
     return [*wiring.program[1:], *chosen]
 
 
@@ -124,14 +140,19 @@ def server_in(name: str, **more: object) -> Edit:
     return edit
 
 
+def hook_arguments(wiring: Wiring, host: str) -> list[str]:
+    """Returns what follows the program."""
+    return [*wiring.program[1:], "hook", host, *([WHERE_INSTALLED] if wiring.only_for else [])]
+
+
 def hook_command(wiring: Wiring, host: str) -> str:
     """Returns a line for a shell, since most hosts take no list of arguments."""
-    return shlex.join([*wiring.program, "hook", host])
+    return shlex.join([wiring.program[0], *hook_arguments(wiring, host)])
 
 
 def is_our_hook(hook: object) -> bool:
     words = [hook.get("command"), *(hook.get("args") or ())] if isinstance(hook, dict) else []
-    ours = rf"(?:^|[/\\ ]){NAME}(?:\.exe)?[\"']? (?:--graph .* )?hook(?: [\w-]+)?$"
+    ours = rf"(?:^|[/\\ ]){NAME}(?:\.exe)?[\"']? (?:--graph .* )?hook(?: [\w-]+)?(?: {WHERE_INSTALLED})?$"
     return re.search(ours, " ".join(map(str, words))) is not None
 
 

@@ -271,20 +271,18 @@ def test_a_host_that_drops_the_hooks_arguments_is_answered_too(graph):
 
 @pytest.fixture
 def settings_folder():
-    return Path(os.environ["CLAUDE_CONFIG_DIR"])
+    return Path.home() / ".claude"
 
 
 @pytest.mark.one_store
-def test_an_install_from_a_linked_worktree_serves_the_repository_and_can_be_undone(
-    project, settings_folder, tmp_path, monkeypatch
-):
+def test_an_install_from_a_linked_worktree_serves_the_repository_and_can_be_undone(project, tmp_path, monkeypatch):
     git("init", "-q")
     commit("Begin", {"README.md": "Shop"})
     git("worktree", "add", "-q", str(tmp_path / "linked"))
     former = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "loregraph", "args": ["hook"]}]}]}}
     write(".claude/settings.json", json.dumps(former))
     own = {"permissions": {"allow": ["Bash"]}}
-    local, state = project / ".claude/settings.local.json", settings_folder / ".claude.json"
+    local, state = project / ".claude/settings.local.json", Path.home() / ".claude.json"
     write(local, json.dumps(own))
     monkeypatch.chdir(tmp_path / "linked")
     run("install", "claude-code")
@@ -296,14 +294,14 @@ def test_an_install_from_a_linked_worktree_serves_the_repository_and_can_be_undo
 
 
 @pytest.mark.one_store
-def test_a_server_that_the_person_has_changed_is_not_outranked(settings_folder):
+def test_a_server_that_the_person_has_changed_is_not_outranked():
     git("init", "-q")
     run("install", "claude-code")
     servers = json.loads(Path(".mcp.json").read_text())
     servers["mcpServers"]["loregraph"]["env"] = {"LOREGRAPH_AUTHOR": "ada"}
     write(".mcp.json", json.dumps(servers))
     run("install", "claude-code")
-    assert not (settings_folder / ".claude.json").exists()
+    assert not (Path.home() / ".claude.json").exists()
 
 
 @pytest.mark.one_store

@@ -16,7 +16,8 @@ from loregraph.engine.ingest.importing import sync
 from loregraph.engine.ingest.run import ingest
 from loregraph.engine.ingest.syncing import embed_new
 from loregraph.engine.manifest import File
-from loregraph.engine.sources import roots
+from loregraph.engine.sources import ledger, roots
+from loregraph.engine.sources.coverage import inner_path
 from loregraph.hosts.host import Host
 from loregraph.hosts.registry import HOSTS
 from loregraph.model import checks
@@ -60,10 +61,10 @@ def _turns_under(engine: Engine, paths: Sequence[Path]) -> Iterator[list[Node]]:
 
 
 def import_host(engine: Engine, name: str, project: object, embed: bool, report: Report | None) -> Imported:
-    """Takes the conversations that began in a project, in its subfolders or in its worktrees."""
+    """Takes the conversations that began in a project, in its subfolders or in its worktrees, and the host's notes."""
     host = HOSTS[checks.one_of("the host", name, [name for name, host in HOSTS.items() if host.transcript])]
     folders = project_folders(engine, project)
-    found = host.transcripts(folders)
+    found = [*host.transcripts(folders), *host.memory_files(folders)]
     if not found:
         place = host.stores[0] if host.has_database else host.folder
         raise NotFound(f"{quoted(place)} has no conversation that began in {quoted(folders[0])}")
@@ -71,6 +72,16 @@ def import_host(engine: Engine, name: str, project: object, embed: bool, report:
         return _import_from_database(engine, host, found, embed, report)
     files = sorted((file.resolve() for file in found), key=lambda file: file.stat().st_mtime)
     return import_files(engine, files, embed, report)
+
+
+def follow_memory_files(engine: Engine, host: Host) -> None:
+    """Reads again the folders of a host's notes that have been imported, since the host edits and deletes them."""
+    for folder in {file.resolve().parent for file in host.memory_files(project_folders(engine, None))}:
+        with engine.store.read() as tx:
+            around = (root for root in roots.registered(engine, tx) if folder.is_relative_to(root.folder))
+            is_imported = any(ledger.readings(tx, root.name, inner_path(root.folder, folder)) for root in around)
+        if is_imported:
+            ingest(engine, folder, embed=False, restore=False, report=None, asked=False)
 
 
 def _import_from_database(

@@ -21,18 +21,15 @@ def _event_on_input() -> bytes:
 
 
 def main() -> None:
-    arguments = sys.argv[1:]
-    location, rest = (
-        (arguments[1], arguments[2:]) if arguments[:1] == ["--graph"] and arguments[1:] else (None, arguments)
-    )
-    if rest[:1] == ["hook"] and not {"-h", "--help"}.intersection(rest):
+    arguments, location = sys.argv[1:], None
+    if len(arguments) > 2 and arguments[0] == "--graph":
+        _, location, *arguments = arguments
+    event = b"" if arguments else _event_on_input()
+    if event or (arguments[:1] == ["hook"] and not {"-h", "--help"}.intersection(arguments)):
+        from loregraph.hosts.settings import WHERE_INSTALLED
         from loregraph.surfaces.hosts.hook import run as hook  # a person waits for it, so it skips the command parser
 
-        hook(location, *rest[1:2])
-    if not arguments and (event := _event_on_input()):
-        from loregraph.surfaces.hosts.hook import run as hook
-
-        hook(None, data=event)
+        hook(location, *arguments[1:2], where_installed=WHERE_INSTALLED in arguments, data=event)
     from loregraph.surfaces.cli.app import run
 
     run()

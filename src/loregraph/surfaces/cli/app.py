@@ -19,6 +19,7 @@ _INTERRUPTED = 130
 _MOST_SUGGESTED = 3
 # A heading of the help, the module that has its commands, and their names.
 _GROUPS = (
+    ("Set up", "installing", ("setup", "install", "uninstall")),
     ("Ask", "asking", ("context", "search")),
     ("Talk, with a language model", "talking", ("ask", "chat", "telegram")),
     ("Tend the graph, with a language model", "agents", ("agents",)),
@@ -46,7 +47,7 @@ _GROUPS = (
     ("The person", "profile", ("profile", "onboard")),
     ("Look after the graph", "health", ("init", "stats", "doctor", "backup", "copy", "snapshots", "wipe")),
     ("Serve", "serving", ("serve", "token", "jobs")),
-    ("Connect", "connecting", ("install", "uninstall", "mcp", "hook", "completion")),
+    ("Connect", "connecting", ("mcp", "hook", "completion")),
 )
 _MODULES = {name: module for _, module, names in _GROUPS for name in names}
 
@@ -98,7 +99,7 @@ def root(ctx: click.Context, graph: str | None, project: str | None) -> None:
 
     \b
     Examples:
-      loregraph ingest .
+      loregraph setup
       loregraph add "We deploy on Fridays."
       loregraph context "when do we deploy?"
     """

@@ -1,80 +1,28 @@
 """Commands that connect the graph to agents and shells."""
 
-import os
 from functools import cache
 
 import click
 from click.shell_completion import BashComplete, FishComplete, ZshComplete
 
-from loregraph.engine.configuration import load_settings
+from loregraph.engine.configuration import home, load_settings
 from loregraph.engine.discovery import find_project
 from loregraph.engine.project import current_folder, local_path
 from loregraph.graph import Graph
 from loregraph.graph import open as open_graph
 from loregraph.hosts.registry import HOSTS
-from loregraph.hosts.settings import ONLY_IN, acts_in
-from loregraph.surfaces.cli import output
-from loregraph.surfaces.cli.commands import command, files, mark_project, opened, options, toolsets, watching
-from loregraph.surfaces.hosts.installation import Installation, change_settings
+from loregraph.hosts.settings import WHERE_INSTALLED
+from loregraph.surfaces.cli.commands import files, toolsets, watching
+from loregraph.surfaces.hosts.markers import installed_marker
 
 _SHELLS = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}
-_installing = options(
-    click.argument("host", type=click.Choice(list(HOSTS))),
-    click.option("--user", is_flag=True, help="For all your projects, not only this one."),
-    click.option("--dry-run", is_flag=True, help="Show the changes, and make none."),
-)
-
-
-def _show_installation(done: Installation) -> None:
-    for change in done.changes:
-        output.say(change.diff if done.dry_run else f"{'removed' if change.removed else 'wrote'} {change.path}")
-    if not done.changes:
-        output.say("nothing to change")
-
-
-@command(_show_installation, anywhere=True)
-@_installing
-@toolsets
-def install(_: Graph, host: str, user: bool, dry_run: bool, toolsets: list[str]) -> Installation:
-    """Set up an agent host to use the graph.
-
-    Claude Code gets hooks and the MCP server; Codex and Cursor get the MCP server. Other settings stay.
-    Toolsets that you name are added to the server's ten tools.
-
-    \b
-    Examples:
-      loregraph install claude-code
-      loregraph install cursor --toolsets code,findings,skills --dry-run
-    """
-    if toolsets:
-        from loregraph.surfaces.mcp.tools import tools_for
-
-        tools_for(toolsets, read_only=False)  # or a slip would show only in the host's log
-    graph = click.get_current_context().obj
-    done = change_settings(host, graph, user=user, dry_run=dry_run, remove=False, toolsets=toolsets)
-    if not user and not dry_run:
-        if not opened(creates=True).stats().passages:
-            output.tell('the graph is empty; "loregraph ingest ." reads the project into it')
-        mark_project()
-    return done
-
-
-@command(_show_installation, anywhere=True)
-@_installing
-def uninstall(_: Graph, host: str, user: bool, dry_run: bool) -> Installation:
-    """Take Loregraph out of a host's settings. The graph stays.
-
-    \b
-    Example:
-      loregraph uninstall claude-code
-    """
-    return change_settings(host, None, user=user, dry_run=dry_run, remove=True)
 
 
 @click.command(context_settings={"ignore_unknown_options": True, "allow_extra_args": True})
 @click.argument("host", default="claude-code")
+@click.option(WHERE_INSTALLED, is_flag=True, help='Act only in projects where "install HOST" was run.')
 @click.pass_obj
-def hook(graph: str | None, host: str) -> None:
+def hook(graph: str | None, host: str, where_installed: bool) -> None:
     """Handle an event of a host, by default Claude Code, read from standard input.
 
     "install" sets it up. It always exits with 0, and notes its failures in hook.log, beside the graph.
@@ -85,7 +33,7 @@ def hook(graph: str | None, host: str) -> None:
     """
     from loregraph.surfaces.hosts.hook import run
 
-    run(graph, host)
+    run(graph, host, where_installed=where_installed)
 
 
 @click.command()
@@ -95,8 +43,19 @@ def hook(graph: str | None, host: str) -> None:
 @watching
 @click.option("--refresh", is_flag=True, help="Watch the folders that have been ingested, now or later.")
 @files("Let the tools reach this folder too. May be repeated.")
+@click.option(
+    WHERE_INSTALLED,
+    type=click.Choice(list(HOSTS)),
+    help='Offer no tools in a project where "install HOST" was not run.',
+)
 def mcp(
-    agent: bool, toolsets: list[str], read_only: bool, watch: str | None, refresh: bool, folders: tuple[str, ...]
+    agent: bool,
+    toolsets: list[str],
+    read_only: bool,
+    watch: str | None,
+    refresh: bool,
+    folders: tuple[str, ...],
+    where_installed: str | None,
 ) -> None:
     """Serve the graph to an agent over MCP, on standard input and output.
 
@@ -111,7 +70,7 @@ def mcp(
     if read_only and (watch or refresh):
         raise click.UsageError(f"--{'watch' if watch else 'refresh'} writes, so it cannot be combined with --read-only")
     tools = tools_for(toolsets, read_only=read_only, agent=agent)
-    if ONLY_IN in os.environ and not acts_in(find_project(current_folder(), load_settings().home).folder):
+    if where_installed and not installed_marker(find_project(current_folder(), home()).graph, where_installed).exists():
         from loregraph.surfaces.mcp import idle
 
         idle.serve()

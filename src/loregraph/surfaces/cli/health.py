@@ -66,7 +66,7 @@ def stats(graph: Graph) -> Stats:
 @command(output.diagnosis)
 @click.option("--repair", is_flag=True, help="First rebuild the indexes and compute the missing vectors.")
 def doctor(graph: Graph, repair: bool) -> Diagnosis:
-    """Check the graph, the model and the ingested folders.
+    """Check the graph, the model, the ingested folders and the agent hosts.
 
     Exits with 1 when the graph is damaged.
 
@@ -74,10 +74,12 @@ def doctor(graph: Graph, repair: bool) -> Diagnosis:
     Example:
       loregraph doctor
     """
+    from loregraph.surfaces.hosts.status import host_checks
+
     diagnosis = graph.doctor(repair=repair)
     if not diagnosis.ok:
         fail_after_output()
-    return diagnosis
+    return Diagnosis(diagnosis.ok, [*diagnosis.checks, *host_checks(click.get_current_context().obj)])
 
 
 @command(lambda made: output.say(f"wrote {made.path} ({made.bytes / 1e6:,.1f} MB)"))

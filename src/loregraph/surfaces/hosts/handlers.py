@@ -31,6 +31,8 @@ from loregraph.surfaces.hosts.unanswered import Unanswered
 _MOST_CHARACTERS = 10_000  # the host's limit
 _READ_AT_ONCE = 2_000_000  # bytes of transcript; a longer one is read in the background
 _UPKEEP = "loregraph_upkeep"  # the field of our own event, for a process that nobody waits for
+PROBE = "loregraph_probe"
+"""The field of the event by which `setup` sees that the hook reaches the graph."""
 
 
 class Call(NamedTuple):
@@ -205,13 +207,21 @@ def _end(call: Call) -> None:
 
 
 def _upkeep(call: Call, *, compact: bool = False) -> None:
+    from loregraph.areas.memory.importing import follow_memory_files
+
     with call.open(timeout=60) as graph:
         try:
             graph.memory.record([], call.conversation)  # waits for the lock, and so empties the spool
             _catch_up(call, graph)
+            follow_memory_files(engine_of(graph), call.host)
         finally:
             if compact:
                 graph.memory.compact()
+
+
+def _probe(call: Call) -> str:
+    with call.open(timeout=10) as graph:
+        return graph.memory.brief().text or "there is nothing to say yet"
 
 
 class _Recorded(NamedTuple):
@@ -286,6 +296,8 @@ def _in_the_background(call: Call, *, compact: bool) -> None:
 class Handler(NamedTuple):
     handle: Callable[[Call], str | None]
     seconds: float
+    is_for_host: bool = True
+    """False for our own events."""
 
 
 _HANDLERS = {
@@ -305,6 +317,8 @@ def handling(host: Host, fields: Row) -> tuple[Event, Handler] | None:
     """Returns what a hook's input means and what is to be done about it, if anything."""
     if _UPKEEP in fields:
         conversation, transcript, compact = fields[_UPKEEP]
-        return Event("end", conversation, transcript), Handler(partial(_upkeep, compact=compact), 900)
+        return Event("end", conversation, transcript), Handler(partial(_upkeep, compact=compact), 900, False)
+    if PROBE in fields:
+        return Event("start", PROBE), Handler(_probe, 30, False)
     event = host.event(fields)
     return event and (event, _HANDLERS[event.moment])

@@ -15,10 +15,10 @@ from loregraph.engine.configuration import home
 from loregraph.engine.discovery import are_hooks_on, find_project
 from loregraph.engine.project import enter, local_path, place_of, project_named
 from loregraph.hosts.registry import HOSTS
-from loregraph.hosts.settings import acts_in
 from loregraph.language.secrets import mask
 from loregraph.model import checks
 from loregraph.model.errors import InvalidInput, LoregraphError
+from loregraph.surfaces.hosts.markers import installed_marker, note_run
 from loregraph.system.privacy import private_opener, restrict
 
 _SECONDS_FOR_INPUT = 5
@@ -26,8 +26,8 @@ _LONGEST_LOG = 1_000_000
 
 
 class _Hook:
-    def __init__(self, location: str | None, host: str) -> None:
-        self._location, self._host = location, host
+    def __init__(self, location: str | None, host: str, where_installed: bool) -> None:
+        self._location, self._host, self._where_installed = location, host, where_installed
         self._logs = [home() / "hook.log"]
         """The first that can be written is used."""
         self._name = "hook"
@@ -63,6 +63,8 @@ class _Hook:
         self._name = str(fields.get("hook_event_name") or "hook")[:40]
         if found := handling(host, fields):
             event, handler = found
+            if handler.is_for_host:
+                note_run(project, host.name)
             self._deadline = time.monotonic() + handler.seconds
             told: list[str] = []
             text = handler.handle(Call(host, event, project, self._location, self.note, told.append, self._at_deadline))
@@ -74,7 +76,7 @@ class _Hook:
         folder = local_path("cwd", cwd or ".")  # which the agent may have removed
         self._location = enter(next(filter(os.path.isdir, (folder, *folder.parents))), self._location)
         project = find_project(Path.cwd(), home())
-        if not acts_in(project.folder):
+        if self._where_installed and not installed_marker(project.graph, self._host).exists():
             return None
         if self._location is None:
             if not are_hooks_on(project, Path.cwd(), home()):
@@ -115,8 +117,10 @@ def _append(log: Path, line: str) -> None:
         print(time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), line, file=file)
 
 
-def run(location: str | None, host: str = "claude-code", *, data: bytes = b"") -> NoReturn:
+def run(
+    location: str | None, host: str = "claude-code", *, where_installed: bool = False, data: bytes = b""
+) -> NoReturn:
     """The event is read from standard input, unless `data` has it."""
     gc.set_threshold(100_000)
-    _Hook(location, host).run(data)
+    _Hook(location, host, where_installed).run(data)
     os._exit(0)

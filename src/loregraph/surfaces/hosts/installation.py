@@ -1,66 +1,48 @@
-"""Adds Loregraph to the settings of agent hosts, and takes it out again. All else in them stays."""
+"""Adds Loregraph to the settings of agent hosts, and takes it out again. All else in them stays.
 
-import difflib
+Some hosts read a project's settings only in a folder that has them, and so not in a new worktree. An install into a
+project then writes to the person's own settings, with a flag that keeps the hook and the server to the projects that
+have a marker. The host's folder lists those projects, so that the last to leave can take it all out.
+"""
+
+import json
 import os
 import shutil
 import sys
 import sysconfig
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from loregraph.engine.configuration import home
-from loregraph.engine.project import local_path, place_of, project_folder
-from loregraph.hosts.registry import HOSTS
-from loregraph.hosts.settings import NAME, Rewrite, SettingsFile, Wiring
-from loregraph.language.decoding import decode
-from loregraph.language.secrets import mask
+from loregraph.engine.discovery import find_project
+from loregraph.engine.project import current_folder, local_path, make_folder, place_of
+from loregraph.hosts.host import Host
+from loregraph.hosts.settings import NAME, WHERE_INSTALLED, Part, Wiring
 from loregraph.model.errors import InvalidInput, Unavailable, quoted
-from loregraph.model.nodes import random_id
 from loregraph.store.address import Address
+from loregraph.surfaces.hosts.markers import installed_marker
+from loregraph.surfaces.hosts.settings_files import Change, SettingsFile
+from loregraph.system import git_excludes, git_files
 from loregraph.system.worktrees import worktree_around, worktree_at
 
+_GRAPH = "--graph"
 
-@dataclass(frozen=True, slots=True)
-class Change:
-    path: str
-    diff: str
-    removed: bool
+Scope = Literal["project", "user"]
 
 
 @dataclass(frozen=True, slots=True)
 class Installation:
     changes: list[Change]
     dry_run: bool
+    approvals: list[str]
+    """What the person must still do in the host."""
     warnings: list[str]
 
 
-def change_settings(
-    host: str, graph: str | None, *, user: bool, dry_run: bool, remove: bool, toolsets: Sequence[str] = ()
-) -> Installation:
-    """Every file is read and checked before any is written."""
-    command = None if remove else _command(graph)
-    planned = {}
-    for path, rewrite in _rewrites(host, user).items():
-        try:
-            old = decode(path.read_bytes()) if path.exists() else ""
-            planned[path] = (old, rewrite(old, Wiring(command, toolsets) if command else None))
-        except (OSError, ValueError, TypeError, InvalidInput) as error:
-            raise InvalidInput(f"cannot use {quoted(path)}, so nothing was changed: {error}") from None
-    changes = []
-    for path, (old, new) in planned.items():
-        if new != old:
-            lines = difflib.unified_diff(old.splitlines(), new.splitlines(), str(path), str(path), lineterm="", n=1)
-            changes.append(Change(str(path), mask("\n".join(lines)), not new))
-            if not dry_run:
-                _write(path, new)
-    local = changes and command and not user and command[0] != NAME
-    return Installation(
-        changes, dry_run, ["these files name a path on this machine; keep them out of commits"] if local else []
-    )
-
-
-def _command(graph: str | None) -> list[str]:
+def wiring_for(graph: str | None, toolsets: Sequence[str] = ()) -> Wiring:
     """The bare name if a host will find it; the full path if it lives in an environment that must be activated."""
     script = shutil.which(NAME, path=sysconfig.get_path("scripts")) or shutil.which(NAME)
     found = shutil.which(NAME)
@@ -68,8 +50,7 @@ def _command(graph: str | None) -> list[str]:
     if script is None:
         raise Unavailable("the loregraph command is not installed; install the package with pip")
     program = NAME if anywhere else os.path.abspath(script)
-    command = [program]
-    return [*command, "--graph", _without_secrets(graph)] if graph else command
+    return Wiring([program, _GRAPH, _without_secrets(graph)] if graph else [program], toolsets)
 
 
 def _without_secrets(location: str) -> str:
@@ -82,51 +63,212 @@ def _without_secrets(location: str) -> str:
     return location
 
 
-def _project() -> Path:
-    here = local_path("the current folder", ".")
-    worktree, holding = worktree_around(here), project_folder(here, home())
+def project_top() -> Path:
+    """The top of the current project, or of the worktree of it that we are in."""
+    worktree, holding = worktree_around(current_folder()), find_project(current_folder(), home()).folder
     return worktree.folder if worktree and not holding.is_relative_to(worktree.folder) else holding
 
 
-def _main_worktree() -> Path | None:
-    """Returns None unless the project is a whole repository that has one."""
-    worktree = worktree_at(_project())
-    return worktree.main if worktree and worktree.main != worktree.git and worktree.main.is_dir() else None
+class HostSettings:
+    """One host's settings, for the person and for the current project. Only `save` writes."""
+
+    def __init__(self, host: Host) -> None:
+        self._host, self._parts = host, host.parts()
+        self._project, self._top = find_project(current_folder(), home()), project_top()
+        worktree = worktree_at(self._top)
+        self._main = worktree.main if worktree and worktree.main != worktree.git and worktree.main.is_dir() else None
+        self._files: dict[Path, SettingsFile] = {}
+        self._marker = SettingsFile(
+            installed_marker(self._project.graph, host.name), self._project.graph.parent, private=True
+        )
+        self._wiring: Wiring | None = None
+        self._warnings: list[str] = []
+
+    def scope(self) -> Scope | None:
+        """Says by which install the host uses Loregraph in this project, if it does."""
+        in_users = [(file, part) for part in self._parts if (file := self._of_user(part)) and _is_by_us(part, file)]
+        if any(not file.has(part.rewrite, WHERE_INSTALLED) for file, part in in_users):
+            return "user"
+        in_project = any(file.has(part.rewrite) for part in self._parts if (file := self._of_project(part)))
+        return "project" if in_project or (in_users and self._marker.text) else None
+
+    def names_a_graph(self) -> bool:
+        """Whether it was installed with `--graph`."""
+        files = ((file, part) for part in self._parts for file in (self._of_project(part), self._of_user(part)))
+        return any(file and file.has(part.rewrite, _GRAPH) for file, part in files)
+
+    def install(self, wiring: Wiring) -> None:
+        """Into the project. Hooks that the person's own settings run are not repeated in the project's."""
+        self._wiring, has_options = wiring, bool(wiring.graph or wiring.toolsets)
+        if wiring.graph:  # the person's own settings serve other graphs
+            self._leave()
+        served = [part for part in self._parts if self._serve(part, wiring)]
+        if served and not wiring.graph:
+            self._enlist()
+        also = self._host.repository_settings(self._top, self._main) if self._main else {}
+        for part in self._parts:
+            if (file := self._of_project(part)) is None:
+                continue
+            if part.has_hooks:
+                file.edit(part.rewrite, None if part in served else wiring)
+            elif (
+                has_options
+                or file.has(part.rewrite)
+                or (part.is_usual and not ((part in served or also) and _is_tracked(file.path)))
+            ):
+                file.edit(part.rewrite, wiring)
+        for path, rewrite in also.items():
+            self._users_file(path).edit(rewrite, wiring)
+
+    def uninstall(self) -> None:
+        """From the project."""
+        for part in self._parts:
+            if file := self._of_project(part):
+                file.edit(part.rewrite, None)
+        for path, rewrite in (self._host.repository_settings(self._top, self._main) if self._main else {}).items():
+            self._users_file(path).edit(rewrite, None)
+        self._leave()
+        if self.scope() == "user":
+            advice = f'"loregraph uninstall {self._host.name} --user" ends that'
+            self._warnings.append(f"{self._host.title} still has Loregraph for all your projects; {advice}")
+
+    def install_for_user(self, wiring: Wiring) -> None:
+        self._wiring = wiring
+        for part in self._parts:
+            if file := self._of_user(part):
+                file.edit(part.rewrite, wiring)
+
+    def uninstall_for_user(self) -> None:
+        """The projects that have an install of their own keep what they need."""
+        markers = self._listed = [marker for marker in self._listed if os.path.exists(marker)]
+        for part in self._parts:
+            if (file := self._of_user(part)) and file.has(part.rewrite):
+                file.edit(part.rewrite, wiring_for(None)._replace(only_for=self._host.name) if markers else None)
+        if markers:
+            folders = ", ".join(sorted({str(find_project(Path(one).parent, home()).folder) for one in markers}))
+            self._warnings.append(f"{self._host.title} keeps Loregraph where it was installed by itself: {folders}")
+
+    def save(self, *, dry_run: bool = False) -> Installation:
+        changed = {file: change for file in self._files.values() if (change := file.change())}
+        if not dry_run:
+            for file in changed:
+                file.save()
+            if self._marker.change():
+                make_folder(self._project)
+                self._marker.save()
+            self._keep_out_of_git(list(changed))
+        approvals = [self._host.approvals] if self._wiring and changed and self._host.approvals else []
+        return Installation(list(changed.values()), dry_run, approvals, self._warnings)
+
+    def _serve(self, part: Part, wiring: Wiring) -> bool:
+        """Brings a part of the person's own settings up to date. Returns whether it acts in this project."""
+        file = self._of_user(part)
+        if file is None:
+            return False
+        is_there = file.has(part.rewrite)
+        if is_there and not _is_by_us(part, file):
+            return False
+        if wiring.graph:
+            is_usable = is_there and file.has(part.rewrite, wiring.graph)
+        else:
+            is_usable = not file.has(part.rewrite, _GRAPH) if is_there else self._host.needs_user_settings
+        if is_usable:
+            is_for_all = is_there and not file.has(part.rewrite, WHERE_INSTALLED)
+            file.edit(part.rewrite, Wiring(wiring.program, only_for="" if is_for_all else self._host.name))
+        return is_usable
+
+    def _enlist(self) -> None:
+        """The marker holds its own entry in the list, which may be from before the project was moved."""
+        entry = json.dumps(str(self._marker.path)) + "\n"
+        self._listed = [*self._others(), str(self._marker.path)]
+        self._marker.text = entry
+
+    def _leave(self) -> None:
+        self._listed, self._marker.text = self._others(), ""
+        for part in () if self._listed else self._parts:
+            if (file := self._of_user(part)) and file.has(part.rewrite, WHERE_INSTALLED):
+                file.edit(part.rewrite, None)
+
+    def _others(self) -> list[str]:
+        ours = {str(self._marker.path), *_paths_in(self._marker.text)}
+        return [marker for marker in self._listed if marker not in ours]
+
+    @property
+    def _listed(self) -> list[str]:
+        """The markers of the projects that rely on the person's own settings."""
+        return _paths_in(self._list.text)
+
+    @_listed.setter
+    def _listed(self, markers: list[str]) -> None:
+        self._list.text = "".join(json.dumps(marker) + "\n" for marker in sorted(markers))
+
+    @property
+    def _list(self) -> SettingsFile:
+        return self._users_file(self._host.folder / f"{NAME}-projects.txt")
+
+    def _users_file(self, path: Path) -> SettingsFile:
+        path = local_path("the settings' path", path)
+        top = local_path("the host's folder", self._host.folder)
+        return self._files.setdefault(path, SettingsFile(path, top, private=True))
+
+    def _of_user(self, part: Part) -> SettingsFile | None:
+        return self._users_file(part.for_user) if part.for_user else None
+
+    def _of_project(self, part: Part) -> SettingsFile | None:
+        if part.in_project is None:
+            return None
+        top = self._main if part.in_main_worktree and self._main else self._top
+        path = local_path("the settings' path", top / part.in_project)
+        if not path.is_relative_to(top):
+            raise InvalidInput(
+                f"{part.in_project} is a link out of the project, to {quoted(path)}; nothing was changed"
+            )
+        if any(other.for_user and local_path("the settings' path", other.for_user) == path for other in self._parts):
+            return None  # the project is the home folder
+        return self._files.setdefault(path, SettingsFile(path, top, private=False))
+
+    def _keep_out_of_git(self, changed: list[SettingsFile]) -> None:
+        """A file that has nothing but Loregraph is excluded, and so is one that the host means to be local."""
+        for file in changed:
+            parts = [part for part in self._parts if part.in_project and self._has_place(part, file)]
+            worktree = worktree_around(file.path.parent)
+            if not parts or worktree is None:
+                continue
+            rest = file.text
+            for part in parts:
+                rest = part.rewrite(rest, None)
+            with suppress(OSError):  # git then lists the file as new
+                if rest == file.text:
+                    git_excludes.stop_excluding(worktree, file.path)
+                elif (not rest or ".local." in file.path.name) and not _is_tracked(file.path):
+                    git_excludes.exclude(worktree, file.path)
+                elif self._wiring and self._wiring.program[0] != NAME:
+                    self._warnings.append(f"{file.path} now names a path on this machine; keep that out of commits")
+
+    def _has_place(self, part: Part, file: SettingsFile) -> bool:
+        with suppress(InvalidInput):  # an install for the user does not mind the project's links
+            return self._of_project(part) is file
+        return False
 
 
-def _rewrites(host: str, user: bool) -> dict[Path, Rewrite]:
-    rewrites = {path: file.rewrite for file in HOSTS[host].settings_files() if (path := _place(file, user))}
-    for file in HOSTS[host].settings_files():
-        if file.shared and not user and (path := _place(file, user=True)):
-            rewrites[path] = file.shared(str(project_folder(_project(), home())))
-    if not user and (main := _main_worktree()):
-        own = HOSTS[host].repository_settings(_project(), main)
-        rewrites |= {local_path("the settings' path", path): rewrite for path, rewrite in own.items()}
-    return rewrites
+def _is_by_us(part: Part, file: SettingsFile) -> bool:
+    """Whether a file has that part as `install` writes it. A server of our name may have been set up by hand."""
+    marks = [""] if part.has_hooks else ["--refresh", WHERE_INSTALLED]
+    return any(file.has(part.rewrite, mark) for mark in marks)
 
 
-def _place(file: SettingsFile, user: bool) -> Path | None:
-    if user:
-        return file.for_user and local_path("the settings' path", file.for_user)
-    if file.in_project is None:
-        return None
-    project = (file.in_main_worktree and _main_worktree()) or _project()
-    path = local_path("the settings' path", project / file.in_project)
-    if not path.is_relative_to(project):
-        raise InvalidInput(f"{file.in_project} is a link out of the project, to {quoted(path)}; nothing was changed")
-    return path
+def _paths_in(text: str) -> list[str]:
+    """Each is a line of JSON. A damaged line is passed over."""
+    paths = []
+    for line in text.splitlines():
+        with suppress(ValueError):
+            paths.append(str(json.loads(line)))
+    return paths
 
 
-def _write(path: Path, text: str) -> None:
-    """The host never sees half a file. One that held nothing but our settings is removed."""
-    partial = path.with_name(f".{random_id()}.partial")
-    try:
-        if not text:
-            path.unlink(missing_ok=True)
-            return
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial.touch(path.stat().st_mode & 0o777 if path.exists() else 0o644)
-        partial.write_text(text, encoding="utf-8", errors="backslashreplace")
-        partial.replace(path)
-    except OSError as error:
-        raise Unavailable(f"cannot write {quoted(path)}: {error.strerror}") from None
+def _is_tracked(path: Path) -> bool:
+    worktree = worktree_around(path.parent)
+    with suppress(Unavailable):
+        if worktree and path.exists():
+            return path.relative_to(worktree.folder).as_posix() in git_files.tracked_files(worktree.folder)
+    return False

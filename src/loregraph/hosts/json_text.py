@@ -1,27 +1,17 @@
-"""Edits of settings in JSON with comments. The comments stay, and so does the layout of all that is not changed."""
+"""Edits JSON as text. Comments stay, and so does the layout of all that is not changed."""
 
 import json
 import re
 from typing import Any, NamedTuple
 
-from loregraph.hosts.settings import Edit, Rewrite, Wiring, in_json
 from loregraph.language.decoding import without_comments
 
 _TOKEN = r'"(?:[^"\\]|\\.)*"|//[^\r\n]*|/\*(?s:.*?)\*/|[\[\]{},:]|[^\s\[\]{},:/]+'
 
 
-def in_jsonc(*edits: Edit) -> Rewrite:
-    def rewrite(text: str, wiring: Wiring | None) -> str:
-        plain = without_comments(text)
-        edited = in_json(*edits)(plain, wiring)
-        if edited == plain:
-            return text
-        if not plain.strip():
-            return f"{text.rstrip()}\n{edited}".lstrip()
-        patched = _Document(text).with_value(json.loads(edited or "{}"))
-        return "" if "".join(patched.split()) == "{}" else patched
-
-    return rewrite
+def with_value(text: str, new: Any) -> str:
+    """Returns a valid document, changed as little as will make it mean the new value."""
+    return _Document(text).with_value(new)
 
 
 class _Value(NamedTuple):

@@ -1,0 +1,26 @@
+"""Small files beside a project's graph: which hosts it was installed into, and when their hooks last ran."""
+
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+
+def installed_marker(graph: Path, host: str) -> Path:
+    """Where it exists, the hook and the server in the person's own settings act. It moves with the project."""
+    return graph.with_name(f"{host}.installed")
+
+
+def note_run(graph: Path, host: str) -> None:
+    with suppress(OSError):  # the folder may be read-only
+        if not (marker := _run_marker(graph, host)).is_symlink():  # as a cloned repository could hold
+            marker.touch(0o600)
+
+
+def last_run(graph: Path, host: str) -> datetime | None:
+    with suppress(OSError):
+        return datetime.fromtimestamp(_run_marker(graph, host).stat().st_mtime, UTC)
+    return None
+
+
+def _run_marker(graph: Path, host: str) -> Path:
+    return graph.with_name(f"{host}.ran")

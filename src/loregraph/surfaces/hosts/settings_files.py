@@ -1,0 +1,89 @@
+"""Changes to several files of settings, which are all read and checked before any is written."""
+
+import difflib
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from loregraph.hosts.settings import Rewrite, Wiring
+from loregraph.language.decoding import decode
+from loregraph.language.secrets import mask
+from loregraph.model.errors import InvalidInput, Unavailable, quoted
+from loregraph.model.nodes import random_id
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    path: str
+    diff: str
+    removed: bool
+
+
+class SettingsFile:
+    """A missing file has an empty text, and one whose text has become empty is removed."""
+
+    def __init__(self, path: Path, top: Path, *, private: bool) -> None:
+        """Folders below `top` are removed with their last file."""
+        self.path, self._top, self._private = path, top, private
+        self._new: str | None = None
+
+    @cached_property
+    def _bytes(self) -> bytes:
+        return self.path.read_bytes() if self.path.exists() else b""
+
+    @cached_property
+    def _old(self) -> str:
+        return decode(self._bytes)
+
+    @property
+    def text(self) -> str:
+        return self.rewritten(lambda text, _: text, None)
+
+    @text.setter
+    def text(self, text: str) -> None:
+        self._new = text
+
+    def rewritten(self, rewrite: Rewrite, wiring: Wiring | None) -> str:
+        try:
+            return rewrite(self._old if self._new is None else self._new, wiring)
+        except (OSError, ValueError, TypeError, RecursionError, InvalidInput) as error:
+            raise InvalidInput(f"cannot use {quoted(self.path)}, so nothing was changed: {error}") from None
+
+    def edit(self, rewrite: Rewrite, wiring: Wiring | None) -> None:
+        self.text = self.rewritten(rewrite, wiring)
+
+    def has(self, rewrite: Rewrite, word: str = "") -> bool:
+        """Whether it has what the rewrite would take out, and with `word`, whether that word is in it."""
+        text, without = self.text, self.rewritten(rewrite, None)
+        return text.count(word) > without.count(word) if word else text != without
+
+    def change(self) -> Change | None:
+        if self._new is None or self._new == self.rewritten(lambda *_: self._old, None):
+            return None
+        name = str(self.path)
+        lines = difflib.unified_diff(self._old.splitlines(), self._new.splitlines(), name, name, lineterm="", n=1)
+        return Change(name, mask("\n".join(lines)), not self._new)
+
+    def save(self) -> None:
+        try:
+            self._write() if self.text else self._remove()
+        except OSError as error:
+            raise Unavailable(f"cannot write {quoted(self.path)}: {error.strerror}") from None
+
+    def _write(self) -> None:
+        """The host never sees half a file."""
+        partial = self.path.with_name(f".{random_id()}.partial")
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        partial.touch(self.path.stat().st_mode & 0o777 if self.path.exists() else 0o600 if self._private else 0o644)
+        newline = "\r\n" if b"\r\n" in self._bytes else "\n"
+        partial.write_text(self.text, encoding="utf-8", errors="backslashreplace", newline=newline)
+        partial.replace(self.path)
+
+    def _remove(self) -> None:
+        self.path.unlink(missing_ok=True)
+        with suppress(OSError):  # at the first that is not empty
+            for folder in self.path.parents:
+                if folder == self._top or not folder.is_relative_to(self._top):
+                    return
+                folder.rmdir()
