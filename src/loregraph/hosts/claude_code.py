@@ -1,7 +1,5 @@
 """Claude Code."""
 
-import html
-import json
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -10,9 +8,10 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
-from loregraph.hosts.host import HOST, SUBAGENT, Cancelled, Event, Host, Moment, Row, Transcript, UnknownRow
+from loregraph.hosts.events import Event, Moment, timeouts
+from loregraph.hosts.host import Host
 from loregraph.hosts.settings import (
     NAME,
     READING_TOOLS,
@@ -27,10 +26,20 @@ from loregraph.hosts.settings import (
     in_json,
     server_in,
 )
+from loregraph.hosts.transcript import HOST, SUBAGENT, Cancelled, Transcript, UnknownRow
 from loregraph.language.content import words
+from loregraph.language.json_rows import Row, as_list, as_object, objects, row_in
 
-_TIMEOUTS = {"PreCompact": 30, "SessionEnd": 2}
-_USUAL_TIMEOUT = 10
+_MOMENTS: Mapping[str, Moment] = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "Stop": "reply",
+    "SubagentStart": "agent start",
+    "SubagentStop": "agent result",
+    "PreCompact": "before compaction",
+    "PostCompact": "after compaction",
+    "SessionEnd": "end",
+}
 _TAIL = 500_000  # bytes of a transcript in which an agent's order is looked for
 
 # These wrap what the host, an editor or an app adds to a prompt.
@@ -55,7 +64,7 @@ _REFUSAL = (
 )
 
 
-def as_typed(prompt: str) -> str:
+def _as_typed(prompt: str) -> str:
     """Returns the person's part of a prompt: a command as they typed it, and what they pasted as a quotation."""
     if "<" in prompt:
         prompt = re.sub(r'(?s)<pasted_content( id="\w+"|)>(.*?)(?:</pasted_content\1>|\Z)', _quoted, prompt)
@@ -86,13 +95,9 @@ def _summary(text: str) -> str:
     return text.strip()
 
 
-def _object(value: object) -> Row:
-    return value if isinstance(value, dict) else {}
-
-
 def _blocks(row: Row, kind: str) -> list[Row]:
-    content = _object(row.get("message")).get("content")
-    return [block for block in content if _object(block).get("type") == kind] if isinstance(content, list) else []
+    content = as_list(as_object(row.get("message")).get("content"))
+    return [block for block in objects(content) if block.get("type") == kind]
 
 
 @dataclass
@@ -167,11 +172,11 @@ class _Session(Transcript):
 
     def _said(self, row: Row) -> list[tuple[str, str]]:
         """Returns each role with its words, which may be none."""
-        kind, message, attachment = row.get("type"), row.get("message"), _object(row.get("attachment"))
+        kind, message, attachment = row.get("type"), row.get("message"), as_object(row.get("attachment"))
         if attachment.get("type") == "queued_command":
             return _said_as_user(words(attachment.get("prompt")), attachment)
         if kind not in ("user", "assistant"):
-            if _object(message).get("content") and kind not in ("system", "progress"):
+            if as_object(message).get("content") and kind not in ("system", "progress"):
                 raise UnknownRow
             return []
         if not isinstance(message, dict):
@@ -192,63 +197,59 @@ class _Session(Transcript):
             and "toolDenialKind" not in row
         ):
             return  # a server could write any of these
-        outcome = _object(row.get("toolUseResult"))
+        outcome = as_object(row.get("toolUseResult"))
         if "agentId" in outcome and outcome.get("status") == "completed":
             yield SUBAGENT, words(outcome.get("content")).strip()
-        for question, answer in _object(outcome.get("answers")).items():
+        for question, answer in as_object(outcome.get("answers")).items():
             yield "assistant", question
             yield "user", words(answer).strip()
         for result in results:
             refusal = re.fullmatch(_REFUSAL, words(result.get("content"))) if result.get("is_error") else None
             if refusal:
-                yield "user", as_typed(refusal[1])
+                yield "user", _as_typed(refusal[1])
 
     def former_message(self, row: Row) -> Row | None:
         is_plain = row.get("type") == "user" and not row.get("isMeta") and not row.get("isSidechain")
-        text = words(_object(row.get("message")).get("content")) if is_plain else ""
-        return {"id": row.get("uuid"), "role": "user", "content": text} if text and not as_typed(text) else None
+        text = words(as_object(row.get("message")).get("content")) if is_plain else ""
+        return {"id": row.get("uuid"), "role": "user", "content": text} if text and not _as_typed(text) else None
 
 
 def _said_as_user(text: str, row: Row) -> list[tuple[str, str]]:
     """Much that the host gives the model in the person's role is not theirs."""
     if re.match(r"\s*(?:<system-reminder>[^<]*)?<task-notification>", text):
+        import html  # slow to import, and a prompt's hook does without it
+
         results = re.findall(r"(?s)<result>(.*?)</result>\s*(?:<usage>|<worktree>|</task-notification>)", text)
-        return [*((SUBAGENT, html.unescape(result).strip()) for result in results), ("user", as_typed(text))]
+        return [*((SUBAGENT, html.unescape(result).strip()) for result in results), ("user", _as_typed(text))]
     if text.startswith(_PLAN):  # the agent wrote it, and the host hands it to a new conversation
         return [(HOST, text.partition("\nIf you need specific details from before")[0].strip())]
-    if row.get("isMeta") or _object(row.get("origin")).get("kind", "human") != "human":
+    if row.get("isMeta") or as_object(row.get("origin")).get("kind", "human") != "human":
         return []
     if row.get("rowSource") == "local" and text.startswith("<command-name>"):
         return []
-    return [("user", as_typed(text))]
+    return [("user", _as_typed(text))]
 
 
 def _order_for(agent: object, transcript: object) -> str:
     """Returns the order that started an agent, or if that is not sure, the orders of all that are starting."""
     orders: dict[str, Any] = {}
-    for row in _last_rows(str(transcript)):
-        outcome = _object(row.get("toolUseResult"))
+    for row in _tail_rows(str(transcript)):
+        outcome = as_object(row.get("toolUseResult"))
         if agent and outcome.get("agentId") == agent:
             return str(outcome.get("prompt") or "")
         for call in _blocks(row, "tool_use"):
             if call.get("name") in ("Agent", "Task"):
-                orders[str(call.get("id"))] = _object(call.get("input")).get("prompt")
+                orders[str(call.get("id"))] = as_object(call.get("input")).get("prompt")
         for result in _blocks(row, "tool_result"):
             orders.pop(str(result.get("tool_use_id")), None)
     return words(list(orders.values()))
 
 
-def _last_rows(transcript: str) -> Iterator[Row]:
+def _tail_rows(transcript: str) -> Iterator[Row]:
     if os.path.isfile(transcript):
         with suppress(OSError), open(transcript, "rb") as file:
             file.seek(max(0, os.path.getsize(transcript) - _TAIL))
-            yield from _rows(file)
-
-
-def _rows(lines: Iterator[bytes]) -> Iterator[Row]:
-    for line in lines:
-        with suppress(ValueError, RecursionError):
-            yield _object(json.loads(line))
+            yield from map(row_in, file)
 
 
 def _hook(wiring: Wiring) -> Row:
@@ -261,7 +262,7 @@ def _allow_reading(settings: Settings, wiring: Wiring | None) -> None:
     if wiring:
         allowed = entry(entry(settings, "permissions"), "allow", list)
         allowed += [rule for rule in rules if rule not in allowed]
-    elif any(rule in (_object(settings.get("permissions")).get("allow") or ()) for rule in rules):
+    elif any(rule in (as_object(settings.get("permissions")).get("allow") or ()) for rule in rules):
         allowed = entry(settings["permissions"], "allow", list)
         allowed[:] = [rule for rule in allowed if rule not in rules]
         _drop_empty(settings, "permissions", "allow")
@@ -280,9 +281,9 @@ def _server_for_every_worktree(project: Path, main: Path, settings: Settings, wi
     That scope outranks the file, so it is left empty if the person has changed the server there.
     """
     edit, shared = server_in("mcpServers"), Row()
-    with suppress(OSError, ValueError):
-        shared = _object(json.loads((project / ".mcp.json").read_bytes()))
-    own = _object(_object(settings.get("projects")).get(main.as_posix()))
+    with suppress(OSError):
+        shared = row_in((project / ".mcp.json").read_bytes())
+    own = as_object(as_object(settings.get("projects")).get(main.as_posix()))
     was_there = bool(own)
     edit(shared, wiring)
     edit(own, wiring)
@@ -301,16 +302,6 @@ class ClaudeCode(Host):
     usual_folder = "~/.claude"
     folder_variable = "CLAUDE_CONFIG_DIR"
     approvals = 'trust the folder, and approve the server "loregraph"'
-    moments: ClassVar[Mapping[str, Moment]] = {
-        "SessionStart": "start",
-        "UserPromptSubmit": "prompt",
-        "Stop": "reply",
-        "SubagentStart": "agent start",
-        "SubagentStop": "agent result",
-        "PreCompact": "before compaction",
-        "PostCompact": "after compaction",
-        "SessionEnd": "end",
-    }
     transcript = _Session
 
     @property
@@ -318,7 +309,7 @@ class ClaudeCode(Host):
         return Path(os.path.expanduser(os.environ.get(self.folder_variable) or "~"), ".claude.json")
 
     def parts(self) -> list[Part]:
-        hooks = hooks_at({event: _TIMEOUTS.get(event, _USUAL_TIMEOUT) for event in self.moments}, _hook)
+        hooks = hooks_at(timeouts(_MOMENTS), _hook)
         ours = in_json(hooks, _allow_reading)
         return [
             Part(
@@ -337,7 +328,7 @@ class ClaudeCode(Host):
         return {self._state: in_json(partial(_server_for_every_worktree, project, main))}
 
     def event(self, fields: Row) -> Event | None:
-        moment = self.moments.get(str(fields.get("hook_event_name")))
+        moment = _MOMENTS.get(str(fields.get("hook_event_name")))
         # An agent without a type is one of the host's chores, such as a compaction. A prompt to an agent is an order.
         if moment is None or (moment.startswith("agent") and fields.get("agent_type") == ""):
             return None
@@ -345,7 +336,7 @@ class ClaudeCode(Host):
             return None
         transcript, text = fields.get("transcript_path"), fields.get("last_assistant_message")
         if moment == "prompt":
-            text = as_typed(fields["prompt"]) if isinstance(fields.get("prompt"), str) else fields.get("prompt")
+            text = _as_typed(fields["prompt"]) if isinstance(fields.get("prompt"), str) else fields.get("prompt")
         elif moment == "agent start":
             text = _order_for(fields.get("agent_id"), transcript)
         elif moment == "after compaction":
@@ -389,7 +380,7 @@ def _folder_name(project: Path) -> str:
 def _folders_above(transcript: Path) -> list[Path]:
     """The folder in which the conversation began, and those around it."""
     with suppress(OSError), transcript.open("rb") as file:
-        for row in _rows(islice(file, 20)):
+        for row in map(row_in, islice(file, 20)):
             if isinstance(row.get("cwd"), str):
                 return [Path(row["cwd"]), *Path(row["cwd"]).parents]
     return []

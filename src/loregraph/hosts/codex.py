@@ -3,15 +3,15 @@
 import json
 import os
 import re
-import sys
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import islice
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
-from loregraph.hosts.host import HOST, SUBAGENT, Cancelled, Event, Host, Moment, Row, Transcript, UnknownRow
+from loregraph.hosts.events import Event, Moment, timeouts
+from loregraph.hosts.host import Host
 from loregraph.hosts.settings import (
     NAME,
     Part,
@@ -22,20 +22,21 @@ from loregraph.hosts.settings import (
     in_toml,
     server_in,
 )
+from loregraph.hosts.transcript import HOST, SUBAGENT, Cancelled, Transcript, UnknownRow
 from loregraph.language.content import words
+from loregraph.language.json_rows import Row, as_object
 from loregraph.model.errors import Unavailable
 from loregraph.model.nodes import digest_of
 
-_TIMEOUTS = {
-    "SessionStart": 10,
-    "UserPromptSubmit": 10,
-    "Stop": 10,
-    "SubagentStart": 10,
-    "SubagentStop": 10,
-    "PreCompact": 30,
-    "SessionEnd": 2,
+_MOMENTS: Mapping[str, Moment] = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "Stop": "reply",
+    "SubagentStart": "agent start",
+    "SubagentStop": "agent result",
+    "PreCompact": "before compaction",
+    "SessionEnd": "end",
 }
-"""Codex asks the person to trust a hook anew whenever its command or its timeout changes."""
 _GRACE = "mcp_optional_startup_grace_ms"
 _GRACE_LINE = f"{_GRACE} = 10000 # for {NAME}"
 _VARIABLES = ["LOREGRAPH_HOME", "LOREGRAPH_GRAPH", "LOREGRAPH_AUTHOR", "LOREGRAPH_EMBEDDING_MODEL", "XDG_DATA_HOME"]
@@ -84,13 +85,9 @@ def _json_in(tag: str, text: str) -> Any:
     return json.loads(text.removeprefix(f"<{tag}>").rpartition("</")[0])
 
 
-def _object(value: object) -> Row:
-    return value if isinstance(value, dict) else {}
-
-
 def _is_of_an_agent(session: Row) -> bool:
     """Whether Codex started the thread itself, so that no prompt in it is the person's."""
-    return session.get("thread_source") == "subagent" or not _object(session.get("source")).keys().isdisjoint(
+    return session.get("thread_source") == "subagent" or not as_object(session.get("source")).keys().isdisjoint(
         ("subagent", "internal")
     )
 
@@ -103,13 +100,13 @@ def _session(first: list[Row]) -> Row:
     """Returns what a rollout says of its own thread."""
     headers = (row for row in first if row.get("type") == "session_meta" or _is_old_header(row))
     header = next(headers, {})
-    return _object(header.get("payload", header))
+    return as_object(header.get("payload", header))
 
 
 def _event(row: Row) -> Row:
     """Returns a row's event, or the item that it completes."""
-    event = _object(row.get("payload")) if row.get("type") == "event_msg" else {}
-    return _object(event.get("item")) if event.get("type") == "item_completed" else event
+    event = as_object(row.get("payload")) if row.get("type") == "event_msg" else {}
+    return as_object(event.get("item")) if event.get("type") == "item_completed" else event
 
 
 def _is_timed(id: object) -> bool:
@@ -257,13 +254,11 @@ def _head(rollout: Path) -> Row:
     opener: Any = open
     errors: tuple[type[Exception], ...] = (OSError, EOFError, ValueError, RecursionError)
     if rollout.suffix == ".zst":
-        if sys.version_info >= (3, 14):
-            from compression import zstd
-        else:
-            from backports import zstd
+        from loregraph.system import zstd
+
         opener, errors = zstd.open, (*errors, zstd.ZstdError)
     with suppress(*errors), opener(rollout, "rb") as file:
-        header = _object(json.loads(file.readline()))
+        header = as_object(json.loads(file.readline()))
         if not _is_old_header(header):
             return _session([header])
         for line in islice(file, 5):
@@ -298,20 +293,11 @@ class Codex(Host):
     usual_folder = "~/.codex"
     folder_variable = "CODEX_HOME"
     approvals = 'trust the project, and then its hooks: answer "Hooks need review" at the start, or type /hooks'
-    moments: ClassVar[Mapping[str, Moment]] = {
-        "SessionStart": "start",
-        "UserPromptSubmit": "prompt",
-        "Stop": "reply",
-        "SubagentStart": "agent start",
-        "SubagentStop": "agent result",
-        "PreCompact": "before compaction",
-        "SessionEnd": "end",
-    }
     transcript = _Rollout
     needs_user_settings = True
 
     def parts(self) -> list[Part]:
-        hooks = in_json(hooks_at(_TIMEOUTS, _hook))
+        hooks = in_json(hooks_at(timeouts(_MOMENTS), _hook))
         return [
             Part(".codex/hooks.json", self.folder / "hooks.json", hooks, has_hooks=True, in_main_worktree=True),
             Part(".codex/config.toml", self.folder / "config.toml", _with_server),
@@ -322,7 +308,7 @@ class Codex(Host):
         return os.path.basename(str(transcript)).startswith("rollout-") if transcript else "turn_id" in fields
 
     def event(self, fields: Row) -> Event | None:
-        moment, transcript = self.moments.get(str(fields.get("hook_event_name"))), fields.get("transcript_path")
+        moment, transcript = _MOMENTS.get(str(fields.get("hook_event_name"))), fields.get("transcript_path")
         if moment is None:
             return None
         if moment not in ("agent start", "agent result"):
@@ -370,7 +356,7 @@ class Codex(Host):
         if any(map(folder.is_relative_to, folders)):
             return True
         # Codex removes its worktrees, which are worktrees/ID/NAME. One is known by its name and its commit.
-        worktrees, commit = self.folder / "worktrees", str(_object(session.get("git")).get("commit_hash"))
+        worktrees, commit = self.folder / "worktrees", str(as_object(session.get("git")).get("commit_hash"))
         if not folder.is_relative_to(worktrees) or not re.fullmatch("[0-9a-f]{40,64}", commit):
             return False
         name = folder.relative_to(worktrees).parts[1:2]

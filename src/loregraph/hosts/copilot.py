@@ -5,11 +5,12 @@ import os
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import ClassVar
 
-from loregraph.hosts.host import Cancelled, Event, Host, Moment, Row, Transcript
-from loregraph.hosts.rows import last_rows, objects, row_in
+from loregraph.hosts.events import Event, Moment
+from loregraph.hosts.host import Host
 from loregraph.hosts.settings import NAME, Part, Settings, Wiring, hook_command, in_json, server_in
+from loregraph.hosts.transcript import Cancelled, Transcript
+from loregraph.language.json_rows import Row, last_rows, objects, row_in
 
 _SECONDS = 10
 _TRANSCRIPT = "events.jsonl"
@@ -72,7 +73,6 @@ class Copilot(Host):
     usual_folder = "~/.copilot"
     folder_variable = "COPILOT_HOME"
     approvals = "trust the folder"
-    moments: ClassVar[Mapping[str, Moment]] = _MOMENTS
     transcript = _Events
     needs_user_settings = True
     runs_claude_codes_hooks = True
@@ -93,7 +93,7 @@ class Copilot(Host):
         return "timestamp" in fields and "COPILOT_CLI" in os.environ  # a host that it has started inherits the variable
 
     def event(self, fields: Row) -> Event | None:
-        moment, conversation = self.moments.get(str(fields.get("hook_event_name"))), fields.get("session_id")
+        moment, conversation = _MOMENTS.get(str(fields.get("hook_event_name"))), fields.get("session_id")
         if fields.get("agent_id"):
             is_an_order = moment == "prompt"
             return (

@@ -1,10 +1,7 @@
 """Cursor."""
 
-from collections.abc import Mapping
-from typing import ClassVar
-
-from loregraph.hosts.host import Event, Host, Moment, Row
-from loregraph.hosts.rows import objects
+from loregraph.hosts.events import Event
+from loregraph.hosts.host import Host
 from loregraph.hosts.settings import (
     Part,
     Settings,
@@ -15,6 +12,7 @@ from loregraph.hosts.settings import (
     is_our_hook,
     server_in,
 )
+from loregraph.language.json_rows import Row, objects
 
 _START = "sessionStart"
 
@@ -45,7 +43,6 @@ class Cursor(Host):
     program = "cursor"
     usual_folder = "~/.cursor"
     approvals = 'enable the server "loregraph" in its MCP settings'
-    moments: ClassVar[Mapping[str, Moment]] = {_START: "start"}
     runs_claude_codes_hooks = True
 
     def parts(self) -> list[Part]:

@@ -6,10 +6,9 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import ClassVar
 
-from loregraph.hosts.host import HOST, SUBAGENT, Cancelled, Event, Host, Moment, Row, Transcript, UnknownRow, Window
-from loregraph.hosts.rows import last_rows, objects, row_in
+from loregraph.hosts.events import Event, Moment, timeouts
+from loregraph.hosts.host import Host
 from loregraph.hosts.settings import (
     NAME,
     READING_TOOLS,
@@ -21,10 +20,14 @@ from loregraph.hosts.settings import (
     in_json,
     server_in,
 )
+from loregraph.hosts.transcript import HOST, SUBAGENT, Cancelled, Transcript, UnknownRow
 from loregraph.language.content import words
+from loregraph.language.json_rows import Row, last_rows, objects, row_in
 from loregraph.model.errors import InvalidInput
 
-_MILLISECONDS = {"BeforeAgent": 10_000, "AfterAgent": 10_000, "SessionEnd": 2_000}
+# SessionStart is not used. Gemini CLI puts its context before the prompt, and drops both on a resume.
+# Nor is PreCompress, which fires before every request.
+_MOMENTS: Mapping[str, Moment] = {"BeforeAgent": "prompt", "AfterAgent": "reply", "SessionEnd": "end"}
 _SUMMARY = "<state_snapshot>"
 _HOSTS_OWN_PROMPTS = (
     "<session_context>",
@@ -45,7 +48,7 @@ _CANCELLED = ("Request cancelled.", "User cancelled the request.")
 _COMMANDS = "about|auth|chat|clear|compress|exit|help|mcp|memory|model|quit|restore|resume|rewind|settings|stats|tools"
 
 
-def as_typed(prompt: str) -> str:
+def _as_typed(prompt: str) -> str:
     """Returns a prompt without the context of hooks and the files that it names, or nothing if it is the host's."""
     prompt = re.sub(r"<hook_context>[^<]*</hook_context>", "", prompt)
     prompt = prompt.partition("\n--- Content from referenced files ---")[0].strip()
@@ -134,7 +137,7 @@ def _speech(row: Row) -> Iterator[tuple[object, str, str]]:
     if _is_summary(row):
         yield row.get("id"), HOST, text.partition(_SUMMARY)[2].partition("</state_snapshot>")[0].strip()
     elif row.get("type") == "user":
-        yield row.get("id"), "user", as_typed(text)
+        yield row.get("id"), "user", _as_typed(text)
     elif row.get("type") == "gemini" and text not in _HOSTS_OWN_REPLIES:
         yield row.get("id"), "assistant", text
         for call in objects(row.get("toolCalls")):
@@ -164,21 +167,22 @@ def _last_reply(transcript: bytes) -> Row | None:
     return next((row for row in last_rows(transcript, '"gemini"') if row.get("type") == "gemini"), None)
 
 
-def _window(transcript: bytes | None, time: object) -> Window | None:
+def _window(transcript: bytes | None, time: object) -> tuple[str | None, bool]:
+    """Returns the id of the model's window if it may lack the brief, and whether a compaction began it."""
     if transcript is None:
-        return Window("first")
+        return "first", False
     if summary := next(filter(_is_summary, last_rows(transcript, _SUMMARY)), None):
-        return Window(str(summary.get("id")), compacted=True)
-    return None if _last_reply(transcript) else Window(str(time))  # a prompt that fails is withdrawn, with its brief
+        return str(summary.get("id")), True
+    return None if _last_reply(transcript) else str(time), False  # a prompt that fails is withdrawn, with its brief
 
 
 def _typed_for(prompt: str, transcript: bytes) -> str:
     """A hook is told what a command such as /init has become. Only the transcript has what the person typed."""
     for row in last_rows(transcript, '"displayContent"'):
         sent = _text(row.get("content"))
-        if row.get("displayContent") and sent.startswith(prompt) and not as_typed(sent.removeprefix(prompt)):
-            return as_typed(_text(row["displayContent"]))
-    return as_typed(prompt)
+        if row.get("displayContent") and sent.startswith(prompt) and not _as_typed(sent.removeprefix(prompt)):
+            return _as_typed(_text(row["displayContent"]))
+    return _as_typed(prompt)
 
 
 def _hook(wiring: Wiring) -> Row:
@@ -199,11 +203,7 @@ class Gemini(Host):
     name = "gemini"
     title = "Gemini CLI"
     program = "gemini"
-    usual_folder = "~/.gemini"
     approvals = "trust the folder"
-    # SessionStart is not used. Gemini CLI puts its context before the prompt, and drops both on a resume.
-    # Nor is PreCompress, which fires before every request.
-    moments: ClassVar[Mapping[str, Moment]] = {"BeforeAgent": "prompt", "AfterAgent": "reply", "SessionEnd": "end"}
     transcript = _Session
     needs_user_settings = True
 
@@ -212,15 +212,16 @@ class Gemini(Host):
         return Path(os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"), ".gemini")
 
     def parts(self) -> list[Part]:
+        milliseconds = {event: 1000 * seconds for event, seconds in timeouts(_MOMENTS).items()}
         files = ".gemini/settings.json", self.folder / "settings.json"
         return [
-            Part(*files, in_json(hooks_at(_MILLISECONDS, _hook), comments=True), has_hooks=True),
+            Part(*files, in_json(hooks_at(milliseconds, _hook), comments=True), has_hooks=True),
             Part(*files, in_json(server_in("mcpServers"), comments=True), is_usual=False),
             Part(None, self.folder / "policies" / f"{NAME}.toml", _policy),
         ]
 
     def event(self, fields: Row) -> Event | None:
-        moment = self.moments.get(str(fields.get("hook_event_name")))
+        moment = _MOMENTS.get(str(fields.get("hook_event_name")))
         if moment is None:
             return None
         event = Event(moment, fields.get("session_id"), fields.get("transcript_path"), exchange=fields.get("timestamp"))
@@ -232,8 +233,10 @@ class Gemini(Host):
         with suppress(OSError, ValueError):
             transcript = Path(str(event.transcript)).read_bytes()
         if moment == "prompt":
-            window = _window(transcript, event.exchange)
-            return event._replace(text=as_typed(prompt), window=window, is_stored_later=transcript is not None)
+            window, compacted = _window(transcript, event.exchange)
+            return event._replace(
+                text=_as_typed(prompt), window=window, compacted=compacted, is_stored_later=transcript is not None
+            )
         if transcript is None:
             return event._replace(text=None if reply == "[no response text]" else reply)
         if last := _last_reply(transcript):  # the event has all the replies to the prompt as one text

@@ -10,17 +10,25 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
-from loregraph.hosts.host import HOST, SUBAGENT, Cancelled, Event, Host, Moment, Row, Transcript, UnknownRow
+from loregraph.hosts.events import Event, Moment
+from loregraph.hosts.host import Host
 from loregraph.hosts.settings import NAME, READING_TOOLS, Part, Wiring, hook_arguments, server_arguments
+from loregraph.hosts.transcript import HOST, SUBAGENT, Cancelled, Transcript, UnknownRow
 from loregraph.language.decoding import decode, without_comments
+from loregraph.language.json_rows import Row, as_list, as_object
 from loregraph.model.errors import InvalidInput
 
 _PLUGIN = "plugins/loregraph.js"
 _FIRST_WORDS = "// Loregraph's plugin for OpenCode."
 _COMMANDS = "\nconst COMMANDS = "
-_MOMENT_OF: dict[str, Moment] = {
+_MOMENTS: Mapping[str, Moment] = {
+    "session.created": "start",
+    "session.compacted": "start",
+    "session.compacting": "before compaction",
+}
+_MOMENT_OF_ROLE: dict[str, Moment] = {
     "user": "prompt",
     "assistant": "reply",
     SUBAGENT: "agent result",
@@ -52,19 +60,11 @@ def _plugin(text: str, wiring: Wiring | None) -> str:
     present = json.JSONDecoder().raw_decode(text.partition(_COMMANDS)[2] or "{}")[0]
     commands = {
         "hook": [wiring.program[0], *hook_arguments(wiring, OpenCode.name)],
-        "server": [wiring.program[0], *server_arguments(_object(present).get("server", [])[1:], wiring)],
+        "server": [wiring.program[0], *server_arguments(as_object(present).get("server", [])[1:], wiring)],
         "reading": READING_TOOLS,
     }
     template = Path(__file__).with_name("opencode_plugin.js").read_text(encoding="utf-8")
     return template.replace(_COMMANDS + "{}", _COMMANDS + json.dumps(commands), 1)
-
-
-def _object(value: object) -> Row:
-    return value if isinstance(value, dict) else {}
-
-
-def _list(value: object) -> list[Any]:
-    return value if isinstance(value, list) else []
 
 
 def _parts(message: Row) -> list[Row]:
@@ -75,7 +75,7 @@ def _parts(message: Row) -> list[Row]:
 
 def _notes(message: Row) -> Row | None:
     """Returns what the plugin noted on a prompt, or None if it did not see it."""
-    notes = (_object(part.get("metadata")).get(NAME) for part in _parts(message))
+    notes = (as_object(part.get("metadata")).get(NAME) for part in _parts(message))
     return next((note for note in notes if isinstance(note, dict)), None)
 
 
@@ -103,7 +103,7 @@ def _agent_result(output: object) -> str:
 
 def _said(message: Row) -> Iterator[tuple[str, str, str]]:
     """Yields the role and the words of each turn in a message, and a key that tells it from the others there."""
-    info, parts = _object(message.get("info")), _parts(message)
+    info, parts = as_object(message.get("info")), _parts(message)
     texts = [part for part in parts if part.get("type") == "text"]
     if info.get("role") == "user":
         yield "user", _prompt(message), "prompt"
@@ -113,7 +113,7 @@ def _said(message: Row) -> Iterator[tuple[str, str, str]]:
     if info.get("role") != "assistant":
         raise UnknownRow
     for part in parts:
-        state, time = _object(part.get("state")), _object(part.get("time"))
+        state, time = as_object(part.get("state")), as_object(part.get("time"))
         if part in texts and not part.get("synthetic") and (not time or "end" in time):
             role = HOST if info.get("summary") else "assistant"
             yield role, str(part.get("text") or "").strip(), f"reply{texts.index(part)}"
@@ -121,9 +121,11 @@ def _said(message: Row) -> Iterator[tuple[str, str, str]]:
             yield SUBAGENT, _agent_result(state.get("output")), str(part.get("callID"))
         elif part.get("tool") == "question":
             questions = [
-                _object(one).get("question", "") for one in _list(_object(state.get("input")).get("questions"))
+                as_object(one).get("question", "") for one in as_list(as_object(state.get("input")).get("questions"))
             ]
-            answers = [", ".join(map(str, _list(one))) for one in _list(_object(state.get("metadata")).get("answers"))]
+            answers = [
+                ", ".join(map(str, as_list(one))) for one in as_list(as_object(state.get("metadata")).get("answers"))
+            ]
             yield "assistant", "\n".join(map(str, questions)).strip(), f"question-{part.get('callID')}"
             yield "user", "\n".join(answers).strip(), f"answer-{part.get('callID')}"
 
@@ -132,6 +134,7 @@ class _Session(Transcript):
     """Its first row has the session's own `info`. The others are messages."""
 
     def __init__(self, first: list[Row]) -> None:
+        super().__init__(first)
         session = next(row["info"] for row in first if self.recognises(row))
         self.conversation = session["id"]
         self._is_child = bool(session.get("parentID"))  # its prompts are an agent's orders
@@ -141,14 +144,14 @@ class _Session(Transcript):
 
     @staticmethod
     def recognises(row: Row) -> bool:
-        info = _object(row.get("info"))
+        info = as_object(row.get("info"))
         return isinstance(info.get("id"), str) and info["id"].startswith("ses") and "directory" in info
 
     def messages(self, row: Row) -> Iterator[Row | Cancelled]:
         if self._is_child or self.recognises(row):
             return
-        info = _object(row.get("info"))
-        created = _object(info.get("time")).get("created")
+        info = as_object(row.get("info"))
+        created = as_object(info.get("time")).get("created")
         if not created:
             raise UnknownRow
         if any(part.get("overflow") for part in _parts(row)):  # after this compaction, the prompt is sent again
@@ -164,7 +167,7 @@ class _Session(Transcript):
             # A fork gives the messages that it copies new ids, and keeps their times.
             yield {"id": f"{created}-{key}", "role": role, "content": text, "time": created}
         prompt = self._prompts.get(str(info.get("parentID")))
-        if prompt and _object(info.get("error")).get("name") == "MessageAbortedError":
+        if prompt and as_object(info.get("error")).get("name") == "MessageAbortedError":
             yield Cancelled((prompt,))
 
 
@@ -187,9 +190,9 @@ def _templates(folders: list[Path]) -> dict[str, str]:
                     templates[file.stem] = split_header(decode(file.read_bytes())).body
         for file in filter(Path.is_file, (folder / "opencode.json", folder / "opencode.jsonc")):
             with suppress(OSError, InvalidInput):
-                settings = _object(_parsed(without_comments(decode(file.read_bytes())).encode()))
-                commands = _object(settings.get("command"))
-                templates |= {name: str(_object(command).get("template", "")) for name, command in commands.items()}
+                settings = as_object(_parsed(without_comments(decode(file.read_bytes())).encode()))
+                commands = as_object(settings.get("command"))
+                templates |= {name: str(as_object(command).get("template", "")) for name, command in commands.items()}
     return templates
 
 
@@ -210,7 +213,7 @@ def _command_behind(text: str, templates: Mapping[str, str]) -> str:
 
 def _note_command(message: Row, templates: Mapping[str, str]) -> None:
     """Notes on an expanded command what the plugin would have."""
-    if _object(message["info"]).get("role") != "user" or _notes(message) is not None:
+    if as_object(message["info"]).get("role") != "user" or _notes(message) is not None:
         return
     for part in _parts(message):
         if part.get("type") == "text" and not part.get("synthetic"):
@@ -225,12 +228,6 @@ class OpenCode(Host):
     name = "opencode"
     title = "OpenCode"
     program = "opencode"
-    usual_folder = "~/.config/opencode"
-    moments: ClassVar[Mapping[str, Moment]] = {
-        "session.created": "start",
-        "session.compacted": "start",
-        "session.compacting": "before compaction",
-    }
     transcript = _Session
     has_database = True
     needs_user_settings = True
@@ -248,10 +245,10 @@ class OpenCode(Host):
             return Event("agent start", parent, text=_prompt(fields)) if name == "chat.message" else None
         if name == "message.aborted":
             return Event("cancel", session, text=_prompt(fields))
-        if name in self.moments:
-            return Event(self.moments[name], session, compacted=name == "session.compacted")
+        if name in _MOMENTS:
+            return Event(_MOMENTS[name], session, compacted=name == "session.compacted")
         said = _said(fields) if "parts" in fields else ()
-        return next((Event(_MOMENT_OF[role], session, text=text) for role, text, _ in said if text), None)
+        return next((Event(_MOMENT_OF_ROLE[role], session, text=text) for role, text, _ in said if text), None)
 
     @property
     def stores(self) -> list[Path]:
@@ -285,7 +282,7 @@ class OpenCode(Host):
         templates = _templates([self.folder, *around[::-1], *(folder / ".opencode" for folder in around[::-1])])
         for (id, info), rows in groupby(parts, key=lambda row: (row["id"], row["info"])):
             message = {
-                "info": {**_object(_parsed(info)), "id": id},
+                "info": {**as_object(_parsed(info)), "id": id},
                 "parts": [_parsed(row["part"]) for row in rows if row["part"]],
             }
             with suppress(UnknownRow):  # the reader reports it

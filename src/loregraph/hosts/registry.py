@@ -5,8 +5,10 @@ from loregraph.hosts.codex import Codex
 from loregraph.hosts.copilot import Copilot
 from loregraph.hosts.cursor import Cursor
 from loregraph.hosts.gemini import Gemini
-from loregraph.hosts.host import Host, Row, Transcript
+from loregraph.hosts.host import Host
 from loregraph.hosts.opencode import OpenCode
+from loregraph.hosts.transcript import Transcript
+from loregraph.language.json_rows import Row
 
 HOSTS: dict[str, Host] = {
     host.name: host for host in (ClaudeCode(), Codex(), Gemini(), OpenCode(), Cursor(), Copilot())

@@ -141,8 +141,8 @@ class Memory(Area):
         embed: bool = True,
         progress: Callable[[Progress], object] | None = None,
     ) -> Imported:
-        """Imports a project's conversations in an agent host: claude-code, codex, gemini or opencode."""
-        from loregraph.areas.memory.importing import import_host
+        """Imports a project's conversations in an agent host: claude-code, codex, gemini, opencode or copilot."""
+        from loregraph.areas.memory.host_imports import import_host
 
         return import_host(self._engine, host, project, embed, progress)
 

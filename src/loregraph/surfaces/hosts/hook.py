@@ -58,7 +58,8 @@ class _Hook:
             return
         if not isinstance(fields, dict):
             raise InvalidInput("the event on standard input is not a JSON object")
-        from loregraph.surfaces.hosts.handlers import Call, handling
+        from loregraph.surfaces.hosts.call import Call
+        from loregraph.surfaces.hosts.handlers import handling
 
         self._name = str(fields.get("hook_event_name") or "hook")[:40]
         if found := handling(host, fields):

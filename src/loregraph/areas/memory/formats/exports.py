@@ -10,6 +10,7 @@ from loregraph.areas.memory.formats.messages import identifier, message_from
 from loregraph.areas.memory.formats.namesakes import Workspace
 from loregraph.areas.memory.turns import Message
 from loregraph.language.content import words
+from loregraph.language.json_rows import as_list, as_object, objects
 from loregraph.language.quoting import quote, without_blocks
 from loregraph.model import limits
 
@@ -19,11 +20,7 @@ _SLACK_SPEECH = (None, "bot_message", "thread_broadcast", "file_share", "me_mess
 
 
 def _objects(value: object) -> list[Fields]:
-    return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
-
-
-def _object(value: object) -> Fields:
-    return value if isinstance(value, dict) else {}
+    return objects(as_list(value))
 
 
 def _messages(raws: Iterable[Fields]) -> Iterator[Message | None]:
@@ -36,12 +33,12 @@ def _title(value: object) -> str:
 
 def chatgpt(talk: Fields) -> Talk:
     """What the person saw is the path from the current node up to the root; other branches were edited away."""
-    mapping = _object(talk["mapping"])
+    mapping = as_object(talk["mapping"])
     path: dict[str, Fields] = {}
     id = current if (current := str(talk.get("current_node"))) in mapping else next(reversed(mapping), "")
     while id in mapping and id not in path:
-        path[id] = _object(_object(mapping[id]).get("message"))
-        id = str(_object(mapping[id]).get("parent"))
+        path[id] = as_object(as_object(mapping[id]).get("message"))
+        id = str(as_object(mapping[id]).get("parent"))
     shown = (
         {
             "id": id,
@@ -50,10 +47,10 @@ def chatgpt(talk: Fields) -> Talk:
             "time": message.get("create_time") or talk.get("create_time"),
         }
         for id, message in reversed(path.items())
-        if (role := _object(message.get("author")).get("role")) in ("user", "assistant")
-        and (content := _object(message.get("content"))).get("content_type", "text") in ("text", "multimodal_text")
+        if (role := as_object(message.get("author")).get("role")) in ("user", "assistant")
+        and (content := as_object(message.get("content"))).get("content_type", "text") in ("text", "multimodal_text")
         and message.get("recipient") in (None, "all")
-        and not _object(message.get("metadata")).get("is_visually_hidden_from_conversation")
+        and not as_object(message.get("metadata")).get("is_visually_hidden_from_conversation")
     )
     name = identifier("its id", talk.get("conversation_id") or talk.get("id") or next(reversed(path), None))
     return Talk(name, _title(talk.get("title")), _messages(shown))
@@ -81,7 +78,7 @@ def claude(talk: Fields) -> Talk:
 
 
 def is_cursor(message: object) -> bool:
-    return _object(message).keys() == {"role", "message"} and "content" in _object(_object(message)["message"])
+    return as_object(message).keys() == {"role", "message"} and "content" in as_object(as_object(message)["message"])
 
 
 def cursor(row: Fields, number: int) -> Message | None:
@@ -102,7 +99,9 @@ def cursor(row: Fields, number: int) -> Message | None:
 
 
 def is_telegram(message: object) -> bool:
-    return _object(message).get("type") in ("message", "service") and {"id", "date", "text"} <= _object(message).keys()
+    return (
+        as_object(message).get("type") in ("message", "service") and {"id", "date", "text"} <= as_object(message).keys()
+    )
 
 
 def telegram(chat: Fields, messages: Iterable[object]) -> Talk:
@@ -118,14 +117,14 @@ def telegram(chat: Fields, messages: Iterable[object]) -> Talk:
             "content": text(message.get("text")),
             "time": message.get("date_unixtime") or message.get("date"),
         }
-        for message in map(_object, messages)
+        for message in map(as_object, messages)
         if message.get("type") == "message"
     )
     return Talk(f"telegram {chat.get('id') or chat.get('name')}", _title(chat.get("name")), _messages(said))
 
 
 def is_slack(message: object) -> bool:
-    return _object(message).get("type") == "message" and "ts" in _object(message)
+    return as_object(message).get("type") == "message" and "ts" in as_object(message)
 
 
 class Directory(NamedTuple):
@@ -145,18 +144,18 @@ def slack_directory(lists: Iterable[object]) -> Directory:
     """`lists` has the content of each file that `SLACK_LISTS` names."""
     users, *channels = map(_objects, lists)
     return Directory(
-        {str(user.get("id")): _slack_name(user) or _slack_name(_object(user.get("profile"))) for user in users},
+        {str(user.get("id")): _slack_name(user) or _slack_name(as_object(user.get("profile"))) for user in users},
         frozenset(str(user["team_id"]) for user in users if user.get("team_id") and user.get("id") != "USLACKBOT"),
         {str(channel.get("name")): str(channel.get("id") or "") for listed in channels for channel in listed},
     )
 
 
 def _slack_name(user: Fields) -> str:
-    return str(user.get("real_name") or _object(user.get("profile")).get("real_name") or user.get("name") or "")
+    return str(user.get("real_name") or as_object(user.get("profile")).get("real_name") or user.get("name") or "")
 
 
 def slack(channel: str, day: Iterable[object], directory: Directory) -> Talk:
-    names, messages = directory.names, [_object(message) for message in day if is_slack(message)]
+    names, messages = directory.names, [as_object(message) for message in day if is_slack(message)]
 
     def text(value: object) -> str:
         named = re.sub(r"<@(\w+)(?:\|[^<>]*)?>", lambda found: f"@{names.get(found[1]) or found[1]}", str(value or ""))
@@ -165,7 +164,7 @@ def slack(channel: str, day: Iterable[object], directory: Directory) -> Talk:
 
     def speaker(message: Fields) -> str:
         user = str(message.get("user") or message.get("username") or "someone")
-        return names.get(user) or _slack_name(_object(message.get("user_profile"))) or user
+        return names.get(user) or _slack_name(as_object(message.get("user_profile"))) or user
 
     said = (
         {

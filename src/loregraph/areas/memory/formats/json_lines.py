@@ -3,15 +3,14 @@
 import hashlib
 import io
 import json
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from typing import IO
 
 from loregraph.areas.memory.formats.streaming import parse
 from loregraph.engine.manifest import File
-from loregraph.hosts.host import Row
 from loregraph.language.decoding import decode
+from loregraph.language.json_rows import Row
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput
 from loregraph.model.nodes import Node
@@ -91,10 +90,8 @@ def open_lines(stack: ExitStack, file: File) -> IO[bytes]:
         if b"\0" not in stream.peek(4)[:4]:
             return stream
         return io.BytesIO(file.text(limits.DOCUMENT_BYTES).encode())  # UTF-16, as PowerShell writes
-    if sys.version_info >= (3, 14):
-        from compression import zstd
-    else:
-        from backports import zstd
+    from loregraph.system import zstd
+
     unpacked = stack.enter_context(zstd.open(file.location))
     try:
         while unpacked.read(1 << 22):  # so that damage shows before anything is stored

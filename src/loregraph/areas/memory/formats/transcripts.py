@@ -19,8 +19,9 @@ from loregraph.areas.memory.formats.streaming import Document
 from loregraph.areas.memory.turns import CANCELLED, Message, conversation_id, conversation_node, known_ids, turn_node
 from loregraph.areas.memory.windows import note_given
 from loregraph.engine.manifest import File, Parts
-from loregraph.hosts.host import HOST, Cancelled, Row, Transcript, UnknownRow
 from loregraph.hosts.registry import transcript_reader
+from loregraph.hosts.transcript import HOST, Cancelled, Transcript, UnknownRow
+from loregraph.language.json_rows import Row
 from loregraph.model import limits
 from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput

@@ -1,0 +1,44 @@
+"""What a host tells its hook, in the same terms for every host."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+Moment = Literal[
+    "start", "prompt", "cancel", "reply", "agent start", "agent result", "before compaction", "after compaction", "end"
+]
+
+_USUAL_SECONDS = 10
+_SECONDS: Mapping[Moment, int] = {"before compaction": 30, "end": 2}
+"""Codex asks the person to trust a hook anew whenever its command or its timeout changes."""
+
+
+class Event(NamedTuple):
+    """Its values are as the host sent them, and have not been checked."""
+
+    moment: Moment
+    conversation: object
+    """The main one, also for an event of one of the host's own agents."""
+    transcript: object = None
+    text: object = None
+    """The prompt as the person typed it, the reply, an own agent's job or result, or the summary of a compaction."""
+    exchange: object = None
+    """The host's id for a prompt and all that follows from it. Two hooks that get one event store it once."""
+
+    compacted: bool = False
+    """Whether the agent has just lost its earlier turns."""
+    resumed: bool = False
+    """Whether it starts with its earlier turns and its brief, as after a resume or a fork."""
+    window: str | None = None
+    """For a host that takes the brief with a prompt: an id that changes whenever the model needs the brief again."""
+
+    is_transcribed: bool = False
+    """Whether the transcript is sure to get this prompt, unless the person cancels it while the hook runs."""
+    is_stored_later: bool = False
+    """Whether a prompt waits for its reply, because only then does the host say what the person typed."""
+    prompt: object = None
+    """Such a prompt, in the event of its reply."""
+
+
+def timeouts(moments: Mapping[str, Moment]) -> dict[str, int]:
+    """Returns the seconds that a host is to allow its hook at each event. The hook gives up sooner by itself."""
+    return {event: _SECONDS.get(moment, _USUAL_SECONDS) for event, moment in moments.items()}

@@ -1,0 +1,54 @@
+"""How the rows of a host's transcript become messages."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from loregraph.language.json_rows import Row
+
+SUBAGENT, HOST = "subagent", "host"
+"""The roles of an own agent's result and of the summary of a compaction, which are turns of the main conversation.
+
+They take no name. One that comes by hook and by transcript is stored once if both have the same words.
+"""
+
+
+class Cancelled(NamedTuple):
+    """Says of the person's earlier messages with these ids that they were taken back, or their reply interrupted."""
+
+    ids: tuple[str, ...]
+    holds: bool = True
+    """False if a reply has come after all."""
+
+
+class UnknownRow(Exception):
+    """A row of a transcript that may hold speech, and cannot be read."""
+
+
+class Transcript:
+    """Reads the rows of one transcript, in their order. It is made from the first rows."""
+
+    def __init__(self, first: list[Row]) -> None:
+        self.conversation = ""
+        """The host's id for it, unless that is the file's name."""
+        self.state: Row = {}
+        """What `finish` left here at the last reading. It is stored as JSON, and must hold nobody's words."""
+
+    @staticmethod
+    def recognises(row: Row) -> bool:
+        raise NotImplementedError
+
+    def messages(self, row: Row) -> Iterator[Row | Cancelled]:
+        """Yields what was said in a row: role, content, time, and perhaps id, name and conversation.
+
+        One without an id is known by its time and words. A fork that repeats such messages, from their
+        conversation's start, marks them as `copied`. A reading goes on where the last one ended, with a new reader.
+        """
+        raise NotImplementedError
+
+    def finish(self) -> Iterator[Row | Cancelled]:
+        """Yields what follows from there being no more rows for now, such as messages that were held back."""
+        yield from ()
+
+    def former_message(self, row: Row) -> Row | None:
+        """Returns the message that format 1 took from a row, if it has no id or is not the person's after all."""
+        return None

@@ -1,0 +1,61 @@
+"""One run of the hook: its event, and the graph that it works on."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from loregraph.engine.configuration import home, load_settings
+from loregraph.engine.project import other_spools, place_of, project_named
+from loregraph.graph import Graph
+from loregraph.graph import open as open_graph
+from loregraph.hosts.events import Event
+from loregraph.hosts.host import Host
+from loregraph.model import checks, limits
+from loregraph.model.errors import InvalidInput
+from loregraph.model.settings import NO_MODEL
+from loregraph.store.layout import spool_of
+from loregraph.surfaces.hosts.unanswered import Unanswered
+
+
+class Call(NamedTuple):
+    host: Host
+    event: Event
+    default_graph: Path
+    named_graph: str | None
+    note: Callable[[str], None]
+    """Writes a line to hook.log."""
+    tell: Callable[[str], None]
+    """Shows the person a message, which the model does not get."""
+    at_deadline: list[Callable[[], None]]
+    """What must still be done if the hook has to give up."""
+
+    @property
+    def graph(self) -> str:
+        return self.named_graph or load_settings().graph or str(self.default_graph)
+
+    @property
+    def spools(self) -> list[Path]:
+        """The graph's own, and those for when that cannot be written."""
+        place = place_of(self.graph)
+        if isinstance(place, Path):
+            place = project_named(place, home()).graph
+        if (folder := spool_of(place, home())) is None:
+            raise InvalidInput("a graph in memory would not outlast the hook")
+        return [folder, *other_spools(place, home())]
+
+    @property
+    def conversation(self) -> str:
+        return checks.text("session_id", self.event.conversation, limits.TITLE_CHARACTERS)
+
+    @property
+    def transcript(self) -> str | None:
+        path = os.path.expanduser(str(self.event.transcript))
+        return path if path.endswith(".jsonl") and os.path.isfile(path) else None
+
+    @property
+    def unanswered(self) -> Unanswered:
+        return Unanswered.of(self.graph, self.conversation)
+
+    def open(self, timeout: float = 0.5) -> Graph:
+        return open_graph(self.named_graph, embedding_model=NO_MODEL, timeout=timeout)
