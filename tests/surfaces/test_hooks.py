@@ -160,6 +160,7 @@ def test_the_hook_loads_no_model_no_network_library_and_no_command_parser(tiny_m
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "ten connections" in done.stdout
     assert not imported & {"numpy", "onnxruntime", "huggingface_hub", "socket", "click", "rich", "markdown_it"}
+    assert not imported & {"html", "loregraph.hosts.gemini", "loregraph.hosts.opencode"}
 
 
 def test_context_stays_within_the_hosts_limit(graph):
@@ -236,3 +237,12 @@ import loregraph.__main__
     assert "deadline" in Path(".loregraph/hook.log").read_text()
     prompt("And this.", "s")
     assert said(graph) == ["Keep this.", "And this."]
+
+
+def test_a_hook_that_names_no_host_can_be_kept_to_the_projects_where_it_was_installed(graph):
+    event = json.dumps({"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "Why is it slow?"}).encode()
+    run("hook", "--where-installed", input=event)
+    assert said(graph) == []
+    write(".loregraph/claude-code.installed", "")
+    run("hook", "--where-installed", input=event)
+    assert said(graph) == ["Why is it slow?"]

@@ -48,8 +48,11 @@ _WRAPPERS = (
     r"|local-command-\w+|command-(?:message|contents)|bash-std(?:out|err)|ide_\w+|user-prompt-submit-hook"
 )
 _NOT_A_PROMPT = (
-    r"\[Request interrupted by user|Operation stopped by hook:|Another Claude session sent a message"
-    r"|Caveat: The messages below were generated|<channel source="
+    "[Request interrupted by user",
+    "Operation stopped by hook:",
+    "Another Claude session sent a message",
+    "Caveat: The messages below were generated",
+    "<channel source=",
 )
 # The host carries these out itself. What follows any other command goes to the model.
 _BUILT_IN = (
@@ -74,7 +77,8 @@ def _as_typed(prompt: str) -> str:
         prompt = prompt.replace("<bash-input>", "!")
         prompt = re.sub(r"</?(?:command-name|command-args|bash-input|user-memory-input)>", "", prompt)
     prompt = prompt.strip()
-    return "" if re.match(rf"{_NOT_A_PROMPT}|{_PLAN}|/(?:{_BUILT_IN})\s|/[\w:-]+$", prompt) else prompt
+    is_command = prompt.startswith("/") and re.match(rf"/(?:{_BUILT_IN})\s|/[\w:-]+$", prompt)
+    return "" if is_command or prompt.startswith((*_NOT_A_PROMPT, _PLAN)) else prompt
 
 
 def _quoted(pasted: re.Match[str]) -> str:
@@ -216,7 +220,7 @@ class _Session(Transcript):
 
 def _said_as_user(text: str, row: Row) -> list[tuple[str, str]]:
     """Much that the host gives the model in the person's role is not theirs."""
-    if re.match(r"\s*(?:<system-reminder>[^<]*)?<task-notification>", text):
+    if "<task-notification>" in text and re.match(r"\s*(?:<system-reminder>[^<]*)?<task-notification>", text):
         import html  # slow to import, and a prompt's hook does without it
 
         results = re.findall(r"(?s)<result>(.*?)</result>\s*(?:<usage>|<worktree>|</task-notification>)", text)

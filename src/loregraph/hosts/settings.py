@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 from collections.abc import Callable, Mapping, MutableMapping, Sequence
 from copy import deepcopy
 from pathlib import Path
@@ -147,6 +146,8 @@ def hook_arguments(wiring: Wiring, host: str) -> list[str]:
 
 def hook_command(wiring: Wiring, host: str) -> str:
     """Returns a line for a shell, since most hosts take no list of arguments."""
+    import shlex
+
     return shlex.join([wiring.program[0], *hook_arguments(wiring, host)])
 
 

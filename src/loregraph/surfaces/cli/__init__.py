@@ -29,7 +29,8 @@ def main() -> None:
         from loregraph.hosts.settings import WHERE_INSTALLED
         from loregraph.surfaces.hosts.hook import run as hook  # a person waits for it, so it skips the command parser
 
-        hook(location, *arguments[1:2], where_installed=WHERE_INSTALLED in arguments, data=event)
+        hosts = [argument for argument in arguments[1:] if argument != WHERE_INSTALLED]
+        hook(location, *hosts[:1], where_installed=WHERE_INSTALLED in arguments, data=event)
     from loregraph.surfaces.cli.app import run
 
     run()

@@ -10,7 +10,7 @@ from loregraph.engine.discovery import find_project
 from loregraph.engine.project import current_folder, local_path
 from loregraph.graph import Graph
 from loregraph.graph import open as open_graph
-from loregraph.hosts.registry import HOSTS
+from loregraph.hosts.registry import DEFAULT, HOSTS
 from loregraph.hosts.settings import WHERE_INSTALLED
 from loregraph.surfaces.cli.commands import files, toolsets, watching
 from loregraph.surfaces.hosts.markers import installed_marker
@@ -19,7 +19,7 @@ _SHELLS = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}
 
 
 @click.command(context_settings={"ignore_unknown_options": True, "allow_extra_args": True})
-@click.argument("host", default="claude-code")
+@click.argument("host", default=DEFAULT)
 @click.option(WHERE_INSTALLED, is_flag=True, help='Act only in projects where "install HOST" was run.')
 @click.pass_obj
 def hook(graph: str | None, host: str, where_installed: bool) -> None:

@@ -12,9 +12,10 @@ from loregraph.model.results import Check
 from loregraph.surfaces.cli import background, output, progress
 from loregraph.surfaces.cli.commands import command, fail_after_output, mark_project, opened, options, toolsets, yes
 from loregraph.surfaces.cli.ingesting import report_skipped
-from loregraph.surfaces.hosts.installation import HostSettings, Installation, wiring_for
+from loregraph.surfaces.hosts.installation import HostSettings, Installation
 from loregraph.surfaces.hosts.settings_files import Change
 from loregraph.surfaces.hosts.setup import Found, HostSetup, Setup, find_hosts, set_up
+from loregraph.surfaces.hosts.wiring import wiring_for
 from loregraph.surfaces.text.wording import count
 
 _HOST = click.Choice(list(HOSTS))
@@ -82,7 +83,10 @@ def uninstall(_: Graph, host: str | None, user: bool, dry_run: bool) -> Installa
     for name in [host] if host else HOSTS:
         try:
             settings = HostSettings(HOSTS[name])
-            settings.uninstall_for_user() if user else settings.uninstall()
+            if user:
+                settings.uninstall_for_user()
+            else:
+                settings.uninstall()
             done = settings.save(dry_run=dry_run)
         except LoregraphError as error:
             if host:

@@ -14,7 +14,7 @@ from typing import NoReturn
 from loregraph.engine.configuration import home
 from loregraph.engine.discovery import are_hooks_on, find_project
 from loregraph.engine.project import enter, local_path, place_of, project_named
-from loregraph.hosts.registry import HOSTS
+from loregraph.hosts.registry import DEFAULT, HOSTS, sender_of
 from loregraph.language.secrets import mask
 from loregraph.model import checks
 from loregraph.model.errors import InvalidInput, LoregraphError
@@ -44,15 +44,14 @@ class _Hook:
             self.note(f"{type(error).__name__}: {error}")
 
     def _handle(self, data: bytes) -> None:
-        host = HOSTS[checks.one_of("the host", self._host, HOSTS)]
+        checks.one_of("the host", self._host, HOSTS)
         try:
             fields = json.loads(data.decode("utf-8-sig", "replace"), strict=False)
         except ValueError:
             fields = None
-        if isinstance(fields, dict) and host.name == "claude-code":  # the hook that names no host
-            host = next((other for other in HOSTS.values() if other.has_sent(fields)), host)
-            if host.runs_claude_codes_hooks:
-                return
+        host = sender_of(fields if isinstance(fields, dict) else {}, self._host)
+        if host is None:
+            return
         project = self._enter(host.working_folder(fields) if isinstance(fields, dict) else None)
         if project is None:
             return
@@ -118,9 +117,7 @@ def _append(log: Path, line: str) -> None:
         print(time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), line, file=file)
 
 
-def run(
-    location: str | None, host: str = "claude-code", *, where_installed: bool = False, data: bytes = b""
-) -> NoReturn:
+def run(location: str | None, host: str = DEFAULT, *, where_installed: bool = False, data: bytes = b"") -> NoReturn:
     """The event is read from standard input, unless `data` has it."""
     gc.set_threshold(100_000)
     _Hook(location, host, where_installed).run(data)

@@ -5,12 +5,6 @@ project then writes to the person's own settings, with a flag that keeps the hoo
 have a marker. The host's folder lists those projects, so that the last to leave can take it all out.
 """
 
-import json
-import os
-import shutil
-import sys
-import sysconfig
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,17 +12,16 @@ from typing import Literal
 
 from loregraph.engine.configuration import home
 from loregraph.engine.discovery import find_project
-from loregraph.engine.project import current_folder, local_path, make_folder, place_of
+from loregraph.engine.project import current_folder, local_path, make_folder
 from loregraph.hosts.host import Host
-from loregraph.hosts.settings import NAME, WHERE_INSTALLED, Part, Wiring
+from loregraph.hosts.settings import NAME, WHERE_INSTALLED, Part, Rewrite, Wiring
 from loregraph.model.errors import InvalidInput, Unavailable, quoted
-from loregraph.store.address import Address
 from loregraph.surfaces.hosts.markers import installed_marker
+from loregraph.surfaces.hosts.project_list import ProjectList
 from loregraph.surfaces.hosts.settings_files import Change, SettingsFile
+from loregraph.surfaces.hosts.wiring import GRAPH, wiring_for
 from loregraph.system import git_excludes, git_files
 from loregraph.system.worktrees import worktree_around, worktree_at
-
-_GRAPH = "--graph"
 
 Scope = Literal["project", "user"]
 
@@ -40,27 +33,6 @@ class Installation:
     approvals: list[str]
     """What the person must still do in the host."""
     warnings: list[str]
-
-
-def wiring_for(graph: str | None, toolsets: Sequence[str] = ()) -> Wiring:
-    """The bare name if a host will find it; the full path if it lives in an environment that must be activated."""
-    script = shutil.which(NAME, path=sysconfig.get_path("scripts")) or shutil.which(NAME)
-    found = shutil.which(NAME)
-    anywhere = found and script and os.path.samefile(found, script) and not Path(found).is_relative_to(sys.prefix)
-    if script is None:
-        raise Unavailable("the loregraph command is not installed; install the package with pip")
-    program = NAME if anywhere else os.path.abspath(script)
-    return Wiring([program, _GRAPH, _without_secrets(graph)] if graph else [program], toolsets)
-
-
-def _without_secrets(location: str) -> str:
-    if not isinstance(place := place_of(location), Address):
-        return str(place or location)
-    if place.has_password:
-        raise InvalidInput(
-            "a host's settings are no place for a password; put it in ~/.pgpass, or the URL in the setting graph"
-        )
-    return location
 
 
 def project_top() -> Path:
@@ -95,7 +67,7 @@ class HostSettings:
     def names_a_graph(self) -> bool:
         """Whether it was installed with `--graph`."""
         files = ((file, part) for part in self._parts for file in (self._of_project(part), self._of_user(part)))
-        return any(file and file.has(part.rewrite, _GRAPH) for file, part in files)
+        return any(file and file.has(part.rewrite, GRAPH) for file, part in files)
 
     def install(self, wiring: Wiring) -> None:
         """Into the project. Hooks that the person's own settings run are not repeated in the project's."""
@@ -104,8 +76,8 @@ class HostSettings:
             self._leave()
         served = [part for part in self._parts if self._serve(part, wiring)]
         if served and not wiring.graph:
-            self._enlist()
-        also = self._host.repository_settings(self._top, self._main) if self._main else {}
+            self._projects.join()
+        of_repository = self._repository_settings()
         for part in self._parts:
             if (file := self._of_project(part)) is None:
                 continue
@@ -114,10 +86,10 @@ class HostSettings:
             elif (
                 has_options
                 or file.has(part.rewrite)
-                or (part.is_usual and not ((part in served or also) and _is_tracked(file.path)))
+                or (part.is_usual and not ((part in served or of_repository) and _is_tracked(file.path)))
             ):
                 file.edit(part.rewrite, wiring)
-        for path, rewrite in also.items():
+        for path, rewrite in of_repository.items():
             self._users_file(path).edit(rewrite, wiring)
 
     def uninstall(self) -> None:
@@ -125,7 +97,7 @@ class HostSettings:
         for part in self._parts:
             if file := self._of_project(part):
                 file.edit(part.rewrite, None)
-        for path, rewrite in (self._host.repository_settings(self._top, self._main) if self._main else {}).items():
+        for path, rewrite in self._repository_settings().items():
             self._users_file(path).edit(rewrite, None)
         self._leave()
         if self.scope() == "user":
@@ -140,7 +112,8 @@ class HostSettings:
 
     def uninstall_for_user(self) -> None:
         """The projects that have an install of their own keep what they need."""
-        markers = self._listed = [marker for marker in self._listed if os.path.exists(marker)]
+        self._projects.drop_missing()
+        markers = self._projects.markers
         for part in self._parts:
             if (file := self._of_user(part)) and file.has(part.rewrite):
                 file.edit(part.rewrite, wiring_for(None)._replace(only_for=self._host.name) if markers else None)
@@ -160,6 +133,9 @@ class HostSettings:
         approvals = [self._host.approvals] if self._wiring and changed and self._host.approvals else []
         return Installation(list(changed.values()), dry_run, approvals, self._warnings)
 
+    def _repository_settings(self) -> dict[Path, Rewrite]:
+        return self._host.repository_settings(self._top, self._main) if self._main else {}
+
     def _serve(self, part: Part, wiring: Wiring) -> bool:
         """Brings a part of the person's own settings up to date. Returns whether it acts in this project."""
         file = self._of_user(part)
@@ -171,40 +147,24 @@ class HostSettings:
         if wiring.graph:
             is_usable = is_there and file.has(part.rewrite, wiring.graph)
         else:
-            is_usable = not file.has(part.rewrite, _GRAPH) if is_there else self._host.needs_user_settings
+            is_usable = not file.has(part.rewrite, GRAPH) if is_there else self._host.needs_user_settings
         if is_usable:
             is_for_all = is_there and not file.has(part.rewrite, WHERE_INSTALLED)
             file.edit(part.rewrite, Wiring(wiring.program, only_for="" if is_for_all else self._host.name))
         return is_usable
 
-    def _enlist(self) -> None:
-        """The marker holds its own entry in the list, which may be from before the project was moved."""
-        entry = json.dumps(str(self._marker.path)) + "\n"
-        self._listed = [*self._others(), str(self._marker.path)]
-        self._marker.text = entry
-
     def _leave(self) -> None:
-        self._listed, self._marker.text = self._others(), ""
-        for part in () if self._listed else self._parts:
+        """The last project to leave takes what they shared out of the person's own settings."""
+        self._projects.leave()
+        if self._projects.markers:
+            return
+        for part in self._parts:
             if (file := self._of_user(part)) and file.has(part.rewrite, WHERE_INSTALLED):
                 file.edit(part.rewrite, None)
 
-    def _others(self) -> list[str]:
-        ours = {str(self._marker.path), *_paths_in(self._marker.text)}
-        return [marker for marker in self._listed if marker not in ours]
-
     @property
-    def _listed(self) -> list[str]:
-        """The markers of the projects that rely on the person's own settings."""
-        return _paths_in(self._list.text)
-
-    @_listed.setter
-    def _listed(self, markers: list[str]) -> None:
-        self._list.text = "".join(json.dumps(marker) + "\n" for marker in sorted(markers))
-
-    @property
-    def _list(self) -> SettingsFile:
-        return self._users_file(self._host.folder / f"{NAME}-projects.txt")
+    def _projects(self) -> ProjectList:
+        return ProjectList(self._users_file(self._host.folder / f"{NAME}-projects.txt"), self._marker)
 
     def _users_file(self, path: Path) -> SettingsFile:
         path = local_path("the settings' path", path)
@@ -255,15 +215,6 @@ def _is_by_us(part: Part, file: SettingsFile) -> bool:
     """Whether a file has that part as `install` writes it. A server of our name may have been set up by hand."""
     marks = [""] if part.has_hooks else ["--refresh", WHERE_INSTALLED]
     return any(file.has(part.rewrite, mark) for mark in marks)
-
-
-def _paths_in(text: str) -> list[str]:
-    """Each is a line of JSON. A damaged line is passed over."""
-    paths = []
-    for line in text.splitlines():
-        with suppress(ValueError):
-            paths.append(str(json.loads(line)))
-    return paths
 
 
 def _is_tracked(path: Path) -> bool:

@@ -9,8 +9,9 @@ from loregraph.hosts.host import Host
 from loregraph.hosts.registry import HOSTS
 from loregraph.model.errors import LoregraphError
 from loregraph.model.results import Check
-from loregraph.surfaces.hosts.installation import HostSettings, wiring_for
+from loregraph.surfaces.hosts.installation import HostSettings
 from loregraph.surfaces.hosts.markers import last_run
+from loregraph.surfaces.hosts.wiring import wiring_for
 
 
 def is_on_machine(host: Host) -> bool:

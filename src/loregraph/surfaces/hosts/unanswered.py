@@ -24,7 +24,7 @@ class Unanswered:
         self.transcript, self._size = "", 0
         self.prompts: list[str] = []
         """The turns that count as cancelled unless the transcript has them."""
-        with suppress(OSError, ValueError):
+        with suppress(OSError, ValueError, TypeError):  # there is none, or it is damaged
             self.transcript, self._size, self.prompts = json.loads(file.read_bytes())
 
     @classmethod
@@ -32,7 +32,9 @@ class Unanswered:
         return cls(home() / "unanswered" / digest_of(graph) / digest_of(conversation))
 
     def others(self) -> list["Unanswered"]:
-        return [Unanswered(file) for file in self._file.parent.glob("*") if file != self._file]
+        with suppress(OSError):
+            return [Unanswered(file) for file in self._file.parent.iterdir() if file != self._file]
+        return []
 
     def add(self, transcript: str, prompts: list[str]) -> None:
         self.transcript, self.prompts = transcript, self.prompts + prompts
@@ -70,7 +72,7 @@ class Unanswered:
         with suppress(OSError):
             for folder in reversed(self._file.parents[:3]):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with open(self._file, "w", encoding="ascii", opener=private_opener) as file:
+            with open(self._file, "w", encoding="utf-8", opener=private_opener) as file:
                 json.dump([self.transcript, self._size, self.prompts], file)
 
     def _remove(self) -> None:
