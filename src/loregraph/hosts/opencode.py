@@ -17,7 +17,7 @@ from loregraph.hosts.host import Host
 from loregraph.hosts.settings import NAME, READING_TOOLS, Part, Wiring, hook_arguments, server_arguments
 from loregraph.hosts.transcript import HOST, SUBAGENT, Cancelled, Transcript, UnknownRow
 from loregraph.language.decoding import decode, without_comments
-from loregraph.language.json_rows import Row, as_list, as_object
+from loregraph.language.json_rows import Row, as_list, as_object, row_in
 from loregraph.model.errors import InvalidInput
 
 _PLUGIN = "plugins/loregraph.js"
@@ -172,6 +172,7 @@ class _Session(Transcript):
 
 
 def _parsed(data: bytes) -> Any:
+    """Returns None for a damaged value, so that the reader reports its message."""
     try:
         return json.loads(data.decode(errors="replace"))
     except (ValueError, RecursionError):
@@ -190,7 +191,7 @@ def _templates(folders: list[Path]) -> dict[str, str]:
                     templates[file.stem] = split_header(decode(file.read_bytes())).body
         for file in filter(Path.is_file, (folder / "opencode.json", folder / "opencode.jsonc")):
             with suppress(OSError, InvalidInput):
-                settings = as_object(_parsed(without_comments(decode(file.read_bytes())).encode()))
+                settings = row_in(without_comments(decode(file.read_bytes())))
                 commands = as_object(settings.get("command"))
                 templates |= {name: str(as_object(command).get("template", "")) for name, command in commands.items()}
     return templates
@@ -220,7 +221,7 @@ def _note_command(message: Row, templates: Mapping[str, str]) -> None:
             part["metadata"] = {NAME: {"command": _command_behind(str(part.get("text")), templates)}}
 
 
-def _base_folder(variable: str, usual: str) -> Path:
+def _xdg_folder(variable: str, usual: str) -> Path:
     return Path(os.path.expanduser(os.environ.get(variable) or usual), "opencode").absolute()
 
 
@@ -234,7 +235,7 @@ class OpenCode(Host):
 
     @property
     def folder(self) -> Path:
-        return _base_folder("XDG_CONFIG_HOME", "~/.config")
+        return _xdg_folder("XDG_CONFIG_HOME", "~/.config")
 
     def parts(self) -> list[Part]:
         return [Part(f".opencode/{_PLUGIN}", self.folder / _PLUGIN, _plugin, is_usual=False)]
@@ -252,7 +253,7 @@ class OpenCode(Host):
 
     @property
     def stores(self) -> list[Path]:
-        return [_base_folder("XDG_DATA_HOME", "~/.local/share")]
+        return [_xdg_folder("XDG_DATA_HOME", "~/.local/share")]
 
     def transcripts(self, folders: Collection[Path]) -> list[Path]:
         from loregraph.system.sqlite_files import read_only

@@ -10,7 +10,7 @@ _MARK = b"# added by loregraph\n"
 
 
 def exclude(worktree: Worktree, path: Path) -> None:
-    file, lines = _list_of(worktree), _lines_for(worktree, path)
+    file, lines = _exclude_file(worktree), _lines_for(worktree, path)
     listed = file.read_bytes() if file.exists() else b""
     if lines not in listed:
         file.parent.mkdir(exist_ok=True)
@@ -19,7 +19,7 @@ def exclude(worktree: Worktree, path: Path) -> None:
 
 def stop_excluding(worktree: Worktree, path: Path) -> None:
     """The list holds for all worktrees, so a path stays in it while another has such a file."""
-    file, lines = _list_of(worktree), _lines_for(worktree, path)
+    file, lines = _exclude_file(worktree), _lines_for(worktree, path)
     others = {worktree.main, *linked_folders(worktree.git).values()} - {worktree.folder}
     if any((other / path.relative_to(worktree.folder)).exists() for other in others):
         return
@@ -27,7 +27,7 @@ def stop_excluding(worktree: Worktree, path: Path) -> None:
         file.write_bytes(file.read_bytes().replace(lines, b""))
 
 
-def _list_of(worktree: Worktree) -> Path:
+def _exclude_file(worktree: Worktree) -> Path:
     return worktree.git / "info" / "exclude"
 
 

@@ -26,4 +26,4 @@ def anchored(note: Anchored) -> tuple[str, str, str]:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"

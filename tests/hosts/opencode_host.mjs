@@ -1,4 +1,4 @@
-// Calls plugins as OpenCode does. tests/hosts/test_opencode.py has the real one.
+// Calls plugins as OpenCode does. test_opencode.py has the real one.
 import { readFileSync } from "node:fs"
 
 const stored = {} // each session's messages
