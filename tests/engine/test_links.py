@@ -147,3 +147,18 @@ def test_a_relation_includes_its_subrelations(graph):
     shop, database = graph.add("Shop", "system"), graph.add("Postgres", "system")
     edge = graph.link(shop, "depends_on_system", database)
     assert graph.related(shop, relations=["depends_on"]).edges == [edge] == list(graph.edges(["depends_on"]))
+
+
+def test_a_retracted_note_supersedes_nothing_unless_it_was_superseded_itself(graph):
+    first, second, third = (graph.add(f"The ledger closes on {day}.") for day in ("Monday", "Tuesday", "Friday"))
+    graph.link(second, "supersedes", first)
+    graph.link(third, "supersedes", second)
+
+    def found():
+        hits = graph.search("ledger closes Monday").hits
+        return [(hit.node.id, bool(hit.cautions), "superseded" in hit.why) for hit in hits]
+
+    graph.update(second, lifecycle="cold")
+    assert found() == [(third.id, False, False), (first.id, True, True)]
+    graph.update(third, lifecycle="cold")
+    assert found() == [(first.id, False, False)]

@@ -10,7 +10,7 @@ import apsw
 import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
-from support import COMMAND, eventually, git, messages, python, run, write
+from support import COMMAND, commit, eventually, git, messages, python, run, write
 
 import loregraph
 from loregraph.hosts.settings import READING_TOOLS, Wiring, server_arguments
@@ -180,6 +180,17 @@ def test_answers_about_code_are_the_command_lines_rows_marked_as_data(graph, con
     assert quoted(agent("code_impact", ref="rate")) == ["Affected:", "tax.py:6\ttotal\tcalls rate"]
     assert agent("code_callers", ref="total").startswith("no callers were found")
     assert agent("code_callers", fails=True, ref="totl") == 'error: no node "totl"; did you mean "total"?'
+    assert agent("get", fails=True, ref="tax.py:5-6").endswith('name one line, as in "tax.py:5"')
+
+
+def test_the_impact_of_work_that_is_all_committed_does_not_pass_for_none(graph, connect):
+    git("init", "-q")
+    commit("Begin", {"tax.py": SHOP})
+    graph.ingest(".")
+    agent = connect()
+    assert "no uncommitted change" in agent("code_impact")
+    write("tax.py", SHOP.replace("1", "2"))
+    assert "no uncommitted change" not in agent("code_impact")
 
 
 def test_an_agent_remembers_a_decision_and_corrects_it(graph, connect):
@@ -203,7 +214,8 @@ def test_an_agent_remembers_a_decision_and_corrects_it(graph, connect):
     assert agent("link", ref=new, relation="supersedes", other=old) == f"{new} supersedes {old}"
     assert agent("get", ref=old).endswith(f"caution: superseded by {new}")
     assert agent("update", ref=new, lifecycle="cold") == f"{new} is at revision 2"
-    assert f"[{new}]" not in agent("context", query="a tariff for each country")
+    answer = agent("context", query="a tariff for each country")
+    assert (new in answer, f"[{old}]" in answer) == (False, True)
 
     task = agent("add", body="Rotate the keys", kind="task")
     agent("update", ref=task, status="done")

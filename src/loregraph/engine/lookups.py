@@ -42,3 +42,20 @@ def with_living_ends(tx: Transaction, edges: Collection[Edge]) -> list[Edge]:
     """Leaves out the edges that have lost an end since they were worked out."""
     living = set(tx.nodes.ids(Filter(ids=tuple(ends_of(edges)), lifecycles=LIVING)))
     return [edge for edge in edges if edge.from_id in living and edge.to_id in living]
+
+
+def successions(tx: Transaction, ids: Collection[str]) -> list[Edge]:
+    """Returns the edges by which these nodes are superseded, and their successors in turn.
+
+    A cold node has been taken back, so it replaces nothing unless a later one has replaced it.
+    """
+    edges, frontier, seen = list[Edge](), set(ids), set(ids)
+    while frontier:
+        edges += tx.edges.of(frontier, "in", relations=["supersedes"])
+        frontier = {edge.from_id for edge in edges} - seen
+        seen |= frontier
+    cold = set(tx.nodes.ids(Filter(ids=tuple(ends_of(edges)), lifecycles=("cold",)))) if edges else set()
+    while last := cold - {edge.to_id for edge in edges}:
+        edges = [edge for edge in edges if edge.from_id not in last]
+        cold -= last
+    return edges

@@ -75,6 +75,8 @@ def of_diff(engine: Engine, base: str | None, depth: int, limit: int) -> Impact:
         sources = documents | {source for source, _ in changed}
         cochanges = cochange.missing_from(tx, sources, [edit.source for edit in edits])
         behind = [edit.source.path for edit in edits if not edit.of_text and _is_behind(tx, edit)]
+    if not differing and base is None:
+        impact.warnings.append("there is no uncommitted change to judge; for a branch's commits, give its base")
     if behind:
         files = f"{behind[0]} and others" if len(behind) > 1 else behind[0]
         impact.warnings.append(f"{files} changed after the last ingest, so new calls are missing")

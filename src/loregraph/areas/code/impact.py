@@ -61,7 +61,7 @@ def spread(
         confidence = min(edge.confidence, before.confidence if before else 1.0)
         affected[id] = Affected(nodes[id], path, edge.relation, line, confidence, id in broken)
     tests = [ref_of(test, "", rooted=rooted) for test in _tests(tx, names)]
-    warning = f"only the nearest {limit:,} symbols are listed, and tests may be missing; raise the limit"
+    warning = f"only the nearest {limit:,} symbols are listed, and tests may be missing"
     return Impact(
         [],
         sorted(affected.values(), key=lambda one: not one.broken),

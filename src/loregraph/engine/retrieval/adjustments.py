@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from loregraph.engine.lookups import successions
 from loregraph.engine.retrieval.matching import Match
 from loregraph.engine.retrieval.retriever import Features, Retriever
 from loregraph.engine.retrieval.scorer import Scorer
@@ -147,12 +148,8 @@ def prefer_successors(
     return adjusted
 
 
-def _last_successors(tx: Transaction, frontier: set[str]) -> dict[str, str]:
-    following: dict[str, str] = {}
-    while frontier:
-        edges = tx.edges.of(frontier, "in", relations=["supersedes"])
-        following |= {edge.to_id: edge.from_id for edge in edges}
-        frontier = {edge.from_id for edge in edges} - following.keys()
+def _last_successors(tx: Transaction, ids: set[str]) -> dict[str, str]:
+    following = {edge.to_id: edge.from_id for edge in successions(tx, ids)}
     last = {}
     for id in following:
         last[id] = id

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from loregraph.engine.lookups import read_from
+from loregraph.engine.lookups import read_from, successions
 from loregraph.engine.symbols import sole_symbols
 from loregraph.engine.write.refs import cite
 from loregraph.language.dates import now
@@ -65,10 +65,10 @@ def cautions_of(tx: Transaction, schema: Schema, nodes: Collection[Node]) -> dic
         id: [f"about {cite(tx, a.target)}, {_caution(a)}" for a in anchors if a.state != "fresh"]
         for id, anchors in anchors_of(tx, ids).items()
     }
-    for edge in tx.edges.of(ids, relations=["supersedes", "contradicts"]):
-        if edge.relation == "supersedes":
-            cautions.get(edge.to_id, []).append(f"superseded by {edge.from_id}")
-        elif edge.origin == "stated" and not edge.props.get("suspected"):
+    for edge in successions(tx, ids):
+        cautions.get(edge.to_id, []).append(f"superseded by {edge.from_id}")
+    for edge in tx.edges.of(ids, relations=["contradicts"]):
+        if edge.origin == "stated" and not edge.props.get("suspected"):
             cautions.get(edge.to_id, []).append(f"contradicted by {edge.from_id}")
             cautions.get(edge.from_id, []).append(f"contradicts {edge.to_id}")
     for node in nodes:

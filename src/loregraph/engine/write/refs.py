@@ -169,6 +169,9 @@ def _advice(tx: Transaction, name: str) -> str:
     def shown(key: str) -> str:
         return path_ref(tx.nodes.named([key])[key][0]) if "." in name else key
 
+    span = re.fullmatch(r"(.+?:\d{1,9})[-:]\d+", name)
+    if span and _cited(tx, span[1]):
+        return f"; name one line, as in {quoted(span[1])}"
     last = re.split(r"::|\.", name)[-1]
     if others := [label for label in symbols_named(tx, last, any_case=True) if label.lifecycle != "gone"]:
         return did_you_mean(name, map(_described, others), 0.0)
