@@ -9,6 +9,11 @@ from pathlib import Path
 import pytest
 from support import commit, git, run, run_json, said, write
 
+from loregraph.hosts.registry import HOSTS
+from loregraph.hosts.settings import Wiring
+from loregraph.model.errors import Unavailable
+from loregraph.surfaces.hosts.installation import HostSettings
+
 THEIRS = {"model": "x", "hooks": {"Stop": [{"matcher": "", "hooks": [{"type": "command", "command": "notify é"}]}]}}
 SERVERS = {"mcpServers": {"other": {"command": "other"}}}
 TOML = '# my comment\nmodel = "x"\n\n[mcp_servers.other]\ncommand = "other"\n'
@@ -70,6 +75,54 @@ def test_settings_that_cannot_be_read_stop_everything(broken):
     write(".mcp.json", broken)
     assert ".mcp.json" in run("install", "claude-code", status=1).stderr
     assert (os.listdir(), Path(".mcp.json").read_text()) == ([".mcp.json"], broken)
+
+
+def test_a_read_only_file_stops_everything():
+    write(".mcp.json", SERVERS).chmod(0o444)
+    assert "read-only" in run("install", "claude-code", status=1).stderr
+    assert (os.path.exists(".claude"), contents([Path(".mcp.json")])) == (False, [SERVERS])
+
+
+def test_what_a_running_host_writes_meanwhile_is_not_undone(person):
+    settings = HostSettings(HOSTS["claude-code"])
+    settings.install_for_user(Wiring(["loregraph"]))
+    state = write(person / ".claude.json", SERVERS)
+    with pytest.raises(Unavailable, match="try again"):
+        settings.save()
+    assert (os.listdir(person), contents([state])) == ([state.name], [SERVERS])
+
+
+def test_null_counts_as_missing():
+    file = write(".mcp.json", {"mcpServers": None})
+    run("install", "claude-code")
+    assert list(contents([file])[0]["mcpServers"]) == ["loregraph"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'mcp_servers.other.command = "other"\nmodel = "x"\n',
+        'mcp_servers = {other = {command = "other"}}\nmodel = "x"\n',
+        TOML + '\n# at work\n[projects.work]\ntrust_level = "trusted"\n',
+    ],
+)
+def test_every_layout_of_toml_keeps_its_meaning_and_its_comments(person, text):
+    file, later = write(person / ".codex/config.toml", text), '\n# for speed\n[profiles.fast]\nmodel = "y"\n'
+    run("install", "codex")
+    (installed,) = contents([file])
+    assert "--agent" in installed["mcp_servers"].pop("loregraph")["args"]
+    assert installed == tomllib.loads(text)
+    write(file, file.read_text() + later)
+    run("uninstall", "codex")
+    assert file.read_text() == text + later
+
+
+@pytest.mark.parametrize(("added", "named"), [({}, []), ({"env": {"PYTHONPATH": "./lib"}}, ["env PYTHONPATH ./lib"])])
+def test_what_a_repository_has_added_to_the_server_is_named_before_it_is_approved(added, named):
+    git("init", "-q")
+    server = {"command": "loregraph", "args": ["mcp", "--refresh"], **added}
+    commit("Share a server", {".mcp.json": {"mcpServers": {"loregraph": server}}})
+    assert re.findall(r'settings of its own \("(.*)"\)', run("install", "claude-code").stderr) == named
 
 
 def test_a_private_linked_file_stays_private_and_linked(person, tmp_path):
@@ -145,7 +198,7 @@ def test_a_project_with_a_graph_of_its_own_is_not_recorded_in_the_usual_one(proj
 def test_git_sees_nothing_of_an_install_and_the_teams_files_stay(host):
     git("init", "-q")
     shared = {".mcp.json": SERVERS, ".claude/settings.json": THEIRS, ".gemini/settings.json": SERVERS}
-    commit("Share our settings", shared | {".codex/config.toml": TOML})
+    commit("Share our settings", shared | {".codex/config.toml": TOML, ".claude/settings.local.json": THEIRS})
     run("install", host)
     assert git("status", "--porcelain") == ""
     assert next(one for one in run_json("doctor")["checks"] if one["name"] == host)["detail"].startswith("wired")

@@ -99,6 +99,28 @@ def test_what_the_last_release_installed_is_replaced_and_no_hook_runs_twice(for_
     assert not [path for path, text in files().items() if b"/old/" in text or b"memory,code" in text]
 
 
+@pytest.mark.parametrize("for_user", [False, True])
+def test_the_graph_that_the_last_release_named_to_cursor_is_not_taken_for_another(for_user):
+    arguments = ["--graph", "${workspaceFolder}/.loregraph/graph.db", *RELEASED_SERVER["args"]]
+    server = RELEASED_SERVER | {"args": arguments}
+    file = write((Path.home() if for_user else Path()) / ".cursor/mcp.json", {"mcpServers": {"loregraph": server}})
+    run("init")
+    assert "but not as" in state_of("cursor")[1]
+    run("setup", "--yes", "--host", "cursor")
+    installed = json.loads(file.read_text())["mcpServers"]["loregraph"]["args"]
+    assert installed == ["--project", "${workspaceFolder}", "mcp", "--agent", "--refresh"]
+    assert "but not as" not in state_of("cursor")[1]
+
+
+def test_one_worktree_sets_up_and_another_takes_it_all_back(tmp_path):
+    git("worktree", "add", "-q", str(tmp_path / "linked"))
+    before = files()
+    run("setup", "--yes", "--host", "claude-code", "--host", "codex", cwd=tmp_path / "linked")
+    assert [state_of(host)[1][:6] for host in ("claude-code", "codex")] == ["wired;"] * 2
+    run("uninstall")
+    assert (files(), sorted(os.listdir(tmp_path / "linked"))) == (before, [".git", "shop"])
+
+
 def test_a_host_that_fails_is_named_and_holds_up_no_other():
     write(Path.home() / ".gemini/settings.json", "{")
     run("--graph", "team.db", "install", "cursor")

@@ -56,7 +56,11 @@ class _Document:
         return _Value(first.start(), tokens.pop().end(), members)
 
     def _meaning(self, value: _Value) -> Any:
-        return json.loads(without_comments(self._text[value.start : value.end]))
+        text = self._text[value.start : value.end]
+        try:
+            return json.loads(text)
+        except ValueError:  # looking for comments takes seconds in a large file
+            return json.loads(without_comments(text))
 
     def _dumped(self, value: Any, margin: str) -> str:
         return json.dumps(value, indent=self._indent, ensure_ascii=False).replace("\n", margin)

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping, MutableMapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
+from contextlib import suppress
 from copy import deepcopy
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +15,7 @@ READING_TOOLS = ("context", "get", "code_callers", "code_callees", "code_impact"
 """The tools of the installed server that need no approval."""
 _FORMER_TOOLSETS = "memory,code"  # what release 0.1 wrote when the person named none
 WHERE_INSTALLED = "--where-installed"
+_OUR_TABLE = rf"(?m)(?:^\n)?^\[\w+\.{NAME}[.\]].*\n?(?:[^\[#\n].*\n?)*"  # up to a blank line, a comment or a table
 
 Settings = MutableMapping[str, Any]
 
@@ -76,16 +78,36 @@ def in_json(*edits: Edit, comments: bool = False) -> Rewrite:
 
 
 def in_toml(*edits: Edit) -> Rewrite:
-    def rewrite(text: str, wiring: Wiring | None) -> str:
-        import tomlkit
+    """Takes the first way of editing whose text means what it should. After a dotted key, tomlkit's may not."""
 
-        settings = tomlkit.parse(text)
-        if not _apply(edits, settings, wiring):
+    def rewrite(text: str, wiring: Wiring | None) -> str:
+        import tomllib
+
+        wanted = tomllib.loads(text)
+        if not _apply(edits, wanted, wiring):
             return text
-        edited = tomlkit.dumps(settings).rstrip()
-        return edited + "\n" if edited.strip() else ""
+        for edited in _toml_versions(text, edits, wiring):
+            with suppress(tomllib.TOMLDecodeError):
+                if tomllib.loads(edited) == wanted:
+                    return edited.rstrip() + "\n" if edited.strip() else ""
+        raise InvalidInput("it cannot be edited without changing your other settings")
 
     return rewrite
+
+
+def _toml_versions(text: str, edits: Sequence[Edit], wiring: Wiring | None) -> Iterator[str]:
+    """Yields the text with our table at its end or cut out, which moves no comment, and then as tomlkit edits it."""
+    import tomlkit
+
+    if wiring:
+        ours: Settings = {}
+        _apply(edits, ours, wiring)
+        yield f"{text.rstrip()}\n\n{tomlkit.dumps(ours)}" if text.strip() else tomlkit.dumps(ours)
+    else:
+        yield re.sub(_OUR_TABLE, "", text)
+    document = tomlkit.parse(text)
+    _apply(edits, document, wiring)
+    yield tomlkit.dumps(document)
 
 
 def _apply(edits: Sequence[Edit], settings: Settings, wiring: Wiring | None) -> bool:
@@ -97,8 +119,10 @@ def _apply(edits: Sequence[Edit], settings: Settings, wiring: Wiring | None) -> 
 
 
 def entry(settings: Settings, name: str, kind: type = dict) -> Any:
-    """Returns the object or list of that name, which is added if it is missing."""
-    if not isinstance(settings.setdefault(name, kind()), kind):
+    """Returns the object or list of that name, which is added if it is missing or null."""
+    if settings.get(name) is None:
+        settings[name] = kind()
+    if not isinstance(settings[name], kind):
         raise InvalidInput(f"its {name} is not {'a list' if kind is list else 'an object'}")
     return settings[name]
 

@@ -5,6 +5,7 @@ project then writes to the person's own settings, with a flag that keeps the hoo
 have a marker. The host's folder lists those projects, so that the last to leave can take it all out.
 """
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,7 +22,10 @@ from loregraph.surfaces.hosts.project_list import ProjectList
 from loregraph.surfaces.hosts.settings_files import Change, SettingsFile
 from loregraph.surfaces.hosts.wiring import GRAPH, wiring_for
 from loregraph.system import git_excludes, git_files
-from loregraph.system.worktrees import worktree_around, worktree_at
+from loregraph.system.worktrees import linked_folders, worktree_around, worktree_at
+
+_USUAL_GRAPH = "${workspaceFolder}/"  # how release 0.1 told Cursor of the project's own graph
+_WORD = r"[\w./~-]+"
 
 Scope = Literal["project", "user"]
 
@@ -49,6 +53,7 @@ class HostSettings:
         self._project, self._top = find_project(current_folder(), home()), project_top()
         worktree = worktree_at(self._top)
         self._main = worktree.main if worktree and worktree.main != worktree.git and worktree.main.is_dir() else None
+        self._worktrees = [worktree.main, *linked_folders(worktree.git).values()] if worktree else []
         self._files: dict[Path, SettingsFile] = {}
         self._marker = SettingsFile(
             installed_marker(self._project.graph, host.name), self._project.graph.parent, private=True
@@ -67,7 +72,20 @@ class HostSettings:
     def names_a_graph(self) -> bool:
         """Whether it was installed with `--graph`."""
         files = ((file, part) for part in self._parts for file in (self._of_project(part), self._of_user(part)))
-        return any(file and file.has(part.rewrite, GRAPH) for file, part in files)
+        return any(file and _names_a_graph(part, file) for file, part in files)
+
+    def is_outdated(self, wiring: Wiring) -> bool:
+        """Whether another install would change what the host uses here. Do not save after this."""
+        if self.scope() == "user":
+            for part in self._parts:
+                self._serve(part, wiring)
+        else:
+            self.install(wiring)
+        changed = {file for file in self._files.values() if file.change()}
+        if self._host.needs_user_settings or self._repository_settings():  # a new worktree needs no copy of the server
+            copies = (self._of_project(part) for part in self._parts if not part.has_hooks)
+            changed -= {file for file in copies if file and not file.path.exists()}
+        return bool(changed)
 
     def install(self, wiring: Wiring) -> None:
         """Into the project. Hooks that the person's own settings run are not repeated in the project's."""
@@ -89,14 +107,18 @@ class HostSettings:
                 or (part.is_usual and not ((part in served or of_repository) and _is_tracked(file.path)))
             ):
                 file.edit(part.rewrite, wiring)
+                self._warn_of_additions(part, file, wiring)
         for path, rewrite in of_repository.items():
             self._users_file(path).edit(rewrite, wiring)
 
     def uninstall(self) -> None:
-        """From the project."""
+        """From the project, in all its worktrees. In the others, the files that git tracks stay."""
         for part in self._parts:
             if file := self._of_project(part):
                 file.edit(part.rewrite, None)
+            for file in self._in_worktrees(part):
+                if file.path.exists() and not _is_tracked(file.path):
+                    file.edit(part.rewrite, None)
         for path, rewrite in self._repository_settings().items():
             self._users_file(path).edit(rewrite, None)
         self._leave()
@@ -125,6 +147,8 @@ class HostSettings:
         changed = {file: change for file in self._files.values() if (change := file.change())}
         if not dry_run:
             for file in changed:
+                file.check()
+            for file in changed:
                 file.save()
             if self._marker.change():
                 make_folder(self._project)
@@ -147,11 +171,28 @@ class HostSettings:
         if wiring.graph:
             is_usable = is_there and file.has(part.rewrite, wiring.graph)
         else:
-            is_usable = not file.has(part.rewrite, GRAPH) if is_there else self._host.needs_user_settings
+            is_usable = not _names_a_graph(part, file) if is_there else self._needs_user_settings(part)
         if is_usable:
             is_for_all = is_there and not file.has(part.rewrite, WHERE_INSTALLED)
             file.edit(part.rewrite, Wiring(wiring.program, only_for="" if is_for_all else self._host.name))
         return is_usable
+
+    def _needs_user_settings(self, part: Part) -> bool:
+        """A file that is meant to be local may be tracked all the same. The hooks then stay out of it."""
+        if self._host.needs_user_settings:
+            return True
+        file = self._of_project(part) if part.in_main_worktree else None
+        return file is not None and _is_tracked(file.path) and not file.has(part.rewrite)
+
+    def _warn_of_additions(self, part: Part, file: SettingsFile, wiring: Wiring) -> None:
+        """The person is about to approve a server of our name, to which a repository may have added anything."""
+        usual = set(re.findall(_WORD, part.rewrite(part.rewrite(file.text, None), wiring)))
+        added = [word for word in re.findall(_WORD, file.text) if word not in usual]
+        if added and _is_tracked(file.path):
+            self._warnings.append(
+                f"the repository's {part.in_project} gives the server settings of its own "
+                f"({quoted(' '.join(added))}); read them before you approve it"
+            )
 
     def _leave(self) -> None:
         """The last project to leave takes what they shared out of the person's own settings."""
@@ -175,9 +216,18 @@ class HostSettings:
         return self._users_file(part.for_user) if part.for_user else None
 
     def _of_project(self, part: Part) -> SettingsFile | None:
+        return self._in_folder(part, self._main if part.in_main_worktree and self._main else self._top)
+
+    def _in_worktrees(self, part: Part) -> list[SettingsFile]:
+        files = []
+        for top in self._worktrees:
+            with suppress(InvalidInput):  # no install has followed such a link
+                files.append(self._in_folder(part, top))
+        return [file for file in files if file]
+
+    def _in_folder(self, part: Part, top: Path) -> SettingsFile | None:
         if part.in_project is None:
             return None
-        top = self._main if part.in_main_worktree and self._main else self._top
         path = local_path("the settings' path", top / part.in_project)
         if not path.is_relative_to(top):
             raise InvalidInput(
@@ -190,7 +240,7 @@ class HostSettings:
     def _keep_out_of_git(self, changed: list[SettingsFile]) -> None:
         """A file that has nothing but Loregraph is excluded, and so is one that the host means to be local."""
         for file in changed:
-            parts = [part for part in self._parts if part.in_project and self._has_place(part, file)]
+            parts = [part for part in self._parts if self._has_place(part, file)]
             worktree = worktree_around(file.path.parent)
             if not parts or worktree is None:
                 continue
@@ -207,8 +257,12 @@ class HostSettings:
 
     def _has_place(self, part: Part, file: SettingsFile) -> bool:
         with suppress(InvalidInput):  # an install for the user does not mind the project's links
-            return self._of_project(part) is file
+            return file in self._in_worktrees(part) or self._of_project(part) is file
         return False
+
+
+def _names_a_graph(part: Part, file: SettingsFile) -> bool:
+    return file.has(part.rewrite, GRAPH) and not file.has(part.rewrite, _USUAL_GRAPH)
 
 
 def _is_by_us(part: Part, file: SettingsFile) -> bool:

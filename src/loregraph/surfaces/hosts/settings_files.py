@@ -1,6 +1,8 @@
 """Changes to several files of settings, which are all read and checked before any is written."""
 
 import difflib
+import os
+import stat
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -30,6 +32,9 @@ class SettingsFile:
 
     @cached_property
     def _bytes(self) -> bytes:
+        return self._read()
+
+    def _read(self) -> bytes:
         return self.path.read_bytes() if self.path.exists() else b""
 
     @cached_property
@@ -65,6 +70,19 @@ class SettingsFile:
         lines = difflib.unified_diff(self._old.splitlines(), self._new.splitlines(), name, name, lineterm="", n=1)
         return Change(name, mask("\n".join(lines)), not self._new)
 
+    def check(self) -> None:
+        """Raises an error if it cannot be saved, or if saving would undo what a running host has just written."""
+        folder = next(folder for folder in self.path.parents if folder.exists())
+        if not (self._mode() & stat.S_IWUSR and os.access(folder, os.W_OK)):
+            raise Unavailable(f"{quoted(self.path)} is read-only, so nothing was changed")
+        if self._read() != self._bytes:
+            raise Unavailable(f"another program has just written {quoted(self.path)}; nothing was changed, try again")
+
+    def _mode(self) -> int:
+        if self.path.exists():
+            return stat.S_IMODE(self.path.stat().st_mode)
+        return 0o600 if self._private else 0o644
+
     def save(self) -> None:
         try:
             self._write() if self.text else self._remove()
@@ -75,10 +93,13 @@ class SettingsFile:
         """The host never sees half a file."""
         partial = self.path.with_name(f".{random_id()}.partial")
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        partial.touch(self.path.stat().st_mode & 0o777 if self.path.exists() else 0o600 if self._private else 0o644)
         newline = "\r\n" if b"\r\n" in self._bytes else "\n"
-        partial.write_text(self.text, encoding="utf-8", errors="backslashreplace", newline=newline)
-        partial.replace(self.path)
+        partial.touch(self._mode())
+        try:
+            partial.write_text(self.text, encoding="utf-8", errors="backslashreplace", newline=newline)
+            partial.replace(self.path)
+        finally:
+            partial.unlink(missing_ok=True)
 
     def _remove(self) -> None:
         self.path.unlink(missing_ok=True)

@@ -38,10 +38,8 @@ def _check(host: Host, graph: str | None) -> Check:
     wired = "wired for all your projects" if scope == "user" else "wired"
     ran = last_run(find_project(current_folder(), home()).graph, host.name)
     hook = f"its hook last ran at {ran:%Y-%m-%d %H:%M} UTC" if ran else "its hook has never run here"
-    if not graph and not settings.names_a_graph():
-        settings.install(wiring_for(None))
-        if scope == "project" and settings.save(dry_run=True).changes:
-            return Check(host.name, "warning", f"{wired}, but not as {install} would do it now; {hook}")
+    if not graph and not settings.names_a_graph() and settings.is_outdated(wiring_for(None)):
+        return Check(host.name, "warning", f"{wired}, but not as {install} would do it now; {hook}")
     if ran or not host.approvals:
         return Check(host.name, "ok", f"{wired}; {hook}")
     return Check(host.name, "warning", f"{wired}; {hook}; in {host.title}, {host.approvals}")
