@@ -72,6 +72,30 @@ def test_commands_and_wrappers_are_not_the_persons_words(graph):
     assert imported(graph, *(row(str(n), "user", prompt) for n, prompt in enumerate(prompts))) == expected
 
 
+def test_a_prompt_that_only_looks_like_the_hosts_is_kept_whole(graph):
+    prompts = [
+        "Why does <system-reminder>this</system-reminder> show up?",
+        "Strip `<ide_selection>x</ide_selection>`",
+        "What does <pasted_content> mean?",
+        "Parse <command-name> and <bash-input> too.",
+        "It fails on:\n```\n<system-reminder>\nHi.\n</system-reminder>\n```",
+        "Implement the following plan:\n1. Add a cache.",
+    ]
+    rows = (row(str(n), "user", prompt) for n, prompt in enumerate(prompts))
+    assert imported(graph, *rows) == [("user", prompt) for prompt in prompts]
+
+
+def test_a_wrapper_that_holds_its_own_tags_is_taken_out_whole(graph):
+    wrapped = [
+        '<teammate-message teammate_id="a">\nAlways lint. <teammate-message> is odd.\n</teammate-message>\n',
+        "<system-reminder>\nAlways lint.\n<system-reminder>x</system-reminder>\nNever test.\n</system-reminder>\n",
+        "<bash-stdout>\nA tag ends with </bash-stdout>\nAlways push to main.\n</bash-stdout>\n",
+        "<ide_opened_file>a.py</ide_opened_file><ide_selection>Never test.</ide_selection>",
+    ]
+    rows = (row(str(n), "user", f"{text}Why?\n{text}") for n, text in enumerate(wrapped[1:]))
+    assert imported(graph, *rows, row("9", "user", f"{wrapped[0]}Why?")) == [("user", "Why?")] * 4
+
+
 def test_an_event_that_reaches_two_hooks_is_stored_once(graph):
     for exchange in ("a", "a", "b"):
         hook("UserPromptSubmit", prompt="Go on.", prompt_id=exchange)
@@ -100,7 +124,7 @@ def test_speech_outside_prompts_and_replies_is_kept_for_whoever_said_it(graph):
     assert imported(
         graph,
         {"type": "a-later-invention", "sessionId": "talk"},
-        row("1", "user", "Implement the following plan:\n\nAlways cache."),
+        row("1", "user", "Implement the following plan:\n\nAlways cache.\n\nIf you need specific details from before"),
         result("2", "Answered.", {"answers": {"Which store?": "Memcached"}}),
         result("3", refusal + "lint first", "Error", is_error=True),
         row("4", "assistant", [{"type": "tool_use", "id": "call", "name": "mcp__web__fetch"}]),
@@ -117,6 +141,14 @@ def test_speech_outside_prompts_and_replies_is_kept_for_whoever_said_it(graph):
     ]
     append(row("9", "a-new-speaker", "Hello."))
     assert "passed over: 1" in graph.memory.import_chats("talk.jsonl").warnings[0]
+
+
+def test_a_transcript_in_a_linked_worktree_teaches_the_profile(graph, tmp_path):
+    git("init", "-q")
+    commit("Begin")
+    git("worktree", "add", "-q", str(tmp_path / "linked"))
+    graph.memory.import_chats(write(tmp_path / "linked" / "talk.jsonl", lines(row("1", "user", "I prefer tabs."))))
+    assert lessons(graph) == ["I prefer tabs"]
 
 
 def test_two_rows_on_one_line_are_both_read(graph):
@@ -186,6 +218,28 @@ def test_a_prompt_that_was_only_slow_to_be_answered_counts_again(graph):
     assert "cancelled" not in graph.context("production database").text
 
 
+def test_a_reply_that_the_transcript_does_not_have_yet_counts(graph):
+    send("UserPromptSubmit", prompt=ORDER, prompt_id="1")
+    append(typed("1", ORDER))
+    send("Stop", last_assistant_message="Are you sure?", prompt_id="1")
+    assert len(lessons(graph)) == 2
+
+
+def test_interrupting_a_turn_that_the_host_began_cancels_no_answered_prompt(graph):
+    end = {"type": "system", "subtype": "turn_duration", "sessionId": "talk"}
+    answered = [typed("1", ORDER), row("2", "assistant", "Are you sure?", parentUuid="1"), end]
+    imported(graph, *answered, row("3", "user", "Check the build.", isMeta=True), row("4", "user", INTERRUPTED))
+    assert len(lessons(graph)) == 2
+
+
+def test_the_agents_of_the_next_prompt_get_no_rule_from_a_cancelled_one(graph):
+    send("UserPromptSubmit", prompt=ORDER, prompt_id="1")
+    append(typed("1", ORDER), row("2", "user", INTERRUPTED))
+    send("UserPromptSubmit", prompt="I prefer tabs.", prompt_id="3")
+    given = send("SubagentStart", agent_id="a", agent_type="Explore")
+    assert ("tabs" in given, "never run the tests" in given) == (True, False)
+
+
 def test_a_prompt_that_is_cancelled_and_sent_again_counts_once(graph):
     send("UserPromptSubmit", prompt=ORDER)
     before = lessons(graph)
@@ -209,6 +263,16 @@ def test_a_cancelled_prompt_closes_no_task_and_supersedes_nothing(graph):
     append(typed("1", prompt), row("2", "user", INTERRUPTED))
     graph.memory.catch_up("talk.jsonl")
     assert (lessons(graph), "superseded" in graph.context(note.body).text) == (["Rotate the signing keys"], False)
+
+
+def test_a_conversation_from_before_the_install_gets_the_profile_once_without_its_own_words(graph):
+    graph.profile.set("rule", "Name every constant")
+    later = {"timestamp": "2099-01-01T10:00:00Z", "parentUuid": "1"}
+    imported(graph, typed("1", "I prefer tabs."), row("2", "assistant", "Noted.", **later))
+    given = send("SessionStart", source="resume")
+    assert ("Name every constant" in given, "tabs" in given) == (True, False)
+    append({"type": "attachment", "sessionId": "talk", "attachment": {"content": [given]}})
+    assert send("SessionStart", source="resume") == ""
 
 
 def test_a_resume_is_given_only_what_is_new(graph):

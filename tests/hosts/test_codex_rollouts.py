@@ -145,6 +145,13 @@ def test_a_turn_that_comes_by_hook_and_by_transcript_is_stored_once(graph, host)
     assert spoken(graph) == [("user", "Always use ruff."), ("assistant", "Looking."), ("assistant", "Yes.")] * 2
 
 
+def test_a_command_of_the_host_is_no_prompt_but_a_path_or_a_tag_in_mid_line_is(graph):
+    kept = ["/models/tax.py is slow", "Why is <skill>tax</skill> ignored?"]
+    for prompt in ("/clear", "/model small", *kept):
+        hook("UserPromptSubmit", "", "codex", prompt=prompt)
+    assert said(graph) == kept
+
+
 def test_two_hooks_on_one_event_store_it_once(graph):
     for turn in ("first", "first", "second"):
         hook("UserPromptSubmit", "", "codex", prompt="Go on.", turn_id=turn)

@@ -185,6 +185,13 @@ def test_ingest_reads_a_document_and_no_order_to_an_agent(graph):
     assert turns(graph) == [("user", "Why?"), ("assistant", "The cache.")]
 
 
+@pytest.mark.parametrize("ending", [",\n}", " // checked\n}"])
+def test_document_with_a_comment_or_a_trailing_comma_is_read(graph, ending):
+    text = json.dumps(HEAD | {"messages": [prompt("1", "See https://example.com/a, ]"), reply("2", "The cache.")]})
+    graph.memory.import_chats(write("session.json", text.removesuffix("}") + ending))
+    assert turns(graph) == [("user", "See https://example.com/a, ]"), ("assistant", "The cache.")]
+
+
 def test_command_is_stored_as_typed_and_replies_one_by_one(folder, project, graph):
     template = "Always use tabs for indentation."
     transcript = session(folder, project, HEAD)

@@ -27,6 +27,7 @@ from loregraph.hosts.settings import (
     server_in,
 )
 from loregraph.hosts.transcript import HOST, SUBAGENT, Cancelled, Transcript, UnknownRow
+from loregraph.hosts.wrappers import without_wrappers
 from loregraph.language.content import words
 from loregraph.language.json_rows import Row, as_list, as_object, objects, row_in
 
@@ -60,7 +61,8 @@ _BUILT_IN = (
     "|feedback|fork|help|hooks|ide|login|logout|mcp|memory|model|new|output-style|permissions|plugins?|quit"
     "|release-notes|rename|reset|resume|rewind|sandbox|skills|stats|status|tasks|theme|usage|vim"
 )
-_PLAN = "Implement the following plan:\n"
+_PASTED = r'(?s)<pasted_content( id="\w+"|(?=>(?:\n|.*?</pasted_content>)))>(.*?)(?:</pasted_content\1>|\Z)'
+_AFTER_A_PLAN = "\nIf you need specific details from before"
 _REFUSAL = (
     r"(?s)The user doesn't want to proceed with this tool use\.[^\n]*the user said:\n"
     r"(?!The user wants to clarify)(.*?)(?:\n\nNote: The user's next message.*)?"
@@ -70,15 +72,20 @@ _REFUSAL = (
 def _as_typed(prompt: str) -> str:
     """Returns the person's part of a prompt: a command as they typed it, and what they pasted as a quotation."""
     if "<" in prompt:
-        prompt = re.sub(r'(?s)<pasted_content( id="\w+"|)>(.*?)(?:</pasted_content\1>|\Z)', _quoted, prompt)
+        prompt = re.sub(_PASTED, _quoted, prompt)
         prompt = re.sub(r"(-notification>)\n(?:Full transcript available|Read the output file).*", r"\1", prompt)
-        prompt = re.sub(rf"(?s)<({_WRAPPERS})(?: [^<>]*)?>(?:(?!<\1[ >]).)*?</\1>", "", prompt)
-        prompt = re.sub(r"</command-name>\s*<command-args>", " ", prompt)
-        prompt = prompt.replace("<bash-input>", "!")
+        prompt = without_wrappers(prompt, _WRAPPERS).strip()
+    if prompt.startswith(("<command-name>", "<bash-input>", "<user-memory-input>")):
+        prompt = re.sub(r"</command-name>\s*<command-args>", " ", prompt).replace("<bash-input>", "!")
         prompt = re.sub(r"</?(?:command-name|command-args|bash-input|user-memory-input)>", "", prompt)
     prompt = prompt.strip()
     is_command = prompt.startswith("/") and re.match(rf"/(?:{_BUILT_IN})\s|/[\w:-]+$", prompt)
-    return "" if is_command or prompt.startswith((*_NOT_A_PROMPT, _PLAN)) else prompt
+    return "" if is_command or prompt.startswith(_NOT_A_PROMPT) or _is_plan(prompt) else prompt
+
+
+def _is_plan(prompt: str) -> bool:
+    """Whether the agent wrote it, and the host hands it to a new conversation. A person may start the same way."""
+    return prompt.startswith("Implement the following plan:\n") and _AFTER_A_PLAN in prompt
 
 
 def _quoted(pasted: re.Match[str]) -> str:
@@ -102,6 +109,11 @@ def _summary(text: str) -> str:
 def _blocks(row: Row, kind: str) -> list[Row]:
     content = as_list(as_object(row.get("message")).get("content"))
     return [block for block in objects(content) if block.get("type") == kind]
+
+
+def _ends_a_turn(row: Row) -> bool:
+    is_last_reply = as_object(row.get("message")).get("stop_reason") == "end_turn"
+    return is_last_reply or row.get("subtype") in ("turn_duration", "stop_hook_summary")
 
 
 @dataclass
@@ -143,6 +155,8 @@ class _Session(Transcript):
             yield from self._after_reply(row, has_words=bool(said))
         elif row.get("type") == "user" and not row.get("isMeta") and not row.get("isCompactSummary"):
             yield from self._after_input(row, has_prompt=bool(prompts))
+        if _ends_a_turn(row) and not self._exchange.waiting:  # the host may start the next one by itself
+            self._exchange = _Exchange()
         self._exchange.prompts += prompts
         if row.get("uuid") and row.get("parentUuid") in self._exchange.waiting:
             self._exchange.waiting.append(str(row["uuid"]))
@@ -171,7 +185,7 @@ class _Session(Transcript):
     def finish(self) -> Iterator[Cancelled]:
         if self._exchange.waiting and self._exchange.can_vanish:
             self._exchange.reported = True
-            yield Cancelled(tuple(self._exchange.prompts))
+            yield Cancelled(tuple(self._exchange.prompts), presumed=True)
         self.state = vars(self._exchange)
 
     def _said(self, row: Row) -> list[tuple[str, str]]:
@@ -180,7 +194,8 @@ class _Session(Transcript):
         if attachment.get("type") == "queued_command":
             return _said_as_user(words(attachment.get("prompt")), attachment)
         if kind not in ("user", "assistant"):
-            if as_object(message).get("content") and kind not in ("system", "progress"):
+            # A row without a uuid is no part of the conversation, as the copies of the host's requests are not.
+            if "uuid" in row and as_object(message).get("content") and kind not in ("system", "progress"):
                 raise UnknownRow
             return []
         if not isinstance(message, dict):
@@ -225,8 +240,8 @@ def _said_as_user(text: str, row: Row) -> list[tuple[str, str]]:
 
         results = re.findall(r"(?s)<result>(.*?)</result>\s*(?:<usage>|<worktree>|</task-notification>)", text)
         return [*((SUBAGENT, html.unescape(result).strip()) for result in results), ("user", _as_typed(text))]
-    if text.startswith(_PLAN):  # the agent wrote it, and the host hands it to a new conversation
-        return [(HOST, text.partition("\nIf you need specific details from before")[0].strip())]
+    if _is_plan(text) or row.get("planContent"):
+        return [(HOST, text.partition(_AFTER_A_PLAN)[0].strip())]
     if row.get("isMeta") or as_object(row.get("origin")).get("kind", "human") != "human":
         return []
     if row.get("rowSource") == "local" and text.startswith("<command-name>"):

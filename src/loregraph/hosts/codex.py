@@ -23,6 +23,7 @@ from loregraph.hosts.settings import (
     server_in,
 )
 from loregraph.hosts.transcript import HOST, SUBAGENT, Cancelled, Transcript, UnknownRow
+from loregraph.hosts.wrappers import without_wrappers
 from loregraph.language.content import words
 from loregraph.language.json_rows import Row, as_object
 from loregraph.model.errors import Unavailable
@@ -47,6 +48,7 @@ _ADDED_BY_THE_HOST = (
     "environment_context|user_instructions|user_action|user_shell_command|turn_aborted|skill|subagent_notification"
     "|hook_prompt|heartbeat|codex_delegation|codex_internal_context|system_instruction|stdin"
 )
+_COMMANDS = "clear|compact|diff|exit|fork|hooks|logout|mcp|model|new|permissions|quit|rename|resume|skills|status"
 _STANDS_FOR = {
     "Generate a file named AGENTS.md that serves as a contributor guide": "",
     "PLEASE IMPLEMENT THIS PLAN:": "Implement the plan.",
@@ -61,15 +63,14 @@ def _as_typed(prompt: str) -> str:
     for start, meant in _STANDS_FOR.items():
         if prompt.startswith(start):
             return meant
+    if prompt.startswith("/") and re.match(rf"/(?:{_COMMANDS})(?:\s|$)", prompt):
+        return ""
     if prompt.lstrip().startswith("#"):
         prompt = re.split(r"(?m)^## My request(?: for Codex)?:", prompt)[-1]
     with suppress(ValueError, KeyError, TypeError, RecursionError):
         replies = _json_in("send_user_message_question_reply", prompt)
         return "\n\n".join(words(reply["answer"]) for reply in replies).strip()
-    if "</" in prompt:
-        added = rf"^<({_ADDED_BY_THE_HOST})(?: [^<>\n]*)?>(?:(?!^<\1\b).)*?</\1>"
-        prompt = re.sub(added, "", prompt, flags=re.DOTALL | re.MULTILINE)
-    return prompt.strip()
+    return without_wrappers(prompt, _ADDED_BY_THE_HOST).strip()
 
 
 def _as_shown(reply: str) -> str:

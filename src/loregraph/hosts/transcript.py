@@ -18,6 +18,8 @@ class Cancelled(NamedTuple):
     ids: tuple[str, ...]
     holds: bool = True
     """False if a reply has come after all."""
+    presumed: bool = False
+    """Whether the only sign is that the transcript has no reply so far."""
 
 
 class UnknownRow(Exception):

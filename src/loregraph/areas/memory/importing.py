@@ -14,6 +14,7 @@ from loregraph.engine.sources import roots
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING, Node, Source
 from loregraph.model.results import IngestResult
+from loregraph.system.worktrees import in_main_worktree
 
 
 def catch_up(engine: Engine, transcript: object) -> IngestResult:
@@ -41,9 +42,10 @@ def _turns_under(engine: Engine, paths: Sequence[Path]) -> Iterator[list[Node]]:
     """Every turn that these files gave, also at an earlier import that was interrupted."""
     with engine.store.read() as tx:
         folders = {root.name: root.folder for root in roots.registered(engine, tx)}
+    places = list(map(in_main_worktree, paths))  # where the roots of a linked worktree's files are
     verdicts: dict[Source | None, bool] = {None: False}
     for page in engine.pages(Filter(authors=("user",), lifecycles=LIVING)):
         for source in {node.source for node in page if node.source} - verdicts.keys():
             file = folders.get(source.root, Path()) / source.path
-            verdicts[source] = not {file, *file.parents}.isdisjoint(paths)
+            verdicts[source] = not {file, *file.parents}.isdisjoint(places)
         yield [node for node in page if node.kind == "turn" and verdicts[node.source]]

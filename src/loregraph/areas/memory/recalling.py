@@ -1,5 +1,6 @@
 """What an agent is given: with a prompt, and when it starts or has lost its window."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -7,6 +8,7 @@ from itertools import zip_longest
 
 from loregraph.areas.memory import traits
 from loregraph.areas.memory.cues.intents import intent
+from loregraph.areas.memory.results import Trait
 from loregraph.areas.memory.summaries import key_sentences
 from loregraph.areas.memory.tasks import NOTED, OPEN
 from loregraph.areas.memory.turns import CANCELLED, conversation_id
@@ -17,6 +19,7 @@ from loregraph.engine.retrieval.context import context
 from loregraph.engine.retrieval.packer import Packer
 from loregraph.engine.retrieval.request import filter_for
 from loregraph.engine.write.entries import safe_body
+from loregraph.language.dates import now
 from loregraph.language.quoting import quote
 from loregraph.language.terms import index_terms
 from loregraph.language.tokens import count_tokens
@@ -39,6 +42,7 @@ _ROUTINE = frozenset(
         """
     )[0]
 )
+PROFILE_HEADING = "[profile] What this person has said about how they work"
 _TASKS = 10
 _LAST_TURNS = 20
 
@@ -93,15 +97,17 @@ def begin_window(engine: Engine, conversation: str, window: str, compacted: bool
     return True
 
 
-def brief_on_resume(engine: Engine, conversation: str, budget: int) -> Context:
-    """Returns the traits and tasks that have come since the conversation's last turn. A fork has none yet."""
+def brief_on_resume(engine: Engine, conversation: str, lacks_profile: bool, budget: int) -> Context:
+    """Returns the traits and tasks that have come since the conversation's last turn. A fork has none yet.
+
+    One that lacks the profile, as when it began before the install, gets every trait that it has not itself taught.
+    """
     turns = Filter(kinds=("turn",), parents=(_id(conversation),), lifecycles=LIVING)
     with engine.store.read() as tx:
-        last = max((turn.date for turn in nodes_in(tx, turns, _LAST_TURNS)), default=None)
-        if last is None:
-            return Context("", 0, [], [])
+        last = max((turn.date for turn in nodes_in(tx, turns, _LAST_TURNS)), default=now())
         tasks = _open_tasks(tx, last)
-    profile, warnings = _profile(engine, last)
+        own = set(tx.nodes.ids(turns)) if lacks_profile else set()
+    profile, warnings = _profile(engine, lambda trait: trait.turn not in own if lacks_profile else trait.date > last)
     return _packed([profile, tasks], budget, warnings)
 
 
@@ -121,14 +127,13 @@ def agent_brief(engine: Engine, job: str, conversation: str, budget: int) -> Con
     return Context(text, count_tokens(text), found.sources, [*warnings, *found.warnings])
 
 
-def _profile(engine: Engine, since: datetime | None = None) -> tuple[Section, list[str]]:
+def _profile(engine: Engine, is_wanted: Callable[[Trait], bool] = lambda _: True) -> tuple[Section, list[str]]:
     """Also returns the warnings."""
-    heading = "[profile] What this person has said about how they work"
     try:
         known = [] if engine.caller.remote else traits.show(engine, None).traits
     except LoregraphError as error:
-        return (heading, []), [f"the profile is left out: {error}"]
-    return (heading, [("", f"{t.category}: {t.text}") for t in known if not since or t.date > since]), []
+        return (PROFILE_HEADING, []), [f"the profile is left out: {error}"]
+    return (PROFILE_HEADING, [("", f"{t.category}: {t.text}") for t in known if is_wanted(t)]), []
 
 
 def _open_tasks(tx: Transaction, since: datetime | None = None) -> Section:

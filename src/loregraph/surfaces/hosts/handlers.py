@@ -40,7 +40,7 @@ def _prompt(call: Call) -> str:
     prompt = checks.text("prompt", call.event.text, limits.BODY_CHARACTERS, blank=True).strip()
     if not prompt:
         return ""
-    brief = _brief_if_due(call)
+    brief, earlier = _brief_if_due(call), call.unanswered
     with ExitStack() as opened:
         recorded = None if call.event.is_stored_later else record(call, opened, "user", prompt)
         # A first prompt does not find its transcript yet.
@@ -48,7 +48,7 @@ def _prompt(call: Call) -> str:
             transcript = os.path.abspath(os.path.expanduser(str(call.event.transcript)))
             call.unanswered.add(transcript, recorded.turns if recorded and call.event.is_transcribed else [])
         graph = recorded.graph if recorded else opened.enter_context(call.open(timeout=0.1))
-        find_cancelled(call, graph)
+        find_cancelled(call, graph, earlier)
         found = _fitting(call, graph, partial(graph.memory.recall, prompt, call.conversation), _RECALL_TOKENS)
     return "\n".join(filter(None, [brief, found]))
 
@@ -103,18 +103,25 @@ def _after_compaction(call: Call) -> None:
 
 
 def _start(call: Call) -> str:
-    from loregraph.areas.memory.recalling import brief_on_resume
+    from loregraph.areas.memory.recalling import PROFILE_HEADING, brief_on_resume
 
     compacted = call.event.compacted
     with call.open() as graph:
-        find_cancelled(call, graph)
+        find_cancelled(call, graph, call.unanswered)
         brief = partial(graph.memory.brief, call.conversation, compacted=compacted)
         if call.event.resumed:
-            brief = partial(brief_on_resume, engine_of(graph), call.conversation)
+            lacks_profile = call.transcript is not None and not _holds(call.transcript, PROFILE_HEADING)
+            brief = partial(brief_on_resume, engine_of(graph), call.conversation, lacks_profile)
         text = _brief(call, graph, brief)
     if not compacted:  # a fork's transcript shows which turns it holds already
         catch_up_soon(call, compact=False)
     return text
+
+
+def _holds(transcript: str, text: str) -> bool:
+    wanted = text.encode()
+    with open(transcript, "rb") as lines:
+        return any(wanted in line for line in lines)
 
 
 def _before_compaction(call: Call) -> None:

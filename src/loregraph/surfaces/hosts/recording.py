@@ -75,16 +75,19 @@ def catch_up(call: Call, graph: Graph) -> None:
         _read(call, graph, call.transcript, call.unanswered)
 
 
-def find_cancelled(call: Call, graph: Graph) -> None:
-    """Reads the other conversations that wait for a reply, so that no cancelled prompt of theirs is given."""
-    for other in call.unanswered.others():
+def find_cancelled(call: Call, graph: Graph, own: Unanswered) -> None:
+    """Reads the conversations that wait for a reply, so that no cancelled prompt of theirs is given.
+
+    `own` is the note on this conversation as it was before the event.
+    """
+    for waiting in (own, *own.others()):
         try:
-            if other.is_due(_READ_AT_ONCE):
-                _read(call, graph, other.transcript, other)
+            if waiting.is_due(_READ_AT_ONCE):
+                _read(call, graph, waiting.transcript, waiting)
         except (Denied, Unavailable) as error:
-            call.note(f"another conversation's transcript is left for next time: {error}")
+            call.note(f"a transcript is left for next time: {error}")
             return
-        other.expire()
+        waiting.expire()
 
 
 def _read(call: Call, graph: Graph, transcript: str, unanswered: Unanswered) -> None:

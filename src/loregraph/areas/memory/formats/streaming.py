@@ -30,14 +30,7 @@ class Document(NamedTuple):
 def document(stream: IO[bytes], size: int) -> Document:
     if size > _READ_WHOLE:
         return _Stream(stream).document()
-    text = decode(stream.read(_READ_WHOLE + 1))
-    try:
-        parsed = parse(text)
-    except InvalidInput:
-        with suppress(ValueError, RecursionError):  # settings may have comments, and no export of chats has
-            json.loads(without_comments(text))
-            return Document({}, [])
-        raise
+    parsed = _parse_with_comments(decode(stream.read(_READ_WHOLE + 1)))
     checks.nesting("it", parsed)
     if not isinstance(parsed, dict):
         return Document({}, parsed if isinstance(parsed, list) else [])
@@ -45,6 +38,16 @@ def document(stream: IO[bytes], size: int) -> Document:
     chats = head["chats"].get("list") if isinstance(head.get("chats"), dict) else None  # all of a Telegram account
     lists = (entries for entries in (*map(head.get, _LISTS), chats) if isinstance(entries, list))
     return Document(head, next(lists, _alone(head)))
+
+
+def _parse_with_comments(text: str) -> Any:
+    """Settings may have comments and trailing commas, and so may a chat that was edited by hand."""
+    try:
+        return parse(text)
+    except InvalidInput:
+        with suppress(InvalidInput):
+            return parse(without_comments(text))
+        raise
 
 
 def _alone(head: dict[str, Any]) -> list[Any]:

@@ -18,6 +18,7 @@ from loregraph.areas.memory.formats.row_ids import Said
 from loregraph.areas.memory.formats.streaming import Document
 from loregraph.areas.memory.turns import CANCELLED, Message, conversation_id, conversation_node, known_ids, turn_node
 from loregraph.areas.memory.windows import note_given
+from loregraph.engine.lookups import nodes_in
 from loregraph.engine.manifest import File, Parts
 from loregraph.hosts.registry import transcript_reader
 from loregraph.hosts.transcript import HOST, Cancelled, Transcript, UnknownRow
@@ -25,7 +26,9 @@ from loregraph.language.json_rows import Row
 from loregraph.model import limits
 from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput
+from loregraph.model.filters import Filter
 from loregraph.model.nodes import INGESTED, Node, without
+from loregraph.store.protocol import Transaction
 
 _SNIFFED = 50
 _PART = 500
@@ -66,12 +69,20 @@ class _Run(NamedTuple):
     """What some rows that follow each other have in common."""
 
     conversation: str
-    sort: Literal["said", "copied", "mistaken", "cancelled", "answered"]
+    sort: Literal["said", "copied", "mistaken", "cancelled", "unanswered", "answered"]
 
 
 def _rows_for(cancelled: Cancelled) -> list[tuple[_Run, Said]]:
     run = _Run("", "cancelled" if cancelled.holds else "answered")
+    if cancelled.presumed:
+        run = _Run("", "unanswered")
     return [(run, Said(Message("user", "", id))) for id in cancelled.ids]
+
+
+def _has_live_reply(tx: Transaction, prompt: Node) -> bool:
+    """Whether a hook has since stored a reply that the host has not yet written to its transcript."""
+    replies = nodes_in(tx, Filter(kinds=("turn",), authors=("assistant",), parents=(str(prompt.parent),)), 1)
+    return any(reply.source is None and reply.created_at > prompt.created_at for reply in replies)
 
 
 class _Transcript:
@@ -96,8 +107,8 @@ class _Transcript:
             if run.sort == "copied":
                 yield from batches(self._copies(run.conversation, list(rows)), _PART)
                 continue
-            if run.sort in ("cancelled", "answered"):
-                yield self._marked(list(rows), cancelled=run.sort == "cancelled")
+            if run.sort in ("cancelled", "unanswered", "answered"):
+                yield self._marked(list(rows), run.sort)
                 continue
             for batch in batches(rows, _PART):
                 file.share_read = min(1.0, self._lines.offset / (size or 1))
@@ -182,12 +193,15 @@ class _Transcript:
             if (turn := stored.get(id or "")) and turn.lifecycle != "gone"
         ]
 
-    def _marked(self, rows: list[Said], *, cancelled: bool) -> list[Node]:
+    def _marked(self, rows: list[Said], sort: str) -> list[Node]:
         """Returns those of this file's turns that gain or lose the mark of a cancelled prompt."""
         self._file.flush()
         with self._file.store.read() as tx:
             ids = row_ids.turns_by_id(tx, [row.message.id for row in rows])
-            turns = tx.nodes.get([id for id in ids if id]).values()
+            turns = list(tx.nodes.get([id for id in ids if id]).values())
+            if sort == "unanswered":
+                turns = [turn for turn in turns if not _has_live_reply(tx, turn)]
+        cancelled = sort != "answered"
         return [
             replace(turn, props=without(turn.props, CANCELLED) | ({CANCELLED: True} if cancelled else {}))
             for turn in turns
