@@ -32,6 +32,7 @@ ON_BOTH_STORES = (
     "hosts/test_cursor.py",
     "hosts/test_gemini.py",
     "hosts/test_opencode_database.py",
+    "hosts/test_recorded_transcripts.py",
     "store/test_contract.py",
     "surfaces/test_scenario.py",
     "surfaces/test_know_do_graph.py",

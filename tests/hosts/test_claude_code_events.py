@@ -183,7 +183,10 @@ def test_a_cancelled_prompt_is_marked_and_is_no_task_and_no_rule(graph, ending, 
         imported(graph, typed("1", ORDER), *ENDINGS[ending])
     assert "production" not in hook("SessionStart", "next", source="startup")
     assert lessons(graph) == []
-    assert f"user (cancelled before it was finished)\n> {ORDER}" in graph.context("production database").text
+    assert f"user (caution: cancelled)\n> {ORDER}" in graph.context("production database").text
+    assert [hit.cautions for hit in graph.search("production database").hits if hit.node.body == ORDER] == [
+        ("cancelled",)
+    ]
 
 
 @pytest.mark.parametrize("goes_on", [False, True])
@@ -197,13 +200,13 @@ def test_a_prompt_that_was_cancelled_too_soon_to_reach_the_transcript_is_marked(
     else:
         assert "production" not in hook("SessionStart", "next", source="startup")
     assert lessons(graph) == (["I prefer tabs"] if goes_on else [])
-    assert "(cancelled before" in graph.context("production database").text
+    assert "(caution: cancelled)" in graph.context("production database").text
 
 
 def test_a_conversation_that_is_already_open_is_told_that_a_prompt_was_cancelled(graph):
     send("UserPromptSubmit", prompt=ORDER)
     append(typed("1", ORDER))
-    assert "(cancelled before" in hook("UserPromptSubmit", "other", prompt="What about the production database?")
+    assert "(caution: cancelled)" in hook("UserPromptSubmit", "other", prompt="What about the production database?")
 
 
 def test_a_prompt_that_was_only_slow_to_be_answered_counts_again(graph):

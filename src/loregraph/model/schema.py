@@ -66,7 +66,7 @@ class Kind(NamedTuple):
     statuses: tuple[str, ...] = ()
     """All that it may be given, if there is a limit. It starts with the first."""
     cautions: tuple[str, ...] = ()
-    """The statuses that a reader is warned of."""
+    """The statuses that a reader is warned of, and the props that warn when they are true."""
     retired: tuple[str, ...] = ()
     """The statuses with which it has no trust, and is not brought along with another node."""
     known_by_name: bool = False

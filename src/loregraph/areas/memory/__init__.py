@@ -53,6 +53,7 @@ MANIFEST = Manifest(
             found_when_archived=True,
             handlers=Handlers(derive=lazy(lambda: derivation.derive)),
             quoter=lazy(lambda: quoting.TurnQuoter),
+            cautions=("cancelled",),
             aliases="message",
             retrieval=Retrieval(asked_for=OUR_PAST),
             aligned="schema:Message",

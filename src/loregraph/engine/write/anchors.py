@@ -75,6 +75,7 @@ def cautions_of(tx: Transaction, schema: Schema, nodes: Collection[Node]) -> dic
         kind, said = schema.kinds[node.kind], cautions[node.id]
         if node.status in kind.cautions and not any(caution.startswith(node.status) for caution in said):
             said.append(node.status)
+        said += [name for name in kind.cautions if node.props.get(name) is True and name not in said]
         if kind.retrieval.authority < 0:
             said.append("unreviewed")
     return {id: tuple(found) for id, found in cautions.items()}
