@@ -138,6 +138,22 @@ def test_a_hook_or_a_server_that_does_not_answer_fails_it(tmp_path):
     assert [(check["state"], "no luck" in check["detail"]) for check in checks] == [("failed", True)] * 2
 
 
+def test_what_is_to_be_approved_is_said_until_the_hook_has_run():
+    run("install", "claude-code")
+    assert "in Claude Code: trust" in run("setup", "--yes").stdout
+    hook("SessionStart")
+    assert "in Claude Code: trust" not in run("setup", "--yes").stdout
+
+
+def test_doctor_does_not_miss_old_transcripts_and_says_how_to_get_the_model(project, monkeypatch):
+    run("setup", "--yes")
+    shutil.rmtree(kept(project))
+    monkeypatch.delenv("LOREGRAPH_EMBEDDING_MODEL")
+    checks = {check["name"]: check["detail"] for check in run_json("doctor")["checks"]}
+    assert [name for name in checks if name.startswith("root")] == ["root project"]
+    assert checks["model"].endswith('run "loregraph init"')
+
+
 def test_it_refuses_the_home_folder():
     assert "in a project's folder" in run("setup", "--yes", cwd=Path.home(), status=1).stderr
     assert os.listdir(Path.home()) == [".claude"]

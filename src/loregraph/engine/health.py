@@ -11,6 +11,7 @@ from loregraph.engine.other_graphs import all_notices
 from loregraph.engine.project import local_path, new_file
 from loregraph.engine.sources import roots
 from loregraph.engine.spaces import readmit_tables
+from loregraph.language import embeddings
 from loregraph.language.decoding import clean
 from loregraph.model.errors import Unavailable
 from loregraph.model.results import Backup, Check, Diagnosis, Stats
@@ -48,6 +49,7 @@ def stats(engine: Engine) -> Stats:
 
 
 def doctor(engine: Engine, repair: bool) -> Diagnosis:
+    from loregraph.engine.ingest.host_stores import is_in_a_store
     from loregraph.engine.write.remasking import secrets_check
 
     if repair:
@@ -64,6 +66,8 @@ def doctor(engine: Engine, repair: bool) -> Diagnosis:
     checks += [Check("other graph", "warning", notice.text) for notice in all_notices(engine, everywhere=True)]
     with engine.store.read() as tx:
         for root in roots.registered(engine, tx):
+            if is_in_a_store(root.folder):
+                continue
             there = engine.shared or os.path.isdir(root.folder)  # a team's may be on another machine
             detail = str(root.folder) if there else f"{root.folder} is missing; ingest it at its new place"
             checks.append(Check(f"root {root.name}", "ok" if there else "warning", detail))
@@ -98,6 +102,8 @@ def _unreadable(engine: Engine) -> list[str]:
 def _model_checks(engine: Engine, repair: bool) -> list[Check]:
     if not engine.embedding.enabled:
         return [Check("model", "ok", "none is set, so search uses keywords only")]
+    if not repair and embeddings.needs_download(engine.settings):
+        return [Check("model", "warning", f"search uses keywords only: {embeddings.NOT_DOWNLOADED}")]
     try:
         if repair:
             readmit_tables(engine.store)

@@ -21,6 +21,11 @@ def project_folders(engine: Engine, project: object) -> list[Path]:
     return list(dict.fromkeys([top, worktree.main, *linked_folders(worktree.git).values()]))
 
 
+def is_in_a_store(folder: Path) -> bool:
+    """Whether a host keeps conversations there. It makes and removes such folders as it likes."""
+    return any(folder.is_relative_to(os.path.realpath(store)) for host in HOSTS.values() for store in host.stores)
+
+
 def of_other_projects(engine: Engine, files: Sequence[Found]) -> set[Found]:
     """Returns the files that lie in a host's store, and that the host does not tie to the current project."""
     others = set()

@@ -17,7 +17,7 @@ from loregraph.engine.project import current_folder, local_path, make_folder
 from loregraph.hosts.host import Host
 from loregraph.hosts.settings import NAME, WHERE_INSTALLED, Part, Rewrite, Wiring
 from loregraph.model.errors import InvalidInput, Unavailable, quoted
-from loregraph.surfaces.hosts.markers import installed_marker
+from loregraph.surfaces.hosts.markers import installed_marker, last_run
 from loregraph.surfaces.hosts.project_list import ProjectList
 from loregraph.surfaces.hosts.settings_files import Change, SettingsFile
 from loregraph.surfaces.hosts.wiring import GRAPH, wiring_for
@@ -154,7 +154,8 @@ class HostSettings:
                 make_folder(self._project)
                 self._marker.save()
             self._keep_out_of_git(list(changed))
-        approvals = [self._host.approvals] if self._wiring and changed and self._host.approvals else []
+        is_unproven = changed or not last_run(self._project.graph, self._host.name)
+        approvals = [self._host.approvals] if self._wiring and is_unproven and self._host.approvals else []
         return Installation(list(changed.values()), dry_run, approvals, self._warnings)
 
     def _repository_settings(self) -> dict[Path, Rewrite]:
