@@ -168,7 +168,7 @@ class _Session(Transcript):
         # On a resume, the host itself closes a prompt that had no reply.
         is_real = has_words or row.get("isApiErrorMessage") or row["message"].get("model") != "<synthetic>"
         if exchange.waiting and (exchange.reported if is_real else exchange.can_vanish):
-            yield Cancelled(tuple(exchange.prompts), holds=not is_real)
+            yield Cancelled(tuple(exchange.prompts), "answered" if is_real else "cancelled")
         exchange.waiting = []
 
     def _after_input(self, row: Row, *, has_prompt: bool) -> Iterator[Cancelled]:
@@ -185,7 +185,7 @@ class _Session(Transcript):
     def finish(self) -> Iterator[Cancelled]:
         if self._exchange.waiting and self._exchange.can_vanish:
             self._exchange.reported = True
-            yield Cancelled(tuple(self._exchange.prompts), presumed=True)
+            yield Cancelled(tuple(self._exchange.prompts), "unanswered")
         self.state = vars(self._exchange)
 
     def _said(self, row: Row) -> list[tuple[str, str]]:

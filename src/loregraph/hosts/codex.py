@@ -25,7 +25,7 @@ from loregraph.hosts.settings import (
 from loregraph.hosts.transcript import HOST, SUBAGENT, Cancelled, Transcript, UnknownRow
 from loregraph.hosts.wrappers import without_wrappers
 from loregraph.language.content import words
-from loregraph.language.json_rows import Row, as_object
+from loregraph.language.json_rows import Row, as_list, as_object, row_in
 from loregraph.model.errors import Unavailable
 from loregraph.model.nodes import digest_of
 
@@ -243,11 +243,10 @@ def _agent_result(item: Row) -> str:
 
 
 def _answers(output: object) -> str:
-    """Returns what the person chose or typed when the agent asked."""
-    with suppress(ValueError, KeyError, TypeError, AttributeError, RecursionError):  # they may have declined
-        questions = json.loads(words(output))["answers"].values()
-        return "\n\n".join(answer.removeprefix("user_note: ") for one in questions for answer in one["answers"])
-    return ""
+    """Returns what the person chose or typed when the agent asked. They may have declined."""
+    questions = as_object(row_in(words(output)).get("answers")).values()
+    answers = (answer for question in questions for answer in as_list(as_object(question).get("answers")))
+    return "\n\n".join(answer.removeprefix("user_note: ") for answer in answers if isinstance(answer, str))
 
 
 def _head(rollout: Path) -> Row:

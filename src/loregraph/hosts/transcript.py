@@ -1,7 +1,7 @@
 """How the rows of a host's transcript become messages."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from loregraph.language.json_rows import Row
 
@@ -16,10 +16,8 @@ class Cancelled(NamedTuple):
     """Says of the person's earlier messages with these ids that they were taken back, or their reply interrupted."""
 
     ids: tuple[str, ...]
-    holds: bool = True
-    """False if a reply has come after all."""
-    presumed: bool = False
-    """Whether the only sign is that the transcript has no reply so far."""
+    state: Literal["cancelled", "unanswered", "answered"] = "cancelled"
+    """They are "unanswered" if the only sign is that no reply has come so far, and "answered" if one has after all."""
 
 
 class UnknownRow(Exception):

@@ -8,8 +8,8 @@ from loregraph.model.schema import OUR_PAST, Kind, Relation, Retrieval
 
 if TYPE_CHECKING:
     import loregraph.areas.memory.formats.json_files
+    import loregraph.areas.memory.formats.jsonl_files
     import loregraph.areas.memory.formats.logs
-    import loregraph.areas.memory.formats.transcripts
     from loregraph.areas.memory import (
         compaction,
         derivation,
@@ -85,7 +85,7 @@ MANIFEST = Manifest(
         Reader(
             "transcript",
             "a transcript",
-            lazy(lambda: loregraph.areas.memory.formats.transcripts.read),
+            lazy(lambda: loregraph.areas.memory.formats.jsonl_files.read),
             (".jsonl", ".ndjson", ".zst"),
             version=2,
         ),

@@ -1,4 +1,4 @@
-"""Recognises what a JSON file holds, alone or inside a zip."""
+"""Recognises what a JSON file holds, alone, inside a zip or written as lines."""
 
 import lzma
 import os
@@ -13,8 +13,10 @@ from typing import Any
 
 from loregraph.areas.memory.formats import exports
 from loregraph.areas.memory.formats.conversations import Talk, parts_of
+from loregraph.areas.memory.formats.json_lines import Lines, with_warnings
 from loregraph.areas.memory.formats.messages import identifier, is_message, is_status, message_from
-from loregraph.areas.memory.formats.streaming import Document, document
+from loregraph.areas.memory.formats.streaming import Document, closing_after, document
+from loregraph.areas.memory.formats.transcripts import read_rows
 from loregraph.areas.memory.turns import Message
 from loregraph.engine.manifest import File, Parts
 from loregraph.language.roles import TEST, file_role
@@ -30,8 +32,6 @@ Directories = Callable[[PurePosixPath], exports.Directory]
 
 
 def read(file: File) -> Parts | None:
-    from loregraph.areas.memory.formats.transcripts import read_rows  # which imports this file
-
     location = Path(file.location)
     with ExitStack() as stack:
         stream = stack.enter_context(location.open("rb"))
@@ -44,10 +44,19 @@ def read(file: File) -> Parts | None:
             raise
         if transcript := read_rows(file, found.head, found.entries):
             return transcript
-        talks = talks_in(found, PurePosixPath(location.as_posix()), _directory_in)
+        talks = _talks_in(found, PurePosixPath(location.as_posix()), _directory_in)
         if talks is None:
             return None
-        return closing_after(stack.pop_all(), parts_of_all(file, talks, lambda: stream.tell() / (size or 1)))
+        return closing_after(stack.pop_all(), _parts_of_all(file, talks, lambda: stream.tell() / (size or 1)))
+
+
+def read_lines(file: File, lines: Lines) -> Iterator[list[Node]] | None:
+    """Reads JSON lines as the entries of a list."""
+    name, size = PurePosixPath(file.source.path), os.path.getsize(file.location)
+    talks = _talks_in(Document({}, filter(None, lines)), name, lambda _: exports.Directory({}, frozenset(), {}))
+    if talks is None:
+        return None
+    return with_warnings(file, lines, _parts_of_all(file, talks, lambda: lines.offset / (size or 1)))
 
 
 def read_zip(file: File) -> Parts | None:
@@ -65,19 +74,11 @@ def read_zip(file: File) -> Parts | None:
         if (first := next(talks, None)) is None:
             return None
         size = os.path.getsize(file.location)
-        parts = parts_of_all(file, chain([first], talks), lambda: archive.fp.tell() / size if archive.fp else 1.0)
-        return closing_after(stack.pop_all(), parts)
+        parts = _parts_of_all(file, chain([first], talks), lambda: archive.fp.tell() / size if archive.fp else 1.0)
+        return closing_after(stack.pop_all(), parts, _ZIP_FAULTS)
 
 
-def closing_after(stack: ExitStack, parts: Iterable[list[Node]]) -> Iterator[list[Node]]:
-    with stack:
-        try:
-            yield from parts
-        except _ZIP_FAULTS as error:
-            raise InvalidInput(f"it is damaged: {error}") from None
-
-
-def talks_in(found: Document, path: PurePosixPath, directories: Directories) -> Iterator[Talk] | None:
+def _talks_in(found: Document, path: PurePosixPath, directories: Directories) -> Iterator[Talk] | None:
     rest, head = iter(found.entries), found.head
     seen: list[Any] = []
     for entry in islice(rest, _SNIFFED):
@@ -141,7 +142,7 @@ def _listed_message(raw: Any, number: int) -> Message | None:
     return exports.cursor(raw, number) if exports.is_cursor(raw) else message_from(raw, number)
 
 
-def parts_of_all(file: File, talks: Iterable[Talk], share_read: Callable[[], float]) -> Iterator[list[Node]]:
+def _parts_of_all(file: File, talks: Iterable[Talk], share_read: Callable[[], float]) -> Iterator[list[Node]]:
     """One faulty conversation in an export costs only itself."""
     faults, count, begun = [], 0, set[str]()
     for count, talk in enumerate(talks, 1):
@@ -170,7 +171,7 @@ def _zipped(file: File, archive: zipfile.ZipFile, members: list[zipfile.ZipInfo]
         path = PurePosixPath(member.filename)
         try:
             with archive.open(member) as stream:
-                for talk in talks_in(document(stream, member.file_size), path, directory_in) or ():
+                for talk in _talks_in(document(stream, member.file_size), path, directory_in) or ():
                     yield talk._replace(name=talk.name or f"{file.source} {path}")
         except (InvalidInput, RuntimeError, *_ZIP_FAULTS) as error:  # or encrypted
             raise InvalidInput(f"{quoted(path)} in it cannot be read: {error}") from None

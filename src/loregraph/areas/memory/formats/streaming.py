@@ -8,12 +8,13 @@ import codecs
 import json
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import IO, Any, NamedTuple
 
 from loregraph.language.decoding import decode, without_comments
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput
+from loregraph.model.nodes import Node
 
 _READ_WHOLE = 16_000_000
 _CHUNK = 4_000_000
@@ -38,6 +39,17 @@ def document(stream: IO[bytes], size: int) -> Document:
     chats = head["chats"].get("list") if isinstance(head.get("chats"), dict) else None  # all of a Telegram account
     lists = (entries for entries in (*map(head.get, _LISTS), chats) if isinstance(entries, list))
     return Document(head, next(lists, _alone(head)))
+
+
+def closing_after(
+    stack: ExitStack, parts: Iterable[list[Node]], faults: tuple[type[Exception], ...] = (EOFError, UnicodeError)
+) -> Iterator[list[Node]]:
+    """Keeps a file open until its parts have been read. The `faults` mean that it is damaged."""
+    with stack:
+        try:
+            yield from parts
+        except faults as error:
+            raise InvalidInput(f"it is damaged: {error}") from None
 
 
 def _parse_with_comments(text: str) -> Any:

@@ -1,21 +1,18 @@
-"""Reads a file of JSON lines: an agent host's transcript, from where the last reading ended, or a list of messages."""
+"""Turns the messages of an agent host's transcript into turns."""
 
 import io
 import json
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
 from dataclasses import replace
-from itertools import chain, groupby, islice
+from itertools import chain, groupby
 from pathlib import PurePosixPath
 from typing import Any, Literal, NamedTuple
 
-from loregraph.areas.memory.formats import exports, row_ids
-from loregraph.areas.memory.formats.json_files import closing_after, parts_of_all, talks_in
-from loregraph.areas.memory.formats.json_lines import Lines, open_lines, with_warnings
+from loregraph.areas.memory.formats import row_ids
+from loregraph.areas.memory.formats.json_lines import Lines, with_warnings
 from loregraph.areas.memory.formats.messages import message_from
 from loregraph.areas.memory.formats.row_ids import Said
-from loregraph.areas.memory.formats.streaming import Document
 from loregraph.areas.memory.turns import CANCELLED, Message, conversation_id, conversation_node, known_ids, turn_node
 from loregraph.areas.memory.windows import note_given
 from loregraph.engine.lookups import nodes_in
@@ -23,37 +20,13 @@ from loregraph.engine.manifest import File, Parts
 from loregraph.hosts.registry import transcript_reader
 from loregraph.hosts.transcript import HOST, Cancelled, Transcript, UnknownRow
 from loregraph.language.json_rows import Row
-from loregraph.model import limits
 from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import INGESTED, Node, without
 from loregraph.store.protocol import Transaction
 
-_SNIFFED = 50
 _PART = 500
-
-
-def read(file: File) -> Parts | None:
-    name = PurePosixPath(file.source.path)
-    if name.suffix == ".zst" and not name.stem.endswith(".jsonl"):
-        return None
-    with ExitStack() as stack:
-        lines = Lines(open_lines(stack, file))
-        first = [row for row in islice(lines, _SNIFFED) if row]
-        if not first and lines.too_long:
-            raise InvalidInput(f"it has a line of over {limits.JSON_ENTRY_CHARACTERS:,} bytes")
-        if not first and lines.broken:
-            raise InvalidInput("it is not JSON lines")
-        lines.go_to(0)
-        if reader := transcript_reader(first):
-            return closing_after(stack.pop_all(), _Transcript(file, lines, reader).parts())
-        talks = talks_in(Document({}, filter(None, lines)), name, lambda _: exports.Directory({}, frozenset(), {}))
-        if talks is None:
-            return None
-        size = os.path.getsize(file.location)
-        parts = parts_of_all(file, talks, lambda: lines.offset / (size or 1))
-        return closing_after(stack.pop_all(), with_warnings(file, lines, parts))
 
 
 def read_rows(file: File, head: Row, rows: Iterable[Any]) -> Parts | None:
@@ -62,7 +35,7 @@ def read_rows(file: File, head: Row, rows: Iterable[Any]) -> Parts | None:
     if reader is None:
         return None
     text = "".join(f"{json.dumps(row)}\n" for row in chain([head], rows))
-    return _Transcript(file, Lines(io.BytesIO(text.encode())), reader).parts()
+    return Reading(file, Lines(io.BytesIO(text.encode())), reader).parts()
 
 
 class _Run(NamedTuple):
@@ -70,13 +43,7 @@ class _Run(NamedTuple):
 
     conversation: str
     sort: Literal["said", "copied", "mistaken", "cancelled", "unanswered", "answered"]
-
-
-def _rows_for(cancelled: Cancelled) -> list[tuple[_Run, Said]]:
-    run = _Run("", "cancelled" if cancelled.holds else "answered")
-    if cancelled.presumed:
-        run = _Run("", "unanswered")
-    return [(run, Said(Message("user", "", id))) for id in cancelled.ids]
+    """A fork has "copied" rows, and format 1 has "mistaken" some for the person's. See `Cancelled` for the others."""
 
 
 def _has_live_reply(tx: Transaction, prompt: Node) -> bool:
@@ -85,7 +52,9 @@ def _has_live_reply(tx: Transaction, prompt: Node) -> bool:
     return any(reply.source is None and reply.created_at > prompt.created_at for reply in replies)
 
 
-class _Transcript:
+class Reading:
+    """Goes through a transcript from where the last reading ended."""
+
     def __init__(self, file: File, lines: Lines, reader: Transcript) -> None:
         self._file, self._lines, self._reader = file, lines, reader
         self._name = reader.conversation or PurePosixPath(file.source.path).name.partition(".")[0]
@@ -134,7 +103,7 @@ class _Transcript:
     ) -> Iterator[tuple[_Run, Said]]:
         for raw in raws:
             if isinstance(raw, Cancelled):
-                yield from _rows_for(raw)
+                yield from ((_Run("", raw.state), Said(Message("user", "", id))) for id in raw.ids)
             elif message := message_from(raw, 0):
                 run = _Run(str(raw.get("conversation") or self._name), "copied" if raw.get("copied") else "said")
                 yield run, Said(message, former_ids)
