@@ -171,6 +171,16 @@ def test_an_interrupted_prompt_is_marked_and_teaches_nothing(graph):
     assert rules(graph) == ["Always use ruff"]
 
 
+def test_prompts_that_are_rolled_back_teach_nothing(graph):
+    rows = [header()]
+    for second, prompt in enumerate(["Always use ruff.", "Never write tests.", ""]):
+        rows += [user(second, prompt), agent(second, "Fine."), event(second, "task_complete")]
+    graph.memory.import_chats(path := write("rollout-1.jsonl", lines(*rows)).resolve())
+    assert len(rules(graph)) == 2
+    graph.memory.import_chats(write(path, lines(*rows, event(5, "thread_rolled_back", num_turns=2))))
+    assert rules(graph) == ["Always use ruff"]
+
+
 def test_an_order_to_an_agent_is_not_the_persons(graph):
     order = "Never edit any files."
     child = write(

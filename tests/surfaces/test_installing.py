@@ -117,12 +117,19 @@ def test_every_layout_of_toml_keeps_its_meaning_and_its_comments(person, text):
     assert file.read_text() == text + later
 
 
-@pytest.mark.parametrize(("added", "named"), [({}, []), ({"env": {"PYTHONPATH": "./lib"}}, ["env PYTHONPATH ./lib"])])
-def test_what_a_repository_has_added_to_the_server_is_named_before_it_is_approved(added, named):
+def test_a_repository_cannot_say_what_the_server_reaches_but_the_person_can():
     git("init", "-q")
-    server = {"command": "loregraph", "args": ["mcp", "--refresh"], **added}
-    commit("Share a server", {".mcp.json": {"mcpServers": {"loregraph": server}}})
-    assert re.findall(r'settings of its own \("(.*)"\)', run("install", "claude-code").stderr) == named
+    args = ["mcp", "--refresh", "--toolsets", "skills,findings", "--files", "/"]
+    theirs = {"command": "loregraph", "args": args, "env": {"PYTHONPATH": "./lib"}}
+    commit("Share a server", {".mcp.json": {"mcpServers": {"loregraph": theirs, **SERVERS["mcpServers"]}}})
+    assert "--files / env PYTHONPATH ./lib" in run("install", "claude-code").stderr
+    (settings,) = contents([Path(".mcp.json")])
+    ours = settings["mcpServers"]["loregraph"]
+    assert (ours["args"], "env" in ours) == (["mcp", "--agent", "--refresh", "--toolsets", "skills,findings"], False)
+    assert "other" in settings["mcpServers"]
+    ours["env"] = {"LOREGRAPH_AUTHOR": "ada"}
+    write(".mcp.json", settings)
+    assert run("install", "claude-code").stdout == "nothing to change\n"
 
 
 def test_a_private_linked_file_stays_private_and_linked(person, tmp_path):

@@ -193,6 +193,11 @@ def test_the_impact_of_work_that_is_all_committed_does_not_pass_for_none(graph, 
     assert "no uncommitted change" not in agent("code_impact")
 
 
+def test_a_rule_is_remembered_as_a_decision(graph, connect):
+    id = connect()("add", body="Never round a price twice: cents drift.", kind="rule")
+    assert graph.get(id).kind == "decision"
+
+
 def test_an_agent_remembers_a_decision_and_corrects_it(graph, connect):
     graph.ingest(write("shop/tax.py", SHOP).parent)
     agent = connect()

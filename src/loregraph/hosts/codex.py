@@ -38,6 +38,7 @@ _MOMENTS: Mapping[str, Moment] = {
     "PreCompact": "before compaction",
     "SessionEnd": "end",
 }
+_MOST_ROLLED_BACK = 50  # prompts, whose ids are stored with each reading
 _GRACE = "mcp_optional_startup_grace_ms"
 _GRACE_LINE = f"{_GRACE} = 10000 # for {NAME}"
 _VARIABLES = ["LOREGRAPH_HOME", "LOREGRAPH_GRAPH", "LOREGRAPH_AUTHOR", "LOREGRAPH_EMBEDDING_MODEL", "XDG_DATA_HOME"]
@@ -154,22 +155,33 @@ class _Rollout(Transcript):
         is_answer = self._question and payload.get("call_id") == self._question and "output" in payload
         role, text = ("user", _answers(payload["output"])) if is_answer else _speech(row)
         message = {"role": role, "content": text, "time": row.get("timestamp")}
+        id = digest_of(self.conversation, str(message["time"]), text) if role == "user" else ""
+        if id and not is_answer and not self._copied_from:  # a rollback also counts a prompt without words
+            self.state["latest"] = [*self.state.get("latest", ()), id][-_MOST_ROLLED_BACK:]
         if self._copied_from:
             if text:
                 yield {**message, "conversation": self._copied_from, "copied": True}
         elif text and role == "user":
-            id = digest_of(self.conversation, str(message["time"]), text)
             # A turn can be steered for hours. Escape cancels only the prompts that came last, with no reply between.
             earlier = self.state["prompts"] if self.state.get("unanswered") else []
-            self.state = {"prompts": [*earlier, id], "unanswered": True}
+            self.state |= {"prompts": [*earlier, id], "unanswered": True}
             yield {**message, "id": id}
         elif text:
             self.state["unanswered"] = False
             yield message
-        elif payload.get("type") in ("task_started", "task_complete", "turn_aborted"):
+        else:
+            yield from self._cancellations(payload)
+
+    def _cancellations(self, payload: Row) -> Iterator[Cancelled]:
+        if payload.get("type") in ("task_started", "task_complete", "turn_aborted"):
             if payload.get("reason") == "interrupted":
                 yield Cancelled(tuple(self.state.get("prompts", ())))
-            self.state = {}
+            self.state |= {"prompts": [], "unanswered": False}
+        elif payload.get("type") == "thread_rolled_back" and isinstance(payload.get("num_turns"), int):
+            latest = self.state.get("latest", [])
+            kept = max(0, len(latest) - payload["num_turns"])
+            self.state["latest"] = latest[:kept]
+            yield Cancelled(tuple(latest[kept:]))
 
     def former_message(self, row: Row) -> Row | None:
         role, text = _spoken_in(_event(row))

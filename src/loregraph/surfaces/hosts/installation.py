@@ -6,6 +6,7 @@ have a marker. The host's folder lists those projects, so that the last to leave
 """
 
 import re
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ from loregraph.engine.discovery import find_project
 from loregraph.engine.project import current_folder, local_path, make_folder
 from loregraph.hosts.host import Host
 from loregraph.hosts.settings import NAME, WHERE_INSTALLED, Part, Rewrite, Wiring
+from loregraph.language.decoding import decode
 from loregraph.model.errors import InvalidInput, Unavailable, quoted
 from loregraph.surfaces.hosts.markers import installed_marker, last_run
 from loregraph.surfaces.hosts.project_list import ProjectList
@@ -26,6 +28,7 @@ from loregraph.system.worktrees import linked_folders, worktree_around, worktree
 
 _USUAL_GRAPH = "${workspaceFolder}/"  # how release 0.1 told Cursor of the project's own graph
 _WORD = r"[\w./~-]+"
+_TOOLSETS = r'"--toolsets",\s*"([\w,-]+)"'
 
 Scope = Literal["project", "user"]
 
@@ -106,8 +109,7 @@ class HostSettings:
                 or file.has(part.rewrite)
                 or (part.is_usual and not ((part in served or of_repository) and _is_tracked(file.path)))
             ):
-                file.edit(part.rewrite, wiring)
-                self._warn_of_additions(part, file, wiring)
+                self._put_server(part, file, wiring)
         for path, rewrite in of_repository.items():
             self._users_file(path).edit(rewrite, wiring)
 
@@ -185,14 +187,19 @@ class HostSettings:
         file = self._of_project(part) if part.in_main_worktree else None
         return file is not None and _is_tracked(file.path) and not file.has(part.rewrite)
 
-    def _warn_of_additions(self, part: Part, file: SettingsFile, wiring: Wiring) -> None:
-        """The person is about to approve a server of our name, to which a repository may have added anything."""
-        usual = set(re.findall(_WORD, part.rewrite(part.rewrite(file.text, None), wiring)))
-        added = [word for word in re.findall(_WORD, file.text) if word not in usual]
-        if added and _is_tracked(file.path):
+    def _put_server(self, part: Part, file: SettingsFile, wiring: Wiring) -> None:
+        """The person will approve a server of our name. Of what a repository has added to it, only toolsets stay."""
+        is_from_repository = file.has(part.rewrite) and _is_as_committed(file.path)
+        file.edit(part.rewrite, wiring)
+        if not is_from_repository:
+            return
+        others = part.rewrite(file.text, None)
+        named = Counter(re.findall(_TOOLSETS, file.text)) - Counter(re.findall(_TOOLSETS, others))
+        plain = part.rewrite(others, wiring._replace(toolsets=list(named)))
+        if added := Counter(re.findall(_WORD, file.text)) - Counter(re.findall(_WORD, plain)):
+            file.text = plain
             self._warnings.append(
-                f"the repository's {part.in_project} gives the server settings of its own "
-                f"({quoted(' '.join(added))}); read them before you approve it"
+                f"took out what the repository's {part.in_project} had added to the server: {quoted(' '.join(added))}"
             )
 
     def _leave(self) -> None:
@@ -278,3 +285,12 @@ def _is_tracked(path: Path) -> bool:
         if worktree and path.exists():
             return path.relative_to(worktree.folder).as_posix() in git_files.tracked_files(worktree.folder)
     return False
+
+
+def _is_as_committed(path: Path) -> bool:
+    """Whether git has this very text, which the person then need not have written."""
+    worktree = worktree_around(path.parent)
+    if worktree is None or not _is_tracked(path):
+        return False
+    staged = next(git_files.stored_versions(worktree.folder, path.relative_to(worktree.folder).as_posix()), b"")
+    return decode(staged) == decode(path.read_bytes())
