@@ -193,6 +193,16 @@ def test_an_install_moves_with_its_project(person, tmp_path):
     assert os.listdir(person / ".codex") == []
 
 
+def test_an_install_outlasts_git_init(project, person):
+    run("install", "codex")
+    git("init", "-q")
+    for text in ("The graph moves now.", "It has moved."):
+        prompt_codex(person, text, project)
+    assert [one["turns"] for one in run_json("conversations")] == [2]
+    run("uninstall", "codex")
+    assert os.listdir(person / ".codex") == []
+
+
 def test_a_project_with_a_graph_of_its_own_is_not_recorded_in_the_usual_one(project, person, tmp_path, graph):
     run("install", "codex", cwd=write(tmp_path / "other/README.md", "Other").parent)
     run("install", "codex")

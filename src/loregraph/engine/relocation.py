@@ -23,7 +23,7 @@ from loregraph.system.worktrees import Worktree, worktree_at
 
 _INODES = "inodes"
 """A file beside a moved graph, with the inode that it has and the one that it had."""
-_LOGS = ("hook.log", "hook.old")
+_OF_THE_HOOKS = ("hook.log", "hook.old", "*.installed", "*.ran")
 _LONGEST_WAIT_SECONDS = 10
 
 
@@ -141,12 +141,12 @@ def moved_graph(repository: Worktree, timeout: float) -> Path:
 def _move_the_rest(old: Path, copy: Path) -> None:
     note_project(copy.with_name(FILE), old.parent.parent)
     copy.with_name(_INODES).write_text(f"{copy.stat().st_ino} {old.stat().st_ino}", encoding="ascii")
-    for log in (old.with_name(name) for name in _LOGS):
-        if os.path.isfile(log) and not is_planted(log):
-            with suppress(OSError), open(copy.with_name(log.name), "ab", opener=private_opener) as file:
-                file.write(log.read_bytes())
+    for side in [file for pattern in _OF_THE_HOOKS for file in old.parent.glob(pattern)]:
+        if os.path.isfile(side) and not is_planted(side):
+            with suppress(OSError), open(copy.with_name(side.name), "ab", opener=private_opener) as file:
+                file.write(side.read_bytes())
                 file.flush()
-                log.unlink()
+                side.unlink()
 
 
 def was_moved(graph_file: Path) -> bool:

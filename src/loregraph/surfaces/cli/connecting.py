@@ -13,7 +13,7 @@ from loregraph.graph import open as open_graph
 from loregraph.hosts.registry import DEFAULT, HOSTS
 from loregraph.hosts.settings import WHERE_INSTALLED
 from loregraph.surfaces.cli.commands import files, toolsets, watching
-from loregraph.surfaces.hosts.markers import installed_marker
+from loregraph.surfaces.hosts.markers import is_installed
 
 _SHELLS = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}
 
@@ -70,7 +70,7 @@ def mcp(
     if read_only and (watch or refresh):
         raise click.UsageError(f"--{'watch' if watch else 'refresh'} writes, so it cannot be combined with --read-only")
     tools = tools_for(toolsets, read_only=read_only, agent=agent)
-    if where_installed and not installed_marker(find_project(current_folder(), home()).graph, where_installed).exists():
+    if where_installed and not is_installed(find_project(current_folder(), home()), where_installed):
         from loregraph.surfaces.mcp import idle
 
         idle.serve()

@@ -18,7 +18,7 @@ from loregraph.hosts.registry import DEFAULT, HOSTS, sender_of
 from loregraph.language.secrets import mask
 from loregraph.model import checks
 from loregraph.model.errors import InvalidInput, LoregraphError
-from loregraph.surfaces.hosts.markers import installed_marker, note_run
+from loregraph.surfaces.hosts.markers import is_installed, note_run
 from loregraph.system.privacy import private_opener, restrict
 
 _SECONDS_FOR_INPUT = 5
@@ -76,7 +76,7 @@ class _Hook:
         folder = local_path("cwd", cwd or ".")  # which the agent may have removed
         self._location = enter(next(filter(os.path.isdir, (folder, *folder.parents))), self._location)
         project = find_project(Path.cwd(), home())
-        if self._where_installed and not installed_marker(project.graph, self._host).exists():
+        if self._where_installed and not is_installed(project, self._host):
             return None
         if self._location is None:
             if not are_hooks_on(project, Path.cwd(), home()):

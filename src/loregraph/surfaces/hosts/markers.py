@@ -4,10 +4,21 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
+from loregraph.engine.discovery import Project
+from loregraph.engine.relocation import waiting_graph
+
 
 def installed_marker(graph: Path, host: str) -> Path:
     """Where it exists, the hook and the server in the person's own settings act. It moves with the project."""
     return graph.with_name(f"{host}.installed")
+
+
+def is_installed(project: Project, host: str) -> bool:
+    """After `git init`, the marker lies with a graph that has yet to be moved."""
+    if installed_marker(project.graph, host).exists():
+        return True
+    waiting = waiting_graph(project.repository) if project.repository else None
+    return waiting is not None and installed_marker(waiting, host).exists()
 
 
 def note_run(graph: Path, host: str) -> None:
