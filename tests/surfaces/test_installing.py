@@ -198,7 +198,7 @@ def test_an_install_outlasts_git_init(project, person):
     git("init", "-q")
     for text in ("The graph moves now.", "It has moved."):
         prompt_codex(person, text, project)
-    assert [one["turns"] for one in run_json("conversations")] == [2]
+    assert run_json("stats")["kinds"]["turn"] == 2
     run("uninstall", "codex")
     assert os.listdir(person / ".codex") == []
 
