@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from loregraph.hosts.events import Event, Moment, timeouts
+from loregraph.hosts.events import USUAL_MOMENTS, Event, timeouts, usual_event
 from loregraph.hosts.host import Host
 from loregraph.hosts.settings import (
     NAME,
@@ -31,16 +31,6 @@ from loregraph.hosts.wrappers import without_wrappers
 from loregraph.language.content import words
 from loregraph.language.json_rows import Row, as_list, as_object, objects, row_in
 
-_MOMENTS: Mapping[str, Moment] = {
-    "SessionStart": "start",
-    "UserPromptSubmit": "prompt",
-    "Stop": "reply",
-    "SubagentStart": "agent start",
-    "SubagentStop": "agent result",
-    "PreCompact": "before compaction",
-    "PostCompact": "after compaction",
-    "SessionEnd": "end",
-}
 _TAIL = 500_000  # bytes of a transcript in which an agent's order is looked for
 
 # These wrap what the host, an editor or an app adds to a prompt.
@@ -328,7 +318,7 @@ class ClaudeCode(Host):
         return Path(os.path.expanduser(os.environ.get(self.folder_variable) or "~"), ".claude.json")
 
     def parts(self) -> list[Part]:
-        hooks = hooks_at(timeouts(_MOMENTS), _hook)
+        hooks = hooks_at(timeouts(USUAL_MOMENTS), _hook)
         ours = in_json(hooks, _allow_reading)
         return [
             Part(
@@ -347,7 +337,7 @@ class ClaudeCode(Host):
         return {self._state: in_json(partial(_server_for_every_worktree, project, main))}
 
     def event(self, fields: Row) -> Event | None:
-        moment = _MOMENTS.get(str(fields.get("hook_event_name")))
+        moment = USUAL_MOMENTS.get(str(fields.get("hook_event_name")))
         # An agent without a type is one of the host's chores, such as a compaction. A prompt to an agent is an order.
         if moment is None or (moment.startswith("agent") and fields.get("agent_type") == ""):
             return None
@@ -360,17 +350,7 @@ class ClaudeCode(Host):
             text = _order_for(fields.get("agent_id"), transcript)
         elif moment == "after compaction":
             text = _summary(words(fields.get("compact_summary")))
-        source = fields.get("source")
-        return Event(
-            moment,
-            fields.get("session_id"),
-            transcript,
-            text,
-            compacted=source == "compact",
-            resumed=source in ("resume", "fork"),
-            exchange=fields.get("prompt_id"),
-            is_transcribed="prompt_id" in fields,
-        )
+        return usual_event(fields, moment, text, fields.get("prompt_id"))._replace(is_transcribed="prompt_id" in fields)
 
     @property
     def stores(self) -> list[Path]:

@@ -3,14 +3,14 @@
 import json
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from loregraph.hosts.events import Event, Moment, timeouts
+from loregraph.hosts.events import USUAL_MOMENTS, Event, timeouts, usual_event
 from loregraph.hosts.host import Host
 from loregraph.hosts.settings import (
     NAME,
@@ -29,15 +29,7 @@ from loregraph.language.json_rows import Row, as_list, as_object, row_in
 from loregraph.model.errors import Unavailable
 from loregraph.model.nodes import digest_of
 
-_MOMENTS: Mapping[str, Moment] = {
-    "SessionStart": "start",
-    "UserPromptSubmit": "prompt",
-    "Stop": "reply",
-    "SubagentStart": "agent start",
-    "SubagentStop": "agent result",
-    "PreCompact": "before compaction",
-    "SessionEnd": "end",
-}
+_MOMENTS = {name: moment for name, moment in USUAL_MOMENTS.items() if name != "PostCompact"}
 _MOST_ROLLED_BACK = 50  # prompts, whose ids are stored with each reading
 _GRACE = "mcp_optional_startup_grace_ms"
 _GRACE_LINE = f"{_GRACE} = 10000 # for {NAME}"
@@ -330,16 +322,7 @@ class Codex(Host):
         text = fields.get("prompt" if moment == "prompt" else "last_assistant_message")
         if isinstance(text, str):
             text = _as_typed(text) if moment == "prompt" else _as_shown(text)
-        source = fields.get("source")
-        return Event(
-            moment,
-            fields.get("session_id"),
-            transcript,
-            text,
-            compacted=source == "compact",
-            resumed=source in ("resume", "fork"),
-            exchange=fields.get("turn_id"),
-        )
+        return usual_event(fields, moment, text, fields.get("turn_id"))
 
     @property
     def stores(self) -> list[Path]:

@@ -3,9 +3,23 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+from loregraph.language.json_rows import Row
+
 Moment = Literal[
     "start", "prompt", "cancel", "reply", "agent start", "agent result", "before compaction", "after compaction", "end"
 ]
+
+USUAL_MOMENTS: Mapping[str, Moment] = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "Stop": "reply",
+    "SubagentStart": "agent start",
+    "SubagentStop": "agent result",
+    "PreCompact": "before compaction",
+    "PostCompact": "after compaction",
+    "SessionEnd": "end",
+}
+"""By Claude Code's names for its events, which other hosts have copied."""
 
 _USUAL_SECONDS = 10
 _SECONDS: Mapping[Moment, int] = {"before compaction": 30, "end": 2}
@@ -37,6 +51,20 @@ class Event(NamedTuple):
     """Whether a prompt waits for its reply, because only then does the host say what the person typed."""
     prompt: object = None
     """Such a prompt, in the event of its reply."""
+
+
+def usual_event(fields: Row, moment: Moment, text: object, exchange: object) -> Event:
+    """Returns an event whose other fields have Claude Code's names."""
+    source = fields.get("source")
+    return Event(
+        moment,
+        fields.get("session_id"),
+        fields.get("transcript_path"),
+        text,
+        exchange,
+        compacted=source == "compact",
+        resumed=source in ("resume", "fork"),
+    )
 
 
 def timeouts(moments: Mapping[str, Moment]) -> dict[str, int]:

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from loregraph.engine.configuration import home, load_settings
 from loregraph.engine.project import other_spools, place_of, project_named
@@ -18,7 +19,8 @@ from loregraph.store.layout import spool_of
 from loregraph.surfaces.hosts.unanswered import Unanswered
 
 
-class Call(NamedTuple):
+@dataclass(frozen=True)
+class Call:
     host: Host
     event: Event
     default_graph: Path
@@ -30,7 +32,7 @@ class Call(NamedTuple):
     at_deadline: list[Callable[[], None]]
     """What must still be done if the hook has to give up."""
 
-    @property
+    @cached_property
     def graph(self) -> str:
         return self.named_graph or load_settings().graph or str(self.default_graph)
 

@@ -79,11 +79,9 @@ def _cancel(call: Call) -> None:
 
 
 def _reply(call: Call) -> None:
-    if isinstance(call.event.prompt, str):
-        with ExitStack() as opened:
-            record(call, opened, "user", call.event.prompt.strip())
+    store_text(call, "user", call.event.prompt)
     call.unanswered.note_reply()
-    catch_up_soon(call, compact=store_text(call, "assistant"))
+    catch_up_soon(call, compact=store_text(call, "assistant", call.event.text))
 
 
 def _agent_start(call: Call) -> str:
@@ -95,11 +93,11 @@ def _agent_start(call: Call) -> str:
 
 
 def _agent_result(call: Call) -> None:
-    store_text(call, SUBAGENT)
+    store_text(call, SUBAGENT, call.event.text)
 
 
 def _after_compaction(call: Call) -> None:
-    store_text(call, HOST)
+    store_text(call, HOST, call.event.text)
 
 
 def _start(call: Call) -> str:

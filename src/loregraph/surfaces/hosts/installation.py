@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
@@ -17,13 +18,12 @@ from loregraph.engine.discovery import find_project
 from loregraph.engine.project import current_folder, local_path, make_folder
 from loregraph.hosts.host import Host
 from loregraph.hosts.settings import NAME, WHERE_INSTALLED, Part, Rewrite, Wiring
-from loregraph.language.decoding import decode
-from loregraph.model.errors import InvalidInput, Unavailable, quoted
+from loregraph.model.errors import InvalidInput, quoted
 from loregraph.surfaces.hosts.markers import installed_marker, last_run
 from loregraph.surfaces.hosts.project_list import ProjectList
 from loregraph.surfaces.hosts.settings_files import Change, SettingsFile
 from loregraph.surfaces.hosts.wiring import GRAPH, wiring_for
-from loregraph.system import git_excludes, git_files
+from loregraph.system import git_excludes
 from loregraph.system.worktrees import linked_folders, worktree_around, worktree_at
 
 _USUAL_GRAPH = "${workspaceFolder}/"  # how release 0.1 told Cursor of the project's own graph
@@ -72,6 +72,10 @@ class HostSettings:
         in_project = any(file.has(part.rewrite) for part in self._parts if (file := self._of_project(part)))
         return "project" if in_project or (in_users and self._marker.text) else None
 
+    def last_run(self) -> datetime | None:
+        """Returns when the host's hook last ran in this project."""
+        return last_run(self._project.graph, self._host.name)
+
     def names_a_graph(self) -> bool:
         """Whether it was installed with `--graph`."""
         files = ((file, part) for part in self._parts for file in (self._of_project(part), self._of_user(part)))
@@ -107,7 +111,7 @@ class HostSettings:
             elif (
                 has_options
                 or file.has(part.rewrite)
-                or (part.is_usual and not ((part in served or of_repository) and _is_tracked(file.path)))
+                or (part.is_usual and not ((part in served or of_repository) and file.is_tracked()))
             ):
                 self._put_server(part, file, wiring)
         for path, rewrite in of_repository.items():
@@ -119,7 +123,7 @@ class HostSettings:
             if file := self._of_project(part):
                 file.edit(part.rewrite, None)
             for file in self._in_worktrees(part):
-                if file.path.exists() and not _is_tracked(file.path):
+                if file.path.exists() and not file.is_tracked():
                     file.edit(part.rewrite, None)
         for path, rewrite in self._repository_settings().items():
             self._users_file(path).edit(rewrite, None)
@@ -156,7 +160,7 @@ class HostSettings:
                 make_folder(self._project)
                 self._marker.save()
             self._keep_out_of_git(list(changed))
-        is_unproven = changed or not last_run(self._project.graph, self._host.name)
+        is_unproven = changed or not self.last_run()
         approvals = [self._host.approvals] if self._wiring and is_unproven and self._host.approvals else []
         return Installation(list(changed.values()), dry_run, approvals, self._warnings)
 
@@ -185,11 +189,11 @@ class HostSettings:
         if self._host.needs_user_settings:
             return True
         file = self._of_project(part) if part.in_main_worktree else None
-        return file is not None and _is_tracked(file.path) and not file.has(part.rewrite)
+        return file is not None and file.is_tracked() and not file.has(part.rewrite)
 
     def _put_server(self, part: Part, file: SettingsFile, wiring: Wiring) -> None:
         """The person will approve a server of our name. Of what a repository has added to it, only toolsets stay."""
-        is_from_repository = file.has(part.rewrite) and _is_as_committed(file.path)
+        is_from_repository = file.has(part.rewrite) and file.is_as_committed()
         file.edit(part.rewrite, wiring)
         if not is_from_repository:
             return
@@ -258,7 +262,7 @@ class HostSettings:
             with suppress(OSError):  # git then lists the file as new
                 if rest == file.text:
                     git_excludes.stop_excluding(worktree, file.path)
-                elif (not rest or ".local." in file.path.name) and not _is_tracked(file.path):
+                elif (not rest or ".local." in file.path.name) and not file.is_tracked():
                     git_excludes.exclude(worktree, file.path)
                 elif self._wiring and self._wiring.program[0] != NAME:
                     self._warnings.append(f"{file.path} now names a path on this machine; keep that out of commits")
@@ -277,20 +281,3 @@ def _is_by_us(part: Part, file: SettingsFile) -> bool:
     """Whether a file has that part as `install` writes it. A server of our name may have been set up by hand."""
     marks = [""] if part.has_hooks else ["--refresh", WHERE_INSTALLED]
     return any(file.has(part.rewrite, mark) for mark in marks)
-
-
-def _is_tracked(path: Path) -> bool:
-    worktree = worktree_around(path.parent)
-    with suppress(Unavailable):
-        if worktree and path.exists():
-            return path.relative_to(worktree.folder).as_posix() in git_files.tracked_files(worktree.folder)
-    return False
-
-
-def _is_as_committed(path: Path) -> bool:
-    """Whether git has this very text, which the person then need not have written."""
-    worktree = worktree_around(path.parent)
-    if worktree is None or not _is_tracked(path):
-        return False
-    staged = next(git_files.stored_versions(worktree.folder, path.relative_to(worktree.folder).as_posix()), b"")
-    return decode(staged) == decode(path.read_bytes())

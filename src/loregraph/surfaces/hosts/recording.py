@@ -50,9 +50,8 @@ def record(call: Call, opened: ExitStack, role: str, text: str) -> Recorded | No
     return Recorded(graph, recorded.compaction_due, [turn.id for turn in recorded.turns])
 
 
-def store_text(call: Call, role: str) -> bool:
-    """Stores the event's text, if it has one. Returns whether it is time to compact."""
-    text = call.event.text
+def store_text(call: Call, role: str, text: object) -> bool:
+    """Stores a text of the event, if the host has sent it. Returns whether it is time to compact."""
     with ExitStack() as opened:
         recorded = record(call, opened, role, text.strip()) if isinstance(text, str) else None
     return bool(recorded and recorded.compaction_due)

@@ -3,7 +3,8 @@
 import difflib
 import os
 import stat
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +14,8 @@ from loregraph.language.decoding import decode
 from loregraph.language.secrets import mask
 from loregraph.model.errors import InvalidInput, Unavailable, quoted
 from loregraph.model.nodes import random_id
+from loregraph.system import git_files
+from loregraph.system.worktrees import worktree_around
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,19 +42,26 @@ class SettingsFile:
 
     @cached_property
     def _old(self) -> str:
-        return decode(self._bytes)
+        with self._naming_faults():
+            return decode(self._bytes)
 
     @property
     def text(self) -> str:
-        return self.rewritten(lambda text, _: text, None)
+        return self._old if self._new is None else self._new
 
     @text.setter
     def text(self, text: str) -> None:
         self._new = text
 
     def rewritten(self, rewrite: Rewrite, wiring: Wiring | None) -> str:
+        text = self.text
+        with self._naming_faults():
+            return rewrite(text, wiring)
+
+    @contextmanager
+    def _naming_faults(self) -> Iterator[None]:
         try:
-            return rewrite(self._old if self._new is None else self._new, wiring)
+            yield
         except (OSError, ValueError, TypeError, RecursionError, InvalidInput) as error:
             raise InvalidInput(f"cannot use {quoted(self.path)}, so nothing was changed: {error}") from None
 
@@ -63,8 +73,29 @@ class SettingsFile:
         text, without = self.text, self.rewritten(rewrite, None)
         return text.count(word) > without.count(word) if word else text != without
 
+    def is_tracked(self) -> bool:
+        return self.path.exists() and self._place_in_git is not None
+
+    def is_as_committed(self) -> bool:
+        """Whether git has the very text that was read, which the person then need not have written."""
+        if not self.path.exists() or self._place_in_git is None:
+            return False
+        return decode(next(git_files.stored_versions(*self._place_in_git), b"")) == self._old
+
+    @cached_property
+    def _place_in_git(self) -> tuple[Path, str] | None:
+        """The top of its worktree and its path from there, if git tracks it."""
+        worktree = worktree_around(self.path.parent)
+        if worktree is None:
+            return None
+        inner = self.path.relative_to(worktree.folder).as_posix()
+        with suppress(Unavailable):
+            if inner in git_files.tracked_files(worktree.folder):
+                return worktree.folder, inner
+        return None
+
     def change(self) -> Change | None:
-        if self._new is None or self._new == self.rewritten(lambda *_: self._old, None):
+        if self._new is None or self._new == self._old:
             return None
         name = str(self.path)
         lines = difflib.unified_diff(self._old.splitlines(), self._new.splitlines(), name, name, lineterm="", n=1)

@@ -2,15 +2,11 @@
 
 import shutil
 
-from loregraph.engine.configuration import home
-from loregraph.engine.discovery import find_project
-from loregraph.engine.project import current_folder
 from loregraph.hosts.host import Host
 from loregraph.hosts.registry import HOSTS
 from loregraph.model.errors import LoregraphError
 from loregraph.model.results import Check
 from loregraph.surfaces.hosts.installation import HostSettings
-from loregraph.surfaces.hosts.markers import last_run
 from loregraph.surfaces.hosts.wiring import wiring_for
 
 
@@ -36,7 +32,7 @@ def _check(host: Host, graph: str | None) -> Check:
         detail = f"not wired; {install} does that" if is_on_machine(host) else "not wired, and not on this machine"
         return Check(host.name, "ok", detail)
     wired = "wired for all your projects" if scope == "user" else "wired"
-    ran = last_run(find_project(current_folder(), home()).graph, host.name)
+    ran = settings.last_run()
     hook = f"its hook last ran at {ran:%Y-%m-%d %H:%M} UTC" if ran else "its hook has never run here"
     if not graph and not settings.names_a_graph() and settings.is_outdated(wiring_for(None)):
         return Check(host.name, "warning", f"{wired}, but not as {install} would do it now; {hook}")
