@@ -27,6 +27,7 @@ from loregraph.system.worktrees import Worktree, find_again, linked_worktree_aro
 
 if TYPE_CHECKING:
     from loregraph.language.models import LanguageModel
+    from loregraph.model.work import Exchange
 
 SCHEMA, PACK = "schema", "pack"
 """The records of the `kinds` and `relations` that each domain adds, and the key of the pack's among them."""
@@ -139,6 +140,12 @@ class Engine:
     def conclude(self, *, retracting: bool = False) -> list[str]:
         """Lets the areas draw what follows from a change, and returns their warnings."""
         return [said for area in self.manifests if area.conclude for said in area.conclude(self, retracting)]
+
+    def record_work(self, exchanges: Sequence["Exchange"]) -> None:
+        """Lets the areas keep what agents did with their tools. It must be called outside any transaction."""
+        for area in self.manifests:
+            if area.record_work and exchanges:
+                area.record_work(self, exchanges)
 
     def embed(self, report: Report | None = None, *, hurry: bool = False) -> int:
         """Gives each passage its vector, and then lets the areas refine some. Returns how many it made."""

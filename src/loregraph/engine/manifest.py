@@ -9,7 +9,7 @@ from loregraph.model.errors import LeftOut
 from loregraph.model.nodes import Node, Source
 from loregraph.model.recipes import Recipe
 from loregraph.model.schema import Kind, Relation, Schema
-from loregraph.store.protocol import Store, Transaction
+from loregraph.store.protocol import Transaction
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from loregraph.engine.ingest.repositories import Repository
     from loregraph.engine.retrieval.retriever import Retriever
     from loregraph.engine.write.writer import Writer
+    from loregraph.model.work import Exchange
     from loregraph.store.values import Entry
 
 
@@ -46,7 +47,7 @@ class File:
     facts: Any = None
     """A JSON value for an area's `resolve`, which is kept for as long as the file is."""
     warnings: list[str] = field(default_factory=list)
-    store: Store = field(init=False, repr=False)
+    engine: "Engine" = field(init=False, repr=False)
     """Not set for a reader that works alone."""
     flush: Callable[[], None] = field(init=False, repr=False)
     """Stores what has been read so far, so that the reader finds it in the store. Likewise not set."""
@@ -237,6 +238,8 @@ class Manifest(NamedTuple):
     """Serves `Engine.conclude`. It is told whether edges have only been taken away."""
     enrich: Callable[["Engine", str, Collection[str]], Iterable[str]] | None = None
     """Serves `Engine.enrich`."""
+    record_work: Callable[["Engine", Sequence["Exchange"]], None] | None = None
+    """Serves `Engine.record_work`."""
     refine: Callable[["Engine", "Report | None"], int] | None = None
     """Serves `Engine.embed`."""
     read_repository: Callable[["Engine", "Repository"], Iterable[str]] | None = None

@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from loregraph.hosts.claude_code_tools import tool_uses
 from loregraph.hosts.events import USUAL_MOMENTS, Event, timeouts, usual_event
 from loregraph.hosts.host import Host
 from loregraph.hosts.settings import (
@@ -30,6 +31,7 @@ from loregraph.hosts.transcript import HOST, SUBAGENT, Cancelled, Transcript, Un
 from loregraph.hosts.wrappers import without_wrappers
 from loregraph.language.content import words
 from loregraph.language.json_rows import Row, as_list, as_object, objects, row_in
+from loregraph.model.work import ToolUse
 
 _TAIL = 500_000  # bytes of a transcript in which an agent's order is looked for
 
@@ -121,6 +123,11 @@ class _Exchange:
 
 
 class _Session(Transcript):
+    def __init__(self, first: list[Row]) -> None:
+        super().__init__(first)
+        self._calls: dict[str, Row] = {}
+        """Those that wait for their results, by id."""
+
     @staticmethod
     def recognises(row: Row) -> bool:
         return "sessionId" in row and "type" in row
@@ -171,6 +178,16 @@ class _Session(Transcript):
                 yield Cancelled(tuple(exchange.prompts))
             waiting = [str(row["uuid"])] if has_prompt and text and not text.startswith("<bash-input>") else []
             self._exchange = _Exchange([], waiting, parent, "promptId" in row)
+
+    def tool_uses(self, row: Row) -> Iterator[ToolUse]:
+        self._calls |= {str(call.get("id")): call for call in _blocks(row, "tool_use")}
+        for result in _blocks(row, "tool_result"):
+            id = str(result.get("tool_use_id"))
+            if call := self._calls.pop(id, None):
+                output, failed = words(result.get("content")), bool(result.get("is_error"))
+                for use in tool_uses(call.get("name"), as_object(call.get("input")), output, failed):
+                    time, folder, branch = (words(row.get(name)) for name in ("timestamp", "cwd", "gitBranch"))
+                    yield use._replace(id=id, time=time, folder=folder, branch=branch)
 
     def finish(self) -> Iterator[Cancelled]:
         if self._exchange.waiting and self._exchange.can_vanish:
@@ -261,6 +278,16 @@ def _tail_rows(transcript: str) -> Iterator[Row]:
             yield from map(row_in, file)
 
 
+def _tool_event(fields: Row) -> Event | None:
+    response, failed = as_object(fields.get("tool_response")), fields["hook_event_name"] == "PostToolUseFailure"
+    output = words([fields.get("error"), response.get("stdout"), response.get("stderr")])
+    uses = tuple(
+        use._replace(id=words(fields.get("tool_use_id")), folder=words(fields.get("cwd")))
+        for use in tool_uses(fields.get("tool_name"), as_object(fields.get("tool_input")), output, failed)
+    )
+    return usual_event(fields, "tool", None, fields.get("prompt_id"))._replace(uses=uses) if uses else None
+
+
 def _hook(wiring: Wiring) -> Row:
     arguments = hook_arguments(wiring, ClaudeCode.name) if wiring.only_for else [*wiring.program[1:], "hook"]
     return {"command": wiring.program[0], "args": arguments}
@@ -337,6 +364,8 @@ class ClaudeCode(Host):
         return {self._state: in_json(partial(_server_for_every_worktree, project, main))}
 
     def event(self, fields: Row) -> Event | None:
+        if fields.get("hook_event_name") in ("PostToolUse", "PostToolUseFailure"):
+            return _tool_event(fields)
         moment = USUAL_MOMENTS.get(str(fields.get("hook_event_name")))
         # An agent without a type is one of the host's chores, such as a compaction. A prompt to an agent is an order.
         if moment is None or (moment.startswith("agent") and fields.get("agent_type") == ""):

@@ -4,9 +4,19 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from loregraph.language.json_rows import Row
+from loregraph.model.work import ToolUse
 
 Moment = Literal[
-    "start", "prompt", "cancel", "reply", "agent start", "agent result", "before compaction", "after compaction", "end"
+    "start",
+    "prompt",
+    "tool",
+    "cancel",
+    "reply",
+    "agent start",
+    "agent result",
+    "before compaction",
+    "after compaction",
+    "end",
 ]
 
 USUAL_MOMENTS: Mapping[str, Moment] = {
@@ -51,6 +61,9 @@ class Event(NamedTuple):
     """Whether a prompt waits for its reply, because only then does the host say what the person typed."""
     prompt: object = None
     """Such a prompt, in the event of its reply."""
+
+    uses: tuple[ToolUse, ...] = ()
+    """What a tool has just done."""
 
 
 def usual_event(fields: Row, moment: Moment, text: object, exchange: object) -> Event:

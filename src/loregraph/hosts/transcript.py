@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from loregraph.language.json_rows import Row
+from loregraph.model.work import ToolUse
 
 SUBAGENT, HOST = "subagent", "host"
 """The roles of an own agent's result and of the summary of a compaction, which are turns of the main conversation.
@@ -44,6 +45,10 @@ class Transcript:
         conversation's start, marks them as `copied`. A reading goes on where the last one ended, with a new reader.
         """
         raise NotImplementedError
+
+    def tool_uses(self, row: Row) -> Iterator[ToolUse]:
+        """Yields the calls of tools that a row completes. It is called for each row, after `messages`."""
+        yield from ()
 
     def finish(self) -> Iterator[Row | Cancelled]:
         """Yields what follows from there being no more rows for now, such as messages that were held back."""

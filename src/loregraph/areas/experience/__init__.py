@@ -7,7 +7,10 @@ from loregraph.model.lazy import lazy
 from loregraph.model.schema import Kind, Relation, Retrieval
 
 if TYPE_CHECKING:
-    from loregraph.areas.experience import consolidating
+    from loregraph.areas.experience import consolidating, recording
+
+ACTIONS = "actions"
+"""The records of what was done in each recorded episode, in order."""
 
 MANIFEST = Manifest(
     kinds=(
@@ -83,4 +86,6 @@ MANIFEST = Manifest(
         Relation("pursues", "It serves the target goal."),
     ),
     chores=(Chore("episodes", lazy(lambda: consolidating.consolidate), "episodes covered by a summary", 1),),
+    record_work=lazy(lambda: recording.record),
+    text_records=(ACTIONS,),
 )

@@ -61,7 +61,7 @@ def _import_from_database(
         if report:
             report(Progress("reading", done, len(found)))
         file = File(Source(f"{host.title}'s database", path.name), str(path.parent), own=True)
-        file.store, file.flush = engine.store, lambda: None  # each part is stored before the next is read
+        file.engine, file.flush = engine, lambda: None  # each part is stored before the next is read
         rows, ids = host.rows(path), []
         for nodes in read_rows(file, next(rows, {}), rows) or ():
             ids += [node.id for node in nodes]

@@ -244,7 +244,7 @@ class Run:
             self.merger.add(nodes, exact_positions=task.file.grows)
             self.report(replace(progress, done=progress.done + int(task.file.share_read * size)))
 
-        task.file.store, task.file.flush = self._engine.store, self.merger.flush
+        task.file.engine, task.file.flush = self._engine, self.merger.flush
         return read(task, take)
 
     def _begin(self, file: File, last: Reading | None, nodes: Sequence[Node]) -> None:

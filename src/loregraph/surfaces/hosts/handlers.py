@@ -25,7 +25,9 @@ from loregraph.surfaces.hosts.recording import (
     catch_up,
     catch_up_soon,
     find_cancelled,
+    note_actions,
     record,
+    record_work,
     start_upkeep,
     store_text,
 )
@@ -81,7 +83,14 @@ def _cancel(call: Call) -> None:
 def _reply(call: Call) -> None:
     store_text(call, "user", call.event.prompt)
     call.unanswered.note_reply()
-    catch_up_soon(call, compact=store_text(call, "assistant", call.event.text))
+    compact = store_text(call, "assistant", call.event.text)
+    record_work(call)
+    catch_up_soon(call, compact=compact)
+
+
+def _tool(call: Call) -> str:
+    note_actions(call)
+    return ""
 
 
 def _agent_start(call: Call) -> str:
@@ -181,6 +190,7 @@ class Handler(NamedTuple):
 _HANDLERS: dict[Moment, Handler] = {
     "start": Handler(_start, 5),
     "prompt": Handler(_prompt, 5),
+    "tool": Handler(_tool, 5),
     "cancel": Handler(_cancel, 5),
     "reply": Handler(_reply, 5),
     "agent start": Handler(_agent_start, 5),

@@ -7,7 +7,8 @@ from contextlib import ExitStack
 from functools import partial
 from typing import NamedTuple
 
-from loregraph.areas.memory import spool
+from loregraph.areas.memory import journal, spool
+from loregraph.areas.memory.turns import conversation_id
 from loregraph.engine.write.entries import safe_body
 from loregraph.graph import Graph, engine_of
 from loregraph.language.dates import now
@@ -55,6 +56,26 @@ def store_text(call: Call, role: str, text: object) -> bool:
     with ExitStack() as opened:
         recorded = record(call, opened, role, text.strip()) if isinstance(text, str) else None
     return bool(recorded and recorded.compaction_due)
+
+
+def note_actions(call: Call) -> None:
+    from loregraph.language.actions import action_from
+
+    for use in call.event.uses:
+        journal.append(
+            call.spools[0], conversation_id(call.conversation), action_from(use._replace(time=now().isoformat()))
+        )
+
+
+def record_work(call: Call) -> None:
+    """Makes episodes of what the tools' hooks have noted."""
+    from loregraph.areas.memory.exchanges import record_journals
+
+    try:
+        with call.open() as graph:
+            record_journals(engine_of(graph))
+    except (Denied, Unavailable) as error:
+        call.note(f"the tools' uses are left for next time: {error}")
 
 
 def catch_up_soon(call: Call, *, compact: bool) -> None:

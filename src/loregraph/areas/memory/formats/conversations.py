@@ -84,7 +84,7 @@ class _Turns:
         former = message.as_formerly()
         self._said_formerly[_words_of(former)] += 1
         id = turn_id(self._conversation, former, self._said_formerly[_words_of(former)])
-        with self._file.store.read() as tx:
+        with self._file.engine.store.read() as tx:
             return id if id not in self._seen and known_ids(tx, [id]) else None
 
 

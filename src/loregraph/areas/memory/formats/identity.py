@@ -40,7 +40,7 @@ def _as_before(file: File, held: set[str], numbered: bool) -> str | None:
 
 
 def _renamed(file: File, held: set[str]) -> str | None:
-    with file.store.read() as tx:
+    with file.engine.store.read() as tx:
         endings = [record.value for record in tx.records.get(_ENDINGS, held).values()]
     for ending in endings:
         left = ending["location"] == file.location or _size(ending["location"]) != ending["size"]

@@ -62,11 +62,11 @@ def choose(
     """
     if not begun or whole.id in begun or whole.id in file.records.get(NAMESAKES, {}):
         file.flush()
-    with file.store.read() as tx:
+    with file.engine.store.read() as tx:
         stored = stored_value(tx, NAMESAKES, whole.id, {})
     listed: dict[str, Any] = file.records.get(NAMESAKES, {}).get(whole.id) or stored
     talk = _Talk(file, whole, turns_in, workspace, begun)
-    with file.store.read() as tx:
+    with file.engine.store.read() as tx:
         ids = list(dict.fromkeys([whole.id, *talk.candidates(listed)]))
         present, forgotten = tx.nodes.get(ids), tx.records.get(FORGOTTEN, ids)
     fits = {id: talk.fit(id, present.get(id), listed.get(id, {})) for id in ids if id in present or id in forgotten}
@@ -97,7 +97,7 @@ class _Talk:
         self._name = whole.props["conversation_id"]
         self._turns = turns_in(whole.id)
         self._is_generic = bool(_SERIAL.fullmatch(self._name) or _PLACEHOLDER.fullmatch(self._name))
-        with file.store.read() as tx:
+        with file.engine.store.read() as tx:
             self._under_name = tx.nodes.get([turn.id for turn in self._turns])
 
     @cached_property
@@ -136,7 +136,7 @@ class _Talk:
     def fit(self, id: str, conversation: Node | None, clues: dict[str, Any]) -> tuple[int, bool, bool] | None:
         """A rank among those that fit, or None for another conversation. A forgotten `conversation` is None."""
         turns = self._turns if id == self._whole.id else self._turns_in(id)
-        with self._file.store.read() as tx:
+        with self._file.engine.store.read() as tx:
             stored = self._under_name if id == self._whole.id else tx.nodes.get([turn.id for turn in turns])
         pairs = []
         for turn, named in zip(turns, self._turns, strict=True):
@@ -175,7 +175,7 @@ class _Talk:
             held = set(self.marks)
             counts = [(len(held.intersection(sample)), len(sample)) for sample in clues["samples"].values()]
             return any(found >= _SAMPLED or 2 * found > size for found, size in counts)
-        with self._file.store.read() as tx:
+        with self._file.engine.store.read() as tx:
             return bool(tx.records.get(FORGOTTEN, [turn.id for turn in turns]))
 
     def _is_an_edit(self, id: str, pairs: Sequence[Pair], shared: Sequence[Pair]) -> bool:
@@ -195,7 +195,7 @@ class _Talk:
         if any(old.source == new.source for new, old in shared) and id not in self._begun:
             return True
         (first, stored_first), (last, stored_last) = shared[0], shared[-1]
-        with self._file.store.read() as tx:
+        with self._file.engine.store.read() as tx:
             end = tx.nodes.last_position(id)
         parts_before = (first.position or 0) > 0 and (stored_first.position or 0) > 0
         parts_after = (last.position or 0) < len(self._turns) - 1 and stored_last.position != end
@@ -236,14 +236,14 @@ class _Talk:
         return 2 * len(theirs & ours) > min(len(theirs), len(ours))
 
     def _recent(self, id: str) -> list[Node]:
-        with self._file.store.read() as tx:
+        with self._file.engine.store.read() as tx:
             return nodes_in(tx, Filter(parents=(id,), lifecycles=None), _COMPARED_TURNS)
 
     def earlier_ids(self, id: str) -> dict[str, str]:
         """Format 1 put every namesake into the first. Such turns move with their ids, or stay forgotten."""
         if id == self._whole.id:
             return {}
-        with self._file.store.read() as tx:
+        with self._file.engine.store.read() as tx:
             forgotten = tx.records.get(FORGOTTEN, [turn.id for turn in self._turns]) if self._workspace else {}
         sources = {turn.source for turn in self._recent(self._whole.id)}
         was_mixed = self._workspace is not None or sources != {self._file.source}

@@ -3,12 +3,14 @@
 import io
 import json
 import os
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, groupby
 from pathlib import PurePosixPath
 from typing import Any, Literal, NamedTuple
 
+from loregraph.areas.memory.exchanges import record_actions
 from loregraph.areas.memory.formats import row_ids
 from loregraph.areas.memory.formats.json_lines import Lines, with_warnings
 from loregraph.areas.memory.formats.messages import message_from
@@ -19,11 +21,13 @@ from loregraph.engine.lookups import nodes_in
 from loregraph.engine.manifest import File, Parts
 from loregraph.hosts.registry import transcript_reader
 from loregraph.hosts.transcript import HOST, Cancelled, Transcript, UnknownRow
+from loregraph.language.actions import action_from
 from loregraph.language.json_rows import Row
 from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import INGESTED, Node, without
+from loregraph.model.work import Action
 from loregraph.store.protocol import Transaction
 
 _PART = 500
@@ -62,6 +66,10 @@ class Reading:
         resumes = state and lines.mark(state["offset"]) == state["mark"]
         self._position = state["position"] if resumes else 0
         reader.state = state.get("reader", {}) if resumes else {}
+        self._prompts: list[tuple[int, str]] = [(-1, state["prompt"])] if resumes and "prompt" in state else []
+        """The position and the turn of each prompt."""
+        self._actions: list[tuple[int, Action]] = []
+        """Each with the position of the message that follows it."""
         lines.go_to(state["offset"] if resumes else 0)
         file.grows = True
         file.flush()
@@ -82,17 +90,37 @@ class Reading:
             for batch in batches(rows, _PART):
                 file.share_read = min(1.0, self._lines.offset / (size or 1))
                 yield self._turns(run.conversation, batch) if run.sort == "said" else self._corrections(batch)
+        self._record_work()
         offset = self._lines.offset
         file.state = {"offset": offset, "mark": self._lines.mark(offset), "position": self._position}
+        if self._prompts:
+            file.state["prompt"] = self._prompts[-1][1]
         if self._reader.state:
             file.state["reader"] = self._reader.state
 
+    def _record_work(self) -> None:
+        """A transcript that was merely found in a folder may be anyone's, and so teaches nothing."""
+        if not self._file.own or not self._prompts:
+            return
+        by_prompt: dict[str, list[Action]] = {turn: [] for _, turn in self._prompts}
+        for position, action in self._actions:
+            if earlier := bisect_left(self._prompts, (position,)):
+                by_prompt[self._prompts[earlier - 1][1]].append(action)
+        self._file.flush()
+        record_actions(self._file.engine, by_prompt, "transcript")
+
     def _rows(self) -> Iterator[tuple[_Run, Said]]:
+        position = self._position
         for row in filter(None, self._lines):
             try:
-                yield from list(self._said_in(row))
+                found = list(self._said_in(row))
             except (UnknownRow, InvalidInput):
                 self._lines.broken += 1
+                continue
+            if self._file.own:
+                self._actions += [(position, action_from(use)) for use in self._reader.tool_uses(row)]
+            position += sum(run.sort == "said" for run, _ in found)
+            yield from found
         try:
             yield from self._found_in(self._reader.finish())
         except InvalidInput:
@@ -121,12 +149,13 @@ class Reading:
     def _turns(self, name: str, rows: list[Said]) -> list[Node]:
         id, source, first = conversation_id(name), self._file.source, self._position
         self._position += len(rows)
-        with self._file.store.write() as tx:
+        with self._file.engine.store.write() as tx:
             found = row_ids.turns_of(tx, id, rows, source)
             inherited = [turn.id for turn in found if turn.conversation != id]
             if inherited:
                 note_given(tx, id, inherited)
             begun = first > 0 and bool(tx.nodes.get([id]))
+        self._prompts += [(first + n, turn.id) for n, turn in enumerate(found) if rows[n].message.role == "user"]
         turns = [
             turn_node(turn.id, id, first + n, rows[n].message, source)
             for n, turn in enumerate(found)
@@ -139,7 +168,7 @@ class Reading:
         """Returns those turns of a fork's parent that the graph lacks. The parent's own transcript outranks them."""
         id, source = conversation_id(name), self._file.source
         ids = row_ids.ids_from_the_start(id, [row.message for row in rows])
-        with self._file.store.write() as tx:
+        with self._file.engine.store.write() as tx:
             known, begun, former = known_ids(tx, ids), tx.nodes.get([id]), row_ids.former_turns(tx, rows)
             note_given(tx, conversation_id(self._name), ids)
         if any(former) or (begun and not known):  # format 1 has stored them, under other ids
@@ -152,7 +181,7 @@ class Reading:
     def _corrections(self, rows: list[Said]) -> list[Node]:
         """Returns the turns that format 1 took for the person's, as the host's."""
         source = self._file.source
-        with self._file.store.read() as tx:
+        with self._file.engine.store.read() as tx:
             by_id = row_ids.turns_by_id(tx, [row.message.id for row in rows])
             ids = [former or other for former, other in zip(row_ids.former_turns(tx, rows), by_id, strict=True)]
             stored = tx.nodes.get([id for id in ids if id])
@@ -165,7 +194,7 @@ class Reading:
     def _marked(self, rows: list[Said], sort: str) -> list[Node]:
         """Returns those of this file's turns that gain or lose the mark of a cancelled prompt."""
         self._file.flush()
-        with self._file.store.read() as tx:
+        with self._file.engine.store.read() as tx:
             ids = row_ids.turns_by_id(tx, [row.message.id for row in rows])
             turns = list(tx.nodes.get([id for id in ids if id]).values())
             if sort == "unanswered":
@@ -181,6 +210,6 @@ class Reading:
         """Returns those of these turns that were merely ingested, as the person's, if this transcript is theirs."""
         if not ids or not self._file.own:
             return []
-        with self._file.store.read() as tx:
+        with self._file.engine.store.read() as tx:
             ingested = [t for t in tx.nodes.get(ids).values() if INGESTED in t.props and t.lifecycle != "gone"]
         return [replace(turn, props=without(turn.props, INGESTED), source=self._file.source) for turn in ingested]

@@ -1,0 +1,31 @@
+"""Reduces an agent's use of a tool to what is worth keeping."""
+
+from loregraph.language.errors import failure_in
+from loregraph.language.secrets import mask
+from loregraph.model.nodes import digest_of
+from loregraph.model.work import Action, ToolUse
+
+_LONGEST_COMMAND = 400
+_MOST_LINES = 20
+
+
+def action_from(use: ToolUse) -> Action:
+    action = Action(use.sort, mask(use.subject), use.id, use.time, use.folder, mask(use.branch))
+    if use.sort == "edit":
+        old, new = line_digests(use.old_text), line_digests(use.new_text)
+        removed, added = [line for line in old if line not in new], [line for line in new if line not in old]
+        return action._replace(removed=removed[:_MOST_LINES], added=added[:_MOST_LINES])
+    if use.sort == "read":
+        return action
+    error = failure_in(use.output, use.failed)
+    return action._replace(
+        subject=action.subject[:_LONGEST_COMMAND],
+        failed=error is not None,
+        exit_code=use.exit_code,
+        error=mask(error or ""),
+    )
+
+
+def line_digests(text: str) -> dict[str, None]:
+    """Returns them in order. They are too short to give away a line."""
+    return dict.fromkeys(digest_of(line.strip())[:6] for line in text.splitlines() if line.strip())

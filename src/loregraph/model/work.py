@@ -1,0 +1,63 @@
+"""What an agent did with its tools: as its host reports it, and as it is kept."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+Sort = Literal["read", "edit", "command", "call"]
+"""A "call" is one of any other tool."""
+Way = Literal["live", "transcript"]
+
+
+class ToolUse(NamedTuple):
+    """A finished call of a tool, in the same terms for every host. It is not masked, and is never stored.
+
+    A call that touches several files is one of these for each. One that was refused, or never ran, is none.
+    """
+
+    sort: Sort
+    subject: str
+    """The file's path as the host gave it, the command, or the tool's name."""
+    id: str = ""
+    time: str = ""
+    """In ISO 8601."""
+    folder: str = ""
+    """The working folder."""
+    branch: str = ""
+    output: str = ""
+    failed: bool | None = None
+    """None if the host does not say."""
+    exit_code: int | None = None
+    old_text: str = ""
+    new_text: str = ""
+    """What an edit replaced, and what it wrote."""
+
+
+class Action(NamedTuple):
+    """What is kept of a `ToolUse`. It is masked, and holds no file's content."""
+
+    sort: Sort
+    subject: str
+    id: str = ""
+    time: str = ""
+    folder: str = ""
+    branch: str = ""
+    failed: bool = False
+    exit_code: int | None = None
+    error: str = ""
+    """The telling lines of a failure."""
+    removed: Sequence[str] = ()
+    added: Sequence[str] = ()
+    """The digests of the lines that an edit changed."""
+
+
+class Exchange(NamedTuple):
+    """A request, and what was done about it since it was last recorded."""
+
+    request: str
+    actions: Sequence[Action]
+    way: Way = "live"
+    reply: str = ""
+    conversation: str = ""
+    prompt_turn: str = ""
+    reply_turn: str = ""
+    """The ids of these nodes, if it took place in a conversation."""
