@@ -223,6 +223,15 @@ class Lane(NamedTuple):
     """Whether the other lanes are weighed and scaled as if it were absent, so that it cannot change their order."""
 
 
+class Section(NamedTuple):
+    """A part of the brief, which an agent gets when it starts. One without lines is left out."""
+
+    heading: str
+    """Such as `[tasks] Still open`."""
+    lines: Sequence[tuple[str, str]]
+    """The id of a node, or nothing, and a short line about it. The last ones give way to the budget."""
+
+
 class Manifest(NamedTuple):
     kinds: tuple[Kind, ...] = ()
     protected_kinds: tuple[str, ...] = ()
@@ -240,6 +249,8 @@ class Manifest(NamedTuple):
     """Serves `Engine.enrich`."""
     record_work: Callable[["Engine", Sequence["Exchange"]], None] | None = None
     """Serves `Engine.record_work`."""
+    brief: tuple[Callable[["Engine", str | None], Section], ...] = ()
+    """Each gives a section of the brief. It gets the id of the conversation if that is going on, or else None."""
     refine: Callable[["Engine", "Report | None"], int] | None = None
     """Serves `Engine.embed`."""
     read_repository: Callable[["Engine", "Repository"], Iterable[str]] | None = None

@@ -69,7 +69,7 @@ class Memory(Area):
             conversation: The one to sum up, if not the latest.
             compacted: Whether the agent has lost that conversation's earlier turns, which may then be recalled.
         """
-        from loregraph.areas.memory.recalling import brief
+        from loregraph.areas.memory.briefs import brief
 
         return brief(self._engine, conversation, compacted, budget)
 

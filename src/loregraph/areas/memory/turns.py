@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from loregraph.areas.memory import OCCURRENCES
 from loregraph.engine.write.blocklist import FORGOTTEN
-from loregraph.model import limits
+from loregraph.model import checks, limits
 from loregraph.model.nodes import Node, Source, copy_with, digest_of
 from loregraph.store.protocol import Transaction
 
@@ -31,6 +31,11 @@ class Message(NamedTuple):
 
 def conversation_id(name: str) -> str:
     return digest_of("conversation", name)
+
+
+def checked_conversation_id(conversation: str) -> str:
+    """For a name that a caller has given."""
+    return conversation_id(checks.text("conversation", conversation, limits.TITLE_CHARACTERS).strip())
 
 
 def conversation_node(id: str, name: str, title: str, source: Source | None, time: datetime | None) -> Node:

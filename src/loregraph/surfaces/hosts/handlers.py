@@ -57,7 +57,7 @@ def _prompt(call: Call) -> str:
 
 def _brief_if_due(call: Call) -> str:
     """Returns the brief for a host that takes it with the first prompt of each window."""
-    from loregraph.areas.memory.recalling import begin_window
+    from loregraph.areas.memory.briefs import begin_window
 
     window = call.event.window
     if window is None:
@@ -94,7 +94,7 @@ def _tool(call: Call) -> str:
 
 
 def _agent_start(call: Call) -> str:
-    from loregraph.areas.memory.recalling import agent_brief
+    from loregraph.areas.memory.briefs import agent_brief
 
     job = call.event.text if isinstance(call.event.text, str) else ""
     with call.open() as graph:
@@ -110,7 +110,7 @@ def _after_compaction(call: Call) -> None:
 
 
 def _start(call: Call) -> str:
-    from loregraph.areas.memory.recalling import PROFILE_HEADING, brief_on_resume
+    from loregraph.areas.memory.briefs import PROFILE_HEADING, brief_on_resume
 
     compacted = call.event.compacted
     with call.open() as graph:
