@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from loregraph.engine.configuration import home, load_settings
 from loregraph.engine.project import other_spools, place_of, project_named
@@ -61,3 +62,11 @@ class Call:
 
     def open(self, timeout: float = 0.5) -> Graph:
         return open_graph(self.named_graph, embedding_model=NO_MODEL, timeout=timeout)
+
+
+class Handler(NamedTuple):
+    handle: Callable[[Call], str | None]
+    seconds: float
+    """After these, the hook gives up."""
+    is_for_host: bool = True
+    """False for our own events."""

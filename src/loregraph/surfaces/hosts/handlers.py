@@ -1,10 +1,9 @@
-"""What is done at each moment of a conversation, whatever its host."""
+"""What is done at each moment of a conversation, whatever its host. That after a tool's call is in tool_handler.py."""
 
 import os
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
-from typing import NamedTuple
 
 from loregraph.areas.memory import spool
 from loregraph.engine.other_graphs import untold_notices
@@ -12,20 +11,18 @@ from loregraph.engine.worktrees.registry import caution
 from loregraph.engine.write.entries import safe_body
 from loregraph.graph import Graph, engine_of
 from loregraph.hosts.events import Event, Moment
-from loregraph.hosts.host import Host
 from loregraph.hosts.transcript import HOST, SUBAGENT
 from loregraph.language.json_rows import Row
 from loregraph.language.quoting import with_remark
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, Unavailable
 from loregraph.model.results import Context
-from loregraph.surfaces.hosts.call import Call
+from loregraph.surfaces.hosts.call import Call, Handler
 from loregraph.surfaces.hosts.recording import (
     UPKEEP,
     catch_up,
     catch_up_soon,
     find_cancelled,
-    note_actions,
     record,
     record_work,
     start_upkeep,
@@ -86,11 +83,6 @@ def _reply(call: Call) -> None:
     compact = store_text(call, "assistant", call.event.text)
     record_work(call)
     catch_up_soon(call, compact=compact)
-
-
-def _tool(call: Call) -> str:
-    note_actions(call)
-    return ""
 
 
 def _agent_start(call: Call) -> str:
@@ -179,18 +171,9 @@ def _fitting(call: Call, graph: Graph, ask: Callable[[int], Context], budget: in
     return text if len(text) <= _MOST_CHARACTERS else _fitting(call, graph, ask, budget // 2)
 
 
-class Handler(NamedTuple):
-    handle: Callable[[Call], str | None]
-    seconds: float
-    """After these, the hook gives up."""
-    is_for_host: bool = True
-    """False for our own events."""
-
-
 _HANDLERS: dict[Moment, Handler] = {
     "start": Handler(_start, 5),
     "prompt": Handler(_prompt, 5),
-    "tool": Handler(_tool, 5),
     "cancel": Handler(_cancel, 5),
     "reply": Handler(_reply, 5),
     "agent start": Handler(_agent_start, 5),
@@ -201,12 +184,11 @@ _HANDLERS: dict[Moment, Handler] = {
 }
 
 
-def handling(host: Host, fields: Row) -> tuple[Event, Handler] | None:
-    """Returns what a hook's input means and what is to be done about it, if anything."""
+def handling(event: Event | None, fields: Row) -> tuple[Event, Handler] | None:
+    """Returns the host's event, or else our own, and what is to be done about it."""
     if UPKEEP in fields:
         conversation, transcript, compact = fields[UPKEEP]
         return Event("end", conversation, transcript), Handler(partial(_upkeep, compact=compact), 900, False)
     if PROBE in fields:
         return Event("start", PROBE), Handler(_probe, 30, False)
-    event = host.event(fields)
     return event and (event, _HANDLERS[event.moment])

@@ -14,14 +14,17 @@ from typing import NoReturn
 from loregraph.engine.configuration import home
 from loregraph.engine.discovery import are_hooks_on, find_project
 from loregraph.engine.project import enter, local_path, place_of, project_named
+from loregraph.hosts.events import Event
 from loregraph.hosts.registry import DEFAULT, HOSTS, sender_of
+from loregraph.language.json_rows import Row
 from loregraph.language.secrets import mask
 from loregraph.model import checks
 from loregraph.model.errors import InvalidInput, LoregraphError
+from loregraph.surfaces.hosts.call import Call, Handler
 from loregraph.surfaces.hosts.markers import is_installed, note_run
 from loregraph.system.privacy import private_opener, restrict
 
-_SECONDS_FOR_INPUT = 5
+_SECONDS_FOR_INPUT = _SECONDS_FOR_TOOL = 5
 _LONGEST_LOG = 1_000_000
 
 
@@ -57,11 +60,8 @@ class _Hook:
             return
         if not isinstance(fields, dict):
             raise InvalidInput("the event on standard input is not a JSON object")
-        from loregraph.surfaces.hosts.call import Call
-        from loregraph.surfaces.hosts.handlers import handling
-
         self._name = str(fields.get("hook_event_name") or "hook")[:40]
-        if found := handling(host, fields):
+        if found := _handling(host.event(fields), fields):
             event, handler = found
             if handler.is_for_host:
                 note_run(project, host.name)
@@ -106,6 +106,17 @@ class _Hook:
                 if not log.is_symlink():  # as a cloned repository could hold
                     _append(log, f"{self._name}: {line}")
                     return
+
+
+def _handling(event: Event | None, fields: Row) -> tuple[Event, Handler] | None:
+    """Only the handlers that an event needs are imported."""
+    if event and event.moment == "tool":
+        from loregraph.surfaces.hosts.tool_handler import handle
+
+        return event, Handler(handle, _SECONDS_FOR_TOOL)
+    from loregraph.surfaces.hosts.handlers import handling
+
+    return handling(event, fields)
 
 
 def _append(log: Path, line: str) -> None:

@@ -7,8 +7,7 @@ from contextlib import ExitStack
 from functools import partial
 from typing import NamedTuple
 
-from loregraph.areas.memory import journal, spool
-from loregraph.areas.memory.turns import conversation_id
+from loregraph.areas.memory import spool
 from loregraph.engine.write.entries import safe_body
 from loregraph.graph import Graph, engine_of
 from loregraph.language.dates import now
@@ -56,15 +55,6 @@ def store_text(call: Call, role: str, text: object) -> bool:
     with ExitStack() as opened:
         recorded = record(call, opened, role, text.strip()) if isinstance(text, str) else None
     return bool(recorded and recorded.compaction_due)
-
-
-def note_actions(call: Call) -> None:
-    from loregraph.language.actions import action_from
-
-    for use in call.event.uses:
-        journal.append(
-            call.spools[0], conversation_id(call.conversation), action_from(use._replace(time=now().isoformat()))
-        )
 
 
 def record_work(call: Call) -> None:

@@ -1,0 +1,24 @@
+"""What is done after each call of a tool.
+
+An agent waits for this hundreds of times in a conversation. So the graph is opened, and its code imported, only once a
+cheap look has shown that there may be something to say. tests/hosts/test_cost.py lists what must not be loaded.
+"""
+
+from loregraph.areas.memory import journal
+from loregraph.areas.memory.turns import conversation_id
+from loregraph.language.actions import action_from
+from loregraph.language.dates import now
+from loregraph.model.work import Action
+from loregraph.surfaces.hosts.call import Call
+
+
+def handle(call: Call) -> str:
+    _note_actions(call)
+    return ""
+
+
+def _note_actions(call: Call) -> list[Action]:
+    actions = [action_from(use._replace(time=now().isoformat())) for use in call.event.uses]
+    for action in actions:
+        journal.append(call.spools[0], conversation_id(call.conversation), action)
+    return actions
