@@ -142,7 +142,11 @@ class _Session(Transcript):
         said = [(role, text) for role, text in self._said(row) if text]
         if said and not row.get("uuid"):
             raise UnknownRow
-        common = {"time": row.get("timestamp"), "conversation": row.get("sessionId")}
+        common = {
+            "time": row.get("timestamp"),
+            "conversation": row.get("sessionId"),
+            "git_branch": row.get("gitBranch"),
+        }
         found = [
             {"id": f"{row['uuid']}:{number}" if number else row["uuid"], "role": role, "content": text, **common}
             for number, (role, text) in enumerate(said)

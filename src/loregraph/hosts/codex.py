@@ -147,6 +147,7 @@ class _Rollout(Transcript):
         is_answer = self._question and payload.get("call_id") == self._question and "output" in payload
         role, text = ("user", _answers(payload["output"])) if is_answer else _speech(row)
         message = {"role": role, "content": text, "time": row.get("timestamp")}
+        message["git_branch"] = as_object(self._session.get("git")).get("branch")
         id = digest_of(self.conversation, str(message["time"]), text) if role == "user" else ""
         if id and not is_answer and not self._copied_from:  # a rollback also counts a prompt without words
             self.state["latest"] = [*self.state.get("latest", ()), id][-_MOST_ROLLED_BACK:]

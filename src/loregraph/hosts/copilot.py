@@ -10,7 +10,7 @@ from loregraph.hosts.events import Event, Moment
 from loregraph.hosts.host import Host
 from loregraph.hosts.settings import NAME, Part, Settings, Wiring, hook_command, in_json, server_in
 from loregraph.hosts.transcript import Cancelled, Transcript
-from loregraph.language.json_rows import Row, last_rows, objects, row_in
+from loregraph.language.json_rows import Row, as_object, last_rows, objects, row_in
 
 _SECONDS = 10
 _TRANSCRIPT = "events.jsonl"
@@ -27,7 +27,9 @@ _MOMENTS: Mapping[str, Moment] = {
 class _Events(Transcript):
     def __init__(self, first: list[Row]) -> None:
         super().__init__(first)
-        self.conversation = str(next(filter(self.recognises, first))["data"]["sessionId"])
+        session = next(filter(self.recognises, first))["data"]
+        self.conversation = str(session["sessionId"])
+        self._branch = as_object(session.get("context")).get("branch")
 
     @staticmethod
     def recognises(row: Row) -> bool:
@@ -39,7 +41,7 @@ class _Events(Transcript):
         for message in _messages(row):
             if message["role"] == "user":
                 self.state["prompt"] = str(message["id"])
-            yield message
+            yield {**message, "git_branch": self._branch}
 
 
 def _messages(row: Row) -> Iterator[Row]:

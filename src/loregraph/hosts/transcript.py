@@ -39,7 +39,7 @@ class Transcript:
         raise NotImplementedError
 
     def messages(self, row: Row) -> Iterator[Row | Cancelled]:
-        """Yields what was said in a row: role, content, time, and perhaps id, name and conversation.
+        """Yields what was said in a row: role, content, time, and perhaps id, name, conversation and git_branch.
 
         One without an id is known by its time and words. A fork that repeats such messages, from their
         conversation's start, marks them as `copied`. A reading goes on where the last one ended, with a new reader.

@@ -67,6 +67,8 @@ class Kind(NamedTuple):
     """All that it may be given, if there is a limit. It starts with the first."""
     cautions: tuple[str, ...] = ()
     """The statuses that a reader is warned of, and the props that warn when they are true."""
+    has_branch: bool = False
+    """Whether its nodes note their git branch, which a citation names for as long as that is not merged."""
     retired: tuple[str, ...] = ()
     """The statuses with which it has no trust, and is not brought along with another node."""
     known_by_name: bool = False

@@ -10,6 +10,7 @@ from loregraph.model.nodes import digest_of
 
 FOLDER_NOTE = "loregraph/project"
 """Our file in a git directory that lies apart from its main worktree. It names that, which git does not."""
+USUAL_TRUNKS = ("main", "master")
 
 
 class Worktree(NamedTuple):
@@ -61,6 +62,20 @@ def repository_of(worktree: Worktree | None) -> str:
     config = _config_of(worktree.git) if worktree else ""
     found = re.search(r'^\[remote "origin"\][^\[]*?^\s*url *= *(?:\w+://)?(?:\S*@)?(.+?)(?:\.git)?/?\s*$', config, re.M)
     return digest_of(re.sub(r":(?:\d+/)?", "/", found[1], count=1).casefold()) if found else ""
+
+
+def current_branch(worktree: Worktree | None) -> str:
+    """Returns the branch that is checked out or being rebased, or nothing. It cannot be read from a reftable."""
+    if worktree is None:
+        return ""
+    with suppress(OSError, ValueError):
+        own = worktree.folder / ".git"
+        own = _path_in(own) if os.path.isfile(own) else own
+        for name in ("HEAD", "rebase-merge/head-name", "rebase-apply/head-name"):
+            head = (own / name).read_text("utf-8", "replace") if os.path.isfile(own / name) else ""
+            if branch := head.partition("refs/heads/")[2].strip():
+                return "" if branch == ".invalid" else branch
+    return ""
 
 
 def worktree_around(folder: Path) -> Worktree | None:

@@ -13,6 +13,7 @@ from loregraph.areas.exchange import lines
 from loregraph.areas.exchange.lines import Line
 from loregraph.areas.exchange.results import Exported
 from loregraph.engine import copies
+from loregraph.engine.branches import STANDINGS
 from loregraph.engine.core import Engine
 from loregraph.engine.jobs.leases import LEASES
 from loregraph.engine.jobs.runner import JOBS
@@ -200,7 +201,7 @@ def _value(line: Line, name: str, optional: bool, form: _Form) -> Any:
 
 def _local(engine: Engine) -> set[str]:
     of_areas = [namespace for area in engine.manifests for namespace in area.local_records]
-    return {JOBS, LEASES, scrubbing.OWED, *copies.NAMESPACES.values(), *of_areas}
+    return {JOBS, LEASES, STANDINGS, scrubbing.OWED, *copies.NAMESPACES.values(), *of_areas}
 
 
 def _counted(path: Path, tx: Transaction) -> Exported:

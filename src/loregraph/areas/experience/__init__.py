@@ -21,6 +21,7 @@ MANIFEST = Manifest(
             retrieval=Retrieval(general=True, brings=("outcome_of", "critique_of", "reflects_on")),
             cautions=("failed",),
             fades=True,
+            has_branch=True,
             aliases="run",
             aligned="bfo:0000015 prov:Activity",
         ),

@@ -54,6 +54,7 @@ MANIFEST = Manifest(
             handlers=Handlers(derive=lazy(lambda: derivation.derive)),
             quoter=lazy(lambda: quoting.TurnQuoter),
             cautions=("cancelled",),
+            has_branch=True,
             aliases="message",
             retrieval=Retrieval(asked_for=OUR_PAST),
             aligned="schema:Message",

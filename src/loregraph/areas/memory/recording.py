@@ -10,6 +10,7 @@ from loregraph.areas.memory.formats.messages import message_from
 from loregraph.areas.memory.results import Recorded, Trait
 from loregraph.areas.memory.traits import learn
 from loregraph.areas.memory.turns import Message, conversation_id, conversation_node, next_ids, turn_id, turn_node
+from loregraph.engine.branches import own_worktree
 from loregraph.engine.core import Engine
 from loregraph.engine.write.idempotency import Retry
 from loregraph.engine.write.writer import Draft, Writer
@@ -18,6 +19,7 @@ from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput, LoregraphError, quoted
 from loregraph.model.nodes import INGESTED, Node, as_ingested
 from loregraph.store.protocol import Transaction
+from loregraph.system.worktrees import current_branch
 
 
 def record(engine: Engine, messages: Sequence[object], conversation: str, key: str | None, learning: bool) -> Recorded:
@@ -27,6 +29,9 @@ def record(engine: Engine, messages: Sequence[object], conversation: str, key: s
     if not isinstance(messages, list | tuple):
         raise InvalidInput(f"messages must be a list, not {type(messages).__name__}")
     said = [message for number, raw in enumerate(messages, 1) if (message := message_from(raw, number))]
+    if not engine.caller.remote and not all(message.time for message in said):  # these are being said here and now
+        branch = current_branch(own_worktree(engine))
+        said = [message if message.time or message.branch else message._replace(branch=branch) for message in said]
     drain(engine, wait=True)
     return _record(engine, name, said, key, learning=learning, own=True, wait=True)
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from loregraph.areas.memory import OCCURRENCES
 from loregraph.engine.write.blocklist import FORGOTTEN
 from loregraph.model import checks, limits
-from loregraph.model.nodes import Node, Source, copy_with, digest_of
+from loregraph.model.nodes import BRANCH, Node, Source, copy_with, digest_of
 from loregraph.store.protocol import Transaction
 
 CANCELLED = "cancelled"
@@ -24,6 +24,7 @@ class Message(NamedTuple):
     time: datetime | None = None
     former_text: str = ""
     """As the rules of format 1 masked it, if that differs. It may hold a secret, and only serves to find its turn."""
+    branch: str = ""
 
     def as_formerly(self) -> "Message":
         return self._replace(text=self.former_text or self.text)
@@ -52,11 +53,16 @@ def conversation_node(id: str, name: str, title: str, source: Source | None, tim
 
 
 def turn_node(id: str, conversation: str, position: int, message: Message, source: Source | None) -> Node:
+    props: dict[str, object] = {"role": message.role}
+    if message.id is not None:
+        props["message_id"] = message.id
+    if message.branch:
+        props[BRANCH] = message.branch
     return copy_with(
         _TURN,
         id=id,
         body=message.text,
-        props={"role": message.role} | ({} if message.id is None else {"message_id": message.id}),
+        props=props,
         author=message.name or message.role,
         source=source,
         parent=conversation,

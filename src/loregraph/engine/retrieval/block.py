@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from loregraph.engine.branches import BranchCautions
 from loregraph.engine.retrieval.packer import Packer
 from loregraph.engine.retrieval.quoter import Excerpter, Quoter, Weights, quoter_for, worth
 from loregraph.engine.retrieval.ranking import Ranking
@@ -61,10 +62,18 @@ class Block:
     """
 
     def __init__(
-        self, found: Ranking, schema: Schema, budget: int, ties: Mapping[str, tuple[str, ...]], *, terse: bool = False
+        self,
+        found: Ranking,
+        schema: Schema,
+        budget: int,
+        ties: Mapping[str, tuple[str, ...]],
+        branches: BranchCautions,
+        *,
+        terse: bool = False,
     ) -> None:
         self.tx, self._weights = found.tx, found.question.weights
         self._schema, self._budget, self._ties, self._terse = schema, budget, ties, terse
+        self._branches = branches
         self._best = {ranked.node_id: ranked for ranked in reversed(found.passages)}
         # These stand after their successors, and so apart from their groups.
         self._superseded = {ranked.node_id for ranked in found.passages if "superseded" in ranked.adjustments}
@@ -230,7 +239,8 @@ class Block:
     def _citation(self, node: Node, quoter: Quoter, line: int | None, heading: str = "") -> str:
         ref = quoter.ref(self.tx, node, line)
         parts = [f"[{ref if _on_one_line(ref) == ref else node.id}]", quoter.byline(node)]
-        parts += [f"(caution: {caution})" for caution in self._cautions[node.id]]
+        cautions = [*self._cautions[node.id], self._branches.of(self.tx, node)]
+        parts += [f"(caution: {caution})" for caution in cautions if caution]
         parts += [f"({tie})" for tie in self._ties.get(node.id, ())]
         if heading and not self._packer.is_tight:
             parts.append(f"· {heading}")

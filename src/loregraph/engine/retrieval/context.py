@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 
+from loregraph.engine.branches import BranchCautions
 from loregraph.engine.core import Engine
 from loregraph.engine.retrieval import companions
 from loregraph.engine.retrieval.adjustments import tie_of
@@ -41,6 +42,7 @@ def context(
     """
     checks.whole("budget", budget, 1, limits.BUDGET)
     request = request_for(engine, query, where, min(limits.HITS, max(10, budget // _TYPICAL_TOKENS)), recipe)
+    branches = BranchCautions(engine)
     with ranking(engine, request._replace(for_context=True, unasked=unasked)) as found:
         ties = {ranked.node_id: ranked.ties for ranked in found.passages if ranked.ties}
         offered = _offered(found, engine.schema, where, unasked)
@@ -52,7 +54,7 @@ def context(
         steps, ends = _path(found, offered, where, unasked)
         offered[1:1] = ends
         wanted = [passage for passage in offered if passage.node_id not in given]
-        block = Block(found, engine.schema, budget, ties, terse=unasked)
+        block = Block(found, engine.schema, budget, ties, branches, terse=unasked)
         if any(step.node.id not in given for step in steps):
             block.add_path(steps)
         misses = 0
@@ -73,6 +75,7 @@ def context(
                     block.add(neighbour)
         text, sources, warnings = block.text(), block.sources, found.warnings
     engine.uses.note(sources)
+    branches.save()
     if wanted and not text:
         warnings = [*warnings, f"a budget of {budget} tokens has no room for a passage and its citation"]
     return Context(text, count_tokens(text), sources, warnings)

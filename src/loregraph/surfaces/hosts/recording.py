@@ -5,6 +5,7 @@ import os
 import sys
 from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from loregraph.areas.memory import spool
@@ -15,6 +16,7 @@ from loregraph.model.errors import Denied, Unavailable
 from loregraph.model.nodes import digest_of, random_id
 from loregraph.surfaces.hosts.call import Call
 from loregraph.surfaces.hosts.unanswered import Unanswered
+from loregraph.system.worktrees import current_branch, worktree_around
 
 _READ_AT_ONCE = 2_000_000  # bytes of transcript; a longer one is read in the background
 UPKEEP = "loregraph_upkeep"
@@ -31,6 +33,7 @@ class Recorded(NamedTuple):
 def record(call: Call, opened: ExitStack, role: str, text: str) -> Recorded | None:
     """Stores a turn. Returns None if it is blank, or has been left in the spool."""
     message = {"role": role, "content": safe_body(text), "timestamp": now().isoformat()}
+    message["git_branch"] = current_branch(worktree_around(Path.cwd()))
     exchange = call.event.exchange
     key = digest_of(call.conversation, str(exchange), role, message["content"]) if exchange else random_id()
     left = spool.Left(call.conversation, message, key)

@@ -81,7 +81,13 @@ def _message(fields: dict[str, Any]) -> Message | None:
         name="" if name.lower() == role else name,
         time=None if time is None else parse_time(time),
         former_text="" if former_text == text else former_text,
+        branch=_branch(fields.get("git_branch")),
     )
+
+
+def _branch(name: object) -> str:
+    """Claude Code gives HEAD where no branch is checked out."""
+    return safe_body(name[: limits.TITLE_CHARACTERS]).strip() if isinstance(name, str) and name != "HEAD" else ""
 
 
 def _first(fields: dict[str, Any], names: tuple[str, ...]) -> Any:

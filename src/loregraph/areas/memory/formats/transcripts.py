@@ -26,7 +26,7 @@ from loregraph.language.json_rows import Row
 from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import INGESTED, Node, without
+from loregraph.model.nodes import BRANCH, INGESTED, Node, without
 from loregraph.model.work import Action
 from loregraph.store.protocol import Transaction
 
@@ -54,6 +54,11 @@ def _has_live_reply(tx: Transaction, prompt: Node) -> bool:
     """Whether a hook has since stored a reply that the host has not yet written to its transcript."""
     replies = nodes_in(tx, Filter(kinds=("turn",), authors=("assistant",), parents=(str(prompt.parent),)), 1)
     return any(reply.source is None and reply.created_at > prompt.created_at for reply in replies)
+
+
+def _on_its_branch(message: Message, stored: Node | None) -> Message:
+    """A hook has seen the branch itself. A transcript may have none, or only that on which it began."""
+    return message._replace(branch=stored.props.get(BRANCH, message.branch)) if stored else message
 
 
 class Reading:
@@ -155,9 +160,10 @@ class Reading:
             if inherited:
                 note_given(tx, id, inherited)
             begun = first > 0 and bool(tx.nodes.get([id]))
+            stored = tx.nodes.get([turn.id for turn in found])
         self._prompts += [(first + n, turn.id) for n, turn in enumerate(found) if rows[n].message.role == "user"]
         turns = [
-            turn_node(turn.id, id, first + n, rows[n].message, source)
+            turn_node(turn.id, id, first + n, _on_its_branch(rows[n].message, stored.get(turn.id)), source)
             for n, turn in enumerate(found)
             if turn.conversation == id
         ]
