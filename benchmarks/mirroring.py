@@ -23,7 +23,8 @@ from loregraph.engine.write.writer import Writer
 from loregraph.graph import engine_of
 from loregraph.language.dates import now
 from loregraph.model.batches import batches
-from loregraph.model.nodes import Edge, Node, random_id
+from loregraph.model.ids import random_id
+from loregraph.model.nodes import Edge, Node
 
 REPOSITORY = Path(__file__).parent.parent
 sys.path.append(str(REPOSITORY / "tests"))

@@ -15,6 +15,7 @@ from loregraph.model import lazy
 
 # Words that mean something else in these files.
 HOMONYMS = {
+    "conversation": {"ids.py"},  # what its ids are hashed with
     "file": {"manifest.py", "departures.py", "removing.py", "compaction.py"},  # a `Belonging`, and a pragma's value
     "summary": {"briefing.py", "entries.py"},  # a prop
     "source": {"briefing.py"},  # a field
@@ -39,7 +40,7 @@ def test_every_reference_of_a_manifest_can_be_imported_after_pickling():
 
 
 def test_reading_the_manifests_loads_none_of_their_code():
-    printed, _ = python("import json, sys, loregraph; print(json.dumps(list(sys.modules)))").communicate()
+    printed, _ = python("import json, sys, loregraph.graph; print(json.dumps(list(sys.modules)))").communicate()
     loaded = set(json.loads(printed))
     modules = {".".join(one._path[:end]) for one in stand_ins(MANIFESTS) for end in (-1, None)}
     assert loaded & modules <= {name for name in loaded if hasattr(sys.modules.get(name), "MANIFEST")}

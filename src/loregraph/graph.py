@@ -14,7 +14,22 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any, Generic, Literal, Self, TypeVar, cast
 
 from loregraph import workflows
-from loregraph.areas import AREAS
+from loregraph.areas import (
+    access,
+    code,
+    evaluation,
+    exchange,
+    experience,
+    findings,
+    library,
+    memory,
+    mirrors,
+    ontology,
+    skills,
+    tools,
+    upkeep,
+    world,
+)
 from loregraph.areas.memory import spool
 from loregraph.engine.caller import Caller
 from loregraph.engine.configuration import load_settings
@@ -72,7 +87,24 @@ if TYPE_CHECKING:
     import loregraph.workflows.operations
     from loregraph.areas.evaluation.replaying import Evaluation
 
-MANIFESTS = (*AREAS, workflows.MANIFEST)
+MANIFESTS = (
+    access.MANIFEST,
+    code.MANIFEST,
+    memory.MANIFEST,
+    skills.MANIFEST,
+    findings.MANIFEST,
+    experience.MANIFEST,
+    world.MANIFEST,
+    tools.MANIFEST,
+    library.MANIFEST,
+    ontology.MANIFEST,
+    upkeep.MANIFEST,
+    mirrors.MANIFEST,
+    exchange.MANIFEST,
+    evaluation.MANIFEST,
+    workflows.MANIFEST,
+)
+"""Readers are tried in this order, so that which takes any text comes last."""
 Answer = TypeVar("Answer", SearchResult, Context)
 Operations = TypeVar("Operations")
 

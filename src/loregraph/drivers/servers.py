@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 from loregraph.drivers.addresses import CONNECTING_SECONDS, STATEMENT_SECONDS, Remote
 from loregraph.model.errors import Unavailable, needs_extra
-from loregraph.model.nodes import random_id
+from loregraph.model.ids import random_id
 
 _PAGE = 10_000
 

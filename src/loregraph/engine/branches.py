@@ -11,7 +11,8 @@ from loregraph.engine.core import Engine
 from loregraph.engine.lookups import stored_value
 from loregraph.language.dates import now
 from loregraph.model.errors import Denied, Unavailable
-from loregraph.model.nodes import BRANCH, Node, digest_of
+from loregraph.model.ids import digest_of
+from loregraph.model.nodes import BRANCH, Node
 from loregraph.store.layout import is_in_git, project_of
 from loregraph.store.protocol import Transaction
 from loregraph.system.worktrees import USUAL_TRUNKS, Worktree, current_branch, worktree_around, worktree_at

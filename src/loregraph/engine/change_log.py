@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from itertools import pairwise
 
 from loregraph.engine.core import Engine
-from loregraph.model.nodes import digest_of
+from loregraph.model.ids import digest_of
 from loregraph.store.protocol import Transaction
 
 CHANGE_LOG = "change log"

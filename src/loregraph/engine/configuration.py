@@ -1,6 +1,5 @@
 """Reads the person's settings from the environment and from their own configuration file."""
 
-import getpass
 import os
 import re
 import sys
@@ -9,7 +8,7 @@ from pathlib import Path
 from loregraph.language.decoding import clean
 from loregraph.model import checks
 from loregraph.model.errors import InvalidInput, did_you_mean, quoted
-from loregraph.model.nodes import SYSTEM
+from loregraph.model.ids import SYSTEM
 from loregraph.model.settings import CHOICES, COUNTS, Settings
 
 _NAMES = [name for name in Settings._fields if name not in ("home", "timeout")]
@@ -51,6 +50,11 @@ def load_settings(timeout: float = 60, **given: str | None) -> Settings:
     return settings
 
 
+def graph_setting() -> str:
+    """Returns `Settings.graph`, without the time that it takes to read and check all the others."""
+    return os.environ.get("LOREGRAPH_GRAPH") or _from_file(home() / "config.toml").get("graph", "")
+
+
 def _from_file(path: Path) -> dict[str, str]:
     if not os.path.exists(path):
         return {}
@@ -71,6 +75,8 @@ def _from_file(path: Path) -> dict[str, str]:
 
 
 def login_name() -> str:
+    import getpass
+
     try:
         name = getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name

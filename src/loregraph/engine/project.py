@@ -9,7 +9,7 @@ from pathlib import Path
 from loregraph.engine.discovery import Project, find_project, keep_hooks_on
 from loregraph.engine.relocation import is_planted, is_tracked_or_linked, moved_graph, old_places, waiting_graph
 from loregraph.model.errors import Conflict, InvalidInput, NotFound, Unavailable, quoted, unwritable
-from loregraph.model.nodes import digest_of, random_id
+from loregraph.model.ids import digest_of, random_id
 from loregraph.model.settings import Settings
 from loregraph.store import layout
 from loregraph.store.address import Place, address_of
@@ -52,7 +52,7 @@ def local_path(name: str, value: object) -> Path:
     """A caller's path, made absolute."""
     if not isinstance(value, str | os.PathLike) or not str(value) or "\0" in str(value):
         raise InvalidInput(f"{name} must be a path, not {quoted(value)}")
-    if re.search(r"postgres(ql)?:/", str(value)):  # or it would be a file with a password in its name
+    if "postgres:/" in str(value) or "postgresql:/" in str(value):  # or a file would have a password in its name
         raise InvalidInput(f"{name} must be a path; a postgresql:// URL is given, as text, to --graph or to copy")
     try:
         return Path(os.path.realpath(os.path.expanduser(value)))
@@ -63,7 +63,7 @@ def local_path(name: str, value: object) -> Path:
 def place_of(location: object) -> Place:
     if location == ":memory:":
         return None
-    if isinstance(location, str) and re.match(r"\s*[\w+]{2,}://", location):
+    if isinstance(location, str) and "://" in location and re.match(r"\s*[\w+]{2,}://", location):
         return address_of(location.strip())
     if "password=" in str(location):
         raise InvalidInput("a graph in PostgreSQL is named by a text that starts with postgresql://")

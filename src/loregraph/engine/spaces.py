@@ -11,7 +11,7 @@ from loregraph.engine.manifest import Lane
 from loregraph.language import embeddings
 from loregraph.language.embeddings import Embedder, Vectors
 from loregraph.model.errors import ModelFailure
-from loregraph.model.nodes import digest_of, random_id
+from loregraph.model.ids import digest_of, random_id
 from loregraph.model.settings import Settings
 from loregraph.store.protocol import Store, Transaction
 from loregraph.store.values import Candidate

@@ -2,9 +2,8 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
@@ -108,18 +107,26 @@ def _ends_a_turn(row: Row) -> bool:
     return is_last_reply or row.get("subtype") in ("turn_duration", "stop_hook_summary")
 
 
-@dataclass
 class _Exchange:
     """The person's latest words, and what has come of them so far."""
 
-    prompts: list[str] = field(default_factory=list)
-    waiting: list[str] = field(default_factory=list)
-    """The prompt's row and those that hang from it, until there is a reply."""
-    parent: str | None = None
-    can_vanish: bool = False
-    """Whether Escape before any reply leaves no mark. It is so in the releases that give a prompt an id."""
-    reported: bool = False
-    mcp_calls: list[str] = field(default_factory=list)
+    def __init__(
+        self,
+        prompts: Iterable[str] = (),
+        waiting: Iterable[str] = (),
+        parent: str | None = None,
+        can_vanish: bool = False,
+        reported: bool = False,
+        mcp_calls: Iterable[str] = (),
+    ) -> None:
+        self.prompts = list(prompts)
+        self.waiting = list(waiting)
+        """The prompt's row and those that hang from it, until there is a reply."""
+        self.parent = parent
+        self.can_vanish = can_vanish
+        """Whether Escape before any reply leaves no mark. It is so in the releases that give a prompt an id."""
+        self.reported = reported
+        self.mcp_calls = list(mcp_calls)
 
 
 class _Session(Transcript):

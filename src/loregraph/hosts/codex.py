@@ -27,7 +27,7 @@ from loregraph.hosts.wrappers import without_wrappers
 from loregraph.language.content import words
 from loregraph.language.json_rows import Row, as_list, as_object, row_in
 from loregraph.model.errors import Unavailable
-from loregraph.model.nodes import digest_of
+from loregraph.model.ids import digest_of
 
 _MOMENTS = {name: moment for name, moment in USUAL_MOMENTS.items() if name != "PostCompact"}
 _MOST_ROLLED_BACK = 50  # prompts, whose ids are stored with each reading
@@ -307,10 +307,6 @@ class Codex(Host):
             Part(".codex/hooks.json", self.folder / "hooks.json", hooks, has_hooks=True, in_main_worktree=True),
             Part(".codex/config.toml", self.folder / "config.toml", _with_server),
         ]
-
-    def has_sent(self, fields: Row) -> bool:
-        transcript = fields.get("transcript_path")
-        return os.path.basename(str(transcript)).startswith("rollout-") if transcript else "turn_id" in fields
 
     def event(self, fields: Row) -> Event | None:
         moment, transcript = _MOMENTS.get(str(fields.get("hook_event_name"))), fields.get("transcript_path")

@@ -1,7 +1,6 @@
 """GitHub Copilot CLI."""
 
 import json
-import os
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -77,7 +76,6 @@ class Copilot(Host):
     approvals = "trust the folder"
     transcript = _Events
     needs_user_settings = True
-    runs_claude_codes_hooks = True
 
     def parts(self) -> list[Part]:
         return [
@@ -90,9 +88,6 @@ class Copilot(Host):
             ),
             Part(".mcp.json", None, in_json(_server_beside_others), is_usual=False),
         ]
-
-    def has_sent(self, fields: Row) -> bool:
-        return "timestamp" in fields and "COPILOT_CLI" in os.environ  # a host that it has started inherits the variable
 
     def event(self, fields: Row) -> Event | None:
         moment, conversation = _MOMENTS.get(str(fields.get("hook_event_name"))), fields.get("session_id")

@@ -43,16 +43,12 @@ class Cursor(Host):
     program = "cursor"
     usual_folder = "~/.cursor"
     approvals = 'enable the server "loregraph" in its MCP settings'
-    runs_claude_codes_hooks = True
 
     def parts(self) -> list[Part]:
         return [
             Part(".cursor/mcp.json", self.folder / "mcp.json", in_json(_server)),
             Part(".cursor/hooks.json", self.folder / "hooks.json", in_json(_hook), has_hooks=True),
         ]
-
-    def has_sent(self, fields: Row) -> bool:
-        return "cursor_version" in fields
 
     def working_folder(self, fields: Row) -> object:
         """The person's own hooks run in ~/.cursor."""

@@ -26,8 +26,6 @@ class Host:
     approvals: ClassVar[str] = ""
     """What the person must still do in the host after an install into a project, as an order."""
     transcript: ClassVar[type[Transcript] | None] = None
-    runs_claude_codes_hooks: ClassVar[bool] = False
-    """Whether it reads Claude Code's settings beside its own. Our hook in those then does nothing."""
     needs_user_settings: ClassVar[bool] = False
     """Whether a project's settings miss its subfolders or its new worktrees, so that the person's own must serve it."""
     has_database: ClassVar[bool] = False
@@ -45,10 +43,6 @@ class Host:
     def repository_settings(self, project: Path, main: Path) -> dict[Path, Rewrite]:
         """Returns the person's own files that an install into a repository also edits. `main` is its main worktree."""
         return {}
-
-    def has_sent(self, fields: Row) -> bool:
-        """Whether an event is plainly this host's, though it came to the hook that was set up for Claude Code."""
-        return False
 
     def working_folder(self, fields: Row) -> object:
         """The folder in which a hook's event took place."""

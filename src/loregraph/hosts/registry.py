@@ -1,5 +1,6 @@
 """Every host, by the name that commands know it by. Its file is imported on first use, since hooks must be fast."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
@@ -21,8 +22,6 @@ _CLASSES: dict[str, Callable[[], type[Host]]] = {
     "cursor": lambda: cursor.Cursor,
     "copilot": lambda: copilot.Copilot,
 }
-_USING_THE_DEFAULT_HOOK = ("codex", "cursor", "copilot")
-"""These copy or read the default host's hooks, or call a hook without its arguments. Each has `has_sent`."""
 
 
 class _Hosts(Mapping[str, Host]):
@@ -40,12 +39,18 @@ HOSTS: Mapping[str, Host] = _Hosts()
 
 
 def sender_of(fields: Row, named: str) -> Host | None:
-    """Returns the host of an event that came to the named host's hook, or None if its own hook gets it too."""
-    if named == DEFAULT:
-        for host in (HOSTS[name] for name in _USING_THE_DEFAULT_HOOK):
-            if host.has_sent(fields):
-                return None if host.runs_claude_codes_hooks else host
-    return HOSTS[named]
+    """Returns the host of an event that came to the named host's hook, or None if its own hook gets it too.
+
+    Codex copies the default host's hooks without their arguments, and Cursor and Copilot CLI read them beside their
+    own. They are told apart here, so that no hook imports the files of hosts that have not called it.
+    """
+    if named != DEFAULT:
+        return HOSTS[named]
+    transcript = fields.get("transcript_path")
+    if os.path.basename(str(transcript)).startswith("rollout-") if transcript else "turn_id" in fields:
+        return HOSTS["codex"]
+    is_copilot = "timestamp" in fields and "COPILOT_CLI" in os.environ  # a host that it starts inherits the variable
+    return None if is_copilot or "cursor_version" in fields else HOSTS[DEFAULT]
 
 
 def transcript_reader(first: list[Row]) -> Transcript | None:

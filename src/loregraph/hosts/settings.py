@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
 from contextlib import suppress
-from copy import deepcopy
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -112,6 +111,8 @@ def _toml_versions(text: str, edits: Sequence[Edit], wiring: Wiring | None) -> I
 
 def _apply(edits: Sequence[Edit], settings: Settings, wiring: Wiring | None) -> bool:
     """Returns whether the settings have changed."""
+    from copy import deepcopy
+
     before = deepcopy(settings)
     for edit in edits:
         edit(settings, wiring)
@@ -148,6 +149,7 @@ def server_arguments(present: Sequence[str], wiring: Wiring) -> list[str]:
 
 def server_in(name: str, **more: object) -> Edit:
     """Edits our server in the object of that name. It gets the other fields unless it has them."""
+    from copy import deepcopy
 
     def edit(settings: Settings, wiring: Wiring | None) -> None:
         if wiring:

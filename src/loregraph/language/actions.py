@@ -2,7 +2,7 @@
 
 from loregraph.language.errors import failure_in
 from loregraph.language.secrets import mask
-from loregraph.model.nodes import digest_of
+from loregraph.model.ids import digest_of
 from loregraph.model.work import Action, ToolUse
 
 _LONGEST_COMMAND = 400

@@ -1,12 +1,11 @@
 """What a graph holds: nodes and edges."""
 
-import hashlib
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Literal, TypeVar
 
+from loregraph.model.ids import ID_LENGTH, SYSTEM, digest_of, random_id  # noqa: F401
 from loregraph.model.masking import Written
 
 Origin = Literal["stated", "extracted", "inferred"]
@@ -16,9 +15,6 @@ Frozen = TypeVar("Frozen", "Node", "Edge")
 
 LIVING: tuple[Lifecycle, ...] = ("pending", "active", "archived", "cold")
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-ID_LENGTH = 16
-SYSTEM = "loregraph"
-"""The actor of what is read from files and of what is done automatically."""
 MODEL = "model:"
 """The start of a language model's name as an author."""
 REASONER, OTHER_REASONER = "reasoner", "external reasoner"
@@ -27,16 +23,6 @@ INGESTED = "ingested"
 """The prop of a stated node that was only found in a file, and so does not speak for the person."""
 BRANCH = "branch"
 """The prop with the git branch on which something was said or done, for a kind that `has_branch`."""
-
-
-def random_id() -> str:
-    return os.urandom(ID_LENGTH // 2).hex()
-
-
-def digest_of(*parts: str) -> str:
-    """A hash of the parts: the id of something that they name, or the fingerprint of a text."""
-    joined = "\0".join(parts).encode("utf-8", "surrogatepass")
-    return hashlib.blake2b(joined, digest_size=ID_LENGTH // 2).hexdigest()
 
 
 @dataclass(frozen=True, slots=True)

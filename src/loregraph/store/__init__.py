@@ -2,15 +2,19 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from loregraph.model.errors import Unavailable
 from loregraph.store.address import Address, Place
-from loregraph.store.protocol import Store
-from loregraph.store.sqlite import SqliteStore
+
+if TYPE_CHECKING:
+    from loregraph.store.protocol import Store
 
 
-def open_store(place: Place, *, read_only: bool, create: bool = True, timeout: float = 60) -> Store:
+def open_store(place: Place, *, read_only: bool, create: bool = True, timeout: float = 60) -> "Store":
     if not isinstance(place, Address):
+        from loregraph.store.sqlite import SqliteStore
+
         return SqliteStore(place, read_only=read_only, timeout=timeout)
     try:
         from loregraph.store.postgres import PostgresStore

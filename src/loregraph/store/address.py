@@ -1,31 +1,33 @@
 """The URL of a graph in PostgreSQL. No message repeats any part of one that could be its password."""
 
 import re
-from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from loregraph.model.errors import InvalidInput
 
 _HOST = r"(?:\[[\w:.%]+\]|[^\s:@/?,\[\]]*)(?::\d{1,5})?"
 _HOSTS = rf"{_HOST}(?:,{_HOST})*"
-_URL = re.compile(rf"postgres(?:ql)?://(?:([^:@/?]*)(:[^@/?]*)?@)?({_HOSTS})(/[^@?]*)?(?:\?([^@]*))?")
+_URL = rf"postgres(?:ql)?://(?:([^:@/?]*)(:[^@/?]*)?@)?({_HOSTS})(/[^@?]*)?(?:\?([^@]*))?"
 _NAMING = ("host", "hostaddr", "port", "dbname", "service", "user")
 _DEFAULT_GRAPH = "default"
 
 
-@dataclass(frozen=True)
-class Address:
+class Address(NamedTuple):
     name: str
     """The URL with only what tells one graph from another, which is safe to show."""
     graph: str
     connections: int
     has_password: bool
-    primary: str = field(repr=False)
-    replica: str | None = field(repr=False)
+    primary: str
+    replica: str | None
 
     def __str__(self) -> str:
         return self.name
+
+    def __repr__(self) -> str:
+        return f"Address({self.name!r})"  # never the password
 
 
 Place = Path | Address | None
@@ -35,7 +37,7 @@ Place = Path | Address | None
 def address_of(url: str) -> Address:
     if not re.match("postgres(ql)?://", url):
         raise InvalidInput("a graph's URL must start with postgresql://")
-    if not url.isprintable() or not (found := _URL.fullmatch(url)):
+    if not url.isprintable() or not (found := re.fullmatch(_URL, url)):
         raise InvalidInput(
             "the graph's URL must look like postgresql://USER:PASSWORD@HOST:PORT/DATABASE?graph=NAME, "
             "with %40, %2F and %3F for any @, / and ? in its parts"

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from loregraph.model.errors import quoted
-from loregraph.model.nodes import digest_of
+from loregraph.model.ids import digest_of
 from loregraph.store.address import Address, Place
 from loregraph.system.privacy import restrict_folder
 from loregraph.system.worktrees import (

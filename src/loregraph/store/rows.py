@@ -8,7 +8,8 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
-from loregraph.model.nodes import EPOCH, Edge, Node, Source, copy_with, digest_of
+from loregraph.model.ids import digest_of
+from loregraph.model.nodes import EPOCH, Edge, Node, Source, copy_with
 from loregraph.store.values import Change, Entry, Label, Record
 
 Row = tuple[Any, ...]

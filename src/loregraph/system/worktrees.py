@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from loregraph.model.nodes import digest_of
+from loregraph.model.ids import digest_of
 
 FOLDER_NOTE = "loregraph/project"
 """Our file in a git directory that lies apart from its main worktree. It names that, which git does not."""

@@ -9,7 +9,8 @@ from loregraph.engine.core import Engine
 from loregraph.engine.relocation import first_inode
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Node, random_id
+from loregraph.model.ids import random_id
+from loregraph.model.nodes import Node
 from loregraph.store.layout import after_move
 from loregraph.store.protocol import Transaction
 from loregraph.workflows import CHATS, QUEUE

@@ -11,7 +11,8 @@ from loregraph.language.dates import now, parse_time
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, NotFound, quoted
 from loregraph.model.frozen import frozen
-from loregraph.model.nodes import SYSTEM, Edge, Node, random_id
+from loregraph.model.ids import SYSTEM, random_id
+from loregraph.model.nodes import Edge, Node
 from loregraph.model.plain import plain
 from loregraph.model.results import Usage
 from loregraph.store.protocol import Transaction

@@ -13,7 +13,7 @@ from loregraph.language.decoding import clean
 from loregraph.language.models import Exchange, Tool
 from loregraph.model import checks, limits
 from loregraph.model.errors import LoregraphError, Unavailable
-from loregraph.model.nodes import digest_of
+from loregraph.model.ids import digest_of
 from loregraph.workflows import CHATS, dispatching
 from loregraph.workflows.backlog import FORGETTING
 from loregraph.workflows.batches import undo

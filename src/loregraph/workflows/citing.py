@@ -5,7 +5,7 @@ import re
 from loregraph.engine.core import Engine
 from loregraph.engine.write.refs import resolve
 from loregraph.model.errors import InvalidInput, NotFound, quoted
-from loregraph.model.nodes import ID_LENGTH
+from loregraph.model.ids import ID_LENGTH
 
 _PIECES = re.compile(r"```+|[`\n]|[\[【]([^\[\]【】\n]{1,300})[\]】]|[^`\n\[【]+|.")
 _UNFINISHED = re.compile(r"(?:[\[【][^\[\]【】\n]{0,300}|`+)\Z")

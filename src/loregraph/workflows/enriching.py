@@ -15,7 +15,8 @@ from loregraph.engine.write.writer import Writer
 from loregraph.language.models import Unusable
 from loregraph.model.errors import Conflict, InvalidInput, Unavailable
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import SYSTEM, Node, digest_of
+from loregraph.model.ids import SYSTEM, digest_of
+from loregraph.model.nodes import Node
 from loregraph.workflows import reading
 from loregraph.workflows.citing import Citations
 from loregraph.workflows.improving import told_of

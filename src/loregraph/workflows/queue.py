@@ -16,7 +16,7 @@ from loregraph.language.dates import now
 from loregraph.language.models import Late, Spent, Unusable
 from loregraph.model import checks, limits
 from loregraph.model.errors import LoregraphError, NotFound, Unavailable, quoted
-from loregraph.model.nodes import random_id
+from loregraph.model.ids import random_id
 from loregraph.model.plain import plain
 from loregraph.model.results import Progress
 from loregraph.workflows import QUEUE

@@ -12,7 +12,8 @@ from loregraph.graph import Graph, engine_of
 from loregraph.language.models import Answer, LanguageModel, Meter, Spent, Unusable
 from loregraph.model import limits
 from loregraph.model.errors import Conflict, Denied, InvalidInput, NotFound, Unavailable, did_you_mean, quoted
-from loregraph.model.nodes import MODEL, Node, random_id
+from loregraph.model.ids import random_id
+from loregraph.model.nodes import MODEL, Node
 from loregraph.model.results import Progress
 from loregraph.workflows.batches import Journal
 from loregraph.workflows.policy import Action, Policy, replaced, stored_policy

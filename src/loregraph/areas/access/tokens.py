@@ -12,7 +12,7 @@ from loregraph.language.decoding import clean
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, InvalidInput, NotFound, did_you_mean, quoted
 from loregraph.model.frozen import frozen
-from loregraph.model.nodes import SYSTEM
+from loregraph.model.ids import SYSTEM
 from loregraph.model.operations import ROLES, Role
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Record

@@ -12,7 +12,8 @@ from loregraph.areas.code.folds import without_name
 from loregraph.areas.code.history.forgetting import forget_files
 from loregraph.areas.code.identity import file_key
 from loregraph.engine.core import Engine
-from loregraph.model.nodes import Node, digest_of
+from loregraph.model.ids import digest_of
+from loregraph.model.nodes import Node
 from loregraph.store.protocol import Transaction
 
 

@@ -3,7 +3,8 @@
 from functools import lru_cache
 
 from loregraph.language.decoding import clean
-from loregraph.model.nodes import Source, digest_of
+from loregraph.model.ids import digest_of
+from loregraph.model.nodes import Source
 
 
 def file_key(source: Source) -> str:

@@ -16,7 +16,8 @@ from loregraph.engine.write.anchors import as_anchors
 from loregraph.engine.write.refs import ref_of
 from loregraph.language.roles import FILE_ROLE, TEST, file_role
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, SYSTEM, Edge, Node, Source
+from loregraph.model.ids import SYSTEM
+from loregraph.model.nodes import LIVING, Edge, Node, Source
 from loregraph.model.results import Anchored
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label

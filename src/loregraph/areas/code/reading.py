@@ -18,7 +18,8 @@ from loregraph.language import exclusions, secrets
 from loregraph.language.roles import FILE_ROLE, TEST, file_role, role_props
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput
-from loregraph.model.nodes import Node, copy_with, digest_of
+from loregraph.model.ids import digest_of
+from loregraph.model.nodes import Node, copy_with
 
 _SHEBANG = r"#! ?\S*/(?:env +(?:-\S+ +|\w+=\S* +)*)?([a-z]+)"
 _INTERPRETERS = {

@@ -11,7 +11,7 @@ from loregraph.engine.core import Engine
 from loregraph.engine.project import lasting_name, local_path, locate
 from loregraph.engine.write.entries import safe, safe_value
 from loregraph.model.errors import InvalidInput, LoregraphError
-from loregraph.model.nodes import digest_of
+from loregraph.model.ids import digest_of
 from loregraph.model.plain import plain
 from loregraph.store import open_store
 from loregraph.store.protocol import Store

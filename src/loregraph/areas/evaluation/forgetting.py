@@ -9,7 +9,8 @@ from loregraph.areas.evaluation.capturing import Capture, existing_files
 from loregraph.engine.core import Engine
 from loregraph.language.terms import index_terms
 from loregraph.model.errors import Denied, Unavailable
-from loregraph.model.nodes import Node, digest_of, random_id
+from loregraph.model.ids import digest_of, random_id
+from loregraph.model.nodes import Node
 from loregraph.store import open_store
 from loregraph.store.protocol import Transaction
 

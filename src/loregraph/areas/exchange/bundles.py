@@ -21,7 +21,8 @@ from loregraph.language.names import title_from
 from loregraph.model import limits
 from loregraph.model.errors import Conflict, Denied, InvalidInput, NotFound, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Edge, Node, Ref, digest_of, is_concluded, without
+from loregraph.model.ids import digest_of
+from loregraph.model.nodes import Edge, Node, Ref, is_concluded, without
 from loregraph.model.plain import plain
 from loregraph.store.protocol import Transaction
 

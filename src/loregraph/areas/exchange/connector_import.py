@@ -21,7 +21,8 @@ from loregraph.model import limits
 from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Edge, Node, Source, digest_of
+from loregraph.model.ids import digest_of
+from loregraph.model.nodes import Edge, Node, Source
 from loregraph.model.results import Progress
 
 _BATCH = 1000

@@ -20,7 +20,7 @@ from loregraph.engine.embedding import Report
 from loregraph.engine.jobs.leases import leased
 from loregraph.model import checks
 from loregraph.model.errors import Conflict, Denied, InvalidInput, LoregraphError, NotFound, did_you_mean, quoted
-from loregraph.model.nodes import digest_of
+from loregraph.model.ids import digest_of
 from loregraph.model.operations import Operation
 from loregraph.model.plain import plain
 from loregraph.model.results import Check, Diagnosis, Progress

@@ -10,7 +10,8 @@ from loregraph.language.dates import now
 from loregraph.language.names import title_from
 from loregraph.model.batches import batches
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import SYSTEM, Node, random_id
+from loregraph.model.ids import SYSTEM, random_id
+from loregraph.model.nodes import Node
 from loregraph.store.protocol import Transaction
 
 _SETTLED = timedelta(days=7)

@@ -15,7 +15,8 @@ from loregraph.engine.write.writer import Writer
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, InvalidInput, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Node, Ref, digest_of
+from loregraph.model.ids import digest_of
+from loregraph.model.nodes import Node, Ref
 from loregraph.model.operations import Operation
 
 

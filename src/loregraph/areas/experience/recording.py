@@ -11,7 +11,8 @@ from loregraph.engine.core import Engine
 from loregraph.engine.write.writer import Draft, Writer, infer
 from loregraph.language.names import title_from
 from loregraph.model.batches import batches
-from loregraph.model.nodes import Node, digest_of, random_id
+from loregraph.model.ids import digest_of, random_id
+from loregraph.model.nodes import Node
 from loregraph.model.work import Action, Exchange
 
 _AT_ONCE = 20

@@ -20,7 +20,8 @@ from loregraph.language.markdown import outline
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, InvalidInput, NotFound, cause_of, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Node, digest_of, without
+from loregraph.model.ids import digest_of
+from loregraph.model.nodes import LIVING, Node, without
 from loregraph.model.results import Skipped
 from loregraph.system.worktrees import worktree_around
 

@@ -12,7 +12,8 @@ from loregraph.engine.lookups import stored_value
 from loregraph.model import checks, limits
 from loregraph.model.errors import Unavailable
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import SYSTEM, Node, digest_of, random_id
+from loregraph.model.ids import SYSTEM, digest_of, random_id
+from loregraph.model.nodes import Node
 from loregraph.store.protocol import Transaction
 
 _INBOXES = "notices"

@@ -10,7 +10,8 @@ from loregraph.engine.core import Engine
 from loregraph.engine.write.entries import vetted
 from loregraph.engine.write.writer import Writer
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import SYSTEM, Node, digest_of, without
+from loregraph.model.ids import SYSTEM, digest_of
+from loregraph.model.nodes import Node, without
 from loregraph.store.protocol import Transaction
 
 _QUEUE = "topics to roll up"

@@ -25,7 +25,8 @@ from loregraph.engine.write.revisions import edited_fields
 from loregraph.engine.write.writer import Writer
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput, quoted
-from loregraph.model.nodes import SYSTEM, Node, without
+from loregraph.model.ids import SYSTEM
+from loregraph.model.nodes import Node, without
 from loregraph.store.protocol import Transaction
 
 _SYSTEMS_OWN = (

@@ -9,7 +9,8 @@ from loregraph.engine.lookups import parts_of
 from loregraph.engine.write.refs import cite
 from loregraph.engine.write.writer import Writer, infer
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Node, digest_of
+from loregraph.model.ids import digest_of
+from loregraph.model.nodes import Node
 
 
 def archive(engine: Engine, ids: Sequence[str]) -> list[str]:

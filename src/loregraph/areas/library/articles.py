@@ -15,7 +15,8 @@ from loregraph.language.markdown import outline
 from loregraph.language.roles import role_props
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput
-from loregraph.model.nodes import Node, Source, digest_of
+from loregraph.model.ids import digest_of
+from loregraph.model.nodes import Node, Source
 
 _ORGANISATION = re.compile(
     r"\b(?:Inc|Ltd|LLC|GmbH|Corp|Co|Company|Department|Ministry|University|Institute|Foundation|Agency|Office|of|for)\b"

@@ -15,7 +15,8 @@ from loregraph.language.names import slug
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, InvalidInput, NotFound, did_you_mean, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Node, Source, digest_of
+from loregraph.model.ids import digest_of
+from loregraph.model.nodes import LIVING, Node, Source
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label
 

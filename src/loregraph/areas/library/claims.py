@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from loregraph.language.markdown import outline
-from loregraph.model.nodes import digest_of
+from loregraph.model.ids import digest_of
 
 Type = Literal["citation", "assertion", "conclusion", "example", "link", "fact", "premise"]
 

@@ -23,7 +23,8 @@ from loregraph.engine.write.writer import replace_derived
 from loregraph.language.markdown import outline
 from loregraph.model.batches import batches
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Edge, Node, digest_of, random_id
+from loregraph.model.ids import digest_of, random_id
+from loregraph.model.nodes import LIVING, Edge, Node
 from loregraph.store.protocol import Transaction
 
 _UNLINKED = "library to link"

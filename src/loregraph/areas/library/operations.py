@@ -17,7 +17,8 @@ from loregraph.engine.write.refs import resolve
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Node, Ref, digest_of
+from loregraph.model.ids import digest_of
+from loregraph.model.nodes import Node, Ref
 from loregraph.model.operations import Operation
 from loregraph.model.results import SearchResult
 from loregraph.store.protocol import Transaction

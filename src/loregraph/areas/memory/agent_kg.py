@@ -13,7 +13,7 @@ from typing import Any
 from loregraph.areas.memory.derivation import IMPORTED
 from loregraph.areas.memory.results import CATEGORIES, Imported
 from loregraph.areas.memory.traits import keep_new
-from loregraph.areas.memory.turns import Message, conversation_id, conversation_node, turn_node
+from loregraph.areas.memory.turns import Message, conversation_node, turn_node
 from loregraph.engine.configuration import login_name
 from loregraph.engine.core import Engine
 from loregraph.engine.project import local_path, project_folder
@@ -23,7 +23,8 @@ from loregraph.language.dates import parse_time
 from loregraph.model import limits
 from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput, NotFound, quoted
-from loregraph.model.nodes import SYSTEM, Edge, Node, digest_of, without
+from loregraph.model.ids import SYSTEM, conversation_id, digest_of
+from loregraph.model.nodes import Edge, Node, without
 from loregraph.system.sqlite_files import read_only
 
 Row = dict[str, Any]

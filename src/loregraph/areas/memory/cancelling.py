@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from loregraph.areas.memory import CANCELLATIONS, tasks, traits
 from loregraph.areas.memory.cues.tasks import opened
-from loregraph.areas.memory.turns import CANCELLED, conversation_id, is_void
+from loregraph.areas.memory.turns import CANCELLED, is_void
 from loregraph.engine.core import Engine
 from loregraph.engine.lookups import nodes_in
 from loregraph.engine.write.writer import Writer, replace_derived
@@ -16,7 +16,8 @@ from loregraph.language.authorship import own_words
 from loregraph.language.dates import now
 from loregraph.language.names import name_key
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import INGESTED, LIVING, SYSTEM, Node
+from loregraph.model.ids import SYSTEM, conversation_id
+from loregraph.model.nodes import INGESTED, LIVING, Node
 from loregraph.store.protocol import Transaction
 
 _KEPT = timedelta(days=30)

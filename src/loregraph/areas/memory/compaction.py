@@ -14,7 +14,8 @@ from loregraph.language.dates import now
 from loregraph.model import checks, limits
 from loregraph.model.batches import batches
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import INGESTED, SYSTEM, Node, random_id
+from loregraph.model.ids import SYSTEM, random_id
+from loregraph.model.nodes import INGESTED, Node
 from loregraph.store.protocol import Transaction
 
 _COUNTS, _REPLIES = "memory", "replies since compaction"

@@ -20,7 +20,8 @@ from loregraph.engine.write.writer import Writer, replace_derived
 from loregraph.model.batches import batches
 from loregraph.model.errors import LoregraphError, Unavailable
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import INGESTED, LIVING, SYSTEM, Node, Source, as_ingested
+from loregraph.model.ids import SYSTEM
+from loregraph.model.nodes import INGESTED, LIVING, Node, Source, as_ingested
 from loregraph.store.protocol import Transaction
 from loregraph.system.git_files import excluded
 from loregraph.system.worktrees import worktree_at

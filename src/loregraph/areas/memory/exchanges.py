@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
-from loregraph.areas.memory import journal
+from loregraph.engine import journal
 from loregraph.engine.core import Engine
 from loregraph.engine.lookups import nodes_in
 from loregraph.model.filters import Filter

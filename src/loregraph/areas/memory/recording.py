@@ -9,7 +9,7 @@ from loregraph.areas.memory.compaction import count_replies
 from loregraph.areas.memory.formats.messages import message_from
 from loregraph.areas.memory.results import Recorded, Trait
 from loregraph.areas.memory.traits import learn
-from loregraph.areas.memory.turns import Message, conversation_id, conversation_node, next_ids, turn_id, turn_node
+from loregraph.areas.memory.turns import Message, conversation_node, next_ids, turn_id, turn_node
 from loregraph.engine.branches import own_worktree
 from loregraph.engine.core import Engine
 from loregraph.engine.write.idempotency import Retry
@@ -17,6 +17,7 @@ from loregraph.engine.write.writer import Draft, Writer
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput, LoregraphError, quoted
+from loregraph.model.ids import conversation_id
 from loregraph.model.nodes import INGESTED, Node, as_ingested
 from loregraph.store.protocol import Transaction
 from loregraph.system.worktrees import current_branch

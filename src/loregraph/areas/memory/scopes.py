@@ -20,7 +20,8 @@ from loregraph.engine.core import Engine
 from loregraph.engine.discovery import find_project
 from loregraph.engine.project import current_folder
 from loregraph.model.errors import Denied, Unavailable
-from loregraph.model.nodes import INGESTED, Node, random_id
+from loregraph.model.ids import random_id
+from loregraph.model.nodes import INGESTED, Node
 from loregraph.store.layout import is_of_project, project_of
 
 _ABOUT_WORK = ("rule", "preference", "style")

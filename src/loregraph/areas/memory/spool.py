@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from loregraph.engine.project import is_own_spool
-from loregraph.model.nodes import random_id
+from loregraph.model.ids import random_id
 from loregraph.store.layout import make_folder
 from loregraph.system.privacy import private_opener
 

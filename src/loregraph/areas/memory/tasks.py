@@ -8,7 +8,8 @@ from loregraph.areas.memory.neighbours import AGENT_SIDE
 from loregraph.engine.write.writer import Writer, infer, replace_derived
 from loregraph.language.names import name_key
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import INGESTED, SYSTEM, Node, digest_of
+from loregraph.model.ids import SYSTEM, digest_of
+from loregraph.model.nodes import INGESTED, Node
 from loregraph.store.protocol import Transaction
 
 OPEN = Filter(kinds=("task",), status="open")

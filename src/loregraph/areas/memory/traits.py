@@ -24,7 +24,8 @@ from loregraph.language.names import name_key, slug
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput, NotFound, Unavailable, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import INGESTED, LIVING, Node, digest_of, random_id
+from loregraph.model.ids import digest_of, random_id
+from loregraph.model.nodes import INGESTED, LIVING, Node
 from loregraph.model.results import Forgotten
 from loregraph.model.settings import Settings
 from loregraph.store.protocol import Transaction

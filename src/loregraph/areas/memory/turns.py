@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 from loregraph.areas.memory import OCCURRENCES
 from loregraph.engine.write.blocklist import FORGOTTEN
 from loregraph.model import checks, limits
-from loregraph.model.nodes import BRANCH, Node, Source, copy_with, digest_of
+from loregraph.model.ids import conversation_id, digest_of
+from loregraph.model.nodes import BRANCH, Node, Source, copy_with
 from loregraph.store.protocol import Transaction
 
 CANCELLED = "cancelled"
@@ -28,10 +29,6 @@ class Message(NamedTuple):
 
     def as_formerly(self) -> "Message":
         return self._replace(text=self.former_text or self.text)
-
-
-def conversation_id(name: str) -> str:
-    return digest_of("conversation", name)
 
 
 def checked_conversation_id(conversation: str) -> str:

@@ -14,7 +14,7 @@ from loregraph.engine.core import Engine
 from loregraph.model.batches import batches
 from loregraph.model.errors import Conflict
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import digest_of
+from loregraph.model.ids import digest_of
 from loregraph.model.results import Progress
 from loregraph.store.protocol import Transaction
 from loregraph.store.rows import Row, edge_row, node_row

@@ -6,7 +6,7 @@ from loregraph.areas.mirrors.feeding import everything, touched_since
 from loregraph.areas.mirrors.results import Verification
 from loregraph.drivers.property_graph import Labels, Mirror
 from loregraph.engine.core import Engine
-from loregraph.model.nodes import digest_of
+from loregraph.model.ids import digest_of
 from loregraph.store.rows import Row
 from loregraph.system.garbage_collection import seldom_collecting
 

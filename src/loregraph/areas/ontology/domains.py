@@ -13,7 +13,7 @@ from loregraph.engine.write.entries import safe
 from loregraph.language.names import slug, spaced
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput
-from loregraph.model.nodes import digest_of
+from loregraph.model.ids import digest_of
 from loregraph.model.schema import Kind, Relation, Schema
 
 _CLASSES = {"owl:Class", "rdfs:Class"}

@@ -13,7 +13,7 @@ from loregraph.engine.project import new_file
 from loregraph.language.decoding import read_text
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput, NotFound, cause_of, needs_extra, quoted
-from loregraph.model.nodes import digest_of
+from loregraph.model.ids import digest_of
 
 try:
     import pyoxigraph as ox

@@ -24,7 +24,8 @@ from loregraph.language.names import title_from
 from loregraph.model import limits
 from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput, quoted
-from loregraph.model.nodes import REASONER, Edge, Node, copy_with, digest_of, random_id, without
+from loregraph.model.ids import digest_of, random_id
+from loregraph.model.nodes import REASONER, Edge, Node, copy_with, without
 from loregraph.model.schema import Terms
 
 _TITLES = ("skos:prefLabel", "rdfs:label", "foaf:name", "schema:name", "dcterms:title")

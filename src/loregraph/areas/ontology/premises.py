@@ -11,7 +11,7 @@ from loregraph.engine.importance import USUAL, idle, scores_of
 from loregraph.language.dates import now
 from loregraph.model import limits
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import digest_of
+from loregraph.model.ids import digest_of
 from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Tie

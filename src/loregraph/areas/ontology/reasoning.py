@@ -15,7 +15,8 @@ from loregraph.engine.write.writer import replace_derived
 from loregraph.model import limits
 from loregraph.model.batches import batches
 from loregraph.model.errors import NotFound, quoted
-from loregraph.model.nodes import OTHER_REASONER, REASONER, Edge, Ref, copy_with, digest_of, random_id
+from loregraph.model.ids import digest_of, random_id
+from loregraph.model.nodes import OTHER_REASONER, REASONER, Edge, Ref, copy_with
 from loregraph.store.protocol import Transaction
 from loregraph.system.garbage_collection import seldom_collecting
 

@@ -13,7 +13,8 @@ from loregraph.engine.write.refs import resolve
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, InvalidInput, NotFound, did_you_mean, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Node, Ref, digest_of
+from loregraph.model.ids import digest_of
+from loregraph.model.nodes import Node, Ref
 from loregraph.store.protocol import Transaction
 
 

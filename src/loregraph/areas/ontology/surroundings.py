@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from loregraph.engine.core import Engine
 from loregraph.engine.embedding import Report
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import REASONER, digest_of
+from loregraph.model.ids import digest_of
+from loregraph.model.nodes import REASONER
 from loregraph.model.results import Progress
 from loregraph.store.protocol import Transaction
 

@@ -12,7 +12,8 @@ from loregraph.engine.write.writer import Draft, Writer
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, NotFound, did_you_mean, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Node, Ref, digest_of
+from loregraph.model.ids import digest_of
+from loregraph.model.nodes import LIVING, Node, Ref
 from loregraph.store.protocol import Transaction
 
 

@@ -19,7 +19,8 @@ from loregraph.model import checks, limits
 from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Edge, Node, digest_of
+from loregraph.model.ids import digest_of
+from loregraph.model.nodes import LIVING, Edge, Node
 from loregraph.store.protocol import Transaction
 
 Bundle = dict[str, Any]

@@ -9,7 +9,8 @@ from loregraph.engine.manifest import File, Parts
 from loregraph.language.frontmatter import list_field, split_header, text_field
 from loregraph.language.markdown import outline
 from loregraph.model import limits
-from loregraph.model.nodes import Node, digest_of
+from loregraph.model.ids import digest_of
+from loregraph.model.nodes import Node
 
 _READ = ("title", "name", "slug", "description", "entry_type", "type", "tags", "aliases")
 

@@ -22,7 +22,8 @@ from loregraph.language.secrets import is_secret_file
 from loregraph.language.yaml import parse_yaml
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput, NotFound, cause_of, quoted
-from loregraph.model.nodes import Node, digest_of
+from loregraph.model.ids import digest_of
+from loregraph.model.nodes import Node
 from loregraph.model.results import Skipped
 
 _DATABASES = (".db", ".sqlite", ".sqlite3")

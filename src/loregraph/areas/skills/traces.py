@@ -17,7 +17,8 @@ from loregraph.language.names import name_key
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, InvalidInput, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Lifecycle, Node, Ref, random_id
+from loregraph.model.ids import random_id
+from loregraph.model.nodes import Lifecycle, Node, Ref
 
 ATTACHING = {"heuristic": "heuristic_for", "constraint": "constraint_on"}
 

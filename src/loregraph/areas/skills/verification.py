@@ -15,7 +15,8 @@ from loregraph.engine.core import Engine
 from loregraph.engine.write.idempotency import Retry
 from loregraph.engine.write.writer import Writer
 from loregraph.language.dates import now
-from loregraph.model.nodes import Edge, Node, Ref, digest_of, random_id
+from loregraph.model.ids import digest_of, random_id
+from loregraph.model.nodes import Edge, Node, Ref
 from loregraph.store.protocol import Transaction
 
 _GOOD = ("works", "peer_works")

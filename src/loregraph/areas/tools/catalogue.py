@@ -14,7 +14,8 @@ from loregraph.engine.write.writer import Writer
 from loregraph.model import checks, limits
 from loregraph.model.errors import NotFound, did_you_mean, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Node, Ref, digest_of
+from loregraph.model.ids import digest_of
+from loregraph.model.nodes import Node, Ref
 from loregraph.store.protocol import Transaction
 
 _LONGEST_REQUEST = 2000

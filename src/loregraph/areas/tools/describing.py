@@ -10,7 +10,8 @@ from loregraph.engine.write.entries import vetted
 from loregraph.language.names import spaced
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, quoted
-from loregraph.model.nodes import Node, Source, digest_of
+from loregraph.model.ids import digest_of
+from loregraph.model.nodes import Node, Source
 
 Fields = Mapping[str, Any]
 _PACKAGING = {"mcp", "server", "agent", "api", "tool", "tools", "service"}

@@ -13,7 +13,7 @@ from loregraph.engine.core import Engine
 from loregraph.engine.lookups import stored_value
 from loregraph.engine.project import lasting_name, locate
 from loregraph.model.errors import Denied, NotFound, quoted
-from loregraph.model.nodes import digest_of
+from loregraph.model.ids import digest_of
 from loregraph.store import open_store
 from loregraph.store.protocol import Store
 

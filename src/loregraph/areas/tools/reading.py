@@ -9,7 +9,8 @@ from loregraph.engine.manifest import File, Parts
 from loregraph.language.frontmatter import split_header
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput
-from loregraph.model.nodes import Node, digest_of
+from loregraph.model.ids import digest_of
+from loregraph.model.nodes import Node
 
 
 def read_json(file: File) -> Parts | None:

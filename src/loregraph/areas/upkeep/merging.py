@@ -10,7 +10,8 @@ from loregraph.engine.write.writer import Writer
 from loregraph.language.dates import now
 from loregraph.language.names import name_key
 from loregraph.model.errors import InvalidInput, quoted
-from loregraph.model.nodes import Edge, Node, Ref, random_id, without
+from loregraph.model.ids import random_id
+from loregraph.model.nodes import Edge, Node, Ref, without
 from loregraph.store.protocol import Transaction
 
 _MERGES = "merges"

@@ -15,7 +15,8 @@ from loregraph.language.dates import now
 from loregraph.language.names import name_key, title_from
 from loregraph.model.batches import batches
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Node, random_id
+from loregraph.model.ids import random_id
+from loregraph.model.nodes import LIVING, Node
 from loregraph.model.schema import Schema
 from loregraph.store.values import Label, Tie
 from loregraph.system.graph_algorithms import largest_part, network_of

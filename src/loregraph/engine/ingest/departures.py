@@ -25,7 +25,8 @@ from loregraph.engine.write import erasure, scrubbing
 from loregraph.engine.write.storage import spoken_of
 from loregraph.model.errors import Unavailable
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Source, digest_of
+from loregraph.model.ids import digest_of
+from loregraph.model.nodes import LIVING, Source
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label
 from loregraph.system.git_files import stored_versions

@@ -14,7 +14,8 @@ from typing import NamedTuple
 from loregraph.engine.core import Engine
 from loregraph.engine.manifest import Write
 from loregraph.engine.write.blocklist import FORGOTTEN, forgotten_keys
-from loregraph.model.nodes import Node, Source, digest_of
+from loregraph.model.ids import digest_of
+from loregraph.model.nodes import Node, Source
 from loregraph.store.protocol import Transaction
 
 SKETCHES = "sketches"

@@ -24,7 +24,8 @@ from loregraph.engine.write.storage import save, stated_lifecycle
 from loregraph.engine.write.writer import Writer
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import INGESTED, LIVING, SYSTEM, Node, Source, copy_with
+from loregraph.model.ids import SYSTEM
+from loregraph.model.nodes import INGESTED, LIVING, Node, Source, copy_with
 from loregraph.model.results import Change, Happening
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry

@@ -16,7 +16,8 @@ from loregraph.engine.sources.roots import Placement
 from loregraph.engine.worktrees import registry
 from loregraph.engine.write.erasure import is_blank
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Source, digest_of
+from loregraph.model.ids import digest_of
+from loregraph.model.nodes import LIVING, Source
 from loregraph.model.results import Skipped
 
 _NESTED = "nested roots"

@@ -14,8 +14,9 @@ from loregraph.engine.write.entries import vetted
 from loregraph.language import exclusions, secrets
 from loregraph.language.roles import TEST, file_role
 from loregraph.model.errors import InvalidInput, LeftOut
+from loregraph.model.ids import digest_of
 from loregraph.model.masking import noting
-from loregraph.model.nodes import Node, digest_of
+from loregraph.model.nodes import Node
 
 
 class Task(NamedTuple):

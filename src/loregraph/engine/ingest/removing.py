@@ -10,7 +10,8 @@ from loregraph.engine.write.entries import file_names
 from loregraph.engine.write.revisions import edited_fields
 from loregraph.engine.write.storage import stated_lifecycle
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, MODEL, SYSTEM, Edge, Node
+from loregraph.model.ids import SYSTEM
+from loregraph.model.nodes import LIVING, MODEL, Edge, Node
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry
 

@@ -16,7 +16,7 @@ from loregraph.engine.write import tombstones
 from loregraph.engine.write.anchors import anchor_named
 from loregraph.engine.write.entries import symbols_in
 from loregraph.engine.write.staleness import report_outdated
-from loregraph.model.nodes import random_id
+from loregraph.model.ids import random_id
 from loregraph.model.results import Progress
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Record

@@ -11,7 +11,7 @@ from datetime import timedelta
 from loregraph.engine.core import Engine
 from loregraph.language.dates import now
 from loregraph.model.errors import Conflict, Unavailable
-from loregraph.model.nodes import digest_of, random_id
+from loregraph.model.ids import digest_of, random_id
 from loregraph.model.results import Progress
 from loregraph.store.protocol import Transaction
 

@@ -9,7 +9,8 @@ from loregraph.engine.lookups import read_from, successions
 from loregraph.engine.symbols import sole_symbols
 from loregraph.engine.write.refs import cite
 from loregraph.language.dates import now
-from loregraph.model.nodes import Edge, Node, random_id
+from loregraph.model.ids import random_id
+from loregraph.model.nodes import Edge, Node
 from loregraph.model.results import Anchor, Difference
 from loregraph.model.schema import Schema
 from loregraph.store.protocol import Direction, Transaction

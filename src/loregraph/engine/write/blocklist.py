@@ -3,7 +3,8 @@
 from collections.abc import Collection
 
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Node, digest_of
+from loregraph.model.ids import digest_of
+from loregraph.model.nodes import LIVING, Node
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry
 

@@ -17,7 +17,8 @@ from loregraph.language.dates import parse_time
 from loregraph.language.names import title_from
 from loregraph.model import checks
 from loregraph.model.errors import Conflict, InvalidInput, quoted
-from loregraph.model.nodes import LIVING, Node, Ref, random_id
+from loregraph.model.ids import random_id
+from loregraph.model.nodes import LIVING, Node, Ref
 
 
 def add(

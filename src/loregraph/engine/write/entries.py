@@ -17,8 +17,9 @@ from loregraph.language.roles import FILE_ROLE
 from loregraph.language.secrets import MASK, Masked, is_secret, is_telling, mask, masked
 from loregraph.language.terms import index_terms
 from loregraph.model import checks, limits
+from loregraph.model.ids import digest_of
 from loregraph.model.masking import note
-from loregraph.model.nodes import Edge, Node, Passage, copy_with, digest_of
+from loregraph.model.nodes import Edge, Node, Passage, copy_with
 from loregraph.model.schema import Kind, Schema
 from loregraph.store.values import Entry, IndexedPassage
 

@@ -9,7 +9,8 @@ from loregraph.engine.write.entries import entry_for
 from loregraph.engine.write.storage import delete, save, stated_lifecycle
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import SYSTEM, Edge, Node, Origin, digest_of
+from loregraph.model.ids import SYSTEM, digest_of
+from loregraph.model.nodes import Edge, Node, Origin
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry
 

@@ -7,7 +7,7 @@ from typing import Any
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, quoted
-from loregraph.model.nodes import digest_of
+from loregraph.model.ids import digest_of
 from loregraph.store.protocol import Transaction
 
 _RETRIES = "idempotency"

@@ -14,8 +14,9 @@ from loregraph.engine.write.storage import save
 from loregraph.language.decoding import clean
 from loregraph.model.batches import batches
 from loregraph.model.errors import LoregraphError
+from loregraph.model.ids import SYSTEM
 from loregraph.model.masking import noting
-from loregraph.model.nodes import EPOCH, SYSTEM, Edge, Node, copy_with
+from loregraph.model.nodes import EPOCH, Edge, Node, copy_with
 from loregraph.model.results import Check
 from loregraph.store.protocol import Transaction
 from loregraph.store.rows import to_edge, to_node, to_revision

@@ -7,7 +7,8 @@ from collections.abc import Collection
 
 from loregraph.engine.core import Engine
 from loregraph.model.errors import Unavailable
-from loregraph.model.nodes import Node, digest_of, random_id
+from loregraph.model.ids import digest_of, random_id
+from loregraph.model.nodes import Node
 from loregraph.store.protocol import Transaction
 
 OWED = "erasing"

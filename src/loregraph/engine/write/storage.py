@@ -11,7 +11,8 @@ from loregraph.engine.write.revisions import differs, edited_fields
 from loregraph.engine.write.wikilinks import relink, set_inferred
 from loregraph.model.errors import Denied, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import INGESTED, LIVING, SYSTEM, Lifecycle, Node, copy_with
+from loregraph.model.ids import SYSTEM
+from loregraph.model.nodes import INGESTED, LIVING, Lifecycle, Node, copy_with
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry
 

@@ -12,7 +12,8 @@ from loregraph.engine.write.refs import path_ref
 from loregraph.engine.write.storage import delete, save, spoken_of, stated_lifecycle, sweep
 from loregraph.language.names import name_key
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, SYSTEM, Node
+from loregraph.model.ids import SYSTEM
+from loregraph.model.nodes import LIVING, Node
 from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry

@@ -10,7 +10,8 @@ from operator import eq
 
 from loregraph.engine.symbols import is_symbol_key
 from loregraph.engine.write.entries import path_keys
-from loregraph.model.nodes import Edge, Node, copy_with, digest_of
+from loregraph.model.ids import digest_of
+from loregraph.model.nodes import Edge, Node, copy_with
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label
 

@@ -17,7 +17,8 @@ from loregraph.language.dates import now
 from loregraph.model import checks
 from loregraph.model.errors import Denied, InvalidInput
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import EPOCH, LIVING, SYSTEM, Edge, Lifecycle, Node, copy_with, random_id
+from loregraph.model.ids import SYSTEM, random_id
+from loregraph.model.nodes import EPOCH, LIVING, Edge, Lifecycle, Node, copy_with
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry, Label
 

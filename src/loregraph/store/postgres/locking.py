@@ -3,7 +3,7 @@
 import time
 
 from loregraph.model.errors import NotFound
-from loregraph.model.nodes import random_id
+from loregraph.model.ids import random_id
 from loregraph.store.postgres import migrations
 from loregraph.store.postgres.pool import Connection
 

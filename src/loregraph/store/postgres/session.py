@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import psycopg
 
 from loregraph.model.errors import Interrupted, LoregraphError, Unavailable
-from loregraph.model.nodes import random_id
+from loregraph.model.ids import random_id
 from loregraph.store.postgres.failures import cause_of, is_passing, translated
 from loregraph.store.postgres.pool import Connection, Pool
 from loregraph.store.rows import Row, listed

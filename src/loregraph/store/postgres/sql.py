@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import digest_of
+from loregraph.model.ids import digest_of
 from loregraph.store.postgres.session import Session
 from loregraph.store.rows import Row, as_json, from_source, listed, now_micros, to_micros
 

@@ -8,7 +8,7 @@ from psycopg.sql import Literal
 
 from loregraph.language.embeddings import Vectors
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import digest_of
+from loregraph.model.ids import digest_of
 from loregraph.store.postgres import sql
 from loregraph.store.postgres.pool import Connection
 from loregraph.store.postgres.session import Session

@@ -1,5 +1,6 @@
 """The `loregraph` command."""
 
+import gc
 import sys
 
 _SECONDS_FOR_EVENT = 1
@@ -26,6 +27,7 @@ def main() -> None:
         _, location, *arguments = arguments
     event = b"" if arguments else _event_on_input()
     if event or (arguments[:1] == ["hook"] and not {"-h", "--help"}.intersection(arguments)):
+        gc.set_threshold(100_000)  # before the imports, which make many objects and no garbage
         from loregraph.hosts.settings import WHERE_INSTALLED
         from loregraph.surfaces.hosts.hook import run as hook  # a person waits for it, so it skips the command parser
 

@@ -2,26 +2,25 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from loregraph.engine.configuration import home, load_settings
+from loregraph.engine.configuration import graph_setting, home
 from loregraph.engine.project import other_spools, place_of, project_named
-from loregraph.graph import Graph
-from loregraph.graph import open as open_graph
 from loregraph.hosts.events import Event
 from loregraph.hosts.host import Host
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput
 from loregraph.model.settings import NO_MODEL
+from loregraph.store.address import Place
 from loregraph.store.layout import spool_of
-from loregraph.surfaces.hosts.unanswered import Unanswered
+
+if TYPE_CHECKING:
+    from loregraph.graph import Graph
+    from loregraph.surfaces.hosts.unanswered import Unanswered
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(NamedTuple):
     host: Host
     event: Event
     default_graph: Path
@@ -33,16 +32,19 @@ class Call:
     at_deadline: list[Callable[[], None]]
     """What must still be done if the hook has to give up."""
 
-    @cached_property
+    @property
     def graph(self) -> str:
-        return self.named_graph or load_settings().graph or str(self.default_graph)
+        return self.named_graph or graph_setting() or str(self.default_graph)
+
+    @property
+    def place(self) -> Place:
+        place = place_of(self.graph)
+        return project_named(place, home()).graph if isinstance(place, Path) else place
 
     @property
     def spools(self) -> list[Path]:
         """The graph's own, and those for when that cannot be written."""
-        place = place_of(self.graph)
-        if isinstance(place, Path):
-            place = project_named(place, home()).graph
+        place = self.place
         if (folder := spool_of(place, home())) is None:
             raise InvalidInput("a graph in memory would not outlast the hook")
         return [folder, *other_spools(place, home())]
@@ -57,10 +59,14 @@ class Call:
         return path if path.endswith(".jsonl") and os.path.isfile(path) else None
 
     @property
-    def unanswered(self) -> Unanswered:
+    def unanswered(self) -> "Unanswered":
+        from loregraph.surfaces.hosts.unanswered import Unanswered
+
         return Unanswered.of(self.graph, self.conversation)
 
-    def open(self, timeout: float = 0.5) -> Graph:
+    def open(self, timeout: float = 0.5) -> "Graph":
+        from loregraph.graph import open as open_graph
+
         return open_graph(self.named_graph, embedding_model=NO_MODEL, timeout=timeout)
 
 

@@ -1,10 +1,10 @@
 """Runs one hook. Whatever happens, it ends in time, exits with 0, and prints nothing but its answer."""
 
-import gc
+import _thread
+import codecs
 import json
 import os
 import sys
-import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -38,7 +38,7 @@ class _Hook:
         self._deadline = time.monotonic() + _SECONDS_FOR_INPUT
 
     def run(self, data: bytes) -> None:
-        threading.Thread(target=self._watch, daemon=True).start()
+        _thread.start_new_thread(self._watch, ())
         try:
             self._handle(data or sys.stdin.buffer.read())
         except LoregraphError as error:
@@ -49,7 +49,7 @@ class _Hook:
     def _handle(self, data: bytes) -> None:
         checks.one_of("the host", self._host, HOSTS)
         try:
-            fields = json.loads(data.decode("utf-8-sig", "replace"), strict=False)
+            fields = json.loads(data.removeprefix(codecs.BOM_UTF8).decode("utf-8", "replace"), strict=False)
         except ValueError:
             fields = None
         host = sender_of(fields if isinstance(fields, dict) else {}, self._host)
@@ -130,6 +130,5 @@ def _append(log: Path, line: str) -> None:
 
 def run(location: str | None, host: str = DEFAULT, *, where_installed: bool = False, data: bytes = b"") -> NoReturn:
     """The event is read from standard input, unless `data` has it."""
-    gc.set_threshold(100_000)
     _Hook(location, host, where_installed).run(data)
     os._exit(0)

@@ -13,7 +13,7 @@ from loregraph.engine.write.entries import safe_body
 from loregraph.graph import Graph, engine_of
 from loregraph.language.dates import now
 from loregraph.model.errors import Denied, Unavailable
-from loregraph.model.nodes import digest_of, random_id
+from loregraph.model.ids import digest_of, random_id
 from loregraph.surfaces.hosts.call import Call
 from loregraph.surfaces.hosts.unanswered import Unanswered
 from loregraph.system.worktrees import current_branch, worktree_around

@@ -13,7 +13,7 @@ from loregraph.hosts.settings import Rewrite, Wiring
 from loregraph.language.decoding import decode
 from loregraph.language.secrets import mask
 from loregraph.model.errors import InvalidInput, Unavailable, quoted
-from loregraph.model.nodes import random_id
+from loregraph.model.ids import random_id
 from loregraph.system import git_files
 from loregraph.system.worktrees import worktree_around
 

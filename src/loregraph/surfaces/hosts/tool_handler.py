@@ -4,10 +4,10 @@ An agent waits for this hundreds of times in a conversation. So the graph is ope
 cheap look has shown that there may be something to say. tests/hosts/test_cost.py lists what must not be loaded.
 """
 
-from loregraph.areas.memory import journal
-from loregraph.areas.memory.turns import conversation_id
+from loregraph.engine import journal
 from loregraph.language.actions import action_from
 from loregraph.language.dates import now
+from loregraph.model.ids import conversation_id
 from loregraph.model.work import Action
 from loregraph.surfaces.hosts.call import Call
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from loregraph.engine.configuration import home
-from loregraph.model.nodes import digest_of
+from loregraph.model.ids import digest_of
 from loregraph.system.privacy import private_opener
 
 _KEPT_SECONDS = 86_400

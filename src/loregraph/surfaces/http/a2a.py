@@ -16,7 +16,7 @@ from starlette.responses import Response
 
 from loregraph.model import checks
 from loregraph.model.errors import InvalidInput, LoregraphError, Unavailable
-from loregraph.model.nodes import random_id
+from loregraph.model.ids import random_id
 from loregraph.surfaces.callers import RemoteCaller
 from loregraph.surfaces.http.messages import body_of
 from loregraph.surfaces.threads import on_thread

@@ -11,7 +11,7 @@ from loregraph.engine.core import Engine
 from loregraph.engine.ingest.ignoring import ignored_among
 from loregraph.engine.write.blocklist import FORGOTTEN
 from loregraph.language.decoding import clean
-from loregraph.model.nodes import digest_of
+from loregraph.model.ids import digest_of
 from loregraph.store.protocol import Transaction
 from loregraph.system.git_log import Commit
 

@@ -8,7 +8,7 @@ from loregraph.areas.code import LOGS, REVERTS, TOUCHES
 from loregraph.areas.code.history import messages
 from loregraph.areas.code.identity import path_key
 from loregraph.model import limits
-from loregraph.model.nodes import digest_of
+from loregraph.model.ids import digest_of
 from loregraph.store.protocol import Transaction
 from loregraph.system.git_log import Commit
 

@@ -11,7 +11,8 @@ from loregraph.areas.code.history.hiding import without_paths
 from loregraph.areas.code.identity import commit_id
 from loregraph.engine.write.entries import safe
 from loregraph.model import limits
-from loregraph.model.nodes import EPOCH, Node, Source, digest_of
+from loregraph.model.ids import digest_of
+from loregraph.model.nodes import EPOCH, Node, Source
 from loregraph.system.git_log import Commit
 
 _REF_LENGTH = 10

@@ -37,8 +37,9 @@ from loregraph.model import limits
 from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput, Unavailable
 from loregraph.model.filters import Filter
+from loregraph.model.ids import digest_of
 from loregraph.model.masking import noting, warning
-from loregraph.model.nodes import LIVING, digest_of
+from loregraph.model.nodes import LIVING
 from loregraph.store.values import Label
 from loregraph.system import git_log
 from loregraph.system.git_log import Commit

@@ -12,7 +12,7 @@ from loregraph.areas.code.parsing.fingerprints import Fingerprints, Span, within
 from loregraph.areas.code.parsing.matching import Matches, nodes
 from loregraph.areas.code.parsing.rules import text
 from loregraph.areas.code.parsing.scopes import Definition, Scopes
-from loregraph.model.nodes import digest_of
+from loregraph.model.ids import digest_of
 
 _LONGEST_SIGNATURE = 400
 _LONGEST_SUMMARY = 300

@@ -14,7 +14,8 @@ from loregraph.engine.sources.coverage import ROOTS
 from loregraph.engine.sources.ledger import all_facts
 from loregraph.engine.write.writer import replace_derived
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Edge, copy_with, digest_of
+from loregraph.model.ids import digest_of
+from loregraph.model.nodes import LIVING, Edge, copy_with
 from loregraph.store.protocol import Transaction
 
 _BATCH = 8000  # edges

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from loregraph.areas.code.facts import LOCAL, Facts, Scope
-from loregraph.model.nodes import digest_of
+from loregraph.model.ids import digest_of
 
 if TYPE_CHECKING:
     from loregraph.areas.code.resolving.project import Project, Question

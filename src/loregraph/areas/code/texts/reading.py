@@ -16,8 +16,9 @@ from loregraph.language.roles import EXAMPLE, FILE_ROLE, TEST, file_role
 from loregraph.language.secrets import masked
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput, LeftOut
+from loregraph.model.ids import digest_of
 from loregraph.model.masking import note
-from loregraph.model.nodes import Node, digest_of
+from loregraph.model.nodes import Node
 
 _SCRIPT = Format("shell", "source", "script")
 _QUOTED = r""""(?:[^"\\\n]|\\.)*+"|(?<!\w)'[^'\n]*+'"""

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from loregraph.areas.memory.formats import namesakes
 from loregraph.areas.memory.formats.identity import conversation_in
-from loregraph.areas.memory.turns import Message, conversation_id, conversation_node, known_ids, turn_id, turn_node
+from loregraph.areas.memory.turns import Message, conversation_node, known_ids, turn_id, turn_node
 from loregraph.engine.manifest import File
 from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput, quoted
+from loregraph.model.ids import conversation_id
 from loregraph.model.nodes import Node
 
 _PART = 1000

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from loregraph.areas.memory.turns import Message
 from loregraph.engine.manifest import File
-from loregraph.model.nodes import digest_of
+from loregraph.model.ids import digest_of
 
 _ENDINGS = "conversation endings"
 _SAMPLED = 3

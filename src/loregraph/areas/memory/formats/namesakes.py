@@ -18,7 +18,8 @@ from loregraph.engine.manifest import File
 from loregraph.engine.write.blocklist import FORGOTTEN
 from loregraph.language.secrets import MASK
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import SYSTEM, Node, Source, digest_of
+from loregraph.model.ids import SYSTEM, digest_of
+from loregraph.model.nodes import Node, Source
 
 _SERIAL = re.compile(r"\d{1,4}")  # many programs count from 1; a longer number is a database's key or a time
 _PLACEHOLDER = re.compile(

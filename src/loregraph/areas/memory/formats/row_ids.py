@@ -7,7 +7,8 @@ from typing import NamedTuple
 from loregraph.areas.memory import MESSAGES
 from loregraph.areas.memory.turns import Message, known_ids, next_ids, turn_id
 from loregraph.language.secrets import MASK
-from loregraph.model.nodes import SYSTEM, Node, Source, digest_of
+from loregraph.model.ids import SYSTEM, digest_of
+from loregraph.model.nodes import Node, Source
 from loregraph.store.protocol import Transaction
 
 

@@ -15,7 +15,7 @@ from loregraph.areas.memory.formats import row_ids
 from loregraph.areas.memory.formats.json_lines import Lines, with_warnings
 from loregraph.areas.memory.formats.messages import message_from
 from loregraph.areas.memory.formats.row_ids import Said
-from loregraph.areas.memory.turns import CANCELLED, Message, conversation_id, conversation_node, known_ids, turn_node
+from loregraph.areas.memory.turns import CANCELLED, Message, conversation_node, known_ids, turn_node
 from loregraph.areas.memory.windows import note_given
 from loregraph.engine.lookups import nodes_in
 from loregraph.engine.manifest import File, Parts
@@ -26,6 +26,7 @@ from loregraph.language.json_rows import Row
 from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput
 from loregraph.model.filters import Filter
+from loregraph.model.ids import conversation_id
 from loregraph.model.nodes import BRANCH, INGESTED, Node, without
 from loregraph.model.work import Action
 from loregraph.store.protocol import Transaction

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from loregraph.model import limits
-from loregraph.model.nodes import random_id
+from loregraph.model.ids import random_id
 from loregraph.model.plain import plain
 from loregraph.surfaces.http.know_do_graph.calls import Call, Routes
 from loregraph.workflows.results import Answer, Queued

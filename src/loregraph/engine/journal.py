@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from loregraph.model.nodes import random_id
+from loregraph.model.ids import random_id
 from loregraph.model.work import Action
 from loregraph.store.layout import make_folder
 from loregraph.system.privacy import private_opener

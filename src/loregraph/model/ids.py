@@ -1,0 +1,26 @@
+"""Ids and fingerprints."""
+
+import os
+
+try:
+    from _blake2 import blake2b  # the same as hashlib's, without the time that it takes to load OpenSSL
+except ImportError:
+    from hashlib import blake2b
+
+ID_LENGTH = 16
+SYSTEM = "loregraph"
+"""The actor of what is read from files and of what is done automatically."""
+
+
+def random_id() -> str:
+    return os.urandom(ID_LENGTH // 2).hex()
+
+
+def digest_of(*parts: str) -> str:
+    """A hash of the parts: the id of something that they name, or the fingerprint of a text."""
+    joined = "\0".join(parts).encode("utf-8", "surrogatepass")
+    return blake2b(joined, digest_size=ID_LENGTH // 2).hexdigest()
+
+
+def conversation_id(name: str) -> str:
+    return digest_of("conversation", name)
