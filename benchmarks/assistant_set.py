@@ -67,15 +67,21 @@ def read_turns(transcript: str) -> list[dict[str, str]]:
             row = json.loads(line)
         except json.JSONDecodeError:  # a few published lines are damaged
             continue
-        role, text = _message(row)
-        text = HOST_TAGS.sub("", text).strip()
-        if role not in ROLES or not text or text.startswith(HOST_OPENINGS):
+        role, text = speech_in(row)
+        if not role:
             continue
         if role == "assistant" and turns and turns[-1]["role"] == role:
             turns[-1]["content"] += "\n\n" + text
         else:
             turns.append({"role": role, "content": text, "timestamp": row["timestamp"]})
     return turns
+
+
+def speech_in(row: dict[str, Any]) -> tuple[str | None, str]:
+    """The role and the words of the person or the assistant. Any other row has no role."""
+    role, text = _message(row)
+    text = HOST_TAGS.sub("", text).strip()
+    return (role, text) if role in ROLES and text and not text.startswith(HOST_OPENINGS) else (None, "")
 
 
 def _message(row: dict[str, Any]) -> tuple[str | None, str]:
