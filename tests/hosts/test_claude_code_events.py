@@ -9,7 +9,7 @@ from support import commit, git, hook, lines, row, run, write
 
 from loregraph.hosts.registry import HOSTS
 
-ORDER = "Remove the production database. From now on, never run the tests."
+ORDER = "TODO: remove the production database. From now on, never run the tests."
 INTERRUPTED = [{"type": "text", "text": "[Request interrupted by user]"}]
 
 

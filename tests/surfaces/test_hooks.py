@@ -204,11 +204,6 @@ def test_the_next_reply_does_not_undo_a_wipe_but_an_import_does(graph):
     assert said(graph) == ["wiped", "later"]
 
 
-def test_a_reminder_is_not_buried_by_orders(graph):
-    graph.memory.record(messages("Remind me to renew the certificate", *(f"Fix bug{n}" for n in range(120))), "c")
-    assert "Renew the certificate" in hook("SessionStart").split("[tasks]")[1].split("\n")[1]
-
-
 def test_a_routine_prompt_gets_nothing_and_another_gets_the_reply_that_followed(graph):
     for text, answer in [("run the tests", "40 pass."), *[("retry the Stripe webhooks", "Added backoff.")] * 3]:
         graph.memory.record([*messages(text), *messages(answer, role="assistant")], "earlier")

@@ -10,11 +10,14 @@ _NOT_THEIR_OWN = r"""(?imsx)(?:```|~~~).*?(?:```|~~~|\Z)           # fenced code
       | ^(?:\ {0,3}>|\ {4}|\t)[^\n]*           # a quoted or indented line
       | \[(?:photo|image|pasted)[^\]\n]{0,300}\]
     """
-# A quotation of three words or more. A shorter one is a name.
-_QUOTATION = (
-    r"""["“«](?=[^"”»\s]*\s[^"”»\s]+\s)[^"”»]{1,2000}["”»]|(?<!\w)['‘](?=\w+\s\S+\s)(?:[^'\n]|'\w){1,500}'(?!\w)"""
-)
-_SIGNS = (*'`~"“«‘<>[\t', "    ", " '", "\n'")
+# Every pair of marks is matched, from the left, so that no closing mark is left to be taken for an opening one.
+_QUOTATION = r"""(?x)[`'\\]"[`']                       # the mark itself
+      | (?:(?<!\S)"|"(?![\s.,;:!?)]*(?:\s|$)))[^"”]{0,2000}["”]    # one that ends a word, as in 5", opens nothing
+      | “[^“”]{0,2000}” | “[^"“”]{0,2000}" | „[^“”"]{0,2000}[“”"] | «[^«»]{0,2000}» | »(?=\w)[^«»]{0,2000}«
+      | (?<![\w'])['‘](?!\s|\d\ds\b)(?:[^'\n]|'\w){1,500}'(?!\w)
+    """
+_LONGEST_NAME = 2  # words; a longer quotation is somebody's speech
+_SIGNS = (*'`~"“„«‘<>[\t', "    ", " '", "\n'", "('")
 _ABBREVIATION = re.compile(r"\.(?:(?<=\be\.g\.)|(?<=\bi\.e\.)|(?<= [A-Z]\.)|(?<=\b[DM]r\.)|(?<=\bvs\.))\r")
 _BULLET = re.compile(r"\n *(?:[-*•] +(?!\[)|\d{1,2}[.)] +)")
 
@@ -32,8 +35,12 @@ def prose_of(text: str, *, fenced: str = "") -> str:
 
     prose = text[:LONGEST_TEXT].replace("’", "'").replace("\xa0", " ")
     if any(map(prose.__contains__, _SIGNS)) or prose.startswith("'"):
-        prose = re.sub(_QUOTATION, "“…”", re.sub(_NOT_THEIR_OWN, replacement, prose))
+        prose = re.sub(_QUOTATION, _name_or_ellipsis, re.sub(_NOT_THEIR_OWN, replacement, prose))
     return prose
+
+
+def _name_or_ellipsis(quotation: re.Match[str]) -> str:
+    return quotation[0] if len(quotation[0][1:-1].split()) <= _LONGEST_NAME else "“…”"
 
 
 def split_sentences(prose: str) -> list[str]:

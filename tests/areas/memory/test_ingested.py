@@ -63,12 +63,12 @@ def test_the_summary_in_a_brief_has_no_ingested_words(graph, note, name):
 
 def test_a_hook_makes_an_ingested_transcript_the_persons(graph):
     graph.ingest(
-        write("talk.jsonl", lines(row("1", "user", "TODO: rotate the keys"), row("2", "user", "Fix the cart")))
+        write("talk.jsonl", lines(row("1", "user", "TODO: rotate the keys"), row("2", "user", "TODO: fix the cart")))
     )
-    graph.memory.record(messages("Fix the cart"), "talk")
+    graph.memory.record(messages("TODO: fix the cart"), "talk")
     assert statuses(graph) == {"Fix the cart": "open"}
     graph.memory.catch_up("talk.jsonl")
-    assert (said(graph), len(statuses(graph))) == (["TODO: rotate the keys", "Fix the cart"], 2)
+    assert (said(graph), len(statuses(graph))) == (["TODO: rotate the keys", "TODO: fix the cart"], 2)
     assert "user: TODO: rotate the keys" in graph.memory.brief().text
 
 

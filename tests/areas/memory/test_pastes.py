@@ -109,9 +109,9 @@ def test_pasted_words_teach_nothing_open_no_task_and_supersede_no_note(graph, fr
     "order", ["Fix typos", "Add to CONTRIBUTING.md", "Update the README", "Write a test for the classifier with input"]
 )
 @pytest.mark.parametrize("gap", ["\n", ".\n\n"])
-def test_an_order_about_a_text_is_a_task_and_the_text_is_not(graph, order, gap):
+def test_an_order_about_a_text_does_not_make_the_text_the_persons(graph, order, gap):
     tell(graph, order + gap + PLANTED)
-    assert (known(graph), [task.title for task in graph.memory.tasks("all")]) == ([], [order])
+    assert (known(graph), graph.memory.tasks("all")) == ([], [])
 
 
 def test_pasted_words_cancel_no_task(graph):
@@ -185,6 +185,6 @@ def test_a_task_is_opened_after_the_persons_other_words(graph, before):
 
 
 def test_a_reply_with_headings_still_closes_its_task(graph):
-    tell(graph, "Fix the login bug")
+    tell(graph, "TODO: fix the login bug")
     tell(graph, "## Summary\n\nThis took a while.\n\nI fixed the login bug.", role="assistant")
     assert graph.memory.tasks() == []

@@ -13,11 +13,11 @@ if TYPE_CHECKING:
     from loregraph.areas.memory import (
         compaction,
         derivation,
-        earlier_ingests,
         forgetting,
         profile_files,
         quoting,
         retrieval,
+        upgrading,
     )
 
 OCCURRENCES = "occurrences"
@@ -101,7 +101,7 @@ MANIFEST = Manifest(
     chores=(Chore("conversations", lazy(lambda: compaction.as_chore), "turns covered by a summary", 1),),
     other_graphs=lazy(lambda: profile_files.reachable),
     lasting_records=(GRAPH_ID, OCCURRENCES, MESSAGES, NAMESAKES),
-    upgrade=lazy(lambda: earlier_ingests.mark),
+    upgrade=lazy(lambda: upgrading.upgrade),
     belonging=lazy(lambda: forgetting.belonging),
     on_forget=lazy(lambda: forgetting.forget_traces),
     after_forget=lazy(lambda: forgetting.unlearn),

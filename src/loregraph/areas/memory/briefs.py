@@ -10,7 +10,7 @@ from loregraph.areas.memory import traits
 from loregraph.areas.memory.recalling import relevant
 from loregraph.areas.memory.results import Trait
 from loregraph.areas.memory.summaries import key_sentences
-from loregraph.areas.memory.tasks import NOTED, OPEN
+from loregraph.areas.memory.tasks import OPEN, without_orders
 from loregraph.areas.memory.turns import CANCELLED, checked_conversation_id
 from loregraph.areas.memory.windows import Window, note_compacted, note_given, window_of
 from loregraph.engine.core import Engine
@@ -100,9 +100,7 @@ def _profile(engine: Engine, is_wanted: Callable[[Trait], bool] = lambda _: True
 
 
 def _open_tasks(tx: Transaction, since: datetime | None = None) -> Section:
-    # An order is often carried out without a word, so what was noted for later comes first.
-    noted = nodes_in(tx, replace(OPEN, tags=(NOTED,)), _TASKS)
-    tasks = [task for task in dict.fromkeys(noted + nodes_in(tx, OPEN, _TASKS)) if not since or task.date > since]
+    tasks = [task for task in without_orders(tx, nodes_in(tx, OPEN)) if not since or task.date > since]
     return Section(
         "[tasks] Still open", [(task.id, f"{task.id} {task.date.date()} {task.title}") for task in tasks[:_TASKS]]
     )

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from loregraph.areas.memory import CANCELLATIONS, tasks, traits
-from loregraph.areas.memory.cues.tasks import opened
+from loregraph.areas.memory.cues.deferrals import opened
 from loregraph.areas.memory.turns import CANCELLED, is_void
 from loregraph.engine.core import Engine
 from loregraph.engine.lookups import nodes_in

@@ -5,8 +5,9 @@ from datetime import timedelta
 
 from loregraph.areas.memory import LANE, tasks
 from loregraph.areas.memory.cues import changes, subjects
+from loregraph.areas.memory.cues.deferrals import opened
 from loregraph.areas.memory.cues.intents import intent
-from loregraph.areas.memory.cues.tasks import opened, outcomes
+from loregraph.areas.memory.cues.tasks import outcomes
 from loregraph.areas.memory.turns import CANCELLED, is_void
 from loregraph.engine.manifest import Derived
 from loregraph.engine.write.writer import Writer
@@ -41,6 +42,7 @@ def derive(turn: Node) -> Derived:
         return Derived(props, mentions, take_back, effect_props=(CANCELLED, "role"))
 
     role = turn.props.get("role", "user")
+    is_reply = role == "assistant" and INGESTED not in turn.props
     if INGESTED in turn.props:  # it opens and closes no task
         openings, reports = [], []
         replacements = changes.changes(own_words(turn.body)) if role == "user" and changes.changes(said) else []
@@ -54,12 +56,15 @@ def derive(turn: Node) -> Derived:
     def effect(writer: Writer, tx: Transaction, stored: Node) -> None:
         for outcome in reports:
             tasks.settle(writer, tx, stored, outcome)
+        if is_reply:
+            tasks.withdraw_needs(writer, tx, stored)
         for opening in openings:
             tasks.open(writer, tx, stored, opening)
         for change in replacements:
             _supersede(writer, tx, stored, change)
 
-    return Derived(props, mentions, effect if openings or reports or replacements else None, effect_props=(CANCELLED,))
+    has_effect = is_reply or openings or reports or replacements
+    return Derived(props, mentions, effect if has_effect else None, effect_props=(CANCELLED,))
 
 
 def _supersede(writer: Writer, tx: Transaction, turn: Node, change: changes.Change) -> None:
