@@ -17,7 +17,7 @@ def action_from(use: ToolUse) -> Action:
         return action._replace(removed=removed[:_MOST_LINES], added=added[:_MOST_LINES])
     if use.sort == "read":
         return action
-    error = failure_in(use.output, use.failed)
+    error = failure_in(use.output, use.failed, use.subject, use.exit_code)
     return action._replace(
         subject=action.subject[:_LONGEST_COMMAND],
         failed=error is not None,

@@ -1,14 +1,210 @@
-"""Finds the telling lines in what a failed command printed."""
+"""Finds the telling lines in what a failed command printed, and says when two errors are the same.
+
+It runs in the tool hook, so each pattern is compiled only when it is first needed.
+"""
 
 import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from loregraph.language import error_forms as forms
+from loregraph.language.shell import Step, steps_of, word_set
 
 _MOST_LINES, _LONGEST_LINE = 3, 200
+_EACH_END = 60_000  # characters of a long output that are looked at
+_READ_OF_A_LINE = 500
+_EDGE, _FEW = 3, 6  # lines
+_SIGNALS = (130, 141)  # the exit codes after Ctrl-C, and after `head` has closed a pipe
+_ANSWERING = word_set(
+    "grep egrep fgrep zgrep rg ag ack pgrep pkill lsof diff cmp test [ [[ which type command printenv"
+)
+
+_COLOUR = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?)"
+_PATH = (
+    r"""(?<![^\s'"`(\[=<])(?:(?:[A-Za-z]:(?=\\)|\w+:(?=//))?(?!@)[^\s'"`()\[\]:,=<>]*[/\\][^\s'"`()\[\]:,<>]*"""
+    r"|[\w.-]+\.(?:[a-z]{1,6}(?=[:(]\d)"
+    r"|(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|c|h|cpp|php|sh|md|txt|jsonl?|ya?ml|toml)\b))"
+)
+_NUMBER = r"\b(?:0x[0-9a-f]+|(?=[a-f-]*\d)[0-9a-f]{7,}(?:-[0-9a-f]{4,})*)\b|\d+(?:[.:,-]\d+)*(?:[mµn]?s\b)?"
 
 
-def failure_in(output: str, failed: bool | None) -> str | None:
-    """Returns the lines that say what went wrong, or None if nothing did. `failed` is what the host says."""
-    if not failed:
+def failure_in(output: str, failed: bool | None, command: str = "", exit_code: int | None = None) -> str | None:
+    """Returns the few lines that say what went wrong, the most telling first, or None if nothing did.
+
+    `failed` is what the host says, if anything. A failure that it does not report is found only where it is plain.
+    """
+    if not failed and not output:
         return None
-    lines = [line.strip() for line in output.splitlines() if line.strip()]
-    telling = [line for line in lines if re.search(r"(?i)error|fail|fatal|not found|no such", line)]
-    return "\n".join(line[:_LONGEST_LINE] for line in (telling or lines)[:_MOST_LINES])
+    steps = steps_of(command)
+    working = [step for step in steps if step.does_work and not (step.after == "|" and step.only_reads)]
+    readers = [step for step in working if step.only_reads]
+    if not failed:
+        is_hidden = failed is None or any(step.after in ("|", "||", ";") for step in steps)
+        if not is_hidden or (readers and failed is not None):
+            return None
+    lines = _lines(output)
+    if readers and (not failed or readers == working):
+        telling = _complaints_of(steps, lines, bool(failed))
+    elif failed:
+        telling = _causes(lines) or ([] if _is_answer(steps, exit_code) else _guesses(lines, bool(readers)))
+    else:
+        telling = _plain_causes([line for line in lines if len(line) < 10 or line.strip() not in command])
+    if not telling and (not failed or _is_answer(steps, exit_code)):
+        return None
+    return "\n".join(list(dict.fromkeys(map(_shortened, telling)))[:_MOST_LINES])
+
+
+def signature_of(error: str, command: str) -> str:
+    """Returns a text that is the same for errors whose first lines differ only in paths, numbers, hashes and times.
+
+    If that line does not say what went wrong, the commands must be the same too.
+    """
+    line = error.partition("\n")[0]
+    if is_specific(line):
+        return pattern_of(line)
+    run = (word for step in steps_of(command) if step.does_work and step.after != "|" for word in step.words)
+    return f"{pattern_of(line)}\n{' '.join(run)}"
+
+
+def is_specific(line: str) -> bool:
+    """Whether an error's line is enough to know it by."""
+    return len(re.findall(r"[^\W\d]{2,}", pattern_of(line))) > 1 and not re.match(forms.VERDICT, line)
+
+
+def pattern_of(text: str) -> str:
+    """Returns the text in lower case, with one sign for every path and one for every number."""
+    return " ".join(re.sub(_NUMBER, "#", re.sub(_PATH, "/", text).lower()).split())
+
+
+def is_about_code(error: str) -> bool:
+    """Whether it is a red test, or what a compiler or a linter says of a line."""
+    return any(
+        re.match(pattern, error) for pattern in (forms.FAILED_TEST, forms.DIAGNOSTIC, forms.ASSERTION, forms.RULE)
+    )
+
+
+def _lines(output: str) -> list[str]:
+    """Returns those that are not blank, as a terminal would leave them, and with their indentation."""
+    if len(output) > 2 * _EACH_END:
+        output = output[:_EACH_END].rpartition("\n")[0] + "\n" + output[-_EACH_END:].partition("\n")[2]
+    if "\x1b" in output:
+        output = re.sub(_COLOUR, "", output)
+    prefix, lines = re.compile(f"{forms.PREFIX}+"), []
+    for written in output.split("\n"):
+        line = written.rstrip().rpartition("\r")[2][:_READ_OF_A_LINE]
+        found = prefix.match(line)
+        if line:
+            lines.append(line[found.end() :] if found else line)
+    return lines
+
+
+def _matching(pattern: str, lines: Sequence[str]) -> list[str]:
+    return list(filter(re.compile(pattern).match, lines)) if lines else []
+
+
+def _without(pattern: str, lines: Sequence[str]) -> list[str]:
+    compiled = re.compile(pattern)
+    return [line for line in lines if not compiled.match(line)]
+
+
+def _said(lines: Sequence[str]) -> list[str]:
+    """Leaves out warnings, progress, frames, and the source that compilers and test runners quote."""
+    stripped = [line.strip() for line in lines]
+    is_quoted = [line.startswith('File "') for line in ("", *stripped)]
+    kept = [
+        line
+        for at, line in enumerate(stripped)
+        if not (is_quoted[at] and lines[at][0] == " ")
+        and not "".join(stripped[at + 1 : at + 2]).startswith(("^", "~~"))
+    ]
+    return _without(forms.NOISE, kept)
+
+
+def _causes(lines: Sequence[str]) -> list[str]:
+    """Returns the lines that have the form of an error in some toolchain."""
+    said = _said(lines)
+    tests = _matching(forms.FAILED_TEST, said)
+    if tests and tests[0].startswith("--- "):  # Go's tests also print the errors that they provoke
+        return [tests[0], *_go_message(lines, tests[0]), *tests[1:]]
+    kinds = [re.compile(pattern) for pattern in (forms.DIAGNOSTIC, forms.EXCEPTION, forms.LABELLED, forms.SYSTEM)]
+    found = _without(forms.VERDICT, [line for line in said if any(kind.match(line) for kind in kinds)])
+    # pytest marks what was raised, apart from the source and the logs that it shows.
+    raised = [line[1:].strip() for before, line in pairwise(["", *lines]) if line[:4] == "E   " != before[:4]]
+    found = raised or found
+    if not found and not tests:
+        return _without(forms.VERDICT, _matching(forms.RULE, said) + _gradle_message(lines))
+    causes = _without(forms.ASSERTION, found)
+    if not raised and any(line.startswith("Traceback (") for line in lines):
+        causes = _matching(forms.EXCEPTION, causes)[-1:] + causes  # the last of a chain is the one that was not caught
+    # An assertion reads the same in many tests, so the test's name comes before it.
+    return [*causes[:1], *tests[:1], *found, *tests[1:]]
+
+
+def _go_message(lines: Sequence[str], test: str) -> list[str]:
+    """It follows the test's name, or with -v comes before it."""
+    stripped = [line.strip() for line in lines]
+    at = stripped.index(test)
+    before = _matching(r"(?i).*(?:expected|want|got|should|error|fail)", stripped[max(0, at - 1) : at])
+    return _matching(r"\w+_test\.go:\d+: \S|panic: ", stripped[at + 1 : at + 3] + before)[:1]
+
+
+def _gradle_message(lines: Sequence[str]) -> list[str]:
+    if "* What went wrong:" not in lines:
+        return []
+    task, *reasons = [*lines[lines.index("* What went wrong:") + 1 :][:2], ""]
+    return [reasons[0][2:], task] if reasons[0].startswith("> ") else [task]
+
+
+def _plain_causes(lines: Sequence[str]) -> list[str]:
+    """A program that has gone well may log an error on its way, but seldom begins or ends with one."""
+    said = _said(lines)
+    verdicts = _matching(forms.VERDICT, said)
+    if verdicts or _matching(forms.FAILED_TEST, said):
+        return _causes(lines) or _guesses(lines, False)
+    if _matching(forms.PASSED, [line.strip() for line in lines[-_EDGE:]]):
+        return []
+    unindented = _said([line for line in lines if not line[0].isspace()])
+    return _causes(lines) if _causes(unindented[:1] + unindented[-_EDGE:]) else []
+
+
+def _guesses(lines: Sequence[str], may_be_content: bool) -> list[str]:
+    """Returns the best there is of a failure in no known form."""
+    said = _said([line for line in lines if not line.startswith(("  ", "\t"))])
+    verdicts = _matching(forms.VERDICT, said)
+    if may_be_content:
+        return verdicts[:1]
+    others = _without(forms.VERDICT, said)
+    complaints = [line for line in _matching(forms.COMPLAINT, others) if not line.endswith(("{", ";", ","))]
+    if complaints or verdicts:
+        return complaints or verdicts[:1]
+    # Any of a few lines may be the one that tells, so they count as one.
+    return [" ".join(others)] if 0 < len(others) <= _FEW else _matching("(?i)usage: ", others[:1]) or others[-1:]
+
+
+def _complaints_of(steps: Sequence[Step], lines: Sequence[str], failed: bool) -> list[str]:
+    """Returns what programs such as `cat` say under their own names, as opposed to what they show."""
+    names = ["bash", "zsh", "sh", "(eval)", *(step.program for step in steps)]
+    if failed or "git" in names:
+        names += ["fatal", "error", "Error"]
+    if not failed and len(lines) > 1:
+        return []
+    own = [line for line in lines[:_EDGE] + lines[-_EDGE:] if line.partition(":")[0].rpartition("/")[2] in names]
+    if failed and not own and steps[-1].program not in _ANSWERING:
+        return _matching(f"{forms.COMPLAINT}|(?i:usage: )", lines[:1])
+    return own if failed else _causes(own)
+
+
+def _is_answer(steps: Sequence[Step], exit_code: int | None) -> bool:
+    """Whether the status only says "no match" or "they differ", or that the command was stopped."""
+    if exit_code in _SIGNALS:
+        return True
+    last = next((step for step in reversed(steps) if step.does_work), None)
+    if last is None or exit_code not in (None, 1):
+        return False
+    return last.program in _ANSWERING or (last.program == "git" and (last.only_reads or "config" in last.words))
+
+
+def _shortened(line: str) -> str:
+    """It is cut between words, since half a secret would not be masked."""
+    line = " ".join(line.split())
+    return line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE].rpartition(' ')[0]}…"
