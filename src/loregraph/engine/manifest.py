@@ -255,6 +255,8 @@ class Manifest(NamedTuple):
     """Serves `Engine.embed`."""
     read_repository: Callable[["Engine", "Repository"], Iterable[str]] | None = None
     """Runs for each root of an ingest, after its files are stored. It returns warnings."""
+    after_ingest: Callable[["Engine", Collection[Source]], None] | None = None
+    """Gets the sources of which an ingest has stored extracted nodes, once it has settled."""
     resolve: Callable[[Transaction, bool, Callable[[str], None]], Resolution] | None = None
     """Runs after facts have changed. It is told whether to distrust earlier resolutions, and where warnings go."""
     upgrade: Callable[["Engine"], None] | None = None
@@ -281,6 +283,8 @@ class Manifest(NamedTuple):
     """Whether a node's title and aliases are not to find it. It is asked at every write, so it is not lazy."""
     text_records: tuple[str, ...] = ()
     """The namespaces that hold what people or models have written, in which `doctor` looks for secrets."""
+    node_records: tuple[str, ...] = ()
+    """The namespaces whose keys are the ids of stated nodes. Each record is deleted and merged with its node."""
     lasting_records: tuple[str, ...] = ()
     """The namespaces that a wipe leaves, which hold no text. An import only adds to them."""
     worktree_records: tuple[str, ...] = ()

@@ -21,6 +21,8 @@ REASONER, OTHER_REASONER = "reasoner", "external reasoner"
 """The authors of conclusions."""
 INGESTED = "ingested"
 """The prop of a stated node that was only found in a file, and so does not speak for the person."""
+RECORDED = "recorded"
+"""The prop of a stated node that Loregraph has made of an agent's work, unasked. Nobody wrote it to be kept."""
 BRANCH = "branch"
 """The prop with the git branch on which something was said or done, for a kind that `has_branch`."""
 

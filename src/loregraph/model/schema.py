@@ -38,6 +38,12 @@ class Retrieval(NamedTuple):
     """The statuses with which it comes into every context."""
 
 
+class Recorded(NamedTuple):
+    lane: str
+    entry: Callable[[Node], Any]
+    """Returns a node's `store.values.Entry`."""
+
+
 class Kind(NamedTuple):
     name: str
     description: str
@@ -49,6 +55,8 @@ class Kind(NamedTuple):
     """The part of the index that holds its passages: one word in lower case. Each lane is searched on its own."""
     role_lanes: tuple[str, ...] = ()
     """The roles of a file that have a lane of the same name, which then takes the place of `lane`."""
+    recorded: Recorded | None = None
+    """How those of its nodes that have the prop `recorded` are indexed."""
     secondary: bool = False
     """Whether it repeats what other nodes say, and so is searched only when its kind is asked for."""
     background: bool = False
@@ -81,6 +89,8 @@ class Kind(NamedTuple):
     """Whether it is written only by its own operation, and never edited."""
     fades: bool = False
     """Whether upkeep archives it once it has lost its importance."""
+    lasting: tuple[str, ...] = ()
+    """The statuses and the props with which it never fades."""
     aliases: str = ""
     """Other names for it, with spaces between."""
     alias_props: tuple[tuple[str, str], ...] = ()

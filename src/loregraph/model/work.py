@@ -48,6 +48,18 @@ class Action(NamedTuple):
     removed: Sequence[str] = ()
     added: Sequence[str] = ()
     """The digests of the lines that an edit changed."""
+    unchanged: Sequence[str] = ()
+    """Those of a few lines beside them, or of the part of a file that was read."""
+    commit: str = ""
+    """The hash of the commit that a command made, as git printed it."""
+    symbols: Sequence[str] = ()
+    """The names of those that it touched. This and the rest are found when it is recorded."""
+    discards: Sequence[str] = ()
+    """The paths whose changes a command threw away. A folder ends in a slash."""
+    undone_by: str = ""
+    """The id of the episode that took an edit back."""
+    undoes: bool = False
+    """Whether an edit takes an earlier one back."""
 
 
 class Exchange(NamedTuple):
@@ -61,3 +73,4 @@ class Exchange(NamedTuple):
     prompt_turn: str = ""
     reply_turn: str = ""
     """The ids of these nodes, if it took place in a conversation."""
+    recorder: Literal["conversation", "gateway", "dispatcher"] = "conversation"

@@ -2,15 +2,18 @@
 
 from typing import TYPE_CHECKING
 
-from loregraph.engine.manifest import Chore, Manifest
+from loregraph.engine.manifest import Chore, Lane, Manifest
 from loregraph.model.lazy import lazy
-from loregraph.model.schema import Kind, Relation, Retrieval
+from loregraph.model.schema import Kind, Recorded, Relation, Retrieval
 
 if TYPE_CHECKING:
-    from loregraph.areas.experience import consolidating, recording
+    from loregraph.areas.experience import consolidating, forgetting, indexing, recording
 
 ACTIONS = "actions"
 """The records of what was done in each recorded episode, in order."""
+WORK = "work"
+"""The lane of recorded episodes and their parts. Those that a program has written are among the notes."""
+_RECORDED = Recorded(WORK, lazy(lambda: indexing.entry))
 
 MANIFEST = Manifest(
     kinds=(
@@ -20,7 +23,9 @@ MANIFEST = Manifest(
             markdown=False,
             retrieval=Retrieval(general=True, brings=("outcome_of", "critique_of", "reflects_on")),
             cautions=("failed",),
+            recorded=_RECORDED,
             fades=True,
+            lasting=("failed", "undone"),
             has_branch=True,
             aliases="run",
             aligned="bfo:0000015 prov:Activity",
@@ -37,11 +42,19 @@ MANIFEST = Manifest(
             "A call that an episode made.",
             markdown=False,
             secondary=True,
+            recorded=_RECORDED,
             cautions=("failed",),
             aliases="action",
             aligned="bfo:0000015 prov:Activity",
         ),
-        Kind("outcome", "How an episode ended, with its reward.", markdown=False, secondary=True, cited=("reward",)),
+        Kind(
+            "outcome",
+            "How an episode ended, with its reward.",
+            markdown=False,
+            secondary=True,
+            recorded=_RECORDED,
+            cited=("reward",),
+        ),
         Kind(
             "critique",
             "What went wrong in an episode, and what to do instead.",
@@ -83,10 +96,18 @@ MANIFEST = Manifest(
                 ("critique", "a critique"),
             )
         ),
+        Relation("edited", "The episode changed the file or symbol.", managed=True, structural=True),
+        Relation("read", "The episode read the file or symbol.", managed=True, structural=True),
+        Relation("committed", "The episode made the commit.", managed=True, structural=True),
+        Relation("undone_by", "The target episode took back edits of this one.", managed=True),
         Relation("reflects_on", "It draws on the target episode."),
         Relation("pursues", "It serves the target goal."),
     ),
+    lanes=(Lane(WORK, static=True, is_passive=True),),
     chores=(Chore("episodes", lazy(lambda: consolidating.consolidate), "episodes covered by a summary", 1),),
     record_work=lazy(lambda: recording.record),
+    after_ingest=lazy(lambda: recording.follow_files),
+    on_forget=lazy(lambda: forgetting.forget_actions),
     text_records=(ACTIONS,),
+    node_records=(ACTIONS,),
 )

@@ -1,102 +1,108 @@
 """Makes an episode of each exchange that used tools."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from datetime import datetime
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 
-from loregraph.areas.experience.action_logs import Logged, logs_of, merged, store_log
+from loregraph.areas.experience.action_logs import Log, forgotten_call_key, logs_of, merged
+from loregraph.areas.experience.episodes import Update
+from loregraph.areas.experience.linking import link
+from loregraph.areas.experience.lookups import episode_ids, key_of
 from loregraph.areas.experience.paths import ProjectPaths
+from loregraph.areas.experience.symbols import SymbolFinder
+from loregraph.areas.experience.undoing import with_undone_marked
 from loregraph.engine.core import Engine
-from loregraph.engine.write.writer import Draft, Writer, infer
-from loregraph.language.names import title_from
+from loregraph.engine.sources import roots
+from loregraph.engine.sources.ledger import REPOSITORY
+from loregraph.engine.write.blocklist import FORGOTTEN
+from loregraph.engine.write.writer import Writer
+from loregraph.model import limits
 from loregraph.model.batches import batches
+from loregraph.model.filters import Filter
 from loregraph.model.ids import digest_of, random_id
-from loregraph.model.nodes import Node
-from loregraph.model.work import Action, Exchange
+from loregraph.model.nodes import LIVING, Source
+from loregraph.model.work import Exchange
+from loregraph.store.protocol import Transaction
 
 _AT_ONCE = 20
-_LONGEST_TEXT = 600
-
-
-class _Episode(NamedTuple):
-    id: str
-    log: list[Logged]
-    drafts: list[Draft]
-    edges: list[tuple[str, str, str]]
 
 
 def record(engine: Engine, exchanges: Sequence[Exchange]) -> None:
     """An exchange that has been recorded before gains what is new."""
-    writer, paths = Writer(engine, automatic=True), ProjectPaths(engine)
+    recorder = _Recorder(engine)
     for batch in batches(exchanges, _AT_ONCE):
-        episodes = [episode for exchange in batch if (episode := _drafted(writer, paths, exchange))]
-        if not episodes:
-            continue
-        with engine.store.write() as tx:
-            for episode in episodes:
-                writer.save(tx, episode.drafts, unless_forgotten=True)
-                present = tx.nodes.get({end for start, _, target in episode.edges for end in (start, target)})
-                for start, relation, target in episode.edges:
-                    if start in present and target in present:
-                        infer(tx, start, relation, [target])
-                if tx.nodes.get([episode.id]):
-                    store_log(tx, episode.id, episode.log)
+        recorder.record(batch)
 
 
-def _drafted(writer: Writer, paths: ProjectPaths, exchange: Exchange) -> _Episode | None:
-    id = digest_of("episode", exchange.prompt_turn) if exchange.prompt_turn else random_id()
-    with writer.engine.store.read() as tx:
-        log = merged(logs_of(tx, [id]).get(id, []), paths.placed(exchange.actions), exchange.way)
-    if not log:
-        return None
-    nodes = [_episode(id, exchange, [one.action for one in log])]
-    edges = [(id, "derived_from", exchange.prompt_turn)]
-    for part, relation in _parts(nodes[0], exchange, log):
-        nodes.append(part)
-        edges.append((part.id, relation, id))
-    with writer.engine.store.read() as tx:
-        stored = tx.nodes.get([node.id for node in nodes])
-    return _Episode(id, log, [_draft(writer, node, stored.get(node.id)) for node in nodes], edges)
+def follow_files(engine: Engine, sources: Collection[Source]) -> None:
+    """Joins episodes to the files, symbols and commits that an ingest has just stored."""
+    paths = {name for source in sources for name in (source.path, str(source))}
+    with engine.store.read() as tx:
+        ids = [*episode_ids(tx, "edited", paths), *episode_ids(tx, "read", paths)]
+        if REPOSITORY in paths:
+            ids += _without_their_commits(tx)
+    if ids:
+        recorder = _Recorder(engine)
+        for batch in batches(dict.fromkeys(ids), 10 * _AT_ONCE):
+            recorder.follow(batch, paths)
 
 
-def _draft(writer: Writer, node: Node, old: Node | None) -> Draft:
-    if old is None:
-        return writer.new(node)
-    return writer.edit(old, replace(old, body=node.body, props=node.props, status=node.status), minor=True)
+def _without_their_commits(tx: Transaction) -> list[str]:
+    keys = tx.nodes.keys_from(key_of("commits", ""), limits.RELATED_NODES)
+    waiting = [label.id for labels in tx.nodes.named(keys).values() for label in labels]
+    for edge in tx.edges.of(set(waiting), "out", relations=["committed"], origin="inferred"):
+        waiting.remove(edge.from_id)
+    return waiting
 
 
-def _episode(id: str, exchange: Exchange, actions: Sequence[Action]) -> Node:
-    edited = list(dict.fromkeys(action.subject for action in actions if action.sort == "edit"))
-    read = [path for path in dict.fromkeys(a.subject for a in actions if a.sort == "read") if path not in edited]
-    commands = [action for action in actions if action.sort in ("command", "call")]
-    branch = next((action.branch for action in reversed(actions) if action.branch), "")
-    lines = [exchange.request[:_LONGEST_TEXT]]
-    if edited:
-        lines.append(f"Edited: {', '.join(edited)}")
-    props = {"conversation": exchange.conversation, "branch": branch, "edited": edited, "read": read}
-    return Node(
-        id,
-        "episode",
-        title_from(exchange.request),
-        "\n".join(lines),
-        props={name: value for name, value in props.items() if value},
-        status="failed" if commands and commands[-1].failed else "succeeded",
-        occurred_at=_time(actions[0]),
-    )
+class _Recorder:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._writer = Writer(engine, automatic=True)
+        self._paths = ProjectPaths(engine)
+        self._symbols = SymbolFinder(self._paths)
 
+    def record(self, batch: Sequence[Exchange]) -> None:
+        exchanges = {
+            digest_of("episode", one.prompt_turn) if one.prompt_turn else random_id(): one._replace(
+                actions=self._paths.placed(one.actions)
+            )
+            for one in batch
+        }
+        self._update(partial(self._merged, exchanges), exchanges)
+        active = {id for id, exchange in exchanges.items() if exchange.actions}
+        top = roots.base(self._engine) if self._engine.path else None
+        if active:
+            self._update(lambda tx: with_undone_marked(tx, active, top))
 
-def _parts(episode: Node, exchange: Exchange, log: Sequence[Logged]) -> Iterator[tuple[Node, str]]:
-    """Yields each with its relation to the episode."""
-    for number, (action, _) in enumerate(log):
-        if action.sort in ("command", "call"):
-            body, status = f"{action.subject}\n{action.error}".strip(), "failed" if action.failed else "succeeded"
-            id = digest_of(episode.id, str(number))
-            yield Node(id, "tool_call", body=body, status=status, occurred_at=_time(action)), "call_of"
-    if exchange.reply:
-        id = digest_of(episode.id, "outcome")
-        yield Node(id, "outcome", body=exchange.reply[:_LONGEST_TEXT], occurred_at=_time(log[-1].action)), "outcome_of"
+    def follow(self, ids: Collection[str], paths: Collection[str]) -> None:
+        self._update(
+            lambda tx: {id: self._symbols.with_symbols(tx, log, paths) for id, log in logs_of(tx, ids).items()}
+        )
+        with self._engine.store.write() as tx:
+            link(tx, self._paths, logs_of(tx, ids))
 
+    def _merged(self, exchanges: Mapping[str, Exchange], tx: Transaction) -> dict[str, Log]:
+        """Returns the new logs, without what has been forgotten."""
+        keys = {forgotten_call_key(id, action) for id, one in exchanges.items() for action in one.actions}
+        barred, stored = tx.records.get(FORGOTTEN, [*exchanges, *keys]), logs_of(tx, exchanges)
+        prompts = tx.nodes.ids(Filter(ids=tuple(one.prompt_turn for one in exchanges.values()), lifecycles=LIVING))
+        logs = {}
+        for id, exchange in exchanges.items():
+            if id in barred or (exchange.prompt_turn and exchange.prompt_turn not in prompts):
+                continue
+            actions = [action for action in exchange.actions if forgotten_call_key(id, action) not in barred]
+            if log := merged(stored.get(id, []), actions, exchange.way):
+                logs[id] = self._symbols.with_symbols(tx, log) if actions else log
+        return logs
 
-def _time(action: Action) -> datetime | None:
-    return datetime.fromisoformat(action.time) if action.time else None
+    def _update(self, plan: Callable[[Transaction], dict[str, Log]], exchanges: Mapping[str, Exchange] = {}) -> None:
+        """Stores the logs that `plan` gives. It plans again if another process has changed an episode meanwhile."""
+        while True:
+            with self._engine.store.read() as tx:
+                update = Update(self._writer, tx, plan(tx), exchanges)
+            if update.is_empty:
+                return
+            with self._engine.store.write() as tx:
+                if update.save(tx):
+                    link(tx, self._paths, update.logs)
+                    return

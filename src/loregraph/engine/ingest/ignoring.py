@@ -149,8 +149,11 @@ def is_tool_folder(folder: Path) -> bool:
     return named or any(os.path.exists(folder / mark) for mark in _MARKS_OF_TOOLS)
 
 
-def ignored_among(top: Path, paths: Iterable[str]) -> set[str]:
-    """Those of the paths that the files of rules ignore, whether they exist or not. A folder's ends in a slash."""
+def ignored_among(top: Path, paths: Iterable[str], *, by_git: bool = True) -> set[str]:
+    """Those of the paths that the files of rules ignore, whether they exist or not. A folder's ends in a slash.
+
+    Without `by_git`, only a `.loregraphignore` counts.
+    """
     inside: dict[str, Rules | None] = {"": Rules(untracked=()).at_top(top)}
 
     def is_ignored(path: str) -> bool:
@@ -160,7 +163,7 @@ def ignored_among(top: Path, paths: Iterable[str]) -> set[str]:
             around = None if is_ignored(folder) else inside[outer]
             inside[folder] = around and around.reading(top / folder, folder)
         rules = inside[folder]
-        return rules is None or _matches(rules.own_layers, path) or _matches(rules.git_layers, path)
+        return rules is None or _matches(rules.own_layers, path) or (by_git and _matches(rules.git_layers, path))
 
     return {path for path in paths if path.count("/") < _DEEPEST and ".." not in path.split("/") and is_ignored(path)}
 

@@ -58,6 +58,8 @@ class Merger:
         self._changes: list[tuple[Source, str, Happening]] = []
         self.roots_with_other_files: set[str] = set()
         """The roots to which a whole file was added, or from which one was dropped."""
+        self.changed: set[Source] = set()
+        """The sources of the extracted nodes that it has stored."""
         self.markers: list[str] = []
         self.written = 0
         self.forgotten = 0
@@ -114,6 +116,7 @@ class Merger:
             only_turns = all(entry.node.origin == "stated" for entry in self._entries.values())
             with nullcontext() if only_turns else following_files(tx):
                 saved = [entry for entry in self._save(tx, self._unforgotten(tx)) if entry.node.origin == "extracted"]
+            self.changed.update(entry.node.source for entry in saved if entry.node.source)
             if dropped and saved:
                 with following_files(tx):
                     reanchoring.follow_readers(tx, self._engine.schema, dropped, self._readings)

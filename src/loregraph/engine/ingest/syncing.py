@@ -177,6 +177,9 @@ class Run:
         if self._asked or merger.markers or left:
             done = settle(engine, merger.markers, merger.started, thorough=self._restore, report=self.report)
             self.stale, self.warnings = done.stale, [*done.warnings, *self.warnings, *engine.conclude()]
+        for area in engine.manifests:
+            if area.after_ingest and merger.changed:
+                area.after_ingest(engine, merger.changed)
         if inherited:
             self.warnings += departures.finish(engine, self._guard, settled=True)
             scrubbing.erase_owed(engine)

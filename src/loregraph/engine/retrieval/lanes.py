@@ -24,7 +24,8 @@ def lanes_within(engine: Engine, where: Filter) -> set[str] | None:
     kinds = [engine.schema.kinds[name] for name in where.kinds]
     with engine.store.read() as tx:  # a graph that cannot be written, and so not upgraded, has only the default lane
         present = tx.passages.lanes().keys()
-    return present & {lane for kind in kinds for lane in (kind.lane, *kind.role_lanes)} or {DEFAULT_LANE}
+    lanes = {lane for kind in kinds for lane in (kind.lane, *kind.role_lanes)}
+    return present & (lanes | {kind.recorded.lane for kind in kinds if kind.recorded}) or {DEFAULT_LANE}
 
 
 def passive_lanes(engine: Engine, searched: Collection[str]) -> set[str]:

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 from loregraph.engine.manifest import handlers_of
 from loregraph.engine.symbols import named_in, symbol_key
@@ -19,7 +19,7 @@ from loregraph.language.terms import index_terms
 from loregraph.model import checks, limits
 from loregraph.model.ids import digest_of
 from loregraph.model.masking import note
-from loregraph.model.nodes import Edge, Node, Passage, copy_with
+from loregraph.model.nodes import RECORDED, Edge, Node, Passage, copy_with
 from loregraph.model.schema import Kind, Schema
 from loregraph.store.values import Entry, IndexedPassage
 
@@ -133,6 +133,8 @@ def lane_of(kind: Kind, role: object) -> str:
 def entry_for(schema: Schema, node: Node) -> Entry:
     """A vetted node with all that follows from its text."""
     kind = schema.kinds[node.kind]
+    if kind.recorded and RECORDED in node.props:
+        return cast(Entry, kind.recorded.entry(node))
     lane, handlers = lane_of(kind, node.props.get(FILE_ROLE)), handlers_of(kind)
     if handlers.indexing:
         return handlers.indexing.entry(node, lane)
@@ -205,7 +207,7 @@ def file_names(node: Node) -> list[str]:
 
 def symbols_in(node: Node) -> list[str]:
     """The symbols that someone's text names."""
-    if node.origin != "stated":
+    if node.origin != "stated" or RECORDED in node.props:
         return []
     return list(dict.fromkeys([*named_in(node.title), *named_in(node.body)]))
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from loregraph.engine.core import Engine
 from loregraph.engine.write.anchors import PARTS
 from loregraph.engine.write.entries import entry_for
-from loregraph.engine.write.storage import delete, save, stated_lifecycle
+from loregraph.engine.write.storage import delete, delete_records, save, stated_lifecycle
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
 from loregraph.model.ids import SYSTEM, digest_of
@@ -33,6 +33,7 @@ def tell_areas(engine: Engine, tx: Transaction, nodes: Collection[Node], *, aske
     for area in engine.manifests:
         if area.on_forget:
             area.on_forget(engine, tx, nodes, asked=asked)
+    delete_records(engine, tx, [node.id for node in nodes])
 
 
 def erase(tx: Transaction, nodes: Collection[Node], tombstones: Sequence[Entry], edges: Sequence[Edge]) -> None:

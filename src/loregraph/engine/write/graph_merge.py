@@ -12,7 +12,7 @@ from loregraph.engine.project import locate
 from loregraph.engine.write import tombstones
 from loregraph.engine.write.anchors import anchor_edges
 from loregraph.engine.write.blocklist import FORGOTTEN, unforgotten
-from loregraph.engine.write.entries import entry_for, remasked, vetted_edge
+from loregraph.engine.write.entries import entry_for, remasked, safe_value, vetted_edge
 from loregraph.engine.write.revisions import differs
 from loregraph.engine.write.storage import save, sweep
 from loregraph.language.dates import now
@@ -43,10 +43,11 @@ def merge(engine: Engine, location: object) -> Merged:
     place = locate(location, engine.settings, create=False, even_if_merged=True) if location is not None else None
     if place is None or str(place) == engine.location:
         raise InvalidInput(f"{quoted(location)} is not another graph")
+    node_records = [namespace for area in engine.manifests for namespace in area.node_records]
     with closing(Engine(place, engine.settings, engine.manifests, read_only=True)) as other:
         schema = other.current_schema(at_once=True)
         with other.store.read() as tx:
-            theirs = _contents(tx)
+            theirs = _contents(tx, node_records)
     with engine.store.read() as tx:
         held = tx.nodes.get(theirs.nodes)
         nodes = _new_and_newer(tx, theirs.nodes, held)
@@ -63,6 +64,8 @@ def merge(engine: Engine, location: object) -> Merged:
         tombstones.drop(tx, [node for node in new if node.origin == "extracted"], now())  # until it is ingested here
         sweep(tx, [node.id for node in new])
         for namespace, values in theirs.records.items():
+            if namespace in node_records:
+                values = {id: safe_value(value) for id, value in values.items() if id in present}
             ours = tx.records.get(namespace, values)
             tx.records.put(namespace, {key: value for key, value in values.items() if key not in ours})
         tx.records.put(MERGED, {clean(str(place)): theirs.state})
@@ -73,7 +76,7 @@ def merge(engine: Engine, location: object) -> Merged:
     return Merged(len(present), edges, len(entries), warnings)
 
 
-def _contents(tx: Transaction) -> _Contents:
+def _contents(tx: Transaction, node_records: Collection[str]) -> _Contents:
     stated = tx.nodes.ids(Filter(origin="stated", lifecycles=LIVING))
     ids = {*stated, *tx.nodes.ids(Filter(origin="inferred", lifecycles=LIVING))}
     edges = [*tx.edges.of(ids, "out", origin="inferred"), *tx.edges.of(ids, origin="stated", ended=True)]
@@ -84,7 +87,7 @@ def _contents(tx: Transaction) -> _Contents:
     revisions = {id: list(map(remasked, tx.nodes.revisions(id))) for id in stated if nodes[id].revision > 1}
     records = {
         name: {key: record.value for key, record in tx.records.all(name).items() if (name, key) != (SCHEMA, PACK)}
-        for name in (SCHEMA, FORGOTTEN)
+        for name in (SCHEMA, FORGOTTEN, *node_records)
     }
     ordered = {id: nodes[id] for id in reversed(tx.nodes.ids(Filter(lifecycles=None))) if id in nodes}
     return _Contents(ordered, revisions, list(map(vetted_edge, [*edges, *stated_edges])), records, state_of(tx))

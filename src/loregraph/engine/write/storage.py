@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
+from loregraph.engine.core import Engine
 from loregraph.engine.lookups import parts_of
 from loregraph.engine.write.anchors import PARTS, anchor_edges, anchor_named, text_of_parts
 from loregraph.engine.write.blocklist import FORGOTTEN
@@ -152,6 +153,12 @@ def delete(tx: Transaction, ids: Collection[str]) -> None:
     tx.nodes.delete(ids)
     sweep(tx, neighbours)
     relink(tx, (), names)
+
+
+def delete_records(engine: Engine, tx: Transaction, ids: Collection[str]) -> None:
+    """Removes the records that areas keep for these nodes."""
+    for namespace in (namespace for area in engine.manifests for namespace in area.node_records) if ids else ():
+        tx.records.delete(namespace, ids)
 
 
 def sweep(tx: Transaction, ids: Collection[str]) -> None:

@@ -149,6 +149,7 @@ class Writer:
         """Removes nodes, which unlike forgotten ones may come back. It is not for kinds that have rules."""
         self._refuse_ruled(tx, ids)
         storage.delete(tx, ids)
+        storage.delete_records(self.engine, tx, ids)
 
     def _refuse_ruled(self, tx: Transaction, ids: Collection[str]) -> None:
         for label in tx.nodes.labels(Filter(tuple(ids), lifecycles=None)):

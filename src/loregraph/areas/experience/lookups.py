@@ -1,0 +1,65 @@
+"""Finds recorded episodes by the files that they used, and by the commits that they made."""
+
+from collections.abc import Collection
+from typing import Literal, NamedTuple
+
+from loregraph.areas.experience.action_logs import actions_in, logs_of
+from loregraph.engine.lookups import nodes_in
+from loregraph.language.names import exact_key
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import Node
+from loregraph.store.protocol import Transaction
+
+Listing = Literal["edited", "read", "undone", "commits"]
+"""A prop of an episode, by whose items it is found."""
+SHORT_HASH = 7
+
+
+class Attempt(NamedTuple):
+    """An episode's edits of one file that were taken back."""
+
+    episode: Node
+    undone_by: str
+    """The id of the episode that took them back, which may be the same."""
+    symbols: list[str]
+    error: str
+    """The telling lines of the first command that failed while the edits stood, if one did."""
+
+
+def key_of(listing: Listing, item: str) -> str:
+    """No path of a file starts with a slash, so this is not the key of one."""
+    return exact_key(f"/{listing}/{item[:SHORT_HASH] if listing == 'commits' else item}")
+
+
+def listed_in(episode: Node, prop: str) -> list[str]:
+    """Returns the texts that a prop lists, whatever someone has put there."""
+    items = episode.props.get(prop)
+    return [item for item in items if isinstance(item, str)] if isinstance(items, list) else []
+
+
+def episode_ids(tx: Transaction, listing: Listing, items: Collection[str], most: int | None = None) -> list[str]:
+    """Returns the episodes that list one of the items, or the `most` that were stored last for each item."""
+    named = tx.nodes.named({key_of(listing, item) for item in items}) if items else {}
+    return list(dict.fromkeys(label.id for labels in named.values() for label in labels[::-1][:most]))
+
+
+def episodes_that(tx: Transaction, listing: Listing, items: Collection[str]) -> list[Node]:
+    """Returns the active episodes that list one of the items, as they list what they `edited`, the newest first."""
+    ids = episode_ids(tx, listing, items)
+    episodes = nodes_in(tx, Filter(ids=tuple(ids))) if ids else []
+    return sorted(episodes, key=lambda episode: episode.date, reverse=True)
+
+
+def undone_attempts(tx: Transaction, path: str) -> list[Attempt]:
+    """Returns those on a file, the newest first."""
+    episodes = episodes_that(tx, "undone", [path])
+    logs = logs_of(tx, [episode.id for episode in episodes]) if episodes else {}
+    attempts = []
+    for episode in episodes:
+        actions = actions_in(logs.get(episode.id, ()))
+        undone = [action for action in actions if action.undone_by and action.subject == path]
+        if undone:
+            error = next((action.error for action in actions[actions.index(undone[0]) :] if action.error), "")
+            symbols = list(dict.fromkeys(name for action in undone for name in action.symbols))
+            attempts.append(Attempt(episode, undone[-1].undone_by, symbols, error))
+    return attempts
