@@ -73,4 +73,4 @@ class Exchange(NamedTuple):
     prompt_turn: str = ""
     reply_turn: str = ""
     """The ids of these nodes, if it took place in a conversation."""
-    recorder: Literal["conversation", "gateway", "dispatcher"] = "conversation"
+    recorder: Literal["host", "gateway", "dispatcher"] = "host"
