@@ -12,6 +12,7 @@ from loregraph.model.schema import Kind, Relation, Schema
 from loregraph.store.protocol import Transaction
 
 if TYPE_CHECKING:
+    from datetime import datetime
     from pathlib import Path
 
     from loregraph.engine.core import Engine
@@ -232,6 +233,19 @@ class Section(NamedTuple):
     """The id of a node, or nothing, and a short line about it. The last ones give way to the budget."""
 
 
+class FileNote(NamedTuple):
+    """Something that an agent is told when it reads or edits a file."""
+
+    id: str
+    """That of the node with the whole of it."""
+    date: "datetime"
+    citation: str
+    """What follows the id."""
+    text: str
+    is_warning: bool = False
+    """Whether it may not be crowded out by newer notes."""
+
+
 class Manifest(NamedTuple):
     kinds: tuple[Kind, ...] = ()
     protected_kinds: tuple[str, ...] = ()
@@ -251,6 +265,8 @@ class Manifest(NamedTuple):
     """Serves `Engine.record_work`."""
     brief: tuple[Callable[["Engine", str | None], Section], ...] = ()
     """Each gives a section of the brief. It gets the id of the conversation if that is going on, or else None."""
+    file_notes: Callable[["Engine", str], Iterable[FileNote]] | None = None
+    """Gets a file's path, and returns what the area knows of it beside the nodes that are about it."""
     refine: Callable[["Engine", "Report | None"], int] | None = None
     """Serves `Engine.embed`."""
     read_repository: Callable[["Engine", "Repository"], Iterable[str]] | None = None

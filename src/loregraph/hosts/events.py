@@ -64,6 +64,8 @@ class Event(NamedTuple):
 
     uses: tuple[ToolUse, ...] = ()
     """What a tool has just done."""
+    agent: object = None
+    """The host's id for the agent of its own that the event is from, which has a window of its own."""
 
 
 def usual_event(fields: Row, moment: Moment, text: object, exchange: object) -> Event:
@@ -77,6 +79,7 @@ def usual_event(fields: Row, moment: Moment, text: object, exchange: object) -> 
         exchange,
         compacted=source == "compact",
         resumed=source in ("resume", "fork"),
+        agent=fields.get("agent_id"),
     )
 
 

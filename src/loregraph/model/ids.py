@@ -24,3 +24,8 @@ def digest_of(*parts: str) -> str:
 
 def conversation_id(name: str) -> str:
     return digest_of("conversation", name)
+
+
+def window_id(conversation: str, agent: str = "") -> str:
+    """That of the conversation's node, or another for an agent that the host has started within it."""
+    return digest_of(conversation_id(conversation), agent) if agent else conversation_id(conversation)

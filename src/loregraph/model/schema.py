@@ -108,6 +108,11 @@ class Kind(NamedTuple):
         special = (self.handlers, self.append_only, self.secondary, self.retrieval.standing)
         return self.searchable and not any(special)
 
+    def accompanies_code(self, status: str | None) -> bool:
+        """Whether a node with this status is given with the code that it is about."""
+        statuses = self.retrieval.accompanies
+        return status not in self.retired if statuses == ANY_STATUS else status in statuses
+
 
 class Relation(NamedTuple):
     name: str

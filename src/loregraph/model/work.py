@@ -7,6 +7,9 @@ Sort = Literal["read", "edit", "command", "call"]
 """A "call" is one of any other tool."""
 Way = Literal["live", "transcript"]
 
+WINDOWS = "windows"
+"""The records of what each agent has been given, under its `window_id`: a position, and a list of ids."""
+
 
 class ToolUse(NamedTuple):
     """A finished call of a tool, in the same terms for every host. It is not masked, and is never stored.

@@ -17,7 +17,7 @@ from loregraph.areas.memory.results import (
 )
 from loregraph.engine.core import Area
 from loregraph.engine.project import local_path
-from loregraph.model import checks
+from loregraph.model import checks, limits
 from loregraph.model.nodes import Node, Ref
 from loregraph.model.operations import Operation
 from loregraph.model.results import Context, Forgotten, IngestResult, Progress
@@ -60,6 +60,20 @@ class Memory(Area):
         from loregraph.areas.memory.recalling import recall
 
         return recall(self._engine, prompt, conversation, budget)
+
+    def recall_file(self, path: Path, conversation: str | None = None, budget: int = 300) -> Context:
+        """Returns what is known of a file and its symbols, the newest first, as the hook tells it to an agent.
+
+        Args:
+            path: From the current folder, in any worktree.
+            conversation: Leave out what this one has been given, and note what it is given now.
+        """
+        from loregraph.areas.memory.file_notes import recall_file
+        from loregraph.areas.memory.turns import checked_conversation_id
+
+        window = None if conversation is None else checked_conversation_id(conversation)
+        checks.whole("budget", budget, 1, limits.BUDGET)
+        return recall_file(self._engine, local_path("path", path), budget, window)
 
     @Operation("memory", "reads")
     def brief(self, conversation: str | None = None, budget: int = 1500, *, compacted: bool = False) -> Context:

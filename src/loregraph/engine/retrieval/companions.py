@@ -58,7 +58,7 @@ def with_notes(
     places = {passage.node_id: place for place, passage in reversed(list(enumerate(passages)))}
     found = tx.passages.opening(wanted, replace(where, kinds=kinds))
     found.sort(key=lambda passage: (places.get(passage.node_id, len(passages)), -passage.seconds))
-    notes = [passage for passage in found if _accompanies(schema.kinds[passage.kind], passage.status)][:_MOST]
+    notes = [passage for passage in found if schema.kinds[passage.kind].accompanies_code(passage.status)][:_MOST]
     placed = [*enumerate(passages), *((wanted[passage.node_id] + 0.5, passage) for passage in notes)]
     return [passage for _, passage in sorted(placed, key=lambda pair: pair[0])]
 
@@ -79,8 +79,3 @@ def listed(tx: Transaction, schema: Schema, question: Question, where: Filter) -
 
 def _wanted(schema: Schema, where: Filter) -> list[Kind]:
     return [kind for kind in schema.kinds.values() if where.kinds is None or kind.name in where.kinds]
-
-
-def _accompanies(kind: Kind, status: str | None) -> bool:
-    statuses = kind.retrieval.accompanies
-    return status not in kind.retired if statuses == ANY_STATUS else status in statuses

@@ -11,6 +11,7 @@ from loregraph.engine.core import Engine
 from loregraph.engine.sources import ledger
 from loregraph.engine.sources.coverage import ROOTS, in_locale
 from loregraph.language.decoding import clean
+from loregraph.model.nodes import Source
 from loregraph.store.layout import project_of
 from loregraph.store.protocol import Transaction
 from loregraph.system.worktrees import in_main_worktree, repository_of, worktree_around
@@ -89,6 +90,17 @@ def place(engine: Engine, target: Path) -> Placement:
         if other.folder != folder and other.name != root.name and other.folder.is_relative_to(target)
     ]
     return Placement(root, top, [other for other in inner if worktree_around(other.folder) == worktree_around(top)])
+
+
+def source_of(engine: Engine, tx: Transaction, file: Path) -> Source | None:
+    """Returns what a file of any worktree is called in the graph, or None if it lies in no root."""
+    known, in_main = registered(engine, tx), in_main_worktree(file)
+    top, folder = _top(file, known)
+    if root := _same(engine, known, folder, repository_of(worktree_around(top))):
+        return Source(root.name, file.relative_to(top).as_posix())
+    around = [root for root in known if root.whole and in_main.is_relative_to(root.folder)]
+    root = max(around, key=lambda root: root.folder, default=None)
+    return root and Source(root.name, in_main.relative_to(root.folder).as_posix())
 
 
 def _same(engine: Engine, known: list[Root], folder: Path, repository: str) -> Root | None:

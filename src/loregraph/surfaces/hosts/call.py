@@ -11,6 +11,7 @@ from loregraph.hosts.events import Event
 from loregraph.hosts.host import Host
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput
+from loregraph.model.ids import window_id
 from loregraph.model.settings import NO_MODEL
 from loregraph.store.address import Place
 from loregraph.store.layout import spool_of
@@ -52,6 +53,11 @@ class Call(NamedTuple):
     @property
     def conversation(self) -> str:
         return checks.text("session_id", self.event.conversation, limits.TITLE_CHARACTERS)
+
+    @property
+    def window(self) -> str:
+        """The id under which is noted what the event's agent has been given."""
+        return window_id(self.conversation.strip(), str(self.event.agent or ""))
 
     @property
     def transcript(self) -> str | None:

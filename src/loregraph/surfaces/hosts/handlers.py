@@ -87,10 +87,18 @@ def _reply(call: Call) -> None:
 
 def _agent_start(call: Call) -> str:
     from loregraph.areas.memory.briefs import agent_brief
+    from loregraph.areas.memory.windows import try_to_note_given
 
     job = call.event.text if isinstance(call.event.text, str) else ""
     with call.open() as graph:
-        return _fitting(call, graph, partial(agent_brief, engine_of(graph), job, call.conversation), _AGENT_TOKENS)
+
+        def brief(budget: int) -> Context:
+            found = agent_brief(engine_of(graph), job, call.conversation, budget)
+            if call.event.agent:
+                try_to_note_given(engine_of(graph), call.window, found.sources)
+            return found
+
+        return _fitting(call, graph, brief, _AGENT_TOKENS)
 
 
 def _agent_result(call: Call) -> None:

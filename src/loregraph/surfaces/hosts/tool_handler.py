@@ -10,11 +10,12 @@ from loregraph.language.dates import now
 from loregraph.model.ids import conversation_id
 from loregraph.model.work import Action
 from loregraph.surfaces.hosts.call import Call
+from loregraph.surfaces.hosts.touched_files import notes_on_files
 
 
 def handle(call: Call) -> str:
     _note_actions(call)
-    return ""
+    return notes_on_files(call)
 
 
 def _note_actions(call: Call) -> list[Action]:
