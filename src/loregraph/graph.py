@@ -309,9 +309,10 @@ class Graph:
         aliases: Sequence[str] = (),
         props: Mapping[str, Any] | None = None,
         occurred_at: str | datetime | None = None,
+        supersedes: Ref | Sequence[Ref] = (),
         idempotency_key: str | None = None,
     ) -> Node:
-        """Remembers something. Secrets in it are masked.
+        """Remembers something. Secrets in it are masked. Its warnings name the notes that it may replace.
 
         Args:
             body: The text, in Markdown. A [[Title]] links to that node, and a `symbol` anchors to that code.
@@ -319,12 +320,17 @@ class Graph:
             title: By default, the start of the body.
             about: Refs of what it concerns. It is flagged when one of them changes.
             occurred_at: When it happened, if not now.
+            supersedes: Refs of the notes that it replaces. If the same text is stored already, that note does.
             idempotency_key: A retry with the same key stores nothing new.
         """
+        from loregraph.engine.retrieval.replaceable import with_replaceable
         from loregraph.engine.write.editing import add
 
         fields = {"body": body, "title": title, "tags": tags, "aliases": aliases, "props": props}
-        return add(self._engine, kind, fields | {"occurred_at": occurred_at}, about, idempotency_key)
+        node = add(
+            self._engine, kind, fields | {"occurred_at": occurred_at}, about, idempotency_key, supersedes=supersedes
+        )
+        return with_replaceable(self._engine, node)
 
     @Operation("core", "writes")
     def update(

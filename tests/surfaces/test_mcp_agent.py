@@ -215,7 +215,10 @@ def test_an_agent_remembers_a_decision_and_corrects_it(graph, connect):
     agent("confirm", ref=old)
     assert graph.stale() == []
 
-    new = agent("add", body="A tariff for each country: we now export.")
+    body = "A tariff for each country: we now export."
+    new, named, _ = agent("add", body=body).split("\n")
+    assert named.startswith(f"warning: this may replace {old}")
+    assert agent("add", body=body, supersedes=[old]) == new
     assert agent("link", ref=new, relation="supersedes", other=old) == f"{new} supersedes {old}"
     assert agent("get", ref=old).endswith(f"caution: superseded by {new}")
     assert agent("update", ref=new, lifecycle="cold") == f"{new} is at revision 2"

@@ -44,6 +44,23 @@ class Recorded(NamedTuple):
     """Returns a node's `store.values.Entry`."""
 
 
+Props = tuple[tuple[str, tuple[str, ...]], ...]
+"""The names of props, each with the values that it may have."""
+
+
+class Voice(NamedTuple):
+    """The nodes of a kind that may be quoted as a later word on the same thing as another statement."""
+
+    weight: float = 1.0
+    """How far their word counts. At 0 they only repeat other statements, and are never the later word."""
+    props: Props = ()
+    without_prop: str | None = None
+    is_commentary: bool = False
+    """Whether they mostly tell of what others have decided, as an agent's replies do."""
+    correction: Props = ()
+    """Those of one that corrects what came just before it."""
+
+
 class Kind(NamedTuple):
     name: str
     description: str
@@ -69,6 +86,8 @@ class Kind(NamedTuple):
     quoter: Callable[["Kind"], Any] | None = None
     """The subclass of `engine.retrieval.quoter.Quoter` that cites and quotes its nodes, if they need one."""
     retrieval: Retrieval = Retrieval()
+    voices: tuple[Voice, ...] = ()
+    """With any, its nodes and those of its subkinds are statements, which are quoted with the later ones."""
     cited: tuple[str, ...] = ()
     """The props that say more than the kind does, and so stand with it in a citation."""
     statuses: tuple[str, ...] = ()
@@ -150,6 +169,7 @@ CORE_KINDS = (
         aliases="memory memo remark",
         aligned="prov:Entity",
         retrieval=_AS_NOTE,
+        voices=(Voice(),),
     ),
     Kind(
         "fact",
@@ -162,7 +182,7 @@ CORE_KINDS = (
         "decision",
         "A note of what was decided, and why.",
         parent="note",
-        aliases="adr",
+        aliases="adr rule dead_end",
         retrieval=_AS_NOTE._replace(asked_for=f"{OUR_PAST}|decisions?", listed_by="decisions"),
     ),
     Kind("entity", "Something with a name.", aliases="thing object", aligned="bfo:0000001"),

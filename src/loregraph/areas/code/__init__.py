@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from loregraph.engine.manifest import Handlers, Lane, Manifest, Reader
 from loregraph.model.lazy import lazy
-from loregraph.model.schema import Kind, Relation, Retrieval
+from loregraph.model.schema import Kind, Relation, Retrieval, Voice
 
 if TYPE_CHECKING:
     import loregraph.areas.code.history.indexing
@@ -107,6 +107,7 @@ MANIFEST = Manifest(
             markdown=False,
             lane=HISTORY,
             background=True,
+            voices=(Voice(0.8),),
             handlers=Handlers(indexing=lazy(lambda: loregraph.areas.code.history.indexing)),
             aligned="prov:Activity",
         ),

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from loregraph.engine.manifest import Chore, Lane, Manifest
 from loregraph.model.lazy import lazy
-from loregraph.model.schema import Kind, Recorded, Relation, Retrieval
+from loregraph.model.schema import Kind, Recorded, Relation, Retrieval, Voice
 
 if TYPE_CHECKING:
     from loregraph.areas.experience import consolidating, forgetting, indexing, recording
@@ -24,6 +24,7 @@ MANIFEST = Manifest(
             retrieval=Retrieval(general=True, brings=("outcome_of", "critique_of", "reflects_on")),
             cautions=("failed",),
             recorded=_RECORDED,
+            voices=(Voice(0.0),),
             fades=True,
             lasting=("failed", "undone"),
             has_branch=True,
@@ -53,6 +54,7 @@ MANIFEST = Manifest(
             markdown=False,
             secondary=True,
             recorded=_RECORDED,
+            voices=(Voice(0.0),),
             cited=("reward",),
         ),
         Kind(

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from loregraph.engine.manifest import Chore, Handlers, Lane, Manifest, Reader
 from loregraph.model.lazy import lazy
-from loregraph.model.schema import OUR_PAST, Kind, Relation, Retrieval
+from loregraph.model.schema import OUR_PAST, Kind, Relation, Retrieval, Voice
 
 if TYPE_CHECKING:
     import loregraph.areas.memory.formats.json_files
@@ -57,6 +57,10 @@ MANIFEST = Manifest(
             has_branch=True,
             aliases="message",
             retrieval=Retrieval(asked_for=OUR_PAST),
+            voices=(
+                Voice(1.0, (("role", ("user",)),), "cancelled", correction=(("intent", ("correction",)),)),
+                Voice(0.5, (("role", ("assistant",)),), is_commentary=True),
+            ),
             aligned="schema:Message",
         ),
         Kind("topic", "Something that turns talk about."),

@@ -9,6 +9,7 @@ from loregraph.engine.retrieval import companions
 from loregraph.engine.retrieval.adjustments import tie_of
 from loregraph.engine.retrieval.admission import admitted
 from loregraph.engine.retrieval.block import Block
+from loregraph.engine.retrieval.later import LaterStatements
 from loregraph.engine.retrieval.ranking import Ranking, ranking
 from loregraph.engine.retrieval.request import request_for
 from loregraph.engine.retrieval.retriever import Step
@@ -53,30 +54,29 @@ def context(
         ties |= {one.passage.node_id: (one.tie,) for one in additions if one.tie}
         steps, ends = _path(found, offered, where, unasked)
         offered[1:1] = ends
-        wanted = [passage for passage in offered if passage.node_id not in given]
         block = Block(found, engine.schema, budget, ties, branches, terse=unasked)
         if any(step.node.id not in given for step in steps):
             block.add_path(steps)
+        with_later = LaterStatements(found, engine.schema, where, block, ties, given)
         misses = 0
-        for passage, neighbours in _read_ahead(found, block, wanted):
+        for passage, neighbours in _read_ahead(found, block, offered):
             if block.repeats(passage):
                 continue
             attached = companions.attached(found.tx, engine.schema, passage)
             for other, edge in attached:
                 if other.kind != passage.kind:
                     ties.setdefault(edge.from_id, (tie_of(edge),))
-            if not block.add(passage):
-                misses += 1
+            if not with_later.add(passage):
+                misses += passage.node_id not in given
                 if misses == _MOST_MISSES:
                     break
                 continue
             for neighbour in (*neighbours, *(other for other, _ in attached)):
-                if neighbour.node_id not in given:
-                    block.add(neighbour)
+                with_later.add(neighbour)
         text, sources, warnings = block.text(), block.sources, found.warnings
     engine.uses.note(sources)
     branches.save()
-    if wanted and not text:
+    if not text and any(not with_later.is_withheld(passage) for passage in offered):
         warnings = [*warnings, f"a budget of {budget} tokens has no room for a passage and its citation"]
     return Context(text, count_tokens(text), sources, warnings)
 

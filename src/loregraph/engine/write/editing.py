@@ -7,7 +7,7 @@ from typing import Any
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest.refreshing import catch_up
 from loregraph.engine.manifest import Write, handlers_of
-from loregraph.engine.write import links
+from loregraph.engine.write import links, superseding
 from loregraph.engine.write.entries import safe_body, symbols_in
 from loregraph.engine.write.idempotency import Retry
 from loregraph.engine.write.refs import resolve
@@ -29,6 +29,8 @@ def add(
     idempotency_key: str | None,
     edges: Sequence[tuple[str, Node, Mapping[str, Any]]] = (),
     also: Write | None = None,
+    *,
+    supersedes: Ref | Sequence[Ref] = (),
 ) -> Node:
     """`edges` has the relation, target and props of each edge to state with it. `also` shares its transaction."""
     known = engine.current_schema(at_once=str(kind) not in engine.schema.kinds).kind(kind)
@@ -43,7 +45,7 @@ def add(
     writer, given = Writer(engine), _given(fields)
     draft = writer.new(_edited(blank, given), given)
     node = draft.node
-    targets = checks.several("about", about)
+    targets, replaced = checks.several("about", about), checks.several("supersedes", supersedes)
     catch_up(engine, targets, symbols_in(node))
     retry = Retry(
         idempotency_key,
@@ -51,6 +53,7 @@ def add(
         [node.kind, node.title, node.body, node.tags, node.aliases, draft.written.props, given.get("occurred_at")],
         [target.id if isinstance(target, Node) else target for target in targets],
         [(relation, end.id, dict(props)) for relation, end, props in edges],
+        *(old.id if isinstance(old, Node) else old for old in replaced),
     )
     with engine.store.write() as tx:
         if earlier := retry.earlier(tx):
@@ -60,7 +63,12 @@ def add(
         if "id" in given and tx.nodes.get([node.id]):
             raise Conflict(f"there is a {node.kind} {quoted(node.title)} already")
         anchored = [resolve(tx, target) for target in targets]
-        writer.save(tx, [draft])
+        outdated = [resolve(tx, old) for old in replaced]
+        if twin := superseding.stored_twin(tx, engine.schema, node, outdated):
+            node = twin
+        else:
+            writer.save(tx, [draft])
+        superseding.supersede(writer, tx, node, outdated)
         for target in anchored:
             writer.link(tx, node, "about", target)
         for relation, target, props in edges:

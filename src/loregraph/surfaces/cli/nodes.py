@@ -41,6 +41,7 @@ _fields = options(
 @click.option("--kind", default="note", show_default=True, shell_complete=KINDS, help="What it is.")
 @_fields
 @click.option("--about", multiple=True, metavar="REF", help="What it concerns. It is flagged when that changes.")
+@click.option("--supersedes", multiple=True, metavar="REF", help="A note that it replaces. May be repeated.")
 @click.option("--idempotency-key", metavar="KEY", help="A retry with the same key stores nothing new.")
 def add(graph: Graph, body: str, props: str | None, **arguments: Any) -> Node:
     """Remember something, and print its id.

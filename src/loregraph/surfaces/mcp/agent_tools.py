@@ -53,6 +53,7 @@ _TOOLS = (
             "body": _argument("What holds, and why, in a few sentences that stand alone"),
             "kind": _argument("A rule or a dead end is a decision", enum=["decision", "note", "task"]),
             "about": _ABOUT,
+            "supersedes": _argument("Ids of the notes it replaces", "array", items={"type": "string"}),
         },
         required=1,
         reads=False,
@@ -72,7 +73,7 @@ _TOOLS = (
     ),
     _tool(
         "link",
-        "Mark a reversed decision as superseded, after you add the new one.",
+        "Mark a note as superseded by another that exists.",
         {"ref": _argument("The new id"), "relation": _argument(enum=["supersedes"]), "other": _argument("The old id")},
         required=3,
         reads=False,

@@ -21,8 +21,6 @@ from loregraph.surfaces.text import fields
 
 
 def for_operation(name: str, arguments: Mapping[str, Any]) -> Mapping[str, Any]:
-    if name == "add" and arguments.get("kind") in ("rule", "dead end"):  # which the instructions ask it to record
-        return {**arguments, "kind": "decision"}
     return {key: value for key, value in arguments.items() if (name, key) != ("get", "offset")}
 
 

@@ -1,0 +1,33 @@
+"""Shows the author of a new note the few earlier ones that it may replace. The author decides."""
+
+from dataclasses import replace
+
+from loregraph.engine.core import Engine
+from loregraph.engine.retrieval.statements import Statements
+from loregraph.language.quoting import defuse
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import Node
+
+_MOST = 3
+_LONGEST = 160  # characters
+_ADVICE = "if it does, add the same text again with supersedes and that id, which stores no copy"
+
+
+def with_replaceable(engine: Engine, node: Node) -> Node:
+    """Returns the node with a warning for each, and one that says how to supersede them."""
+    kinds = engine.schema.with_subkinds(["note"])
+    if node.kind not in kinds:
+        return node
+    with engine.store.read() as tx:
+        statements = Statements(tx, engine.schema, Filter(kinds=kinds), {})
+        found = [one for opening in tx.passages.opening([node.id], Filter()) for one in statements.replaceable(opening)]
+        stored = tx.nodes.get([one.passage.node_id for one in found])
+    notes = [stored[one.passage.node_id] for one in found]
+    warnings = [_described(old) for old in notes if old.digest != node.digest][:_MOST]
+    return replace(node, warnings=[*node.warnings, *warnings, _ADVICE]) if warnings else node
+
+
+def _described(old: Node) -> str:
+    text = " ".join(defuse(old.body or old.title).replace('"', "'").split())
+    start = text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…"
+    return f'this may replace {old.id} ({old.date.date()}): "{start}"'

@@ -1,0 +1,141 @@
+"""How sure it is that two statements are about the same thing, by the words that they share."""
+
+import math
+import re
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from loregraph.language.english import ASKS, FILLER_WORDS
+from loregraph.language.everyday_words import EVERYDAY_STEMS
+from loregraph.language.terms import index_terms
+
+_EVERYDAY = 0.3  # beside a name's 1
+_USUAL_WORDS = 8  # a longer text shares more by chance
+_NEAR = 8  # words
+_NEARLY = 0.8
+_SHORT = 240  # characters that are read as one statement
+_PRIOR_PASSAGES = 1000  # so that a term is not common because all three turns of a new graph have it
+_NAME = re.compile(r"(?<=[a-z] )[A-Z]\w+\b(?! [A-Z])")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\s*\n\s*")
+_OPEN_QUESTION = re.compile(rf"(?i)\W*{ASKS}(?:'s| (?:is|are|was|were|do|does|did|can|should)\b|.*\?$|[^,.]*$)")
+_CONTRAST = re.compile(
+    r"(?i)\b(?:no|not|never|cannot|\w+n['’]t|(?:do|doe[s]|wo|ca|is)nt|instead|rather|actually|anymore|back|again"
+    r"|(?:forget|drop|ditch|scrap|stop|remov|replac|revert|undo|switch|renam)(?:e|e?s|p?ed|p?ing)?)\b"
+)
+
+
+class Overlap(NamedTuple):
+    weight: float
+    """About 1 for a rare name that two short statements share."""
+    terms: frozenset[str]
+    word: str
+    """The shared word that weighs most, as it was written."""
+    text: str
+    """The sentences of the other text that share it."""
+    has_contrast: bool
+    """Whether a word such as "not" or "instead" opens them, or stands near that word."""
+
+
+def rarity(holding: int, passages: int) -> float:
+    """Returns a term's idf, as a share of that of a term which only the two statements have."""
+    total = passages + _PRIOR_PASSAGES
+    return math.log(total / min(max(holding, 2), total)) / math.log(total / 2)
+
+
+def excerpts(text: str) -> list[str]:
+    """Returns a short text whole, and else each of its sentences, with the next if both are short."""
+    if len(text) <= _SHORT:
+        return [text]
+    sentences = _sentences(text)
+    pairs = (f"{one} {following}".strip() for one, following in zip(sentences, [*sentences[1:], ""], strict=True))
+    return [pair if len(pair) <= _SHORT else one for one, pair in zip(sentences, pairs, strict=True)]
+
+
+class Subject:
+    """The words of one statement, each weighed by how distinctive it is."""
+
+    def __init__(self, text: str, rarities: Mapping[str, float]) -> None:
+        """A term that `rarities` lacks does not count."""
+        names = set(index_terms(" ".join(_NAME.findall(text)))[0])
+        self._words = _words(text)
+        self.weights = {
+            term: rarities[term] * (_EVERYDAY if _is_everyday(term) and term not in names else 1.0)
+            for _, terms in self._words
+            for term in terms
+            if term in rarities
+        }
+
+    def share_of(self, text: str) -> float:
+        """Returns how many of their words the two have in common, from 0 to 1."""
+        shared = self.shared(set(index_terms(text)[0]))
+        return min(1.0, 2 * len(shared) / (len(self._words) + len(_words(text)))) if shared else 0.0
+
+    def shared(self, terms: Collection[str]) -> dict[str, str]:
+        """Returns the heaviest of these terms in each word, with the word. `getUserById` so counts only once."""
+        found = {}
+        for word, own in self._words:
+            if held := [term for term in own if term in terms and term in self.weights]:
+                found[max(held, key=self.weights.__getitem__)] = word
+        return found
+
+    def weight_of(self, terms: Collection[str]) -> float:
+        """Returns the most that a text with these terms can have in common with it."""
+        return math.hypot(*(self.weights[term] for term in self.shared(terms))) / _dilution(len(self._words))
+
+    def overlap(self, text: str) -> Overlap | None:
+        """Returns what the closest excerpt of the text shares, if it states anything about it."""
+        weights = {one: self.weight_of(set(index_terms(one)[0])) for one in excerpts(text)}
+        least = max(weights.values(), default=0.0) * _NEARLY
+        found = filter(None, (self._with_excerpt(one) for one, weight in weights.items() if weight >= least))
+        return max(found, key=lambda overlap: (overlap.has_contrast, overlap.weight), default=None)
+
+    def _with_excerpt(self, text: str) -> Overlap | None:
+        """A question states nothing, unless it proposes a change: "can we drop S3?"."""
+        said = [sentence for sentence in _sentences(text) if not _OPEN_QUESTION.match(sentence)]
+        terms = frozenset(self.weights.keys() & index_terms(" ".join(said))[0])
+        if not terms:
+            return None
+        shared, length = self.shared(terms), len(_words(text))
+        heaviest = max(shared, key=self.weights.__getitem__)
+        has_contrast = _has_contrast(" ".join(said).split(), heaviest)
+        if not has_contrast and all(one.endswith(("?", "？")) for one in said if heaviest in index_terms(one)[0]):
+            return None
+        return Overlap(self.weight_of(terms) / _dilution(length), terms, shared[heaviest], text, has_contrast)
+
+
+def _has_contrast(words: list[str], term: str) -> bool:
+    places = [place for place, word in enumerate(words) if term in index_terms(word)[0]]
+    near = [word for place in places for word in words[max(0, place - _NEAR) : place + _NEAR + 1]]
+    return _CONTRAST.search(" ".join([words[0], *near])) is not None
+
+
+def _sentences(text: str) -> list[str]:
+    return list(filter(None, _SENTENCE_END.split(text.strip())))
+
+
+def _words(text: str) -> list[tuple[str, list[str]]]:
+    """Returns each telling word with its terms. In a script without spaces, each term stands for a word."""
+    words, names = [], _NAME.findall(text)
+    for word in text.split():
+        bare, terms = word.strip("\"'`*()[],.:;!?"), index_terms(word)[0]
+        if any(map(_is_unspaced, terms)):
+            words += [(term, [term]) for term in terms]
+        elif terms and (bare in names or not _is_filler(bare)):
+            words.append((bare, terms))
+    return words
+
+
+def _is_filler(word: str) -> bool:
+    return word.lower().removesuffix("'s") in FILLER_WORDS or _CONTRAST.fullmatch(word) is not None
+
+
+def _is_unspaced(term: str) -> bool:
+    return len(term) <= 2 and not term.isascii()
+
+
+def _is_everyday(term: str) -> bool:
+    return term in EVERYDAY_STEMS or len(term) == 1 or _is_unspaced(term) or (term.isdigit() and len(term) == 2)
+
+
+def _dilution(words: int) -> float:
+    return math.sqrt(max(1.0, words / _USUAL_WORDS))
