@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from loregraph.store.values import Entry
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class File:
     """A file as a reader gets it. The `state`, `records` and `facts` that it leaves are stored with its last nodes."""
 
@@ -48,9 +48,9 @@ class File:
     facts: Any = None
     """A JSON value for an area's `resolve`, which is kept for as long as the file is."""
     warnings: list[str] = field(default_factory=list)
-    engine: "Engine" = field(init=False, repr=False)
+    engine: "Engine" = field(init=False)
     """Not set for a reader that works alone."""
-    flush: Callable[[], None] = field(init=False, repr=False)
+    flush: Callable[[], None] = field(init=False)
     """Stores what has been read so far, so that the reader finds it in the store. Likewise not set."""
 
     def text(self, most_bytes: int) -> str:
@@ -242,8 +242,8 @@ class FileNote(NamedTuple):
     citation: str
     """What follows the id."""
     text: str
-    is_warning: bool = False
-    """Whether it may not be crowded out by newer notes."""
+    conversation: str = ""
+    """The id of the one in which it happened, if it tells of something that was done."""
 
 
 class Manifest(NamedTuple):
@@ -265,8 +265,8 @@ class Manifest(NamedTuple):
     """Serves `Engine.record_work`."""
     brief: tuple[Callable[["Engine", str | None], Section], ...] = ()
     """Each gives a section of the brief. It gets the id of the conversation if that is going on, or else None."""
-    file_notes: Callable[["Engine", str], Iterable[FileNote]] | None = None
-    """Gets a file's path, and returns what the area knows of it beside the nodes that are about it."""
+    file_notes: Callable[["Engine", "Path"], Iterable[FileNote]] | None = None
+    """Returns what the area knows of a file, beside the nodes that are about it."""
     refine: Callable[["Engine", "Report | None"], int] | None = None
     """Serves `Engine.embed`."""
     read_repository: Callable[["Engine", "Repository"], Iterable[str]] | None = None

@@ -27,6 +27,9 @@ WITH RECURSIVE roots (name) AS (
     UNION SELECT key, 'naming' FROM nodes
     WHERE kind IN (SELECT value FROM json_each(:kinds)) AND origin = 'stated' AND lifecycle = 'active'
         AND (instr(title, :name) OR instr(body, :name))
+    UNION SELECT node, 'listing' FROM labels WHERE role = 'name' AND label IN (
+        SELECT :listing || iif(name = '', '', name || ':') || value FROM roots, json_each(:paths)
+    )
     UNION SELECT e.from_node, 'succeeding' FROM found CROSS JOIN edges e
     WHERE e.to_node = found.key AND e.relation = 'supersedes' AND e.valid_to IS NULL
 )
@@ -36,18 +39,19 @@ _RECORD = "SELECT value FROM records WHERE namespace = ? AND key = ?"
 
 
 def at_file(
-    place: Place, file: str, kinds: Collection[str], record: tuple[str, str]
+    place: Place, file: str, kinds: Collection[str], listing: str, record: tuple[str, str]
 ) -> tuple[list[tuple[str, str]], Any] | None:
     """Returns what may be known of a file and the value of one record, or None if only the open graph can tell.
 
-    What may be known is each node of these kinds that is anchored to a path with which `file` ends, or holds its name,
-    and each successor of one. Each comes as its id and a text that changes whenever the node does.
+    What may be known is each node of these kinds that is anchored to a path with which `file` ends, or holds its name;
+    each node that has the key `listing` with such a path after it; and each successor of one. Each comes as its id and
+    a text that changes whenever the node does.
     """
     if not isinstance(place, Path):
         return None
     parts = file.split(os.sep)
     paths = ["/".join(parts[start:]) for start in range(1, len(parts))]
-    values = {"paths": json.dumps(paths), "kinds": json.dumps(list(kinds)), "name": parts[-1]}
+    values = {"paths": json.dumps(paths), "kinds": json.dumps(list(kinds)), "listing": listing, "name": parts[-1]}
     with suppress(apsw.Error, ValueError), closing(_connect(place)) as db:  # to open it will say what is wrong
         found: list[Any] = db.execute(_ON_A_FILE, values).fetchall()
         stored = db.execute(_RECORD, record).fetchone() if found else None

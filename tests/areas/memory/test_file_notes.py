@@ -104,6 +104,19 @@ def test_what_holds_is_told_newest_first_with_its_cautions(shop):
     assert "(caution: about shop/cart.py::total, which has changed since)\n> Callers pass" in found.text
 
 
+def test_an_attempt_that_was_undone_is_told_to_later_conversations(shop):
+    hook("UserPromptSubmit", "earlier", prompt="Round the total to whole euros")
+    for old, new in (("sum(items)", "round(sum(items))"), ("round(sum(items))", "sum(items)")):
+        edit = {"file_path": os.path.abspath("shop/cart.py"), "old_string": old, "new_string": new}
+        hook("PostToolUse", "earlier", tool_name="Edit", tool_input=edit, tool_response={}, tool_use_id=old)
+    hook("Stop", "earlier", last_assistant_message="That broke refunds, so I took it back.")
+    assert shop.memory.recall_file("shop/cart.py", "earlier").text == ""
+    assert "earlier attempt, undone" in touch("shop/cart.py")
+    for n in range(10):
+        shop.add(f"Remark {n} is newer, and long enough to take some room.", about=["shop/cart.py"])
+    assert "> Round the total to whole euros" in shop.memory.recall_file("shop/cart.py").text
+
+
 def test_only_a_plain_name_of_the_file_counts(shop):
     naming = ["See shop/tax.py.", "In ./shop/tax.py:1", f"`{Path('shop/tax.py').absolute()}` is generated"]
     others = ["tax.py is generated", "See old/shop/tax.py", "See shop/tax.pyi", "The shop has a tax, in py"]

@@ -7,7 +7,7 @@ from loregraph.model.lazy import lazy
 from loregraph.model.schema import Kind, Recorded, Relation, Retrieval, Voice
 
 if TYPE_CHECKING:
-    from loregraph.areas.experience import consolidating, forgetting, indexing, recording
+    from loregraph.areas.experience import attempts, consolidating, forgetting, indexing, recording
 
 ACTIONS = "actions"
 """The records of what was done in each recorded episode, in order."""
@@ -107,6 +107,7 @@ MANIFEST = Manifest(
     ),
     lanes=(Lane(WORK, static=True, is_passive=True),),
     chores=(Chore("episodes", lazy(lambda: consolidating.consolidate), "episodes covered by a summary", 1),),
+    file_notes=lazy(lambda: attempts.on_file),
     record_work=lazy(lambda: recording.record),
     after_ingest=lazy(lambda: recording.follow_files),
     on_forget=lazy(lambda: forgetting.forget_actions),

@@ -2,13 +2,13 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from loregraph.areas.memory.turns import is_void
-from loregraph.areas.memory.windows import note_given, window_of
+from loregraph.areas.memory.windows import Window, note_given, window_of
 from loregraph.engine.core import Engine
 from loregraph.engine.lookups import nodes_in, successions
 from loregraph.engine.manifest import FileNote
@@ -46,14 +46,14 @@ def recall_file(engine: Engine, file: Path, budget: int, window: str | None = No
     if window is None or not (notes or mark):
         return _block(path, notes, budget)
     with suppress(Denied, Unavailable), engine.store.write() as tx:  # so that of parallel hooks, only one tells
-        news = _without(notes, path, window_of(tx, window).given)
+        news = _without(notes, path, window, window_of(tx, window))
         found = _block(path, news, budget)
         if news or mark:
             passed_over = [digest_of(path, note.id) for note in news if note.id not in found.sources]
             note_given(tx, window, filter(None, [*found.sources, *passed_over, mark]))
         return found
     with engine.store.read() as tx:  # at worst, it is told again
-        return _block(path, _without(notes, path, window_of(tx, window).given), budget)
+        return _block(path, _without(notes, path, window, window_of(tx, window)), budget)
 
 
 def told_kinds(schema: Schema) -> tuple[str, ...]:
@@ -61,8 +61,11 @@ def told_kinds(schema: Schema) -> tuple[str, ...]:
     return tuple(kind.name for kind in schema.kinds.values() if kind.retrieval.accompanies)
 
 
-def _without(notes: Sequence[FileNote], path: str, given: Collection[str]) -> list[FileNote]:
-    return [note for note in notes if note.id not in given and digest_of(path, note.id) not in given]
+def _without(notes: Sequence[FileNote], path: str, id: str, window: Window) -> list[FileNote]:
+    """Until its first compaction, a conversation also knows what it has done itself."""
+    given, is_whole = set(window.given), window.since == Window().since
+    news = [note for note in notes if given.isdisjoint([note.id, digest_of(path, note.id)])]
+    return [note for note in news if not (is_whole and note.conversation == id)]
 
 
 def _notes_on(engine: Engine, file: Path) -> tuple[str, list[FileNote]]:
@@ -72,7 +75,7 @@ def _notes_on(engine: Engine, file: Path) -> tuple[str, list[FileNote]]:
         if source is None:
             return "", []
         notes = list(_stated(tx, engine.schema, source, file))
-    notes += [note for area in engine.manifests if area.file_notes for note in area.file_notes(engine, source.path)]
+    notes += [note for area in engine.manifests if area.file_notes for note in area.file_notes(engine, file)]
     return source.path, sorted(notes, key=lambda note: note.date, reverse=True)
 
 
@@ -196,10 +199,10 @@ def _block(path: str, notes: Sequence[FileNote], budget: int) -> Context:
 def _chosen(notes: Sequence[FileNote], room: int) -> tuple[list[FileNote], int]:
     """Returns those that fit with their shortest quotations, in their order, and the room that is left.
 
-    The latest that is a warning gets its place first.
+    What was last done to the file gets its place first, so that newer notes cannot crowd it out.
     """
     ids = set()
-    for note in dict.fromkeys([*[note for note in notes if note.is_warning][:1], *notes]):
+    for note in dict.fromkeys([*[note for note in notes if note.conversation][:1], *notes]):
         cost = count_tokens(_citation(note)) + _least(note) + 2
         if cost > room:
             break

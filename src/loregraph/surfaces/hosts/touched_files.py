@@ -8,8 +8,11 @@ from loregraph.model.ids import digest_of
 from loregraph.model.work import WINDOWS
 from loregraph.surfaces.hosts.call import Call
 
+# To ask the areas for these would load their manifests. Tests keep them the same.
 KINDS = ("note", "fact", "decision", "skill", "finding", "governed_claim", "policy")
-"""Those of `file_notes.told_kinds`, which takes the manifests to work out. A test keeps the two the same."""
+"""As `file_notes.told_kinds` gives them."""
+_UNDONE = "//undone/"
+"""What comes before a file's path in the key of an episode whose edits of it were undone."""
 _TOKENS = 300
 _MOST_FILES = 3  # that one call is told of; the others wait until they are touched again
 _SECONDS_FOR_LOCK = 2
@@ -36,7 +39,7 @@ def _news_of(call: Call, file: str) -> str | None:
     """
     from loregraph.store.glance import at_file
 
-    seen = at_file(call.place, file, KINDS, (WINDOWS, call.window))
+    seen = at_file(call.place, file, KINDS, _UNDONE, (WINDOWS, call.window))
     if seen is None:
         return ""
     found, window = seen
