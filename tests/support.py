@@ -239,7 +239,7 @@ def stored_anywhere(word):
     """Whether the files of the test's graph, or its rows in PostgreSQL, hold a word in any case."""
     if not (url := os.environ.get("LOREGRAPH_GRAPH")):
         folder = Path(".git/loregraph" if os.path.isdir(".git/loregraph") else ".loregraph")
-        return any(word.encode() in file.read_bytes().lower() for file in folder.iterdir())
+        return any(word.encode() in file.read_bytes().lower() for file in folder.rglob("*") if file.is_file())
     tables = sql(
         url,
         "SELECT table_name FROM information_schema.columns WHERE (table_schema, column_name) = ('loregraph', 'graph')",

@@ -30,7 +30,7 @@ from loregraph.areas import (
     upkeep,
     world,
 )
-from loregraph.areas.memory import spool
+from loregraph.engine import spool_files
 from loregraph.engine.caller import Caller
 from loregraph.engine.configuration import load_settings
 from loregraph.engine.core import Engine
@@ -145,15 +145,17 @@ def open(
     engine = Engine(place, settings, MANIFESTS, read_only=read_only, create=create)
     engine.given_model = given
     if engine.spool:
-        spool.gather(engine.spool, other_spools(place, settings.home))
+        spool_files.gather(engine.spool, other_spools(place, settings.home))
     if not read_only:
         with suppress(Denied, Unavailable):  # the next process or ingest tries again
             upgrade(engine)
-    if not read_only and not spool.is_empty(engine.spool):
+    if not read_only and spool_files.paths_in(engine.spool, spool_files.TURN):
+        from loregraph.areas.memory.exchanges import record_journal
         from loregraph.areas.memory.recording import drain
 
         with suppress(Denied, Unavailable):  # the turns stay in the spool until the graph can take them
             drain(engine, wait=False)
+            record_journal(engine)
     if not read_only:
         with suppress(Denied, Unavailable):  # the next process tries again
             erase_owed(engine)

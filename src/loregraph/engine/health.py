@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Callable
 
-from loregraph.engine import copies
+from loregraph.engine import copies, journal, spool_files
 from loregraph.engine.core import Engine
 from loregraph.engine.other_graphs import all_notices
 from loregraph.engine.project import local_path, new_file
@@ -62,6 +62,7 @@ def doctor(engine: Engine, repair: bool) -> Diagnosis:
         )
     checks = [Check("graph", "ok", f"{engine.location} is sound"), _file_check(engine, repair)]
     checks += [secrets_check(engine, repair), *_model_checks(engine, repair)]
+    checks += _spool_checks(engine)
     checks += [Check("store", "warning", detail) for detail in engine.store.shortcomings()]
     checks += [Check("other graph", "warning", notice.text) for notice in all_notices(engine, everywhere=True)]
     with engine.store.read() as tx:
@@ -84,6 +85,17 @@ def _file_check(engine: Engine, repair: bool) -> Check:
         return Check("files", "ok", "the graph agrees with the files that it has read")
     named = ", ".join(wrong[:_MOST_NAMED]) + (f" and {len(wrong) - _MOST_NAMED:,} more" if wrong[_MOST_NAMED:] else "")
     return Check("files", "failed", f'the graph is wrong about {named}; run "loregraph doctor --repair"')
+
+
+def _spool_checks(engine: Engine) -> list[Check]:
+    """Opening the graph stores the turns that it can, so any that are left are stuck."""
+    turns, calls = len(spool_files.paths_in(engine.spool, spool_files.TURN)), journal.size(engine.spool)
+    checks = []
+    if turns:
+        checks.append(Check("spool", "warning", f"turns that could not be stored wait in {engine.spool}: {turns:,}"))
+    if calls:
+        checks.append(Check("journal", "ok", f"calls of tools that wait for the next prompt or reply: {calls:,}"))
+    return checks
 
 
 def _unreadable(engine: Engine) -> list[str]:

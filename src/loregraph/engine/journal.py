@@ -1,40 +1,58 @@
-"""Where the hook notes each use of a tool, without opening the graph, until its exchange is recorded."""
+"""Where the hook notes each use of a tool, without opening the graph, until its exchange is recorded.
 
-import json
-import os
-from collections.abc import Iterator
+Each event has a file of its own in the spool, so hooks that run at once need no lock.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from loregraph.model.ids import random_id
+from loregraph.engine import spool_files
+from loregraph.engine.spool_files import WORK
+from loregraph.model.ids import conversation_id
 from loregraph.model.work import Action
-from loregraph.store.layout import make_folder
-from loregraph.system.privacy import private_opener
 
 
-def append(spool: Path, conversation: str, action: Action) -> None:
-    """`conversation` is the id of its node."""
-    make_folder(spool.parent)
-    spool.mkdir(mode=0o700, exist_ok=True)
-    with open(spool / f"{conversation}.work", "ab", buffering=0, opener=private_opener) as file:
-        file.write(json.dumps(action._asdict()).encode() + b"\n")
+def append(spools: Sequence[Path], conversation: str, actions: Sequence[Action]) -> None:
+    """`conversation` is the host's name for it."""
+    spool_files.leave(spools, WORK, [conversation, [action._asdict() for action in actions]])
 
 
-def take(spool: Path | None, conversation: str = "*") -> Iterator[tuple[str, list[Action]]]:
-    """Yields the actions of one conversation or of each. They are removed when the caller comes back for more."""
-    if spool is None:
-        return
-    for path in spool.glob(f"{conversation}.work"):
-        with suppress(FileNotFoundError):  # another process has taken it
-            os.rename(path, path.with_suffix(f".{random_id()}.taken"))
-    for path in sorted(spool.glob(f"{conversation}.*.taken")):
-        try:
-            lines = path.read_bytes().splitlines()
-        except FileNotFoundError:
-            continue
-        actions = []
-        for line in lines:
-            with suppress(ValueError, TypeError):  # its hook was killed
-                actions.append(Action(**json.loads(line)))
-        yield path.name.partition(".")[0], actions
-        path.unlink(missing_ok=True)
+def size(spool: Path | None) -> int:
+    """Returns how many calls wait."""
+    return len(spool_files.paths_in(spool, WORK))
+
+
+def take(spool: Path | None) -> Iterator[tuple[str, list[Action]]]:
+    """Yields each conversation's name and actions. They are removed when the caller comes back for more.
+
+    What is damaged, or came with a copy of the project, is removed unread.
+    """
+    unread = set(spool_files.paths_in(spool, WORK))
+    found: dict[str, dict[Path, list[Action]]] = {}
+    for path, values, ours in spool_files.waiting(spool, WORK):
+        with suppress(ValueError, TypeError):
+            conversation, rows = values
+            if ours:
+                found.setdefault(str(conversation), {})[path] = [Action(**row) for row in rows]
+                unread.discard(path)
+    _remove(unread)
+    spool_files.remove_abandoned(spool)
+    for conversation, files in found.items():
+        yield conversation, [action for actions in files.values() for action in actions]
+        _remove(files)
+
+
+def erase(spool: Path | None, conversations: Collection[str] | None = None) -> None:
+    """Removes what waits of the conversations whose nodes have these ids, or else all."""
+    if conversations is None:
+        _remove([*spool_files.paths_in(spool, WORK), *spool_files.paths_in(spool, ".partial")])
+    elif conversations:
+        files = spool_files.waiting(spool, WORK)
+        _remove([path for path, values, _ in files if values and conversation_id(str(values[0])) in conversations])
+
+
+def _remove(paths: Collection[Path]) -> None:
+    for path in paths:
+        with suppress(OSError):  # another process has taken it, or the folder is read-only
+            path.unlink()

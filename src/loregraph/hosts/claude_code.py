@@ -9,8 +9,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from loregraph.hosts.claude_code_tools import tool_uses
-from loregraph.hosts.events import USUAL_MOMENTS, Event, timeouts, usual_event
+from loregraph.hosts.claude_code_tools import TOOL_EVENTS, blocks, uses_in_event, uses_in_row
+from loregraph.hosts.events import USUAL_MOMENTS, Event, timeouts, tool_event, usual_event
 from loregraph.hosts.host import Host
 from loregraph.hosts.settings import (
     NAME,
@@ -29,7 +29,7 @@ from loregraph.hosts.settings import (
 from loregraph.hosts.transcript import HOST, SUBAGENT, Cancelled, Transcript, UnknownRow
 from loregraph.hosts.wrappers import without_wrappers
 from loregraph.language.content import words
-from loregraph.language.json_rows import Row, as_list, as_object, objects, row_in
+from loregraph.language.json_rows import Row, as_object, row_in
 from loregraph.model.work import ToolUse
 
 _TAIL = 500_000  # bytes of a transcript in which an agent's order is looked for
@@ -97,11 +97,6 @@ def _summary(text: str) -> str:
     return text.strip()
 
 
-def _blocks(row: Row, kind: str) -> list[Row]:
-    content = as_list(as_object(row.get("message")).get("content"))
-    return [block for block in objects(content) if block.get("type") == kind]
-
-
 def _ends_a_turn(row: Row) -> bool:
     is_last_reply = as_object(row.get("message")).get("stop_reason") == "end_turn"
     return is_last_reply or row.get("subtype") in ("turn_duration", "stop_hook_summary")
@@ -130,11 +125,6 @@ class _Exchange:
 
 
 class _Session(Transcript):
-    def __init__(self, first: list[Row]) -> None:
-        super().__init__(first)
-        self._calls: dict[str, Row] = {}
-        """Those that wait for their results, by id."""
-
     @staticmethod
     def recognises(row: Row) -> bool:
         return "sessionId" in row and "type" in row
@@ -153,6 +143,7 @@ class _Session(Transcript):
             "time": row.get("timestamp"),
             "conversation": row.get("sessionId"),
             "git_branch": row.get("gitBranch"),
+            "answer": "answers" in as_object(row.get("toolUseResult")),
         }
         found = [
             {"id": f"{row['uuid']}:{number}" if number else row["uuid"], "role": role, "content": text, **common}
@@ -172,7 +163,7 @@ class _Session(Transcript):
 
     def _after_reply(self, row: Row, *, has_words: bool) -> Iterator[Cancelled]:
         exchange = self._exchange
-        exchange.mcp_calls += [str(c.get("id")) for c in _blocks(row, "tool_use") if "mcp__" in str(c.get("name"))]
+        exchange.mcp_calls += [str(c.get("id")) for c in blocks(row, "tool_use") if "mcp__" in str(c.get("name"))]
         # On a resume, the host itself closes a prompt that had no reply.
         is_real = has_words or row.get("isApiErrorMessage") or row["message"].get("model") != "<synthetic>"
         if exchange.waiting and (exchange.reported if is_real else exchange.can_vanish):
@@ -191,14 +182,7 @@ class _Session(Transcript):
             self._exchange = _Exchange([], waiting, parent, "promptId" in row)
 
     def tool_uses(self, row: Row) -> Iterator[ToolUse]:
-        self._calls |= {str(call.get("id")): call for call in _blocks(row, "tool_use")}
-        for result in _blocks(row, "tool_result"):
-            id = str(result.get("tool_use_id"))
-            if call := self._calls.pop(id, None):
-                output, failed = words(result.get("content")), bool(result.get("is_error"))
-                for use in tool_uses(call.get("name"), as_object(call.get("input")), output, failed):
-                    time, folder, branch = (words(row.get(name)) for name in ("timestamp", "cwd", "gitBranch"))
-                    yield use._replace(id=id, time=time, folder=folder, branch=branch)
+        return uses_in_row(row, self.kept, self.location)
 
     def finish(self) -> Iterator[Cancelled]:
         if self._exchange.waiting and self._exchange.can_vanish:
@@ -228,7 +212,7 @@ class _Session(Transcript):
 
     def _said_in_results(self, row: Row) -> Iterator[tuple[str, str]]:
         """Yields an agent's result, the answers to questions, and the reason why the person refused a tool."""
-        results = _blocks(row, "tool_result")
+        results = blocks(row, "tool_result")
         if (
             any(str(result.get("tool_use_id")) in self._exchange.mcp_calls for result in results)
             and "toolDenialKind" not in row
@@ -274,10 +258,10 @@ def _order_for(agent: object, transcript: object) -> str:
         outcome = as_object(row.get("toolUseResult"))
         if agent and outcome.get("agentId") == agent:
             return str(outcome.get("prompt") or "")
-        for call in _blocks(row, "tool_use"):
+        for call in blocks(row, "tool_use"):
             if call.get("name") in ("Agent", "Task"):
                 orders[str(call.get("id"))] = as_object(call.get("input")).get("prompt")
-        for result in _blocks(row, "tool_result"):
+        for result in blocks(row, "tool_result"):
             orders.pop(str(result.get("tool_use_id")), None)
     return words(list(orders.values()))
 
@@ -287,16 +271,6 @@ def _tail_rows(transcript: str) -> Iterator[Row]:
         with suppress(OSError), open(transcript, "rb") as file:
             file.seek(max(0, os.path.getsize(transcript) - _TAIL))
             yield from map(row_in, file)
-
-
-def _tool_event(fields: Row) -> Event | None:
-    response, failed = as_object(fields.get("tool_response")), fields["hook_event_name"] == "PostToolUseFailure"
-    output = words([fields.get("error"), response.get("stdout"), response.get("stderr")])
-    uses = tuple(
-        use._replace(id=words(fields.get("tool_use_id")), folder=words(fields.get("cwd")))
-        for use in tool_uses(fields.get("tool_name"), as_object(fields.get("tool_input")), output, failed)
-    )
-    return usual_event(fields, "tool", None, fields.get("prompt_id"))._replace(uses=uses) if uses else None
 
 
 def _hook(wiring: Wiring) -> Row:
@@ -356,7 +330,7 @@ class ClaudeCode(Host):
         return Path(os.path.expanduser(os.environ.get(self.folder_variable) or "~"), ".claude.json")
 
     def parts(self) -> list[Part]:
-        hooks = hooks_at(timeouts(USUAL_MOMENTS), _hook)
+        hooks = hooks_at(timeouts(USUAL_MOMENTS), _hook, TOOL_EVENTS)
         ours = in_json(hooks, _allow_reading)
         return [
             Part(
@@ -375,9 +349,9 @@ class ClaudeCode(Host):
         return {self._state: in_json(partial(_server_for_every_worktree, project, main))}
 
     def event(self, fields: Row) -> Event | None:
-        if fields.get("hook_event_name") in ("PostToolUse", "PostToolUseFailure"):
-            return _tool_event(fields)
         moment = USUAL_MOMENTS.get(str(fields.get("hook_event_name")))
+        if moment == "tool":
+            return tool_event(fields, uses_in_event(fields))
         # An agent without a type is one of the host's chores, such as a compaction. A prompt to an agent is an order.
         if moment is None or (moment.startswith("agent") and fields.get("agent_type") == ""):
             return None

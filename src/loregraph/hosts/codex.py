@@ -10,7 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from loregraph.hosts.events import USUAL_MOMENTS, Event, timeouts, usual_event
+from loregraph.hosts.codex_tools import TOOL_EVENTS, Calls, uses_in_event
+from loregraph.hosts.events import USUAL_MOMENTS, Event, timeouts, tool_event, usual_event
 from loregraph.hosts.host import Host
 from loregraph.hosts.settings import (
     NAME,
@@ -28,8 +29,9 @@ from loregraph.language.content import words
 from loregraph.language.json_rows import Row, as_list, as_object, row_in
 from loregraph.model.errors import Unavailable
 from loregraph.model.ids import digest_of
+from loregraph.model.work import ToolUse
 
-_MOMENTS = {name: moment for name, moment in USUAL_MOMENTS.items() if name != "PostCompact"}
+_MOMENTS = {name: moment for name, moment in USUAL_MOMENTS.items() if name not in ("PostCompact", "PostToolUseFailure")}
 _MOST_ROLLED_BACK = 50  # prompts, whose ids are stored with each reading
 _GRACE = "mcp_optional_startup_grace_ms"
 _GRACE_LINE = f"{_GRACE} = 10000 # for {NAME}"
@@ -117,6 +119,7 @@ class _Rollout(Transcript):
         self.conversation = str(self._session.get("id") or "")
         self._is_old = _is_old_header(first[0])
         self._count = 0
+        self._calls = Calls(self._session, self.kept)
         self._question: object = None
         """The id of the call in which the agent last asked the person."""
         self._ancestors: list[str] = []
@@ -158,12 +161,17 @@ class _Rollout(Transcript):
             # A turn can be steered for hours. Escape cancels only the prompts that came last, with no reply between.
             earlier = self.state["prompts"] if self.state.get("unanswered") else []
             self.state |= {"prompts": [*earlier, id], "unanswered": True}
-            yield {**message, "id": id}
+            yield {**message, "id": id, "answer": bool(is_answer)}
         elif text:
             self.state["unanswered"] = False
             yield message
         else:
             yield from self._cancellations(payload)
+
+    def tool_uses(self, row: Row) -> list[ToolUse]:
+        if self._copied_from or _is_of_an_agent(self._session):
+            return []
+        return self._calls.ended_by(row, _event(row))
 
     def _cancellations(self, payload: Row) -> Iterator[Cancelled]:
         if payload.get("type") in ("task_started", "task_complete", "turn_aborted"):
@@ -302,7 +310,7 @@ class Codex(Host):
     needs_user_settings = True
 
     def parts(self) -> list[Part]:
-        hooks = in_json(hooks_at(timeouts(_MOMENTS), _hook))
+        hooks = in_json(hooks_at(timeouts(_MOMENTS), _hook, TOOL_EVENTS))
         return [
             Part(".codex/hooks.json", self.folder / "hooks.json", hooks, has_hooks=True, in_main_worktree=True),
             Part(".codex/config.toml", self.folder / "config.toml", _with_server),
@@ -312,10 +320,13 @@ class Codex(Host):
         moment, transcript = _MOMENTS.get(str(fields.get("hook_event_name"))), fields.get("transcript_path")
         if moment is None:
             return None
-        if moment not in ("agent start", "agent result"):
+        is_for_an_agent = moment in ("agent start", "agent result") or (moment == "tool" and fields.get("agent_id"))
+        if not is_for_an_agent:
             head = _head(Path(transcript)) if isinstance(transcript, str) and os.path.isfile(transcript) else {}
             if fields.get("agent_id") or _is_of_an_agent(head):
                 return None
+        if moment == "tool":
+            return tool_event(fields, uses_in_event(fields))
         text = fields.get("prompt" if moment == "prompt" else "last_assistant_message")
         if isinstance(text, str):
             text = _as_typed(text) if moment == "prompt" else _as_shown(text)

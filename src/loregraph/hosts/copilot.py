@@ -1,15 +1,19 @@
 """GitHub Copilot CLI."""
 
 import json
+import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from loregraph.hosts.events import Event, Moment
+from loregraph.hosts import tools
+from loregraph.hosts.events import Event, Moment, tool_event
 from loregraph.hosts.host import Host
 from loregraph.hosts.settings import NAME, Part, Settings, Wiring, hook_command, in_json, server_in
+from loregraph.hosts.tools import text_in
 from loregraph.hosts.transcript import Cancelled, Transcript
 from loregraph.language.json_rows import Row, as_object, last_rows, objects, row_in
+from loregraph.model.work import ToolUse
 
 _SECONDS = 10
 _TRANSCRIPT = "events.jsonl"
@@ -18,9 +22,13 @@ _ROLES = {"user.message": "user", "assistant.message": "assistant"}
 _MOMENTS: Mapping[str, Moment] = {
     "SessionStart": "start",
     "UserPromptSubmit": "prompt",
+    "PostToolUse": "tool",
     "Stop": "reply",
     "SessionEnd": "end",
 }
+_TOOLS = {"Bash": "bash", "Read": "view", "Edit": "edit", "Write": "create"}
+"""Its hooks call them by Claude Code's names."""
+_EXIT_CODE = r"<(?:shellId: \S+ completed|exited) with exit code (-?\d{1,10})>"
 
 
 class _Events(Transcript):
@@ -41,6 +49,48 @@ class _Events(Transcript):
             if message["role"] == "user":
                 self.state["prompt"] = str(message["id"])
             yield {**message, "git_branch": self._branch}
+
+    def tool_uses(self, row: Row) -> list[ToolUse]:
+        data = as_object(row.get("data"))
+        id = text_in(data, "toolCallId")
+        if row.get("type") in ("session.start", "session.context_changed"):
+            self.kept["context"] = row
+        elif row.get("type") == "tool.execution_start":
+            self.kept[id] = row
+        elif row.get("type") == "tool.execution_complete" and id in self.kept:
+            context = as_object(self.kept.get("context", {}).get("data"))
+            context = as_object(context.get("context")) or context
+            uses = _uses_in_rows(as_object(self.kept.pop(id).get("data")), data, text_in(context, "cwd"))
+            return tools.stamped(uses, id, row.get("timestamp"), context.get("branch"))
+        return []
+
+
+def _uses_in_rows(start: Row, end: Row, folder: str) -> list[ToolUse]:
+    name, failed = text_in(start, "toolName"), not end.get("success")
+    if start.get("mcpServerName"):
+        return tools.server_uses(name, text_in(as_object(end.get("error")), "message"), failed)
+    output = text_in(as_object(end.get("result")), "content")
+    return [] if failed else _uses(name, start.get("arguments"), folder, output)
+
+
+def _uses(name: str, arguments: object, folder: str, output: str) -> list[ToolUse]:
+    """A command that has not ended has no exit code."""
+    fields = as_object(arguments)
+    if name in ("bash", "powershell") and (end := re.search(_EXIT_CODE, output)):
+        return tools.command_uses(text_in(fields, "command"), folder, output[: end.start()], int(end[1]))
+    patch = arguments if isinstance(arguments, str) else text_in(fields, "input", "patch")
+    if name in ("apply_patch", "edit") and patch:
+        return tools.patch_uses(patch, folder)
+    if name in ("view", "edit", "create"):
+        return tools.file_uses("read" if name == "view" else "edit", fields, folder)
+    return []
+
+
+def _tool_event(fields: Row) -> Event | None:
+    name = text_in(fields, "tool_name")
+    output = text_in(as_object(fields.get("tool_result")), "text_result_for_llm")
+    uses = _uses(_TOOLS.get(name, name), fields.get("tool_input"), text_in(fields, "cwd"), output)
+    return tool_event(fields, uses, is_stored_later=True)
 
 
 def _messages(row: Row) -> Iterator[Row]:
@@ -64,7 +114,8 @@ def _hooks(_: str, wiring: Wiring | None) -> str:
     if wiring is None:
         return ""
     hook = {"type": "command", "command": hook_command(wiring, "copilot"), "timeoutSec": _SECONDS}
-    return json.dumps({"version": 1, "hooks": {event: [hook] for event in _MOMENTS}}, indent=2) + "\n"
+    hooks = {event: [hook] for event in _MOMENTS} | {"PostToolUse": [{**hook, "matcher": "|".join(_TOOLS)}]}
+    return json.dumps({"version": 1, "hooks": hooks}, indent=2) + "\n"
 
 
 class Copilot(Host):
@@ -91,6 +142,8 @@ class Copilot(Host):
 
     def event(self, fields: Row) -> Event | None:
         moment, conversation = _MOMENTS.get(str(fields.get("hook_event_name"))), fields.get("session_id")
+        if moment == "tool":
+            return _tool_event(fields)
         if fields.get("agent_id"):
             is_an_order = moment == "prompt"
             return (

@@ -1,6 +1,6 @@
 """What a host tells its hook, in the same terms for every host."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from loregraph.language.json_rows import Row
@@ -22,6 +22,8 @@ Moment = Literal[
 USUAL_MOMENTS: Mapping[str, Moment] = {
     "SessionStart": "start",
     "UserPromptSubmit": "prompt",
+    "PostToolUse": "tool",
+    "PostToolUseFailure": "tool",
     "Stop": "reply",
     "SubagentStart": "agent start",
     "SubagentStop": "agent result",
@@ -58,7 +60,10 @@ class Event(NamedTuple):
     is_transcribed: bool = False
     """Whether the transcript is sure to get this prompt, unless the person cancels it while the hook runs."""
     is_stored_later: bool = False
-    """Whether a prompt waits for its reply, because only then does the host say what the person typed."""
+    """Whether a prompt waits for its reply, because only then does the host say what the person typed.
+
+    The uses of tools then wait too, and are taken from the transcript.
+    """
     prompt: object = None
     """Such a prompt, in the event of its reply."""
 
@@ -81,6 +86,12 @@ def usual_event(fields: Row, moment: Moment, text: object, exchange: object) -> 
         resumed=source in ("resume", "fork"),
         agent=fields.get("agent_id"),
     )
+
+
+def tool_event(fields: Row, uses: Sequence[ToolUse], *, is_stored_later: bool = False) -> Event | None:
+    """Returns None for a call that is not worth keeping."""
+    event = usual_event(fields, "tool", None, None)
+    return event._replace(uses=tuple(uses), is_stored_later=is_stored_later) if uses else None
 
 
 def timeouts(moments: Mapping[str, Moment]) -> dict[str, int]:

@@ -5,9 +5,11 @@ import os
 import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
-from loregraph.hosts.events import Event, Moment, timeouts
+from loregraph.hosts import tools
+from loregraph.hosts.events import Event, Moment, timeouts, tool_event
 from loregraph.hosts.host import Host
 from loregraph.hosts.settings import (
     NAME,
@@ -20,14 +22,22 @@ from loregraph.hosts.settings import (
     in_json,
     server_in,
 )
+from loregraph.hosts.tools import text_in
 from loregraph.hosts.transcript import HOST, SUBAGENT, Cancelled, Transcript, UnknownRow
 from loregraph.language.content import words
-from loregraph.language.json_rows import Row, last_rows, objects, row_in
+from loregraph.language.json_rows import Row, as_object, last_rows, objects, row_in
 from loregraph.model.errors import InvalidInput
+from loregraph.model.work import ToolUse
 
 # SessionStart is not used. Gemini CLI puts its context before the prompt, and drops both on a resume.
 # Nor is PreCompress, which fires before every request.
-_MOMENTS: Mapping[str, Moment] = {"BeforeAgent": "prompt", "AfterAgent": "reply", "SessionEnd": "end"}
+_MOMENTS: Mapping[str, Moment] = {
+    "BeforeAgent": "prompt",
+    "AfterTool": "tool",
+    "AfterAgent": "reply",
+    "SessionEnd": "end",
+}
+_TOOL_EVENTS = {"AfterTool": "^(run_shell_command|read_file|replace|write_file)$"}
 _SUMMARY = "<state_snapshot>"
 _HOSTS_OWN_PROMPTS = (
     "<session_context>",
@@ -78,6 +88,8 @@ class _Session(Transcript):
         self._is_an_agents = head.get("kind") == "subagent"
         self._held: list[Row] = []
         self._seen: set[tuple[str, str]] = set()
+        self._ended: set[str] = set()
+        """The ids of the calls that have been given."""
 
     @staticmethod
     def recognises(row: Row) -> bool:
@@ -89,7 +101,7 @@ class _Session(Transcript):
             return
         if row.get("type") in ("user", "gemini"):
             self._held.append(row)
-            if "model" in row or (row["type"] == "gemini" and not isinstance(row.get("content"), list)):
+            if _is_from_the_model(row):
                 yield from self.finish()
         elif "$rewindTo" in row:
             self._held.clear()
@@ -105,6 +117,22 @@ class _Session(Transcript):
                 yield Cancelled((self.state["prompt"],))
         elif row.get("content") and row.get("type") not in ("info", "warning", "error"):
             raise UnknownRow
+
+    def tool_uses(self, row: Row) -> Iterator[ToolUse]:
+        for call in objects(row.get("toolCalls")) if _is_from_the_model(row) and not self._is_an_agents else ():
+            if call.get("status") in ("success", "error") and str(call.get("id")) not in self._ended:
+                self._ended.add(str(call.get("id")))
+                result = as_object(next(iter(objects(call.get("result"))), {}).get("functionResponse"))
+                output, failed = (
+                    text_in(as_object(result.get("response")), "output", "error"),
+                    call["status"] == "error",
+                )
+                uses = _uses(str(call.get("name")), as_object(call.get("args")), self._folder, output, failed)
+                yield from tools.stamped(uses, call.get("id"), call.get("timestamp") or row.get("timestamp"))
+
+    @cached_property
+    def _folder(self) -> str:
+        return str(_start_of(Path(self.location).parent.parent) or "")
 
     def _drop_copies(self, change: Row) -> None:
         if any(row["type"] == "gemini" for row in self._held):
@@ -123,7 +151,50 @@ class _Session(Transcript):
                 self.state["prompt"] = str(id)
             if text and (str(id), text) not in self._seen:  # a reply is written again as each of its calls ends
                 self._seen.add((str(id), text))
-                yield {"id": id, "role": role, "content": text, "time": row.get("timestamp")}
+                yield {
+                    "id": id,
+                    "role": role,
+                    "content": text,
+                    "time": row.get("timestamp"),
+                    "answer": row["type"] != "user",
+                }
+
+
+def _is_from_the_model(row: Row) -> bool:
+    """False for a copy."""
+    return "model" in row or (row.get("type") == "gemini" and not isinstance(row.get("content"), list))
+
+
+def _start_of(own: Path) -> Path | None:
+    """Returns the folder for which Gemini CLI keeps this one of its own."""
+    with suppress(OSError):
+        return Path(os.fsdecode((own / ".project_root").read_bytes().strip()))
+    return None
+
+
+def _uses(name: str, arguments: Row, folder: str, output: str, failed: bool) -> list[ToolUse]:
+    """A command that ran has not `failed` here, whatever its exit code."""
+    output = output.partition("<hook_context>")[0]
+    if name.startswith("mcp_"):
+        return tools.server_uses(name, output, failed)
+    if failed:
+        return []
+    if name in ("read_file", "replace", "write_file"):
+        return tools.file_uses("read" if name == "read_file" else "edit", arguments, folder)
+    start = re.search(r"(?m)^(?:Output|Stdout): (?:\(empty\))?", output)
+    if name != "run_shell_command" or not start or arguments.get("is_background"):  # as when it was cancelled
+        return []
+    end = re.search(r"\n(?:Error: \(none\)\n)?(?:Exit Code: (-?\d{1,10})|Process Group PGID: \d+)(?:\n|$)", output)
+    folder = os.path.normpath(os.path.join(folder, text_in(arguments, "dir_path", "directory")))
+    printed, exit_code = output[start.end() : end.start() if end else None], int(end[1] or 0) if end else 0
+    return tools.command_uses(text_in(arguments, "command"), folder, printed, exit_code)
+
+
+def _tool_event(fields: Row) -> Event | None:
+    response, transcript = as_object(fields.get("tool_response")), text_in(fields, "transcript_path")
+    name, arguments, folder = text_in(fields, "tool_name"), as_object(fields.get("tool_input")), text_in(fields, "cwd")
+    uses = _uses(name, arguments, folder, _text(response.get("llmContent")), bool(response.get("error")))
+    return tool_event(fields, uses, is_stored_later=os.path.isfile(transcript))
 
 
 def _is_summary(row: Row) -> bool:
@@ -215,7 +286,7 @@ class Gemini(Host):
         milliseconds = {event: 1000 * seconds for event, seconds in timeouts(_MOMENTS).items()}
         files = ".gemini/settings.json", self.folder / "settings.json"
         return [
-            Part(*files, in_json(hooks_at(milliseconds, _hook), comments=True), has_hooks=True),
+            Part(*files, in_json(hooks_at(milliseconds, _hook, _TOOL_EVENTS), comments=True), has_hooks=True),
             Part(*files, in_json(server_in("mcpServers"), comments=True), is_usual=False),
             Part(None, self.folder / "policies" / f"{NAME}.toml", _policy),
         ]
@@ -224,6 +295,8 @@ class Gemini(Host):
         moment = _MOMENTS.get(str(fields.get("hook_event_name")))
         if moment is None:
             return None
+        if moment == "tool":
+            return _tool_event(fields)
         event = Event(moment, fields.get("session_id"), fields.get("transcript_path"), exchange=fields.get("timestamp"))
         if moment == "end":
             return event
@@ -262,9 +335,6 @@ class Gemini(Host):
         """It has one for each folder in which it was started. Older releases named it by a hash, and left no marker."""
         hashes = {hashlib.sha256(os.fsencode(folder)).hexdigest() for folder in folders}
         for own in sorted(self.folder.glob("tmp/*")):
-            try:
-                start = Path(os.fsdecode((own / ".project_root").read_bytes().strip()))
-            except OSError:
-                start = None
+            start = _start_of(own)
             if own.name in hashes or (start and any(map(start.is_relative_to, folders))):
                 yield own

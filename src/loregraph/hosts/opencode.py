@@ -6,19 +6,22 @@ A message is `{"info": ..., "parts": [...]}`, whether it comes from the plugin, 
 import json
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from loregraph.hosts import tools
 from loregraph.hosts.events import Event, Moment
 from loregraph.hosts.host import Host
 from loregraph.hosts.settings import NAME, READING_TOOLS, Part, Wiring, hook_arguments, server_arguments
+from loregraph.hosts.tools import exit_code_in, text_in
 from loregraph.hosts.transcript import HOST, SUBAGENT, Cancelled, Transcript, UnknownRow
 from loregraph.language.decoding import decode, without_comments
 from loregraph.language.json_rows import Row, as_list, as_object, row_in
 from loregraph.model.errors import InvalidInput
+from loregraph.model.work import ToolUse
 
 _PLUGIN = "plugins/loregraph.js"
 _FIRST_WORDS = "// Loregraph's plugin for OpenCode."
@@ -35,12 +38,14 @@ _MOMENT_OF_ROLE: dict[str, Moment] = {
     HOST: "after compaction",
 }
 
-# The output of other tools is most of the database, and is never speech.
-_MESSAGES = """
+_TOOLS = ("bash", "read", "edit", "multiedit", "write", "apply_patch", "patch")
+
+# The output of other tools is much of the database, and is of no use.
+_MESSAGES = f"""
     SELECT message.id, CAST(message.data AS BLOB) AS info, CAST(part.data AS BLOB) AS part
     FROM message LEFT JOIN part ON part.message_id = message.id AND CASE WHEN json_valid(part.data)
         THEN json_extract(part.data, '$.type') IN ('text', 'compaction', 'subtask')
-            OR json_extract(part.data, '$.tool') IN ('task', 'question')
+            OR json_extract(part.data, '$.tool') IN {("task", "question", *_TOOLS)}
         ELSE 1 END
     WHERE message.session_id = ?
     ORDER BY message.time_created, message.id, part.id
@@ -62,6 +67,7 @@ def _plugin(text: str, wiring: Wiring | None) -> str:
         "hook": [wiring.program[0], *hook_arguments(wiring, OpenCode.name)],
         "server": [wiring.program[0], *server_arguments(as_object(present).get("server", [])[1:], wiring)],
         "reading": READING_TOOLS,
+        "watched": _TOOLS,
     }
     template = Path(__file__).with_name("opencode_plugin.js").read_text(encoding="utf-8")
     return template.replace(_COMMANDS + "{}", _COMMANDS + json.dumps(commands), 1)
@@ -130,13 +136,35 @@ def _said(message: Row) -> Iterator[tuple[str, str, str]]:
             yield "user", "\n".join(answers).strip(), f"answer-{part.get('callID')}"
 
 
+def _uses(message: Row, folder: str) -> Iterator[ToolUse]:
+    for part in _parts(message):
+        state = as_object(part.get("state"))
+        if part.get("tool") in _TOOLS and state.get("status") == "completed":
+            uses = _uses_of(part["tool"], state, folder)
+            yield from tools.stamped(uses, part.get("callID"), as_object(state.get("time")).get("end"))
+
+
+def _uses_of(tool: str, state: Row, folder: str) -> list[ToolUse]:
+    arguments, metadata = as_object(state.get("input")), as_object(state.get("metadata"))
+    if tool in ("apply_patch", "patch"):
+        return tools.patch_uses(text_in(arguments, "patchText"), folder)
+    if tool != "bash":
+        return tools.file_uses("read" if tool == "read" else "edit", arguments, folder)
+    exit_code = exit_code_in(metadata, "exit")
+    if exit_code is None:  # it was aborted
+        return []
+    output = text_in(metadata, "output") if "output" in metadata else text_in(state, "output")  # which has our answer
+    folder = os.path.normpath(os.path.join(folder, text_in(arguments, "workdir")))
+    return tools.command_uses(text_in(arguments, "command"), folder, output, exit_code)
+
+
 class _Session(Transcript):
     """Its first row has the session's own `info`. The others are messages."""
 
     def __init__(self, first: list[Row]) -> None:
         super().__init__(first)
         session = next(row["info"] for row in first if self.recognises(row))
-        self.conversation = session["id"]
+        self.conversation, self._folder = session["id"], text_in(session, "directory")
         self._is_child = bool(session.get("parentID"))  # its prompts are an agent's orders
         self._last_prompt = self._replayed = ""
         self._prompts: dict[str, str] = {}
@@ -165,10 +193,13 @@ class _Session(Transcript):
                     continue
                 self._prompts[str(info.get("id"))] = f"{created}-{key}"
             # A fork gives the messages that it copies new ids, and keeps their times.
-            yield {"id": f"{created}-{key}", "role": role, "content": text, "time": created}
+            yield {"id": f"{created}-{key}", "role": role, "content": text, "time": created, "answer": key != "prompt"}
         prompt = self._prompts.get(str(info.get("parentID")))
         if prompt and as_object(info.get("error")).get("name") == "MessageAbortedError":
             yield Cancelled((prompt,))
+
+    def tool_uses(self, row: Row) -> Iterable[ToolUse]:
+        return () if self._is_child or self.recognises(row) else _uses(row, self._folder)
 
 
 def _parsed(data: bytes) -> Any:
@@ -242,6 +273,8 @@ class OpenCode(Host):
 
     def event(self, fields: Row) -> Event | None:
         name, session, parent = str(fields.get("hook_event_name")), fields.get("session_id"), fields.get("parent_id")
+        if name == "tool.execute.after" and (uses := tuple(_uses(fields, text_in(fields, "cwd")))):
+            return Event("tool", parent or session, uses=uses)
         if parent:
             return Event("agent start", parent, text=_prompt(fields)) if name == "chat.message" else None
         if name == "message.aborted":

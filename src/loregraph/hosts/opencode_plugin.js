@@ -62,7 +62,7 @@ export const Loregraph = async ({ client, directory }) => {
     queue = queue
       .then(async () => {
         const event = { hook_event_name: name, cwd: directory, session_id: id, parent_id: await parent, ...message }
-        if (event.parent_id && name !== "chat.message") return ""
+        if (event.parent_id && name !== "chat.message" && name !== "tool.execute.after") return ""
         const { systemMessage: notice, hookSpecificOutput: output } = await runHook(event)
         if (notice) client.tui.showToast({ body: { message: notice, variant: "warning" } }).catch(() => {})
         return output?.additionalContext ?? ""
@@ -130,9 +130,10 @@ export const Loregraph = async ({ client, directory }) => {
       if (tool === "question") ask("tool.execute.before", id, { info: { role: "assistant" }, parts })
     },
 
-    async "tool.execute.after"({ tool, sessionID: id }, result) {
-      if (tool !== "task" && tool !== "question") return
-      const parts = [{ type: "tool", tool, state: { status: "completed", ...result } }]
+    async "tool.execute.after"({ tool, sessionID: id, callID, args }, result) {
+      if (!["task", "question", ...COMMANDS.watched].includes(tool)) return
+      const state = { status: "completed", input: args, output: result.output, metadata: result.metadata }
+      const parts = [{ type: "tool", tool, callID, state }]
       const context = await ask("tool.execute.after", id, { info: { role: "assistant" }, parts })
       if (context) result.output += `\n\n${context}`
     },

@@ -183,8 +183,13 @@ def is_our_hook(hook: object) -> bool:
     return re.search(ours, " ".join(map(str, words))) is not None
 
 
-def hooks_at(timeouts: Mapping[str, int], hook_for: Callable[[Wiring], dict[str, Any]]) -> Edit:
-    """Edits hooks in Claude Code's layout, which others have copied. Ours leave the events that are not named."""
+def hooks_at(
+    timeouts: Mapping[str, int], hook_for: Callable[[Wiring], dict[str, Any]], matchers: Mapping[str, str]
+) -> Edit:
+    """Edits hooks in Claude Code's layout, which others have copied. Ours leave the events that are not named.
+
+    `matchers` has, for the events of tools, the pattern of those for which the hook is to run.
+    """
 
     def edit(settings: Settings, wiring: Wiring | None) -> None:
         wanted = {}
@@ -194,7 +199,7 @@ def hooks_at(timeouts: Mapping[str, int], hook_for: Callable[[Wiring], dict[str,
         hooks = settings.get("hooks")
         events = [event for event in hooks if _groups_with_ours(hooks[event])] if isinstance(hooks, dict) else []
         for event in dict.fromkeys([*wanted, *events]):
-            _place_hook(entry(settings, "hooks"), event, wanted.get(event))
+            _place_hook(entry(settings, "hooks"), event, wanted.get(event), matchers.get(event))
         if events and not settings["hooks"]:
             del settings["hooks"]
 
@@ -206,16 +211,17 @@ def _groups_with_ours(groups: object) -> list[Settings]:
     return [group for group in listed if isinstance(group.get("hooks"), list) and any(map(is_our_hook, group["hooks"]))]
 
 
-def _place_hook(hooks: Settings, event: str, wanted: Settings | None) -> None:
+def _place_hook(hooks: Settings, event: str, wanted: Settings | None, matcher: str | None) -> None:
     groups = entry(hooks, event, list)
     holding = _groups_with_ours(groups)
-    if wanted and [hook for group in holding for hook in group["hooks"] if is_our_hook(hook)] == [wanted]:
+    is_matched = not matcher or all(group.get("matcher") == matcher for group in holding)
+    if wanted and is_matched and [hook for one in holding for hook in one["hooks"] if is_our_hook(hook)] == [wanted]:
         return
     for group in holding:
         group["hooks"] = [hook for hook in group["hooks"] if not is_our_hook(hook)]
     groups[:] = [group for group in groups if group not in holding or group["hooks"]]
     if wanted:
-        groups.append({"hooks": [wanted]})
+        groups.append({"matcher": matcher, "hooks": [wanted]} if matcher else {"hooks": [wanted]})
     if not groups:
         del hooks[event]
 

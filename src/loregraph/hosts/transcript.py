@@ -1,6 +1,6 @@
 """How the rows of a host's transcript become messages."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from loregraph.language.json_rows import Row
@@ -33,6 +33,10 @@ class Transcript:
         """The host's id for it, unless that is the file's name."""
         self.state: Row = {}
         """What `finish` left here at the last reading. It is stored as JSON, and must hold nobody's words."""
+        self.kept: dict[str, Row] = {}
+        """Earlier rows that later ones need, such as a call that waits for its result. A later reading has them too."""
+        self.location = ""
+        """The file's path."""
 
     @staticmethod
     def recognises(row: Row) -> bool:
@@ -42,13 +46,14 @@ class Transcript:
         """Yields what was said in a row: role, content, time, and perhaps id, name, conversation and git_branch.
 
         One without an id is known by its time and words. A fork that repeats such messages, from their
-        conversation's start, marks them as `copied`. A reading goes on where the last one ended, with a new reader.
+        conversation's start, marks them as `copied`. The person's `answer` to the agent's question is marked too.
+        A reading goes on where the last one ended, with a new reader.
         """
         raise NotImplementedError
 
-    def tool_uses(self, row: Row) -> Iterator[ToolUse]:
-        """Yields the calls of tools that a row completes. It is called for each row, after `messages`."""
-        yield from ()
+    def tool_uses(self, row: Row) -> Iterable[ToolUse]:
+        """Returns the calls of tools that a row completes. It is called for each row, after `messages`."""
+        return ()
 
     def finish(self) -> Iterator[Row | Cancelled]:
         """Yields what follows from there being no more rows for now, such as messages that were held back."""

@@ -2,40 +2,83 @@
 
 import re
 
+from loregraph.language.command_files import VIEWERS, without_contents
+from loregraph.language.decoding import clean
 from loregraph.language.errors import failure_in
-from loregraph.language.secrets import mask
+from loregraph.language.secrets import is_secret_file, mask, masked
+from loregraph.language.shell import Step, steps_of
 from loregraph.model.ids import digest_of
 from loregraph.model.work import Action, ToolUse
 
-_LONGEST_COMMAND = 400
+_LONGEST_COMMAND, _LONGEST_NAME = 400, 1000
 _MOST_LINES, _MOST_UNCHANGED = 20, 6
-_COMMITTED = re.compile(r"^\[(?:\S+|detached HEAD)(?: \([^)\n]+\))? ([0-9a-f]{7,64})\] ", re.MULTILINE)
+_COMMITTED = r"(?m)^\[(?:\S+|detached HEAD)(?: \([^)\n]+\))? ([0-9a-f]{7,64})\] "
+_LOOKED_AT = 100_000  # characters at each end of a text, so that a hook ends in time
+_PRINTERS = VIEWERS | {"grep", "rg", "awk", "cut", "jq", "yq", "diff", "sort", "strings", "xxd"}
 
 
 def action_from(use: ToolUse) -> Action:
-    action = Action(use.sort, mask(use.subject), use.id, use.time, use.folder, mask(use.branch))
-    if use.sort == "edit":
-        old, new = line_digests(use.old_text), line_digests(use.new_text)
-        removed, added = [line for line in old if line not in new], [line for line in new if line not in old]
-        unchanged = [line for line in old if line in new][:_MOST_UNCHANGED]
-        return action._replace(removed=removed[:_MOST_LINES], added=added[:_MOST_LINES], unchanged=unchanged)
-    if use.sort == "read":
+    id, folder = (clean(text[:_LONGEST_NAME]) for text in (use.id, use.folder))
+    action = Action(use.sort, "", id, use.time, folder, _masked_name(use.branch))
+    return _on_a_file(action, use) if use.sort in ("read", "edit") else _of_a_command(action, use)
+
+
+def _on_a_file(action: Action, use: ToolUse) -> Action:
+    action = action._replace(subject=_masked_name(use.subject))
+    if use.sort == "read" or is_secret_file(action.subject):
         return action
-    error = failure_in(use.output, use.failed, use.subject, use.exit_code)
+    old, new = line_digests(use.old_text), line_digests(use.new_text)
     return action._replace(
-        subject=action.subject[:_LONGEST_COMMAND],
-        failed=error is not None,
-        exit_code=use.exit_code,
-        error=mask(error or ""),
-        commit=_commit_made(use),
+        removed=[line for line in old if line not in new][:_MOST_LINES],
+        added=[line for line in new if line not in old][:_MOST_LINES],
+        unchanged=[line for line in old if line in new][:_MOST_UNCHANGED],
     )
 
 
-def _commit_made(use: ToolUse) -> str:
-    hashes = _COMMITTED.findall(use.output) if re.search(r"commit|revert|cherry-pick", use.subject) else []
-    return hashes[-1] if hashes else ""
+def _of_a_command(action: Action, use: ToolUse) -> Action:
+    output = _ends_of(use.output)
+    error = failure_in(output, use.failed, use.subject, use.exit_code)
+    if error:  # its lines have been cut, and may have lost what shows them to be secret
+        error = failure_in(mask(output), use.failed, use.subject, use.exit_code)
+    hashes = re.findall(_COMMITTED, output) if re.search("commit|revert|cherry-pick", use.subject) else []
+    return action._replace(
+        subject=masked(clean(without_contents(use.subject)), is_configuration=True).text[:_LONGEST_COMMAND],
+        failed=error is not None,
+        exit_code=use.exit_code,
+        error=mask(_without_printed_secrets(use.subject, error)) if error else "",
+        commit=hashes[-1] if hashes else "",
+    )
 
 
 def line_digests(text: str) -> dict[str, None]:
-    """Returns them in order. They are too short to give away a line."""
-    return dict.fromkeys(digest_of(line.strip())[:6] for line in text.splitlines() if line.strip())
+    """Returns them in order. They are of the masked lines, since a digest would confirm a guess at a password."""
+    lines = map(str.strip, masked(_ends_of(text), is_configuration=True).text.splitlines())
+    return dict.fromkeys(digest_of(line)[:6] for line in lines if line)
+
+
+def _masked_name(name: str) -> str:
+    return mask(clean(name[: 2 * _LONGEST_NAME]))[:_LONGEST_NAME]
+
+
+def _ends_of(text: str) -> str:
+    """Returns a long text without its middle. No word is cut, since half a secret would not be recognised."""
+    if len(text) > 2 * _LOOKED_AT:
+        head, tail = text[:_LOOKED_AT], text[-_LOOKED_AT:]
+        head = head.rpartition("\n")[0] or head.rpartition(" ")[0]
+        text = "\n".join([head, tail.partition("\n")[2]])
+    return clean(text)
+
+
+def _without_printed_secrets(command: str, error: str) -> str:
+    """Of a command that prints a variable or a file of secrets, keeps only what its programs complain of."""
+    steps = steps_of(command)
+    if not any(map(_prints_secrets, steps)):
+        return error
+    names = {"sh", "bash", "zsh", *(step.program for step in steps)}
+    return "\n".join(line for line in error.splitlines() if line.partition(": ")[0].rpartition("/")[2] in names)
+
+
+def _prints_secrets(step: Step) -> bool:
+    if step.program == "printenv":
+        return True
+    return step.program in _PRINTERS and any(is_secret_file(word[:_LONGEST_NAME]) for word in step.words[1:])

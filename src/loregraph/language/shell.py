@@ -1,6 +1,7 @@
 """Splits a shell command into the programs that it runs. It never fails, and so only approximates the grammar."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 
@@ -8,13 +9,16 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_LONGEST = 4000  # characters
+_LONGEST, _LONGEST_WITH_DOCUMENTS = 4000, 100_000  # characters
 _TOKEN = (
     r"""(?P<skipped>\\\n|(?<!\S)#.*|(?:(?<!\S)\d|&)?(?:>>?|<+)(?:&[\d-]|[ \t]*(?:"[^"]*"|'[^']*'|[^\s;&|()]*)))"""
     r"""|(?P<operator>&&|\|[|&]?|[;&\n])"""
-    r"""|(?:"(?:\\.|[^"\\])*"?|'[^']*'?|\$\([^)]*\)?|\\.|[^\s;&|()<>"'])+"""
+    r"""|(?:"(?:\\[\s\S]|[^"\\])*"?|'[^']*'?|\$\([^)]*\)?|\\.|[^\s;&|()<>"'])+"""
 )
-_HERE_DOCUMENT = r"""(?s)<<-? ?["']?([A-Za-z_]\w*)["']?([^\n]*)\n.*?(?:(?<=\n)\t*\1\b|$)"""
+_HERE_DOCUMENT = (
+    r"""(?ms)(?<!<)(<<-?[ \t]*+['"\\]?([A-Za-z_][\w-]{0,60}+)[^\n]{0,1000}+)\n"""
+    r""".*?(?:^[ \t]*+\2(?=[ \t\r]*+$|[)"'])|\Z)"""
+)
 _SHELLS = ("sh", "bash", "zsh", "dash")
 _PREFIXES = word_set("! { } do done if then elif else fi while until sudo env time nice nohup exec timeout")
 _NO_WORK = word_set("cd pushd popd echo printf export set unset source . true : sleep exit for clear")
@@ -43,6 +47,8 @@ class Step(NamedTuple):
     """The `NAME=value` words before it."""
     after: str = ""
     """The operator before it, such as `&&` or `|`. A new line is `;`."""
+    output: str = ""
+    """The file that its standard output goes to."""
 
     @property
     def program(self) -> str:
@@ -68,18 +74,36 @@ class Step(NamedTuple):
 
 def steps_of(command: str) -> list[Step]:
     """Returns them in order, also those inside `bash -c "…"`."""
-    text = command[:_LONGEST]
-    if "<<" in text:
-        text = re.sub(_HERE_DOCUMENT, r"\2", text)
-    steps, words, after = list[Step](), list[str](), ""
-    for token in re.finditer(_TOKEN, f"{text}\n"):
+    steps, words, after, output = list[Step](), list[str](), "", ""
+    for token in tokens_of(f"{without_here_documents(command)}\n"):
         if token["operator"]:
             if words:
-                steps += _unwrapped(words, after)
+                steps += _unwrapped(words, after, output)
                 words, after = [], ";" if token[0] == "\n" else token[0].replace("|&", "|")
-        elif not token["skipped"]:
+            output = ""
+        elif token["skipped"]:
+            output = output_of(token[0]) or output
+        else:
             words.append(_unquoted(token[0]))
-    return steps + _unwrapped(words, after)  # which are left if a quotation is not closed
+    return steps + _unwrapped(words, after, output)  # which are left if a quotation is not closed
+
+
+def without_here_documents(command: str) -> str:
+    """Returns the start of the command. Of a here-document, only the `<<EOF` is left."""
+    if "<<" in command:
+        command = re.sub(_HERE_DOCUMENT, r"\1", command[:_LONGEST_WITH_DOCUMENTS])
+    return command[:_LONGEST]
+
+
+def tokens_of(text: str) -> Iterator[re.Match[str]]:
+    """Each is a word, an `operator`, or `skipped`: a redirection, a comment or an escaped end of a line."""
+    return re.finditer(_TOKEN, text)
+
+
+def output_of(token: str) -> str:
+    """Returns the file to which a token sends standard output, or nothing."""
+    target = token.removeprefix("1").lstrip("> \t") if token.startswith((">", "1>")) else ""
+    return _unquoted(target) if target and target[0] != "&" else ""
 
 
 def _unquoted(word: str) -> str:
@@ -88,14 +112,14 @@ def _unquoted(word: str) -> str:
     return word.replace('"', "").replace("'", "")
 
 
-def _unwrapped(words: list[str], after: str) -> list[Step]:
+def _unwrapped(words: list[str], after: str, output: str) -> list[Step]:
     variables = []
     for at, word in enumerate(words):
         name, equals, _ = word.partition("=")
         if equals and name.isidentifier():
             variables.append(word)
         elif word and word not in _PREFIXES and not (at and word[0] in "-0123456789"):  # as in `timeout -k 5 60`
-            step = Step(tuple(words[at:]), tuple(variables), after)
+            step = Step(tuple(words[at:]), tuple(variables), after, output)
             if step.program in _SHELLS and len(step.words) > 2 and step.words[1] in ("-c", "-lc", "-ec"):
                 inner = steps_of(step.words[2])
                 return [first._replace(after=after) for first in inner[:1]] + inner[1:]

@@ -69,13 +69,25 @@ def current_branch(worktree: Worktree | None) -> str:
     if worktree is None:
         return ""
     with suppress(OSError, ValueError):
-        own = worktree.folder / ".git"
-        own = _path_in(own) if os.path.isfile(own) else own
+        own = _own_directory(worktree)
         for name in ("HEAD", "rebase-merge/head-name", "rebase-apply/head-name"):
             head = (own / name).read_text("utf-8", "replace") if os.path.isfile(own / name) else ""
             if branch := head.partition("refs/heads/")[2].strip():
                 return "" if branch == ".invalid" else branch
     return ""
+
+
+def branch_since(worktree: Worktree | None, time: float) -> str:
+    """Returns the current branch if it was already checked out at that Unix time, and otherwise nothing."""
+    with suppress(OSError, ValueError):
+        if worktree and (_own_directory(worktree) / "HEAD").stat().st_mtime <= time:
+            return current_branch(worktree)
+    return ""
+
+
+def _own_directory(worktree: Worktree) -> Path:
+    own = worktree.folder / ".git"
+    return _path_in(own) if os.path.isfile(own) else own
 
 
 def worktree_around(folder: Path) -> Worktree | None:

@@ -34,6 +34,10 @@ PRESUMED = "presumed ingested"
 """The records of the turns and conversations of format 1 that count as ingested, but may have been imported."""
 CANCELLATIONS = "cancellations"
 """The records of the cancelled prompts, and of whether the profile has unlearned each."""
+LIVE_PROMPTS = "live prompts"
+"""The records of when each conversation's latest prompts came to the hook, and of their turns."""
+CALLS = "placed calls"
+"""The records of the prompt that each call of a tool belongs to. Their keys start with the conversation's id."""
 LANE = "conversation"
 
 MANIFEST = Manifest(
@@ -92,7 +96,7 @@ MANIFEST = Manifest(
             "a transcript",
             lazy(lambda: loregraph.areas.memory.formats.jsonl_files.read),
             (".jsonl", ".ndjson", ".zst"),
-            version=2,
+            version=3,
         ),
         Reader(
             "conversation-export",
@@ -108,7 +112,7 @@ MANIFEST = Manifest(
     upgrade=lazy(lambda: upgrading.upgrade),
     belonging=lazy(lambda: forgetting.belonging),
     on_forget=lazy(lambda: forgetting.forget_traces),
-    after_forget=lazy(lambda: forgetting.unlearn),
+    after_forget=lazy(lambda: forgetting.erase_outside),
     local_records=(
         GRAPH_ID,
         UNLEARNING,

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Mapping
 
-from loregraph.areas.memory import PRESUMED, UNLEARNING, compaction, traits
+from loregraph.areas.memory import CALLS, LIVE_PROMPTS, PRESUMED, UNLEARNING, compaction, traits
+from loregraph.engine import journal
 from loregraph.engine.core import Engine
 from loregraph.engine.manifest import Belonging
 from loregraph.model.nodes import INGESTED, Node
@@ -27,12 +28,17 @@ def belonging(tx: Transaction, nodes: Collection[Node]) -> dict[str, Belonging]:
 
 def forget_traces(engine: Engine, tx: Transaction, nodes: Collection[Node], *, asked: bool) -> None:
     compaction.uncover(engine, tx, [node.id for node in nodes if node.kind == "summary"])
+    for id in (node.id for node in nodes if node.kind == "conversation"):
+        tx.records.delete(CALLS, tx.records.all(CALLS, f"{id} "))
+        tx.records.delete(LIVE_PROMPTS, [id])
     if asked:  # a turn that goes with its file has taught nothing, though its twin in another project may have
         tx.records.put(UNLEARNING, {node.id: node.date.timestamp() for node in nodes if node.kind == "turn"})
         tx.records.delete(PRESUMED, [node.id for node in nodes])
 
 
-def unlearn(engine: Engine, ids: Mapping[str, list[str]]) -> list[str]:
+def erase_outside(engine: Engine, ids: Mapping[str, list[str]]) -> list[str]:
+    """Erases from the journal and the profiles. Returns the places that could not be reached."""
+    journal.erase(engine.spool, ids.get("conversation", []))
     with engine.store.read() as tx:
         times = {id: record.value for id, record in tx.records.get(UNLEARNING, ids.get("turn", [])).items()}
     if not times:

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from loregraph.areas.memory import spool
+from loregraph.areas.memory import LIVE_PROMPTS
 from loregraph.areas.memory.compaction import count_replies
 from loregraph.areas.memory.formats.messages import message_from
 from loregraph.areas.memory.results import Recorded, Trait
 from loregraph.areas.memory.traits import learn
 from loregraph.areas.memory.turns import Message, conversation_node, next_ids, turn_id, turn_node
+from loregraph.engine import spool_files
 from loregraph.engine.branches import own_worktree
 from loregraph.engine.core import Engine
+from loregraph.engine.lookups import stored_value
 from loregraph.engine.write.idempotency import Retry
 from loregraph.engine.write.writer import Draft, Writer
 from loregraph.language.dates import now
@@ -21,6 +23,8 @@ from loregraph.model.ids import conversation_id
 from loregraph.model.nodes import INGESTED, Node, as_ingested
 from loregraph.store.protocol import Transaction
 from loregraph.system.worktrees import current_branch
+
+_MOST_LIVE_PROMPTS = 50  # that may pass before the uses of tools between them are recorded
 
 
 def record(engine: Engine, messages: Sequence[object], conversation: str, key: str | None, learning: bool) -> Recorded:
@@ -39,10 +43,13 @@ def record(engine: Engine, messages: Sequence[object], conversation: str, key: s
 
 def drain(engine: Engine, *, wait: bool) -> None:
     """Stores the turns that hooks left while the graph was busy, in their order."""
-    for path, left in spool.waiting(engine.spool):
+    for path, values, ours in spool_files.waiting(engine.spool, spool_files.TURN):
+        if len(values) != 3:
+            continue
+        conversation, raw, key = values
         with suppress(InvalidInput):  # it was checked when it was left, so it has been damaged since
-            said = [message] if (message := message_from(left.message, 1)) else []
-            _record(engine, left.conversation, said, left.key, learning=left.ours, own=left.ours, wait=wait)
+            said = [message] if (message := message_from(raw, 1)) else []
+            _record(engine, str(conversation), said, str(key), learning=ours, own=ours, wait=wait)
             path.unlink(missing_ok=True)
 
 
@@ -62,6 +69,8 @@ def _record(
         ids = earlier = retry.earlier(tx)
         if ids is None:
             retry.note(tx, ids := _store(writer, tx, whole, drafts, said))
+            if own:
+                _note_prompts(tx, id, ids, said)
         due = count_replies(tx, 0 if earlier else sum(message.role == "assistant" for message in said))
         stored = tx.nodes.get(ids)
     turns = [stored[id] for id in ids if id in stored]
@@ -93,6 +102,13 @@ def _store(writer: Writer, tx: Transaction, whole: Draft, drafts: list[Draft], s
     placed = [_said_too(writer, before[d.node.id], d.node) if d.node.id in before else d for d in placed]
     writer.save(tx, placed, unless_forgotten=True)
     return ids
+
+
+def _note_prompts(tx: Transaction, conversation: str, ids: list[str], said: list[Message]) -> None:
+    new = [[str(message.time), id] for id, message in zip(ids, said, strict=True) if message.role == "user"]
+    if new:
+        prompts = stored_value(tx, LIVE_PROMPTS, conversation, []) + new
+        tx.records.put(LIVE_PROMPTS, {conversation: prompts[-_MOST_LIVE_PROMPTS:]})
 
 
 def _said_too(writer: Writer, ingested: Node, said: Node) -> Draft:

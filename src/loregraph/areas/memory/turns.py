@@ -13,6 +13,8 @@ from loregraph.store.protocol import Transaction
 
 CANCELLED = "cancelled"
 """The prop of a prompt that the person took back or interrupted."""
+ANSWER = "answer"
+"""The prop of the person's answer to the agent's question, which begins no new exchange."""
 _TURN = Node("", "turn")
 
 
@@ -26,6 +28,7 @@ class Message(NamedTuple):
     former_text: str = ""
     """As the rules of format 1 masked it, if that differs. It may hold a secret, and only serves to find its turn."""
     branch: str = ""
+    is_answer: bool = False
 
     def as_formerly(self) -> "Message":
         return self._replace(text=self.former_text or self.text)
@@ -55,6 +58,8 @@ def turn_node(id: str, conversation: str, position: int, message: Message, sourc
         props["message_id"] = message.id
     if message.branch:
         props[BRANCH] = message.branch
+    if message.is_answer:
+        props[ANSWER] = True
     return copy_with(
         _TURN,
         id=id,

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from loregraph.engine import copies
+from loregraph.engine import copies, journal
 from loregraph.engine.change_log import CHANGE_LOG
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest import lookalikes, redacting, settling
@@ -60,6 +60,7 @@ def _place(source: Source) -> str:
 def wipe(engine: Engine) -> Forgotten:
     """Empties the graph in place, so that those who have it open go on with the empty one."""
     with engine.store.write() as tx:
+        journal.erase(engine.spool)
         tx = without_views(tx)
         ids, made = tx.nodes.ids(Filter(lifecycles=None)), copies.made_since(tx, 0)
         tx.nodes.delete(ids)

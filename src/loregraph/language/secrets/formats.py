@@ -74,6 +74,8 @@ _COMMANDS = (
     ("keytool |jarsigner ", "-storepass "),
     ("keytool |jarsigner ", "-keypass "),
     ("openssl ", "-pass(?:in|out)? pass:"),
+    ("aws configure set |npm config set |yarn config set ", r"\S{0,200}(?i:secret\w*|token|password|_auth) "),
+    ("create secret ", r"--from-literal[ =][\w.-]{1,100}="),
     ("doctl ", "-t "),
     ("net use ", r"/user:\S{1,100} (?!/)"),
     ("lftp ", f"-u ?{_USER},"),

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 
-from loregraph.areas.memory import spool
 from loregraph.engine.other_graphs import untold_notices
 from loregraph.engine.worktrees.registry import caution
 from loregraph.engine.write.entries import safe_body
@@ -23,8 +22,10 @@ from loregraph.surfaces.hosts.recording import (
     catch_up,
     catch_up_soon,
     find_cancelled,
+    has_spooled,
     record,
     record_work,
+    record_work_soon,
     start_upkeep,
     store_text,
 )
@@ -48,6 +49,8 @@ def _prompt(call: Call) -> str:
             call.unanswered.add(transcript, recorded.turns if recorded and call.event.is_transcribed else [])
         graph = recorded.graph if recorded else opened.enter_context(call.open(timeout=0.1))
         find_cancelled(call, graph, earlier)
+        if recorded or call.event.is_stored_later:  # or else the graph is busy
+            record_work_soon(call, graph)
         found = _fitting(call, graph, partial(graph.memory.recall, prompt, call.conversation), _RECALL_TOKENS)
     return "\n".join(filter(None, [brief, found]))
 
@@ -80,9 +83,13 @@ def _cancel(call: Call) -> None:
 def _reply(call: Call) -> None:
     store_text(call, "user", call.event.prompt)
     call.unanswered.note_reply()
-    compact = store_text(call, "assistant", call.event.text)
-    record_work(call)
-    catch_up_soon(call, compact=compact)
+    text = call.event.text
+    with ExitStack() as opened:
+        recorded = record(call, opened, "assistant", text.strip()) if isinstance(text, str) else None
+        if recorded or call.transcript or has_spooled(call):
+            graph = recorded.graph if recorded else opened.enter_context(call.open())
+            catch_up_soon(call, graph, compact=bool(recorded and recorded.compaction_due))
+            record_work_soon(call, graph, call.conversation)
 
 
 def _agent_start(call: Call) -> str:
@@ -115,13 +122,14 @@ def _start(call: Call) -> str:
     compacted = call.event.compacted
     with call.open() as graph:
         find_cancelled(call, graph, call.unanswered)
+        record_work_soon(call, graph)
         brief = partial(graph.memory.brief, call.conversation, compacted=compacted)
         if call.event.resumed:
             lacks_profile = call.transcript is not None and not _holds(call.transcript, PROFILE_HEADING)
             brief = partial(brief_on_resume, engine_of(graph), call.conversation, lacks_profile)
         text = _brief(call, graph, brief)
-    if not compacted:  # a fork's transcript shows which turns it holds already
-        catch_up_soon(call, compact=False)
+        if not compacted:  # a fork's transcript shows which turns it holds already
+            catch_up_soon(call, graph, compact=False)
     return text
 
 
@@ -134,12 +142,13 @@ def _holds(transcript: str, text: str) -> bool:
 def _before_compaction(call: Call) -> None:
     with call.open(timeout=5) as graph:
         catch_up(call, graph)
+        record_work(graph)
         graph.snapshots.take()
     start_upkeep(call, compact=True)
 
 
 def _end(call: Call) -> None:
-    if call.transcript or not all(map(spool.is_empty, call.spools)):
+    if call.transcript or has_spooled(call):
         start_upkeep(call, compact=False)
 
 
@@ -150,6 +159,7 @@ def _upkeep(call: Call, *, compact: bool = False) -> None:
         try:
             graph.memory.record([], call.conversation)  # waits for the lock, and so empties the spool
             catch_up(call, graph)
+            record_work(graph, call.conversation)
             follow_memory_files(engine_of(graph), call.host)
         finally:
             if compact:

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from loregraph.areas.memory import spool
+from loregraph.engine import journal, spool_files
 from loregraph.engine.write.entries import safe_body
 from loregraph.graph import Graph, engine_of
 from loregraph.language.dates import now
@@ -19,6 +19,7 @@ from loregraph.surfaces.hosts.unanswered import Unanswered
 from loregraph.system.worktrees import current_branch, worktree_around
 
 _READ_AT_ONCE = 2_000_000  # bytes of transcript; a longer one is read in the background
+_RECORDED_AT_ONCE = 300  # calls of tools
 UPKEEP = "loregraph_upkeep"
 """The field of our own event, for a process that nobody waits for."""
 
@@ -36,14 +37,14 @@ def record(call: Call, opened: ExitStack, role: str, text: str) -> Recorded | No
     message["git_branch"] = current_branch(worktree_around(Path.cwd()))
     exchange = call.event.exchange
     key = digest_of(call.conversation, str(exchange), role, message["content"]) if exchange else random_id()
-    left = spool.Left(call.conversation, message, key)
+    conversation = call.conversation
     if not message["content"]:
         return None
-    leave = partial(spool.leave_in_any, call.spools, left)
+    leave = partial(spool_files.leave, call.spools, spool_files.TURN, [conversation, message, key])
     call.at_deadline.append(leave)  # should it be stored after all, its key keeps it from being stored twice
     try:
         graph = opened.enter_context(call.open())
-        recorded = graph.memory.record([message], left.conversation, learn=True, idempotency_key=left.key)
+        recorded = graph.memory.record([message], conversation, learn=True, idempotency_key=key)
     except (Denied, Unavailable) as error:
         leave()
         call.note(f"the turn waits in the spool: {error}")
@@ -53,34 +54,48 @@ def record(call: Call, opened: ExitStack, role: str, text: str) -> Recorded | No
     return Recorded(graph, recorded.compaction_due, [turn.id for turn in recorded.turns])
 
 
-def store_text(call: Call, role: str, text: object) -> bool:
-    """Stores a text of the event, if the host has sent it. Returns whether it is time to compact."""
+def store_text(call: Call, role: str, text: object) -> None:
+    """Stores a text of the event, if the host has sent it."""
     with ExitStack() as opened:
-        recorded = record(call, opened, role, text.strip()) if isinstance(text, str) else None
-    return bool(recorded and recorded.compaction_due)
+        if isinstance(text, str):
+            record(call, opened, role, text.strip())
 
 
-def record_work(call: Call) -> None:
-    """Makes episodes of what the tools' hooks have noted."""
-    from loregraph.areas.memory.exchanges import record_journals
+def record_work(graph: Graph, replied: str = "") -> None:
+    """Makes episodes of what the tools' hooks have noted, in any conversation. `replied` has just had a reply."""
+    from loregraph.areas.memory.exchanges import record_journal
+    from loregraph.areas.memory.recording import drain
 
-    try:
-        with call.open() as graph:
-            record_journals(engine_of(graph))
-    except (Denied, Unavailable) as error:
-        call.note(f"the tools' uses are left for next time: {error}")
+    drain(engine_of(graph), wait=True)  # their prompts may wait in the spool
+    record_journal(engine_of(graph), replied)
 
 
-def catch_up_soon(call: Call, *, compact: bool) -> None:
+def record_work_soon(call: Call, graph: Graph, replied: str = "") -> None:
+    """Does so now, or in the background if there is much."""
+    waiting = journal.size(engine_of(graph).spool)
+    if waiting > _RECORDED_AT_ONCE:
+        start_upkeep(call, compact=False)
+    elif waiting or replied:
+        try:
+            record_work(graph, replied)
+        except (Denied, Unavailable) as error:
+            call.note(f"the uses of tools are left for next time: {error}")
+
+
+def catch_up_soon(call: Call, graph: Graph, *, compact: bool) -> None:
     """Reads the transcript now, or in the background if it is long or a compaction is to follow."""
     if compact or (call.transcript and os.path.getsize(call.transcript) > _READ_AT_ONCE):
         start_upkeep(call, compact=compact)
-    elif call.transcript:
-        try:
-            with call.open() as graph:
-                catch_up(call, graph)
-        except (Denied, Unavailable) as error:
-            call.note(f"the transcript is left for next time: {error}")
+        return
+    try:
+        catch_up(call, graph)
+    except (Denied, Unavailable) as error:
+        call.note(f"the transcript is left for next time: {error}")
+
+
+def has_spooled(call: Call) -> bool:
+    """Whether turns or uses of tools wait for the graph."""
+    return any(spool_files.paths_in(spool, spool_files.TURN) or journal.size(spool) for spool in call.spools)
 
 
 def catch_up(call: Call, graph: Graph) -> None:

@@ -4,13 +4,15 @@ An agent waits for this hundreds of times in a conversation. So the graph is ope
 cheap look has shown that there may be something to say. tests/hosts/test_cost.py lists what must not be loaded.
 """
 
+from pathlib import Path
+
 from loregraph.engine import journal
 from loregraph.language.actions import action_from
 from loregraph.language.dates import now
-from loregraph.model.ids import conversation_id
 from loregraph.model.work import Action
 from loregraph.surfaces.hosts.call import Call
 from loregraph.surfaces.hosts.touched_files import notes_on_files
+from loregraph.system.worktrees import current_branch, worktree_around
 
 
 def handle(call: Call) -> str:
@@ -19,7 +21,8 @@ def handle(call: Call) -> str:
 
 
 def _note_actions(call: Call) -> list[Action]:
-    actions = [action_from(use._replace(time=now().isoformat())) for use in call.event.uses]
-    for action in actions:
-        journal.append(call.spools[0], conversation_id(call.conversation), action)
+    time, branch = now().isoformat(), current_branch(worktree_around(Path.cwd()))
+    actions = [action_from(use._replace(time=time, branch=branch)) for use in call.event.uses]
+    if not call.event.is_stored_later:
+        journal.append(call.spools, call.conversation, actions)
     return actions

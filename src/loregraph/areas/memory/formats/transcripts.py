@@ -3,35 +3,35 @@
 import io
 import json
 import os
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, groupby
 from pathlib import PurePosixPath
 from typing import Any, Literal, NamedTuple
 
-from loregraph.areas.memory.exchanges import record_actions
 from loregraph.areas.memory.formats import row_ids
 from loregraph.areas.memory.formats.json_lines import Lines, with_warnings
 from loregraph.areas.memory.formats.messages import message_from
 from loregraph.areas.memory.formats.row_ids import Said
+from loregraph.areas.memory.formats.work import Work
 from loregraph.areas.memory.turns import CANCELLED, Message, conversation_node, known_ids, turn_node
 from loregraph.areas.memory.windows import note_given
 from loregraph.engine.lookups import nodes_in
 from loregraph.engine.manifest import File, Parts
 from loregraph.hosts.registry import transcript_reader
 from loregraph.hosts.transcript import HOST, Cancelled, Transcript, UnknownRow
-from loregraph.language.actions import action_from
 from loregraph.language.json_rows import Row
 from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput
 from loregraph.model.filters import Filter
 from loregraph.model.ids import conversation_id
 from loregraph.model.nodes import BRANCH, INGESTED, Node, without
-from loregraph.model.work import Action
 from loregraph.store.protocol import Transaction
 
 _PART = 500
+_MOST_KEPT = 50  # rows; a call that was never answered would be kept for ever
+_OFFSET = "loregraph_offset"
+"""The field in which each row is given the place of its line."""
 
 
 def read_rows(file: File, head: Row, rows: Iterable[Any]) -> Parts | None:
@@ -72,10 +72,11 @@ class Reading:
         resumes = state and lines.mark(state["offset"]) == state["mark"]
         self._position = state["position"] if resumes else 0
         reader.state = state.get("reader", {}) if resumes else {}
-        self._prompts: list[tuple[int, str]] = [(-1, state["prompt"])] if resumes and "prompt" in state else []
-        """The position and the turn of each prompt."""
-        self._actions: list[tuple[int, Action]] = []
-        """Each with the position of the message that follows it."""
+        reader.location = file.location
+        self._work = Work(self._name, state.get("work", {}) if resumes else {})
+        for key, offset in state.get("kept", {}).items() if resumes else ():
+            lines.go_to(offset)
+            reader.kept[key] = {**(next(iter(lines), None) or {}), _OFFSET: offset}
         lines.go_to(state["offset"] if resumes else 0)
         file.grows = True
         file.flush()
@@ -96,41 +97,41 @@ class Reading:
             for batch in batches(rows, _PART):
                 file.share_read = min(1.0, self._lines.offset / (size or 1))
                 yield self._turns(run.conversation, batch) if run.sort == "said" else self._corrections(batch)
-        self._record_work()
+        if file.own:  # a transcript that was merely found in a folder may be anyone's, and so teaches nothing
+            file.flush()
+            self._work.record(file.engine)
         offset = self._lines.offset
         file.state = {"offset": offset, "mark": self._lines.mark(offset), "position": self._position}
-        if self._prompts:
-            file.state["prompt"] = self._prompts[-1][1]
+        file.state["work"] = self._work.state
+        if kept := list(self._reader.kept.items())[-_MOST_KEPT:]:
+            file.state["kept"] = {key: row[_OFFSET] for key, row in kept}
         if self._reader.state:
             file.state["reader"] = self._reader.state
 
-    def _record_work(self) -> None:
-        """A transcript that was merely found in a folder may be anyone's, and so teaches nothing."""
-        if not self._file.own or not self._prompts:
-            return
-        by_prompt: dict[str, list[Action]] = {turn: [] for _, turn in self._prompts}
-        for position, action in self._actions:
-            if earlier := bisect_left(self._prompts, (position,)):
-                by_prompt[self._prompts[earlier - 1][1]].append(action)
-        self._file.flush()
-        record_actions(self._file.engine, by_prompt, "transcript")
-
     def _rows(self) -> Iterator[tuple[_Run, Said]]:
-        position = self._position
-        for row in filter(None, self._lines):
-            try:
-                found = list(self._said_in(row))
-            except (UnknownRow, InvalidInput):
-                self._lines.broken += 1
-                continue
-            if self._file.own:
-                self._actions += [(position, action_from(use)) for use in self._reader.tool_uses(row)]
-            position += sum(run.sort == "said" for run, _ in found)
-            yield from found
+        start = self._lines.offset
+        for row in self._lines:
+            if row:
+                yield from self._read({**row, _OFFSET: start})
+            start = self._lines.offset
         try:
-            yield from self._found_in(self._reader.finish())
+            yield from self._noted(self._found_in(self._reader.finish()))
         except InvalidInput:
             self._lines.broken += 1
+
+    def _read(self, row: Row) -> Iterator[tuple[_Run, Said]]:
+        try:
+            yield from self._noted(list(self._said_in(row)))
+            for use in self._reader.tool_uses(row) if self._file.own else ():
+                self._work.note_use(use)
+        except (UnknownRow, InvalidInput):
+            self._lines.broken += 1
+
+    def _noted(self, found: Iterable[tuple[_Run, Said]]) -> Iterator[tuple[_Run, Said]]:
+        for run, said in found:
+            if run.sort == "said":
+                self._work.note_message(run.conversation, said.message)
+            yield run, said
 
     def _found_in(
         self, raws: Iterable[Row | Cancelled], former_ids: tuple[str, ...] = ()
@@ -140,7 +141,8 @@ class Reading:
                 yield from ((_Run("", raw.state), Said(Message("user", "", id))) for id in raw.ids)
             elif message := message_from(raw, 0):
                 run = _Run(str(raw.get("conversation") or self._name), "copied" if raw.get("copied") else "said")
-                yield run, Said(message, former_ids)
+                is_answer = message.role == "user" and bool(raw.get("answer"))
+                yield run, Said(message._replace(is_answer=is_answer), former_ids)
 
     def _said_in(self, row: Row) -> Iterator[tuple[_Run, Said]]:
         raws = list(self._reader.messages(row))
@@ -162,7 +164,8 @@ class Reading:
                 note_given(tx, id, inherited)
             begun = first > 0 and bool(tx.nodes.get([id]))
             stored = tx.nodes.get([turn.id for turn in found])
-        self._prompts += [(first + n, turn.id) for n, turn in enumerate(found) if rows[n].message.role == "user"]
+        for row, turn in zip(rows, found, strict=True):
+            self._work.note_turn(row.message, turn.id)
         turns = [
             turn_node(turn.id, id, first + n, _on_its_branch(rows[n].message, stored.get(turn.id)), source)
             for n, turn in enumerate(found)
