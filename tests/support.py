@@ -8,6 +8,7 @@ import subprocess
 import sys
 import textwrap
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import httpx2
@@ -161,6 +162,34 @@ def row(uuid, role, content, session="talk", **fields):
     """A row of a Claude Code transcript."""
     head = {"type": role, "uuid": uuid, "sessionId": session, "timestamp": "2026-03-14T10:00:00Z", "cwd": os.getcwd()}
     return head | {"message": {"role": role, "content": content}} | fields
+
+
+def tool_rows(id, tool, arguments, output="", failed=False, **fields):
+    """The rows of a call and of its result in a Claude Code transcript."""
+    call = {"type": "tool_use", "id": id, "name": tool, "input": arguments}
+    result = {"type": "tool_result", "tool_use_id": id, "content": output, "is_error": failed}
+    return [row(f"call-{id}", "assistant", [call]), row(f"result-{id}", "user", [result], **fields)]
+
+
+def work(graph):
+    """The title of each episode with its commands, the oldest first."""
+    calls = sorted(graph.nodes(["tool_call"]), key=lambda call: call.date)
+    found = []
+    for episode in sorted(graph.nodes(["episode"]), key=lambda episode: (episode.date, episode.created_at)):
+        own = {edge.from_id for edge in graph.edges(episode, direction="in")}
+        found.append((episode.title, [call.body.splitlines()[0] for call in calls if call.id in own]))
+    return found
+
+
+@contextmanager
+def locked():
+    lock = (
+        "import sqlite3; db = sqlite3.connect('.loregraph/graph.db'); db.execute('BEGIN IMMEDIATE');"
+        " print(flush=True); input()"
+    )
+    with python(lock) as holder:
+        holder.stdout.readline()
+        yield
 
 
 def lines(*rows):

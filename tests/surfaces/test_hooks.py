@@ -3,11 +3,10 @@ import os
 import shutil
 import subprocess
 import sys
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from support import COMMAND, eventually, hook, lines, messages, python, row, run, said, write
+from support import COMMAND, eventually, hook, lines, locked, messages, python, row, run, said, write
 
 import loregraph
 
@@ -18,17 +17,6 @@ def prompt(text, session="talk", **fields):
 
 def reply(text, session="talk", **fields):
     return hook("Stop", session, last_assistant_message=text, **fields)
-
-
-@contextmanager
-def locked():
-    lock = (
-        "import sqlite3; db = sqlite3.connect('.loregraph/graph.db'); db.execute('BEGIN IMMEDIATE');"
-        " print(flush=True); input()"
-    )
-    with python(lock) as holder:
-        holder.stdout.readline()
-        yield
 
 
 def test_a_prompt_gets_what_is_relevant_from_other_conversations_and_gets_it_once(graph):

@@ -112,7 +112,10 @@ def _uses(call: Row, folder: str, details: Row, output: str, failed: bool) -> li
         return tools.server_uses(name, output, failed)
     if failed or not _matters(name):
         return []
-    uses = tools.file_uses("read" if name == "Read" else "edit", arguments, folder)
+    if name == "Read":
+        part = text_in(as_object(details.get("file")), "content") if arguments.keys() & {"offset", "limit"} else ""
+        return [use._replace(old_text=part) for use in tools.file_uses("read", arguments, folder)]
+    uses = tools.file_uses("edit", arguments, folder)
     # The arguments may have only a part of each line, and of a file that is overwritten they have nothing.
     changed = [str(line) for hunk in objects(details.get("structuredPatch")) for line in as_list(hunk.get("lines"))]
     return [tools.diff_use(use.subject, changed, folder) for use in uses] if changed else uses

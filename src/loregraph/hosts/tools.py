@@ -39,6 +39,8 @@ def command_uses(
         for sort, path in islice(dict.fromkeys(files_in(command, folder)), _MOST_FILES)
         if not _is_complained_of(path, output)
     ]
+    if len(files) == 1 and re.fullmatch(r"sed -n [^;&|\n]+", command):
+        files = [files[0]._replace(old_text=output)]
     return [*files, ToolUse("command", command, folder=folder, output=output, failed=failed, exit_code=exit_code)]
 
 

@@ -25,9 +25,11 @@ def action_from(use: ToolUse) -> Action:
 
 def _on_a_file(action: Action, use: ToolUse) -> Action:
     action = action._replace(subject=_masked_name(use.subject))
-    if use.sort == "read" or is_secret_file(action.subject):
+    if not (use.old_text or use.new_text) or is_secret_file(action.subject):
         return action
     old, new = line_digests(use.old_text), line_digests(use.new_text)
+    if use.sort == "read":
+        return action._replace(unchanged=list(old)[:: len(old) // _MOST_LINES + 1])
     return action._replace(
         removed=[line for line in old if line not in new][:_MOST_LINES],
         added=[line for line in new if line not in old][:_MOST_LINES],

@@ -15,10 +15,7 @@ _TOKEN = (
     r"""|(?P<operator>&&|\|[|&]?|[;&\n])"""
     r"""|(?:"(?:\\[\s\S]|[^"\\])*"?|'[^']*'?|\$\([^)]*\)?|\\.|[^\s;&|()<>"'])+"""
 )
-_HERE_DOCUMENT = (
-    r"""(?ms)(?<!<)(<<-?[ \t]*+['"\\]?([A-Za-z_][\w-]{0,60}+)[^\n]{0,1000}+)\n"""
-    r""".*?(?:^[ \t]*+\2(?=[ \t\r]*+$|[)"'])|\Z)"""
-)
+_HERE_DOCUMENT = r"""(?<!<)<<-?[ \t]*+['"\\]?([A-Za-z_][\w-]*+)"""
 _SHELLS = ("sh", "bash", "zsh", "dash")
 _PREFIXES = word_set("! { } do done if then elif else fi while until sudo env time nice nohup exec timeout")
 _NO_WORK = word_set("cd pushd popd echo printf export set unset source . true : sleep exit for clear")
@@ -90,9 +87,16 @@ def steps_of(command: str) -> list[Step]:
 
 def without_here_documents(command: str) -> str:
     """Returns the start of the command. Of a here-document, only the `<<EOF` is left."""
-    if "<<" in command:
-        command = re.sub(_HERE_DOCUMENT, r"\1", command[:_LONGEST_WITH_DOCUMENTS])
-    return command[:_LONGEST]
+    if "<<" not in command:
+        return command[:_LONGEST]
+    kept, endings = [], list[str]()
+    for line in command[:_LONGEST_WITH_DOCUMENTS].split("\n"):
+        if not endings:
+            kept.append(line)
+            endings = re.findall(_HERE_DOCUMENT, line)
+        elif line.strip().rstrip(")\"'") == endings[0]:
+            kept[-1] += line.strip().removeprefix(endings.pop(0))
+    return "\n".join(kept)[:_LONGEST]
 
 
 def tokens_of(text: str) -> Iterator[re.Match[str]]:

@@ -32,7 +32,7 @@ class ToolUse(NamedTuple):
     exit_code: int | None = None
     old_text: str = ""
     new_text: str = ""
-    """What an edit replaced, and what it wrote."""
+    """What an edit replaced, and what it wrote. A read of only a part of a file has that part as `old_text`."""
 
 
 class Action(NamedTuple):

@@ -1,0 +1,73 @@
+import pytest
+
+from loregraph.language.actions import action_from
+from loregraph.language.command_files import files_in
+from loregraph.model.work import ToolUse
+
+
+@pytest.mark.parametrize(
+    ("command", "kept"),
+    [
+        ("cat > a.py <<'EOF'\nx = 1\nEOF is no end\nEOF\npytest -x", "cat > a.py <<'EOF'\npytest -x"),
+        ("git apply <<-PATCH\n+x = 1", "git apply <<-PATCH"),
+        ("cat <<A >a && cat <<B >b\none\nA\ntwo\nB\nls", "cat <<A >a && cat <<B >b\nls"),
+        ("git commit -m \"$(cat <<'EOF'\nIt's done\nEOF\n)\" && git push", "git commit -m … && git push"),
+        ("echo 'x = 1' 2 >> a.py; echo done", "echo … >> a.py; echo done"),
+        ("printf 'x = 1' | sudo tee a.py", "printf … | sudo tee a.py"),
+        ("cat > a.py <<< 'x = 1'", "cat > a.py <<<…"),
+        ("python -c 'import os\nprint(1)' 2>&1", "python -c … 2>&1"),
+        (f"node -e '{'f();' * 60}'", "node -e …"),
+        ("echo y | make \\\n all > /dev/null", "echo y | make \\\n all > /dev/null"),
+        ("mysql -uroot -phunter2x shop", "mysql -uroot -p[masked] shop"),
+        ("curl -u ada:hunter2x localhost", "curl -u ada:[masked] localhost"),
+        ("export TOKEN=hunter2x && make", "export TOKEN=[masked] && make"),
+        ("DB_PASSWORD=swordfish make", "DB_PASSWORD=[masked] make"),
+        ("aws configure set aws_secret_access_key hunter2x", "aws configure set aws_secret_access_key [masked]"),
+        (
+            "kubectl create secret generic a --from-literal=b=hunter2x",
+            "kubectl create secret generic a --from-literal=b=[masked]",
+        ),
+    ],
+)
+def test_a_command_is_kept_without_contents_and_secrets(command, kept):
+    assert action_from(ToolUse("command", command)).subject == kept
+
+
+@pytest.mark.parametrize(
+    ("command", "files"),
+    [
+        ("sed -n '1,80p' a.py && nl -ba 'b c.py' | sed -n 5p", [("read", "a.py"), ("read", "b c.py")]),
+        ("head -n 20 a.py; tail -n +5 /tmp/b.py 2>/dev/null", [("read", "a.py"), ("read", "/tmp/b.py")]),
+        ("cd lib && cat a.py; cd $HOME && cat b.py", [("read", "lib/a.py")]),
+        ("cd src && cat a.py", [("read", "a.py")]),
+        ("sed -i '' -e 's/a/b/' a.py; echo x >b.py", [("edit", "a.py"), ("edit", "b.py")]),
+        ("cat > a.py <<EOF\ncat b.py\nEOF", [("edit", "a.py")]),
+        ("make > out.txt | tee log.txt; cat *.py $FILE; echo x >&2", []),
+    ],
+)
+def test_the_files_that_a_command_prints_or_writes_are_found(command, files):
+    assert list(files_in(command, "/shop/src")) == files
+
+
+def test_a_secret_is_masked_before_its_line_is_cut():
+    key = "ghp_" + "a1B2c3D4e5" * 4
+    action = action_from(ToolUse("command", f"{'a ' * 195}{key}", output=f"error: {'a ' * 88}{key}", failed=True))
+    assert "ghp_" not in action.subject + action.error
+
+
+def test_a_file_of_secrets_gives_no_error_lines_and_no_digests():
+    output = "ERROR_PAGE=walrus\nerror: walrus\ncat: b: No such file or directory"
+    assert "walrus" not in action_from(ToolUse("command", "make; cat .env b", output=output, failed=True)).error
+    assert not action_from(ToolUse("edit", "/shop/.env", new_text="NAME=walrus")).added
+
+
+def test_the_digest_of_a_line_cannot_confirm_its_password():
+    one, other = (
+        action_from(ToolUse("edit", "a.py", new_text=f'password = "{word}"')) for word in ("hunter2x", "9lives!")
+    )
+    assert one.added == other.added
+
+
+def test_the_end_of_a_huge_output_is_read():
+    action = action_from(ToolUse("command", "make", output="ok\n" * 3_000_000 + "fatal: out of memory", failed=True))
+    assert action.error == "fatal: out of memory"
