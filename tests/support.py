@@ -172,12 +172,14 @@ def tool_rows(id, tool, arguments, output="", failed=False, **fields):
 
 
 def work(graph):
-    """The title of each episode with its commands, the oldest first."""
+    """The request of each episode with its commands, the oldest first."""
     calls = sorted(graph.nodes(["tool_call"]), key=lambda call: call.date)
     found = []
     for episode in sorted(graph.nodes(["episode"]), key=lambda episode: (episode.date, episode.created_at)):
-        own = {edge.from_id for edge in graph.edges(episode, direction="in")}
-        found.append((episode.title, [call.body.splitlines()[0] for call in calls if call.id in own]))
+        own = {edge.from_id for edge in graph.edges(["call_of"]) if edge.to_id == episode.id}
+        found.append(
+            (episode.title.partition(" · ")[0], [call.body.splitlines()[0] for call in calls if call.id in own])
+        )
     return found
 
 

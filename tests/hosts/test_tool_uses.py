@@ -169,7 +169,7 @@ def gemini():
 
 def copilot():
     def call(name, arguments, output="", success=True):
-        id, result = str(arguments), {"success": success, "result": {"content": output}}
+        id, result = str(hash(str(arguments))), {"success": success, "result": {"content": output}}
         return [
             {"type": "tool.execution_start", "data": {"toolCallId": id, "toolName": name, "arguments": arguments}},
             {"type": "tool.execution_complete", "timestamp": TIME, "data": {"toolCallId": id, **result}},

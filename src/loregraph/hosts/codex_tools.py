@@ -4,6 +4,7 @@ import json
 import os
 import re
 from contextlib import suppress
+from pathlib import PurePath
 
 from loregraph.hosts import tools
 from loregraph.hosts.tools import exit_code_in, text_in
@@ -65,7 +66,8 @@ class Calls:
 
     def _branch_of(self, use: ToolUse) -> object:
         """A rollout names only the branch on which it began, and a command may have run in another worktree."""
-        if use.folder and not f"{use.folder}/".startswith(f"{text_in(self._session, 'cwd')}/"):
+        start = text_in(self._session, "cwd")
+        if start and not PurePath(use.folder).is_relative_to(start):
             return ""
         if use.subject.startswith("git "):
             switched = re.search(r"(?m)^Switched to (?:a new )?branch '(.+)'$", use.output[:2000])

@@ -1,7 +1,7 @@
 """Puts what an agent did together with the prompt that it followed and the reply that ended it."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from loregraph.areas.memory import CALLS, LIVE_PROMPTS
 from loregraph.areas.memory.turns import ANSWER, conversation_node
@@ -98,7 +98,7 @@ def _replies(tx: Transaction, prompts: Sequence[Node]) -> dict[str, Node]:
     if not prompts:
         return {}
     ids, conversations = {prompt.id for prompt in prompts}, tuple({prompt.parent or prompt.id for prompt in prompts})
-    since = None if ids.intersection(conversations) else min(prompt.date for prompt in prompts)
+    since = None if ids.intersection(conversations) else min(prompt.date for prompt in prompts) - timedelta(seconds=1)
     turns = nodes_in(tx, Filter(kinds=("turn",), parents=conversations, after=since, lifecycles=LIVING))
     replies, last_prompt = dict[str, Node](), {id: id for id in conversations}
     for turn in sorted(turns, key=_position):

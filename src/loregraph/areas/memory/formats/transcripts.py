@@ -73,7 +73,7 @@ class Reading:
         self._position = state["position"] if resumes else 0
         reader.state = state.get("reader", {}) if resumes else {}
         reader.location = file.location
-        self._work = Work(self._name, state.get("work", {}) if resumes else {})
+        self._work = Work(file.engine, self._name, state.get("work", {}) if resumes else {})
         for key, offset in state.get("kept", {}).items() if resumes else ():
             lines.go_to(offset)
             reader.kept[key] = {**(next(iter(lines), None) or {}), _OFFSET: offset}
@@ -99,7 +99,7 @@ class Reading:
                 yield self._turns(run.conversation, batch) if run.sort == "said" else self._corrections(batch)
         if file.own:  # a transcript that was merely found in a folder may be anyone's, and so teaches nothing
             file.flush()
-            self._work.record(file.engine)
+            self._work.record()
         offset = self._lines.offset
         file.state = {"offset": offset, "mark": self._lines.mark(offset), "position": self._position}
         file.state["work"] = self._work.state

@@ -1,11 +1,15 @@
 """Collects what the agent did in a transcript, by the prompt that each action followed."""
 
+import posixpath
+import re
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from loregraph.areas.memory.exchanges import record_actions
 from loregraph.areas.memory.turns import Message
 from loregraph.engine.core import Engine
+from loregraph.engine.ingest.host_stores import project_folders
 from loregraph.hosts.transcript import HOST
 from loregraph.language.actions import action_from
 from loregraph.language.dates import parse_time
@@ -19,8 +23,9 @@ from loregraph.system.worktrees import branch_since, worktree_around
 class Work:
     """It is told of each message as that is read, and later of the turn that the message has become."""
 
-    def __init__(self, conversation: str, state: Row) -> None:
+    def __init__(self, engine: Engine, conversation: str, state: Row) -> None:
         """`state` is as the last reading left it."""
+        self._engine = engine
         self._conversation: str = state.get("conversation", conversation)
         self._turns: list[str] = [state.get("prompt", "")]
         """Those of the prompts, from the last one of the last reading."""
@@ -31,6 +36,10 @@ class Work:
     @property
     def state(self) -> Row:
         return {"conversation": self._conversation, "prompt": self._turns[-1]}
+
+    @cached_property
+    def _project(self) -> Path:
+        return project_folders(self._engine, None)[0]
 
     def note_message(self, conversation: str, message: Message) -> None:
         """Before the person has spoken, the request is the plan or the summary that the host began with."""
@@ -52,11 +61,13 @@ class Work:
             time = moment.isoformat()
             if not branch and Path(use.folder).is_absolute():
                 branch = branch_since(worktree_around(Path(use.folder)), moment.timestamp())
+        if not re.match(r"[/\\]|\w:", use.folder):  # it does not say where it began
+            use = use._replace(folder=posixpath.normpath((self._project / use.folder).as_posix()))
         self._actions[-1].append(action_from(use._replace(time=time, branch=branch)))
 
-    def record(self, engine: Engine) -> None:
+    def record(self) -> None:
         by_prompt: dict[str, list[Action]] = {}
         for turn, actions in zip(self._turns, self._actions, strict=True):
             if turn or actions:
                 by_prompt.setdefault(turn or conversation_id(self._conversation), []).extend(actions)
-        record_actions(engine, self._conversation, by_prompt, "transcript")
+        record_actions(self._engine, self._conversation, by_prompt, "transcript")
