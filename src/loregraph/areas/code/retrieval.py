@@ -14,7 +14,8 @@ from loregraph.areas.code.titles import name_from_title, title_words, words_in
 from loregraph.engine.lookups import parts_of
 from loregraph.engine.retrieval.features import terms_of
 from loregraph.engine.retrieval.matching import Match
-from loregraph.engine.retrieval.retriever import Features, Retriever, Step, Tied
+from loregraph.engine.retrieval.retriever import Features, Rated, Retriever, Step, Tied
+from loregraph.language.prompts import is_distinctive
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING
 from loregraph.store.protocol import Transaction
@@ -49,6 +50,8 @@ _LANES = ("code", CONFIG, *_ASKED_FOR)
 _ASIDE_QUOTA, _CONFIG_QUOTA = 0.25, 0.5
 _MOST_RELATED = 20
 _SURELY_NAMED = 0.5
+_MOST_GUESSES = 4
+_LIKELY_FILE, _FURTHER_FILE = 0.08, 0.03
 _HAS_TITLED_TESTS = re.compile(r"\.(?:[cm]?[jt]sx?|rb|php|scala)$")
 _QUOTED = re.compile(r"""(?<!\w)(?:(["'`])|[\u201c\u2018])(.{3,300}?)(?(1)\1|[\u201d\u2019])(?!\w)""")
 
@@ -58,6 +61,7 @@ class CodeRetriever(Retriever):
     repetition = 0.3
     is_dated = False
     cues = _CUES
+    most_volunteered = 6
 
     def prepare(self, tx: Transaction) -> None:
         self._mentions = find_mentions(tx, self.question)
@@ -141,11 +145,39 @@ class CodeRetriever(Retriever):
         return 1.0
 
     def is_volunteered(self, match: Match, features: Features) -> bool:
-        """Some symbol has a few words of any prompt, and an agent can look those up itself."""
+        """Whether the prompt names it. A follow-up is told only where a symbol is, if it does not say so itself."""
         id, mentions = match.passage.node_id, self._mentions
+        if self.question.is_follow_up:
+            name = terms_of(match.passage.heading.rpartition(".")[2])
+            is_telling = len(name) > 1 or any(map(is_distinctive, name))
+            return mentions.symbols.get(id) == 1 and is_telling and not mentions.paths
         if any(among.get(id, 0.0) >= _SURELY_NAMED for among in (mentions.symbols, mentions.files, mentions.frames)):
             return True
-        return bool(self._title_of(match.passage)) or self.holds_most(match)
+        return bool(self._title_of(match.passage))
+
+    def volunteers(self, tx: Transaction, hits: Sequence[Rated]) -> list[Candidate]:
+        """One place in each file that is named. A first prompt also gets the likeliest files, if any is likely enough.
+
+        Later, the agent knows better where it is working than the words of a prompt can tell.
+        """
+        chosen = [hit for hit in hits if self.is_volunteered(hit.match, {})]
+        chosen.sort(key=lambda hit: hit.match.passage.parent is None)
+        room = min(max(_MOST_GUESSES, len({hit.match.passage.path for hit in chosen})), self.most_volunteered)
+        if not self.question.is_follow_up:
+            others = [hit for hit in hits if hit.score >= _FURTHER_FILE and not self.is_aside(hit.match)]
+            if chosen or any(map(self._is_likely, others)):
+                chosen += others
+        by_file: dict[str, Candidate] = {}
+        for hit in chosen:
+            by_file.setdefault(hit.match.passage.path, hit.match.passage)
+        return list(by_file.values())[:room]
+
+    def _is_likely(self, hit: Rated) -> bool:
+        """One word of the prompt is enough only in the name of a symbol or of a source file."""
+        passage, shared = hit.match.passage, self.prompt_subject.keys() & hit.match.terms
+        name = terms_of(f"{passage.heading} {folder_and_name(passage.path)[1]}")
+        is_about_it = len(shared) > 1 or (passage.lane != CONFIG and not shared.isdisjoint(name))
+        return hit.score >= _LIKELY_FILE and hit.has_evidence and is_about_it
 
     @cached_property
     def _unwanted(self) -> frozenset[str]:

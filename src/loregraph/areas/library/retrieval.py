@@ -29,6 +29,7 @@ _BRIEF_LEEWAY = 0.3
 class DocumentRetriever(Retriever):
     name = "documents"
     cues = _CUES
+    most_volunteered = 1
 
     def quota(self, lane: str) -> float:
         return _ASIDE_QUOTA if self._is_unwanted(lane) else 1.0 - self.question.verbosity / 2

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from loregraph.language.english import VERDICT
 from loregraph.model.filters import Filter
+from loregraph.model.nodes import LIVING
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
@@ -20,6 +21,14 @@ Found = Mapping[tuple[str | None, int | None], Candidate]
 
 def is_question(text: str) -> bool:
     return "?" in text or "？" in text
+
+
+def is_narration(tx: Transaction, turn: Candidate) -> bool:
+    """Whether an assistant said it on its way, since the exchange went on without a new prompt."""
+    if turn.author != "assistant" or turn.parent is None or turn.position is None:
+        return False
+    following = tx.passages.at([(turn.parent, turn.position + 1)], Filter(lifecycles=LIVING))
+    return any(other.author in ("assistant", "subagent") for other in following)
 
 
 def helpful_neighbours(tx: Transaction, passages: Sequence[Candidate], where: Filter) -> dict[int, list[Candidate]]:

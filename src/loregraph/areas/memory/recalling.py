@@ -1,50 +1,68 @@
 """What an agent is given with a prompt."""
 
-from contextlib import suppress
+from collections.abc import Collection
 from dataclasses import replace
 
 from loregraph.areas.memory.cues.intents import intent
 from loregraph.areas.memory.turns import checked_conversation_id
-from loregraph.areas.memory.windows import Window, note_given, window_of
+from loregraph.areas.memory.windows import Window, try_to_note_given, window_of
 from loregraph.engine.core import Engine
-from loregraph.engine.retrieval.context import context
-from loregraph.engine.retrieval.request import filter_for
+from loregraph.engine.lookups import nodes_in
 from loregraph.engine.write.entries import safe_body
-from loregraph.language.terms import index_terms
-from loregraph.model.errors import Denied, Unavailable
+from loregraph.language.prompts import names_nothing
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import LIVING
 from loregraph.model.results import Context
+from loregraph.store.protocol import Transaction
 
 _PROMPT_ENDS = 1500  # characters; between them is usually something pasted
-# A prompt made of these words alone is about what is on the screen, not about the past.
-_ROUTINE = frozenset(
-    index_terms(
-        """
-        run rerun test tests commit push pull build pass fail fix error bug issue problem explain function method class
-        code file line change diff lint format let know look check try work continue make show tell see mean think go
-        ahead please thanks ok okay yes now next step undo revert retry help need want get good still one thing way
-        add remove handle handling write update refactor rename comment type name
-        """
-    )[0]
-)
+_LAST_PROMPTS = 4
 
 
 def recall(engine: Engine, prompt: str, conversation: str, budget: int) -> Context:
-    id = checked_conversation_id(conversation)
+    id, text = checked_conversation_id(conversation), safe_body(prompt)
     with engine.store.read() as tx:
-        window = window_of(tx, id)
-    found = relevant(engine, prompt, id, window, budget)
-    if found.sources:
-        with suppress(Denied, Unavailable), engine.store.write() as tx:  # at worst, something is given twice
-            note_given(tx, id, found.sources)
+        window, is_follow_up = window_of(tx, id), _is_follow_up(tx, id, text)
+    found = relevant(engine, text, id, window, budget, is_follow_up=is_follow_up)
+    try_to_note_given(engine, id, found.sources)
     return found
 
 
-def relevant(engine: Engine, prompt: str, conversation: str, window: Window, budget: int) -> Context:
+def relevant(
+    engine: Engine, prompt: str, conversation: str, window: Window, budget: int, *, is_follow_up: bool = False
+) -> Context:
     text = safe_body(prompt)
     query = text if len(text) <= 2 * _PROMPT_ENDS else f"{text[:_PROMPT_ENDS]}\n{text[-_PROMPT_ENDS:]}"
-    if intent(query) in ("pleasantry", "confirmation") or _ROUTINE.issuperset(index_terms(query)[0]):
+    if intent(query) in ("pleasantry", "confirmation") or names_nothing(query, is_follow_up=is_follow_up):
         return Context("", 0, [], [])
+    # Many prompts end above, and a hook must start quickly.
+    from loregraph.engine.retrieval.context import context
+    from loregraph.engine.retrieval.question import Unasked
+    from loregraph.engine.retrieval.request import filter_for
+
+    files: Collection[str] = ()
+    if is_follow_up:
+        with engine.store.read() as tx:
+            files = _files_held(tx, conversation, window)
     where = filter_for(engine.schema, None, (), None, None, None, False)
     unreviewed = (kind.name for kind in engine.schema.kinds.values() if kind.retrieval.authority < 0)
     where = replace(where, outside=(conversation, window.since), without_kinds=(*where.without_kinds, *unreviewed))
-    return context(engine, query, budget, where, "keyword", set(window.given), unasked=True)
+    return context(engine, query, budget, where, "keyword", set(window.given), unasked=Unasked(is_follow_up, files))
+
+
+def _is_follow_up(tx: Transaction, conversation: str, prompt: str) -> bool:
+    """A hook stores the prompt before it asks. A greeting begins nothing."""
+    where = Filter(kinds=("turn",), authors=("user",), parents=(conversation,), lifecycles=LIVING)
+    earlier = nodes_in(tx, where, _LAST_PROMPTS)
+    if earlier and earlier[0].body == prompt:
+        del earlier[0]
+    return any(turn.props.get("intent") != "pleasantry" for turn in earlier)
+
+
+def _files_held(tx: Transaction, conversation: str, window: Window) -> set[str]:
+    """Returns the paths of the files that the agent has read or edited within its window."""
+    prompts = Filter(kinds=("turn",), authors=("user",), parents=(conversation,), lifecycles=LIVING)
+    held = set(tx.nodes.ids(prompts)) - set(tx.nodes.ids(replace(prompts, outside=(conversation, window.since))))
+    derived = tx.nodes.get({edge.from_id for edge in tx.edges.of(held, "in", relations=["derived_from"])})
+    episodes = (node for node in derived.values() if node.kind == "episode")
+    return {path for node in episodes for path in (*node.props.get("read", ()), *node.props.get("edited", ()))}

@@ -8,9 +8,10 @@ from dataclasses import replace
 from datetime import timedelta
 from functools import cached_property
 
-from loregraph.areas.memory.neighbours import AGENT_SIDE, SHORT_TURN, helpful_neighbours, is_question
+from loregraph.areas.memory.neighbours import AGENT_SIDE, SHORT_TURN, helpful_neighbours, is_narration, is_question
+from loregraph.areas.memory.volunteering import Volunteer
 from loregraph.engine.retrieval.matching import Match, joint_keyword
-from loregraph.engine.retrieval.retriever import Features, Retriever
+from loregraph.engine.retrieval.retriever import Features, Rated, Retriever
 from loregraph.language.dates import relative_periods
 from loregraph.language.english import (
     ASKS_WHEN,
@@ -41,6 +42,7 @@ _SIDES = (
 """The words by which a question asks what the person said (1) or what the assistant did (-1). The first counts."""
 _LAST_PROMPTS = 5
 _ENDING = 200  # turns, of which an agent may have most
+_READ_CLOSELY = 12  # of the best hits for a prompt
 _GOING_ON = 1800  # seconds since a conversation's last turn
 
 Turns = Mapping[tuple[str | None, int | None], Match]
@@ -48,6 +50,7 @@ Turns = Mapping[tuple[str | None, int | None], Match]
 
 class ConversationRetriever(Retriever):
     name = "conversation"
+    most_volunteered = 2
 
     def whole(self, passage: Candidate) -> str:
         return passage.parent or passage.node_id
@@ -103,7 +106,28 @@ class ConversationRetriever(Retriever):
         return found
 
     def neighbours(self, tx: Transaction, passages: Sequence[Candidate]) -> Mapping[int, list[Candidate]]:
-        return helpful_neighbours(tx, passages, self.where)
+        found = helpful_neighbours(tx, passages, self.where)
+        if not self.question.is_unasked:
+            return found
+        turns = {passage.id: passage for passage in passages}
+        return {id: self._volunteer.companions(turns[id], others) for id, others in found.items()}
+
+    def volunteers(self, tx: Transaction, hits: Sequence[Rated]) -> list[Candidate]:
+        """The sentences that state something on the prompt's subject, and the same question if it was answered."""
+        chosen: dict[str, Candidate] = {}
+        for turn in (hit.match.passage for hit in hits[:_READ_CLOSELY]):
+            if len(chosen) == self.most_volunteered:
+                break
+            if text := self._volunteer.statement(turn):
+                if self._volunteer.is_recollection or not is_narration(tx, turn):
+                    chosen.setdefault(turn.node_id, turn._replace(text=text))
+            elif self._volunteer.is_same_question(turn) and self.neighbours(tx, [turn]).get(turn.id):
+                chosen.setdefault(turn.node_id, turn)
+        return list(chosen.values())
+
+    @cached_property
+    def _volunteer(self) -> Volunteer:
+        return Volunteer(self.question)
 
     def _of_role(self, is_assistant: bool) -> Features:
         """An assistant says more than the person does on every subject, and is "you" in a question."""

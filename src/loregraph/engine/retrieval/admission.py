@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from loregraph.engine.retrieval.adjustments import Ranked
 from loregraph.engine.retrieval.question import Question
+from loregraph.engine.retrieval.ranking import Ranking
+from loregraph.engine.retrieval.retriever import Rated
 from loregraph.store.values import Candidate
 
 _FURTHER_PASSAGE = 0.5  # what each better passage of the same node leaves of one's worth
@@ -28,35 +30,57 @@ class Offer(NamedTuple):
         )
 
 
-def admitted(question: Question, passages: Sequence[Ranked], *, unasked: bool) -> list[Candidate]:
+def admitted(found: Ranking) -> list[Candidate]:
     """Returns those that are likely enough to be relevant, and what must be read with them, the best first."""
-    if unasked:
-        passages = [one for one in passages if one.retriever.is_volunteered(one.match, one.features)]
-    kept = _worth_quoting(question, sorted(passages, key=lambda ranked: -ranked.probability), unasked)
+    kept = _worth_quoting(found.question, sorted(found.passages, key=lambda ranked: -ranked.probability))
+    return [ranked.match.passage for ranked in _with_companions(found.passages, kept)]
+
+
+def volunteered(found: Ranking) -> list[Candidate]:
+    """Returns the few that may go with a prompt unasked, as their retrievers have cut them, the best first."""
+    eligible = [one for one in found.passages if one.retriever.is_volunteered(one.match, one.features)]
+    likeliest = sorted(eligible, key=lambda ranked: -ranked.probability)
+    relevant = {
+        ranked.match.passage.id
+        for ranked, worth in zip(likeliest, worths([Offer.of(ranked) for ranked in likeliest]), strict=True)
+        if worth >= ranked.scorer.thresholds.high_worth and _evidence(ranked) >= 1
+    }
+    chosen: dict[int, Candidate] = {}
+    for retriever in found.retrievers:
+        own = [
+            Rated(one.match, one.score, _evidence(one) >= 1, one.match.passage.id in relevant)
+            for one in found.passages
+            if one.retriever is retriever
+        ]
+        chosen |= {passage.id: passage for passage in retriever.volunteers(found.tx, own)}
+    passages = (ranked.match.passage for ranked in _with_companions(found.passages, set(chosen)))
+    return [chosen.get(passage.id, passage) for passage in passages]
+
+
+def _with_companions(passages: Sequence[Ranked], kept: set[int]) -> list[Ranked]:
+    """Returns the passages with these ids and those that must be read with them, the best first."""
     nodes = {ranked.node_id for ranked in passages if ranked.match.passage.id in kept}
+    chosen = []
     for ranked in passages:
-        if not nodes.isdisjoint(ranked.comes_with):
-            kept.add(ranked.match.passage.id)
+        if ranked.match.passage.id in kept or not nodes.isdisjoint(ranked.comes_with):
+            chosen.append(ranked)
             nodes.add(ranked.node_id)
-    chosen = [ranked for ranked in passages if ranked.match.passage.id in kept]
     scores = [ranked.score * discount for ranked, discount in zip(chosen, _discounts(chosen), strict=True)]
-    return [chosen[at].match.passage for at in sorted(range(len(chosen)), key=lambda at: -scores[at])]
+    return [chosen[at] for at in sorted(range(len(chosen)), key=lambda at: -scores[at])]
 
 
-def _worth_quoting(question: Question, likeliest: Sequence[Ranked], unasked: bool) -> set[int]:
+def _worth_quoting(question: Question, likeliest: Sequence[Ranked]) -> set[int]:
     """Without a passage that has enough evidence, none is. Beside one, a likely passage needs none."""
     is_long = question.is_report or not question.is_only_headline
-    needed = _OF_A_REPORT if is_long and not unasked else 1.0
+    needed = _OF_A_REPORT if is_long else 1.0
     relevant, likely = list[Ranked](), list[Ranked]()
     for ranked, worth in zip(likeliest, worths([Offer.of(ranked) for ranked in likeliest]), strict=True):
         thresholds = ranked.scorer.thresholds
         is_echo = is_long and "aside" in ranked.features  # such as the form that the report was written on
-        if worth >= (thresholds.high_worth if unasked or is_echo else thresholds.worth) and _evidence(ranked) >= needed:
+        if worth >= (thresholds.high_worth if is_echo else thresholds.worth) and _evidence(ranked) >= needed:
             relevant.append(ranked)
         elif ranked.match.is_related and (worth >= thresholds.high_worth or ranked is likeliest[0]):
             likely.append(ranked)
-    if unasked:
-        return {ranked.match.passage.id for ranked in relevant}
     # What holds all that was asked is given however unlikely it is.
     complete = [ranked for ranked in likeliest if ranked.match.coverage == 1]
     if relevant or complete:

@@ -26,6 +26,7 @@ _LEADING = 3
 _FULL_EXCERPT = 450  # a function of about thirty lines
 _SHORT_EXCERPT = 200
 _LISTED_LINE = 40
+_FEW_SENTENCES = 120
 _LIST_SHARE, _WHOLE_SHARE = 0.4, 0.8
 # The share of the budget that excerpts keep from what is offered after them.
 # They yield most to what someone has stated, which the reader cannot look up in a file.
@@ -58,7 +59,7 @@ class Block:
 
     Args:
         ties: By node, how it bears on the others. The caller may add to it between passages.
-        terse: Whether to give one short excerpt at most, for a reader who has not asked.
+        terse: Whether to give code a line and the rest a few sentences, for a reader who has not asked.
     """
 
     def __init__(
@@ -77,7 +78,7 @@ class Block:
         self._best = {ranked.node_id: ranked for ranked in reversed(found.passages)}
         # These stand after their successors, and so apart from their groups.
         self._superseded = {ranked.node_id for ranked in found.passages if "superseded" in ranked.adjustments}
-        self._packer = Packer(budget)
+        self._packer = Packer(budget, terse=terse)
         self._nodes: dict[str, Node] = {}
         self._cautions: dict[str, tuple[str, ...]] = {}
         self._accepted: set[int] = set()
@@ -93,7 +94,7 @@ class Block:
         """Reads what it takes to cite them."""
         if nodes := self.tx.nodes.get({passage.node_id for passage in passages} - self._nodes.keys()):
             self._nodes |= nodes
-            self._cautions |= cautions_of(self.tx, self._schema, nodes.values())
+            self._cautions |= cautions_of(self.tx, self._schema, nodes.values(), 1 if self._terse else None)
 
     def add_path(self, steps: Sequence[Step]) -> None:
         """Puts the steps first, a line each. Short of room, it leaves out their text, and then the whole path."""
@@ -148,9 +149,13 @@ class Block:
             return True
         citation = self._citation(node, quoter, passage.line, quoter.heading(node, passage))
         quotation, room = quote(textwrap.dedent(text)), self._packer.left - count_tokens(citation) - 2
+        if self._terse and count_tokens(quotation) > _FEW_SENTENCES:
+            quotation = _shortened(text, self._weights, _FEW_SENTENCES)
         if not self._accepted and count_tokens(quotation) > room:
             quotation = _shortened(text, self._weights, room)
-        if node.origin == "stated":
+        if self._terse and node.origin == "stated":
+            kept = 0
+        elif node.origin == "stated":
             kept = min(max(self._reserved, self._promised), int(_KEPT_FROM_STATED * self._budget))
         else:
             kept = max(self._promised, min(self._reserved, int(_KEPT_FROM_OTHERS * self._budget)))
@@ -191,14 +196,13 @@ class Block:
         """
         waiting, self._waiting, self._reserved = list(self._waiting.values()), {}, 0
         most_for_list = max(0, int(_LIST_SHARE * (self._packer.left - _SHORT_EXCERPT)))
-        for place, one in enumerate(waiting):
+        for place, one in enumerate([] if self._terse else waiting):
             later = len(waiting) - place - 1
             spare = self._packer.left - min(most_for_list, later * _LISTED_LINE)
-            spare = min(spare, _SHORT_EXCERPT) if self._terse else spare
             excerpt = self._excerpt(one, spare, is_last=not later)
             if excerpt and self._packer.put(one.node.id, excerpt, rank=one.rank):
                 self._ranks[one.node.id] = one.rank
-            if self._terse or (one.node.id not in self._ranks and spare < _FULL_EXCERPT):
+            if one.node.id not in self._ranks and spare < _FULL_EXCERPT:
                 break
         best_parts = {one.node.source: one for one in reversed(waiting) if one.node.parent}
         for offered in _varied(waiting):
@@ -272,11 +276,15 @@ def _shortened(text: str, weights: Weights, room: int) -> str:
     def excerpt(start: int, end: int) -> str:
         return quote(("…" if start else "") + text[start:end].strip() + ("…" if end < len(text) else ""))
 
-    sentences = re.finditer(r".+?(?:[.!?](?!\S)|[。！？\n]|$)", text)
+    sentences = list(re.finditer(r".+?(?:[.!?](?!\S)|[。！？\n]|$)", text))
     sentence = max(sentences, key=lambda found: worth(found[0], weights))
     words = re.compile(r"\S{1,30}").finditer(text, *sentence.span())
     word = max(words, key=lambda found: worth(found[0], weights), default=sentence)
     start = sentence.start() if count_tokens(excerpt(sentence.start(), word.end())) <= room else word.start()
+    for earlier in reversed([one.start() for one in sentences if one.start() < start]):  # if its end leaves room
+        if count_tokens(excerpt(earlier, len(text))) > room:
+            break
+        start = earlier
     fitting = ""
     for end in (found.end() for found in re.compile(r"[!-~]{1,30}|\S").finditer(text, start)):
         if count_tokens(excerpt(start, end)) > room:

@@ -7,9 +7,10 @@ from loregraph.engine.branches import BranchCautions
 from loregraph.engine.core import Engine
 from loregraph.engine.retrieval import companions
 from loregraph.engine.retrieval.adjustments import tie_of
-from loregraph.engine.retrieval.admission import admitted
+from loregraph.engine.retrieval.admission import admitted, volunteered
 from loregraph.engine.retrieval.block import Block
 from loregraph.engine.retrieval.later import LaterStatements
+from loregraph.engine.retrieval.question import Unasked
 from loregraph.engine.retrieval.ranking import Ranking, ranking
 from loregraph.engine.retrieval.request import request_for
 from loregraph.engine.retrieval.retriever import Step
@@ -35,7 +36,7 @@ def context(
     recipe: str = "hybrid",
     given: Collection[str] = (),
     *,
-    unasked: bool = False,
+    unasked: Unasked | None = None,
 ) -> Context:
     """`given` has the ids of nodes that the caller holds already. Nothing weaker takes their place.
 
@@ -46,15 +47,16 @@ def context(
     branches = BranchCautions(engine)
     with ranking(engine, request._replace(for_context=True, unasked=unasked)) as found:
         ties = {ranked.node_id: ranked.ties for ranked in found.passages if ranked.ties}
-        offered = _offered(found, engine.schema, where, unasked)
+        offered = _offered(found, engine.schema, where)
         if request.recipe.is_general:
             offered[1:1] = companions.in_every_context(found.tx, engine.schema, where)
         additions = [one for retriever in found.retrievers for one in retriever.additions(found.tx)]
         offered[1:1] = [one.passage for one in additions]
         ties |= {one.passage.node_id: (one.tie,) for one in additions if one.tie}
-        steps, ends = _path(found, offered, where, unasked)
+        steps, ends = _path(found, offered, where)
         offered[1:1] = ends
-        block = Block(found, engine.schema, budget, ties, branches, terse=unasked)
+        offered = _outside_held_files(offered, unasked)
+        block = Block(found, engine.schema, budget, ties, branches, terse=found.question.is_unasked)
         if any(step.node.id not in given for step in steps):
             block.add_path(steps)
         with_later = LaterStatements(found, engine.schema, where, block, ties, given)
@@ -81,25 +83,30 @@ def context(
     return Context(text, count_tokens(text), sources, warnings)
 
 
-def _offered(found: Ranking, schema: Schema, where: Filter, unasked: bool) -> list[Candidate]:
+def _offered(found: Ranking, schema: Schema, where: Filter) -> list[Candidate]:
     """What answers the question, and after each passage what is known about its subject."""
     passages = companions.listed(found.tx, schema, found.question, where)
     passages = passages or [one for retriever in found.retrievers for one in retriever.answers(found.tx)]
-    passages = passages or admitted(found.question, found.passages, unasked=unasked)
+    passages = passages or (volunteered(found) if found.question.is_unasked else admitted(found))
     scores = {ranked.match.passage.id: ranked.score for ranked in found.passages}
     first = [scores.get(passage.id, 0.0) for passage in passages[:_MOST_LEADING]]
     leading = sum(score >= _NEAR_THE_BEST * first[0] for score in first)
     return companions.with_notes(found.tx, schema, found.retrievers, passages, leading, where)
 
 
-def _path(found: Ranking, hits: list[Candidate], where: Filter, unasked: bool) -> tuple[list[Step], list[Candidate]]:
+def _outside_held_files(passages: list[Candidate], unasked: Unasked | None) -> list[Candidate]:
+    return [passage for passage in passages if not unasked or passage.path not in unasked.files_held]
+
+
+def _path(found: Ranking, hits: list[Candidate], where: Filter) -> tuple[list[Step], list[Candidate]]:
     """Returns the steps that the question asks for, if all pass the filter, and the passage at which they end."""
     for retriever in found.retrievers:
         if steps := retriever.steps(found.tx, hits):
             ids = {step.node.id for step in steps}
             passages = found.tx.passages.opening(ids, where)
             if len(passages) == len(ids):
-                return steps, [one for one in passages if one.node_id == steps[-1].node.id and not unasked]
+                ends = [one for one in passages if one.node_id == steps[-1].node.id]
+                return steps, [] if found.question.is_unasked else ends
     return [], []
 
 

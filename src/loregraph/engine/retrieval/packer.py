@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from loregraph.language.quoting import CLOSING, NOTICE, OPENING
+from loregraph.language.quoting import CLOSING, NOTICE, OPENING, SHORT_NOTICE
 from loregraph.language.tokens import count_tokens
 
 _ROOM_FOR_NOTICE = 120  # a smaller budget goes to the quotations
@@ -17,9 +17,12 @@ class _Group:
 class Packer:
     """Holds groups of lines, with a blank line between groups. The caller quotes and defuses what it puts in."""
 
-    def __init__(self, budget: int) -> None:
+    def __init__(self, budget: int, *, terse: bool = False) -> None:
+        """A `terse` block has a shorter notice, and no blank lines."""
         self.is_tight = budget < _ROOM_FOR_NOTICE
-        self._head = OPENING if self.is_tight else f"{OPENING}\n{NOTICE}\n"
+        notice = SHORT_NOTICE if terse else f"{NOTICE}\n"
+        self._head = OPENING if self.is_tight else f"{OPENING}\n{notice}"
+        self._between = "\n" if terse else "\n\n"
         self._groups: dict[str, _Group] = {}
         self.left = budget - count_tokens(f"{self._head}\n{CLOSING}")
         """The tokens that are still free."""
@@ -50,4 +53,4 @@ class Packer:
             "\n".join(text for _, text in sorted(group.parts, key=lambda part: part[0]))
             for group in sorted(self._groups.values(), key=lambda group: group.rank)
         ]
-        return "\n".join([self._head, "\n\n".join(groups), CLOSING]) if groups else ""
+        return "\n".join([self._head, self._between.join(groups), CLOSING]) if groups else ""

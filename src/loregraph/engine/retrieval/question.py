@@ -10,6 +10,7 @@ from typing import NamedTuple
 from loregraph.language import headlines
 from loregraph.language.dates import Period, find_periods, now
 from loregraph.language.english import ASKS, GOINGS_ON, NOT_NAMES, ROLES, STOP_WORDS
+from loregraph.language.prompts import is_question, points_back
 from loregraph.language.terms import fold, index_terms, query_terms
 from loregraph.store.protocol import Transaction
 
@@ -28,6 +29,14 @@ class Clause(NamedTuple):
     terms: frozenset[str]
     enough: float
     """The weight of terms that covers it."""
+
+
+class Unasked(NamedTuple):
+    """What is known of a prompt that is no question to the graph."""
+
+    is_follow_up: bool = False
+    files_held: Collection[str] = ()
+    """The paths of those that the agent has already opened."""
 
 
 class Question(NamedTuple):
@@ -55,8 +64,21 @@ class Question(NamedTuple):
     periods: list[Period]
     only_when: bool
     """Whether it asks about a time and nothing else, as "what happened yesterday?" does."""
-    is_unasked: bool = False
-    """Whether it is a prompt that is no question to the graph, and must not wait for a slow lookup."""
+    unasked: Unasked | None = None
+
+    @property
+    def is_unasked(self) -> bool:
+        """Whether it is a prompt that is no question to the graph, and must not wait for a slow lookup."""
+        return self.unasked is not None
+
+    @property
+    def is_follow_up(self) -> bool:
+        return self.unasked is not None and self.unasked.is_follow_up
+
+    @property
+    def is_plain_question(self) -> bool:
+        """Whether it is short, asks to be told something, and can be understood without its conversation."""
+        return not self.is_report and is_question(self.text) and not (self.is_follow_up and points_back(self.text))
 
     @property
     def is_report(self) -> bool:
@@ -138,10 +160,10 @@ def _clauses(query: str, verbosity: float) -> list[frozenset[str]]:
     parts = [part for part in re.split(rf"(?<=[.?!;:])\s|\n|(?:,| and) (?={ASKS})", query) if part.strip()]
     clauses = []
     for at, part in enumerate(parts if len(parts) > 1 else ()):
-        is_question = part.endswith("?") or re.match(rf"(?i)\s*{ASKS}", part) is not None
-        if is_question or verbosity < _REPORT or at in (0, len(parts) - 1):
+        is_asking = part.endswith("?") or re.match(rf"(?i)\s*{ASKS}", part) is not None
+        if is_asking or verbosity < _REPORT or at in (0, len(parts) - 1):
             terms = frozenset(index_terms(part)[0])
-            if len(terms) > 2 or (terms and is_question and verbosity < _REPORT):
+            if len(terms) > 2 or (terms and is_asking and verbosity < _REPORT):
                 clauses.append(terms)
     return clauses[:_MOST_CLAUSES]
 

@@ -48,7 +48,7 @@ def ranking(engine: Engine, request: Request) -> Iterator[Ranking]:
         sizes = tx.passages.lanes()
         wanted = {name: size[0] for name, size in sizes.items() if within is None or name in within}
         question = parse_question(tx, request.query, wanted, passive_lanes(engine, wanted))
-        question = question._replace(is_unasked=request.unasked)
+        question = question._replace(unasked=request.unasked)
         lanes = SearchedLanes(engine, tx, request, question, sizes)
         vectors = VectorArm(engine, ready.spaces, question, request.where, lanes)
         for retriever in lanes.retrievers:

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from loregraph.engine.core import Engine
+from loregraph.engine.retrieval.question import Unasked
 from loregraph.language.dates import parse_time
 from loregraph.language.decoding import clean
 from loregraph.model import checks, limits
@@ -30,7 +31,7 @@ class Request(NamedTuple):
     level_kinds: tuple[str, ...] = ()
     """The kinds whose authority does not count."""
     for_context: bool = False
-    unasked: bool = False
+    unasked: Unasked | None = None
     reranked: int = 16
     """How many of the best passages the model may read."""
 

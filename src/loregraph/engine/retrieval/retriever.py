@@ -1,13 +1,15 @@
 """What an area knows about finding its own passages. The base class serves notes, and whatever has no other."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from loregraph.engine.core import Engine
 from loregraph.engine.retrieval.matching import Match
 from loregraph.engine.retrieval.question import Question
+from loregraph.language.prompts import subject_terms
+from loregraph.language.runs import pieces, runs
 from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node
@@ -16,6 +18,7 @@ from loregraph.store.values import Candidate
 
 _MOST_OF_A_PROMPT = 0.8
 _FEW_SENTENCES = 300  # characters
+_LONG_TEXT = 2000  # bytes
 
 Features = dict[str, float]
 """By name. What comes before a dot in the name is the signal under which a hit's `why` reports it."""
@@ -25,6 +28,17 @@ class Tied(NamedTuple):
     passage: Candidate
     tie: str = ""
     """How it bears on what the question names, as in `calls rate`."""
+
+
+class Rated(NamedTuple):
+    """A hit that might go with a prompt unasked."""
+
+    match: Match
+    score: float
+    has_evidence: bool
+    """Whether it holds enough of the prompt to be about it."""
+    is_relevant: bool
+    """Whether it also `is_volunteered`, and is likely enough beside the other hits."""
 
 
 class Step(NamedTuple):
@@ -47,6 +61,8 @@ class Retriever:
     """Whether a passage's date says when it was written, and not merely when it was read."""
     cues = ""
     """A pattern for the words that only ask for its kind of thing, and say nothing of the subject."""
+    most_volunteered = 3
+    """How many of its passages may go with a prompt unasked."""
 
     def __init__(self, engine: Engine, question: Question, where: Filter) -> None:
         self.engine = engine
@@ -119,19 +135,46 @@ class Retriever:
         return max(1.0, len(passage.text) / _FEW_SENTENCES)
 
     def is_volunteered(self, match: Match, features: Features) -> bool:
-        """Whether it may go with a prompt that did not ask for it."""
-        return True
+        """Whether it may go with a prompt that did not ask for it. A long text has a few words of any prompt."""
+        return match.passage.size <= _LONG_TEXT or bool(features.get("name")) or self.holds_most(match)
+
+    def volunteers(self, tx: Transaction, hits: Sequence[Rated]) -> list[Candidate]:
+        """Those of its hits that go with a prompt unasked. It gets the best first, and may cut their texts."""
+        best: dict[str, Candidate] = {}
+        for hit in hits:
+            if hit.is_relevant:
+                best.setdefault(hit.match.passage.node_id, hit.match.passage)
+        return list(best.values())[: self.most_volunteered]
 
     def holds_most(self, match: Match, leeway: float = 0.0) -> bool:
-        """Whether it holds most of the question's weight, in more than one term, and does not stand aside."""
-        weights = self.question.weights
-        held = sum(weights[term] for term in match.terms) / (sum(weights.values()) or 1.0)
-        return held >= _MOST_OF_A_PROMPT - leeway and len(match.terms) > 1 and not self.is_aside(match)
+        """Whether its heading holds most of a prompt's subject, and it does not stand aside.
+
+        A few of its sentences count too, for a question, or if it is short and the prompt is a first one.
+        """
+        subject, passage = self.prompt_subject, match.passage
+
+        def is_most(terms: Collection[str]) -> bool:
+            held = [weight for term, weight in subject.items() if term in terms]
+            has_rarest = len(held) > 1 and max(held) == max(subject.values())
+            return has_rarest and sum(held) >= (_MOST_OF_A_PROMPT - leeway) * sum(subject.values())
+
+        if not is_most(match.terms) or self.is_aside(match):
+            return False
+        is_first_note = not self.question.is_follow_up and passage.size <= _LONG_TEXT
+        is_read = is_first_note or self.question.is_plain_question
+        texts = ["", *runs(pieces(passage.text))] if is_read else [""]
+        return any(is_most(index_terms(f"{passage.heading} {text}")[0]) for text in texts)
 
     def subject_share(self, terms: Iterable[str]) -> float:
         """How much of the question's weight the terms hold, leaving out its `cues`."""
         subject = self._subject
         return sum(subject.get(term, 0.0) for term in terms) / sum(subject.values()) if subject else 1.0
+
+    @cached_property
+    def prompt_subject(self) -> dict[str, float]:
+        """The question's weights, without the terms that any prompt may have."""
+        terms = subject_terms(self.question.text)
+        return {term: weight for term, weight in self.question.weights.items() if term in terms}
 
     @cached_property
     def _subject(self) -> dict[str, float]:

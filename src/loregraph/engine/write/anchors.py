@@ -59,11 +59,13 @@ def as_anchors(tx: Transaction, edges: Sequence[Edge], *, diffs: bool = False) -
     return found
 
 
-def cautions_of(tx: Transaction, schema: Schema, nodes: Collection[Node]) -> dict[str, tuple[str, ...]]:
-    """For each node, what a reader should know before relying on it."""
+def cautions_of(
+    tx: Transaction, schema: Schema, nodes: Collection[Node], most_anchors: int | None = None
+) -> dict[str, tuple[str, ...]]:
+    """For each node, what a reader should know before relying on it, with at most so many of its stale anchors."""
     ids = [node.id for node in nodes]
     cautions = {
-        id: [f"about {cite(tx, a.target)}, {_caution(a)}" for a in anchors if a.state != "fresh"]
+        id: [f"about {cite(tx, a.target)}, {_caution(a)}" for a in anchors if a.state != "fresh"][:most_anchors]
         for id, anchors in anchors_of(tx, ids).items()
     }
     for edge in successions(tx, ids):

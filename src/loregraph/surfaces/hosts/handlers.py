@@ -30,7 +30,7 @@ from loregraph.surfaces.hosts.recording import (
     store_text,
 )
 
-_BRIEF_TOKENS, _RECALL_TOKENS, _AGENT_TOKENS = 1500, 1000, 600
+_BRIEF_TOKENS, _RECALL_TOKENS, _AGENT_TOKENS = 1500, 500, 600
 _MOST_CHARACTERS = 10_000  # the host's limit
 PROBE = "loregraph_probe"
 """The field of the event by which `setup` sees that the hook reaches the graph."""

@@ -37,6 +37,7 @@ _MOST_OF_A_LISTED = 240  # characters
 class HistoryRetriever(Retriever):
     name = "history"
     repetition = 0.7
+    most_volunteered = 1
     is_dated = False  # or the commits of a busy day would crowd out what was said on it
 
     def prepare(self, tx: Transaction) -> None:

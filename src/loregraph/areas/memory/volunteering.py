@@ -1,0 +1,153 @@
+"""Which sentences of earlier turns are worth the attention of an agent that has not asked for them.
+
+Turns share many words with any prompt of their project. So the words must stand together, in sentences that state
+something: an order for other work, an agent's account of its steps and its verdict on another job do not.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from loregraph.areas.memory import LANE
+from loregraph.areas.memory.cues.tasks import WORK
+from loregraph.areas.memory.neighbours import AGENT_SIDE, SHORT_TURN
+from loregraph.engine.retrieval.question import Question
+from loregraph.language import prompts
+from loregraph.language.english import GOINGS_ON, RECOUNTING
+from loregraph.language.runs import TOGETHER, pieces, runs
+from loregraph.language.terms import index_terms
+from loregraph.store.values import Candidate
+
+# Shares of the prompt's weight. "What did we say about X?" spends some on words that no answer has, and a person's
+# answer may put one of three words otherwise. An agent says far more, and so must hold nearly all.
+_OF_A_RECOLLECTION, _OF_A_RULE, _OF_AN_ANSWER, _MOST = 0.5, 0.4, 0.6, 0.8
+_EVERYDAY = 0.4  # beside a name's 1, since a small graph's counts cannot tell them apart
+_FEW_TURNS = 20  # about what one conversation says of a thing; a word in more is the project's common vocabulary
+_NARRATION = r"(?i)(?:\w+[,.!] )?(?:(?:now|first|next),? )?(?:let me|let's|i'll|i will|i'm going to|i need to|i have)\b"
+_VERDICT = (
+    r"(?i)\W*(?:done|perfect|excellent|all set)\b"
+    r"|\W*(?:i(?:'ve| have)? )?(?:\w+ly )?(?:added|fixed|implemented|updated)\b"
+    r"|.*(?:\b(?:tests?|checks?|lint\w*|builds?|ci|everything)\b[^.]{0,30}\b(?:pass(?:e[sd]|ing)?|green|clean)\b|[✅✓]"
+    r"|\b(?:is|are|been)(?: now| already| all| \w+ly)* (?:implemented|completed?|done|finished|fixed|merged|ready)\b)"
+)
+_ORDER = (
+    rf"(?ix)(?:\w+,\ |(?:now|then|and|also|ok|please|let'?s)\ )*"
+    rf"(?:{WORK}|run|open|commit|push|check|look|read|show|explain|find|make|try|do|give|take|start|help|test)\b"
+)
+_RULE = (
+    r"(?i)\b(?:always|never|must|instead|rather than|from now on|we (?:don'?t|do not)|prefer"
+    r"|decided|agreed|(?:let'?s|we(?:'ll| will)?) (?:use|go with|keep|stick|store))\b"
+    r"|^(?:use|keep|remember|note|don'?t|do not)\b"
+)
+_CAUSE = r"(?i)\b(?:because|caused by|root cause|due to|turn(?:s|ed) out|only works)\b"
+
+
+class Volunteer:
+    """Judges turns for one prompt."""
+
+    def __init__(self, question: Question) -> None:
+        text = question.text
+        self._counts = Counter(question.frequencies.get(LANE))
+        self.is_recollection = not question.is_report and prompts.asks_about_the_past(text)
+        """Whether the prompt asks what was said or done."""
+        self._is_question = question.is_plain_question
+        # In an order, "fix" and "test" say what to do. In a question they say what it is about.
+        asks = self.is_recollection or self._is_question
+        self._terms = set(index_terms(text)[0]) if asks else prompts.subject_terms(text)
+        unknown = max(question.weights.values(), default=1.0)
+        self._weights = {
+            term: question.weights.get(term, unknown) * (1.0 if prompts.is_distinctive(term) else _EVERYDAY)
+            for term in sorted(self._terms - GOINGS_ON - RECOUNTING)
+        }
+
+    def statement(self, turn: Candidate) -> str:
+        """Returns the sentences of the turn that bear on the prompt, or nothing."""
+        if turn.author in AGENT_SIDE and turn.author != "assistant" and not self.is_recollection:
+            return ""
+        if self._weights.keys().isdisjoint(turn.terms.split(" ")):
+            return ""
+        bearing = [text for text in runs(self._stated(turn)) if self._bears(text, turn.author in AGENT_SIDE)]
+        return max(bearing, key=lambda text: self._share(self._shared(text)), default="")
+
+    def is_same_question(self, turn: Candidate) -> bool:
+        """Whether a person asked then what the prompt asks now, so that the answer serves again."""
+        if turn.author in AGENT_SIDE or len(turn.text) > TOGETHER:
+            return False
+        shared = self._shared(turn.text)
+        if self.is_recollection:
+            return self._share(shared) >= _OF_A_RECOLLECTION
+        is_alike = self._share(shared) >= _MOST and 2 * len(shared) >= len(prompts.subject_terms(turn.text))
+        stands_alone = prompts.is_question(turn.text) and not prompts.points_back(turn.text)
+        return self._is_question and is_alike and stands_alone and (len(shared) > 1 or self._singles_out(shared))
+
+    def companions(self, turn: Candidate, neighbours: Sequence[Candidate]) -> list[Candidate]:
+        """Returns what to quote of its neighbours. The reply to an order is a verdict on that job, and is left out."""
+        wants_reply = self.is_recollection or prompts.is_question(turn.text)
+        found = []
+        for other in neighbours:
+            if (other.position or 0) < (turn.position or 0):
+                if self.is_recollection or turn.length < SHORT_TURN:
+                    found.append(other)
+            elif other.author not in AGENT_SIDE:
+                if other.author != "user" or self.is_recollection or re.search(rf"{_RULE}|^no\b", other.text):
+                    found.append(other)
+            elif wants_reply and (answer := self.statement(other) or next(runs(self._stated(other)), "")):
+                found.append(other._replace(text=answer))
+        return found
+
+    def _stated(self, turn: Candidate) -> list[str]:
+        """Returns its sentences, with a blank in place of each that is left out."""
+        is_kept = self._is_informative if turn.author in AGENT_SIDE else self._is_statement
+        return [sentence if is_kept(sentence) else "" for sentence in pieces(turn.text)]
+
+    def _is_informative(self, sentence: str) -> bool:
+        if re.match(_NARRATION, sentence.replace("’", "'")):
+            return False
+        return self.is_recollection or not re.match(_VERDICT, sentence)
+
+    def _is_statement(self, sentence: str) -> bool:
+        """An order tells what was wanted then, which may answer a question but is no news to one who repeats it."""
+        if sentence.endswith(("?", "？")):
+            return False
+        if self.is_recollection or re.search(_RULE, sentence):
+            return True
+        return not re.match(r"(?i)(?:can|could) (?:you|we) ", sentence) and (
+            self._is_question or not re.match(_ORDER, sentence)
+        )
+
+    def _bears(self, text: str, is_agents: bool) -> bool:
+        shared = self._shared(text)
+        share = self._share(shared)
+        if self.is_recollection:
+            return share >= _OF_A_RECOLLECTION
+        own = index_terms(text)[0] if self._is_question else prompts.subject_terms(text)
+        if self._terms.issuperset(own):  # an echo
+            return False
+        if is_agents:
+            is_wanted = self._is_question or re.search(_CAUSE, text) is not None
+            return is_wanted and share >= _MOST and self._singles_out(shared)
+        if self._is_question and share >= _OF_AN_ANSWER and (share >= _MOST or self._singles_out(shared)):
+            return True
+        if len(shared) > 1 and share >= _MOST and _has_name(shared) and self._singles_out(shared):
+            return True
+        return any(self._is_rule_on_it(sentence) for sentence in pieces(text))
+
+    def _is_rule_on_it(self, sentence: str) -> bool:
+        """A prompt may name the subject of a rule among much else."""
+        shared, own = self._shared(sentence), prompts.subject_terms(sentence)
+        is_about_it = self._share(shared) >= _OF_A_RULE or len(shared) >= _OF_A_RULE * len(own)
+        return is_about_it and self._singles_out(shared) and bool(re.search(_RULE, sentence))
+
+    def _singles_out(self, terms: Collection[str]) -> bool:
+        """Whether few turns have one of them, which is a name unless there are several."""
+        return any(self._counts[term] <= _FEW_TURNS for term in terms) and (len(terms) > 1 or _has_name(terms))
+
+    def _shared(self, text: str) -> set[str]:
+        return self._weights.keys() & index_terms(text)[0]
+
+    def _share(self, terms: Collection[str]) -> float:
+        return sum(self._weights[term] for term in sorted(terms)) / (sum(self._weights.values()) or 1.0)
+
+
+def _has_name(terms: Collection[str]) -> bool:
+    return any(map(prompts.is_distinctive, terms))

@@ -1,0 +1,79 @@
+"""What a prompt is after, as far as its words alone can tell."""
+
+import re
+
+from loregraph.language.english import ASKS, LAST_TALK
+from loregraph.language.everyday_words import EVERYDAY_STEMS
+from loregraph.language.terms import index_terms
+
+# The stems of a prompt that is about what is on the screen, or about the chores around any change.
+_ROUTINE = frozenset(
+    """
+    add ahead anoth back branch bug build chang check ci class code comment commit continu creat current diff doubl
+    draft error explain fail failur feedback file fine first fix format function get give go good great handl help
+    implement issu keep know last latest let like line lint local look main make master mean merg method name need new
+    next now ok okay one open option pass plan pleas pr problem proceed pull push rebas refactor remov renam rerun rest
+    retri revert review right run second see show sound start step still sure take tell test thank thing think tri type
+    undo updat want way work write yeah yep yes
+    """.split()  # noqa: SIM905
+)
+_LEAD = r"(?:(?:ok|okay|also|and|so|oh|but|btw|hmm|hey|wait|now|q|(?:quick )?question)\b\W+)*"
+_QUESTION = rf"{_LEAD}(?:{ASKS}|(?:is|are|was|were|does|did|has|do (?:we|i|you)|have (?:we|i|you)) )"
+_REQUEST = rf"{_LEAD}(?:please|let'?s|(?:can|could|would|will) you|(?:can|could|shall) we|(?:what|how) (?:about|if))\b"
+_PAST = (
+    r"\b(?:(?:what|why|when|where|how|which|who)\b[^.?!]{0,40}\b(?:did (?:i|we|you)|happened)\b|remind me (?!to)"
+    r"|(?:did(?:n't)?|have(?:n't)?) we|do you (?:remember|recall)|(?:was|were) (?:decided|agreed|said|tried)"
+    rf"|what (?:i|we|you) (?:said|discussed|decided|agreed|tried))|{LAST_TALK}"
+)
+_POINTING = r"\b(?:this|these|those|it|its|them|they|he|she|now|still|above|same|both|else|too|that(?! \w+ed\b))\b"
+_NO_SUBJECT = r"https?://\S+|^/[\w:-]+(?= )|(?<!\S)\S*/(?=[\w-]+\.\w)"  # a link, a command, a file's folders
+_CODE = r"`|\w[_./\\]\w|\w\(|::|[a-z][A-Z]|(?<!\S)--?[a-z]"
+
+
+def subject_terms(prompt: str) -> set[str]:
+    """Returns its terms, without those that any prompt may have and the numbers of a list."""
+    terms = index_terms(re.sub(_NO_SUBJECT, " ", prompt))[0]
+    return {term for term in terms if term not in _ROUTINE and not (term.isascii() and len(term) == 1)}
+
+
+def is_distinctive(term: str) -> bool:
+    """Whether it is more likely a name or a project's own word than one of any engineer's."""
+    return term not in EVERYDAY_STEMS and len(term) > 1 and not (term.isdigit() and len(term) < 3)
+
+
+def asks_about_the_past(prompt: str) -> bool:
+    return re.search(_PAST, _start(prompt)) is not None
+
+
+def is_request(text: str) -> bool:
+    """Whether it starts as "can you" and "let's" do."""
+    return re.match(_REQUEST, _start(text)) is not None
+
+
+def is_question(text: str) -> bool:
+    """Whether it asks to be told something, and not for work to be done."""
+    asks = text.rstrip().endswith(("?", "？")) or re.match(_QUESTION, _start(text)) is not None
+    return asks and not is_request(text)
+
+
+def points_back(prompt: str) -> bool:
+    """Whether it leans on what came before it, as "why does it fail now?" and "and in the client?" do."""
+    return re.search(rf"{_POINTING}|^(?:yes|yeah|yep|no|but|and(?! {ASKS}))\b", _start(prompt)) is not None
+
+
+def names_nothing(prompt: str, *, is_follow_up: bool) -> bool:
+    """Whether nothing from outside its conversation could bear on it."""
+    if prompt.startswith("!"):  # a command for the shell
+        return True
+    if asks_about_the_past(prompt):
+        return False
+    subject = subject_terms(prompt)
+    if not subject or not is_follow_up:
+        return not subject and not re.search(_CODE, re.sub(r"https?://\S+", "", prompt))
+    if any(map(is_distinctive, subject)) or re.search(_CODE, prompt):
+        return False
+    return points_back(prompt) or (len(subject) < 2 and not is_question(prompt))
+
+
+def _start(text: str) -> str:
+    return text[:300].lower().replace("’", "'").strip()

@@ -1,0 +1,125 @@
+import json
+import os
+
+import pytest
+from support import lines, python, row, write
+
+pytestmark = pytest.mark.one_store
+
+CHUNKS = "let's store replay chunks in S3 instead of postgres"
+ROLES = ("user", "assistant")
+
+
+def talk(graph, conversation, *exchanges):
+    """Each exchange is a prompt, or a prompt and its replies."""
+    for exchange in exchanges:
+        said = [exchange] if isinstance(exchange, str) else exchange
+        graph.memory.record([{"role": ROLES[at > 0], "content": text} for at, text in enumerate(said)], conversation)
+
+
+def given(graph, prompt, conversation="now"):
+    """As the hook does, it stores the prompt first."""
+    talk(graph, conversation, prompt)
+    return graph.memory.recall(prompt, conversation).text
+
+
+@pytest.fixture
+def shop(graph):
+    write(
+        "billing/invoices.py", "def render_invoice(order):\n    '''Prints the invoice total.'''\n" + "    x = 1\n" * 40
+    )
+    write("billing/taxes.py", "def vat_rate(country):\n    return 0.2\n")
+    write("mail.py", "def send(): ...\n")
+    graph.ingest(".")
+    return graph
+
+
+@pytest.mark.parametrize(
+    "prompt", ["yes, do that", "why does it still fail?", "now store it in the database too", "2 and 3", "!ls replay"]
+)
+def test_a_follow_up_that_names_nothing_gets_nothing(graph, prompt):
+    graph.add("We store all in the database. If it still fails, do 2 and 3, and then ls the replay.")
+    talk(graph, "now", "Tidy up the importer")
+    assert given(graph, prompt) == ""
+
+
+def test_a_prompt_that_names_nothing_loads_no_retrieval(graph):
+    script = (
+        "import sys, loregraph; loregraph.open().memory.recall('open a PR', 'now');"
+        "print('loregraph.engine.retrieval.ranking' in sys.modules)"
+    )
+    assert python(script).communicate()[0] == "False\n"
+
+
+@pytest.mark.parametrize(
+    ("said", "prompt"),
+    [
+        (CHUNKS, "where do we store replay chunks?"),
+        (CHUNKS, "what did we decide about replay chunks?"),
+        (CHUNKS, "write the uploader for replay chunks, with a progress bar"),
+        ("We keep backups for 30 days.", "how long are backups kept?"),
+        ("The retry limit is 5.", "what's the retry limit?"),
+        ("Never use Redis here.", "Add a Redis cache for the sessions"),
+        ("Die Sicherung läuft nachts um drei.", "Wann läuft die Sicherung?"),
+    ],
+)
+def test_what_the_person_stated_comes_whole_also_for_a_follow_up(graph, said, prompt):
+    talk(graph, "earlier", (said, "Understood, I will do so."))
+    talk(graph, "now", "Tidy up the importer")
+    assert f"> {said}\n</loregraph>" in given(graph, prompt)
+
+
+def test_a_statement_on_another_thing_is_no_answer(graph):
+    talk(graph, "earlier", CHUNKS, "The rate limit is 100.")
+    assert given(graph, "where do we store avatars?") == given(graph, "what's the retry limit?") == ""
+
+
+def test_an_agents_finding_comes_without_its_narration_and_its_verdict(graph):
+    finding = "The webhook test is flaky because two workers share a port."
+    steps = ("The flaky webhook test may fail because of DNS.", f"Let me sum up the webhook. {finding} All tests pass.")
+    talk(graph, "earlier", ("Look into CI", *steps))
+    text = given(graph, "Fix the flaky webhook test")
+    assert [line for line in text.split("\n") if line.startswith(">")] == [f"> {finding}"]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    ["open a PR for the webhook branch", "Implement the webhook plan", "is the webhook plan implemented?"],
+)
+def test_the_same_order_and_another_jobs_verdict_are_left_out(graph, prompt):
+    talk(graph, "earlier", ("open a PR for the webhook branch", "Done. The webhook PR is ready."))
+    talk(graph, "earlier", ("Implement the webhook plan", "The webhook plan is implemented, and all tests pass."))
+    assert given(graph, prompt) == ""
+
+
+def test_a_question_about_the_past_gets_the_verdict(graph):
+    talk(graph, "earlier", ("Fix the webhook signature", "The webhook signature is fixed: it was hashed twice."))
+    assert "hashed twice" in given(graph, "did we fix the webhook signature?")
+
+
+def test_a_long_note_is_cut_to_the_sentences_that_bear_on_the_prompt(graph):
+    graph.add(f"{'The office has a blue door. ' * 25}Only Ana may do this. Rotate the signing keys with keyctl.")
+    found = graph.memory.recall("Rotate the signing keys", "now")
+    assert "Only Ana may do this. Rotate the signing keys with keyctl." in found.text
+    assert found.tokens < 180
+
+
+def test_a_first_prompt_is_pointed_to_likely_code_and_a_follow_up_only_to_what_it_names(shop):
+    pointer = "[billing/invoices.py:1] > def render_invoice(order)"
+    talk(shop, "now", "hello")
+    assert given(shop, "the invoice total is printed wrong").split("\n")[2:] == [pointer, "</loregraph>"]
+    talk(shop, "other", "Tidy up the mail")
+    assert given(shop, "the invoice total is printed wrong", "other") == ""
+    assert pointer in given(shop, "call render_invoice there", "other")
+
+
+def test_no_file_is_pointed_to_that_the_agent_holds_but_its_notes_come(shop):
+    call = {"type": "tool_use", "id": "1", "name": "Read", "input": {"file_path": os.path.abspath("billing/taxes.py")}}
+    result = {"type": "tool_result", "tool_use_id": "1", "content": json.dumps("…")}
+    rows = row("a", "user", "Look around"), row("b", "assistant", [call]), row("c", "user", [result])
+    shop.memory.catch_up(write("../talk.jsonl", lines(*rows, row("d", "assistant", "I have."))))
+    shop.add("Finance signs off every change.", about=["vat_rate"])
+    text = given(shop, "Make render_invoice use vat_rate", "talk")
+    assert ("[billing/invoices.py" in text, "[billing/taxes.py" in text, "Finance" in text) == (True, False, True)
+    shop.memory.brief("talk", compacted=True)
+    assert "[billing/taxes.py" in given(shop, "Round in vat_rate", "talk")
