@@ -2,7 +2,7 @@
 
 import pytest
 
-from loregraph.language.errors import failure_in, signature_of
+from loregraph.language.errors import failure_in, key_of
 
 PYTEST = """\
 ============================= test session starts ==============================
@@ -198,4 +198,4 @@ def test_a_huge_output_leaves_a_few_short_lines_of_whole_words():
     ],
 )
 def test_errors_of_two_commands_are_the_same_apart_from_paths_numbers_hashes_and_times(one, other, same):
-    assert (signature_of(one, "make") == signature_of(other, "./run")) == same
+    assert (key_of(one, "make") == key_of(other, "./run")) == same

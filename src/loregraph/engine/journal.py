@@ -23,19 +23,20 @@ def size(spool: Path | None) -> int:
     return len(spool_files.paths_in(spool, WORK))
 
 
+def read(spool: Path | None) -> dict[str, list[Action]]:
+    """Returns each conversation's actions by its name, and leaves them where they are."""
+    found = _by_conversation(spool).items()
+    return {name: [action for actions in files.values() for action in actions] for name, files in found}
+
+
 def take(spool: Path | None) -> Iterator[tuple[str, list[Action]]]:
     """Yields each conversation's name and actions. They are removed when the caller comes back for more.
 
     What is damaged, or came with a copy of the project, is removed unread.
     """
     unread = set(spool_files.paths_in(spool, WORK))
-    found: dict[str, dict[Path, list[Action]]] = {}
-    for path, values, ours in spool_files.waiting(spool, WORK):
-        with suppress(ValueError, TypeError):
-            conversation, rows = values
-            if ours:
-                found.setdefault(str(conversation), {})[path] = [Action(**row) for row in rows]
-                unread.discard(path)
+    found = _by_conversation(spool)
+    unread.difference_update(*found.values())
     _remove(unread)
     spool_files.remove_abandoned(spool)
     for conversation, files in found.items():
@@ -50,6 +51,16 @@ def erase(spool: Path | None, conversations: Collection[str] | None = None) -> N
     elif conversations:
         files = spool_files.waiting(spool, WORK)
         _remove([path for path, values, _ in files if values and conversation_id(str(values[0])) in conversations])
+
+
+def _by_conversation(spool: Path | None) -> dict[str, dict[Path, list[Action]]]:
+    found: dict[str, dict[Path, list[Action]]] = {}
+    for path, values, ours in spool_files.waiting(spool, WORK):
+        with suppress(ValueError, TypeError):
+            conversation, rows = values
+            if ours:
+                found.setdefault(str(conversation), {})[path] = [Action(**row) for row in rows]
+    return found
 
 
 def _remove(paths: Collection[Path]) -> None:

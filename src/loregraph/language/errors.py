@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from loregraph.language import error_forms as forms
 from loregraph.language.shell import Step, steps_of, word_set
+from loregraph.model.ids import digest_of
 
 _MOST_LINES, _LONGEST_LINE = 3, 200
 _EACH_END = 60_000  # characters of a long output that are looked at
@@ -54,16 +55,14 @@ def failure_in(output: str, failed: bool | None, command: str = "", exit_code: i
     return "\n".join(list(dict.fromkeys(map(_shortened, telling)))[:_MOST_LINES])
 
 
-def signature_of(error: str, command: str) -> str:
-    """Returns a text that is the same for errors whose first lines differ only in paths, numbers, hashes and times.
+def key_of(error: str, command: str) -> str:
+    """Returns a digest that errors share if their first lines differ only in paths, numbers, hashes and times.
 
     If that line does not say what went wrong, the commands must be the same too.
     """
     line = error.partition("\n")[0]
-    if is_specific(line):
-        return pattern_of(line)
-    run = (word for step in steps_of(command) if step.does_work and step.after != "|" for word in step.words)
-    return f"{pattern_of(line)}\n{' '.join(run)}"
+    steps = [] if is_specific(line) else [step for step in steps_of(command) if step.does_work and step.after != "|"]
+    return digest_of("error", pattern_of(line), *(word for step in steps for word in step.words))
 
 
 def is_specific(line: str) -> bool:
@@ -188,7 +187,7 @@ def _complaints_of(steps: Sequence[Step], lines: Sequence[str], failed: bool) ->
         names += ["fatal", "error", "Error"]
     if not failed and len(lines) > 1:
         return []
-    own = [line for line in lines[:_EDGE] + lines[-_EDGE:] if line.partition(":")[0].rpartition("/")[2] in names]
+    own = [line for line in (*lines[:_EDGE], *lines[-_EDGE:]) if line.partition(":")[0].rpartition("/")[2] in names]
     if failed and not own and steps[-1].program not in _ANSWERING:
         return _matching(f"{forms.COMPLAINT}|(?i:usage: )", lines[:1])
     return own if failed else _causes(own)

@@ -7,6 +7,8 @@ Sort = Literal["read", "edit", "command", "call"]
 """A "call" is one of any other tool."""
 Way = Literal["live", "transcript"]
 
+ERRORS = "errors"
+"""The records of each time that an error was met, under its key, which is also the id of its lesson."""
 WINDOWS = "windows"
 """The records of what each agent has been given, under its `window_id`: a position, and a list of ids."""
 

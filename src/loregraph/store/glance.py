@@ -59,6 +59,15 @@ def at_file(
     return None
 
 
+def value_of(place: Place, record: tuple[str, str], default: Any) -> Any:
+    """Returns the value of one record or the default, or None if only the open graph can tell."""
+    if isinstance(place, Path):
+        with suppress(apsw.Error, ValueError), closing(_connect(place)) as db:
+            stored = db.execute(_RECORD, record).fetchone()
+            return json.loads(str(stored[0])) if stored else default
+    return None
+
+
 def _connect(file: Path) -> apsw.Connection:
     db = apsw.Connection(str(file), flags=apsw.SQLITE_OPEN_READONLY)
     db.set_busy_timeout(_WAIT_MILLISECONDS)

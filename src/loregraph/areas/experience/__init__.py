@@ -5,14 +5,27 @@ from typing import TYPE_CHECKING
 from loregraph.engine.manifest import Chore, Lane, Manifest
 from loregraph.model.lazy import lazy
 from loregraph.model.schema import Kind, Recorded, Relation, Retrieval, Voice
+from loregraph.model.work import ERRORS
 
 if TYPE_CHECKING:
-    from loregraph.areas.experience import attempts, consolidating, forgetting, indexing, recording
+    from loregraph.areas.experience import (
+        attempts,
+        consolidating,
+        forgetting,
+        indexing,
+        known_errors,
+        lesson_retrieval,
+        recording,
+    )
 
 ACTIONS = "actions"
 """The records of what was done in each recorded episode, in order."""
 WORK = "work"
 """The lane of recorded episodes and their parts. Those that a program has written are among the notes."""
+ERRORS_MET = "errors met"
+"""The records of the keys of each conversation's errors."""
+KNOWN_ERROR, LESSONS = "known_error", "lessons"
+"""The kind of an error's lesson, and its lane."""
 _RECORDED = Recorded(WORK, lazy(lambda: indexing.entry))
 
 MANIFEST = Manifest(
@@ -64,6 +77,14 @@ MANIFEST = Manifest(
         ),
         Kind("reflection", "A lesson from several episodes.", aliases="lesson"),
         Kind(
+            KNOWN_ERROR,
+            "An error that commands have met, with what got past it.",
+            parent="reflection",
+            markdown=False,
+            lane=LESSONS,
+            append_only=True,
+        ),
+        Kind(
             "goal",
             "Something to work towards, with the status open, reached or dropped.",
             statuses=("open", "reached", "dropped"),
@@ -105,12 +126,16 @@ MANIFEST = Manifest(
         Relation("reflects_on", "It draws on the target episode."),
         Relation("pursues", "It serves the target goal."),
     ),
-    lanes=(Lane(WORK, static=True, is_passive=True),),
+    lanes=(
+        Lane(LESSONS, static=True, is_passive=True, retriever=lazy(lambda: lesson_retrieval.LessonRetriever)),
+        Lane(WORK, static=True, is_passive=True),
+    ),
+    brief=(lazy(lambda: known_errors.recurring),),
     chores=(Chore("episodes", lazy(lambda: consolidating.consolidate), "episodes covered by a summary", 1),),
     file_notes=lazy(lambda: attempts.on_file),
     record_work=lazy(lambda: recording.record),
     after_ingest=lazy(lambda: recording.follow_files),
     on_forget=lazy(lambda: forgetting.forget_actions),
-    text_records=(ACTIONS,),
-    node_records=(ACTIONS,),
+    text_records=(ACTIONS, ERRORS),
+    node_records=(ACTIONS, ERRORS, ERRORS_MET),
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from loregraph.areas.experience import ACTIONS
+from loregraph.areas.experience import ACTIONS, lessons
 from loregraph.areas.experience.action_logs import Log, call_id, forgotten_call_key, logs_of
 from loregraph.areas.experience.episodes import Update
 from loregraph.areas.experience.paths import names_in, without_names
@@ -33,8 +33,10 @@ def forget_actions(engine: Engine, tx: Transaction, nodes: Collection[Node], *, 
             tx.records.put(FORGOTTEN, {forgotten_call_key(id, one.action): None for one in erased})
         kept = [one for one in log if one not in erased and not _is_on(one.action, paths)]
         logs[id] = [one._replace(action=_without(one.action, paths, symbols)) for one in kept]
-    if logs:
-        Update(Writer(engine, automatic=True), tx, logs).save(tx)
+    update = Update(Writer(engine, automatic=True), tx, logs) if logs else None
+    if update:
+        update.save(tx)
+    lessons.forget(engine, tx, nodes, update.logs if update else ())
 
 
 def _is_on(action: Action, paths: Collection[str]) -> bool:

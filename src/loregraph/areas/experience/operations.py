@@ -105,6 +105,18 @@ class Experience(Area):
         with self._engine.store.read() as tx:
             return nodes_in(tx, Filter(kinds=("episode",), status=chosen), checks.whole("limit", limit, 1, limits.HITS))
 
+    @Operation("experience", "reads")
+    def lessons(self, error: str | None = None, limit: int = 20) -> list[Node]:
+        """Lists the errors that commands have met, with what got past each, the latest first.
+
+        Args:
+            error: What a failed command printed, to get only its lesson.
+        """
+        from loregraph.areas.experience.known_errors import listed
+
+        output = None if error is None else _text("error", error)
+        return listed(self._engine, output, checks.whole("limit", limit, 1, limits.HITS))
+
     @Operation("experience", "writes", idempotent=False)
     def reflect(self, text: str, episodes: Sequence[Ref] = (), *, idempotency_key: str | None = None) -> Node:
         """Records a lesson that goes beyond one episode."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 
+from loregraph.areas.experience import lessons
 from loregraph.areas.experience.action_logs import Log, forgotten_call_key, logs_of, merged
 from loregraph.areas.experience.episodes import Update
 from loregraph.areas.experience.linking import link
@@ -31,6 +32,7 @@ def record(engine: Engine, exchanges: Sequence[Exchange]) -> None:
     recorder = _Recorder(engine)
     for batch in batches(exchanges, _AT_ONCE):
         recorder.record(batch)
+    lessons.learn(engine, {exchange.conversation for exchange in exchanges if exchange.actions})
 
 
 def follow_files(engine: Engine, sources: Collection[Source]) -> None:
@@ -44,6 +46,9 @@ def follow_files(engine: Engine, sources: Collection[Source]) -> None:
         recorder = _Recorder(engine)
         for batch in batches(dict.fromkeys(ids), 10 * _AT_ONCE):
             recorder.follow(batch, paths)
+        with engine.store.read() as tx:
+            conversations = lessons.conversations_with_errors(tx, ids)
+        lessons.learn(engine, conversations)
 
 
 def _without_their_commits(tx: Transaction) -> list[str]:

@@ -83,6 +83,18 @@ def episodes(graph: Graph, **arguments: Any) -> list[Node]:
     return graph.experience.episodes(**arguments)
 
 
+def _show_lessons(nodes: list[Node]) -> None:
+    output.say("\n\n".join(f"{node.id}\n{node.body}" for node in nodes) or "no lessons")
+
+
+@command(_show_lessons)
+@click.argument("error", required=False, callback=lambda ctx, param, text: text and text_or_input(text))
+@limit(20)
+def lessons(graph: Graph, **arguments: Any) -> list[Node]:
+    """List known errors with what got past them, or look one up by its output (- reads standard input)."""
+    return graph.experience.lessons(**arguments)
+
+
 @command(output.id_of, creates=True)
 @_text
 @click.option("--episode", "episodes", multiple=True, metavar="REF", help="One that it draws on. May be repeated.")
@@ -127,7 +139,9 @@ def procedure(graph: Graph, **arguments: Any) -> Node:
     return graph.experience.procedure(**arguments)
 
 
-@click.group(commands=[begin, step, call, finish, critique, run, episodes, reflect, goal, prompt, policy, procedure])
+@click.group(
+    commands=[begin, step, call, finish, critique, run, episodes, lessons, reflect, goal, prompt, policy, procedure]
+)
 def experience() -> None:
     """Record what agents did and how it went, and the rules that they go by.
 

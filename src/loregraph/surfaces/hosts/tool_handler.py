@@ -11,13 +11,14 @@ from loregraph.language.actions import action_from
 from loregraph.language.dates import now
 from loregraph.model.work import Action
 from loregraph.surfaces.hosts.call import Call
+from loregraph.surfaces.hosts.failed_commands import notes_on_failure
 from loregraph.surfaces.hosts.touched_files import notes_on_files
 from loregraph.system.worktrees import current_branch, worktree_around
 
 
 def handle(call: Call) -> str:
-    _note_actions(call)
-    return notes_on_files(call)
+    actions = _note_actions(call)
+    return "\n".join(filter(None, [notes_on_failure(call, actions), notes_on_files(call)]))
 
 
 def _note_actions(call: Call) -> list[Action]:

@@ -1,0 +1,45 @@
+"""Finds the lesson of an error that a question quotes."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from loregraph.engine.retrieval.matching import Match
+from loregraph.engine.retrieval.retriever import Features, Retriever
+from loregraph.language.errors import is_about_code, is_specific, pattern_of
+from loregraph.store.protocol import Transaction
+from loregraph.store.values import Candidate
+
+_AROUND = " \"'`“”()[]:,.?!"
+
+
+class LessonRetriever(Retriever):
+    def prepare(self, tx: Transaction) -> None:
+        self._quoted: dict[str, Candidate] = {}
+
+    def features(self, tx: Transaction, matches: Sequence[Match]) -> list[Features]:
+        self._quoted |= {match.passage.node_id: match.passage for match in matches if self._is_quoted(match)}
+        return [{"name": 1.0} if match.passage.node_id in self._quoted else {} for match in matches]
+
+    def leads(self) -> list[Candidate]:
+        return sorted(self._quoted.values(), key=lambda passage: -len(_error_of(passage)))
+
+    def is_aside(self, match: Match) -> bool:
+        """A test that was red once says little of the code that it names."""
+        return is_about_code(match.passage.text) and not self._is_quoted(match)
+
+    def is_volunteered(self, match: Match, features: Features) -> bool:
+        return match.passage.node_id in self._quoted
+
+    def _is_quoted(self, match: Match) -> bool:
+        error = _error_of(match.passage)
+        message = pattern_of(error).lstrip("/:#(,) ")  # the place may have been left out
+        before, found, after = self._question_pattern.partition(message or "\n")
+        return bool(found) and not f"{before[-1:]}{after[:1]}".strip(_AROUND) and is_specific(error)
+
+    @cached_property
+    def _question_pattern(self) -> str:
+        return pattern_of(self.question.text)
+
+
+def _error_of(passage: Candidate) -> str:
+    return passage.text.partition("\n")[0]
