@@ -117,8 +117,8 @@ def main() -> None:
     for row in dict.fromkeys(row for _, row, _ in results):
         print(f"{row:20}", dict(Counter(outcome for _, its_row, outcome in results if its_row == row)))
     for case, row, outcome in results:
-        if given.show and outcome == "only the old":
-            print(f"missed ({row}): {case['question']}")
+        if given.show and outcome != "reversal":
+            print(f"{outcome} ({row}): {case['question']}")
 
 
 if __name__ == "__main__":

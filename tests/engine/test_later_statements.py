@@ -82,6 +82,16 @@ def test_commit_is_a_later_word_on_a_note(graph, project, ask):
     assert found.text.index("Replace weasyprint with typst") < found.text.index(note.body)
 
 
+def test_note_on_a_file_comes_with_a_reversal_that_does_not_name_the_file(graph, project):
+    (project / "chunks.py").write_text("def save(): ...\n")
+    graph.ingest(project)
+    old = graph.add("Replay chunks go to S3.", "decision", about=["chunks.py"], occurred_at="2026-03-01")
+    new = say(graph, 2, DB)
+    found = graph.memory.recall_file("chunks.py")
+    assert found.sources == [new.id, old.id]
+    assert f"(see the later {new.id})" in found.text
+
+
 def test_filters_hold_for_later_statements(graph):
     old = say(graph, 1, S3)
     say(graph, 3, DB)
@@ -120,6 +130,7 @@ def test_notes_that_conflict_come_newest_first(graph, ask):
     old = graph.add("The session timeout is 30 minutes.", occurred_at="2026-01-01")
     new = graph.add("The session timeout is 10 minutes since the audit.", occurred_at="2026-02-01")
     assert ask("what is the session timeout?").sources == [new.id, old.id]
+    assert [hit.node.id for hit in graph.search("session timeout").hits] == [new.id, old.id]
 
 
 def test_superseded_note_never_comes_without_its_successor(graph, ask):

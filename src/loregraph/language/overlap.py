@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from loregraph.language.english import ASKS, FILLER_WORDS
@@ -42,6 +43,10 @@ def rarity(holding: int, passages: int) -> float:
     return math.log(total / min(max(holding, 2), total)) / math.log(total / 2)
 
 
+def has_contrast(text: str) -> bool:
+    return _CONTRAST.search(text) is not None
+
+
 def excerpts(text: str) -> list[str]:
     """Returns a short text whole, and else each of its sentences, with the next if both are short."""
     if len(text) <= _SHORT:
@@ -70,6 +75,11 @@ class Subject:
         shared = self.shared(set(index_terms(text)[0]))
         return min(1.0, 2 * len(shared) / (len(self._words) + len(_words(text)))) if shared else 0.0
 
+    def most_share(self, terms: Collection[str]) -> float:
+        """Returns the most that `share_of` can be for a text with these terms."""
+        shared = len(self.shared(terms))
+        return 2 * shared / (len(self._words) + shared) if shared else 0.0
+
     def shared(self, terms: Collection[str]) -> dict[str, str]:
         """Returns the heaviest of these terms in each word, with the word. `getUserById` so counts only once."""
         found = {}
@@ -84,6 +94,8 @@ class Subject:
 
     def overlap(self, text: str) -> Overlap | None:
         """Returns what the closest excerpt of the text shares, if it states anything about it."""
+        if len(text) <= _SHORT:
+            return self._with_excerpt(text)
         weights = {one: self.weight_of(set(index_terms(one)[0])) for one in excerpts(text)}
         least = max(weights.values(), default=0.0) * _NEARLY
         found = filter(None, (self._with_excerpt(one) for one, weight in weights.items() if weight >= least))
@@ -97,22 +109,23 @@ class Subject:
             return None
         shared, length = self.shared(terms), len(_words(text))
         heaviest = max(shared, key=self.weights.__getitem__)
-        has_contrast = _has_contrast(" ".join(said).split(), heaviest)
-        if not has_contrast and all(one.endswith(("?", "？")) for one in said if heaviest in index_terms(one)[0]):
+        is_contrary = _contrasts_with(" ".join(said).split(), heaviest)
+        if not is_contrary and all(one.endswith(("?", "？")) for one in said if heaviest in index_terms(one)[0]):
             return None
-        return Overlap(self.weight_of(terms) / _dilution(length), terms, shared[heaviest], text, has_contrast)
+        return Overlap(self.weight_of(terms) / _dilution(length), terms, shared[heaviest], text, is_contrary)
 
 
-def _has_contrast(words: list[str], term: str) -> bool:
+def _contrasts_with(words: list[str], term: str) -> bool:
     places = [place for place, word in enumerate(words) if term in index_terms(word)[0]]
     near = [word for place in places for word in words[max(0, place - _NEAR) : place + _NEAR + 1]]
-    return _CONTRAST.search(" ".join([words[0], *near])) is not None
+    return has_contrast(" ".join([words[0], *near]))
 
 
 def _sentences(text: str) -> list[str]:
     return list(filter(None, _SENTENCE_END.split(text.strip())))
 
 
+@lru_cache(maxsize=256)  # the statements of one context have many candidates in common
 def _words(text: str) -> list[tuple[str, list[str]]]:
     """Returns each telling word with its terms. In a script without spaces, each term stands for a word."""
     words, names = [], _NAME.findall(text)

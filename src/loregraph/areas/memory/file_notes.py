@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +15,8 @@ from loregraph.engine.manifest import FileNote
 from loregraph.engine.project import current_folder, project_folder
 from loregraph.engine.retrieval.packer import Packer
 from loregraph.engine.retrieval.quoter import quoter_for
+from loregraph.engine.retrieval.reversals import possible_reversals
+from loregraph.engine.retrieval.statements import Related, Statements
 from loregraph.engine.sources.roots import source_of
 from loregraph.engine.write.anchors import anchor_edges, cautions_of
 from loregraph.language.names import name_key
@@ -32,6 +34,8 @@ from loregraph.system.worktrees import in_main_worktree, linked_worktree_around
 
 _MOST_NAMING = 500  # nodes that have the words of a file's name
 _MOST_SYMBOLS = 2
+_A_NAME = 0.75  # the weight of a shared word that is rare
+_MOST_TOLD = 8  # notes; more than fit
 _SHORTEST_QUOTATION = 25  # tokens; about a sentence
 _LONGEST_QUOTATION = 1500  # characters; more than fit
 _LEAD = 100  # characters that are quoted before a file's name
@@ -95,14 +99,44 @@ def _stated(tx: Transaction, schema: Schema, source: Source, file: Path) -> Iter
     named_at = _naming(tx, schema, where, source, file)
     nodes, replaced = _latest(tx, schema, nodes_in(tx, replace(where, ids=(*symbols, *named_at))))
     cautions = cautions_of(tx, schema, nodes)
+    reversals = _reversals(tx, schema, nodes, file)
+    yield from _later_notes(tx, schema, reversals.values(), {node.id for node in nodes})
     for node in nodes:
         ties = [f"caution: {caution}" for caution in cautions[node.id]]
         if symbols.get(node.id) and not ties:
             ties.append(f"about {', '.join(sorted(symbols[node.id])[:_MOST_SYMBOLS])}")
         if node.id in replaced:
             ties.append(f"supersedes {replaced[node.id]}")
+        if node.id in reversals:
+            ties.append(f"see the later {reversals[node.id].passage.node_id}")
         citation = " ".join([quoter_for(schema, node).byline(node), *(f"({tie})" for tie in ties)])
         yield FileNote(node.id, node.date, citation, _from(_text(node), named_at.get(node.id, 0)))
+
+
+def _reversals(tx: Transaction, schema: Schema, nodes: list[Node], file: Path) -> dict[str, Related]:
+    """Returns, for the newest nodes, the likeliest reversal. The file's own name is no common subject."""
+    if not nodes:
+        return {}
+    statements = Statements(tx, schema, Filter(archived_kinds=("turn",)), {})
+    newest = sorted((node for node in nodes if node.kind in statements.kinds), key=lambda node: node.date)[-_MOST_TOLD:]
+    found = {}
+    for passage in tx.passages.opening([node.id for node in newest], Filter(archived_kinds=("turn",))):
+        later = possible_reversals(statements, passage, without=_terms_of(file))
+        if later and (later[0].is_contrary or later[0].overlap.weight >= _A_NAME):
+            found[passage.node_id] = later[0]
+    return found
+
+
+def _terms_of(file: Path) -> list[str]:
+    """Those of every end of its path, as a text may name it by any."""
+    return query_terms(" ".join("/".join(file.parts[start:]) for start in range(len(file.parts))))
+
+
+def _later_notes(tx: Transaction, schema: Schema, later: Iterable[Related], told: set[str]) -> Iterator[FileNote]:
+    untold = {one.passage.node_id: one for one in later if one.passage.node_id not in told}
+    for id, node in tx.nodes.get(untold).items():
+        citation = f"{quoter_for(schema, node).byline(node)} ({untold[id].tie})"
+        yield FileNote(id, node.date, citation, " ".join(untold[id].overlap.text.split()))
 
 
 def _latest(tx: Transaction, schema: Schema, nodes: list[Node]) -> tuple[list[Node], dict[str, str]]:

@@ -1,15 +1,17 @@
-"""What changes a score after the scorer: repetition, backlinks, a view's edges, successors and age."""
+"""What changes a score after the scorer: repetition, backlinks, a view's edges, newer notes, successors and age."""
 
 import math
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from loregraph.engine.lookups import successions
 from loregraph.engine.retrieval.matching import Match
 from loregraph.engine.retrieval.retriever import Features, Retriever
 from loregraph.engine.retrieval.scorer import Scorer
+from loregraph.language.overlap import Subject
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Edge, is_concluded
 from loregraph.model.schema import Schema
@@ -21,6 +23,7 @@ _MOST_EDGES = 100
 _MOST_BACKLINKS = 5000
 _JUST_BEHIND = 0.95
 _SUPERSEDED = 0.5
+_MOST_COMPARED, _HARDLY_WORSE, _MUCH_THE_SAME = 10, 0.8, 0.35
 
 
 class Ranked(NamedTuple):
@@ -156,6 +159,21 @@ def _last_successors(tx: Transaction, ids: set[str]) -> dict[str, str]:
         for _ in following:  # no line is longer, unless it is a ring
             last[id] = following.get(last[id], last[id])
     return last
+
+
+def prefer_newer(passages: Sequence[Ranked], kinds: Collection[str]) -> list[Ranked]:
+    """A node of these kinds takes the place of an older one that says much the same and is hardly a better match."""
+    adjusted = list(passages)
+    notes = [(at, one) for at, one in enumerate(passages[:_MOST_COMPARED]) if one.match.passage.kind in kinds]
+    for (_, better), (at, worse) in combinations(notes, 2):
+        old, new = better.match, worse.match
+        is_close = worse.score >= _HARDLY_WORSE * better.score and new.terms.keys() >= old.terms.keys()
+        is_newer = new.passage.seconds > old.passage.seconds and "superseded" not in worse.adjustments
+        if is_close and is_newer and adjusted[at] is worse:
+            subject = Subject(old.passage.text, dict.fromkeys(old.passage.terms.split(" "), 1.0))
+            if subject.share_of(new.passage.text) >= _MUCH_THE_SAME:
+                adjusted[at] = worse.adjusted("newer", better.score)
+    return adjusted
 
 
 def by_half_life(passages: Iterable[Ranked], days: float) -> list[Ranked]:

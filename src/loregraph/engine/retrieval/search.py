@@ -1,7 +1,7 @@
 """A search's hits: the best passage of each of the best nodes."""
 
 from loregraph.engine.core import Engine
-from loregraph.engine.retrieval.adjustments import Ranked
+from loregraph.engine.retrieval.adjustments import Ranked, best_first, prefer_newer
 from loregraph.engine.retrieval.quoter import Excerpter, quoter_for
 from loregraph.engine.retrieval.ranking import ranking
 from loregraph.engine.retrieval.request import Request
@@ -12,8 +12,11 @@ from loregraph.model.results import Hit, SearchResult
 
 def search(engine: Engine, request: Request) -> SearchResult:
     with ranking(engine, request) as found:
+        passages = found.passages
+        if not request.newest and request.half_life is None:
+            passages = best_first(prefer_newer(passages, engine.schema.with_subkinds(["note"])))
         best: dict[str, Ranked] = {}
-        for ranked in found.passages:
+        for ranked in passages:
             if len(best) < request.limit:
                 best.setdefault(ranked.node_id, ranked)
         nodes = found.tx.nodes.get(best)

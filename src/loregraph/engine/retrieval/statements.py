@@ -1,14 +1,16 @@
 """Finds the other statements about the same thing as one: those that came later, and the notes that it may replace."""
 
 import math
-from collections.abc import Collection, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
+from functools import partial
 from typing import NamedTuple
 
 from loregraph.engine.lookups import successions
 from loregraph.engine.retrieval.quoter import Weights, worth
-from loregraph.language.overlap import Overlap, Subject, excerpts, rarity
+from loregraph.language.overlap import Overlap, Subject, excerpts, has_contrast, rarity
 from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import EPOCH, LIVING
@@ -17,11 +19,12 @@ from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
 # Evidence, where 1 is a rare name. benchmarks/reversals.py shows what these find, and what they add in vain.
-_ENOUGH, _PLENTY = 0.75, 1.5
+_ENOUGH, _PLAIN, _PLENTY = 0.75, 1.15, 1.5
 _CONTRAST = 1.5  # a factor
 _USUAL_BODY = 300  # bytes
 _MOST_TERMS, _MOST_POSTINGS, _MOST_CANDIDATES = 8, 600, 16
 _LONGEST_EXCHANGE = 30  # turns
+_LONGEST_WORD = 40  # characters
 _LAST_SECOND = 250_000_000_000  # in the year 9892
 
 
@@ -32,101 +35,140 @@ class Related(NamedTuple):
     is_firm: bool
     """Whether it is more than a mention: it has a word of contrast, shares much, or was written down as a note."""
 
+    @property
+    def is_contrary(self) -> bool:
+        return self.is_firm and self.overlap.has_contrast
+
+    @property
+    def excerpt(self) -> str:
+        return self.overlap.text.removeprefix(f"{self.passage.heading}\n")
+
+    @property
+    def tie(self) -> str:
+        """What its citation says of it."""
+        return f"later, on {self.overlap.word[:_LONGEST_WORD]}" if self.overlap.word else "later"
+
+
+class _Scope(NamedTuple):
+    """Where the statements of one voice are."""
+
+    lane: str
+    where: Filter
+    voice: Voice
+
 
 class Statements:
     """The statements of a graph that pass a filter."""
 
     def __init__(self, tx: Transaction, schema: Schema, where: Filter, asked: Weights) -> None:
         """`asked` has the terms of the question, if there is one, which say what in a statement matters."""
-        self._tx, self._asked = tx, asked
-        self._sizes = {lane: passages for lane, (passages, _) in tx.passages.lanes().items()}
+        self.tx, self._asked = tx, asked
+        sizes = {lane: passages for lane, (passages, _) in tx.passages.lanes().items()}
         self._notes = schema.with_subkinds(["note"])
-        self._voices: list[tuple[str, Filter, Voice]] = []
+        self._scopes: list[_Scope] = []
         self.kinds = set[str]()
         for kind in schema.kinds.values():
             for voice in kind.voices:
                 kinds = schema.with_subkinds([kind.name])
                 self.kinds.update(kinds)
                 wanted = tuple(name for name in kinds if where.kinds is None or name in where.kinds)
-                if wanted and voice.weight and kind.lane in self._sizes:
+                if wanted and voice.weight and kind.lane in sizes:
                     narrowed = replace(where, kinds=wanted, props=voice.props, without_prop=voice.without_prop)
-                    self._voices.append((kind.lane, narrowed, voice))
+                    self._scopes.append(_Scope(kind.lane, narrowed, voice))
+        self._lanes = {scope.lane for scope in self._scopes}
+        self._passages = sum(sizes[lane] for lane in self._lanes)
+        self._counts: dict[str, Counter[str]] = {}
 
     def is_note(self, passage: Candidate) -> bool:
         return passage.kind in self._notes
+
+    def coverage(self, terms: Collection[str]) -> float:
+        """Returns how much of the question the terms hold, from 0 to 1."""
+        return sum(weight for term, weight in self._asked.items() if term in terms) / (sum(self._asked.values()) or 1.0)
 
     def gist(self, passage: Candidate) -> str:
         """Returns the sentences of it that hold most of the question."""
         return max(excerpts(passage.text), key=lambda text: worth(text, self._asked))
 
-    def later(self, passage: Candidate, without: Collection[str] = ()) -> list[Related]:
-        """Returns the later ones about the same thing, the newest first. The terms `without` do not count."""
+    def later(self, passage: Candidate, without: Collection[str] = (), *, plain: bool = False) -> list[Related]:
+        """Returns the later ones about the same thing, the newest first.
+
+        Args:
+            without: The terms that do not count.
+            plain: Whether to return only those that plainly contrast with it.
+        """
         start = EPOCH + timedelta(seconds=min(passage.seconds, _LAST_SECOND), milliseconds=-1)
-        voices = [(lane, replace(w, after=max(start, w.after or start)), voice) for lane, w, voice in self._voices]
-        found = [one for one in self._related(passage, voices, without) if is_later(one.passage, passage)]
-        ids = {one.passage.node_id for one in found}
-        found += [one for one in self._correction(passage) if one.passage.node_id not in ids]
-        return sorted(found, key=lambda one: time_of(one.passage), reverse=True)
+        scopes = [one._replace(where=_after(one.where, start)) for one in self._scopes]
+        related = self._related(passage, scopes, without, _PLAIN if plain else _ENOUGH)
+        found = {one.passage.node_id: one for one in (*self._correction(passage), *related)}
+        later = [one for one in found.values() if is_later(one.passage, passage)]
+        return sorted(later, key=lambda one: time_of(one.passage), reverse=True)
 
     def replaceable(self, note: Candidate) -> list[Related]:
-        """Returns the earlier notes about the same thing that nothing has superseded, the closest first."""
-        voices = [(lane, where, voice) for lane, where, voice in self._voices if note.kind in (where.kinds or ())]
-        found = [one for one in self._related(note, voices, ()) if is_later(note, one.passage)]
-        superseded = {edge.to_id for edge in successions(self._tx, [one.passage.node_id for one in found])}
+        """Returns the earlier ones about the same thing that nothing has superseded, the closest first."""
+        found = [one for one in self._related(note, self._scopes, (), _ENOUGH) if is_later(note, one.passage)]
+        superseded = {edge.to_id for edge in successions(self.tx, [one.passage.node_id for one in found])}
         current = (one for one in found if one.passage.node_id not in superseded)
         return sorted(current, key=lambda one: (one.evidence, time_of(one.passage)), reverse=True)
 
     def _related(
-        self, passage: Candidate, voices: list[tuple[str, Filter, Voice]], without: Collection[str]
+        self, passage: Candidate, scopes: list[_Scope], without: Collection[str], needed: float
     ) -> list[Related]:
+        """Returns the best passage of each node that has the evidence which is `needed`."""
         text = f"{_heading(passage)} {self.gist(passage)}"
         terms = [term for term in dict.fromkeys(index_terms(text)[0]) if term not in without]
-        counts = self._tx.passages.frequencies(terms, {lane for lane, _, _ in voices}) if terms else {}
-        passages = sum(self._sizes[lane] for lane in counts)
-        subject = Subject(text, {term: rarity(sum(one[term] for one in counts.values()), passages) for term in terms})
-        best: dict[str, Related] = {}
-        for lane, where, voice in voices if counts else ():
-            others = {term: count - (lane == passage.lane) for term, count in counts[lane].items()}
-            if self._most_evidence(passage, subject, {t for t in terms if others[t] > 0}, voice, lane) < _ENOUGH:
-                continue
-            for other in self._candidates(subject, others, lane, where):
-                related = self._compared(passage, subject, other, voice)
-                if related and (other.node_id not in best or related.evidence > best[other.node_id].evidence):
-                    best[other.node_id] = related
-        return list(best.values())
+        counts = self._frequencies(terms)
+        subject = Subject(text, {term: rarity(counts[term].total(), self._passages) for term in terms})
+        found = []
+        for scope in scopes:
+            others = {term: counts[term][scope.lane] - (scope.lane == passage.lane) for term in subject.weights}
+            most = partial(self._most_evidence, passage, subject, scope)
+            for other in self._candidates(_essential(subject, others, most, needed), scope):
+                held = subject.weights.keys() & other.terms.split(" ")
+                if other.node_id != passage.node_id and most(held) * self._directness(other) >= needed:
+                    found.append(self._compared(passage, subject, other, scope.voice, needed))
+        return list({one.passage.node_id: one for one in sorted(filter(None, found), key=_evidence_of)}.values())
 
-    def _candidates(self, subject: Subject, counts: Mapping[str, int], lane: str, where: Filter) -> list[Candidate]:
-        """Those that hold most of its heaviest terms, and if they are many, the newest that hold the very heaviest."""
-        terms = list(_affordable(sorted(subject.weights, key=lambda term: -subject.weights[term]), counts))
+    def _frequencies(self, terms: list[str]) -> dict[str, Counter[str]]:
+        """Returns, for at least these terms, how many passages hold each, by lane."""
+        if unknown := [term for term in terms if term not in self._counts]:
+            found = self.tx.passages.frequencies(unknown, self._lanes)
+            self._counts |= {term: Counter({lane: found[lane][term] for lane in found}) for term in unknown}
+        return self._counts
+
+    def _candidates(self, terms: list[str], scope: _Scope) -> list[Candidate]:
+        """Returns the best matches of the terms, and if they are many, the newest that hold the very heaviest."""
         if not terms:
             return []
-        ids = self._tx.passages.matching(terms, where, _MOST_CANDIDATES, lane)
+        ids = self.tx.passages.matching(terms, scope.where, _MOST_CANDIDATES, scope.lane)
         if len(ids) >= _MOST_CANDIDATES:
-            ids += self._tx.passages.matching(terms[:2], where, _MOST_CANDIDATES // 2, lane, newest=True)
-        return sorted(self._tx.passages.get(set(ids)))
+            ids += self.tx.passages.matching(terms[:2], scope.where, _MOST_CANDIDATES // 2, scope.lane, newest=True)
+        return sorted(self.tx.passages.get(set(ids)))
 
-    def _compared(self, passage: Candidate, subject: Subject, other: Candidate, voice: Voice) -> Related | None:
-        held = subject.weights.keys() & other.terms.split(" ")
-        most = self._most_evidence(passage, subject, held, voice, other.lane) * self._directness(other)
-        if other.node_id == passage.node_id or most < _ENOUGH:  # most are ruled out without being read
-            return None
-        overlap = subject.overlap(f"{_heading(other)}\n{other.text}".strip())
-        if overlap is None or (voice.is_commentary and not overlap.has_contrast):
+    def _compared(
+        self, passage: Candidate, subject: Subject, other: Candidate, voice: Voice, needed: float
+    ) -> Related | None:
+        text = f"{_heading(other)}\n{other.text}".strip()
+        needs_contrast = voice.is_commentary or needed >= _PLAIN
+        overlap = None if needs_contrast and not has_contrast(text) else subject.overlap(text)
+        if overlap is None or (needs_contrast and not overlap.has_contrast):
             return None
         evidence = overlap.weight + self._share_asked(overlap.terms)
         if self.is_note(passage) and self.is_note(other):
             evidence += subject.share_of(overlap.text)
         evidence *= voice.weight * self._directness(passage) * self._directness(other)
         evidence *= _CONTRAST if overlap.has_contrast else 1.0
-        if evidence < _ENOUGH or (voice.is_commentary and self._is_narration(other)):
+        if evidence < needed or (voice.is_commentary and self._is_narration(other)):
             return None
         is_firm = not voice.is_commentary and (overlap.has_contrast or evidence >= _PLENTY or self.is_note(other))
         return Related(other, overlap, evidence, is_firm)
 
-    def _most_evidence(self, passage: Candidate, subject: Subject, terms: set[str], voice: Voice, lane: str) -> float:
-        share = 1.0 if self.is_note(passage) and lane == passage.lane else 0.0
-        shared = subject.weight_of(terms) + self._share_asked(terms) + share
-        return shared * voice.weight * self._directness(passage) * _CONTRAST
+    def _most_evidence(self, passage: Candidate, subject: Subject, scope: _Scope, terms: Collection[str]) -> float:
+        """Returns a bound for the passages that hold only these terms, which rules most out before they are read."""
+        shared = subject.weight_of(terms) + self._share_asked(terms)
+        if self.is_note(passage) and scope.lane == passage.lane:
+            shared += subject.most_share(terms)
+        return shared * scope.voice.weight * self._directness(passage) * _CONTRAST
 
     def _directness(self, passage: Candidate) -> float:
         """A sentence out of a long report or a paste is less surely a statement than one that stands alone."""
@@ -134,23 +176,24 @@ class Statements:
 
     def _is_narration(self, passage: Candidate) -> bool:
         """Whether its author went on speaking, so that it was not their last word."""
-        following = self._tx.passages.at([(passage.whole, (passage.position or 0) + 1)], Filter(lifecycles=LIVING))
+        following = self.tx.passages.at([(passage.whole, (passage.position or 0) + 1)], Filter(lifecycles=LIVING))
         return any(one.author == passage.author for one in following)
 
     def _correction(self, passage: Candidate) -> list[Related]:
         """Returns the next statement of its sequence if that corrects it, as "no, argon2" does without naming it."""
-        for _, where, voice in self._voices:
+        for _, where, voice in self._scopes:
             if voice.correction and passage.position is not None:
                 places = [(passage.whole, passage.position + step) for step in range(1, _LONGEST_EXCHANGE)]
-                following = min(self._tx.passages.at(places, where), key=time_of, default=None)
-                if following and self._tx.nodes.ids(replace(where, ids=(following.node_id,), props=voice.correction)):
+                corrections = self.tx.passages.at(places, replace(where, props=voice.props + voice.correction))
+                following = min(self.tx.passages.at(places, where), key=time_of) if corrections else None
+                if following and following in corrections:
                     overlap = Overlap(0.0, frozenset(), "", excerpts(following.text)[0], has_contrast=True)
                     return [Related(following, overlap, _ENOUGH, is_firm=True)]
         return []
 
     def _share_asked(self, terms: Collection[str]) -> float:
         """Squared, since one word of a question says little."""
-        return (sum(self._asked.get(term, 0.0) for term in sorted(terms)) / (sum(self._asked.values()) or 1.0)) ** 2 / 2
+        return self.coverage(terms) ** 2 / 2
 
 
 def time_of(passage: Candidate) -> tuple[float, int, int]:
@@ -169,10 +212,27 @@ def _heading(passage: Candidate) -> str:
     return "" if passage.heading.rstrip("…") in passage.text else passage.heading
 
 
-def _affordable(terms: list[str], counts: Mapping[str, int]) -> Iterator[str]:
-    """The first that occur, as long as the index need not rank too many passages for them."""
-    postings = 0
-    for term in [term for term in terms if counts[term] > 0][:_MOST_TERMS]:
-        if not postings or postings + counts[term] <= _MOST_POSTINGS:
+def _essential(
+    subject: Subject, counts: Mapping[str, int], most: Callable[[Collection[str]], float], needed: float
+) -> list[str]:
+    """Returns the heaviest terms, without those that cannot give enough evidence together, as MaxScore does.
+
+    It also passes over those for which the index would have to rank too many passages.
+    """
+    terms = sorted((term for term in counts if counts[term] > 0), key=lambda term: -subject.weights[term])
+    essential, postings = list[str](), 0
+    for place, term in enumerate(terms[:_MOST_TERMS]):
+        if most(set(terms[place:])) < needed:
+            break
+        if not essential or postings + counts[term] <= _MOST_POSTINGS:
+            essential.append(term)
             postings += counts[term]
-            yield term
+    return essential
+
+
+def _after(where: Filter, start: datetime) -> Filter:
+    return replace(where, after=max(start, where.after or start))
+
+
+def _evidence_of(related: Related) -> float:
+    return related.evidence
