@@ -264,7 +264,7 @@ class Manifest(NamedTuple):
     record_work: Callable[["Engine", Sequence["Exchange"]], None] | None = None
     """Serves `Engine.record_work`."""
     brief: tuple[Callable[["Engine", str | None], Section], ...] = ()
-    """Each gives a section of the brief. It gets the id of the conversation if that is going on, or else None."""
+    """Each gives a section of the brief. It gets the id of the conversation to tell of, or None for the latest."""
     file_notes: Callable[["Engine", "Path"], Iterable[FileNote]] | None = None
     """Returns what the area knows of a file, beside the nodes that are about it."""
     refine: Callable[["Engine", "Report | None"], int] | None = None

@@ -32,6 +32,12 @@ def title_from(body: str) -> str:
     return line if len(line) <= _TITLE_LENGTH else line[:_TITLE_LENGTH].rsplit(" ", 1)[0] + "…"
 
 
+def shortened(text: str, most: int) -> str:
+    """Returns the text up to the end of a word."""
+    text = text.strip()
+    return text if len(text) <= most else text[:most].rsplit(None, 1)[0] + "…"
+
+
 def spaced(name: str) -> str:
     """The words of `listStacks`, `list_stacks` or `PDFExporter`."""
     return " ".join(re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[_&-]", " ", name).split()) or name

@@ -3,8 +3,12 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-Sort = Literal["read", "edit", "command", "call"]
-"""A "call" is one of any other tool."""
+Sort = Literal["read", "edit", "command", "call", "plan"]
+"""A "plan" changes the agent's own to-do list, and is no part of an episode. A "call" is one of any other tool."""
+Todo = tuple[str, str, str]
+"""An item of such a list: the host's id for it, its words and its state. Each may be empty."""
+WHOLE_LIST = "list"
+"""The subject of a plan that replaces all items."""
 Way = Literal["live", "transcript"]
 
 ERRORS = "errors"
@@ -35,6 +39,7 @@ class ToolUse(NamedTuple):
     old_text: str = ""
     new_text: str = ""
     """What an edit replaced, and what it wrote. A read of only a part of a file has that part as `old_text`."""
+    todos: Sequence[Todo] = ()
 
 
 class Action(NamedTuple):
@@ -57,6 +62,7 @@ class Action(NamedTuple):
     """Those of a few lines beside them, or of the part of a file that was read."""
     commit: str = ""
     """The hash of the commit that a command made, as git printed it."""
+    todos: Sequence[Todo] = ()
     symbols: Sequence[str] = ()
     """The names of those that it touched. This and the rest are found when it is recorded."""
     discards: Sequence[str] = ()

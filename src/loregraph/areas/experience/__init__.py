@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         known_errors,
         lesson_retrieval,
         recording,
+        standing,
     )
 
 ACTIONS = "actions"
@@ -130,7 +131,7 @@ MANIFEST = Manifest(
         Lane(LESSONS, static=True, is_passive=True, retriever=lazy(lambda: lesson_retrieval.LessonRetriever)),
         Lane(WORK, static=True, is_passive=True),
     ),
-    brief=(lazy(lambda: known_errors.recurring),),
+    brief=(lazy(lambda: standing.last_work), lazy(lambda: known_errors.recurring)),
     chores=(Chore("episodes", lazy(lambda: consolidating.consolidate), "episodes covered by a summary", 1),),
     file_notes=lazy(lambda: attempts.on_file),
     record_work=lazy(lambda: recording.record),

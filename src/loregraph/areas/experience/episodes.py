@@ -6,14 +6,14 @@ from datetime import datetime
 from typing import Any
 
 from loregraph.areas.experience.action_logs import Log, actions_in, call_id, logs_of, store_log
-from loregraph.areas.experience.requests import request_of, shortened
+from loregraph.areas.experience.requests import request_of
 from loregraph.areas.experience.status import status_of
 from loregraph.engine.lookups import with_living_ends
 from loregraph.engine.write.blocklist import FORGOTTEN
 from loregraph.engine.write.entries import safe_props
 from loregraph.engine.write.wikilinks import inferred_edge
 from loregraph.engine.write.writer import Draft, Writer, replace_derived
-from loregraph.language.names import title_from
+from loregraph.language.names import shortened, title_from
 from loregraph.model.ids import SYSTEM, digest_of
 from loregraph.model.nodes import RECORDED, Edge, Node
 from loregraph.model.work import Action, Exchange

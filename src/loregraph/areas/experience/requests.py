@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from loregraph.engine.lookups import nodes_in
-from loregraph.language.names import title_from
+from loregraph.language.names import shortened, title_from
 from loregraph.language.sentences import sentences
 from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter
@@ -44,12 +44,6 @@ def request_of(tx: Transaction, exchange: Exchange) -> Request:
         text += f"\nEarlier request: {said}"
         turns.append(earlier.id)
     return Request(title_from(f"{title} · after: {subject}") if subject else title, text, list(filter(None, turns)))
-
-
-def shortened(text: str, most: int) -> str:
-    """Returns the text up to the end of a word."""
-    text = text.strip()
-    return text if len(text) <= most else text[:most].rsplit(None, 1)[0] + "…"
 
 
 def _is_bare(text: str) -> bool:

@@ -1,35 +1,41 @@
 """What an agent is given when it starts or has lost its window."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from datetime import datetime
-from itertools import zip_longest
+from itertools import accumulate, chain, zip_longest
 
 from loregraph.areas.memory import traits
+from loregraph.areas.memory.last_talk import LAST_TURNS, has_turns, last_talk
 from loregraph.areas.memory.recalling import relevant
 from loregraph.areas.memory.results import Trait
-from loregraph.areas.memory.summaries import key_sentences
 from loregraph.areas.memory.tasks import OPEN, without_orders
-from loregraph.areas.memory.turns import CANCELLED, checked_conversation_id
+from loregraph.areas.memory.todo_lists import LISTED_IN, listed
+from loregraph.areas.memory.turns import checked_conversation_id
 from loregraph.areas.memory.windows import Window, note_compacted, note_given, window_of
+from loregraph.engine.branches import own_worktree
 from loregraph.engine.core import Engine
 from loregraph.engine.lookups import nodes_in
 from loregraph.engine.manifest import Section
 from loregraph.engine.retrieval.packer import Packer
 from loregraph.language.dates import now
-from loregraph.language.quoting import quote
+from loregraph.language.quoting import defuse, quote
 from loregraph.language.tokens import count_tokens
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, LoregraphError, Unavailable
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import INGESTED, LIVING
+from loregraph.model.nodes import LIVING
 from loregraph.model.results import Context
 from loregraph.store.protocol import Transaction
+from loregraph.system.worktrees import current_branch
 
 PROFILE_HEADING = "[profile] What this person has said about how they work"
-_TASKS = 10
-_LAST_TURNS = 20
+_TASKS_HEADING = "[tasks] Still open"
+_LISTED_BY = {PROFILE_HEADING: "loregraph profile", _TASKS_HEADING: "loregraph tasks"}
+"""The sections that say how many of their lines are left out, and the command that has them all."""
+_MOST_LINES = 100
+_RELATIVE_TIME = r"(?i)\b(?:tomorrow|next \w+|\w+day)\b"
 
 
 def brief(engine: Engine, conversation: str | None, compacted: bool, budget: int) -> Context:
@@ -37,12 +43,16 @@ def brief(engine: Engine, conversation: str | None, compacted: bool, budget: int
     id = None if conversation is None else checked_conversation_id(conversation)
     profile, warnings = _profile(engine)
     with engine.store.read() as tx:
-        sections = [profile, _open_tasks(tx), *_last_summaries(tx, id)]
-    sections += [section(engine, id if compacted else None) for area in engine.manifests for section in area.brief]
+        own = id if id and has_turns(tx, id) else None
+        tasks = _open_tasks(tx, own)
+    of_areas = [section(engine, own) for area in engine.manifests for section in area.brief]
+    told = [] if compacted else [source for section in of_areas for source, _ in section.lines]
+    with engine.store.read() as tx:
+        talk = last_talk(tx, own, told, current_branch(own_worktree(engine)))
     if id and compacted:
         with suppress(Denied, Unavailable), engine.store.write() as tx:
             note_compacted(tx, id)
-    return _packed(sections, budget, warnings)
+    return _packed([profile, *of_areas, tasks, *talk], budget, warnings)
 
 
 def begin_window(engine: Engine, conversation: str, window: str, compacted: bool) -> bool:
@@ -65,8 +75,8 @@ def brief_on_resume(engine: Engine, conversation: str, lacks_profile: bool, budg
     """
     turns = Filter(kinds=("turn",), parents=(checked_conversation_id(conversation),), lifecycles=LIVING)
     with engine.store.read() as tx:
-        last = max((turn.date for turn in nodes_in(tx, turns, _LAST_TURNS)), default=now())
-        tasks = _open_tasks(tx, last)
+        last = max((turn.date for turn in nodes_in(tx, turns, LAST_TURNS)), default=now())
+        tasks = _open_tasks(tx, None, last)
         own = set(tx.nodes.ids(turns)) if lacks_profile else set()
     profile, warnings = _profile(engine, lambda trait: trait.turn not in own if lacks_profile else trait.date > last)
     return _packed([profile, tasks], budget, warnings)
@@ -77,15 +87,14 @@ def agent_brief(engine: Engine, job: str, conversation: str, budget: int) -> Con
 
     Without a job, the person's last prompt stands for it. There are no open tasks, which it could take for its own.
     """
+    id = checked_conversation_id(conversation)
     if not job:
         with engine.store.read() as tx:
-            prompts = nodes_in(
-                tx, Filter(kinds=("turn",), authors=("user",), parents=(checked_conversation_id(conversation),)), 1
-            )
+            prompts = nodes_in(tx, Filter(kinds=("turn",), authors=("user",), parents=(id,)), 1)
         job = prompts[0].body if prompts else ""
     profile, warnings = _profile(engine)
     about_person = _packed([profile], budget // 2, warnings)
-    found = relevant(engine, job, checked_conversation_id(conversation), Window(), budget - about_person.tokens)
+    found = relevant(engine, job, id, Window(), budget - about_person.tokens)
     text = "\n".join(filter(None, [about_person.text, found.text]))
     return Context(text, count_tokens(text), found.sources, [*warnings, *found.warnings])
 
@@ -99,52 +108,59 @@ def _profile(engine: Engine, is_wanted: Callable[[Trait], bool] = lambda _: True
     return Section(PROFILE_HEADING, [("", f"{t.category}: {t.text}") for t in known if is_wanted(t)]), []
 
 
-def _open_tasks(tx: Transaction, since: datetime | None = None) -> Section:
-    tasks = [task for task in without_orders(tx, nodes_in(tx, OPEN)) if not since or task.date > since]
-    return Section(
-        "[tasks] Still open", [(task.id, f"{task.id} {task.date.date()} {task.title}") for task in tasks[:_TASKS]]
-    )
-
-
-def _last_summaries(tx: Transaction, id: str | None) -> list[Section]:
-    """The last summary of this conversation, or else of the latest one, and the gist of the turns after it."""
-    turns = Filter(kinds=("turn",), lifecycles=("active", "archived"), without_prop=INGESTED)
-    if id is None or not tx.nodes.ids(replace(turns, parents=(id,)), 1):
-        id = next((passage.parent for passage in tx.passages.get(tx.passages.newest(turns, 1))), None)
-    if id is None:
-        return []
-    last = tx.nodes.last_position(id) or 0
-    passages = tx.passages.at([(id, last - back) for back in range(3 * _LAST_TURNS)], turns)
-    if len(passages) <= min(last, 3 * _LAST_TURNS - 1):  # ingested turns may follow the person's own
-        passages = tx.passages.opening(tx.nodes.ids(replace(turns, parents=(id,)), 3 * _LAST_TURNS), turns)
-    latest = sorted(tx.nodes.get([passage.node_id for passage in passages]).values(), key=lambda t: t.position or 0)
-    covering = tx.edges.of([turn.id for turn in latest], "in", relations=["derived_from"])
-    summaries = [node for node in tx.nodes.get({edge.from_id for edge in covering}).values() if node.kind == "summary"]
-    summaries = [summary for summary in summaries if not _covers_ingested(tx, summary.id)]
-    sections = [
-        Section(
-            f"[{summary.id}] {summary.date.date()} summary", [(summary.id, line) for line in summary.body.split("\n")]
-        )
-        for summary in sorted(summaries, key=lambda summary: (summary.date, summary.props.get("last", 0)))[-1:]
-    ]
-    if active := [turn for turn in latest if turn.lifecycle == "active" and CANCELLED not in turn.props][-_LAST_TURNS:]:
-        heading = f"[{id}] {active[-1].date.date()} Where the conversation left off"
-        sections.append(Section(heading, [(id, line) for line in key_sentences(active)]))
-    return sections
-
-
-def _covers_ingested(tx: Transaction, summary: str) -> bool:
-    """As when only some of its turns have been imported since it was written."""
-    covered = tx.nodes.get([edge.to_id for edge in tx.edges.of([summary], "out", relations=["derived_from"])])
-    return any(INGESTED in turn.props for turn in covered.values())
+def _open_tasks(tx: Transaction, conversation: str | None, since: datetime | None = None) -> Section:
+    """The person's take turns with those of agents' lists. A conversation is also told what it is working on."""
+    found = dict.fromkeys([*(listed(tx, conversation, "open") if conversation else []), *nodes_in(tx, OPEN)])
+    tasks = [task for task in without_orders(tx, list(found)) if not since or task.date > since]
+    by_person, by_agents = ([task for task in tasks if (LISTED_IN in task.props) == side] for side in (False, True))
+    lines = []
+    for task in filter(None, chain.from_iterable(zip_longest(by_person, by_agents))):
+        date = f" (said {task.date.date()})" if re.search(_RELATIVE_TIME, task.title) else ""
+        lines.append((task.id, f"{task.id} {task.title}{date}"))
+    return Section(_TASKS_HEADING, lines)
 
 
 def _packed(sections: list[Section], budget: int, warnings: list[str]) -> Context:
-    """Takes a line from each section in turn, so that a long one does not crowd out the others."""
-    packer, sources = Packer(budget), dict[str, None]()
-    for row in zip_longest(*(lines for _, lines in sections)):
-        for (heading, _), (id, line) in ((section, one) for section, one in zip(sections, row, strict=True) if one):
-            if packer.put(heading, quote(line) if heading in packer else f"{heading}\n{quote(line)}"):
-                sources[id] = None
+    """The first section is the profile, whose rules may take half. Then each section gives a line in turn.
+
+    Room for saying what is left out is kept only if something is.
+    """
+    costs = (count_tokens(line) + 2 for _, line in sections[0].lines if line.startswith("rule:"))
+    rules = sum(total <= budget // 2 for total in accumulate(costs))
+    counted = [section for section in sections if section.heading in _LISTED_BY]
+    cut: list[Section] = []
+    while True:
+        packer, given = _filled(sections, rules, budget, cut)
+        newly_cut = [one for one in counted if one not in cut and len(given[one.heading]) < len(one.lines)]
+        if not newly_cut:
+            break
+        cut += newly_cut
+    for section in cut:
+        _put(packer, sections, section, _left_out(section, len(given[section.heading])))
     text = packer.text()
-    return Context(text, count_tokens(text), list(filter(None, sources)), warnings)
+    sources = dict.fromkeys(id for ids in given.values() for id in ids if id)
+    return Context(text, count_tokens(text), list(sources), warnings)
+
+
+def _filled(
+    sections: list[Section], rules: int, budget: int, cut: list[Section]
+) -> tuple[Packer, dict[str, list[str]]]:
+    """Also returns the ids of the lines that fit, by their heading."""
+    packer, given = Packer(budget), {section.heading: list[str]() for section in sections}
+    profile, *others = ([(section, *line) for line in section.lines[:_MOST_LINES]] for section in sections)
+    in_turn = filter(None, chain.from_iterable(zip_longest(*others, profile[rules:])))
+    for section, id, line in chain(profile[:rules], in_turn):
+        headings = [one.heading for one in cut if one is not section and one.heading not in packer]
+        keep_free = sum(count_tokens(text) + 2 for text in [*headings, *(_left_out(one, 0) for one in cut)])
+        if _put(packer, sections, section, quote(line), keep_free):
+            given[section.heading].append(id)
+    return packer, given
+
+
+def _put(packer: Packer, sections: list[Section], section: Section, line: str, keep_free: int = 0) -> bool:
+    text = line if section.heading in packer else f"{defuse(section.heading)}\n{line}"
+    return packer.put(section.heading, text, rank=sections.index(section), keep_free=keep_free)
+
+
+def _left_out(section: Section, given: int) -> str:
+    return f"[{len(section.lines) - given} more: run `{_LISTED_BY[section.heading]}`]"

@@ -76,8 +76,8 @@ class Memory(Area):
         return recall_file(self._engine, local_path("path", path), budget, window)
 
     @Operation("memory", "reads")
-    def brief(self, conversation: str | None = None, budget: int = 1500, *, compacted: bool = False) -> Context:
-        """Returns the open tasks, where the last conversation left off and, locally, the profile.
+    def brief(self, conversation: str | None = None, budget: int = 400, *, compacted: bool = False) -> Context:
+        """Returns where work stood, the open tasks, recurring errors and, locally, the profile.
 
         Args:
             conversation: The one to sum up, if not the latest.

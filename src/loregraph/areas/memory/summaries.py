@@ -1,20 +1,19 @@
 """An extractive summary: the sentences of some turns that say the most between them."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from loregraph.areas.memory.turns import CANCELLED
 from loregraph.language.names import title_from
+from loregraph.language.narration import announces
 from loregraph.language.sentences import sentences
 from loregraph.language.terms import index_terms
 from loregraph.model.nodes import Node
 
 _MOST_SENTENCES = 6
 _OPENING_SENTENCES = 8
-_PREAMBLE = r"(?i)(?:(?:now|first|next|ok),? )?(?:let me|i'll (?:start|begin|look|read|check|take a look))\b"
 _BY_INTENT = {
     "decision": 2.0,
     "correction": 1.6,
@@ -33,13 +32,18 @@ class _Sentence(NamedTuple):
     weight: float
 
 
+def _is_report(sentence: str) -> bool:
+    """An agent's is none if it announces a step, leads into a list or is the row of a table."""
+    return not announces(sentence) and not sentence.endswith((":", "|"))
+
+
 def key_sentences(turns: Sequence[Node]) -> list[str]:
     """Each with its speaker, in the order in which they were said. A sentence is worth the words that it adds."""
     turns = [turn for turn in turns if CANCELLED not in turn.props]
     if not turns:
         return ["Only prompts that were cancelled."]
     said = [(turn, at, text) for turn in turns for at, text in enumerate(sentences(turn.body)[:_OPENING_SENTENCES])]
-    said = [(turn, at, text) for turn, at, text in said if turn.author != "assistant" or not re.match(_PREAMBLE, text)]
+    said = [(turn, at, text) for turn, at, text in said if turn.author != "assistant" or _is_report(text)]
     waiting = [
         _Sentence(
             order,

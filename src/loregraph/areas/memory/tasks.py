@@ -91,12 +91,14 @@ def _is_taken_up(tx: Transaction, prompt: Node) -> bool:
     return bool(replies) and not is_acknowledgement(min(replies, key=lambda reply: reply.position or 0).text)
 
 
-def settle(writer: Writer, tx: Transaction, turn: Node, outcome: Outcome) -> None:
+def settle(
+    writer: Writer, tx: Transaction, turn: Node, outcome: Outcome, least_fit: float = 0.0, spared: Collection[str] = ()
+) -> None:
     """Gives the one task that is meant its new status. When two fit equally, neither changes."""
     candidates = tx.nodes.labels(replace(OPEN, status="done") if outcome.status == "open" else OPEN, _CONSIDERED)
-    fits = {label.id: fit(outcome, label.title) for label in candidates}
+    fits = {label.id: fit(outcome, label.title) for label in candidates if label.id not in spared}
     best = max(fits.values(), default=0.0)
-    ids = [id for id, score in fits.items() if score == best > 0]
+    ids = [id for id, score in fits.items() if score == best > 0 and score >= least_fit]
     for task in tx.nodes.get(ids if len(ids) == 1 else ()).values():
         if task.date <= turn.date:
             set_status(writer, tx, task, outcome.status)

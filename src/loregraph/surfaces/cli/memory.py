@@ -78,9 +78,9 @@ def tasks(graph: Graph, **arguments: Any) -> list[Node]:
 
 @command(output.context)
 @click.argument("conversation", required=False)
-@click.option("--budget", type=click.IntRange(1, limits.BUDGET), default=1500, show_default=True, help="In tokens.")
+@click.option("--budget", type=click.IntRange(1, limits.BUDGET), default=400, show_default=True, help="In tokens.")
 def brief(graph: Graph, conversation: str | None, budget: int) -> Context:
-    """Show what an agent is given at the start: profile, open tasks, last summary.
+    """Show what an agent is given at the start: profile, where work stood, open tasks.
 
     \b
     Example:

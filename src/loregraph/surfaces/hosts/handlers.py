@@ -13,6 +13,7 @@ from loregraph.hosts.events import Event, Moment
 from loregraph.hosts.transcript import HOST, SUBAGENT
 from loregraph.language.json_rows import Row
 from loregraph.language.quoting import with_remark
+from loregraph.language.tokens import count_tokens
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, Unavailable
 from loregraph.model.results import Context
@@ -30,7 +31,7 @@ from loregraph.surfaces.hosts.recording import (
     store_text,
 )
 
-_BRIEF_TOKENS, _RECALL_TOKENS, _AGENT_TOKENS = 1500, 500, 600
+_BRIEF_TOKENS, _RECALL_TOKENS, _AGENT_TOKENS = 400, 500, 600
 _MOST_CHARACTERS = 10_000  # the host's limit
 PROBE = "loregraph_probe"
 """The field of the event by which `setup` sees that the hook reaches the graph."""
@@ -181,11 +182,11 @@ def _brief(call: Call, graph: Graph, ask: Callable[[int], Context]) -> str:
 
 def _fitting(call: Call, graph: Graph, ask: Callable[[int], Context], budget: int) -> str:
     """Returns the text that `ask` gives for a budget, which is halved until the host can take it."""
-    found = ask(budget)
+    elsewhere = caution(engine_of(graph))
+    found = ask(budget - count_tokens(with_remark("", elsewhere)) if elsewhere else budget)
     for warning in found.warnings:
         call.note(warning)
-    elsewhere = caution(engine_of(graph)) if found.text else ""
-    text = with_remark(found.text, elsewhere) if elsewhere else found.text
+    text = with_remark(found.text, elsewhere) if elsewhere and found.text else found.text
     return text if len(text) <= _MOST_CHARACTERS else _fitting(call, graph, ask, budget // 2)
 
 

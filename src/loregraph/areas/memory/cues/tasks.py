@@ -36,6 +36,7 @@ _DOUBT = (
     r"|half|part|partly|partially|mostly|some|maybe|think|thought|hope|wish|assum\w+|suppos\w+|should|will|sure|ensure|but|except"
     r"|to-?do|later|follow-?up|backlog|reminder)\b(?!-)"
 )
+_PUT_OFF = r" (?:\(put off|later\b|tomorrow\b|next \w+$|in a (?:follow|separate|later))"
 _ANY_VERB = ("done", "complete", "completed", "in place", "finished", "resolved", "shipped", "merged", "implemented")
 _MAKING = frozenset(index_terms("add write create build implement set configure")[0])
 _VERBS = frozenset(index_terms(CHORES.replace("|", " "))[0]) - {"export", "import", "test", "email", "order"}
@@ -91,14 +92,16 @@ def _same_work(outcome: Outcome, task: str) -> bool:
 
 def fit(outcome: Outcome, task: str) -> float:
     """How surely an outcome is that of a task, from 0 to 1."""
-    verb, *rest = _terms(task.partition(" (put off")[0])
+    task = re.split(_PUT_OFF, task)[0]
+    verb, *rest = _terms(task)
     said = outcome.terms - {verb}
     wanted = set(rest) if verb in _VERBS else {verb, *rest}
     shared = len(outcome.terms & wanted)
     if not shared or (shared < 2 and len(said) > 1) or shared < min(len(said), len(wanted)) * 0.6:
         return 0.0
-    if shared == 1 < len(wanted) and outcome.verb != verb:  # "the export is done" may be of another export
+    thing = re.split(r" (?:for|of|to|in|on|from|before) ", task)[0]  # the export job is not "tests for the export job"
+    # "The export is done" may be of another export, and to have added the parser is not to have added parser tests.
+    if shared == 1 < len(wanted) and (outcome.verb != verb or _terms(thing)[-1] not in outcome.terms):
         return 0.0
-    thing = re.split(r" (?:for|of|to|in|on|from) ", task)[0]  # the export job is not "tests for the export job"
     is_same = _same_work(outcome, task) and outcome.terms & wanted & set(_terms(thing))
     return shared / len(said | wanted) if is_same else 0.0
