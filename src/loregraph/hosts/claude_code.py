@@ -173,7 +173,7 @@ class _Session(Transcript):
     def _after_input(self, row: Row, *, has_prompt: bool) -> Iterator[Cancelled]:
         exchange, text, parent = self._exchange, words(row["message"].get("content")), row.get("parentUuid")
         if text.startswith("[Request interrupted by user"):
-            yield Cancelled(tuple(exchange.prompts))
+            yield Cancelled(tuple(exchange.prompts), "interrupted")
             self._exchange = _Exchange()
         elif (text or has_prompt) and not (exchange.can_vanish and parent in exchange.waiting):  # as when queued
             if exchange.waiting and (exchange.can_vanish or (parent and parent == exchange.parent)):

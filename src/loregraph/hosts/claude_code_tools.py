@@ -13,7 +13,9 @@ from loregraph.model.work import ToolUse
 
 _SHELLS = ("Bash", "PowerShell")
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
-TOOL_EVENTS = {"PostToolUse": "|".join([*_SHELLS, "Read", *_EDITORS]), "PostToolUseFailure": "|".join(_SHELLS)}
+_LISTS = ("TodoWrite", "TaskCreate", "TaskUpdate")
+_WATCHED = (*_SHELLS, "Read", *_EDITORS, *_LISTS)
+TOOL_EVENTS = {"PostToolUse": "|".join(_WATCHED), "PostToolUseFailure": "|".join(_SHELLS)}
 """With the tools for which the hook runs. An MCP server's calls are left to the transcript."""
 _NEVER_ENDED = (
     r"(?:Error: )?(?:Exit code \d+\s+)?(?:The user doesn't want to|<tool_use_error>|\[Request interrupted|User rejected"
@@ -33,10 +35,12 @@ def uses_in_event(fields: Row) -> list[ToolUse]:
     response, failed = fields.get("tool_response"), fields["hook_event_name"] == "PostToolUseFailure"
     details = as_object(response)
     texts = [text_in(fields, "error"), text_in(details, "stdout", "output"), text_in(details, "stderr")]
-    output = "\n".join(filter(None, [*texts, "" if details else words(response)]))
+    output = "\n".join(filter(None, [*texts, "" if isinstance(response, dict) else words(response)]))
     if fields.get("is_interrupt") or _is_in_background(details, output):
         return []
     call = {"name": fields.get("tool_name"), "input": fields.get("tool_input")}
+    if fields.get("agent_id") and _is_private(call):
+        return []
     return tools.stamped(_uses(call, text_in(fields, "cwd"), details, output, failed), fields.get("tool_use_id"))
 
 
@@ -66,7 +70,12 @@ def _inner(row: Row) -> Row:
 
 
 def _matters(name: str) -> bool:
-    return name in (*_SHELLS, "Read", *_EDITORS) or name.startswith("mcp__")
+    return name in _WATCHED or name.startswith("mcp__")
+
+
+def _is_private(call: Row) -> bool:
+    """Each of the host's own agents has a list of this sort to itself."""
+    return call.get("name") == "TodoWrite"
 
 
 def _is_in_background(details: Row, output: str) -> bool:
@@ -93,8 +102,10 @@ def _uses_of_agent(agent: str, transcript: str) -> Iterator[ToolUse]:
 
 
 def _ended(id: str, start: Row, end: Row, details: Row, output: str, failed: bool) -> list[ToolUse]:
-    calls = (call for call in blocks(_inner(start), "tool_use") if str(call.get("id")) == id)
-    uses = _uses(next(calls, {}), text_in(end, "cwd") or text_in(start, "cwd"), details, output, failed)
+    call = next((call for call in blocks(_inner(start), "tool_use") if str(call.get("id")) == id), {})
+    if (start.get("isSidechain") or start.get("type") == "progress") and _is_private(call):
+        return []
+    uses = _uses(call, text_in(end, "cwd") or text_in(start, "cwd"), details, output, failed)
     return tools.stamped(uses, id, end.get("timestamp"), end.get("gitBranch") or start.get("gitBranch"))
 
 
@@ -112,6 +123,8 @@ def _uses(call: Row, folder: str, details: Row, output: str, failed: bool) -> li
         return tools.server_uses(name, output, failed)
     if failed or not _matters(name):
         return []
+    if name in _LISTS:
+        return tools.list_uses(arguments) if name == "TodoWrite" else _item_uses(name, arguments, details, output)
     if name == "Read":
         part = text_in(as_object(details.get("file")), "content") if arguments.keys() & {"offset", "limit"} else ""
         return [use._replace(old_text=part) for use in tools.file_uses("read", arguments, folder)]
@@ -119,3 +132,13 @@ def _uses(call: Row, folder: str, details: Row, output: str, failed: bool) -> li
     # The arguments may have only a part of each line, and of a file that is overwritten they have nothing.
     changed = [str(line) for hunk in objects(details.get("structuredPatch")) for line in as_list(hunk.get("lines"))]
     return [tools.diff_use(use.subject, changed, folder) for use in uses] if changed else uses
+
+
+def _item_uses(name: str, arguments: Row, details: Row, output: str) -> list[ToolUse]:
+    if name == "TaskUpdate":
+        number, state = arguments.get("taskId"), text_in(arguments, "status").replace("deleted", "cancelled")
+    else:
+        printed = re.match(r"Task #(\w+)", output)
+        number, state = printed[1] if printed else as_object(details.get("task")).get("id"), "pending"
+    todo = (str(number or ""), text_in(arguments, "subject"), state)
+    return [] if details.get("success") is False else [ToolUse("plan", name, todos=[todo])]

@@ -176,7 +176,7 @@ class _Rollout(Transcript):
     def _cancellations(self, payload: Row) -> Iterator[Cancelled]:
         if payload.get("type") in ("task_started", "task_complete", "turn_aborted"):
             if payload.get("reason") == "interrupted":
-                yield Cancelled(tuple(self.state.get("prompts", ())))
+                yield Cancelled(tuple(self.state.get("prompts", ())), "interrupted")
             self.state |= {"prompts": [], "unanswered": False}
         elif payload.get("type") == "thread_rolled_back" and isinstance(payload.get("num_turns"), int):
             latest = self.state.get("latest", [])

@@ -12,11 +12,13 @@ from loregraph.language.content import words
 from loregraph.language.json_rows import Row, as_list, as_object, row_in
 from loregraph.model.work import ToolUse
 
-TOOL_EVENTS = {"PostToolUse": "Bash|apply_patch"}
+TOOL_EVENTS = {"PostToolUse": "Bash|apply_patch|update_plan"}
 """With the tools for which the hook runs. An MCP server's calls are left to the rollout."""
 _SHELLS = ("Bash", "exec_command", "shell", "shell_command", "container.exec")
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _HEADER = r"(?:(?:Chunk ID:|Exit code:|Wall time|Process \w+ with|Original token|Total output lines) .*\n)+Output:\n?"
+_DONE = {"apply_patch": ("Success.",), "update_plan": ("Plan updated",)}
+"""How the output of a tool without an exit code starts when it has worked."""
 _NOT_MADE = ("apply_patch verification failed", "patch rejected", "aborted by user")
 
 
@@ -46,7 +48,7 @@ class Calls:
         uses: list[ToolUse] = []
         if row.get("type") == "turn_context":
             self._kept["context"] = row
-        elif kind in _CALLS and _call(row)[0] in (*_SHELLS, "apply_patch", "write_stdin", "exec"):
+        elif kind in _CALLS and _call(row)[0] in (*_SHELLS, "apply_patch", "update_plan", "write_stdin", "exec"):
             self._kept[id] = row
         elif kind.endswith("_call_output") and id in self._kept:
             id, uses = self._returned(self._kept.pop(id), payload.get("output"))
@@ -88,7 +90,7 @@ class Calls:
             self._kept[f"process {running[1]}"], self._printed[f"process {running[1]}"] = start, output
         if name == "exec":
             name, arguments = _call_in_script(text_in(arguments, "input"))
-        if exit_code is None and not (name == "apply_patch" and output.startswith("Success.")):
+        if exit_code is None and not output.startswith(_DONE.get(name, ())):
             return "", []  # it is still running, or was refused or aborted
         return text_in(_payload(start), "call_id"), _uses(name, arguments, self._folder, output, exit_code)
 
@@ -126,6 +128,8 @@ def _result(text: str) -> tuple[int | None, str]:
 
 
 def _uses(name: object, arguments: Row, folder: str, output: str, exit_code: int | None) -> list[ToolUse]:
+    if name == "update_plan":
+        return tools.list_uses(arguments)
     if name not in (*_SHELLS, "apply_patch") or output.startswith(_NOT_MADE):
         return []
     command = _command_line(arguments.get("cmd") or arguments.get("command") or arguments.get("input"))

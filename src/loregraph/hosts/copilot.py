@@ -44,7 +44,7 @@ class _Events(Transcript):
 
     def messages(self, row: Row) -> Iterator[Row | Cancelled]:
         if row.get("type") == "abort" and not row.get("agentId") and "prompt" in self.state:
-            yield Cancelled((self.state.pop("prompt"),))
+            yield Cancelled((self.state.pop("prompt"),), "interrupted")
         for message in _messages(row):
             if message["role"] == "user":
                 self.state["prompt"] = str(message["id"])

@@ -37,7 +37,7 @@ _MOMENTS: Mapping[str, Moment] = {
     "AfterAgent": "reply",
     "SessionEnd": "end",
 }
-_TOOL_EVENTS = {"AfterTool": "^(run_shell_command|read_file|replace|write_file)$"}
+_TOOL_EVENTS = {"AfterTool": "^(run_shell_command|read_file|replace|write_file|write_todos)$"}
 _SUMMARY = "<state_snapshot>"
 _HOSTS_OWN_PROMPTS = (
     "<session_context>",
@@ -114,7 +114,7 @@ class _Session(Transcript):
         elif row.get("type") == "info" and row.get("content") in _CANCELLED:
             yield from self.finish()
             if "prompt" in self.state:
-                yield Cancelled((self.state["prompt"],))
+                yield Cancelled((self.state["prompt"],), "interrupted")
         elif row.get("content") and row.get("type") not in ("info", "warning", "error"):
             raise UnknownRow
 
@@ -179,6 +179,8 @@ def _uses(name: str, arguments: Row, folder: str, output: str, failed: bool) -> 
         return tools.server_uses(name, output, failed)
     if failed:
         return []
+    if name == "write_todos":
+        return tools.list_uses(arguments)
     if name in ("read_file", "replace", "write_file"):
         return tools.file_uses("read" if name == "read_file" else "edit", arguments, folder)
     start = re.search(r"(?m)^(?:Output|Stdout): (?:\(empty\))?", output)

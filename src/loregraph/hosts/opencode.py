@@ -38,7 +38,7 @@ _MOMENT_OF_ROLE: dict[str, Moment] = {
     HOST: "after compaction",
 }
 
-_TOOLS = ("bash", "read", "edit", "multiedit", "write", "apply_patch", "patch")
+_TOOLS = ("bash", "read", "edit", "multiedit", "write", "apply_patch", "patch", "todowrite")
 
 # The output of other tools is much of the database, and is of no use.
 _MESSAGES = f"""
@@ -148,6 +148,8 @@ def _uses_of(tool: str, state: Row, folder: str) -> list[ToolUse]:
     arguments, metadata = as_object(state.get("input")), as_object(state.get("metadata"))
     if tool in ("apply_patch", "patch"):
         return tools.patch_uses(text_in(arguments, "patchText"), folder)
+    if tool == "todowrite":
+        return tools.list_uses(arguments)
     if tool != "bash":
         return tools.file_uses("read" if tool == "read" else "edit", arguments, folder)
     exit_code = exit_code_in(metadata, "exit")
@@ -196,7 +198,7 @@ class _Session(Transcript):
             yield {"id": f"{created}-{key}", "role": role, "content": text, "time": created, "answer": key != "prompt"}
         prompt = self._prompts.get(str(info.get("parentID")))
         if prompt and as_object(info.get("error")).get("name") == "MessageAbortedError":
-            yield Cancelled((prompt,))
+            yield Cancelled((prompt,), "interrupted")
 
     def tool_uses(self, row: Row) -> Iterable[ToolUse]:
         return () if self._is_child or self.recognises(row) else _uses(row, self._folder)
@@ -274,7 +276,8 @@ class OpenCode(Host):
     def event(self, fields: Row) -> Event | None:
         name, session, parent = str(fields.get("hook_event_name")), fields.get("session_id"), fields.get("parent_id")
         if name == "tool.execute.after" and (uses := tuple(_uses(fields, text_in(fields, "cwd")))):
-            return Event("tool", parent or session, uses=uses)
+            is_private = parent and uses[0].sort == "plan"  # each of its own agents has a list to itself
+            return None if is_private else Event("tool", parent or session, uses=uses)
         if parent:
             return Event("agent start", parent, text=_prompt(fields)) if name == "chat.message" else None
         if name == "message.aborted":

@@ -7,7 +7,7 @@ from typing import Literal
 
 from loregraph.hosts.settings import NAME
 from loregraph.language.json_rows import Row, objects
-from loregraph.model.work import ToolUse
+from loregraph.model.work import WHOLE_LIST, ToolUse
 
 _MOST_FILES = 20  # of one command
 _PATH = ("file_path", "filePath", "path", "absolute_path", "notebook_path")
@@ -69,6 +69,13 @@ def diff_use(path: str, lines: list[str], folder: str) -> ToolUse:
     """`lines` are those of a diff's hunks."""
     old, new = ("\n".join(line[1:] for line in lines if line.startswith((sign, " "))) for sign in "-+")
     return ToolUse("edit", path, folder=folder, old_text=old, new_text=new)
+
+
+def list_uses(arguments: Row) -> list[ToolUse]:
+    """Returns the use of a tool that replaces the agent's to-do list, in any host's spelling."""
+    items = arguments.get("todos", arguments.get("plan"))
+    todos = [("", text_in(item, "content", "step", "description"), text_in(item, "status")) for item in objects(items)]
+    return [ToolUse("plan", WHOLE_LIST, todos=todos)] if isinstance(items, list) else []
 
 
 def server_uses(tool: str, output: str, failed: bool) -> list[ToolUse]:

@@ -17,8 +17,11 @@ class Cancelled(NamedTuple):
     """Says of the person's earlier messages with these ids that they were taken back, or their reply interrupted."""
 
     ids: tuple[str, ...]
-    state: Literal["cancelled", "unanswered", "answered"] = "cancelled"
-    """They are "unanswered" if the only sign is that no reply has come so far, and "answered" if one has after all."""
+    state: Literal["cancelled", "interrupted", "unanswered", "answered"] = "cancelled"
+    """They are "unanswered" if the only sign is that no reply has come so far, and "answered" if one has after all.
+
+    One that is "interrupted" stands if the agent has already acted on it.
+    """
 
 
 class UnknownRow(Exception):

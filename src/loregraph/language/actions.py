@@ -12,6 +12,7 @@ from loregraph.model.work import Action, ToolUse
 
 _LONGEST_COMMAND, _LONGEST_NAME = 400, 1000
 _MOST_LINES, _MOST_UNCHANGED = 20, 6
+_MOST_TODOS = 100
 _COMMITTED = r"(?m)^\[(?:\S+|detached HEAD)(?: \([^)\n]+\))? ([0-9a-f]{7,64})\] "
 _LOOKED_AT = 100_000  # characters at each end of a text, so that a hook ends in time
 _PRINTERS = VIEWERS | {"grep", "rg", "awk", "cut", "jq", "yq", "diff", "sort", "strings", "xxd"}
@@ -20,6 +21,9 @@ _PRINTERS = VIEWERS | {"grep", "rg", "awk", "cut", "jq", "yq", "diff", "sort", "
 def action_from(use: ToolUse) -> Action:
     id, folder = (clean(text[:_LONGEST_NAME]) for text in (use.id, use.folder))
     action = Action(use.sort, "", id, use.time, folder, _masked_name(use.branch))
+    if use.sort == "plan":
+        todos = [(_masked_name(id), _masked_name(text), _masked_name(state)) for id, text, state in use.todos]
+        return action._replace(subject=use.subject, todos=todos[:_MOST_TODOS])
     return _on_a_file(action, use) if use.sort in ("read", "edit") else _of_a_command(action, use)
 
 

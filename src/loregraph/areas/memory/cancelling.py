@@ -51,12 +51,17 @@ def _unedited_tasks(tx: Transaction, ids: list[str]) -> list[Node]:
 
 
 def cancel_prompt(engine: Engine, conversation: str, text: str) -> None:
-    """Marks the conversation's last prompt with these words, for a host that tells its hook of a cancellation."""
+    """Marks the conversation's last prompt with these words, unless the agent has acted on it.
+
+    It is for a host that tells its hook of a cancellation.
+    """
     prompts = Filter(kinds=("turn",), authors=("user",), parents=(conversation_id(conversation),), lifecycles=LIVING)
     with engine.store.read() as tx:
         same = [prompt for prompt in nodes_in(tx, prompts) if prompt.body == text]
-    if same:
-        cancel_unwritten(engine, [max(same, key=lambda prompt: prompt.position or 0).id])
+        last = [prompt.id for prompt in sorted(same, key=lambda prompt: prompt.position or 0)[-1:]]
+        made = tx.nodes.get([edge.from_id for edge in tx.edges.of(last, "in", relations=["derived_from"])])
+    if last and not any(node.kind == "episode" for node in made.values()):
+        cancel_unwritten(engine, last)
 
 
 def cancel_unwritten(engine: Engine, ids: list[str]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 
-from loregraph.areas.memory import CALLS, LIVE_PROMPTS
+from loregraph.areas.memory import CALLS, LIVE_PROMPTS, todo_lists
 from loregraph.areas.memory.turns import ANSWER, conversation_node
 from loregraph.engine import journal
 from loregraph.engine.core import Engine
@@ -32,13 +32,13 @@ def record_journal(engine: Engine, replied: str = "") -> None:
             time = parse_time(action.time)
             prompt = next((id for began, id in reversed(prompts) if began <= time), conversation_id(name))
             by_prompt.setdefault(prompt, []).append(action)
-        record_actions(engine, name, by_prompt, "live")
+        record_actions(engine, name, by_prompt, "live", has_stopped=name == replied)
         if name == replied:
             replied = ""
     if replied:  # its actions may have been recorded before it ended
         with engine.store.read() as tx:
             latest = stored_value(tx, LIVE_PROMPTS, conversation_id(replied), [])[-1:]
-        record_actions(engine, replied, {id: [] for _, id in latest}, "live")
+        record_actions(engine, replied, {id: [] for _, id in latest}, "live", has_stopped=True)
 
 
 def _timed_prompts(tx: Transaction, conversation: str) -> list[tuple[datetime, str]]:
@@ -50,8 +50,15 @@ def _timed_prompts(tx: Transaction, conversation: str) -> list[tuple[datetime, s
     return [(turn.date, turn.id) for turn in sorted(turns, key=_position) if ANSWER not in turn.props]
 
 
-def record_actions(engine: Engine, conversation: str, by_prompt: ByPrompt, way: Way) -> None:
-    """`conversation` is the host's name for it. A prompt without new actions may still have a new reply."""
+def record_actions(
+    engine: Engine, conversation: str, by_prompt: ByPrompt, way: Way, *, has_stopped: bool = False
+) -> None:
+    """A prompt without new actions may still have a new reply.
+
+    Args:
+        conversation: The host's name for it.
+        has_stopped: Whether the host has said that the agent's reply is complete.
+    """
     id = conversation_id(conversation)
     if any(by_prompt.values()):
         with engine.store.write() as tx:
@@ -64,10 +71,12 @@ def record_actions(engine: Engine, conversation: str, by_prompt: ByPrompt, way: 
         replies = _replies(tx, prompts)
     exchanges = []
     for prompt in prompts:
-        exchange = Exchange(prompt.body or _NO_PROMPT, by_prompt[prompt.id], way, "", prompt.parent or id, prompt.id)
+        work = [action for action in by_prompt[prompt.id] if action.sort != "plan"]
+        exchange = Exchange(prompt.body or _NO_PROMPT, work, way, "", prompt.parent or id, prompt.id)
         reply = replies.get(prompt.id)
         exchanges.append(exchange._replace(reply=reply.body, reply_turn=reply.id) if reply else exchange)
     engine.record_work(exchanges)
+    todo_lists.follow(engine, id, [(one, by_prompt[one.id], replies.get(one.id)) for one in prompts], has_stopped)
 
 
 def _as_placed_before(tx: Transaction, conversation: str, by_prompt: ByPrompt, way: Way) -> ByPrompt:

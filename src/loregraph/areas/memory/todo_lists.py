@@ -16,12 +16,13 @@ from loregraph.engine.lookups import nodes_in
 from loregraph.engine.write.writer import Writer, infer
 from loregraph.language.authorship import before_quotation
 from loregraph.language.dates import parse_time
-from loregraph.language.names import name_key
+from loregraph.language.names import name_key, shortened
 from loregraph.language.narration import is_narration
 from loregraph.language.sentences import sentences
 from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, SYSTEM, Node, digest_of
+from loregraph.model.ids import SYSTEM, digest_of
+from loregraph.model.nodes import LIVING, Node
 from loregraph.model.work import WHOLE_LIST, Action
 from loregraph.store.protocol import Transaction
 
@@ -31,7 +32,7 @@ _PROGRESS = "progress"
 _CLOSED = {"completed": "done", "cancelled": "cancelled"}
 _ABANDONED_AFTER = 2  # later exchanges that edit files and leave the list as it is
 _SAME_WORK = 0.6  # the items of one list share many words
-_SHORT_REPLY = 200
+_SHORT_REPLY = _LONGEST_ITEM = 200  # characters
 _NUMBER = r"(?i)^(?:(?:task|step|phase) )?\d+[.:)] +"
 _CHECK = r"(?i)(?:re-?)?(?:run|verify|test|check|validate|final|commit|push|lint|format|build)\b"
 _WORK_IS_LEFT = (
@@ -51,7 +52,7 @@ class _Progress:
     """As the host names it."""
     is_worked_on: bool = False
     """Since the list last named it."""
-    prompts: list[str] = field(default_factory=list)
+    prompts: Sequence[str] = ()
     """The prompt under which the list was last changed, and those under which files were edited since."""
 
 
@@ -63,21 +64,24 @@ class _Item:
     progress: _Progress = field(default_factory=_Progress)
     status: str = "open"
     is_left: bool = False
+    """Whether the agent has just ended a reply without it."""
 
 
-def follow(engine: Engine, exchanges: Sequence[Exchange]) -> None:
-    """The exchanges of each conversation must be in their order."""
-    for conversation in dict.fromkeys(str(prompt.parent) for prompt, _, _ in exchanges):
-        own = [exchange for exchange in exchanges if exchange[0].parent == conversation]
-        if not any(action.sort == "plan" for _, actions, _ in own for action in actions):
-            with engine.store.read() as tx:
-                if not listed(tx, conversation, "open"):
-                    continue
-        with engine.store.write() as tx:
-            todos = _TodoList(tx, conversation)
-            for exchange in own:
-                todos.follow(*exchange)
-            todos.save(Writer(engine, automatic=True))
+def follow(engine: Engine, conversation: str, exchanges: Sequence[Exchange], has_stopped: bool) -> None:
+    """The exchanges are in their order. `has_stopped` says that the agent is known to have ended its reply."""
+    if not any(action.sort == "plan" for _, actions, _ in exchanges for action in actions):
+        with engine.store.read() as tx:
+            if not listed(tx, conversation, "open"):
+                return
+    with engine.store.write() as tx:
+        if not tx.nodes.get([conversation]):  # it has been forgotten
+            return
+        todos = _TodoList(tx, conversation)
+        for prompt, actions, reply in exchanges:
+            todos.follow(prompt, actions)
+            if reply and not is_narration(reply.body) and (has_stopped or _is_last(reply, actions)):
+                todos.conclude(reply)
+        todos.save(Writer(engine, automatic=True))
 
 
 def listed(tx: Transaction, conversation: str, status: str | None = None) -> list[Node]:
@@ -91,39 +95,34 @@ class _TodoList:
         self._tx, self._conversation = tx, conversation
         self._stored = {task.id: task for task in listed(tx, conversation)}
         settled = {edge.to_id for edge in tx.edges.of(self._stored, "in", relations=["resolves"])}
-        self._settled = settled | {task.id for task in self._stored.values() if task.updated_by != SYSTEM}
+        self._settled = settled | {id for id, task in self._stored.items() if _is_someones(task)}
         """The list has no more say on these."""
         self._items = {
-            id: _Item(
-                task.title, None, _Progress(**task.props[_PROGRESS]), str(task.status), task.lifecycle == "active"
-            )
+            id: _Item(task.title, None, _Progress(**task.props[_PROGRESS]), str(task.status))
             for id, task in reversed(self._stored.items())
             if id not in self._settled
         }
 
-    def follow(self, prompt: Node, actions: Sequence[Action], reply: Node | None) -> None:
+    def follow(self, prompt: Node, actions: Sequence[Action]) -> None:
         for action in actions:
             if action.sort == "plan":
                 self._change(prompt, action)
             elif action.sort != "read":
                 self._note_work(prompt, action)
-        if reply and _ends_the_work(reply, actions):
-            self._conclude(reply)
 
     def _open_items(self) -> list[_Item]:
         return [item for item in self._items.values() if item.status == "open"]
 
     def _change(self, prompt: Node, action: Action) -> None:
-        for item in self._open_items():
-            item.progress.prompts = [prompt.id]
+        for earlier in self._open_items():
+            earlier.progress.prompts = [prompt.id]
             if action.subject == WHOLE_LIST:
-                item.status = "cancelled"
+                earlier.status = "cancelled"
         for number, text, state in action.todos:
-            item = self._item(prompt, number, re.sub(_NUMBER, "", text))
+            item = self._item(prompt, number, shortened(re.sub(_NUMBER, "", " ".join(text.split())), _LONGEST_ITEM))
             if item and state:
                 item.prompt = prompt
-                if state == "in_progress" != item.progress.state:
-                    item.is_left = False
+                item.is_left = False
                 item.progress, item.status = _Progress(number, state, False, [prompt.id]), _CLOSED.get(state, "open")
 
     def _item(self, prompt: Node, number: str, text: str) -> _Item | None:
@@ -143,9 +142,9 @@ class _TodoList:
             if progress.state == "in_progress" or _serves(action, item.text):
                 progress.is_worked_on = not action.failed
             if action.sort == "edit" and prompt.id not in progress.prompts:
-                progress.prompts.append(prompt.id)
+                progress.prompts = [*progress.prompts, prompt.id]
 
-    def _conclude(self, reply: Node) -> None:
+    def conclude(self, reply: Node) -> None:
         """An agent often does an item and forgets to tick it, or goes on to other work without its list."""
         reports = [report for report in outcomes(before_quotation(reply.body)) if report.status == "done"]
         for item in self._open_items():
@@ -179,14 +178,24 @@ class _TodoList:
             if writer.save(tx, [writer.new(task)], unless_forgotten=True):
                 infer(tx, id, "derived_from", [item.prompt.id])
         if item.status == "open":
-            is_shown = item.is_left and all(task.id == id for task in tasks.namesakes(tx, item.text))
+            is_left = item.is_left or (old is not None and _stays_left(old, item))
+            is_shown = is_left and all(task.id == id for task in tasks.namesakes(tx, item.text))
             writer.set_lifecycle(tx, [id], "active" if is_shown else "archived")
 
 
-def _ends_the_work(reply: Node, actions: Sequence[Action]) -> bool:
-    """A transcript that is read while the agent works ends with a call, or with a word on what comes next."""
-    last = actions[-1].time if actions else ""
-    return not is_narration(reply.body) and not (last and reply.date < parse_time(last))
+def _is_someones(task: Node) -> bool:
+    """Whether someone has edited or hidden it."""
+    return task.updated_by != SYSTEM or task.lifecycle == "cold"
+
+
+def _stays_left(task: Node, item: _Item) -> bool:
+    """It does unless the agent has taken it up again."""
+    return task.lifecycle == "active" and item.progress.state in ("pending", task.props[_PROGRESS]["state"])
+
+
+def _is_last(reply: Node, actions: Sequence[Action]) -> bool:
+    """A transcript that is read while the agent works may end with a call."""
+    return not (actions and actions[-1].time and reply.date < parse_time(actions[-1].time))
 
 
 def _is_said_to_be_left(text: str, reply: str) -> bool:

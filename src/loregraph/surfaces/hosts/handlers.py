@@ -78,6 +78,7 @@ def _cancel(call: Call) -> None:
 
     with call.open(timeout=3) as graph:
         graph.memory.record([], call.conversation)  # in case the prompt waits in the spool
+        record_work_soon(call, graph)
         cancel_prompt(engine_of(graph), call.conversation, safe_body(str(call.event.text)))
 
 

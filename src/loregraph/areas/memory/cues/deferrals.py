@@ -246,10 +246,10 @@ def _timed_deferral(subject: str, rest: str, when: str) -> _Deferral | None:
     if re.match(r"(?i)(?:for|with|to|until|till) (?!.*follow)", when):  # "the notes for the next release"
         return None
     if subject:  # "we can look it up later" only says what will be possible
-        is_meant = verb or (name.lower() not in _NO_WORK and (is_of_planning or " can " not in subject))
+        is_meant = bool(verb or (name.lower() not in _NO_WORK and (is_of_planning or " can " not in subject)))
     else:
         is_plainly_later = re.match(r"(?i)later|tomorrow|next|eventually|some|at some|in a (?:follow|later|fut)", when)
-        is_meant = verb and (verb["attend"] or (is_plainly_later and (verb["work"] or is_of_planning)))
+        is_meant = bool(verb and (verb["attend"] or (is_plainly_later and (verb["work"] or is_of_planning))))
     return _Deferral(what, when, "" if name.lower() == "do" else name) if is_meant else None
 
 

@@ -47,7 +47,7 @@ class _Run(NamedTuple):
     """What some rows that follow each other have in common."""
 
     conversation: str
-    sort: Literal["said", "copied", "mistaken", "cancelled", "unanswered", "answered"]
+    sort: Literal["said", "copied", "mistaken", "cancelled", "interrupted", "unanswered", "answered"]
     """A fork has "copied" rows, and format 1 has "mistaken" some for the person's. See `Cancelled` for the others."""
 
 
@@ -91,7 +91,7 @@ class Reading:
             if run.sort == "copied":
                 yield from batches(self._copies(run.conversation, list(rows)), _PART)
                 continue
-            if run.sort in ("cancelled", "unanswered", "answered"):
+            if run.sort in ("cancelled", "interrupted", "unanswered", "answered"):
                 yield self._marked(list(rows), run.sort)
                 continue
             for batch in batches(rows, _PART):
@@ -209,6 +209,8 @@ class Reading:
             turns = list(tx.nodes.get([id for id in ids if id]).values())
             if sort == "unanswered":
                 turns = [turn for turn in turns if not _has_live_reply(tx, turn)]
+        if sort == "interrupted":
+            turns = [turn for turn in turns if not self._work.has_acted_on(turn.id)]
         cancelled = sort != "answered"
         return [
             replace(turn, props=without(turn.props, CANCELLED) | ({CANCELLED: True} if cancelled else {}))

@@ -32,10 +32,21 @@ class Work:
         self._actions: list[list[Action]] = [[]]
         """What followed each of them."""
         self._unstored: list[Message] = []
+        self._had_acted = bool(state.get("acted"))
+        """On the last prompt of the last reading."""
 
     @property
     def state(self) -> Row:
-        return {"conversation": self._conversation, "prompt": self._turns[-1]}
+        return {
+            "conversation": self._conversation,
+            "prompt": self._turns[-1],
+            "acted": self.has_acted_on(self._turns[-1]),
+        }
+
+    def has_acted_on(self, prompt: str) -> bool:
+        """Whether a tool has been used since the turn with this id."""
+        first = self._turns.index(prompt) if prompt in self._turns else 0
+        return any(self._actions[first:]) or (first == 0 and self._had_acted)
 
     @cached_property
     def _project(self) -> Path:
