@@ -65,6 +65,14 @@ def test_reversal_of_a_reversal_comes_first(graph, ask, last):
     assert last == S3 or second.id in graph.context(WHERE).sources
 
 
+def test_reversal_is_found_among_many_mentions(graph):
+    say(graph, 1, S3)
+    new = say(graph, 2, DB)
+    mentions = [{"role": "user", "content": f"S3 bucket {n} is full", "timestamp": "2026-03-03"} for n in range(80)]
+    graph.memory.record(mentions, "buckets")
+    assert graph.memory.recall(WHERE, "asking").sources[0] == new.id
+
+
 def test_correction_in_the_next_prompt_needs_no_shared_word(graph, ask):
     say(graph, 1, "hash passwords with scrypt")
     say(graph, 1, "Done.", "assistant")

@@ -7,17 +7,18 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from loregraph.language.english import ASKS, FILLER_WORDS
-from loregraph.language.everyday_words import EVERYDAY_STEMS
+from loregraph.language.prompts import is_distinctive, is_question
+from loregraph.language.runs import pieces
 from loregraph.language.terms import index_terms
 
 _EVERYDAY = 0.3  # beside a name's 1
 _USUAL_WORDS = 8  # a longer text shares more by chance
-_NEAR = 8  # words
-_NEARLY = 0.8
+MOST_CONTRAST = 2.0
+_CONTRASTS = ((1, MOST_CONTRAST), (8, 1.5))  # the factor for a word of contrast within so many words
+_NEARLY = 0.8  # of the best excerpt's weight
 _SHORT = 240  # characters that are read as one statement
 _PRIOR_PASSAGES = 1000  # so that a term is not common because all three turns of a new graph have it
 _NAME = re.compile(r"(?<=[a-z] )[A-Z]\w+\b(?! [A-Z])")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\s*\n\s*")
 _OPEN_QUESTION = re.compile(rf"(?i)\W*{ASKS}(?:'s| (?:is|are|was|were|do|does|did|can|should)\b|.*\?$|[^,.]*$)")
 _CONTRAST = re.compile(
     r"(?i)\b(?:no|not|never|cannot|\w+n['’]t|(?:do|doe[s]|wo|ca|is)nt|instead|rather|actually|anymore|back|again"
@@ -33,8 +34,8 @@ class Overlap(NamedTuple):
     """The shared word that weighs most, as it was written."""
     text: str
     """The sentences of the other text that share it."""
-    has_contrast: bool
-    """Whether a word such as "not" or "instead" opens them, or stands near that word."""
+    contrast: float
+    """A factor, which is above 1 if a word such as "not" or "instead" opens them, or stands near that word."""
 
 
 def rarity(holding: int, passages: int) -> float:
@@ -51,7 +52,7 @@ def excerpts(text: str) -> list[str]:
     """Returns a short text whole, and else each of its sentences, with the next if both are short."""
     if len(text) <= _SHORT:
         return [text]
-    sentences = _sentences(text)
+    sentences = pieces(text) or [text]
     pairs = (f"{one} {following}".strip() for one, following in zip(sentences, [*sentences[1:], ""], strict=True))
     return [pair if len(pair) <= _SHORT else one for one, pair in zip(sentences, pairs, strict=True)]
 
@@ -99,30 +100,29 @@ class Subject:
         weights = {one: self.weight_of(set(index_terms(one)[0])) for one in excerpts(text)}
         least = max(weights.values(), default=0.0) * _NEARLY
         found = filter(None, (self._with_excerpt(one) for one, weight in weights.items() if weight >= least))
-        return max(found, key=lambda overlap: (overlap.has_contrast, overlap.weight), default=None)
+        return max(found, key=lambda overlap: (overlap.contrast, overlap.weight), default=None)
 
     def _with_excerpt(self, text: str) -> Overlap | None:
         """A question states nothing, unless it proposes a change: "can we drop S3?"."""
-        said = [sentence for sentence in _sentences(text) if not _OPEN_QUESTION.match(sentence)]
+        said = [sentence for sentence in pieces(text) if not _OPEN_QUESTION.match(sentence)]
         terms = frozenset(self.weights.keys() & index_terms(" ".join(said))[0])
         if not terms:
             return None
         shared, length = self.shared(terms), len(_words(text))
         heaviest = max(shared, key=self.weights.__getitem__)
-        is_contrary = _contrasts_with(" ".join(said).split(), heaviest)
-        if not is_contrary and all(one.endswith(("?", "？")) for one in said if heaviest in index_terms(one)[0]):
+        contrast = _contrast_with(" ".join(said).split(), heaviest)
+        holding = (sentence for sentence in said if heaviest in index_terms(sentence)[0])
+        if contrast == 1 and all(sentence.endswith("?") or is_question(sentence) for sentence in holding):
             return None
-        return Overlap(self.weight_of(terms) / _dilution(length), terms, shared[heaviest], text, is_contrary)
+        return Overlap(self.weight_of(terms) / _dilution(length), terms, shared[heaviest], text, contrast)
 
 
-def _contrasts_with(words: list[str], term: str) -> bool:
+def _contrast_with(words: list[str], term: str) -> float:
     places = [place for place, word in enumerate(words) if term in index_terms(word)[0]]
-    near = [word for place in places for word in words[max(0, place - _NEAR) : place + _NEAR + 1]]
-    return has_contrast(" ".join([words[0], *near]))
-
-
-def _sentences(text: str) -> list[str]:
-    return list(filter(None, _SENTENCE_END.split(text.strip())))
+    for reach, factor in _CONTRASTS:
+        if any(has_contrast(" ".join(words[max(0, place - reach) : place + reach + 1])) for place in places):
+            return factor
+    return _CONTRASTS[-1][1] if has_contrast(words[0]) else 1.0
 
 
 @lru_cache(maxsize=256)  # the statements of one context have many candidates in common
@@ -147,7 +147,7 @@ def _is_unspaced(term: str) -> bool:
 
 
 def _is_everyday(term: str) -> bool:
-    return term in EVERYDAY_STEMS or len(term) == 1 or _is_unspaced(term) or (term.isdigit() and len(term) == 2)
+    return not is_distinctive(term) or _is_unspaced(term)
 
 
 def _dilution(words: int) -> float:

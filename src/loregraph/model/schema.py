@@ -57,6 +57,8 @@ class Voice(NamedTuple):
     without_prop: str | None = None
     is_commentary: bool = False
     """Whether they mostly tell of what others have decided, as an agent's replies do."""
+    is_narration: Callable[[Any, Any], bool] | None = None
+    """From a transaction and a passage, says whether that was only said on the way, and so does not count."""
     correction: Props = ()
     """Those of one that corrects what came just before it."""
 

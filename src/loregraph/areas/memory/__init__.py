@@ -14,6 +14,7 @@ if TYPE_CHECKING:
         compaction,
         derivation,
         forgetting,
+        neighbours,
         profile_files,
         quoting,
         retrieval,
@@ -63,7 +64,12 @@ MANIFEST = Manifest(
             retrieval=Retrieval(asked_for=OUR_PAST),
             voices=(
                 Voice(1.0, (("role", ("user",)),), "cancelled", correction=(("intent", ("correction",)),)),
-                Voice(0.5, (("role", ("assistant",)),), is_commentary=True),
+                Voice(
+                    0.5,
+                    (("role", ("assistant",)),),
+                    is_commentary=True,
+                    is_narration=lazy(lambda: neighbours.is_narration),
+                ),
             ),
             aligned="schema:Message",
         ),

@@ -7,6 +7,7 @@ from loregraph.engine.retrieval.statements import Related, Statements, time_of
 from loregraph.language.terms import index_terms
 from loregraph.store.values import Candidate
 
+_MUCH_RARER = 1.4
 _MOST_HOPS = 2  # from a reversal to its own reversal
 
 
@@ -42,7 +43,8 @@ def _current(statements: Statements, later: list[Related], prompt: str) -> list[
 
 
 def _chosen(later: list[Related]) -> list[Related]:
-    """Of those that come newest first: the latest firm one, the closest other, which it may hide, and the latest."""
+    """Of those that come newest first: the latest firm one, those that it may hide, and the very latest."""
     firm = [one for one in later if one.is_firm] or later
     closest = sorted(firm[1:], key=lambda one: (-one.evidence, time_of(one.passage)))
-    return [*firm[:1], *closest[:1], *later[:1]]
+    rarer = [one for one in later if one.overlap.weight > _MUCH_RARER * firm[0].overlap.weight]
+    return [*firm[:1], *closest[:1], *rarer[:1], *later[:1]]

@@ -10,19 +10,18 @@ from typing import NamedTuple
 
 from loregraph.engine.lookups import successions
 from loregraph.engine.retrieval.quoter import Weights, worth
-from loregraph.language.overlap import Overlap, Subject, excerpts, has_contrast, rarity
+from loregraph.language.overlap import MOST_CONTRAST, Overlap, Subject, excerpts, has_contrast, rarity
 from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import EPOCH, LIVING
+from loregraph.model.nodes import EPOCH
 from loregraph.model.schema import Schema, Voice
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
 # Evidence, where 1 is a rare name. benchmarks/reversals.py shows what these find, and what they add in vain.
-_ENOUGH, _PLAIN, _PLENTY = 0.75, 1.15, 1.5
-_CONTRAST = 1.5  # a factor
+_ENOUGH, _PLAIN, _PLENTY = 0.75, 1.3, 1.5
 _USUAL_BODY = 300  # bytes
-_MOST_TERMS, _MOST_POSTINGS, _MOST_CANDIDATES = 8, 600, 16
+_MOST_TERMS, _MOST_POSTINGS, _MOST_BEST, _MOST_NEWEST = 8, 600, 16, 200
 _LONGEST_EXCHANGE = 30  # turns
 _LONGEST_WORD = 40  # characters
 _LAST_SECOND = 250_000_000_000  # in the year 9892
@@ -37,7 +36,7 @@ class Related(NamedTuple):
 
     @property
     def is_contrary(self) -> bool:
-        return self.is_firm and self.overlap.has_contrast
+        return self.is_firm and self.overlap.contrast > 1
 
     @property
     def excerpt(self) -> str:
@@ -99,31 +98,32 @@ class Statements:
         """
         start = EPOCH + timedelta(seconds=min(passage.seconds, _LAST_SECOND), milliseconds=-1)
         scopes = [one._replace(where=_after(one.where, start)) for one in self._scopes]
-        related = self._related(passage, scopes, without, _PLAIN if plain else _ENOUGH)
+        related = self._related(passage, scopes, without, _PLAIN if plain else _ENOUGH, is_thorough=not plain)
         found = {one.passage.node_id: one for one in (*self._correction(passage), *related)}
         later = [one for one in found.values() if is_later(one.passage, passage)]
         return sorted(later, key=lambda one: time_of(one.passage), reverse=True)
 
     def replaceable(self, note: Candidate) -> list[Related]:
         """Returns the earlier ones about the same thing that nothing has superseded, the closest first."""
-        found = [one for one in self._related(note, self._scopes, (), _ENOUGH) if is_later(note, one.passage)]
+        related = self._related(note, self._scopes, (), _ENOUGH, is_thorough=False)
+        found = [one for one in related if is_later(note, one.passage)]
         superseded = {edge.to_id for edge in successions(self.tx, [one.passage.node_id for one in found])}
         current = (one for one in found if one.passage.node_id not in superseded)
         return sorted(current, key=lambda one: (one.evidence, time_of(one.passage)), reverse=True)
 
     def _related(
-        self, passage: Candidate, scopes: list[_Scope], without: Collection[str], needed: float
+        self, passage: Candidate, scopes: list[_Scope], without: Collection[str], needed: float, *, is_thorough: bool
     ) -> list[Related]:
         """Returns the best passage of each node that has the evidence which is `needed`."""
         text = f"{_heading(passage)} {self.gist(passage)}"
         terms = [term for term in dict.fromkeys(index_terms(text)[0]) if term not in without]
         counts = self._frequencies(terms)
         subject = Subject(text, {term: rarity(counts[term].total(), self._passages) for term in terms})
-        found = []
+        found, newest = [], _MOST_NEWEST if is_thorough else _MOST_BEST
         for scope in scopes:
             others = {term: counts[term][scope.lane] - (scope.lane == passage.lane) for term in subject.weights}
             most = partial(self._most_evidence, passage, subject, scope)
-            for other in self._candidates(_essential(subject, others, most, needed), scope):
+            for other in self._candidates(_essential(subject, others, most, needed), scope, newest):
                 held = subject.weights.keys() & other.terms.split(" ")
                 if other.node_id != passage.node_id and most(held) * self._directness(other) >= needed:
                     found.append(self._compared(passage, subject, other, scope.voice, needed))
@@ -136,13 +136,13 @@ class Statements:
             self._counts |= {term: Counter({lane: found[lane][term] for lane in found}) for term in unknown}
         return self._counts
 
-    def _candidates(self, terms: list[str], scope: _Scope) -> list[Candidate]:
+    def _candidates(self, terms: list[str], scope: _Scope, newest: int) -> list[Candidate]:
         """Returns the best matches of the terms, and if they are many, the newest that hold the very heaviest."""
         if not terms:
             return []
-        ids = self.tx.passages.matching(terms, scope.where, _MOST_CANDIDATES, scope.lane)
-        if len(ids) >= _MOST_CANDIDATES:
-            ids += self.tx.passages.matching(terms[:2], scope.where, _MOST_CANDIDATES // 2, scope.lane, newest=True)
+        ids = self.tx.passages.matching(terms, scope.where, _MOST_BEST, scope.lane)
+        if len(ids) >= _MOST_BEST and not scope.voice.is_commentary:
+            ids += self.tx.passages.matching(terms[:1], scope.where, newest, scope.lane, newest=True)
         return sorted(self.tx.passages.get(set(ids)))
 
     def _compared(
@@ -151,16 +151,16 @@ class Statements:
         text = f"{_heading(other)}\n{other.text}".strip()
         needs_contrast = voice.is_commentary or needed >= _PLAIN
         overlap = None if needs_contrast and not has_contrast(text) else subject.overlap(text)
-        if overlap is None or (needs_contrast and not overlap.has_contrast):
+        if overlap is None or (needs_contrast and overlap.contrast == 1):
             return None
         evidence = overlap.weight + self._share_asked(overlap.terms)
         if self.is_note(passage) and self.is_note(other):
             evidence += subject.share_of(overlap.text)
         evidence *= voice.weight * self._directness(passage) * self._directness(other)
-        evidence *= _CONTRAST if overlap.has_contrast else 1.0
-        if evidence < needed or (voice.is_commentary and self._is_narration(other)):
+        evidence *= overlap.contrast
+        if evidence < needed or (voice.is_narration and voice.is_narration(self.tx, other)):
             return None
-        is_firm = not voice.is_commentary and (overlap.has_contrast or evidence >= _PLENTY or self.is_note(other))
+        is_firm = not voice.is_commentary and (overlap.contrast > 1 or evidence >= _PLENTY or self.is_note(other))
         return Related(other, overlap, evidence, is_firm)
 
     def _most_evidence(self, passage: Candidate, subject: Subject, scope: _Scope, terms: Collection[str]) -> float:
@@ -168,16 +168,11 @@ class Statements:
         shared = subject.weight_of(terms) + self._share_asked(terms)
         if self.is_note(passage) and scope.lane == passage.lane:
             shared += subject.most_share(terms)
-        return shared * scope.voice.weight * self._directness(passage) * _CONTRAST
+        return shared * scope.voice.weight * self._directness(passage) * MOST_CONTRAST
 
     def _directness(self, passage: Candidate) -> float:
         """A sentence out of a long report or a paste is less surely a statement than one that stands alone."""
         return 1.0 if self.is_note(passage) else math.pow(_USUAL_BODY / max(passage.size, _USUAL_BODY), 0.25)
-
-    def _is_narration(self, passage: Candidate) -> bool:
-        """Whether its author went on speaking, so that it was not their last word."""
-        following = self.tx.passages.at([(passage.whole, (passage.position or 0) + 1)], Filter(lifecycles=LIVING))
-        return any(one.author == passage.author for one in following)
 
     def _correction(self, passage: Candidate) -> list[Related]:
         """Returns the next statement of its sequence if that corrects it, as "no, argon2" does without naming it."""
@@ -187,7 +182,7 @@ class Statements:
                 corrections = self.tx.passages.at(places, replace(where, props=voice.props + voice.correction))
                 following = min(self.tx.passages.at(places, where), key=time_of) if corrections else None
                 if following and following in corrections:
-                    overlap = Overlap(0.0, frozenset(), "", excerpts(following.text)[0], has_contrast=True)
+                    overlap = Overlap(0.0, frozenset(), "", excerpts(following.text)[0], MOST_CONTRAST)
                     return [Related(following, overlap, _ENOUGH, is_firm=True)]
         return []
 
