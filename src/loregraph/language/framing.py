@@ -68,7 +68,7 @@ _HEADING = (
     r"(?:(?:my|our|the|some|a|few|couple|of|two|three|one|more|new|ground|house|general|other|next|quick|open|also|and"
     r"|standing|project|coding) )*"
     r"(?:to-? ?do|task|action item|plan|step|rule|preference|convention|thing|note|reminder|important|btw|p\.?s\.?|also"
-    r"|update|correction|for future reference|actually"
+    r"|update|correction|for future reference|for later|actually"
     r"|context|background|goal|requirement|constraint|from now on|going forward"
     r"|(?:in|for|across) (?:all|every|each|any|this)(?: \w+){1,3})s?"
     r"(?: (?:for|in) (?:you|later|today|(?:this|all|every)(?: \w+){1,3})| to (?:remember|follow)| going forward)?"

@@ -28,6 +28,8 @@ PUT_OFF = {
     "Later, we should split the settings module.": "Split the settings module later",
     "get the parser working first and add the docs later": "Add the docs later",
     "we can migrate to vite later": "Migrate to vite later",
+    "hardcode the URL for now, we'll fix it later": "Hardcode the URL for now; we'll fix it later",
+    "for later: migrate the cron jobs": "Migrate the cron jobs",
     "correctness first, caching later": "Caching (put off)",
     "The cache never expires. We can deal with that later.": "The cache never expires; we can deal with that later",
     "skip the avatars for now, we'll come back to them next week": "Avatars (put off)",
@@ -78,6 +80,13 @@ def test_orders_questions_pastes_and_other_senses_of_later_are_no_tasks(graph):
     assert graph.memory.tasks("all") == []
 
 
+@pytest.mark.one_store
+def test_what_the_program_is_always_to_do_is_no_rule(graph):
+    said = ["always return an empty list when nothing matches", "never call close twice in the handler"]
+    learned = graph.memory.record(messages(*said, "Never log passwords"), "talk", learn=True).learned
+    assert [trait.text for trait in learned] == ["Never log passwords"]
+
+
 EXPORT, LOGIN = "Write the export job for the auditors", "Fix the login bug"
 
 
@@ -114,7 +123,7 @@ def test_a_task_is_searched_only_by_kind_and_is_forgotten_with_its_turn(graph):
     [
         (["We need to rotate the keys"], ["open"]),
         (["We need to rotate the keys", "A Noted.", "What time is it?", "A Ten."], ["open"]),
-        (["We need to rotate the keys", "A The new pair is live."], []),
+        (["We need to rotate the keys", "A I rotated the keys."], []),
         (["We need to rotate the keys", "Forget it, we don't need to rotate the keys"], ["cancelled"]),
         ([f"TODO: {LOGIN}", "A I fixed the login bug.", "no, the login bug is still there"], ["open"]),
         (["TODO: add tests for the export job", "the export job is done"], ["open"]),

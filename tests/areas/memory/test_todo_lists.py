@@ -33,6 +33,8 @@ CASES = {
     "left undone": (LEFT, {DOCS: "open"}),
     "still running": (BEGUN, {}),
     "about to go on": ((*BEGUN, "A Now let me test it."), {}),
+    "broken off": ((*BEGUN, ESCAPE, "which formats are there?", "A Two."), {}),
+    "paused": ((*BEGUN, ESCAPE, "enough for today", "A The rest is left."), {PARSE: "open", DOCS: "open"}),
     "done and not ticked": ((*BEGUN, "A The loader reads it."), {DOCS: "open"}),
     "said to be left": ((*BEGUN, "A I have only started."), {PARSE: "open", DOCS: "open"}),
     "ended in a failure": ((*BEGUN, bash("make", "error: no rule"), "A Hm."), {PARSE: "open", DOCS: "open"}),
@@ -70,6 +72,14 @@ def test_a_running_list_is_in_its_own_brief_only_and_goes_with_its_conversation(
     assert (DOCS in graph.memory.brief("talk", compacted=True).text, DOCS in graph.memory.brief().text) == (True, False)
     graph.forget("talk")
     assert graph.stats().kinds == {}
+
+
+def test_a_list_is_given_up_after_ten_later_conversations(graph):
+    worked(graph, "talk", *LEFT)
+    for number in range(10):
+        assert statuses(graph) == {DOCS: "open"}
+        worked(graph, f"later{number}", "hello", "A Hello.", day=2)
+    assert statuses(graph) == {DOCS: "cancelled"}
 
 
 def test_a_list_closes_what_another_conversation_put_off_and_spares_an_edited_task(graph):

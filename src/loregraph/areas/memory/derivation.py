@@ -54,10 +54,10 @@ def derive(turn: Node) -> Derived:
         reports = outcomes(before_quotation(turn.body)) if role == "assistant" else []
 
     def effect(writer: Writer, tx: Transaction, stored: Node) -> None:
-        for outcome in reports:
-            tasks.settle(writer, tx, stored, outcome)
         if is_reply:
             tasks.withdraw_needs(writer, tx, stored)
+        for outcome in reports:
+            tasks.settle(writer, tx, stored, outcome)
         for opening in openings:
             tasks.open(writer, tx, stored, opening)
         for change in replacements:

@@ -33,8 +33,8 @@ class _Sentence(NamedTuple):
 
 
 def _is_report(sentence: str) -> bool:
-    """An agent's is none if it announces a step, leads into a list or is the row of a table."""
-    return not announces(sentence) and not sentence.endswith((":", "|"))
+    """An agent's is none if it announces a step, leads into a list or is a heading or the row of a table."""
+    return not announces(sentence) and not sentence.endswith((":", "|")) and not sentence.startswith("#")
 
 
 def key_sentences(turns: Sequence[Node]) -> list[str]:

@@ -15,14 +15,14 @@ from loregraph.engine.core import Engine
 from loregraph.engine.lookups import nodes_in
 from loregraph.engine.write.writer import Writer, infer
 from loregraph.language.authorship import before_quotation
-from loregraph.language.dates import parse_time
+from loregraph.language.dates import now, parse_time
 from loregraph.language.names import name_key, shortened
 from loregraph.language.narration import is_narration
 from loregraph.language.sentences import sentences
 from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter
 from loregraph.model.ids import SYSTEM, digest_of
-from loregraph.model.nodes import LIVING, Node
+from loregraph.model.nodes import INGESTED, LIVING, Node
 from loregraph.model.work import WHOLE_LIST, Action
 from loregraph.store.protocol import Transaction
 
@@ -31,6 +31,8 @@ LISTED_IN = "listed_in"
 _PROGRESS = "progress"
 _CLOSED = {"completed": "done", "cancelled": "cancelled"}
 _ABANDONED_AFTER = 2  # later exchanges that edit files and leave the list as it is
+_OUTDATED_AFTER = 10  # later conversations
+_OPEN_ITEMS = replace(tasks.OPEN, authors=("assistant",), lifecycles=LIVING)
 _SAME_WORK = 0.6  # the items of one list share many words
 _SHORT_REPLY = _LONGEST_ITEM = 200  # characters
 _NUMBER = r"(?i)^(?:(?:task|step|phase) )?\d+[.:)] +"
@@ -64,24 +66,32 @@ class _Item:
     progress: _Progress = field(default_factory=_Progress)
     status: str = "open"
     is_left: bool = False
-    """Whether the agent has just ended a reply without it."""
+    """Whether the agent has ended a reply without it, and has not gone on with the list since."""
+
+    @staticmethod
+    def stored_as(task: Node) -> "_Item":
+        progress = _Progress(**task.props[_PROGRESS])
+        return _Item(task.title, None, progress, str(task.status), task.lifecycle == "active")
 
 
 def follow(engine: Engine, conversation: str, exchanges: Sequence[Exchange], has_stopped: bool) -> None:
     """The exchanges are in their order. `has_stopped` says that the agent is known to have ended its reply."""
-    if not any(action.sort == "plan" for _, actions, _ in exchanges for action in actions):
-        with engine.store.read() as tx:
-            if not listed(tx, conversation, "open"):
-                return
-    with engine.store.write() as tx:
-        if not tx.nodes.get([conversation]):  # it has been forgotten
-            return
-        todos = _TodoList(tx, conversation)
-        for prompt, actions, reply in exchanges:
-            todos.follow(prompt, actions)
-            if reply and not is_narration(reply.body) and (has_stopped or _is_last(reply, actions)):
-                todos.conclude(reply)
-        todos.save(Writer(engine, automatic=True))
+    has_plan = any(action.sort == "plan" for _, actions, _ in exchanges for action in actions)
+    with engine.store.read() as tx:
+        owners = {task.props.get(LISTED_IN) for task in nodes_in(tx, _OPEN_ITEMS) if not _is_someones(task)}
+        outdated = [owner for owner in owners - {None, conversation} if _is_outdated(tx, str(owner))]
+    writer = Writer(engine, automatic=True)
+    for owner in outdated:
+        with engine.store.write() as tx:
+            _TodoList(tx, str(owner)).abandon(writer)
+    if has_plan or conversation in owners:
+        with engine.store.write() as tx:
+            todos = _TodoList(tx, conversation)
+            for prompt, actions, reply in exchanges if tx.nodes.get([conversation]) else ():  # it may be forgotten
+                todos.follow(prompt, actions)
+                if reply and not is_narration(reply.body) and (has_stopped or _is_last(reply, actions)):
+                    todos.conclude(prompt, reply)
+            todos.save(writer)
 
 
 def listed(tx: Transaction, conversation: str, status: str | None = None) -> list[Node]:
@@ -98,9 +108,7 @@ class _TodoList:
         self._settled = settled | {id for id, task in self._stored.items() if _is_someones(task)}
         """The list has no more say on these."""
         self._items = {
-            id: _Item(task.title, None, _Progress(**task.props[_PROGRESS]), str(task.status))
-            for id, task in reversed(self._stored.items())
-            if id not in self._settled
+            id: _Item.stored_as(task) for id, task in reversed(self._stored.items()) if id not in self._settled
         }
 
     def follow(self, prompt: Node, actions: Sequence[Action]) -> None:
@@ -115,14 +123,13 @@ class _TodoList:
 
     def _change(self, prompt: Node, action: Action) -> None:
         for earlier in self._open_items():
-            earlier.progress.prompts = [prompt.id]
+            earlier.progress.prompts, earlier.is_left = [prompt.id], False
             if action.subject == WHOLE_LIST:
                 earlier.status = "cancelled"
         for number, text, state in action.todos:
             item = self._item(prompt, number, shortened(re.sub(_NUMBER, "", " ".join(text.split())), _LONGEST_ITEM))
             if item and state:
                 item.prompt = prompt
-                item.is_left = False
                 item.progress, item.status = _Progress(number, state, False, [prompt.id]), _CLOSED.get(state, "open")
 
     def _item(self, prompt: Node, number: str, text: str) -> _Item | None:
@@ -144,17 +151,23 @@ class _TodoList:
             if action.sort == "edit" and prompt.id not in progress.prompts:
                 progress.prompts = [*progress.prompts, prompt.id]
 
-    def conclude(self, reply: Node) -> None:
+    def conclude(self, prompt: Node, reply: Node) -> None:
         """An agent often does an item and forgets to tick it, or goes on to other work without its list."""
         reports = [report for report in outcomes(before_quotation(reply.body)) if report.status == "done"]
         for item in self._open_items():
             is_reported = any(fit(report, item.text) >= _SAME_WORK for report in reports)
-            if is_reported or (item.progress.is_worked_on and not _is_said_to_be_left(item.text, reply.body)):
+            is_said_to_be_left = _is_said_to_be_left(item.text, reply.body)
+            if is_reported or (item.progress.is_worked_on and not is_said_to_be_left):
                 item.status = "done"
             elif len(item.progress.prompts) > _ABANDONED_AFTER:
                 item.status = "cancelled"
-            else:
+            elif is_said_to_be_left or prompt.id in item.progress.prompts[:1]:  # else the person had broken it off
                 item.is_left, item.progress.is_worked_on = True, False
+
+    def abandon(self, writer: Writer) -> None:
+        for item in self._open_items():
+            item.status = "cancelled"
+        self.save(writer)
 
     def save(self, writer: Writer) -> None:
         """The first item is stored last, so that it is listed first."""
@@ -178,19 +191,21 @@ class _TodoList:
             if writer.save(tx, [writer.new(task)], unless_forgotten=True):
                 infer(tx, id, "derived_from", [item.prompt.id])
         if item.status == "open":
-            is_left = item.is_left or (old is not None and _stays_left(old, item))
-            is_shown = is_left and all(task.id == id for task in tasks.namesakes(tx, item.text))
+            is_shown = item.is_left and all(task.id == id for task in tasks.namesakes(tx, item.text))
             writer.set_lifecycle(tx, [id], "active" if is_shown else "archived")
+
+
+def _is_outdated(tx: Transaction, conversation: str) -> bool:
+    """A list serves the work at hand. What is left of it is done or moot by the time that much else has happened."""
+    last = tx.passages.get(tx.passages.newest(Filter(parents=(conversation,), lifecycles=LIVING), 1))
+    dates = [turn.date for turn in tx.nodes.get([passage.node_id for passage in last]).values()]
+    later = Filter(kinds=("conversation",), after=max(dates, default=now()), without_prop=INGESTED)
+    return len(tx.nodes.ids(later, _OUTDATED_AFTER)) == _OUTDATED_AFTER
 
 
 def _is_someones(task: Node) -> bool:
     """Whether someone has edited or hidden it."""
     return task.updated_by != SYSTEM or task.lifecycle == "cold"
-
-
-def _stays_left(task: Node, item: _Item) -> bool:
-    """It does unless the agent has taken it up again."""
-    return task.lifecycle == "active" and item.progress.state in ("pending", task.props[_PROGRESS]["state"])
 
 
 def _is_last(reply: Node, actions: Sequence[Action]) -> bool:

@@ -22,7 +22,7 @@ _ATTEND = (
     r"do|handle|tackle|address|deal with|look (?:at|into)|revisit|(?:come|get|circle|go) back to|get to|return to"
     r"|(?:worry|think|talk) about|sort out|figure out|take care of|work on|pick up|finish|polish|tidy|optimi[sz]e"
 )
-_VERB = rf"(?i)(?:(?P<attend>{_ATTEND})|(?P<work>{WORK})|{CHORES}|switch|split|cover|improve|extract|support) "
+_VERB = rf"(?i)(?:(?P<attend>{_ATTEND})|(?P<work>{WORK})|{CHORES}|switch|split|cover|improve|extract|get rid of) "
 _NO_WORK = ("be", "have", "need", "want", "see", "know", "use", "get", "regret", "not", "never", "find", "hit", "tell")
 _THE_PERSONS_PART = r"(?i)i(?:'ll| will| can) (?:review|merge|look|check|test|read|try|push|commit)\b"
 
@@ -33,6 +33,7 @@ _NOTES = (
     r"(?:todo|(?:add|make|leave|note|keep) (?:an? )?(?:to-?do|reminder)(?: item)?(?: for later)?(?::| to))"
     r" (?P<work>.+)",
     r"(?:remind (?:me|us)(?: later| tomorrow| (?:next|on) \w+)?|(?:don't|do not) let me forget) to (?P<what>.+)",
+    r"(?:add|make|leave) a to-?do (?:for|about) (?!each|every|all)(?P<what>.+?)(?:,? and .*)?$",
     r"(?:put|add) (?P<what>.+) (?:on|to|in) (?:the|my|our) (?:backlog|to-?do list)$",
 )
 _OF_A_NEED = ("task:", "up:", "reminder:", "forget to", "remember to", "[ ]", "need to", "have to", "must ", "should ")
@@ -206,7 +207,7 @@ def _put_off(sentence: str, before: str) -> list[str]:
 
 def _deferral(clause: str) -> _Deferral | None:
     if first := re.match(_TIME_FIRST, clause):
-        clause = f"{clause[first.end() :]} {first[1].lower()}"
+        clause = f"{clause[first.end() :]} {first[1][0].lower()}{first[1][1:]}"
     we = re.match(_WE, clause)
     subject, rest = (we[0].lower(), clause[we.end() :]) if we else ("", clause)
     if timed := re.match(_TIMED, rest):
@@ -267,11 +268,13 @@ def _worded(deferral: _Deferral, earlier: str) -> str:
 
 def _with_antecedent(clause: str, remark: str) -> str:
     """Joins "we'll fix it later" to the remark that says what "it" is. After an order, it may be anything."""
-    is_set_aside = re.match(r"(?i)(?:let's )?(?:skip|ignore|leave|forget|don't|do not|not|no need)\b", remark)
+    is_set_aside = re.match(
+        r"(?i)(?:let's )?(?:skip|ignore|leave|forget|don't|do not|not|no need)\b|.* for now$", remark
+    )
     is_order = re.match(_WE, remark) or re.match(_VERB, remark) or re.match(r"(?i)(?:use|keep|log|make|put) ", remark)
     is_complaint = re.search(r"(?i)\w(?: (?:is|are|has|have|need|still|never|keep|[a-z]+s)\b|n't )", remark)
     is_content = re.search(r"(?i)\b(?:fine|good|great|ok|okay|enough|works?|pass(?:es)?)(?: for now)?$|\?$", remark)
-    if (is_set_aside or (is_complaint and not is_order and not is_content)) and len(_content(remark)) > 1:
+    if (is_set_aside or (is_complaint and not is_order)) and not is_content and len(_content(remark)) > 1:
         return f"{remark}; {clause if clause.startswith('I') else clause[0].lower() + clause[1:]}"
     return ""
 

@@ -95,7 +95,12 @@ _NOT_EVERYWHERE = re.compile(r"(?i)(?:\bnot|n't)(?: apply| hold)? (?:(?:in|for|t
 _OF_THE_LAST = re.compile(r"(?i)(?:and )?(?:this|that|it)(?: rule)?(?: applies| goes| holds| is|'s)\b")
 # A choice of a tool is a standing one when it says where it holds.
 _CHOICE = re.compile(r"(?i)(?:(?:i|we) (?:always |never )?)?use (?!(?:a|an|the|it|that)\b)")
-_OF_THE_CODE_AT_HAND = re.compile(r"(?i)\bprefer (?:an?|the|to) .*\bhere\b")
+# These say what the program is to do, not the agent.
+_OF_THE_CODE_AT_HAND = (
+    r"(?i)\bprefer (?:an?|the|to) .*\bhere\b|^always (?:write|return|print|store) (?:[\"`]|an? empty|nil|null|none|\d)"
+    r"|^(?:always|never) (?:return|print|log|show|store|call|validate|sort) .*\b(?:while \w+ing|(?:when|if) (?:an?|the"
+    r"|there|it|no|nothing)|in (?:the|that) (?:\w+ )?(?:handler|function|method|loop|case|dialog|list|output))\b"
+)
 # What follows such a sentence is material to work on, or is said of something else.
 _FOR_ANOTHER = (
     r"(?i)(?:please |(?:can|could) you )?(?:draft|pretend|imagine|role-?play"
@@ -168,7 +173,7 @@ def _claim(clause: str) -> Claim | None:
     category = next((name for name, pattern in _RULES if re.match(pattern, bare, re.IGNORECASE)), None)
     if not category and reach and _CHOICE.match(bare) and re.search(rf"(?i)\b{_PROJECT}\b", text):
         category = "rule"
-    if not category or len(text) > _LONGEST or _PASSING.search(bare) or _OF_THE_CODE_AT_HAND.search(text):
+    if not category or len(text) > _LONGEST or _PASSING.search(bare) or re.search(_OF_THE_CODE_AT_HAND, text):
         return None
     if not _stance(text).wanted | _stance(text).refused:
         return None
