@@ -20,6 +20,7 @@ HOMONYMS = {
     "summary": {"briefing.py", "entries.py"},  # a prop
     "source": {"briefing.py"},  # a field
     "evidence": {"scorer.py"},  # a key of the weights
+    "read": {"work.py"},  # a sort of action
     "role": {"nodes.py"},  # a column
 }
 

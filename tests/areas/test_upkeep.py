@@ -34,7 +34,7 @@ def lived(graph):
     graph.memory.record(messages(*(f"Turn {at} is about otters." for at in range(30))), "talk")
     episode = graph.experience.begin("Upgrade the driver")
     graph.experience.step(episode, "Read the notes.")
-    graph.experience.finish(episode, 0, "It broke.")
+    graph.experience.finish(episode, 1, "It held.")
     graph.experience.critique(episode, "Pin it.")
     graph.add("Backup ran.", "log")
     graph.skills.trace("In passing.", "talk")
@@ -65,7 +65,7 @@ def test_upkeep_archives_only_what_fades_and_twice_is_as_once(graph, lived):
         "trace",
     }
     assert (graph.get("To be kept.").lifecycle, len(graph.search("otters", ["turn"], 50).hits)) == ("active", 30)
-    assert "Upgrade the driver (failed) It broke." in graph.search("driver", ["summary"]).hits[0].node.body
+    assert "Upgrade the driver (succeeded) It held." in graph.search("driver", ["summary"]).hits[0].node.body
 
 
 def test_deleting_takes_the_flag_and_spares_all_else(graph, lived):

@@ -75,6 +75,22 @@ def bot(fleet, monkeypatch):
     assert (process.returncode, "Traceback" in said, "zebra" in said) == (0, False, False)
 
 
+@pytest.mark.one_store
+def test_a_turn_that_used_tools_is_one_episode_which_can_be_improved_on(fleet, model):
+    model.script = [
+        calls("portainer-agent_list_stacks", fail=True),
+        "It did not answer.",
+        {"what_went_wrong": "It gave up.", "what_to_do_instead": "Ask again."},
+    ]
+    fleet.agents.chat("dispatcher").send(PORTAINER)
+    (episode,) = fleet.experience.episodes()
+    fleet.agents.improve()
+    run = fleet.experience.run(episode)
+    assert (episode.body, episode.status, run.outcome.body) == (PORTAINER, "failed", "It did not answer.")
+    assert (len(run.steps), run.critiques[0].title) == (1, "It gave up.")
+    assert "list_stacks(fail=true)" in model.asked[-1].last
+
+
 def test_the_portainer_and_github_requests_are_acknowledged_and_answered_from_real_tools(bot, model):
     acknowledged = threading.Event()
     model.script = [

@@ -44,7 +44,7 @@ def importance_of(
     away = {
         node.id: moment - max(node.updated_at.timestamp(), used.get(node.id, 0)) for node in nodes if not node.permanent
     }
-    return {id: scores[id] * _KEPT_EACH_DAY ** max(0, away.get(id, 0) / _DAY.total_seconds()) for id in ids}
+    return {id: scores.get(id, USUAL) * _KEPT_EACH_DAY ** max(0, away.get(id, 0) / _DAY.total_seconds()) for id in ids}
 
 
 def idle(tx: Transaction, where: Filter, since: datetime) -> list[str]:

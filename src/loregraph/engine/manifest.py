@@ -222,6 +222,8 @@ class Lane(NamedTuple):
     """Gives its candidates their features, and says what a context quotes with them."""
     is_passive: bool = False
     """Whether the other lanes are weighed and scaled as if it were absent, so that it cannot change their order."""
+    also_for: tuple[str, ...] = ()
+    """The kinds for whose sake its retriever is asked even while the lane is empty."""
 
 
 class Section(NamedTuple):

@@ -59,7 +59,12 @@ def _of_a_command(action: Action, use: ToolUse) -> Action:
 def line_digests(text: str) -> dict[str, None]:
     """Returns them in order. They are of the masked lines, since a digest would confirm a guess at a password."""
     lines = map(str.strip, masked(_ends_of(text), is_configuration=True).text.splitlines())
-    return dict.fromkeys(digest_of(line)[:6] for line in lines if line)
+    return dict.fromkeys(line_digest(line) for line in lines if line)
+
+
+def line_digest(line: str) -> str:
+    """For a line that is masked and stripped."""
+    return digest_of(line)[:6]
 
 
 def _masked_name(name: str) -> str:

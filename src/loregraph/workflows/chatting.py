@@ -7,11 +7,12 @@ from typing import Any, Literal, get_args
 
 from loregraph.engine.core import Engine
 from loregraph.engine.lookups import stored_value
+from loregraph.engine.own_calls import record_calls
 from loregraph.engine.write.entries import safe
 from loregraph.language.dates import now
 from loregraph.language.decoding import clean
 from loregraph.language.models import Exchange, Tool
-from loregraph.model import checks, limits
+from loregraph.model import checks, limits, work
 from loregraph.model.errors import LoregraphError, Unavailable
 from loregraph.model.ids import digest_of
 from loregraph.workflows import CHATS, dispatching
@@ -58,7 +59,7 @@ class Chat:
         text = clean(checks.text("the message", message, limits.QUERY_CHARACTERS))
         run, undone = Run(self._engine, self._agent, self._limits), False
         try:
-            answer = _turn(run, self._agent, self._history, text, self._on_step)
+            answer, actions = _turn(run, self._agent, self._history, text, self._on_step)
         except BaseException as error:
             with suppress(LoregraphError):
                 undone = bool((batch := run.close()) and undo(self._engine, batch, force=False))
@@ -67,6 +68,9 @@ class Chat:
             if undone:
                 raise type(error)(f"{error}; it used {run.meter.usage}, and its changes were undone") from None
             raise run.failure(error) from None
+        if self._agent == "dispatcher" and actions:
+            done = work.Exchange(text, actions, reply=answer.text, recorder="dispatcher")
+            answer.warnings.extend(record_calls(self._engine, done))
         self._history.append((text, answer.text))
         while self._history and sum(len(asked) + len(said) for asked, said in self._history) > _REMEMBERED:
             del self._history[0]
@@ -105,7 +109,9 @@ def _key(engine: Engine, conversation: str) -> str:
     return digest_of(engine.caller.credited, checks.text("conversation", conversation, limits.TITLE_CHARACTERS))
 
 
-def _turn(run: Run, agent: Agent, history: Sequence[Exchange], message: str, on_step: OnStep) -> Answer:
+def _turn(
+    run: Run, agent: Agent, history: Sequence[Exchange], message: str, on_step: OnStep
+) -> tuple[Answer, list[work.Action]]:
     heard = Citations(run.engine)
 
     def say(text: str, is_last: bool = False) -> None:
@@ -130,19 +136,19 @@ def _turn(run: Run, agent: Agent, history: Sequence[Exchange], message: str, on_
     say("", is_last=True)
     text = (cited := Citations(run.engine)).checked(clean(reply), is_last=True)
     warnings = context.warnings + run.meter.warnings + cited.warnings
-    return Answer(text, list(cited.sources), toolbox.called, run.close(), run.meter.usage, warnings)
+    return Answer(text, list(cited.sources), toolbox.called, run.close(), run.meter.usage, warnings), toolbox.actions
 
 
 def _tools(run: Run, toolbox: Toolbox, agent: Agent, on_step: Callable[[Step], None]) -> list[Tool]:
     def delegate(other: Agent) -> Tool:
-        def work(task: str) -> str:
+        def hand_over(task: str) -> str:
             own = Toolbox(run, "", on_step)
             tools = [tool for tool in _tools(run, own, other, on_step) if tool.name != "fetch_url"]
             reply = run.model.converse(f"{_ALWAYS}\n{_PARTS[other]}", (), task, tools, run.meter, None)
             toolbox.called += own.called
             return reply
 
-        return toolbox.of_text(f"ask_the_{other}", f"Hands a task to the {other}.", "task", work, is_agent=True)
+        return toolbox.of_text(f"ask_the_{other}", f"Hands a task to the {other}.", "task", hand_over, is_agent=True)
 
     tools = toolbox.operations(run.graph_for(agent), (*READING, *_OPERATIONS.get(agent, ()))) + toolbox.web()
     return [*tools, delegate("writer"), delegate("reviewer")] if agent == "orchestrator" else tools

@@ -16,7 +16,7 @@ from loregraph.language.models import Unusable
 from loregraph.model.errors import Conflict, InvalidInput, Unavailable
 from loregraph.model.filters import Filter
 from loregraph.model.ids import SYSTEM, digest_of
-from loregraph.model.nodes import Node
+from loregraph.model.nodes import RECORDED, Node
 from loregraph.workflows import reading
 from loregraph.workflows.citing import Citations
 from loregraph.workflows.improving import told_of
@@ -105,7 +105,7 @@ _ENRICHMENTS: dict[str, _Enrichment] = {
         Filter(kinds=(NATIVE,), props=(("type", (ROLLUP,)),)), _rollup, lambda node: "explains" not in node.props
     ),
     "articles": _Enrichment(Filter(kinds=("article",)), reading.read),
-    "episodes": _Enrichment(Filter(kinds=("episode",), without_statuses=("running",)), _triples),
+    "episodes": _Enrichment(Filter(kinds=("episode",), without_statuses=("running",), without_prop=RECORDED), _triples),
 }
 
 

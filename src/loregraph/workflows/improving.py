@@ -64,7 +64,13 @@ def improve(run: Run, limit: int, tell: Tell | None) -> Report:
 def told_of(run: Run, episode: Node) -> dict[str, Any]:
     whole = run.graph.experience.run(episode)
     steps = [shown(step, 500) for step in whole.steps[-_STEPS:]]
-    return {"task": episode.body[:2000], "steps": steps, "outcome": whole.outcome and whole.outcome.body[:2000]}
+    files = {name: episode.props[name] for name in ("edited", "undone") if name in episode.props}
+    return {
+        "task": episode.body[:2000],
+        "steps": steps,
+        **files,
+        "outcome": whole.outcome and whole.outcome.body[:2000],
+    }
 
 
 def _criticise(run: Run, episode: Node) -> Done:

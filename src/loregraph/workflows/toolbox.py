@@ -8,11 +8,13 @@ from typing import Any
 
 from loregraph.engine.arguments import signature_of
 from loregraph.engine.briefing import briefed
+from loregraph.engine.own_calls import action_of_call
 from loregraph.graph import Graph, engine_of
 from loregraph.language.models import Tool
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, LoregraphError, Unavailable
 from loregraph.model.results import Context
+from loregraph.model.work import Action
 from loregraph.workflows import web
 from loregraph.workflows.results import OnStep, Step
 from loregraph.workflows.runs import Run
@@ -30,6 +32,7 @@ class Toolbox:
         self._heard, self._said = _urls(message), ""
         self._has_searched = False
         self.called: list[str] = []
+        self.actions: list[Action] = []
 
     def tool(
         self,
@@ -53,6 +56,8 @@ class Toolbox:
                 result, failed = {"error": str(error)}, True
             text = result if isinstance(result, str) else json.dumps(result, ensure_ascii=False, separators=(",", ":"))
             self.called.append(name)
+            failure = result.get("error") if isinstance(result, dict) else None
+            self.actions.append(action_of_call(name, arguments, None if failure is None else str(failure)))
             self._has_searched |= name in _SEARCHING and not failed
             self._said += json.dumps(arguments, ensure_ascii=False) if name != "fetch_url" else ""
             self._heard += [url for url in _urls(text) if url not in self._said and not failed]

@@ -214,6 +214,16 @@ def test_an_http_server_gets_headers_or_client_credentials_and_none_is_stored(gr
     assert graph.tools.fetch_card(url_of_server).props["type"] == "a2a"
 
 
+def test_the_gateway_records_each_call_as_an_episode(graph, fake):
+    graph.tools.sync(configured(portainer=fake("portainer-agent")))
+    graph.tools.call("portainer/list_stacks", {"password": "hunter2-x9", "file": "zebra " * 50}, request="what is up?")
+    graph.tools.call("portainer/list_stacks", {"fail": True})
+    failed, first = graph.experience.episodes()
+    assert (first.title, first.status, failed.status) == ("what is up?", "succeeded", "failed")
+    assert graph.experience.run(failed).steps[0].body == "portainer/list_stacks(fail=true)\nran list_stacks"
+    assert not any(map(stored_anywhere, ("hunter2", "zebra")))
+
+
 def test_the_gateway_calls_only_what_the_person_has_synced_and_allowed(graph, fake, tmp_path, monkeypatch):
     graph.tools.sync(file := configured(portainer=fake("portainer-agent")))
     first = graph.tools.call("portainer/list_stacks", {"a": [1]}, request="what is up?").structured

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
         indexing,
         known_errors,
         lesson_retrieval,
+        quoting,
         recording,
+        retrieval,
         standing,
     )
 
@@ -27,6 +29,7 @@ ERRORS_MET = "errors met"
 """The records of the keys of each conversation's errors."""
 KNOWN_ERROR, LESSONS = "known_error", "lessons"
 """The kind of an error's lesson, and its lane."""
+_QUOTER = lazy(lambda: quoting.WorkQuoter)
 _RECORDED = Recorded(WORK, lazy(lambda: indexing.entry))
 
 MANIFEST = Manifest(
@@ -39,8 +42,9 @@ MANIFEST = Manifest(
             cautions=("failed",),
             recorded=_RECORDED,
             voices=(Voice(0.0),),
+            quoter=_QUOTER,
             fades=True,
-            lasting=("failed", "undone"),
+            lasting=("failed", "failures", "undone"),
             has_branch=True,
             aliases="run",
             aligned="bfo:0000015 prov:Activity",
@@ -58,7 +62,9 @@ MANIFEST = Manifest(
             markdown=False,
             secondary=True,
             recorded=_RECORDED,
+            quoter=_QUOTER,
             cautions=("failed",),
+            has_branch=True,
             aliases="action",
             aligned="bfo:0000015 prov:Activity",
         ),
@@ -69,6 +75,8 @@ MANIFEST = Manifest(
             secondary=True,
             recorded=_RECORDED,
             voices=(Voice(0.0),),
+            quoter=_QUOTER,
+            has_branch=True,
             cited=("reward",),
         ),
         Kind(
@@ -129,7 +137,9 @@ MANIFEST = Manifest(
     ),
     lanes=(
         Lane(LESSONS, static=True, is_passive=True, retriever=lazy(lambda: lesson_retrieval.LessonRetriever)),
-        Lane(WORK, static=True, is_passive=True),
+        Lane(
+            WORK, static=True, retriever=lazy(lambda: retrieval.WorkRetriever), is_passive=True, also_for=("episode",)
+        ),
     ),
     brief=(lazy(lambda: standing.last_work), lazy(lambda: known_errors.recurring)),
     chores=(Chore("episodes", lazy(lambda: consolidating.consolidate), "episodes covered by a summary", 1),),

@@ -1,26 +1,16 @@
 """Reads an agent's shell commands for what they are meant to do."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from loregraph.language.shell import Step, steps_of
 from loregraph.model.work import Action
 
 Words = tuple[str, ...]
 
-_HERE_DOCUMENT = re.compile(r"(?s)<<-?\s*(['\"]?)(\w+)\1([^\n]*)\n.*?(?:\n\s*\2\b|\Z)")
-_TOKEN = re.compile(r"""\d*[<>]+(?:&[\d-]|\s*[^\s;&|()]*)|#[^\n]*|[;&|()\n]|(?:"[^"]*"?|'[^']*'?|[^\s;&|()<>'"])+""")
-_LEAD_IN = re.compile(r"\w+=.*|sudo|time|timeout|\d+[sm]?|env|command|do|then|else|if|!|\{|\\", re.DOTALL)
-_LOOKING = """[ [[ ack ag awk basename cat cd cmp cut date df diff dir dirname done du echo exit export fd fi file find
-findstr for get-childitem get-content grep head hexdump jq less ls lsof nl od pgrep printenv printf ps pwd read readlink
-realpath rg sed select-string set sleep sort stat strings tail tee test tr tree true type uniq wc whereis which while
-whoami xargs xxd yq }"""
-_LOOKING_PROGRAMS = frozenset(_LOOKING.split())
-_LOOKING_WITH_GIT = re.compile(
-    r"blame|branch|cat-file|check-ignore|config|describe|diff(-.*)?|for-each-ref|grep|log|ls-.*|merge-base|reflog|remote"
-    r"|rev-.*|shortlog|show(-.*)?|status"
-)
-_HOUSEKEEPING = frozenset({"git", "gh", "rm", "mv", "cp", "mkdir", "rmdir", "touch"})
+_LOOKING_WITH_GIT = frozenset({"branch", "config", "diff-tree", "for-each-ref", "remote", "show-ref"})
+_HOUSEKEEPING = frozenset({"git", "gh", "rm", "mv", "cp", "mkdir", "rmdir", "touch", "sed", "chmod"})
 _PURPOSES = {
     "test": r"(?<!la)tests?\b|\btest|spec\b|\bjest|mocha|phpunit|\btox\b|\bbats\b",
     "lint": r"lint|\bruff\b|mypy|pyright|clippy|rubocop|\bvet\b|typecheck|flake8",
@@ -29,25 +19,9 @@ _PURPOSES = {
 }
 
 
-@lru_cache(maxsize=2000)
-def simple_commands(command: str) -> tuple[Words, ...]:
-    """Returns the words of each command in a list or a pipeline, without quotes, redirections and variables."""
-    found: list[list[str]] = [[]]
-    for token in _TOKEN.findall(_HERE_DOCUMENT.sub(r"\3", command).replace("\\\n", " ")):
-        if token in ";&|()\n":
-            found.append([])
-        elif not re.match(r"#|\d*[<>]", token) and (found[-1] or not _LEAD_IN.fullmatch(token)):
-            found[-1].append(re.sub(r"""(["'])(.*?)\1""", r"\2", token, flags=re.DOTALL))
-    return tuple(tuple(words) for words in found if words)
-
-
-def program_of(words: Words) -> str:
-    return re.split(r"[/\\]", words[0])[-1].lower().removesuffix(".exe")
-
-
-def git_arguments(words: Words) -> tuple[str, Words]:
+def git_arguments(step: Step) -> tuple[str, Words]:
     """Returns the folder that a git command is given with `-C`, and its words from the subcommand on."""
-    folder, rest = "", words[1:] if program_of(words) == "git" else ()
+    folder, rest = "", step.words[1:] if step.program == "git" else ()
     while rest and rest[0].startswith("-"):
         if rest[0] == "-C":
             folder = "".join(rest[1:2])
@@ -55,27 +29,31 @@ def git_arguments(words: Words) -> tuple[str, Words]:
     return folder, rest
 
 
-def working_commands(action: Action) -> list[Words]:
-    """Returns those of its simple commands that do more than look around."""
+def working_steps(action: Action) -> Sequence[Step]:
+    """Returns the steps of a command that do more than look around."""
     if action.sort == "call":
-        return [(action.subject,)]
-    commands = simple_commands(action.subject) if action.sort == "command" else ()
-    return [words for words in commands if not _only_looks(words)]
+        return [Step((action.subject,))]
+    return _working_steps(action.subject) if action.sort == "command" else ()
 
 
-def _only_looks(words: Words) -> bool:
-    subcommand = "".join(git_arguments(words)[1][:1])
-    return program_of(words) in _LOOKING_PROGRAMS or bool(_LOOKING_WITH_GIT.fullmatch(subcommand))
+@lru_cache(maxsize=2000)
+def _working_steps(command: str) -> list[Step]:
+    steps = [step for step in steps_of(command) if step.does_work and not step.only_reads]
+    return [step for step in steps if _LOOKING_WITH_GIT.isdisjoint(git_arguments(step)[1][:1])]
 
 
 def is_housekeeping(action: Action) -> bool:
     """Whether it only looks around, moves files or uses git, and so shows nothing about the code."""
-    return all(program_of(words) in _HOUSEKEEPING for words in working_commands(action))
+    return all(step.program in _HOUSEKEEPING for step in working_steps(action))
 
 
 def purposes_of(action: Action) -> set[str]:
-    """Returns which of testing, linting, formatting and building its words speak of."""
-    text = " ".join(word for words in working_commands(action) if words[0] not in _HOUSEKEEPING for word in words)
+    """Returns which of testing, linting, formatting and building a command's words speak of."""
+    steps = [step for step in working_steps(action) if step.program not in _HOUSEKEEPING]
+    return purposes_in(" ".join(word for step in steps for word in step.words))
+
+
+def purposes_in(text: str) -> set[str]:
     return {purpose for purpose, pattern in _PURPOSES.items() if re.search(pattern, text)}
 
 
@@ -85,10 +63,10 @@ def discarded_paths(command: str) -> Iterator[tuple[str, str]]:
     A folder ends in a slash, and `:/` stands for the whole worktree.
     """
     folder = "."
-    for words in simple_commands(command):
-        if words[0] == "cd":
-            folder = _entered(folder, "".join(words[1:2]) or "~")
-        given, arguments = git_arguments(words)
+    for step in steps_of(command):
+        if step.program == "cd":
+            folder = _entered(folder, "".join(step.words[1:2]) or "~")
+        given, arguments = git_arguments(step)
         for path in _discarded(arguments) if arguments else ():
             yield _entered(folder, given or "."), path
 
@@ -116,7 +94,7 @@ def _discarded(arguments: Words) -> list[str]:
 def reverted_commits(command: str) -> list[str]:
     """Returns the hashes of the commits that a command takes back, with `HEAD` for the latest."""
     found = []
-    for _, arguments in map(git_arguments, simple_commands(command)):
+    for _, arguments in map(git_arguments, steps_of(command) if "git" in command else ()):
         if arguments[:1] == ("revert",):
             found += [word for word in arguments if re.fullmatch(r"HEAD|[0-9a-f]{7,64}", word)]
         elif arguments[:1] == ("reset",) and "--hard" in arguments:

@@ -32,16 +32,29 @@ def consolidate(engine: Engine, orders: Orders) -> Outcome:
         orders.go_on()
         ids = [episode.id for episode in run]
         with engine.store.read() as tx:
-            draft = writer.new(_summary(tx, monday, run))
+            draft, sources = writer.new(_summary(tx, monday, run)), _sources(tx, ids)
         with engine.store.write() as tx:
-            if len(tx.nodes.ids(Filter(tuple(ids)))) == len(ids) and not _covered(tx, ids):
+            if (
+                len(tx.nodes.ids(Filter(tuple(ids)))) == len(ids)
+                and _sources(tx, ids) == sources
+                and not _covered(tx, ids)
+            ):
                 writer.save(tx, [draft])
-                infer(tx, draft.node.id, "derived_from", ids)
+                infer(tx, draft.node.id, "derived_from", sources)
     return Outcome(len(waiting))
 
 
 def _covered(tx: Transaction, ids: Sequence[str]) -> set[str]:
-    return {edge.to_id for edge in tx.edges.of(ids, "in", relations=["derived_from"], origin="inferred")}
+    edges = tx.edges.of(ids, "in", relations=["derived_from"], origin="inferred")
+    starts = Filter(ids=tuple(edge.from_id for edge in edges), kinds=("summary",), lifecycles=None)
+    summaries = set(tx.nodes.ids(starts))
+    return {edge.to_id for edge in edges if edge.from_id in summaries}
+
+
+def _sources(tx: Transaction, episodes: Sequence[str]) -> set[str]:
+    """Returns all that a summary quotes. It goes with any of them: with a turn, even once its episode is gone."""
+    quoted = {*episodes, *(edge.from_id for edge in tx.edges.of(episodes, "in", relations=["outcome_of"]))}
+    return quoted | {edge.to_id for edge in tx.edges.of(quoted, "out", relations=["derived_from"], origin="inferred")}
 
 
 def _summary(tx: Transaction, monday: date, run: Sequence[Node]) -> Node:

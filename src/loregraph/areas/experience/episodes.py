@@ -7,7 +7,7 @@ from typing import Any
 
 from loregraph.areas.experience.action_logs import Log, actions_in, call_id, logs_of, store_log
 from loregraph.areas.experience.requests import request_of
-from loregraph.areas.experience.status import status_of
+from loregraph.areas.experience.status import failures_in, status_of, undone_paths
 from loregraph.engine.lookups import with_living_ends
 from loregraph.engine.write.blocklist import FORGOTTEN
 from loregraph.engine.write.entries import safe_props
@@ -15,7 +15,7 @@ from loregraph.engine.write.wikilinks import inferred_edge
 from loregraph.engine.write.writer import Draft, Writer, replace_derived
 from loregraph.language.names import shortened, title_from
 from loregraph.model.ids import SYSTEM, digest_of
-from loregraph.model.nodes import RECORDED, Edge, Node
+from loregraph.model.nodes import BRANCH, RECORDED, Edge, Node
 from loregraph.model.work import Action, Exchange
 from loregraph.store.protocol import Transaction
 
@@ -107,7 +107,8 @@ class Update:
             ]
 
     def _add(self, node: Node, recorder: str, action: Action) -> None:
-        node = replace(node, props={RECORDED: recorder, **node.props}, occurred_at=datetime.fromisoformat(action.time))
+        props = {RECORDED: recorder, **({BRANCH: action.branch} if action.branch else {}), **node.props}
+        node = replace(node, props=props, occurred_at=datetime.fromisoformat(action.time))
         self._drafts.append(self._writer.new(node))
 
 
@@ -126,11 +127,13 @@ def _props(actions: Sequence[Action]) -> dict[str, Any]:
         "read": [action.subject for action in reads if action.subject not in edited],
         "symbols": [f"{action.subject}::{name}" for action in edits for name in action.symbols],
         "symbols_read": [f"{action.subject}::{name}" for action in reads for name in action.symbols],
-        "undone": [action.subject for action in edits if action.undone_by],
+        "undone": undone_paths(actions),
         "commits": [action.commit for action in actions if action.commit],
     }
     branch = next((action.branch for action in reversed(actions) if action.branch), "")
-    props = {"branch": branch} | {name: list(dict.fromkeys(items)) for name, items in lists.items()}
+    props = {BRANCH: branch, "failures": len(failures_in(actions))} | {
+        name: list(dict.fromkeys(items)) for name, items in lists.items()
+    }
     return {name: value for name, value in props.items() if value}
 
 

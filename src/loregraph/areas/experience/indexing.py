@@ -3,7 +3,7 @@
 from typing import get_args
 
 from loregraph.areas.experience import WORK
-from loregraph.areas.experience.commands import working_commands
+from loregraph.areas.experience.commands import working_steps
 from loregraph.areas.experience.lookups import Listing, key_of, listed_in
 from loregraph.language.terms import index_terms
 from loregraph.model.nodes import Node, Passage
@@ -16,7 +16,7 @@ _LONGEST_PASSAGE = 1500
 
 def entry(node: Node) -> Entry:
     """A command that only looked around, such as `ls` or `git diff`, is kept and is not searched."""
-    if node.kind == "tool_call" and node.status != "failed" and not working_commands(Action("command", node.body)):
+    if node.kind == "tool_call" and node.status != "failed" and not working_steps(Action("command", node.body)):
         return Entry(node)
     edited = [*listed_in(node, "edited"), *(ref.rpartition("::")[2] for ref in listed_in(node, "symbols"))]
     text = node.body[:_LONGEST_PASSAGE] or node.title

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from loregraph.areas.experience.action_logs import actions_in, logs_of
 from loregraph.engine.lookups import nodes_in
 from loregraph.language.names import exact_key
+from loregraph.model import limits
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node
 from loregraph.store.protocol import Transaction
@@ -41,6 +42,16 @@ def episode_ids(tx: Transaction, listing: Listing, items: Collection[str], most:
     """Returns the episodes that list one of the items, or the `most` that were stored last for each item."""
     named = tx.nodes.named({key_of(listing, item) for item in items}) if items else {}
     return list(dict.fromkeys(label.id for labels in named.values() for label in labels[::-1][:most]))
+
+
+def listed_items(tx: Transaction, listing: Listing) -> list[str]:
+    """Returns all that any episode lists, such as every path that was edited."""
+    prefix = key_of(listing, "")
+    return [key.removeprefix(prefix) for key in tx.nodes.keys_from(prefix, limits.RELATED_NODES)]
+
+
+def all_episode_ids(tx: Transaction, listing: Listing) -> list[str]:
+    return episode_ids(tx, listing, listed_items(tx, listing))
 
 
 def episodes_that(tx: Transaction, listing: Listing, items: Collection[str]) -> list[Node]:

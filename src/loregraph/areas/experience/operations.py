@@ -103,7 +103,10 @@ class Experience(Area):
         """Lists episodes, the newest first."""
         chosen = None if status is None else checks.one_of("status", status, ("running", "succeeded", "failed"))
         with self._engine.store.read() as tx:
-            return nodes_in(tx, Filter(kinds=("episode",), status=chosen), checks.whole("limit", limit, 1, limits.HITS))
+            where = Filter(kinds=("episode",), status=chosen)
+            newest = tx.passages.get(tx.passages.newest(where, checks.whole("limit", limit, 1, limits.HITS)))
+            episodes = nodes_in(tx, Filter(ids=tuple(passage.node_id for passage in newest)))
+        return sorted(episodes, key=lambda episode: episode.date, reverse=True)
 
     @Operation("experience", "reads")
     def lessons(self, error: str | None = None, limit: int = 20) -> list[Node]:

@@ -3,8 +3,9 @@
 import os
 import posixpath
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from loregraph.engine.core import Engine
@@ -24,6 +25,7 @@ _WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 _NESTED_WORKTREE = re.compile(r"(?:\.\w+/worktrees|\.worktrees)/[^/]+(?:/|$)")
 _PATH_IN_TEXT = re.compile(r"(?:[A-Za-z]:)?[\w@+~-]*[./\\][\w.@+/\\-]*[\w/]")
 _STAND_IN = "[ignored]"
+_SURE_FIT = 6
 
 
 class ProjectPaths:
@@ -37,7 +39,11 @@ class ProjectPaths:
         self._tops = list(dict.fromkeys(filter(None, [self._project, *self._roots])))
         self._checkouts: dict[str, Path] = {}
         """The folders that stood for a top in a transcript: on another machine, or in a worktree that has gone."""
+        self._certain: set[str] = set()
+        """Those of them of which there are many signs."""
         self._places: dict[str, tuple[Path, str] | None] = {}
+        self._in_main = cache(in_main_worktree)
+        self._ignore_tests: dict[tuple[Path, bool], Callable[[str], bool]] = {}
 
     def path_of(self, path: str, folder: str) -> str | None:
         """Returns the project's path of a file, or None if it lies outside. The top itself has the empty path."""
@@ -102,10 +108,11 @@ class ProjectPaths:
         if not os.path.isabs(whole):
             return None
         with suppress(OSError, ValueError):
-            real = in_main_worktree(Path(os.path.realpath(whole)))
+            real = Path(os.path.realpath(whole))
+            real = self._in_main(real) if os.path.isdir(real) else self._in_main(real.parent) / real.name
             tops = [top for top in self._tops if real.is_relative_to(top)]
             if not tops and self._project is None and os.path.isdir(folder):  # a folder that is yet to be ingested
-                start = in_main_worktree(Path(os.path.realpath(folder)))
+                start = self._in_main(Path(os.path.realpath(folder)))
                 worktree = worktree_around(start)
                 tops = [top for top in [worktree.folder if worktree else start] if real.is_relative_to(top)]
             if tops:
@@ -124,6 +131,8 @@ class ProjectPaths:
         folder = _joined(given, ".")
         if self._on_this_machine(folder, given) or (folder, given) == (".", "."):
             return
+        if any(_below(checkout, folder) is not None for checkout in self._certain):
+            return
         wholes = {_joined(given, path) for path in paths}
         fits = {
             (above, top): _fit(top, above, folder, wholes)
@@ -133,31 +142,36 @@ class ProjectPaths:
         }
         best = max(fits, key=fits.__getitem__, default=None)
         if best and (fits[best] or os.path.isdir(given)):
-            self._checkouts.setdefault(*best)
+            self._checkouts[best[0]] = best[1]
+            if fits[best] >= _SURE_FIT:
+                self._certain.add(best[0])
         elif not self._checkouts and not os.path.isdir(given):
             self._checkouts[folder] = self._tops[0] if self._tops else Path(folder)
         self._places.clear()
 
     def _hidden(self, pairs: Collection[tuple[str, str]], *, by_git: bool) -> set[tuple[str, str]]:
         """Returns those paths, each with its folder, that are forgotten or ignored. Git's rules count if `by_git`."""
-        from loregraph.engine.ingest.ignoring import ignored_among
-
-        if not pairs:
-            return set()
         places = {pair: place for pair in pairs if (place := self._place(*pair)) and place[1]}
+        if not places:
+            return set()
+        ids = {id: place for place in places.values() for id in _file_ids(self._roots.get(place[0], ""), place[1])}
+        hidden = {place for place in places.values() if self._is_ignored(*place, by_git=False)}
+        omitted = {place for place in places.values() if by_git and self._is_ignored(*place, by_git=True)}
         with self._engine.store.read() as tx:
-            ids = {id: place for place in places.values() for id in _file_ids(self._roots.get(place[0], ""), place[1])}
-            hidden = {ids[id] for id in tx.records.get(FORGOTTEN, ids)}
-            present = self.files(tx, {inner for _, inner in places.values()})
-        for top in {top for top, _ in places.values()}:
-            inners = {inner for other, inner in places.values() if other == top}
-            try:
-                ignored = ignored_among(top, inners, by_git=False)
-                ignored |= ignored_among(top, inners - present.keys()) if by_git else set()
-            except InvalidInput:  # rules that cannot be read may be meant to keep any of them out
-                ignored = inners
-            hidden |= {(top, inner) for inner in ignored}
+            hidden |= {ids[id] for id in tx.records.get(FORGOTTEN, ids)}
+            tracked = self.files(tx, {inner for _, inner in omitted}) if omitted else {}
+        hidden |= {place for place in omitted if place[1] not in tracked}
         return {pair for pair, place in places.items() if place in hidden}
+
+    def _is_ignored(self, top: Path, inner: str, *, by_git: bool) -> bool:
+        from loregraph.engine.ingest.ignoring import ignore_test
+
+        try:
+            if (top, by_git) not in self._ignore_tests:
+                self._ignore_tests[top, by_git] = ignore_test(top, by_git=by_git)
+            return self._ignore_tests[top, by_git](inner)
+        except InvalidInput:  # rules that cannot be read may be meant to keep it out
+            return True
 
 
 def names_in(text: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Makes an episode of each exchange that used tools."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 
@@ -7,7 +8,7 @@ from loregraph.areas.experience import lessons
 from loregraph.areas.experience.action_logs import Log, forgotten_call_key, logs_of, merged
 from loregraph.areas.experience.episodes import Update
 from loregraph.areas.experience.linking import link
-from loregraph.areas.experience.lookups import episode_ids, key_of
+from loregraph.areas.experience.lookups import all_episode_ids, episode_ids, listed_in
 from loregraph.areas.experience.paths import ProjectPaths
 from loregraph.areas.experience.symbols import SymbolFinder
 from loregraph.areas.experience.undoing import with_undone_marked
@@ -16,7 +17,6 @@ from loregraph.engine.sources import roots
 from loregraph.engine.sources.ledger import REPOSITORY
 from loregraph.engine.write.blocklist import FORGOTTEN
 from loregraph.engine.write.writer import Writer
-from loregraph.model import limits
 from loregraph.model.batches import batches
 from loregraph.model.filters import Filter
 from loregraph.model.ids import digest_of, random_id
@@ -52,11 +52,9 @@ def follow_files(engine: Engine, sources: Collection[Source]) -> None:
 
 
 def _without_their_commits(tx: Transaction) -> list[str]:
-    keys = tx.nodes.keys_from(key_of("commits", ""), limits.RELATED_NODES)
-    waiting = [label.id for labels in tx.nodes.named(keys).values() for label in labels]
-    for edge in tx.edges.of(set(waiting), "out", relations=["committed"], origin="inferred"):
-        waiting.remove(edge.from_id)
-    return waiting
+    episodes = tx.nodes.get(all_episode_ids(tx, "commits"))
+    linked = Counter(edge.from_id for edge in tx.edges.of(episodes, "out", relations=["committed"]))
+    return [id for id, episode in episodes.items() if linked[id] < len(listed_in(episode, "commits"))]
 
 
 class _Recorder:

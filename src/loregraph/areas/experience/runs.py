@@ -69,6 +69,7 @@ def run_of(engine: Engine, ref: Ref) -> Run:
     with engine.store.read() as tx:
         edges = tx.edges.of([episode.id], "in", relations=list(_RELATIONS.values()))
         parts = nodes_in(tx, Filter(ids=tuple(edge.from_id for edge in edges), lifecycles=LIVING))[::-1]
+    parts.sort(key=lambda part: part.date)  # a transcript may add a call that the hook has missed
     return Run(
         episode,
         [part for part in parts if part.kind in ("step", "tool_call")],

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from loregraph.areas.experience.commands import is_housekeeping, purposes_of, working_commands
+from loregraph.areas.experience.commands import is_housekeeping, purposes_of, working_steps
 from loregraph.model.work import Action
 
 
@@ -13,9 +13,32 @@ def status_of(actions: Sequence[Action]) -> str:
     return "failed" if is_undone or standing_failure(actions) else "succeeded"
 
 
+def undone_paths(actions: Sequence[Action]) -> list[str]:
+    """Returns the files on which an attempt was undone. An import that is added and dropped on the way is none."""
+    paths = dict.fromkeys(action.subject for action in actions if action.undone_by)
+    return [path for path in paths if _was_given_up([a for a in actions if a.subject == path or a.sort == "command"])]
+
+
+def _was_given_up(actions: Sequence[Action]) -> bool:
+    """Whether at some point most of what had been done to a file was taken back."""
+    tried = undone = 0
+    for action in actions:
+        if (action.undoes or action.discards) and 2 * undone >= tried > 0:
+            return True
+        if action.sort == "edit" and not action.undoes:
+            size = max(1, len(action.removed) + len(action.added))
+            tried, undone = tried + size, undone + (size if action.undone_by else 0)
+    return 2 * undone >= tried
+
+
+def failures_in(actions: Sequence[Action]) -> list[Action]:
+    """Returns the commands that failed. A search that finds nothing is no failure."""
+    return [action for action in actions if action.failed and working_steps(action)]
+
+
 def standing_failure(actions: Sequence[Action]) -> Action | None:
-    """Returns the last command that failed and was not got past. A search that finds nothing is no failure."""
-    commands = [action for action in actions if working_commands(action)]
+    """Returns the last command that failed and was not got past."""
+    commands = [action for action in actions if working_steps(action)]
     for at in reversed(range(len(commands))):
         if commands[at].failed and not any(_gets_past(commands[at], later) for later in commands[at + 1 :]):
             return commands[at]
@@ -29,4 +52,6 @@ def _gets_past(failure: Action, later: Action) -> bool:
     if later.commit or is_housekeeping(failure):
         return True
     wanted, shown = purposes_of(failure), purposes_of(later)
+    if shown & {"test", "lint"}:  # which need code that compiles
+        shown.add("build")
     return not is_housekeeping(later) and (not wanted or not shown or bool(wanted & shown))

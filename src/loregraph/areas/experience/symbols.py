@@ -2,11 +2,12 @@
 
 from collections.abc import Collection
 from datetime import datetime
+from functools import lru_cache
 
 from loregraph.areas.experience.action_logs import Log
 from loregraph.areas.experience.paths import ProjectPaths
 from loregraph.engine.lookups import read_from
-from loregraph.language.actions import line_digests
+from loregraph.language.actions import line_digest
 from loregraph.model.nodes import Node
 from loregraph.model.work import Action
 from loregraph.store.protocol import Transaction
@@ -40,6 +41,14 @@ class SymbolFinder:
         return result
 
 
+@lru_cache(maxsize=5000)
+def _digests_of(text: str) -> tuple[list[str], list[str]]:
+    """Returns those of its telling lines, and those of the rest."""
+    lines = set(map(str.strip, text.splitlines()))
+    telling = {line for line in lines if len(line) >= _TELLING}
+    return list(map(line_digest, telling)), list(map(line_digest, lines - telling))
+
+
 class _Lines:
     """The lines of a file as the graph has it, which may be before or after an edit, or long after."""
 
@@ -48,9 +57,9 @@ class _Lines:
         self._owners: dict[str, list[Node]] = {}
         self._telling: set[str] = set()
         for node in nodes:
-            telling = "\n".join(line for line in node.body.splitlines() if len(line.strip()) >= _TELLING)
-            self._telling.update(line_digests(telling))
-            for digest in line_digests(node.body):
+            telling, short = _digests_of(node.body)
+            self._telling.update(telling)
+            for digest in (*telling, *short):
                 self._owners.setdefault(digest, []).append(node)
 
     def symbols_of(self, action: Action) -> list[str]:

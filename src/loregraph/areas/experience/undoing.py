@@ -36,7 +36,7 @@ def with_undone_marked(tx: Transaction, ids: Collection[str], top: Path | None) 
     steps = [_Step(id, at, one.action) for id, log in logs.items() for at, one in enumerate(log)]
     steps = sorted((step for step in steps if step.action.sort != "read"), key=lambda step: step.action.time)
     edits: dict[str, list[_Step]] = {path: [] for path in paths}
-    commands = 0
+    commands, start = 0, min((action.time for action in actions), default="")
     for at, step in enumerate(steps):
         step.commands_before = commands
         if step.action.sort != "edit":
@@ -44,7 +44,8 @@ def with_undone_marked(tx: Transaction, ids: Collection[str], top: Path | None) 
             if step.episode in ids and _uses_git_to_undo(step.action):
                 _mark([*_discarded(step, steps[:at], top), *_reverted(step, steps[:at])], step.episode)
         elif step.action.subject in edits:
-            _follow_edit(step, edits[step.action.subject])
+            if step.action.time >= start:
+                _follow_edit(step, edits[step.action.subject])
             edits[step.action.subject].append(step)
     changed: dict[str, Log] = {}
     for step in steps:
@@ -85,8 +86,9 @@ def _follow_edit(step: _Step, earlier: Sequence[_Step]) -> None:
         _mark(repeated, "")
         return
     standing = [one for one in earlier if not one.action.undoes and (one.action.removed or one.action.added)]
+    changed = {*step.action.removed, *step.action.added}
     runs = [[one] for one in reversed(standing)] + [standing[-length:] for length in range(2, _LONGEST_RUN + 1)]
-    for run in filter(None, runs):
+    for run in (run for run in runs if run and not changed.isdisjoint([*run[0].action.removed, *run[0].action.added])):
         if _net([*run, step]) == (set(), set()) and not _may_be_a_move(run[0], step):
             _mark([one for one in run if not one.action.undone_by], step.episode)
             step.action = step.action._replace(undoes=True)

@@ -12,7 +12,7 @@ from loregraph.areas.explorer.results import Dot, Legend, Line, Picture
 from loregraph.engine.core import Engine
 from loregraph.engine.write.refs import resolve
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Edge, Ref
+from loregraph.model.nodes import RECORDED, Edge, Ref
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label, Tie
 from loregraph.system.graph_algorithms import Network, Places
@@ -38,7 +38,8 @@ class _Latest:
     def atlas(self, tx: Transaction, without: frozenset[str], hidden: tuple[str, ...]) -> tuple[Atlas, Counter[str]]:
         with self._lock:
             if self._change != (change := tx.last_change()):
-                self._labels = tx.nodes.labels(Filter(archived_kinds=("turn",), without_kinds=hidden))[::-1]
+                drawn = Filter(archived_kinds=("turn",), without_kinds=hidden, without_prop=RECORDED)
+                self._labels = tx.nodes.labels(drawn)[::-1]
                 self._ties, self._change, self._made = tx.edges.ties(), change, {}
             if without not in self._made:
                 self._made = dict(list(self._made.items())[1 - _FILTERS_KEPT :])

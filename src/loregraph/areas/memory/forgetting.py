@@ -27,7 +27,8 @@ def belonging(tx: Transaction, nodes: Collection[Node]) -> dict[str, Belonging]:
 
 
 def forget_traces(engine: Engine, tx: Transaction, nodes: Collection[Node], *, asked: bool) -> None:
-    compaction.uncover(engine, tx, [node.id for node in nodes if node.kind == "summary"])
+    summaries = [node.id for node in nodes if node.kind == "summary" and "conversation" in node.props]
+    compaction.uncover(engine, tx, summaries)
     for id in (node.id for node in nodes if node.kind == "conversation"):
         tx.records.delete(CALLS, tx.records.all(CALLS, f"{id} "))
         tx.records.delete(LIVE_PROMPTS, [id])

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Mapping
 from concurrent.futures import Future
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any
 
 import anyio
@@ -18,10 +19,32 @@ from loregraph.areas.tools.describing import Fields, needs_approval
 from loregraph.areas.tools.grants import EVERY, Grants, not_synced
 from loregraph.areas.tools.results import Called
 from loregraph.engine.core import Engine
+from loregraph.engine.own_calls import action_of_call, record_calls
 from loregraph.model.errors import Denied, InvalidInput, NotFound, Unavailable, quoted
+from loregraph.model.work import Exchange
 
 
-def call(engine: Engine, server: str, tool: str, arguments: Mapping[str, Any], timeout: float) -> Called:
+def call(
+    engine: Engine, server: str, tool: str, arguments: Mapping[str, Any], timeout: float, request: str | None
+) -> Called:
+    """Records the call as an episode, unless it was not allowed. A model's run records all of its calls as one."""
+
+    def record(error: str | None) -> list[str]:
+        if engine.caller.meter:
+            return []
+        action = action_of_call(f"{server}/{tool}", arguments, error)
+        asked = request if isinstance(request, str) and request.strip() else f"Call {server}/{tool}"
+        return record_calls(engine, Exchange(asked, [action], recorder="gateway"))
+
+    try:
+        called = _call(engine, server, tool, arguments, timeout)
+    except (InvalidInput, Unavailable) as error:
+        record(str(error))
+        raise
+    return replace(called, warnings=record(called.text if called.is_error else None))
+
+
+def _call(engine: Engine, server: str, tool: str, arguments: Mapping[str, Any], timeout: float) -> Called:
     if not (grant := Grants(engine).all().get(server)):
         raise not_synced(server)
     entry = grant.entry(server)

@@ -64,7 +64,7 @@ class Tools(Area):
         given, seconds = checks.props({} if arguments is None else arguments), _seconds(timeout)
         with self._engine.store.read() as tx:
             tool = catalogue.callable_at(tx, ref, ("tool",))
-        called = call(self._engine, tool.props["server"], tool.title, given, seconds)
+        called = call(self._engine, tool.props["server"], tool.title, given, seconds, request)
         try:
             if request and not called.is_error:
                 self.record(request, tool)

@@ -11,7 +11,7 @@ from loregraph.engine.write.writer import Writer
 from loregraph.language.dates import now
 from loregraph.model.batches import batches
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Lifecycle
+from loregraph.model.nodes import Lifecycle, Node
 from loregraph.store.protocol import Transaction
 
 _FADED = 0.05
@@ -41,7 +41,8 @@ def faded(engine: Engine, orders: Orders) -> Outcome:
     where = Filter(kinds=kinds, origin="stated", without_statuses=("running",), lifecycles=_lifecycles(orders))
     with engine.store.read() as tx:
         logs = set(_old_logs(tx, orders) if orders.dry_run else ())  # which the job before would have taken
-        waiting, going = tx.nodes.get(set(idle(tx, where, now() - _DAY)) - logs), list[str]()
+        idling = tx.nodes.get(set(idle(tx, where, now() - _DAY)) - logs).values()
+        waiting, going = {node.id: node for node in idling if not _lasts(engine, node)}, list[str]()
         while waiting:
             gone = [*logs, *going, *_parts(engine, tx, going)] if orders.delete else []
             scores = scores_now(engine, tx, gone) if orders.delete or orders.dry_run else None
@@ -53,6 +54,10 @@ def faded(engine: Engine, orders: Orders) -> Outcome:
     if (done := _put_away(engine, going, orders)) and orders.delete and not orders.dry_run:
         score(engine, orders)
     return Outcome(done, len(protected))
+
+
+def _lasts(engine: Engine, node: Node) -> bool:
+    return any(name == node.status or node.props.get(name) for name in engine.schema.kinds[node.kind].lasting)
 
 
 def _lifecycles(orders: Orders) -> tuple[Lifecycle, ...]:

@@ -7,16 +7,18 @@ from loregraph.engine.importance import SCORES, USED, shard_of
 from loregraph.engine.manifest import Orders, Outcome
 from loregraph.engine.traversal import unconcluded
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING
+from loregraph.model.nodes import LIVING, RECORDED
 from loregraph.store.protocol import Transaction
 from loregraph.system.graph_algorithms import network_of, pagerank
 
 
 def scores_now(engine: Engine, tx: Transaction, without: Collection[str] = ()) -> dict[str, float]:
-    """Archived nodes count and conclusions do not, so that the rest of upkeep changes no score."""
-    ids = sorted(
-        set(tx.nodes.ids(Filter(lifecycles=LIVING, without_kinds=engine.schema.background_kinds))).difference(without)
-    )
+    """Archived nodes count and conclusions do not, so that the rest of upkeep changes no score.
+
+    Recorded work gets none, since there is so much of it that it would set the scale for all the rest.
+    """
+    scored = Filter(lifecycles=LIVING, without_kinds=engine.schema.background_kinds, without_prop=RECORDED)
+    ids = sorted(set(tx.nodes.ids(scored)).difference(without))
     ranks = pagerank(network_of(ids, unconcluded(tx)))
     return dict(zip(ids, (ranks / (1 + ranks)).round(3).tolist(), strict=True))
 
@@ -25,7 +27,8 @@ def score(engine: Engine, orders: Orders) -> Outcome:
     with engine.store.read() as tx:
         scores = scores_now(engine, tx)
         stored = {key: record.value for key, record in tx.records.all(SCORES).items()}
-        unused = tx.records.all(USED).keys() - scores.keys()
+        used = tx.records.all(USED).keys()
+        unused = used - set(tx.nodes.ids(Filter(ids=tuple(used), lifecycles=LIVING)))
     shards: dict[str, dict[str, float]] = {}
     for id, value in scores.items():
         shards.setdefault(shard_of(id), {})[id] = value

@@ -63,7 +63,10 @@ MANIFEST = Manifest(
         ),  # 5% a day
         "causal": HYBRID._replace(
             kinds=("episode", "step", "tool_call", "outcome", "critique", "incident", "decision"),
-            follows=("call_of", "outcome_of", "critique_of", "resulted_in", "resolved_incident", "motivated_by"),
+            follows=(
+                *("call_of", "outcome_of", "critique_of", "undone_by"),
+                *("resulted_in", "resolved_incident", "motivated_by"),
+            ),
         ),
         "entity": HYBRID._replace(
             kinds=("entity", "role", "symbol"),

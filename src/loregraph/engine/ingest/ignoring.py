@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -128,6 +129,7 @@ def _with_ranges(rules: str) -> str:
     return re.sub(r"\[:(\w+):\]", lambda found: _CLASSES.get(found[1], found[0]), rules)
 
 
+@lru_cache(maxsize=2000)
 def _pattern(line: str) -> _Pattern | None:
     """None for a comment, and for a malformed line, which git passes over too."""
     line = re.sub(r"(?<!\\) +$", "", line)
@@ -149,11 +151,13 @@ def is_tool_folder(folder: Path) -> bool:
     return named or any(os.path.exists(folder / mark) for mark in _MARKS_OF_TOOLS)
 
 
-def ignored_among(top: Path, paths: Iterable[str], *, by_git: bool = True) -> set[str]:
-    """Those of the paths that the files of rules ignore, whether they exist or not. A folder's ends in a slash.
+def ignored_among(top: Path, paths: Iterable[str]) -> set[str]:
+    """Those of the paths that the files of rules ignore, whether they exist or not. A folder's ends in a slash."""
+    return set(filter(ignore_test(top), paths))
 
-    Without `by_git`, only a `.loregraphignore` counts.
-    """
+
+def ignore_test(top: Path, *, by_git: bool = True) -> Callable[[str], bool]:
+    """Returns the test of `ignored_among`, which reads each file once. Without `by_git`, only our own rules count."""
     inside: dict[str, Rules | None] = {"": Rules(untracked=()).at_top(top)}
 
     def is_ignored(path: str) -> bool:
@@ -165,7 +169,7 @@ def ignored_among(top: Path, paths: Iterable[str], *, by_git: bool = True) -> se
         rules = inside[folder]
         return rules is None or _matches(rules.own_layers, path) or (by_git and _matches(rules.git_layers, path))
 
-    return {path for path in paths if path.count("/") < _DEEPEST and ".." not in path.split("/") and is_ignored(path)}
+    return lambda path: path.count("/") < _DEEPEST and ".." not in path.split("/") and is_ignored(path)
 
 
 def rules_down_to(top: Path, target: Path, rules: Rules) -> Rules | None:

@@ -14,7 +14,7 @@ from loregraph.engine.retrieval.retriever import Step
 from loregraph.engine.write.anchors import cautions_of
 from loregraph.language.quoting import defuse, quote
 from loregraph.language.tokens import count_tokens
-from loregraph.model.nodes import Node
+from loregraph.model.nodes import BRANCH, Node
 from loregraph.model.schema import Schema
 from loregraph.store.values import Candidate
 
@@ -144,6 +144,7 @@ class Block:
         return self._packer.text()
 
     def _put_passage(self, node: Node, quoter: Quoter, passage: Candidate) -> bool:
+        quoter.prepare(self.tx, node)
         text, rank = quoter.quotation(node, passage, self._weights), len(self._accepted)
         if (node.id, text) in self._quotations:
             return True
@@ -242,8 +243,11 @@ class Block:
 
     def _citation(self, node: Node, quoter: Quoter, line: int | None, heading: str = "") -> str:
         ref = quoter.ref(self.tx, node, line)
-        parts = [f"[{ref if _on_one_line(ref) == ref else node.id}]", quoter.byline(node)]
-        cautions = [*self._cautions[node.id], self._branches.of(self.tx, node)]
+        byline, unmerged = quoter.byline(node), self._branches.of(self.tx, node)
+        if unmerged:  # which names the branch
+            byline = byline.removesuffix(f" ({node.props[BRANCH]})")
+        parts = [f"[{ref if _on_one_line(ref) == ref else node.id}]", byline]
+        cautions = [*self._cautions[node.id], unmerged]
         parts += [f"(caution: {caution})" for caution in cautions if caution]
         parts += [f"({tie})" for tie in self._ties.get(node.id, ())]
         if heading and not self._packer.is_tight:

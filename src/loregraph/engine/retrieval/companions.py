@@ -18,7 +18,11 @@ _MOST = 10
 
 
 def attached(tx: Transaction, schema: Schema, passage: Candidate) -> list[tuple[Candidate, Edge]]:
-    """Returns what its kind says must be read with it, whatever the filters, and the edge to each."""
+    """Returns what its kind says must be read with it, whatever the filters, and the edge to each.
+
+    A recorded node's quotation tells of its recorded parts itself.
+    """
+    recorded = schema.kinds[passage.kind].recorded
     if not (relations := schema.kinds[passage.kind].retrieval.brings):
         return []
     edges = tx.edges.of([passage.node_id], relations=relations)
@@ -27,6 +31,7 @@ def attached(tx: Transaction, schema: Schema, passage: Candidate) -> list[tuple[
         (other, ends[other.node_id])
         for other in tx.passages.opening(ends, Filter())
         if other.status not in schema.kinds[other.kind].retired
+        and not (recorded and other.lane == passage.lane == recorded.lane)
         and (other.kind != passage.kind or ends[other.node_id].from_id == other.node_id)
     ][:_MOST]
 

@@ -1,10 +1,12 @@
 """The arms of a search. Each gathers passages or nodes that pass the filter; none ranks them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from loregraph.engine.retrieval.question import Question
+from loregraph.language.dates import find_periods, now
 from loregraph.language.names import exact_key, name_key
 from loregraph.model import limits
 from loregraph.model.filters import Filter
@@ -15,6 +17,8 @@ _POSTINGS_PER_CANDIDATE = 80  # the further ones for a long query
 _MOST_TOGETHER = 6
 _MOST_NAMED = 50
 _MOST_EDGES = 200
+_SPAN = r"\b(?:last|past) (\d{1,3}) (day|week|month)s?\b"
+_DAYS = {"day": 1, "week": 7, "month": 30}
 _TAG = 0.6  # a tag names a node less surely than its title does
 
 
@@ -88,6 +92,33 @@ def in_period(question: Question, where: Filter) -> Filter | None:
     after = min(period.start for period in periods) - timedelta(days=1)
     before = max(period.end for period in periods) + timedelta(days=7)
     return replace(where, after=max(after, where.after or after), before=min(before, where.before or before))
+
+
+def without_times(text: str) -> str:
+    return re.sub(_SPAN, " ", find_periods(text, now())[1], flags=re.IGNORECASE)
+
+
+def in_named_time(question: Question, where: Filter) -> Filter:
+    """Returns the filter narrowed to just the time that the question names, such as "since Monday"."""
+    today = now()
+    if span := re.search(_SPAN, question.text.lower()):
+        start, end = today - timedelta(days=int(span[1]) * _DAYS[span[2]]), None
+    elif question.periods:
+        period = question.periods[0]
+        start = _last_time(period.start, today) if period.yearly else period.start
+        if question.asks("before"):
+            return replace(where, before=min(start, where.before or start))
+        end = None if question.asks("since") else start + (period.end - period.start)
+    else:
+        return where
+    ends = [one for one in (end, where.before) if one]
+    return replace(where, after=max(start, where.after or start), before=min(ends, default=None))
+
+
+def _last_time(day: datetime, today: datetime) -> datetime:
+    """When a day that was named without a year last came round."""
+    year = today.year if (day.month, day.day) <= (today.month, today.day) else today.year - 1
+    return day.replace(year=year, day=1) + timedelta(days=day.day - 1)
 
 
 def linked(tx: Transaction, strengths: dict[str, float], boosts: Mapping[str, float]) -> dict[str, float]:

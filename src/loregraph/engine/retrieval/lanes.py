@@ -50,7 +50,12 @@ class SearchedLanes:
         self.average_lengths = {lane: max(1.0, length / passages) for lane, (passages, length) in totals.items()}
         self._is_unsorted = self.sizes.keys() == {DEFAULT_LANE} and self._has_kinds_of_other_lanes(tx)
         classes = {lane.name: lane.retriever or Retriever for lane in engine.lanes}
-        present = [*classes, DEFAULT_LANE] if self._is_unsorted else self.sizes
+        present = [*classes, DEFAULT_LANE] if self._is_unsorted else [*self.sizes]
+        present += [
+            lane.name
+            for lane in engine.lanes
+            if lane.also_for and lane.name not in present and tx.nodes.ids(Filter(kinds=lane.also_for), 1)
+        ]
         self._classes = {lane: classes.get(lane, Retriever) for lane in sorted(present)}
         needed: dict[type[Retriever], None] = dict.fromkeys([Retriever, *self._classes.values()])
         self._made = {make: make(engine, question, request.where) for make in needed}

@@ -26,6 +26,9 @@ class Quoter:
         """Returns the quoter of one node, for a kind whose nodes differ."""
         return self
 
+    def prepare(self, tx: Transaction, node: Node) -> None:
+        """Reads what `quotation` needs beside the node."""
+
     def ref(self, tx: Transaction, node: Node, line: int | None) -> str:
         """Returns a ref that opens the node, at that line if one can."""
         return cite(tx, node, f":{line}" if line else "")

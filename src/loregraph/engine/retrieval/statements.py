@@ -64,6 +64,7 @@ class Statements:
         self.tx, self._asked = tx, asked
         sizes = {lane: passages for lane, (passages, _) in tx.passages.lanes().items()}
         self._notes = schema.with_subkinds(["note"])
+        self._recorded_lanes = {kind.recorded.lane for kind in schema.kinds.values() if kind.recorded}
         self._scopes: list[_Scope] = []
         self.kinds = set[str]()
         for kind in schema.kinds.values():
@@ -101,7 +102,24 @@ class Statements:
         related = self._related(passage, scopes, without, _PLAIN if plain else _ENOUGH, is_thorough=not plain)
         found = {one.passage.node_id: one for one in (*self._correction(passage), *related)}
         later = [one for one in found.values() if is_later(one.passage, passage)]
+        if later and passage.lane in self._recorded_lanes:
+            ends = self._ends_of_record(passage)
+            later = [one for one in later if (one.passage.position or 0) > ends.get(one.passage.whole, -1)]
         return sorted(later, key=lambda one: time_of(one.passage), reverse=True)
+
+    def _ends_of_record(self, passage: Candidate) -> dict[str, int]:
+        """Returns how far a recorded node and its parts tell of each sequence. Nothing up to there is news."""
+        parts = [edge.from_id for edge in self.tx.edges.of([passage.node_id], "in", origin="inferred")]
+        recorded = [
+            one.node_id
+            for one in self.tx.passages.opening(parts, Filter())
+            if one.kind != passage.kind and one.lane == passage.lane
+        ]
+        edges = self.tx.edges.of([passage.node_id, *recorded], "out", relations=["derived_from"])
+        sources = sorted(
+            self.tx.nodes.get({edge.to_id for edge in edges}).values(), key=lambda node: node.position or 0
+        )
+        return {node.parent: node.position or 0 for node in sources if node.parent}
 
     def replaceable(self, note: Candidate) -> list[Related]:
         """Returns the earlier ones about the same thing that nothing has superseded, the closest first."""

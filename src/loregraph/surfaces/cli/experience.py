@@ -49,6 +49,9 @@ def _show_run(run: Run) -> None:
     nodes = (run.episode, *run.steps, *filter(None, [run.outcome]), *run.critiques)
     rows = ((node.id, node.kind, node.status or node.props.get("reward", ""), node.body[:300]) for node in nodes)
     output.table(("id", "kind", "how", "text"), rows)
+    for name in ("branch", "edited", "symbols", "read", "undone", "commits"):
+        if value := run.episode.props.get(name):
+            output.fact(name, ", ".join(map(str, value)) if isinstance(value, list) else str(value))
 
 
 @command(_show_run)

@@ -14,7 +14,7 @@ from loregraph.model.nodes import Node
 from loregraph.model.plain import plain
 from loregraph.model.results import Anchor, SearchResult
 from loregraph.surfaces.catalogue import OPERATIONS
-from loregraph.surfaces.text import Output, code, edges, fields, findings, memory, nodes, skills
+from loregraph.surfaces.text import Output, code, edges, experience, fields, findings, memory, nodes, skills
 
 _MOST_LISTED = 100
 
@@ -108,6 +108,8 @@ def present(page: Output, graph: Graph, name: str, ref: str, result: Any) -> Non
         nodes.whole(page, replace(result, props=safe_value(dict(result.props))), engine.schema, ref)
         if result.kind == "conversation":
             memory.turns(page, _turns(graph, result))
+        elif result.kind == "episode":
+            experience.parts(page, graph.experience.run(result))
     elif result.revision > 1:
         nodes.revised(page, result)
     else:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection
 from dataclasses import replace
-from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from loregraph.areas.code import COMMIT, CONFIG, FILE_KINDS, HISTORY
@@ -13,8 +12,8 @@ from loregraph.areas.code.history.lookups import commit_ids_of
 from loregraph.areas.code.mentions import find_mentions
 from loregraph.engine.core import Engine
 from loregraph.engine.retrieval.features import terms_of
+from loregraph.engine.retrieval.gathering import in_named_time, without_times
 from loregraph.engine.retrieval.question import Question
-from loregraph.language.dates import find_periods, now
 from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter
 from loregraph.store.protocol import Transaction
@@ -24,10 +23,8 @@ _USUALLY_LISTED, _MOST_LISTED = 10, 50
 _MOST_MATCHES = 500
 _MOST_SYMBOLS = 3
 _MOST_FOR_AUTHORS = 5000  # commits
-_SPAN = r"\b(?:last|past) (\d{1,3}) (day|week|month)s?\b"
 _COUNT = r"\b(\d{1,3}) (?=(?:most recent |latest |last |newest )?(?:commit|change|fix|revert|pr|pull request)e?s\b)"
 _AUTHOR = r"\b(?:by|did|has|from) ([^\W\d][\w.-]*)(?: ([^\W\d][\w.-]*))?"
-_DAYS = {"day": 1, "week": 7, "month": 30}
 _ASKING = frozenset(
     index_terms(
         """change commit modify modification touch edit update land merge ship happen happening work go going done made
@@ -56,7 +53,7 @@ class _Subject(NamedTuple):
 
 def latest_commits(engine: Engine, tx: Transaction, question: Question, intent: Intent, where: Filter) -> Listing:
     """Returns the newest commits on the question's subject, by its author and in its time."""
-    text = re.sub(f"{_SPAN}|{_COUNT}", " ", find_periods(question.text, now())[1], flags=re.IGNORECASE)
+    text = re.sub(_COUNT, " ", without_times(question.text), flags=re.IGNORECASE)
     authors, text = _authors_named(tx, text, where)
     ids, is_code, warnings = _subject(engine, tx, question, text)
     if not is_code and not intent.latest:
@@ -65,7 +62,7 @@ def latest_commits(engine: Engine, tx: Transaction, question: Question, intent: 
         ids = _reverts(tx) if ids is None else _reverts(tx).intersection(ids)
     if ids is None and question.is_unasked and not (authors or question.periods):
         return Listing([], [], False)  # to an agent, "the latest changes" are mostly its own
-    where = replace(_in_time(question, where), kinds=(COMMIT,), ids=None if ids is None else tuple(ids))
+    where = replace(in_named_time(question, where), kinds=(COMMIT,), ids=None if ids is None else tuple(ids))
     where = replace(where, authors=authors or where.authors)
     count = re.search(_COUNT, question.text.lower())
     limit = min(int(count[1]), _MOST_LISTED) if count else _USUALLY_LISTED
@@ -133,25 +130,3 @@ def _reverts(tx: Transaction) -> set[str]:
     return {
         id for id, commit in commits.items() if "reverts" in commit.props or re.match(r"(?i)revert\b", commit.title)
     }
-
-
-def _in_time(question: Question, where: Filter) -> Filter:
-    today = now()
-    if span := re.search(_SPAN, question.text.lower()):
-        start, end = today - timedelta(days=int(span[1]) * _DAYS[span[2]]), None
-    elif question.periods:
-        period = question.periods[0]
-        start = _last_time(period.start, today) if period.yearly else period.start
-        if question.asks("before"):
-            return replace(where, before=min(start, where.before or start))
-        end = None if question.asks("since") else start + (period.end - period.start)
-    else:
-        return where
-    ends = [one for one in (end, where.before) if one]
-    return replace(where, after=max(start, where.after or start), before=min(ends, default=None))
-
-
-def _last_time(day: datetime, today: datetime) -> datetime:
-    """When a day that was named without a year last came round."""
-    year = today.year if (day.month, day.day) <= (today.month, today.day) else today.year - 1
-    return day.replace(year=year, day=1) + timedelta(days=day.day - 1)
