@@ -61,6 +61,11 @@ def points_back(prompt: str) -> bool:
     return re.search(rf"{_POINTING}|^(?:yes|yeah|yep|no|but|and(?! {ASKS}))\b", _start(prompt)) is not None
 
 
+def names_code(prompt: str) -> bool:
+    """Whether it has a path, an identifier or a flag, other than in a link."""
+    return re.search(_CODE, re.sub(r"https?://\S+", "", prompt)) is not None
+
+
 def names_nothing(prompt: str, *, is_follow_up: bool) -> bool:
     """Whether nothing from outside its conversation could bear on it."""
     if prompt.startswith("!"):  # a command for the shell
@@ -69,8 +74,8 @@ def names_nothing(prompt: str, *, is_follow_up: bool) -> bool:
         return False
     subject = subject_terms(prompt)
     if not subject or not is_follow_up:
-        return not subject and not re.search(_CODE, re.sub(r"https?://\S+", "", prompt))
-    if any(map(is_distinctive, subject)) or re.search(_CODE, prompt):
+        return not subject and not names_code(prompt)
+    if any(map(is_distinctive, subject)) or names_code(prompt):
         return False
     return points_back(prompt) or (len(subject) < 2 and not is_question(prompt))
 

@@ -173,10 +173,11 @@ class CodeRetriever(Retriever):
         return list(by_file.values())[:room]
 
     def _is_likely(self, hit: Rated) -> bool:
-        """One word of the prompt is enough only in the name of a symbol or of a source file."""
+        """Source code needs a word of the prompt in its name, or two in its text. Any other file needs both."""
         passage, shared = hit.match.passage, self.prompt_subject.keys() & hit.match.terms
         name = terms_of(f"{passage.heading} {folder_and_name(passage.path)[1]}")
-        is_about_it = len(shared) > 1 or (passage.lane != CONFIG and not shared.isdisjoint(name))
+        is_named, has_two = not shared.isdisjoint(name), len(shared) > 1
+        is_about_it = (is_named and has_two) if passage.lane == CONFIG else (is_named or has_two)
         return hit.score >= _LIKELY_FILE and hit.has_evidence and is_about_it
 
     @cached_property

@@ -11,7 +11,7 @@ from collections.abc import Collection, Sequence
 from loregraph.areas.memory import LANE
 from loregraph.areas.memory.cues.tasks import WORK
 from loregraph.areas.memory.neighbours import AGENT_SIDE, SHORT_TURN
-from loregraph.engine.retrieval.question import Question
+from loregraph.engine.retrieval.question import FEW_PASSAGES, Question
 from loregraph.language import prompts
 from loregraph.language.english import GOINGS_ON, RECOUNTING
 from loregraph.language.runs import TOGETHER, pieces, runs
@@ -22,7 +22,7 @@ from loregraph.store.values import Candidate
 # answer may put one of three words otherwise. An agent says far more, and so must hold nearly all.
 _OF_A_RECOLLECTION, _OF_A_RULE, _OF_AN_ANSWER, _MOST = 0.5, 0.4, 0.6, 0.8
 _EVERYDAY = 0.4  # beside a name's 1, since a small graph's counts cannot tell them apart
-_FEW_TURNS = 20  # about what one conversation says of a thing; a word in more is the project's common vocabulary
+_TYPED = 600  # bytes; most of a longer prompt is pasted as a rule
 _NARRATION = r"(?i)(?:\w+[,.!] )?(?:(?:now|first|next),? )?(?:let me|let's|i'll|i will|i'm going to|i need to|i have)\b"
 _VERDICT = (
     r"(?i)\W*(?:done|perfect|excellent|all set)\b"
@@ -37,7 +37,7 @@ _ORDER = (
 _RULE = (
     r"(?i)\b(?:always|never|must|instead|rather than|from now on|we (?:don'?t|do not)|prefer"
     r"|decided|agreed|(?:let'?s|we(?:'ll| will)?) (?:use|go with|keep|stick|store))\b"
-    r"|^(?:use|keep|remember|note|don'?t|do not)\b"
+    r"|^(?:use|keep|remember|don'?t|do not)\b"
 )
 _CAUSE = r"(?i)\b(?:because|caused by|root cause|due to|turn(?:s|ed) out|only works)\b"
 
@@ -51,6 +51,7 @@ class Volunteer:
         self.is_recollection = not question.is_report and prompts.asks_about_the_past(text)
         """Whether the prompt asks what was said or done."""
         self._is_question = question.is_plain_question
+        self._stands_alone, self._names_code = question.stands_alone, prompts.names_code(text)
         # In an order, "fix" and "test" say what to do. In a question they say what it is about.
         asks = self.is_recollection or self._is_question
         self._terms = set(index_terms(text)[0]) if asks else prompts.subject_terms(text)
@@ -66,7 +67,7 @@ class Volunteer:
             return ""
         if self._weights.keys().isdisjoint(turn.terms.split(" ")):
             return ""
-        bearing = [text for text in runs(self._stated(turn)) if self._bears(text, turn.author in AGENT_SIDE)]
+        bearing = [text for text in runs(self._stated(turn)) if self._bears(text, turn)]
         return max(bearing, key=lambda text: self._share(self._shared(text)), default="")
 
     def is_same_question(self, turn: Candidate) -> bool:
@@ -115,7 +116,7 @@ class Volunteer:
             self._is_question or not re.match(_ORDER, sentence)
         )
 
-    def _bears(self, text: str, is_agents: bool) -> bool:
+    def _bears(self, text: str, turn: Candidate) -> bool:
         shared = self._shared(text)
         share = self._share(shared)
         if self.is_recollection:
@@ -123,24 +124,28 @@ class Volunteer:
         own = index_terms(text)[0] if self._is_question else prompts.subject_terms(text)
         if self._terms.issuperset(own):  # an echo
             return False
-        if is_agents:
-            is_wanted = self._is_question or re.search(_CAUSE, text) is not None
-            return is_wanted and share >= _MOST and self._singles_out(shared)
-        if self._is_question and share >= _OF_AN_ANSWER and (share >= _MOST or self._singles_out(shared)):
+        is_most, is_singled_out = share >= _MOST, self._singles_out(shared)
+        if turn.author in AGENT_SIDE:
+            # What it once said of the code is better read in the code, unless it is a reason.
+            is_wanted = (self._is_question and not self._names_code) or re.search(_CAUSE, text) is not None
+            return is_wanted and is_most and is_singled_out
+        is_typed = turn.size <= _TYPED
+        if self._is_question and ((is_most and is_typed) or (share >= _OF_AN_ANSWER and is_singled_out)):
             return True
-        if len(shared) > 1 and share >= _MOST and _has_name(shared) and self._singles_out(shared):
+        if is_typed and is_most and is_singled_out and len(shared) > 1 and self._stands_alone:
             return True
-        return any(self._is_rule_on_it(sentence) for sentence in pieces(text))
+        return any(self._is_rule_on_it(sentence, is_typed) for sentence in pieces(text))
 
-    def _is_rule_on_it(self, sentence: str) -> bool:
-        """A prompt may name the subject of a rule among much else."""
+    def _is_rule_on_it(self, sentence: str, is_typed: bool) -> bool:
+        """A prompt may name the subject of a rule among much else, and a rule that of the prompt."""
         shared, own = self._shared(sentence), prompts.subject_terms(sentence)
-        is_about_it = self._share(shared) >= _OF_A_RULE or len(shared) >= _OF_A_RULE * len(own)
-        return is_about_it and self._singles_out(shared) and bool(re.search(_RULE, sentence))
+        signs = (self._share(shared) >= _OF_A_RULE, len(shared) >= _OF_A_RULE * len(own))
+        is_about_it = any(signs) if is_typed else all(signs)
+        return is_about_it and self._singles_out(shared) and re.search(_RULE, sentence) is not None
 
     def _singles_out(self, terms: Collection[str]) -> bool:
         """Whether few turns have one of them, which is a name unless there are several."""
-        return any(self._counts[term] <= _FEW_TURNS for term in terms) and (len(terms) > 1 or _has_name(terms))
+        return any(self._counts[term] <= FEW_PASSAGES for term in terms) and (len(terms) > 1 or _has_name(terms))
 
     def _shared(self, text: str) -> set[str]:
         return self._weights.keys() & index_terms(text)[0]

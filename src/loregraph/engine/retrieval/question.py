@@ -14,6 +14,8 @@ from loregraph.language.prompts import is_question, points_back
 from loregraph.language.terms import fold, index_terms, query_terms
 from loregraph.store.protocol import Transaction
 
+FEW_PASSAGES = 20
+"""About what one conversation or page says of a thing. A word in more of them is the project's common vocabulary."""
 _MOST_TERMS = 500
 _MOST_CLAUSES = 24
 _ENOUGH_TERMS = 4  # a passage that holds this many of the rarest terms covers a query
@@ -76,9 +78,14 @@ class Question(NamedTuple):
         return self.unasked is not None and self.unasked.is_follow_up
 
     @property
+    def stands_alone(self) -> bool:
+        """Whether it can be understood without its conversation."""
+        return not (self.is_follow_up and points_back(self.text))
+
+    @property
     def is_plain_question(self) -> bool:
-        """Whether it is short, asks to be told something, and can be understood without its conversation."""
-        return not self.is_report and is_question(self.text) and not (self.is_follow_up and points_back(self.text))
+        """Whether it is short, stands alone and asks to be told something."""
+        return not self.is_report and self.stands_alone and is_question(self.text)
 
     @property
     def is_report(self) -> bool:

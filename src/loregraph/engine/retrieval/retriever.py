@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from loregraph.engine.core import Engine
 from loregraph.engine.retrieval.matching import Match
-from loregraph.engine.retrieval.question import Question
+from loregraph.engine.retrieval.question import FEW_PASSAGES, Question
 from loregraph.language.prompts import subject_terms
 from loregraph.language.runs import pieces, runs
 from loregraph.language.terms import index_terms
@@ -149,19 +149,22 @@ class Retriever:
     def holds_most(self, match: Match, leeway: float = 0.0) -> bool:
         """Whether its heading holds most of a prompt's subject, and it does not stand aside.
 
-        A few of its sentences count too, for a question, or if it is short and the prompt is a first one.
+        A few sentences count too: of a short text for a first prompt or a question, of a long one for a rare question.
         """
-        subject, passage = self.prompt_subject, match.passage
+        question, subject, passage = self.question, self.prompt_subject, match.passage
 
         def is_most(terms: Collection[str]) -> bool:
             held = [weight for term, weight in subject.items() if term in terms]
             has_rarest = len(held) > 1 and max(held) == max(subject.values())
             return has_rarest and sum(held) >= (_MOST_OF_A_PROMPT - leeway) * sum(subject.values())
 
-        if not is_most(match.terms) or self.is_aside(match):
+        if not is_most(match.terms) or not question.stands_alone or self.is_aside(match):
             return False
-        is_first_note = not self.question.is_follow_up and passage.size <= _LONG_TEXT
-        is_read = is_first_note or self.question.is_plain_question
+        if passage.size <= _LONG_TEXT:
+            is_read = question.is_plain_question or not question.is_follow_up
+        else:
+            rarest = min(sum(lane[term] for lane in question.frequencies.values()) for term in subject)
+            is_read = question.is_plain_question and rarest <= FEW_PASSAGES
         texts = ["", *runs(pieces(passage.text))] if is_read else [""]
         return any(is_most(index_terms(f"{passage.heading} {text}")[0]) for text in texts)
 
