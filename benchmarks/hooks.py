@@ -45,7 +45,7 @@ def prepare(repository: str, project: Path) -> tuple[str, str, str]:
 
 def cases(noted: str, plain: str, function: str) -> dict[str, dict[str, object]]:
     def tool(name: str, event: str = "PostToolUse", **arguments: str) -> dict[str, object]:
-        return {"hook_event_name": event, "tool_name": name, "tool_input": arguments, "tool_response": {}}
+        return {"hook_event_name": event, "tool_name": name, "tool_input": arguments, "tool_response": {"type": "text"}}
 
     def prompt(text: str) -> dict[str, object]:
         return {"hook_event_name": "UserPromptSubmit", "prompt": text}
@@ -53,9 +53,9 @@ def cases(noted: str, plain: str, function: str) -> dict[str, dict[str, object]]
     noted, plain = os.path.abspath(noted), os.path.abspath(plain)
     error = "Exit code 1\nauth/token.go:12:3: undefined: parseToken\nFAIL\texample.com/auth [build failed]"
     return {
-        "A prompt that follows up": prompt("yes, go ahead and commit it"),
         "A prompt about something new": prompt("Add a parrot mascot to the welcome banner"),
-        "A prompt that names a function": prompt(f"Why does {function} fail for an empty input?"),
+        "A prompt that names a function": prompt(f"Make {function} handle an empty input"),
+        "A prompt that follows up": prompt("yes, go ahead and commit it"),
         "A read of a file without notes": tool("Read", file_path=plain),
         "An edit of a file without notes": tool("Edit", file_path=plain, old_string="a\nb", new_string="a\nc"),
         "A read of a file with notes": tool("Read", file_path=noted),

@@ -1,7 +1,6 @@
 """Tells the person about graphs that lie in or above their project, and are not its graph."""
 
 import os
-import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from pathlib import Path
@@ -90,6 +89,8 @@ def _graph_above(kind: str, above: Iterator[tuple[Project, Path]], merged: Mappi
 
 
 def _shown(file: Path) -> str:
+    import shlex
+
     return shlex.quote(clean(str(file)))
 
 

@@ -41,7 +41,7 @@ def _write(folder: Path, file: SpoolFile) -> None:
     make_folder(folder.parent)
     folder.mkdir(mode=0o700, exist_ok=True)
     partial = folder / f"{random_id()}.partial"
-    with open(partial, "w", encoding="ascii", opener=private_opener) as stream:
+    with open(partial, "w", encoding="utf-8", opener=private_opener) as stream:
         json.dump([*file.values, folder.stat().st_ino if file.ours else None], stream)
         if file.path.suffix == TURN:  # an agent would wait for the disk after each of its tools
             stream.flush()

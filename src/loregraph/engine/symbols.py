@@ -5,20 +5,21 @@ import re
 from collections.abc import Iterable
 
 from loregraph.language.names import exact_key
+from loregraph.language.patterns import lazy_pattern
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label
 
 _PREFIX = exact_key("::")
-_JOINT = re.compile(r"::|\.|->|(?<=\w)#")
+_JOINT = lazy_pattern(r"::|\.|->|(?<=\w)#")
 _NAME = r"[#~]?[^\W\d][\w$]*[?!]?"
 _QUALIFIED = rf"{_NAME}(?:(?:::|\.|->|#){_NAME}){{0,9}}"
 _PATH = r"(?:[\w.-]+:)?[\w./@+\[\]-]{1,300}\.\w{1,5}"
 _FENCED = r"(?ms:^ {0,3}```.*?(?:^ {0,3}```|\Z))"
-_NAMING = re.compile(
+_NAMING = lazy_pattern(
     rf"{_FENCED}|`((?:{_PATH}::)?{_QUALIFIED})(?:\([^`\n]{{0,200}}\)| = [^`\n]{{1,200}})?`"
     rf"|(?<![\w./@+-])(?!\[)({_PATH}::{_QUALIFIED})(?<![?!])"
 )
-_LOOSE_PATH = re.compile(r"(?<![\w./@+-])[\w./@+-]{1,300}\.[a-z]\w{0,8}\b(?!::)")
+_LOOSE_PATH = lazy_pattern(r"(?<![\w./@+-])[\w./@+-]{1,300}\.[a-z]\w{0,8}\b(?!::)")
 _MOST_NAMED = 50
 
 

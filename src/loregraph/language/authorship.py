@@ -5,22 +5,22 @@ line stands alone: after "Fix the login bug" they go on, while "Make it shorter"
 A last line that needs a text claims what came before. Within one line, it takes a plain sign to begin a paste.
 """
 
-import re
 from typing import NamedTuple
 
 from loregraph.language import framing
+from loregraph.language.patterns import lazy_pattern
 from loregraph.language.sentences import LONGEST_TEXT, is_sentence, prose_of, sentences, split_sentences
 
 _FENCED = "\0"
 _LONGEST_LINE = 400  # characters that are searched for a sign
 
-_INTRODUCTION = re.compile(
+_INTRODUCTION = lazy_pattern(
     r"(?im)\b(?:says?|said|wrote|writes|reads|states|sent(?: me)?|pasted?|following|below|e-?mail|readme|message|output"
     r"|log|error|text|this|guide|doc|docs|file|review|comment|ticket|fwd|from (?!now)\w+)\b[^:\n]{0,40}:(?=\s)|^-{3,}"
 )
-_LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)]) ")
+_LIST_ITEM = lazy_pattern(r"\s*(?:[-*•]|\d{1,2}[.)]) ")
 # A header or a speaker; a time; a greeting; markup; a ticket's number or a program's output.
-_FOREIGN_LINE = re.compile(
+_FOREIGN_LINE = lazy_pattern(
     r"""(?x)\s*(?:
         [*_@]*[^\W\d][\w.'-]{0,30}(?:\ [A-Z][\w.'-]{0,30}){0,2}(?:\ \([^)]{1,30}\))?[*_]*:[*_]*(?:\s|$)
       | [^.!?]{0,40}?\b\d\d?:\d\d\b(?:\ ?[AaPp][Mm]|[:\]]|\s*$|\ -) | [\[(]?\d{4}-\d\d-\d\d
@@ -33,7 +33,7 @@ _FOREIGN_LINE = re.compile(
       | (?:ERROR|WARN|WARNING|FATAL|INFO)\b | (?:error|warning)\[ | \S+:\d+:
     )"""
 )
-_SIGNATURE = re.compile(
+_SIGNATURE = lazy_pattern(
     r"(?m)^[ \t]*(?:(?i:(?:best|kind|warm|many) (?:regards|wishes|thanks)|regards|sincerely|yours \w+)\b.{0,30}$"
     r"|(?i:thanks|thank you|cheers|best)(?:[,!.]?[ \t\r]*\n\s*|, )[A-Z][a-z]+(?: [A-Z][\w.]*)?\s*$"
     r"|(?:--|[—–])[ \t]*(?:[A-Z]\w+ ?){0,3}\r?$|-[ \t]*[A-Z][a-z]+\s*\Z|Sent from my )"
@@ -59,7 +59,7 @@ def own_words(text: str) -> list[str]:
     if len(text) > LONGEST_TEXT and framing.points_back(text.rstrip().rpartition("\n")[2][:_LONGEST_LINE]):
         return []
     said = [sentence for line in own[_closing_remark(lines, is_whole) :] for sentence in line]
-    if is_whole and said and _FENCED not in prose and framing.asks_about_a_text(said[-1][:_LONGEST_LINE]):
+    if is_whole and len(said) > 1 and _FENCED not in prose and framing.asks_about_a_text(said[-1][:_LONGEST_LINE]):
         said = said[-1:]  # the text does not follow, so it came before
     return list(filter(is_sentence, said))
 
@@ -78,7 +78,7 @@ def _lines(prose: str) -> list[_Line]:
 def _before_a_paste(lines: list[_Line]) -> tuple[list[list[str]], bool]:
     """The sentences of each line up to where a paste may begin, and whether that is all of them."""
     own: list[list[str]] = []
-    has_sections = bool(lines) and framing.is_own_heading(lines[0].text)
+    has_sections = len(lines) > 1 and framing.is_own_heading(lines[0].text)
     for line, following in zip(lines, [*lines[1:], None], strict=False):
         if _is_foreign(line):
             return own, False

@@ -3,11 +3,11 @@
 It runs in the tool hook, so each pattern is compiled only when it is first needed.
 """
 
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 
 from loregraph.language import error_forms as forms
+from loregraph.language.patterns import compiled
 from loregraph.language.shell import Step, steps_of, word_set
 from loregraph.model.ids import digest_of
 
@@ -67,18 +67,18 @@ def key_of(error: str, command: str) -> str:
 
 def is_specific(line: str) -> bool:
     """Whether an error's line is enough to know it by."""
-    return len(re.findall(r"[^\W\d]{2,}", pattern_of(line))) > 1 and not re.match(forms.VERDICT, line)
+    return len(compiled(r"[^\W\d]{2,}").findall(pattern_of(line))) > 1 and not compiled(forms.VERDICT).match(line)
 
 
 def pattern_of(text: str) -> str:
     """Returns the text in lower case, with one sign for every path and one for every number."""
-    return " ".join(re.sub(_NUMBER, "#", re.sub(_PATH, "/", text).lower()).split())
+    return " ".join(compiled(_NUMBER).sub("#", compiled(_PATH).sub("/", text).lower()).split())
 
 
 def is_about_code(error: str) -> bool:
     """Whether it is a red test, or what a compiler or a linter says of a line."""
     return any(
-        re.match(pattern, error) for pattern in (forms.FAILED_TEST, forms.DIAGNOSTIC, forms.ASSERTION, forms.RULE)
+        compiled(pattern).match(error) for pattern in (forms.FAILED_TEST, forms.DIAGNOSTIC, forms.ASSERTION, forms.RULE)
     )
 
 
@@ -87,8 +87,8 @@ def _lines(output: str) -> list[str]:
     if len(output) > 2 * _EACH_END:
         output = output[:_EACH_END].rpartition("\n")[0] + "\n" + output[-_EACH_END:].partition("\n")[2]
     if "\x1b" in output:
-        output = re.sub(_COLOUR, "", output)
-    prefix, lines = re.compile(f"{forms.PREFIX}+"), []
+        output = compiled(_COLOUR).sub("", output)
+    prefix, lines = compiled(f"{forms.PREFIX}+"), []
     for written in output.split("\n"):
         line = written.rstrip().rpartition("\r")[2][:_READ_OF_A_LINE]
         found = prefix.match(line)
@@ -98,12 +98,11 @@ def _lines(output: str) -> list[str]:
 
 
 def _matching(pattern: str, lines: Sequence[str]) -> list[str]:
-    return list(filter(re.compile(pattern).match, lines)) if lines else []
+    return list(filter(compiled(pattern).match, lines)) if lines else []
 
 
 def _without(pattern: str, lines: Sequence[str]) -> list[str]:
-    compiled = re.compile(pattern)
-    return [line for line in lines if not compiled.match(line)]
+    return [line for line in lines if not compiled(pattern).match(line)]
 
 
 def _said(lines: Sequence[str]) -> list[str]:
@@ -125,7 +124,7 @@ def _causes(lines: Sequence[str]) -> list[str]:
     tests = _matching(forms.FAILED_TEST, said)
     if tests and tests[0].startswith("--- "):  # Go's tests also print the errors that they provoke
         return [tests[0], *_go_message(lines, tests[0]), *tests[1:]]
-    kinds = [re.compile(pattern) for pattern in (forms.DIAGNOSTIC, forms.EXCEPTION, forms.LABELLED, forms.SYSTEM)]
+    kinds = [compiled(pattern) for pattern in (forms.DIAGNOSTIC, forms.EXCEPTION, forms.LABELLED, forms.SYSTEM)]
     found = _without(forms.VERDICT, [line for line in said if any(kind.match(line) for kind in kinds)])
     # pytest marks what was raised, apart from the source and the logs that it shows.
     raised = [line[1:].strip() for before, line in pairwise(["", *lines]) if line[:4] == "E   " != before[:4]]

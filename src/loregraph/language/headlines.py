@@ -2,14 +2,15 @@
 
 import re
 
+from loregraph.language.patterns import lazy_pattern
 from loregraph.language.terms import index_terms
 
 _LONGEST = 300  # characters
 _MOST_SKIPPED = 40  # lines
 _TRACEBACK = "Traceback (most recent call last)"
-_FORM = re.compile(r"\s*(?:[-*] \[[ xX]\]|<!--|```|~~~)")
-_FENCED = re.compile(r"```.*?```|<details>(?:(?!<details>).)*?</details>|<!--[^<]*?-->", re.DOTALL)
-_THREE_WORDS = re.compile(r"\b[^\W\d_]{1,30} [^\W\d_]{1,30} [^\W\d_]")
+_FORM = lazy_pattern(r"\s*(?:[-*] \[[ xX]\]|<!--|```|~~~)")
+_FENCED = lazy_pattern(r"```.*?```|<details>(?:(?!<details>).)*?</details>|<!--[^<]*?-->", re.DOTALL)
+_THREE_WORDS = lazy_pattern(r"\b[^\W\d_]{1,30} [^\W\d_]{1,30} [^\W\d_]")
 # A line of these words alone is a template's heading, or only hands over what follows.
 _LEAD_IN = frozenset(
     index_terms(

@@ -1,12 +1,12 @@
 """How sure it is that two statements are about the same thing, by the words that they share."""
 
 import math
-import re
 from collections.abc import Collection, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
 from loregraph.language.english import ASKS, FILLER_WORDS
+from loregraph.language.patterns import lazy_pattern
 from loregraph.language.prompts import is_distinctive, is_question
 from loregraph.language.runs import pieces
 from loregraph.language.terms import index_terms
@@ -18,9 +18,9 @@ _CONTRASTS = ((1, MOST_CONTRAST), (8, 1.5))  # the factor for a word of contrast
 _NEARLY = 0.8  # of the best excerpt's weight
 _SHORT = 240  # characters that are read as one statement
 _PRIOR_PASSAGES = 1000  # so that a term is not common because all three turns of a new graph have it
-_NAME = re.compile(r"(?<=[a-z] )[A-Z]\w+\b(?! [A-Z])")
-_OPEN_QUESTION = re.compile(rf"(?i)\W*{ASKS}(?:'s| (?:is|are|was|were|do|does|did|can|should)\b|.*\?$|[^,.]*$)")
-_CONTRAST = re.compile(
+_NAME = lazy_pattern(r"(?<=[a-z] )[A-Z]\w+\b(?! [A-Z])")
+_OPEN_QUESTION = lazy_pattern(rf"(?i)\W*{ASKS}(?:'s| (?:is|are|was|were|do|does|did|can|should)\b|.*\?$|[^,.]*$)")
+_CONTRAST = lazy_pattern(
     r"(?i)\b(?:no|not|never|cannot|\w+n['’]t|(?:do|doe[s]|wo|ca|is)nt|instead|rather|actually|anymore|back|again"
     r"|(?:forget|drop|ditch|scrap|stop|remov|replac|revert|undo|switch|renam)(?:e|e?s|p?ed|p?ing)?)\b"
 )

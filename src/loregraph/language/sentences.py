@@ -2,6 +2,8 @@
 
 import re
 
+from loregraph.language.patterns import compiled, lazy_pattern
+
 LONGEST_TEXT = 20_000
 _LONGEST_SENTENCE = 400
 _NOT_THEIR_OWN = r"""(?imsx)(?:```|~~~).*?(?:```|~~~|\Z)           # fenced code
@@ -18,8 +20,8 @@ _QUOTATION = r"""(?x)[`'\\]"[`']                       # the mark itself
     """
 _LONGEST_NAME = 2  # words; a longer quotation is somebody's speech
 _SIGNS = (*'`~"“„«‘<>[\t', "    ", " '", "\n'", "('")
-_ABBREVIATION = re.compile(r"\.(?:(?<=\be\.g\.)|(?<=\bi\.e\.)|(?<= [A-Z]\.)|(?<=\b[DM]r\.)|(?<=\bvs\.))\r")
-_BULLET = re.compile(r"\n *(?:[-*•] +(?!\[)|\d{1,2}[.)] +)")
+_ABBREVIATION = lazy_pattern(r"\.(?:(?<=\be\.g\.)|(?<=\bi\.e\.)|(?<= [A-Z]\.)|(?<=\b[DM]r\.)|(?<=\bvs\.))\r")
+_BULLET = lazy_pattern(r"\n *(?:[-*•] +(?!\[)|\d{1,2}[.)] +)")
 
 
 def sentences(text: str) -> list[str]:
@@ -35,7 +37,7 @@ def prose_of(text: str, *, fenced: str = "") -> str:
 
     prose = text[:LONGEST_TEXT].replace("’", "'").replace("\xa0", " ")
     if any(map(prose.__contains__, _SIGNS)) or prose.startswith("'"):
-        prose = re.sub(_QUOTATION, _name_or_ellipsis, re.sub(_NOT_THEIR_OWN, replacement, prose))
+        prose = compiled(_QUOTATION).sub(_name_or_ellipsis, compiled(_NOT_THEIR_OWN).sub(replacement, prose))
     return prose
 
 

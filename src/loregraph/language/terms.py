@@ -15,6 +15,7 @@ from typing import AnyStr, NamedTuple, TypeVar
 import Stemmer
 
 from loregraph.language.english import BASE_FORMS, STOP_WORDS
+from loregraph.language.patterns import compiled, lazy_pattern
 
 Analysis = TypeVar("Analysis")
 
@@ -28,9 +29,9 @@ _UNSPACED = (
 )
 # Indic vowel signs are parts of words that \w leaves out.
 _WORD = r"[\w\u0900-\u0963\u0966-\u0dff]+"
-_PIECE = re.compile(rf"({_WORD}(?:(?:::|['.@/-]){_WORD})*(?:(?:\+\+|#)(?!\w))?)|(\S)")
-_JOINT = re.compile(r"::|[.@/-]")
-_HUMP = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_PIECE = lazy_pattern(rf"({_WORD}(?:(?:::|['.@/-]){_WORD})*(?:(?:\+\+|#)(?!\w))?)|(\S)")
+_JOINT = lazy_pattern(r"::|[.@/-]")
+_HUMP = lazy_pattern(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _PLAIN_LETTERS = str.maketrans({"’": "'", "‘": "'", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L", "đ": "d", "ı": "i"})
 
 _stemmer = Stemmer.Stemmer("english", 0)
@@ -48,7 +49,7 @@ def fold(text: str) -> str:
     if text.isascii():
         return text
     apart = unicodedata.normalize("NFKD", text.translate(_PLAIN_LETTERS))
-    bare = re.sub("[\u00ad\u0300-\u036f\u0591-\u05c7\u064b-\u0652\u200c\u200d\ufe0f\ufffd]", _unmarked, apart)
+    bare = compiled("[\u00ad\u0300-\u036f\u0591-\u05c7\u064b-\u0652\u200c\u200d\ufe0f\ufffd]").sub(_unmarked, apart)
     return unicodedata.normalize("NFC", bare)
 
 
@@ -93,7 +94,7 @@ def _analyse(chunk: str) -> _Terms:
             word = piece.lower()[:_LONGEST_TERM]
             (fillers if word in STOP_WORDS else words).append(_stem(word))
         return _Terms(tuple(words), tuple(fillers), ())
-    runs = [chunk] if chunk.isascii() else re.split(f"([{_UNSPACED}]+)", fold(chunk))
+    runs = [chunk] if chunk.isascii() else compiled(f"([{_UNSPACED}]+)").split(fold(chunk))
     for run in runs[1::2]:
         words += [run[at : at + 2] for at in range(max(1, len(run) - 1))]
         fillers += run if len(run) > 1 else ""
@@ -102,7 +103,9 @@ def _analyse(chunk: str) -> _Terms:
             words.append(symbol)
         elif symbol.isprintable() and symbol:
             symbols.append(symbol)
-        if numbered := re.fullmatch(r"([A-Za-z]{3,})(\d{1,4})", compound):  # "oauth" finds OAuth2; "oauth1" does not
+        if numbered := compiled(r"([A-Za-z]{3,})(\d{1,4})").fullmatch(
+            compound
+        ):  # "oauth" finds OAuth2; "oauth1" does not
             fillers += (_stem(numbered[1].lower()), numbered[2])
         for word in _spellings(compound):
             (fillers if word in STOP_WORDS else words).append(_stem(word))
@@ -131,7 +134,7 @@ def _spellings(compound: str) -> list[str]:
     """`std::getUser` gives itself, `std`, `getuser`, `get` and `user`."""
     parts = _JOINT.split(compound)
     found = [compound] if len(parts) > 1 else []
-    if len(parts) > 1 and (version := re.fullmatch(r"[vV]?((\d+\.\d+)(?:\.\d+)?)", compound)):
+    if len(parts) > 1 and (version := compiled(r"[vV]?((\d+\.\d+)(?:\.\d+)?)").fullmatch(compound)):
         found = list(dict.fromkeys([compound, *version.groups()]))  # 2.12 finds v2.12.0
     for part in filter(None, parts):
         pieces = humps(part) or [part]

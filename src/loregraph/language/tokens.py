@@ -9,9 +9,11 @@ import math
 import re
 from functools import lru_cache
 
-_CHUNK = re.compile(r" ?\S+| {1,32}(?!\S)|\t{1,8}|\s")
-_PART = re.compile(r"'(?:s|t|re|ve|m|ll|d)\b|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+|[!-/:-@\[-`{-~]+|.", re.DOTALL)
-_UNPRONOUNCEABLE = re.compile(r"[^aeiouy]{5,}|^[^aeiouy]{2,}$")
+from loregraph.language.patterns import lazy_pattern
+
+_CHUNK = lazy_pattern(r" ?\S+| {1,32}(?!\S)|\t{1,8}|\s")
+_PART = lazy_pattern(r"'(?:s|t|re|ve|m|ll|d)\b|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+|[!-/:-@\[-`{-~]+|.", re.DOTALL)
+_UNPRONOUNCEABLE = lazy_pattern(r"[^aeiouy]{5,}|^[^aeiouy]{2,}$")
 # The first code point past each range, and the tokens that one of its characters costs.
 _CHARACTER_COSTS = (
     (0x80, 1.0),  # white space and control characters

@@ -1,12 +1,12 @@
 """Which nodes a read is about."""
 
-from dataclasses import dataclass
 from datetime import datetime
 
+from loregraph.model.frozen import frozen
 from loregraph.model.nodes import Lifecycle, Origin, Source
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Filter:
     """A node passes when it meets every field that is set. It needs all of `tags`, and one of each other list."""
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Literal, TypeVar
 
+from loregraph.model.frozen import frozen
 from loregraph.model.ids import ID_LENGTH, SYSTEM, digest_of, random_id  # noqa: F401
 from loregraph.model.masking import Written
 
@@ -95,7 +96,7 @@ class Edge(Written):
     valid_to: datetime | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class Passage:
     """The piece of a node that search ranks, with the headings above it and the line where it starts."""
 

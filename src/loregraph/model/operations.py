@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import wraps
-from typing import Any, Literal, TypeVar, cast
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 from loregraph.model.errors import Interrupted
 from loregraph.model.masking import noting, with_warning
@@ -16,8 +15,7 @@ ROLES: tuple[Role, ...] = ("reader", "writer", "admin")
 _RETRIES = 2
 
 
-@dataclass(frozen=True)
-class Operation:
+class Operation(NamedTuple):
     """What a surface must know about a method."""
 
     toolset: str

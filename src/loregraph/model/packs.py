@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Literal, get_args
 
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, did_you_mean, quoted
+from loregraph.model.frozen import frozen
 
 Backlinks = Literal["global", "context_only", "off"]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Pack:
     name: str
     mode: Literal["additive", "exclusive"] = "additive"

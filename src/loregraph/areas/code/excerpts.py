@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from loregraph.areas.code.folds import folded_names, has_folds, hidden_lines, is_only_fold
 from loregraph.engine.retrieval.quoter import Weights
+from loregraph.language.patterns import lazy_pattern
 from loregraph.language.quoting import defuse, quote
 from loregraph.language.terms import index_terms
 from loregraph.language.tokens import count_tokens
@@ -25,9 +26,9 @@ _PASSAGE_LINES = 25  # about
 # The own text of a file or class is mostly imports and documentation, so less of it is quoted.
 _FUNCTIONS = ("function", "method")
 _MOST_LINES, _LINES_AROUND = 20, 2
-_COMMENT = re.compile(r"\s*(?://|/\*|\*|#(?!\[))")
-_IMPORT = re.compile(r"\s*(?:import|from \S+ import|use|using|#include|require|const .* = require)\b")
-_DOCSTRING = re.compile(r"\s*[rRuU]?(\"\"\"|''')")
+_COMMENT = lazy_pattern(r"\s*(?://|/\*|\*|#(?!\[))")
+_IMPORT = lazy_pattern(r"\s*(?:import|from \S+ import|use|using|#include|require|const .* = require)\b")
+_DOCSTRING = lazy_pattern(r"\s*[rRuU]?(\"\"\"|''')")
 
 
 class _Line(NamedTuple):

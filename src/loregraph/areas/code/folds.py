@@ -2,7 +2,9 @@
 
 import re
 
-_FOLD = re.compile(r"⋯ \S* ?\((\d{1,9}) lines?\)")
+from loregraph.language.patterns import lazy_pattern
+
+_FOLD = lazy_pattern(r"⋯ \S* ?\((\d{1,9}) lines?\)")
 
 
 def fold(name: str, lines: int) -> str:

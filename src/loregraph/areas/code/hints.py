@@ -1,16 +1,16 @@
 """What the other matches of a search say about a piece of code: its callers, its class and its tests."""
 
 import posixpath
-import re
 from collections.abc import Sequence
 from heapq import nlargest
 
 from loregraph.engine.retrieval.matching import Match, joint_keyword
 from loregraph.engine.retrieval.retriever import Features
+from loregraph.language.patterns import lazy_pattern
 from loregraph.store.protocol import Transaction
 
 _CALLERS, _MOST_CALLS = 20, 500
-_TEST_MARK = re.compile(r"^test_|[._](?:test|spec)$|Tests?$")
+_TEST_MARK = lazy_pattern(r"^test_|[._](?:test|spec)$|Tests?$")
 _STANDS_FOR_ITS_FOLDER = ("__init__", "index", "mod", "tests")
 
 

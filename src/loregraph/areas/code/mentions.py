@@ -10,6 +10,7 @@ from loregraph.engine.retrieval.question import Question
 from loregraph.engine.symbols import answers_to, paths_in, split_name, symbol_key
 from loregraph.engine.write.refs import symbol_at
 from loregraph.language.names import name_key
+from loregraph.language.patterns import lazy_pattern
 from loregraph.language.roles import FILE_ROLE
 from loregraph.language.terms import word_terms
 from loregraph.language.traces import Frame, Trace, installed_package, read_trace
@@ -21,15 +22,15 @@ if TYPE_CHECKING:
     from loregraph.areas.code.routes.handlers import Route
 
 _WORD = r"[^\W\d][\w$]{0,99}"
-_NAME = re.compile(rf"(?<![\w$]){_WORD}(?:(?:::|\.|->|#){_WORD}){{0,9}}")
-_CODED = re.compile(r"\w[_.#]\w|^_|::|->|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}")
+_NAME = lazy_pattern(rf"(?<![\w$]){_WORD}(?:(?:::|\.|->|#){_WORD}){{0,9}}")
+_CODED = lazy_pattern(r"\w[_.#]\w|^_|::|->|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}")
 _ROUTE = (
     r"(?:\b(?P<method>GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|^(?i:get|post|put|patch|delete))`? "
     r"(?:requests? |to |on |for |at ){0,2}`?|(?<![^\s`'\"(]))(?P<host>https?://[^\s/]+)?"
     r"(?P<path>/[^\s`'\"?#,]*|[\w-]+/[^\s`'\"?#,]*)"
 )
 _ON_DISK = r"/(?:home|Users|tmp|usr|etc|var|opt|mnt|dev)/|.*\.(?!json$|html$|xml$|txt$)\w{1,4}(?::\d+)*$"
-_WITHOUT_SUFFIX = re.compile(  # Makefile, Dockerfile.production, .prettierrc, LICENSE, bin/deploy
+_WITHOUT_SUFFIX = lazy_pattern(  # Makefile, Dockerfile.production, .prettierrc, LICENSE, bin/deploy
     r"(?<![\w./@+-])(?:(?:[\w.-]{1,99}/){1,9}\.?[\w-]+|\.[a-z][\w-]+"
     r"|(?:[A-Z][A-Za-z]{2,20}|make|docker|just)file(?:\.\w+)?|LICEN[CS]E|CODEOWNERS)(?![\w/-]|\.\w)"
 )

@@ -1,7 +1,6 @@
 """How code is found: by its own words and those of its file, and by the paths and symbols that a question names."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
@@ -15,6 +14,7 @@ from loregraph.engine.lookups import parts_of
 from loregraph.engine.retrieval.features import terms_of
 from loregraph.engine.retrieval.matching import Match
 from loregraph.engine.retrieval.retriever import Features, Rated, Retriever, Step, Tied
+from loregraph.language.patterns import lazy_pattern
 from loregraph.language.prompts import is_distinctive
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING
@@ -52,8 +52,8 @@ _MOST_RELATED = 20
 _SURELY_NAMED = 0.5
 _MOST_GUESSES = 4
 _LIKELY_FILE, _FURTHER_FILE = 0.08, 0.03
-_HAS_TITLED_TESTS = re.compile(r"\.(?:[cm]?[jt]sx?|rb|php|scala)$")
-_QUOTED = re.compile(r"""(?<!\w)(?:(["'`])|[\u201c\u2018])(.{3,300}?)(?(1)\1|[\u201d\u2019])(?!\w)""")
+_HAS_TITLED_TESTS = lazy_pattern(r"\.(?:[cm]?[jt]sx?|rb|php|scala)$")
+_QUOTED = lazy_pattern(r"""(?<!\w)(?:(["'`])|[\u201c\u2018])(.{3,300}?)(?(1)\1|[\u201d\u2019])(?!\w)""")
 
 
 class CodeRetriever(Retriever):

@@ -3,8 +3,10 @@
 import re
 import zlib
 
+from loregraph.language.patterns import lazy_pattern
+
 _LONGEST = 120
-_MAY_BE_SECRET = re.compile(r"(?<!\S)(?=\S*\d)\S{12,}")  # which would not be known again without its punctuation
+_MAY_BE_SECRET = lazy_pattern(r"(?<!\S)(?=\S*\d)\S{12,}")  # which would not be known again without its punctuation
 _APART = "__"
 
 

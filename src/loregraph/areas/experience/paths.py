@@ -13,6 +13,7 @@ from loregraph.engine.sources import roots
 from loregraph.engine.write.blocklist import FORGOTTEN
 from loregraph.language.decoding import clean
 from loregraph.language.names import exact_key
+from loregraph.language.patterns import lazy_pattern
 from loregraph.model.errors import InvalidInput
 from loregraph.model.ids import digest_of
 from loregraph.model.work import Action
@@ -21,9 +22,9 @@ from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label
 from loregraph.system.worktrees import in_main_worktree, repository_of, worktree_around
 
-_WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
-_NESTED_WORKTREE = re.compile(r"(?:\.\w+/worktrees|\.worktrees)/[^/]+(?:/|$)")
-_PATH_IN_TEXT = re.compile(r"(?:[A-Za-z]:)?[\w@+~-]*[./\\][\w.@+/\\-]*[\w/]")
+_WINDOWS = lazy_pattern(r"[A-Za-z]:[\\/]|\\\\")
+_NESTED_WORKTREE = lazy_pattern(r"(?:\.\w+/worktrees|\.worktrees)/[^/]+(?:/|$)")
+_PATH_IN_TEXT = lazy_pattern(r"(?:[A-Za-z]:)?[\w@+~-]*[./\\][\w.@+/\\-]*[\w/]")
 _STAND_IN = "[ignored]"
 _SURE_FIT = 6
 

@@ -1,12 +1,12 @@
 """How passages of documents are found. A changelog or a template echoes an answer without being one."""
 
 import math
-import re
 from collections.abc import Sequence
 from functools import cached_property
 
 from loregraph.engine.retrieval.matching import Match, joint_keyword
 from loregraph.engine.retrieval.retriever import Features, Retriever, Tied
+from loregraph.language.patterns import compiled, lazy_pattern
 from loregraph.language.terms import index_terms
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
@@ -18,7 +18,7 @@ _ASKED_FOR = {
     "template": r"(?:issue|report|pull request|pr) (?:template|form|checklist)s?|(?:report|file) (?:a bug|an issue)",
 }
 _CUES = r"(?:change|release|version|note|new|add|introduce|upgrade|issue|template|form)(?:s|d|ed|logs?)?"
-_VERSION = re.compile(r"v?(\d{1,4}(?:\.\d{1,4}){1,3})")
+_VERSION = lazy_pattern(r"v?(\d{1,4}(?:\.\d{1,4}){1,3})")
 _MOST_OF_A_RELEASE = 200  # passages
 _PERSONAL = r"i|i'm|my|me"
 _ASIDE_QUOTA = 0.2
@@ -91,7 +91,7 @@ class DocumentRetriever(Retriever):
 
 def _versions_in(text: str) -> set[str]:
     """2.5 and 2.5.0 are the same."""
-    return {re.sub(r"(?:\.0)+$", "", version) for version in _VERSION.findall(text)}
+    return {compiled(r"(?:\.0)+$").sub("", version) for version in _VERSION.findall(text)}
 
 
 def _of_section(match: Match, section: Sequence[Match]) -> Features:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import timedelta
 
 from loregraph.areas.memory.results import Compacted
-from loregraph.areas.memory.summaries import key_sentences
 from loregraph.engine.core import Engine
 from loregraph.engine.lookups import stored_value
 from loregraph.engine.manifest import Orders, Outcome
@@ -102,6 +101,8 @@ def _cover(engine: Engine, ids: Sequence[str]) -> dict[str, int]:
 
 
 def _summary(run: Sequence[Node]) -> Node:
+    from loregraph.areas.memory.summaries import key_sentences
+
     last = run[-1]
     return Node(
         random_id(),

@@ -47,7 +47,8 @@ def derive(turn: Node) -> Derived:
         openings, reports = [], []
         replacements = changes.changes(own_words(turn.body)) if role == "user" and changes.changes(said) else []
     elif role == "user":
-        own = own_words(turn.body)
+        has_cue = opened(said) or outcomes(said) or changes.changes(said)
+        own = own_words(turn.body) if has_cue else []  # to tell whose words they are is slow
         openings, reports, replacements = opened(own), outcomes(own), changes.changes(own)
     else:
         openings, replacements = [], []

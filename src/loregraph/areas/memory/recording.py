@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from loregraph.areas.memory import LIVE_PROMPTS
 from loregraph.areas.memory.compaction import count_replies
+from loregraph.areas.memory.cues.traits import may_claim
 from loregraph.areas.memory.formats.messages import message_from
 from loregraph.areas.memory.results import Recorded, Trait
-from loregraph.areas.memory.traits import learn
 from loregraph.areas.memory.turns import Message, conversation_node, next_ids, turn_id, turn_node
 from loregraph.engine import spool_files
 from loregraph.engine.branches import own_worktree
@@ -121,6 +121,10 @@ def _said_too(writer: Writer, ingested: Node, said: Node) -> Draft:
 
 def _learn(engine: Engine, turns: list[Node]) -> tuple[list[Trait], list[str]]:
     """The turns are stored whether or not the profile can be written."""
+    if not any(may_claim(turn.body) for turn in turns):
+        return [], []
+    from loregraph.areas.memory.traits import learn
+
     try:
         return learn(engine, turns), []
     except LoregraphError as error:

@@ -22,6 +22,7 @@ from loregraph.language.english import (
     SECOND_PERSON,
     TIME_WORDS,
 )
+from loregraph.language.patterns import compiled, lazy_pattern
 from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import EPOCH
@@ -31,7 +32,7 @@ from loregraph.store.values import Candidate
 _REACH = (-2, -1, 1, 2)
 _LAST_SECOND = 250_000_000_000  # in the year 9892
 _FULL_LENGTH = math.log1p(40)  # terms: an assistant's long turn gains nothing over a person's full one
-_PROPER_NOUN = re.compile(r'[A-Z](?:(?<=[a-z] .)|(?<=[a-z] ".))[a-z]')  # from the capital, which is quick to find
+_PROPER_NOUN = lazy_pattern(r'[A-Z](?:(?<=[a-z] .)|(?<=[a-z] ".))[a-z]')  # from the capital, which is quick to find
 _PERSONAL = FIRST_PERSON | SECOND_PERSON
 _SIDES = (
     (r"(?:did|had|have) you(?! (?:remember|recall|forg[eo]t|see|know|hear|notice|get))|the assistant", -1.0),
@@ -72,7 +73,7 @@ class ConversationRetriever(Retriever):
         if self._side:
             ids = tuple({match.passage.node_id for match in matches})
             named_assistants.update(tx.nodes.ids(Filter(ids=ids, lifecycles=None, props=(("role", ("assistant",)),))))
-        asks_when = re.search(ASKS_WHEN, self.question.text.lower()) is not None
+        asks_when = compiled(ASKS_WHEN).search(self.question.text.lower()) is not None
         return [
             _of_speech(match.passage)
             | _of_surroundings(match, turns)
@@ -98,7 +99,9 @@ class ConversationRetriever(Retriever):
                 break
             ending = tx.passages.at([(newest.parent, newest.position - back) for back in range(_ENDING)], turns)
             ending.sort(key=lambda turn: -(turn.position or 0))
-            prompts = [t for t in ending if t.author not in AGENT_SIDE and not re.search(LAST_TALK, t.text.lower())]
+            prompts = [
+                t for t in ending if t.author not in AGENT_SIDE and not compiled(LAST_TALK).search(t.text.lower())
+            ]
             found += prompts[:_LAST_PROMPTS]
             if self.where.outside or (found and time.time() - newest.seconds > _GOING_ON):
                 break

@@ -5,7 +5,6 @@ person. `graph_id` tells that graph from a later one in its place. `reach` is wh
 marks what an agent passed on, and `repeats` is the id of the same trait in another project.
 """
 
-import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -19,13 +18,14 @@ from loregraph.areas.memory.results import EVERYWHERE
 from loregraph.engine.core import Engine
 from loregraph.engine.discovery import find_project
 from loregraph.engine.project import current_folder
+from loregraph.language.patterns import lazy_pattern
 from loregraph.model.errors import Denied, Unavailable
 from loregraph.model.ids import random_id
 from loregraph.model.nodes import INGESTED, Node
 from loregraph.store.layout import is_of_project, project_of
 
 _ABOUT_WORK = ("rule", "preference", "style")
-_ADDRESS = re.compile(r"\w\.\w+\.\w|://|\w\.(?:internal|local|corp|lan)\b")
+_ADDRESS = lazy_pattern(r"\w\.\w+\.\w|://|\w\.(?:internal|local|corp|lan)\b")
 
 
 class Project(NamedTuple):

@@ -13,7 +13,7 @@ from loregraph.areas.memory.turns import CANCELLED
 from loregraph.engine.configuration import login_name
 from loregraph.engine.core import Engine
 from loregraph.engine.project import locate
-from loregraph.engine.write import forgetting, scrubbing
+from loregraph.engine.write import scrubbing
 from loregraph.engine.write.blocklist import FORGOTTEN
 from loregraph.engine.write.entries import vetted
 from loregraph.engine.write.refs import resolve
@@ -241,6 +241,8 @@ def _gist(node: Node, project: str | None = None) -> str:
 
 def remove(engine: Engine, person: str | None, ref: str) -> Forgotten:
     """Erases a trait, and each repetition of it that would take its place."""
+    from loregraph.engine.write import forgetting
+
     with _opened(engine.settings, _path(engine.settings, person)) as profile:
         with profile.store.read() as tx:
             nodes = _all(tx)
@@ -291,6 +293,8 @@ def unlearn(engine: Engine, turns: Mapping[str, float]) -> list[str]:
     `turns` has the time of each by its id, since another project may have a turn with the same id. What holds
     in other projects is not an agent's to erase, and is named instead.
     """
+    from loregraph.engine.write import forgetting
+
     project = scopes.project_at(engine, ())
     unreached = []
     for path in profile_files.stored(engine):
@@ -312,5 +316,7 @@ def unlearn(engine: Engine, turns: Mapping[str, float]) -> list[str]:
 
 
 def wipe(settings: Settings, person: str | None) -> Forgotten:
+    from loregraph.engine.write import forgetting
+
     with _opened(settings, _path(settings, person)) as engine:
         return forgetting.wipe(engine)

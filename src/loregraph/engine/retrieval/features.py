@@ -9,6 +9,7 @@ from functools import lru_cache
 from loregraph.engine.retrieval.matching import Match, joint_keyword
 from loregraph.engine.retrieval.question import Question
 from loregraph.engine.retrieval.retriever import Features, Retriever
+from loregraph.language.patterns import lazy_pattern
 from loregraph.language.terms import index_terms
 from loregraph.model.nodes import EPOCH
 from loregraph.model.schema import Schema, Trust
@@ -18,7 +19,7 @@ from loregraph.store.values import Candidate
 _LAST_HOUR = 70_000_000  # in the year 9955
 _DAYS_AFTER, _DAYS_BEFORE = 7, 2  # things are mostly told some days after they happen
 _FEW, _MANY = 20, 2000  # passages: between these, the more that a lane has, the less likely each is the answer
-_WORD = re.compile(r"\w")
+_WORD = lazy_pattern(r"\w")
 
 
 class SharedFeatures:

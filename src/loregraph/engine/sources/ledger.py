@@ -1,6 +1,5 @@
 """What is remembered of each file, so that an unchanged one is not read again."""
 
-import hashlib
 import os
 import time
 from collections.abc import Mapping
@@ -82,6 +81,8 @@ def digest_of_file(location: str | os.PathLike[str]) -> str:
 
 
 def _digest(content: bytes) -> str:
+    import hashlib
+
     return hashlib.sha256(content).hexdigest()[:32]
 
 

@@ -4,14 +4,18 @@ A secret shows itself by its own format (`formats`), or by a name beside it (`na
 look of its value (`values`). Hashes, ids, code and placeholders are left alone (`judging`).
 """
 
-import re
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
+from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
-from loregraph.language.secrets import assignments, formats, names, settings, structures
+from loregraph.language.patterns import compiled
+from loregraph.language.secrets import formats, names
 from loregraph.language.secrets.values import MASK, Span, is_random
+from loregraph.model.lazy import lazy
+
+if TYPE_CHECKING:
+    from loregraph.language.secrets import assignments, settings, structures
 
 __all__ = ["MASK", "VERSION", "Masked", "is_secret", "is_secret_file", "is_telling", "mask", "masked"]
 
@@ -40,11 +44,13 @@ _ONLY_NAMED_SO = (  # samples, translations, manuals, templates, workflows, scri
     r"|/(?:bin|scripts)/(?:credentials|secrets?|passwords?)$|/res/layout/|\.d\.ts$"
 )
 _FORMAT_HINTS = list(formats.BY_HINT)
-_FORMAT_FINDER = BytesAhoCorasick([hint.encode() for hint in _FORMAT_HINTS], implementation=Implementation.DFA)
+_FORMAT_FINDER = BytesAhoCorasick([hint.encode() for hint in _FORMAT_HINTS])
 _NAME_FINDER = BytesAhoCorasick(
     [hint.encode() for hint in (*names.HINTS, *names.FALSE_HINTS)], MatchKind.LeftmostLongest
 )
 _MOST_PASSES = 4
+# Most of the texts that a hook masks have no name of a secret, and so need none of these.
+_assignments, _settings, _structures = lazy(lambda: assignments), lazy(lambda: settings), lazy(lambda: structures)
 
 
 class Masked(NamedTuple):
@@ -82,14 +88,14 @@ def _spans(text: str, is_configuration: bool) -> list[Span]:
         spans += formats.secrets_at(text, ((_FORMAT_HINTS[hint], start) for hint, start, _ in hints))
     if hints := _NAME_FINDER.find_matches_as_indexes(lowered):
         starts = [start for hint, start, _ in hints if hint < len(names.HINTS)]
-        found = list(names.names_at(text, starts))
-        spans += assignments.secrets_after(text, found)
-        exported = (name for name in found if name.text.isupper() and text.endswith("export ", 0, name.start))
-        spans += settings.secrets_of(text, found if is_configuration else exported)
+        if found := list(names.names_at(text, starts)):
+            spans += _assignments.secrets_after(text, found)
+            exported = (name for name in found if name.text.isupper() and text.endswith("export ", 0, name.start))
+            spans += _settings.secrets_of(text, found if is_configuration else exported)
         if "Secret" in text and "kind" in text:
-            spans += structures.in_kubernetes_secrets(text)
-    if not text.isascii():
-        spans += assignments.secrets_after(text, names.names_beyond_ascii(text))
+            spans += _structures.in_kubernetes_secrets(text)
+    if not text.isascii() and (found := list(names.names_beyond_ascii(text))):
+        spans += _assignments.secrets_after(text, found)
     return spans
 
 
@@ -114,4 +120,4 @@ def is_secret(name: str, value: str) -> bool:
 
 def is_secret_file(path: str) -> bool:
     """Whether files at such a path hold little but secrets. A sample, such as `.env.example`, is none."""
-    return re.search(_SECRET_FILES, f"/{path}") is not None and not re.search(_ONLY_NAMED_SO, f"/{path}")
+    return compiled(_SECRET_FILES).search(f"/{path}") is not None and not compiled(_ONLY_NAMED_SO).search(f"/{path}")

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from loregraph.language.patterns import compiled
 from loregraph.language.secrets.joints import Tie
 from loregraph.language.secrets.judging import Candidate, is_secret
 from loregraph.language.secrets.names import Name
-from loregraph.language.secrets.values import JUDGED, Span, compiled, look_of
+from loregraph.language.secrets.values import JUDGED, Span, look_of
 
 _LONGEST_HEADING = 1000
 _MOST_COLUMNS = 30  # the rows are split once for each column, so this keeps the time linear

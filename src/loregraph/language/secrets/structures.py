@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from loregraph.language.patterns import compiled
 from loregraph.language.secrets.joints import Tie
 from loregraph.language.secrets.judging import Candidate, is_code, is_secret
 from loregraph.language.secrets.names import Name, Strength
-from loregraph.language.secrets.values import JUDGED, MASK, Span, compiled, is_placeholder, look_of
+from loregraph.language.secrets.values import JUDGED, MASK, Span, is_placeholder, look_of
 
 _REACH = 300  # characters between a name and its value
 _IN_PROSE = r" [a-z]+(?: [a-z]|[.,?!])|[.;?!]"
@@ -84,7 +85,7 @@ def _in_block(text: str, name: Name, lead: str) -> Iterator[Span]:
     line = compiled(rf"""{deeper}(?P<double>(?:[^\s"'<]|<(?!<))++)\r?(?:\n|$|(?=\"\"\"|'''))""")
     found = line.match(text, opening.end())
     if found and any(_judged(text, name, found)):
-        while found and (opening["indented"] or not re.fullmatch("[A-Z_]{2,12}", found["double"])):
+        while found and (opening["indented"] or not compiled("[A-Z_]{2,12}").fullmatch(found["double"])):
             yield Span(*found.span("double"), name.text)
             found = line.match(text, found.end())
 
@@ -114,7 +115,7 @@ def _in_rows(text: str, name: Name) -> Iterator[Span]:
     """The column of an `INSERT`."""
     rest = compiled(r"(?i)[\w\s,`\"\[\]]{0,500}\)\s*+values\s*+\(").match(text, name.end)
     before = text[max(0, name.start - 2 * _REACH) : name.start] if rest else ""
-    columns = re.search(r"\(([\w\s,`\"\[\]]*)$", before)
+    columns = compiled(r"\(([\w\s,`\"\[\]]*)$").search(before)
     if not rest or not columns:
         return
     at, column, wanted = rest.end(), 0, columns[1].count(",")

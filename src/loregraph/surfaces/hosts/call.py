@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -21,28 +22,36 @@ if TYPE_CHECKING:
     from loregraph.surfaces.hosts.unanswered import Unanswered
 
 
-class Call(NamedTuple):
-    host: Host
-    event: Event
-    default_graph: Path
-    named_graph: str | None
-    note: Callable[[str], None]
-    """Writes a line to hook.log."""
-    tell: Callable[[str], None]
-    """Shows the person a message, which the model does not get."""
-    at_deadline: list[Callable[[], None]]
-    """What must still be done if the hook has to give up."""
+class Call:
+    def __init__(
+        self,
+        host: Host,
+        event: Event,
+        default_graph: Path,
+        named_graph: str | None,
+        note: Callable[[str], None],
+        tell: Callable[[str], None],
+        at_deadline: list[Callable[[], None]],
+    ) -> None:
+        self.host, self.event = host, event
+        self.default_graph, self.named_graph = default_graph, named_graph
+        self.note = note
+        """Writes a line to hook.log."""
+        self.tell = tell
+        """Shows the person a message, which the model does not get."""
+        self.at_deadline = at_deadline
+        """What must still be done if the hook has to give up."""
 
-    @property
+    @cached_property
     def graph(self) -> str:
         return self.named_graph or graph_setting() or str(self.default_graph)
 
-    @property
+    @cached_property
     def place(self) -> Place:
         place = place_of(self.graph)
         return project_named(place, home()).graph if isinstance(place, Path) else place
 
-    @property
+    @cached_property
     def spools(self) -> list[Path]:
         """The graph's own, and those for when that cannot be written."""
         place = self.place

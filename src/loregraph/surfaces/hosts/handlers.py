@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 
-from loregraph.engine.other_graphs import untold_notices
 from loregraph.engine.worktrees.registry import caution
 from loregraph.engine.write.entries import safe_body
 from loregraph.graph import Graph, engine_of
@@ -58,11 +57,11 @@ def _prompt(call: Call) -> str:
 
 def _brief_if_due(call: Call) -> str:
     """Returns the brief for a host that takes it with the first prompt of each window."""
-    from loregraph.areas.memory.briefs import begin_window
-
     window = call.event.window
     if window is None:
         return ""
+    from loregraph.areas.memory.briefs import begin_window
+
     try:
         with call.open() as graph:
             if not begin_window(engine_of(graph), call.conversation, window, call.event.compacted):
@@ -175,6 +174,8 @@ def _probe(call: Call) -> str:
 
 def _brief(call: Call, graph: Graph, ask: Callable[[int], Context]) -> str:
     """Returns the brief, and tells the person what they have not been told yet."""
+    from loregraph.engine.other_graphs import untold_notices
+
     text = _fitting(call, graph, ask, _BRIEF_TOKENS)
     for notice in untold_notices(engine_of(graph), "hook"):
         call.tell(notice)

@@ -1,11 +1,14 @@
 """Small files beside a project's graph: which hosts it was installed into, and when their hooks last ran."""
 
 from contextlib import suppress
-from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from loregraph.engine.discovery import Project
 from loregraph.engine.relocation import waiting_graph
+
+if TYPE_CHECKING:
+    from datetime import datetime
 
 
 def installed_marker(graph: Path, host: str) -> Path:
@@ -27,7 +30,9 @@ def note_run(graph: Path, host: str) -> None:
             marker.touch(0o600)
 
 
-def last_run(graph: Path, host: str) -> datetime | None:
+def last_run(graph: Path, host: str) -> "datetime | None":
+    from datetime import UTC, datetime
+
     with suppress(OSError):
         return datetime.fromtimestamp(_run_marker(graph, host).stat().st_mtime, UTC)
     return None

@@ -4,11 +4,11 @@ An agent waits for this hundreds of times in a conversation. So the graph is ope
 cheap look has shown that there may be something to say. tests/hosts/test_cost.py lists what must not be loaded.
 """
 
+import time
 from pathlib import Path
 
 from loregraph.engine import journal
 from loregraph.language.actions import action_from
-from loregraph.language.dates import now
 from loregraph.model.work import Action
 from loregraph.surfaces.hosts.call import Call
 from loregraph.surfaces.hosts.failed_commands import notes_on_failure
@@ -22,8 +22,14 @@ def handle(call: Call) -> str:
 
 
 def _note_actions(call: Call) -> list[Action]:
-    time, branch = now().isoformat(), current_branch(worktree_around(Path.cwd()))
-    actions = [action_from(use._replace(time=time, branch=branch)) for use in call.event.uses]
+    moment, branch = _now(), current_branch(worktree_around(Path.cwd()))
+    actions = [action_from(use._replace(time=moment, branch=branch)) for use in call.event.uses]
     if not call.event.is_stored_later:
         journal.append(call.spools, call.conversation, actions)
     return actions
+
+
+def _now() -> str:
+    """In ISO 8601, without the time that it takes to import `datetime`."""
+    seconds, microseconds = divmod(time.time_ns() // 1000, 1_000_000)
+    return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{microseconds:06}+00:00"

@@ -4,15 +4,16 @@ import re
 
 from loregraph.areas.memory.cues.tasks import WORK
 from loregraph.language.english import ASSENT, PLEASANTRY
+from loregraph.language.patterns import lazy_pattern
 
 # The first that matches the start of the turn.
 _INTENTS = (
-    ("pleasantry", re.compile(rf"(?:{PLEASANTRY}\b\W*)++$")),
-    ("confirmation", re.compile(rf"(?:(?:{ASSENT}|{PLEASANTRY})\b\W*)++$")),
-    ("correction", re.compile(r"(?:no[,.!]|no$|nope|actually\b|that's (?:wrong|not)|that is (?:wrong|not)|i meant)")),
+    ("pleasantry", lazy_pattern(rf"(?:{PLEASANTRY}\b\W*)++$")),
+    ("confirmation", lazy_pattern(rf"(?:(?:{ASSENT}|{PLEASANTRY})\b\W*)++$")),
+    ("correction", lazy_pattern(r"(?:no[,.!]|no$|nope|actually\b|that's (?:wrong|not)|that is (?:wrong|not)|i meant)")),
     (
         "request",
-        re.compile(rf"(?:please\b|(?:can|could|would) you\b|let's\b|(?:{WORK}|run|show|explain|find|check|use) )"),
+        lazy_pattern(rf"(?:please\b|(?:can|could|would) you\b|let's\b|(?:{WORK}|run|show|explain|find|check|use) )"),
     ),
 )
 _DECISION = (

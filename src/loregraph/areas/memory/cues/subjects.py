@@ -4,22 +4,23 @@ import re
 from functools import lru_cache
 
 from loregraph.language.english import FILLER_WORDS, NOT_ENTITIES, STOP_WORDS
+from loregraph.language.patterns import lazy_pattern
 
 _MOST_ENTITIES = 8
 _MOST_TOPICS = 3
-_ENTITY = re.compile(
+_ENTITY = lazy_pattern(
     r"`([^`\s]{3,60})`"  # code
     r"|(?<![\w/.-])((?:[\w-]{1,40}/){0,8}[\w-]{1,40}\.(?:py|[jt]sx?|rs|go|java|rb|md|json|ya?ml|toml|sql|sh|cpp|[ch]))\b"
     r"|(?<=[a-z] )([A-Z][a-zA-Z\d]{0,30}(?:\+\+|#)?(?:[ -][A-Z][a-zA-Z\d]{1,30}){0,3})"  # inside a sentence
     r"(?<! .)(?!\w|['-]\w)"
     r"|\b([A-Z]?[a-z]{1,20}[A-Z][a-zA-Z\d]{1,30})\b"  # GitHub, getUser
 )
-_GREETED = re.compile(r"(?:hey|hi|hello|thanks|you|bye|wow|yeah|congrats) $", re.IGNORECASE)
+_GREETED = lazy_pattern(r"(?:hey|hi|hello|thanks|you|bye|wow|yeah|congrats) $", re.IGNORECASE)
 # Without a tagger, the words after an article or a possessive are the surest noun phrase.
-_TOPIC = re.compile(
+_TOPIC = lazy_pattern(
     r"\b(?:the|an?|my|our|your|their) (?=([a-z][a-z-]{2,30})\b(?!['.]\w)(?: ([a-z][a-z-]{2,30})\b(?!['.]\w))?)"
 )
-_NOT_A_NOUN = re.compile(r"..(?:[^e]ed|ly|ful|ous|est|ible|less|ive)$")
+_NOT_A_NOUN = lazy_pattern(r"..(?:[^e]ed|ly|ful|ous|est|ible|less|ive)$")
 
 
 def entities(sentences: list[str]) -> list[str]:

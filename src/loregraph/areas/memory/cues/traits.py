@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from loregraph.areas.memory.cues.tasks import WORK
 from loregraph.areas.memory.results import Category
 from loregraph.language.names import slug
+from loregraph.language.patterns import compiled, lazy_pattern
 from loregraph.language.terms import index_terms
 
 _LONGEST = 200
@@ -71,16 +72,22 @@ _RULES: tuple[tuple[Category, str], ...] = (
         r"(?:my hobbies (?:are|include)|i(?:'m| am) (?:really |very )?passionate about) (?!(?:it|this|that)\b)",
     ),
 )
-_HINT = re.compile(r"(?i)\b(?:i|my|always|never|ever|again|keep|now on|forward|future|use)\b")
-_PASSING = re.compile(r"(?i)\?|“…”|\b(?:for now|today|right now|here|this|these|kidding|never mind|if you want)\b")
+_HINTS = (
+    *("always", "ever", "again", "now on", "forward", "future", "no longer", "anymore", "any more", "prefer", "favo"),
+    *("keep ", "i'm ", "i am ", "years of", "phd", "ph.d", "doctorate", "master", "bachelor", "bsc", "msc", "mba"),
+    *("degree", "studied", "majored", "graduated", "i work", "i develop", "my name", "my time", "hobbies"),
+)
+"""No rule above matches a text without one of these. Most prompts are thus spared the time to compile the rules."""
+_PLACES = ("project", "repo", "codebase", "code base", "workspace")
+_PASSING = lazy_pattern(r"(?i)\?|“…”|\b(?:for now|today|right now|here|this|these|kidding|never mind|if you want)\b")
 _PROJECT = r"(?:project|repo|repository|repositories|code ?base|monorepo|workspace)s?"
-_HERE = re.compile(
+_HERE = lazy_pattern(
     rf"(?i)\b(?:only )?(?:(?:everywhere )?(?:in|for|on|within|throughout) (?:this|our) {_PROJECT}"
     r"|(?:around |in )?(?<!from )here)\b(?: only)?"
 )
 _REPOSITORY = r"(?:project|repo|repository|repositories|code ?base)s?"
 # "Each project in the solution" and "all project files" are parts of one repository.
-_EVERYWHERE = re.compile(
+_EVERYWHERE = lazy_pattern(
     rf"""(?ix)\b(?:
         (?:in|for|on|across|to|with)\ (?:all|every|each|any)(?:\ one)?(?:\ of)?
             (?:\ my(?:\ other|\ future)?\ {_REPOSITORY}|\ {_REPOSITORY}\ (?:of\ mine|i\ work\ on))
@@ -90,11 +97,11 @@ _EVERYWHERE = re.compile(
     )(?=\W*$|[,:](?!\ (?:except|but|apart|unless))
         |\ (?:always|never|i|we|you|use|please|don't|from\ now|going|too)\b)"""
 )
-_FOR_EACH_PART = re.compile(r"(?i)\b(?:run|build|test)\b.* (?:for|on|across) (?:all|every) projects?\W*$")
-_NOT_EVERYWHERE = re.compile(r"(?i)(?:\bnot|n't)(?: apply| hold)? (?:(?:in|for|to) (?:all|every)|everywhere)\b")
-_OF_THE_LAST = re.compile(r"(?i)(?:and )?(?:this|that|it)(?: rule)?(?: applies| goes| holds| is|'s)\b")
+_FOR_EACH_PART = lazy_pattern(r"(?i)\b(?:run|build|test)\b.* (?:for|on|across) (?:all|every) projects?\W*$")
+_NOT_EVERYWHERE = lazy_pattern(r"(?i)(?:\bnot|n't)(?: apply| hold)? (?:(?:in|for|to) (?:all|every)|everywhere)\b")
+_OF_THE_LAST = lazy_pattern(r"(?i)(?:and )?(?:this|that|it)(?: rule)?(?: applies| goes| holds| is|'s)\b")
 # A choice of a tool is a standing one when it says where it holds.
-_CHOICE = re.compile(r"(?i)(?:(?:i|we) (?:always |never )?)?use (?!(?:a|an|the|it|that)\b)")
+_CHOICE = lazy_pattern(r"(?i)(?:(?:i|we) (?:always |never )?)?use (?!(?:a|an|the|it|that)\b)")
 # These say what the program is to do, not the agent.
 _OF_THE_CODE_AT_HAND = (
     r"(?i)\bprefer (?:an?|the|to) .*\bhere\b|^always (?:write|return|print|store) (?:[\"`]|an? empty|nil|null|none|\d)"
@@ -107,10 +114,10 @@ _FOR_ANOTHER = (
     r"|(?:re)?(?:write|create)\b.*\b(?:prompt|rules|instructions|guidelines|guide|bio|email|letter|story|post|dialogue)\b)"
 )
 _FILLERS = r"(?i)\b(?:really|much|strongly|generally|usually|still|actually|please|now|everywhere)\b"
-_OF_STYLE = re.compile(
+_OF_STYLE = lazy_pattern(
     r"(?i)\b(?:docstrings?|answers?|replies|responses|explanations|concise|verbose|emojis?|tone|bullet)\b"
 )
-_CLAUSE = re.compile(
+_CLAUSE = lazy_pattern(
     r",? (?:and|but|so) (?=(?:i|always|never|can|could|please|need|want|would|let's|currently)\b)|; "
     r"|, (?=(?:can|could|please)\b)",
     re.IGNORECASE,
@@ -155,13 +162,19 @@ class Claim(NamedTuple):
     """Where it holds, if the person has said so."""
 
 
+def may_claim(text: str) -> bool:
+    lower = " ".join(text.lower().replace("’", "'").split())
+    is_choice = "use " in lower and any(place in lower for place in _PLACES)
+    return is_choice or any(hint in lower for hint in _HINTS)
+
+
 def claims(sentences: list[str]) -> list[Claim]:
     found: list[Claim] = []
     last: list[Claim] = []
-    for sentence in takewhile(lambda sentence: not re.match(_FOR_ANOTHER, sentence), sentences):
+    for sentence in takewhile(lambda sentence: not compiled(_FOR_ANOTHER).match(sentence), sentences):
         if last and _OF_THE_LAST.match(sentence):  # "That goes for all my projects."
             found[-len(last) :] = [claim._replace(reach=claim.reach or reach_in(sentence)) for claim in last]
-        clauses = _CLAUSE.split(sentence) if _HINT.search(sentence) else []
+        clauses = _CLAUSE.split(sentence) if may_claim(sentence) else []
         last = list(filter(None, map(_claim, clauses)))
         found += last
     return found
@@ -170,10 +183,10 @@ def claims(sentences: list[str]) -> list[Claim]:
 def _claim(clause: str) -> Claim | None:
     text = _without_lead(clause)
     reach, bare = reach_in(text), _without_reach(text)
-    category = next((name for name, pattern in _RULES if re.match(pattern, bare, re.IGNORECASE)), None)
-    if not category and reach and _CHOICE.match(bare) and re.search(rf"(?i)\b{_PROJECT}\b", text):
+    category = next((name for name, pattern in _RULES if compiled(pattern, re.IGNORECASE).match(bare)), None)
+    if not category and reach and _CHOICE.match(bare) and compiled(rf"(?i)\b{_PROJECT}\b").search(text):
         category = "rule"
-    if not category or len(text) > _LONGEST or _PASSING.search(bare) or re.search(_OF_THE_CODE_AT_HAND, text):
+    if not category or len(text) > _LONGEST or _PASSING.search(bare) or compiled(_OF_THE_CODE_AT_HAND).search(text):
         return None
     if not _stance(text).wanted | _stance(text).refused:
         return None
@@ -185,7 +198,7 @@ def _claim(clause: str) -> Claim | None:
 @lru_cache(maxsize=5000)
 def reach_in(text: str) -> Reach | None:
     """Where a sentence says that it holds."""
-    widened = re.sub(r"(?i),? not (?:just|only) .*", "", text)
+    widened = compiled(r"(?i),? not (?:just|only) .*").sub("", text)
     if _HERE.search(widened):
         return "here"
     if _NOT_EVERYWHERE.search(widened) or _FOR_EACH_PART.search(widened):
@@ -196,11 +209,13 @@ def reach_in(text: str) -> Reach | None:
 
 
 def _without_lead(text: str) -> str:
-    return re.sub(rf"(?i)^{_LEAD}", "", text).rstrip(".!, ")
+    return compiled(rf"(?i)^{_LEAD}").sub("", text).rstrip(".!, ")
 
 
 def _without_reach(text: str) -> str:
-    bare = _EVERYWHERE.sub("", _HERE.sub("", re.sub(r"(?i),? not (?:just|only) (?:here|(?:in )?this \w+)", "", text)))
+    bare = _EVERYWHERE.sub(
+        "", _HERE.sub("", compiled(r"(?i),? not (?:just|only) (?:here|(?:in )?this \w+)").sub("", text))
+    )
     return _without_lead(" ".join(bare.split()).replace(", ,", ",").lstrip(",: "))
 
 
@@ -218,12 +233,12 @@ def _stance(text: str) -> _Stance:
     def terms(part: str) -> list[str]:
         return [term for term in index_terms(part.replace("going forward", ""))[0] if term not in _ABOUT_LIKING]
 
-    stated = re.split(r" because | since ", _without_reach(text))[0]
-    choice, *scope = re.split(r" (?:for|in|when|while) ", stated, maxsplit=1)
+    stated = compiled(r" because | since ").split(_without_reach(text))[0]
+    choice, *scope = compiled(r" (?:for|in|when|while) ").split(stated, maxsplit=1)
     against = r" (?:over|instead of|rather than|not) |, not " + r"|(?<!prefer) to (?=\w+$)" * ("prefer" in choice)
     first, *second = re.split(against, choice, maxsplit=1)
     wanted, refused = terms(first), terms("".join(second))
-    if re.search(r"(?i)\b(?:never|don't|do not|no)\b", first):
+    if compiled(r"(?i)\b(?:never|don't|do not|no)\b").search(first):
         wanted, refused = refused, wanted
     return _Stance(
         frozenset(wanted), frozenset(refused), frozenset(terms("".join(scope))), wanted[1] if len(wanted) == 2 else ""
@@ -233,13 +248,13 @@ def _stance(text: str) -> _Stance:
 @lru_cache(maxsize=5000)
 def gist(text: str) -> str:
     """Equal for two wordings of one claim."""
-    return slug(re.sub(_FILLERS, "", _without_reach(text)))
+    return slug(compiled(_FILLERS).sub("", _without_reach(text)))
 
 
 def clash(one: Claim, other: Claim) -> bool:
     """Whether a person cannot mean both."""
     if one.category == other.category == "expertise":
-        levels = [re.fullmatch(r"(.*?) (?:in|with|at|to) (.+)", claim.text.lower()) for claim in (one, other)]
+        levels = [compiled(r"(.*?) (?:in|with|at|to) (.+)").fullmatch(claim.text.lower()) for claim in (one, other)]
         return bool(levels[0] and levels[1] and levels[0][2] == levels[1][2])
     if not {one.category, other.category} <= {"rule", "preference", "style"}:
         return any(
@@ -261,10 +276,10 @@ def clash(one: Claim, other: Claim) -> bool:
 
 def _same_slot(one: Claim, other: Claim, a: _Stance, b: _Stance) -> bool:
     """Two favourite editors; or Redis for caching, and Valkey for caching."""
-    slots = [re.match(r"(?i)my (?:preferred|favou?rite) (.+?) is", claim.text) for claim in (one, other)]
+    slots = [compiled(r"(?i)my (?:preferred|favou?rite) (.+?) is").match(claim.text) for claim in (one, other)]
     if slots[0] and slots[1]:
         return slots[0][1] == slots[1][1]
-    purpose = re.search(r" for (?:\w+ing|the \w+|[a-z]+s)$", one.text)  # "for Python" leaves room for many tools
+    purpose = compiled(r" for (?:\w+ing|the \w+|[a-z]+s)$").search(one.text)  # "for Python" leaves room for many tools
     return bool(purpose) and a.scope == b.scope and len(a.wanted) == len(b.wanted) == 1
 
 

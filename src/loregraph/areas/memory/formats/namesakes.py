@@ -16,18 +16,19 @@ from loregraph.areas.memory import NAMESAKES
 from loregraph.engine.lookups import nodes_in, stored_value
 from loregraph.engine.manifest import File
 from loregraph.engine.write.blocklist import FORGOTTEN
+from loregraph.language.patterns import lazy_pattern
 from loregraph.language.secrets import MASK
 from loregraph.model.filters import Filter
 from loregraph.model.ids import SYSTEM, digest_of
 from loregraph.model.nodes import Node, Source
 
-_SERIAL = re.compile(r"\d{1,4}")  # many programs count from 1; a longer number is a database's key or a time
-_PLACEHOLDER = re.compile(
+_SERIAL = lazy_pattern(r"\d{1,4}")  # many programs count from 1; a longer number is a database's key or a time
+_PLACEHOLDER = lazy_pattern(
     r"(?i)(?:[\W_]*(?:conv|convo|conversation|chat|session|thread|dialog|dialogue|test|default|demo|example|sample|main"
     r"|my|new|untitled|temp|tmp|id|unknown|none|null)|[a-z](?![a-z]))+[\W_]*\d{0,4}"
 )
-_RANDOM = re.compile(r"(?i)[0-9a-f]{8}-?[0-9a-f-]{8,}")  # no two conversations get one by chance
-_PART = re.compile(r"(?i)(?<![a-z])(?:part|page|chunk|session)[\W_]?\d+")
+_RANDOM = lazy_pattern(r"(?i)[0-9a-f]{8}-?[0-9a-f-]{8,}")  # no two conversations get one by chance
+_PART = lazy_pattern(r"(?i)(?<![a-z])(?:part|page|chunk|session)[\W_]?\d+")
 _ALIKE = 0.8  # the share of its characters that a corrected text keeps: a typo in every word of five letters
 # These bound the work for one file. Past them a file starts another conversation.
 _COMPARED_CHARACTERS = 2000

@@ -1,0 +1,92 @@
+"""What keeps the hooks quick. benchmarks/hooks.py measures them."""
+
+import copy
+import dataclasses
+import inspect
+import json
+import os
+import pickle
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import hook, write
+
+from loregraph.model.frozen import frozen
+from loregraph.model.masking import Written
+
+LISTING = """
+import os, sys
+leave = os._exit
+os._exit = lambda status: (print(*sys.modules, file=sys.stderr, flush=True), leave(status))
+sys.argv = ["loregraph", "hook"]
+from loregraph.surfaces.cli import main
+main()
+"""
+NOT_FOR_A_TOOL = (
+    r"dataclasses|inspect|hashlib|threading|subprocess|loregraph\.(?:graph|areas|engine\.core|store\.sqlite)"
+)
+NOT_FOR_A_PROMPT = (
+    r"hashlib|subprocess|difflib|loregraph\.(?:engine\.ingest|areas\.memory\.(?:traits|briefs)|hosts\.(?:codex|gemini))"
+)
+
+
+def loaded(pattern, event, **fields):
+    """Returns the modules that a hook which says nothing has loaded, if they match."""
+    sent = json.dumps({"hook_event_name": event, "session_id": "talk", "cwd": os.getcwd(), **fields})
+    done = subprocess.run([sys.executable, "-c", LISTING], input=sent, capture_output=True, text=True, check=True)
+    assert done.stdout == ""
+    assert not Path(".loregraph/hook.log").exists()
+    return [name for name in done.stderr.split() if re.match(rf"(?:{pattern})\b", name)]
+
+
+def test_a_tool_hook_with_nothing_to_say_does_not_load_the_graph(graph):
+    write("cart.py", "RATE = 19\n")
+    write("tax.py", "RATE = 7\n")
+    graph.ingest(".")
+    graph.add("Amounts are in cents.", about=["cart.py"])
+    read = {"tool_name": "Read", "tool_input": {"file_path": os.path.abspath("cart.py")}}
+    edit = {"tool_name": "Edit", "tool_input": {"file_path": "tax.py", "old_string": "7", "new_string": "8"}}
+    command = {"tool_name": "Bash", "tool_input": {"command": "make test"}}
+    assert "cents" in hook("PostToolUse", **read)
+    for fields in (read, edit, command | {"tool_response": {"stdout": "ok"}}):
+        assert loaded(NOT_FOR_A_TOOL, "PostToolUse", **fields) == []
+    assert loaded(NOT_FOR_A_TOOL, "PostToolUseFailure", error="Exit code 2\nmake: No rule for test", **command) == []
+
+
+def test_a_follow_up_does_not_load_retrieval(graph):
+    graph.ingest(write("cart.py", "RATE = 19\n"))
+    assert loaded(NOT_FOR_A_PROMPT, "UserPromptSubmit", prompt="Add a parrot to the banner") == []
+    unused = rf"{NOT_FOR_A_PROMPT}|loregraph\.engine\.retrieval"
+    assert loaded(unused, "UserPromptSubmit", prompt="yes, go ahead and commit it") == []
+
+
+@pytest.mark.parametrize("damage", [lambda saved: saved, lambda saved: saved[:999], lambda _: b"\xe9\0\0\0\0"])
+def test_saved_patterns_mask_as_fresh_ones_do_and_hold_nobodys_words(graph, damage):
+    hook("UserPromptSubmit", prompt="We moved from Zebrabase to Valkey, with password=Xk29fjq8Lp")
+    [file] = Path(os.environ["LOREGRAPH_HOME"], "patterns").iterdir()
+    assert b"Zebrabase" not in file.read_bytes()
+    file.write_bytes(damage(file.read_bytes()))
+    hook("UserPromptSubmit", prompt="Now it is password=Qm47vbz3Rt")
+    assert [turn.body for turn in graph.nodes(["turn"])][-1] == "Now it is password=[masked]"
+
+
+@frozen
+class Pair(Written):
+    left: int
+    right: int = 2
+
+
+def test_a_frozen_class_is_a_dataclass_however_it_is_first_used():
+    def new():
+        return frozen(type("Pair", (), {"__annotations__": {"left": int, "right": int}, "right": 2}))
+
+    assert [field.name for field in dataclasses.fields(new())] == ["left", "right"]
+    assert list(inspect.signature(new()).parameters) == ["left", "right"]
+    assert dataclasses.asdict(new()(1)) == {"left": 1, "right": 2}
+    pair = Pair(1, warnings=["masked"])
+    assert pickle.loads(pickle.dumps(pair)) == copy.deepcopy(pair) == dataclasses.replace(Pair(0), left=1)
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        pair.left = 3
