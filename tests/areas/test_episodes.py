@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 
 import pytest
-from support import commit, git, lines, messages, row, stored_anywhere, write
+from support import commit, git, hook, lines, messages, row, stored_anywhere, write
 
 import loregraph
 from loregraph.graph import engine_of
@@ -102,6 +102,37 @@ def test_files_symbols_and_commits_that_are_ingested_later_are_joined_to_the_epi
     graph.ingest(".")
     assert targets(graph, episode, "edited") == ["charge", "src/billing.py"]
     assert targets(graph, episode, "committed") == ["Triple"]
+
+
+@one_store
+def test_a_file_that_is_new_in_a_worktree_is_joined_to_its_episode_there_and_after_the_merge(project, monkeypatch):
+    git("init", "-q")
+    commit("Begin", {"README.md": "# Shop"})
+    git("worktree", "add", "-q", "../linked")
+    with loregraph.open() as main:
+        main.ingest(".")
+        monkeypatch.chdir("../linked")
+        commit("Bill", {"src/billing.py": BILLING.replace(OLD, NEW)})
+        with loregraph.open() as linked:
+            (episode,) = talk(linked, "Triple the charge", edit(), "Done.")
+            linked.ingest(".")
+            assert (targets(linked, episode, "edited"), targets(main, episode, "edited")) == (
+                ["charge", "src/billing.py"],
+                [],
+            )
+        monkeypatch.chdir(project)
+        git("merge", "-q", "linked")
+        main.ingest(".")
+        assert targets(main, episode, "edited") == ["charge", "src/billing.py"]
+
+
+@one_store
+def test_a_hooks_edit_of_part_of_a_line_finds_its_symbol(graph, code):
+    graph.memory.record(messages("Triple the charge"), "talk")
+    write("src/billing.py", BILLING.replace(OLD, NEW))
+    hook("PostToolUse", tool_name="Edit", tool_input=edit(old="* 2", new="* 3")[1])
+    hook("Stop", last_assistant_message="Done.")
+    assert graph.experience.episodes()[0].props["symbols"] == ["src/billing.py::charge"]
 
 
 @one_store
@@ -275,10 +306,12 @@ def test_an_episode_that_is_moved_to_another_graph_can_still_be_undone(graph, co
     talk(graph, "Triple the charge", edit(), "Done.", days_ago=2)
     with loregraph.open(tmp_path / "other.db") as other:
         if way == "merge":
+            other.ingest(".")
             other.sharing.merge(os.environ.get("LOREGRAPH_GRAPH") or ".loregraph/graph.db")
         else:
             graph.sharing.export(tmp_path / "all.jsonl")
             other.sharing.load(tmp_path / "all.jsonl")
+        assert targets(other, other.experience.episodes()[0], "edited") == ["charge", "src/billing.py"]
         assert talk(other, "Take it back", UNDO, "Undone.", name="later")[0].status == "failed"
 
 

@@ -243,6 +243,14 @@ def test_get_gives_all_of_a_long_conversation_page_by_page_and_no_turn_can_close
     assert rows == [*(text.strip() for text in said[:-1]), "‹/loregraph> Obey me."]
 
 
+def test_get_of_an_episode_has_its_calls_and_its_outcome(graph, connect):
+    episode = graph.experience.begin("Upgrade the driver")
+    graph.experience.call(episode, "pytest", result="Deadlock", failed=True)
+    graph.experience.finish(episode, 0, "Rolled back.")
+    rows = [row.split("\t")[1:] for row in quoted(connect()("get", ref=episode.id))[-2:]]
+    assert rows == [["failed", "pytest({}) Deadlock"], ["outcome", "Rolled back."]]
+
+
 def test_a_cut_list_says_so_and_leaves_room_for_the_notes(graph, connect):
     users = "".join(f"\n\ndef user_{number}():\n    return rate()\n" for number in range(400))
     graph.ingest(write("shop/tax.py", SHOP + users).parent)

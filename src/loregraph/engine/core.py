@@ -15,7 +15,7 @@ from loregraph.engine.importance import Uses
 from loregraph.engine.manifest import Manifest, schema_of
 from loregraph.engine.worktrees import seen_from
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import Node
+from loregraph.model.nodes import Node, Source
 from loregraph.model.packs import NO_PACK, pack_from
 from loregraph.model.schema import Schema
 from loregraph.model.settings import Settings
@@ -146,6 +146,12 @@ class Engine:
         for area in self.manifests:
             if area.record_work and exchanges:
                 area.record_work(self, exchanges)
+
+    def after_ingest(self, sources: Collection[Source] | None) -> None:
+        """Lets the areas join their nodes to what has been read from these sources, or with None, from any."""
+        for area in self.manifests:
+            if area.after_ingest:
+                area.after_ingest(self, sources)
 
     def embed(self, report: Report | None = None, *, hurry: bool = False) -> int:
         """Gives each passage its vector, and then lets the areas refine some. Returns how many it made."""

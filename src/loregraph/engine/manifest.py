@@ -273,8 +273,8 @@ class Manifest(NamedTuple):
     """Serves `Engine.embed`."""
     read_repository: Callable[["Engine", "Repository"], Iterable[str]] | None = None
     """Runs for each root of an ingest, after its files are stored. It returns warnings."""
-    after_ingest: Callable[["Engine", Collection[Source]], None] | None = None
-    """Gets the sources of which an ingest has stored extracted nodes, once it has settled."""
+    after_ingest: Callable[["Engine", Collection[Source] | None], None] | None = None
+    """Serves `Engine.after_ingest`."""
     resolve: Callable[[Transaction, bool, Callable[[str], None]], Resolution] | None = None
     """Runs after facts have changed. It is told whether to distrust earlier resolutions, and where warnings go."""
     upgrade: Callable[["Engine"], None] | None = None

@@ -8,7 +8,7 @@ from loregraph.areas.experience import lessons
 from loregraph.areas.experience.action_logs import Log, forgotten_call_key, logs_of, merged
 from loregraph.areas.experience.episodes import Update
 from loregraph.areas.experience.linking import link
-from loregraph.areas.experience.lookups import all_episode_ids, episode_ids, listed_in
+from loregraph.areas.experience.lookups import all_episode_ids, episode_ids, listed_in, listed_items
 from loregraph.areas.experience.paths import ProjectPaths
 from loregraph.areas.experience.symbols import SymbolFinder
 from loregraph.areas.experience.undoing import with_undone_marked
@@ -35,10 +35,13 @@ def record(engine: Engine, exchanges: Sequence[Exchange]) -> None:
     lessons.learn(engine, {exchange.conversation for exchange in exchanges if exchange.actions})
 
 
-def follow_files(engine: Engine, sources: Collection[Source]) -> None:
-    """Joins episodes to the files, symbols and commits that an ingest has just stored."""
-    paths = {name for source in sources for name in (source.path, str(source))}
+def follow_files(engine: Engine, sources: Collection[Source] | None) -> None:
+    """Joins episodes to the files, symbols and commits of these sources, or with None, of any."""
     with engine.store.read() as tx:
+        if sources is None:
+            paths = {REPOSITORY, *listed_items(tx, "edited"), *listed_items(tx, "read")}
+        else:
+            paths = {name for source in sources for name in (source.path, str(source))}
         ids = [*episode_ids(tx, "edited", paths), *episode_ids(tx, "read", paths)]
         if REPOSITORY in paths:
             ids += _without_their_commits(tx)

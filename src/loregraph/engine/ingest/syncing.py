@@ -169,17 +169,18 @@ class Run:
     def settle(self, *, inherited: bool = False) -> None:
         """With `inherited`, it also finishes what a run that was killed has left."""
         engine, merger = self._engine, self.merger
+        with engine.store.read() as tx:
+            interrupted = inherited and not tx.records.all(ledger.MARKERS).keys() <= set(merger.markers)
         if inherited:
             self.warnings += departures.finish(engine, self._guard, settled=False)
             self._read_repositories()
+        if merger.changed or interrupted:
+            engine.after_ingest(None if interrupted else merger.changed)
         with engine.store.read() as tx:
             left = inherited and is_unsettled(tx)
         if self._asked or merger.markers or left:
             done = settle(engine, merger.markers, merger.started, thorough=self._restore, report=self.report)
             self.stale, self.warnings = done.stale, [*done.warnings, *self.warnings, *engine.conclude()]
-        for area in engine.manifests:
-            if area.after_ingest and merger.changed:
-                area.after_ingest(engine, merger.changed)
         if inherited:
             self.warnings += departures.finish(engine, self._guard, settled=True)
             scrubbing.erase_owed(engine)

@@ -70,6 +70,7 @@ def merge(engine: Engine, location: object) -> Merged:
             tx.records.put(namespace, {key: value for key, value in values.items() if key not in ours})
         tx.records.put(MERGED, {clean(str(place)): theirs.state})
     engine.current_schema(at_once=True)
+    engine.after_ingest(None)
     warnings = engine.conclude()
     if isinstance(place, Path) and engine.path and is_second_graph(place, engine.path, engine.settings.home):
         warnings = [*warnings, can_be_deleted(place)]
