@@ -1,6 +1,7 @@
 """Loregraph in the real Claude Code."""
 
-from hosts.script import FULL, Agent, Call, Say, Shell, Summary
+from hosts import pricing
+from hosts.script import FULL, Agent, Call, HostTool, Say, Shell, Summary
 from support import git
 
 NOTE = "The tax rate is rounded down, because the auditors asked for it."
@@ -56,12 +57,16 @@ def test_a_resume_a_fork_and_a_compaction_repeat_no_turn_and_no_brief(claude_cod
     ]
 
 
-def test_an_own_agent_is_told_of_its_job_and_its_result_is_kept(claude_code, graph):
+def test_an_own_agent_is_told_of_its_job_and_its_result_and_all_work_are_kept_once(claude_code, graph):
     graph.add(NOTE)
     claude_code.loregraph("install", "claude-code")
     result = "Always round <down> & never up."
-    run = claude_code.run("Ask a helper.", [Agent("How is the tax rate rounded?", [Say(result)]), Say("It is known.")])
+    pricing.prepare(graph)
+    edit = HostTool("Write", {"file_path": str(claude_code.project / "shop/new.py"), "content": "x = 1\n"})
+    agent = Agent("How is the tax rate rounded?", [edit, Say(result)])
+    run = claude_code.run("Ask a helper.", [*pricing.STEPS, agent, Say("It is known.")], cwd="shop")
     assert NOTE in run.of_kind("agent")[0].text
     claude_code.loregraph("import", "claude-code")
     assert turns(graph) == [("user", "Ask a helper."), ("subagent", result), ("assistant", "It is known.")]
     assert graph.profile.show().traits == []
+    pricing.check(graph, run)

@@ -1,7 +1,8 @@
 """Loregraph in the real Codex."""
 
 import pytest
-from hosts.script import FULL, Agent, Call, Say, Shell, Summary
+from hosts import pricing
+from hosts.script import FULL, Agent, Call, HostTool, Say, Shell, Summary
 from support import git, write
 
 NOTE = "The walrus ledger is closed on Fridays."
@@ -29,10 +30,12 @@ def test_a_note_reaches_the_model_and_the_tools_read_and_write_in_the_strictest_
     assert spoken(graph, run) == [("user", "When is the walrus ledger closed?"), ("assistant", "On Fridays.")]
 
 
-def test_each_turn_is_stored_once_across_an_agent_a_resume_a_compaction_and_a_fork(codex, graph):
+def test_each_turn_and_call_is_stored_once_across_an_agent_a_resume_a_compaction_and_a_fork(codex, graph):
     graph.profile.set("rule", "Name every constant")
-    agent = Agent("Count the files. Never edit any files.", [Say("There is one.")])
-    first = codex.run("Go on.", [agent, Say("Done.")], cwd="shop")
+    pricing.prepare(graph)
+    edit = HostTool("apply_patch", "*** Begin Patch\n*** Add File: new.py\n+x = 1\n*** End Patch")
+    agent = Agent("Count the files. Never edit any files.", [edit, Say("There is one.")])
+    first = codex.run("Go on.", [*pricing.STEPS, agent, Say("Done.")], cwd="shop")
     assert "Name every constant" in first.turns[0].text
     assert "Name every constant" in first.of_kind("agent")[0].text
 
@@ -51,6 +54,7 @@ def test_each_turn_is_stored_once_across_an_agent_a_resume_a_compaction_and_a_fo
     ]
     assert spoken(graph, fork) == [("user", "And the tests?"), ("assistant", "None.")]
     assert len(list(graph.nodes(["turn"]))) == 8
+    pricing.check(graph, first)
     assert [trait.text for trait in graph.profile.show().traits] == ["Name every constant"]
 
 

@@ -4,7 +4,8 @@ import json
 from pathlib import Path
 
 import pytest
-from hosts.script import Agent, Call, Say
+from hosts import pricing
+from hosts.script import Agent, Call, HostTool, Say
 from support import lines, run, run_json, said, write
 
 NOTE = "The invoice exporter rounds half to even, because the auditors require it."
@@ -90,11 +91,15 @@ def test_real_host_recalls_calls_and_records_once_beside_claude_codes_hooks(copi
     copilot.loregraph("install", "copilot", "--user")
     copilot.loregraph("install", "claude-code")
     agent = Agent("Never edit any files.", [Say("There is one.")])
-    first = copilot.run(QUESTION, [Call("context", {"query": "invoice"}), agent, Say("Half to even.")], cwd="shop")
+    pricing.prepare(graph)
+    edit = HostTool("create", {"path": str(copilot.project / "shop/new.py"), "file_text": "x = 1\n"})
+    script = [*pricing.STEPS, edit, Call("context", {"query": "invoice"}), agent, Say("Half to even.")]
+    first = copilot.run(QUESTION, script, cwd="shop")
     assert first.turns[0].text.count(NOTE) == 1
-    assert f"\n> {NOTE}" in first.turns[1].results[-1]
+    assert f"\n> {NOTE}" in first.turns[4].results[-1]
     copilot.run("I prefer tabs for indentation.", [Say("Noted.")], cwd="shop", resume=first)
     assert "[profile]" in copilot.run("Hello.", [Say("Hi.")]).turns[0].text
     copilot.loregraph("import", "copilot")
+    pricing.check(graph, first)
     expected = [QUESTION, "Half to even.", "I prefer tabs for indentation.", "Noted.", "Hello.", "Hi."]
     assert sorted(said(graph)) == sorted(expected)

@@ -5,7 +5,8 @@ import json
 from pathlib import Path
 
 import pytest
-from hosts.script import FULL, Agent, Call, Say, Shell, Summary
+from hosts import pricing
+from hosts.script import FULL, Agent, Call, HostTool, Say, Shell, Summary
 from support import git, lines, run, run_json, write
 
 from loregraph.hosts.registry import HOSTS
@@ -229,13 +230,16 @@ def test_escaped_block_is_not_stored_when_it_is_pasted(graph):
 def test_real_host_recalls_calls_and_records_in_a_subfolder_across_a_resume_and_a_compaction(gemini, graph):
     graph.add(NOTE)
     graph.memory.record([{"role": "user", "content": "I prefer tabs for indentation."}], "earlier", learn=True)
+    write("shop/rates.txt", "19\n")
     gemini.loregraph("install", "gemini", cwd=Path("shop").resolve())
     agent = Agent("Never edit any files.", [Say("There is one.")])
-    script = [Call("context", {"query": "invoice exporter"}), agent, Say("Half to even.")]
-    first = gemini.run(f"{QUESTION} See @prices.py", script, cwd="shop")
+    pricing.prepare(graph)
+    edit = HostTool("write_file", {"file_path": "new.py", "content": "x = 1\n"})
+    script = [*pricing.STEPS, edit, Call("context", {"query": "invoice exporter"}), agent, Say("Half to even.")]
+    first = gemini.run(f"{QUESTION} See @rates.txt", script, cwd="shop")
     assert NOTE in first.turns[0].text
     assert "mcp_loregraph_context" in first.turns[0].tools
-    assert f"\n> {NOTE}" in first.turns[1].results[-1]
+    assert f"\n> {NOTE}" in first.turns[4].results[-1]
 
     script = [Shell("true", tokens=FULL), Summary("<state_snapshot>We rounded.</state_snapshot>"), Say("Yes.")]
     second = gemini.run("Sure?", script, cwd="shop", resume=first)
@@ -245,8 +249,9 @@ def test_real_host_recalls_calls_and_records_in_a_subfolder_across_a_resume_and_
     assert "[profile]" in third.turns[0].text.rpartition("Sure?")[2]
 
     gemini.loregraph("import", "gemini")
+    pricing.check(graph, first)
     assert [turn for turn in turns(graph) if "tabs" not in turn[1]] == [
-        ("user", f"{QUESTION} See @prices.py"),
+        ("user", f"{QUESTION} See @rates.txt"),
         ("subagent", "There is one."),
         ("assistant", "Half to even."),
         ("user", "Sure?"),

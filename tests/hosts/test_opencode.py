@@ -2,7 +2,8 @@
 
 import json
 
-from hosts.script import FULL, Agent, Call, Say, Shell, Summary
+from hosts import pricing
+from hosts.script import FULL, Agent, Call, HostTool, Say, Shell, Summary
 from support import git, write
 
 NOTE = "The invoice exporter rounds half to even because the auditors require it."
@@ -26,11 +27,19 @@ def test_conversation_gets_memory_and_is_stored_once_across_a_resume_a_compactio
     opencode.loregraph("install", "opencode", "--user")
 
     agent = Agent("Never touch the ledger. Count the files.", [Say("There is one.")])
-    script = [Call("context", {"query": "invoice exporter rounding"}), agent, Say("The auditors.")]
+    pricing.prepare(graph)
+    edit = HostTool("write", {"filePath": str(opencode.project / "shop/new.py"), "content": "x = 1\n"})
+    script = [
+        *pricing.STEPS,
+        edit,
+        Call("context", {"query": "invoice exporter rounding"}),
+        agent,
+        Say("The auditors."),
+    ]
     first = opencode.run(QUESTION, script, cwd="shop", arguments=["--file", "prices.py"])
     assert (first.turns[0].text.count(NOTE), first.turns[0].text.count(RULE)) == (1, 1)
     assert "loregraph_context" in first.turns[0].tools
-    assert first.turns[1].results[-1].startswith("<loregraph>\n")
+    assert first.turns[4].results[-1].startswith("<loregraph>\n")
     assert RULE in first.of_kind("agent")[0].text
     assert [RULE in title.text or NOTE in title.text for title in first.of_kind("side")] == [False]
 
@@ -59,6 +68,7 @@ def test_conversation_gets_memory_and_is_stored_once_across_a_resume_a_compactio
     assert json.loads(opencode.loregraph("import", "opencode", "--json").stdout)["warnings"] == []
     assert turns(graph) == expected
     assert [trait.text for trait in graph.profile.show().traits] == [RULE]
+    pricing.check(graph, first)
 
 
 def test_worktree_shares_the_graph_and_reading_tools_need_no_approval(opencode, graph, tmp_path):

@@ -70,6 +70,17 @@ def test_the_installed_hook_works_from_a_subfolder_without_a_path(project, graph
     assert (said(graph), os.listdir("sub")) == (["hello"], ["x"])
 
 
+def test_another_install_adds_the_tool_hooks_with_their_matchers():
+    run("install", "claude-code")
+    file = Path(".claude/settings.local.json")
+    installed, older = contents([file, file])
+    assert {"Bash", "Read", "Edit", "Write"} < set(installed["hooks"]["PostToolUse"][0]["matcher"].split("|"))
+    del older["hooks"]["PostToolUseFailure"], older["hooks"]["PostToolUse"][0]["matcher"]
+    write(file, older)
+    run("install", "claude-code")
+    assert contents([file]) == [installed]
+
+
 @pytest.mark.parametrize("broken", ["{", "[]", '{"mcpServers": []}'])
 def test_settings_that_cannot_be_read_stop_everything(broken):
     write(".mcp.json", broken)

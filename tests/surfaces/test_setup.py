@@ -163,7 +163,7 @@ def test_doctor_says_whether_a_host_is_wired_and_when_its_hook_last_ran():
     run("init")
     assert state_of("claude-code") == ("ok", 'not wired; "loregraph install claude-code" does that')
     write(".claude/settings.json", {"hooks": {"Stop": [{"hooks": [RELEASED_HOOK]}]}})
-    assert "wired, but not as" in state_of("claude-code")[1]
+    assert "would do it now: the hook after its tools is missing" in state_of("claude-code")[1]
     run("setup", "--yes")
     state, detail = state_of("claude-code")
     assert (state, "never run here; in Claude Code, trust" in detail) == ("warning", True)

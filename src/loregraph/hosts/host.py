@@ -26,6 +26,8 @@ class Host:
     approvals: ClassVar[str] = ""
     """What the person must still do in the host after an install into a project, as an order."""
     transcript: ClassVar[type[Transcript] | None] = None
+    tool_hook: ClassVar[str] = ""
+    """A word that our part of its settings has if the hook runs after its tools."""
     needs_user_settings: ClassVar[bool] = False
     """Whether a project's settings miss its subfolders or its new worktrees, so that the person's own must serve it."""
     has_database: ClassVar[bool] = False

@@ -78,8 +78,14 @@ class HostSettings:
 
     def names_a_graph(self) -> bool:
         """Whether it was installed with `--graph`."""
-        files = ((file, part) for part in self._parts for file in (self._of_project(part), self._of_user(part)))
-        return any(file and _names_a_graph(part, file) for file, part in files)
+        return any(_names_a_graph(part, file) for file, part in self._all_files())
+
+    def lacks_tool_hook(self) -> bool:
+        word = self._host.tool_hook
+        return bool(word) and not any(file.has(part.rewrite, word) for file, part in self._all_files())
+
+    def _all_files(self) -> list[tuple[SettingsFile, Part]]:
+        return [(file, part) for part in self._parts for file in (self._of_project(part), self._of_user(part)) if file]
 
     def is_outdated(self, wiring: Wiring) -> bool:
         """Whether another install would change what the host uses here. Do not save after this."""

@@ -34,6 +34,9 @@ def _check(host: Host, graph: str | None) -> Check:
     wired = "wired for all your projects" if scope == "user" else "wired"
     ran = settings.last_run()
     hook = f"its hook last ran at {ran:%Y-%m-%d %H:%M} UTC" if ran else "its hook has never run here"
+    if settings.lacks_tool_hook():
+        missing = "the hook after its tools is missing"
+        return Check(host.name, "warning", f"{wired}, but not as {install} would do it now: {missing}; {hook}")
     if not graph and not settings.names_a_graph() and settings.is_outdated(wiring_for(None)):
         return Check(host.name, "warning", f"{wired}, but not as {install} would do it now; {hook}")
     if ran or not host.approvals:
