@@ -105,7 +105,8 @@ def codex_start(id="thread"):
 
 
 def codex_calls():
-    running, ended = "Process running with session ID 7\nOutput:\n", f"Process exited with code 2\nOutput:\n{MISSING}"
+    header = "Chunk ID: 16fa08\nWall time: 0.0002 seconds\nProcess {}\nOriginal token count: 9\nOutput:\n"
+    running, ended = header.format("running with session ID 7"), header.format("exited with code 2") + MISSING
     return [
         *codex_call("a", "exec_command", {"cmd": "make tset"}, running),
         *codex_call("b", "write_stdin", {"session_id": 7}, running),

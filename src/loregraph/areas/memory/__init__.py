@@ -123,5 +123,7 @@ MANIFEST = Manifest(
         GRAPH_ID,
         UNLEARNING,
         CANCELLATIONS,
+        LIVE_PROMPTS,
+        CALLS,
     ),
 )

@@ -12,7 +12,7 @@ from loregraph.engine import journal, spool_files
 from loregraph.engine.write.entries import safe_body
 from loregraph.graph import Graph, engine_of
 from loregraph.language.dates import now
-from loregraph.model.errors import Denied, Unavailable
+from loregraph.model.errors import Denied, LoregraphError, Unavailable
 from loregraph.model.ids import digest_of, random_id
 from loregraph.surfaces.hosts.call import Call
 from loregraph.surfaces.hosts.unanswered import Unanswered
@@ -78,7 +78,7 @@ def record_work_soon(call: Call, graph: Graph, replied: str = "") -> None:
     elif waiting or replied:
         try:
             record_work(graph, replied)
-        except (Denied, Unavailable) as error:
+        except LoregraphError as error:
             call.note(f"the uses of tools are left for next time: {error}")
 
 
