@@ -324,6 +324,7 @@ class ClaudeCode(Host):
     folder_variable = "CLAUDE_CONFIG_DIR"
     approvals = 'trust the folder, and approve the server "loregraph"'
     transcript = _Session
+    tool_hook = "PostToolUse"
 
     @property
     def _state(self) -> Path:

@@ -307,6 +307,7 @@ class Codex(Host):
     folder_variable = "CODEX_HOME"
     approvals = 'trust the project, and then its hooks: answer "Hooks need review" at the start, or type /hooks'
     transcript = _Rollout
+    tool_hook = "PostToolUse"
     needs_user_settings = True
 
     def parts(self) -> list[Part]:

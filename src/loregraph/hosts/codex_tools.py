@@ -16,7 +16,7 @@ TOOL_EVENTS = {"PostToolUse": "Bash|apply_patch|update_plan"}
 """With the tools for which the hook runs. An MCP server's calls are left to the rollout."""
 _SHELLS = ("Bash", "exec_command", "shell", "shell_command", "container.exec")
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
-_HEADER = r"(?:(?:Chunk ID:|Exit code:|Wall time|Process \w+ with|Original token|Total output lines) .*\n)+Output:\n?"
+_HEADER = r"(?:(?:Chunk ID|Exit code|Wall time|Process \w+ with|Original token|Total output lines).*\n)+Output:\n?"
 _DONE = {"apply_patch": ("Success.",), "update_plan": ("Plan updated",)}
 """How the output of a tool without an exit code starts when it has worked."""
 _NOT_MADE = ("apply_patch verification failed", "patch rejected", "aborted by user")

@@ -126,6 +126,7 @@ class Copilot(Host):
     folder_variable = "COPILOT_HOME"
     approvals = "trust the folder"
     transcript = _Events
+    tool_hook = "PostToolUse"
     needs_user_settings = True
 
     def parts(self) -> list[Part]:

@@ -278,6 +278,7 @@ class Gemini(Host):
     program = "gemini"
     approvals = "trust the folder"
     transcript = _Session
+    tool_hook = "AfterTool"
     needs_user_settings = True
 
     @property

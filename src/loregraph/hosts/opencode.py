@@ -263,6 +263,7 @@ class OpenCode(Host):
     title = "OpenCode"
     program = "opencode"
     transcript = _Session
+    tool_hook = "watched"
     has_database = True
     needs_user_settings = True
 
@@ -277,7 +278,9 @@ class OpenCode(Host):
         name, session, parent = str(fields.get("hook_event_name")), fields.get("session_id"), fields.get("parent_id")
         if name == "tool.execute.after" and (uses := tuple(_uses(fields, text_in(fields, "cwd")))):
             is_private = parent and uses[0].sort == "plan"  # each of its own agents has a list to itself
-            return None if is_private else Event("tool", parent or session, uses=uses)
+            return (
+                None if is_private else Event("tool", parent or session, uses=uses, agent=session if parent else None)
+            )
         if parent:
             return Event("agent start", parent, text=_prompt(fields)) if name == "chat.message" else None
         if name == "message.aborted":
