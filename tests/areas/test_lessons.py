@@ -66,9 +66,19 @@ def test_the_fix_is_what_was_done_after_the_last_failure_also_in_a_later_exchang
 
 
 @pytest.mark.one_store
+def test_edits_for_the_next_error_are_not_what_got_past_a_wrong_command(graph):
+    talk(graph, "monday", [("pytest", NO_MODULE), ("uv run pytest", RED), "edit tax.py", "uv run pytest"])
+    assert sorted(body.split("\n")[1] for body in lessons(graph)) == [
+        "2024-03-01: `pytest` failed. What worked: `uv run pytest`.",
+        "2024-03-01: `uv run pytest` failed. What worked: editing tax.py.",
+    ]
+
+
+@pytest.mark.one_store
 def test_an_error_that_nothing_got_past_is_told_once_with_what_was_tried_and_is_no_lesson(graph):
     talk(graph, "monday", [("pytest", RED), "edit tax.py", ("pytest", RED), "pytest tests/test_sum.py", "ruff check"])
     talk(graph, "flaky", [("make", "error: the mirror is down"), "make"])
+    talk(graph, "vague", [("make all", "make: *** [all] Error 1"), "edit tax.py", "make all"])
     assert lessons(graph) == []
     told = fail("pytest", RED)
     assert "Tried in vain: editing tax.py." in told

@@ -106,6 +106,9 @@ FAILURES = [
         "cc a.c\na.c:1:10: fatal error: z.h: No such file\n    1 | secret source\nmake: *** [all] Error 1",
         "a.c:1",
     ),
+    ("make", "b.c:(.text+0xa): undefined reference to `f'\ncollect2: error: ld returned 1 exit status", "b.c:(.text"),
+    ("pytest -q", "E      [100%]\n=== ERRORS ===\nE       fixture 'db' not found\n1 error in 0.1s", "fixture 'db'"),
+    ("pytest --x", "ERROR: usage: pytest [options]\npytest: error: unrecognized arguments: --x", "pytest: error"),
     ("make tset", "make: *** No rule to make target 'tset'.  Stop.", "make: *** No rule"),
     ("pytest", "bash: line 1: pytest: command not found", "bash: line 1: pytest"),
     (
@@ -170,6 +173,7 @@ def test_what_only_looks_like_a_failure_is_none(command, output, failed):
 
 def test_a_failure_that_a_pipe_hides_is_found():
     assert failure_in("--- FAIL: TestA (0.0s)\nFAIL", False, "go test ./... 2>&1 | tail -5").startswith("--- FAIL")
+    assert failure_in("fatal: provoked\nFAIL\tshop\t0.2s", False, "go test ./... | tail -2") == "FAIL shop 0.2s"
 
 
 def test_a_huge_output_leaves_a_few_short_lines_of_whole_words():
@@ -189,6 +193,8 @@ def test_a_huge_output_leaves_a_few_short_lines_of_whole_words():
         ("fatal: bad object 1a2b3c4d", "fatal: bad object 9f8e7d6c5b4a", True),
         ("--- FAIL: TestA (0.01s)\na_test.go:1: got 1", "--- FAIL: TestA (12ms)", True),
         ("error: refused at 2026-01-02 10:00:01, port 5432", "error: refused at 2026-03-04 09:30:00, port 6543", True),
+        ("FAILED t/a.py::test_rate", "FAILED t/b.py::test_rate", True),
+        ("FAILED to reach the mirror", "FAILED to reach the mirror", True),
         ("a.go:3:9: undefined: tax.Rate", "a.go:3:9: undefined: tax.Sum", False),
         ("No module named 'yaml'", "No module named 'toml'", False),
         ("Cannot find module '@shop/tax'", "Cannot find module '@shop/db'", False),

@@ -64,6 +64,13 @@ def test_another_way_to_do_the_same_job_is_a_changed_command():
         ("gh pr diff 8 --stat", "unknown flag: --stat", "gh pr diff 8 --name-only"),
         ("git push", "fatal: The current branch tax has no upstream branch.", "git push -u origin tax"),
         ("git push", "! [rejected] main -> main", "git pull --rebase && git push"),
+        ("git push origin master", "error: src refspec master does not match any", "git push origin main"),
+        ("./serve --port 3000", "Error: address already in use :::3000", "./serve --port 3001"),
+        ("psql shop", "psql: error: connection to server failed", "psql -h db shop"),
+        ("pytest --db old", REFUSED, "pytest --db new"),
+        ("pytest --slow", "pytest: error: unrecognized arguments: --slow", "pytest -m slow"),
+        ("npm run test:e2e", 'npm error Missing script: "test:e2e"', "pytest tests/e2e"),
+        ("python manage.py migrate", NO_MODULE, "make migrate"),
         ("llm --print hi", "Error: Input must be provided through stdin", "echo hi | llm --print"),
     ]
     check(cases, "changed")
@@ -91,6 +98,8 @@ def test_an_unrelated_narrower_or_unseen_run_gets_past_nothing():
         ("npm test", NO_SCRIPT, "npm run"),
         ("make test && make lint", RED, "make lint"),
         ("mypy .", "a.py:1: error: bad", "ruff check ."),
+        ("python manage.py migrate", NO_MODULE, "make clean"),
+        ("./serve", "Error: address already in use", "./serve -h"),
         ("python a.py", NO_MODULE, "python b.py"),
         ("./deploy.sh --prod", "error: over quota", "./deploy.sh --staging"),
         ("npm install", "npm error ERESOLVE unable to resolve dependency tree", "npm install left-pad"),

@@ -14,7 +14,7 @@ PREFIX = _any(  # what is put before another program's line
 NOISE = _any(
     r"(?i:(?:\W{0,3}|\S+:? +)warn(?:ing)?\b|(?:\W{0,3}|\S+: |npm )(?:note|hint|help|info|debug|notice)[]: ])",
     r"\S*Warning: ",
-    r"\$ |> |Exit code:? \d+$",  # an echoed command
+    r"\$ |> |Exit code:? \d+$|ERROR: usage: ",  # an echoed command
     r'at |File "|Traceback |\d* *[|│]',  # frames, and numbered source
     r"=== |--- (?:PASS|SKIP)|ok\s|PASS|[✓✔√]|\S+ (?:PASSED|SKIPPED|XFAIL)",
 )
@@ -34,6 +34,7 @@ DIAGNOSTIC = _any(
     r"error\[E\d+\]",  # rustc
 )
 RULE = r"[A-Z]{1,4}\d{3,4} \S"  # ruff, which puts the place on the next line
+PLACE = r"[^\s:(]+\.[A-Za-z]\w{0,6}:\d+: [^:]"  # which is also how a test's log and `grep -n` start a line
 EXCEPTION = _any(
     r'(?:Caused by: |Uncaught |Unhandled exception\. |Exception in thread "[^"]*" )?'
     r"(?:[\w$]+(?:\.|::))*[A-Z]\w*(?:Error|Exception)(?: \[\w+\])?(?:: |:?$)",
@@ -46,6 +47,7 @@ LABELLED = _any(
     r"(?: ?\[[\w/-]+\]| [A-Z]+\d+)?: (?!\S+ = ).*[^;,{]$",  # but not a field of that name in quoted source
     r"(?:\w+ )?ERROR +\S|\[(?:ERROR|FATAL)\] +\S|E: ",
     r"(?:npm|yarn) (?:ERR!|error) |error [A-Z]|ERR_PNPM_|Cannot find (?:module|package) ",
+    r"imports .*: import cycle|no Go files in ",
     r"CONFLICT \(|! \[(?:remote )?rejected\]",  # git
     r"(?:\S*make(?:\[\d+\])?|\S+:\d+): \*\*\* ",
     r"Error response from |Cannot connect to the Docker|curl: \(\d+\)|(?i:unknown (?:shorthand )?(?:flag|command))",
@@ -53,21 +55,24 @@ LABELLED = _any(
 SYSTEM = _any(  # what a shell or the operating system says, after a program's name
     r"""[^\s"']+(?: \w+)?: .*(?i:command not found|: not found$|no such file or directory|permission denied"""
     r"|(?:syntax|parse) error|no matches found|(?:illegal|invalid|unrecognized|unknown) option|\(HTTP [45]\d\d\)"
-    r"|no module named|connection refused|address already in use)",
+    r"|no module named|connection refused|address already in use|undefined reference to|is not a \w+ command)",
     r".* is not recognized as ",
 )
 VERDICT = _any(  # these say that something failed, but not what
-    r"FAIL(?:ED|URE)?\b(?!: [a-z])|exit status \d|(?:\[\w+\] )?BUILD FAIL|test result: FAILED",
+    r"FAIL(?:ED|URE)?(?:$|:?\s+\S+(?:$|\s+[\[(\d])| \(|: Build failed)",
+    r"exit status \d|(?:\[\w+\] )?BUILD FAIL|test result: FAILED",
     r"ERROR (?:task| run) failed|ERROR: (?:InvocationError|Job failed)|\S*make(?:\[\d+\])?: \*\*\* \[",
     r"(?:npm|yarn) (?:ERR!|error) (?:code|errno|path|syscall|command|workspace|location|Lifecycle|A complete|Test)",
     r'(?i:error:? (?:command failed|could not compile|aborting due|test failed|script "|recipe `|subprocess-exited))',
-    r"\W*ELIFECYCLE|error: failed to push some",
+    r"\W*ELIFECYCLE|error: failed to push some|Node\.js v\d|collect2: error",
     r"\[ERROR\] (?:COMPILATION|Failed to execute goal|Tests run|Failures:|Errors:)",
     r"(?:=+ |Tests?:? +|Test (?:Files|Suites):? +|\d+ \w+, |Found )?"
     r"[1-9]\d* (?:fail(?:ed|ing|ures?)?|errors?|issues)(?:[,:.]| in | \||$)",
     r"✖ \d+ problems? \([1-9]",
 )
-ASSERTION = r"assert |[\w.]*Assertion\w*Error\b|(?:[Ee]rror: )?expect\(|thread '.*panicked at .*:$"
+ASSERTION = (
+    r"assert |error: (?:'[^']*'|\|-)$|[\w.]*Assertion\w*Error\b|(?:[Ee]rror: )?expect\(|thread '.*panicked at .*:$"
+)
 PASSED = r"ok\s|OK\b|PASS$|.*\b\d+ pass(?:ed|ing)?\b|test result: ok|(?:\[INFO\] )?BUILD SUCCESS"
 COMPLAINT = _any(  # in no known form
     r"(?i:.*\b(?:errors?|fail(?:ed|ure|s)?|fatal|cannot|can't|could ?n[o']t|unable to"

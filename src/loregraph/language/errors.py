@@ -26,7 +26,7 @@ _PATH = (
     r"|[\w.-]+\.(?:[a-z]{1,6}(?=[:(]\d)"
     r"|(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|c|h|cpp|php|sh|md|txt|jsonl?|ya?ml|toml)\b))"
 )
-_NUMBER = r"\b(?:0x[0-9a-f]+|(?=[a-f-]*\d)[0-9a-f]{7,}(?:-[0-9a-f]{4,})*)\b|\d+(?:[.:,-]\d+)*(?:[mµn]?s\b)?"
+_NUMBER = r"\b(?:0x[0-9a-f]+|(?=[a-f-]{0,40}\d)[0-9a-f]{7,}(?:-[0-9a-f]{4,})*)\b|\d+(?:[.:,-]\d+)*(?:[mµn]?s\b)?"
 
 
 def failure_in(output: str, failed: bool | None, command: str = "", exit_code: int | None = None) -> str | None:
@@ -67,7 +67,13 @@ def key_of(error: str, command: str) -> str:
 
 def is_specific(line: str) -> bool:
     """Whether an error's line is enough to know it by."""
-    return len(compiled(r"[^\W\d]{2,}").findall(pattern_of(line))) > 1 and not compiled(forms.VERDICT).match(line)
+    return len(compiled(r"[^\W\d]{2,}").findall(pattern_of(line))) > 1 and not is_verdict(line)
+
+
+def is_verdict(error: str) -> bool:
+    """Whether it says only that something has failed."""
+    line = error.partition("\n")[0]
+    return bool(compiled(forms.VERDICT).match(line)) and not compiled(forms.FAILED_TEST).match(line)
 
 
 def pattern_of(text: str) -> str:
@@ -124,10 +130,11 @@ def _causes(lines: Sequence[str]) -> list[str]:
     tests = _matching(forms.FAILED_TEST, said)
     if tests and tests[0].startswith("--- "):  # Go's tests also print the errors that they provoke
         return [tests[0], *_go_message(lines, tests[0]), *tests[1:]]
-    kinds = [compiled(pattern) for pattern in (forms.DIAGNOSTIC, forms.EXCEPTION, forms.LABELLED, forms.SYSTEM)]
-    found = _without(forms.VERDICT, [line for line in said if any(kind.match(line) for kind in kinds)])
+    kinds = (forms.DIAGNOSTIC, forms.EXCEPTION, forms.LABELLED, forms.SYSTEM)
+    found = [line for line in _without(forms.VERDICT, said) if any(compiled(kind).match(line) for kind in kinds)]
     # pytest marks what was raised, apart from the source and the logs that it shows.
     raised = [line[1:].strip() for before, line in pairwise(["", *lines]) if line[:4] == "E   " != before[:4]]
+    raised = [line for line in raised if not line.endswith("%]")]  # which only shows progress
     found = raised or found
     if not found and not tests:
         return _without(forms.VERDICT, _matching(forms.RULE, said) + _gradle_message(lines))
@@ -157,8 +164,12 @@ def _plain_causes(lines: Sequence[str]) -> list[str]:
     """A program that has gone well may log an error on its way, but seldom begins or ends with one."""
     said = _said(lines)
     verdicts = _matching(forms.VERDICT, said)
-    if verdicts or _matching(forms.FAILED_TEST, said):
-        return _causes(lines) or _guesses(lines, False)
+    if _matching(forms.FAILED_TEST, said):
+        return _causes(lines)
+    if _matching(r"FAIL\s+\S+\s+[\d.]+s$", verdicts):  # Go's tests have run, so what is left are their logs
+        return _matching("panic: ", said) or verdicts[:1]
+    if verdicts:
+        return _causes(lines) or _guesses(lines, may_be_content=False)
     if _matching(forms.PASSED, [line.strip() for line in lines[-_EDGE:]]):
         return []
     unindented = _said([line for line in lines if not line[0].isspace()])
@@ -173,6 +184,7 @@ def _guesses(lines: Sequence[str], may_be_content: bool) -> list[str]:
         return verdicts[:1]
     others = _without(forms.VERDICT, said)
     complaints = [line for line in _matching(forms.COMPLAINT, others) if not line.endswith(("{", ";", ","))]
+    complaints = _matching(forms.PLACE, others) or complaints
     if complaints or verdicts:
         return complaints or verdicts[:1]
     # Any of a few lines may be the one that tells, so they count as one.

@@ -45,7 +45,7 @@ _SELECTING = word_set(
 )
 _NOT_RUNNING = word_set(
     """
-    -h --help --version -list --list --listTests --dry-run --collect-only --co --no-run --no-verify --if-present
+    --help --version -list --list --listTests --dry-run --collect-only --co --no-run --no-verify --if-present
     --passWithNoTests --exit-zero -DskipTests --skipLibCheck
     """
 )
@@ -66,6 +66,8 @@ class _Job(NamedTuple):
     """Those after the program."""
     flags: frozenset[str]
     """Their names."""
+    options: frozenset[str]
+    """The flags that may change how it goes, with their values."""
     selectors: frozenset[str]
     """The flags that pick some of the tests or files, with their values."""
     targets: tuple[str, ...]
@@ -173,8 +175,7 @@ def _is_changed(failed: Step, later: Step, is_misuse: bool) -> bool:
     if is_misuse or not old.purpose:
         return failed.words != later.words or (failed.after == "|") != (later.after == "|")
     starts = [step.words[: len(step.words) - len(job.words)] for step, job in ((failed, old), (later, new))]
-    has_flags = (new.flags ^ old.flags) - _COSMETIC - _SELECTING
-    return starts[0] != starts[1] or bool(has_flags) or ("run" in old.words) != ("run" in new.words)
+    return starts[0] != starts[1] or old.options != new.options or ("run" in old.words) != ("run" in new.words)
 
 
 @lru_cache(maxsize=1000)
@@ -187,20 +188,24 @@ def _job(step: Step) -> _Job:
     if program == "docker-compose":
         program, words = "docker", ["compose", *words]
     program = re.sub(r"^(python|pip)[\d.]+$", r"\1", program)
-    flags, selectors, targets = set[str](), set[str](), list[str]()
+    flags, options, selectors, targets = set[str](), set[str](), set[str](), list[str]()
     for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
         name, _, value = word.partition("=")
         if word.startswith("-"):
-            flags.add(name)
+            flags.add("--help" if name == "-h" and not after else name)
             if name in _SELECTING or (name, program) in (("-p", "cargo"), ("-x", "gradlew"), ("-pl", "mvn")):
                 selectors.add(f"{name}={value or after}")
+            elif name not in _COSMETIC:
+                options.add(f"{name}={after if _is_value(word, after) and after[:1] != '-' else value}")
         elif not _is_value(before, word):
             targets.append(word)
     parts = {*_parts(program), *(part for word in targets[:2] if "/" not in word for part in _parts(word))}
     purpose = next((name for name, signs in _PURPOSES.items() if parts & signs), "")
     if step.only_reads or program in ("git", "gh") or {"install", "add"}.intersection(targets[:2]):
         purpose = ""
-    return _Job(program, tuple(words), frozenset(flags), frozenset(selectors), tuple(targets), purpose)
+    return _Job(
+        program, tuple(words), frozenset(flags), frozenset(options), frozenset(selectors), tuple(targets), purpose
+    )
 
 
 def _is_value(flag: str, word: str) -> bool:
@@ -220,10 +225,13 @@ def _does_job(failed: Step, later: Step, line: str, is_misuse: bool) -> bool:
     if not is_misuse and old.program == new.program and not all(_names(line, flag) for flag in dropped):
         return False
     if old.purpose:
+        is_absent = is_misuse and (old.program in _TASK_RUNNERS or _names(line, old.program))
         is_script = new.program in _TASK_RUNNERS or new.program.endswith(".sh") or later.words[0].startswith("./")
-        is_runner = is_related or is_script or (is_misuse and old.program in _TASK_RUNNERS)
+        is_runner = is_related or is_script or is_absent
         is_alike = old.purpose == new.purpose or (is_misuse and later.words == ("make", "check"))
         return is_runner and is_alike and _covers(old, new, line, is_misuse)
+    if new.program in _TASK_RUNNERS and not is_related:  # as `make migrate` for `python manage.py migrate`
+        return bool(_scope(new.targets)) and _scope(new.targets) <= _scope(old.targets) and not new.purpose
     if is_misuse and "stdin" in line and later.after == "|":  # an argument has become its input
         return is_related and set(new.words) <= set(old.words)
     is_mistyped = is_misuse and _names(line, old.program) and _are_alike(old.program, new.program)
@@ -232,7 +240,10 @@ def _does_job(failed: Step, later: Step, line: str, is_misuse: bool) -> bool:
 
 def _covers(old: _Job, new: _Job, line: str, is_misuse: bool) -> bool:
     """Whether a run of tests, a linter or a build takes in all that the failed one did."""
-    if not new.selectors <= old.selectors or (not is_misuse and old.purpose != "test" and old.program != new.program):
+    is_respelt = is_misuse and any(_names(line, flag) for flag in old.flags - new.flags)
+    if not (new.selectors <= old.selectors or is_respelt):
+        return False
+    if not is_misuse and old.purpose != "test" and old.program != new.program:
         return False
     if is_misuse and any(_names(line, word) for word in old.targets if word not in new.targets):
         return not any("::" in word for word in new.targets if word not in old.targets)  # there is no such target
@@ -253,13 +264,15 @@ def _keeps_words(old: _Job, new: _Job, line: str, is_misuse: bool) -> bool:
         new_words = new_words[1:]
     lost = [word for word in old_words if word not in new_words]
     gained = [word for word in new_words if word not in old_words]
+    lost = [word for word in lost if word in old.targets or not _names(line, word)]  # but for a flag's wrong value
     if not is_misuse:
         return not lost and not any(word in new.targets for word in gained)
     if len(lost) > 1:
         return False
     if lost:
         is_wrong = _names(line, lost[0]) or " " in lost[0] or "HTTP" in line  # also a script or a route
-        return is_wrong and any(_are_alike(lost[0], word) for word in gained)
+        is_replaced = len(gained) == 1 and len(old_words) > 2 and _names(line, lost[0]) and not _is_path(lost[0])
+        return is_replaced or (is_wrong and any(_are_alike(lost[0], word) for word in gained))
     is_short = re.search(r"(?i)required|must|usage|upstream|missing", line) is not None
     return is_short or bool(old.flags - new.flags) or not any(word in new.targets for word in gained)
 

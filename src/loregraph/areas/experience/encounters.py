@@ -1,9 +1,10 @@
 """Finds in a conversation's actions each time that an error was met, and what got past it."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple
 
-from loregraph.language.errors import is_about_code, key_of
+from loregraph.language.errors import is_about_code, is_verdict, key_of
 from loregraph.language.reruns import Rerun, may_mend, rerun_of
 from loregraph.model.work import Action
 
@@ -78,7 +79,11 @@ def encounters_in(conversation: str, done: Sequence[Done]) -> dict[str, list[Enc
                     break
     for key, failures in standing.items():
         found.setdefault(key, []).append(_still_failing(conversation, done, failures))
-    return found
+    # The same verdict has another cause each time, unless it is the command that is wrong.
+    telling = {
+        key: [one for one in met if one.changes.command or not is_verdict(one.error)] for key, met in found.items()
+    }
+    return {key: met for key, met in telling.items() if met}
 
 
 def _rerun(failure: Action, later: Action, distance: int) -> Rerun | None:
@@ -93,9 +98,12 @@ def _got_past(
 ) -> Encounter:
     """What was done before the command last failed did not suffice, so it is not what worked."""
     (episode, failure), (last_episode, success) = done[rerun_at], done[end]
-    changes = _changes(failure, [action for _, action in done[rerun_at + 1 : end]])
+    between = [action for _, action in done[rerun_at + 1 : end]]
+    changes = _changes(failure, between)
     if rerun == "changed" and not (changes.edited and is_about_code(failure.error)):
-        changes = changes._replace(command=success.subject)
+        # If the new command first met another error, what followed was about that.
+        before = takewhile(lambda action: not (action.failed and _rerun(action, success, 0) == "same"), between)
+        changes = _changes(failure, list(before))._replace(command=success.subject)
     met = _encounter(conversation, done[:end], failures, rerun_at, changes)
     episodes = list(dict.fromkeys([episode, last_episode]))
     return met._replace(episodes=episodes, time=success.time, is_past=True)

@@ -28,9 +28,8 @@ class History:
     @property
     def is_recurring(self) -> bool:
         """Whether several conversations have made the very same mistake. Code is expected to fail now and then."""
-        if is_about_code(self.latest.error) and not any(
-            one.changes.command or one.changes.ran for one in self._fixes()
-        ):
+        needs_no_edit = any(not one.changes.edited for one in self._fixes()[:1])
+        if is_about_code(self.latest.error) and not needs_no_edit:
             return False
         said = {(one.conversation, text) for one in self.encounters for text in (*one.failed, _first_line(one.error))}
         return max(Counter(text for _, text in said if text).values(), default=0) >= _RECURRING
@@ -75,17 +74,17 @@ class History:
 
     def _outcome(self, one: Encounter) -> str:
         if one.is_solved:
-            branch = f" on the branch {one.branch}" if one.changes.edited and one.branch not in _TRUNKS else ""
             caution = " That has failed since." if self._has_stopped_working(one) else ""
-            return f"What worked: {_described(one.changes)}{branch}.{caution}"
+            return f"What worked: {_described(one.changes, branch=one.branch)}.{caution}"
         if one.is_past:
             return "It passed later, with no change on record."
         tried = _described(one.changes._replace(ran=[*one.changes.ran, *one.in_vain[-1:]]))
         return f"Tried in vain: {tried}." if tried else "No fix is on record."
 
 
-def _described(changes: Changes, longest: int = _LONGEST_COMMAND) -> str:
-    parts = [f"editing {', '.join(changes.edited)}"] if changes.edited else []
+def _described(changes: Changes, longest: int = _LONGEST_COMMAND, branch: str = "") -> str:
+    where = "" if branch in _TRUNKS else f" on the branch {branch}"
+    parts = [f"editing {', '.join(changes.edited)}{where}"] if changes.edited else []
     parts += [_code(command, longest) for command in (*changes.ran, changes.command) if command]
     return ", then ".join(parts)
 

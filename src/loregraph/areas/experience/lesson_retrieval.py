@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from loregraph.engine.retrieval.matching import Match
-from loregraph.engine.retrieval.retriever import Features, Retriever
+from loregraph.engine.retrieval.retriever import Features, Retriever, Tied
 from loregraph.language.errors import is_about_code, is_specific, pattern_of
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
+_MOST_QUOTED = 2
 _AROUND = " \"'`“”()[]:,.?!"
 
 
@@ -20,8 +21,9 @@ class LessonRetriever(Retriever):
         self._quoted |= {match.passage.node_id: match.passage for match in matches if self._is_quoted(match)}
         return [{"name": 1.0} if match.passage.node_id in self._quoted else {} for match in matches]
 
-    def leads(self) -> list[Candidate]:
-        return sorted(self._quoted.values(), key=lambda passage: -len(_error_of(passage)))
+    def additions(self, tx: Transaction) -> list[Tied]:
+        longest = sorted(self._quoted.values(), key=lambda passage: -len(_error_of(passage)))
+        return [Tied(passage) for passage in longest[:_MOST_QUOTED]]
 
     def is_aside(self, match: Match) -> bool:
         """A test that was red once says little of the code that it names."""
