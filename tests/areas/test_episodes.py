@@ -194,6 +194,14 @@ def test_an_edit_is_marked_when_a_later_conversation_takes_it_back(graph, later,
 
 
 @one_store
+def test_a_checkout_on_another_machine_undoes_an_edit_there(graph, code):
+    talk(graph, "Triple the charge", edit(), "Tripled.", days_ago=2, cwd="/Users/ana/shop")
+    steps = "Drop that", bash("git checkout billing.py"), "Dropped."
+    first, later = talk(graph, *steps, name="later", cwd="/Users/ana/shop/src")
+    assert targets(graph, first, "undone_by") == [later.title]
+
+
+@one_store
 def test_an_edit_that_the_person_has_committed_is_not_undone_by_a_checkout(graph, monkeypatch):
     git("init", "-q")
     talk(graph, "Triple the charge", edit(), "Tripled.", days_ago=2)

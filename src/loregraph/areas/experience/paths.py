@@ -41,7 +41,7 @@ class ProjectPaths:
         self._checkouts: dict[str, Path] = {}
         """The folders that stood for a top in a transcript: on another machine, or in a worktree that has gone."""
         self._certain: set[str] = set()
-        """Those of them of which there are many signs."""
+        """The working folders whose checkout is beyond doubt."""
         self._places: dict[str, tuple[Path, str] | None] = {}
         self._in_main = cache(in_main_worktree)
         self._ignore_tests: dict[tuple[Path, bool], Callable[[str], bool]] = {}
@@ -69,7 +69,7 @@ class ProjectPaths:
     def placed(self, actions: Sequence[Action]) -> list[Action]:
         """Returns the actions with the project's paths, and without those on other, ignored or forgotten files."""
         on_files = [action for action in actions if action.sort in ("read", "edit")]
-        for folder in dict.fromkeys(action.folder for action in on_files):
+        for folder in dict.fromkeys(action.folder for action in (*on_files, *actions)):
             self._find_checkout(folder, [action.subject for action in on_files if action.folder == folder])
         hidden = self._hidden({(action.subject, action.folder) for action in on_files}, by_git=True)
         hidden |= self._hidden({pair for action in actions for pair in _named_by(action)}, by_git=False)
@@ -130,9 +130,7 @@ class ProjectPaths:
     def _find_checkout(self, given: str, paths: Sequence[str]) -> None:
         """Works out, from the files that were used in a folder elsewhere, which folder above it was the top."""
         folder = _joined(given, ".")
-        if self._on_this_machine(folder, given) or (folder, given) == (".", "."):
-            return
-        if any(_below(checkout, folder) is not None for checkout in self._certain):
+        if folder in self._certain or self._on_this_machine(folder, given):
             return
         wholes = {_joined(given, path) for path in paths}
         fits = {
@@ -142,10 +140,11 @@ class ProjectPaths:
             if not os.path.isdir(given) or _is_copy(Path(above), top)
         }
         best = max(fits, key=fits.__getitem__, default=None)
-        if best and (fits[best] or os.path.isdir(given)):
+        is_placed = any(_below(checkout, folder) is not None for checkout in self._checkouts)
+        if best and (fits[best] > is_placed or os.path.isdir(given)):
             self._checkouts[best[0]] = best[1]
             if fits[best] >= _SURE_FIT:
-                self._certain.add(best[0])
+                self._certain.add(folder)
         elif not self._checkouts and not os.path.isdir(given):
             self._checkouts[folder] = self._tops[0] if self._tops else Path(folder)
         self._places.clear()
