@@ -51,7 +51,10 @@ def _write(folder: Path, file: SpoolFile) -> None:
 
 def paths_in(folder: Path | None, ending: str) -> list[Path]:
     """The oldest first."""
-    return sorted(folder.glob(f"*{ending}")) if folder else []
+    with suppress(OSError):
+        if folder:
+            return [folder / name for name in sorted(os.listdir(folder)) if name.endswith(ending)]
+    return []
 
 
 def waiting(folder: Path | None, ending: str) -> Iterator[SpoolFile]:

@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from typing import Any, Literal, TypeVar
 
 from loregraph.model.frozen import frozen
-from loregraph.model.ids import ID_LENGTH, SYSTEM, digest_of, random_id  # noqa: F401
 from loregraph.model.masking import Written
 
 Origin = Literal["stated", "extracted", "inferred"]

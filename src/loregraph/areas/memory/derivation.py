@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from loregraph.areas.memory import LANE, tasks
+from loregraph.areas.memory import LANE
 from loregraph.areas.memory.cues import changes, subjects
 from loregraph.areas.memory.cues.deferrals import opened
 from loregraph.areas.memory.cues.intents import intent
@@ -55,6 +55,8 @@ def derive(turn: Node) -> Derived:
         reports = outcomes(before_quotation(turn.body)) if role == "assistant" else []
 
     def effect(writer: Writer, tx: Transaction, stored: Node) -> None:
+        from loregraph.areas.memory import tasks
+
         if is_reply:
             tasks.withdraw_needs(writer, tx, stored)
         for outcome in reports:
