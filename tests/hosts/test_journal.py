@@ -85,6 +85,16 @@ def test_hooks_and_an_old_transcript_agree_though_only_that_has_a_refusal(graph)
     assert work(graph) == [("Build it", ["cmake ."]), ("Use ninja", ["ninja"]), ("Test it", ["ctest"])]
 
 
+@pytest.mark.one_store
+def test_the_branch_that_the_hook_saw_outranks_the_transcripts(project):
+    git("init", "-q", "-b", "tidy")
+    rows = [row("1", "user", "Build it"), *tool_rows("a", "Bash", {"command": "make"}, gitBranch="main")]
+    with loregraph.open() as graph:
+        ran("make", id="a")
+        hook("Stop", transcript_path=str(write("talk.jsonl", lines(*rows))))
+        assert [episode.props["branch"] for episode in graph.nodes(["episode"])] == ["tidy"]
+
+
 def test_forget_and_wipe_take_the_journal(graph):
     prompt("Build it")
     ran("make walrus")

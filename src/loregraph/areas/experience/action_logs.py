@@ -64,7 +64,10 @@ def merged(log: Sequence[Logged], actions: Sequence[Action], way: Way) -> Log:
             result.append(Logged(action._replace(id=digest_of(id, action.subject, str(len(result)))), {way: id}))
         elif way not in result[same[0]].ids:
             old, ids = result[same[0]]
-            result[same[0]] = Logged(_completed(old, action) if way == "transcript" else old, ids | {way: id})
+            # The hook has seen the branch itself, while a transcript may name only that on which it began.
+            branch = (action.branch or old.branch) if way == "live" else (old.branch or action.branch)
+            both = _completed(old, action) if way == "transcript" else old
+            result[same[0]] = Logged(both._replace(branch=branch), ids | {way: id})
     return sorted(result, key=lambda one: one.action.time)
 
 
@@ -79,7 +82,7 @@ def _is_same(logged: Logged, action: Action, id: str, way: Way) -> bool:
 
 
 def _completed(live: Action, read: Action) -> Action:
-    kept = {name: getattr(live, name) for name in ("branch", "commit", "symbols") if not getattr(read, name)}
+    kept = {name: getattr(live, name) for name in ("commit", "symbols") if not getattr(read, name)}
     return read._replace(id=live.id, undone_by=live.undone_by, undoes=live.undoes, **kept)
 
 
