@@ -218,6 +218,7 @@ def test_an_edit_that_the_person_has_committed_is_not_undone_by_a_checkout(graph
         ("{top}/src", "{top}/../link/src/billing.py"),
         ("{top}/../linked", "{top}/../linked/src/billing.py"),
         ("{top}/.claude/worktrees/gone", "{top}/.claude/worktrees/gone/src/billing.py"),
+        ("{top}", "{top}/.trees/gone/src/billing.py"),
         ("/Users/ana/shop/src", "/Users/ana/shop/src/billing.py"),
         ("C:\\code\\shop", "c:\\Code\\shop\\src\\billing.py"),
     ],

@@ -27,7 +27,7 @@ _ENOUGH = 0.6  # of the subject's weight
 _ASKING = """already anything approach attempt before branch change code codebase command correct done dead earlier edit
 end ended episode execute far file get going happen happening history activity invoke kick lately last launch list
 local locally modified normally past previous previously project proper ran recent recently remind repo repository
-reverted right run show since stuff summarize summarise tell thing touch turned type use used usual usually way work"""
+reverted right run show since stuff suite summarize summarise tell thing touch type use used usual usually way work"""
 _ASKING_TERMS = frozenset(index_terms(_ASKING)[0])
 
 
@@ -74,7 +74,11 @@ class Answers:
 
     def commands(self) -> list[Tied]:
         """Returns the latest call of each command that has worked for the subject, the most usual first."""
-        subject = self._subject(self._text)
+        text = re.sub(r"(?i)\b(lint|format)(?:t?ers?)\b", r"\1", self._text)
+        plain = re.sub(r"(?i)\bunit\b", " ", text)  # the tests that need no word to choose them
+        return self._commands(self._subject(text)) or (self._commands(self._subject(plain)) if plain != text else [])
+
+    def _commands(self, subject: dict[str, float]) -> list[Tied]:
         episodes = self._tx.nodes.ids(replace(self._where, ids=tuple(self._about(subject))))
         requests = {one.node_id: set(one.terms.split()) for one in self._tx.passages.opening(episodes, self._where)}
         purposes = purposes_in(" ".join(subject))

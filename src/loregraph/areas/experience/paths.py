@@ -225,10 +225,23 @@ def _below(folder: str, whole: str) -> str | None:
 
 
 def _inside(top: Path, inner: str) -> tuple[Path, str] | None:
-    """Takes off the folder of a worktree that was kept inside the project, and has been removed."""
-    nested = _NESTED_WORKTREE.match(inner)
-    inner = clean(inner[nested.end() :] if nested else inner)
+    inner = clean(_without_worktree(top, inner))
     return None if inner.partition("/")[0] in (".git", ".loregraph") else (top, inner)
+
+
+def _without_worktree(top: Path, inner: str) -> str:
+    """Takes off the folder of a worktree that was kept inside the project, and has been removed.
+
+    It is known by its name, or as a hidden folder that has gone and that held a folder of the project's.
+    """
+    if nested := _NESTED_WORKTREE.match(inner):
+        return inner[nested.end() :]
+    parts = inner.split("/")
+    for start in (2, 3) if inner.startswith(".") else ():
+        is_copy = len(parts) > start + 1 and os.path.isdir(top.joinpath(*parts[start:-1]))
+        if is_copy and not os.path.exists(top.joinpath(*parts[: start - 1])):
+            return "/".join(parts[start:])
+    return inner
 
 
 def _fit(top: Path, checkout: str, folder: str, wholes: Collection[str]) -> int:

@@ -31,13 +31,15 @@ _RUNNING = (
     r"|format|deploy(?:ed)?|install(?:ed)?|released?|publish|migrate|(?:re)?generated?|set up|serve|type-?check"
 )
 _HOW_TO_RUN = (
-    rf"how (?:to|(?:do|did|can|should|would|does) (?:we|i|you|one|people)) (?:\w+ly )?(?:{_RUNNING})"
+    rf"how (?:to|(?:(?:do|did|can|should|would|does) )?(?:we|i|you|one|people)) (?:\w+ly )?(?:{_RUNNING})"
     rf"|how (?:is|are|were|do|does) .{{1,60}} (?:run|executed|launched|started|built|invoked|deployed)"
-    rf"|(?:what|which)(?:.s| is| was)?(?: the)? (?:\w+ ){{0,3}}commands?|^commands? (?:to|for)|way to (?:{_RUNNING})"
+    r"|what(?:.s| is| was) (?:the|our) (?:\w+ ){0,3}command(?!-)|^commands? (?:to|for)"
+    r"|(?:what|which) command (?:(?:do|did|should) (?:we|i|you)|(?!does|has|is|was)\w+s|to|for|is used)"
+    rf"|way to (?:{_RUNNING})"
     r"|what do (?:we|i) (?:run|type)"
 )
 _DONE_TO = (
-    r"happen(?:ed|ing)|changed?|changes|done|do (?:to|in|with|on)|work(?:ed)? on|going on|touch(?:ed)?|edit(?:s|ed)?"
+    r"happen(?:ed|ing)|changed?|changes|done|did \w+ do|work(?:ed)? on|going on|touch(?:ed)?|edit(?:s|ed)?"
     r"|modified|history|activity"
 )
 _OF_THE_PAST = r"happened|changed|did|was|were|been|history|recent(?:ly)?|lately|last"
