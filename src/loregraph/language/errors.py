@@ -133,7 +133,7 @@ def _causes(lines: Sequence[str]) -> list[str]:
     kinds = (forms.DIAGNOSTIC, forms.EXCEPTION, forms.LABELLED, forms.SYSTEM)
     found = [line for line in _without(forms.VERDICT, said) if any(compiled(kind).match(line) for kind in kinds)]
     # pytest marks what was raised, apart from the source and the logs that it shows.
-    raised = [line[1:].strip() for before, line in pairwise(["", *lines]) if line[:4] == "E   " != before[:4]]
+    raised = [line[1:].strip() for before, line in pairwise(["", *lines]) if line[:3] == "E  " != before[:3]]
     raised = [line for line in raised if not line.endswith("%]")]  # which only shows progress
     found = raised or found
     if not found and not tests:

@@ -14,6 +14,9 @@ _AROUND = " \"'`“”()[]:,.?!"
 
 
 class LessonRetriever(Retriever):
+    name = "history"  # under the weights of notes nothing stands aside, and lessons crowd out the rest
+    repetition = 0.5
+
     def prepare(self, tx: Transaction) -> None:
         self._quoted: dict[str, Candidate] = {}
 
@@ -28,6 +31,9 @@ class LessonRetriever(Retriever):
     def is_aside(self, match: Match) -> bool:
         """A test that was red once says little of the code that it names."""
         return is_about_code(match.passage.text) and not self._is_quoted(match)
+
+    def whole(self, passage: Candidate) -> str:
+        return passage.lane
 
     def is_volunteered(self, match: Match, features: Features) -> bool:
         return match.passage.node_id in self._quoted

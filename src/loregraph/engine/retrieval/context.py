@@ -51,7 +51,9 @@ def context(
         if request.recipe.is_general:
             offered[1:1] = companions.in_every_context(found.tx, engine.schema, where)
         additions = [one for retriever in found.retrievers for one in retriever.additions(found.tx)]
-        offered[1:1] = [one.passage for one in additions]
+        work = [one.passage for one in additions if engine.schema.kinds[one.passage.kind].recorded]
+        offered[1:1] = [one.passage for one in additions if one.passage not in work]
+        offered[:0] = work  # which is added only if the question asks for it
         ties |= {one.passage.node_id: (one.tie,) for one in additions if one.tie}
         steps, ends = _path(found, offered, where)
         offered[1:1] = ends
