@@ -153,6 +153,8 @@ def test_new_note_names_the_few_that_it_may_replace(graph):
     old = graph.add("We deploy on Fridays.", "decision", occurred_at="2026-01-01")
     assert not graph.add("Use pytest.").warnings
     assert not graph.add("Use ruff.").warnings
+    graph.add("The staging mock of the partner listens on port 8443, and is wiped every night at two.")
+    assert not graph.add("Log lines must omit the query string, where the partner puts customer numbers.").warnings
     named, advice = graph.add("We deploy on Tuesdays.").warnings
     assert named == f'this may replace {old.id} (2026-01-01): "We deploy on Fridays."'
     assert "supersedes" in advice

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from loregraph.language.english import ASKS, FILLER_WORDS
+from loregraph.language.english import ASKS, FILLER_WORDS, NOT_ENTITIES
 from loregraph.language.patterns import lazy_pattern
 from loregraph.language.prompts import is_distinctive, is_question
 from loregraph.language.runs import pieces
@@ -18,10 +18,10 @@ _CONTRASTS = ((1, MOST_CONTRAST), (8, 1.5))  # the factor for a word of contrast
 _NEARLY = 0.8  # of the best excerpt's weight
 _SHORT = 240  # characters that are read as one statement
 _PRIOR_PASSAGES = 1000  # so that a term is not common because all three turns of a new graph have it
-_NAME = lazy_pattern(r"(?<=[a-z] )[A-Z]\w+\b(?! [A-Z])")
+_NAME = lazy_pattern(r"(?<=[a-z] )[A-Z][a-z]\w*\b(?! [A-Z])")
 _OPEN_QUESTION = lazy_pattern(rf"(?i)\W*{ASKS}(?:'s| (?:is|are|was|were|do|does|did|can|should)\b|.*\?$|[^,.]*$)")
 _CONTRAST = lazy_pattern(
-    r"(?i)\b(?:no|not|never|cannot|\w+n['’]t|(?:do|doe[s]|wo|ca|is)nt|instead|rather|actually|anymore|back|again"
+    r"(?i)\b(?:no|not|never|cannot|\w+n['’]t|(?:do|does|wo|ca|is)nt|instead|rather|actually|anymore|back|again"
     r"|(?:forget|drop|ditch|scrap|stop|remov|replac|revert|undo|switch|renam)(?:e|e?s|p?ed|p?ing)?)\b"
 )
 
@@ -36,6 +36,12 @@ class Overlap(NamedTuple):
     """The sentences of the other text that share it."""
     contrast: float
     """A factor, which is above 1 if a word such as "not" or "instead" opens them, or stands near that word."""
+
+    @property
+    def is_on_a_name(self) -> bool:
+        """Whether that word is written as no ordinary word is."""
+        is_ordinary = self.word.isalpha() and (self.word.islower() or self.word.lower() in NOT_ENTITIES)
+        return not is_ordinary and any(map(is_distinctive, index_terms(self.word)[0]))
 
 
 def rarity(holding: int, passages: int) -> float:

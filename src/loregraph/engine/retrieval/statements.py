@@ -20,11 +20,23 @@ from loregraph.store.values import Candidate
 
 # Evidence, where 1 is a rare name. benchmarks/reversals.py shows what these find, and what they add in vain.
 _ENOUGH, _PLAIN, _PLENTY = 0.75, 1.3, 1.5
+_FAIR_SHARE = 0.2  # of two notes' words; any two of a project have one of its terms in common
 _USUAL_BODY = 300  # bytes
-_MOST_TERMS, _MOST_POSTINGS, _MOST_BEST, _MOST_NEWEST = 8, 600, 16, 200
+_MOST_TERMS, _MOST_POSTINGS = 8, 600
 _LONGEST_EXCHANGE = 30  # turns
 _LONGEST_WORD = 40  # characters
 _LAST_SECOND = 250_000_000_000  # in the year 9892
+
+
+class _Effort(NamedTuple):
+    needed: float
+    """The evidence."""
+    best: int
+    """How many of the best matches are read, in each voice."""
+    newest: int
+
+
+_FOR_AN_ANSWER, _FOR_A_GUESS, _FOR_A_WRITE = _Effort(_ENOUGH, 16, 200), _Effort(_PLAIN, 8, 8), _Effort(_ENOUGH, 5, 3)
 
 
 class Related(NamedTuple):
@@ -67,11 +79,11 @@ class Statements:
         self._recorded_lanes = {kind.recorded.lane for kind in schema.kinds.values() if kind.recorded}
         self._scopes: list[_Scope] = []
         self.kinds = set[str]()
-        for kind in schema.kinds.values():
+        for kind in (kind for kind in schema.kinds.values() if kind.voices):
+            kinds = schema.with_subkinds([kind.name])
+            self.kinds.update(kinds)
+            wanted = tuple(name for name in kinds if where.kinds is None or name in where.kinds)
             for voice in kind.voices:
-                kinds = schema.with_subkinds([kind.name])
-                self.kinds.update(kinds)
-                wanted = tuple(name for name in kinds if where.kinds is None or name in where.kinds)
                 if wanted and voice.weight and kind.lane in sizes:
                     narrowed = replace(where, kinds=wanted, props=voice.props, without_prop=voice.without_prop)
                     self._scopes.append(_Scope(kind.lane, narrowed, voice))
@@ -99,7 +111,7 @@ class Statements:
         """
         start = EPOCH + timedelta(seconds=min(passage.seconds, _LAST_SECOND), milliseconds=-1)
         scopes = [one._replace(where=_after(one.where, start)) for one in self._scopes]
-        related = self._related(passage, scopes, without, _PLAIN if plain else _ENOUGH, is_thorough=not plain)
+        related = self._related(passage, scopes, without, _FOR_A_GUESS if plain else _FOR_AN_ANSWER)
         found = {one.passage.node_id: one for one in (*self._correction(passage), *related)}
         later = [one for one in found.values() if is_later(one.passage, passage)]
         if later and passage.lane in self._recorded_lanes:
@@ -123,25 +135,25 @@ class Statements:
 
     def replaceable(self, note: Candidate) -> list[Related]:
         """Returns the earlier ones about the same thing that nothing has superseded, the closest first."""
-        related = self._related(note, self._scopes, (), _ENOUGH, is_thorough=False)
+        related = self._related(note, self._scopes, (), _FOR_A_WRITE)
         found = [one for one in related if is_later(note, one.passage)]
         superseded = {edge.to_id for edge in successions(self.tx, [one.passage.node_id for one in found])}
         current = (one for one in found if one.passage.node_id not in superseded)
         return sorted(current, key=lambda one: (one.evidence, time_of(one.passage)), reverse=True)
 
     def _related(
-        self, passage: Candidate, scopes: list[_Scope], without: Collection[str], needed: float, *, is_thorough: bool
+        self, passage: Candidate, scopes: list[_Scope], without: Collection[str], effort: _Effort
     ) -> list[Related]:
         """Returns the best passage of each node that has the evidence which is `needed`."""
         text = f"{_heading(passage)} {self.gist(passage)}"
         terms = [term for term in dict.fromkeys(index_terms(text)[0]) if term not in without]
         counts = self._frequencies(terms)
         subject = Subject(text, {term: rarity(counts[term].total(), self._passages) for term in terms})
-        found, newest = [], _MOST_NEWEST if is_thorough else _MOST_BEST
+        found, needed = [], effort.needed
         for scope in scopes:
             others = {term: counts[term][scope.lane] - (scope.lane == passage.lane) for term in subject.weights}
             most = partial(self._most_evidence, passage, subject, scope)
-            for other in self._candidates(_essential(subject, others, most, needed), scope, newest):
+            for other in self._candidates(_essential(subject, others, most, needed), scope, effort):
                 held = subject.weights.keys() & other.terms.split(" ")
                 if other.node_id != passage.node_id and most(held) * self._directness(other) >= needed:
                     found.append(self._compared(passage, subject, other, scope.voice, needed))
@@ -154,13 +166,13 @@ class Statements:
             self._counts |= {term: Counter({lane: found[lane][term] for lane in found}) for term in unknown}
         return self._counts
 
-    def _candidates(self, terms: list[str], scope: _Scope, newest: int) -> list[Candidate]:
+    def _candidates(self, terms: list[str], scope: _Scope, effort: _Effort) -> list[Candidate]:
         """Returns the best matches of the terms, and if they are many, the newest that hold the very heaviest."""
         if not terms:
             return []
-        ids = self.tx.passages.matching(terms, scope.where, _MOST_BEST, scope.lane)
-        if len(ids) >= _MOST_BEST and not scope.voice.is_commentary:
-            ids += self.tx.passages.matching(terms[:1], scope.where, newest, scope.lane, newest=True)
+        ids = self.tx.passages.matching(terms, scope.where, effort.best, scope.lane)
+        if len(ids) >= effort.best and not scope.voice.is_commentary:
+            ids += self.tx.passages.matching(terms[:1], scope.where, effort.newest, scope.lane, newest=True)
         return sorted(self.tx.passages.get(set(ids)))
 
     def _compared(
@@ -173,7 +185,10 @@ class Statements:
             return None
         evidence = overlap.weight + self._share_asked(overlap.terms)
         if self.is_note(passage) and self.is_note(other):
-            evidence += subject.share_of(overlap.text)
+            share = subject.share_of(overlap.text)
+            evidence += share
+            if not overlap.is_on_a_name and overlap.contrast < MOST_CONTRAST:
+                evidence *= min(1.0, (share + self._share_asked(overlap.terms)) / _FAIR_SHARE)
         evidence *= voice.weight * self._directness(passage) * self._directness(other)
         evidence *= overlap.contrast
         if evidence < needed or (voice.is_narration and voice.is_narration(self.tx, other)):
