@@ -29,7 +29,7 @@ class LaterStatements:
         given: Collection[str],
     ) -> None:
         """`ties` is the block's. The reader holds the nodes that are `given`, and those that are `where.outside`."""
-        self._tx, self._question = found.tx, found.question
+        self._tx, self._question, self._schema = found.tx, found.question, schema
         self._where, self._outside = replace(where, outside=None), where.outside
         self._statements = Statements(found.tx, schema, self._where, found.question.weights)
         self._block, self._ties, self._given = block, ties, given
@@ -74,7 +74,12 @@ class LaterStatements:
         return [one for one in found if one.is_firm or passage.node_id not in self._given]
 
     def _is_answer(self, passage: Candidate) -> bool:
-        """A context ends with guesses. Whatever mentions their words again would crowd out better ones."""
+        """Returns whether a mere mention is worth quoting with it.
+
+        It is not for the guesses that end a context, nor for a record of the past, which stays true.
+        """
+        if self._schema.kinds[passage.kind].background:
+            return False
         if len(self._quoted) < _LEADING or self._statements.is_note(passage):
             return True
         return self._statements.coverage(passage.terms.split(" ")) >= _MOST_OF_A_QUESTION
