@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
-from typing import Any, Literal, NamedTuple, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast
 
 from loregraph.model.errors import Interrupted
+from loregraph.model.frozen import frozen
 from loregraph.model.masking import noting, with_warning
 
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -15,7 +16,8 @@ ROLES: tuple[Role, ...] = ("reader", "writer", "admin")
 _RETRIES = 2
 
 
-class Operation(NamedTuple):
+@frozen
+class Operation:
     """What a surface must know about a method."""
 
     toolset: str
