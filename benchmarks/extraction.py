@@ -1,4 +1,4 @@
-"""How many of the tasks and traits found in public text are right. Usage: extraction.py LOCOMO.json TOOLE_FOLDER
+"""How many of the traits found in public text are right. Usage: extraction.py LOCOMO.json TOOLE_FOLDER
 
 Every text is recorded as a person's turn. extraction_labels.json has a model-labelled verdict for each item, under a
 hash of its kind and words. Items without one are printed, to be labelled. Texts fall into two halves by their hash:
@@ -44,17 +44,13 @@ def main(conversations: Path, toole: Path) -> None:
                 recorded = graph.memory.record(
                     [{"role": "user", "content": text} for text in sample], "all", learn=True
                 )
-                found = {
-                    "task": [task.title for task in graph.memory.tasks("all", 100_000)],
-                    "trait": [f"{trait.category}: {trait.text}" for trait in recorded.learned],
-                }
-        for kind, items in found.items():
-            counts = Counter(verdicts.get(key(f"{kind} {item}"), "unlabelled") for item in items)
-            for item in items:
-                if key(f"{kind} {item}") not in verdicts:
-                    print(f"  {half + 1} {key(f'{kind} {item}')} {kind} {item}")
-            share = counts["right"] / max(1, len(items))
-            print(f"half {half + 1}, {len(sample):,} texts, {kind}s: {share:.0%} of {len(items)} right {dict(counts)}")
+        items = [f"trait {trait.category}: {trait.text}" for trait in recorded.learned]
+        counts = Counter(verdicts.get(key(item), "unlabelled") for item in items)
+        for item in items:
+            if key(item) not in verdicts:
+                print(f"  {half + 1} {key(item)} {item}")
+        share = counts["right"] / max(1, len(items))
+        print(f"half {half + 1}, {len(sample):,} texts: {share:.0%} of {len(items)} traits right {dict(counts)}")
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from loregraph.language.sentences import sentences
 _ANNOUNCEMENT = (
     r"(?i)(?:\w+[,.!] )?(?:(?:now|first|next),? )?(?:let me(?! know)|let's|i'm going to|i need to"
     r"|i'll (?:start|begin|look|read|check|take a look|now))\b"
+    r"|i'm (?:now )?(?!stop|leav|paus|wait|miss|see|get|hold|skip)\w+ing\b"
     r"|now,? (?:i'll|i will|for|to|(?!nothing|everything)\w+ing)\b"
 )
 

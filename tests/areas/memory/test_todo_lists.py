@@ -33,6 +33,7 @@ CASES = {
     "left undone": (LEFT, {DOCS: "open"}),
     "still running": (BEGUN, {}),
     "about to go on": ((*BEGUN, "A Now let me test it."), {}),
+    "in the midst": ((*BEGUN, "A That builds. I'm committing it."), {}),
     "broken off": ((*BEGUN, ESCAPE, "which formats are there?", "A Two."), {}),
     "paused": ((*BEGUN, ESCAPE, "enough for today", "A The rest is left."), {PARSE: "open", DOCS: "open"}),
     "done and not ticked": ((*BEGUN, "A The loader reads it."), {DOCS: "open"}),

@@ -71,7 +71,7 @@ _OF_ANOTHER_TIME = (
 )
 # These need no time.
 _SET_ASIDE = (
-    r"(?:postpone|park|shelve|punt on|put off|hold off(?: on| with)?) (?P<what>.+?)"
+    r"(?:postpone|park(?= the| it| this)|shelve|punt on|put off|hold off(?: on| with)?) (?P<what>.+?)"
     r"(?: for now| (?P<when>(?:until|till) .+))?$",
     r"(?:skip|(?:don't|do not) (?:worry about|bother with)) "
     r"(?P<what>(?!.*\b(?:tests?|lint\w*|checks?|hooks?|ci|step)\b).+?) (?:for now|yet)$",
