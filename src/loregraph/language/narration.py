@@ -1,7 +1,6 @@
 """Tells an agent's word on what it is about to do from a report."""
 
-import re
-
+from loregraph.language.patterns import compiled
 from loregraph.language.sentences import sentences
 
 _ANNOUNCEMENT = (
@@ -14,7 +13,7 @@ _ANNOUNCEMENT = (
 
 def announces(sentence: str) -> bool:
     """As "Let me read the file" does."""
-    return bool(re.match(_ANNOUNCEMENT, sentence))
+    return bool(compiled(_ANNOUNCEMENT).match(sentence))
 
 
 def is_narration(reply: str) -> bool:

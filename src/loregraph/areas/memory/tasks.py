@@ -72,6 +72,8 @@ def untag_orders(engine: Engine) -> None:
 
 
 def _puts_off(tx: Transaction, turn: Node, task: Node) -> bool:
+    if f"todo: {task.title}".casefold() in turn.body.casefold():
+        return True
     openings = [one for one in opened(own_words(turn.body)) if not one.is_need or not _is_taken_up(tx, turn)]
     return any(fit(Outcome.of(one.text), task.title) for one in openings)
 
