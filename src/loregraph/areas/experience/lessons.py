@@ -113,7 +113,7 @@ def _store_lesson(writer: Writer, tx: Transaction, id: str, history: History) ->
         occurred_at=datetime.fromisoformat(latest.time),
     )
     writer.save(tx, [writer.edit(old, lesson, minor=True) if old else writer.new(lesson)])
-    tx.nodes.replace_revisions(id, [])
+    writer.drop_revisions(tx, id)
     episodes = {episode for one in history.encounters for episode in one.episodes}
     edges = with_living_ends(tx, [inferred_edge(id, "generated_from", episode) for episode in sorted(episodes)])
     replace_derived(tx, tx.edges.of([id], "out", relations=["generated_from"], origin="inferred"), edges)

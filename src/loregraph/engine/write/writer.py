@@ -151,6 +151,11 @@ class Writer:
         storage.delete(tx, ids)
         storage.delete_records(self.engine, tx, ids)
 
+    def drop_revisions(self, tx: Transaction, id: str) -> None:
+        """Removes the earlier states of a node that is rewritten from others. It is not for kinds that have rules."""
+        self._refuse_ruled(tx, [id])
+        tx.nodes.replace_revisions(id, [])
+
     def _refuse_ruled(self, tx: Transaction, ids: Collection[str]) -> None:
         for label in tx.nodes.labels(Filter(tuple(ids), lifecycles=None)):
             if rules_of(self.engine, label):
