@@ -76,7 +76,8 @@ class Reading:
         self._work = Work(file.engine, self._name, state.get("work", {}) if resumes else {})
         for key, offset in state.get("kept", {}).items() if resumes else ():
             lines.go_to(offset)
-            reader.kept[key] = {**(next(iter(lines), None) or {}), _OFFSET: offset}
+            row = next(iter(lines), None)
+            reader.kept[key] = {**(row or {}), _OFFSET: offset}
         lines.go_to(state["offset"] if resumes else 0)
         file.grows = True
         file.flush()
