@@ -51,7 +51,7 @@ def cases(noted: str, plain: str, function: str) -> dict[str, dict[str, object]]
         return {"hook_event_name": "UserPromptSubmit", "prompt": text}
 
     noted, plain = os.path.abspath(noted), os.path.abspath(plain)
-    error = "Exit code 1\nauth/token.go:12:3: undefined: parseToken\nFAIL\texample.com/auth [build failed]"
+    error = "Exit code 1\nauth/token.go:12:3: undefined: parseClaims\nFAIL\texample.com/auth [build failed]"
     return {
         "A prompt about something new": prompt("Add a parrot mascot to the welcome banner"),
         "A prompt that names a function": prompt(f"Make {function} handle an empty input"),
