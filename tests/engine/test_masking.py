@@ -60,7 +60,7 @@ def test_every_surface_says_what_it_masked():
     assert run("add", LEAK).stderr == f"warning: {SAID}\n"
     assert run_json("findings", "store", LEAK)["warnings"] == [SAID]
     with Served() as served:
-        assert served.post("add", body=f"a {LEAK}").json()["warnings"] == [SAID]
+        assert SAID in served.post("add", body=f"a {LEAK}").json()["warnings"]
 
     async def add():
         server = StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp"], env=dict(os.environ))

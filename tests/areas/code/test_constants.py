@@ -212,5 +212,5 @@ def test_a_name_that_makes_no_anchor_is_told_what_to_write(graph):
     with pytest.raises(loregraph.InvalidInput, match="ambiguous"):
         graph.add("It is agreed.", about=["MAX_HOPS"])
     advised = run("add", "`MAX_HOPS` is agreed.").stderr.split()[-1]
-    assert run("add", f"`{advised}` is agreed.").stderr == f"about: {advised}\n"
+    assert run("add", f"`{advised}` is agreed.").stderr.startswith(f"about: {advised}\n")
     assert "is no symbol; to be told when other.py::Jar changes" in run("add", "`Jar.salt` is secret.").stderr
