@@ -192,11 +192,12 @@ def test_the_next_reply_does_not_undo_a_wipe_but_an_import_does(graph):
     assert said(graph) == ["wiped", "later"]
 
 
-def test_a_routine_prompt_gets_nothing_and_another_gets_the_reply_that_followed(graph):
+def test_a_routine_prompt_gets_nothing_and_a_question_about_the_past_gets_the_reply_that_followed(graph):
     for text, answer in [("run the tests", "40 pass."), *[("retry the Stripe webhooks", "Added backoff.")] * 3]:
         graph.memory.record([*messages(text), *messages(answer, role="assistant")], "earlier")
     assert prompt("run the tests") == ""
-    quoted = [line for line in prompt("What about Stripe webhooks?").split("\n") if line.startswith(">")]
+    given = prompt("What did we do about Stripe webhooks?")
+    quoted = [line for line in given.split("\n") if line.startswith(">")]
     assert quoted == ["> retry the Stripe webhooks", "> Added backoff."]
 
 

@@ -18,7 +18,8 @@ _ROUTINE = frozenset(
 )
 _LEAD = r"(?:(?:ok|okay|also|and|so|oh|but|btw|hmm|hey|wait|now|q|(?:quick )?question)\b\W+)*"
 _QUESTION = rf"{_LEAD}(?:{ASKS}|(?:is|are|was|were|does|did|has|do (?:we|i|you)|have (?:we|i|you)) )"
-_REQUEST = rf"{_LEAD}(?:please|let'?s|(?:can|could|would|will) you|(?:can|could|shall) we|(?:what|how) (?:about|if))\b"
+_REQUEST = rf"{_LEAD}(?:please|let'?s|(?:can|could|would|will) you|(?:can|could|shall) we|how about|what if)\b"
+_CLOSING_REQUEST = r"[,.;] +(?:so )?(?:can|could|would) (?:you|we) (?!tell|remind)"
 _PAST = (
     r"\b(?:(?:what|why|when|where|how|which|who)\b[^.?!]{0,40}\b(?:did (?:i|we|you)|happened)\b|remind me (?!to)"
     r"|(?:did(?:n't)?|have(?:n't)?) we|do you (?:remember|recall)|(?:was|were) (?:decided|agreed|said|tried)"
@@ -52,12 +53,14 @@ def is_request(text: str) -> bool:
 def is_question(text: str) -> bool:
     """Whether it asks to be told something, and not for work to be done."""
     asks = text.rstrip().endswith(("?", "？")) or compiled(_QUESTION).match(_start(text)) is not None
-    return asks and not is_request(text)
+    return asks and not is_request(text) and not compiled(_CLOSING_REQUEST).search(_start(text))
 
 
 def points_back(prompt: str) -> bool:
     """Whether it leans on what came before it, as "why does it fail now?" and "and in the client?" do."""
-    return compiled(rf"{_POINTING}|^(?:yes|yeah|yep|no|but|and(?! {ASKS}))\b").search(_start(prompt)) is not None
+    return (
+        compiled(rf"{_POINTING}|^(?:yes|yeah|yep|no|but|and(?! {ASKS}))\b|\bright\?").search(_start(prompt)) is not None
+    )
 
 
 def names_code(prompt: str) -> bool:

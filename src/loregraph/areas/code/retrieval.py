@@ -51,6 +51,8 @@ _ASIDE_QUOTA, _CONFIG_QUOTA = 0.25, 0.5
 _MOST_RELATED = 20
 _SURELY_NAMED = 0.5
 _MOST_GUESSES = 4
+# Real conversations went on to open about 40% of the files with the first score or more, and 25% of those with the
+# second. Below that it was one in six, or fewer.
 _LIKELY_FILE, _FURTHER_FILE = 0.08, 0.03
 _HAS_TITLED_TESTS = lazy_pattern(r"\.(?:[cm]?[jt]sx?|rb|php|scala)$")
 _QUOTED = lazy_pattern(r"""(?<!\w)(?:(["'`])|[\u201c\u2018])(.{3,300}?)(?(1)\1|[\u201d\u2019])(?!\w)""")
@@ -150,7 +152,8 @@ class CodeRetriever(Retriever):
         if self.question.is_follow_up:
             name = terms_of(match.passage.heading.rpartition(".")[2])
             is_telling = len(name) > 1 or any(map(is_distinctive, name))
-            return mentions.symbols.get(id) == 1 and is_telling and not mentions.paths
+            is_wanted = not mentions.paths and match.passage.lane not in self._unwanted
+            return mentions.symbols.get(id) == 1 and is_telling and is_wanted
         if any(among.get(id, 0.0) >= _SURELY_NAMED for among in (mentions.symbols, mentions.files, mentions.frames)):
             return True
         return bool(self._title_of(match.passage))

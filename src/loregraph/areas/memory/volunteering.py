@@ -35,7 +35,8 @@ _ORDER = (
     rf"(?:{WORK}|run|open|commit|push|check|look|read|show|explain|find|make|try|do|give|take|start|help|test)\b"
 )
 _RULE = (
-    r"(?i)\b(?:always|never|must|instead|rather than|from now on|we (?:don'?t|do not)|prefer"
+    r"(?i)(?:^|[,:;] |\b(?:we|i|you|is|are|should|please|and|but) )(?:always|never)\b"
+    r"|\b(?:must|instead|rather than|from now on|we (?:don'?t|do not)|prefer"
     r"|decided|agreed|(?:let'?s|we(?:'ll| will)?) (?:use|go with|keep|stick|store))\b"
     r"|^(?:use|keep|remember|don'?t|do not)\b"
 )
@@ -128,9 +129,10 @@ class Volunteer:
         if turn.author in AGENT_SIDE:
             # What it once said of the code is better read in the code, unless it is a reason.
             is_wanted = (self._is_question and not self._names_code) or compiled(_CAUSE).search(text) is not None
-            return is_wanted and is_most and is_singled_out
+            return is_wanted and is_most and is_singled_out and self._stands_alone
         is_typed = turn.size <= _TYPED
-        if self._is_question and ((is_most and is_typed) or (share >= _OF_AN_ANSWER and is_singled_out)):
+        is_plain_answer = is_most and len(shared) > 1 and turn.size <= TOGETHER
+        if self._is_question and (is_plain_answer or (share >= _OF_AN_ANSWER and is_singled_out)):
             return True
         if is_typed and is_most and is_singled_out and len(shared) > 1 and self._stands_alone:
             return True
@@ -139,7 +141,8 @@ class Volunteer:
     def _is_rule_on_it(self, sentence: str, is_typed: bool) -> bool:
         """A prompt may name the subject of a rule among much else, and a rule that of the prompt."""
         shared, own = self._shared(sentence), prompts.subject_terms(sentence)
-        signs = (self._share(shared) >= _OF_A_RULE, len(shared) >= _OF_A_RULE * len(own))
+        names = list(filter(prompts.is_distinctive, shared))
+        signs = (self._share(shared) >= _OF_A_RULE, len(shared) >= _OF_A_RULE * len(own) and self._singles_out(names))
         is_about_it = any(signs) if is_typed else all(signs)
         return is_about_it and self._singles_out(shared) and compiled(_RULE).search(sentence) is not None
 

@@ -106,7 +106,7 @@ def _path(found: Ranking, hits: list[Candidate], where: Filter) -> tuple[list[St
         if steps := retriever.steps(found.tx, hits):
             ids = {step.node.id for step in steps}
             passages = found.tx.passages.opening(ids, where)
-            if len(passages) == len(ids):
+            if len(passages) == len(ids) and _outside_held_files(passages, found.question.unasked):
                 ends = [one for one in passages if one.node_id == steps[-1].node.id]
                 return steps, [] if found.question.is_unasked else ends
     return [], []
