@@ -17,6 +17,7 @@ import loregraph
 from loregraph.engine.configuration import home
 
 _DAY = 86_400
+_LANES_OF_CODE, _ALL_PASSAGES = ("code", "config", "test", "example"), 1_000_000
 
 
 class Timeline:
@@ -88,8 +89,7 @@ class Timeline:
         self._switch_branch("main")
         with self.open() as graph:
             graph.ingest(self.checkout, embed=False)
-            if self._vectors:
-                graph._engine.embedding.embed(hurry=True)
+            graph._engine.embedding.ready(_ALL_PASSAGES, _LANES_OF_CODE)  # the model would take long over the turns
 
     def _switch_branch(self, branch: str) -> None:
         """Only its name changes, since the commits of most branches are not published."""
