@@ -6,11 +6,12 @@ What it writes to WORK/replays holds real people's words. docs/benchmarks.md has
 import argparse
 import json
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from prompt_set import MOST_CHARACTERS
 from replay_scores import Observation, figures, first_error_line, write_samples
-from replay_set import PROJECTS, Conversation, Project, Step, conversations
+from replay_set import PROJECTS, Conversation, Project, Step, argument_parser, conversations
 from replay_timeline import Timeline
 from sources import Sources
 
@@ -21,7 +22,6 @@ class Observer:
     def __init__(self, project: Project, timeline: Timeline, *, hooks: bool) -> None:
         """Without `hooks`, the transcripts are imported and only the search for files is observed."""
         self._project, self._timeline, self._hooks = project, timeline, hooks
-        self._prompted: set[str] = set()
         self._met_in: dict[str, set[str]] = {}
         """The conversations that have had each first error line."""
 
@@ -37,12 +37,9 @@ class Observer:
                 yield {"part": self._project.part_at(time), "conversation": "", "time": time} | found
 
     def _observe(self, conversation: Conversation, step: Step) -> Iterator[Observation]:
-        fields, wanted = step.fields, []
-        if "prompt" in fields and conversation.id not in self._prompted:
-            self._prompted.add(conversation.id)
-            wanted = self._timeline.files_to_find(conversation)
+        fields, wanted = step.fields, self._timeline.files_to_find(conversation, step)
         if wanted:
-            yield {"kind": "search", "text": "", "wanted": wanted, "paths": self._search(fields["prompt"])}
+            yield {"kind": "search", "text": "", "wanted": wanted} | self._search(fields["prompt"])
         if not self._hooks:
             return
         text = self._timeline.send(conversation, step)
@@ -59,18 +56,18 @@ class Observer:
         elif text and "tool_name" in fields:
             yield {"kind": "file", "text": text, "tool": fields["tool_name"]}
 
-    def _search(self, prompt: str) -> list[str]:
+    def _search(self, prompt: str) -> dict[str, list[str]]:
+        """Returns the paths of a page of the usual length, and of a long one."""
         with self._timeline.open() as graph:
             if not self._hooks:
                 self._timeline.import_transcripts(graph)
-            hits = graph.search(prompt[:MOST_CHARACTERS], kinds=["code"], limit=100).hits
-        return [hit.node.props.get("path", "") for hit in hits]
+            search = partial(graph.search, prompt[:MOST_CHARACTERS], kinds=["code"])
+            pages = {"ten": search().hits, "paths": search(limit=100).hits}
+        return {name: [hit.node.props.get("path", "") for hit in hits] for name, hits in pages.items()}
 
 
 def _arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", type=Path, help="where the conversations, the graphs and the observations are kept")
-    parser.add_argument("repositories", type=Path, help="a folder of git clones, as OWNER/NAME")
+    parser = argument_parser(__doc__)
     parser.add_argument("--projects", nargs="+", choices=PROJECTS, default=list(PROJECTS), help="by default, all")
     parser.add_argument("--name", default="latest", help="of the run's folder in WORK/replays, which is replaced")
     parser.add_argument("--fit", action="store_true", help="replay only the part to fit")

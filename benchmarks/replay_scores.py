@@ -62,7 +62,7 @@ def figures(observations: Sequence[Observation], labels: Mapping[str, str]) -> I
         "prompts with a block": [bool(one["text"]) for one in of("prompt")],
         "first prompts pointed to a file": [any(path in one["text"] for path in one["wanted"]) for one in firsts],
         "files recall@10": [files_recall(one["wanted"], one["paths"]) for one in of("search")],
-        "files recall in ten hits": [files_recall(one["wanted"], one["paths"][:10]) for one in of("search")],
+        "files recall in ten hits": [files_recall(one["wanted"], one["ten"]) for one in of("search")],
         "known errors answered": [bool(one["text"]) for one in of("error") if one["known"]],
         "new errors answered": [bool(one["text"]) for one in of("error") if not one["known"]],
         "tokens an error's answer": [count_tokens(one["text"]) for one in of("error") if one["text"]],

@@ -1,5 +1,6 @@
 """The published conversations of two projects, prepared once for replaying and kept in the work folder."""
 
+import argparse
 import json
 import posixpath
 import re
@@ -64,6 +65,13 @@ class Step(NamedTuple):
     branch: str
     fields: Row
     error: str
+
+
+def argument_parser(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("work", type=Path, help="where the conversations, the graphs and the observations are kept")
+    parser.add_argument("repositories", type=Path, help="a folder of git clones, as OWNER/NAME")
+    return parser
 
 
 def folder_of(project: Project, sources: Sources) -> Path:

@@ -29,6 +29,7 @@ class Timeline:
         self._days, self._vectors = days, vectors
         self._period, self._commit, self._branch = -1, "", ""
         self._written: dict[str, int] = {}
+        self._starts: dict[str, int] = {}
         self._unread: dict[Path, None] = {}
         self.checkout = folder / project.name
         self.hook = Hook()
@@ -46,6 +47,7 @@ class Timeline:
         for conversation, step in heapq.merge(*map(self._steps_of, conversations), key=lambda pair: pair[1].time):
             self.hook.time = step.time
             if step.fields.get("source") == "startup":
+                self._starts[conversation.id] = step.written
                 self._move_forward(step.time)
             self._switch_branch(step.branch or "main")
             self._write_transcript(conversation, step.written)
@@ -66,8 +68,10 @@ class Timeline:
     def open(self) -> loregraph.Graph:
         return loregraph.open(embedding_model=None if self._vectors else "none")
 
-    def files_to_find(self, conversation: Conversation) -> list[str]:
-        """The existing files that it goes on to edit, apart from manuals. A fork's first prompt is not a first one."""
+    def files_to_find(self, conversation: Conversation, step: Step) -> list[str]:
+        """At a first prompt, the existing files that will be edited, apart from manuals. A fork has no first prompt."""
+        if "prompt" not in step.fields or step.written > self._starts[conversation.id]:
+            return []
         if conversation.origin != conversation.id:
             return []
         existing = (path for path in conversation.edited if (self.checkout / path).is_file())

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from loregraph.engine.ingest.repositories import Repository
     from loregraph.engine.retrieval.retriever import Retriever
     from loregraph.engine.write.writer import Writer
-    from loregraph.model.work import Exchange
+    from loregraph.model.work import Exchange, FilesUsed
     from loregraph.store.values import Entry
 
 
@@ -265,6 +265,8 @@ class Manifest(NamedTuple):
     """Serves `Engine.enrich`."""
     record_work: Callable[["Engine", Sequence["Exchange"]], None] | None = None
     """Serves `Engine.record_work`."""
+    files_used: Callable[[Transaction, str], Sequence["FilesUsed"]] | None = None
+    """Returns the latest work that was recorded, and that which is most like a request, the newest first."""
     brief: tuple[Callable[["Engine", str | None], Section], ...] = ()
     """Each gives a section of the brief. It gets the id of the conversation to tell of, or None for the latest."""
     file_notes: Callable[["Engine", "Path"], Iterable[FileNote]] | None = None

@@ -85,3 +85,14 @@ class Exchange(NamedTuple):
     reply_turn: str = ""
     """The ids of these nodes, if it took place in a conversation."""
     recorder: Literal["host", "gateway", "dispatcher"] = "host"
+
+
+class FilesUsed(NamedTuple):
+    """The project's files in one recorded exchange, by their paths."""
+
+    edited: Sequence[str]
+    read: Sequence[str]
+    conversation: str
+    branch: str
+    likeness: float
+    """How like the request of a search it is, from 0 to 1."""

@@ -11,6 +11,7 @@ from loregraph.store.protocol import Transaction
 
 _CALLERS, _MOST_CALLS = 20, 500
 _TEST_MARK = lazy_pattern(r"^test_|[._](?:test|spec)$|Tests?$")
+_TEST_NAMES = ("test_{}", "{}_test", "{}.test", "{}_spec", "{}.spec", "{}Test", "{}Tests")
 _STANDS_FOR_ITS_FOLDER = ("__init__", "index", "mod", "tests")
 
 
@@ -21,7 +22,7 @@ def hints(tx: Transaction, matches: Sequence[Match]) -> list[Features]:
     tested: dict[str, float] = {}
     for match in by_node.values():
         if match.passage.lane == "test":
-            name = _TEST_MARK.sub("", folder_and_name(match.passage.path)[1])
+            name = subject_of_test(match.passage.path)
             tested[name] = max(tested.get(name, 0.0), match.strength)
     return [
         _of_owner(match, by_node.get(match.passage.parent or ""))
@@ -39,6 +40,17 @@ def folder_and_name(path: str) -> tuple[str, str]:
     if name in _STANDS_FOR_ITS_FOLDER:
         folder, _, name = folder.rpartition("/")
     return folder, name
+
+
+def subject_of_test(path: str) -> str:
+    """Returns the name of the file that it probably tests, as `folder_and_name` gives it."""
+    return _TEST_MARK.sub("", folder_and_name(path)[1])
+
+
+def names_of_tests(path: str) -> list[str]:
+    """Returns the names, with their extension, that the file of its tests may have."""
+    name, extension = posixpath.splitext(posixpath.basename(path))
+    return [pattern.format(name) + extension for pattern in _TEST_NAMES]
 
 
 def _called(tx: Transaction, matches: Sequence[Match]) -> dict[str, float]:

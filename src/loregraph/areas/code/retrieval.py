@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from loregraph.areas.code import CONFIG, HISTORY
 from loregraph.areas.code.hints import folder_and_name, hints
@@ -13,13 +14,16 @@ from loregraph.areas.code.titles import name_from_title, title_words, words_in
 from loregraph.engine.lookups import parts_of
 from loregraph.engine.retrieval.features import terms_of
 from loregraph.engine.retrieval.matching import Match
-from loregraph.engine.retrieval.retriever import Features, Rated, Retriever, Step, Tied
+from loregraph.engine.retrieval.retriever import Features, Rated, Retriever, Scored, Step, Tied
 from loregraph.language.patterns import lazy_pattern
 from loregraph.language.prompts import is_distinctive
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
+
+if TYPE_CHECKING:
+    from loregraph.areas.code.past_work.ranking import PastWork
 
 _TESTS = r"(?:tests?|specs?|test cases?|benchmarks?)"
 _ASKED_FOR = {
@@ -64,9 +68,11 @@ class CodeRetriever(Retriever):
     is_dated = False
     cues = _CUES
     most_volunteered = 6
+    past_work: "PastWork | None" = None
 
     def prepare(self, tx: Transaction) -> None:
         self._mentions = find_mentions(tx, self.question)
+        self._worked_on: set[str] = set()
         is_searched = not self.question.frequencies.keys().isdisjoint(_LANES) and HISTORY in tx.passages.lanes()
         self._history = SimilarCommits(tx, self.question.text) if is_searched and not self.question.is_unasked else None
 
@@ -97,13 +103,20 @@ class CodeRetriever(Retriever):
         return self._mentions.lines.get(id, [1] if is_only_named else [])
 
     def surroundings(self, tx: Transaction, best: Sequence[Match], known: Sequence[Match]) -> list[Candidate]:
-        """The files that similar commits changed, if nothing in them has matched."""
+        """The files that similar commits changed or that past work points to, if nothing in them has matched."""
         present = {match.passage.path for match in known}
         paths = [path for path in self._history.likeliest() if path not in present] if self._history else []
-        return tx.passages.opening(files_at(tx, paths), self.where) if paths else []
+        self._consult_past_work(tx, best, known)
+        if not paths and not self._worked_on:
+            return []
+        openings = tx.passages.opening(sorted({*files_at(tx, paths), *self._worked_on}), self.where)
+        return [passage for passage in openings if passage.path not in present]
 
     def is_found(self, match: Match, features: Features) -> bool:
-        return "history" in features and match.passage.kind == "file"
+        return ("history" in features and match.passage.kind == "file") or match.passage.node_id in self._worked_on
+
+    def promoted(self, hits: Sequence[Scored]) -> list[str]:
+        return self.past_work.promoted(hits) if self.past_work else []
 
     def features(self, tx: Transaction, matches: Sequence[Match]) -> list[Features]:
         by_path: dict[str, list[Match]] = {}
@@ -182,6 +195,17 @@ class CodeRetriever(Retriever):
         is_named, has_two = not shared.isdisjoint(name), len(shared) > 1
         is_about_it = (is_named and has_two) if passage.lane == CONFIG else (is_named or has_two)
         return hit.score >= _LIKELY_FILE and hit.has_evidence and is_about_it
+
+    def _consult_past_work(self, tx: Transaction, best: Sequence[Match], known: Sequence[Match]) -> None:
+        """A prompt's hook does without it, since it points only to files that have the prompt's words."""
+        if self.question.is_unasked or self.question.frequencies.keys().isdisjoint(_LANES):
+            return
+        from loregraph.areas.code.past_work.ranking import PastWork
+
+        code = [match for match in known if match.passage.lane in _LANES]
+        self.past_work = PastWork.bearing_on(self.engine, tx, self.question, code)
+        if self.past_work:
+            self.promotes, self._worked_on = True, set(self.past_work.files(tx, best))
 
     @cached_property
     def _unwanted(self) -> frozenset[str]:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from loregraph.areas.experience import (
         attempts,
         consolidating,
+        file_use,
         forgetting,
         indexing,
         known_errors,
@@ -144,6 +145,7 @@ MANIFEST = Manifest(
     brief=(lazy(lambda: standing.last_work), lazy(lambda: known_errors.recurring)),
     chores=(Chore("episodes", lazy(lambda: consolidating.consolidate), "episodes covered by a summary", 1),),
     file_notes=lazy(lambda: attempts.on_file),
+    files_used=lazy(lambda: file_use.files_used),
     record_work=lazy(lambda: recording.record),
     after_ingest=lazy(lambda: recording.follow_files),
     on_forget=lazy(lambda: forgetting.forget_actions),

@@ -13,6 +13,7 @@ from loregraph.engine.retrieval.adjustments import Ranked
 from loregraph.engine.retrieval.features import SharedFeatures
 from loregraph.engine.retrieval.lanes import SearchedLanes, lanes_within, passive_lanes
 from loregraph.engine.retrieval.matching import Match, Matcher
+from loregraph.engine.retrieval.promotion import with_promotions
 from loregraph.engine.retrieval.question import Question, parse_question
 from loregraph.engine.retrieval.request import Request
 from loregraph.engine.retrieval.reranking import reranked
@@ -223,6 +224,7 @@ class _Search:
                 adjustments.prefer_successors(tx, passages, request.limit, request.where, None)
             )
         passages = adjustments.best_first(adjustments.discount_repetition(passages))
+        passages = with_promotions(passages, self._lanes.retrievers)
         if pack.backlinks == "global" or (pack.backlinks == "context_only" and request.for_context):
             passages = adjustments.best_first(adjustments.boost_backlinks(tx, self._schema, passages, request.limit))
         if request.recipe.follows:

@@ -30,6 +30,14 @@ class Tied(NamedTuple):
     """How it bears on what the question names, as in `calls rate`."""
 
 
+class Scored(NamedTuple):
+    """The best passage of a node that is a hit."""
+
+    match: Match
+    features: Features
+    probability: float
+
+
 class Rated(NamedTuple):
     """A hit that might go with a prompt unasked."""
 
@@ -61,6 +69,8 @@ class Retriever:
     """Whether a passage's date says when it was written, and not merely when it was read."""
     cues = ""
     """A pattern for the words that only ask for its kind of thing, and say nothing of the subject."""
+    promotes = False
+    """Whether `promoted` is to be asked in this search."""
     most_volunteered = 3
     """How many of its passages may go with a prompt unasked."""
 
@@ -105,6 +115,10 @@ class Retriever:
     def features(self, tx: Transaction, matches: Sequence[Match]) -> list[Features]:
         """Those of its own, for each match. They may replace shared ones."""
         return [{} for _ in matches]
+
+    def promoted(self, hits: Sequence[Scored]) -> list[str]:
+        """The ids of the nodes that past work puts before its other hits, in order. `hits` has the likeliest first."""
+        return []
 
     def ties(self, match: Match) -> tuple[str, ...]:
         """How it bears on what the question names, if its own text may not say."""

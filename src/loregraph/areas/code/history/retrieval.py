@@ -7,10 +7,11 @@ from functools import cached_property
 from heapq import nlargest
 from typing import TYPE_CHECKING
 
-from loregraph.areas.code import COMMIT, CONFIG
+from loregraph.areas.code import COMMIT, CONFIG, HISTORY
 from loregraph.areas.code.history.intent import Intent, intent_of, without_cues
-from loregraph.areas.code.history.similarity import CommitSearch, paths_by_commit
+from loregraph.areas.code.history.similarity import paths_by_commit
 from loregraph.areas.code.mentions import find_mentions
+from loregraph.engine.retrieval.lane_search import LaneSearch
 from loregraph.engine.retrieval.matching import Match
 from loregraph.engine.retrieval.retriever import Features, Retriever, Tied
 from loregraph.model.filters import Filter
@@ -45,7 +46,7 @@ class HistoryRetriever(Retriever):
         self._reasons: dict[str, Reason] = {}
         self._code: dict[str, float] = {}
         self._first_commits: dict[str, float] = {}
-        self._search: CommitSearch | None = None
+        self._search: LaneSearch | None = None
         self._is_list_alone = False
         intent = self._intent
         if self._is_searched and (intent.latest or intent.changes or intent.activity):
@@ -117,11 +118,11 @@ class HistoryRetriever(Retriever):
     def is_volunteered(self, match: Match, features: Features) -> bool:
         return bool(features.get("changed.named")) or self.holds_most(match)
 
-    def _commit_search(self, tx: Transaction) -> CommitSearch:
+    def _commit_search(self, tx: Transaction) -> LaneSearch:
         """It is made once, and only if there are commits to match."""
         if self._search is None:
             text = self.question.text
-            self._search = CommitSearch(tx, without_cues(text) if self._is_wanted else text)
+            self._search = LaneSearch(tx, without_cues(text) if self._is_wanted else text, HISTORY, COMMIT)
         return self._search
 
     def _subjects(self, tx: Transaction, code: Sequence[Match]) -> list["Subject"]:

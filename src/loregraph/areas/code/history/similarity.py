@@ -1,53 +1,31 @@
 """Finds the commits that are like a request, since their files are often where it belongs."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
-from heapq import nlargest
+from collections.abc import Collection
 
 from loregraph.areas.code import COMMIT, HISTORY
 from loregraph.areas.code.history.lookups import files_of
-from loregraph.engine.retrieval.gathering import by_keyword
-from loregraph.engine.retrieval.matching import Match, Matcher
-from loregraph.engine.retrieval.question import parse_question
+from loregraph.engine.retrieval.lane_search import LaneSearch, likeness
 from loregraph.engine.retrieval.retriever import Features
 from loregraph.model.filters import Filter
 from loregraph.store.protocol import Transaction
-from loregraph.store.values import Candidate
 
-_GATHERED, _SIMILAR = 40, 20  # commits
+_SIMILAR = 20  # commits
 _MOST_FILES = 10
 _ENOUGH_VOTES = 0.3  # so that the best of some poor matches does not pass for a good one
 _FEWEST_VOTES = 0.02
-_COMMITS = Filter(kinds=(COMMIT,))
-
-
-class CommitSearch:
-    """Matches a text with commits by its words, weighed as they are among commits, where `fix` says little."""
-
-    def __init__(self, tx: Transaction, text: str) -> None:
-        passages, length = tx.passages.lanes().get(HISTORY, (0, 0))
-        self._question = parse_question(tx, text, {HISTORY: passages})
-        self._average_lengths = {HISTORY: max(1.0, length / max(1, passages))}
-
-    def best(self, tx: Transaction, count: int) -> list[Match]:
-        found = tx.passages.get(set(by_keyword(tx, self._question, HISTORY, _COMMITS, _GATHERED)))
-        return nlargest(count, self.matches(found), key=lambda match: (match.keyword, match.passage.seconds))
-
-    def matches(self, passages: Sequence[Candidate]) -> list[Match]:
-        matcher = Matcher(self._question, passages, self._average_lengths, {})
-        return [matcher.match(passage, None) for passage in passages]
 
 
 class SimilarCommits:
     """The files that were changed by the commits whose messages are most like a text."""
 
     def __init__(self, tx: Transaction, text: str) -> None:
-        best = {match.passage.node_id: match for match in reversed(CommitSearch(tx, text).best(tx, _SIMILAR))}
+        similar = LaneSearch(tx, text, HISTORY, COMMIT).best(tx, _SIMILAR)
+        best = {match.passage.node_id: likeness(match) for match in reversed(similar)}
         self._votes = Counter[str]()
         for commit, paths in sorted(paths_by_commit(tx, best).items() if best else ()):
-            likeness = (best[commit].keyword * best[commit].coverage) ** 2
             for path in paths:
-                self._votes[path] += likeness / len(paths) ** 0.5  # a commit of many files says less about each
+                self._votes[path] += best[commit] / len(paths) ** 0.5  # a commit of many files says less about each
         self._most_votes = max([_ENOUGH_VOTES, *self._votes.values()])
 
     def features(self, path: str) -> Features:

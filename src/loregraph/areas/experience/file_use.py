@@ -1,0 +1,31 @@
+"""Tells a search for code which files past work has used."""
+
+from loregraph.areas.experience import WORK
+from loregraph.areas.experience.lookups import listed_in
+from loregraph.engine.retrieval.lane_search import LaneSearch, likeness
+from loregraph.model.filters import Filter
+from loregraph.model.nodes import BRANCH
+from loregraph.model.work import FilesUsed
+from loregraph.store.protocol import Transaction
+
+_LATEST, _SIMILAR = 400, 20  # episodes; the latest span some 60 conversations
+
+
+def files_used(tx: Transaction, request: str) -> list[FilesUsed]:
+    """Returns those of the latest episodes and of the ones that are most like the request, the newest first."""
+    if WORK not in tx.passages.lanes():
+        return []
+    similar = LaneSearch(tx, request, WORK, "episode").best(tx, _SIMILAR)
+    likenesses = {match.passage.node_id: likeness(match) for match in similar}
+    latest = tx.passages.get(tx.passages.newest(Filter(kinds=("episode",)), _LATEST))
+    episodes = tx.nodes.get({*likenesses, *(passage.node_id for passage in latest)}).values()
+    return [
+        FilesUsed(
+            edited=listed_in(episode, "edited"),
+            read=listed_in(episode, "read"),
+            conversation=str(episode.props.get("conversation", episode.id)),
+            branch=str(episode.props.get(BRANCH, "")),
+            likeness=likenesses.get(episode.id, 0.0),
+        )
+        for episode in sorted(episodes, key=lambda episode: (episode.date, episode.id), reverse=True)
+    ]
