@@ -22,7 +22,7 @@ from loregraph.engine.retrieval.promotion import scored_hits
 from loregraph.engine.retrieval.ranking import ranking
 from loregraph.engine.retrieval.request import filter_for, request_for
 
-FEATURES = ("match", "named", "test", "test.source", "latest", "similar", "branch", "branch.read")
+FEATURES = ("match", "named", "test", "test.source", "latest", "latest.alone", "similar", "branch", "branch.read")
 PENALTY = 0.3
 PRIORS = {"similar": (4.0, 3.0)}
 """What a weight is drawn towards, and how strongly. Few prompts repeat an earlier request, as the manual's does."""
@@ -60,8 +60,17 @@ def _example(graph: loregraph.Graph, prompt: str, recipe: str, wanted: Sequence[
         yield Example(np.array(rows), np.array([paths[id] in wanted for id in features]) / len(wanted))
 
 
+def as_on_trunk(example: Example) -> Example:
+    """Returns it as if its branch were unknown. These conversations mostly have one, and many people use none."""
+    columns = dict(zip(FEATURES, example.features.T, strict=True))
+    columns["latest.alone"] = columns["latest.alone"] + columns["latest"]
+    columns |= dict.fromkeys(("latest", "branch", "branch.read"), np.zeros(len(example.shares)))
+    return example._replace(features=np.column_stack(list(columns.values())))
+
+
 def fit(examples: Sequence[Example]) -> dict[str, float]:
     """Multinomial logistic regression: each prompt shares out its edits among the files."""
+    examples = [*examples, *map(as_on_trunk, examples)]
     means, strengths = np.array([PRIORS.get(name, (0.0, PENALTY)) for name in FEATURES]).T
 
     def loss(weights: np.ndarray) -> float:

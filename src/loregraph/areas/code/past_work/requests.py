@@ -6,7 +6,8 @@ from loregraph.engine.retrieval.question import Question
 from loregraph.language.prompts import is_question, is_request
 
 _LOOKUP = (
-    r"^(?:what|which|who|where|how)(?! about| if)|where(?:.s)?(?: \S+){0,4} (?:is|are|do|does|lives?|defined)"
+    r"^(?:what|which|who|where|how)(?! about| if)|^when did|^why (?:do|did|don.t) we"
+    r"|where(?:.s)?(?: \S+){0,4} (?:is|are|do|does|lives?|defined)"
     r"|(?:which|what|the) (?:files?|functions?|methods?|class(?:es)?|modules?) (?:that|which|is|has|does|defines?)"
     r"|(?:definition|callers?|usages?) of"
 )
@@ -19,7 +20,7 @@ _ORDER = (
 
 
 def is_lookup(question: Question) -> bool:
-    """Whether it only asks where something is, or what it does."""
+    """Whether it only asks where something is, what it does or why."""
     return _is_one_sentence(question) and question.asks(_LOOKUP)
 
 
@@ -34,4 +35,4 @@ def asks_for_work(question: Question) -> bool:
 
 
 def _is_one_sentence(question: Question) -> bool:
-    return question.is_only_headline and not question.is_report and not re.search(r"[.?!]\s+\S", question.text)
+    return question.is_only_headline and not re.search(r"[.?!]\s+\S", question.text)

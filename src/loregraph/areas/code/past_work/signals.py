@@ -17,7 +17,7 @@ def signals_by_path(work: Sequence[FilesUsed], branch: str) -> dict[str, Feature
     on_branch = [[used for used in own if used.branch == branch] for own in conversations.values()] if branch else []
     branch_work = [used for own in list(filter(None, on_branch))[:_ON_BRANCH] for used in own]
     signals = {
-        "latest": _latest(list(conversations.values())),
+        "latest" if branch_work else "latest.alone": _latest(list(conversations.values())),
         "similar": _similar(list(conversations.values())),
         "branch": dict.fromkeys(_edited(branch_work), 1.0),
         "branch.read": {path: 1.0 for used in branch_work for path in (*used.read, *used.edited)},
