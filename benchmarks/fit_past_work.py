@@ -12,7 +12,7 @@ from prompt_set import MOST_CHARACTERS
 from replay_set import PROJECTS, argument_parser, conversations
 from replay_timeline import Timeline
 from scipy.optimize import minimize
-from scipy.special import log_softmax
+from scipy.special import expit
 from sources import Sources
 
 import loregraph
@@ -23,9 +23,9 @@ from loregraph.engine.retrieval.ranking import ranking
 from loregraph.engine.retrieval.request import filter_for, request_for
 
 FEATURES = ("match", "named", "test", "test.source", "latest", "latest.alone", "similar", "branch", "branch.read")
-PENALTY = 0.3
-PRIORS = {"similar": (4.0, 3.0)}
-"""What a weight is drawn towards, and how strongly. Few prompts repeat an earlier request, as the manual's does."""
+PENALTY = 0.1
+PRIORS = {"similar": 4.0}
+"""What a weight is drawn towards, if not 0. Few prompts repeat an earlier request, so the data says little of it."""
 
 
 class Example(NamedTuple):
@@ -69,15 +69,20 @@ def as_on_trunk(example: Example) -> Example:
 
 
 def fit(examples: Sequence[Example]) -> dict[str, float]:
-    """Multinomial logistic regression: each prompt shares out its edits among the files."""
-    examples = [*examples, *map(as_on_trunk, examples)]
-    means, strengths = np.array([PRIORS.get(name, (0.0, PENALTY)) for name in FEATURES]).T
+    """Maximises a smoothed recall@10: a file counts by how far its score is above those around the tenth place."""
+    examples = [one for one in (*examples, *map(as_on_trunk, examples)) if len(one.shares) > 10]
+    priors = np.array([PRIORS.get(name, 0.0) for name in FEATURES])
 
-    def loss(weights: np.ndarray) -> float:
-        misses = -sum(example.shares @ log_softmax(example.features @ weights) for example in examples)
-        return misses + strengths @ (weights - means) ** 2
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        value, gradient = PENALTY * ((weights - priors) ** 2).sum(), 2 * PENALTY * (weights - priors)
+        for features, shares in examples:
+            leads = features - features[np.argsort(-features @ weights)[7:13]].mean(axis=0)
+            found = expit(leads @ weights)
+            value -= shares @ found
+            gradient -= (shares * found * (1 - found)) @ leads
+        return value, gradient
 
-    weights = minimize(loss, means, method="L-BFGS-B", bounds=[(0, None)] * len(FEATURES)).x
+    weights = minimize(loss, priors + 1, jac=True, method="L-BFGS-B", bounds=[(0, None)] * len(FEATURES)).x
     return dict(zip(FEATURES, weights.round(2).tolist(), strict=True))
 
 
