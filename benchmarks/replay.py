@@ -6,6 +6,7 @@ What it writes to WORK/replays holds real people's words. docs/benchmarks.md has
 import argparse
 import json
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -95,7 +96,8 @@ def main() -> None:
     for project in (PROJECTS[name] for name in given.projects if not given.fit or PROJECTS[name].split):
         kept = sources.work / "replays" / given.name / project.name / "observations.jsonl"
         if not given.again:
-            _run(project, sources, kept, given)
+            with ProcessPoolExecutor(1) as process:  # a replay sets its process's clock, folder and home
+                process.submit(_run, project, sources, kept, given).result()
         observations = list(map(json.loads, kept.read_bytes().splitlines()))
         for part in ("fit",) if given.fit else ("fit", "report"):
             if own := [one for one in observations if one["part"] == part]:

@@ -9,7 +9,6 @@ import sys
 import time
 from contextlib import redirect_stdout
 from datetime import UTC, datetime
-from functools import cache
 from typing import Any
 
 from loregraph.language import dates
@@ -42,12 +41,6 @@ class Hook:
 
     def _put_off_upkeep(self, call: Any, *, compact: bool) -> None:
         self._upkeep.append({recording.UPKEEP: [call.conversation, call.transcript, compact]})
-
-
-@cache
-def shared_hook() -> Hook:
-    """A process has one clock, however many projects it replays."""
-    return Hook()
 
 
 def _replace(function: Any, replacement: object) -> None:

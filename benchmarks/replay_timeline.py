@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from replay_events import Row
-from replay_hook import shared_hook
+from replay_hook import Hook
 from replay_set import CHECKOUT, Conversation, Project, Step, folder_of
 from sources import Sources
 
@@ -32,7 +32,7 @@ class Timeline:
         self._starts: dict[str, int] = {}
         self._unread: dict[Path, None] = {}
         self.checkout = folder / project.name
-        self.hook = shared_hook()
+        self.hook = Hook()
         shutil.rmtree(folder, ignore_errors=True)
         for inner in (self.checkout, folder / "transcripts", folder / "home"):
             inner.mkdir(parents=True)
