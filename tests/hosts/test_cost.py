@@ -63,16 +63,6 @@ def test_a_follow_up_does_not_load_retrieval(graph):
     assert loaded(unused, "UserPromptSubmit", prompt="yes, go ahead and commit it") == []
 
 
-@pytest.mark.parametrize("damage", [lambda saved: saved, lambda saved: saved[:999], lambda _: b"\xe9\0\0\0\0"])
-def test_saved_patterns_mask_as_fresh_ones_do_and_hold_nobodys_words(graph, damage):
-    hook("UserPromptSubmit", prompt="We moved from Zebrabase to Valkey, with password=Xk29fjq8Lp")
-    [file] = Path(os.environ["LOREGRAPH_HOME"], "patterns").iterdir()
-    assert b"Zebrabase" not in file.read_bytes()
-    file.write_bytes(damage(file.read_bytes()))
-    hook("UserPromptSubmit", prompt="Now it is password=Qm47vbz3Rt")
-    assert [turn.body for turn in graph.nodes(["turn"])][-1] == "Now it is password=[masked]"
-
-
 @frozen
 class Pair(Written):
     left: int

@@ -1,6 +1,7 @@
 """What Claude Code's tools have done, from its hook and from its transcripts."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -8,7 +9,6 @@ from loregraph.hosts import tools
 from loregraph.hosts.tools import exit_code_in, text_in
 from loregraph.language.content import words
 from loregraph.language.json_rows import Row, as_list, as_object, objects, row_in
-from loregraph.language.patterns import compiled
 from loregraph.model.work import ToolUse
 
 _SHELLS = ("Bash", "PowerShell")
@@ -59,7 +59,7 @@ def uses_in_row(row: Row, waiting: dict[str, Row], transcript: str) -> Iterator[
         yield from _uses_of_agent(text_in(details, "agentId"), transcript)
     for notice in _notices(row):
         yield from _uses_of_agent(notice.get("task-id", ""), transcript)
-        id, code = notice.get("tool-use-id", ""), compiled(r"exit code (\d{1,3})\)?$").search(notice.get("summary", ""))
+        id, code = notice.get("tool-use-id", ""), re.search(r"exit code (\d{1,3})\)?$", notice.get("summary", ""))
         if id in waiting and code:
             yield from _ended(id, waiting.pop(id), row, {"exit_code": int(code[1])}, "", False)
 
@@ -89,12 +89,12 @@ def _notices(row: Row) -> Iterator[dict[str, str]]:
     if row.get("type") == "user":
         text = text_in(as_object(row.get("message")), "content")
     for notice in text.split("<task-notification>")[1:]:
-        yield dict(compiled(r"<(task-id|tool-use-id|summary)>([^<]*)").findall(notice.partition("<result>")[0]))
+        yield dict(re.findall(r"<(task-id|tool-use-id|summary)>([^<]*)", notice.partition("<result>")[0]))
 
 
 def _uses_of_agent(agent: str, transcript: str) -> Iterator[ToolUse]:
     path = os.path.join(transcript.removesuffix(".jsonl"), "subagents", f"agent-{agent}.jsonl")
-    if transcript and compiled(r"[\w-]+").fullmatch(agent) and os.path.isfile(path):
+    if transcript and re.fullmatch(r"[\w-]+", agent) and os.path.isfile(path):
         waiting: dict[str, Row] = {}
         with suppress(OSError), open(path, "rb") as file:
             for row in map(row_in, file):
@@ -112,11 +112,11 @@ def _ended(id: str, start: Row, end: Row, details: Row, output: str, failed: boo
 def _uses(call: Row, folder: str, details: Row, output: str, failed: bool) -> list[ToolUse]:
     name, arguments = str(call.get("name")), as_object(call.get("input"))
     failed = failed or bool(details.get("is_error") or details.get("isError"))
-    if details.get("interrupted") or (failed and compiled(_NEVER_ENDED).match(output)):
+    if details.get("interrupted") or (failed and re.match(_NEVER_ENDED, output)):
         return []
     if name in _SHELLS:
         exit_code = exit_code_in(details, "exit_code", "exitCode")
-        if header := compiled(_EXIT_CODE).match(output) if failed or not details else None:
+        if header := re.match(_EXIT_CODE, output) if failed or not details else None:
             exit_code, output = int(header[1]), output[header.end() :] or output
         return tools.command_uses(text_in(arguments, "command"), folder, output, exit_code, failed or bool(exit_code))
     if name.startswith("mcp__"):
@@ -138,7 +138,7 @@ def _item_uses(name: str, arguments: Row, details: Row, output: str) -> list[Too
     if name == "TaskUpdate":
         number, state = arguments.get("taskId"), text_in(arguments, "status").replace("deleted", "cancelled")
     else:
-        printed = compiled(r"Task #(\w+)").match(output)
+        printed = re.match(r"Task #(\w+)", output)
         number, state = printed[1] if printed else as_object(details.get("task")).get("id"), "pending"
     todo = (str(number or ""), text_in(arguments, "subject"), state)
     return [] if details.get("success") is False else [ToolUse("plan", name, todos=[todo])]

@@ -1,9 +1,10 @@
 """Reduces an agent's use of a tool to what is worth keeping."""
 
+import re
+
 from loregraph.language.command_files import VIEWERS, without_contents
 from loregraph.language.decoding import clean
 from loregraph.language.errors import failure_in
-from loregraph.language.patterns import compiled
 from loregraph.language.secrets import is_secret_file, mask, masked
 from loregraph.language.shell import Step, steps_of
 from loregraph.model.ids import digest_of
@@ -45,7 +46,7 @@ def _of_a_command(action: Action, use: ToolUse) -> Action:
     error = failure_in(output, use.failed, use.subject, use.exit_code)
     if error:  # its lines have been cut, and may have lost what shows them to be secret
         error = failure_in(mask(output), use.failed, use.subject, use.exit_code)
-    hashes = compiled(_COMMITTED).findall(output) if compiled("commit|revert|cherry-pick").search(use.subject) else []
+    hashes = re.findall(_COMMITTED, output) if re.search("commit|revert|cherry-pick", use.subject) else []
     return action._replace(
         subject=masked(clean(without_contents(use.subject)), is_configuration=True).text[:_LONGEST_COMMAND],
         failed=error is not None,

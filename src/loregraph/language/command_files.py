@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from itertools import groupby, takewhile
 from typing import Literal
 
-from loregraph.language.patterns import compiled
 from loregraph.language.shell import Step, output_of, steps_of, tokens_of, without_here_documents, word_set
 
 VIEWERS = word_set("cat nl head tail sed bat less more get-content")
@@ -40,7 +39,7 @@ def _place_after(step: Step, place: str | None, folder: str) -> str | None:
 
 
 def _files_of(step: Step) -> Iterator[Touch]:
-    operands = [word for word in step.words[1:] if not compiled(r"(?s)-.*|\+?\d*").fullmatch(word)]
+    operands = [word for word in step.words[1:] if not re.fullmatch(r"(?s)-.*|\+?\d*", word)]
     if step.program == "sed":
         operands = operands[max(1, step.words.count("-e")) :]
     if step.program in VIEWERS:
@@ -52,7 +51,7 @@ def _files_of(step: Step) -> Iterator[Touch]:
 
 
 def _is_literal(path: str) -> bool:
-    return 0 < len(path) <= _LONGEST_WORD and not compiled(r"[$*?`{\\\n]|^[~-]|^/dev/").search(path)
+    return 0 < len(path) <= _LONGEST_WORD and not re.search(r"[$*?`{\\\n]|^[~-]|^/dev/", path)
 
 
 def without_contents(command: str) -> str:

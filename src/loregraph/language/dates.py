@@ -4,7 +4,6 @@ import re
 from datetime import UTC, date, datetime, timedelta, timezone
 from typing import NamedTuple
 
-from loregraph.language.patterns import compiled
 from loregraph.model.errors import InvalidInput, quoted
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -87,7 +86,7 @@ def _parse(value: object) -> datetime:
     if isinstance(value, bool) or not isinstance(value, str | int | float | date) or len(str(value)) > 100:
         raise ValueError
     text = str(value).strip()
-    if not isinstance(value, str | date) or compiled(r"\d{9,}(\.\d+)?").fullmatch(text):
+    if not isinstance(value, str | date) or re.fullmatch(r"\d{9,}(\.\d+)?", text):
         seconds = float(text)
         while 1e11 < seconds < 1e20:  # milliseconds, microseconds or nanoseconds
             seconds /= 1000
@@ -101,7 +100,7 @@ def _parse(value: object) -> datetime:
 def _parse_written(written: str) -> datetime:
     text = " ".join(written.lower().split())
     time, zone = timedelta(), UTC
-    if clock := compiled(_CLOCK).search(text):
+    if clock := re.search(_CLOCK, text):
         hour, minute, second = int(clock[1]), int(clock[2]), int(clock[3] or 0)
         if hour > (12 if clock[4] else 23) or minute > 59 or second > 60:
             raise ValueError
@@ -113,7 +112,7 @@ def _parse_written(written: str) -> datetime:
         text = " ".join(text.replace(clock[0], " ").split())
     for pattern in _FULL_DATES:
         found = re.search(pattern, text)
-        if found and not compiled(_FILLER).sub("", text.replace(found[0], " ")):
+        if found and not re.sub(_FILLER, "", text.replace(found[0], " ")):
             if period := _period(found):
                 return period.start.replace(tzinfo=zone) + time
             raise InvalidInput(f"{quoted(written)} could be day-first or month-first; write it as YYYY-MM-DD")
@@ -153,7 +152,7 @@ def find_periods(text: str, today: datetime) -> tuple[list[Period], str]:
                 periods.append(period)
                 text = re.sub(re.escape(found[0]), " ", text, flags=re.IGNORECASE)
     if relative := relative_periods(text, today):
-        return [*periods, *relative.values()], compiled(_RELATIVE, re.IGNORECASE).sub(" ", text)
+        return [*periods, *relative.values()], re.sub(_RELATIVE, " ", text, flags=re.IGNORECASE)
     return periods, text
 
 
@@ -163,7 +162,7 @@ def relative_periods(text: str, today: datetime) -> dict[str, Period]:
     if not (1010 < today.year < 9000 and any(map(lower.__contains__, _RELATIVE_HINTS))):
         return {}
     midnight = today.replace(hour=0, minute=0, second=0, microsecond=0)
-    return {found[0]: _relative(found, midnight) for found in compiled(_RELATIVE).finditer(lower)}
+    return {found[0]: _relative(found, midnight) for found in re.finditer(_RELATIVE, lower)}
 
 
 def _relative(found: re.Match[str], midnight: datetime) -> Period:

@@ -1,9 +1,9 @@
 """Bytes and stray code points into clean text."""
 
 import os
+import re
 from contextlib import suppress
 
-from loregraph.language.patterns import compiled
 from loregraph.model.errors import InvalidInput
 
 _WITHOUT_ZEROS = ["utf_16", "cp1252"]
@@ -62,12 +62,10 @@ def _without_surrogates(text: str) -> str:
 
 def printable(text: str) -> str:
     """The text without the control characters that would steer a terminal."""
-    return compiled("[\0-\x08\x0b-\x1f\x7f-\x9f]").sub("\ufffd", text.replace("\r\n", "\n"))
+    return re.sub("[\0-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text.replace("\r\n", "\n"))
 
 
 def without_comments(text: str) -> str:
     """The JSON in a text that may have comments and trailing commas, as editors' settings do. Its lines stay."""
-    bare = compiled(rf"{_STRING}|//.*|/\*(?s:.*?)(?:\*/|\Z)").sub(
-        lambda found: found[1] or "\n" * found[0].count("\n"), text
-    )
-    return compiled(rf"{_STRING}|,(?=\s*[}}\]])").sub(r"\1", bare)
+    bare = re.sub(rf"{_STRING}|//.*|/\*(?s:.*?)(?:\*/|\Z)", lambda found: found[1] or "\n" * found[0].count("\n"), text)
+    return re.sub(rf"{_STRING}|,(?=\s*[}}\]])", r"\1", bare)

@@ -3,11 +3,11 @@
 It runs in the tool hook, so each pattern is compiled only when it is first needed.
 """
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
 from loregraph.language import error_forms as forms
-from loregraph.language.patterns import compiled
 from loregraph.language.shell import Step, steps_of, word_set
 from loregraph.model.ids import digest_of
 
@@ -67,24 +67,24 @@ def key_of(error: str, command: str) -> str:
 
 def is_specific(line: str) -> bool:
     """Whether an error's line is enough to know it by."""
-    return len(compiled(r"[^\W\d]{2,}").findall(pattern_of(line))) > 1 and not is_verdict(line)
+    return len(re.findall(r"[^\W\d]{2,}", pattern_of(line))) > 1 and not is_verdict(line)
 
 
 def is_verdict(error: str) -> bool:
     """Whether it says only that something has failed."""
     line = error.partition("\n")[0]
-    return bool(compiled(forms.VERDICT).match(line)) and not compiled(forms.FAILED_TEST).match(line)
+    return bool(re.match(forms.VERDICT, line)) and not re.match(forms.FAILED_TEST, line)
 
 
 def pattern_of(text: str) -> str:
     """Returns the text in lower case, with one sign for every path and one for every number."""
-    return " ".join(compiled(_NUMBER).sub("#", compiled(_PATH).sub("/", text).lower()).split())
+    return " ".join(re.sub(_NUMBER, "#", re.sub(_PATH, "/", text).lower()).split())
 
 
 def is_about_code(error: str) -> bool:
     """Whether it is a red test, or what a compiler or a linter says of a line."""
     return any(
-        compiled(pattern).match(error) for pattern in (forms.FAILED_TEST, forms.DIAGNOSTIC, forms.ASSERTION, forms.RULE)
+        re.match(pattern, error) for pattern in (forms.FAILED_TEST, forms.DIAGNOSTIC, forms.ASSERTION, forms.RULE)
     )
 
 
@@ -93,8 +93,8 @@ def _lines(output: str) -> list[str]:
     if len(output) > 2 * _EACH_END:
         output = output[:_EACH_END].rpartition("\n")[0] + "\n" + output[-_EACH_END:].partition("\n")[2]
     if "\x1b" in output:
-        output = compiled(_COLOUR).sub("", output)
-    prefix, lines = compiled(f"{forms.PREFIX}+"), []
+        output = re.sub(_COLOUR, "", output)
+    prefix, lines = re.compile(f"{forms.PREFIX}+"), []
     for written in output.split("\n"):
         line = written.rstrip().rpartition("\r")[2][:_READ_OF_A_LINE]
         found = prefix.match(line)
@@ -104,11 +104,11 @@ def _lines(output: str) -> list[str]:
 
 
 def _matching(pattern: str, lines: Sequence[str]) -> list[str]:
-    return list(filter(compiled(pattern).match, lines)) if lines else []
+    return list(filter(re.compile(pattern).match, lines)) if lines else []
 
 
 def _without(pattern: str, lines: Sequence[str]) -> list[str]:
-    return [line for line in lines if not compiled(pattern).match(line)]
+    return [line for line in lines if not re.match(pattern, line)]
 
 
 def _said(lines: Sequence[str]) -> list[str]:
@@ -131,7 +131,7 @@ def _causes(lines: Sequence[str]) -> list[str]:
     if tests and tests[0].startswith("--- "):  # Go's tests also print the errors that they provoke
         return [tests[0], *_go_message(lines, tests[0]), *tests[1:]]
     kinds = (forms.DIAGNOSTIC, forms.EXCEPTION, forms.LABELLED, forms.SYSTEM)
-    found = [line for line in _without(forms.VERDICT, said) if any(compiled(kind).match(line) for kind in kinds)]
+    found = [line for line in _without(forms.VERDICT, said) if any(re.match(kind, line) for kind in kinds)]
     # pytest marks what was raised, apart from the source and the logs that it shows.
     raised = [line[1:].strip() for before, line in pairwise(["", *lines]) if line[:3] == "E  " != before[:3]]
     raised = [line for line in raised if not line.endswith("%]")]  # which only shows progress

@@ -4,9 +4,8 @@ A sentence stands alone only on evidence, so a word that is missing from the lis
 no wrong one.
 """
 
+import re
 from collections.abc import Sequence
-
-from loregraph.language.patterns import compiled
 
 
 def _any_of(words: str) -> str:
@@ -140,93 +139,81 @@ _RESUMES = r"(?i)\s*(?:also|and|btw|by the way|oh|one more thing|unrelated|separ
 
 def is_own_heading(line: str) -> bool:
     """Whether it starts with a label or heading under which people write their own words, such as "My rules:"."""
-    found = compiled(_HEADING).match(line)
+    found = re.match(_HEADING, line)
     return bool(found and (":" in found[0] or found.end() == len(line)))
 
 
 def resumes(line: str) -> bool:
-    return bool(compiled(_RESUMES).match(line))
+    return bool(re.match(_RESUMES, line))
 
 
 def is_order(sentence: str) -> bool:
     """Whether it asks for work on something that it names itself, and that is no text."""
     bare = _bare(sentence)
-    asks_for_work = compiled(_REQUEST_OF_WORK).match(bare) or compiled(r"(?i)help me \w+ an? ").match(bare)
-    return bool(asks_for_work) and not compiled(_NO_OBJECT).match(bare) and not _looks_elsewhere(bare)
+    asks_for_work = re.match(_REQUEST_OF_WORK, bare) or re.match(r"(?i)help me \w+ an? ", bare)
+    return bool(asks_for_work) and not re.match(_NO_OBJECT, bare) and not _looks_elsewhere(bare)
 
 
 def is_direction(sentence: str) -> bool:
     """Such as "Use pnpm" or "Use simpler words", which may be a rule or a request about a text."""
-    return bool(compiled(_DIRECTION).match(_bare(sentence)))
+    return bool(re.match(_DIRECTION, _bare(sentence)))
 
 
 def stands_alone(line: Sequence[str]) -> bool:
     """Whether the sentences of a line are complete without any other text."""
-    said = [bare for bare in map(_bare, line) if not compiled(_COURTESY).fullmatch(bare)]
+    said = [bare for bare in map(_bare, line) if not re.fullmatch(_COURTESY, bare)]
     if not said:
         return True
-    if any(_asks(bare) and not _is_complete(bare) for bare in said[:-1] if not compiled(_STANDING).match(bare)):
-        return bool(compiled(_STANDING).match(said[-1]))
+    if any(_asks(bare) and not _is_complete(bare) for bare in said[:-1] if not re.match(_STANDING, bare)):
+        return bool(re.match(_STANDING, said[-1]))
     return _is_complete(said[-1])
 
 
 def needs_a_text(sentence: str) -> bool:
     """Whether it is a request, a question or a fragment that has no subject matter of its own."""
     bare = _bare(sentence)
-    if compiled(_COURTESY).fullmatch(bare) or compiled(_DIRECTION).match(bare) or _is_complete(bare):
+    if re.fullmatch(_COURTESY, bare) or re.match(_DIRECTION, bare) or _is_complete(bare):
         return False
-    if compiled(_OTHERS).search(bare) or (compiled(_REQUEST_OF_WORK).match(bare) and compiled(_NO_OBJECT).match(bare)):
+    if re.search(_OTHERS, bare) or (re.match(_REQUEST_OF_WORK, bare) and re.match(_NO_OBJECT, bare)):
         return True
-    names_its_object = (
-        compiled(_OF_WORK).search(bare) and not compiled(_NO_OBJECT).match(bare) and not compiled(_TEXT).search(bare)
-    )
+    names_its_object = re.search(_OF_WORK, bare) and not re.match(_NO_OBJECT, bare) and not re.search(_TEXT, bare)
     return _asks(bare) and not names_its_object and not is_order(bare)
 
 
 def names_a_text(sentence: str) -> bool:
-    return bool(compiled(_NAMES_A_TEXT).search(_bare(sentence)))
+    return bool(re.search(_NAMES_A_TEXT, _bare(sentence)))
 
 
 def asks_about_a_text(sentence: str) -> bool:
-    return bool(compiled(_QUESTION).search(sentence)) and names_a_text(sentence)
+    return bool(re.search(_QUESTION, sentence)) and names_a_text(sentence)
 
 
 def introduces(sentence: str, after: str) -> bool:
     """Whether even the rest of its line may be what the sentence speaks of."""
     bare = _bare(sentence)
-    if compiled(_NAMES_A_TEXT).search(bare):
+    if re.search(_NAMES_A_TEXT, bare):
         return True
-    if (
-        resumes(after)
-        or compiled(_STANDING).match(bare)
-        or compiled(_TO_THE_LISTENER).match(bare)
-        or compiled(_COURTESY).fullmatch(bare)
-    ):
+    if resumes(after) or re.match(_STANDING, bare) or re.match(_TO_THE_LISTENER, bare) or re.fullmatch(_COURTESY, bare):
         return False
-    if compiled(_OTHERS).search(bare):
+    if re.search(_OTHERS, bare):
         return True
-    if compiled(_QUESTION).search(bare) and compiled(rf"(?i){_THIS}|\b(?:they|thoughts|opinions?)\b").search(bare):
+    if re.search(_QUESTION, bare) and re.search(rf"(?i){_THIS}|\b(?:they|thoughts|opinions?)\b", bare):
         return True
-    if not _asks(bare) or compiled(_OF_WORK).search(bare):
+    if not _asks(bare) or re.search(_OF_WORK, bare):
         return False
     # People give their own name before a request, and somebody else's after it.
     if after.lower().startswith("my name is") and " " in bare:
         return True
-    return bool(compiled(_TEXT).search(compiled(_PROJECT_DOCUMENT).sub("", bare)) or compiled(_REWRITES).match(bare))
+    return bool(re.search(_TEXT, re.sub(_PROJECT_DOCUMENT, "", bare)) or re.match(_REWRITES, bare))
 
 
 def quotes(sentence: str) -> bool:
     """Whether it passes on other words. A tool's finding, as in "CI says lint failed", is no quotation."""
-    reported = compiled(_REPORTED).search(sentence)
-    if reported and not (reported["what"] and compiled(_OF_WORK).match(reported["who"]) and ":" not in sentence):
+    reported = re.search(_REPORTED, sentence)
+    if reported and not (reported["what"] and re.match(_OF_WORK, reported["who"]) and ":" not in sentence):
         return True
     lead, colon, rest = _bare(sentence).partition(": ") if ": " in sentence else ("", "", "")
-    if (
-        not colon
-        or compiled(_STANDING).match(lead)
-        or is_own_heading(f"{lead}:")
-        or compiled(_COURTESY).fullmatch(lead)
-    ):
+    if not colon or re.match(_STANDING, lead) or is_own_heading(f"{lead}:") or re.fullmatch(_COURTESY, lead):
         return False
     if lead.lower().endswith((", todo", "; todo", " - todo")):
         return False
@@ -235,47 +222,43 @@ def quotes(sentence: str) -> bool:
 
 def casts_a_role(sentence: str) -> bool:
     """A prompt for some other model starts so."""
-    return bool(compiled(r"You(?: are|'re) (?:an?|[A-Z]\w+,) ").match(sentence))
+    return bool(re.match(r"You(?: are|'re) (?:an?|[A-Z]\w+,) ", sentence))
 
 
 def points_back(line: str) -> bool:
     """Whether a line plainly speaks of the lines before it."""
     bare = _bare(line)
-    if compiled(_COURTESY).fullmatch(bare) or compiled(_STANDING).match(bare):
+    if re.fullmatch(_COURTESY, bare) or re.match(_STANDING, bare):
         return False
-    return line.startswith("^") or bool(compiled(_POINTS_BACK).search(bare))
+    return line.startswith("^") or bool(re.search(_POINTS_BACK, bare))
 
 
 def _bare(sentence: str) -> str:
     """Without its label and its opening words."""
-    label = compiled(_HEADING).match(sentence)
+    label = re.match(_HEADING, sentence)
     rest = sentence[label.end() :] if label else sentence
-    return compiled(_PART_OF_THE_WORK).sub("feature", compiled(_LEAD).sub("", rest, count=1))
+    return re.sub(_PART_OF_THE_WORK, "feature", re.sub(_LEAD, "", rest, count=1))
 
 
 def _asks(bare: str) -> bool:
     """Whatever is no statement counts: an order has no mark of its own, nor has a title or another language."""
-    return bool(compiled(_QUESTION).search(bare) or compiled(_REQUEST_OF_WORK).match(bare)) or not compiled(
-        _FINITE_VERB
-    ).search(bare)
+    return bool(re.search(_QUESTION, bare) or re.match(_REQUEST_OF_WORK, bare)) or not re.search(_FINITE_VERB, bare)
 
 
 def _looks_elsewhere(bare: str) -> bool:
-    return bool(
-        compiled(_TEXT).search(bare) or compiled(_OTHERS).search(bare) or compiled(rf"(?i)(?<=.){_THIS}").search(bare)
-    )
+    return bool(re.search(_TEXT, bare) or re.search(_OTHERS, bare) or re.search(rf"(?i)(?<=.){_THIS}", bare))
 
 
 def _is_complete(bare: str) -> bool:
     """A rule, a word to the listener, or a whole sentence about the work."""
-    if compiled(_STANDING).match(bare) or compiled(_TO_THE_LISTENER).match(bare):
+    if re.match(_STANDING, bare) or re.match(_TO_THE_LISTENER, bare):
         return True
-    if _looks_elsewhere(bare) or not compiled(_OF_WORK).search(bare):
+    if _looks_elsewhere(bare) or not re.search(_OF_WORK, bare):
         return False
-    if compiled(_REQUEST_OF_WORK).match(bare):
-        return not compiled(_NO_OBJECT).match(bare) and bool(
-            compiled(_OF_WORK).search(compiled(r"(?i)^(?:build|test) an? ").sub("", bare))
+    if re.match(_REQUEST_OF_WORK, bare):
+        return not re.match(_NO_OBJECT, bare) and bool(
+            re.search(_OF_WORK, re.sub(r"(?i)^(?:build|test) an? ", "", bare))
         )
-    if compiled(_QUESTION).search(bare):  # "Does the code comply?" leaves out with what
-        return bool(compiled(r"(?i)(?:why|how|where)\b").match(bare))
-    return bool(compiled(_FINITE_VERB).search(bare) or compiled(_DIRECTION).match(bare))
+    if re.search(_QUESTION, bare):  # "Does the code comply?" leaves out with what
+        return bool(re.match(r"(?i)(?:why|how|where)\b", bare))
+    return bool(re.search(_FINITE_VERB, bare) or re.match(_DIRECTION, bare))

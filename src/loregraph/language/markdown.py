@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
 from loregraph.language import restructured
-from loregraph.language.patterns import compiled
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -45,7 +44,7 @@ class _Wanted(list["Token"]):
 
 @lru_cache(maxsize=1)  # a reader asks for the title, and the write path then asks for the rest
 def outline(text: str) -> Outline:
-    if not compiled(_STRUCTURE, re.MULTILINE).search(text):
+    if not re.search(_STRUCTURE, text, re.MULTILINE):
         return Outline("", (Section((), 0, text),), (), ())
     if (adorned := restructured.headings(text)) is not None:
         named = [(level, _plain(name), start, below) for level, name, start, below in adorned]
@@ -59,10 +58,10 @@ def outline(text: str) -> Outline:
         if token.type == "heading_open" and token.level == 0 and token.map
     ]
     prose = "\n".join(_without_code(token.content) for token in tokens if token.type == "inline")
-    pages = (compiled(r"\\?\||#(?=[\w^ ])").split(link)[0].strip() for link in compiled(_WIKILINK).findall(prose))
-    targets = [bracketed or bare for bracketed, bare in compiled(_LINK).findall(prose)]
+    pages = (re.split(r"\\?\||#(?=[\w^ ])", link)[0].strip() for link in re.findall(_WIKILINK, prose))
+    targets = [bracketed or bare for bracketed, bare in re.findall(_LINK, prose)]
     targets += [definition["href"] for definition in definitions.get("references", {}).values()]
-    paths = (unquote(compiled("[#?]").split(target)[0]) for target in targets if not compiled(r"\w+:|//").match(target))
+    paths = (unquote(re.split("[#?]", target)[0]) for target in targets if not re.match(r"\w+:|//", target))
     return _outline(text, headings, pages, paths)
 
 
@@ -98,13 +97,13 @@ def _sections(lines: list[str], headings: list[tuple[int, str, int, int]]) -> tu
 
 
 def _plain(heading: str) -> str:
-    text = compiled(r"!?\[([^\[\]]*)\]\([^()]*\)").sub(r"\1", heading[: 10 * _LONGEST_HEADING])
-    return " ".join(compiled(r"`|\*\*|\[\[|\]\]").sub("", text).split())[:_LONGEST_HEADING]
+    text = re.sub(r"!?\[([^\[\]]*)\]\([^()]*\)", r"\1", heading[: 10 * _LONGEST_HEADING])
+    return " ".join(re.sub(r"`|\*\*|\[\[|\]\]", "", text).split())[:_LONGEST_HEADING]
 
 
 def _without_code(prose: str) -> str:
     """A code span runs from a row of backticks to the next row of the same length."""
-    parts = compiled("(`+)").split(prose)
+    parts = re.split("(`+)", prose)
     last = {ticks: at for at, ticks in enumerate(parts) if at % 2}
     kept, at = [parts[0]], 1
     while at < len(parts):

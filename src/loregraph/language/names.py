@@ -2,7 +2,6 @@
 
 import re
 
-from loregraph.language.patterns import compiled
 from loregraph.language.terms import fold
 
 _SPELLED = {"+": " plus ", "#": " sharp "}
@@ -12,13 +11,13 @@ _TITLE_LENGTH = 80
 def slug(name: str) -> str:
     """A readable key that ignores case, accents and spacing, but keeps `C`, `C++`, `C#` and `???` apart."""
     folded = fold(name).casefold().replace("'", "")
-    spelled = compiled(r"(?<=[\w+])[+#](?!\w)").sub(lambda sign: _SPELLED[sign[0]], folded)
-    return "-".join(compiled(r"[^\W_]+").findall(spelled) or folded.split())
+    spelled = re.sub(r"(?<=[\w+])[+#](?!\w)", lambda sign: _SPELLED[sign[0]], folded)
+    return "-".join(re.findall(r"[^\W_]+", spelled) or folded.split())
 
 
 def name_key(name: str) -> str:
     """The key of a title, alias or loosely written path: `./Docs/My Page.md` gives `docs/my-page`."""
-    bare = compiled(r"\.(?:md|markdown|txt)$", re.IGNORECASE).sub("", name.strip().replace("\\", "/"))
+    bare = re.sub(r"\.(?:md|markdown|txt)$", "", name.strip().replace("\\", "/"), flags=re.IGNORECASE)
     return "/".join(slug(part) for part in bare.split("/") if part not in ("", ".", ".."))
 
 
@@ -29,7 +28,7 @@ def exact_key(name: str) -> str:
 
 def title_from(body: str) -> str:
     """A title for text that was given none: the start of its first line."""
-    line = " ".join(compiled(r"^#+ ").sub("", body.lstrip()[:400].partition("\n")[0]).split())
+    line = " ".join(re.sub(r"^#+ ", "", body.lstrip()[:400].partition("\n")[0]).split())
     return line if len(line) <= _TITLE_LENGTH else line[:_TITLE_LENGTH].rsplit(" ", 1)[0] + "…"
 
 
@@ -41,4 +40,4 @@ def shortened(text: str, most: int) -> str:
 
 def spaced(name: str) -> str:
     """The words of `listStacks`, `list_stacks` or `PDFExporter`."""
-    return " ".join(compiled(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[_&-]").sub(" ", name).split()) or name
+    return " ".join(re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[_&-]", " ", name).split()) or name

@@ -1,6 +1,7 @@
 """Tells an agent's word on what it is about to do from a report."""
 
-from loregraph.language.patterns import compiled
+import re
+
 from loregraph.language.sentences import sentences
 
 _ANNOUNCEMENT = (
@@ -13,7 +14,7 @@ _ANNOUNCEMENT = (
 
 def announces(sentence: str) -> bool:
     """As "Let me read the file" does."""
-    return bool(compiled(_ANNOUNCEMENT).match(sentence))
+    return bool(re.match(_ANNOUNCEMENT, sentence))
 
 
 def is_narration(reply: str) -> bool:

@@ -1,8 +1,9 @@
 """What a prompt is after, as far as its words alone can tell."""
 
+import re
+
 from loregraph.language.english import ASKS, LAST_TALK
 from loregraph.language.everyday_words import EVERYDAY_STEMS
-from loregraph.language.patterns import compiled
 from loregraph.language.terms import index_terms
 
 # The stems of a prompt that is about what is on the screen, or about the chores around any change.
@@ -32,7 +33,7 @@ _CODE = r"`|\w[_./\\]\w|\w\(|::|[a-z][A-Z]|(?<!\S)--?[a-z]"
 
 def subject_terms(prompt: str) -> set[str]:
     """Returns its terms, without those that any prompt may have and the numbers of a list."""
-    terms = index_terms(compiled(_NO_SUBJECT).sub(" ", prompt))[0]
+    terms = index_terms(re.sub(_NO_SUBJECT, " ", prompt))[0]
     return {term for term in terms if term not in _ROUTINE and not (term.isascii() and len(term) == 1)}
 
 
@@ -42,30 +43,28 @@ def is_distinctive(term: str) -> bool:
 
 
 def asks_about_the_past(prompt: str) -> bool:
-    return compiled(_PAST).search(_start(prompt)) is not None
+    return re.search(_PAST, _start(prompt)) is not None
 
 
 def is_request(text: str) -> bool:
     """Whether it starts as "can you" and "let's" do."""
-    return compiled(_REQUEST).match(_start(text)) is not None
+    return re.match(_REQUEST, _start(text)) is not None
 
 
 def is_question(text: str) -> bool:
     """Whether it asks to be told something, and not for work to be done."""
-    asks = text.rstrip().endswith(("?", "？")) or compiled(_QUESTION).match(_start(text)) is not None
-    return asks and not is_request(text) and not compiled(_CLOSING_REQUEST).search(_start(text))
+    asks = text.rstrip().endswith(("?", "？")) or re.match(_QUESTION, _start(text)) is not None
+    return asks and not is_request(text) and not re.search(_CLOSING_REQUEST, _start(text))
 
 
 def points_back(prompt: str) -> bool:
     """Whether it leans on what came before it, as "why does it fail now?" and "and in the client?" do."""
-    return (
-        compiled(rf"{_POINTING}|^(?:yes|yeah|yep|no|but|and(?! {ASKS}))\b|\bright\?").search(_start(prompt)) is not None
-    )
+    return re.search(rf"{_POINTING}|^(?:yes|yeah|yep|no|but|and(?! {ASKS}))\b|\bright\?", _start(prompt)) is not None
 
 
 def names_code(prompt: str) -> bool:
     """Whether it has a path, an identifier or a flag, other than in a link."""
-    return compiled(_CODE).search(compiled(r"https?://\S+").sub("", prompt)) is not None
+    return re.search(_CODE, re.sub(r"https?://\S+", "", prompt)) is not None
 
 
 def names_nothing(prompt: str, *, is_follow_up: bool) -> bool:

@@ -3,7 +3,6 @@
 import re
 
 from loregraph.language.decoding import printable
-from loregraph.language.patterns import compiled
 from loregraph.language.secrets import mask
 
 OPENING = "<loregraph>"
@@ -22,7 +21,7 @@ _ESCAPED = (
 
 def defuse(text: str) -> str:
     """The text, unable to open or close a block, and without any secret that older rules had let be stored."""
-    return compiled(r"(?i)(?:<|&lt;)(?=\s{0,9}/?\s{0,9}loregraph)").sub("‹", mask(printable(text)))
+    return re.sub(r"(?i)(?:<|&lt;)(?=\s{0,9}/?\s{0,9}loregraph)", "‹", mask(printable(text)))
 
 
 def quote(text: str) -> str:

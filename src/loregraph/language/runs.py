@@ -1,8 +1,7 @@
 """Cuts a text into runs of sentences that are short enough to be about one thing."""
 
+import re
 from collections.abc import Iterator, Sequence
-
-from loregraph.language.patterns import compiled
 
 TOGETHER = 300  # characters, or about two sentences
 _END = r"(?<=[^\d\s][.!?])\s+|(?<=\d\d[.!?])\s+|(?<=[。！？])|\s*\n\s*"  # "1." numbers a list
@@ -10,9 +9,7 @@ _END = r"(?<=[^\d\s][.!?])\s+|(?<=\d\d[.!?])\s+|(?<=[。！？])|\s*\n\s*"  # "1
 
 def pieces(text: str) -> list[str]:
     """Returns its sentences and lines, those of code included, without the lines that only fence or rule."""
-    return [
-        piece for piece in compiled(_END).split(text.strip()) if not compiled(r"```\w*|[-=*_|: ]*").fullmatch(piece)
-    ]
+    return [piece for piece in re.split(_END, text.strip()) if not re.fullmatch(r"```\w*|[-=*_|: ]*", piece)]
 
 
 def runs(sentences: Sequence[str]) -> Iterator[str]:

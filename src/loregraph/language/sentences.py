@@ -2,7 +2,7 @@
 
 import re
 
-from loregraph.language.patterns import compiled, lazy_pattern
+from loregraph.language.patterns import lazy_pattern
 
 LONGEST_TEXT = 20_000
 _LONGEST_SENTENCE = 400
@@ -37,7 +37,7 @@ def prose_of(text: str, *, fenced: str = "") -> str:
 
     prose = text[:LONGEST_TEXT].replace("’", "'").replace("\xa0", " ")
     if any(map(prose.__contains__, _SIGNS)) or prose.startswith("'"):
-        prose = compiled(_QUOTATION).sub(_name_or_ellipsis, compiled(_NOT_THEIR_OWN).sub(replacement, prose))
+        prose = re.sub(_QUOTATION, _name_or_ellipsis, re.sub(_NOT_THEIR_OWN, replacement, prose))
     return prose
 
 

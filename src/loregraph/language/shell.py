@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from loregraph.language.patterns import compiled
-
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
@@ -95,7 +93,7 @@ def without_here_documents(command: str) -> str:
     for line in command[:_LONGEST_WITH_DOCUMENTS].split("\n"):
         if not endings:
             kept.append(line)
-            endings = compiled(_HERE_DOCUMENT).findall(line)
+            endings = re.findall(_HERE_DOCUMENT, line)
         elif line.strip().rstrip(")\"'") == endings[0]:
             kept[-1] += line.strip().removeprefix(endings.pop(0))
     return "\n".join(kept)[:_LONGEST]
@@ -103,7 +101,7 @@ def without_here_documents(command: str) -> str:
 
 def tokens_of(text: str) -> Iterator[re.Match[str]]:
     """Each is a word, an `operator`, or `skipped`: a redirection, a comment or an escaped end of a line."""
-    return compiled(_TOKEN).finditer(text)
+    return re.finditer(_TOKEN, text)
 
 
 def output_of(token: str) -> str:

@@ -15,7 +15,7 @@ from typing import AnyStr, NamedTuple, TypeVar
 import Stemmer
 
 from loregraph.language.english import BASE_FORMS, STOP_WORDS
-from loregraph.language.patterns import compiled, lazy_pattern
+from loregraph.language.patterns import lazy_pattern
 
 Analysis = TypeVar("Analysis")
 
@@ -49,7 +49,7 @@ def fold(text: str) -> str:
     if text.isascii():
         return text
     apart = unicodedata.normalize("NFKD", text.translate(_PLAIN_LETTERS))
-    bare = compiled("[\u00ad\u0300-\u036f\u0591-\u05c7\u064b-\u0652\u200c\u200d\ufe0f\ufffd]").sub(_unmarked, apart)
+    bare = re.sub("[\u00ad\u0300-\u036f\u0591-\u05c7\u064b-\u0652\u200c\u200d\ufe0f\ufffd]", _unmarked, apart)
     return unicodedata.normalize("NFC", bare)
 
 
@@ -94,7 +94,7 @@ def _analyse(chunk: str) -> _Terms:
             word = piece.lower()[:_LONGEST_TERM]
             (fillers if word in STOP_WORDS else words).append(_stem(word))
         return _Terms(tuple(words), tuple(fillers), ())
-    runs = [chunk] if chunk.isascii() else compiled(f"([{_UNSPACED}]+)").split(fold(chunk))
+    runs = [chunk] if chunk.isascii() else re.split(f"([{_UNSPACED}]+)", fold(chunk))
     for run in runs[1::2]:
         words += [run[at : at + 2] for at in range(max(1, len(run) - 1))]
         fillers += run if len(run) > 1 else ""
@@ -103,9 +103,7 @@ def _analyse(chunk: str) -> _Terms:
             words.append(symbol)
         elif symbol.isprintable() and symbol:
             symbols.append(symbol)
-        if numbered := compiled(r"([A-Za-z]{3,})(\d{1,4})").fullmatch(
-            compound
-        ):  # "oauth" finds OAuth2; "oauth1" does not
+        if numbered := re.fullmatch(r"([A-Za-z]{3,})(\d{1,4})", compound):  # "oauth" finds OAuth2; "oauth1" does not
             fillers += (_stem(numbered[1].lower()), numbered[2])
         for word in _spellings(compound):
             (fillers if word in STOP_WORDS else words).append(_stem(word))
@@ -134,7 +132,7 @@ def _spellings(compound: str) -> list[str]:
     """`std::getUser` gives itself, `std`, `getuser`, `get` and `user`."""
     parts = _JOINT.split(compound)
     found = [compound] if len(parts) > 1 else []
-    if len(parts) > 1 and (version := compiled(r"[vV]?((\d+\.\d+)(?:\.\d+)?)").fullmatch(compound)):
+    if len(parts) > 1 and (version := re.fullmatch(r"[vV]?((\d+\.\d+)(?:\.\d+)?)", compound)):
         found = list(dict.fromkeys([compound, *version.groups()]))  # 2.12 finds v2.12.0
     for part in filter(None, parts):
         pieces = humps(part) or [part]

@@ -3,15 +3,15 @@
 import re
 from typing import NamedTuple
 
-from loregraph.language.patterns import compiled, lazy_pattern
+from loregraph.language.patterns import lazy_pattern
 
 _PATH = r"(?<![\w./\\@+-])(?P<path>[\w./\\@+-]{1,300}\.[a-z]\w{0,8}|(?:[\w.-]{1,99}/){0,9}[A-Z][A-Za-z]{2,20}file)"
 _LOCATIONS = (
-    compiled(
+    re.compile(
         rf"""{_PATH}(?::|: ?line |[`"']?,? (?:at |on |\()?[Ll]ines? |(?:\?plain=1)?#L|\((?=\d+(?:,\d+)?\)))"""
         r"(?P<line>\d{1,9})(?:\b|(?=C\d))"
     ),
-    compiled(rf"""\b[Ll]ines? (?P<line>\d{{1,9}})(?:-\d{{1,9}})? (?:of|in) (?:file )?[`"']?{_PATH}\b"""),
+    re.compile(rf"""\b[Ll]ines? (?P<line>\d{{1,9}})(?:-\d{{1,9}})? (?:of|in) (?:file )?[`"']?{_PATH}\b"""),
 )
 _LINE_BREAK = lazy_pattern(r'[\r\n]|\\n(?=\s)|(?<=\S)(?= {2,9}(?:at |File "))')  # a log may have a trace on one line
 _PRINTED = lazy_pattern(r'^(?:\s|at |File "|#\d)|\d:? ?in [`\'<]|\d: in ')
@@ -55,9 +55,9 @@ def read_trace(text: str) -> Trace:
     for at, line in enumerate(lines):
         places = sorted((found for pattern in _LOCATIONS for found in pattern.finditer(line)), key=re.Match.start)
         for found in places[:_MOST_IN_A_LINE]:
-            words = set(compiled(r"\w+").findall(line.replace(found[0], " "))) - {"at", "in", "File", "from"}
+            words = set(re.findall(r"\w+", line.replace(found[0], " "))) - {"at", "in", "File", "from"}
             if not any(word[0].isalpha() or word[0] == "_" for word in words):  # Go and Rust name it on the line before
-                words = set(compiled(r"\w+").findall(before))
+                words = set(re.findall(r"\w+", before))
             called = _FUNCTION.search(line) if _PRINTED.search(line) else None
             function = (called[1] or called[2]) if called else ""
             frames.append(Frame(found["path"], int(found["line"]), frozenset(words), function))

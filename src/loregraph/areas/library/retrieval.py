@@ -1,12 +1,13 @@
 """How passages of documents are found. A changelog or a template echoes an answer without being one."""
 
 import math
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
 from loregraph.engine.retrieval.matching import Match, joint_keyword
 from loregraph.engine.retrieval.retriever import Features, Retriever, Tied
-from loregraph.language.patterns import compiled, lazy_pattern
+from loregraph.language.patterns import lazy_pattern
 from loregraph.language.terms import index_terms
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
@@ -91,7 +92,7 @@ class DocumentRetriever(Retriever):
 
 def _versions_in(text: str) -> set[str]:
     """2.5 and 2.5.0 are the same."""
-    return {compiled(r"(?:\.0)+$").sub("", version) for version in _VERSION.findall(text)}
+    return {re.sub(r"(?:\.0)+$", "", version) for version in _VERSION.findall(text)}
 
 
 def _of_section(match: Match, section: Sequence[Match]) -> Features:

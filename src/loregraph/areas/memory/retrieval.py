@@ -22,7 +22,7 @@ from loregraph.language.english import (
     SECOND_PERSON,
     TIME_WORDS,
 )
-from loregraph.language.patterns import compiled, lazy_pattern
+from loregraph.language.patterns import lazy_pattern
 from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import EPOCH
@@ -73,7 +73,7 @@ class ConversationRetriever(Retriever):
         if self._side:
             ids = tuple({match.passage.node_id for match in matches})
             named_assistants.update(tx.nodes.ids(Filter(ids=ids, lifecycles=None, props=(("role", ("assistant",)),))))
-        asks_when = compiled(ASKS_WHEN).search(self.question.text.lower()) is not None
+        asks_when = re.search(ASKS_WHEN, self.question.text.lower()) is not None
         return [
             _of_speech(match.passage)
             | _of_surroundings(match, turns)
@@ -99,9 +99,7 @@ class ConversationRetriever(Retriever):
                 break
             ending = tx.passages.at([(newest.parent, newest.position - back) for back in range(_ENDING)], turns)
             ending.sort(key=lambda turn: -(turn.position or 0))
-            prompts = [
-                t for t in ending if t.author not in AGENT_SIDE and not compiled(LAST_TALK).search(t.text.lower())
-            ]
+            prompts = [t for t in ending if t.author not in AGENT_SIDE and not re.search(LAST_TALK, t.text.lower())]
             found += prompts[:_LAST_PROMPTS]
             if self.where.outside or (found and time.time() - newest.seconds > _GOING_ON):
                 break

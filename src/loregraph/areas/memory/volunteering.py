@@ -4,6 +4,7 @@ Turns share many words with any prompt of their project. So the words must stand
 something: an order for other work, an agent's account of its steps and its verdict on another job do not.
 """
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
@@ -13,7 +14,6 @@ from loregraph.areas.memory.neighbours import AGENT_SIDE, SHORT_TURN
 from loregraph.engine.retrieval.question import FEW_PASSAGES, Question
 from loregraph.language import prompts
 from loregraph.language.english import GOINGS_ON, RECOUNTING
-from loregraph.language.patterns import compiled
 from loregraph.language.runs import TOGETHER, pieces, runs
 from loregraph.language.terms import index_terms
 from loregraph.store.values import Candidate
@@ -91,7 +91,7 @@ class Volunteer:
                 if self.is_recollection or turn.length < SHORT_TURN:
                     found.append(other)
             elif other.author not in AGENT_SIDE:
-                if other.author != "user" or self.is_recollection or compiled(rf"{_RULE}|^no\b").search(other.text):
+                if other.author != "user" or self.is_recollection or re.search(rf"{_RULE}|^no\b", other.text):
                     found.append(other)
             elif wants_reply and (answer := self.statement(other) or next(runs(self._stated(other)), "")):
                 found.append(other._replace(text=answer))
@@ -103,18 +103,18 @@ class Volunteer:
         return [sentence if is_kept(sentence) else "" for sentence in pieces(turn.text)]
 
     def _is_informative(self, sentence: str) -> bool:
-        if compiled(_NARRATION).match(sentence.replace("’", "'")):
+        if re.match(_NARRATION, sentence.replace("’", "'")):
             return False
-        return self.is_recollection or not compiled(_VERDICT).match(sentence)
+        return self.is_recollection or not re.match(_VERDICT, sentence)
 
     def _is_statement(self, sentence: str) -> bool:
         """An order tells what was wanted then, which may answer a question but is no news to one who repeats it."""
         if sentence.endswith(("?", "？")):
             return False
-        if self.is_recollection or compiled(_RULE).search(sentence):
+        if self.is_recollection or re.search(_RULE, sentence):
             return True
-        return not compiled(r"(?i)(?:can|could) (?:you|we) ").match(sentence) and (
-            self._is_question or not compiled(_ORDER).match(sentence)
+        return not re.match(r"(?i)(?:can|could) (?:you|we) ", sentence) and (
+            self._is_question or not re.match(_ORDER, sentence)
         )
 
     def _bears(self, text: str, turn: Candidate) -> bool:
@@ -128,7 +128,7 @@ class Volunteer:
         is_most, is_singled_out = share >= _MOST, self._singles_out(shared)
         if turn.author in AGENT_SIDE:
             # What it once said of the code is better read in the code, unless it is a reason.
-            is_wanted = (self._is_question and not self._names_code) or compiled(_CAUSE).search(text) is not None
+            is_wanted = (self._is_question and not self._names_code) or re.search(_CAUSE, text) is not None
             return is_wanted and is_most and is_singled_out and self._stands_alone
         is_typed = turn.size <= _TYPED
         is_plain_answer = is_most and len(shared) > 1 and turn.size <= TOGETHER
@@ -144,7 +144,7 @@ class Volunteer:
         names = list(filter(prompts.is_distinctive, shared))
         signs = (self._share(shared) >= _OF_A_RULE, len(shared) >= _OF_A_RULE * len(own) and self._singles_out(names))
         is_about_it = any(signs) if is_typed else all(signs)
-        return is_about_it and self._singles_out(shared) and compiled(_RULE).search(sentence) is not None
+        return is_about_it and self._singles_out(shared) and re.search(_RULE, sentence) is not None
 
     def _singles_out(self, terms: Collection[str]) -> bool:
         """Whether few turns have one of them, which is a name unless there are several."""

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from loregraph.language import headlines
 from loregraph.language.dates import Period, find_periods, now
 from loregraph.language.english import ASKS, GOINGS_ON, NOT_NAMES, ROLES, STOP_WORDS
-from loregraph.language.patterns import compiled
 from loregraph.language.prompts import is_question, points_back
 from loregraph.language.terms import fold, index_terms, query_terms
 from loregraph.store.protocol import Transaction
@@ -98,8 +97,8 @@ class Question(NamedTuple):
         return self.text == self.headline
 
     def asks(self, pattern: str) -> bool:
-        """Whether the headline has these whole words, in any case. The pattern must be a constant of the source."""
-        return bool(pattern) and compiled(rf"\b(?:{pattern})\b").search(self.headline.lower()) is not None
+        """Whether the headline has these whole words, in any case."""
+        return bool(pattern) and re.search(rf"\b(?:{pattern})\b", self.headline.lower()) is not None
 
     def requests(self, pattern: str) -> bool:
         """As `asks`, but never for a long text, whose title tells of a thing without asking for it."""
@@ -165,10 +164,10 @@ def _heaviest(weights: Mapping[str, float], terms: Iterable[str], count: int) ->
 
 def _clauses(query: str, verbosity: float) -> list[frozenset[str]]:
     """The terms of each sentence of a query that has several. A report counts only its ends and its questions."""
-    parts = [part for part in compiled(rf"(?<=[.?!;:])\s|\n|(?:,| and) (?={ASKS})").split(query) if part.strip()]
+    parts = [part for part in re.split(rf"(?<=[.?!;:])\s|\n|(?:,| and) (?={ASKS})", query) if part.strip()]
     clauses = []
     for at, part in enumerate(parts if len(parts) > 1 else ()):
-        is_asking = part.endswith("?") or compiled(rf"(?i)\s*{ASKS}").match(part) is not None
+        is_asking = part.endswith("?") or re.match(rf"(?i)\s*{ASKS}", part) is not None
         if is_asking or verbosity < _REPORT or at in (0, len(parts) - 1):
             terms = frozenset(index_terms(part)[0])
             if len(terms) > 2 or (terms and is_asking and verbosity < _REPORT):
@@ -178,7 +177,7 @@ def _clauses(query: str, verbosity: float) -> list[frozenset[str]]:
 
 def _authors_named(query: str, authors: Iterable[str]) -> tuple[dict[str, float], list[str]]:
     """The authors whose name, or a part of it, is a word of the query; and those words."""
-    words = compiled(r"[^\W_]+").findall(query)
+    words = re.findall(r"[^\W_]+", query)
     places: dict[str, int] = {}
     for place, word in enumerate(words):
         ordinary = word.lower() in STOP_WORDS or word.lower() in NOT_NAMES
@@ -186,7 +185,7 @@ def _authors_named(query: str, authors: Iterable[str]) -> tuple[dict[str, float]
             places.setdefault(word.lower(), place)
     found: dict[str, list[int]] = {}
     for author in authors:
-        parts = compiled(r"[^\W_]+").findall(fold(author).lower())
+        parts = re.findall(r"[^\W_]+", fold(author).lower())
         matched = [places[part] for part in parts if part in places]
         # Part of a name counts for people ("Ana" for "Ana Silva"), not for handles ("deploy" for "deploy-bot").
         if (

@@ -4,12 +4,12 @@ A secret shows itself by its own format (`formats`), or by a name beside it (`na
 look of its value (`values`). Hashes, ids, code and placeholders are left alone (`judging`).
 """
 
+import re
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
-from loregraph.language.patterns import compiled
 from loregraph.language.secrets import formats, names
 from loregraph.language.secrets.values import MASK, Span, is_random
 from loregraph.model.lazy import lazy
@@ -120,4 +120,4 @@ def is_secret(name: str, value: str) -> bool:
 
 def is_secret_file(path: str) -> bool:
     """Whether files at such a path hold little but secrets. A sample, such as `.env.example`, is none."""
-    return compiled(_SECRET_FILES).search(f"/{path}") is not None and not compiled(_ONLY_NAMED_SO).search(f"/{path}")
+    return re.search(_SECRET_FILES, f"/{path}") is not None and not re.search(_ONLY_NAMED_SO, f"/{path}")

@@ -1,5 +1,6 @@
 """Finds the value that belongs to a name, in code, settings, commands, tables and sentences."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from loregraph.language.patterns import compiled
@@ -89,9 +90,9 @@ def _said_before(text: str, name: Name) -> Span | None:
     found = compiled(joints.SAID_BEFORE).search(text, lead, name.start)
     if not found or not compiled(joints.END_OF_PHRASE).match(text, name.end):
         return None
-    value = compiled(r"\s").split(text[max(0, found.start() - 2 * JUDGED) : found.start()])[-1].lstrip("`\"'*")
+    value = re.split(r"\s", text[max(0, found.start() - 2 * JUDGED) : found.start()])[-1].lstrip("`\"'*")
     needed = Look.RANDOM if " is " in found[0] or " as " in found[0] else Look.LONG_RANDOM
-    if look_of(value) < needed or is_code(value[:JUDGED]) or compiled(_COMMIT).fullmatch(value):
+    if look_of(value) < needed or is_code(value[:JUDGED]) or re.fullmatch(_COMMIT, value):
         return None
     return Span(found.start() - len(value), found.start(), name.text)
 
@@ -104,7 +105,7 @@ def _candidate(text: str, name: Name, start: int, tie: Tie) -> Candidate:
     else:
         start, end = _bare(text, start, start + 2 * JUDGED)  # more than is judged, to see where a shorter one ends
         if text.endswith(("?", "&"), 0, name.start):  # in a URL
-            end = start + len(compiled(r"&\w+(?:=|$)").split(text[start:end])[0])
+            end = start + len(re.split(r"&\w+(?:=|$)", text[start:end])[0])
     value = text[start : min(end, start + JUDGED)]
     return Candidate(text, name, tie, start, end, quote, value, look_of(value))
 

@@ -1,5 +1,6 @@
 """Secrets that their own format, or that of a URL, a header or a command, gives away."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from loregraph.language.secrets.values import MASK, UUID, Look, Span, is_identif
 
 
 def _is_no_slug(value: str) -> bool:
-    return not is_slug(compiled("[-_]").split(value, maxsplit=1)[-1]) and not compiled(r"(?i)[-_]x{8,}$").search(value)
+    return not is_slug(re.split("[-_]", value, maxsplit=1)[-1]) and not re.search(r"(?i)[-_]x{8,}$", value)
 
 
 def _is_filled_in(value: str) -> bool:
@@ -25,7 +26,7 @@ def _is_made_up(value: str) -> bool:
 
 
 def _is_token(value: str) -> bool:
-    return _is_random(value) or (_is_made_up(value) and not compiled(r"(?:[a-z]+-)+v\d").fullmatch(value))
+    return _is_random(value) or (_is_made_up(value) and not re.fullmatch(r"(?:[a-z]+-)+v\d", value))
 
 
 def _is_random(value: str) -> bool:
@@ -101,7 +102,7 @@ _FORMATS = (
         r"|[\"'][\s+,]*+[\"'](?=[A-Za-z0-9+/=]{16}|[A-Za-z0-9+/=]*+(?:\\n)?[\"'][\s+,]*+[\"']-----END)"
         r"|(?:#|\*)(?= [A-Za-z0-9+/=]{16})"
         r"|[A-Za-z0-9+/=]{1,15}(?=(?:[\s\"'+,]|\\n){0,80}(?:=\S{4}\s+)?-----END))++)",
-        lambda value: bool(compiled(r"[A-Za-z0-9+/]{8}").search(value)),
+        lambda value: bool(re.search(r"[A-Za-z0-9+/]{8}", value)),
     ),
     _Format(  # a port is no password, whatever follows it
         "a password in a URL",
@@ -118,7 +119,7 @@ _FORMATS = (
         r"[\w.]+/(?:services/|workflows/|api/webhooks/|bot)([\w/:-]{20,})",
         lambda value: not is_placeholder(value),
     ),
-    _prefixed("sk-", r"[\w-]{20,}", lambda value: _is_no_slug(value) and not compiled("[a-z-]+").fullmatch(value)),
+    _prefixed("sk-", r"[\w-]{20,}", lambda value: _is_no_slug(value) and not re.fullmatch("[a-z-]+", value)),
     _prefixed("sk_live_|sk_test_|rk_live_|rk_test_|whsec_", r"\w{16,}"),
     _prefixed("AKIA|ASIA", r"[0-9A-Z]{16}\b"),
     _prefixed("ghp_|gho_|ghu_|ghs_|ghr_|github_pat_", r"\w{20,}"),
@@ -137,14 +138,14 @@ _FORMATS = (
         lambda value: (
             _is_made_up(value)
             and not is_identifier(value)
-            and not compiled(r"[\w.]*[(\[]|[A-Za-z]+=(?:\w|$)(?<!\w{16}=)|[$#]?\{|AWS4-").match(value)
+            and not re.match(r"[\w.]*[(\[]|[A-Za-z]+=(?:\w|$)(?<!\w{16}=)|[$#]?\{|AWS4-", value)
         ),
     ),
     _Format(
         "a cookie",
         "session=|sessionid=|session_id=|sessid=|sid=",
         r"(?i)\w+=([\w.%+/:-]{20,}+=*)",
-        lambda value: _is_random(value) and not compiled(UUID).fullmatch(value),  # a log names sessions by theirs
+        lambda value: _is_random(value) and not re.fullmatch(UUID, value),  # a log names sessions by theirs
     ),
     _Format(
         "a cookie",
@@ -176,7 +177,7 @@ _FORMATS = (
         "a password in a command",
         " login -|mongo|sqlcmd ",
         rf" ?\w{{1,20}}+(?= ){_SAME_COMMAND} -[pP] {_ARGUMENT}",
-        lambda value: _is_made_up(value) and not compiled(r"[\d.:]+").fullmatch(value),
+        lambda value: _is_made_up(value) and not re.fullmatch(r"[\d.:]+", value),
     ),
     _Format("a password in a command", "sshpass ", rf"sshpass -p ?{_ARGUMENT}", _is_filled_in),
     _Format(
@@ -195,9 +196,7 @@ _FORMATS = (
         "a line of .pgpass",
         ":543|:6432:|:*:",
         r":(?:\d{4}|\*):[\w*-]{1,63}:[\w*.@-]{1,63}:([^\s\"'`]{1,200})",
-        lambda value: (
-            _is_filled_in(value) and not compiled(r"(?i)[\da-f]{0,4}(?:[:/.\]].*)?|\*.*").fullmatch(value)
-        ),  # IPv6
+        lambda value: _is_filled_in(value) and not re.fullmatch(r"(?i)[\da-f]{0,4}(?:[:/.\]].*)?|\*.*", value),  # IPv6
     ),
     _Format(
         "a password for Oracle",

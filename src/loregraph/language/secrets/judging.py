@@ -1,5 +1,6 @@
 """Decides whether the value beside a name is a secret: it must look enough like one, and be nothing else."""
 
+import re
 from typing import NamedTuple
 
 from loregraph.language.patterns import compiled
@@ -79,7 +80,7 @@ def _needed(found: Candidate) -> Look:
     if name.strength is Strength.PASSWORD and found.tie is Tie.SAID and found.is_literal:
         return Look.WORDS  # the password is "swordfish"
     is_variable = name.strength is Strength.KEY and found.tie is Tie.SET and name.text.isupper()
-    if is_variable and len(value) >= _LONG_WORD and value.isalpha() and not compiled(_CAMEL_CASE).fullmatch(value):
+    if is_variable and len(value) >= _LONG_WORD and value.isalpha() and not re.fullmatch(_CAMEL_CASE, value):
         return Look.WORDS  # API_KEY=correcthorsebattery
     return _NEEDED[name.strength][found.tie]
 
@@ -91,16 +92,16 @@ def _is_expression(found: Candidate) -> bool:
 
 def _is_code_between_strings(found: Candidate) -> bool:
     """`"Password: " + typed + "!"`"""
-    if found.text.endswith('"', 0, found.start) and compiled(r"\+[a-z]\w*(?:\.[A-Za-z]+)+").fullmatch(found.value):
+    if found.text.endswith('"', 0, found.start) and re.fullmatch(r"\+[a-z]\w*(?:\.[A-Za-z]+)+", found.value):
         return True  # "Token: "+user.Token
-    is_mixed = compiled(r"\d.*[A-Z]|[A-Z].*\d").search(found.value)
-    return bool(found.quote and compiled(r"[+,.;)].*[ +(.]").match(found.value) and not is_mixed)
+    is_mixed = re.search(r"\d.*[A-Z]|[A-Z].*\d", found.value)
+    return bool(found.quote and re.match(r"[+,.;)].*[ +(.]", found.value) and not is_mixed)
 
 
 def _is_type(found: Candidate) -> bool:
     """`def login(password: SecretStr):`"""
     is_followed = found.text.startswith((",", ")", " =", ";", " |"), found.end)
-    return not found.is_literal and is_followed and bool(compiled(TYPE_NAME).fullmatch(found.value))
+    return not found.is_literal and is_followed and bool(re.fullmatch(TYPE_NAME, found.value))
 
 
 def _is_declared_in_c(found: Candidate) -> bool:
@@ -110,9 +111,7 @@ def _is_declared_in_c(found: Candidate) -> bool:
         return False
     if text.endswith(("#define ", "#define\t"), 0, name.start):
         return True
-    return bool(
-        compiled("[a-z][A-Z]").search(name.text) and compiled(r"\*?[a-z]\w*+[ \t]*+[;(]").match(text, found.start)
-    )
+    return bool(re.search("[a-z][A-Z]", name.text) and compiled(r"\*?[a-z]\w*+[ \t]*+[;(]").match(text, found.start))
 
 
 def _is_pattern(found: Candidate) -> bool:
@@ -124,12 +123,12 @@ def _is_label(found: Candidate) -> bool:
     """`"password": "Wachtwoord"`, or `CLIENT_SECRET: "clientSecret"`"""
     if found.look is not Look.WORDS:
         return False
-    letters = [compiled("[^a-z]").sub("", text.lower()) for text in (found.name.text, found.value)]
+    letters = [re.sub("[^a-z]", "", text.lower()) for text in (found.name.text, found.value)]
     if letters[0] == letters[1] or found.value == "Secret" or found.value.lower() in TRANSLATIONS:
         return True
-    if found.name.text.isupper() and not found.quote and compiled("[a-z]{12,}").fullmatch(found.value):
+    if found.name.text.isupper() and not found.quote and re.fullmatch("[a-z]{12,}", found.value):
         return False  # POSTGRES_PASSWORD=mysecretpassword
-    return bool(compiled(_LABEL).search(found.value))
+    return bool(re.search(_LABEL, found.value))
 
 
 def _is_markup(found: Candidate) -> bool:
@@ -140,7 +139,7 @@ def _is_markup(found: Candidate) -> bool:
 
 def _is_route(found: Candidate) -> bool:
     """`get "/reset_password" => "login#reset"`"""
-    return found.text.endswith("/", 0, found.name.start) and bool(compiled(r"[a-z_/]+#[a-z_]+").fullmatch(found.value))
+    return found.text.endswith("/", 0, found.name.start) and bool(re.fullmatch(r"[a-z_/]+#[a-z_]+", found.value))
 
 
 def _is_working_folder(found: Candidate) -> bool:
@@ -150,7 +149,7 @@ def _is_working_folder(found: Candidate) -> bool:
 
 def _is_address(found: Candidate) -> bool:
     """`Send the password to bob2@example.com`"""
-    return found.tie is not Tie.SET and bool(compiled(_ADDRESS).fullmatch(found.value))
+    return found.tie is not Tie.SET and bool(re.fullmatch(_ADDRESS, found.value))
 
 
 def _is_object_of_pass(found: Candidate) -> bool:
@@ -158,7 +157,7 @@ def _is_object_of_pass(found: Candidate) -> bool:
     name = found.name
     if name.text.lower() != "pass" or found.tie is not Tie.NEAR:
         return False
-    if found.look is Look.LONG_RANDOM and not compiled(r"-|[a-z_]+=").match(found.value):  # no flag, and no argument
+    if found.look is Look.LONG_RANDOM and not re.match(r"-|[a-z_]+=", found.value):  # no flag, and no argument
         return False
     lead = found.text[max(0, name.start - LEAD) : name.start].lower()
     return found.text.startswith(" ", name.end) and "user" not in lead and "login" not in lead
@@ -170,7 +169,7 @@ def _is_number_or_setting(found: Candidate) -> bool:
         return found.value.isdigit() or is_identifier(found.value)
     if not found.name.strength.is_password or found.tie is not Tie.NEAR or found.look is not Look.MIXED:
         return False
-    return not compiled(r"[A-Za-z].*\d|\d.*[A-Za-z]{3}").search(found.value) or "=" in found.value
+    return not re.search(r"[A-Za-z].*\d|\d.*[A-Za-z]{3}", found.value) or "=" in found.value
 
 
 def _is_id_or_name(found: Candidate) -> bool:
@@ -179,17 +178,13 @@ def _is_id_or_name(found: Candidate) -> bool:
     if name.strength.is_password or found.look is Look.WORDS:
         return False
     if name.strength is Strength.VAGUE:
-        return (
-            not compiled(r"[\w+/.-]+=*").fullmatch(value)
-            or bool(compiled(UUID).fullmatch(value))
-            or is_identifier(value)
-        )
+        return not re.fullmatch(r"[\w+/.-]+=*", value) or bool(re.fullmatch(UUID, value)) or is_identifier(value)
     if len(value) < _SHORTEST_KEY[name.strength] or (found.look is Look.MIXED and value.isdigit()):
         return True
     is_set_outright = found.tie is Tie.SET and name.text.lower() not in ("token", "secret", "pass", "key")
-    if is_set_outright and compiled(r"\d{3}").search(value):  # API_KEY=test_key_123
+    if is_set_outright and re.search(r"\d{3}", value):  # API_KEY=test_key_123
         return False
-    if found.look is Look.MIXED and (compiled(_JOINED_WORDS).fullmatch(value) or compiled(TYPE_NAME).fullmatch(value)):
+    if found.look is Look.MIXED and (re.fullmatch(_JOINED_WORDS, value) or re.fullmatch(TYPE_NAME, value)):
         return True
     return is_identifier(value)
 
@@ -202,7 +197,7 @@ def _is_variable_or_prose(found: Candidate) -> bool:
     sign = text[name.end : found.start]
     if sign.isspace():  # --password swordfish
         return not (value.islower() and value.isalpha() and len(value) >= _SHORTEST_WORD_AFTER_FLAG) or _is_prose(value)
-    if _is_camel_case(value) or compiled(r"[A-Z_]+|\W.*|.*[(\[<.].*").fullmatch(value):  # only DB_PASSWORD=swordFish
+    if _is_camel_case(value) or re.fullmatch(r"[A-Z_]+|\W.*|.*[(\[<.].*", value):  # only DB_PASSWORD=swordFish
         return not (name.text.isupper() and sign == "=" and value.isalpha() and not value.isupper())
     if text.startswith((",", ")"), found.end) or ">" in sign[1:] or "==" in sign:  # an argument, or a comparison
         return True
@@ -238,24 +233,22 @@ def is_code(value: str) -> bool:
     """Whether it is an expression, such as `settings.token2`, `parts[1]` or `Option<String>`."""
     if compiled(_PLAINLY_CODE).match(value):
         return True
-    if compiled(r"[\w.]*\D\d{2,}(?<!32)(?<!64)(?<!256)").fullmatch(value):  # variables are numbered from 1
+    if re.fullmatch(r"[\w.]*\D\d{2,}(?<!32)(?<!64)(?<!256)", value):  # variables are numbered from 1
         return False
-    if compiled(r"[(\[{]|[\])]\.|/\*").search(value) and is_wordy(value):
+    if re.search(r"[(\[{]|[\])]\.|/\*", value) and is_wordy(value):
         return True
-    found = compiled(_EXPRESSION).fullmatch(value)
+    found = re.fullmatch(_EXPRESSION, value)
     if not found or (found["head"] == value and value.isalnum()):
         return False
-    parts = compiled(r"[A-Za-z\d]+").findall(value)
+    parts = re.findall(r"[A-Za-z\d]+", value)
     if found["head"] == value and "." not in value and ":" not in value and value[-1].isdigit():  # new_password2
-        return not is_random(value) and bool(compiled(r"(?i)pass|pw|secret|token|key").search(value))
-    scraps = [
-        part for part in parts if is_random(part) or compiled(r"\d[A-Za-z].*\d|[a-z][A-Z]\d|^\d+[A-Za-z]").search(part)
-    ]
+        return not is_random(value) and bool(re.search(r"(?i)pass|pw|secret|token|key", value))
+    scraps = [part for part in parts if is_random(part) or re.search(r"\d[A-Za-z].*\d|[a-z][A-Z]\d|^\d+[A-Za-z]", part)]
     return not scraps and (not is_random("_".join(parts)) or value.islower() or value.isupper())
 
 
 def _is_camel_case(value: str) -> bool:
-    return bool(compiled("[a-z][A-Z]").search(value)) and is_wordy(value)
+    return bool(re.search("[a-z][A-Z]", value)) and is_wordy(value)
 
 
 def _is_prose(word: str) -> bool:

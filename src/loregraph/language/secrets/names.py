@@ -6,7 +6,7 @@ from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
 
-from loregraph.language.patterns import compiled, lazy_pattern
+from loregraph.language.patterns import lazy_pattern
 
 TRANSLATIONS = (
     *("passwort", "kennwort", "wachtwoord", "senha", "contrasena", "mot de passe", "parola", "salasana", "heslo"),
@@ -114,7 +114,7 @@ def names_beyond_ascii(text: str) -> Iterator[Name]:
 @lru_cache(maxsize=4096)
 def _strength_of(name: str, word_before: str) -> Strength | None:
     """The last telling word decides, unless one after it shows that the name is of a path, a length or the like."""
-    words = [word.lower() for word in compiled(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+").findall(name)]
+    words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
     for place in reversed(range(len(words))):
         before, after = words[:place] or [word_before], words[place + 1 :]
         strength = _strength_of_word(words[place], before, name)
@@ -137,7 +137,7 @@ def _strength_of_word(word: str, words_before: list[str], name: str) -> Strength
     is_of_a_service = before in _SECRET_KEYS or before in _SERVICES
     if word in TRANSLATIONS or (before, word) == ("de", "passe"):
         return Strength.LIKELY_PASSWORD
-    if compiled(_PASSWORD).fullmatch(word) or word in ("pwd", "pw") or name == "psk":
+    if re.fullmatch(_PASSWORD, word) or word in ("pwd", "pw") or name == "psk":
         return Strength.PASSWORD
     if word == "psk":
         return None if before in ("dhe", "ecdhe", "rsa") else Strength.LIKELY_PASSWORD
@@ -149,7 +149,7 @@ def _strength_of_word(word: str, words_before: list[str], name: str) -> Strength
         return Strength.PASSWORD
     if word == "key" and before == "secret" and name.isupper():
         return Strength.PASSWORD
-    if compiled(_KEY).fullmatch(word) or (word == "key" and (before in _SECRET_KEYS or is_variable)):
+    if re.fullmatch(_KEY, word) or (word == "key" and (before in _SECRET_KEYS or is_variable)):
         return Strength.KEY
     if (name.lower() == "key" and before in _POINTING) or (word == "sk" and is_variable) or name == "bearer_auth":
         return Strength.LIKELY_KEY

@@ -25,7 +25,7 @@ _VARIABLE = r"[A-Z]+(?:_[A-Z\d]+)+"
 def secrets_of(text: str, names: Iterable[Name]) -> Iterator[Span]:
     """Each value that stands alone on a line with the name of a password, a token or a key."""
     for name in names:
-        if not (name.strength.is_password or (name.strength.is_plain and compiled(_OF_A_KEY).search(name.text))):
+        if not (name.strength.is_password or (name.strength.is_plain and re.search(_OF_A_KEY, name.text))):
             continue
         lead = text[max(0, name.start - _REACH) : name.start].rpartition("\n")[2]
         found = compiled(_LEAD).fullmatch(lead) and compiled(_SET_TO, re.MULTILINE).match(text, name.end)
@@ -34,14 +34,14 @@ def secrets_of(text: str, names: Iterable[Name]) -> Iterator[Span]:
 
 
 def _is_secret(name: Name, value: str, *, is_quoted: bool) -> bool:
-    if look_of(value) < Look.WORDS or compiled(_OPTIONS).fullmatch(value) or compiled(_VARIABLE).fullmatch(value):
+    if look_of(value) < Look.WORDS or re.fullmatch(_OPTIONS, value) or re.fullmatch(_VARIABLE, value):
         return False
     if _letters(value) == _letters(name.text) or (" " in value and not name.strength.is_password):
         return False
-    if compiled("[a-z](?:Secret|Key)$").search(name.text) and compiled("(?i)secret|passw|key|token|cred").search(value):
+    if re.search("[a-z](?:Secret|Key)$", name.text) and re.search("(?i)secret|passw|key|token|cred", value):
         return False  # Helm and Kubernetes refer to a secret so, as in `passwordSecret: db-password`
-    return is_quoted or not (compiled(r"[.(\[]").search(value) and is_code(value))
+    return is_quoted or not (re.search(r"[.(\[]", value) and is_code(value))
 
 
 def _letters(text: str) -> str:
-    return compiled("[^a-z]").sub("", text.lower())
+    return re.sub("[^a-z]", "", text.lower())

@@ -85,7 +85,7 @@ def _in_block(text: str, name: Name, lead: str) -> Iterator[Span]:
     line = compiled(rf"""{deeper}(?P<double>(?:[^\s"'<]|<(?!<))++)\r?(?:\n|$|(?=\"\"\"|'''))""")
     found = line.match(text, opening.end())
     if found and any(_judged(text, name, found)):
-        while found and (opening["indented"] or not compiled("[A-Z_]{2,12}").fullmatch(found["double"])):
+        while found and (opening["indented"] or not re.fullmatch("[A-Z_]{2,12}", found["double"])):
             yield Span(*found.span("double"), name.text)
             found = line.match(text, found.end())
 
@@ -115,7 +115,7 @@ def _in_rows(text: str, name: Name) -> Iterator[Span]:
     """The column of an `INSERT`."""
     rest = compiled(r"(?i)[\w\s,`\"\[\]]{0,500}\)\s*+values\s*+\(").match(text, name.end)
     before = text[max(0, name.start - 2 * _REACH) : name.start] if rest else ""
-    columns = compiled(r"\(([\w\s,`\"\[\]]*)$").search(before)
+    columns = re.search(r"\(([\w\s,`\"\[\]]*)$", before)
     if not rest or not columns:
         return
     at, column, wanted = rest.end(), 0, columns[1].count(",")

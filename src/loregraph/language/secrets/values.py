@@ -1,11 +1,10 @@
 """Judges how much a value looks like a secret, whatever stands beside it."""
 
+import re
 from enum import IntEnum
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
-
-from loregraph.language.patterns import compiled
 
 MASK = "[masked]"
 JUDGED = 120
@@ -99,17 +98,13 @@ def look_of(value: str) -> Look:
         return Look.HARMLESS
     if " " in value:
         return _look_of_phrase(value)
-    if (
-        compiled(_LOCATION).fullmatch(value)
-        or compiled(_PATH).fullmatch(value)
-        or (len(value) < 30 and compiled(_TERM).fullmatch(value))
-    ):
+    if re.fullmatch(_LOCATION, value) or re.fullmatch(_PATH, value) or (len(value) < 30 and re.fullmatch(_TERM, value)):
         return Look.HARMLESS
-    if is_random(value) and not (is_wordy(value) and compiled(TYPE_NAME).fullmatch(value)):
+    if is_random(value) and not (is_wordy(value) and re.fullmatch(TYPE_NAME, value)):
         return Look.LONG_RANDOM if len(value) >= 16 else Look.RANDOM
     if value.isdigit():
         return Look.RANDOM if len(value) >= 16 else Look.MIXED if len(value) >= 4 else Look.HARMLESS
-    if len(value) >= 6 and compiled(r"\d|[!@#$%^&*+=~?]").search(value):
+    if len(value) >= 6 and re.search(r"\d|[!@#$%^&*+=~?]", value):
         return Look.MIXED
     if value.count("-") >= 3 and _tables()[3].isdisjoint(value.lower().split("-")):  # a passphrase
         return Look.MIXED
@@ -121,16 +116,16 @@ def _look_of_phrase(value: str) -> Look:
     words = value.lower().split()
     if value[0] == " " or value[-1] in " .:?" or not value.isascii() or not _tables()[3].isdisjoint(words):
         return Look.HARMLESS
-    is_message = compiled(r"[A-Z][a-z]+(?: [a-z\d'-]+){1,2}!?").fullmatch(value)  # a longer one has a function word
-    if is_message or MASK in value or compiled(r"[(){}<>=,|]").search(value):
+    is_message = re.fullmatch(r"[A-Z][a-z]+(?: [a-z\d'-]+){1,2}!?", value)  # a longer one has a function word
+    if is_message or MASK in value or re.search(r"[(){}<>=,|]", value):
         return Look.HARMLESS
     return Look.WORDS
 
 
 def is_placeholder(value: str) -> bool:
-    if not compiled(_PLACEHOLDER).fullmatch(value):
+    if not re.fullmatch(_PLACEHOLDER, value):
         return False
-    return not (compiled(r"[$<\[][A-Za-z\d]{7,}").fullmatch(value) and not value.isupper() and is_random(value[1:]))
+    return not (re.fullmatch(r"[$<\[][A-Za-z\d]{7,}", value) and not value.isupper() and is_random(value[1:]))
 
 
 def is_random(value: str) -> bool:
@@ -138,7 +133,7 @@ def is_random(value: str) -> bool:
     if len(value) < 6 or not value.isascii():
         return False
     pairs, short_words, _, _ = _tables()
-    pieces = compiled(_PIECE).findall(value[:JUDGED])
+    pieces = re.findall(_PIECE, value[:JUDGED])
     odd = 0.0
     for piece in map(str.lower, pieces):
         if piece.isdigit():
@@ -154,21 +149,21 @@ def is_random(value: str) -> bool:
 
 def is_wordy(value: str) -> bool:
     """Whether most of its letters and digits make up words."""
-    pieces = [piece.lower() for piece in compiled(_PIECE).findall(value[:JUDGED]) if piece.isalnum()]
+    pieces = [piece.lower() for piece in re.findall(_PIECE, value[:JUDGED]) if piece.isalnum()]
     words = [piece for piece in pieces if len(piece) > 2 and _tables()[0].issuperset(pairwise(piece))]
     return sum(map(len, words)) >= 0.65 * sum(map(len, pieces))
 
 
 def is_identifier(value: str) -> bool:
     """Whether it is a word joined with other words, numbers and short codes, such as `gpt-4o-mini-2024-07-18`."""
-    parts = compiled(r"[-_./:]").split(value[:JUDGED])
-    words = [part for part in parts if compiled(r"[A-Za-z][a-z]{3,}(?:\d\dn)?").fullmatch(part) and is_wordy(part)]
+    parts = re.split(r"[-_./:]", value[:JUDGED])
+    words = [part for part in parts if re.fullmatch(r"[A-Za-z][a-z]{3,}(?:\d\dn)?", part) and is_wordy(part)]
     others = (part for part in parts if part not in words)
-    return len(parts) > 1 and bool(words) and all(compiled(_SHORT_CODE).fullmatch(part) for part in others)
+    return len(parts) > 1 and bool(words) and all(re.fullmatch(_SHORT_CODE, part) for part in others)
 
 
 def is_slug(value: str) -> bool:
     """Whether it is words and numbers with dashes between, as the name of a branch or of a CSS class is."""
-    parts = compiled(r"[-_.]+").split(value[:JUDGED])
-    words = [part for part in parts if compiled("[A-Z]?[a-z]{2,}|[A-Z]{2,}|(?:[A-Z]?[a-z]{3,}+)+").fullmatch(part)]
+    parts = re.split(r"[-_.]+", value[:JUDGED])
+    words = [part for part in parts if re.fullmatch("[A-Z]?[a-z]{2,}|[A-Z]{2,}|(?:[A-Z]?[a-z]{3,}+)+", part)]
     return len(words) >= 2 and not any(len(part) > 8 and (is_random(part) or not part.isalpha()) for part in parts)

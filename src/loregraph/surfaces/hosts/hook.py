@@ -20,7 +20,6 @@ from loregraph.language.json_rows import Row
 from loregraph.language.secrets import mask
 from loregraph.model import checks
 from loregraph.model.errors import InvalidInput, LoregraphError
-from loregraph.surfaces.hosts import saved_patterns
 from loregraph.surfaces.hosts.call import Call, Handler
 from loregraph.surfaces.hosts.markers import is_installed, note_run
 from loregraph.system.privacy import private_opener, restrict
@@ -61,7 +60,6 @@ class _Hook:
             return
         if not isinstance(fields, dict):
             raise InvalidInput("the event on standard input is not a JSON object")
-        saved_patterns.load(home())
         self._name = str(fields.get("hook_event_name") or "hook")[:40]
         if found := _handling(host.event(fields), fields):
             event, handler = found
@@ -72,7 +70,6 @@ class _Hook:
             text = handler.handle(Call(host, event, project, self._location, self.note, told.append, self._at_deadline))
             if answer := host.answer(fields, text or "", f"Loregraph: {'; '.join(told)}" if told else ""):
                 print(json.dumps(answer), flush=True)
-            saved_patterns.save(home())
 
     def _enter(self, cwd: object) -> Path | None:
         """Goes to the event's folder. Returns the graph of its project, or None where the hooks are off."""

@@ -7,7 +7,6 @@ import re
 from typing import NamedTuple
 
 from loregraph.areas.memory.cues.tasks import CHORES, WORK
-from loregraph.language.patterns import compiled
 from loregraph.language.terms import index_terms
 
 _LEAD = (
@@ -130,7 +129,7 @@ def opened(sentences: list[str]) -> list[Opening]:
     openings, is_listing, before = list[Opening](), False, ""
     for sentence in sentences:
         item = sentence.removeprefix("- [ ] ")
-        if is_listing and compiled(_VERB).match(item):
+        if is_listing and re.match(_VERB, item):
             sentence = f"TODO: {item}"
         else:
             is_listing = sentence.lower() in _HEADINGS
@@ -142,14 +141,14 @@ def opened(sentences: list[str]) -> list[Opening]:
 
 def is_acknowledgement(reply: str) -> bool:
     """Whether an agent merely takes note."""
-    return bool(compiled(_ACKNOWLEDGEMENT).match(reply[:200].replace("’", "'")))
+    return bool(re.match(_ACKNOWLEDGEMENT, reply[:200].replace("’", "'")))
 
 
 def _openings(sentence: str, before: str) -> list[Opening]:
     lower = sentence.lower()
     may_note, may_need = (any(map(lower.__contains__, words)) for words in (_OF_A_NOTE, _OF_A_NEED))
-    may_defer = compiled(_OF_A_DEFERRAL).search(sentence)
-    if not (may_note or may_need or may_defer) or compiled(_NOT_MEANT).search(sentence):
+    may_defer = re.search(_OF_A_DEFERRAL, sentence)
+    if not (may_note or may_need or may_defer) or re.search(_NOT_MEANT, sentence):
         return []
     said = _without_question(sentence)
     for start in _clause_starts(said) if may_note else ():
@@ -162,7 +161,7 @@ def _openings(sentence: str, before: str) -> list[Opening]:
 
 
 def _clause_starts(sentence: str) -> list[int]:
-    return [0, *(gap.end() for gap in compiled(_BETWEEN_CLAUSES).finditer(sentence))]
+    return [0, *(gap.end() for gap in re.finditer(_BETWEEN_CLAUSES, sentence))]
 
 
 def _without_question(sentence: str) -> str:
@@ -170,17 +169,17 @@ def _without_question(sentence: str) -> str:
     if not sentence.endswith("?"):
         return sentence.rstrip(".!: ")
     for start in _clause_starts(sentence):
-        if compiled(_QUESTION).match(sentence[start:]):
+        if re.match(_QUESTION, sentence[start:]):
             return sentence[:start].rstrip(",;-–— ")
-    return sentence.rstrip("? ") if compiled(r"(?i)\b(?:can|could) you\b").search(sentence) else ""
+    return sentence.rstrip("? ") if re.search(r"(?i)\b(?:can|could) you\b", sentence) else ""
 
 
 def _bare(clause: str) -> str:
-    return compiled(_LEAD).sub("", clause)
+    return re.sub(_LEAD, "", clause)
 
 
 def _first_match(patterns: tuple[str, ...], text: str) -> re.Match[str] | None:
-    return next(filter(None, (compiled(pattern, re.IGNORECASE).match(text) for pattern in patterns)), None)
+    return next(filter(None, (re.match(pattern, text, re.IGNORECASE) for pattern in patterns)), None)
 
 
 def _noted(patterns: tuple[str, ...], text: str) -> str:
@@ -188,8 +187,8 @@ def _noted(patterns: tuple[str, ...], text: str) -> str:
     found = _first_match(patterns, _bare(text))
     if not found:
         return ""
-    what = compiled(r",? (?:but|please$|(?:can|could) you)\b").split(found[found.lastgroup or 0])[0]
-    verb = compiled(_VERB).match(what)
+    what = re.split(r",? (?:but|please$|(?:can|could) you)\b", found[found.lastgroup or 0])[0]
+    verb = re.match(_VERB, what)
     if verb is None:
         return what if found.lastgroup == "what" and _content(what) and not what.startswith("never") else ""
     return what if _names_something(what[verb.end() :]) else ""
@@ -197,16 +196,16 @@ def _noted(patterns: tuple[str, ...], text: str) -> str:
 
 def _put_off(sentence: str, before: str) -> list[str]:
     texts, earlier = list[str](), _bare(before).rstrip(".! ")
-    joined = compiled(_TIME_FIRST).sub(r"\1 ", _bare(sentence))
-    for clause in filter(None, map(_bare, compiled(_BETWEEN_CLAUSES).split(joined))):
-        if compiled(_SUPPOSING).search(clause):
+    joined = re.sub(_TIME_FIRST, r"\1 ", _bare(sentence))
+    for clause in filter(None, map(_bare, re.split(_BETWEEN_CLAUSES, joined))):
+        if re.search(_SUPPOSING, clause):
             break
         deferral = _deferral(clause) or _contrast(clause, sentence)
         if deferral is None:
             earlier = clause
             continue
-        if compiled(_POINTER).match(deferral.what):
-            texts.append("" if compiled(_THE_PERSONS_PART).match(clause) else _with_antecedent(clause, earlier))
+        if re.match(_POINTER, deferral.what):
+            texts.append("" if re.match(_THE_PERSONS_PART, clause) else _with_antecedent(clause, earlier))
         elif _names_something(deferral.what):
             texts.append(_worded(deferral, earlier))
         earlier = ""
@@ -214,13 +213,13 @@ def _put_off(sentence: str, before: str) -> list[str]:
 
 
 def _deferral(clause: str) -> _Deferral | None:
-    if first := compiled(_TIME_FIRST).match(clause):
+    if first := re.match(_TIME_FIRST, clause):
         clause = f"{clause[first.end() :]} {first[1][0].lower()}{first[1][1:]}"
-    we = compiled(_WE).match(clause)
+    we = re.match(_WE, clause)
     subject, rest = (we[0].lower(), clause[we.end() :]) if we else ("", clause)
-    if timed := compiled(_TIMED).match(rest):
+    if timed := re.match(_TIMED, rest):
         return _timed_deferral(subject, timed["rest"], timed["when"])
-    if back := compiled(r"(?i)(?:(?:come|get|circle) back to|revisit) (.+)").match(rest):
+    if back := re.match(r"(?i)(?:(?:come|get|circle) back to|revisit) (.+)", rest):
         return _Deferral(back[1], "", "come back to") if "ll " in subject else None
     found = _first_match(_SET_ASIDE, rest)
     return found and _Deferral(found["what"], found.groupdict().get("when") or "")
@@ -228,36 +227,36 @@ def _deferral(clause: str) -> _Deferral | None:
 
 def _contrast(clause: str, sentence: str) -> _Deferral | None:
     """As in "CSV now, XLSX later", which has no verb."""
-    found = compiled(_BARE_THING).fullmatch(clause)
-    if not found or not compiled(r"(?i)\b(?:now|first|today)\b").search(sentence) or " but " in sentence:
+    found = re.fullmatch(_BARE_THING, clause)
+    if not found or not re.search(r"(?i)\b(?:now|first|today)\b", sentence) or " but " in sentence:
         return None
-    is_sentence = compiled(_VERB).match(clause) or compiled(_NO_THING).search(found[1])
+    is_sentence = re.match(_VERB, clause) or re.search(_NO_THING, found[1])
     return None if is_sentence else _Deferral(found[1], found[2])
 
 
 def _timed_deferral(subject: str, rest: str, when: str) -> _Deferral | None:
     """`subject` is such as "we'll ", and is empty for an order."""
-    is_of_planning = compiled(r"(?i)follow|\b(?:pr|mr|request|sprint|ticket)$").search(when)
+    is_of_planning = re.search(r"(?i)follow|\b(?:pr|mr|request|sprint|ticket)$", when)
     if rest in ("", "maybe", "probably"):  # "not the caching now, maybe in a follow-up"
         return _Deferral("it", when) if is_of_planning or when == "later" else None
-    if (left := compiled(_LEFT).match(rest)) and compiled(r"(?i)for |to |until |till ").match(when):
-        is_of_data = left["stores"] and when == "for later" and not compiled(_NOUN_OF_WORK).search(rest)
+    if (left := re.match(_LEFT, rest)) and re.match(r"(?i)for |to |until |till ", when):
+        is_of_data = left["stores"] and when == "for later" and not re.search(_NOUN_OF_WORK, rest)
         return None if is_of_data else _Deferral(left["what"], when)
-    if thing := compiled(_THING_FIRST).match(rest):
+    if thing := re.match(_THING_FIRST, rest):
         is_plain = not thing["is"] or is_of_planning or when.startswith("for ")
         return _Deferral(thing["what"], when) if is_plain else None
-    verb = compiled(_VERB).match(rest)
+    verb = re.match(_VERB, rest)
     name, what = (verb[0].strip(), rest[verb.end() :]) if verb else rest.partition(" ")[::2]
     # In "migrate to vite later", the word before the time is no verb.
-    has_target = compiled(r"(?i)migrate|upgrade|switch|port|move|bump|convert|rename|add (?!an? )").match(rest)
-    if compiled(_OF_ANOTHER_TIME).search(compiled(r"\bto (?=\S+$)").sub("", what) if has_target else what):
+    has_target = re.match(r"(?i)migrate|upgrade|switch|port|move|bump|convert|rename|add (?!an? )", rest)
+    if re.search(_OF_ANOTHER_TIME, re.sub(r"\bto (?=\S+$)", "", what) if has_target else what):
         return None
-    if compiled(r"(?i)(?:for|with|to|until|till) (?!.*follow)").match(when):  # "the notes for the next release"
+    if re.match(r"(?i)(?:for|with|to|until|till) (?!.*follow)", when):  # "the notes for the next release"
         return None
     if subject:  # "we can look it up later" only says what will be possible
         is_meant = bool(verb or (name.lower() not in _NO_WORK and (is_of_planning or " can " not in subject)))
     else:
-        is_plainly_later = compiled(_PLAINLY_LATER).match(when)
+        is_plainly_later = re.match(_PLAINLY_LATER, when)
         is_meant = bool(verb and (verb["attend"] or (is_plainly_later and (verb["work"] or is_of_planning))))
     return _Deferral(what, when, "" if name.lower() == "do" else name) if is_meant else None
 
@@ -266,27 +265,27 @@ def _worded(deferral: _Deferral, earlier: str) -> str:
     what, when, verb = deferral
     if verb:
         return f"{verb} {what} {when}".strip()
-    sibling = compiled(r" [A-Z]\w+ ([a-z]+) (?:for now|first|today)\b").search(earlier)
-    if sibling and compiled(r"[A-Z]\w+").fullmatch(what):  # "Only the CSV export for now; XLSX can wait"
+    sibling = re.search(r" [A-Z]\w+ ([a-z]+) (?:for now|first|today)\b", earlier)
+    if sibling and re.fullmatch(r"[A-Z]\w+", what):  # "Only the CSV export for now; XLSX can wait"
         what = f"{what} {sibling[1]}"
-    time = compiled(r"^(?:in|as|at|with) (?=an? )").sub("for ", compiled(_DATE).sub("until ", when))
+    time = re.sub(r"^(?:in|as|at|with) (?=an? )", "for ", re.sub(_DATE, "until ", when))
     time = "" if when.endswith("later") else time
-    return compiled(r"(?i)^the ").sub("", what) + (f" (put off {time})" if time else " (put off)")
+    return re.sub(r"(?i)^the ", "", what) + (f" (put off {time})" if time else " (put off)")
 
 
 def _with_antecedent(clause: str, remark: str) -> str:
     """Joins "we'll fix it later" to the remark that says what "it" is. After an order, it may be anything."""
-    is_set_aside = compiled(_PROVISIONAL).match(remark)
-    is_order = compiled(_WE).match(remark) or compiled(_VERB).match(remark) or compiled(_OTHER_ORDER).match(remark)
-    is_complaint = compiled(r"(?i)\w(?: (?:is|are|has|have|need|still|never|keep|[a-z]+s)\b|n't )").search(remark)
-    is_content = compiled(_CONTENTMENT).search(remark)
+    is_set_aside = re.match(_PROVISIONAL, remark)
+    is_order = re.match(_WE, remark) or re.match(_VERB, remark) or re.match(_OTHER_ORDER, remark)
+    is_complaint = re.search(r"(?i)\w(?: (?:is|are|has|have|need|still|never|keep|[a-z]+s)\b|n't )", remark)
+    is_content = re.search(_CONTENTMENT, remark)
     if (is_set_aside or (is_complaint and not is_order)) and not is_content and len(_content(remark)) > 1:
         return f"{remark}; {clause if clause.startswith('I') else clause[0].lower() + clause[1:]}"
     return ""
 
 
 def _names_something(what: str) -> bool:
-    return bool(_content(what)) and not compiled(r"(?i)(?:it|that|them|those|i|we|you)\b(?!-)").match(what)
+    return bool(_content(what)) and not re.match(r"(?i)(?:it|that|them|those|i|we|you)\b(?!-)", what)
 
 
 def _content(words: str) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from loregraph.areas.memory.cues.tasks import WORK
 from loregraph.areas.memory.results import Category
 from loregraph.language.names import slug
-from loregraph.language.patterns import compiled, lazy_pattern
+from loregraph.language.patterns import lazy_pattern
 from loregraph.language.terms import index_terms
 
 _LONGEST = 200
@@ -171,7 +171,7 @@ def may_claim(text: str) -> bool:
 def claims(sentences: list[str]) -> list[Claim]:
     found: list[Claim] = []
     last: list[Claim] = []
-    for sentence in takewhile(lambda sentence: not compiled(_FOR_ANOTHER).match(sentence), sentences):
+    for sentence in takewhile(lambda sentence: not re.match(_FOR_ANOTHER, sentence), sentences):
         if last and _OF_THE_LAST.match(sentence):  # "That goes for all my projects."
             found[-len(last) :] = [claim._replace(reach=claim.reach or reach_in(sentence)) for claim in last]
         clauses = _CLAUSE.split(sentence) if may_claim(sentence) else []
@@ -183,10 +183,10 @@ def claims(sentences: list[str]) -> list[Claim]:
 def _claim(clause: str) -> Claim | None:
     text = _without_lead(clause)
     reach, bare = reach_in(text), _without_reach(text)
-    category = next((name for name, pattern in _RULES if compiled(pattern, re.IGNORECASE).match(bare)), None)
-    if not category and reach and _CHOICE.match(bare) and compiled(rf"(?i)\b{_PROJECT}\b").search(text):
+    category = next((name for name, pattern in _RULES if re.match(pattern, bare, re.IGNORECASE)), None)
+    if not category and reach and _CHOICE.match(bare) and re.search(rf"(?i)\b{_PROJECT}\b", text):
         category = "rule"
-    if not category or len(text) > _LONGEST or _PASSING.search(bare) or compiled(_OF_THE_CODE_AT_HAND).search(text):
+    if not category or len(text) > _LONGEST or _PASSING.search(bare) or re.search(_OF_THE_CODE_AT_HAND, text):
         return None
     if not _stance(text).wanted | _stance(text).refused:
         return None
@@ -198,7 +198,7 @@ def _claim(clause: str) -> Claim | None:
 @lru_cache(maxsize=5000)
 def reach_in(text: str) -> Reach | None:
     """Where a sentence says that it holds."""
-    widened = compiled(r"(?i),? not (?:just|only) .*").sub("", text)
+    widened = re.sub(r"(?i),? not (?:just|only) .*", "", text)
     if _HERE.search(widened):
         return "here"
     if _NOT_EVERYWHERE.search(widened) or _FOR_EACH_PART.search(widened):
@@ -209,13 +209,11 @@ def reach_in(text: str) -> Reach | None:
 
 
 def _without_lead(text: str) -> str:
-    return compiled(rf"(?i)^{_LEAD}").sub("", text).rstrip(".!, ")
+    return re.sub(rf"(?i)^{_LEAD}", "", text).rstrip(".!, ")
 
 
 def _without_reach(text: str) -> str:
-    bare = _EVERYWHERE.sub(
-        "", _HERE.sub("", compiled(r"(?i),? not (?:just|only) (?:here|(?:in )?this \w+)").sub("", text))
-    )
+    bare = _EVERYWHERE.sub("", _HERE.sub("", re.sub(r"(?i),? not (?:just|only) (?:here|(?:in )?this \w+)", "", text)))
     return _without_lead(" ".join(bare.split()).replace(", ,", ",").lstrip(",: "))
 
 
@@ -233,12 +231,12 @@ def _stance(text: str) -> _Stance:
     def terms(part: str) -> list[str]:
         return [term for term in index_terms(part.replace("going forward", ""))[0] if term not in _ABOUT_LIKING]
 
-    stated = compiled(r" because | since ").split(_without_reach(text))[0]
-    choice, *scope = compiled(r" (?:for|in|when|while) ").split(stated, maxsplit=1)
+    stated = re.split(r" because | since ", _without_reach(text))[0]
+    choice, *scope = re.split(r" (?:for|in|when|while) ", stated, maxsplit=1)
     against = r" (?:over|instead of|rather than|not) |, not " + r"|(?<!prefer) to (?=\w+$)" * ("prefer" in choice)
     first, *second = re.split(against, choice, maxsplit=1)
     wanted, refused = terms(first), terms("".join(second))
-    if compiled(r"(?i)\b(?:never|don't|do not|no)\b").search(first):
+    if re.search(r"(?i)\b(?:never|don't|do not|no)\b", first):
         wanted, refused = refused, wanted
     return _Stance(
         frozenset(wanted), frozenset(refused), frozenset(terms("".join(scope))), wanted[1] if len(wanted) == 2 else ""
@@ -248,13 +246,13 @@ def _stance(text: str) -> _Stance:
 @lru_cache(maxsize=5000)
 def gist(text: str) -> str:
     """Equal for two wordings of one claim."""
-    return slug(compiled(_FILLERS).sub("", _without_reach(text)))
+    return slug(re.sub(_FILLERS, "", _without_reach(text)))
 
 
 def clash(one: Claim, other: Claim) -> bool:
     """Whether a person cannot mean both."""
     if one.category == other.category == "expertise":
-        levels = [compiled(r"(.*?) (?:in|with|at|to) (.+)").fullmatch(claim.text.lower()) for claim in (one, other)]
+        levels = [re.fullmatch(r"(.*?) (?:in|with|at|to) (.+)", claim.text.lower()) for claim in (one, other)]
         return bool(levels[0] and levels[1] and levels[0][2] == levels[1][2])
     if not {one.category, other.category} <= {"rule", "preference", "style"}:
         return any(
@@ -276,10 +274,10 @@ def clash(one: Claim, other: Claim) -> bool:
 
 def _same_slot(one: Claim, other: Claim, a: _Stance, b: _Stance) -> bool:
     """Two favourite editors; or Redis for caching, and Valkey for caching."""
-    slots = [compiled(r"(?i)my (?:preferred|favou?rite) (.+?) is").match(claim.text) for claim in (one, other)]
+    slots = [re.match(r"(?i)my (?:preferred|favou?rite) (.+?) is", claim.text) for claim in (one, other)]
     if slots[0] and slots[1]:
         return slots[0][1] == slots[1][1]
-    purpose = compiled(r" for (?:\w+ing|the \w+|[a-z]+s)$").search(one.text)  # "for Python" leaves room for many tools
+    purpose = re.search(r" for (?:\w+ing|the \w+|[a-z]+s)$", one.text)  # "for Python" leaves room for many tools
     return bool(purpose) and a.scope == b.scope and len(a.wanted) == len(b.wanted) == 1
 
 
