@@ -66,6 +66,13 @@ def test_the_fix_is_what_was_done_after_the_last_failure_also_in_a_later_exchang
 
 
 @pytest.mark.one_store
+def test_a_known_error_is_answered_when_a_compiler_reports_a_new_one_before_it(graph):
+    talk(graph, "monday", [("make", "a.go:3:9: undefined: rate"), "edit a.go", "make"])
+    told = fail("make", "b.go:1:2: undefined: sum\nb.go:7:1: undefined: rate")
+    assert "> a.go:3:9: undefined: rate\n> 2024-03-01: `make` failed. What worked: editing a.go." in told
+
+
+@pytest.mark.one_store
 def test_edits_for_the_next_error_are_not_what_got_past_a_wrong_command(graph):
     talk(graph, "monday", [("pytest", NO_MODULE), ("uv run pytest", RED), "edit tax.py", "uv run pytest"])
     assert sorted(body.split("\n")[1] for body in lessons(graph)) == [

@@ -61,6 +61,19 @@ def test_a_file_of_secrets_gives_no_error_lines_and_no_digests():
     assert not action_from(ToolUse("edit", "/shop/.env", new_text="NAME=walrus")).added
 
 
+@pytest.mark.parametrize(
+    ("command", "output", "kept"),
+    [
+        ("shop login --password hunter2x", "error: hunter2x is refused", "error: [masked] is refused"),
+        ("API_TOKEN=hunter2x ./sync", "ValueError: 'hunter2x' has expired", "ValueError: '[masked]' has expired"),
+        ("source .env && make", ".env: line 2: hunter2x: command not found", ".env: line 2: [masked]"),
+        (". ./.env && make", "error: no database", "error: no database"),
+    ],
+)
+def test_an_error_does_not_repeat_a_secret_that_its_command_was_given(command, output, kept):
+    assert action_from(ToolUse("command", command, output=output, failed=True)).error == kept
+
+
 def test_the_digest_of_a_line_cannot_confirm_its_password():
     one, other = (
         action_from(ToolUse("edit", "a.py", new_text=f'password = "{word}"')) for word in ("hunter2x", "9lives!")

@@ -5,7 +5,7 @@ import re
 from loregraph.language.command_files import VIEWERS, without_contents
 from loregraph.language.decoding import clean
 from loregraph.language.errors import failure_in
-from loregraph.language.secrets import is_secret_file, mask, masked
+from loregraph.language.secrets import MASK, is_secret_file, mask, masked
 from loregraph.language.shell import Step, steps_of
 from loregraph.model.ids import digest_of
 from loregraph.model.work import Action, ToolUse
@@ -42,13 +42,14 @@ def _on_a_file(action: Action, use: ToolUse) -> Action:
 
 
 def _of_a_command(action: Action, use: ToolUse) -> Action:
-    output = _ends_of(use.output)
+    output, command = _ends_of(use.output), masked(clean(without_contents(use.subject)), is_configuration=True)
     error = failure_in(output, use.failed, use.subject, use.exit_code)
     if error:  # its lines have been cut, and may have lost what shows them to be secret
-        error = failure_in(mask(output), use.failed, use.subject, use.exit_code)
+        safe = _without_values(mask(output), [value for value, _ in command.secrets])
+        error = failure_in(safe, use.failed, use.subject, use.exit_code)
     hashes = re.findall(_COMMITTED, output) if re.search("commit|revert|cherry-pick", use.subject) else []
     return action._replace(
-        subject=masked(clean(without_contents(use.subject)), is_configuration=True).text[:_LONGEST_COMMAND],
+        subject=command.text[:_LONGEST_COMMAND],
         failed=error is not None,
         exit_code=use.exit_code,
         error=mask(_without_printed_secrets(use.subject, error)) if error else "",
@@ -80,13 +81,26 @@ def _ends_of(text: str) -> str:
     return clean(text)
 
 
+def _without_values(output: str, secrets: list[str]) -> str:
+    """A program may repeat a password that it was given, with no name beside it to show what it is."""
+    for secret in sorted(secrets, key=len, reverse=True):
+        output = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", MASK, output)
+    return output
+
+
 def _without_printed_secrets(command: str, error: str) -> str:
     """Of a command that prints a variable or a file of secrets, keeps only what its programs complain of."""
-    steps = steps_of(command)
+    steps, error = steps_of(command), "\n".join(map(_without_secret_source, error.splitlines()))
     if not any(map(_prints_secrets, steps)):
         return error
     names = {"sh", "bash", "zsh", *(step.program for step in steps)}
     return "\n".join(line for line in error.splitlines() if line.partition(": ")[0].rpartition("/")[2] in names)
+
+
+def _without_secret_source(line: str) -> str:
+    """A shell that cannot run a line of a file such as `.env` quotes it."""
+    place = re.match(r"(?:\w*sh: (?:\d+: )?)?([^\s:]+):(?: line | )?\d+: ", line)
+    return f"{place[0]}{MASK}" if place and is_secret_file(place[1]) else line
 
 
 def _prints_secrets(step: Step) -> bool:

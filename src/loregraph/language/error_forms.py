@@ -76,7 +76,8 @@ ASSERTION = (
 PASSED = r"ok\s|OK\b|PASS$|.*\b\d+ pass(?:ed|ing)?\b|test result: ok|(?:\[INFO\] )?BUILD SUCCESS"
 COMPLAINT = _any(  # in no known form
     r"(?i:.*\b(?:errors?|fail(?:ed|ure|s)?|fatal|cannot|can't|could ?n[o']t|unable to"
-    r"|not (?:found|allowed|permitted|set)|no such|denied|refused|invalid|unknown|unrecognized|unexpected|missing"
+    r"|not (?:found|allowed|permitted|set|configured|installed|running)|no such|denied|refused|invalid|unknown"
+    r"|unrecognized|unexpected|unreachable|unavailable|expired|missing"
     r"|required|needed|timed out|killed|aborted|segmentation fault|does not exist|already exists)\b)",
     r"[✗✘✖×❌] ",
 )

@@ -24,8 +24,13 @@ _COLOUR = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?)"
 _PATH = (
     r"""(?<![^\s'"`(\[=<])(?:(?:[A-Za-z]:(?=\\)|\w+:(?=//))?(?!@)[^\s'"`()\[\]:,=<>]*[/\\][^\s'"`()\[\]:,<>]*"""
     r"|[\w.-]+\.(?:[a-z]{1,6}(?=[:(]\d)"
-    r"|(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|c|h|cpp|php|sh|md|txt|jsonl?|ya?ml|toml)\b))"
+    r"|(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|c|h|cpp|php|sh|md|txt|jsonl?|ya?ml|toml|ini|cfg|csv|xml|sql)\b))"
 )
+_NAME = (  # these look like a path or a number, but say which error it is
+    r"""(?P<name>(?:find|provides) (?:module|package) ['"]?\w[\w.-][^\s'"]*|fatal error: '?[\w/-]+\.h"""
+    r"|(?:http|status code|returned error:) 4\d\d\b)"
+)
+_SHELL = r"^(?:\S*/)?(?:ba|da|z)?sh: (?:(?:line )?\d+: )?"
 _NUMBER = r"\b(?:0x[0-9a-f]+|(?=[a-f-]{0,40}\d)[0-9a-f]{7,}(?:-[0-9a-f]{4,})*)\b|\d+(?:[.:,-]\d+)*(?:[mµn]?s\b)?"
 
 
@@ -65,6 +70,11 @@ def key_of(error: str, command: str) -> str:
     return digest_of("error", pattern_of(line), *(word for step in steps for word in step.words))
 
 
+def errors_in(error: str) -> list[str]:
+    """Returns the error, and then each further one that a compiler or a linter has reported with it."""
+    return [error, *_matching(forms.DIAGNOSTIC, error.split("\n")[1:])]
+
+
 def is_specific(line: str) -> bool:
     """Whether an error's line is enough to know it by."""
     return len(re.findall(r"[^\W\d]{2,}", pattern_of(line))) > 1 and not is_verdict(line)
@@ -78,7 +88,8 @@ def is_verdict(error: str) -> bool:
 
 def pattern_of(text: str) -> str:
     """Returns the text in lower case, with one sign for every path and one for every number."""
-    return " ".join(re.sub(_NUMBER, "#", re.sub(_PATH, "/", text).lower()).split())
+    text = re.sub(f"{_NAME}|{_PATH}", lambda found: found["name"] or "/", re.sub(_SHELL, "", text))
+    return " ".join(re.sub(f"{_NAME}|{_NUMBER}", lambda found: found["name"] or "#", text.lower()).split())
 
 
 def is_about_code(error: str) -> bool:

@@ -12,9 +12,11 @@ from loregraph.language.shell import Step, steps_of, word_set
 Rerun = Literal["same", "changed"]
 """Whether it ran the job in the same way, perhaps among others, or in a way that may be why it went well."""
 
+_LACKING = r"(?:no \w+|not) (?:given|specified|provided)"
 _MISUSE = (
     r"(?i)not found|no such|unknown|unrecognized|not recognized|invalid|illegal|missing|no rule|usage|required|must"
     r"|syntax|parse|has no |not a |(?:not|n't) (?:find|exist|open|match)|permission denied|no (?:module|match|task)"
+    rf"|{_LACKING}"
 )
 # What starts another program, in the project's environment or in a container.
 _LAUNCHER = (
@@ -51,10 +53,12 @@ _NOT_RUNNING = word_set(
 )
 _COSMETIC = word_set("-v -vv -q -qq -x -s -count -timeout --tb --verbose --quiet --silent --no-header --color --")
 _SWITCHES = (_COSMETIC - {"-count", "-timeout", "--tb"}) | word_set("--release --all --all-features --run --ci -race")
+_PARALLEL = word_set("-n -j --jobs --parallel --numprocesses")
+_TRUNKS = word_set("main master trunk develop")
 _WITH_PATH = word_set("-c -f -o -C --config --rootdir --manifest-path --env-file")
 _SETTING_UP = (
     r"\b(?:install|add|sync|ci|tidy|get|download|update|upgrade|generate|gen|codegen|migrate|up|start|restart|pull|fetch"
-    r"|rebase|login|clean|fmt|format|gofmt|fix|write|sed|chmod|mkdir|rm|mv|cp|ln|kill)\b"
+    r"|rebase|login|use|clean|fmt|format|gofmt|fix|write|sed|chmod|mkdir|rm|mv|cp|ln|kill)\b"
 )
 
 
@@ -91,6 +95,7 @@ def rerun_of(failed: str, error: str, later: str) -> Rerun | None:
         return None
     pairs = [(suspect, after[at]) for suspect, at in zip(suspects, places, strict=True)]
     is_prepared = bool(_preparations(after[: max(places) + 1]) - _preparations(before))
+    is_prepared |= later.count("sudo ") > failed.count("sudo ")
     is_respelt = is_misuse and (_folders(before) != _folders(after) or ("parse" in line and failed != later))
     return "changed" if is_prepared or is_respelt or any(_is_changed(*pair, is_misuse) for pair in pairs) else "same"
 
@@ -184,6 +189,8 @@ def _job(step: Step) -> _Job:
     program, *words = step.words[launcher[0].count(" ") if launcher else 0 :] or step.words
     if launcher and program.endswith(".py"):
         program, words = "python", [program, *words]
+    elif launcher and launcher[0].endswith(" -m ") and "." in program:
+        program, words = "python", [f"{program.replace('.', '/')}.py", *words]
     program = Step((program,)).program
     if program == "docker-compose":
         program, words = "docker", ["compose", *words]
@@ -197,6 +204,8 @@ def _job(step: Step) -> _Job:
                 selectors.add(f"{name}={value or after}")
             elif name not in _COSMETIC:
                 options.add(f"{name}={after if _is_value(word, after) and after[:1] != '-' else value}")
+        elif re.match(r"[A-Z_]+=|\+\w", word):  # a variable for make, or a toolchain for cargo
+            (selectors if re.search("TEST|SPEC|ARGS|RUN|FILE|PKG|SKIP|ONLY|FILTER", name) else options).add(word)
         elif not _is_value(before, word):
             targets.append(word)
     parts = {*_parts(program), *(part for word in targets[:2] if "/" not in word for part in _parts(word))}
@@ -221,7 +230,7 @@ def _does_job(failed: Step, later: Step, line: str, is_misuse: bool) -> bool:
     if not later.does_work or (new.flags - old.flags) & _NOT_RUNNING or failed.only_reads != later.only_reads:
         return False
     is_related = old.program == new.program or any({old.program, new.program} <= family for family in _FAMILIES)
-    dropped = old.flags - new.flags - _COSMETIC - _SELECTING
+    dropped = old.flags - new.flags - _COSMETIC - _SELECTING - _PARALLEL
     if not is_misuse and old.program == new.program and not all(_names(line, flag) for flag in dropped):
         return False
     if old.purpose:
@@ -245,6 +254,8 @@ def _covers(old: _Job, new: _Job, line: str, is_misuse: bool) -> bool:
         return False
     if not is_misuse and old.purpose != "test" and old.program != new.program:
         return False
+    if old.program == new.program and f"{old.program}: command not found" in line:  # so any run shows that it starts
+        return True
     if is_misuse and any(_names(line, word) for word in old.targets if word not in new.targets):
         return not any("::" in word for word in new.targets if word not in old.targets)  # there is no such target
     old_paths, new_paths = _paths(old), _paths(new)
@@ -265,6 +276,8 @@ def _keeps_words(old: _Job, new: _Job, line: str, is_misuse: bool) -> bool:
     lost = [word for word in old_words if word not in new_words]
     gained = [word for word in new_words if word not in old_words]
     lost = [word for word in lost if word in old.targets or not _names(line, word)]  # but for a flag's wrong value
+    if len(lost) == len(gained) == 1 and _names(line, lost[0]) and {*lost, *gained} <= _TRUNKS:
+        return True
     if not is_misuse:
         return not lost and not any(word in new.targets for word in gained)
     if len(lost) > 1:
@@ -273,7 +286,7 @@ def _keeps_words(old: _Job, new: _Job, line: str, is_misuse: bool) -> bool:
         is_wrong = _names(line, lost[0]) or " " in lost[0] or "HTTP" in line  # also a script or a route
         is_replaced = len(gained) == 1 and len(old_words) > 2 and _names(line, lost[0]) and not _is_path(lost[0])
         return is_replaced or (is_wrong and any(_are_alike(lost[0], word) for word in gained))
-    is_short = re.search(r"(?i)required|must|usage|upstream|missing", line) is not None
+    is_short = re.search(f"(?i)required|must|usage|upstream|missing|{_LACKING}", line) is not None
     return is_short or bool(old.flags - new.flags) or not any(word in new.targets for word in gained)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from loregraph.engine import journal
-from loregraph.language.errors import key_of
+from loregraph.language.errors import errors_in, key_of
 from loregraph.model.ids import conversation_id
 from loregraph.model.work import ERRORS, Action
 from loregraph.surfaces.hosts.call import Call
@@ -14,6 +14,11 @@ def notes_on_failure(call: Call, actions: Sequence[Action]) -> str:
     failure = next((action for action in actions if action.failed and action.sort == "command"), None)
     if failure is None:
         return ""
+    answers = (_answer(call, failure._replace(error=error)) for error in errors_in(failure.error))
+    return next(filter(None, answers), "")
+
+
+def _answer(call: Call, failure: Action) -> str:
     key, own = key_of(failure.error, failure.subject), conversation_id(call.conversation)
     waiting = {}
     for name, noted in journal.read(call.spools[0]).items():
