@@ -25,7 +25,12 @@ STANDINGS = "branches"
 _KEPT = timedelta(days=30)
 
 
-def own_worktree(engine: Engine) -> Worktree | None:
+def own_branch(engine: Engine) -> str:
+    """Returns the asker's branch, or nothing."""
+    return current_branch(_own_worktree(engine))
+
+
+def _own_worktree(engine: Engine) -> Worktree | None:
     """Returns the asker's worktree, if the graph is its repository's."""
     if not engine.path or not is_in_git(engine.path):
         return None
@@ -75,7 +80,7 @@ class BranchCautions:
     @cached_property
     def _worktree(self) -> Worktree | None:
         with suppress(OSError):  # the current folder may have been deleted
-            return own_worktree(self._engine) or worktree_around(Path.cwd())
+            return _own_worktree(self._engine) or worktree_around(Path.cwd())
         return None
 
     @cached_property

@@ -38,6 +38,11 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[:most].rsplit(None, 1)[0] + "…"
 
 
+def one_line(text: str, most: int) -> str:
+    """As `shortened`, with a space in place of each run of blanks."""
+    return shortened(" ".join(text.split()), most)
+
+
 def spaced(name: str) -> str:
     """The words of `listStacks`, `list_stacks` or `PDFExporter`."""
     return " ".join(re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[_&-]", " ", name).split()) or name

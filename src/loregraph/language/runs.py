@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 TOGETHER = 300  # characters, or about two sentences
-_END = r"(?<=[^\d\s][.!?])\s+|(?<=\d\d[.!?])\s+|(?<=[。！？])|\s*\n\s*"  # "1." numbers a list
+_END = r"(?<=[^\d\s][.!?])\s+|(?<=\d\d[.!?])\s+|(?<=[。！？])|(?<!\s)\s*\n\s*"  # "1." numbers a list
 
 
 def pieces(text: str) -> list[str]:

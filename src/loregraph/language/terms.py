@@ -49,6 +49,8 @@ def fold(text: str) -> str:
     if text.isascii():
         return text
     apart = unicodedata.normalize("NFKD", text.translate(_PLAIN_LETTERS))
+    if apart.isascii():
+        return apart
     bare = re.sub("[\u00ad\u0300-\u036f\u0591-\u05c7\u064b-\u0652\u200c\u200d\ufe0f\ufffd]", _unmarked, apart)
     return unicodedata.normalize("NFC", bare)
 
@@ -94,7 +96,7 @@ def _analyse(chunk: str) -> _Terms:
             word = piece.lower()[:_LONGEST_TERM]
             (fillers if word in STOP_WORDS else words).append(_stem(word))
         return _Terms(tuple(words), tuple(fillers), ())
-    runs = [chunk] if chunk.isascii() else re.split(f"([{_UNSPACED}]+)", fold(chunk))
+    runs = _split_unspaced(fold(chunk))
     for run in runs[1::2]:
         words += [run[at : at + 2] for at in range(max(1, len(run) - 1))]
         fillers += run if len(run) > 1 else ""
@@ -108,6 +110,13 @@ def _analyse(chunk: str) -> _Terms:
         for word in _spellings(compound):
             (fillers if word in STOP_WORDS else words).append(_stem(word))
     return _Terms(tuple(words), tuple(fillers), tuple(symbols))
+
+
+def _split_unspaced(text: str) -> list[str]:
+    """Every second part is in a script without spaces. Their pattern is slow to compile, and a dash needs none."""
+    if text.isascii() or all(character < "\u0e00" or "\u1800" <= character < "\u3005" for character in text):
+        return [text]
+    return re.split(f"([{_UNSPACED}]+)", text)
 
 
 class WordCache(dict[AnyStr, Analysis]):

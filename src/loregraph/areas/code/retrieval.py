@@ -205,7 +205,7 @@ class CodeRetriever(Retriever):
         code = [match for match in known if match.passage.lane in _LANES]
         self.past_work = PastWork.bearing_on(self.engine, tx, self.question, code)
         if self.past_work:
-            self.promotes, self._worked_on = True, set(self.past_work.files(tx, best))
+            self._worked_on = set(self.past_work.files(tx, best))
 
     @cached_property
     def _unwanted(self) -> frozenset[str]:

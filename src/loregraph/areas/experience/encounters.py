@@ -1,7 +1,7 @@
 """Finds in a conversation's actions each time that an error was met, and what got past it."""
 
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
 from loregraph.language.errors import is_about_code, is_verdict, key_of
@@ -11,6 +11,7 @@ from loregraph.model.work import Action
 _MOST_FILES, _MOST_SYMBOLS, _MOST_COMMANDS = 4, 3, 3
 # How many commands after a failure another may still be its rerun. Later, too much has happened to say what worked.
 _REACH: dict[Rerun, int] = {"changed": 8, "same": 40}
+_FARTHEST = max(_REACH.values())
 
 Done = tuple[str, Action]
 """An action, after the id of its episode."""
@@ -72,8 +73,10 @@ def encounters_in(conversation: str, done: Sequence[Done]) -> dict[str, list[Enc
             continue
         for key, failures in list(standing.items()):
             for failure in reversed(failures):
-                rerun = _rerun(done[failure][1], action, commands_before[at] - commands_before[failure])
-                if rerun:
+                distance = commands_before[at] - commands_before[failure]
+                if distance > _FARTHEST:
+                    break
+                if rerun := _rerun(done[failure][1], action, distance):
                     found.setdefault(key, []).append(_got_past(conversation, done, failures, failure, at, rerun))
                     del standing[key]
                     break
@@ -87,7 +90,7 @@ def encounters_in(conversation: str, done: Sequence[Done]) -> dict[str, list[Enc
 
 
 def _rerun(failure: Action, later: Action, distance: int) -> Rerun | None:
-    if distance > max(_REACH.values()) or (failure.branch and later.branch and failure.branch != later.branch):
+    if failure.branch and later.branch and failure.branch != later.branch:
         return None
     rerun = rerun_of(failure.subject, failure.error, later.subject)
     return rerun if rerun and distance <= _REACH[rerun] else None
@@ -120,7 +123,7 @@ def _encounter(
 ) -> Encounter:
     episode, failure = done[quoted_at]
     first = done[failures[0]][1]
-    later = [action for _, action in done[failures[0] + 1 :] if action.sort == "command"][: _REACH["changed"]]
+    later = islice((action for _, action in done[failures[0] + 1 :] if action.sort == "command"), _REACH["changed"])
     variants = [action for action in later if action.failed and _rerun(first, action, 0) == "changed"]
     return Encounter(
         conversation,

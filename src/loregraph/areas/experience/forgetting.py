@@ -32,7 +32,9 @@ def forget_actions(engine: Engine, tx: Transaction, nodes: Collection[Node], *, 
         if erased:
             tx.records.put(FORGOTTEN, {forgotten_call_key(id, one.action): None for one in erased})
         kept = [one for one in log if one not in erased and not _is_on(one.action, paths)]
-        logs[id] = [one._replace(action=_without(one.action, paths, symbols)) for one in kept]
+        kept = [one._replace(action=_without(one.action, paths, symbols)) for one in kept]
+        if kept != log:
+            logs[id] = kept
     update = Update(Writer(engine, automatic=True), tx, logs) if logs else None
     if update:
         update.save(tx)

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 from loregraph.areas.experience.encounters import Changes, Encounter
 from loregraph.language.errors import is_about_code
+from loregraph.language.names import one_line
+from loregraph.system.worktrees import USUAL_TRUNKS
 
 _RECURRING = 3  # conversations
 _MOST_FIXES = 2
 _LONGEST_COMMAND, _LONGEST_IN_BRIEF = 200, 80
-_TRUNKS = ("", "main", "master", "trunk", "HEAD")
 
 
 class History:
@@ -50,7 +51,7 @@ class History:
 
     def in_brief(self) -> str:
         command = Counter(one.command for one in self.encounters).most_common(1)[0][0]
-        error = _cut(_first_line(self.latest.error), _LONGEST_IN_BRIEF)
+        error = one_line(_first_line(self.latest.error), _LONGEST_IN_BRIEF)
         failure = f"{_code(command, _LONGEST_IN_BRIEF)} failed in {self.conversations} conversations"
         fix = next((one for one in self._fixes() if not self._has_stopped_working(one)), None)
         advice = f"What worked: {_described(fix.changes, _LONGEST_IN_BRIEF)}" if fix else "No fix is known"
@@ -83,7 +84,7 @@ class History:
 
 
 def _described(changes: Changes, longest: int = _LONGEST_COMMAND, branch: str = "") -> str:
-    where = "" if branch in _TRUNKS else f" on the branch {branch}"
+    where = "" if branch in ("", *USUAL_TRUNKS) else f" on the branch {branch}"
     parts = [f"editing {', '.join(changes.edited)}{where}"] if changes.edited else []
     parts += [_code(command, longest) for command in (*changes.ran, changes.command) if command]
     return ", then ".join(parts)
@@ -94,9 +95,4 @@ def _first_line(error: str) -> str:
 
 
 def _code(command: str, longest: int = _LONGEST_COMMAND) -> str:
-    return f"`{_cut(command, longest)}`"
-
-
-def _cut(text: str, longest: int) -> str:
-    line = " ".join(text.replace("\\\n", " ").split())
-    return line if len(line) <= longest else f"{line[:longest]}…"
+    return "`" + one_line(command.replace("\\\n", " "), longest) + "`"

@@ -7,7 +7,7 @@ from loregraph.areas.experience.lookups import listed_in
 from loregraph.areas.experience.status import failures_in, standing_failure
 from loregraph.engine.lookups import nodes_in
 from loregraph.engine.retrieval.quoter import Quoter, Weights, worth
-from loregraph.language.names import shortened
+from loregraph.language.names import one_line, shortened
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import BRANCH, RECORDED, Node
 from loregraph.model.work import Action
@@ -43,9 +43,9 @@ class WorkQuoter(Quoter):
 
     def quotation(self, node: Node, passage: Candidate, weights: Weights) -> str:
         if node.kind != "episode":
-            return _line(node.body, _REPLY) if node.kind == "outcome" else shortened(node.body, 2 * _REPLY)
+            return one_line(node.body, _REPLY) if node.kind == "outcome" else shortened(node.body, 2 * _REPLY)
         undone, commits = listed_in(node, "undone"), listed_in(node, "commits")
-        lines = [_line(node.body, _REPLY if " · after: " in node.title else _LINE)]
+        lines = [one_line(node.body, _REPLY if " · after: " in node.title else _LINE)]
         if edited := [path for path in listed_in(node, "edited") if path not in undone]:
             lines.append(f"Edited: {_files(node, edited, weights)}")
         if undone:
@@ -57,7 +57,7 @@ class WorkQuoter(Quoter):
         if commits:
             lines.append(f"Committed: {', '.join(commits)}")
         if self._reply:
-            lines.append(f"Reply: {_line(self._reply, _REPLY)}")
+            lines.append(f"Reply: {one_line(self._reply, _REPLY)}")
         return "\n".join(lines)
 
     def _failure(self, weights: Weights) -> str:
@@ -68,12 +68,8 @@ class WorkQuoter(Quoter):
         )
         if not failure:
             return ""
-        error = f" → {_line(failure.error, _LINE)}" if failure.error else ""
-        return f"{'Failed' if standing else 'Failed at first'}: {_line(failure.subject, _LINE)}{error}"
-
-
-def _line(text: str, most: int) -> str:
-    return shortened(" ".join(text.split()), most)
+        error = f" → {one_line(failure.error, _LINE)}" if failure.error else ""
+        return f"{'Failed' if standing else 'Failed at first'}: {one_line(failure.subject, _LINE)}{error}"
 
 
 def _files(episode: Node, paths: Sequence[str], weights: Weights) -> str:

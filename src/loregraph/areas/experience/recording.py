@@ -47,10 +47,9 @@ def follow_files(engine: Engine, sources: Collection[Source] | None) -> None:
             ids += _without_their_commits(tx)
     if ids:
         recorder = _Recorder(engine)
-        for batch in batches(dict.fromkeys(ids), 10 * _AT_ONCE):
-            recorder.follow(batch, paths)
+        changed = [id for batch in batches(dict.fromkeys(ids), 10 * _AT_ONCE) for id in recorder.follow(batch, paths)]
         with engine.store.read() as tx:
-            conversations = lessons.conversations_with_errors(tx, ids)
+            conversations = lessons.conversations_with_errors(tx, changed)
         lessons.learn(engine, conversations)
 
 
@@ -80,12 +79,18 @@ class _Recorder:
         if active:
             self._update(lambda tx: with_undone_marked(tx, active, top))
 
-    def follow(self, ids: Collection[str], paths: Collection[str]) -> None:
-        self._update(
-            lambda tx: {id: self._symbols.with_symbols(tx, log, paths) for id, log in logs_of(tx, ids).items()}
-        )
+    def follow(self, ids: Collection[str], paths: Collection[str]) -> Collection[str]:
+        """Returns those of the episodes that have gained symbols in these files."""
+
+        def plan(tx: Transaction) -> dict[str, Log]:
+            old = logs_of(tx, ids)
+            new = {id: self._symbols.with_symbols(tx, log, paths) for id, log in old.items()}
+            return {id: log for id, log in new.items() if log != old[id]}
+
+        changed = self._update(plan)
         with self._engine.store.write() as tx:
             link(tx, self._paths, logs_of(tx, ids))
+        return changed
 
     def _merged(self, exchanges: Mapping[str, Exchange], tx: Transaction) -> dict[str, Log]:
         """Returns the new logs, without what has been forgotten."""
@@ -101,14 +106,19 @@ class _Recorder:
                 logs[id] = self._symbols.with_symbols(tx, log) if actions else log
         return logs
 
-    def _update(self, plan: Callable[[Transaction], dict[str, Log]], exchanges: Mapping[str, Exchange] = {}) -> None:
-        """Stores the logs that `plan` gives. It plans again if another process has changed an episode meanwhile."""
+    def _update(
+        self, plan: Callable[[Transaction], dict[str, Log]], exchanges: Mapping[str, Exchange] = {}
+    ) -> list[str]:
+        """Stores the logs that `plan` gives, and returns the episodes that have changed.
+
+        It plans again if another process has changed one of them meanwhile.
+        """
         while True:
             with self._engine.store.read() as tx:
                 update = Update(self._writer, tx, plan(tx), exchanges)
             if update.is_empty:
-                return
+                return []
             with self._engine.store.write() as tx:
                 if update.save(tx):
                     link(tx, self._paths, update.logs)
-                    return
+                    return list(update.logs)

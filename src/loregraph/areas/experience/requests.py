@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from loregraph.engine.lookups import nodes_in
-from loregraph.language.names import shortened, title_from
+from loregraph.language.names import one_line, shortened, title_from
 from loregraph.language.sentences import sentences
 from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter
@@ -39,7 +39,7 @@ def request_of(tx: Transaction, exchange: Exchange) -> Request:
         text += f"\nIn answer to: {shortened(' '.join(answered), _LONGEST_ANSWERED)}"
         turns.append(reply.id)
     if earlier:
-        said = shortened(" ".join(earlier.body[:_LONGEST_REQUEST].split()), _LONGEST_ANSWERED)
+        said = one_line(earlier.body[:_LONGEST_REQUEST], _LONGEST_ANSWERED)
         subject = subject if subject.endswith("?") and not _is_bare(subject) else said
         text += f"\nEarlier request: {said}"
         turns.append(earlier.id)

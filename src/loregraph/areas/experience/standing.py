@@ -7,16 +7,15 @@ from dataclasses import replace
 from loregraph.areas.experience.action_logs import actions_in, logs_of
 from loregraph.areas.experience.lookups import SHORT_HASH, listed_in
 from loregraph.areas.experience.status import standing_failure
-from loregraph.engine.branches import own_worktree
+from loregraph.engine.branches import own_branch
 from loregraph.engine.core import Engine
 from loregraph.engine.manifest import Section
-from loregraph.language.names import shortened
+from loregraph.language.names import one_line
 from loregraph.language.narration import announces, is_narration
 from loregraph.language.sentences import sentences
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import BRANCH, Node
 from loregraph.store.protocol import Transaction
-from loregraph.system.worktrees import current_branch
 
 _EPISODES = Filter(kinds=("episode",))
 _LOOKED_AT = 30
@@ -26,7 +25,7 @@ _LONGEST_PART = 120  # characters of a request, a command, an error or a reply
 
 def last_work(engine: Engine, conversation: str | None) -> Section:
     """Tells of this conversation, or else of the last on the asker's branch, or else of the last of all."""
-    branch = current_branch(own_worktree(engine))
+    branch = own_branch(engine)
     with engine.store.read() as tx:
         if conversation:
             episodes, later = _latest(engine, tx, ("conversation", conversation)), []
@@ -78,8 +77,9 @@ def _lines(tx: Transaction, episodes: Sequence[Node]) -> list[str]:
     actions = [action for episode in reversed(episodes) for action in actions_in(logs.get(episode.id, ()))]
     failure, failed = standing_failure(actions), ""
     if failure:
-        command = _short(failure.subject)
-        failed = f"Still failing: `{command}` {_short(' '.join(failure.error.splitlines()[:2]))}".strip()
+        command = one_line(failure.subject, _LONGEST_PART)
+        error = one_line(" ".join(failure.error.splitlines()[:2]), _LONGEST_PART)
+        failed = f"Still failing: `{command}` {error}".strip()
     edges = tx.edges.of([episode.id for episode in episodes], "in", relations=["outcome_of"])
     outcomes = tx.nodes.get([edge.from_id for edge in edges])
     replies = {edge.to_id: outcomes[edge.from_id].body for edge in edges}
@@ -104,13 +104,14 @@ def _verdict(episode: Node, replies: Mapping[str, str], *, is_last: bool) -> str
         return f"Earlier{'' if label in ('Finished', 'Unfinished') else f', {label.lower()}'}: {_request(episode)}"
     said = [re.sub(r"\*\*|^#+ .*", "", sentence) for sentence in sentences(reply) if not announces(sentence)]
     telling = [sentence for sentence in said if len(sentence.split()) > 2 and sentence[-1] not in ":?|"]
-    report = f" → {_short(max(telling[:3], key=len))}" if telling and label != "Unfinished" else ""
+    report = f" → {one_line(max(telling[:3], key=len), _LONGEST_PART)}" if telling and label != "Unfinished" else ""
     return f"{label}: {_request(episode)}{report}"
 
 
 def _request(episode: Node) -> str:
     """The title of a bare "yes" also says what it answered."""
-    return _short(episode.body if episode.title.endswith("…") and " · " not in episode.title else episode.title)
+    is_cut = episode.title.endswith("…") and " · " not in episode.title
+    return one_line(episode.body if is_cut else episode.title, _LONGEST_PART)
 
 
 def _files(episodes: Sequence[Node]) -> str:
@@ -125,7 +126,3 @@ def _files(episodes: Sequence[Node]) -> str:
     )
     committed = f"; last commit {commits[-1][:SHORT_HASH]}" if commits else ""
     return f"Edited: {', '.join(paths[:_MOST_FILES])}{more}{committed}"
-
-
-def _short(text: str) -> str:
-    return shortened(" ".join(text.split()), _LONGEST_PART)

@@ -14,7 +14,7 @@ from loregraph.areas.memory.tasks import OPEN, without_orders
 from loregraph.areas.memory.todo_lists import LISTED_IN, listed
 from loregraph.areas.memory.turns import checked_conversation_id
 from loregraph.areas.memory.windows import Window, note_compacted, note_given, window_of
-from loregraph.engine.branches import own_worktree
+from loregraph.engine.branches import own_branch
 from loregraph.engine.core import Engine
 from loregraph.engine.lookups import nodes_in
 from loregraph.engine.manifest import Section
@@ -28,7 +28,6 @@ from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING
 from loregraph.model.results import Context
 from loregraph.store.protocol import Transaction
-from loregraph.system.worktrees import current_branch
 
 PROFILE_HEADING = "[profile] What this person has said about how they work"
 _TASKS_HEADING = "[tasks] Still open"
@@ -48,7 +47,7 @@ def brief(engine: Engine, conversation: str | None, compacted: bool, budget: int
     of_areas = [section(engine, own) for area in engine.manifests for section in area.brief]
     told = [] if compacted else [source for section in of_areas for source, _ in section.lines]
     with engine.store.read() as tx:
-        talk = last_talk(tx, own, told, current_branch(own_worktree(engine)))
+        talk = last_talk(tx, own, told, own_branch(engine))
     if id and compacted:
         with suppress(Denied, Unavailable), engine.store.write() as tx:
             note_compacted(tx, id)

@@ -11,7 +11,7 @@ from loregraph.areas.memory.formats.messages import message_from
 from loregraph.areas.memory.results import Recorded, Trait
 from loregraph.areas.memory.turns import Message, conversation_node, next_ids, turn_id, turn_node
 from loregraph.engine import spool_files
-from loregraph.engine.branches import own_worktree
+from loregraph.engine.branches import own_branch
 from loregraph.engine.core import Engine
 from loregraph.engine.lookups import stored_value
 from loregraph.engine.write.idempotency import Retry
@@ -22,7 +22,6 @@ from loregraph.model.errors import Denied, InvalidInput, LoregraphError, quoted
 from loregraph.model.ids import conversation_id
 from loregraph.model.nodes import INGESTED, Node, as_ingested
 from loregraph.store.protocol import Transaction
-from loregraph.system.worktrees import current_branch
 
 _MOST_LIVE_PROMPTS = 50  # that may pass before the uses of tools between them are recorded
 
@@ -35,7 +34,7 @@ def record(engine: Engine, messages: Sequence[object], conversation: str, key: s
         raise InvalidInput(f"messages must be a list, not {type(messages).__name__}")
     said = [message for number, raw in enumerate(messages, 1) if (message := message_from(raw, number))]
     if not engine.caller.remote and not all(message.time for message in said):  # these are being said here and now
-        branch = current_branch(own_worktree(engine))
+        branch = own_branch(engine)
         said = [message if message.time or message.branch else message._replace(branch=branch) for message in said]
     drain(engine, wait=True)
     return _record(engine, name, said, key, learning=learning, own=True, wait=True)

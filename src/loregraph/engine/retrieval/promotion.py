@@ -11,8 +11,8 @@ from loregraph.engine.retrieval.retriever import Retriever, Scored
 def with_promotions(passages: list[Ranked], retrievers: Iterable[Retriever]) -> list[Ranked]:
     """Takes and returns them with the best first."""
     for retriever in retrievers:
-        if retriever.promotes:
-            passages = best_first(_reordered(passages, retriever))
+        if promoted := retriever.promoted(scored_hits(passages, retriever)):
+            passages = best_first(_reordered(passages, retriever, promoted))
     return passages
 
 
@@ -30,9 +30,9 @@ def _best_of_each_node(passages: Sequence[Ranked], retriever: Retriever) -> dict
     return best
 
 
-def _reordered(passages: Sequence[Ranked], retriever: Retriever) -> list[Ranked]:
+def _reordered(passages: Sequence[Ranked], retriever: Retriever, promoted: Sequence[str]) -> list[Ranked]:
     """Its nodes swap their scores, so that the hits of other lanes keep their places."""
-    best, promoted = _best_of_each_node(passages, retriever), retriever.promoted(scored_hits(passages, retriever))
+    best = _best_of_each_node(passages, retriever)
     falling = accumulate((one.score for one in best.values()), lambda last, score: min(score, math.nextafter(last, 0)))
     scores = dict(zip(dict.fromkeys([*promoted, *best]), falling, strict=True))  # a tie would undo the order
     return [

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from loregraph.engine.core import Engine
 from loregraph.engine.retrieval.statements import Statements
+from loregraph.language.names import one_line
 from loregraph.language.quoting import defuse
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node
@@ -28,6 +29,5 @@ def with_replaceable(engine: Engine, node: Node) -> Node:
 
 
 def _described(old: Node) -> str:
-    text = " ".join(defuse(old.body or old.title).replace('"', "'").split())
-    start = text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…"
+    start = one_line(defuse(old.body or old.title).replace('"', "'"), _LONGEST)
     return f'this may replace {old.id} ({old.date.date()}): "{start}"'

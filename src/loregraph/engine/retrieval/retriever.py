@@ -69,8 +69,6 @@ class Retriever:
     """Whether a passage's date says when it was written, and not merely when it was read."""
     cues = ""
     """A pattern for the words that only ask for its kind of thing, and say nothing of the subject."""
-    promotes = False
-    """Whether `promoted` is to be asked in this search."""
     most_volunteered = 3
     """How many of its passages may go with a prompt unasked."""
 
@@ -117,7 +115,7 @@ class Retriever:
         return [{} for _ in matches]
 
     def promoted(self, hits: Sequence[Scored]) -> list[str]:
-        """The ids of the nodes that past work puts before its other hits, in order. `hits` has the likeliest first."""
+        """The ids of the nodes to put before its other hits, in order. `hits` has the likeliest first."""
         return []
 
     def ties(self, match: Match) -> tuple[str, ...]:

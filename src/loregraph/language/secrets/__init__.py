@@ -43,6 +43,7 @@ _ONLY_NAMED_SO = (  # samples, translations, manuals, templates, workflows, scri
     r"|/(?:readme|makefile|dockerfile|(?:package|tsconfig)\.json)$"
     r"|/(?:bin|scripts)/(?:credentials|secrets?|passwords?)$|/res/layout/|\.d\.ts$"
 )
+_SOURCE_CODE = (".py", ".js", ".jsx", ".ts", ".tsx", ".go", ".rs", ".java", ".kt", ".rb", ".php", ".cs", ".c", ".cpp")
 _FORMAT_HINTS = list(formats.BY_HINT)
 _FORMAT_FINDER = BytesAhoCorasick([hint.encode() for hint in _FORMAT_HINTS])
 _NAME_FINDER = BytesAhoCorasick(
@@ -120,4 +121,6 @@ def is_secret(name: str, value: str) -> bool:
 
 def is_secret_file(path: str) -> bool:
     """Whether files at such a path hold little but secrets. A sample, such as `.env.example`, is none."""
+    if path.endswith(_SOURCE_CODE) and "/." not in f"/{path}" and ".tfstate" not in path.casefold():
+        return False  # which spares the hook after an edit the time to compile the pattern
     return re.search(_SECRET_FILES, f"/{path}") is not None and not re.search(_ONLY_NAMED_SO, f"/{path}")

@@ -16,14 +16,14 @@ from loregraph.areas.code.hints import folder_and_name, names_of_tests, subject_
 from loregraph.areas.code.history.lookups import files_at
 from loregraph.areas.code.past_work.requests import asks_for_work, is_lookup
 from loregraph.areas.code.past_work.signals import signals_by_path
-from loregraph.engine.branches import own_worktree
+from loregraph.engine.branches import own_branch
 from loregraph.engine.core import Engine
 from loregraph.engine.retrieval.matching import Match
 from loregraph.engine.retrieval.question import Question
 from loregraph.engine.retrieval.retriever import Features, Scored
 from loregraph.language.names import name_key
 from loregraph.store.protocol import Transaction
-from loregraph.system.worktrees import USUAL_TRUNKS, current_branch
+from loregraph.system.worktrees import USUAL_TRUNKS
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 _PROMOTED, _OFFERED, _TESTED = 10, 30, 5  # files
@@ -48,7 +48,7 @@ class PastWork:
         work = [used for area in engine.manifests if area.files_used for used in area.files_used(tx, question.text)]
         if not work or not (is_work or any(used.likeness >= _ALIKE for used in work)):
             return None
-        branch = current_branch(own_worktree(engine))
+        branch = own_branch(engine)
         signals = signals_by_path(work, "" if branch in USUAL_TRUNKS else branch)
         return cls(signals) if signals else None
 
