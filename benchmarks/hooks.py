@@ -52,6 +52,8 @@ def cases(noted: str, plain: str, function: str) -> dict[str, dict[str, object]]
 
     noted, plain = os.path.abspath(noted), os.path.abspath(plain)
     error = "Exit code 1\nauth/token.go:12:3: undefined: parseClaims\nFAIL\texample.com/auth [build failed]"
+    unknown = "Exit code 1\nloading settings\nthe token was refused by the server"
+    passed = "tests/test_cart.py ....\n4 passed in 0.21s"
     return {
         "A prompt about something new": prompt("Add a parrot mascot to the welcome banner"),
         "A prompt that names a function": prompt(f"Make {function} handle an empty input"),
@@ -62,6 +64,8 @@ def cases(noted: str, plain: str, function: str) -> dict[str, dict[str, object]]
         "That read again": tool("Read", file_path=noted),
         "A command that succeeded": tool("Bash", command="make test") | {"tool_response": {"stdout": "ok\n" * 50}},
         "A new error": tool("Bash", "PostToolUseFailure", command="go test ./auth") | {"error": error},
+        "A new error in no known form": tool("Bash", "PostToolUseFailure", command="./sync") | {"error": unknown},
+        "A success behind a pipe": tool("Bash", command="pytest | tail") | {"tool_response": {"stdout": passed}},
     }
 
 
