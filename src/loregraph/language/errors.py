@@ -108,9 +108,10 @@ def _lines(output: str) -> list[str]:
     prefix, lines = re.compile(f"{forms.PREFIX}+"), []
     for written in output.split("\n"):
         line = written.rstrip().rpartition("\r")[2][:_READ_OF_A_LINE]
-        found = prefix.match(line)
+        if found := prefix.match(line):
+            line = line[found.end() :]
         if line:
-            lines.append(line[found.end() :] if found else line)
+            lines.append(line)
     return lines
 
 
@@ -141,12 +142,11 @@ def _causes(lines: Sequence[str]) -> list[str]:
     tests = _matching(forms.FAILED_TEST, said)
     if tests and tests[0].startswith("--- "):  # Go's tests also print the errors that they provoke
         return [tests[0], *_go_message(lines, tests[0]), *tests[1:]]
-    kinds = (forms.DIAGNOSTIC, forms.EXCEPTION, forms.LABELLED, forms.SYSTEM)
-    found = [line for line in _without(forms.VERDICT, said) if any(re.match(kind, line) for kind in kinds)]
     # pytest marks what was raised, apart from the source and the logs that it shows.
     raised = [line[1:].strip() for before, line in pairwise(["", *lines]) if line[:3] == "E  " != before[:3]]
     raised = [line for line in raised if not line.endswith("%]")]  # which only shows progress
-    found = raised or found
+    kinds = (forms.DIAGNOSTIC, forms.EXCEPTION, forms.LABELLED, forms.SYSTEM)
+    found = raised or [line for line in _without(forms.VERDICT, said) if any(re.match(kind, line) for kind in kinds)]
     if not found and not tests:
         return _without(forms.VERDICT, _matching(forms.RULE, said) + _gradle_message(lines))
     causes = _without(forms.ASSERTION, found)

@@ -12,7 +12,7 @@ _GUARDS = ("__setattr__", "__delattr__")
 def frozen(cls: Class) -> Class:
     """A frozen dataclass whose methods are generated when it is first used, since a hook or a command uses few.
 
-    The standard one compiles six methods as each class is defined.
+    The standard one compiles six methods as each class is defined, which adds a tenth to a prompt's hook.
     """
     for name, method in (("__eq__", _equal), ("__hash__", _hash), ("__repr__", _repr)):
         setattr(cls, name, method)

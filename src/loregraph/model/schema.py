@@ -39,6 +39,8 @@ class Retrieval(NamedTuple):
 
 
 class Recorded(NamedTuple):
+    """How a kind's nodes are indexed if Loregraph has recorded them from an agent's work."""
+
     lane: str
     entry: Callable[[Node], Any]
     """Returns a node's `store.values.Entry`."""
@@ -75,7 +77,7 @@ class Kind(NamedTuple):
     role_lanes: tuple[str, ...] = ()
     """The roles of a file that have a lane of the same name, which then takes the place of `lane`."""
     recorded: Recorded | None = None
-    """How those of its nodes that have the prop `recorded` are indexed."""
+    """It applies to those of its nodes that have the prop `recorded`."""
     secondary: bool = False
     """Whether it repeats what other nodes say, and so is searched only when its kind is asked for."""
     background: bool = False

@@ -46,7 +46,10 @@ def standing_failure(actions: Sequence[Action]) -> Action | None:
 
 
 def _gets_past(failure: Action, later: Action) -> bool:
-    """Tests that have failed are not mended by a linter that passes, nor by `git checkout`."""
+    """Tests that have failed are not mended by a linter that passes, nor by `git checkout`.
+
+    In doubt it says yes, or good work would be marked as failed. A lesson needs proof, and so asks `rerun_of` instead.
+    """
     if later.failed:
         return False
     if later.commit or is_housekeeping(failure):
