@@ -1,5 +1,6 @@
 import pytest
 
+from loregraph.engine.own_calls import action_of_call
 from loregraph.language.actions import action_from
 from loregraph.language.command_files import files_in
 from loregraph.model.work import ToolUse
@@ -66,12 +67,17 @@ def test_a_file_of_secrets_gives_no_error_lines_and_no_digests():
     [
         ("shop login --password hunter2x", "error: hunter2x is refused", "error: [masked] is refused"),
         ("API_TOKEN=hunter2x ./sync", "ValueError: 'hunter2x' has expired", "ValueError: '[masked]' has expired"),
+        ("shop load <<EOF\npassword: hunter2x\nEOF", "error: hunter2x is weak", "error: [masked] is weak"),
         ("source .env && make", ".env: line 2: hunter2x: command not found", ".env: line 2: [masked]"),
         (". ./.env && make", "error: no database", "error: no database"),
     ],
 )
 def test_an_error_does_not_repeat_a_secret_that_its_command_was_given(command, output, kept):
     assert action_from(ToolUse("command", command, output=output, failed=True)).error == kept
+
+
+def test_the_error_of_a_gateways_call_does_not_repeat_a_secret_argument():
+    assert action_of_call("db/open", {"password": "hunter2x"}, "hunter2x is refused").error == "[masked] is refused"
 
 
 def test_the_digest_of_a_line_cannot_confirm_its_password():

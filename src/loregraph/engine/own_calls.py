@@ -6,7 +6,7 @@ from typing import Any
 
 from loregraph.engine.core import Engine
 from loregraph.engine.write.entries import safe_value
-from loregraph.language.actions import action_from
+from loregraph.language.actions import action_from, without_secrets_of
 from loregraph.language.dates import now
 from loregraph.model.errors import Denied, Unavailable
 from loregraph.model.ids import random_id
@@ -21,9 +21,8 @@ def action_of_call(tool: str, arguments: Mapping[str, Any], error: str | None) -
     with noting(pass_on=False):
         written = {name: json.dumps(value, ensure_ascii=False) for name, value in safe_value(dict(arguments)).items()}
     listed = ", ".join(f"{name}={text if len(text) <= _LONGEST_ARGUMENT else '…'}" for name, text in written.items())
-    use = ToolUse(
-        "call", f"{tool}({listed})", random_id(), now().isoformat(), output=error or "", failed=error is not None
-    )
+    output = without_secrets_of(json.dumps(dict(arguments), ensure_ascii=False, default=str), error) if error else ""
+    use = ToolUse("call", f"{tool}({listed})", random_id(), now().isoformat(), output=output, failed=error is not None)
     return action_from(use)
 
 

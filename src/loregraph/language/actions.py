@@ -42,14 +42,13 @@ def _on_a_file(action: Action, use: ToolUse) -> Action:
 
 
 def _of_a_command(action: Action, use: ToolUse) -> Action:
-    output, command = _ends_of(use.output), masked(clean(without_contents(use.subject)), is_configuration=True)
+    output = _ends_of(use.output)
     error = failure_in(output, use.failed, use.subject, use.exit_code)
     if error:  # its lines have been cut, and may have lost what shows them to be secret
-        safe = _without_values(mask(output), [value for value, _ in command.secrets])
-        error = failure_in(safe, use.failed, use.subject, use.exit_code)
+        error = failure_in(without_secrets_of(use.subject, mask(output)), use.failed, use.subject, use.exit_code)
     hashes = re.findall(_COMMITTED, output) if re.search("commit|revert|cherry-pick", use.subject) else []
     return action._replace(
-        subject=command.text[:_LONGEST_COMMAND],
+        subject=masked(clean(without_contents(use.subject)), is_configuration=True).text[:_LONGEST_COMMAND],
         failed=error is not None,
         exit_code=use.exit_code,
         error=mask(_without_printed_secrets(use.subject, error)) if error else "",
@@ -81,8 +80,9 @@ def _ends_of(text: str) -> str:
     return clean(text)
 
 
-def _without_values(output: str, secrets: list[str]) -> str:
+def without_secrets_of(given: str, output: str) -> str:
     """A program may repeat a password that it was given, with no name beside it to show what it is."""
+    secrets = [value for value, _ in masked(_ends_of(given), is_configuration=True).secrets]
     for secret in sorted(secrets, key=len, reverse=True):
         output = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", MASK, output)
     return output
