@@ -193,6 +193,24 @@ def test_an_edit_is_marked_when_a_later_conversation_takes_it_back(graph, later,
     )
 
 
+def test_a_file_keeps_its_episodes_when_it_is_renamed(graph):
+    git("init", "-q")
+    commit("Begin", {"src/billing.py": BILLING})
+    graph.ingest(".")
+    (episode,) = talk(graph, "Triple the charge", edit(), UNDO, "It was wrong.")
+    git("mv", "src/billing.py", "src/bills.py")
+    git("commit", "-qm", "Rename")
+    graph.ingest(".")
+    git("mv", "src/bills.py", "src/invoices.py")
+    graph.ingest(".")
+    assert "src/billing.py, now src/invoices.py (charge)" in graph.context("What happened to invoices.py?").text
+    assert targets(graph, episode, "edited") == ["charge", "src/invoices.py"]
+    told = hook("PostToolUse", "new", tool_name="Read", tool_input={"file_path": os.path.abspath("src/invoices.py")})
+    assert "earlier attempt, undone (about charge)" in told
+    graph.forget("src/invoices.py")
+    assert "invoices" not in str(graph.get(episode.id).props)
+
+
 @one_store
 def test_a_checkout_on_another_machine_undoes_an_edit_there(graph, code):
     talk(graph, "Triple the charge", edit(), "Tripled.", days_ago=2, cwd="/Users/ana/shop")

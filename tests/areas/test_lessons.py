@@ -136,6 +136,15 @@ def test_a_forgotten_call_leaves_its_lesson_and_a_forgotten_lesson_does_not_come
     graph.forget(*graph.experience.lessons())
     talk(graph, "tuesday", WRONG, day=2)
     assert (lessons(graph), fail("pytest", NO_MODULE)) == ([], "")
+    assert fail("pytest", NO_MODULE, "another") == ""
+
+
+@pytest.mark.one_store
+def test_a_forgotten_conversation_that_goes_on_teaches_nothing(graph):
+    talk(graph, "monday", WRONG)
+    forget(graph, "monday")
+    fail("pytest", NO_MODULE, "monday")
+    assert fail("pytest", NO_MODULE) == ""
 
 
 def test_a_wrong_command_that_keeps_coming_back_is_in_the_brief_and_a_red_test_is_not(graph):

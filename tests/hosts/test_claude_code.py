@@ -2,7 +2,7 @@
 
 from hosts import pricing
 from hosts.script import FULL, Agent, Call, HostTool, Say, Shell, Summary
-from support import git
+from support import git, write
 
 NOTE = "The tax rate is rounded down, because the auditors asked for it."
 
@@ -70,3 +70,12 @@ def test_an_own_agent_is_told_of_its_job_and_its_result_and_all_work_are_kept_on
     assert turns(graph) == [("user", "Ask a helper."), ("subagent", result), ("assistant", "It is known.")]
     assert graph.profile.show().traits == []
     pricing.check(graph, run)
+
+
+def test_a_known_error_is_answered_to_the_model(claude_code, graph):
+    write("Makefile", 'check:\n\t@test -n "$(DB)" || (echo "DB is not set" >&2; exit 2)\n')
+    claude_code.loregraph("install", "claude-code")
+    first = claude_code.run("Check it.", [Shell("make check"), Shell("make check DB=sqlite"), Say("It passes.")])
+    again = claude_code.run("Once more.", [Shell("make check"), Say("I see.")])
+    answer = "What worked: `make check DB=sqlite`"
+    assert [answer in request.text for request in (*first.turns, *again.turns)] == [False] * 4 + [True]

@@ -6,7 +6,7 @@ def _any(*patterns: str) -> str:
 
 
 PREFIX = _any(  # what is put before another program's line
-    r"\[(?!(?i:error|fatal|warn|info|debug))[\w:./@ -]{1,40}\] ",  # mise, concurrently
+    r"\[(?!(?i:error|fatal|warn|info|debug|masked))[\w:./@ -]{1,40}\] ",  # mise, concurrently
     r"[\w@/.-]+:(?:build|test|lint|typecheck|dev)[\w:-]*: ",  # turbo
     r"[\w.-]+[-_]\d+ +\| |#\d+ \d+\.\d+ ",  # compose, BuildKit
     r"\d{4}[-/]\d\d[-/]\d\d[T ][\d:.,]+Z? ",  # a logger's clock

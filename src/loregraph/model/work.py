@@ -71,6 +71,8 @@ class Action(NamedTuple):
     """The id of the episode that took an edit back."""
     undoes: bool = False
     """Whether an edit takes an earlier one back."""
+    renamed_to: str = ""
+    """The path that its file has had since."""
 
 
 class Exchange(NamedTuple):

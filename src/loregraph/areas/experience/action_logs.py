@@ -82,7 +82,7 @@ def _is_same(logged: Logged, action: Action, id: str, way: Way) -> bool:
 
 
 def _completed(live: Action, read: Action) -> Action:
-    kept = {name: getattr(live, name) for name in ("commit", "symbols") if not getattr(read, name)}
+    kept = {name: getattr(live, name) for name in ("commit", "symbols", "renamed_to") if not getattr(read, name)}
     return read._replace(id=live.id, undone_by=live.undone_by, undoes=live.undoes, **kept)
 
 

@@ -131,7 +131,8 @@ def _props(actions: Sequence[Action]) -> dict[str, Any]:
         "commits": [action.commit for action in actions if action.commit],
     }
     branch = next((action.branch for action in reversed(actions) if action.branch), "")
-    props = {BRANCH: branch, "failures": len(failures_in(actions))} | {
+    renamed = {action.subject: action.renamed_to for action in actions if action.renamed_to}
+    props = {BRANCH: branch, "failures": len(failures_in(actions)), "renamed": renamed} | {
         name: list(dict.fromkeys(items)) for name, items in lists.items()
     }
     return {name: value for name, value in props.items() if value}

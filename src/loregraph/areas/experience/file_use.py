@@ -1,7 +1,7 @@
 """Tells a search for code which files past work has used."""
 
 from loregraph.areas.experience import WORK
-from loregraph.areas.experience.lookups import listed_in
+from loregraph.areas.experience.lookups import paths_now
 from loregraph.engine.retrieval.lane_search import LaneSearch, likeness
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import BRANCH
@@ -21,8 +21,8 @@ def files_used(tx: Transaction, request: str) -> list[FilesUsed]:
     episodes = tx.nodes.get({*likenesses, *(passage.node_id for passage in latest)}).values()
     return [
         FilesUsed(
-            edited=listed_in(episode, "edited"),
-            read=listed_in(episode, "read"),
+            edited=paths_now(episode, "edited"),
+            read=paths_now(episode, "read"),
             conversation=str(episode.props.get("conversation", episode.id)),
             branch=str(episode.props.get(BRANCH, "")),
             likeness=likenesses.get(episode.id, 0.0),

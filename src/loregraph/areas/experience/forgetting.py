@@ -42,7 +42,7 @@ def forget_actions(engine: Engine, tx: Transaction, nodes: Collection[Node], *, 
 
 
 def _is_on(action: Action, paths: Collection[str]) -> bool:
-    return action.sort in ("read", "edit") and action.subject in paths
+    return action.sort in ("read", "edit") and (action.subject in paths or action.renamed_to in paths)
 
 
 def _without(action: Action, paths: Collection[str], symbols: Collection[tuple[str, str]]) -> Action:

@@ -4,7 +4,7 @@ from typing import get_args
 
 from loregraph.areas.experience import WORK
 from loregraph.areas.experience.commands import working_steps
-from loregraph.areas.experience.lookups import Listing, key_of, listed_in
+from loregraph.areas.experience.lookups import Listing, key_of, listed_in, paths_now
 from loregraph.language.terms import index_terms
 from loregraph.model.nodes import Node, Passage
 from loregraph.model.work import Action
@@ -21,5 +21,9 @@ def entry(node: Node) -> Entry:
     edited = [*listed_in(node, "edited"), *(ref.rpartition("::")[2] for ref in listed_in(node, "symbols"))]
     text = node.body[:_LONGEST_PASSAGE] or node.title
     words, rest = index_terms(" ".join([text, *edited[:_MOST_NAMED], *node.tags, *node.aliases]))
-    names = {key_of(listing, item) for listing in get_args(Listing) for item in listed_in(node, listing)}
+    names = {
+        key_of(listing, item)
+        for listing in get_args(Listing)
+        for item in (*listed_in(node, listing), *paths_now(node, listing))
+    }
     return Entry(node, [IndexedPassage(Passage(text), " ".join([*words, *rest]), len(words), WORK)], sorted(names))

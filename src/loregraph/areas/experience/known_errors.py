@@ -12,6 +12,7 @@ from loregraph.engine.core import Engine
 from loregraph.engine.lookups import nodes_in
 from loregraph.engine.manifest import Section
 from loregraph.engine.retrieval.packer import Packer
+from loregraph.engine.write.blocklist import FORGOTTEN
 from loregraph.language.errors import failure_in, key_of
 from loregraph.language.quoting import quote
 from loregraph.language.secrets import mask
@@ -32,8 +33,11 @@ def recall(engine: Engine, failure: Action, conversation: str, waiting: Mapping[
     key = key_of(failure.error, failure.subject)
     with engine.store.read() as tx:
         met, lesson = stored_encounters(tx, [key]).get(key, []), tx.nodes.get([key]).get(key)
-    for id, actions in waiting.items():
-        noted = encounters_in(id, [(id, _from_its_folder(action)) for action in actions]).get(key, [])
+        forgotten = tx.records.get(FORGOTTEN, [key, *waiting])
+    if key in forgotten:
+        return ""
+    for id in waiting.keys() - forgotten.keys():
+        noted = encounters_in(id, [(id, _from_its_folder(action)) for action in waiting[id]]).get(key, [])
         recorded = {one.time for one in met if one.conversation == id}  # by another process, just now
         met += [one for one in noted if one.time not in recorded]
     recent = [one for one in met if one.conversation == conversation and _is_in_mind(one, failure)]

@@ -17,6 +17,7 @@ def link(tx: Transaction, paths: ProjectPaths, logs: Mapping[str, Log]) -> None:
     """It removes no edge to a file, since another worktree may have what this one lacks."""
     actions = [(id, one.action) for id, log in logs.items() for one in log]
     on_files = [(id, action) for id, action in actions if action.sort in ("read", "edit")]
+    on_files += [(id, action._replace(subject=action.renamed_to)) for id, action in on_files if action.renamed_to]
     files = paths.files(tx, {action.subject for _, action in on_files})
     symbols = {
         (path, label.title): label.id

@@ -38,6 +38,17 @@ def listed_in(episode: Node, prop: str) -> list[str]:
     return [item for item in items if isinstance(item, str)] if isinstance(items, list) else []
 
 
+def renamed_in(episode: Node) -> dict[str, str]:
+    """Returns the new path of each of its files that has one."""
+    renamed = episode.props.get("renamed")
+    return {old: str(new) for old, new in renamed.items()} if isinstance(renamed, dict) else {}
+
+
+def paths_now(episode: Node, prop: str) -> list[str]:
+    renamed = renamed_in(episode)
+    return [renamed.get(path, path) for path in listed_in(episode, prop)]
+
+
 def episode_ids(tx: Transaction, listing: Listing, items: Collection[str], most: int | None = None) -> list[str]:
     """Returns the episodes that list one of the items, or the `most` that were stored last for each item."""
     named = tx.nodes.named({key_of(listing, item) for item in items}) if items else {}
@@ -68,7 +79,7 @@ def undone_attempts(tx: Transaction, path: str) -> list[Attempt]:
     attempts = []
     for episode in episodes:
         actions = actions_in(logs.get(episode.id, ()))
-        undone = [action for action in actions if action.undone_by and action.subject == path]
+        undone = [action for action in actions if action.undone_by and path in (action.subject, action.renamed_to)]
         if undone:
             error = next((action.error for action in actions[actions.index(undone[0]) :] if action.error), "")
             symbols = list(dict.fromkeys(name for action in undone for name in action.symbols))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from loregraph.areas.experience.action_logs import actions_in, logs_of
-from loregraph.areas.experience.lookups import listed_in
+from loregraph.areas.experience.lookups import listed_in, renamed_in
 from loregraph.areas.experience.status import failures_in, standing_failure
 from loregraph.engine.lookups import nodes_in
 from loregraph.engine.retrieval.quoter import Quoter, Weights, worth
@@ -75,8 +75,9 @@ class WorkQuoter(Quoter):
 def _files(episode: Node, paths: Sequence[str], weights: Weights) -> str:
     """Names those that bear most on the question, each with its symbols."""
     symbols = [ref.partition("::") for ref in listed_in(episode, "symbols")]
-    named = []
+    named, renamed = [], renamed_in(episode)
     for path in sorted(paths, key=lambda path: (-worth(path, weights), len(path)))[:_MOST_FILES]:
         names = [name for file, _, name in symbols if file == path][:_MOST_SYMBOLS]
-        named.append(f"{path} ({', '.join(names)})" if names else path)
+        shown = f"{path}, now {renamed[path]}" if path in renamed else path
+        named.append(f"{shown} ({', '.join(names)})" if names else shown)
     return ", ".join(named) + (f" and {len(paths) - _MOST_FILES} more" if len(paths) > _MOST_FILES else "")

@@ -10,6 +10,7 @@ from loregraph.areas.experience.episodes import Update
 from loregraph.areas.experience.linking import link
 from loregraph.areas.experience.lookups import all_episode_ids, episode_ids, listed_in, listed_items
 from loregraph.areas.experience.paths import ProjectPaths
+from loregraph.areas.experience.renames import new_paths, with_new_paths
 from loregraph.areas.experience.symbols import SymbolFinder
 from loregraph.areas.experience.undoing import with_undone_marked
 from loregraph.engine.core import Engine
@@ -46,8 +47,9 @@ def follow_files(engine: Engine, sources: Collection[Source] | None) -> None:
         if REPOSITORY in paths:
             ids += _without_their_commits(tx)
     if ids:
-        recorder = _Recorder(engine)
-        changed = [id for batch in batches(dict.fromkeys(ids), 10 * _AT_ONCE) for id in recorder.follow(batch, paths)]
+        recorder, moves, changed = _Recorder(engine), new_paths(engine, sources or ()), list[str]()
+        for batch in batches(dict.fromkeys(ids), 10 * _AT_ONCE):
+            changed += recorder.follow(batch, paths, moves)
         with engine.store.read() as tx:
             conversations = lessons.conversations_with_errors(tx, changed)
         lessons.learn(engine, conversations)
@@ -79,12 +81,12 @@ class _Recorder:
         if active:
             self._update(lambda tx: with_undone_marked(tx, active, top))
 
-    def follow(self, ids: Collection[str], paths: Collection[str]) -> Collection[str]:
-        """Returns those of the episodes that have gained symbols in these files."""
+    def follow(self, ids: Collection[str], paths: Collection[str], moves: Mapping[str, str]) -> Collection[str]:
+        """Returns those of the episodes that have gained symbols or new paths for these files."""
 
         def plan(tx: Transaction) -> dict[str, Log]:
             old = logs_of(tx, ids)
-            new = {id: self._symbols.with_symbols(tx, log, paths) for id, log in old.items()}
+            new = {id: with_new_paths(self._symbols.with_symbols(tx, log, paths), moves) for id, log in old.items()}
             return {id: log for id, log in new.items() if log != old[id]}
 
         changed = self._update(plan)

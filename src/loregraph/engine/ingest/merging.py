@@ -59,7 +59,7 @@ class Merger:
         self.roots_with_other_files: set[str] = set()
         """The roots to which a whole file was added, or from which one was dropped."""
         self.changed: set[Source] = set()
-        """The sources of the extracted nodes that it has stored."""
+        """The sources of the extracted nodes that it has stored or dropped."""
         self.markers: list[str] = []
         self.written = 0
         self.forgotten = 0
@@ -159,6 +159,8 @@ class Merger:
         nodes = tx.nodes.get(ids).values()
         for node in nodes:
             self._list(node, "removed")
+            if node.source:
+                self.changed.add(node.source)
         tombstones.drop(tx, nodes, self.started)
         return list(nodes)
 
