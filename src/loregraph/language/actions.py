@@ -4,7 +4,7 @@ import re
 
 from loregraph.language.command_files import VIEWERS, without_contents
 from loregraph.language.decoding import clean
-from loregraph.language.errors import failure_in
+from loregraph.language.errors import failure_in, without_middle
 from loregraph.language.secrets import MASK, is_secret_file, mask, masked
 from loregraph.language.shell import Step, steps_of
 from loregraph.model.ids import digest_of
@@ -72,12 +72,7 @@ def _masked_name(name: str) -> str:
 
 
 def _ends_of(text: str) -> str:
-    """Returns a long text without its middle. No word is cut, since half a secret would not be recognised."""
-    if len(text) > 2 * _LOOKED_AT:
-        head, tail = text[:_LOOKED_AT], text[-_LOOKED_AT:]
-        head = head.rpartition("\n")[0] or head.rpartition(" ")[0]
-        text = "\n".join([head, tail.partition("\n")[2]])
-    return clean(text)
+    return clean(without_middle(text, _LOOKED_AT))
 
 
 def without_secrets_of(given: str, output: str) -> str:

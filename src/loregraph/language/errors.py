@@ -99,10 +99,17 @@ def is_about_code(error: str) -> bool:
     )
 
 
+def without_middle(text: str, each_end: int) -> str:
+    """Returns the ends of a long text. No word is cut, since half a secret would not be recognised."""
+    if len(text) <= 2 * each_end:
+        return text
+    head, tail = text[:each_end], text[-each_end:]
+    return "\n".join([head.rpartition("\n")[0] or head.rpartition(" ")[0], tail.partition("\n")[2]])
+
+
 def _lines(output: str) -> list[str]:
     """Returns those that are not blank, as a terminal would leave them, and with their indentation."""
-    if len(output) > 2 * _EACH_END:
-        output = output[:_EACH_END].rpartition("\n")[0] + "\n" + output[-_EACH_END:].partition("\n")[2]
+    output = without_middle(output, _EACH_END)
     if "\x1b" in output:
         output = re.sub(_COLOUR, "", output)
     prefix, lines = re.compile(f"{forms.PREFIX}+"), []

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from loregraph.areas.experience import KNOWN_ERROR
 from loregraph.areas.experience.encounters import Encounter, encounters_in
-from loregraph.areas.experience.histories import History
+from loregraph.areas.experience.error_history import History
 from loregraph.areas.experience.lessons import RECURRING, stored_encounters
 from loregraph.engine.core import Engine
 from loregraph.engine.lookups import nodes_in

@@ -10,7 +10,7 @@ from datetime import datetime
 from loregraph.areas.experience import ERRORS_MET, KNOWN_ERROR
 from loregraph.areas.experience.action_logs import logs_of
 from loregraph.areas.experience.encounters import Done, Encounter, encounters_in
-from loregraph.areas.experience.histories import History
+from loregraph.areas.experience.error_history import History
 from loregraph.engine.core import Engine
 from loregraph.engine.lookups import stored_value, with_living_ends
 from loregraph.engine.write.blocklist import FORGOTTEN
