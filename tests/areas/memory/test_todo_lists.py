@@ -36,7 +36,8 @@ CASES = {
     "in the midst": ((*BEGUN, "A That builds. I'm committing it."), {}),
     "broken off": ((*BEGUN, ESCAPE, "which formats are there?", "A Two."), {}),
     "paused": ((*BEGUN, ESCAPE, "enough for today", "A The rest is left."), {PARSE: "open", DOCS: "open"}),
-    "done and not ticked": ((*BEGUN, "A The loader reads it."), {DOCS: "open"}),
+    "done and not ticked": ((*BEGUN, "A The loader reads the manifest."), {DOCS: "open"}),
+    "not ticked and not told of": ((*BEGUN, "A The loader is there."), {PARSE: "open", DOCS: "open"}),
     "said to be left": ((*BEGUN, "A I have only started."), {PARSE: "open", DOCS: "open"}),
     "ended in a failure": ((*BEGUN, bash("make", "error: no rule"), "A Hm."), {PARSE: "open", DOCS: "open"}),
     "its file was edited": (("speed it up", todos(f"-{CACHE}"), edit("store.py"), "A It is fast."), {}),
@@ -101,6 +102,15 @@ def test_the_hook_alone_keeps_a_list_masked_and_not_that_of_an_own_agent(graph):
     hook("PostToolUse", tool_name="TaskUpdate", tool_input={"taskId": "1", "status": "completed"}, tool_response={})
     hook("Stop", last_assistant_message="That is all for today.")
     assert statuses(graph) == {"Replace DB_PASSWORD=[masked]": "open"}
+
+
+@pytest.mark.one_store
+def test_a_list_is_left_when_the_agent_stops_without_a_word(graph):
+    hook("UserPromptSubmit", prompt="build the loader")
+    name, arguments, _ = todos(f"x{PARSE}", f"-{DOCS}")
+    hook("PostToolUse", tool_name=name, tool_input=arguments, tool_response={})
+    hook("Stop")
+    assert DOCS in graph.memory.brief().text
 
 
 @pytest.mark.one_store

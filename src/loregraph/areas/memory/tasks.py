@@ -11,6 +11,7 @@ from loregraph.engine.lookups import nodes_in
 from loregraph.engine.write.writer import Writer, infer, replace_derived
 from loregraph.language.authorship import own_words
 from loregraph.language.names import name_key
+from loregraph.language.prompts import is_distinctive
 from loregraph.model.filters import Filter
 from loregraph.model.ids import SYSTEM, digest_of
 from loregraph.model.nodes import INGESTED, Node
@@ -97,6 +98,8 @@ def settle(
     writer: Writer, tx: Transaction, turn: Node, outcome: Outcome, least_fit: float = 0.0, spared: Collection[str] = ()
 ) -> None:
     """Gives the one task that is meant its new status. When two fit equally, neither changes."""
+    if turn.author == "assistant" and _is_vague(outcome):
+        return
     candidates = tx.nodes.labels(replace(OPEN, status="done") if outcome.status == "open" else OPEN, _CONSIDERED)
     fits = {label.id: fit(outcome, label.title) for label in candidates if label.id not in spared}
     best = max(fits.values(), default=0.0)
@@ -106,6 +109,11 @@ def settle(
             set_status(writer, tx, task, outcome.status)
             if outcome.status != "open":
                 infer(tx, turn.id, "resolves", [task.id])
+
+
+def _is_vague(outcome: Outcome) -> bool:
+    """As "the docs are done" is, which an agent says of whichever docs it has just written."""
+    return not outcome.verb and len(outcome.terms) < 2 and not any(map(is_distinctive, outcome.terms))
 
 
 def set_status(writer: Writer, tx: Transaction, task: Node, status: str, at: datetime | None = None) -> None:

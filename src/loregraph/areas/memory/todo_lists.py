@@ -90,7 +90,9 @@ def follow(engine: Engine, conversation: str, exchanges: Sequence[Exchange], has
             for prompt, actions, reply in exchanges if tx.nodes.get([conversation]) else ():  # it may be forgotten
                 todos.follow(prompt, actions)
                 if reply and not is_narration(reply.body) and (has_stopped or _is_last(reply, actions)):
-                    todos.conclude(prompt, reply)
+                    todos.conclude(prompt, reply.body)
+                elif has_stopped and not reply and prompt is exchanges[-1][0]:
+                    todos.conclude(prompt, "")
             todos.save(writer)
 
 
@@ -151,13 +153,13 @@ class _TodoList:
             if action.sort == "edit" and prompt.id not in progress.prompts:
                 progress.prompts = [*progress.prompts, prompt.id]
 
-    def conclude(self, prompt: Node, reply: Node) -> None:
+    def conclude(self, prompt: Node, reply: str) -> None:
         """An agent often does an item and forgets to tick it, or goes on to other work without its list."""
-        reports = [report for report in outcomes(before_quotation(reply.body)) if report.status == "done"]
+        reports = [report for report in outcomes(before_quotation(reply)) if report.status == "done"]
         for item in self._open_items():
             is_reported = any(fit(report, item.text) >= _SAME_WORK for report in reports)
-            is_said_to_be_left = _is_said_to_be_left(item.text, reply.body)
-            if is_reported or (item.progress.is_worked_on and not is_said_to_be_left):
+            is_said_to_be_left = _is_said_to_be_left(item.text, reply)
+            if is_reported or (_seems_done(item, reply) and not is_said_to_be_left):
                 item.status = "done"
             elif len(item.progress.prompts) > _ABANDONED_AFTER:
                 item.status = "cancelled"
@@ -211,6 +213,14 @@ def _is_someones(task: Node) -> bool:
 def _is_last(reply: Node, actions: Sequence[Action]) -> bool:
     """A transcript that is read while the agent works may end with a call."""
     return not (actions and actions[-1].time and reply.date < parse_time(actions[-1].time))
+
+
+def _seems_done(item: _Item, reply: str) -> bool:
+    """Any work may have been for the item in progress, so the reply must tell of that one, unless it is a check."""
+    if item.progress.state != "in_progress" or re.match(_CHECK, item.text):
+        return item.progress.is_worked_on
+    named = Outcome.of(item.text).terms
+    return item.progress.is_worked_on and 2 * len(named.intersection(index_terms(reply)[0])) >= len(named)
 
 
 def _is_said_to_be_left(text: str, reply: str) -> bool:

@@ -29,7 +29,7 @@ _THE_PERSONS_PART = r"(?i)i(?:'ll| will| can) (?:review|merge|look|check|test|re
 _OF_A_NOTE = ("todo", "to-do", "action item", "note to self", "later", "remind", "let me forget", "backlog")
 _NOTES = (
     r"(?:(?:one |another |a )?(?:to-?do|action item|note to self|(?:note |reminder |something |one )?for later)"
-    r"(?: for [\w -]{3,20}| \([^)]{1,30}\))?(?::| [-–—])|later:) +(?P<what>.+)",
+    r"(?: later| for [\w -]{3,20}| \([^)]{1,30}\))?(?::| [-–—])|later:) +(?P<what>.+)",
     r"(?:todo|(?:add|make|leave|note|keep) (?:an? )?(?:to-?do|reminder)(?: item)?(?: for later)?(?::| to))"
     r" (?P<work>.+)",
     r"(?:remind (?:me|us)(?: later| tomorrow| (?:next|on) \w+)?|(?:don't|do not) let me forget) to (?P<what>.+)",
@@ -46,7 +46,7 @@ _HEADINGS = ("todo:", "todos:", "to do:", "to-do:", "for later:", "todo for late
 
 _OF_A_DEFERRAL = (
     r"(?i)\b(?:later|follow[- ]?up|wait|for now|yet|next|another|separate|future|own pr|\w+day|tomorrow|eventually"
-    r"|some ?(?:time|point|other)|down the|after|once|until|postpone|park|shelve|punt|off|back to|revisit)\b"
+    r"|some ?(?:time|point|other)|down the|after|once|until|postpone|defer|park|shelve|punt|off|back to|revisit)\b"
 )
 _TIME = (
     r"(?:(?:in|as|at|for|with|to|until|till|on) )?(?:later(?: on| today| this \w+)?|tomorrow(?: morning)?|eventually"
@@ -71,7 +71,9 @@ _OF_ANOTHER_TIME = (
 )
 # These need no time.
 _SET_ASIDE = (
-    r"(?:postpone|park(?= the| it| this)|shelve|punt on|put off|hold off(?: on| with)?) (?P<what>.+?)"
+    r"(?:postpone|park(?= the| it| this)|shelve|punt on|put off|hold off(?: on| with)?|defer(?= .* for now$)"
+    r"|(?:defer|leave(?= .* for now$))(?= .*\b(?:work|bugs?|fix|refactor\w*|clean-?up|migration|upgrade|rewrite)"
+    r"(?: for now)?$)) (?P<what>.+?)"
     r"(?: for now| (?P<when>(?:until|till) .+))?$",
     r"(?:skip|(?:don't|do not) (?:worry about|bother with)) "
     r"(?P<what>(?!.*\b(?:tests?|lint\w*|checks?|hooks?|ci|step)\b).+?) (?:for now|yet)$",
@@ -268,7 +270,7 @@ def _worded(deferral: _Deferral, earlier: str) -> str:
     sibling = re.search(r" [A-Z]\w+ ([a-z]+) (?:for now|first|today)\b", earlier)
     if sibling and re.fullmatch(r"[A-Z]\w+", what):  # "Only the CSV export for now; XLSX can wait"
         what = f"{what} {sibling[1]}"
-    time = re.sub(r"^(?:in|as|at|with) (?=an? )", "for ", re.sub(_DATE, "until ", when))
+    time = re.sub(r"^(?:(?:in|as|at|with) )?(?=an? )", "for ", re.sub(_DATE, "until ", when))
     time = "" if when.endswith("later") else time
     return re.sub(r"(?i)^the ", "", what) + (f" (put off {time})" if time else " (put off)")
 

@@ -18,7 +18,7 @@ CHORES = (
 _DID = (
     "added|fixed|implemented|wrote|written|rewrote|rewritten|created|built|refactored|migrated|updated|upgraded|removed"
     "|deleted|renamed|replaced|deployed|documented|configured|installed|ported|merged|released|rotated|finished"
-    "|reviewed|completed|shipped|resolved|sent|paid|renewed|submitted|booked"
+    "|reviewed|completed|shipped|resolved|sent|paid|renewed|submitted|booked|dropped|moved|bumped|converted|handled"
 )
 _LEAD = r"(?:(?:ok|okay|also|and|then|next|now|so|oh|but|later|first|finally|tomorrow)\b,?\ )*"
 _CLOSES = rf"""(?ix){_LEAD}(?:(?:done|good\ news|great|yes)\W+)?(?:
