@@ -45,7 +45,7 @@ PLEASANTRY = r"(?:hi|hello|hey|bye|good|morning|night|thanks|thank|you|cheers|gr
 ASSENT = (
     r"(?:yes|yep|yeah|ok|okay|sure|agreed|right|lgtm|go|ahead|on|continue|proceed|do|it|please|sounds|looks|that|fine)"
 )
-ASKS = r"(?:who|what|when|where|which|why|how)\b"
+ASKS = r"(?:who|what|when|where|which|why|how)s?\b"
 GOINGS_ON = frozenset({"happen", "say", "talk", "discuss", "work", "go", "chang", "decid", "new", "tell", "learn"})
 """The stems that ask what went on, and name no subject."""
 LISTING = frozenset(

@@ -1,6 +1,7 @@
 """What a prompt is after, as far as its words alone can tell."""
 
 import re
+from itertools import pairwise
 
 from loregraph.language.english import ASKS, LAST_TALK
 from loregraph.language.everyday_words import EVERYDAY_STEMS
@@ -26,6 +27,7 @@ _PAST = (
     r"|(?:did(?:n't)?|have(?:n't)?) we|do you (?:remember|recall)|(?:was|were) (?:decided|agreed|said|tried)"
     rf"|what (?:i|we|you) (?:said|discussed|decided|agreed|tried))|{LAST_TALK}"
 )
+_EARLIER_WORD = r"\b(?:i|we|you) (?:suggested|recommended|proposed|discussed|agreed|decided|picked|chose|mentioned)\b"
 _POINTING = r"\b(?:this|these|those|it|its|them|they|he|she|now|still|above|same|both|else|too|that(?! \w+ed\b))\b"
 _NO_SUBJECT = r"https?://\S+|^/[\w:-]+(?= )|(?<!\S)\S*/(?=[\w-]+\.\w)"  # a link, a command, a file's folders
 _CODE = r"`|\w[_./\\]\w|\w\(|::|[a-z][A-Z]|(?<!\S)--?[a-z]"
@@ -44,6 +46,22 @@ def is_distinctive(term: str) -> bool:
 
 def asks_about_the_past(prompt: str) -> bool:
     return re.search(_PAST, _start(prompt)) is not None
+
+
+def cites_earlier_talk(prompt: str) -> bool:
+    """Whether it has such words as "the library that you suggested"."""
+    return re.search(_EARLIER_WORD, _start(prompt)) is not None
+
+
+def shares_a_phrase(prompt: str, text: str) -> bool:
+    """Whether two neighbouring words of its subject are neighbours in the text too, as in "staging server"."""
+    subject, theirs = subject_terms(prompt), _phrases(text)
+    return any(phrase in theirs and subject.issuperset(phrase) for phrase in _phrases(prompt))
+
+
+def _phrases(text: str) -> set[tuple[str, str]]:
+    words = [index_terms(word)[0] for word in text.split()]
+    return {(first[0], second[0]) for first, second in pairwise(words) if len(first) == len(second) == 1}
 
 
 def is_request(text: str) -> bool:

@@ -60,6 +60,10 @@ def test_a_prompt_that_names_nothing_loads_no_retrieval(graph):
         ("We keep backups for 30 days.", "how long are backups kept?"),
         ("The retry limit is 5.", "what's the retry limit?"),
         ("Never use Redis here.", "Add a Redis cache for the sessions"),
+        ("The retry limit is 5.", "whats the retry limit"),
+        ("our staging server listens on port 8443", "curl the healthcheck on the staging server"),
+        ("we can't use cgo because the arm builds are cross compiled", "enable cgo in the makefile"),
+        ("I tried a worker pool of 64 and postgres ran out of connections", "raise the worker pool to 64"),
         ("Die Sicherung läuft nachts um drei.", "Wann läuft die Sicherung?"),
     ],
 )
@@ -95,6 +99,26 @@ def test_the_same_order_and_another_jobs_verdict_are_left_out(graph, prompt):
 def test_a_question_about_the_past_gets_the_verdict(graph):
     talk(graph, "earlier", ("Fix the webhook signature", "The webhook signature is fixed: it was hashed twice."))
     assert "hashed twice" in given(graph, "did we fix the webhook signature?")
+
+
+@pytest.mark.parametrize(
+    ("said", "reply", "prompt"),
+    [
+        ("why does telegram time out?", "It rejects over 4096 characters.", "telegram is timing out again"),
+        ("add rate limiting to the login", "I added a token bucket.", "how does the login rate limiting work?"),
+        ("which library for thumbnails?", "I recommend bimg.", "add thumbnails with the library you suggested"),
+    ],
+)
+def test_an_agents_answer_comes_when_the_prompt_needs_it_again(graph, said, reply, prompt):
+    talk(graph, "earlier", (said, reply))
+    assert reply in given(graph, prompt)
+
+
+def test_a_short_note_comes_for_a_name_that_few_notes_have(graph):
+    graph.add("A webhook is retried three times, and the receiver dedupes on the event id.")
+    talk(graph, "now", "Tidy up the importer")
+    assert given(graph, "the event banner is being shown twice, look into it") == ""
+    assert "dedupes" in given(graph, "the webhook is being delivered twice, look into it")
 
 
 def test_a_long_note_is_cut_to_the_sentences_that_bear_on_the_prompt(graph):

@@ -13,7 +13,7 @@ from loregraph.areas.memory.cues.tasks import WORK
 from loregraph.areas.memory.neighbours import AGENT_SIDE, SHORT_TURN
 from loregraph.engine.retrieval.question import FEW_PASSAGES, Question
 from loregraph.language import prompts
-from loregraph.language.english import GOINGS_ON, RECOUNTING
+from loregraph.language.english import ASKS, GOINGS_ON, RECOUNTING
 from loregraph.language.runs import TOGETHER, pieces, runs
 from loregraph.language.terms import index_terms
 from loregraph.store.values import Candidate
@@ -26,10 +26,10 @@ _TYPED = 600  # bytes; most of a longer prompt is pasted as a rule
 _NARRATION = r"(?i)(?:\w+[,.!] )?(?:(?:now|first|next),? )?(?:let me|let's|i'll|i will|i'm going to|i need to|i have)\b"
 _VERDICT = (
     r"(?i)\W*(?:done|perfect|excellent|all set)\b"
-    r"|\W*(?:i(?:'ve| have)? )?(?:\w+ly )?(?:added|fixed|implemented|updated)\b"
     r"|.*(?:\b(?:tests?|checks?|lint\w*|builds?|ci|everything)\b[^.]{0,30}\b(?:pass(?:e[sd]|ing)?|green|clean)\b|[✅✓]"
     r"|\b(?:is|are|been)(?: now| already| all| \w+ly)* (?:implemented|completed?|done|finished|fixed|merged|ready)\b)"
 )
+_DEED = r"(?i)\W*(?:i(?:'ve| have)? )?(?:\w+ly )?(?:added|fixed|implemented|updated)\b"
 _ORDER = (
     rf"(?ix)(?:\w+,\ |(?:now|then|and|also|ok|please|let'?s)\ )*"
     rf"(?:{WORK}|run|open|commit|push|check|look|read|show|explain|find|make|try|do|give|take|start|help|test)\b"
@@ -37,9 +37,12 @@ _ORDER = (
 _RULE = (
     r"(?i)(?:^|[,:;] |\b(?:we|i|you|is|are|should|please|and|but) )(?:always|never)\b"
     r"|\b(?:must|instead|rather than|from now on|we (?:don'?t|do not)|prefer"
-    r"|decided|agreed|(?:let'?s|we(?:'ll| will)?) (?:use|go with|keep|stick|store))\b"
-    r"|^(?:use|keep|remember|don'?t|do not)\b"
+    r"|we (?:can'?t|cannot|only)|(?:i|we) (?:already )?tried|we(?:'ll| will)|decided|agreed"
+    r"|(?:let'?s|we) (?:use|go with|keep|stick|store))\b"
+    r"|^(?:use|make (?:\w+ ){1,3}use|keep|remember|don'?t|do not)\b"
 )
+_FORBIDDEN = r"(?i)\b(?:never|don'?t|do not|can'?t|cannot|must not) (?:use|add|touch|call|edit|run) (?:the |any )?(\S+)"
+_HOW = r"how|why|which"
 _CAUSE = r"(?i)\b(?:because|caused by|root cause|due to|turn(?:s|ed) out|only works)\b"
 
 
@@ -49,9 +52,14 @@ class Volunteer:
     def __init__(self, question: Question) -> None:
         text = question.text
         self._counts = Counter(question.frequencies.get(LANE))
-        self.is_recollection = not question.is_report and prompts.asks_about_the_past(text)
+        cites_another_conversation = not question.is_follow_up and prompts.cites_earlier_talk(text)
+        self.is_recollection = not question.is_report and (
+            prompts.asks_about_the_past(text) or cites_another_conversation
+        )
         """Whether the prompt asks what was said or done."""
+        self._text, self._is_report = text, question.is_report
         self._is_question = question.is_plain_question
+        self._asks_how = self._is_question and question.asks(_HOW)
         self._stands_alone, self._names_code = question.stands_alone, prompts.names_code(text)
         # In an order, "fix" and "test" say what to do. In a question they say what it is about.
         asks = self.is_recollection or self._is_question
@@ -60,6 +68,7 @@ class Volunteer:
         self._weights = {
             term: question.weights.get(term, unknown) * (1.0 if prompts.is_distinctive(term) else _EVERYDAY)
             for term in sorted(self._terms - GOINGS_ON - RECOUNTING)
+            if not re.match(ASKS + "$", term)
         }
 
     def statement(self, turn: Candidate) -> str:
@@ -78,13 +87,20 @@ class Volunteer:
         shared = self._shared(turn.text)
         if self.is_recollection:
             return self._share(shared) >= _OF_A_RECOLLECTION
-        is_alike = self._share(shared) >= _MOST and 2 * len(shared) >= len(prompts.subject_terms(turn.text))
-        stands_alone = prompts.is_question(turn.text) and not prompts.points_back(turn.text)
-        return self._is_question and is_alike and stands_alone and (len(shared) > 1 or self._singles_out(shared))
+        own = prompts.subject_terms(turn.text)
+        if self._share(shared) < _MOST or not prompts.is_question(turn.text) or prompts.points_back(turn.text):
+            return False
+        if self._is_question and len(shared) > 1 and 2 * len(shared) >= len(own):
+            return True
+        # A cause that was found or a choice that was made then also serves a report or an order.
+        is_wanted = self._is_question or (
+            self._stands_alone and re.search(r"(?i)\b(?:why|should)\b", turn.text) is not None
+        )
+        return is_wanted and len(shared) >= _OF_A_RULE * len(own) and self._singles_out(shared)
 
     def companions(self, turn: Candidate, neighbours: Sequence[Candidate]) -> list[Candidate]:
         """Returns what to quote of its neighbours. The reply to an order is a verdict on that job, and is left out."""
-        wants_reply = self.is_recollection or prompts.is_question(turn.text)
+        wants_reply = self.is_recollection or self._asks_how or prompts.is_question(turn.text)
         found = []
         for other in neighbours:
             if (other.position or 0) < (turn.position or 0):
@@ -105,7 +121,8 @@ class Volunteer:
     def _is_informative(self, sentence: str) -> bool:
         if re.match(_NARRATION, sentence.replace("’", "'")):
             return False
-        return self.is_recollection or not re.match(_VERDICT, sentence)
+        is_verdict = re.match(_VERDICT, sentence) or (re.match(_DEED, sentence) and not self._asks_how)
+        return self.is_recollection or not is_verdict
 
     def _is_statement(self, sentence: str) -> bool:
         """An order tells what was wanted then, which may answer a question but is no news to one who repeats it."""
@@ -126,24 +143,35 @@ class Volunteer:
         if self._terms.issuperset(own):  # an echo
             return False
         is_most, is_singled_out = share >= _MOST, self._singles_out(shared)
+        is_typed = turn.size <= _TYPED
         if turn.author in AGENT_SIDE:
             # What it once said of the code is better read in the code, unless it is a reason.
             is_wanted = (self._is_question and not self._names_code) or re.search(_CAUSE, text) is not None
-            return is_wanted and is_most and is_singled_out and self._stands_alone
-        is_typed = turn.size <= _TYPED
+            is_short_answer = self._is_question and is_typed and share >= _OF_A_RECOLLECTION and len(shared) > 1
+            return is_wanted and (is_most or is_short_answer) and is_singled_out and self._stands_alone
         is_plain_answer = is_most and len(shared) > 1 and turn.size <= TOGETHER
         if self._is_question and (is_plain_answer or (share >= _OF_AN_ANSWER and is_singled_out)):
             return True
         if is_typed and is_most and is_singled_out and len(shared) > 1 and self._stands_alone:
             return True
+        if turn.size <= TOGETHER and self._states_a_fact_on_it(text, shared):
+            return True
         return any(self._is_rule_on_it(sentence, is_typed) for sentence in pieces(text))
+
+    def _states_a_fact_on_it(self, text: str, shared: Collection[str]) -> bool:
+        """As "our staging server listens on 8443" does for "curl the staging server"."""
+        if self._is_report or not self._stands_alone or prompts.points_back(text) or prompts.is_request(text):
+            return False
+        is_news = len(prompts.subject_terms(text) - self._terms) > 1
+        return is_news and self._singles_out(shared) and prompts.shares_a_phrase(self._text, text)
 
     def _is_rule_on_it(self, sentence: str, is_typed: bool) -> bool:
         """A prompt may name the subject of a rule among much else, and a rule that of the prompt."""
         shared, own = self._shared(sentence), prompts.subject_terms(sentence)
         names = list(filter(prompts.is_distinctive, shared))
         signs = (self._share(shared) >= _OF_A_RULE, len(shared) >= _OF_A_RULE * len(own) and self._singles_out(names))
-        is_about_it = any(signs) if is_typed else all(signs)
+        forbidden = index_terms(" ".join(re.findall(_FORBIDDEN, sentence)))[0]
+        is_about_it = (any(signs) or not set(names).isdisjoint(forbidden)) if is_typed else all(signs)
         return is_about_it and self._singles_out(shared) and re.search(_RULE, sentence) is not None
 
     def _singles_out(self, terms: Collection[str]) -> bool:

@@ -8,11 +8,12 @@ from typing import NamedTuple
 from loregraph.engine.core import Engine
 from loregraph.engine.retrieval.matching import Match
 from loregraph.engine.retrieval.question import FEW_PASSAGES, Question
-from loregraph.language.prompts import subject_terms
+from loregraph.language.prompts import is_distinctive, shares_a_phrase, subject_terms
 from loregraph.language.runs import pieces, runs
 from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node
+from loregraph.model.schema import DEFAULT_LANE
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
@@ -154,9 +155,20 @@ class Retriever:
         """Those of its hits that go with a prompt unasked. It gets the best first, and may cut their texts."""
         best: dict[str, Candidate] = {}
         for hit in hits:
-            if hit.is_relevant:
+            if hit.is_relevant or self._is_note_on_subject(hit.match):
                 best.setdefault(hit.match.passage.node_id, hit.match.passage)
         return list(best.values())[: self.most_volunteered]
+
+    def _is_note_on_subject(self, match: Match) -> bool:
+        """A note was written down to be found. A name that few notes have will do, or a phrase of a short prompt."""
+        question, passage = self.question, match.passage
+        if passage.lane != DEFAULT_LANE or passage.size > _FEW_SENTENCES or question.is_report:
+            return False
+        counts = question.frequencies[passage.lane]
+        names = filter(is_distinctive, self.prompt_subject.keys() & match.terms)
+        return any(counts[name] <= self.most_volunteered for name in names) or (
+            question.stands_alone and shares_a_phrase(question.text, passage.text)
+        )
 
     def holds_most(self, match: Match, leeway: float = 0.0) -> bool:
         """Whether its heading holds most of a prompt's subject, and it does not stand aside.
