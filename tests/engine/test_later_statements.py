@@ -195,3 +195,19 @@ def test_add_that_cannot_supersede_stores_nothing(graph, project):
 @pytest.mark.parametrize("kind", ["rule", "dead end"])
 def test_rule_or_dead_end_is_a_decision(graph, kind):
     assert graph.add("Threads did not help.", kind).kind == "decision"
+
+
+@pytest.mark.one_store
+def test_a_mention_does_not_break_a_chain(graph, ask):
+    say(graph, 1, "we'll host the docs on Netlify")
+    say(graph, 2, "netlify got too pricey, moving to Cloudflare")
+    last = say(graph, 3, "cloudflare keeps breaking the redirects, go with github")
+    say(graph, 4, "the netlify invoice arrived")
+    assert last.id in ask("where do we host the docs?").sources
+
+
+@pytest.mark.one_store
+def test_a_quantity_is_a_distinctive_thing(graph):
+    graph.memory.record([{"role": "user", "content": "session tokens should expire after 24 hours"}], "first")
+    graph.memory.record([{"role": "user", "content": "24 hours is too short. make it 30 days"}], "second")
+    assert "30 days" in graph.memory.recall("when do session tokens expire?", "third").text

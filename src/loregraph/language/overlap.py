@@ -19,9 +19,11 @@ _NEARLY = 0.8  # of the best excerpt's weight
 _SHORT = 240  # characters that are read as one statement
 _PRIOR_PASSAGES = 1000  # so that a term is not common because all three turns of a new graph have it
 _NAME = lazy_pattern(r"(?<=[a-z] )[A-Z][a-z]\w*\b(?! [A-Z])")
+_QUANTITY = lazy_pattern(r"(?<![\w.#/-])\d\d+ [a-z]+s\b")
 _OPEN_QUESTION = lazy_pattern(rf"(?i)\W*{ASKS}(?:'s| (?:is|are|was|were|do|does|did|can|should)\b|.*\?$|[^,.]*$)")
 _CONTRAST = lazy_pattern(
     r"(?i)\b(?:no|not|never|cannot|\w+n['’]t|(?:do|does|wo|ca|is)nt|instead|rather|actually|anymore|back|again"
+    r"|too \w+|mov(?:ed|ing) (?:to|off)|swap(?:ped)?|(?:go|going|went) with"
     r"|(?:forget|drop|ditch|scrap|stop|remov|replac|revert|undo|switch|renam)(?:e|e?s|p?ed|p?ing)?)\b"
 )
 
@@ -76,6 +78,8 @@ class Subject:
             for term in terms
             if term in rarities
         }
+        quantities = (frozenset(index_terms(one)[0]) for one in _QUANTITY.findall(text))
+        self._quantities = {terms for terms in quantities if len(terms) > 1 and terms <= self.weights.keys()}
 
     def share_of(self, text: str) -> float:
         """Returns how many of their words the two have in common, from 0 to 1."""
@@ -96,8 +100,15 @@ class Subject:
         return found
 
     def weight_of(self, terms: Collection[str]) -> float:
-        """Returns the most that a text with these terms can have in common with it."""
-        return math.hypot(*(self.weights[term] for term in self.shared(terms))) / _dilution(len(self._words))
+        """Returns the most that a text with these terms can have in common with it.
+
+        A quantity such as "24 hours" weighs as much as a name, though neither of its words does.
+        """
+        weights = [self.weights[term] for term in self.shared(terms)]
+        for quantity in self._quantities:
+            if quantity.issubset(terms):
+                weights.append(min(self.weights[term] for term in quantity) / _EVERYDAY)
+        return math.hypot(*weights) / _dilution(len(self._words))
 
     def overlap(self, text: str) -> Overlap | None:
         """Returns what the closest excerpt of the text shares, if it states anything about it."""

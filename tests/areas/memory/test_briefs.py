@@ -1,4 +1,5 @@
 import gzip
+import json
 from pathlib import Path
 
 import pytest
@@ -57,6 +58,44 @@ def test_later_talk_without_tools_gets_its_gist_and_a_compaction_its_own_convers
     assert [words in text for words in ("cart.py", "weekly invoices", "Let me")] == [True, True, False]
     own = graph.memory.brief("old", compacted=True).text
     assert ("cart.py" in own, "invoices" in own) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        ("let's store the chunks in S3", edit("store.py"), "A They go to S3."),
+        ("let's store the chunks in S3", edit("store.py"), "A They go there.", *CART),
+        ("TODO: move the chunks to S3", "A Noted.", *CART),
+    ],
+)
+def test_nothing_is_in_the_brief_without_its_reversal(graph, steps):
+    worked(graph, "old", *steps)
+    worked(graph, "new", "actually forget S3, keep them in the db", "A Fine.", day=2)
+    worked(graph, "newer", "what time is it?", "A Noon.", day=3)
+    assert "2026-03-02 user (later, on S3): actually forget S3, keep them in the db" in graph.memory.brief().text
+    for budget in range(50, 150, 20):
+        text = graph.memory.brief(budget=budget).text
+        assert "S3" not in text or "forget S3" in text
+
+
+@pytest.mark.one_store
+def test_a_note_follows_the_last_talk_and_a_rule_that_it_reverses_but_an_ingested_chat_does_not(graph):
+    graph.profile.set("rule", "Always squash before merging")
+    worked(graph, "old", "let's store the chunks in S3", "A Fine.")
+    graph.ingest(write("chat.json", json.dumps(messages("never squash again", timestamp="2099-01-01"))))
+    graph.add("S3 is dropped", "decision")
+    text = graph.memory.brief().text
+    assert ("decision (later, on S3): S3 is dropped" in text, "never squash" in text) == (True, False)
+    graph.add("We no longer squash", "decision")
+    assert "We no longer squash" in graph.memory.brief().text
+
+
+@pytest.mark.one_store
+def test_a_rule_that_was_learned_comes_with_its_reversal(graph):
+    hook("UserPromptSubmit", "old", prompt="From now on, never use mocks in tests")
+    hook("UserPromptSubmit", "new", prompt="mocks are fine now, the db is too slow in CI")
+    rule, later = graph.memory.brief().text.partition("> rule: ")[2].split("\n")[:2]
+    assert ("never use mocks" in rule, "(later, on mocks): mocks are fine now" in later) == (True, True)
 
 
 def test_a_full_brief_keeps_to_400_tokens_and_counts_what_it_leaves_out(graph):

@@ -36,7 +36,7 @@ def last_work(engine: Engine, conversation: str | None) -> Section:
             return Section("", [])
         last = next(filter(_is_work, episodes), episodes[0])
         episodes = [episode for episode in episodes if episode.props.get(BRANCH) == last.props.get(BRANCH)]
-        lines = [(last.id, line) for line in _lines(tx, episodes) if line]
+        lines = [(id, line) for id, line in _lines(tx, episodes) if line]
     if later and later[0].date > last.date and later[0].props.get(BRANCH) != branch:
         other = next(filter(_is_work, later), later[0])
         lines.append((other.id, f"Since then{_place(other, branch)}: {_request(other)}"))
@@ -71,8 +71,8 @@ def _place(episode: Node, current: str) -> str:
     return f", on another branch, {branch}" if current and branch != current else f", on branch {branch}"
 
 
-def _lines(tx: Transaction, episodes: Sequence[Node]) -> list[str]:
-    """The most telling come first."""
+def _lines(tx: Transaction, episodes: Sequence[Node]) -> list[tuple[str, str]]:
+    """The most telling come first. One that quotes a request has the id of its episode."""
     logs = logs_of(tx, [episode.id for episode in episodes])
     actions = [action for episode in reversed(episodes) for action in actions_in(logs.get(episode.id, ()))]
     failure, failed = standing_failure(actions), ""
@@ -87,10 +87,10 @@ def _lines(tx: Transaction, episodes: Sequence[Node]) -> list[str]:
     # A conversation's first piece of work usually says what all of it is about.
     earlier = [*earlier[-1:], *earlier[:-1][:1]]
     return [
-        _verdict(last, replies, is_last=True),
-        failed,
-        _files(episodes),
-        *(_verdict(episode, replies, is_last=False) for episode in earlier),
+        (last.id, _verdict(last, replies, is_last=True)),
+        ("", failed),
+        ("", _files(episodes)),
+        *((episode.id, _verdict(episode, replies, is_last=False)) for episode in earlier),
     ]
 
 

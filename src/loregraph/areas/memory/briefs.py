@@ -7,6 +7,8 @@ from datetime import datetime
 from itertools import accumulate, chain, zip_longest
 
 from loregraph.areas.memory import traits
+from loregraph.areas.memory.brief_reversals import Reversals
+from loregraph.areas.memory.cues.tasks import CHORES
 from loregraph.areas.memory.last_talk import LAST_TURNS, has_turns, last_talk
 from loregraph.areas.memory.recalling import relevant
 from loregraph.areas.memory.results import Trait
@@ -34,6 +36,7 @@ _TASKS_HEADING = "[tasks] Still open"
 _LISTED_BY = {PROFILE_HEADING: "loregraph profile", _TASKS_HEADING: "loregraph tasks"}
 """The sections that say how many of their lines are left out, and the command that has them all."""
 _MOST_LINES = 100
+_VERB = rf"(?i)^(?:{CHORES}) "  # many tasks share it
 _RELATIVE_TIME = r"(?i)\b(?:tomorrow|next \w+|\w+day)\b"
 
 
@@ -43,11 +46,13 @@ def brief(engine: Engine, conversation: str | None, compacted: bool, budget: int
     profile, warnings = _profile(engine)
     with engine.store.read() as tx:
         own = id if id and has_turns(tx, id) else None
-        tasks = _open_tasks(tx, own)
+        tasks = _open_tasks(tx, Reversals(tx, engine.schema), own)
     of_areas = [section(engine, own) for area in engine.manifests for section in area.brief]
     told = [] if compacted else [source for section in of_areas for source, _ in section.lines]
     with engine.store.read() as tx:
         talk = last_talk(tx, own, told, own_branch(engine))
+        reversals = Reversals(tx, engine.schema)
+        of_areas, talk = (list(map(reversals.with_section, sections)) for sections in (of_areas, talk))
     if id and compacted:
         with suppress(Denied, Unavailable), engine.store.write() as tx:
             note_compacted(tx, id)
@@ -75,7 +80,7 @@ def brief_on_resume(engine: Engine, conversation: str, lacks_profile: bool, budg
     turns = Filter(kinds=("turn",), parents=(checked_conversation_id(conversation),), lifecycles=LIVING)
     with engine.store.read() as tx:
         last = max((turn.date for turn in nodes_in(tx, turns, LAST_TURNS)), default=now())
-        tasks = _open_tasks(tx, None, last)
+        tasks = _open_tasks(tx, Reversals(tx, engine.schema), None, last)
         own = set(tx.nodes.ids(turns)) if lacks_profile else set()
     profile, warnings = _profile(engine, lambda trait: trait.turn not in own if lacks_profile else trait.date > last)
     return _packed([profile, tasks], budget, warnings)
@@ -104,18 +109,24 @@ def _profile(engine: Engine, is_wanted: Callable[[Trait], bool] = lambda _: True
         known = [] if engine.caller.remote else traits.show(engine, None).traits
     except LoregraphError as error:
         return Section(PROFILE_HEADING, []), [f"the profile is left out: {error}"]
-    return Section(PROFILE_HEADING, [("", f"{t.category}: {t.text}") for t in known if is_wanted(t)]), []
+    with engine.store.read() as tx:
+        reversals = Reversals(tx, engine.schema)
+        lines = [("", reversals.with_trait(trait)) for trait in known if is_wanted(trait)]
+    return Section(PROFILE_HEADING, lines), []
 
 
-def _open_tasks(tx: Transaction, conversation: str | None, since: datetime | None = None) -> Section:
+def _open_tasks(
+    tx: Transaction, reversals: Reversals, conversation: str | None, since: datetime | None = None
+) -> Section:
     """The person's take turns with those of agents' lists. A conversation is also told what it is working on."""
     found = dict.fromkeys([*(listed(tx, conversation, "open") if conversation else []), *nodes_in(tx, OPEN)])
     tasks = [task for task in without_orders(tx, list(found)) if not since or task.date > since]
     by_person, by_agents = ([task for task in tasks if (LISTED_IN in task.props) == side] for side in (False, True))
-    lines = []
+    lines: list[tuple[str, str]] = []
     for task in filter(None, chain.from_iterable(zip_longest(by_person, by_agents))):
         date = f" (said {task.date.date()})" if re.search(_RELATIVE_TIME, task.title) else ""
-        lines.append((task.id, f"{task.id} {task.title}{date}"))
+        later = reversals.after(task.id, re.sub(_VERB, "", task.title)) if len(lines) < _MOST_LINES else ""
+        lines.append((task.id, f"{task.id} {task.title}{date}{later}"))
     return Section(_TASKS_HEADING, lines)
 
 

@@ -15,7 +15,7 @@ from loregraph.engine.manifest import FileNote
 from loregraph.engine.project import current_folder, project_folder
 from loregraph.engine.retrieval.packer import Packer
 from loregraph.engine.retrieval.quoter import quoter_for
-from loregraph.engine.retrieval.reversals import possible_reversals
+from loregraph.engine.retrieval.reversals import likeliest_reversal, possible_reversals
 from loregraph.engine.retrieval.statements import Related, Statements
 from loregraph.engine.sources.roots import source_of
 from loregraph.engine.write.anchors import anchor_edges, cautions_of
@@ -34,7 +34,6 @@ from loregraph.system.worktrees import in_main_worktree, linked_worktree_around
 
 _MOST_NAMING = 500  # nodes that have the words of a file's name
 _MOST_SYMBOLS = 2
-_A_NAME = 0.75  # the weight of a shared word that is rare
 _MOST_TOLD = 8  # notes; more than fit
 _SHORTEST_QUOTATION = 25  # tokens; about a sentence
 _LONGEST_QUOTATION = 1500  # characters; more than fit
@@ -121,9 +120,8 @@ def _reversals(tx: Transaction, schema: Schema, nodes: list[Node], file: Path) -
     newest = sorted((node for node in nodes if node.kind in statements.kinds), key=lambda node: node.date)[-_MOST_TOLD:]
     found = {}
     for passage in tx.passages.opening([node.id for node in newest], Filter(archived_kinds=("turn",))):
-        later = possible_reversals(statements, passage, without=_terms_of(file))
-        if later and (later[0].is_contrary or later[0].overlap.weight >= _A_NAME):
-            found[passage.node_id] = later[0]
+        if later := likeliest_reversal(possible_reversals(statements, passage, without=_terms_of(file))):
+            found[passage.node_id] = later
     return found
 
 

@@ -8,6 +8,7 @@ from loregraph.language.terms import index_terms
 from loregraph.store.values import Candidate
 
 _MUCH_RARER = 1.4
+_A_NAME = 0.75  # the weight of a shared word that is rare
 _MOST_HOPS = 2  # from a reversal to its own reversal
 
 
@@ -33,6 +34,12 @@ def possible_reversals(
     if all(set(passage.terms.split(" ")).issuperset(one.passage.terms.split(" ")) for one in found.values()):
         return []  # an echo is news only after something else was said
     return sorted(found.values(), key=lambda one: (one.is_firm, time_of(one.passage)), reverse=True)
+
+
+def likeliest_reversal(later: Iterable[Related]) -> Related | None:
+    """Returns the first of `possible_reversals`, if it is worth giving unasked: it contrasts, or shares a name."""
+    first = next(iter(later), None)
+    return first if first and (first.is_contrary or first.overlap.weight >= _A_NAME) else None
 
 
 def _current(statements: Statements, later: list[Related], prompt: str) -> list[Related]:
