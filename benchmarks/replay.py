@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from prompt_set import MOST_CHARACTERS
-from replay_scores import Observation, figures, first_error_line, write_samples
+from replay_scores import Observation, figures, first_cause_line, first_error_line, write_samples
 from replay_set import PROJECTS, Conversation, Project, Step, argument_parser, conversations
 from replay_timeline import Timeline
 from sources import Sources
@@ -23,8 +23,8 @@ class Observer:
     def __init__(self, project: Project, timeline: Timeline, *, hooks: bool) -> None:
         """Without `hooks`, the transcripts are imported and only the search for files is observed."""
         self._project, self._timeline, self._hooks = project, timeline, hooks
-        self._met_in: dict[str, set[str]] = {}
-        """The conversations that have had each first error line."""
+        self._met_in: dict[tuple[str, str], set[str]] = {}
+        """The conversations that have had each first error line, and each first line with a cause."""
 
     def replay(self, chosen: Sequence[Conversation]) -> Iterator[Observation]:
         for conversation, step in self._timeline.steps(chosen):
@@ -48,12 +48,13 @@ class Observer:
             yield {"kind": "prompt", "text": text, "prompt": fields["prompt"], "wanted": wanted}
         elif fields.get("source") == "startup":
             yield {"kind": "brief", "text": text}
-        elif line := first_error_line(step.error):
-            met_in = self._met_in.setdefault(line, set())
-            kind = "repeated error" if conversation.origin in met_in else "error"
-            failure = {"input": fields["tool_input"], "line": line, "output": step.error[:MOST_CHARACTERS]}
-            yield {"kind": kind, "text": text, "known": bool(met_in)} | failure
-            met_in.add(conversation.origin)
+        elif first_error_line(step.error):
+            for name, line in (("error", first_error_line(step.error)), ("cause", first_cause_line(step.error))):
+                met_in = self._met_in.setdefault((name, line), set())
+                kind = f"repeated {name}" if conversation.origin in met_in else name
+                failure = {"input": fields["tool_input"], "line": line, "output": step.error[:MOST_CHARACTERS]}
+                yield {"kind": kind, "text": text, "known": bool(met_in)} | failure
+                met_in.add(conversation.origin)
         elif text and "tool_name" in fields:
             yield {"kind": "file", "text": text, "tool": fields["tool_name"]}
 

@@ -18,6 +18,9 @@ Observation = dict[str, Any]
 LABELLED = ("prompt", "error", "file", "task")
 SAMPLE = 100
 _ERROR_WORDS = re.compile(r"(?i)error|fail|fatal|panic|exception|cannot|not found|no such|undefined|unknown|invalid")
+_VERDICT = re.compile(
+    r"(?im)^(?:.{0,60}(?:task failed|exit(?:ed with)? (?:code|status) \d+)|FAIL\b.*|make.*: \*\*\* \[.*)$"
+)
 
 
 def first_error_line(output: str) -> str:
@@ -25,6 +28,11 @@ def first_error_line(output: str) -> str:
     lines = [line for line in re.sub(r"\x1b\[[\d;]*m", "", output).splitlines() if line.strip()]
     line = next(filter(_ERROR_WORDS.search, lines), lines[0] if lines else "")
     return " ".join(re.sub(r"\S*/\S*|\S+\.\w+(?=:\d)|\b[0-9a-f]{7,}\b|\d+", " ", line).split())
+
+
+def first_cause_line(output: str) -> str:
+    """Likewise, but it passes over a line that only says that something failed, whatever the cause."""
+    return first_error_line(_VERDICT.sub("", output)) or first_error_line(output)
 
 
 def files_recall(wanted: Sequence[str], paths: Iterable[str]) -> float:
@@ -65,6 +73,8 @@ def figures(observations: Sequence[Observation], labels: Mapping[str, str]) -> I
         "files recall in ten hits": [files_recall(one["wanted"], one["ten"]) for one in of("search")],
         "known errors answered": [bool(one["text"]) for one in of("error") if one["known"]],
         "new errors answered": [bool(one["text"]) for one in of("error") if not one["known"]],
+        "known causes answered": [bool(one["text"]) for one in of("cause") if one["known"]],
+        "new causes answered": [bool(one["text"]) for one in of("cause") if not one["known"]],
         "tokens an error's answer": [count_tokens(one["text"]) for one in of("error") if one["text"]],
         "tokens a note on a file": [count_tokens(one["text"]) for one in of("file")],
         "tokens a brief": [count_tokens(one["text"]) for one in of("brief")],
