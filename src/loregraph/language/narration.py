@@ -4,8 +4,10 @@ import re
 
 from loregraph.language.sentences import sentences
 
+_LEAD = r"(?i)(?:\w+[,.!] )?(?:(?:now|first|next),? )?"
+_OWN_STEP = rf"{_LEAD}(?:let me|let's|i'll|i will|i'm going to|i need to|i have)\b"
 _ANNOUNCEMENT = (
-    r"(?i)(?:\w+[,.!] )?(?:(?:now|first|next),? )?(?:let me(?! know)|let's|i'm going to|i need to"
+    rf"{_LEAD}(?:let me(?! know)|let's|i'm going to|i need to"
     r"|i'll (?:start|begin|look|read|check|take a look|now))\b"
     r"|i'm (?:now )?(?!stop|leav|paus|wait|miss|see|get|hold|skip)\w+ing\b"
     r"|now,? (?:i'll|i will|for|to|(?!nothing|everything)\w+ing)\b"
@@ -15,6 +17,11 @@ _ANNOUNCEMENT = (
 def announces(sentence: str) -> bool:
     """As "Let me read the file" does."""
     return bool(re.match(_ANNOUNCEMENT, sentence))
+
+
+def is_about_own_steps(sentence: str) -> bool:
+    """Unlike `announces`, it also takes in "I'll wait" and "I have finished", with which a reply may end."""
+    return bool(re.match(_OWN_STEP, sentence.replace("’", "'")))
 
 
 def is_narration(reply: str) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from loregraph.language.english import ASKS, FILLER_WORDS, NOT_ENTITIES
 from loregraph.language.patterns import lazy_pattern
 from loregraph.language.prompts import is_distinctive, is_question
-from loregraph.language.runs import pieces
+from loregraph.language.sentence_runs import pieces
 from loregraph.language.terms import index_terms
 
 _EVERYDAY = 0.3  # beside a name's 1

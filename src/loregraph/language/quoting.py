@@ -24,6 +24,10 @@ def defuse(text: str) -> str:
     return re.sub(r"(?i)(?:<|&lt;)(?=\s{0,9}/?\s{0,9}loregraph)", "‹", mask(printable(text)))
 
 
+def defused_line(text: str) -> str:
+    return " ".join(defuse(text).split())
+
+
 def quote(text: str) -> str:
     return "\n".join(f"> {line}".rstrip() for line in defuse(text).splitlines() if line.strip())
 

@@ -15,11 +15,11 @@ if TYPE_CHECKING:
         forgetting,
         indexing,
         known_errors,
+        last_work,
         lesson_retrieval,
         quoting,
         recording,
         retrieval,
-        standing,
     )
 
 ACTIONS = "actions"
@@ -142,7 +142,7 @@ MANIFEST = Manifest(
             WORK, static=True, retriever=lazy(lambda: retrieval.WorkRetriever), is_passive=True, also_for=("episode",)
         ),
     ),
-    brief=(lazy(lambda: standing.last_work), lazy(lambda: known_errors.recurring)),
+    brief=(lazy(lambda: last_work.brief_section), lazy(lambda: known_errors.recurring)),
     chores=(Chore("episodes", lazy(lambda: consolidating.consolidate), "episodes covered by a summary", 1),),
     file_notes=lazy(lambda: attempts.on_file),
     files_used=lazy(lambda: file_use.files_used),

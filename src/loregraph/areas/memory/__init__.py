@@ -68,7 +68,7 @@ MANIFEST = Manifest(
                     0.5,
                     (("role", ("assistant",)),),
                     is_commentary=True,
-                    is_narration=lazy(lambda: neighbours.is_narration),
+                    is_narration=lazy(lambda: neighbours.is_mid_exchange),
                 ),
             ),
             aligned="schema:Message",

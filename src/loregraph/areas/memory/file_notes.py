@@ -20,7 +20,7 @@ from loregraph.engine.retrieval.statements import Related, Statements
 from loregraph.engine.sources.roots import source_of
 from loregraph.engine.write.anchors import anchor_edges, cautions_of
 from loregraph.language.names import name_key
-from loregraph.language.quoting import defuse, quote
+from loregraph.language.quoting import defused_line, quote
 from loregraph.language.terms import query_terms
 from loregraph.language.tokens import count_tokens
 from loregraph.model.errors import Denied, Unavailable
@@ -206,7 +206,7 @@ def _from(text: str, place: int) -> str:
 
 def _block(path: str, notes: Sequence[FileNote], budget: int) -> Context:
     """Gives as many as there is room for, each with an equal share of what the shorter ones leave."""
-    packer, heading = Packer(budget), _on_one_line(f"[{path}] What is known of this file")
+    packer, heading = Packer(budget), defused_line(f"[{path}] What is known of this file")
     room = packer.left - count_tokens(heading) - 1
     notes = notes if room > 0 else ()
     chosen, left = _chosen(notes, room)
@@ -257,12 +257,8 @@ def _shortened(text: str, room: int) -> str:
 
 
 def _citation(note: FileNote) -> str:
-    return _on_one_line(f"[{note.id}] {note.citation}")
+    return defused_line(f"[{note.id}] {note.citation}")
 
 
 def _pointer(path: str, count: int) -> str:
-    return _on_one_line(f"[note] {count} more; ask context about {path}")
-
-
-def _on_one_line(text: str) -> str:
-    return " ".join(defuse(text).split())
+    return defused_line(f"[note] {count} more; ask context about {path}")

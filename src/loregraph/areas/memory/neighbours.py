@@ -23,7 +23,7 @@ def is_question(text: str) -> bool:
     return "?" in text or "？" in text
 
 
-def is_narration(tx: Transaction, turn: Candidate) -> bool:
+def is_mid_exchange(tx: Transaction, turn: Candidate) -> bool:
     """Whether an assistant said it on its way, since the exchange went on without a new prompt."""
     if turn.author != "assistant" or turn.parent is None or turn.position is None:
         return False

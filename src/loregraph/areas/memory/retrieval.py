@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import timedelta
 from functools import cached_property
 
-from loregraph.areas.memory.neighbours import AGENT_SIDE, SHORT_TURN, helpful_neighbours, is_narration, is_question
+from loregraph.areas.memory.neighbours import AGENT_SIDE, SHORT_TURN, helpful_neighbours, is_mid_exchange, is_question
 from loregraph.areas.memory.volunteering import Volunteer
 from loregraph.engine.retrieval.matching import Match, joint_keyword
 from loregraph.engine.retrieval.retriever import Features, Rated, Retriever
@@ -120,7 +120,7 @@ class ConversationRetriever(Retriever):
             if len(chosen) == self.most_volunteered:
                 break
             if text := self._volunteer.statement(turn):
-                if self._volunteer.is_recollection or not is_narration(tx, turn):
+                if self._volunteer.is_recollection or not is_mid_exchange(tx, turn):
                     chosen.setdefault(turn.node_id, turn._replace(text=text))
             elif self._volunteer.is_same_question(turn) and self.neighbours(tx, [turn]).get(turn.id):
                 chosen.setdefault(turn.node_id, turn)

@@ -14,7 +14,8 @@ from loregraph.areas.memory.neighbours import AGENT_SIDE, SHORT_TURN
 from loregraph.engine.retrieval.question import FEW_PASSAGES, Question
 from loregraph.language import prompts
 from loregraph.language.english import ASKS, GOINGS_ON, RECOUNTING
-from loregraph.language.runs import TOGETHER, pieces, runs
+from loregraph.language.narration import is_about_own_steps
+from loregraph.language.sentence_runs import TOGETHER, pieces, runs
 from loregraph.language.terms import index_terms
 from loregraph.store.values import Candidate
 
@@ -23,7 +24,6 @@ from loregraph.store.values import Candidate
 _OF_A_RECOLLECTION, _OF_A_RULE, _OF_AN_ANSWER, _MOST = 0.5, 0.4, 0.6, 0.8
 _EVERYDAY = 0.4  # beside a name's 1, since a small graph's counts cannot tell them apart
 _TYPED = 600  # bytes; most of a longer prompt is pasted as a rule
-_NARRATION = r"(?i)(?:\w+[,.!] )?(?:(?:now|first|next),? )?(?:let me|let's|i'll|i will|i'm going to|i need to|i have)\b"
 _VERDICT = (
     r"(?i)\W*(?:done|perfect|excellent|all set)\b"
     r"|.*(?:\b(?:tests?|checks?|lint\w*|builds?|ci|everything)\b[^.]{0,30}\b(?:pass(?:e[sd]|ing)?|green|clean)\b|[✅✓]"
@@ -119,7 +119,7 @@ class Volunteer:
         return [sentence if is_kept(sentence) else "" for sentence in pieces(turn.text)]
 
     def _is_informative(self, sentence: str) -> bool:
-        if re.match(_NARRATION, sentence.replace("’", "'")):
+        if is_about_own_steps(sentence):
             return False
         is_verdict = re.match(_VERDICT, sentence) or (re.match(_DEED, sentence) and not self._asks_how)
         return self.is_recollection or not is_verdict

@@ -12,7 +12,7 @@ from loregraph.engine.retrieval.quoter import Excerpter, Quoter, Weights, quoter
 from loregraph.engine.retrieval.ranking import Ranking
 from loregraph.engine.retrieval.retriever import Step
 from loregraph.engine.write.anchors import cautions_of
-from loregraph.language.quoting import defuse, quote
+from loregraph.language.quoting import defused_line, quote
 from loregraph.language.tokens import count_tokens
 from loregraph.model.nodes import BRANCH, Node
 from loregraph.model.schema import Schema
@@ -103,8 +103,8 @@ class Block:
             quoter = quoter_for(self._schema, node)
             ref = quoter.from_line(self.tx, node, line)[0] if isinstance(quoter, Excerpter) else node.id
             name = node.title if node.parent else ""
-            head = f"{number}. [{ref if _on_one_line(ref) == ref else node.id}] {name}"
-            heads.append(_on_one_line(f"{head} ({remark})" if remark else head))
+            head = f"{number}. [{ref if defused_line(ref) == ref else node.id}] {name}"
+            heads.append(defused_line(f"{head} ({remark})" if remark else head))
         quoted = [f"{head} {quote(step.text)}" for head, step in zip(heads, steps, strict=True)]
         if any(self._packer.put(_PATH, "\n".join([_PATH, *lines]), rank=-1) for lines in (quoted, heads)):
             self._on_path = list(dict.fromkeys(step.node.id for step in steps))
@@ -246,17 +246,13 @@ class Block:
         byline, unmerged = quoter.byline(node), self._branches.of(self.tx, node)
         if unmerged:  # which names the branch
             byline = byline.removesuffix(f" ({node.props[BRANCH]})")
-        parts = [f"[{ref if _on_one_line(ref) == ref else node.id}]", byline]
+        parts = [f"[{ref if defused_line(ref) == ref else node.id}]", byline]
         cautions = [*self._cautions[node.id], unmerged]
         parts += [f"(caution: {caution})" for caution in cautions if caution]
         parts += [f"({tie})" for tie in self._ties.get(node.id, ())]
         if heading and not self._packer.is_tight:
             parts.append(f"· {heading}")
-        return _on_one_line(" ".join(parts))
-
-
-def _on_one_line(text: str) -> str:
-    return " ".join(defuse(text).split())
+        return defused_line(" ".join(parts))
 
 
 def _varied(waiting: Sequence[_Waiting]) -> list[_Waiting]:

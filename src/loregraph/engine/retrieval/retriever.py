@@ -9,7 +9,7 @@ from loregraph.engine.core import Engine
 from loregraph.engine.retrieval.matching import Match
 from loregraph.engine.retrieval.question import FEW_PASSAGES, Question
 from loregraph.language.prompts import is_distinctive, shares_a_phrase, subject_terms
-from loregraph.language.runs import pieces, runs
+from loregraph.language.sentence_runs import pieces, runs
 from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Node

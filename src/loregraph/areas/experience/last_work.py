@@ -23,7 +23,7 @@ _MOST_FILES = 4
 _LONGEST_PART = 120  # characters of a request, a command, an error or a reply
 
 
-def last_work(engine: Engine, conversation: str | None) -> Section:
+def brief_section(engine: Engine, conversation: str | None) -> Section:
     """Tells of this conversation, or else of the last on the asker's branch, or else of the last of all."""
     branch = own_branch(engine)
     with engine.store.read() as tx:
