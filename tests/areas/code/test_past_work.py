@@ -122,7 +122,7 @@ def test_other_hits_keep_their_places_and_a_promoted_one_says_why(shop):
     assert [hit.node.id for hit in hits].index(note.id) == before.index(note.id)
     assert all(hit.score == pytest.approx(sum(hit.why.values())) for hit in hits)
     assert "shop/tariff.py" in [hit.node.props.get("path") for hit in hits[:3]]
-    assert any(hit.why.get("work", 0) > 0 for hit in hits)
+    assert any(hit.why.get("promoted", 0) > 0 for hit in hits)
 
 
 def test_filters_hold_and_a_forgotten_conversation_points_nowhere(shop):

@@ -36,7 +36,7 @@ def _reordered(passages: Sequence[Ranked], retriever: Retriever, promoted: Seque
     falling = accumulate((one.score for one in best.values()), lambda last, score: min(score, math.nextafter(last, 0)))
     scores = dict(zip(dict.fromkeys([*promoted, *best]), falling, strict=True))  # a tie would undo the order
     return [
-        ranked.adjusted("work", scores[ranked.node_id] * (ranked.score / best[ranked.node_id].score))
+        ranked.adjusted("promoted", scores[ranked.node_id] * (ranked.score / best[ranked.node_id].score))
         if ranked.retriever is retriever and best[ranked.node_id].score
         else ranked
         for ranked in passages
