@@ -29,7 +29,7 @@ def test_each_view_looks_at_its_own_side_of_the_graph(tiny_model, graph):
 
 @pytest.mark.parametrize(("pack", "in_search"), [("none", False), ("core", True), ("research-state", False)])
 def test_the_backlink_boost_follows_the_pack(graph, pack, in_search):
-    hub, _ = graph.add("The pool leaks.", title="One"), graph.add("The pool leaks!", title="Two")
+    hub, _ = graph.add("The pool leaks.", "concept", title="One"), graph.add("The pool leaks!", "concept", title="Two")
     for n in range(9):
         graph.link(graph.add(f"Other {n}"), "uses", hub)
     graph.packs.choose(pack)

@@ -84,7 +84,8 @@ def test_import_takes_only_what_was_said_in_this_project(graph, opencode, projec
     opencode.db.execute("BEGIN IMMEDIATE")
     opencode.add("ses_1", message("user", "Half-written marzipan"))
     imported = graph.memory.import_host("opencode")
-    assert (imported.added, imported.warnings) == ({"conversation": 1, "turn": 4, "episode": 1, "tool_call": 2}, [])
+    assert imported.added == {"conversation": 1, "turn": 4, "episode": 1, "tool_call": 2, "outcome": 1}
+    assert imported.warnings == []
     assert turns(graph, "ses_1") == TURNS
     assert next(graph.nodes(["turn"])).date.date().isoformat() == "2026-12-31"
     assert not stored_anywhere("marzipan")

@@ -135,7 +135,7 @@ def test_a_short_command_starts_without_the_heavy_imports(graph, arguments):
     graph.add("text")
     log = subprocess.run([sys.executable, "-X", "importtime", *COMMAND[1:], *arguments], capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip() for line in log.stderr.splitlines()}
-    assert "apsw" in imported
+    assert "click" in imported
     assert not imported & {"numpy", "onnxruntime", "mcp", "pydantic", "rich", "markdown_it", "huggingface_hub"}
 
 

@@ -274,7 +274,7 @@ def test_what_is_known_about_code_comes_with_it_whatever_its_words(graph, edit, 
 
 
 def test_what_is_made_from_turns_waits_for_nobodys_review(graph, edit):
-    graph.memory.record(messages("Fix the rounding in `total`."), "talk")
+    graph.memory.record(messages("TODO: fix the rounding in `total`."), "talk")
     edit(TOTAL.replace("sum", "max"))
     assert (graph.stale(), len(graph.stale(["task"]))) == ([], 1)
 
