@@ -158,6 +158,7 @@ class Codex(Host):
         settings = f"""\
 model_provider = "scripted"
 sandbox_mode = "workspace-write"
+sandbox_workspace_write.exclude_slash_tmp = true # or it makes a /tmp/.git, which other tests would find
 check_for_update_on_startup = false
 analytics.enabled = false
 feedback.enabled = false
