@@ -15,6 +15,11 @@ def nodes_in(tx: Transaction, where: Filter, limit: int | None = None) -> list[N
     return [nodes[id] for id in ids]
 
 
+def latest_ids(tx: Transaction, where: Filter, limit: int) -> list[str]:
+    """Returns the ids of the nodes whose passages have the latest dates, whenever they were stored."""
+    return [passage.node_id for passage in tx.passages.get(tx.passages.newest(where, limit))]
+
+
 def parts_of(tx: Transaction, ids: Collection[str], lifecycles: tuple[Lifecycle, ...] | None) -> list[str]:
     """Returns the ids of the nodes' parts, and of the parts of those."""
     found: list[str] = []

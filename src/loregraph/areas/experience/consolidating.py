@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date, timedelta
 
+from loregraph.areas.experience.lookups import outcome_texts
 from loregraph.engine.core import Engine
 from loregraph.engine.manifest import Orders, Outcome
 from loregraph.engine.write.writer import Writer, infer
@@ -58,9 +59,7 @@ def _sources(tx: Transaction, episodes: Sequence[str]) -> set[str]:
 
 
 def _summary(tx: Transaction, monday: date, run: Sequence[Node]) -> Node:
-    edges = tx.edges.of([episode.id for episode in run], "in", relations=["outcome_of"])
-    outcomes = tx.nodes.get([edge.from_id for edge in edges])
-    said = {edge.to_id: title_from(outcomes[edge.from_id].body) for edge in edges}
+    said = {id: title_from(text) for id, text in outcome_texts(tx, run).items()}
     lines = [f"- {episode.title} ({episode.status or 'ended'}) {said.get(episode.id, '')}".strip() for episode in run]
     failed = sum(episode.status == "failed" for episode in run)
     title = f"Runs in the week of {monday}: {len(run) - failed} ended well, {failed} failed"

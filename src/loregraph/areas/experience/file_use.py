@@ -2,6 +2,7 @@
 
 from loregraph.areas.experience import WORK
 from loregraph.areas.experience.lookups import paths_now
+from loregraph.engine.lookups import latest_ids
 from loregraph.engine.retrieval.lane_search import LaneSearch, likeness
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import BRANCH
@@ -17,8 +18,8 @@ def files_used(tx: Transaction, request: str) -> list[FilesUsed]:
         return []
     similar = LaneSearch(tx, request, WORK, "episode").best(tx, _SIMILAR)
     likenesses = {match.passage.node_id: likeness(match) for match in similar}
-    latest = tx.passages.get(tx.passages.newest(Filter(kinds=("episode",)), _LATEST))
-    episodes = tx.nodes.get({*likenesses, *(passage.node_id for passage in latest)}).values()
+    latest = latest_ids(tx, Filter(kinds=("episode",)), _LATEST)
+    episodes = tx.nodes.get({*likenesses, *latest}).values()
     return [
         FilesUsed(
             edited=paths_now(episode, "edited"),

@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from loregraph.areas.experience.action_logs import actions_in, logs_of
-from loregraph.areas.experience.lookups import SHORT_HASH, listed_in
+from loregraph.areas.experience.lookups import SHORT_HASH, listed_in, outcome_texts
 from loregraph.areas.experience.status import standing_failure
 from loregraph.engine.branches import own_branch
 from loregraph.engine.core import Engine
+from loregraph.engine.lookups import latest_ids
 from loregraph.engine.manifest import Section
 from loregraph.language.names import one_line
 from loregraph.language.narration import announces, is_narration
@@ -46,7 +47,7 @@ def brief_section(engine: Engine, conversation: str | None) -> Section:
 def _latest(engine: Engine, tx: Transaction, prop: tuple[str, str] | None = None) -> list[Node]:
     """Returns the recorded episodes, the newest first, without those of prompts that were taken back."""
     where = replace(_EPISODES, props=((prop[0], (prop[1],)),)) if prop else _EPISODES
-    nodes = tx.nodes.get({passage.node_id for passage in tx.passages.get(tx.passages.newest(where, _LOOKED_AT))})
+    nodes = tx.nodes.get(set(latest_ids(tx, where, _LOOKED_AT)))
     edges = tx.edges.of(nodes, "out", relations=["derived_from"])
     turns = tx.nodes.get({edge.to_id for edge in edges}).values()
     void = {turn.id for turn in turns if any(name in turn.props for name in engine.schema.kinds[turn.kind].cautions)}
@@ -80,9 +81,7 @@ def _lines(tx: Transaction, episodes: Sequence[Node]) -> list[tuple[str, str]]:
         command = one_line(failure.subject, _LONGEST_PART)
         error = one_line(" ".join(failure.error.splitlines()[:2]), _LONGEST_PART)
         failed = f"Still failing: `{command}` {error}".strip()
-    edges = tx.edges.of([episode.id for episode in episodes], "in", relations=["outcome_of"])
-    outcomes = tx.nodes.get([edge.from_id for edge in edges])
-    replies = {edge.to_id: outcomes[edge.from_id].body for edge in edges}
+    replies = outcome_texts(tx, episodes)
     last, *earlier = list(filter(_is_work, episodes)) or episodes[:1]
     # A conversation's first piece of work usually says what all of it is about.
     earlier = [*earlier[-1:], *earlier[:-1][:1]]

@@ -72,6 +72,13 @@ def episodes_that(tx: Transaction, listing: Listing, items: Collection[str]) -> 
     return sorted(episodes, key=lambda episode: episode.date, reverse=True)
 
 
+def outcome_texts(tx: Transaction, episodes: Collection[Node]) -> dict[str, str]:
+    """Returns how each episode ended, by its id."""
+    edges = tx.edges.of([episode.id for episode in episodes], "in", relations=["outcome_of"])
+    outcomes = tx.nodes.get([edge.from_id for edge in edges])
+    return {edge.to_id: outcomes[edge.from_id].body for edge in edges}
+
+
 def undone_attempts(tx: Transaction, path: str) -> list[Attempt]:
     """Returns those on a file, the newest first."""
     episodes = episodes_that(tx, "undone", [path])

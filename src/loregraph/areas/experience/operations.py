@@ -7,7 +7,7 @@ from typing import Any, Literal
 from loregraph.areas.experience import runs
 from loregraph.areas.experience.runs import Run, of_kind
 from loregraph.engine.core import Area
-from loregraph.engine.lookups import nodes_in
+from loregraph.engine.lookups import latest_ids, nodes_in
 from loregraph.engine.write import editing
 from loregraph.engine.write.entries import safe_props
 from loregraph.engine.write.refs import resolve
@@ -104,8 +104,8 @@ class Experience(Area):
         chosen = None if status is None else checks.one_of("status", status, ("running", "succeeded", "failed"))
         with self._engine.store.read() as tx:
             where = Filter(kinds=("episode",), status=chosen)
-            newest = tx.passages.get(tx.passages.newest(where, checks.whole("limit", limit, 1, limits.HITS)))
-            episodes = nodes_in(tx, Filter(ids=tuple(passage.node_id for passage in newest)))
+            newest = latest_ids(tx, where, checks.whole("limit", limit, 1, limits.HITS))
+            episodes = nodes_in(tx, Filter(ids=tuple(newest)))
         return sorted(episodes, key=lambda episode: episode.date, reverse=True)
 
     @Operation("experience", "reads")

@@ -9,6 +9,7 @@ from pathlib import Path
 from loregraph.areas.experience.action_logs import Log, logs_of
 from loregraph.areas.experience.commands import reverted_commits
 from loregraph.areas.experience.lookups import SHORT_HASH, episode_ids
+from loregraph.engine.lookups import latest_ids
 from loregraph.model.errors import Unavailable
 from loregraph.model.filters import Filter
 from loregraph.model.work import Action
@@ -68,7 +69,7 @@ def _earlier_episodes(tx: Transaction, actions: Iterable[Action], paths: Collect
         found.update(committing, episode_ids(tx, "edited", action.discards, _MOST_EPISODES))
         for time in [datetime.fromisoformat(action.time), *(node.date for node in tx.nodes.get(committing).values())]:
             before = Filter(kinds=("episode",), before=time, lifecycles=("active", "archived"))
-            found.update(passage.node_id for passage in tx.passages.get(tx.passages.newest(before, _MOST_EPISODES)))
+            found.update(latest_ids(tx, before, _MOST_EPISODES))
     return found
 
 

@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 from loregraph.areas.memory import tasks
 from loregraph.areas.memory.cues.tasks import Outcome, fit, outcomes
 from loregraph.engine.core import Engine
-from loregraph.engine.lookups import nodes_in
+from loregraph.engine.lookups import latest_ids, nodes_in
 from loregraph.engine.write.writer import Writer, infer
 from loregraph.language.authorship import before_quotation
 from loregraph.language.dates import now, parse_time
@@ -199,8 +199,8 @@ class _TodoList:
 
 def _is_outdated(tx: Transaction, conversation: str) -> bool:
     """A list serves the work at hand. What is left of it is done or moot by the time that much else has happened."""
-    last = tx.passages.get(tx.passages.newest(Filter(parents=(conversation,), lifecycles=LIVING), 1))
-    dates = [turn.date for turn in tx.nodes.get([passage.node_id for passage in last]).values()]
+    last = latest_ids(tx, Filter(parents=(conversation,), lifecycles=LIVING), 1)
+    dates = [turn.date for turn in tx.nodes.get(last).values()]
     later = Filter(kinds=("conversation",), after=max(dates, default=now()), without_prop=INGESTED)
     return len(tx.nodes.ids(later, _OUTDATED_AFTER)) == _OUTDATED_AFTER
 
