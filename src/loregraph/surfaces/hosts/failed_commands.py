@@ -1,6 +1,6 @@
 """Tells an agent whose command has failed what came of that error before."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from loregraph.engine import journal
 from loregraph.language.errors import errors_in, key_of
@@ -14,14 +14,15 @@ def notes_on_failure(call: Call, actions: Sequence[Action]) -> str:
     failure = next((action for action in actions if action.failed and action.sort == "command"), None)
     if failure is None:
         return ""
-    answers = (_answer(call, failure._replace(error=error)) for error in errors_in(failure.error))
+    unrecorded = journal.read(call.spools[0])
+    answers = (_answer(call, failure._replace(error=error), unrecorded) for error in errors_in(failure.error))
     return next(filter(None, answers), "")
 
 
-def _answer(call: Call, failure: Action) -> str:
+def _answer(call: Call, failure: Action, unrecorded: Mapping[str, Sequence[Action]]) -> str:
     key, own = key_of(failure.error, failure.subject), conversation_id(call.conversation)
     waiting = {}
-    for name, noted in journal.read(call.spools[0]).items():
+    for name, noted in unrecorded.items():
         earlier = [action for action in noted if action.time != failure.time]
         if any(action.failed and key_of(action.error, action.subject) == key for action in earlier):
             waiting[conversation_id(name)] = earlier
