@@ -179,7 +179,8 @@ def test_a_server_feeds_a_mirror_through_an_outage_in_which_it_loses_writes(mirr
     falkor.tell("SAVE")
     with Served() as server:
         server.post("add", body="Before")
-        eventually(lambda: "Before" in titles("falkordb", address))
+        eventually(lambda: mirrored.mirrors.status()[0].lag == 0)  # the mirror has the note before the graph knows that
+        assert "Before" in titles("falkordb", address)
         falkor.kill()
         assert server.post("add", body="During").status_code == 200
         eventually(lambda: mirrored.mirrors.status()[0].error)
