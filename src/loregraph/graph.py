@@ -150,16 +150,21 @@ def open(
         with suppress(Denied, Unavailable):  # the next process or ingest tries again
             upgrade(engine)
     if not read_only and spool_files.paths_in(engine.spool, spool_files.TURN):
-        from loregraph.areas.memory.exchanges import record_journal
-        from loregraph.areas.memory.recording import drain
-
         with suppress(Denied, Unavailable):  # the turns stay in the spool until the graph can take them
-            drain(engine, wait=False)
-            record_journal(engine)
+            store_spooled(engine, wait=False)
     if not read_only:
         with suppress(Denied, Unavailable):  # the next process tries again
             erase_owed(engine)
     return Graph(engine)
+
+
+def store_spooled(engine: Engine, replied: str = "", *, wait: bool = True) -> None:
+    """Stores the turns and the uses of tools that hooks have left. `replied` has just had a reply."""
+    from loregraph.areas.memory.exchanges import record_journal
+    from loregraph.areas.memory.recording import drain
+
+    drain(engine, wait=wait)
+    record_journal(engine, replied)
 
 
 class _Area(Generic[Operations]):
@@ -380,6 +385,8 @@ class Graph:
         """
         from loregraph.engine.write.forgetting import forget
 
+        if not self._engine.caller.meter:  # a model's run answers for all that it writes
+            store_spooled(self._engine)  # so that what the hooks have left can be named, and goes too
         return forget(self._engine, ref)
 
     @Operation("core", "writes")

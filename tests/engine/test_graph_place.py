@@ -449,3 +449,16 @@ def test_a_refused_write_names_the_git_directory_and_a_next_step(has_graph):
     if has_graph:
         run("init")
     assert re.search("git directory.*allow writes to", sandboxed(".git", "add", "text").stderr)
+
+
+@pytest.mark.parametrize("make", [Path.mkdir, Path.touch])
+def test_an_empty_dot_git_is_no_repository(project, monkeypatch, make):
+    make(Path("../.git"))
+    loregraph.open().close()
+    assert OLD.exists()
+    repository("shop")
+    Path("shop/src").mkdir()
+    make(Path("shop/src/.git"))
+    monkeypatch.chdir("shop/src")
+    loregraph.open().close()
+    assert (project / "shop" / NEW).exists()

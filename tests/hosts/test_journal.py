@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from support import commit, eventually, git, hook, lines, locked, row, stored_anywhere, tool_rows, work, write
+from support import commit, eventually, git, hook, lines, locked, row, run, stored_anywhere, tool_rows, work, write
 
 import loregraph
 
@@ -100,7 +100,8 @@ def test_forget_and_wipe_take_the_journal(graph):
     ran("make walrus")
     ran("make otter", "another")
     graph.forget(next(graph.nodes(["conversation"])))
-    assert (len(journal()), stored_anywhere("walrus")) == (1, False)
+    assert (stored_anywhere("walrus"), stored_anywhere("otter")) == (False, True)
+    ran("make heron", "another")
     graph.wipe(confirm=True)
     assert journal() == []
     ran("make walrus")
@@ -124,3 +125,28 @@ def test_work_that_cannot_be_noted_beside_the_graph_waits_in_the_home(graph):
     obstacle.unlink()
     hook("Stop", last_assistant_message="Built.")
     assert work(graph) == [("Work without a recorded prompt", ["make"])]
+
+
+def files_with(*words):
+    files = [*Path(".loregraph").rglob("*"), *Path(os.environ["LOREGRAPH_HOME"]).rglob("*")]
+    return [file for file in files if file.is_file() and any(word.encode() in file.read_bytes() for word in words)]
+
+
+@pytest.mark.one_store
+def test_forget_leaves_nothing_of_a_conversation_in_the_hooks_files(graph):
+    transcript = {"transcript_path": os.path.abspath("zebu-1.jsonl")}
+    prompt("Build the quokka", "zebu-1", **transcript)
+    prompt(["no text"], "another")
+    with locked():
+        prompt("Now the walrus", "zebu-1", **transcript)
+    assert len(graph.forget("zebu-1").ids) >= 3
+    assert files_with("zebu", "quokka", "walrus", "waits in the spool") == []
+    prompt("And the otter", "zebu-1", **transcript)
+    assert files_with("zebu", "otter") == []
+    assert "must be" in Path(".loregraph/hook.log").read_text()
+
+
+def test_a_conversation_that_is_only_in_the_journal_can_be_forgotten(graph):
+    ran("make walrus", "zebu-1")
+    run("forget", "zebu-1", "--yes")
+    assert (files_with("zebu", "walrus"), stored_anywhere("walrus"), work(graph)) == ([], False, [])

@@ -3,13 +3,12 @@
 Each event has a file of its own in the spool, so hooks that run at once need no lock.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from loregraph.engine import spool_files
 from loregraph.engine.spool_files import WORK
-from loregraph.model.ids import conversation_id
 from loregraph.model.work import Action
 
 
@@ -37,20 +36,11 @@ def take(spool: Path | None) -> Iterator[tuple[str, list[Action]]]:
     unread = set(spool_files.paths_in(spool, WORK))
     found = _by_conversation(spool)
     unread.difference_update(*found.values())
-    _remove(unread)
+    spool_files.remove(unread)
     spool_files.remove_abandoned(spool)
     for conversation, files in found.items():
         yield conversation, [action for actions in files.values() for action in actions]
-        _remove(files)
-
-
-def erase(spool: Path | None, conversations: Collection[str] | None = None) -> None:
-    """Removes what waits of the conversations whose nodes have these ids, or else all."""
-    if conversations is None:
-        _remove([*spool_files.paths_in(spool, WORK), *spool_files.paths_in(spool, ".partial")])
-    elif conversations:
-        files = spool_files.waiting(spool, WORK)
-        _remove([path for path, values, _ in files if values and conversation_id(str(values[0])) in conversations])
+        spool_files.remove(files)
 
 
 def _by_conversation(spool: Path | None) -> dict[str, dict[Path, list[Action]]]:
@@ -61,9 +51,3 @@ def _by_conversation(spool: Path | None) -> dict[str, dict[Path, list[Action]]]:
             if ours:
                 found.setdefault(str(conversation), {})[path] = [Action(**row) for row in rows]
     return found
-
-
-def _remove(paths: Collection[Path]) -> None:
-    for path in paths:
-        with suppress(OSError):  # another process has taken it, or the folder is read-only
-            path.unlink()

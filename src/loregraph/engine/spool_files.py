@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -77,6 +77,16 @@ def gather(folder: Path, others: Sequence[Path]) -> None:
                     _write(folder, file)
                     file.path.unlink(missing_ok=True)
                 other.rmdir()
+
+
+def remove(paths: Iterable[Path]) -> None:
+    for path in paths:
+        with suppress(OSError):  # another process has taken it, or the folder is read-only
+            path.unlink()
+
+
+def empty(folder: Path | None) -> None:
+    remove(path for ending in (TURN, WORK, ".partial") for path in paths_in(folder, ending))
 
 
 def remove_abandoned(folder: Path | None) -> None:

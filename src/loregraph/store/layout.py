@@ -12,6 +12,7 @@ from loregraph.system.worktrees import (
     FOLDER_NOTE,
     Worktree,
     in_main_worktree,
+    is_repository,
     noted_folder,
     outermost_worktree,
     worktree_around,
@@ -32,7 +33,7 @@ def graph_in_git(repository: Worktree) -> Path:
 
 
 def is_git_directory(folder: Path) -> bool:
-    return folder.name == ".git" or (os.path.isfile(folder / "HEAD") and os.path.isdir(folder / "objects"))
+    return folder.name == ".git" or is_repository(folder)
 
 
 def is_in_git(file: Path) -> bool:
@@ -49,7 +50,7 @@ def repository_around(folder: Path) -> Worktree | None:
     worktree = worktree_around(folder)
     if worktree:
         return worktree if os.path.isdir(worktree.git) else None
-    bare = next(filter(is_git_directory, (folder, *folder.parents)), None)
+    bare = next(filter(is_repository, (folder, *folder.parents)), None)
     return Worktree(bare, bare, bare) if bare else None
 
 

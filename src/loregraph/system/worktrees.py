@@ -22,16 +22,28 @@ class Worktree(NamedTuple):
 
 
 def worktree_at(folder: Path) -> Worktree | None:
+    """Like git, it passes over a `.git` that is no repository, such as the empty one that a sandbox mounts."""
     git = folder / ".git"
     if os.path.isdir(git):
-        return Worktree(folder, folder, git)
-    if not os.path.isfile(git):
+        return Worktree(folder, folder, git) if is_repository(git) else None
+    if not _is_link_to_repository(git):
         return None
     with suppress(OSError, ValueError):  # a submodule has no `commondir`, and stands alone
         git = _path_in(git)
         shared = _path_in(git / "commondir").resolve()
         return Worktree(folder, _main_of(shared), shared)
     return Worktree(folder, folder, git)
+
+
+def is_repository(git: Path) -> bool:
+    """Whether the folder has what git asks of its own."""
+    return os.path.lexists(git / "HEAD") and os.path.isdir(git / "objects") and os.path.isdir(git / "refs")
+
+
+def _is_link_to_repository(file: Path) -> bool:
+    with suppress(OSError):
+        return os.path.isfile(file) and file.read_bytes().startswith(b"gitdir:")
+    return False
 
 
 def noted_folder(git: Path) -> Path | None:

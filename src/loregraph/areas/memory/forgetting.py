@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from loregraph.areas.memory import CALLS, LIVE_PROMPTS, PRESUMED, UNLEARNING, compaction, traits
-from loregraph.engine import journal
+from loregraph.engine import hook_files
 from loregraph.engine.core import Engine
 from loregraph.engine.manifest import Belonging
 from loregraph.model.nodes import INGESTED, Node
@@ -38,8 +38,9 @@ def forget_traces(engine: Engine, tx: Transaction, nodes: Collection[Node], *, a
 
 
 def erase_outside(engine: Engine, ids: Mapping[str, list[str]]) -> list[str]:
-    """Erases from the journal and the profiles. Returns the places that could not be reached."""
-    journal.erase(engine.spool, ids.get("conversation", []))
+    """Erases from the hooks' files and the profiles. Returns the places that could not be reached."""
+    if "conversation" in ids:
+        hook_files.erase(engine, ids["conversation"])
     with engine.store.read() as tx:
         times = {id: record.value for id, record in tx.records.get(UNLEARNING, ids.get("turn", [])).items()}
     if not times:

@@ -75,9 +75,7 @@ def _record(
     turns = [stored[id] for id in ids if id in stored]
     learned, warnings = _learn(engine, turns) if learning else ([], [])
     if len(turns) < len(ids):
-        warnings.append(
-            f"not stored, because it or the conversation {quoted(name)} was forgotten: {len(ids) - len(turns)}"
-        )
+        warnings.append(f"not stored, because it or its conversation was forgotten: {len(ids) - len(turns)}")
     for turn, draft in zip(map(stored.get, ids), drafts, strict=True):
         if turn and "message_id" in turn.props and turn.revision == 1 and turn.body != draft.node.body:
             warnings.append(

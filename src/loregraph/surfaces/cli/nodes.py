@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from loregraph.graph import Graph, engine_of
+from loregraph.graph import Graph, engine_of, store_spooled
 from loregraph.model.nodes import LIVING, Node
 from loregraph.model.results import Forgotten
 from loregraph.surfaces.cli import output
@@ -127,10 +127,12 @@ def forget(graph: Graph, ref: str, yes: bool) -> Forgotten:
     Example:
       loregraph forget "Deploy day" --yes
     """
-    node = graph.get(ref)
     if not yes and sys.stdin.isatty():
+        store_spooled(engine_of(graph))
+        node = graph.get(ref)
         click.confirm(f"Erase the {node.kind} {styled(wording.label(node), bold=True)} for good?", abort=True, err=True)
-    return graph.forget(node)
+        return graph.forget(node)
+    return graph.forget(ref)
 
 
 @command(partial(presenters.listing, output))

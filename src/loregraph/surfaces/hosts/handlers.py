@@ -7,7 +7,7 @@ from functools import partial
 
 from loregraph.engine.worktrees.registry import caution
 from loregraph.engine.write.entries import safe_body
-from loregraph.graph import Graph, engine_of
+from loregraph.graph import Graph, engine_of, store_spooled
 from loregraph.hosts.events import Event, Moment
 from loregraph.hosts.transcript import HOST, SUBAGENT
 from loregraph.language.json_rows import Row
@@ -24,7 +24,6 @@ from loregraph.surfaces.hosts.recording import (
     find_cancelled,
     has_spooled,
     record,
-    record_work,
     record_work_soon,
     start_upkeep,
     store_text,
@@ -43,8 +42,9 @@ def _prompt(call: Call) -> str:
     brief, earlier = _brief_if_due(call), call.unanswered
     with ExitStack() as opened:
         recorded = None if call.event.is_stored_later else record(call, opened, "user", prompt)
+        is_forgotten = recorded is not None and not recorded.turns
         # A first prompt does not find its transcript yet.
-        if str(call.event.transcript).endswith(".jsonl") and not call.event.is_stored_later:
+        if str(call.event.transcript).endswith(".jsonl") and not (call.event.is_stored_later or is_forgotten):
             transcript = os.path.abspath(os.path.expanduser(str(call.event.transcript)))
             call.unanswered.add(transcript, recorded.turns if recorded and call.event.is_transcribed else [])
         graph = recorded.graph if recorded else opened.enter_context(call.open(timeout=0.1))
@@ -143,7 +143,7 @@ def _holds(transcript: str, text: str) -> bool:
 def _before_compaction(call: Call) -> None:
     with call.open(timeout=5) as graph:
         catch_up(call, graph)
-        record_work(graph)
+        store_spooled(engine_of(graph))
         graph.snapshots.take()
     start_upkeep(call, compact=True)
 
@@ -160,7 +160,7 @@ def _upkeep(call: Call, *, compact: bool = False) -> None:
         try:
             graph.memory.record([], call.conversation)  # waits for the lock, and so empties the spool
             catch_up(call, graph)
-            record_work(graph, call.conversation)
+            store_spooled(engine_of(graph), call.conversation)
             follow_memory_files(engine_of(graph), call.host)
         finally:
             if compact:

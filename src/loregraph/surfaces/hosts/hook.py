@@ -20,6 +20,7 @@ from loregraph.language.json_rows import Row
 from loregraph.language.secrets import mask
 from loregraph.model import checks
 from loregraph.model.errors import InvalidInput, LoregraphError
+from loregraph.model.ids import conversation_id
 from loregraph.surfaces.hosts.call import Call, Handler
 from loregraph.surfaces.hosts.markers import is_installed, note_run
 from loregraph.system.privacy import private_opener, restrict
@@ -34,6 +35,8 @@ class _Hook:
         self._logs = [home() / "hook.log"]
         """The first that can be written is used."""
         self._name = "hook"
+        self._conversation = "-"
+        """The id of its node, by which `forget` finds its lines in the log."""
         self._at_deadline: list[Callable[[], None]] = []
         self._deadline = time.monotonic() + _SECONDS_FOR_INPUT
 
@@ -63,6 +66,7 @@ class _Hook:
         self._name = str(fields.get("hook_event_name") or "hook")[:40]
         if found := _handling(host.event(fields), fields):
             event, handler = found
+            self._conversation = conversation_id(str(event.conversation).strip())
             if handler.is_for_host:
                 note_run(project, host.name)
             self._deadline = time.monotonic() + handler.seconds
@@ -104,7 +108,7 @@ class _Hook:
         for log in self._logs:
             with suppress(OSError):  # after the last there is nowhere to say it
                 if not log.is_symlink():  # as a cloned repository could hold
-                    _append(log, f"{self._name}: {line}")
+                    _append(log, f"{self._conversation} {self._name}: {line}")
                     return
 
 

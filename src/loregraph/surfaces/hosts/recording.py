@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from loregraph.engine import journal, spool_files
 from loregraph.engine.write.entries import safe_body
-from loregraph.graph import Graph, engine_of
+from loregraph.graph import Graph, engine_of, store_spooled
 from loregraph.language.dates import now
 from loregraph.model.errors import Denied, LoregraphError, Unavailable
 from loregraph.model.ids import digest_of, random_id
@@ -61,23 +61,14 @@ def store_text(call: Call, role: str, text: object) -> None:
             record(call, opened, role, text.strip())
 
 
-def record_work(graph: Graph, replied: str = "") -> None:
-    """Makes episodes of what the tools' hooks have noted, in any conversation. `replied` has just had a reply."""
-    from loregraph.areas.memory.exchanges import record_journal
-    from loregraph.areas.memory.recording import drain
-
-    drain(engine_of(graph), wait=True)  # their prompts may wait in the spool
-    record_journal(engine_of(graph), replied)
-
-
 def record_work_soon(call: Call, graph: Graph, replied: str = "") -> None:
-    """Does so now, or in the background if there is much."""
+    """Makes episodes of what the tools' hooks have noted: now, or in the background if there is much."""
     waiting = journal.size(engine_of(graph).spool)
     if waiting > _RECORDED_AT_ONCE:
         start_upkeep(call, compact=False)
     elif waiting or replied:
         try:
-            record_work(graph, replied)
+            store_spooled(engine_of(graph), replied)
         except LoregraphError as error:
             call.note(f"the uses of tools are left for next time: {error}")
 

@@ -10,7 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from loregraph.engine.configuration import home
-from loregraph.model.ids import digest_of
+from loregraph.engine.hook_files import UNANSWERED
+from loregraph.model.ids import conversation_id, digest_of
 from loregraph.system.privacy import private_opener
 
 _KEPT_SECONDS = 86_400
@@ -29,7 +30,7 @@ class Unanswered:
 
     @classmethod
     def of(cls, graph: str, conversation: str) -> "Unanswered":
-        return cls(home() / "unanswered" / digest_of(graph) / digest_of(conversation))
+        return cls(home() / UNANSWERED / digest_of(graph) / conversation_id(conversation.strip()))
 
     def others(self) -> list["Unanswered"]:
         with suppress(OSError):
