@@ -9,7 +9,6 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
-from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Generic, Literal, Self, TypeVar, cast
 
@@ -41,6 +40,7 @@ from loregraph.engine.write.scrubbing import erase_owed
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, Unavailable
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.lazy import load
 from loregraph.model.nodes import Edge, Node, Ref
 from loregraph.model.operations import Operation

@@ -10,7 +10,7 @@ from support import git, python, run, write
 
 import loregraph
 from loregraph.graph import engine_of
-from loregraph.model.nodes import copy_with
+from loregraph.model.frozen import replace
 
 FOLLOWING = """
 import loregraph, random, sys, time
@@ -146,7 +146,7 @@ def spoil(graph, how):
         if how == "edges":
             tx.edges.delete(tx.edges.having(["calls"])[:2])
         elif how == "lines":
-            tx.edges.put([copy_with(edge, props={"lines": [99]}) for edge in tx.edges.having(["calls"])])
+            tx.edges.put([replace(edge, props={"lines": [99]}) for edge in tx.edges.having(["calls"])])
     if how == "nodes":
         before = {path: path.read_bytes() for path in Path().glob("*.*") if path.is_file()}
         write_version(2), write("extra.py", "def stray(): ...\n"), graph.ingest(".")

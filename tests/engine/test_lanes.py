@@ -11,7 +11,7 @@ from loregraph.engine.write.entries import entry_for
 from loregraph.graph import engine_of
 from loregraph.language.roles import FILE_ROLE
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import copy_with
+from loregraph.model.frozen import replace
 
 RUST = """
 pub fn rate() -> u8 { 1 }
@@ -78,7 +78,7 @@ def roles_of(graph):
 
 def as_after_the_migration(graph):
     """Takes away the lanes, the roles and the note of the upgrade, and keeps the vectors."""
-    nodes = [copy_with(node, props={k: v for k, v in node.props.items() if k != FILE_ROLE}) for node in graph.nodes()]
+    nodes = [replace(node, props={k: v for k, v in node.props.items() if k != FILE_ROLE}) for node in graph.nodes()]
     engine = engine_of(graph)
     with engine.store.write() as tx:
         tx.nodes.move_to_lane([node.id for node in nodes], "notes")

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 from support import hook, write
 
-from loregraph.model.frozen import frozen
+from loregraph.model.frozen import field, frozen, replace
 from loregraph.model.masking import Written
 
 LISTING = """
@@ -29,7 +29,8 @@ NOT_FOR_A_TOOL = (
     r"dataclasses|inspect|hashlib|threading|subprocess|loregraph\.(?:graph|areas|engine\.core|store\.sqlite)"
 )
 NOT_FOR_A_PROMPT = (
-    r"hashlib|subprocess|difflib|loregraph\.(?:engine\.ingest|areas\.memory\.(?:traits|briefs)|hosts\.(?:codex|gemini))"
+    r"dataclasses|inspect|hashlib|subprocess|difflib"
+    r"|loregraph\.(?:engine\.ingest|areas\.memory\.(?:traits|briefs)|hosts\.(?:codex|gemini))"
 )
 
 
@@ -67,16 +68,25 @@ def test_a_follow_up_does_not_load_retrieval(graph):
 class Pair(Written):
     left: int
     right: int = 2
+    marks: dict = field(default_factory=dict, hash=False)
 
 
-def test_a_frozen_class_is_a_dataclass_however_it_is_first_used():
-    def new():
-        return frozen(type("Pair", (), {"__annotations__": {"left": int, "right": int}, "right": 2}))
-
-    assert [field.name for field in dataclasses.fields(new())] == ["left", "right"]
-    assert list(inspect.signature(new()).parameters) == ["left", "right"]
-    assert dataclasses.asdict(new()(1)) == {"left": 1, "right": 2}
+def test_a_frozen_class_behaves_as_a_dataclass():
     pair = Pair(1, warnings=["masked"])
+    assert list(inspect.signature(Pair).parameters) == ["left", "right", "marks", "warnings"]
+    assert dataclasses.asdict(pair) == {"left": 1, "right": 2, "marks": {}, "warnings": ["masked"]}
+    assert repr(pair) == "Pair(left=1, right=2, marks={})"
+    assert pair.marks is not Pair(1).marks
     assert pickle.loads(pickle.dumps(pair)) == copy.deepcopy(pair) == dataclasses.replace(Pair(0), left=1)
+    assert {pair, replace(Pair(0), left=1), Pair(1, 3)} == {Pair(1), Pair(right=3, left=1)}
     with pytest.raises(dataclasses.FrozenInstanceError):
         pair.left = 3
+
+
+@pytest.mark.parametrize(
+    "make",
+    [Pair, lambda: Pair(1, left=1), lambda: Pair(1, 2, {}, []), lambda: Pair(1, up=2), lambda: replace(Pair(1), up=2)],
+)
+def test_a_frozen_class_refuses_wrong_arguments(make):
+    with pytest.raises(TypeError):
+        make()

@@ -3,12 +3,12 @@
 import threading
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from datetime import datetime, timedelta
 
 from loregraph.language.dates import now
 from loregraph.model.errors import Denied, Unavailable
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import Node
 from loregraph.store.protocol import Store, Transaction
 

@@ -1,7 +1,6 @@
 """What an area adds to the whole. A manifest refers to its area's code through `lazy`, so reading it loads none."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, cast
 
 from loregraph.language.decoding import read_text
@@ -24,34 +23,36 @@ if TYPE_CHECKING:
     from loregraph.store.values import Entry
 
 
-@dataclass(eq=False, repr=False)
 class File:
     """A file as a reader gets it. The `state`, `records` and `facts` that it leaves are stored with its last nodes."""
 
-    source: Source
-    location: str
-    state: Any = None
-    """The reader's own JSON value, as it left it at the last reading of this file."""
-    again: bool = False
-    """Whether to read all of it, whatever has been read before."""
-    own: bool = False
-    """Whether it holds the person's own words. Otherwise its stated nodes are marked as ingested."""
-    wanted: bool = False
-    """Whether it is to be read even if it is of a sort that is left out."""
-    waived: bool = False
-    """Whether `leave_out` has let it pass for that reason."""
-    grows: bool = False
-    """Set by a reader that goes on from where it ended, and whose positions count from the file's very start."""
-    share_read: float = 0.0
-    records: dict[str, dict[str, Any]] = field(default_factory=dict)
-    """Values by key, by namespace."""
-    facts: Any = None
-    """A JSON value for an area's `resolve`, which is kept for as long as the file is."""
-    warnings: list[str] = field(default_factory=list)
-    engine: "Engine" = field(init=False)
+    engine: "Engine"
     """Not set for a reader that works alone."""
-    flush: Callable[[], None] = field(init=False)
+    flush: Callable[[], None]
     """Stores what has been read so far, so that the reader finds it in the store. Likewise not set."""
+
+    def __init__(
+        self, source: Source, location: str, state: Any = None, *, again: bool = False, own: bool = False
+    ) -> None:
+        self.source, self.location = source, location
+        self.state = state
+        """The reader's own JSON value, as it left it at the last reading of this file."""
+        self.again = again
+        """Whether to read all of it, whatever has been read before."""
+        self.own = own
+        """Whether it holds the person's own words. Otherwise its stated nodes are marked as ingested."""
+        self.wanted = False
+        """Whether it is to be read even if it is of a sort that is left out."""
+        self.waived = False
+        """Whether `leave_out` has let it pass for that reason."""
+        self.grows = False
+        """Set by a reader that goes on from where it ended, and whose positions count from the file's very start."""
+        self.share_read = 0.0
+        self.records: dict[str, dict[str, Any]] = {}
+        """Values by key, by namespace."""
+        self.facts: Any = None
+        """A JSON value for an area's `resolve`, which is kept for as long as the file is."""
+        self.warnings: list[str] = []
 
     def text(self, most_bytes: int) -> str:
         return read_text(self.location, most_bytes)

@@ -1,56 +1,146 @@
-"""How a result is declared."""
+"""Frozen dataclasses that are quick to define.
 
-from dataclasses import Field, dataclass, fields
-from typing import Any, TypeVar, dataclass_transform
+A hook is a new process. To import `dataclasses`, and have it compile six methods for each class, would take longer than
+Python takes to start. So these classes share their methods, and that module is loaded only when something inspects one.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, dataclass_transform
+
+if TYPE_CHECKING:
+    from inspect import Signature
 
 Class = TypeVar("Class", bound=type)
-_GENERATED = ("__init__", "__match_args__", "__dataclass_fields__", "__dataclass_params__")
-_GUARDS = ("__setattr__", "__delattr__")
 
 
-@dataclass_transform(frozen_default=True)
+class _Options(dict[str, Any]):
+    """The arguments of `dataclasses.field`."""
+
+
+def field(**options: Any) -> Any:
+    """As `dataclasses.field`, with `default`, `default_factory`, `kw_only`, `compare`, `hash` and `repr`."""
+    return _Options(options)
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def frozen(cls: Class) -> Class:
-    """A frozen dataclass whose methods are generated when it is first used, since a hook or a command uses few.
-
-    The standard one compiles six methods as each class is defined, which adds a tenth to a prompt's hook.
-    """
-    for name, method in (("__eq__", _equal), ("__hash__", _hash), ("__repr__", _repr)):
-        setattr(cls, name, method)
-    written = dict(vars(cls))
-    for name in (*_GENERATED, *_GUARDS):
-        setattr(cls, name, _NotYetGenerated(cls, written, name))
+    """As `dataclass(frozen=True)`, without `__post_init__` or class variables."""
+    inherited: _Shape | None = getattr(cls, "_shape", None)
+    fields = dict(inherited.fields) if inherited else {}
+    for name, annotation in cls.__annotations__.items():
+        options = _Options(default=vars(cls)[name]) if name in vars(cls) else _Options()
+        if isinstance(options.get("default"), _Options):
+            options = options["default"]
+            delattr(cls, name)
+        fields[name] = annotation, options
+    for name, member in {"_shape": _Shape(cls.__name__, fields), **_MEMBERS}.items():
+        setattr(cls, name, member)
     return cls
 
 
-class _NotYetGenerated:
-    """Stands for an attribute of a dataclass. When any of them is looked up, all are replaced."""
+if TYPE_CHECKING:  # so that the names and types of the changes are checked
+    from dataclasses import replace as replace
+else:
 
-    def __init__(self, cls: type, written: dict[str, Any], name: str) -> None:
-        self._cls, self._written, self._name = cls, written, name
+    def replace(value, /, **changes):
+        """As `dataclasses.replace`, at a tenth of its cost."""
+        state = vars(value) | changes
+        if len(state) > len(vars(value)):
+            raise TypeError(f"{type(value).__name__} has no field {min(changes.keys() - vars(value))!r}")
+        copy = object.__new__(type(value))
+        object.__setattr__(copy, "__dict__", state)
+        return copy
+
+
+class _Shape:
+    """A class's fields, each with its annotation and options, and what follows from them."""
+
+    def __init__(self, name: str, fields: dict[str, tuple[Any, _Options]]) -> None:
+        self.name, self.fields = name, fields
+        self.defaults = {name: options.get("default") for name, (_, options) in fields.items()}
+        self.factories = {name: own["default_factory"] for name, (_, own) in fields.items() if "default_factory" in own}
+        self.required = {name for name, (_, own) in fields.items() if "default" not in own} - self.factories.keys()
+        self.positional = tuple(name for name, (_, options) in fields.items() if not options.get("kw_only"))
+
+    def names_with(self, *switches: str) -> list[str]:
+        """Returns the names of the fields that have none of these options turned off."""
+        return [name for name, (_, own) in self.fields.items() if all(own.get(switch, True) for switch in switches)]
+
+    @cached_property
+    def compared(self) -> Callable[[object], object]:
+        return attrgetter(*self.names_with("compare"))
+
+    @cached_property
+    def hashed(self) -> Callable[[object], object]:
+        return attrgetter(*self.names_with("compare", "hash"))
+
+    @cached_property
+    def dataclass(self) -> type:
+        """A standard one with the same fields."""
+        import dataclasses
+
+        fields = [(name, type, dataclasses.field(**options)) for name, (type, options) in self.fields.items()]
+        return dataclasses.make_dataclass(self.name, fields, frozen=True)
+
+    @cached_property
+    def signature(self) -> "Signature":
+        import inspect
+
+        return inspect.signature(self.dataclass)
+
+
+class _FromShape:
+    """An attribute of a class that is looked up in its shape."""
+
+    def __init__(self, path: str) -> None:
+        self._get = attrgetter(f"_shape.{path}")
 
     def __get__(self, instance: object, owner: type) -> Any:
-        cls = self._cls
-        # They are generated on a copy, so that no other thread sees the class without them.
-        copy = type(cls.__name__, cls.__bases__, self._written | {"__doc__": "Or one is made up, which is slow."})
-        made = vars(dataclass(frozen=True, eq=False, repr=False)(copy))
-        defaults = [name for name, value in self._written.items() if isinstance(value, Field) and name in made]
-        for name in (*defaults, *_GUARDS, *_GENERATED):
-            setattr(cls, name, made[name])
-        return getattr(cls if instance is None else instance, self._name)
+        return self._get(owner)
 
 
-def _values(self: Any) -> tuple[Any, ...]:
-    return tuple(getattr(self, field.name) for field in fields(self) if field.compare)
+def _init(self: Any, /, *values: Any, **named: Any) -> None:
+    shape = self._shape
+    given = dict(zip(shape.positional, values, strict=False), **named)
+    state = shape.defaults | given
+    if len(given) < len(values) + len(named) or len(state) > len(shape.defaults) or not shape.required <= given.keys():
+        shape.dataclass(*values, **named)  # raises the usual TypeError
+    for name, make in shape.factories.items():
+        if name not in given:
+            state[name] = make()
+    object.__setattr__(self, "__dict__", state)
 
 
 def _equal(self: Any, other: Any) -> Any:
-    return _values(self) == _values(other) if type(self) is type(other) else NotImplemented
+    return self._shape.compared(self) == self._shape.compared(other) if type(self) is type(other) else NotImplemented
 
 
 def _hash(self: Any) -> int:
-    return hash(_values(self))
+    return hash(self._shape.hashed(self))
 
 
 def _repr(self: Any) -> str:
-    shown = (f"{field.name}={getattr(self, field.name)!r}" for field in fields(self) if field.repr)
+    shown = (f"{name}={getattr(self, name)!r}" for name in self._shape.names_with("repr"))
     return f"{type(self).__name__}({', '.join(shown)})"
+
+
+def _refuse(self: object, name: str, value: object = None) -> NoReturn:
+    from dataclasses import FrozenInstanceError
+
+    raise FrozenInstanceError(f"cannot change the field {name!r}")
+
+
+_MEMBERS = {
+    "__init__": _init,
+    "__eq__": _equal,
+    "__hash__": _hash,
+    "__repr__": _repr,
+    "__setattr__": _refuse,
+    "__delattr__": _refuse,
+    "__match_args__": _FromShape("positional"),
+    "__signature__": _FromShape("signature"),
+    "__dataclass_fields__": _FromShape("dataclass.__dataclass_fields__"),
+    "__dataclass_params__": _FromShape("dataclass.__dataclass_params__"),
+}

@@ -3,29 +3,19 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import Field, dataclass, field, replace
-from typing import Any, ClassVar, Protocol, TypeVar, runtime_checkable
+from typing import Any
 
-Result = TypeVar("Result")
+from loregraph.model.frozen import field, frozen, replace
+
 _MOST_NAMED = 3
 _noted: ContextVar[dict[str, str] | None] = ContextVar("masked", default=None)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@frozen
 class Written:
     """A value that a write may return. Its `warnings` are about that write, and are neither stored nor compared."""
 
     warnings: Sequence[str] = field(default=(), kw_only=True, compare=False, repr=False)
-
-
-@runtime_checkable
-class _HasWarnings(Protocol):
-    """A `Written`, or any other result that is a dataclass with that field."""
-
-    __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
-
-    @property
-    def warnings(self) -> Sequence[str]: ...
 
 
 def note(secrets: Iterable[tuple[str, str]]) -> None:
@@ -54,9 +44,9 @@ def warning(count: int, places: Iterable[str], preposition: str = "") -> str:
     return f"masked {secrets} {preposition} {named}" if preposition else f"masked {secrets} ({named})"
 
 
-def with_warning(result: Result, noted: dict[str, str]) -> Result:
+def with_warning(result: Any, noted: dict[str, str]) -> Any:
     """The result of a write, which says so if anything was masked."""
-    if not noted or not isinstance(result, _HasWarnings):
+    if not noted or "warnings" not in getattr(result, "__dataclass_fields__", ()):
         return result
     text = warning(len(noted), noted.values())
     if text in result.warnings:  # an operation inside this one has said it

@@ -1,17 +1,14 @@
 """What a graph holds: nodes and edges."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
-from loregraph.model.frozen import frozen
+from loregraph.model.frozen import field, frozen, replace
 from loregraph.model.masking import Written
 
 Origin = Literal["stated", "extracted", "inferred"]
 Lifecycle = Literal["pending", "active", "archived", "cold", "gone"]
-
-Frozen = TypeVar("Frozen", "Node", "Edge")
 
 LIVING: tuple[Lifecycle, ...] = ("pending", "active", "archived", "cold")
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -27,7 +24,7 @@ BRANCH = "branch"
 """The prop with the git branch on which something was said or done, for a kind that `has_branch`."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Source:
     """A file: the name of its root, and its path inside the root, with `/`."""
 
@@ -38,7 +35,7 @@ class Source:
         return f"{self.root}:{self.path}"
 
 
-@dataclass(frozen=True)
+@frozen
 class Node(Written):
     """One piece of knowledge. Times are in UTC."""
 
@@ -78,7 +75,7 @@ class Node(Written):
         return self.occurred_at if self.origin == "extracted" else self.date
 
 
-@dataclass(frozen=True)
+@frozen
 class Edge(Written):
     """A relation from one node to another. It holds from `valid_from` until `valid_to`."""
 
@@ -113,16 +110,9 @@ def without(props: Mapping[str, Any], *names: str) -> dict[str, Any]:
 
 
 def as_ingested(node: Node) -> Node:
-    return copy_with(node, props={**node.props, INGESTED: True})
+    return replace(node, props={**node.props, INGESTED: True})
 
 
 def is_concluded(edge: Edge) -> bool:
     """Whether a reasoner drew it from other edges, which as a rule say the same more exactly."""
     return edge.origin == "inferred" and edge.author in (REASONER, OTHER_REASONER)
-
-
-def copy_with(value: Frozen, **fields: Any) -> Frozen:
-    """`dataclasses.replace` at a tenth of its cost, for the paths that every ingested node and edge takes."""
-    copy = object.__new__(type(value))
-    object.__setattr__(copy, "__dict__", vars(value) | fields)
-    return copy

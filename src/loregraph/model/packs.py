@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import field
 from typing import Any, Literal, get_args
 
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, did_you_mean, quoted
-from loregraph.model.frozen import frozen
+from loregraph.model.frozen import field, frozen
 
 Backlinks = Literal["global", "context_only", "off"]
 
@@ -31,7 +30,7 @@ NO_PACK = Pack("none", backlinks="off")
 def pack_from(fields: object) -> Pack:
     if not isinstance(fields, Mapping):
         raise InvalidInput("a pack must be a table of fields")
-    known = Pack.__dataclass_fields__
+    known = Pack.__annotations__
     if unknown := next((str(name) for name in fields if name not in known), None):
         raise InvalidInput(f"a pack has no field {quoted(unknown)}{did_you_mean(unknown, known)}")
     if not str(fields.get("name") or "\n").isprintable():

@@ -8,8 +8,9 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
+from loregraph.model.frozen import replace
 from loregraph.model.ids import digest_of
-from loregraph.model.nodes import EPOCH, Edge, Node, Source, copy_with
+from loregraph.model.nodes import EPOCH, Edge, Node, Source
 from loregraph.store.values import Change, Entry, Label, Record
 
 Row = tuple[Any, ...]
@@ -77,7 +78,7 @@ def node_row(node: Node) -> Row:
 def to_node(row: Row) -> Node:
     id, kind, title, body, tags, aliases, props, status, lifecycle, origin, author, root, path = row[:13]
     parent, position, occurred_at, created_at, updated_at, updated_by, revision, permanent, digest = row[13:]
-    return copy_with(
+    return replace(
         _NO_NODE,
         id=id,
         kind=kind,
@@ -132,7 +133,7 @@ def edge_row(edge: Edge) -> Row:
 
 def to_edge(row: Row) -> Edge:
     from_id, relation, to_id, id, origin, author, root, path, confidence, valid_from, valid_to, props = row
-    return copy_with(
+    return replace(
         _NO_EDGE,
         id=id,
         from_id=from_id,

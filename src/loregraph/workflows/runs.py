@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any, get_args
 
 from loregraph.areas import findings, skills
@@ -12,6 +11,7 @@ from loregraph.graph import Graph, engine_of
 from loregraph.language.models import Answer, LanguageModel, Meter, Spent, Unusable
 from loregraph.model import limits
 from loregraph.model.errors import Conflict, Denied, InvalidInput, NotFound, Unavailable, did_you_mean, quoted
+from loregraph.model.frozen import replace
 from loregraph.model.ids import random_id
 from loregraph.model.nodes import MODEL, Node
 from loregraph.model.results import Progress

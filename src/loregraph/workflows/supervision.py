@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import cast
 
 from loregraph.engine.write.revisions import differs
 from loregraph.language.dates import now
 from loregraph.model.errors import Denied, quoted
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import Edge, Lifecycle, Node
 from loregraph.store.protocol import Store, Transaction
 from loregraph.store.proxy import Proxy

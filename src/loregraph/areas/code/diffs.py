@@ -9,7 +9,6 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,6 +34,7 @@ from loregraph.language import exclusions
 from loregraph.language.decoding import clean, decode
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput, NotFound, quoted
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import Edge, Source
 from loregraph.model.results import Change, Happening
 from loregraph.store.protocol import Transaction

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from typing import Any
 
 from loregraph.areas.code import RESOLVED
@@ -12,6 +11,7 @@ from loregraph.areas.code.folds import without_name
 from loregraph.areas.code.history.forgetting import forget_files
 from loregraph.areas.code.identity import file_key
 from loregraph.engine.core import Engine
+from loregraph.model.frozen import replace
 from loregraph.model.ids import digest_of
 from loregraph.model.nodes import Node
 from loregraph.store.protocol import Transaction

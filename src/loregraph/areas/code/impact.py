@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Collection, Iterator, KeysView, Mapping, Sequence
-from dataclasses import replace
 from itertools import islice
 
 from loregraph.areas.code import LANGUAGES
@@ -16,6 +15,7 @@ from loregraph.engine.write.anchors import as_anchors
 from loregraph.engine.write.refs import ref_of
 from loregraph.language.roles import FILE_ROLE, TEST, file_role
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.ids import SYSTEM
 from loregraph.model.nodes import LIVING, Edge, Node, Source
 from loregraph.model.results import Anchored

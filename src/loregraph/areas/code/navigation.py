@@ -1,7 +1,6 @@
 """Finds symbols, and follows their edges one step."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
 
 from loregraph.areas.code import COMMIT, MANIFEST
 from loregraph.areas.code.linearization import order_of
@@ -12,6 +11,7 @@ from loregraph.engine.write.refs import cite, resolve
 from loregraph.language.decoding import clean
 from loregraph.model.errors import InvalidInput, NotFound, quoted
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import LIVING, Edge, Node, Ref
 from loregraph.store.protocol import Direction, Transaction
 

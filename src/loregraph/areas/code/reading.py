@@ -18,8 +18,9 @@ from loregraph.language import exclusions, secrets
 from loregraph.language.roles import FILE_ROLE, TEST, file_role, role_props
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput
+from loregraph.model.frozen import replace
 from loregraph.model.ids import digest_of
-from loregraph.model.nodes import Node, copy_with
+from loregraph.model.nodes import Node
 
 _SHEBANG = r"#! ?\S*/(?:env +(?:-\S+ +|\w+=\S* +)*)?([a-z]+)"
 _INTERPRETERS = {
@@ -69,7 +70,7 @@ def _read_code(file: File, text: str) -> Parts:
     shared = Node("", "file", source.path[-limits.TITLE_CHARACTERS :], props=props, origin="extracted", source=source)
     nodes = [_node(shared, key, symbol) for symbol in symbols]
     tests = inline_tests(nodes) if language.title == "rust" else ()
-    return [[copy_with(node, props={**node.props, FILE_ROLE: TEST}) if node.id in tests else node for node in nodes]]
+    return [[replace(node, props={**node.props, FILE_ROLE: TEST}) if node.id in tests else node for node in nodes]]
 
 
 def parsed(path: str, text: str, *, own_code: bool = False) -> Parsed:
@@ -84,7 +85,7 @@ def _node(file: Node, key: str, symbol: Symbol) -> Node:
     """`file` has what all of its nodes share."""
     props = {**file.props, "line": symbol.line, "first_line": symbol.first_line, "end_line": symbol.end_line}
     props |= {name: value for name in _DESCRIBING if (value := getattr(symbol, name))}
-    return copy_with(
+    return replace(
         file,
         id=code_id(key, symbol.qualname),
         kind=symbol.kind,

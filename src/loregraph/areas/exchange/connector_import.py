@@ -3,7 +3,6 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from loregraph.areas.exchange.mappings import NodeRule, Rules
@@ -21,6 +20,7 @@ from loregraph.model import limits
 from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.ids import digest_of
 from loregraph.model.nodes import Edge, Node, Source
 from loregraph.model.results import Progress

@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
 
 from loregraph.areas.experience import WORK
 from loregraph.areas.experience.action_logs import actions_in, call_id, logs_of
@@ -15,6 +14,7 @@ from loregraph.engine.retrieval.retriever import Tied
 from loregraph.engine.symbols import paths_in, symbols_named
 from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.schema import DEFAULT_LANE
 from loregraph.model.work import Action
 from loregraph.store.protocol import Transaction

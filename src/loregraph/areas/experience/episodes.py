@@ -1,7 +1,6 @@
 """Brings the nodes of recorded episodes in step with their logs. What someone has edited stays as they left it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -14,6 +13,7 @@ from loregraph.engine.write.entries import safe_props
 from loregraph.engine.write.wikilinks import inferred_edge
 from loregraph.engine.write.writer import Draft, Writer, replace_derived
 from loregraph.language.names import shortened, title_from
+from loregraph.model.frozen import replace
 from loregraph.model.ids import SYSTEM, digest_of
 from loregraph.model.nodes import BRANCH, RECORDED, Edge, Node
 from loregraph.model.work import Action, Exchange

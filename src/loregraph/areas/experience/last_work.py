@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from loregraph.areas.experience.action_logs import actions_in, logs_of
 from loregraph.areas.experience.lookups import SHORT_HASH, listed_in, outcome_texts
@@ -15,6 +14,7 @@ from loregraph.language.names import one_line
 from loregraph.language.narration import announces, is_narration
 from loregraph.language.sentences import sentences
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import BRANCH, Node
 from loregraph.store.protocol import Transaction
 

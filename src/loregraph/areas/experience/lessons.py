@@ -4,7 +4,6 @@ Both follow from the conversations' episodes, and are made anew when those chang
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 from datetime import datetime
 
 from loregraph.areas.experience import ERRORS_MET, KNOWN_ERROR
@@ -18,6 +17,7 @@ from loregraph.engine.write.wikilinks import inferred_edge
 from loregraph.engine.write.writer import Writer, replace_derived
 from loregraph.language.names import title_from
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import LIVING, RECORDED, Node
 from loregraph.model.work import ERRORS
 from loregraph.store.protocol import Transaction

@@ -1,7 +1,6 @@
 """An episode with its parts."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from loregraph.engine.core import Engine
@@ -11,7 +10,7 @@ from loregraph.engine.write.refs import resolve, resolve_kind
 from loregraph.engine.write.writer import Writer
 from loregraph.model.errors import Conflict, InvalidInput, NotFound
 from loregraph.model.filters import Filter
-from loregraph.model.frozen import frozen
+from loregraph.model.frozen import frozen, replace
 from loregraph.model.masking import Written
 from loregraph.model.nodes import LIVING, Node, Ref
 from loregraph.store.protocol import Transaction

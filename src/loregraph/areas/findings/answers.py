@@ -3,7 +3,6 @@
 import json
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from loregraph.areas.findings import IMPORTED, digests, text
 from loregraph.areas.findings.digests import View
@@ -12,6 +11,7 @@ from loregraph.areas.findings.searching import Hits
 from loregraph.engine.core import Engine
 from loregraph.language.tokens import count_tokens
 from loregraph.model import limits
+from loregraph.model.frozen import replace
 from loregraph.model.plain import plain
 
 _DIGESTS, _ROWS = 3, 17

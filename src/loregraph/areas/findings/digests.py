@@ -1,7 +1,6 @@
 """A finding as a reader gets it: a row, a digest, or all of it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Literal
 
 from loregraph.areas.findings import CLOSED, IMPORTED, KINDS, ROLLUP, text
@@ -11,6 +10,7 @@ from loregraph.engine.write.anchors import anchors_of, cautions_of
 from loregraph.engine.write.refs import cite, resolve_kind
 from loregraph.language.dates import now
 from loregraph.model.errors import InvalidInput
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import Node, Ref
 from loregraph.store.protocol import Transaction
 

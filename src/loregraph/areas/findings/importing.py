@@ -3,7 +3,6 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from loregraph.areas.findings import IMPORTED, identity, tags, text
@@ -20,6 +19,7 @@ from loregraph.language.markdown import outline
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, InvalidInput, NotFound, cause_of, quoted
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.ids import digest_of
 from loregraph.model.nodes import LIVING, Node, without
 from loregraph.model.results import Skipped

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from datetime import datetime
 from typing import Any, Literal, get_args
 
@@ -32,6 +31,7 @@ from loregraph.engine.retrieval.request import filter_for, recipes_of, request_f
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import Lifecycle, Ref
 from loregraph.model.operations import Operation
 

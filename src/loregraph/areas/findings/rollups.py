@@ -1,7 +1,6 @@
 """Rolls the findings under a tag up into one, which cites them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from itertools import islice
 
 from loregraph.areas.findings import GOVERNED, NATIVE, ROLLUP, tags, text
@@ -10,6 +9,7 @@ from loregraph.engine.core import Engine
 from loregraph.engine.write.entries import vetted
 from loregraph.engine.write.writer import Writer
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.ids import SYSTEM, digest_of
 from loregraph.model.nodes import Node, without
 from loregraph.store.protocol import Transaction

@@ -1,7 +1,6 @@
 """The rules that every write to a finding follows, through `graph.findings` or through the graph's own verbs."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from typing import get_args
 
 from loregraph.areas.findings import (
@@ -25,6 +24,7 @@ from loregraph.engine.write.revisions import edited_fields
 from loregraph.engine.write.writer import Writer
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput, quoted
+from loregraph.model.frozen import replace
 from loregraph.model.ids import SYSTEM
 from loregraph.model.nodes import Node, without
 from loregraph.store.protocol import Transaction

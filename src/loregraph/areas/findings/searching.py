@@ -1,7 +1,6 @@
 """Finds findings: by a query on the engine's recipes, or by filters alone."""
 
 from collections import Counter
-from dataclasses import replace
 from typing import NamedTuple
 
 from loregraph.areas.findings import CHANNEL, GOVERNED, IMPORTED, KINDS, NATIVE, PUT_AWAY, tags
@@ -11,6 +10,7 @@ from loregraph.engine.retrieval.request import Request
 from loregraph.engine.retrieval.search import search
 from loregraph.model.errors import Unavailable
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import Lifecycle, Node
 
 _SHORT_PAGE = 3

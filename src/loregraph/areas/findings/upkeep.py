@@ -1,7 +1,6 @@
 """Looks over all findings: the audit reports, and the cleanup puts away what has had its time."""
 
 from collections import Counter
-from dataclasses import replace
 from datetime import timedelta
 
 from loregraph.areas.findings import CLOSED, KINDS, UNSETTLED, digests, notices, rollups, tags
@@ -11,6 +10,7 @@ from loregraph.engine.write.staleness import stale
 from loregraph.engine.write.writer import Writer
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import LIVING, Node
 
 _ALL = Filter(kinds=KINDS, lifecycles=LIVING)

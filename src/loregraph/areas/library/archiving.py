@@ -1,7 +1,6 @@
 """Puts an abstract in the place of an article."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from loregraph.areas.library.concepts import concepts_in, key_sentences
 from loregraph.engine.core import Engine
@@ -9,6 +8,7 @@ from loregraph.engine.lookups import parts_of
 from loregraph.engine.write.refs import cite
 from loregraph.engine.write.writer import Writer, infer
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.ids import digest_of
 from loregraph.model.nodes import Node
 

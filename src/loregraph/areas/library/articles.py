@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
@@ -15,6 +14,7 @@ from loregraph.language.markdown import outline
 from loregraph.language.roles import role_props
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput
+from loregraph.model.frozen import replace
 from loregraph.model.ids import digest_of
 from loregraph.model.nodes import Node, Source
 

@@ -5,7 +5,6 @@ They have their article's source, so the ingest that finds its file changed drop
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from loregraph.areas.library import contradictions
 from loregraph.areas.library.articles import authors_of, doi_in
@@ -23,6 +22,7 @@ from loregraph.engine.write.writer import replace_derived
 from loregraph.language.markdown import outline
 from loregraph.model.batches import batches
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.ids import digest_of, random_id
 from loregraph.model.nodes import LIVING, Edge, Node
 from loregraph.store.protocol import Transaction

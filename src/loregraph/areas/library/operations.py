@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 
 from loregraph.areas.library import archiving, bases, exporting, removing, surveying
 from loregraph.areas.library.compiling import compile_articles
@@ -17,6 +16,7 @@ from loregraph.engine.write.refs import resolve
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, quoted
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.ids import digest_of
 from loregraph.model.nodes import Node, Ref
 from loregraph.model.operations import Operation

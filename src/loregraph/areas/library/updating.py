@@ -6,7 +6,6 @@ import tempfile
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -28,6 +27,7 @@ from loregraph.engine.sources import ledger, roots
 from loregraph.engine.write.entries import safe
 from loregraph.model.errors import Denied, InvalidInput, Unavailable, cause_of, quoted
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import LIVING, Source
 from loregraph.model.results import Skipped
 

@@ -6,7 +6,6 @@ goes into that turn's, so that it is forgotten with the turn.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +22,7 @@ from loregraph.language.dates import parse_time
 from loregraph.model import limits
 from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput, NotFound, quoted
+from loregraph.model.frozen import replace
 from loregraph.model.ids import SYSTEM, conversation_id, digest_of
 from loregraph.model.nodes import Edge, Node, without
 from loregraph.system.sqlite_files import read_only

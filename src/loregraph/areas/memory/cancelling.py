@@ -3,7 +3,6 @@
 A transcript that is still being written can show that too early, so all of this is undone if a reply follows.
 """
 
-from dataclasses import replace
 from datetime import timedelta
 
 from loregraph.areas.memory import CANCELLATIONS, tasks, traits
@@ -16,6 +15,7 @@ from loregraph.language.authorship import own_words
 from loregraph.language.dates import now
 from loregraph.language.names import name_key
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.ids import SYSTEM, conversation_id
 from loregraph.model.nodes import INGESTED, LIVING, Node
 from loregraph.store.protocol import Transaction

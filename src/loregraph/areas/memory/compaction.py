@@ -1,7 +1,6 @@
 """Covers old turns with summaries, and archives them. Ingested turns never share a summary with the person's."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from datetime import timedelta
 
 from loregraph.areas.memory.results import Compacted
@@ -13,6 +12,7 @@ from loregraph.language.dates import now
 from loregraph.model import checks, limits
 from loregraph.model.batches import batches
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.ids import SYSTEM, random_id
 from loregraph.model.nodes import INGESTED, Node
 from loregraph.store.protocol import Transaction

@@ -1,6 +1,5 @@
 """What is read from a turn when it is written: its intent, dates and subjects, and what it does to other nodes."""
 
-from dataclasses import replace
 from datetime import timedelta
 
 from loregraph.areas.memory import LANE
@@ -16,6 +15,7 @@ from loregraph.language.dates import relative_periods
 from loregraph.language.sentences import sentences
 from loregraph.language.terms import query_terms
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import INGESTED, LIVING, Node
 from loregraph.model.schema import DEFAULT_LANE
 from loregraph.store.protocol import Transaction

@@ -7,7 +7,6 @@ the person's. That is a presumption, so nothing is deleted, now or with the file
 import os
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from loregraph.areas.memory import OCCURRENCES, PRESUMED, tasks, traits
@@ -20,6 +19,7 @@ from loregraph.engine.write.writer import Writer, replace_derived
 from loregraph.model.batches import batches
 from loregraph.model.errors import LoregraphError, Unavailable
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.ids import SYSTEM
 from loregraph.model.nodes import INGESTED, LIVING, Node, Source, as_ingested
 from loregraph.store.protocol import Transaction

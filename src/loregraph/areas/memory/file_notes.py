@@ -4,7 +4,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from loregraph.areas.memory.turns import is_void
@@ -25,6 +24,7 @@ from loregraph.language.terms import query_terms
 from loregraph.language.tokens import count_tokens
 from loregraph.model.errors import Denied, Unavailable
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.ids import digest_of
 from loregraph.model.nodes import INGESTED, Node, Source
 from loregraph.model.results import Context

@@ -1,7 +1,6 @@
 """The gist of a conversation's end, for the brief."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from itertools import dropwhile
 
 from loregraph.areas.memory.summaries import key_sentences
@@ -10,6 +9,7 @@ from loregraph.engine.manifest import Section
 from loregraph.language.names import shortened
 from loregraph.language.narration import is_narration
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import BRANCH, INGESTED, Node
 from loregraph.store.protocol import Transaction
 

@@ -1,7 +1,6 @@
 """What an agent is given with a prompt."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 from loregraph.areas.memory.cues.intents import intent
 from loregraph.areas.memory.turns import checked_conversation_id
@@ -11,6 +10,7 @@ from loregraph.engine.lookups import nodes_in
 from loregraph.engine.write.entries import safe_body
 from loregraph.language.prompts import names_nothing
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import LIVING
 from loregraph.model.results import Context
 from loregraph.store.protocol import Transaction

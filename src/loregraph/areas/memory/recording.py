@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 from loregraph.areas.memory import LIVE_PROMPTS
 from loregraph.areas.memory.compaction import count_replies
@@ -19,6 +18,7 @@ from loregraph.engine.write.writer import Draft, Writer
 from loregraph.language.dates import now
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput, LoregraphError, quoted
+from loregraph.model.frozen import replace
 from loregraph.model.ids import conversation_id
 from loregraph.model.nodes import INGESTED, Node, as_ingested
 from loregraph.store.protocol import Transaction

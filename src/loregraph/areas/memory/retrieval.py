@@ -4,7 +4,6 @@ import math
 import re
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from datetime import timedelta
 from functools import cached_property
 
@@ -25,6 +24,7 @@ from loregraph.language.english import (
 from loregraph.language.patterns import lazy_pattern
 from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import EPOCH
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate

@@ -1,7 +1,6 @@
 """Opens and closes tasks as turns are stored."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from datetime import datetime
 
 from loregraph.areas.memory.cues.deferrals import Opening, is_acknowledgement, opened
@@ -13,6 +12,7 @@ from loregraph.language.authorship import own_words
 from loregraph.language.names import name_key
 from loregraph.language.prompts import is_distinctive
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.ids import SYSTEM, digest_of
 from loregraph.model.nodes import INGESTED, Node
 from loregraph.store.protocol import Transaction

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 
 from loregraph.areas.memory import MANIFEST, profile_files, scopes
@@ -24,6 +23,7 @@ from loregraph.language.names import name_key, slug
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput, NotFound, Unavailable, quoted
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.ids import digest_of, random_id
 from loregraph.model.nodes import INGESTED, LIVING, Node
 from loregraph.model.results import Forgotten

@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple
 from loregraph.areas.memory import OCCURRENCES
 from loregraph.engine.write.blocklist import FORGOTTEN
 from loregraph.model import checks, limits
+from loregraph.model.frozen import replace
 from loregraph.model.ids import conversation_id, digest_of
-from loregraph.model.nodes import BRANCH, Node, Source, copy_with
+from loregraph.model.nodes import BRANCH, Node, Source
 from loregraph.store.protocol import Transaction
 
 CANCELLED = "cancelled"
@@ -60,7 +61,7 @@ def turn_node(id: str, conversation: str, position: int, message: Message, sourc
         props[BRANCH] = message.branch
     if message.is_answer:
         props[ANSWER] = True
-    return copy_with(
+    return replace(
         _TURN,
         id=id,
         body=message.text,

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -24,8 +23,9 @@ from loregraph.language.names import title_from
 from loregraph.model import limits
 from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput, quoted
+from loregraph.model.frozen import replace
 from loregraph.model.ids import digest_of, random_id
-from loregraph.model.nodes import REASONER, Edge, Node, copy_with, without
+from loregraph.model.nodes import REASONER, Edge, Node, without
 from loregraph.model.schema import Terms
 
 _TITLES = ("skos:prefLabel", "rdfs:label", "foaf:name", "schema:name", "dcterms:title")
@@ -152,7 +152,7 @@ def _store_nodes(engine: Engine, nodes: Sequence[Node]) -> tuple[int, int]:
 
 def _titled(node: Node) -> Node:
     title = node.title or unquote(local_name(node.props.get("iri", "")))[:200] or title_from(node.body) or node.kind
-    return copy_with(node, title=title, permanent=True)
+    return replace(node, title=title, permanent=True)
 
 
 def _merged(new: Node, old: Node) -> Node:

@@ -15,8 +15,9 @@ from loregraph.engine.write.writer import replace_derived
 from loregraph.model import limits
 from loregraph.model.batches import batches
 from loregraph.model.errors import NotFound, quoted
+from loregraph.model.frozen import replace
 from loregraph.model.ids import digest_of, random_id
-from loregraph.model.nodes import OTHER_REASONER, REASONER, Edge, Ref, copy_with
+from loregraph.model.nodes import OTHER_REASONER, REASONER, Edge, Ref
 from loregraph.store.protocol import Transaction
 from loregraph.system.garbage_collection import seldom_collecting
 
@@ -120,7 +121,7 @@ _BLANK = Edge("", "", "", "", "inferred")
 def edge_of(fact: Fact, author: str, confidence: float = 1.0) -> Edge:
     start, relation, end = fact
     id = digest_of(author, *fact)
-    return copy_with(_BLANK, id=id, from_id=start, relation=relation, to_id=end, author=author, confidence=confidence)
+    return replace(_BLANK, id=id, from_id=start, relation=relation, to_id=end, author=author, confidence=confidence)
 
 
 def _recorded(tx: Transaction) -> Mapping[str, int]:

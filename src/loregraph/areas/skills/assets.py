@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from typing import Any
 
 from loregraph.areas.skills.pages import skill_at
@@ -12,6 +11,7 @@ from loregraph.engine.write.writer import Draft, Writer
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, NotFound, did_you_mean, quoted
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.ids import digest_of
 from loregraph.model.nodes import LIVING, Node, Ref
 from loregraph.store.protocol import Transaction

@@ -4,7 +4,6 @@ It has a node's fields by name, and `assets`, `feedback` and `edges`, each a lis
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple, get_args
 
@@ -19,6 +18,7 @@ from loregraph.model import checks, limits
 from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput, quoted
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.ids import digest_of
 from loregraph.model.nodes import LIVING, Edge, Node
 from loregraph.store.protocol import Transaction

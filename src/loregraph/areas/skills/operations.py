@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Literal, get_args
 
 from loregraph.areas.skills import SkillType, Status, Verdict, assets, following, guard, retrieval, traces, verification
@@ -13,6 +12,7 @@ from loregraph.engine.lookups import nodes_in
 from loregraph.engine.write import editing
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import Node, Ref
 from loregraph.model.operations import Operation
 from loregraph.model.results import SearchResult

@@ -1,6 +1,5 @@
 """What makes a node a page of the wiki: its type, level, status and slug. They hold however it is written."""
 
-from dataclasses import replace
 from itertools import count
 from typing import get_args
 
@@ -10,6 +9,7 @@ from loregraph.engine.write.refs import resolve_kind
 from loregraph.engine.write.writer import Writer
 from loregraph.language.names import exact_key, name_key, slug
 from loregraph.model import checks
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import Node, Ref
 from loregraph.store.protocol import Transaction
 

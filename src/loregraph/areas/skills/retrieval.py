@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 from loregraph.areas.skills import assets, verification
 from loregraph.areas.skills.guard import PAGES
@@ -13,6 +12,7 @@ from loregraph.engine.retrieval.request import request_for
 from loregraph.engine.retrieval.search import search
 from loregraph.model.errors import quoted
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import Node, Ref
 from loregraph.model.results import SearchResult
 from loregraph.store.protocol import Direction, Transaction

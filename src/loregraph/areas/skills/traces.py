@@ -1,7 +1,6 @@
 """Traces: what agents note in passing, and what waits in the inbox. Either can be promoted to a skill."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from loregraph.areas.skills.know_do_graph import PENDING
@@ -17,6 +16,7 @@ from loregraph.language.names import name_key
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, InvalidInput, quoted
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.ids import random_id
 from loregraph.model.nodes import Lifecycle, Node, Ref
 

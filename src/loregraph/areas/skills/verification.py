@@ -4,7 +4,6 @@ A report is a node with an edge to its skill. The edge holds what trust needs, s
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from loregraph.areas.skills import Verdict
@@ -15,6 +14,7 @@ from loregraph.engine.core import Engine
 from loregraph.engine.write.idempotency import Retry
 from loregraph.engine.write.writer import Writer
 from loregraph.language.dates import now
+from loregraph.model.frozen import replace
 from loregraph.model.ids import digest_of, random_id
 from loregraph.model.nodes import Edge, Node, Ref
 from loregraph.store.protocol import Transaction

@@ -5,7 +5,6 @@ import threading
 from collections.abc import Mapping
 from concurrent.futures import Future
 from contextlib import ExitStack
-from dataclasses import replace
 from typing import Any
 
 import anyio
@@ -21,6 +20,7 @@ from loregraph.areas.tools.results import Called
 from loregraph.engine.core import Engine
 from loregraph.engine.own_calls import action_of_call, record_calls
 from loregraph.model.errors import Denied, InvalidInput, NotFound, Unavailable, quoted
+from loregraph.model.frozen import replace
 from loregraph.model.work import Exchange
 
 

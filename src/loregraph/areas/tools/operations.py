@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any, Literal, get_args
 
 from loregraph.areas.tools import SERVER, Listed, catalogue
@@ -12,6 +11,7 @@ from loregraph.engine.core import Area
 from loregraph.language.decoding import clean
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput, LoregraphError, quoted
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import Node, Ref
 from loregraph.model.operations import Operation
 

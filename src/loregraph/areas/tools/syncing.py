@@ -4,7 +4,6 @@ import json
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -27,6 +26,7 @@ from loregraph.language.decoding import clean, decode
 from loregraph.model import checks, limits
 from loregraph.model.errors import Denied, InvalidInput, NotFound, Unavailable, quoted
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import LIVING, Node, Source
 
 SYNCED = "MCP server"

@@ -1,7 +1,6 @@
 """Merges one node into another, and undoes that. The merged one is archived whole, with a note of what was moved."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from typing import Any
 
 from loregraph.engine.core import Engine
@@ -10,6 +9,7 @@ from loregraph.engine.write.writer import Writer
 from loregraph.language.dates import now
 from loregraph.language.names import name_key
 from loregraph.model.errors import InvalidInput, quoted
+from loregraph.model.frozen import replace
 from loregraph.model.ids import random_id
 from loregraph.model.nodes import Edge, Node, Ref, without
 from loregraph.store.protocol import Transaction

@@ -49,7 +49,9 @@ def sync(
 
     for source, nodes in sources.items():
         add(nodes)
-        merger.finish(source, None, changed=True, file=File(source, "", records=records or {}))
+        file = File(source, "")
+        file.records = records or {}
+        merger.finish(source, None, changed=True, file=file)
     add(partial)
     merger.flush()
     settled = settle(engine, merger.markers, merger.started, report=report)

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import nullcontext
-from dataclasses import replace
 from datetime import datetime
 from itertools import pairwise
 from typing import Any
@@ -24,8 +23,9 @@ from loregraph.engine.write.storage import save, stated_lifecycle
 from loregraph.engine.write.writer import Writer
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.ids import SYSTEM
-from loregraph.model.nodes import INGESTED, LIVING, Node, Source, copy_with
+from loregraph.model.nodes import INGESTED, LIVING, Node, Source
 from loregraph.model.results import Change, Happening
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry
@@ -204,7 +204,7 @@ class Merger:
             if read.origin == "extracted":
                 self._note_change(entry, old if old and old.lifecycle != "gone" else None)
             if old is None:
-                node = copy_with(read, created_at=moment, updated_at=moment, updated_by=SYSTEM)
+                node = replace(read, created_at=moment, updated_at=moment, updated_by=SYSTEM)
                 if (
                     read.origin == "extracted" and read.parent and read.parent in set_aside
                 ):  # a new part goes with its whole
@@ -218,7 +218,7 @@ class Merger:
                     overlaps.add((old.source, read.source))
                 continue
             edits = _edits(tx, old)
-            if (node := _merged(copy_with(read, **edits), old, moment)) != old:
+            if (node := _merged(replace(read, **edits), old, moment)) != old:
                 changed.append(entry_for(self._engine.schema, node) if edits else entry._replace(node=node))
                 if old.position is not None and old.source and read.source and read.source != old.source:
                     overlaps.add((read.source, old.source))

@@ -7,7 +7,8 @@ from loregraph.engine.sources.ledger import Reading
 from loregraph.engine.write import tombstones
 from loregraph.engine.write.anchors import anchor_edges, fingerprint
 from loregraph.model.filters import Filter
-from loregraph.model.nodes import LIVING, Edge, Node, Source, copy_with
+from loregraph.model.frozen import replace
+from loregraph.model.nodes import LIVING, Edge, Node, Source
 from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 
@@ -48,7 +49,7 @@ def follow_readers(
 
 def _refresh(tx: Transaction, edges: Iterable[Edge], old: Node, new: Node) -> None:
     fresh = [edge for edge in edges if edge.props["digest"] == old.digest]
-    tx.edges.put([copy_with(edge, props={**edge.props, **fingerprint(new)}) for edge in fresh])
+    tx.edges.put([replace(edge, props={**edge.props, **fingerprint(new)}) for edge in fresh])
 
 
 def _is_as_it_was(tx: Transaction, source: Source, readings: Mapping[Source, Reading | None]) -> bool:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
-from dataclasses import replace
 from itertools import accumulate, groupby
 from pathlib import Path
 
@@ -27,6 +26,7 @@ from loregraph.engine.write import scrubbing
 from loregraph.language import exclusions
 from loregraph.model import masking
 from loregraph.model.errors import Unavailable
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import Node, Source, as_ingested
 from loregraph.model.results import IngestResult, Progress, Skipped
 from loregraph.system.worktrees import worktree_at

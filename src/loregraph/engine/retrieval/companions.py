@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from loregraph.engine.retrieval.question import Question
 from loregraph.engine.retrieval.retriever import Retriever
 from loregraph.language.english import LISTING
 from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import Edge
 from loregraph.model.schema import ANY_STATUS, Kind, Schema
 from loregraph.store.protocol import Transaction

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from datetime import datetime, timedelta
 
 from loregraph.engine.retrieval.question import Question
@@ -10,6 +9,7 @@ from loregraph.language.dates import find_periods, now
 from loregraph.language.names import exact_key, name_key
 from loregraph.model import limits
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.store.protocol import Transaction
 
 _POSTINGS = 2000  # that one query of the index may rank

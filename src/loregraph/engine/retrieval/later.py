@@ -1,7 +1,6 @@
 """Puts what was said later about the same thing into a context, ahead of each statement that is quoted."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 from loregraph.engine.lookups import successions
 from loregraph.engine.retrieval.block import Block
@@ -9,6 +8,7 @@ from loregraph.engine.retrieval.ranking import Ranking
 from loregraph.engine.retrieval.reversals import possible_reversals
 from loregraph.engine.retrieval.statements import Related, Statements
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.schema import Schema
 from loregraph.store.values import Candidate
 

@@ -1,14 +1,13 @@
 """Lays out quotations under their headings in a block that never outgrows its budget."""
 
-from dataclasses import dataclass, field
-
 from loregraph.language.quoting import CLOSING, NOTICE, OPENING, SHORT_NOTICE
 from loregraph.language.tokens import count_tokens
+from loregraph.model.frozen import field, frozen
 
 _ROOM_FOR_NOTICE = 120  # a smaller budget goes to the quotations
 
 
-@dataclass
+@frozen
 class _Group:
     rank: int
     parts: list[tuple[tuple[int, ...], str]] = field(default_factory=list)

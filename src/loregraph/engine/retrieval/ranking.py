@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from heapq import nlargest
 from typing import NamedTuple
 
@@ -22,6 +21,7 @@ from loregraph.engine.retrieval.scorer import WITHOUT_VECTORS, Scorer
 from loregraph.engine.retrieval.vectors import VectorArm
 from loregraph.model.errors import ModelFailure, Unavailable, quoted
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate

@@ -1,13 +1,12 @@
 """Shows the author of a new note the few earlier ones that it may replace. The author decides."""
 
-from dataclasses import replace
-
 from loregraph.engine.core import Engine
 from loregraph.engine.retrieval.statements import Statements
 from loregraph.language.names import one_line
 from loregraph.language.quoting import defuse
 from loregraph.model.errors import Unavailable
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import Node
 
 _MOST = 3

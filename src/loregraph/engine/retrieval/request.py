@@ -1,7 +1,6 @@
 """A search as its caller asks for it, checked."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from loregraph.language.decoding import clean
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.recipes import RECIPES, Recipe
 from loregraph.model.schema import Schema
 

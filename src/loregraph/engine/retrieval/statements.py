@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from loregraph.engine.retrieval.quoter import Weights, worth
 from loregraph.language.overlap import MOST_CONTRAST, Overlap, Subject, excerpts, has_contrast, rarity
 from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import EPOCH
 from loregraph.model.schema import Schema, Voice
 from loregraph.store.protocol import Transaction

@@ -1,7 +1,6 @@
 """Repeats in another view what was stated about a file or symbol, which may differ there, have moved or be missing."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from loregraph.engine.write.entries import entry_for
@@ -9,6 +8,7 @@ from loregraph.engine.write.storage import save, sweep, with_parts
 from loregraph.engine.write.tombstones import tombstone_of
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import LIVING, Edge, Lifecycle, Node
 from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from loregraph.engine.lookups import read_from, successions
 from loregraph.engine.symbols import sole_symbols
 from loregraph.engine.write.refs import cite
 from loregraph.language.dates import now
+from loregraph.model.frozen import replace
 from loregraph.model.ids import random_id
 from loregraph.model.nodes import Edge, Node
 from loregraph.model.results import Anchor, Difference

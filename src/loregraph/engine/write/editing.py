@@ -1,7 +1,6 @@
 """Adding and changing what people and agents state."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from loregraph.engine.core import Engine
@@ -17,6 +16,7 @@ from loregraph.language.dates import parse_time
 from loregraph.language.names import title_from
 from loregraph.model import checks
 from loregraph.model.errors import Conflict, InvalidInput, quoted
+from loregraph.model.frozen import replace
 from loregraph.model.ids import random_id
 from loregraph.model.nodes import LIVING, Node, Ref
 

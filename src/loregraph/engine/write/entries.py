@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any, cast
 
@@ -17,9 +16,10 @@ from loregraph.language.roles import FILE_ROLE
 from loregraph.language.secrets import MASK, Masked, is_secret, is_telling, mask, masked
 from loregraph.language.terms import index_terms
 from loregraph.model import checks, limits
+from loregraph.model.frozen import replace
 from loregraph.model.ids import digest_of
 from loregraph.model.masking import note
-from loregraph.model.nodes import RECORDED, Edge, Node, Passage, copy_with
+from loregraph.model.nodes import RECORDED, Edge, Node, Passage
 from loregraph.model.schema import Kind, Schema
 from loregraph.store.values import Entry, IndexedPassage
 
@@ -60,10 +60,10 @@ def vetted(node: Node, old: Node | None = None) -> Node:
     """
     if old:
         kept = {name: getattr(node, name) for name in _VETTED if getattr(node, name) == getattr(old, name)}
-        changed = vetted(copy_with(node, **{name: getattr(_BLANK, name) for name in kept}))
-        return copy_with(changed, **kept, digest=old.digest if "body" in kept else changed.digest)
+        changed = vetted(replace(node, **{name: getattr(_BLANK, name) for name in kept}))
+        return replace(changed, **kept, digest=old.digest if "body" in kept else changed.digest)
     body = safe_body(node.body, stated=node.origin == "stated")
-    return copy_with(
+    return replace(
         node,
         title=safe(" ".join(checks.text("title", node.title, limits.TITLE_CHARACTERS, blank=True).split())),
         body=body,
@@ -78,7 +78,7 @@ def vetted(node: Node, old: Node | None = None) -> Node:
 
 def remasked(node: Node) -> Node:
     """Returns a stored node masked by today's rules. It keeps its fingerprint, since no anchor should notice this."""
-    return copy_with(
+    return replace(
         node,
         title=safe(node.title),
         body=safe(node.body),
@@ -90,7 +90,7 @@ def remasked(node: Node) -> Node:
 
 def vetted_edge(edge: Edge) -> Edge:
     props = edge.props if edge.props == {} else safe_props(edge.props)
-    return copy_with(edge, props=props, author=_safe_name("author", edge.author))
+    return replace(edge, props=props, author=_safe_name("author", edge.author))
 
 
 def _safe_name(name: str, value: str | None) -> str | None:
@@ -147,7 +147,7 @@ def entry_for(schema: Schema, node: Node) -> Entry:
     derived = handlers.derive(node)
     props = {name: value for name, value in {**node.props, **derived.props}.items() if value is not None}
     mentions = {(named := _mentioned(*mention)).node.id: named for mention in derived.mentions}
-    node = copy_with(node, props=props, status=derived.status or node.status)
+    node = replace(node, props=props, status=derived.status or node.status)
     names = list(dict.fromkeys(filter(None, [*entry.names, *derived.names]))) if is_named else []
     entry = entry._replace(effect=derived.effect, effect_props=derived.effect_props)
     return entry._replace(node=node, names=names, mentions=list(mentions.values()))

@@ -1,7 +1,6 @@
 """Takes nodes out of the graph with every revision of their text, inside one transaction."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 
 from loregraph.engine.core import Engine
 from loregraph.engine.write.anchors import PARTS
@@ -9,6 +8,7 @@ from loregraph.engine.write.entries import entry_for
 from loregraph.engine.write.storage import delete, delete_records, save, stated_lifecycle
 from loregraph.language.dates import now
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.ids import SYSTEM, digest_of
 from loregraph.model.nodes import Edge, Node, Origin
 from loregraph.store.protocol import Transaction

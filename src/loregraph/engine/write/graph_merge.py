@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +18,7 @@ from loregraph.language.dates import now
 from loregraph.language.decoding import clean
 from loregraph.model.errors import Conflict, InvalidInput, quoted
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import LIVING, Edge, Node
 from loregraph.store.protocol import Transaction
 

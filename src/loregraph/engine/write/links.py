@@ -1,7 +1,6 @@
 """States, ends and confirms edges."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from loregraph.engine.core import Engine
@@ -14,6 +13,7 @@ from loregraph.engine.write.revisions import expect
 from loregraph.engine.write.writer import Writer, edges_between
 from loregraph.model import checks
 from loregraph.model.errors import Denied, InvalidInput, NotFound, quoted
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import Edge, Node, Ref, is_concluded
 from loregraph.model.results import Anchor
 from loregraph.store.protocol import Transaction

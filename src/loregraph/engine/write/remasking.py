@@ -14,9 +14,10 @@ from loregraph.engine.write.storage import save
 from loregraph.language.decoding import clean
 from loregraph.model.batches import batches
 from loregraph.model.errors import LoregraphError
+from loregraph.model.frozen import replace
 from loregraph.model.ids import SYSTEM
 from loregraph.model.masking import noting
-from loregraph.model.nodes import EPOCH, Edge, Node, copy_with
+from loregraph.model.nodes import EPOCH, Edge, Node
 from loregraph.model.results import Check
 from loregraph.store.protocol import Transaction
 from loregraph.store.rows import to_edge, to_node, to_revision
@@ -113,7 +114,7 @@ def _mask_nodes(engine: Engine, leaking: list[str]) -> None:
         with engine.store.write() as tx:
             before = tx.nodes.get(ids)
             changed = [new for old in before.values() if (new := remasked(old)) != old]
-            changed = [new if new.origin == "stated" else copy_with(new, updated_by=SYSTEM) for new in changed]
+            changed = [new if new.origin == "stated" else replace(new, updated_by=SYSTEM) for new in changed]
             save(tx, [entry_for(schema, node) for node in changed], before)
             for id in before:
                 tx.nodes.replace_revisions(id, list(map(remasked, tx.nodes.revisions(id))))
@@ -122,7 +123,7 @@ def _mask_nodes(engine: Engine, leaking: list[str]) -> None:
 def _mask_edges(tx: Transaction, leaking: list[Edge]) -> None:
     wanted, starts = {edge.id for edge in leaking}, {edge.from_id for edge in leaking}
     edges = [*tx.edges.of(starts, "out"), *tx.edges.of(starts, "out", ended=True)]
-    tx.edges.put([copy_with(edge, props=safe_value(edge.props)) for edge in edges if edge.id in wanted])
+    tx.edges.put([replace(edge, props=safe_value(edge.props)) for edge in edges if edge.id in wanted])
 
 
 def _mask_records(tx: Transaction, leaking: list[_Record]) -> None:

@@ -1,7 +1,6 @@
 """Lists the knowledge whose subject has changed, and tells its rules."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from loregraph.engine.core import Engine
 from loregraph.engine.worktrees.registry import is_own
@@ -9,6 +8,7 @@ from loregraph.engine.write.anchors import anchor_edges, as_anchors
 from loregraph.engine.write.storage import SHAKEN
 from loregraph.engine.write.writer import rules_of
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import Edge, Node
 from loregraph.model.results import Anchor, Anchored
 from loregraph.model.schema import Schema

@@ -1,7 +1,6 @@
 """Stores nodes with their revisions, links and anchors. It masks nothing and asks no rules: areas use the `Writer`."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 
 from loregraph.engine.core import Engine
 from loregraph.engine.lookups import parts_of
@@ -12,8 +11,9 @@ from loregraph.engine.write.revisions import differs, edited_fields
 from loregraph.engine.write.wikilinks import relink, set_inferred
 from loregraph.model.errors import Denied, quoted
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.ids import SYSTEM
-from loregraph.model.nodes import INGESTED, LIVING, Lifecycle, Node, copy_with
+from loregraph.model.nodes import INGESTED, LIVING, Lifecycle, Node
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry
 
@@ -104,7 +104,7 @@ def _keep_revisions(
 
 
 def with_parts(tx: Transaction, node: Node) -> Node:
-    return copy_with(node, props={**node.props, PARTS: text}) if (text := text_of_parts(tx, node)) else node
+    return replace(node, props={**node.props, PARTS: text}) if (text := text_of_parts(tx, node)) else node
 
 
 def _anchor(tx: Transaction, node: Node, old: Node | None) -> None:

@@ -1,7 +1,6 @@
 """Keeps what was stated about an extracted node while its source is away, and hands it on after a rename."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from datetime import datetime
 from posixpath import basename
 
@@ -12,6 +11,7 @@ from loregraph.engine.write.refs import path_ref
 from loregraph.engine.write.storage import delete, save, spoken_of, stated_lifecycle, sweep
 from loregraph.language.names import name_key
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.ids import SYSTEM
 from loregraph.model.nodes import LIVING, Node
 from loregraph.model.schema import Schema

@@ -10,8 +10,9 @@ from operator import eq
 
 from loregraph.engine.symbols import is_symbol_key
 from loregraph.engine.write.entries import path_keys
+from loregraph.model.frozen import replace
 from loregraph.model.ids import digest_of
-from loregraph.model.nodes import Edge, Node, copy_with
+from loregraph.model.nodes import Edge, Node
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label
 
@@ -19,7 +20,7 @@ _INFERRED = Edge("", "", "", "", "inferred")
 
 
 def inferred_edge(from_id: str, relation: str, to_id: str) -> Edge:
-    return copy_with(_INFERRED, id=digest_of(from_id, relation, to_id), from_id=from_id, relation=relation, to_id=to_id)
+    return replace(_INFERRED, id=digest_of(from_id, relation, to_id), from_id=from_id, relation=relation, to_id=to_id)
 
 
 def relink(tx: Transaction, ids: Collection[str], names: Collection[str]) -> None:

@@ -17,8 +17,9 @@ from loregraph.language.dates import now
 from loregraph.model import checks
 from loregraph.model.errors import Denied, InvalidInput
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.ids import SYSTEM, random_id
-from loregraph.model.nodes import EPOCH, LIVING, Edge, Lifecycle, Node, copy_with
+from loregraph.model.nodes import EPOCH, LIVING, Edge, Lifecycle, Node
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Entry, Label
 
@@ -42,7 +43,7 @@ class Draft(NamedTuple):
 
     def placed(self, id: str, position: int) -> "Draft":
         """Returns the draft with an id and a position that could only be chosen under the lock."""
-        return self._replace(entry=self.entry._replace(node=copy_with(self.node, id=id, position=position)))
+        return self._replace(entry=self.entry._replace(node=replace(self.node, id=id, position=position)))
 
     def without_names(self) -> "Draft":
         """Returns a draft that only its id will find."""
@@ -77,7 +78,7 @@ class Writer:
             stamps["created_at"] = stamps["updated_at"] = now()
             if not self._automatic:
                 stamps["author"] = node.author or stamps["updated_by"]
-        node = self._checked(None, copy_with(node, **stamps), given)
+        node = self._checked(None, replace(node, **stamps), given)
         return Draft(entry_for(self.engine.schema, node), None, node)
 
     def edit(
@@ -97,9 +98,9 @@ class Writer:
         if not differs(old, new):
             return Draft(Entry(old), old, old)
         if minor and (old.title, old.body) == (new.title, new.body):
-            new = copy_with(new, revision=old.revision)
+            new = replace(new, revision=old.revision)
         else:
-            new = copy_with(new, revision=old.revision + 1, updated_at=at or now(), updated_by=self.author_of(old))
+            new = replace(new, revision=old.revision + 1, updated_at=at or now(), updated_by=self.author_of(old))
         return Draft(entry_for(self.engine.schema, new), old, new)
 
     def _checked(self, old: Node | None, new: Node, given: Collection[str] | None) -> Node:
@@ -179,7 +180,7 @@ class Writer:
         stated = [earlier for earlier in edges_between(tx, start, relation, end) if earlier.origin == "stated"]
         if stated and (stated[0].props, stated[0].confidence) == (edge.props, confidence):
             return stated[0]
-        tx.edges.put([*(copy_with(earlier, valid_to=edge.valid_from) for earlier in stated), edge])
+        tx.edges.put([*(replace(earlier, valid_to=edge.valid_from) for earlier in stated), edge])
         return edge
 
     def add_edges(self, tx: Transaction, edges: Sequence[Edge]) -> tuple[list[Edge], list[str]]:
@@ -224,7 +225,7 @@ class Writer:
         if edge.valid_from:
             return edge
         props = {**edge.props, **fingerprint(ends[1])} if edge.relation == "about" else edge.props
-        return copy_with(edge, props=props, author=edge.author or self.author_of(*ends), valid_from=now())
+        return replace(edge, props=props, author=edge.author or self.author_of(*ends), valid_from=now())
 
     def unlink(self, tx: Transaction, start: Node, edges: Sequence[Edge]) -> list[Edge]:
         """Ends stated edges that leave one node, and returns them."""
@@ -232,7 +233,7 @@ class Writer:
         for edge in edges:
             for rules in rules_of(self.engine, start, ends[edge.to_id]):
                 rules.linking(self.engine, tx, start, edge.relation, ends[edge.to_id], False)
-        ended = [copy_with(edge, valid_to=now()) for edge in edges]
+        ended = [replace(edge, valid_to=now()) for edge in edges]
         tx.edges.put(ended)
         storage.sweep(tx, [start.id, *ends])
         return ended

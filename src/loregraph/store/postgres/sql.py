@@ -1,10 +1,10 @@
 """What the queries share: lists, joins, filters, counts and the change log."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import replace
 from typing import Any
 
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.ids import digest_of
 from loregraph.store.postgres.session import Session
 from loregraph.store.rows import Row, as_json, from_source, listed, now_micros, to_micros

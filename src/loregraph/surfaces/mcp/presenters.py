@@ -1,7 +1,6 @@
 """Which presenter gives a tool's result its text. A result that has none is listed by its fields."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from itertools import count, islice
 from typing import Any
 
@@ -10,6 +9,7 @@ from loregraph.engine.briefing import briefed
 from loregraph.engine.write.entries import safe_value
 from loregraph.graph import Graph, engine_of
 from loregraph.model import limits
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import Node
 from loregraph.model.plain import plain
 from loregraph.model.results import Anchor, SearchResult

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import replace
 from typing import NamedTuple
 
 from loregraph.areas.code import COMMIT, CONFIG, FILE_KINDS, HISTORY
@@ -16,6 +15,7 @@ from loregraph.engine.retrieval.gathering import in_named_time, without_times
 from loregraph.engine.retrieval.question import Question
 from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 

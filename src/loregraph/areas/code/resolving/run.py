@@ -14,8 +14,9 @@ from loregraph.engine.sources.coverage import ROOTS
 from loregraph.engine.sources.ledger import all_facts
 from loregraph.engine.write.writer import replace_derived
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.ids import digest_of
-from loregraph.model.nodes import LIVING, Edge, copy_with
+from loregraph.model.nodes import LIVING, Edge
 from loregraph.store.protocol import Transaction
 
 _BATCH = 8000  # edges
@@ -49,9 +50,7 @@ def edges_of(view: View) -> Iterator[Edge]:
     for (start, relation, file, end), evidence in Linker(view).links.items():
         a, b, props = code_id(view.file, start), code_id(file, end), _props(evidence)
         id = digest_of(a, relation, b)
-        yield copy_with(
-            blank, id=id, from_id=a, relation=relation, to_id=b, props=props, confidence=evidence.confidence
-        )
+        yield replace(blank, id=id, from_id=a, relation=relation, to_id=b, props=props, confidence=evidence.confidence)
 
 
 def _props(evidence: Evidence) -> dict[str, Any]:

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from loregraph.areas.code.routes.patterns import PARAMETER, segments
 from loregraph.areas.code.routes.registrations import ACTIONS, Registration
 from loregraph.areas.code.routes.source_text import SourceText, first_match, indent_of
+from loregraph.model.frozen import replace
 
 
 def in_rails_group(source: SourceText, one: Registration, group: Registration | None) -> Registration:

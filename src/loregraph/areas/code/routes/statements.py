@@ -5,7 +5,6 @@ Frameworks differ little here: a call or annotation with a telling name has the 
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from itertools import accumulate
 
 from loregraph.areas.code.routes.patterns import METHODS, segments
@@ -13,6 +12,7 @@ from loregraph.areas.code.routes.rails import in_rails_group, with_actions
 from loregraph.areas.code.routes.registrations import Registration
 from loregraph.areas.code.routes.source_text import SourceText, first_match, split_arguments
 from loregraph.engine.write.refs import symbol_at
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import Node
 
 _VERB = rf"(?:http|map)?(?P<verb>{METHODS})(?:mapping)?"

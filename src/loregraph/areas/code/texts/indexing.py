@@ -1,12 +1,12 @@
 """Gives the passages of a text file, and the words that find them beside their own."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from loregraph.areas.code import FORMAT
 from loregraph.areas.code.texts import sections
 from loregraph.areas.code.texts.formats import format_of
 from loregraph.areas.code.texts.syntax import SYNTAXES
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import Node, Passage
 
 _OF_THE_WHOLE = {"config": "configuration config settings"}

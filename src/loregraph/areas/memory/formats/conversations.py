@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import cache
 from itertools import islice
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from loregraph.areas.memory.turns import Message, conversation_node, known_ids, 
 from loregraph.engine.manifest import File
 from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput, quoted
+from loregraph.model.frozen import replace
 from loregraph.model.ids import conversation_id
 from loregraph.model.nodes import Node
 

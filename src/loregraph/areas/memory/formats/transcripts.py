@@ -4,7 +4,6 @@ import io
 import json
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import chain, groupby
 from pathlib import PurePosixPath
 from typing import Any, Literal, NamedTuple
@@ -24,6 +23,7 @@ from loregraph.language.json_rows import Row
 from loregraph.model.batches import batches
 from loregraph.model.errors import InvalidInput
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.ids import conversation_id
 from loregraph.model.nodes import BRANCH, INGESTED, Node, without
 from loregraph.store.protocol import Transaction

@@ -1,6 +1,5 @@
 """`/entries`."""
 
-from dataclasses import replace
 from typing import Any, get_args
 from urllib.parse import quote
 from uuid import uuid4
@@ -14,6 +13,7 @@ from loregraph.engine.retrieval.request import request_for
 from loregraph.engine.retrieval.search import search
 from loregraph.model import checks, limits
 from loregraph.model.errors import Conflict, NotFound
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import Node, without
 from loregraph.surfaces.http.know_do_graph.calls import ENTRIES, BadRequest, Call, Routes
 from loregraph.surfaces.http.messages import HEADERS

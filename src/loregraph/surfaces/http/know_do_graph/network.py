@@ -1,6 +1,5 @@
 """`/graph`, and the other routes that follow edges. They see the entries, and nothing else that the graph holds."""
 
-from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -9,6 +8,7 @@ from loregraph.areas.skills.know_do_graph import OUR_RELATIONS, entry_of
 from loregraph.engine.core import Engine
 from loregraph.engine.lookups import ends_of
 from loregraph.model import checks, limits
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import Edge, Node
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Change

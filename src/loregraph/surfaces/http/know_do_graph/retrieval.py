@@ -1,12 +1,12 @@
 """`/retrieve`, and the routes of `/remote` that read entries."""
 
-from dataclasses import replace
 from typing import Any
 
 from loregraph.areas.skills.retrieval import USABLE
 from loregraph.engine.retrieval.request import request_for
 from loregraph.engine.retrieval.search import search
 from loregraph.model import limits
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import Node
 from loregraph.surfaces.http.know_do_graph.calls import Call, Routes, level_of
 from loregraph.surfaces.http.know_do_graph.entries import found
