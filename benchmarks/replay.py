@@ -55,7 +55,7 @@ class Observer:
                 failure = {"input": fields["tool_input"], "line": line, "output": step.error[:MOST_CHARACTERS]}
                 yield {"kind": kind, "text": text, "known": bool(met_in)} | failure
                 met_in.add(conversation.origin)
-        elif text and "tool_name" in fields:
+        elif "What is known of this file" in text:
             yield {"kind": "file", "text": text, "tool": fields["tool_name"]}
 
     def _search(self, prompt: str) -> dict[str, list[str]]:

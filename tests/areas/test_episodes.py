@@ -31,6 +31,7 @@ def read(path):
 
 
 FAILING = bash("pytest tests/unit", "E   AssertionError: walrus != 6", fails=True)
+REJECTED = bash("git push", "error: failed to push some refs", fails=True)
 UNDO = edit(old=NEW, new=OLD)
 
 
@@ -156,8 +157,15 @@ def test_a_bare_yes_is_known_by_what_it_answered(graph, code):
         ([FAILING], "failed"),
         ([FAILING, bash("ruff check ."), bash("git status")], "failed"),
         ([FAILING, edit(), bash("python -m pytest")], "succeeded"),
-        ([bash("mise run tst", "no task tst found", fails=True), bash("go test ./...")], "succeeded"),
+        ([bash("mise run tst", "no task tst found", fails=True), bash("mise run test")], "succeeded"),
         ([edit(), bash("cd src && grep -rn walrus . | head", "", fails=True)], "succeeded"),
+        ([FAILING, bash("./scripts/seed.sh"), bash("git commit -am x", "[main 3f2a9c1] x")], "failed"),
+        ([FAILING, edit(), bash("pytest tests/api")], "failed"),
+        ([FAILING, edit(), bash("pytest tests/unit/test_billing.py -k charge")], "succeeded"),
+        ([bash("npm run deploy", "error: forbidden", fails=True), bash("npm run docs"), bash("npm test")], "failed"),
+        ([REJECTED, bash("git fetch"), bash("pytest")], "failed"),
+        ([REJECTED, bash("git pull --rebase && git push origin main")], "succeeded"),
+        ([bash("gh api pulls/1", "gh: Not Found (HTTP 404)", fails=True), edit(), bash("pytest")], "succeeded"),
         ([edit(), UNDO, bash("pytest")], "failed"),
         ([edit(), FAILING, UNDO, edit(new="    return 6"), bash("pytest")], "succeeded"),
     ],
@@ -179,6 +187,13 @@ def test_an_episode_has_failed_if_it_ended_on_a_failure_or_was_undone(graph, ste
         ([bash("git commit -am x", "[main 3f2a9c1] x"), bash("git revert --no-edit 3f2a9c1")], True),
         ([bash("git commit -am x", "[main 3f2a9c1] x"), bash("git reset --hard HEAD~1")], True),
         ([bash("git commit -am x", "[main 3f2a9c1] x"), bash("git checkout .")], False),
+        ([bash("git stash"), bash("pytest"), bash("git stash drop")], True),
+        ([bash("git stash push -m try -- src/billing.py && git stash clear")], True),
+        ([bash("git stash"), bash("git stash -u"), bash("git stash drop stash@{1}")], True),
+        ([bash("git stash"), bash("git stash -u"), bash("git stash drop")], False),
+        ([bash("git stash push README.md"), bash("git stash drop")], False),
+        ([bash("git stash"), bash("git reset --hard"), bash("git stash apply && git stash drop")], False),
+        ([bash("git stash"), bash("git stash pop", "CONFLICT (content)", fails=True), bash("git stash drop")], False),
         ([UNDO, FAILING, edit()], False),
         ([bash("git restore --staged src/billing.py"), bash("git checkout src")], False),
         ([bash("cd /elsewhere && git reset --hard")], False),
@@ -191,6 +206,20 @@ def test_an_edit_is_marked_when_a_later_conversation_takes_it_back(graph, later,
     assert (first.props.get("undone"), first.status) == (
         (["src/billing.py"], "failed") if is_undone else (None, "succeeded")
     )
+
+
+@one_store
+def test_an_undone_attempt_is_told_with_its_own_error_and_the_reason_and_a_slip_is_not(graph, code):
+    slip = edit(), UNDO, edit(old="    return -order.total", new="    return 0"), FAILING
+    talk(graph, "Round refunds", *slip, "Rounded.", days_ago=3)
+    assert graph.memory.recall_file("src/billing.py").text == ""
+    attempt = edit(new="    return 7"), FAILING, "A flat fee of seven is charged now."
+    undoing = "No, the auditors forbid that", bash("git checkout ."), REJECTED, "Gone."
+    talk(graph, "Charge a flat fee", *attempt, *undoing, name="later")
+    assert (
+        "> Charge a flat fee — then failed: AssertionError: walrus != 6 — undone for: No, the auditors forbid that"
+        " — reply: A flat fee of seven is charged now.\n"
+    ) in graph.memory.recall_file("src/billing.py").text
 
 
 def test_a_file_keeps_its_episodes_when_it_is_renamed(graph):
@@ -354,7 +383,7 @@ def test_recorded_work_names_and_anchors_nothing(graph, code):
 @pytest.fixture
 def history(graph, code):
     talk(graph, "Cache the prices in redis", edit(), FAILING, UNDO, "Stale prices.", days_ago=400, gitBranch="cache")
-    wrong, right = bash("make itest", "make: *** No rule to make target", fails=True), bash("tox -e slow -- tests/it")
+    wrong, right = bash("make test-it", "make: *** No rule to make target", fails=True), bash("tox -e slow -- tests/it")
     talk(graph, "Run the integration tests", wrong, right, bash("git status"), "They pass.", name="b", days_ago=30)
     talk(
         graph,
@@ -369,12 +398,12 @@ def history(graph, code):
 
 QUESTIONS = {
     "What did we try that failed?": (
-        ["Cache the prices", "walrus != 6", "on branch cache", "Stale prices", "make itest"],
+        ["Cache the prices", "walrus != 6", "on branch cache", "Stale prices", "make test-it"],
         "Round",
     ),
     "which approaches didn't work?": (["Cache the prices"], "Reword"),
-    "have we already tried redis?": (["Edited, then undone: src/billing.py (charge)"], "make itest"),
-    "cache prices in redis": (["Edited, then undone"], "make itest"),
+    "have we already tried redis?": (["Edited, then undone: src/billing.py (charge)"], "make test-it"),
+    "cache prices in redis": (["Edited, then undone"], "make test-it"),
     "how do we run the integration tests here?": (
         ["command that worked (main)", "tox -e slow -- tests/it"],
         "git status",

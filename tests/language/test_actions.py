@@ -19,6 +19,20 @@ from loregraph.model.work import ToolUse
         ("python -c 'import os\nprint(1)' 2>&1", "python -c … 2>&1"),
         (f"node -e '{'f();' * 60}'", "node -e …"),
         ("echo y | make \\\n all > /dev/null", "echo y | make \\\n all > /dev/null"),
+        ("sed -i 's/walrus/otter/' a.py && pytest", "sed -i … a.py && pytest"),
+        ("sed -i '' -e s/a/b/ -e 's/c/d/' 'a b.py'", "sed -i '' -e … -e … 'a b.py'"),
+        ("git ls-files | xargs sed -Ei.bak s/a/b/", "git ls-files | xargs sed -Ei.bak …"),
+        ("jq --arg v '2.0' '.v = $v' a.json > b.json", "jq --arg … … … a.json > b.json"),
+        ("perl -pi -e 's/a/b/' a.py", "perl -pi -e … a.py"),
+        ("uv run python3 -c \"print(1, file=open('a', 'w'))\"", "uv run python3 -c …"),
+        ("node -e \"fs.writeFileSync('a', 'x')\"", "node -e …"),
+        ("{ echo a; /bin/echo b; } &> a.txt", "{ echo …; /bin/echo …; } &> a.txt"),
+        ("docker exec db sh -c 'echo fsync=off >> db.conf'", "docker exec db sh -c …"),
+        ("echo '+x = 1' | git apply", "echo … | git apply"),
+        ("Set-Content a.py 'x = 1'", "Set-Content …"),
+        ("sed -n '1,9p' a.py | awk '{print $1}'", "sed -n '1,9p' a.py | awk '{print $1}'"),
+        ("python -c \"import shop; open('a.txt')\"", "python -c \"import shop; open('a.txt')\""),
+        ("python -m pytest -c ci.ini -p xdist > log.txt", "python -m pytest -c ci.ini -p xdist > log.txt"),
         ("mysql -uroot -phunter2x shop", "mysql -uroot -p[masked] shop"),
         ("curl -u ada:hunter2x localhost", "curl -u ada:[masked] localhost"),
         ("export TOKEN=hunter2x && make", "export TOKEN=[masked] && make"),
@@ -42,6 +56,7 @@ def test_a_command_is_kept_without_contents_and_secrets(command, kept):
         ("cd lib && cat a.py; cd $HOME && cat b.py", [("read", "lib/a.py")]),
         ("cd src && cat a.py", [("read", "a.py")]),
         ("sed -i '' -e 's/a/b/' a.py; echo x >b.py", [("edit", "a.py"), ("edit", "b.py")]),
+        ("perl -pi -e 's/a/b/' a.py; perl -Ilib b.pl c.txt", [("edit", "a.py")]),
         ("cat > a.py <<EOF\ncat b.py\nEOF", [("edit", "a.py")]),
         ("make > out.txt | tee log.txt; cat *.py $FILE; echo x >&2", []),
     ],
@@ -78,6 +93,11 @@ def test_an_error_does_not_repeat_a_secret_that_its_command_was_given(command, o
 
 def test_the_error_of_a_gateways_call_does_not_repeat_a_secret_argument():
     assert action_of_call("db/open", {"password": "hunter2x"}, "hunter2x is refused").error == "[masked] is refused"
+
+
+def test_a_gateways_call_is_kept_without_what_it_wrote():
+    action = action_of_call("files/edit", {"path": "a.py", "newText": "x = 1"}, None)
+    assert action.subject == 'files/edit(path="a.py", newText=…)'
 
 
 def test_the_digest_of_a_line_cannot_confirm_its_password():

@@ -47,8 +47,11 @@ def _of_a_command(action: Action, use: ToolUse) -> Action:
     if error:  # its lines have been cut, and may have lost what shows them to be secret
         error = failure_in(without_secrets_of(use.subject, mask(output)), use.failed, use.subject, use.exit_code)
     hashes = re.findall(_COMMITTED, output) if re.search("commit|revert|cherry-pick", use.subject) else []
+    command = masked(clean(without_contents(use.subject)), is_configuration=True).text
     return action._replace(
-        subject=masked(clean(without_contents(use.subject)), is_configuration=True).text[:_LONGEST_COMMAND],
+        subject=command
+        if len(command) <= _LONGEST_COMMAND
+        else f"{command[: _LONGEST_COMMAND - 2].rsplit(None, 1)[0]} …",
         failed=error is not None,
         exit_code=use.exit_code,
         error=mask(_without_printed_secrets(use.subject, error)) if error else "",

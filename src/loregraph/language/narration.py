@@ -27,3 +27,10 @@ def is_about_own_steps(sentence: str) -> bool:
 def is_narration(reply: str) -> bool:
     """Whether it ends by leading into the agent's next step."""
     return reply.rstrip().endswith(":") or any(map(announces, sentences(reply[-400:])[-1:]))
+
+
+def gist_of(reply: str) -> str:
+    """Returns the longest of its first sentences that report something, or nothing."""
+    said = [re.sub(r"\*\*|^#+ .*", "", sentence) for sentence in sentences(reply) if not announces(sentence)]
+    telling = [sentence for sentence in said if len(sentence.split()) > 2 and sentence[-1] not in ":?|"]
+    return max(telling[:3], key=len, default="")

@@ -1,9 +1,12 @@
 """The block in which stored text is handed to an agent, and by which it is known when it comes back."""
 
 import re
+from bisect import bisect_right
+from itertools import islice
 
 from loregraph.language.decoding import printable
 from loregraph.language.secrets import mask
+from loregraph.language.tokens import count_tokens
 
 OPENING = "<loregraph>"
 CLOSING = "</loregraph>"
@@ -30,6 +33,21 @@ def defused_line(text: str) -> str:
 
 def quote(text: str) -> str:
     return "\n".join(f"> {line}".rstrip() for line in defuse(text).splitlines() if line.strip())
+
+
+def quote_within(text: str, room: int, start: int = 0) -> str:
+    """Returns the longest quotation from `start` that has at most `room` tokens, with "…" where it is cut."""
+    rest = defuse(text[start : start + 100 * room]).strip()  # half a secret would not be recognised later
+
+    def until(end: int) -> str:
+        return quote(("…" if start else "") + rest[:end] + ("…" if end < len(rest) else ""))
+
+    pieces = re.finditer(r"[!-~]{1,30}|\S", rest)  # each costs a token or more
+    ends = [piece.end() for piece in islice(pieces, max(0, room))]
+    if ends and count_tokens(until(ends[-1])) <= room:
+        return until(ends[-1])
+    fitting = bisect_right(ends, room, key=lambda end: count_tokens(until(end)))
+    return until(ends[fitting - 1]) if fitting else ""
 
 
 def with_remark(block: str, remark: str) -> str:

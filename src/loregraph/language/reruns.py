@@ -1,7 +1,7 @@
 """Tells whether a command that succeeded has done the job of one that failed. When in doubt, it has not."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -84,7 +84,7 @@ def rerun_of(failed: str, error: str, later: str) -> Rerun | None:
     """Returns None unless `later`, which has not failed, shows that the error is gone."""
     line = error.partition("\n")[0]
     is_misuse = not is_about_code(line) and re.search(_MISUSE, line) is not None
-    before, after = _steps(failed), _steps(later)
+    before, after = steps_of(failed), steps_of(later)
     suspects, places = _suspects(before, line, is_misuse), []
     for suspect in suspects:
         alike = [at for at, step in enumerate(after) if _does_job(suspect, step, line, is_misuse)]
@@ -102,8 +102,8 @@ def rerun_of(failed: str, error: str, later: str) -> Rerun | None:
 
 def may_mend(command: str, failed: str, *, surely: bool) -> bool:
     """Whether a command may have changed what the failed one needs. With `surely`, it must be plainly meant to."""
-    programs = {step.program for step in _steps(failed)}
-    for step in filter(_is_work, _steps(command)):
+    programs = {step.program for step in steps_of(failed)}
+    for step in filter(_is_work, steps_of(command)):
         job, text = _job(step), " ".join(step.words[:2])
         is_bookkeeping = step.program == "gh" or re.match(r"git (?:add|commit|push|branch|tag)\b", text)
         if is_bookkeeping and step.program not in programs:
@@ -112,12 +112,17 @@ def may_mend(command: str, failed: str, *, surely: bool) -> bool:
             return True
         if not surely and job.purpose not in ("test", "lint") and job.flags.isdisjoint({"-c", "-e", *_NOT_RUNNING}):
             return True
-    return not surely and all(step.program in ("cd", "export", "source", ".") for step in _steps(command))
+    return not surely and all(step.program in ("cd", "export", "source", ".") for step in steps_of(command))
 
 
-@lru_cache(maxsize=1000)
-def _steps(command: str) -> list[Step]:
-    return steps_of(command)
+def purposes_of(command: str) -> set[str]:
+    """Returns which of `test`, `lint` and `build` a command does."""
+    return {_job(step).purpose for step in steps_of(command) if _is_work(step)} - {""}
+
+
+def purposes_in(words: Iterable[str]) -> set[str]:
+    """Returns those that the words speak of."""
+    return {purpose for word in words for purpose, signs in _PURPOSES.items() if word in signs}
 
 
 def _is_work(step: Step) -> bool:
@@ -134,7 +139,7 @@ def _suspects(steps: Sequence[Step], line: str, is_misuse: bool) -> list[Step]:
 
 def _shows_failure(command: str, at: int) -> bool:
     """Whether a failure of that step would have been seen, by its status or in what was printed."""
-    steps = _steps(command)
+    steps = steps_of(command)
     hiding = [step for step in steps[at + 1 :] if step.after != "&&"]
     if command.rstrip().endswith("&") or (hiding and "/dev/null" in command):
         return False

@@ -1,7 +1,8 @@
 """Splits a shell command into the programs that it runs. It never fails, and so only approximates the grammar."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -69,7 +70,8 @@ class Step(NamedTuple):
         return self.program in _READERS and not self.words[0].startswith((".", "bin/", "script"))
 
 
-def steps_of(command: str) -> list[Step]:
+@lru_cache(maxsize=500)  # each stage of recording asks again
+def steps_of(command: str) -> Sequence[Step]:
     """Returns them in order, also those inside `bash -c "…"`."""
     steps, words, after, output = list[Step](), list[str](), "", ""
     for token in tokens_of(f"{without_here_documents(command)}\n"):
@@ -126,6 +128,6 @@ def _unwrapped(words: list[str], after: str, output: str) -> list[Step]:
             step = Step(tuple(words[at:]), tuple(variables), after, output)
             if step.program in _SHELLS and len(step.words) > 2 and step.words[1] in ("-c", "-lc", "-ec"):
                 inner = steps_of(step.words[2])
-                return [first._replace(after=after) for first in inner[:1]] + inner[1:]
+                return [*(first._replace(after=after) for first in inner[:1]), *inner[1:]]
             return [step]
     return [Step(("export", *variables), (), after)] if variables else []

@@ -6,12 +6,13 @@ from collections.abc import Collection, Iterable, Sequence
 
 from loregraph.areas.experience import WORK
 from loregraph.areas.experience.action_logs import actions_in, call_id, logs_of
-from loregraph.areas.experience.commands import is_housekeeping, purposes_in, purposes_of, working_steps
+from loregraph.areas.experience.commands import is_housekeeping, working_steps
 from loregraph.areas.experience.lookups import all_episode_ids, episode_ids, listed_items
 from loregraph.engine.retrieval.gathering import in_named_time, without_times
 from loregraph.engine.retrieval.question import Question
 from loregraph.engine.retrieval.retriever import Tied
 from loregraph.engine.symbols import paths_in, symbols_named
+from loregraph.language.reruns import purposes_in, purposes_of
 from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter
 from loregraph.model.frozen import replace
@@ -81,7 +82,7 @@ class Answers:
     def _commands(self, subject: dict[str, float]) -> list[Tied]:
         episodes = self._tx.nodes.ids(replace(self._where, ids=tuple(self._about(subject))))
         requests = {one.node_id: set(one.terms.split()) for one in self._tx.passages.opening(episodes, self._where)}
-        purposes = purposes_in(" ".join(subject))
+        purposes = purposes_in(subject)
         fits: dict[str, float] = {}
         uses: dict[str, dict[str, Action]] = {}
         for episode, log in logs_of(self._tx, episodes).items():
@@ -89,7 +90,7 @@ class Answers:
             for action in worked:
                 core = _core(action)
                 fit = _share(subject, index_terms(core)[0])
-                is_served = purposes <= purposes_of(action) and (purposes or action is worked[-1])
+                is_served = purposes <= purposes_of(action.subject) and (purposes or action is worked[-1])
                 if fit < _ENOUGH and is_served and _is_only_about(subject, requests.get(episode, ())):
                     fit = _ENOUGH
                 if fit >= _ENOUGH:

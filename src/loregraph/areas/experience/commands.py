@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from loregraph.language.shell import Step, steps_of
 from loregraph.model.work import Action
@@ -11,12 +12,7 @@ Words = tuple[str, ...]
 
 _LOOKING_WITH_GIT = frozenset({"branch", "config", "diff-tree", "for-each-ref", "remote", "show-ref"})
 _HOUSEKEEPING = frozenset({"git", "gh", "rm", "mv", "cp", "mkdir", "rmdir", "touch", "sed", "chmod"})
-_PURPOSES = {
-    "test": r"(?<!la)tests?\b|\btest|spec\b|\bjest|mocha|phpunit|\btox\b|\bbats\b",
-    "lint": r"lint|\bruff\b|mypy|pyright|clippy|rubocop|\bvet\b|typecheck|flake8",
-    "format": r"fmt\b|\bformat\b|prettier|\bblack\b",
-    "build": r"\bbuild\b|\bcompile\b|\btsc\b",
-}
+_DELIVERING = frozenset({"push", "pull", "clone", "commit", "merge", "rebase", "cherry-pick", "pr", "release"})
 
 
 def git_arguments(step: Step) -> tuple[str, Words]:
@@ -47,18 +43,41 @@ def is_housekeeping(action: Action) -> bool:
     return all(step.program in _HOUSEKEEPING for step in working_steps(action))
 
 
-def purposes_of(action: Action) -> set[str]:
-    """Returns which of testing, linting, formatting and building a command's words speak of."""
-    steps = [step for step in working_steps(action) if step.program not in _HOUSEKEEPING]
-    return purposes_in(" ".join(word for step in steps for word in step.words))
+def jobs_of(action: Action) -> set[Words]:
+    """Returns each program with its first operand, as in `git push`, or the name of the tool that was called.
+
+    It leaves out what only serves other work: moving files, most of git, and a script that is given in the command.
+    """
+    if action.sort == "call":
+        return {(action.subject.partition("(")[0],)}
+    jobs = set[Words]()
+    for step in working_steps(action):
+        words = git_arguments(step)[1] or step.words[1:]
+        operands = [word for word in words if word not in ("run", "exec") and not word.startswith("-")]
+        if step.program in _HOUSEKEEPING:
+            jobs |= {(step.program, verb) for verb in operands[:1] if verb in _DELIVERING}
+        elif step.program != "…" and "/dev/stdin" not in words and {"-c", "-e", "-"}.isdisjoint(words[:3]):
+            jobs.add((step.program, *operands[:1]))
+    return jobs
 
 
-def purposes_in(text: str) -> set[str]:
-    return {purpose for purpose, pattern in _PURPOSES.items() if re.search(pattern, text)}
+def stash_changes(command: str) -> list[tuple[str, int]]:
+    """Returns each use of `git stash`, as its verb and the number of the entry that it names."""
+    found = []
+    for _, arguments in map(git_arguments, steps_of(command) if "stash" in command else ()):
+        if arguments[:1] == ("stash",) and _stash_verb(arguments) not in ("list", "show"):
+            entry = re.fullmatch(r"(?:stash@\{)?(\d{1,4})\}?", arguments[-1])
+            found.append((_stash_verb(arguments), int(entry[1]) if entry else 0))
+    return found
+
+
+def _stash_verb(arguments: Words) -> str:
+    verb = "".join(arguments[1:2])
+    return "push" if verb in ("", "save") or verb.startswith("-") else verb
 
 
 def discarded_paths(command: str) -> Iterator[tuple[str, str]]:
-    """Yields the paths whose changes git is told to throw away, each after the folder that the command has entered.
+    """Yields the paths whose changes git is told to throw away or stash, each after the folder that has been entered.
 
     A folder ends in a slash, and `:/` stands for the whole worktree.
     """
@@ -80,6 +99,10 @@ def _discarded(arguments: Words) -> list[str]:
     names = [word for word in arguments[1:] if not word.startswith("-")]
     if verb == "reset":
         return [":/"] if "--hard" in flags else []
+    if verb == "stash" and _stash_verb(arguments) == "push" and not flags & {"-p", "--patch", "--staged"}:
+        names = [word for before, word in pairwise(arguments) if word in names and before not in ("-m", "--message")]
+        names = [] if "save" in arguments[1:2] else [name for name in names if name != "push"]
+        return [path for name in names for path in (name, f"{name}/")] or [":/"]
     if verb not in ("checkout", "restore") or flags & {"-b", "-B", "-p", "--patch", "--ours", "--theirs", "--orphan"}:
         return []
     if flags & {"--staged", "-S"} and not flags & {"--worktree", "-W"}:

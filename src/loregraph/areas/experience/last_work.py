@@ -1,6 +1,5 @@
 """Where the work stood, for the brief: the branch, the files, what was finished and what failed."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from loregraph.areas.experience.action_logs import actions_in, logs_of
@@ -11,8 +10,7 @@ from loregraph.engine.core import Engine
 from loregraph.engine.lookups import latest_ids
 from loregraph.engine.manifest import Section
 from loregraph.language.names import one_line
-from loregraph.language.narration import announces, is_narration
-from loregraph.language.sentences import sentences
+from loregraph.language.narration import gist_of, is_narration
 from loregraph.model.filters import Filter
 from loregraph.model.frozen import replace
 from loregraph.model.nodes import BRANCH, Node
@@ -101,9 +99,8 @@ def _verdict(episode: Node, replies: Mapping[str, str], *, is_last: bool) -> str
         label = "Finished" if reply and not is_narration(reply) else "Unfinished"
     if not is_last:
         return f"Earlier{'' if label in ('Finished', 'Unfinished') else f', {label.lower()}'}: {_request(episode)}"
-    said = [re.sub(r"\*\*|^#+ .*", "", sentence) for sentence in sentences(reply) if not announces(sentence)]
-    telling = [sentence for sentence in said if len(sentence.split()) > 2 and sentence[-1] not in ":?|"]
-    report = f" → {one_line(max(telling[:3], key=len), _LONGEST_PART)}" if telling and label != "Unfinished" else ""
+    gist = gist_of(reply) if label != "Unfinished" else ""
+    report = f" → {one_line(gist, _LONGEST_PART)}" if gist else ""
     return f"{label}: {_request(episode)}{report}"
 
 

@@ -1,9 +1,8 @@
 """Finds recorded episodes by the files that they used, and by the commits that they made."""
 
 from collections.abc import Collection
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from loregraph.areas.experience.action_logs import actions_in, logs_of
 from loregraph.engine.lookups import nodes_in
 from loregraph.language.names import exact_key
 from loregraph.model import limits
@@ -14,17 +13,6 @@ from loregraph.store.protocol import Transaction
 Listing = Literal["edited", "read", "undone", "commits"]
 """A prop of an episode, by whose items it is found."""
 SHORT_HASH = 7
-
-
-class Attempt(NamedTuple):
-    """An episode's edits of one file that were taken back."""
-
-    episode: Node
-    undone_by: str
-    """The id of the episode that took them back, which may be the same."""
-    symbols: list[str]
-    error: str
-    """The telling lines of the first command that failed while the edits stood, if one did."""
 
 
 def key_of(listing: Listing, item: str) -> str:
@@ -77,18 +65,3 @@ def outcome_texts(tx: Transaction, episodes: Collection[Node]) -> dict[str, str]
     edges = tx.edges.of([episode.id for episode in episodes], "in", relations=["outcome_of"])
     outcomes = tx.nodes.get([edge.from_id for edge in edges])
     return {edge.to_id: outcomes[edge.from_id].body for edge in edges}
-
-
-def undone_attempts(tx: Transaction, path: str) -> list[Attempt]:
-    """Returns those on a file, the newest first."""
-    episodes = episodes_that(tx, "undone", [path])
-    logs = logs_of(tx, [episode.id for episode in episodes]) if episodes else {}
-    attempts = []
-    for episode in episodes:
-        actions = actions_in(logs.get(episode.id, ()))
-        undone = [action for action in actions if action.undone_by and path in (action.subject, action.renamed_to)]
-        if undone:
-            error = next((action.error for action in actions[actions.index(undone[0]) :] if action.error), "")
-            symbols = list(dict.fromkeys(name for action in undone for name in action.symbols))
-            attempts.append(Attempt(episode, undone[-1].undone_by, symbols, error))
-    return attempts

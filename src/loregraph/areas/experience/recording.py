@@ -89,9 +89,9 @@ class _Recorder:
             new = {id: with_new_paths(self._symbols.with_symbols(tx, log, paths), moves) for id, log in old.items()}
             return {id: log for id, log in new.items() if log != old[id]}
 
-        changed = self._update(plan)
+        changed = self._update(plan)  # which links them
         with self._engine.store.write() as tx:
-            link(tx, self._paths, logs_of(tx, ids))
+            link(tx, self._paths, logs_of(tx, set(ids).difference(changed)))
         return changed
 
     def _merged(self, exchanges: Mapping[str, Exchange], tx: Transaction) -> dict[str, Log]:

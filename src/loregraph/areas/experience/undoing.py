@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from loregraph.areas.experience.action_logs import Log, logs_of
-from loregraph.areas.experience.commands import reverted_commits
+from loregraph.areas.experience.commands import reverted_commits, stash_changes
 from loregraph.areas.experience.lookups import SHORT_HASH, episode_ids
 from loregraph.engine.lookups import latest_ids
 from loregraph.model.errors import Unavailable
@@ -20,12 +20,42 @@ _LONGEST_RUN = 8  # of edits that one edit may take back
 _UNCOMMITTED = timedelta(days=4)  # an older edit has more likely been committed by hand than left lying
 
 
-@dataclass
+@dataclass(eq=False)
 class _Step:
     episode: str
     place: int
     action: Action
     commands_before: int = 0
+
+
+class _Stash:
+    """Follows git's stash through the steps. What is dropped without having been applied is undone."""
+
+    def __init__(self, steps: Sequence[_Step], top: Path | None) -> None:
+        self._steps, self._top = steps, top
+        self._entries: list[list[_Step]] = []
+        """The edits that only each entry has, the latest entry first."""
+
+    def holds(self, edit: _Step) -> bool:
+        return any(edit in entry for entry in self._entries)
+
+    def follow(self, at: int) -> list[_Step]:
+        """Returns the stashed edits that the command at this place throws away."""
+        command, lost = self._steps[at], list[_Step]()
+        for verb, number in stash_changes(command.action.subject):
+            entry = self._entries[number] if number < len(self._entries) else []
+            if verb == "push":
+                edits = _discarded(command, self._steps[:at], self._top)
+                self._entries.insert(0, [edit for edit in edits if not self.holds(edit)])
+            elif verb == "clear":
+                lost += [edit for entry in self._entries for edit in entry]
+                self._entries = []
+            elif verb in ("apply", "pop", "branch"):
+                entry.clear()
+            if verb in ("drop", "pop") and not command.action.failed:  # an entry that conflicts is kept
+                lost += entry
+                del self._entries[number : number + 1]
+        return lost
 
 
 def with_undone_marked(tx: Transaction, ids: Collection[str], top: Path | None) -> dict[str, Log]:
@@ -38,12 +68,16 @@ def with_undone_marked(tx: Transaction, ids: Collection[str], top: Path | None) 
     steps = sorted((step for step in steps if step.action.sort != "read"), key=lambda step: step.action.time)
     edits: dict[str, list[_Step]] = {path: [] for path in paths}
     commands, start = 0, min((action.time for action in actions), default="")
+    stash = _Stash(steps, top)
     for at, step in enumerate(steps):
         step.commands_before = commands
         if step.action.sort != "edit":
             commands += 1
+            dropped = stash.follow(at)
             if step.episode in ids and _uses_git_to_undo(step.action):
-                _mark([*_discarded(step, steps[:at], top), *_reverted(step, steps[:at])], step.episode)
+                is_stashing = bool(stash_changes(step.action.subject))
+                lost = [] if is_stashing else [one for one in _discarded(step, steps[:at], top) if not stash.holds(one)]
+                _mark([*dropped, *lost, *_reverted(step, steps[:at])], step.episode)
         elif step.action.subject in edits:
             if step.action.time >= start:
                 _follow_edit(step, edits[step.action.subject])
@@ -57,9 +91,10 @@ def with_undone_marked(tx: Transaction, ids: Collection[str], top: Path | None) 
 
 
 def _uses_git_to_undo(action: Action) -> bool:
-    return action.sort == "command" and bool(
-        action.discards or (not action.failed and reverted_commits(action.subject))
-    )
+    if action.sort != "command":
+        return False
+    reverts = not action.failed and reverted_commits(action.subject)
+    return bool(action.discards or reverts or stash_changes(action.subject))
 
 
 def _earlier_episodes(tx: Transaction, actions: Iterable[Action], paths: Collection[str]) -> set[str]:

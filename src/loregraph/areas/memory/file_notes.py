@@ -1,7 +1,6 @@
 """What an agent is told of a file that it reads or edits."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -19,7 +18,7 @@ from loregraph.engine.retrieval.statements import Related, Statements
 from loregraph.engine.sources.roots import source_of
 from loregraph.engine.write.anchors import anchor_edges, cautions_of
 from loregraph.language.names import name_key
-from loregraph.language.quoting import defused_line, quote
+from loregraph.language.quoting import defused_line, quote_within
 from loregraph.language.terms import query_terms
 from loregraph.language.tokens import count_tokens
 from loregraph.model.errors import Denied, Unavailable
@@ -36,7 +35,6 @@ _MOST_NAMING = 500  # nodes that have the words of a file's name
 _MOST_SYMBOLS = 2
 _MOST_TOLD = 8  # notes; more than fit
 _SHORTEST_QUOTATION = 25  # tokens; about a sentence
-_LONGEST_QUOTATION = 1500  # characters; more than fit
 _LEAD = 100  # characters that are quoted before a file's name
 
 
@@ -217,7 +215,7 @@ def _block(path: str, notes: Sequence[FileNote], budget: int) -> Context:
     quotations = {}
     for done, note in enumerate(sorted(chosen, key=lambda note: len(note.text))):
         least = _least(note)
-        quotations[note.id] = _shortened(note.text, least + left // (len(chosen) - done))
+        quotations[note.id] = quote_within(note.text, least + left // (len(chosen) - done))
         left -= count_tokens(quotations[note.id]) - least
     packer.put("", heading)
     for note in chosen:
@@ -244,16 +242,7 @@ def _chosen(notes: Sequence[FileNote], room: int) -> tuple[list[FileNote], int]:
 
 
 def _least(note: FileNote) -> int:
-    return count_tokens(_shortened(note.text, _SHORTEST_QUOTATION))
-
-
-def _shortened(text: str, room: int) -> str:
-    quotation = quote(text[:_LONGEST_QUOTATION])
-    if len(text) <= _LONGEST_QUOTATION and count_tokens(quotation) <= room:
-        return quotation
-    ends = [found.end() for found in re.finditer(r"[!-~]{1,30}|\S", quotation)]
-    fitting = bisect_right(ends, room, key=lambda end: count_tokens(f"{quotation[:end]}…"))
-    return f"{quotation[: ends[max(1, fitting) - 1]]}…"
+    return count_tokens(quote_within(note.text, _SHORTEST_QUOTATION))
 
 
 def _citation(note: FileNote) -> str:

@@ -12,7 +12,7 @@ from loregraph.engine.retrieval.quoter import Excerpter, Quoter, Weights, quoter
 from loregraph.engine.retrieval.ranking import Ranking
 from loregraph.engine.retrieval.retriever import Step
 from loregraph.engine.write.anchors import cautions_of
-from loregraph.language.quoting import defused_line, quote
+from loregraph.language.quoting import defused_line, quote, quote_within
 from loregraph.language.tokens import count_tokens
 from loregraph.model.nodes import BRANCH, Node
 from loregraph.model.schema import Schema
@@ -285,9 +285,4 @@ def _shortened(text: str, weights: Weights, room: int) -> str:
         if count_tokens(excerpt(earlier, len(text))) > room:
             break
         start = earlier
-    fitting = ""
-    for end in (found.end() for found in re.compile(r"[!-~]{1,30}|\S").finditer(text, start)):
-        if count_tokens(excerpt(start, end)) > room:
-            break
-        fitting = excerpt(start, end)
-    return fitting
+    return quote_within(text, room, start)
