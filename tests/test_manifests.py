@@ -1,6 +1,7 @@
 """Manifests hold all that is particular to an area, and refer to their code without loading it."""
 
 import ast
+import dataclasses
 import json
 import pickle
 import re
@@ -12,6 +13,7 @@ from support import python, write
 import loregraph
 from loregraph.graph import MANIFESTS
 from loregraph.model import lazy
+from loregraph.model.frozen import replace
 
 # Words that mean something else in these files.
 HOMONYMS = {
@@ -31,6 +33,8 @@ def stand_ins(value):
     elif isinstance(value, tuple):
         for item in value:
             yield from stand_ins(item)
+    elif dataclasses.is_dataclass(value):
+        yield from stand_ins(tuple(vars(value).values()))
 
 
 def test_every_reference_of_a_manifest_can_be_imported_after_pickling():
@@ -74,7 +78,7 @@ def test_a_reader_whose_code_has_moved_reads_nothing_again(graph, monkeypatch):
     graph.ingest("notes.md")
     calls = []
     moved = [
-        manifest._replace(readers=tuple(reader._replace(read=calls.append) for reader in manifest.readers))
+        replace(manifest, readers=tuple(replace(reader, read=calls.append) for reader in manifest.readers))
         for manifest in MANIFESTS
     ]
     monkeypatch.setattr("loregraph.graph.MANIFESTS", moved)

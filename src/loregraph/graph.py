@@ -614,7 +614,7 @@ class Graph:
         return filter_for(self._engine.current_schema(), *filters)
 
     def _answered(self, found: Answer, verb: str, query: str, arguments: Mapping[str, Any], start: float) -> Answer:
-        from loregraph.engine.worktrees.registry import caution
+        from loregraph.engine.worktrees.stand_ins import caution
 
         if elsewhere := caution(self._engine):
             found.warnings.insert(0, elsewhere)

@@ -29,8 +29,9 @@ NOT_FOR_A_TOOL = (
     r"dataclasses|inspect|hashlib|threading|subprocess|loregraph\.(?:graph|areas|engine\.core|store\.sqlite)"
 )
 NOT_FOR_A_PROMPT = (
-    r"dataclasses|inspect|hashlib|subprocess|difflib"
-    r"|loregraph\.(?:engine\.ingest|areas\.memory\.(?:traits|briefs)|hosts\.(?:codex|gemini))"
+    r"dataclasses|inspect|hashlib|subprocess|difflib|textwrap|loregraph\.language\.(?:authorship|embeddings)"
+    r"|loregraph\.engine\.(?:embedding|ingest|retrieval\.block|sources)"
+    r"|loregraph\.(?:areas\.memory\.(?:traits|briefs)|hosts\.(?:codex|gemini))"
 )
 
 

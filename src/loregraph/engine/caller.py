@@ -1,6 +1,8 @@
 """Who is asking."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from loregraph.model.frozen import frozen
 
 if TYPE_CHECKING:
     from loregraph.language.models import Meter
@@ -9,7 +11,8 @@ ANONYMOUS = "anonymous"
 """The author of what a remote caller without a token writes."""
 
 
-class Caller(NamedTuple):
+@frozen
+class Caller:
     """By default, the person who opened the graph, or their program."""
 
     author: str

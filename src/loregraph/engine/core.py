@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from loregraph.engine.caller import Caller
-from loregraph.engine.embedding import Embedding, Report
 from loregraph.engine.importance import Uses
 from loregraph.engine.manifest import Manifest, schema_of
 from loregraph.engine.worktrees import seen_from
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import Node, Source
 from loregraph.model.packs import NO_PACK, pack_from
 from loregraph.model.schema import Schema
@@ -26,6 +26,7 @@ from loregraph.store.protocol import MAIN_VIEW
 from loregraph.system.worktrees import Worktree, find_again, linked_worktree_around, name_of
 
 if TYPE_CHECKING:
+    from loregraph.engine.embedding import Embedding, Report
     from loregraph.language.models import LanguageModel
     from loregraph.model.work import Exchange
 
@@ -52,7 +53,7 @@ class Engine:
         self._store = open_store(place, read_only=read_only, create=create, timeout=settings.timeout)
         self._look_from(_current_worktree())
         self.lanes = [lane for manifest in manifests for lane in manifest.lanes]
-        self.embedding = Embedding(self.store, settings, self.lanes, shared=self.shared)
+        self._openers_store = self.store
         self.uses = Uses(self.store, enabled=not read_only)
         self.given_model: Any = None
         """A program's own model of pydantic-ai, in place of that of the settings."""
@@ -93,7 +94,14 @@ class Engine:
 
     def for_model(self) -> "Engine":
         """The same open graph, for an agent on this machine or for work that nobody has asked for."""
-        return self.acting_for(self.caller._replace(by_person=False))
+        return self.acting_for(replace(self.caller, by_person=False))
+
+    @property
+    def embedding(self) -> "Embedding":
+        """Made when first needed, since a hook embeds nothing."""
+        from loregraph.engine.embedding import Embedding
+
+        return self.kept(Embedding, self._openers_store, self.settings, self.lanes, self.shared)
 
     @property
     def language_model(self) -> "LanguageModel | None":
@@ -108,11 +116,11 @@ class Engine:
         hooks = [area.enrich for area in self.manifests if area.enrich and ids and self.language_model]
         return [said for enrich in hooks for said in enrich(self, what, ids)]
 
-    def kept(self, kind: type[Kept]) -> Kept:
+    def kept(self, kind: type[Kept], *arguments: object) -> Kept:
         """The one instance that this graph has of a class, such as a cache. It is closed with it, if it can be."""
         with self._keeping:
             if kind not in self._kept:
-                self._kept[kind] = kind()
+                self._kept[kind] = kind(*arguments)
             one: Kept = self._kept[kind]
             return one
 
@@ -153,7 +161,7 @@ class Engine:
             if area.after_ingest:
                 area.after_ingest(self, sources)
 
-    def embed(self, report: Report | None = None, *, hurry: bool = False) -> int:
+    def embed(self, report: "Report | None" = None, *, hurry: bool = False) -> int:
         """Gives each passage its vector, and then lets the areas refine some. Returns how many it made."""
         made = self.embedding.embed(report, hurry=hurry)
         return made + sum(area.refine(self, report) for area in self.manifests if area.refine)

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from loregraph.engine.relocation import is_planted, waiting_graph
 from loregraph.model.errors import LoregraphError, Unavailable
+from loregraph.model.frozen import frozen
 from loregraph.store import open_store
 from loregraph.store.layout import (
     FOLDER,
@@ -26,7 +26,8 @@ APART = "apart"
 """A file beside a graph that was started in place of one in the home folder."""
 
 
-class Project(NamedTuple):
+@frozen
+class Project:
     graph: Path
     """Where its graph is, or will be once it has been made or moved."""
     repository: Worktree | None = None

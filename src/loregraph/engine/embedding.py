@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from loregraph.engine.backlog import fill_lanes
 from loregraph.engine.manifest import Lane
+from loregraph.engine.meanings import Meaning, Readiness
 from loregraph.engine.spaces import Encoder, ModelEncoder, Space, TableEncoder
 from loregraph.language import embeddings
 from loregraph.language.embeddings import Vectors
@@ -20,23 +21,6 @@ _FEW = 64  # passages, which a model embeds within a second
 _REPLACED_AT_ONCE = 16_384
 
 Report = Callable[[Progress], object]
-
-
-class Meaning(NamedTuple):
-    space: Space
-    vector: Vectors
-
-
-class Readiness(NamedTuple):
-    spaces: dict[str, Space]
-    """That of each lane that has vectors."""
-    problem: str = ""
-    """Why some passages, or all, have none."""
-
-    @property
-    def warnings(self) -> list[str]:
-        degraded = "some results rest on keywords only" if self.spaces else "keyword search only"
-        return [f"{degraded}: {self.problem}"] if self.problem else []
 
 
 class _Coverage(NamedTuple):
@@ -56,7 +40,7 @@ _Survey = Mapping[str, _Coverage]
 
 
 class Embedding:
-    def __init__(self, store: Store, settings: Settings, lanes: Sequence[Lane], *, shared: bool) -> None:
+    def __init__(self, store: Store, settings: Settings, lanes: Sequence[Lane], shared: bool) -> None:
         self._store = store
         self._settings = settings
         self._model = ModelEncoder(settings, lanes)

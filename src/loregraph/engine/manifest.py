@@ -1,10 +1,11 @@
 """What an area adds to the whole. A manifest refers to its area's code through `lazy`, so reading it loads none."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, cast
+from typing import TYPE_CHECKING, Any, Literal, Protocol, cast
 
 from loregraph.language.decoding import read_text
 from loregraph.model.errors import LeftOut
+from loregraph.model.frozen import field, frozen
 from loregraph.model.nodes import Node, Source
 from loregraph.model.recipes import Recipe
 from loregraph.model.schema import Kind, Relation, Schema
@@ -68,7 +69,8 @@ Parts = Iterable[Sequence[Node]]
 """A file's nodes, a few at a time, so that a large file need not fit in memory."""
 
 
-class Reader(NamedTuple):
+@frozen
+class Reader:
     """Turns a file into nodes.
 
     `read` returns None for a file that is not of its format, and raises `InvalidInput` for one that
@@ -96,7 +98,8 @@ class Reader(NamedTuple):
     """Whether its files are a project's also outside a repository, so that the vendored ones are left out there."""
 
 
-class Derived(NamedTuple):
+@frozen
+class Derived:
     """What a kind's `derive` function finds in a node."""
 
     props: Mapping[str, Any]
@@ -139,7 +142,8 @@ class Indexing(Protocol):
     def entry(self, node: Node, lane: str) -> "Entry": ...
 
 
-class Handlers(NamedTuple):
+@frozen
+class Handlers:
     """The code of a kind, for `Kind.handlers`. A module with a protocol's functions fulfils it."""
 
     derive: Callable[[Node], Derived] | None = None
@@ -162,7 +166,8 @@ Resolution = Iterable[tuple[Write, int, int]]
 """Short writes, each with how many files of how many it completes. They are prepared outside any transaction."""
 
 
-class Job(NamedTuple):
+@frozen
+class Job:
     """Work that a running server does in the background."""
 
     name: str
@@ -176,7 +181,8 @@ class Job(NamedTuple):
     """The jobs of a lane take turns. One that waits for another machine has a lane of its own."""
 
 
-class Orders(NamedTuple):
+@frozen
+class Orders:
     """How upkeep is to go about its chores."""
 
     dry_run: bool
@@ -185,7 +191,8 @@ class Orders(NamedTuple):
     """To be called between steps. It raises when a server is stopping."""
 
 
-class Outcome(NamedTuple):
+@frozen
+class Outcome:
     changed: int = 0
     """Or what would be, in a dry run."""
     protected: int = 0
@@ -193,7 +200,8 @@ class Outcome(NamedTuple):
     """What a person should look at."""
 
 
-class Chore(NamedTuple):
+@frozen
+class Chore:
     """A part of upkeep. Done twice, it changes nothing the second time."""
 
     name: str
@@ -209,7 +217,8 @@ class OnForget(Protocol):
         """`asked` is false when the nodes only go with their file. Nothing of the person's may then be lost."""
 
 
-class Lane(NamedTuple):
+@frozen
+class Lane:
     """A part of the index, named by `Kind.lane`. One that no area declares has these defaults."""
 
     name: str
@@ -227,7 +236,8 @@ class Lane(NamedTuple):
     """The kinds for whose sake its retriever is asked even while the lane is empty."""
 
 
-class Section(NamedTuple):
+@frozen
+class Section:
     """A part of the brief, which an agent gets when it starts. One without lines is left out."""
 
     heading: str
@@ -236,7 +246,8 @@ class Section(NamedTuple):
     """The id of a node, or nothing, and a short line about it. The last ones give way to the budget."""
 
 
-class FileNote(NamedTuple):
+@frozen
+class FileNote:
     """Something that an agent is told when it reads or edits a file."""
 
     id: str
@@ -249,12 +260,13 @@ class FileNote(NamedTuple):
     """The id of the one in which it happened, if it tells of something that was done."""
 
 
-class Manifest(NamedTuple):
+@frozen
+class Manifest:
     kinds: tuple[Kind, ...] = ()
     protected_kinds: tuple[str, ...] = ()
     """The kinds that no pack leaves out."""
     lanes: tuple[Lane, ...] = ()
-    views: Mapping[str, Recipe] = {}
+    views: Mapping[str, Recipe] = field(default_factory=dict)
     """Recipes that look at one side of the graph, by name."""
     relations: tuple[Relation, ...] = ()
     readers: tuple[Reader, ...] = ()

@@ -13,13 +13,14 @@ from loregraph.hosts.settings import (
     server_in,
 )
 from loregraph.language.json_rows import Row, objects
+from loregraph.model.frozen import replace
 
 _START = "sessionStart"
 
 
 def _server(settings: Settings, wiring: Wiring | None) -> None:
     if wiring:  # Cursor starts a server in the home folder
-        wiring = wiring._replace(program=[wiring.program[0], "--project", "${workspaceFolder}", *wiring.program[1:]])
+        wiring = replace(wiring, program=[wiring.program[0], "--project", "${workspaceFolder}", *wiring.program[1:]])
     server_in("mcpServers")(settings, wiring)
 
 

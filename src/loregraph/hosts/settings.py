@@ -5,9 +5,10 @@ import re
 from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from loregraph.model.errors import InvalidInput
+from loregraph.model.frozen import frozen
 
 NAME = "loregraph"
 READING_TOOLS = ("context", "get", "code_callers", "code_callees", "code_impact", "stale")
@@ -19,7 +20,8 @@ _OUR_TABLE = rf"(?m)(?:^\n)?^\[\w+\.{NAME}[.\]].*\n?(?:[^\[#\n].*\n?)*"  # up to
 Settings = MutableMapping[str, Any]
 
 
-class Wiring(NamedTuple):
+@frozen
+class Wiring:
     """What the settings are to run."""
 
     program: Sequence[str]
@@ -41,7 +43,8 @@ Rewrite = Callable[[str, Wiring | None], str]
 """The same for a file's text. A missing file is empty, and so is one that can be removed."""
 
 
-class Part(NamedTuple):
+@frozen
+class Part:
     """The hooks, the server or some permissions, and the files that may hold them."""
 
     in_project: str | None

@@ -33,6 +33,8 @@ _PIECE = lazy_pattern(rf"({_WORD}(?:(?:::|['.@/-]){_WORD})*(?:(?:\+\+|#)(?!\w))?
 _JOINT = lazy_pattern(r"::|[.@/-]")
 _HUMP = lazy_pattern(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _PLAIN_LETTERS = str.maketrans({"’": "'", "‘": "'", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L", "đ": "d", "ı": "i"})
+_MARKS = chain(range(0x300, 0x370), range(0x591, 0x5C8), range(0x64B, 0x653), map(ord, "\u00ad\u200c\u200d\ufe0f"))
+_UNMARKED = dict.fromkeys(_MARKS, "") | {0xFFFD: " "}
 
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()
@@ -51,12 +53,7 @@ def fold(text: str) -> str:
     apart = unicodedata.normalize("NFKD", text.translate(_PLAIN_LETTERS))
     if apart.isascii():
         return apart
-    bare = re.sub("[\u00ad\u0300-\u036f\u0591-\u05c7\u064b-\u0652\u200c\u200d\ufe0f\ufffd]", _unmarked, apart)
-    return unicodedata.normalize("NFC", bare)
-
-
-def _unmarked(mark: re.Match[str]) -> str:
-    return " " if mark[0] == "\ufffd" else ""
+    return unicodedata.normalize("NFC", apart.translate(_UNMARKED))
 
 
 def index_terms(text: str) -> tuple[list[str], list[str]]:

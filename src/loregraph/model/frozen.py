@@ -26,7 +26,7 @@ def field(**options: Any) -> Any:
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def frozen(cls: Class) -> Class:
-    """As `dataclass(frozen=True)`, without `__post_init__` or class variables."""
+    """As `dataclass(frozen=True)`, for a class without class variables or the methods in `_MEMBERS`."""
     inherited: _Shape | None = getattr(cls, "_shape", None)
     fields = dict(inherited.fields) if inherited else {}
     for name, annotation in cls.__annotations__.items():

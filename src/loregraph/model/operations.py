@@ -44,16 +44,15 @@ class Operation:
     def __call__(self, method: Method) -> Method:
         method.__dict__["operation"] = self
 
-        @wraps(method)
         def saying_what_was_masked(*arguments: Any, **named: Any) -> Any:
             with noting() as noted:
                 return with_warning(method(*arguments, **named), noted)
 
-        @wraps(method)
         def again_if_interrupted(*arguments: Any, **named: Any) -> Any:
             for _ in range(_RETRIES):
                 with suppress(Interrupted):
                     return method(*arguments, **named)
             return method(*arguments, **named)
 
-        return cast(Method, again_if_interrupted if self.effect == "reads" else saying_what_was_masked)
+        wrapper = again_if_interrupted if self.effect == "reads" else saying_what_was_masked
+        return cast(Method, wraps(method)(wrapper))

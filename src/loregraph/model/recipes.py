@@ -1,11 +1,14 @@
 """Ways of searching, as values. An area adds its views through its manifest."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from loregraph.model.frozen import frozen
 
 Arm = Literal["keyword", "vector", "graph"]
 
 
-class Recipe(NamedTuple):
+@frozen
+class Recipe:
     arms: frozenset[Arm]
     model: str
     """The fitted weights that score a passage which has a vector."""

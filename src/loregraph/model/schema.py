@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from copy import copy
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from loregraph.model.errors import InvalidInput, did_you_mean, quoted
+from loregraph.model.frozen import frozen, replace
 from loregraph.model.nodes import Node
 from loregraph.model.packs import NO_PACK, Pack
 
@@ -17,7 +18,8 @@ DEFAULT_LANE = "notes"
 Trust = Callable[[Any, Collection[str]], Mapping[str, float]]
 
 
-class Retrieval(NamedTuple):
+@frozen
+class Retrieval:
     """How one kind is treated within its lane."""
 
     asked_for: str = ""
@@ -38,7 +40,8 @@ class Retrieval(NamedTuple):
     """The statuses with which it comes into every context."""
 
 
-class Recorded(NamedTuple):
+@frozen
+class Recorded:
     """How a kind's nodes are indexed if Loregraph has recorded them from an agent's work."""
 
     lane: str
@@ -50,7 +53,8 @@ Props = tuple[tuple[str, tuple[str, ...]], ...]
 """The names of props, each with the values that it may have."""
 
 
-class Voice(NamedTuple):
+@frozen
+class Voice:
     """The nodes of a kind that may be quoted as a later word on the same thing as another statement."""
 
     weight: float = 1.0
@@ -65,7 +69,8 @@ class Voice(NamedTuple):
     """Those of one that corrects what came just before it."""
 
 
-class Kind(NamedTuple):
+@frozen
+class Kind:
     name: str
     description: str
     parent: str | None = None
@@ -137,7 +142,8 @@ class Kind(NamedTuple):
         return status not in self.retired if statuses == ANY_STATUS else status in statuses
 
 
-class Relation(NamedTuple):
+@frozen
+class Relation:
     name: str
     description: str
     forgotten_with_target: bool = False
@@ -187,7 +193,7 @@ CORE_KINDS = (
         "A note of what was decided, and why.",
         parent="note",
         aliases="adr rule dead_end",
-        retrieval=_AS_NOTE._replace(asked_for=f"{OUR_PAST}|decisions?", listed_by="decisions"),
+        retrieval=replace(_AS_NOTE, asked_for=f"{OUR_PAST}|decisions?", listed_by="decisions"),
     ),
     Kind("entity", "Something with a name.", aliases="thing object", aligned="bfo:0000001"),
     Kind(
@@ -363,7 +369,7 @@ def _extended(own: Mapping[str, Entry], additions: Iterable[Terms], new: type[En
     added: list[tuple[str, Mapping[str, Any]]] = [term for terms in additions for term in terms.items()]
     for name, fields in added:
         entry: Kind | Relation = entries.get(name) or new(name, _ADDED)
-        said: dict[str, Any] = entry._asdict()
+        said: dict[str, Any] = dict(vars(entry))
         entries[name] = new(**_with(said, fields))
     return entries
 
@@ -376,7 +382,7 @@ def _with_lanes(kinds: Mapping[str, Kind], own: Collection[str]) -> _Kinds:
         while above.name not in own and above.parent and above.parent not in seen:
             seen.add(above.parent)
             above = found[above.parent]
-        found[name] = found[name]._replace(lane=above.lane)
+        found[name] = replace(found[name], lane=above.lane)
     return found
 
 

@@ -4,13 +4,15 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
-from loregraph.language.embeddings import Vectors
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import Edge, Lifecycle, Node, Origin
 from loregraph.store.rows import Row
 from loregraph.store.values import Candidate, Change, Entry, Label, Record, Tie, Totals
+
+if TYPE_CHECKING:
+    from loregraph.language.embeddings import Vectors
 
 Direction = Literal["out", "in", "both"]
 Table = Literal["nodes", "labels", "revisions", "edges", "passages", "vectors", "records", "changes"]
@@ -161,15 +163,15 @@ class VectorIndex(Protocol):
     def pending(self, model: str, lanes: Collection[str], before: int | None, limit: int) -> list[int]:
         """The ids of these lanes' passages without a vector, the highest first."""
 
-    def nearest(self, model: str, query: Vectors, where: Filter, limit: int, lane: str) -> dict[int, float]:
+    def nearest(self, model: str, query: "Vectors", where: Filter, limit: int, lane: str) -> dict[int, float]:
         """The lane's closest passages, with their cosines."""
 
-    def similarity(self, model: str, query: Vectors, ids: Collection[int]) -> dict[int, float]: ...
+    def similarity(self, model: str, query: "Vectors", ids: Collection[int]) -> dict[int, float]: ...
 
-    def of(self, model: str, node_ids: Collection[str]) -> dict[str, Vectors]:
+    def of(self, model: str, node_ids: Collection[str]) -> dict[str, "Vectors"]:
         """For each node that has them all, the vectors of its passages in their order, each of length 1 or 0."""
 
-    def put(self, model: str, ids: Sequence[int], vectors: Vectors) -> None:
+    def put(self, model: str, ids: Sequence[int], vectors: "Vectors") -> None:
         """A passage that has been deleted meanwhile is passed over."""
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from loregraph.model.frozen import frozen
 from loregraph.model.nodes import Lifecycle, Node, Origin, Passage, Source
 from loregraph.model.schema import DEFAULT_LANE
 
@@ -107,7 +108,8 @@ class Change(NamedTuple):
     """The node that an edge leaves, which is how a follower finds the edge."""
 
 
-class Totals(NamedTuple):
+@frozen
+class Totals:
     format: int
     bytes: int
     kinds: dict[str, int]

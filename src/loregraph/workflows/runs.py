@@ -48,7 +48,7 @@ class Run:
     def graph_for(self, agent: str) -> Graph:
         asker = self.asker.caller
         identified = asker.identified and asker.proved
-        caller = asker._replace(author=self._journal.author, by_person=False, identified=identified, meter=self.meter)
+        caller = replace(asker, author=self._journal.author, by_person=False, identified=identified, meter=self.meter)
         engine = self.asker.acting_for(caller)
         policy = self.policy if agent in _REVIEWERS else replace(self.policy, actions=get_args(Action))
         engine.store = supervised(engine.store, policy, self._journal)

@@ -7,6 +7,7 @@ import pytest
 from support import git, messages, run, write
 
 import loregraph
+from loregraph.model.frozen import replace
 
 WORKFLOW = """\
 name: Checks
@@ -287,7 +288,7 @@ def test_a_note_about_an_article_stays_fresh_when_the_file_comes_to_be_read_as_t
     write("requirements.txt", "django==5.2\n")
     with monkeypatch.context() as earlier:
         engine = loregraph.graph.engine_of(graph)
-        earlier.setattr(engine, "readers", [reader._replace(names="") for reader in engine.readers])
+        earlier.setattr(engine, "readers", [replace(reader, names="") for reader in engine.readers])
         graph.ingest(".")
         note = graph.add("Keep Django pinned.", about=["requirements.txt"])
         assert graph.get("requirements.txt").kind == "article"

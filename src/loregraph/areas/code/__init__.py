@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from loregraph.engine.manifest import Handlers, Lane, Manifest, Reader
+from loregraph.model.frozen import replace
 from loregraph.model.lazy import lazy
 from loregraph.model.schema import Kind, Relation, Retrieval, Voice
 
@@ -76,8 +77,8 @@ _HANDLERS = Handlers(indexing=lazy(lambda: indexing))
 
 def _kind(name: str, description: str, parent: str | None, aliases: str = "", aligned: str = "") -> Kind:
     kind = Kind(name, description, parent, markdown=False, handlers=_HANDLERS, quoter=_QUOTER)
-    kind = kind._replace(lane="code", role_lanes=("test", "example", CONFIG))
-    return kind._replace(aliases=aliases, aligned=aligned, retrieval=Retrieval(asked_for=_ASKED_FOR))
+    kind = replace(kind, lane="code", role_lanes=("test", "example", CONFIG))
+    return replace(kind, aliases=aliases, aligned=aligned, retrieval=Retrieval(asked_for=_ASKED_FOR))
 
 
 MANIFEST = Manifest(

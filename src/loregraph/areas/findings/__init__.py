@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Literal
 
 from loregraph.engine.manifest import Handlers, Job, Manifest
+from loregraph.model.frozen import replace
 from loregraph.model.lazy import lazy
 from loregraph.model.schema import OUR_PAST, Kind, Relation, Retrieval
 
@@ -61,11 +62,12 @@ _FINDING = Kind(
 
 def _tier(name: str, description: str, authority: float) -> Kind:
     accompanies = UNSETTLED if authority > 0 else ()
-    return _FINDING._replace(
+    return replace(
+        _FINDING,
         name=name,
         description=description,
         parent=NATIVE,
-        retrieval=_FINDING.retrieval._replace(authority=authority, accompanies=accompanies, listed_by=""),
+        retrieval=replace(_FINDING.retrieval, authority=authority, accompanies=accompanies, listed_by=""),
         aliases="",
     )
 

@@ -6,6 +6,7 @@ from loregraph.engine.retrieval.ranking import ranking
 from loregraph.engine.retrieval.request import request_for
 from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import Node
 
 _CONSIDERED = 10
@@ -17,7 +18,7 @@ _CLOSE_MEANING, _SOME_WORDS = 0.65, 0.3
 
 def near(engine: Engine, summary: str) -> list[Node]:
     request = request_for(engine, summary, Filter(kinds=(NATIVE, GOVERNED), status="open"), _CONSIDERED)
-    request = request._replace(recipe=request.recipe._replace(arms=request.recipe.arms - {"graph"}))
+    request = request._replace(recipe=replace(request.recipe, arms=request.recipe.arms - {"graph"}))
     with ranking(engine, request) as found:
         closeness: dict[str, float] = {}
         for match in (ranked.match for ranked in found.passages[:_CONSIDERED]):

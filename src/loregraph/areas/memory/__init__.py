@@ -39,6 +39,8 @@ LIVE_PROMPTS = "live prompts"
 """The records of when each conversation's latest prompts came to the hook, and of their turns."""
 CALLS = "placed calls"
 """The records of the prompt that each call of a tool belongs to. Their keys start with the conversation's id."""
+COUNTS, REPLIES = "memory", "replies since compaction"
+"""The namespace and key of the record by which a compaction falls due."""
 LANE = "conversation"
 
 MANIFEST = Manifest(

@@ -9,6 +9,7 @@ from loregraph.engine.retrieval.statements import Statements
 from loregraph.language.names import one_line
 from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import replace
 from loregraph.model.nodes import INGESTED, LIVING, Node
 from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
@@ -50,7 +51,7 @@ class Reversals:
             if not any(one == later or said in one for one in quoted):
                 lines.append((id, line + later))
                 quoted += [later] if later else []
-        return section._replace(lines=lines)
+        return replace(section, lines=lines)
 
     def _origin(self, id: str, line: str) -> Candidate | None:
         """Returns the statement itself, or else the likeliest turn of a conversation, a summary or a task."""

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 
+from loregraph.areas.memory import COUNTS, REPLIES
 from loregraph.areas.memory.results import Compacted
 from loregraph.engine.core import Engine
-from loregraph.engine.lookups import stored_value
 from loregraph.engine.manifest import Orders, Outcome
 from loregraph.engine.write.writer import Writer, infer
 from loregraph.language.dates import now
@@ -17,25 +17,16 @@ from loregraph.model.ids import SYSTEM, random_id
 from loregraph.model.nodes import INGESTED, Node
 from loregraph.store.protocol import Transaction
 
-_COUNTS, _REPLIES = "memory", "replies since compaction"
-_REPLIES_BETWEEN = 20
 _COVERED = 20
 _BATCH = 1000
 _SETTLED = timedelta(days=30)
 _TURNS = Filter(kinds=("turn",))
 
 
-def count_replies(tx: Transaction, replies: int) -> bool:
-    """Notes new replies. Returns whether it is time to compact."""
-    replies += int(stored_value(tx, _COUNTS, _REPLIES, 0))
-    tx.records.put(_COUNTS, {_REPLIES: replies})
-    return replies >= _REPLIES_BETWEEN
-
-
 def compact(engine: Engine, keep: int) -> Compacted:
     checks.whole("keep", keep, 0, limits.RELATED_NODES)
     with engine.store.write() as tx:
-        tx.records.delete(_COUNTS, [_REPLIES])
+        tx.records.delete(COUNTS, [REPLIES])
     with engine.store.read() as tx:
         conversations = tx.nodes.ids(Filter(kinds=("conversation",)))
         kept = _newest(tx, keep)

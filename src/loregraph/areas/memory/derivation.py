@@ -1,6 +1,7 @@
 """What is read from a turn when it is written: its intent, dates and subjects, and what it does to other nodes."""
 
 from datetime import timedelta
+from typing import TYPE_CHECKING
 
 from loregraph.areas.memory import LANE
 from loregraph.areas.memory.cues import changes, subjects
@@ -10,21 +11,27 @@ from loregraph.areas.memory.cues.tasks import outcomes
 from loregraph.areas.memory.turns import CANCELLED, is_void
 from loregraph.engine.manifest import Derived
 from loregraph.engine.write.writer import Writer
-from loregraph.language.authorship import before_quotation, own_words
 from loregraph.language.dates import relative_periods
 from loregraph.language.sentences import sentences
 from loregraph.language.terms import query_terms
 from loregraph.model.filters import Filter
 from loregraph.model.frozen import replace
+from loregraph.model.lazy import lazy
 from loregraph.model.nodes import INGESTED, LIVING, Node
 from loregraph.model.schema import DEFAULT_LANE
 from loregraph.store.protocol import Transaction
+
+if TYPE_CHECKING:
+    import loregraph.language.authorship
 
 IMPORTED = "imported"
 """The prop that holds all that another tool knew of a node."""
 
 _MOST_DATES = 5
 _MOST_OUTDATED = 20
+# Few prompts need these, and a hook must start quickly.
+_own_words = lazy(lambda: loregraph.language.authorship.own_words)
+_before_quotation = lazy(lambda: loregraph.language.authorship.before_quotation)
 
 
 def derive(turn: Node) -> Derived:
@@ -45,14 +52,14 @@ def derive(turn: Node) -> Derived:
     is_reply = role == "assistant" and INGESTED not in turn.props
     if INGESTED in turn.props:  # it opens and closes no task
         openings, reports = [], []
-        replacements = changes.changes(own_words(turn.body)) if role == "user" and changes.changes(said) else []
+        replacements = changes.changes(_own_words(turn.body)) if role == "user" and changes.changes(said) else []
     elif role == "user":
         has_cue = opened(said) or outcomes(said) or changes.changes(said)
-        own = own_words(turn.body) if has_cue else []  # to tell whose words they are is slow
+        own = _own_words(turn.body) if has_cue else []  # to tell whose words they are is slow
         openings, reports, replacements = opened(own), outcomes(own), changes.changes(own)
     else:
         openings, replacements = [], []
-        reports = outcomes(before_quotation(turn.body)) if role == "assistant" else []
+        reports = outcomes(_before_quotation(turn.body)) if role == "assistant" else []
 
     def effect(writer: Writer, tx: Transaction, stored: Node) -> None:
         from loregraph.areas.memory import tasks

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from loregraph.areas.memory import LIVE_PROMPTS
-from loregraph.areas.memory.compaction import count_replies
+from loregraph.areas.memory import COUNTS, LIVE_PROMPTS, REPLIES
 from loregraph.areas.memory.cues.traits import may_claim
 from loregraph.areas.memory.formats.messages import message_from
 from loregraph.areas.memory.results import Recorded, Trait
@@ -23,6 +22,7 @@ from loregraph.model.ids import conversation_id
 from loregraph.model.nodes import INGESTED, Node, as_ingested
 from loregraph.store.protocol import Transaction
 
+_REPLIES_BETWEEN_COMPACTIONS = 20
 _MOST_LIVE_PROMPTS = 50  # that may pass before the uses of tools between them are recorded
 
 
@@ -70,7 +70,7 @@ def _record(
             retry.note(tx, ids := _store(writer, tx, whole, drafts, said))
             if own:
                 _note_prompts(tx, id, ids, said)
-        due = count_replies(tx, 0 if earlier else sum(message.role == "assistant" for message in said))
+        due = _count_replies(tx, 0 if earlier else sum(message.role == "assistant" for message in said))
         stored = tx.nodes.get(ids)
     turns = [stored[id] for id in ids if id in stored]
     learned, warnings = _learn(engine, turns) if learning else ([], [])
@@ -99,6 +99,13 @@ def _store(writer: Writer, tx: Transaction, whole: Draft, drafts: list[Draft], s
     placed = [_said_too(writer, before[d.node.id], d.node) if d.node.id in before else d for d in placed]
     writer.save(tx, placed, unless_forgotten=True)
     return ids
+
+
+def _count_replies(tx: Transaction, replies: int) -> bool:
+    """Notes new replies. Returns whether it is time to compact."""
+    replies += int(stored_value(tx, COUNTS, REPLIES, 0))
+    tx.records.put(COUNTS, {REPLIES: replies})
+    return replies >= _REPLIES_BETWEEN_COMPACTIONS
 
 
 def _note_prompts(tx: Transaction, conversation: str, ids: list[str], said: list[Message]) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from loregraph.areas.tools import LANE
-from loregraph.engine.embedding import Meaning
+from loregraph.engine.meanings import Meaning
 from loregraph.language.embeddings import Vectors
 from loregraph.store.protocol import Transaction
 

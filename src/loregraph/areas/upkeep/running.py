@@ -32,12 +32,14 @@ def _do(engine: Engine, chore: Chore, orders: Orders) -> Done:
     orders.go_on()
     start, error = time.perf_counter(), None
     try:
-        changed, protected, notes = chore.run(engine, orders)
+        outcome = chore.run(engine, orders)
     except (LoregraphError, OSError, MemoryError) as failure:
-        (changed, protected, notes), error = Outcome(), str(failure) or repr(failure)
+        outcome, error = Outcome(), str(failure) or repr(failure)
+    notes = list(outcome.notes)
     if len(notes) > _MOST_NOTES:
         notes = [*notes[:_MOST_NOTES], f"and {len(notes) - _MOST_NOTES:,} more"]
-    return Done(chore.name, changed, chore.unit, protected, list(notes), error, round(time.perf_counter() - start, 3))
+    seconds = round(time.perf_counter() - start, 3)
+    return Done(chore.name, outcome.changed, chore.unit, outcome.protected, notes, error, seconds)
 
 
 def vectors(engine: Engine, orders: Orders) -> Outcome:

@@ -1,6 +1,7 @@
 """The kinds and relations for people, organisations, beliefs and some domains, and the packs that choose among them."""
 
 from loregraph.engine.manifest import Manifest
+from loregraph.model.frozen import replace
 from loregraph.model.recipes import HYBRID
 from loregraph.model.schema import Kind, Relation
 
@@ -58,21 +59,24 @@ MANIFEST = Manifest(
         *("episode", "critique", "reflection", "goal", "policy", "prompt"),
     ),
     views={
-        "temporal": HYBRID._replace(
-            kinds=("turn", "episode", "event", "decision", "phase"), half_life=13.5
+        "temporal": replace(
+            HYBRID, kinds=("turn", "episode", "event", "decision", "phase"), half_life=13.5
         ),  # 5% a day
-        "causal": HYBRID._replace(
+        "causal": replace(
+            HYBRID,
             kinds=("episode", "step", "tool_call", "outcome", "critique", "incident", "decision"),
             follows=(
                 *("call_of", "outcome_of", "critique_of", "undone_by"),
                 *("resulted_in", "resolved_incident", "motivated_by"),
             ),
         ),
-        "entity": HYBRID._replace(
+        "entity": replace(
+            HYBRID,
             kinds=("entity", "role", "symbol"),
             follows=("has_role", "employs", "belongs_to_organization", "owns_system", "depends_on", "inherits"),
         ),
-        "epistemic": HYBRID._replace(
+        "epistemic": replace(
+            HYBRID,
             kinds=("belief", "claim", "fact", "principle", "evidence"),
             follows=("supports", "contradicts", "builds_on", "exemplifies", "cites", "tests_hypothesis"),
         ),

@@ -1,7 +1,6 @@
 """Cites and quotes the passages that it is offered, and shares a budget of tokens among them."""
 
 import re
-import textwrap
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -149,7 +148,7 @@ class Block:
         if (node.id, text) in self._quotations:
             return True
         citation = self._citation(node, quoter, passage.line, quoter.heading(node, passage))
-        quotation, room = quote(textwrap.dedent(text)), self._packer.left - count_tokens(citation) - 2
+        quotation, room = quote(_dedented(text)), self._packer.left - count_tokens(citation) - 2
         if self._terse and count_tokens(quotation) > _FEW_SENTENCES:
             quotation = _shortened(text, self._weights, _FEW_SENTENCES)
         if not self._accepted and count_tokens(quotation) > room:
@@ -262,6 +261,14 @@ def _varied(waiting: Sequence[_Waiting]) -> list[_Waiting]:
         earlier[one.node.source] += 1
         turns[one.node.id] = place * earlier[one.node.source]
     return sorted(waiting, key=lambda one: turns[one.node.id])
+
+
+def _dedented(text: str) -> str:
+    if not text[:1].isspace():  # as most are, for which a hook need not load the module
+        return text
+    from textwrap import dedent
+
+    return dedent(text)
 
 
 def _wording(passage: Candidate) -> tuple[str | None, str, str]:

@@ -2,14 +2,13 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from loregraph.engine.branches import BranchCautions
 from loregraph.engine.core import Engine
 from loregraph.engine.retrieval import companions
 from loregraph.engine.retrieval.adjustments import tie_of
 from loregraph.engine.retrieval.admission import admitted, volunteered
-from loregraph.engine.retrieval.block import Block
-from loregraph.engine.retrieval.later import LaterStatements
 from loregraph.engine.retrieval.question import Unasked
 from loregraph.engine.retrieval.ranking import Ranking, ranking
 from loregraph.engine.retrieval.request import request_for
@@ -21,6 +20,9 @@ from loregraph.model.filters import Filter
 from loregraph.model.results import Context
 from loregraph.model.schema import Schema
 from loregraph.store.values import Candidate
+
+if TYPE_CHECKING:
+    from loregraph.engine.retrieval.block import Block
 
 _TYPICAL_TOKENS = 40
 _MOST_MISSES = 10
@@ -58,6 +60,12 @@ def context(
         steps, ends = _path(found, offered, where)
         offered[1:1] = ends
         offered = _outside_held_files(offered, unasked)
+        if not offered and not steps:
+            return Context("", 0, [], found.warnings)
+        # Most prompts end above, and a hook must start quickly.
+        from loregraph.engine.retrieval.block import Block
+        from loregraph.engine.retrieval.later import LaterStatements
+
         block = Block(found, engine.schema, budget, ties, branches, terse=found.question.is_unasked)
         if any(step.node.id not in given for step in steps):
             block.add_path(steps)
@@ -113,7 +121,7 @@ def _path(found: Ranking, hits: list[Candidate], where: Filter) -> tuple[list[St
 
 
 def _read_ahead(
-    found: Ranking, block: Block, passages: Sequence[Candidate]
+    found: Ranking, block: "Block", passages: Sequence[Candidate]
 ) -> Iterator[tuple[Candidate, list[Candidate]]]:
     """Each with its neighbours. They are read a batch at a time, since a store may be a round trip away."""
     for batch in batches(passages, _READ_AHEAD):

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from loregraph.engine.retrieval.matching import Match, joint_keyword
 from loregraph.engine.retrieval.question import Question
@@ -32,9 +32,7 @@ class SharedFeatures:
         self._named = named
         self._crowds = {lane: min(1.0, math.log(max(size, _FEW) / _FEW, _MANY / _FEW)) for lane, size in sizes.items()}
         self._phrase = " ".join(question.text.casefold().split()).rstrip("?") or question.text
-        self._asked_for = {
-            name for name, kind in schema.kinds.items() if by_kind and question.asks(kind.retrieval.asked_for)
-        }
+        self._by_kind, self._asks = by_kind, cache(question.asks)
         # A name that is followed by a verb is talked about. One that is not is merely being addressed.
         names = "|".join(map(re.escape, question.author_words))
         self._names = [name.lower() for name in question.author_words]
@@ -79,7 +77,7 @@ class SharedFeatures:
             features |= self._of_heading(match)
         if passage.node_id in self._named:
             features["name"] = self._named[passage.node_id]
-        if passage.kind in self._asked_for:
+        if self._by_kind and self._asks(kind.asked_for):
             features["kind"] = match.strength
         if question.authors:
             features["prior.speaker"] = 1.0  # so that what is by someone else can lose, and not only theirs gain

@@ -6,7 +6,7 @@ from heapq import nlargest
 from typing import NamedTuple
 
 from loregraph.engine.core import Engine
-from loregraph.engine.embedding import Readiness
+from loregraph.engine.meanings import Readiness
 from loregraph.engine.retrieval import adjustments, gathering
 from loregraph.engine.retrieval.adjustments import Ranked
 from loregraph.engine.retrieval.features import SharedFeatures
@@ -68,7 +68,7 @@ def ranking(engine: Engine, request: Request) -> Iterator[Ranking]:
         passages, warnings = search.hits(ids), ready.warnings + passed_over
         warnings += [warning for retriever in lanes.retrievers for warning in retriever.warnings]
         try:
-            passages = reranked(engine.embedding, question, passages, vectors.static_lanes, request.reranked)
+            passages = reranked(engine, question, passages, vectors.static_lanes, request.reranked)
         except ModelFailure as error:
             if ready.problem != str(error):
                 warnings.append(f"the best hits were not reranked: {error}")

@@ -8,7 +8,7 @@ import math
 from collections.abc import Collection, Sequence
 from heapq import nlargest
 
-from loregraph.engine.embedding import Embedding
+from loregraph.engine.core import Engine
 from loregraph.engine.retrieval.adjustments import Ranked
 from loregraph.engine.retrieval.question import Question
 
@@ -17,7 +17,7 @@ _SCALE = 4  # brings the differences between cosines to about the range of the o
 
 
 def reranked(
-    embedding: Embedding, question: Question, passages: Sequence[Ranked], lanes: Collection[str], most: int
+    engine: Engine, question: Question, passages: Sequence[Ranked], lanes: Collection[str], most: int
 ) -> list[Ranked]:
     """Returns the passages, with new scores for up to `most` of those in `lanes`. Raises `ModelFailure`.
 
@@ -30,7 +30,7 @@ def reranked(
     chosen = nlargest(most, rivals, key=lambda one: one.probability)
     if len(chosen) < 2:
         return list(passages)
-    cosines = embedding.compare(question.topic, [one.match.passage for one in chosen])
+    cosines = engine.embedding.compare(question.topic, [one.match.passage for one in chosen])
     mean, changed = sum(cosines) / len(cosines), {}
     for one, cosine in zip(chosen, cosines, strict=True):
         features = one.features | {"vector.model": _SCALE * (cosine - mean)}

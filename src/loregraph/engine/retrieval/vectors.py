@@ -6,16 +6,17 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from loregraph.engine.core import Engine
-from loregraph.engine.embedding import Meaning
+from loregraph.engine.meanings import Meaning
 from loregraph.engine.retrieval.lanes import SearchedLanes
 from loregraph.engine.retrieval.question import Question
-from loregraph.engine.spaces import Space
 from loregraph.model.filters import Filter
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
+
+    from loregraph.engine.spaces import Space
 
 _MOST_THREADS = 40  # as many as a server has requests under way
 _FIELD = 40  # the passage at this place is as close as any on the general subject
@@ -26,7 +27,7 @@ class VectorArm:
     """Starts on another thread as soon as it is made. Hold no transaction while you `wait` for it."""
 
     def __init__(
-        self, engine: Engine, spaces: Mapping[str, Space], question: Question, where: Filter, lanes: SearchedLanes
+        self, engine: Engine, spaces: Mapping[str, "Space"], question: Question, where: Filter, lanes: SearchedLanes
     ) -> None:
         self.closeness: dict[int, float] = {}
         """By passage: its cosine, scaled so that unrelated text has 0."""
@@ -69,7 +70,7 @@ class VectorArm:
             self._note(meaning.space, tx.vectors.similarity(meaning.space.id, meaning.vector, ids))
 
     def _run(
-        self, engine: Engine, spaces: Mapping[str, Space], question: Question, where: Filter, lanes: SearchedLanes
+        self, engine: Engine, spaces: Mapping[str, "Space"], question: Question, where: Filter, lanes: SearchedLanes
     ) -> list[int]:
         distinct = {space.id: space for space in spaces.values()}
         meanings = {id: _meaning(engine, space, question) for id, space in distinct.items()}
@@ -90,11 +91,11 @@ class VectorArm:
                 self.ranges[lane] = 0.0, max(closest[0], _CLEARLY_CLOSE)
         return found
 
-    def _note(self, space: Space, cosines: Mapping[int, float]) -> None:
+    def _note(self, space: "Space", cosines: Mapping[int, float]) -> None:
         self.closeness |= {id: (cosine - space.baseline) / (1 - space.baseline) for id, cosine in cosines.items()}
 
 
-def _meaning(engine: Engine, space: Space, question: Question) -> Meaning | None:
+def _meaning(engine: Engine, space: "Space", question: Question) -> Meaning | None:
     """A long text's first line counts as much as all of it."""
     whole = engine.embedding.meaning(space, question.topic, known_words=bool(question.weights))
     if not whole or not question.verbosity or question.is_only_headline:

@@ -1,8 +1,4 @@
-"""Which worktrees have been read, and whose files an asker is answered from.
-
-A repository whose main worktree has never been read, or which has none, has a stand-in: the first linked worktree that
-was read fills the main view, until the main one takes over.
-"""
+"""Which worktrees have been read, and whose files an asker is answered from."""
 
 import os
 import time
@@ -12,6 +8,7 @@ from pathlib import Path
 from loregraph.engine.core import Engine
 from loregraph.engine.sources import coverage, ledger, roots
 from loregraph.engine.sources.roots import Placement, Root
+from loregraph.engine.worktrees.stand_ins import STAND_INS, stand_ins_of
 from loregraph.model.errors import quoted
 from loregraph.store.protocol import MOST_VIEWS, Transaction, Views
 from loregraph.system.worktrees import (
@@ -24,8 +21,6 @@ from loregraph.system.worktrees import (
     worktree_at,
 )
 
-_STAND_INS = "worktrees"
-"""The name of each root's stand-in."""
 _PLACES = "places of stand-ins"
 
 
@@ -42,20 +37,20 @@ def enter(engine: Engine, placement: Placement) -> bool:
     if engine.shared or repository is None:
         return False
     with engine.store.write() as tx:
-        views, stand_in = _views(tx), _stand_ins(tx).get(root.name)
+        views, stand_in = _views(tx), stand_ins_of(tx).get(root.name)
         living = linked_folders(repository.git) if stand_in else {}
         if not linked:
             if stand_in and stand_in in living:
                 _own(engine, views, stand_in, root, repository)
             if stand_in:
-                tx.records.delete(_STAND_INS, [root.name])
+                tx.records.delete(STAND_INS, [root.name])
                 tx.records.delete(_PLACES, [root.name])
             return bool(stand_in)
         if stand_in == engine.view:
             return False
         owned = _owned(views, engine.view)
         if not owned and stand_in not in living and (stand_in or not ledger.readings(tx, root.name)):
-            tx.records.put(_STAND_INS, {root.name: engine.view})
+            tx.records.put(STAND_INS, {root.name: engine.view})
             tx.records.put(_PLACES, {root.name: _place_of(engine, repository)})
         else:
             _own(engine, views, engine.view, root, repository)
@@ -78,28 +73,8 @@ def folder_in_worktree(engine: Engine, root: Root) -> Path | None:
 
 def folder_as_read(engine: Engine, tx: Transaction, root: Root) -> Path:
     """Where the files are that the asker is answered from."""
-    read_here = is_own(engine, tx, root.name) or _stand_ins(tx).get(root.name) == engine.view
+    read_here = is_own(engine, tx, root.name) or stand_ins_of(tx).get(root.name) == engine.view
     return (folder_in_worktree(engine, root) if read_here else None) or root.folder
-
-
-def caution(engine: Engine) -> str:
-    """What to tell an asker who is answered from another worktree's files, or nothing."""
-    if engine.shared:
-        return ""
-    with engine.store.read() as tx:
-        stand_ins = _stand_ins(tx)
-        if not (engine.worktree or stand_ins) or engine.view in (*_views(tx).all(), *stand_ins.values()):
-            return ""
-        known = {root.folder: root.name for root in roots.registered(engine, tx)}
-    home = engine.worktree.main if engine.worktree else roots.base(engine)
-    if home not in known:
-        return ""
-    if engine.worktree:
-        other = "another" if known[home] in stand_ins else "the main"
-        return f'this worktree has not been read, so answers are about {other} worktree; run "loregraph ingest ."'
-    if known[home] in stand_ins and worktree_at(home):
-        return 'the main worktree has not been read, so answers are about a linked one; run "loregraph ingest ." there'
-    return ""
 
 
 def read_elsewhere(reader: Engine, asker: Engine, root: str) -> list[str]:
@@ -129,7 +104,7 @@ def drop_views(tx: Transaction, names: Collection[str]) -> None:
 
 
 def roots_of_removed_stand_ins(engine: Engine, tx: Transaction) -> list[str]:
-    stand_ins = _stand_ins(tx) if tx.views else {}
+    stand_ins = stand_ins_of(tx) if tx.views else {}
     places = tx.records.get(_PLACES, stand_ins) if stand_ins else {}
     return [root for root, place in places.items() if _is_removed(engine, stand_ins[root], place.value)]
 
@@ -160,10 +135,6 @@ def _own(engine: Engine, views: Views, name: str, root: Root, worktree: Worktree
 def _owned(views: Views, name: str) -> list[str]:
     owned: list[str] = views.all().get(name, {}).get("roots", [])
     return owned
-
-
-def _stand_ins(tx: Transaction) -> dict[str, str]:
-    return {root: record.value for root, record in tx.records.all(_STAND_INS).items() if record.value}
 
 
 def _views(tx: Transaction) -> Views:

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 import apsw
 
-from loregraph.language.embeddings import Vectors
 from loregraph.model.filters import Filter
 from loregraph.store.rows import listed, to_vector_counts
 from loregraph.store.sqlite import sql
@@ -13,6 +12,7 @@ from loregraph.store.sqlite.sight import MAIN_SIGHT, Sight
 from loregraph.store.sqlite.sql import LISTED
 
 if TYPE_CHECKING:
+    from loregraph.language.embeddings import Vectors
     from loregraph.store.sqlite.sketches import Sketches
 
 _FEWEST_RESCORED = 120
@@ -39,7 +39,7 @@ class SqliteVectors:
         )
         return [id for (id,) in found]
 
-    def nearest(self, model: str, query: Vectors, where: Filter, limit: int, lane: str) -> dict[int, float]:
+    def nearest(self, model: str, query: "Vectors", where: Filter, limit: int, lane: str) -> dict[int, float]:
         """The sketches pick a shortlist, and the stored vectors order it."""
         condition, values = sql.condition(self._sight, where, leading=False)
         sketches, wanted = self._sketches(model, lane, len(query)), max(_FEWEST_RESCORED, 2 * limit)
@@ -64,11 +64,11 @@ class SqliteVectors:
             found = _cosines(query, {id: vector for id, vector in shortlist.items() if vector})
         return dict(sorted(found.items(), key=lambda pair: -pair[1])[:limit])
 
-    def similarity(self, model: str, query: Vectors, ids: Collection[int]) -> dict[int, float]:
+    def similarity(self, model: str, query: "Vectors", ids: Collection[int]) -> dict[int, float]:
         stored = f"SELECT passage, vector FROM vectors WHERE passage IN {LISTED} AND +model = ?"
         return _cosines(query, dict(self._db.execute(stored, (listed(ids), model)))) if ids else {}
 
-    def of(self, model: str, node_ids: Collection[str]) -> dict[str, Vectors]:
+    def of(self, model: str, node_ids: Collection[str]) -> dict[str, "Vectors"]:
         from loregraph.store.quantizing import by_node
 
         found = self._db.execute(
@@ -79,7 +79,7 @@ class SqliteVectors:
         )
         return by_node(list(found), "i1")
 
-    def put(self, model: str, ids: Sequence[int], vectors: Vectors) -> None:
+    def put(self, model: str, ids: Sequence[int], vectors: "Vectors") -> None:
         from loregraph.store.sqlite.sketches import pack
 
         self._db.execute(f"DELETE FROM vectors WHERE passage IN {LISTED}", (listed(ids),))
@@ -129,7 +129,7 @@ class SqliteVectors:
         return known
 
 
-def _cosines(query: Vectors, stored: dict[int, bytes]) -> dict[int, float]:
+def _cosines(query: "Vectors", stored: dict[int, bytes]) -> dict[int, float]:
     from loregraph.store.sqlite.sketches import cosines
 
     return dict(zip(stored, cosines(query, b"".join(stored.values())), strict=True))

@@ -78,7 +78,7 @@ def command(
 
 
 def _warn(graph: Graph, warnings: Iterable[str]) -> None:
-    from loregraph.engine.worktrees.registry import caution
+    from loregraph.engine.worktrees.stand_ins import caution
 
     elsewhere, said = caution(engine_of(graph)), list(warnings)
     output.warn(*([elsewhere, *said] if elsewhere and elsewhere not in said else said))

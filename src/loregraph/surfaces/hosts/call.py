@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from loregraph.engine.configuration import graph_setting, home
 from loregraph.engine.project import other_spools, place_of, project_named
@@ -12,6 +12,7 @@ from loregraph.hosts.events import Event
 from loregraph.hosts.host import Host
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput
+from loregraph.model.frozen import frozen
 from loregraph.model.ids import window_id
 from loregraph.model.settings import NO_MODEL
 from loregraph.store.address import Place
@@ -85,7 +86,8 @@ class Call:
         return open_graph(self.named_graph, embedding_model=NO_MODEL, timeout=timeout)
 
 
-class Handler(NamedTuple):
+@frozen
+class Handler:
     handle: Callable[[Call], str | None]
     seconds: float
     """After these, the hook gives up."""

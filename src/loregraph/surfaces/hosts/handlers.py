@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 
-from loregraph.engine.worktrees.registry import caution
+from loregraph.engine.worktrees.stand_ins import caution
 from loregraph.engine.write.entries import safe_body
 from loregraph.graph import Graph, engine_of, store_spooled
 from loregraph.hosts.events import Event, Moment

@@ -19,6 +19,7 @@ from loregraph.engine.project import current_folder, local_path, make_folder
 from loregraph.hosts.host import Host
 from loregraph.hosts.settings import NAME, WHERE_INSTALLED, Part, Rewrite, Wiring
 from loregraph.model.errors import InvalidInput, quoted
+from loregraph.model.frozen import replace
 from loregraph.surfaces.hosts.markers import installed_marker, last_run
 from loregraph.surfaces.hosts.project_list import ProjectList
 from loregraph.surfaces.hosts.settings_files import Change, SettingsFile
@@ -150,7 +151,7 @@ class HostSettings:
         markers = self._projects.markers
         for part in self._parts:
             if (file := self._of_user(part)) and file.has(part.rewrite):
-                file.edit(part.rewrite, wiring_for(None)._replace(only_for=self._host.name) if markers else None)
+                file.edit(part.rewrite, replace(wiring_for(None), only_for=self._host.name) if markers else None)
         if markers:
             folders = ", ".join(sorted({str(find_project(Path(one).parent, home()).folder) for one in markers}))
             self._warnings.append(f"{self._host.title} keeps Loregraph where it was installed by itself: {folders}")
@@ -205,7 +206,7 @@ class HostSettings:
             return
         others = part.rewrite(file.text, None)
         named = Counter(re.findall(_TOOLSETS, file.text)) - Counter(re.findall(_TOOLSETS, others))
-        plain = part.rewrite(others, wiring._replace(toolsets=list(named)))
+        plain = part.rewrite(others, replace(wiring, toolsets=list(named)))
         if added := Counter(re.findall(_WORD, file.text)) - Counter(re.findall(_WORD, plain)):
             file.text = plain
             self._warnings.append(

@@ -6,13 +6,13 @@ import sys
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from loregraph.engine import journal, spool_files
 from loregraph.engine.write.entries import safe_body
 from loregraph.graph import Graph, engine_of, store_spooled
 from loregraph.language.dates import now
 from loregraph.model.errors import Denied, LoregraphError, Unavailable
+from loregraph.model.frozen import frozen
 from loregraph.model.ids import digest_of, random_id
 from loregraph.surfaces.hosts.call import Call
 from loregraph.surfaces.hosts.unanswered import Unanswered
@@ -24,7 +24,8 @@ UPKEEP = "loregraph_upkeep"
 """The field of our own event, for a process that nobody waits for."""
 
 
-class Recorded(NamedTuple):
+@frozen
+class Recorded:
     graph: Graph
     """Still open."""
     compaction_due: bool

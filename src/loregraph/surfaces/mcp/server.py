@@ -14,7 +14,7 @@ from loregraph.areas.findings.results import Inbox
 from loregraph.areas.tools.results import Called
 from loregraph.engine.core import Engine
 from loregraph.engine.other_graphs import untold_notices
-from loregraph.engine.worktrees.registry import caution
+from loregraph.engine.worktrees.stand_ins import caution
 from loregraph.graph import Graph, engine_of
 from loregraph.model.errors import LoregraphError, did_you_mean, quoted
 from loregraph.surfaces.background import Lag
