@@ -161,6 +161,10 @@ class Engine:
             if area.after_ingest:
                 area.after_ingest(self, sources)
 
+    def file_ids(self, source: Source) -> list[str]:
+        """Returns the ids that a file may have, whichever area reads it."""
+        return [area.file_id(source) for area in self.manifests if area.file_id]
+
     def embed(self, report: "Report | None" = None, *, hurry: bool = False) -> int:
         """Gives each passage its vector, and then lets the areas refine some. Returns how many it made."""
         made = self.embedding.embed(report, hurry=hurry)

@@ -270,6 +270,8 @@ class Manifest:
     """Recipes that look at one side of the graph, by name."""
     relations: tuple[Relation, ...] = ()
     readers: tuple[Reader, ...] = ()
+    file_id: Callable[[Source], str] | None = None
+    """Returns the id of the node that its readers would make of a whole file."""
     jobs: tuple[Job, ...] = ()
     chores: tuple[Chore, ...] = ()
     conclude: Callable[["Engine", bool], Iterable[str]] | None = None

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import loregraph.areas.code.history.retrieval
     import loregraph.areas.code.resolving.run
     import loregraph.areas.code.texts.selection
-    from loregraph.areas.code import forgetting, indexing, quoting, reading, retrieval, settings, upgrading
+    from loregraph.areas.code import forgetting, identity, indexing, quoting, reading, retrieval, settings, upgrading
 
 VERSION = 3
 """Of the facts, and of the edges that follow from them."""
@@ -93,15 +93,20 @@ MANIFEST = Manifest(
         _kind("symbol", "Something that code defines.", "code"),
         _kind("function", "A function that belongs to no class.", "symbol", aliases="func fn"),
         _kind("method", "A function that belongs to a class or object.", "symbol"),
-        _kind("constant", "A named value that a file or class sets.", "symbol")._replace(
-            known_by_name=True, retrieval=Retrieval(asked_for=_OF_A_VALUE)
+        replace(
+            _kind("constant", "A named value that a file or class sets.", "symbol"),
+            known_by_name=True,
+            retrieval=Retrieval(asked_for=_OF_A_VALUE),
         ),
-        _kind(
-            "class",
-            "A class, or a type like one: an interface, struct, trait, enum or Ruby module.",
-            "symbol",
-            aliases="struct interface",
-        )._replace(has_unread_parts=True),
+        replace(
+            _kind(
+                "class",
+                "A class, or a type like one: an interface, struct, trait, enum or Ruby module.",
+                "symbol",
+                aliases="struct interface",
+            ),
+            has_unread_parts=True,
+        ),
         Kind(
             COMMIT,
             "A commit of a git repository, with its message.",
@@ -113,6 +118,7 @@ MANIFEST = Manifest(
             aligned="prov:Activity",
         ),
     ),
+    file_id=lazy(lambda: identity.file_id),
     lanes=(
         *(
             Lane(name, static=True, gist=lazy(lambda: indexing.gist), retriever=_RETRIEVER)

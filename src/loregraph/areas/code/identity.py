@@ -22,9 +22,13 @@ def code_id(file: str, qualname: str) -> str:
     return digest_of("code", file, qualname)
 
 
+def file_id(source: Source) -> str:
+    return code_id(file_key(source), "")
+
+
 def path_key(root: str, path: str) -> str:
     """Stands for a path that must not be stored. It is the id that a `file` there has or would have."""
-    return code_id(file_key(Source(root, clean(path))), "")
+    return file_id(Source(root, clean(path)))
 
 
 def commit_id(root: str, hash: str) -> str:

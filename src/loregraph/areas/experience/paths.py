@@ -15,7 +15,7 @@ from loregraph.language.decoding import clean
 from loregraph.language.names import exact_key
 from loregraph.language.patterns import lazy_pattern
 from loregraph.model.errors import InvalidInput
-from loregraph.model.ids import digest_of
+from loregraph.model.nodes import Source
 from loregraph.model.work import Action
 from loregraph.store.layout import is_of_project
 from loregraph.store.protocol import Transaction
@@ -154,7 +154,8 @@ class ProjectPaths:
         places = {pair: place for pair in pairs if (place := self._place(*pair)) and place[1]}
         if not places:
             return set()
-        ids = {id: place for place in places.values() for id in _file_ids(self._roots.get(place[0], ""), place[1])}
+        sources = {place: Source(self._roots.get(place[0], ""), place[1]) for place in places.values()}
+        ids = {id: place for place, source in sources.items() for id in self._engine.file_ids(source)}
         hidden = {place for place in places.values() if self._is_ignored(*place, by_git=False)}
         omitted = {place for place in places.values() if by_git and self._is_ignored(*place, by_git=True)}
         with self._engine.store.read() as tx:
@@ -186,11 +187,6 @@ def without_names(action: Action, names: Collection[str]) -> Action:
         return _PATH_IN_TEXT.sub(lambda found: _STAND_IN if found[0] in names else found[0], text)
 
     return action._replace(subject=hide(action.subject), error=hide(action.error)) if names else action
-
-
-def _file_ids(root: str, path: str) -> list[str]:
-    """Returns the ids that a file would have as code, as an article or as a skill."""
-    return [digest_of("code", f"{root}/{path}", ""), digest_of("article", root, path), digest_of("skill", root, path)]
 
 
 def _named_by(action: Action) -> Iterator[tuple[str, str]]:

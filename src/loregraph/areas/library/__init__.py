@@ -3,7 +3,9 @@
 from typing import TYPE_CHECKING
 
 from loregraph.engine.manifest import Chore, Handlers, Lane, Manifest, Reader
+from loregraph.model.ids import digest_of
 from loregraph.model.lazy import lazy
+from loregraph.model.nodes import Source
 from loregraph.model.schema import Kind, Relation, Retrieval
 
 if TYPE_CHECKING:
@@ -16,6 +18,11 @@ _ASKED_FOR = (
     r"|(?:which|what) (?:version|release)"
 )
 _RETRIEVER = lazy(lambda: retrieval.DocumentRetriever)
+
+
+def article_id(source: Source) -> str:
+    return digest_of("article", source.root, source.path)
+
 
 MANIFEST = Manifest(
     kinds=(
@@ -67,6 +74,7 @@ MANIFEST = Manifest(
         Relation("exemplifies", "It is an example of the target.", aliases="example_of"),
     ),
     chores=(Chore("library", lazy(lambda: surveying.as_chore), "", 5),),
+    file_id=article_id,
     readers=(
         Reader("article", "Markdown or plain text", lazy(lambda: articles.read), TEXT_ENDINGS),
         Reader("pdf", "a PDF", lazy(lambda: formats.read_pdf), (".pdf",), alone=True),

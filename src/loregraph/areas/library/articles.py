@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
+from loregraph.areas.library import article_id
 from loregraph.engine.manifest import File, Parts
 from loregraph.language.dates import parse_time
 from loregraph.language.frontmatter import Fields, list_field, split_header
@@ -15,7 +16,6 @@ from loregraph.language.roles import role_props
 from loregraph.model import limits
 from loregraph.model.errors import InvalidInput
 from loregraph.model.frozen import replace
-from loregraph.model.ids import digest_of
 from loregraph.model.nodes import Node, Source
 
 _ORGANISATION = re.compile(
@@ -44,7 +44,7 @@ def _article(source: Source, title: str, body: str, author: str, date: str, prop
     """Props without a value are left out."""
     filled = {name: value for name, value in props.items() if value}
     return Node(
-        id=digest_of("article", source.root, source.path),
+        id=article_id(source),
         kind="article",
         title=title[: limits.TITLE_CHARACTERS],
         body=body.rstrip(),

@@ -3,8 +3,9 @@
 from typing import TYPE_CHECKING, Literal
 
 from loregraph.engine.manifest import Handlers, Job, Manifest, Reader
+from loregraph.model.ids import digest_of
 from loregraph.model.lazy import lazy
-from loregraph.model.nodes import Node
+from loregraph.model.nodes import Node, Source
 from loregraph.model.schema import ANY_STATUS, Kind, Relation, Retrieval
 
 if TYPE_CHECKING:
@@ -33,6 +34,10 @@ Verdict = Literal["works", "peer_works", "bugged", "deprecated", "unclear"]
 def _is_nameless(node: Node) -> bool:
     """Many skills have a `run.sh`, and the title of a promoted trace finds its skill."""
     return node.kind == "asset" or (node.kind == "trace" and "promoted_to" in node.props)
+
+
+def skill_id(source: Source) -> str:
+    return digest_of("skill", source.root, source.path)
 
 
 MANIFEST = Manifest(
@@ -86,6 +91,7 @@ MANIFEST = Manifest(
         Relation("transformation", "It turns into the target."),
         Relation("warning_about", "It warns of something in the target."),
     ),
+    file_id=skill_id,
     readers=(Reader("skill", "a skill", lazy(lambda: folders.read), (), names=r"SKILL\.md"),),
     jobs=(Job("followed-pages", lazy(lambda: following.refresh_due), every=10, needed=lazy(lambda: following.due)),),
 )

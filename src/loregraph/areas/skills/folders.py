@@ -4,12 +4,11 @@ import posixpath
 from functools import partial
 from typing import Any, get_args
 
-from loregraph.areas.skills import SkillType
+from loregraph.areas.skills import SkillType, skill_id
 from loregraph.engine.manifest import File, Parts
 from loregraph.language.frontmatter import list_field, split_header, text_field
 from loregraph.language.markdown import outline
 from loregraph.model import limits
-from loregraph.model.ids import digest_of
 from loregraph.model.nodes import Node
 
 _READ = ("title", "name", "slug", "description", "entry_type", "type", "tags", "aliases")
@@ -42,4 +41,4 @@ def read(file: File) -> Parts:
     stem = posixpath.basename(posixpath.dirname(source.path)) or source.root
     page = page_in(file.text(limits.DOCUMENT_BYTES), stem, "capability")
     page["props"] |= {"root": source.root, "path": source.path}
-    return [[Node(digest_of("skill", source.root, source.path), "skill", **page, origin="extracted", source=source)]]
+    return [[Node(skill_id(source), "skill", **page, origin="extracted", source=source)]]

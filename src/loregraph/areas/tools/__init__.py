@@ -3,7 +3,9 @@
 from typing import TYPE_CHECKING, Literal
 
 from loregraph.engine.manifest import Handlers, Job, Manifest, Reader
+from loregraph.model.ids import digest_of
 from loregraph.model.lazy import lazy
+from loregraph.model.nodes import Source
 from loregraph.model.schema import Kind, Relation, Retrieval
 
 if TYPE_CHECKING:
@@ -13,6 +15,11 @@ if TYPE_CHECKING:
 Listed = Literal["tool", "skill", "agent", "prompt", "resource"]
 SERVER, USE = "tool_server", "tool_use"
 LANE = "tools"
+
+
+def prompt_id(source: Source) -> str:
+    return digest_of("prompt", source.root, source.path)
+
 
 MANIFEST = Manifest(
     kinds=(
@@ -42,6 +49,7 @@ MANIFEST = Manifest(
     jobs=(
         Job("tools", lazy(lambda: syncing.refresh), every=3600, needed=lazy(lambda: grants.are_followed), lane="tools"),
     ),
+    file_id=prompt_id,
     readers=(
         Reader("tool-list", "a list of tools or an agent's card", lazy(lambda: reading.read_json), (".json",)),
         Reader("prompt", "a prompt", lazy(lambda: reading.read_prompt), (".md", ".txt", ".prompt")),

@@ -4,12 +4,11 @@ import json
 import os
 from pathlib import PurePosixPath
 
-from loregraph.areas.tools import describing
+from loregraph.areas.tools import describing, prompt_id
 from loregraph.engine.manifest import File, Parts
 from loregraph.language.frontmatter import split_header
 from loregraph.model import checks, limits
 from loregraph.model.errors import InvalidInput
-from loregraph.model.ids import digest_of
 from loregraph.model.nodes import Node
 
 
@@ -41,7 +40,7 @@ def read_prompt(file: File) -> Parts | None:
     said = {name: value for name, value in header.items() if isinstance(value, str) and value}
     props = {"line": line, "summary": said.get("description"), "version": said.get("version")}
     prompt = Node(
-        digest_of("prompt", file.source.root, file.source.path),
+        prompt_id(file.source),
         "prompt",
         said.get("name", path.stem.removesuffix(".prompt"))[: limits.TITLE_CHARACTERS],
         body.rstrip(),

@@ -5,13 +5,12 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from posixpath import basename
 
-from loregraph.areas.code import FILE_KINDS
 from loregraph.areas.code.identity import path_key
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest.ignoring import ignored_among
 from loregraph.engine.write.blocklist import FORGOTTEN
 from loregraph.language.decoding import clean
-from loregraph.model.ids import digest_of
+from loregraph.model.nodes import Source
 from loregraph.store.protocol import Transaction
 from loregraph.system.git_log import Commit
 
@@ -37,7 +36,7 @@ def keys_to_hide(
     named = {path for commit in commits if "/" in commit.message for path in _PATH.findall(commit.message)}
     hidden = ignored_among(top, changed | named)
     with engine.store.read() as tx:
-        hidden |= _forgotten(tx, root, changed | named)
+        hidden |= _forgotten(engine, tx, root, changed | named)
     for change in changes:
         if change.old_path and change.path in hidden and path_key(root, change.path) not in living:
             hidden.add(change.old_path)
@@ -75,11 +74,7 @@ def _is_hidden(root: str, hidden: Collection[str], path: str) -> bool:
     return "." in path and not re.search(r"\s", path.rpartition("/")[0]) and name_key_of(root, path) in hidden
 
 
-def _forgotten(tx: Transaction, root: str, paths: Iterable[str]) -> set[str]:
+def _forgotten(engine: Engine, tx: Transaction, root: str, paths: Iterable[str]) -> set[str]:
     if not (barred := tx.records.all(FORGOTTEN).keys()):
         return set()
-    return {
-        path
-        for path in paths
-        if path_key(root, path) in barred or any(digest_of(kind, root, clean(path)) in barred for kind in FILE_KINDS)
-    }
+    return {path for path in paths if not barred.isdisjoint(engine.file_ids(Source(root, clean(path))))}
