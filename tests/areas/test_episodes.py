@@ -411,6 +411,7 @@ QUESTIONS = {
     "what's the command for building with mkdocs?": (["mkdocs build"], "tox"),
     "what happened to src/billing.py last week?": (["Round refunds down", "src/billing.py (refund)"], "Cache"),
     "what did we change in billing.py recently?": (["Round refunds down", "Cache the prices"], "Reword"),
+    "what happened to README.md yesterday?": (["Reword the title", "not of that time"], "Round"),
     "what happened to `refund`?": (["Round refunds down"], "Cache"),
     "what happened to this file last week?": (["Round refunds down", "Reword the title"], "Cache"),
 }
@@ -421,6 +422,29 @@ def test_questions_about_past_work_are_answered_from_episodes(graph, history):
         text = graph.context(question).text
         assert [words for words in wanted if words not in text] == [], f"{question}\n{text}"
         assert unwanted not in text, f"{question}\n{text}"
+
+
+@one_store
+def test_this_file_is_the_one_that_the_conversation_has_used_last(graph, history):
+    talk(graph, "Look around", read("src/billing.py"), read("README.md"), "Seen.", name="now", days_ago=0.01)
+    text = graph.memory.recall("what happened to this file last week?", "now").text
+    assert ("Reword the title" in text, "Round refunds" in text) == (True, False)
+
+
+@one_store
+def test_interrupted_work_does_not_crowd_out_an_attempt_that_was_given_up(graph, history):
+    talk(graph, *(step for number in range(7) for step in (f"Mend part {number}", FAILING, "Not yet.")), name="e")
+    assert "Cache the prices" in graph.context("What did we try that failed?").text
+
+
+@one_store
+def test_improve_is_told_an_early_failure_and_why_the_work_was_undone(model, graph):
+    looks = [bash(f"ls part{number}") for number in range(31)]
+    talk(graph, "Triple the charge", edit(), FAILING, *looks, "Done.", "The auditors object", UNDO, "Undone.")
+    model.usual = {"what_went_wrong": "It was not asked.", "what_to_do_instead": "Ask."}
+    graph.agents.improve()
+    told = model.asked[0].data
+    assert ("walrus" in str(told["steps"]), told["undone_for"]) == (True, ["The auditors object"])
 
 
 @one_store

@@ -91,6 +91,19 @@ def test_a_turn_that_used_tools_is_one_episode_which_can_be_improved_on(fleet, m
     assert "list_stacks(fail=true)" in model.asked[-1].last
 
 
+@pytest.mark.one_store
+def test_a_retry_names_its_request_and_a_turn_that_breaks_off_keeps_its_calls(fleet, model):
+    model.script = ["Shall I look?", calls("portainer-agent_list_stacks", fail=True), 418]
+    chat = fleet.agents.chat("dispatcher")
+    chat.send(PORTAINER)
+    with pytest.raises(loregraph.Unavailable):
+        chat.send("try again")
+    (episode,) = fleet.experience.episodes("failed")
+    assert episode.title == f"try again · after: {PORTAINER}"
+    model.script = [{"what_went_wrong": "", "what_to_do_instead": ""}]
+    assert ([item.action for item in fleet.agents.improve().items], fleet.agents.improve().items) == (["kept"], [])
+
+
 def test_the_portainer_and_github_requests_are_acknowledged_and_answered_from_real_tools(bot, model):
     acknowledged = threading.Event()
     model.script = [

@@ -48,10 +48,10 @@ def _of_a_command(action: Action, use: ToolUse) -> Action:
         error = failure_in(without_secrets_of(use.subject, mask(output)), use.failed, use.subject, use.exit_code)
     hashes = re.findall(_COMMITTED, output) if re.search("commit|revert|cherry-pick", use.subject) else []
     command = masked(clean(without_contents(use.subject)), is_configuration=True).text
+    if len(command) > _LONGEST_COMMAND:  # half a word would be taken for another program
+        command = f"{command[: _LONGEST_COMMAND - 2].rsplit(None, 1)[0]} …"
     return action._replace(
-        subject=command
-        if len(command) <= _LONGEST_COMMAND
-        else f"{command[: _LONGEST_COMMAND - 2].rsplit(None, 1)[0]} …",
+        subject=command,
         failed=error is not None,
         exit_code=use.exit_code,
         error=mask(_without_printed_secrets(use.subject, error)) if error else "",

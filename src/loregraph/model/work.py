@@ -87,6 +87,8 @@ class Exchange(NamedTuple):
     reply_turn: str = ""
     """The ids of these nodes, if it took place in a conversation."""
     recorder: Literal["host", "gateway", "dispatcher"] = "host"
+    earlier_request: str = ""
+    """The one before it, where that is no turn of the graph."""
 
 
 class FilesUsed(NamedTuple):

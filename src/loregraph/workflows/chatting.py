@@ -58,23 +58,31 @@ class Chat:
         """A turn that fails changes nothing: what it wrote to the graph is undone."""
         text = clean(checks.text("the message", message, limits.QUERY_CHARACTERS))
         run, undone = Run(self._engine, self._agent, self._limits), False
+        actions: list[work.Action] = []
         try:
-            answer, actions = _turn(run, self._agent, self._history, text, self._on_step)
+            answer = _turn(run, self._agent, self._history, text, self._on_step, actions)
         except BaseException as error:
             with suppress(LoregraphError):
                 undone = bool((batch := run.close()) and undo(self._engine, batch, force=False))
+                self._record(text, actions, "")  # its tools have run all the same
             if not isinstance(error, Unavailable):
                 raise
             if undone:
                 raise type(error)(f"{error}; it used {run.meter.usage}, and its changes were undone") from None
             raise run.failure(error) from None
-        if self._agent == "dispatcher" and actions:
-            done = work.Exchange(text, actions, reply=answer.text, recorder="dispatcher")
-            answer.warnings.extend(record_calls(self._engine, done))
+        answer.warnings.extend(self._record(text, actions, answer.text))
         self._history.append((text, answer.text))
         while self._history and sum(len(asked) + len(said) for asked, said in self._history) > _REMEMBERED:
             del self._history[0]
         return answer
+
+    def _record(self, request: str, actions: Sequence[work.Action], reply: str) -> list[str]:
+        """Makes an episode of a dispatcher's turn that used tools. Returns warnings."""
+        if self._agent != "dispatcher" or not actions:
+            return []
+        earlier = self._history[-1][0] if self._history else ""
+        done = work.Exchange(request, actions, reply=reply, recorder="dispatcher", earlier_request=earlier)
+        return record_calls(self._engine, done)
 
     def reset(self) -> None:
         """Forgets what was said."""
@@ -110,8 +118,9 @@ def _key(engine: Engine, conversation: str) -> str:
 
 
 def _turn(
-    run: Run, agent: Agent, history: Sequence[Exchange], message: str, on_step: OnStep
-) -> tuple[Answer, list[work.Action]]:
+    run: Run, agent: Agent, history: Sequence[Exchange], message: str, on_step: OnStep, actions: list[work.Action]
+) -> Answer:
+    """`actions` gains each call of a tool, also if the turn then fails."""
     heard = Citations(run.engine)
 
     def say(text: str, is_last: bool = False) -> None:
@@ -124,6 +133,7 @@ def _turn(
             on_step(step)
 
     toolbox = Toolbox(run, message, step)
+    toolbox.actions = actions
     if agent == "dispatcher":
         tools, notes = dispatching.equip(run, toolbox, history, message, step)
     else:
@@ -136,7 +146,7 @@ def _turn(
     say("", is_last=True)
     text = (cited := Citations(run.engine)).checked(clean(reply), is_last=True)
     warnings = context.warnings + run.meter.warnings + cited.warnings
-    return Answer(text, list(cited.sources), toolbox.called, run.close(), run.meter.usage, warnings), toolbox.actions
+    return Answer(text, list(cited.sources), toolbox.called, run.close(), run.meter.usage, warnings)
 
 
 def _tools(run: Run, toolbox: Toolbox, agent: Agent, on_step: Callable[[Step], None]) -> list[Tool]:

@@ -45,7 +45,8 @@ class _Needs:
 
 def improve(run: Run, limit: int, tell: Tell | None) -> Report:
     with run.engine.store.read() as tx:
-        failed = nodes_in(tx, Filter(kinds=("episode",), status="failed"))
+        blameless = seen(tx, "criticise")
+        failed = [one for one in nodes_in(tx, Filter(kinds=("episode",), status="failed")) if one.id not in blameless]
         ids = [episode.id for episode in failed]
         bare = [episode for episode in failed if not _critiques(tx, [episode.id])][:limit]
         used = tx.edges.of(ids, "out", relations=["uses"])
@@ -62,22 +63,35 @@ def improve(run: Run, limit: int, tell: Tell | None) -> Report:
 
 
 def told_of(run: Run, episode: Node) -> dict[str, Any]:
+    """Of a long run, it has the last failures and the last other steps."""
     whole = run.graph.experience.run(episode)
-    steps = [shown(step, 500) for step in whole.steps[-_STEPS:]]
+    failures = [step for step in whole.steps if step.status == "failed"][-_STEPS // 2 :]
+    others = [step for step in whole.steps if step.status != "failed"][len(failures) - _STEPS :]
+    kept = {step.id for step in (*failures, *others)}
+    steps = [shown(step, 500) for step in whole.steps if step.id in kept]
+    with run.engine.store.read() as tx:
+        undoers = tx.nodes.get([edge.to_id for edge in tx.edges.of([episode.id], "out", relations=["undone_by"])])
     files = {name: episode.props[name] for name in ("edited", "undone") if name in episode.props}
     return {
         "task": episode.body[:2000],
         "steps": steps,
         **files,
+        **({"undone_for": [undoer.body[:500] for undoer in undoers.values()]} if undoers else {}),
         "outcome": whole.outcome and whole.outcome.body[:2000],
     }
 
 
 def _criticise(run: Run, episode: Node) -> Done:
-    said = run.ask(
-        "This run of an agent failed. Say what went wrong, and what to do instead.", told_of(run, episode), _Critique
+    task = (
+        "This run of an agent counts as failed. Say what went wrong, and what to do instead. "
+        "Leave both empty if nothing did, as when it provoked an error on purpose or was only interrupted."
     )
-    made = run.graph.experience.critique(episode, f"{said.what_went_wrong}\n{said.what_to_do_instead}".strip())
+    said = run.ask(task, told_of(run, episode), _Critique)
+    text = f"{said.what_went_wrong}\n{said.what_to_do_instead}".strip()
+    if not text:
+        note(run.engine, "criticise", {episode.id: None})
+        return "kept", "nothing went wrong"
+    made = run.graph.experience.critique(episode, text)
     return "criticised", f"{made.title} [{made.id}]"
 
 

@@ -8,8 +8,8 @@ from loregraph.engine.lookups import stored_value
 from loregraph.model.nodes import Node
 from loregraph.store.protocol import Transaction
 
-Purpose = Literal["review", "sweep", "improve", "enrich"]
-"""Each keeps one value for a node: how often, at which revision, nothing, and at which digest."""
+Purpose = Literal["review", "sweep", "improve", "criticise", "enrich"]
+"""Each keeps one value for a node: how often, at which revision, nothing, nothing, and at which digest."""
 
 
 def seen(tx: Transaction, purpose: Purpose) -> dict[str, Any]:

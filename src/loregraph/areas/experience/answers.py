@@ -8,6 +8,7 @@ from loregraph.areas.experience import WORK
 from loregraph.areas.experience.action_logs import actions_in, call_id, logs_of
 from loregraph.areas.experience.commands import is_housekeeping, working_steps
 from loregraph.areas.experience.lookups import all_episode_ids, episode_ids, listed_items
+from loregraph.engine.lookups import latest_ids
 from loregraph.engine.retrieval.gathering import in_named_time, without_times
 from loregraph.engine.retrieval.question import Question
 from loregraph.engine.retrieval.retriever import Tied
@@ -41,20 +42,24 @@ class Answers:
         """Whether the last question that was answered names what it is about."""
 
     def failed_attempts(self, cues: str) -> list[Tied]:
-        """Returns the episodes that failed or were undone, and then those in which a command failed on the way.
+        """Returns the episodes that were undone or failed, and then those in which a command failed on the way.
 
         `cues` is a pattern for the words that only ask for them.
         """
         tx, where = self._tx, in_named_time(self._question, self._where)
         subject = self._subject(re.sub(rf"(?i)\b(?:{cues})\b", " ", self._text))
-        failed = {*tx.nodes.ids(replace(where, status="failed")), *all_episode_ids(tx, "undone")}
+        undone = set(all_episode_ids(tx, "undone"))
+        failed = undone.union(tx.nodes.ids(replace(where, status="failed")))
         calls = tx.nodes.ids(replace(where, kinds=("tool_call",), status="failed"), _MOST_MATCHES)
         stumbled = {edge.to_id for edge in tx.edges.of(calls, "out", relations=["call_of"])} - failed
         stumbled -= set(tx.nodes.ids(replace(where, ids=tuple(stumbled), without_prop="failures")))
         if subject:
             wanted = self._editing(self._named_files()) or self._about(subject)
             failed, stumbled = failed & wanted, stumbled & wanted
-        found = [*self._newest(failed, where), *self._newest(stumbled, where)][:_MOST_EPISODES]
+        # Most failures are work that was interrupted, and must not crowd out the few attempts that were given up.
+        given_up = self._newest(failed & undone, where)[: _MOST_EPISODES // 2]
+        rest = self._newest(failed.difference(one.node_id for one in given_up), where)
+        found = [*given_up, *rest, *self._newest(stumbled, where)][:_MOST_EPISODES]
         if found and not subject:  # the list stands in for the hits, and a note may tell of a failure too
             notes = replace(where, kinds=None, without_kinds=("episode", "step", "tool_call", "outcome", "summary"))
             terms = index_terms("tried failed")[0]
@@ -62,16 +67,30 @@ class Answers:
         return [Tied(passage) for passage in found]
 
     def work_on_files(self) -> list[Tied]:
-        """Returns the episodes that edited what the question names: those of its time, and then the later ones."""
+        """Returns the episodes that edited what the question names: those of its time and later, or else the last."""
         subject = self._subject(self._text)
         ids: Collection[str] | None = self._editing(self._named_files(subject))
         if not subject and self._question.asks("(?:this|that|the) file"):
-            ids = set(all_episode_ids(self._tx, "edited"))
+            at_hand = self._file_at_hand()
+            ids = episode_ids(self._tx, "edited", [at_hand]) if at_hand else all_episode_ids(self._tx, "edited")
         where = in_named_time(self._question, self._where)
         found = self._newest(ids or (), where)
         if where.before and not self._question.asks("before"):
             found += self._newest(ids or (), replace(self._where, after=where.before))[: 1 if found else None]
+        if not found and self._question.periods:
+            return [
+                Tied(one, "the latest, though not of that time") for one in self._newest(ids or (), self._where)[:1]
+            ]
         return [Tied(passage) for passage in found]
+
+    def _file_at_hand(self) -> str:
+        """Returns the path that the asker's conversation has read or edited last, if it is known."""
+        if not self._where.outside:
+            return ""
+        own = Filter(kinds=("episode",), props=(("conversation", (self._where.outside[0],)),))
+        logs = logs_of(self._tx, latest_ids(self._tx, own, _MOST_EPISODES)).values()
+        on_files = [action for log in logs for action in actions_in(log) if action.sort in ("read", "edit")]
+        return max(on_files, key=lambda action: action.time).subject if on_files else ""
 
     def commands(self) -> list[Tied]:
         """Returns the latest call of each command that has worked for the subject, the most usual first."""

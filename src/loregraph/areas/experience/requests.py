@@ -38,11 +38,11 @@ def request_of(tx: Transaction, exchange: Exchange) -> Request:
         subject = answered[-1]
         text += f"\nIn answer to: {shortened(' '.join(answered), _LONGEST_ANSWERED)}"
         turns.append(reply.id)
-    if earlier:
-        said = one_line(earlier.body[:_LONGEST_REQUEST], _LONGEST_ANSWERED)
+    if earlier or (exchange.earlier_request and _is_bare(text)):
+        said = one_line((earlier.body if earlier else exchange.earlier_request)[:_LONGEST_REQUEST], _LONGEST_ANSWERED)
         subject = subject if subject.endswith("?") and not _is_bare(subject) else said
         text += f"\nEarlier request: {said}"
-        turns.append(earlier.id)
+        turns.append(earlier.id if earlier else "")
     return Request(title_from(f"{title} · after: {subject}") if subject else title, text, list(filter(None, turns)))
 
 
