@@ -1,9 +1,10 @@
 """How the rows of a host's transcript become messages."""
 
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from loregraph.language.json_rows import Row
+from loregraph.model.frozen import frozen
 from loregraph.model.work import ToolUse
 
 SUBAGENT, HOST = "subagent", "host"
@@ -13,7 +14,8 @@ They take no name. One that comes by hook and by transcript is stored once if bo
 """
 
 
-class Cancelled(NamedTuple):
+@frozen
+class Cancelled:
     """Says of the person's earlier messages with these ids that they were taken back, or their reply interrupted."""
 
     ids: tuple[str, ...]

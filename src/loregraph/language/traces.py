@@ -4,14 +4,15 @@ import re
 from typing import NamedTuple
 
 from loregraph.language.patterns import lazy_pattern
+from loregraph.model.frozen import frozen
 
 _PATH = r"(?<![\w./\\@+-])(?P<path>[\w./\\@+-]{1,300}\.[a-z]\w{0,8}|(?:[\w.-]{1,99}/){0,9}[A-Z][A-Za-z]{2,20}file)"
 _LOCATIONS = (
-    re.compile(
+    lazy_pattern(
         rf"""{_PATH}(?::|: ?line |[`"']?,? (?:at |on |\()?[Ll]ines? |(?:\?plain=1)?#L|\((?=\d+(?:,\d+)?\)))"""
         r"(?P<line>\d{1,9})(?:\b|(?=C\d))"
     ),
-    re.compile(rf"""\b[Ll]ines? (?P<line>\d{{1,9}})(?:-\d{{1,9}})? (?:of|in) (?:file )?[`"']?{_PATH}\b"""),
+    lazy_pattern(rf"""\b[Ll]ines? (?P<line>\d{{1,9}})(?:-\d{{1,9}})? (?:of|in) (?:file )?[`"']?{_PATH}\b"""),
 )
 _LINE_BREAK = lazy_pattern(r'[\r\n]|\\n(?=\s)|(?<=\S)(?= {2,9}(?:at |File "))')  # a log may have a trace on one line
 _PRINTED = lazy_pattern(r'^(?:\s|at |File "|#\d)|\d:? ?in [`\'<]|\d: in ')
@@ -34,7 +35,8 @@ class Frame(NamedTuple):
     """Its name, if the trace's format makes that certain."""
 
 
-class Trace(NamedTuple):
+@frozen
+class Trace:
     frames: list[Frame]
     """The innermost first."""
     share: float
@@ -43,7 +45,8 @@ class Trace(NamedTuple):
     """Whether it looks like a program's output, and not like prose."""
 
 
-class Package(NamedTuple):
+@frozen
+class Package:
     name: str
     is_folder: bool
     """Whether its source, too, lies in a folder of that name, as Python's does."""
@@ -53,7 +56,8 @@ def read_trace(text: str) -> Trace:
     lines = [line[:_LONGEST_LINE] for line in _LINE_BREAK.split(text.lstrip()) if line.strip()]
     frames, covered, before, is_printed = [], set[int](), "", False
     for at, line in enumerate(lines):
-        places = sorted((found for pattern in _LOCATIONS for found in pattern.finditer(line)), key=re.Match.start)
+        patterns = _LOCATIONS if any(map(str.isdecimal, line)) else ()  # each has the number of a line
+        places = sorted((found for pattern in patterns for found in pattern.finditer(line)), key=re.Match.start)
         for found in places[:_MOST_IN_A_LINE]:
             words = set(re.findall(r"\w+", line.replace(found[0], " "))) - {"at", "in", "File", "from"}
             if not any(word[0].isalpha() or word[0] == "_" for word in words):  # Go and Rust name it on the line before

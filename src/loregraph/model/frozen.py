@@ -26,7 +26,7 @@ def field(**options: Any) -> Any:
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def frozen(cls: Class) -> Class:
-    """As `dataclass(frozen=True)`, for a class without class variables or the methods in `_MEMBERS`."""
+    """As `dataclass(frozen=True)`, for a class without class variables or `__post_init__`."""
     inherited: _Shape | None = getattr(cls, "_shape", None)
     fields = dict(inherited.fields) if inherited else {}
     for name, annotation in cls.__annotations__.items():
@@ -36,7 +36,8 @@ def frozen(cls: Class) -> Class:
             delattr(cls, name)
         fields[name] = annotation, options
     for name, member in {"_shape": _Shape(cls.__name__, fields), **_MEMBERS}.items():
-        setattr(cls, name, member)
+        if name not in vars(cls):
+            setattr(cls, name, member)
     return cls
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from loregraph.engine.lookups import read_from
 from loregraph.engine.retrieval.question import Question
@@ -14,6 +14,7 @@ from loregraph.language.patterns import lazy_pattern
 from loregraph.language.roles import FILE_ROLE
 from loregraph.language.terms import word_terms
 from loregraph.language.traces import Frame, Trace, installed_package, read_trace
+from loregraph.model.frozen import frozen
 from loregraph.model.nodes import Node, Source
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Label
@@ -44,7 +45,8 @@ _OUTER_FRAME = 0.5  # what a frame counts for beside the one that it calls
 _PLAIN = 0.3  # how surely a word with a capital names a class or a constant
 
 
-class Mentions(NamedTuple):
+@frozen
+class Mentions:
     """Each has, by id, how surely the question names it, from 0 to 1."""
 
     symbols: dict[str, float]

@@ -130,9 +130,11 @@ class CodeRetriever(Retriever):
 
     def additions(self, tx: Transaction) -> list[Tied]:
         """For a question such as "what calls this?", each that does."""
-        asked = [relation for relation, pattern in _RELATIONS_ASKED_FOR.items() if self.question.requests(pattern)]
         named = self._surely(self._mentions.headline_symbols)
-        if not asked or not named:
+        if not named:
+            return []
+        asked = [relation for relation, pattern in _RELATIONS_ASKED_FOR.items() if self.question.requests(pattern)]
+        if not asked:
             return []
         edges = tx.edges.of(named, "in", relations=asked, limit=_MOST_RELATED)
         ties = {edge.from_id: f"{edge.relation} {self._mentions.labels[edge.to_id].title}" for edge in edges}

@@ -5,9 +5,10 @@ format has stored it, or has noted that it was forgotten.
 """
 
 import re
-from typing import NamedTuple
 
 from ahocorasick_rs import AhoCorasick
+
+from loregraph.model.frozen import frozen
 
 MASK = "[masked]"
 
@@ -27,7 +28,8 @@ _PLACEHOLDER = (
 _CODE = r"[\w.]+(?:[(\[][^\d]*|\(.*\)|\[-?\d\d?\])|[A-Za-z_]+(?:\.[A-Za-z_]\w*)+\W*|[A-Za-z]+(?:_[A-Za-z]+)+\W*"
 
 
-class _Rule(NamedTuple):
+@frozen
+class _Rule:
     hints: tuple[str, ...]
     """Lower-case text without which the pattern cannot match, so that most texts meet no pattern."""
     pattern: str

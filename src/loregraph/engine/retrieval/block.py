@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
 
 from loregraph.engine.branches import BranchCautions
 from loregraph.engine.retrieval.packer import Packer
@@ -13,6 +12,7 @@ from loregraph.engine.retrieval.retriever import Step
 from loregraph.engine.write.anchors import cautions_of
 from loregraph.language.quoting import defused_line, quote, quote_within
 from loregraph.language.tokens import count_tokens
+from loregraph.model.frozen import frozen
 from loregraph.model.nodes import BRANCH, Node
 from loregraph.model.schema import Schema
 from loregraph.store.values import Candidate
@@ -35,7 +35,8 @@ _SURE = 0.5
 _SURE_WHOLE, _SURE_EXCERPT = 0.85, 0.5
 
 
-class _Waiting(NamedTuple):
+@frozen
+class _Waiting:
     """A node whose length is decided when all have been offered."""
 
     rank: int

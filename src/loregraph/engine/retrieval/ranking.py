@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from heapq import nlargest
-from typing import NamedTuple
 
 from loregraph.engine.core import Engine
 from loregraph.engine.meanings import Readiness
@@ -21,7 +20,7 @@ from loregraph.engine.retrieval.scorer import WITHOUT_VECTORS, Scorer
 from loregraph.engine.retrieval.vectors import VectorArm
 from loregraph.model.errors import ModelFailure, Unavailable, quoted
 from loregraph.model.filters import Filter
-from loregraph.model.frozen import replace
+from loregraph.model.frozen import frozen, replace
 from loregraph.model.schema import Schema
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
@@ -29,7 +28,8 @@ from loregraph.store.values import Candidate
 _SURROUNDED = 12  # the best matches, whose neighbours are candidates too
 
 
-class Ranking(NamedTuple):
+@frozen
+class Ranking:
     tx: Transaction
     """Still open, so that what is read next agrees with the ranking."""
     question: Question

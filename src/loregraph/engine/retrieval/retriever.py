@@ -12,6 +12,7 @@ from loregraph.language.prompts import is_distinctive, shares_a_phrase, subject_
 from loregraph.language.sentence_runs import pieces, runs
 from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter
+from loregraph.model.frozen import frozen
 from loregraph.model.nodes import Node
 from loregraph.model.schema import DEFAULT_LANE
 from loregraph.store.protocol import Transaction
@@ -25,7 +26,8 @@ Features = dict[str, float]
 """By name. What comes before a dot in the name is the signal under which a hit's `why` reports it."""
 
 
-class Tied(NamedTuple):
+@frozen
+class Tied:
     passage: Candidate
     tie: str = ""
     """How it bears on what the question names, as in `calls rate`."""

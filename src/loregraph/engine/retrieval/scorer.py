@@ -9,16 +9,18 @@ import math
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from loregraph.engine.retrieval.retriever import Features
+from loregraph.model.frozen import frozen
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 WITHOUT_VECTORS = "keyword"
 """The model for a passage that has no vector."""
 
 
-class Thresholds(NamedTuple):
+@frozen
+class Thresholds:
     """What `admission` asks of a context and its passages."""
 
     evidence: float

@@ -1,9 +1,9 @@
 """Tells from a question's wording what it wants of the commits, if anything."""
 
 import re
-from typing import NamedTuple
 
 from loregraph.engine.retrieval.question import Question
+from loregraph.model.frozen import frozen
 
 _WHY = r"why|how come|rationale|motivation|reasons? (?:for|behind|that|we)|what(?:'s| is) .*(?<! used) for\W*$"
 _COMMITS = r"(?:commits?|prs?|pull requests?)"
@@ -43,7 +43,8 @@ _AS_ADJECTIVE = (
 )
 
 
-class Intent(NamedTuple):
+@frozen
+class Intent:
     why: bool
     when: bool
     """Whether it asks when, by whom or in which commit something was done."""

@@ -1,7 +1,8 @@
 """Sentences that say that one thing has taken another's place, and those that they outdate."""
 
 import re
-from typing import NamedTuple
+
+from loregraph.model.frozen import frozen
 
 _NAME = r"(?:the )?(?P<{}>\w[\w+#-]*(?:\.\w+)*)"
 _OLD, _NEW = _NAME.format("old"), _NAME.format("new")
@@ -19,7 +20,8 @@ _IN_USE = (
 )
 
 
-class Change(NamedTuple):
+@frozen
+class Change:
     old: str
     new: str
 

@@ -2,9 +2,9 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
 
 from loregraph.language.terms import index_terms
+from loregraph.model.frozen import frozen
 
 # Some go into verbose patterns, which pass over a bare space.
 WORK = (
@@ -42,7 +42,8 @@ _MAKING = frozenset(index_terms("add write create build implement set configure"
 _VERBS = frozenset(index_terms(CHORES.replace("|", " "))[0]) - {"export", "import", "test", "email", "order"}
 
 
-class Outcome(NamedTuple):
+@frozen
+class Outcome:
     status: str
     terms: frozenset[str]
     """What it is said of."""

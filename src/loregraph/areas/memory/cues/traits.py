@@ -10,6 +10,7 @@ from loregraph.areas.memory.results import Category
 from loregraph.language.names import slug
 from loregraph.language.patterns import lazy_pattern
 from loregraph.language.terms import index_terms
+from loregraph.model.frozen import frozen
 
 _LONGEST = 200
 _DO = (
@@ -217,7 +218,8 @@ def _without_reach(text: str) -> str:
     return _without_lead(" ".join(bare.split()).replace(", ,", ",").lstrip(",: "))
 
 
-class _Stance(NamedTuple):
+@frozen
+class _Stance:
     wanted: frozenset[str]
     refused: frozenset[str]
     scope: frozenset[str]
