@@ -43,7 +43,7 @@ def prepare(repository: str, project: Path) -> tuple[str, str, str]:
     return noted[0], paths[-1], max(functions[:200], key=lambda function: len(function.body)).title
 
 
-def cases(noted: str, plain: str, function: str) -> dict[str, dict[str, object]]:
+def cases(noted: str, plain: str, function: str, transcript: Path) -> dict[str, dict[str, object]]:
     def tool(name: str, event: str = "PostToolUse", **arguments: str) -> dict[str, object]:
         return {"hook_event_name": event, "tool_name": name, "tool_input": arguments, "tool_response": {"type": "text"}}
 
@@ -57,7 +57,8 @@ def cases(noted: str, plain: str, function: str) -> dict[str, dict[str, object]]
     return {
         "A prompt about something new": prompt("Add a parrot mascot to the welcome banner"),
         "A prompt that names a function": prompt(f"Make {function} handle an empty input"),
-        "A prompt that follows up": prompt("yes, go ahead and commit it"),
+        "A prompt that follows up": prompt("yes, go ahead and commit it") | {"transcript_path": str(transcript)},
+        "One that finds a transcript unread": prompt("yes, push it"),
         "A read of a file without notes": tool("Read", file_path=plain),
         "An edit of a file without notes": tool("Edit", file_path=plain, old_string="a\nb", new_string="a\nc"),
         "A read of a file with notes": tool("Read", file_path=noted),
@@ -87,10 +88,13 @@ def main() -> None:
         folder = (options.keep or Path(scratch)).absolute()
         os.environ |= {"LOREGRAPH_HOME": str(folder / "home"), "LOREGRAPH_EMBEDDING_MODEL": "none"}
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        events = cases(*prepare(options.repository, folder / "project"))
+        transcript = folder / "written.jsonl"
+        events = cases(*prepare(options.repository, folder / "project"), transcript)
         costs: dict[str, list[tuple[float, bool]]] = {name: [] for name in (BARE, *events)}
         for _ in range(options.rounds + 1):
             common = {"session_id": uuid.uuid4().hex, "cwd": os.getcwd(), "transcript_path": str(folder / "t.jsonl")}
+            row = {"type": "user", "uuid": uuid.uuid4().hex, "message": {"role": "user", "content": "Hello"}}
+            transcript.write_text(json.dumps(row | {"sessionId": common["session_id"]}) + "\n")
             for name, event in events.items():
                 costs[BARE].append(cost([sys.executable, "-c", "pass"]))
                 costs[name].append(cost(HOOK, common | event | {"prompt_id": name, "tool_use_id": name}))
@@ -101,7 +105,7 @@ def main() -> None:
     medians = {name: statistics.median(time for time, _ in runs[1:]) for name, runs in costs.items()}
     for name, runs in costs.items():
         said = "speaks" if runs[-1][1] else ""
-        print(f"{name:32} {medians[name]:6.1f} ms {medians[name] / medians[BARE]:5.1f} starts  {said}")
+        print(f"{name:34} {medians[name]:6.1f} ms {medians[name] / medians[BARE]:5.1f} starts  {said}")
 
 
 if __name__ == "__main__":

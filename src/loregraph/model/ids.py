@@ -26,6 +26,11 @@ def conversation_id(name: str) -> str:
     return digest_of("conversation", name)
 
 
+def listing_key(listing: str, item: str) -> str:
+    """The key that finds a node by an item of one of its lists. No name or path has a key with two slashes first."""
+    return f"//{listing}/{item}"
+
+
 def window_id(conversation: str, agent: str = "") -> str:
     """That of the conversation's node, or another for an agent that the host has started within it."""
     return digest_of(conversation_id(conversation), agent) if agent else conversation_id(conversation)

@@ -4,9 +4,9 @@ from collections.abc import Collection
 from typing import Literal
 
 from loregraph.engine.lookups import nodes_in
-from loregraph.language.names import exact_key
 from loregraph.model import limits
 from loregraph.model.filters import Filter
+from loregraph.model.ids import listing_key
 from loregraph.model.nodes import Node
 from loregraph.store.protocol import Transaction
 
@@ -16,8 +16,7 @@ SHORT_HASH = 7
 
 
 def key_of(listing: Listing, item: str) -> str:
-    """No path of a file starts with a slash, so this is not the key of one."""
-    return exact_key(f"/{listing}/{item[:SHORT_HASH] if listing == 'commits' else item}")
+    return listing_key(listing, item[:SHORT_HASH] if listing == "commits" else item)
 
 
 def listed_in(episode: Node, prop: str) -> list[str]:

@@ -4,15 +4,12 @@ import os
 from itertools import islice
 from pathlib import Path
 
-from loregraph.model.ids import digest_of
+from loregraph.model.ids import digest_of, listing_key
 from loregraph.model.work import WINDOWS
 from loregraph.surfaces.hosts.call import Call
 
-# To ask the areas for these would load their manifests. Tests keep them the same.
 KINDS = ("note", "fact", "decision", "skill", "finding", "governed_claim", "policy")
-"""As `file_notes.told_kinds` gives them."""
-_UNDONE = "//undone/"
-"""What comes before a file's path in the key of an episode whose edits of it were undone."""
+"""As `file_notes.told_kinds` gives them, which would load every manifest. A test keeps them the same."""
 _TOKENS = 300
 _MOST_FILES = 3  # that one call is told of; the others wait until they are touched again
 _SECONDS_FOR_LOCK = 2
@@ -39,7 +36,7 @@ def _news_of(call: Call, file: str) -> str | None:
     """
     from loregraph.store.glance import at_file
 
-    seen = at_file(call.place, file, KINDS, _UNDONE, (WINDOWS, call.window))
+    seen = at_file(call.place, file, KINDS, listing_key("undone", ""), (WINDOWS, call.window))
     if seen is None:
         return ""
     found, window = seen
