@@ -209,6 +209,13 @@ def test_an_edit_is_marked_when_a_later_conversation_takes_it_back(graph, later,
 
 
 @one_store
+def test_work_that_stands_but_for_a_detail_is_no_undone_attempt(graph):
+    others = [edit(f"src/part{number}.py") for number in range(5)]
+    first, _ = talk(graph, "Triple all charges", *others, edit(), "Done.", "Not that one", UNDO, "Undone.")
+    assert (first.status, first.props.get("undone")) == ("succeeded", None)
+
+
+@one_store
 def test_an_undone_attempt_is_told_with_its_own_error_and_the_reason_and_a_slip_is_not(graph, code):
     slip = edit(), UNDO, edit(old="    return -order.total", new="    return 0"), FAILING
     talk(graph, "Round refunds", *slip, "Rounded.", days_ago=3)

@@ -193,7 +193,7 @@ def opencode():
         return {"type": "tool", "tool": tool, "callID": str(arguments), "state": state}
 
     parts = [
-        call("bash", {"command": "make tset"}, exit=2, output=MISSING),
+        call("bash", {"command": "make tset"}, exit=2.0, output=MISSING),
         call("bash", {"command": "cat c.py", "workdir": "src"}, exit=0, output="walrus"),
         call("bash", {"command": "sleep 9"}, exit=None),
         call("apply_patch", {"patchText": PATCH}),

@@ -21,7 +21,9 @@ def text_in(fields: Row, *names: str) -> str:
 
 
 def exit_code_in(fields: Row, *names: str) -> int | None:
-    return next((fields[name] for name in names if type(fields.get(name)) is int), None)
+    """Another program may have written it again as `2.0` or `"2"`."""
+    spelt = (re.fullmatch(r"(-?\d{1,10})(?:\.0)?", str(fields.get(name))) for name in names)
+    return next((int(found[1]) for found in spelt if found), None)
 
 
 def command_uses(

@@ -215,7 +215,7 @@ def quotes(sentence: str) -> bool:
     lead, colon, rest = _bare(sentence).partition(": ") if ": " in sentence else ("", "", "")
     if not colon or re.match(_STANDING, lead) or is_own_heading(f"{lead}:") or re.fullmatch(_COURTESY, lead):
         return False
-    if lead.lower().endswith((", todo", "; todo", " - todo")):
+    if re.search(r"(?i)(?:^|[,;-] |^another )(?:to-?do|note to self)(?: later| for [\w -]{3,20})?$", lead):
         return False
     return not (rest[:1].islower() and (is_order(lead) or _is_complete(lead)))
 

@@ -31,6 +31,8 @@ PUT_OFF = {
     "hardcode the URL for now, we'll fix it later": "Hardcode the URL for now; we'll fix it later",
     "for later: migrate the cron jobs": "Migrate the cron jobs",
     "Later: prune the backups": "Prune the backups",
+    "TODO for tomorrow: bump the postgres image": "Bump the postgres image",
+    "Note to self: renew the certificate": "Renew the certificate",
     "TODO later: throttle the uploads": "Throttle the uploads",
     "let's defer the i18n work": "I18n work (put off)",
     "leave the safari bug for now": "Safari bug (put off)",

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from loregraph.areas.experience.commands import jobs_of, working_steps
 from loregraph.model.work import Action
 
+_MOST_OF_A_DETAIL = 0.2  # of an episode's edits; if fewer are undone, what was asked for still stands
+
 
 def status_of(actions: Sequence[Action]) -> str:
     """It has failed if all of its edits were undone, or if its last failure was not got past."""
@@ -17,7 +19,11 @@ def undone_paths(actions: Sequence[Action]) -> list[str]:
     """Returns the files on which an attempt was undone. An import that is added and dropped on the way is none."""
     paths = dict.fromkeys(action.subject for action in actions if action.undone_by)
     by_path = {path: [one for one in actions if one.subject == path or one.sort == "command"] for path in paths}
-    return [path for path, own in by_path.items() if _was_given_up(own) and not _was_a_slip(own, path)]
+    given_up = [path for path, own in by_path.items() if _was_given_up(own) and not _was_a_slip(own, path)]
+    edits = [action for action in actions if action.sort == "edit"]
+    if _MOST_OF_A_DETAIL * len(edits) > sum(bool(edit.undone_by) for edit in edits):
+        return [path for path in given_up if standing_failure(while_tried(actions, path))]
+    return given_up
 
 
 def _was_given_up(actions: Sequence[Action]) -> bool:
