@@ -14,7 +14,7 @@ from loregraph.graph import engine_of
 def start(monkeypatch):
     """Starts a runner, on a graph of its own, whose one job is the given function."""
     started = []
-    monkeypatch.setattr(leases, "SECONDS", 0.6)
+    monkeypatch.setattr(leases, "SECONDS", 2.4)  # a stall of two thirds of this loses a lease
     monkeypatch.setattr(runner, "_SECONDS_BETWEEN_LOOKS", 0.02)
 
     def one(function, every=3600, warnings=None):
@@ -35,7 +35,7 @@ def test_one_of_several_servers_runs_a_job_and_its_schedule_outlasts_them(graph,
 
     def slow(engine, go_on):
         runs.append(1)
-        time.sleep(1.5)  # longer than a lease
+        time.sleep(3)  # longer than a lease
         return "done"
 
     for one_runner in [start(slow) for _ in range(3)]:

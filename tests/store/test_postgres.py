@@ -199,8 +199,9 @@ def test_a_server_that_hangs_is_given_up_on_and_used_again_once_it_answers(url, 
         assert graph.get(note.id).body == "Kept."
 
 
-def test_a_slow_statement_is_awaited_while_its_server_answers_others(url):
-    with loregraph.open(url, timeout=2) as graph, psycopg.connect(url.partition("?")[0]) as other:
+def test_a_slow_statement_is_awaited_while_its_server_answers_others(empty_database):
+    url = empty_database[0]  # in the shared one, the lock would stall the tests that run beside this
+    with loregraph.open(url, timeout=2) as graph, psycopg.connect(url) as other:
         note = graph.add("Kept.")
         other.execute("LOCK loregraph.nodes")
         with ThreadPoolExecutor(1) as thread:

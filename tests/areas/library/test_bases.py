@@ -214,7 +214,8 @@ def test_a_skill_follows_its_url_by_command_by_route_and_on_schedule(graph, site
     with Served() as server:
         client = server.client
         assert client.put("/remote-sync/deploy/source", json={"url": f"{site.url}/s", "sync_now": False}).is_success
-        eventually(lambda: graph.get(skill).body == "Second.")
+        eventually(lambda: client.get("/remote-sync/").json()[0]["remote_source"]["status"] == "ok")
+        assert graph.get(skill).body == "Second."
         site.pages["/s"] = "Third."
         assert client.post("/remote-sync/deploy").json()["result"]["status"] == "updated"
         assert client.post("/remote-sync/all?force=true").json()["unchanged"] == 1
