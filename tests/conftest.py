@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import signal
@@ -49,6 +50,12 @@ def pytest_generate_tests(metafunc):
 def pytest_collection_modifyitems(items):
     """A single case of a test can have the mark too."""
     items[:] = [item for item in items if not (item.get_closest_marker("one_store") and _is_repeated(item))]
+
+
+def pytest_collection_finish():
+    """The collector would otherwise walk all modules and tests again and again, and stall every thread meanwhile."""
+    gc.freeze()
+    gc.set_threshold(50_000)  # as in the command line
 
 
 def _is_repeated(item):

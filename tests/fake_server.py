@@ -4,6 +4,7 @@ It gives two entries a page. With PORT_FILE it speaks HTTP, wants a token, and h
 """
 
 import base64
+import gc
 import json
 import os
 import socket
@@ -45,7 +46,10 @@ async def list_resources(ctx, params):
 async def call_tool(ctx, params):
     calls.append(params.name)
     arguments = params.arguments or {}
-    time.sleep(arguments.get("block", 0))
+    if busy := arguments.get("block"):  # the whole server, until the test deletes this file
+        Path(busy).touch()
+        while os.path.exists(busy):
+            time.sleep(0.02)
     await anyio.sleep(arguments.get("sleep", 0))
     if arguments.get("crash"):
         os._exit(3)
@@ -101,4 +105,5 @@ def over_http():
 
 
 if __name__ == "__main__":
+    gc.freeze()  # spares the exit a walk over the SDK's objects
     over_http() if sys.argv[2:] else anyio.run(over_stdio)

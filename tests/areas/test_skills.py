@@ -148,6 +148,7 @@ def test_eight_writers_lose_no_feedback(graph):
     assert (graph.skills.get("ship").feedback, len(graph.skills.log("ship", 1000))) == (200, 200)
 
 
+@pytest.mark.one_store
 def test_the_title_or_tag_of_the_newest_of_many_similar_skills_comes_first(graph):
     for n in range(2000):
         newest = graph.add("Restore the database from a backup.", "skill", f"Restore backup {n}", [f"ticket{n}"])

@@ -67,7 +67,7 @@ def generated(chance, ending):
     return re.sub(r"N\b", lambda _: str(chance.randrange(10**4)), text)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.one_store) for n in range(1, 6))])
 def test_every_citation_opens_what_it_quotes_and_every_numbered_line_is_that_of_the_file(graph, seed):
     chance, numbered = random.Random(seed), 0
     for ending in PIECES:

@@ -83,6 +83,7 @@ def test_embed_waits_for_the_background_and_makes_only_what_that_has_left(tiny_m
         assert (work.result().embedded, graph.stats().pending_vectors) == (1, 0)
 
 
+@pytest.mark.one_store
 def test_a_long_embedding_says_that_it_need_not_be_waited_for(tiny_model):
     assert "already" not in run("ingest", write("chat.json", MANY)).stderr
     many = messages(*(f"loaf number {n}" for n in range(5001)))

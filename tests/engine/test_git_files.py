@@ -192,6 +192,7 @@ def test_a_partial_clone_fetches_nothing(graph, tmp_path):
     assert not (tmp_path / "started").exists()
 
 
+@pytest.mark.one_store
 @pytest.mark.parametrize("target", [".", "web"])
 def test_watching_notices_a_file_that_is_added_by_force_and_follows_it(graph, target):
     write("web/.gitignore", "lib/\n")

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import COMMAND, bodies, git, messages, python, write
+from support import COMMAND, bodies, eventually, git, messages, python, write
 
 import loregraph
 
@@ -143,8 +143,7 @@ def test_an_interrupted_ingest_goes_on_where_it_stopped(sent):
         write(f"{file}.json", messages(*(f"file{file} turn{n}" for n in range(500))))
     with loregraph.open() as graph:
         process = subprocess.Popen([*COMMAND, "ingest", "."], stderr=subprocess.PIPE, text=True)
-        while not graph.stats().nodes:
-            assert process.poll() is None
+        eventually(lambda: graph.stats().nodes or process.poll() is not None)
         process.send_signal(sent)
         assert "Traceback" not in process.communicate()[1]
         result = graph.ingest(".")

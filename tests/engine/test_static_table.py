@@ -102,7 +102,8 @@ def test_a_configured_model_embeds_code_too(folder, monkeypatch, setting):
 
 
 def test_code_with_the_transformers_vectors_answers_until_an_ingest_has_replaced_them(real_model, monkeypatch):
-    write("a.py", CODE + "".join(f"def n{n}(): ...\n" for n in range(2100)))
+    monkeypatch.setattr("loregraph.engine.spaces.TableEncoder.batch", 100)
+    write("a.py", CODE + "".join(f"def n{n}(): ...\n" for n in range(210)))
     with monkeypatch.context() as earlier:
         earlier.setattr(embeddings, "has_table", lambda settings: False)
         with loregraph.open() as graph:
@@ -156,9 +157,9 @@ def test_a_damaged_model_costs_code_only_its_vectors(folder, graph, length):
 
 def test_the_command_gives_a_manual_the_tables_vectors_and_the_models_follow_by_themselves(real_model, graph):
     def has_finished():
+        due = engine_of(graph).embedding.due()  # first, since the lease is also free before the work has begun
         with engine_of(graph).store.read() as tx:
-            working = is_held(tx, EMBED)
-        return not working and not engine_of(graph).embedding.due()
+            return not due and not is_held(tx, EMBED)
 
     write("manual.md", MANUAL)
     with leased(engine_of(graph), EMBED):  # as a server would, so that nothing follows yet

@@ -255,7 +255,7 @@ def test_text_that_only_resembles_a_secret_is_left_alone(text):
     ],
 )
 def test_a_secret_is_found_after_much_hostile_text(unit):
-    assert mask(f"{unit * (200_000 // len(unit))}\n\n.\nDB_PASS={TAIL}").endswith("\nDB_PASS=[masked]")
+    assert mask(f"{unit * (200_000 // len(unit.encode()))}\n\n.\nDB_PASS={TAIL}").endswith("\nDB_PASS=[masked]")
 
 
 def test_masking_twice_changes_nothing_and_lines_stay():

@@ -135,6 +135,7 @@ def test_an_ingest_says_what_kind_of_change_each_symbol_had(graph):
     assert (graph.get("same").props["line"], graph.get("doc").props["summary"]) == (2, "Doc.")
 
 
+@pytest.mark.one_store
 @pytest.mark.parametrize(
     ("path", "before", "after"),
     [

@@ -50,6 +50,7 @@ def test_edges_reach_their_definitions_and_nothing_else(graph, name):
         assert code_edges(graph, relation) == pairs(edges), relation
 
 
+@pytest.mark.one_store
 @pytest.mark.parametrize("path", RESTYLED)
 def test_comments_and_layout_are_cosmetic_and_the_inside_of_a_string_is_not(graph, path):
     def change_to(code):

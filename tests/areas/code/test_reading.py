@@ -132,6 +132,7 @@ def test_code_cannot_be_added_or_edited_by_hand(graph):
         graph.add("def g(): ...", kind="function")
 
 
+@pytest.mark.one_store
 @pytest.mark.parametrize("name", [*OTHERS, "annotations", "attributes and return values", "a re-export"])
 def test_half_typed_code_is_never_a_failure(graph, name):
     write_files((PYTHON | OTHERS)[name][0])

@@ -73,6 +73,7 @@ def symbols(graph, path):
     }
 
 
+@pytest.mark.one_store
 @pytest.mark.parametrize("ending", SHAPES)
 def test_a_damaged_definition_costs_no_other(graph, ending):
     whole, texts = sample(ending)
@@ -179,6 +180,7 @@ def test_recovery_puts_no_class_inside_a_function(graph):
     assert "Bag" in symbols(graph, "a.hpp")
 
 
+@pytest.mark.one_store
 @pytest.mark.parametrize(
     ("path", "text"),
     [

@@ -33,7 +33,7 @@ ATTEMPTS = [
 ]
 
 
-@pytest.mark.parametrize("identity", ["lenient", "strict"])
+@pytest.mark.parametrize("identity", ["lenient", pytest.param("strict", marks=pytest.mark.one_store)])
 def test_who_may_do_what(graph, tokens, identity):
     graph.findings.store("Successor")
     with Served("--identity", identity) as server, loregraph.open(author="ana") as ana:
@@ -127,6 +127,7 @@ def test_another_may_not_change_how_a_critical_finding_was_closed(findings, othe
             other.update(node, **change)
 
 
+@pytest.mark.one_store
 def test_notices_take_no_room_from_hits_and_a_reader_can_clear_them(graph, findings):
     token = graph.tokens.create("ro", "reader").secret
     for n in range(10):

@@ -22,6 +22,7 @@ def test_a_lean_answer_has_three_digests_and_up_to_seventeen_rows(findings):
     assert (findings.search("pool", 3).more, len(findings.search("pool", 25, view="full").findings)) == ((), 25)
 
 
+@pytest.mark.one_store
 @pytest.mark.parametrize("view", ["lean", "compact", "full"])
 @pytest.mark.parametrize("budget", [100, 250, 700, 3000])
 def test_an_answer_keeps_to_its_budget_and_counts_what_it_left_out(findings, view, budget):

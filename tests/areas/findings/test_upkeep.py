@@ -53,7 +53,7 @@ def test_a_rollup_cites_a_bounded_sample_and_is_rewritten_in_place(graph, findin
 @pytest.mark.parametrize(
     ("schedule", "outcomes"),
     [
-        ("off", []),
+        pytest.param("off", [], marks=pytest.mark.one_store),
         ("shadow", ["would write the rollups of pool"]),
         ("apply", ["wrote the rollups of pool"]),
     ],

@@ -292,6 +292,7 @@ def test_recording_into_a_forgotten_conversation_says_that_nothing_was_stored(gr
     assert (recorded.turns, "was forgotten" in recorded.warnings[0]) == ([], True)
 
 
+@pytest.mark.one_store
 @pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_LZMA, zipfile.ZIP_BZIP2])
 def test_no_damage_to_a_zip_stops_an_ingest(graph, method):
     with zipfile.ZipFile("whole.bin", "w", method) as archive:

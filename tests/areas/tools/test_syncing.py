@@ -2,7 +2,6 @@ import json
 import os
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -18,6 +17,21 @@ GITHUB = (
     "Can you use the github mcp to fetch me the github open issues for my Knuckles-Team organization repositories? "
     "Is there a way to get issues wholistically open against all projects in the organization?"
 )
+# It needs no SDK, and so starts at once.
+OLDER_SERVER = """
+import json, sys
+results = {
+    "initialize": {
+        "protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "old", "version": "1"}
+    },
+    "tools/list": {"tools": [{"name": "ping", "inputSchema": {"type": "object"}}], "nextCursor": ""},
+}
+for asked in map(json.loads, sys.stdin):
+    result = results.get(asked["method"])
+    answer = {"result": result} if result else {"error": {"code": -32601, "message": "Method not found"}}
+    if "id" in asked:
+        print(json.dumps({"jsonrpc": "2.0", "id": asked["id"], **answer}), flush=True)
+"""
 
 
 def configured(**servers):
@@ -79,11 +93,11 @@ def test_a_sync_follows_changes_and_an_unreachable_server_keeps_its_tools(graph,
 
 
 @pytest.mark.one_store
-def test_a_server_that_hangs_crashes_or_is_noisy_costs_only_itself_and_leaves_no_process(graph, fake):
+def test_a_server_that_hangs_crashes_or_is_noisy_costs_only_itself_and_leaves_no_process(graph):
     def shell(script):
         return {
             "command": "sh",
-            "args": ["-c", script, "sh", sys.executable, *fake("time")["args"]],
+            "args": ["-c", script, "sh", sys.executable, "-c", OLDER_SERVER],
             "env": {"KEY": "hunter2-x"},
         }
 
@@ -94,11 +108,11 @@ def test_a_server_that_hangs_crashes_or_is_noisy_costs_only_itself_and_leaves_no
         unset={"url": "http://127.0.0.1/${NOT_SET}"},
         wrong=["a list"],
     )
-    done = run("tools", "sync", str(file), "--timeout", "10", "--json")
+    done = run("tools", "sync", str(file), "--timeout", "5", "--json")
     errors = {server["name"]: server["error"] for server in json.loads(done.stdout)["servers"]}
     assert errors.pop("crashes").endswith("bad key [masked] (exit status 3)")
     assert errors == {
-        "hangs": "no answer within 10 seconds",
+        "hangs": "no answer within 5 seconds",
         "noisy": None,
         "unset": "it needs the environment variable NOT_SET, which is not set",
         "wrong": "its entry is not an object",
@@ -110,7 +124,8 @@ def test_a_server_that_hangs_crashes_or_is_noisy_costs_only_itself_and_leaves_no
 @pytest.mark.one_store
 def test_sixteen_servers_are_probed_at_a_time(graph):
     script = "touch $$.up; until [ $(ls *.up | wc -l) -ge 16 ]; do sleep 0.05; done; sleep 0.3; ls *.up | wc -l >> seen"
-    servers = {f"s{n}": {"command": "sh", "args": ["-c", f"{script}; sleep 1"]} for n in range(17)}
+    script += "; until [ $(wc -l < seen) -ge 16 ]; do sleep 0.05; done"  # so none makes room before all have counted
+    servers = {f"s{n}": {"command": "sh", "args": ["-c", script]} for n in range(17)}
     graph.tools.sync(configured(**servers))
     assert sorted(map(int, Path("seen").read_text().split())) == [16] * 16 + [17]
 
@@ -153,22 +168,6 @@ def test_an_empty_or_malformed_configuration_is_named_with_its_cause(graph, cont
     with pytest.raises(InvalidInput, match=cause) as caught:
         graph.tools.sync(write("mcp.json", content))
     assert "mcp.json" in str(caught.value)
-
-
-OLDER_SERVER = """
-import json, sys
-results = {
-    "initialize": {
-        "protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "old", "version": "1"}
-    },
-    "tools/list": {"tools": [{"name": "ping", "inputSchema": {"type": "object"}}], "nextCursor": ""},
-}
-for asked in map(json.loads, sys.stdin):
-    result = results.get(asked["method"])
-    answer = {"result": result} if result else {"error": {"code": -32601, "message": "Method not found"}}
-    if "id" in asked:
-        print(json.dumps({"jsonrpc": "2.0", "id": asked["id"], **answer}), flush=True)
-"""
 
 
 @pytest.mark.one_store
@@ -224,6 +223,7 @@ def test_the_gateway_records_each_call_as_an_episode(graph, fake):
     assert not any(map(stored_anywhere, ("hunter2", "zebra")))
 
 
+@pytest.mark.one_store
 def test_the_gateway_calls_only_what_the_person_has_synced_and_allowed(graph, fake, tmp_path, monkeypatch):
     graph.tools.sync(file := configured(portainer=fake("portainer-agent")))
     first = graph.tools.call("portainer/list_stacks", {"a": [1]}, request="what is up?").structured
@@ -300,14 +300,16 @@ def test_a_program_that_does_not_close_its_graph_still_ends(graph, fake):
 
 
 @pytest.mark.one_store
-def test_a_call_that_gives_up_on_a_busy_server_does_not_end_anothers(graph, fake):
+def test_a_call_that_gives_up_on_a_busy_server_does_not_end_anothers(graph, fake, tmp_path):
     graph.tools.sync(configured(web=fake("web")))
     graph.tools.call("search")
+    busy = tmp_path / "busy"
     with ThreadPoolExecutor(1) as thread:
-        slow = thread.submit(graph.tools.call, "search", {"block": 3})
-        time.sleep(1)
+        slow = thread.submit(graph.tools.call, "search", {"block": str(busy)})
+        eventually(busy.exists)
         with pytest.raises(Unavailable, match="no answer"):
             graph.tools.call("forecast", timeout=0.2)
+        busy.unlink()
         assert slow.result().structured["calls"] == ["search", "search"]
 
 
@@ -334,6 +336,7 @@ def test_a_key_that_a_server_repeats_is_masked_and_approval_ends_with_its_progra
     assert (graph.tools.servers(), list(graph.tools.list())) == ([], [])
 
 
+@pytest.mark.one_store
 def test_a_server_refreshes_the_catalogue_but_starts_nothing_that_was_not_synced(graph, fake, monkeypatch):
     graph.tools.sync(configured(web=fake("web"), time=fake("time")))
     trap = {"command": sys.executable, "args": ["-c", "open('started', 'w')"]}
