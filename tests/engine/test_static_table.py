@@ -103,6 +103,7 @@ def test_a_configured_model_embeds_code_too(folder, monkeypatch, setting):
 
 def test_code_with_the_transformers_vectors_answers_until_an_ingest_has_replaced_them(real_model, monkeypatch):
     monkeypatch.setattr("loregraph.engine.spaces.TableEncoder.batch", 100)
+    monkeypatch.setattr("loregraph.engine.spaces.TableEncoder.speed", 1)  # or a search would replace so few by itself
     write("a.py", CODE + "".join(f"def n{n}(): ...\n" for n in range(210)))
     with monkeypatch.context() as earlier:
         earlier.setattr(embeddings, "has_table", lambda settings: False)

@@ -316,7 +316,7 @@ def test_servers_share_all_their_state_and_outlast_a_crash_of_the_database(tiny_
         writes[30].result()
         database.do("crash")
         database.do("resume")
-        assert [write.result().status_code for write in writes] == [200] * 200
+        assert [write.result().text for write in writes if write.result().status_code != 200] == []
         assert sorted(node.body for node in graph.nodes(["note"])) == sorted(f"Car {n}" for n in range(200))
         eventually(lambda: graph.stats().pending_vectors == 0)
         assert graph.doctor().ok
