@@ -17,16 +17,24 @@ Observation = dict[str, Any]
 
 LABELLED = ("prompt", "error", "file", "task")
 SAMPLE = 100
-_ERROR_WORDS = re.compile(r"(?i)error|fail|fatal|panic|exception|cannot|not found|no such|undefined|unknown|invalid")
+_ERROR = re.compile(
+    r"(?i)error|fail|fatal|panic|exception|cannot|not found|no such|undefined|unknown|invalid|conflict"
+    r"|^\S+\.\w+:\d+:(?:\d+:)? [^:]"  # a compiler's message need have none of these words
+)
+_NO_ERROR = re.compile(r"\s*(?:=== RUN|--- PASS|\(pass\)|[✓✔]|(?:\[\S+\] )?\$ )")
 _VERDICT = re.compile(
     r"(?im)^(?:.{0,60}(?:task failed|exit(?:ed with)? (?:code|status) \d+)|FAIL\b.*|make.*: \*\*\* \[.*)$"
 )
 
 
 def first_error_line(output: str) -> str:
-    """The first line with a word of failure, or else the very first, without its paths and numbers."""
+    """The first line that reports an error, or else the very first, without its paths and numbers.
+
+    The name of a test that runs or passes, and an echoed command, report none, whatever their words.
+    """
     lines = [line for line in re.sub(r"\x1b\[[\d;]*m", "", output).splitlines() if line.strip()]
-    line = next(filter(_ERROR_WORDS.search, lines), lines[0] if lines else "")
+    lines = [line for line in lines if not _NO_ERROR.match(line)]
+    line = next(filter(_ERROR.search, lines), lines[0] if lines else "")
     return " ".join(re.sub(r"\S*/\S*|\S+\.\w+(?=:\d)|\b[0-9a-f]{7,}\b|\d+", " ", line).split())
 
 
