@@ -54,6 +54,7 @@ def cases(noted: str, plain: str, function: str, transcript: Path) -> dict[str, 
     error = "Exit code 1\nauth/token.go:12:3: undefined: parseClaims\nFAIL\texample.com/auth [build failed]"
     unknown = "Exit code 1\nloading settings\nthe token was refused by the server"
     passed = "tests/test_cart.py ....\n4 passed in 0.21s"
+    codex = {"transcript_path": "rollout-none.jsonl"}
     return {
         "A prompt about something new": prompt("Add a parrot mascot to the welcome banner"),
         "A prompt that names a function": prompt(f"Make {function} handle an empty input"),
@@ -67,6 +68,7 @@ def cases(noted: str, plain: str, function: str, transcript: Path) -> dict[str, 
         "A new error": tool("Bash", "PostToolUseFailure", command="go test ./auth") | {"error": error},
         "A new error in no known form": tool("Bash", "PostToolUseFailure", command="./sync") | {"error": unknown},
         "A success behind a pipe": tool("Bash", command="pytest | tail") | {"tool_response": {"stdout": passed}},
+        "A complaint without a status": tool("Bash", command="./sync") | {"tool_response": "no token is set"} | codex,
     }
 
 

@@ -1,5 +1,6 @@
 """What is kept of an error and of what got past it, and who is told."""
 
+import json
 import os
 from datetime import UTC, datetime, timedelta
 
@@ -66,10 +67,38 @@ def test_the_fix_is_what_was_done_after_the_last_failure_also_in_a_later_exchang
 
 
 @pytest.mark.one_store
-def test_a_known_error_is_answered_when_a_compiler_reports_a_new_one_before_it(graph):
-    talk(graph, "monday", [("make", "a.go:3:9: undefined: rate"), "edit a.go", "make"])
-    told = fail("make", "b.go:1:2: undefined: sum\nb.go:7:1: undefined: rate")
-    assert "> a.go:3:9: undefined: rate\n> 2024-03-01: `make` failed. What worked: editing a.go." in told
+def test_an_error_is_new_if_it_shares_only_a_verdict_or_a_later_line(graph):
+    verdict = "[lint] ERROR task failed\n"
+    talk(graph, "monday", [("make", f"{verdict}a.go:3:9: undefined: rate"), "edit a.go", "make"])
+    assert fail("make", f"{verdict}b.go:1:2: undefined: sum\nb.go:7:1: undefined: rate") == ""
+    assert "What worked: editing a.go." in fail("make", "b.go:7:1: undefined: rate")
+
+
+@pytest.mark.one_store
+def test_a_bare_verdict_of_the_same_command_is_answered_once_and_claims_no_cause(graph):
+    verdict = "make: *** [all] Error 1"
+    talk(graph, "monday", [("make all", verdict), "edit tax.py", "make all"])
+    talk(graph, "tuesday", [("make docs | tail -1", verdict), "edit tax.py", "make docs"], day=2)
+    assert fail("make docs", verdict) == ""
+    told = fail("make all", verdict)
+    assert "It names no cause, which may be another now" in told
+    assert "editing tax.py" in told
+    assert (fail("make all", verdict), lessons(graph)) == ("", [])
+
+
+@pytest.mark.one_store
+def test_a_host_that_gives_no_status_is_answered_for_a_known_error_in_no_known_form(graph):
+    def ran(command, output):
+        event = {"hook_event_name": "PostToolUse", "session_id": "new", "cwd": os.getcwd(), "tool_name": "Bash"}
+        event |= {"tool_input": {"command": command}, "tool_response": output}
+        return run("hook", "codex", input=json.dumps(event).encode()).stdout
+
+    error = "Loading\nDATABASE_URL must be set"
+    talk(graph, "monday", [("./serve", error), "source .envrc && ./serve", ("./build", "Building")])
+    assert "What worked: `source .envrc && ./serve`" in ran("./serve", error)
+    assert ran("./serve", "Loading\nPORT must be set") == ""
+    assert ran("cat serve.log", error) == ""
+    assert ran("./build", "Building") == ""
 
 
 @pytest.mark.one_store
@@ -85,12 +114,19 @@ def test_edits_for_the_next_error_are_not_what_got_past_a_wrong_command(graph):
 def test_an_error_that_nothing_got_past_is_told_once_with_what_was_tried_and_is_no_lesson(graph):
     talk(graph, "monday", [("pytest", RED), "edit tax.py", ("pytest", RED), "pytest tests/test_sum.py", "ruff check"])
     talk(graph, "flaky", [("make", "error: the mirror is down"), "make"])
-    talk(graph, "vague", [("make all", "make: *** [all] Error 1"), "edit tax.py", "make all"])
     assert lessons(graph) == []
     told = fail("pytest", RED)
     assert "Tried in vain: editing tax.py." in told
     assert graph.get(told.partition("[")[2].partition("]")[0]).kind == "episode"
     assert fail("pytest", RED) == ""
+    assert "met before" in fail("make test", RED)
+
+
+@pytest.mark.one_store
+def test_edits_between_two_jobs_with_the_same_error_were_no_attempt_at_it(graph):
+    error = "error: no such folder"
+    talk(graph, "monday", [("./sync a", error), "edit tax.py", ("./pack b", error)])
+    assert "No fix is on record." in fail("./sync a", error)
 
 
 @pytest.mark.one_store

@@ -120,6 +120,29 @@ FAILURES = [
     ("gh pr create --stat", "unknown flag: --stat\n\nUsage:  gh pr create [flags]", "unknown flag: --stat"),
     ("docker build .", "#5 0.31 E: Unable to locate package pq\nERROR: failed to solve: exit code: 100", "E: Unable"),
     ("cat a.txt", "cat: a.txt: No such file or directory", "cat: a.txt"),
+    ("rg rate src lib", "src/a.ts:1:rate\nrg: lib: No such file or directory\nsrc/b.ts:1:rate", "rg: lib"),
+    ("rg '(' src", "rg: regex parse error:\n    (?:()\n    ^\nerror: unclosed group", "rg: regex"),
+    (
+        "cat a.md b.md",
+        "Error: secret source\nbash: secret source: command not found\ncat: b.md: No such file",
+        "cat: b",
+    ),
+    ("cat a.md && python b.py", "Error: secret source\npython: can't open file 'b.py'", "python: can't"),
+    ("git diff trunk", "fatal: ambiguous argument 'trunk': unknown revision\nUse '--' to separate paths", "fatal: amb"),
+    ("status=1; make", "zsh:1: read-only variable: status", "zsh:1"),
+    (
+        "git status -s && make test",
+        " M a.c\nerror: no database\nmake: *** [Makefile:2: test] Error 1",
+        "error: no data",
+    ),
+    ("pytest | tail -2", "FAILED t.py::test_env - KeyError: 'DB_URL'\n1 failed in 0.1s", "KeyError: 'DB_URL'"),
+    ("bun test", "Error: provoked\nerror: expect(received).toBe(expected)\n(fail) rounds\n 1 fail", "(fail) rounds"),
+    ("bun test", "Error: provoked\n(pass) logs errors\nTypeError: no rate\n(fail) rounds\n 1 fail", "TypeError: no"),
+    ("bun --filter '*' build", "@shop/db build: error: no schema\n@shop/db build: Exited with code 1", "error: no sch"),
+    ("node --test", "✖ rounds (4.2ms)\n  AssertionError [ERR_ASSERTION]: 1 == 2\n  }", "✖ rounds"),
+    ("biome check", "a.ts format ━━━\n  × Formatter would have printed\n  1 │ secret source\nFound 1 error.", "× Form"),
+    ("make", "Error: build failed\na.c:1:2: error: no type", "a.c:1:2"),
+    ("make", "Error: build failed\n  the lockfile is out of date", "the lockfile"),
 ]
 
 
@@ -136,6 +159,9 @@ def test_the_cause_comes_first_and_no_source_is_kept(command, output, first):
     [
         ("./deploy", "Uploading\nThe bucket does not exist\nBye", "The bucket does not exist"),
         ("./deploy", "Uploading\nOver quota", "Uploading Over quota"),
+        ("vitest run tax", " RUN v4.1 /a\nNo test files found\nfilter: tax", "No test files found"),
+        ("prettier -c .", "Checking formatting...\n[warn] a.ts\n[warn] Code style issues found", "[warn] Code style"),
+        ("./sync", "Fetching example.com/pkg/errors\nThe token has expired", "The token"),
         ("go build && ./shop | head", "go: updates to go.mod needed", "go: updates"),
         ("cd web && grep -r rate .", "bash: cd: web: No such file or directory", "bash: cd"),
         ("cat notes.txt && ./check", "The error of my ways", ""),
@@ -164,6 +190,9 @@ def test_a_reported_failure_in_no_known_form_keeps_what_it_can(command, output, 
         ("pytest -q", "test_error.py ..\n2 passed, 0 failed in 0.1s", None),
         ("make 2>&1 | tail", "a.c:1:2: warning: unused variable", False),
         ("./check; echo 'error: none at all'", "error: none at all", False),
+        ("cat ci.log", "Starting\nbash: uv: command not found\ncat: a.txt: No such file or directory", None),
+        ("grep -r rate .", "grep: a.bin: binary file matches", None),
+        ("ls", "bash: warning: setlocale: cannot change locale", None),
         ("./migrate", "error: skipping a column", False),
     ],
 )
@@ -174,6 +203,12 @@ def test_what_only_looks_like_a_failure_is_none(command, output, failed):
 def test_a_failure_that_a_pipe_hides_is_found():
     assert failure_in("--- FAIL: TestA (0.0s)\nFAIL", False, "go test ./... 2>&1 | tail -5").startswith("--- FAIL")
     assert failure_in("fatal: provoked\nFAIL\tshop\t0.2s", False, "go test ./... | tail -2") == "FAIL shop 0.2s"
+    assert failure_in(" M a.py\nFAILED t.py::test_a\n1 failed in 1s", False, "git status -s && pytest | tail -2")
+
+
+def test_a_rule_whose_length_follows_the_path_is_no_part_of_the_error():
+    outputs = ("a.ts:1:2 lint/style/useConst ━━━━━━━━", "src/a.ts:1:2 lint/style/useConst ━━━━")
+    assert len({key_of(failure_in(output, True, "biome lint"), "") for output in outputs}) == 1
 
 
 def test_a_huge_output_leaves_a_few_short_lines_of_whole_words():
@@ -193,6 +228,8 @@ def test_a_huge_output_leaves_a_few_short_lines_of_whole_words():
         ("fatal: bad object 1a2b3c4d", "fatal: bad object 9f8e7d6c5b4a", True),
         ("--- FAIL: TestA (0.01s)\na_test.go:1: got 1", "--- FAIL: TestA (12ms)", True),
         ("error: refused at 2026-01-02 10:00:01, port 5432", "error: refused at 2026-03-04 09:30:00, port 6543", True),
+        ("(fail) tax > rounds [0.65ms]", "(fail) tax > rounds", True),
+        ("Error: build failed", "Error: build failed", False),
         ("FAILED t/a.py::test_rate", "FAILED t/b.py::test_rate", True),
         ("FAILED to reach the mirror", "FAILED to reach the mirror", True),
         ("bash: line 1: uv: command not found", "/bin/bash: uv: command not found", True),

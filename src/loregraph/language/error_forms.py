@@ -7,22 +7,25 @@ def _any(*patterns: str) -> str:
 
 PREFIX = _any(  # what is put before another program's line
     r"\[(?!(?i:error|fatal|warn|info|debug|masked))[\w:./@ -]{1,40}\] ",  # mise, concurrently
-    r"[\w@/.-]+:(?:build|test|lint|typecheck|dev)[\w:-]*: ",  # turbo
+    r"(?:[\w@/.-]+:|[\w@.-]+/[\w/.-]+ )(?:build|test|lint|typecheck|dev)[\w:-]*: ",  # turbo, pnpm, bun
     r"[\w.-]+[-_]\d+ +\| |#\d+ \d+\.\d+ ",  # compose, BuildKit
     r"\d{4}[-/]\d\d[-/]\d\d[T ][\d:.,]+Z? ",  # a logger's clock
 )
+WARNING = r"(?i:(?:\W{0,3}|\S+:? +)warn(?:ing)?\b)|\S*Warning: "
+PASSED_TEST = r"--- PASS|\(pass\)|ok\s|PASS|[✓✔√]|\S+ PASSED"
 NOISE = _any(
-    r"(?i:(?:\W{0,3}|\S+:? +)warn(?:ing)?\b|(?:\W{0,3}|\S+: |npm )(?:note|hint|help|info|debug|notice)[]: ])",
-    r"\S*Warning: ",
+    WARNING,
+    PASSED_TEST,
+    r"(?i:(?:\W{0,3}|\S+: |npm )(?:note|hint|help|info|debug|notice)[]: ])",
     r"\$ |> |Exit code:? \d+$|ERROR: usage: ",  # an echoed command
     r'at |File "|Traceback |\d* *[|│]',  # frames, and numbered source
-    r"=== |--- (?:PASS|SKIP)|ok\s|PASS|[✓✔√]|\S+ (?:PASSED|SKIPPED|XFAIL)",
+    r"=== |--- SKIP|\(skip\)|\S+ (?:SKIPPED|XFAIL)",
 )
 FAILED_TEST = _any(
     r"--- FAIL: ",  # Go
     r"(?:FAILED|ERROR) \S+(?:::|\.py\b)|(?:FAIL|ERROR): \w+ \(",  # pytest, unittest
     r"test \S+ \.\.\. FAILED",  # cargo
-    r"● (?!Console|Test suite)|FAIL +\S+ > |\(fail\) |not ok \d",  # jest, vitest, bun, TAP
+    r"● (?!Console|Test suite)|FAIL +\S+ > |\(fail\) |not ok \d|✖ .*\dms\)$",  # jest, vitest, bun, TAP, Node
     r"\S.* > .* FAILED$|\[ERROR\] +\w+\.\w+:\d+ ",  # Gradle, Maven
     r"rspec \./\S+:\d+ |\w+#test_\w+ \[",  # RSpec, minitest
     r"Failed \S+ \[\d|\d+\) (?:test |\S+::test)|\[ +FAILED +\] \w+\.",  # .NET, ExUnit, PHPUnit, GoogleTest
@@ -57,10 +60,15 @@ SYSTEM = _any(  # what a shell or the operating system says, after a program's n
     r"|(?:syntax|parse) error|no matches found|(?:illegal|invalid|unrecognized|unknown) option|\(HTTP [45]\d\d\)"
     r"|no module named|connection refused|address already in use|undefined reference to|is not a \w+ command)",
     r".* is not recognized as ",
+    r"(?:(?:\S*/)?(?:ba|z)?sh|\(eval\)):(?: -c:)?(?: line | |\w+:)?\d+: ",
+)
+HEADING = (  # which the cause follows
+    r"(?i:(?:error:? |fatal: )?(?:build|compilation|install|deploy|tests?|lint|checks?|task|job|script) failed\W*$)"
 )
 VERDICT = _any(  # these say that something failed, but not what
+    HEADING,
     r"FAIL(?:ED|URE)?(?:$|:?\s+\S+(?:$|\s+[\[(\d])| \(|: Build failed)",
-    r"exit status \d|(?:\[\w+\] )?BUILD FAIL|test result: FAILED",
+    r"(?:exit status|Exited with code) [1-9]|(?:\[\w+\] )?BUILD FAIL|test result: FAILED",
     r"ERROR (?:task| run) failed|ERROR: (?:InvocationError|Job failed)|\S*make(?:\[\d+\])?: \*\*\* \[",
     r"(?:npm|yarn) (?:ERR!|error) (?:code|errno|path|syscall|command|workspace|location|Lifecycle|A complete|Test)",
     r'(?i:error:? (?:command failed|could not compile|aborting due|test failed|script "|recipe `|subprocess-exited))',
@@ -74,10 +82,12 @@ ASSERTION = (
     r"assert |error: (?:'[^']*'|\|-)$|[\w.]*Assertion\w*Error\b|(?:[Ee]rror: )?expect\(|thread '.*panicked at .*:$"
 )
 PASSED = r"ok\s|OK\b|PASS$|.*\b\d+ pass(?:ed|ing)?\b|test result: ok|(?:\[INFO\] )?BUILD SUCCESS"
+CROSSED = r"[✗✘✖×❌] "
 COMPLAINT = _any(  # in no known form
-    r"(?i:.*\b(?:errors?|fail(?:ed|ure|s)?|fatal|cannot|can't|could ?n[o']t|unable to"
+    r"(?i:.*(?<![\w/])(?:errors?|fail(?:ed|ure|s)?|fatal|cannot|can't|could ?n[o']t|unable to"
     r"|not (?:found|allowed|permitted|set|configured|installed|running)|no such|denied|refused|invalid|unknown"
     r"|unrecognized|unexpected|unreachable|unavailable|expired|missing"
-    r"|required|needed|timed out|killed|aborted|segmentation fault|does not exist|already exists)\b)",
-    r"[✗✘✖×❌] ",
+    r"|required|needed|timed out|killed|aborted|segmentation fault|does not exist|already exists)\b(?![./]\w))",
+    CROSSED,
 )
+OBJECTION = r"(?i:.*\b(?:no|not|nothing|must|bad|issues|would)\b)"  # which a success may say too

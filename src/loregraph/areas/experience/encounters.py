@@ -58,6 +58,11 @@ class Encounter(NamedTuple):
         """A command that merely passed on a second try has taught nothing."""
         return self.is_past and any(self.changes)
 
+    @property
+    def is_vague(self) -> bool:
+        """The same verdict has another cause each time, unless it is the command that is wrong."""
+        return is_verdict(self.error) and not self.changes.command
+
 
 def encounters_in(conversation: str, done: Sequence[Done]) -> dict[str, list[Encounter]]:
     """Returns them by the key of their error."""
@@ -82,10 +87,8 @@ def encounters_in(conversation: str, done: Sequence[Done]) -> dict[str, list[Enc
                     break
     for key, failures in standing.items():
         found.setdefault(key, []).append(_still_failing(conversation, done, failures))
-    # The same verdict has another cause each time, unless it is the command that is wrong.
-    telling = {
-        key: [one for one in met if one.changes.command or not is_verdict(one.error)] for key, met in found.items()
-    }
+    # Where a pipe has cut the cause off, there is nothing to know the error by.
+    telling = {key: [one for one in met if not (one.is_vague and " | " in one.command)] for key, met in found.items()}
     return {key: met for key, met in telling.items() if met}
 
 
@@ -113,8 +116,10 @@ def _got_past(
 
 
 def _still_failing(conversation: str, done: Sequence[Done], failures: Sequence[int]) -> Encounter:
-    """Only what came between two failures is known not to have helped."""
-    tried = _changes(done[failures[0]][1], [action for _, action in done[failures[0] + 1 : failures[-1]]])
+    """Only what came between two failures of one job is known not to have helped."""
+    first = done[failures[0]][1]
+    last = next((at for at in reversed(failures) if _rerun(first, done[at][1], 0)), failures[0])
+    tried = _changes(first, [action for _, action in done[failures[0] + 1 : last]])
     return _encounter(conversation, done, failures, failures[0], tried)
 
 

@@ -17,6 +17,8 @@ class History:
     """The times that one error was met, of which there must be one."""
 
     def __init__(self, encounters: Sequence[Encounter]) -> None:
+        self.is_vague = all(one.is_vague for one in encounters)
+        encounters = [one for one in encounters if self.is_vague or not one.is_vague]
         self.encounters = sorted(encounters, key=lambda one: one.time, reverse=True)
         self.latest = self.encounters[0]
         self.times = sum(len(one.failed) for one in encounters)
@@ -24,7 +26,7 @@ class History:
 
     @property
     def is_lesson(self) -> bool:
-        return self.is_recurring or any(one.is_solved for one in self.encounters)
+        return not self.is_vague and (self.is_recurring or any(one.is_solved for one in self.encounters))
 
     @property
     def is_recurring(self) -> bool:

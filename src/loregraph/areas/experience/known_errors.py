@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from datetime import datetime, timedelta
 
 from loregraph.areas.experience import KNOWN_ERROR
 from loregraph.areas.experience.encounters import Encounter, encounters_in
@@ -21,12 +20,11 @@ from loregraph.model.nodes import Node
 from loregraph.model.work import Action
 
 _TOKENS = 300
-_IN_MIND = timedelta(hours=1)  # for so long, a conversation needs no reminder of its own fix
 _MOST_IN_BRIEF = 3
 
 
 def recall(engine: Engine, failure: Action, conversation: str, waiting: Mapping[str, Sequence[Action]]) -> str:
-    """Returns a block on what came of this error before, or nothing if it is no news to the conversation.
+    """Returns a block on what came of this error before, or nothing unless another conversation has met it.
 
     `waiting` has the actions that are not recorded yet, apart from this one, by the id of their conversation.
     """
@@ -40,15 +38,16 @@ def recall(engine: Engine, failure: Action, conversation: str, waiting: Mapping[
         noted = encounters_in(id, [(id, _from_its_folder(action)) for action in waiting[id]]).get(key, [])
         recorded = {one.time for one in met if one.conversation == id}  # by another process, just now
         met += [one for one in noted if one.time not in recorded]
-    recent = [one for one in met if one.conversation == conversation and _is_in_mind(one, failure)]
-    known = [one for one in met if one.conversation != conversation or (one.is_solved and one not in recent)]
+    known = [one for one in met if one.conversation != conversation]
     if not known or (lesson and lesson.lifecycle != "active"):
         return ""
     history = History(_most_alike(known, failure))
-    if recent and not history.is_lesson:
+    was_told = any(one.conversation == conversation and failure.subject in one.failed for one in met)
+    if was_told and not history.is_lesson:
         return ""
     ref, packer = lesson.id if lesson else history.latest.episodes[-1], Packer(_TOKENS)
-    packer.put("", f"[{ref}] {history.latest.time[:10]} This error was met before, {history.count}")
+    caution = ". It names no cause, which may be another now" if history.is_vague else ""
+    packer.put("", f"[{ref}] {history.latest.time[:10]} This error was met before, {history.count}{caution}")
     for line in (history.latest.error.partition("\n")[0], *history.lines()):
         if line:
             packer.put("", quote(line))
@@ -59,10 +58,6 @@ def _from_its_folder(action: Action) -> Action:
     if action.sort == "edit" and action.folder:
         return action._replace(subject=action.subject.removeprefix(os.path.join(action.folder, "")))
     return action
-
-
-def _is_in_mind(encounter: Encounter, failure: Action) -> bool:
-    return datetime.fromisoformat(failure.time) - datetime.fromisoformat(encounter.time) < _IN_MIND
 
 
 def _most_alike(known: list[Encounter], failure: Action) -> list[Encounter]:

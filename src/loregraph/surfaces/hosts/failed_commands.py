@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from loregraph.engine import journal
-from loregraph.language.errors import errors_in, key_of
+from loregraph.language.actions import action_from
+from loregraph.language.errors import complains, key_of, may_have_failed
 from loregraph.model.ids import conversation_id
 from loregraph.model.work import ERRORS, Action
 from loregraph.surfaces.hosts.call import Call
@@ -11,12 +12,15 @@ from loregraph.surfaces.hosts.call import Call
 
 def notes_on_failure(call: Call, actions: Sequence[Action]) -> str:
     """The actions may be in the journal already."""
-    failure = next((action for action in actions if action.failed and action.sort == "command"), None)
-    if failure is None:
-        return ""
-    unrecorded = journal.read(call.spools[0])
-    answers = (_answer(call, failure._replace(error=error), unrecorded) for error in errors_in(failure.error))
-    return next(filter(None, answers), "")
+    for use, action in zip(call.event.uses, actions, strict=True):
+        if action.sort == "command" and action.failed:
+            return _answer(call, action, journal.read(call.spools[0]))
+        if action.sort == "command" and use.failed is None and may_have_failed(use.output, use.subject):
+            # The host gives no status, but its transcripts have shown which lines come with a failure.
+            error = action_from(use._replace(failed=True)).error
+            if complains(error):
+                return _answer(call, action._replace(error=error), {})
+    return ""
 
 
 def _answer(call: Call, failure: Action, unrecorded: Mapping[str, Sequence[Action]]) -> str:
@@ -36,8 +40,8 @@ def _answer(call: Call, failure: Action, unrecorded: Mapping[str, Sequence[Actio
 
 
 def _may_be_stored(call: Call, key: str, own: str) -> bool:
-    """A conversation's own error can be news to it only if it has got past it."""
+    """Whether another conversation may have met the error."""
     from loregraph.store.glance import value_of
 
     met = value_of(call.place, (ERRORS, key), [])
-    return met is None or any(one["conversation"] != own or one["is_past"] for one in met)
+    return met is None or any(one["conversation"] != own for one in met)
