@@ -49,6 +49,7 @@ def imported(graph, *rows):
     return turns(graph)
 
 
+@pytest.mark.one_store
 def test_commands_and_wrappers_are_not_the_persons_words(graph):
     prompts = {
         "/clear": None,

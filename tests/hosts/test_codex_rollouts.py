@@ -242,6 +242,7 @@ def test_import_takes_this_projects_conversations_wherever_codex_keeps_them(grap
     assert sorted(said(graph)) == ["archived", "below", "packed", "removed"]
 
 
+@pytest.mark.one_store
 @pytest.mark.parametrize("verb", ["import", "ingest"])
 @pytest.mark.parametrize("folder", [".codex/sessions/2026", ".codex/sessions", ".codex", "", ".claude/projects"])
 def test_a_hosts_store_gives_only_this_projects_conversations(graph, project, codex_home, verb, folder):

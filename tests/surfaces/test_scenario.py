@@ -93,8 +93,9 @@ def through_http():
 @pytest.fixture(
     params=[
         through_python,
-        through_http,
-        *(pytest.param(way, marks=pytest.mark.one_store) for way in (through_the_command_line, through_mcp)),
+        pytest.param(through_http, marks=pytest.mark.one_store),
+        pytest.param(through_the_command_line, marks=pytest.mark.one_store),
+        pytest.param(through_mcp, marks=pytest.mark.one_store),
     ]
 )
 def call(request, tiny_model):

@@ -62,6 +62,7 @@ def test_a_copied_graphs_queue_is_not_run_and_bad_work_is_refused_at_once(graph,
             graph.agents.start(work, arguments)
 
 
+@pytest.mark.one_store
 def test_know_do_graphs_jobs_can_be_polled(graph, model):
     graph.skills.trace("hello", "run")
     graph.skills.submit("Pin it.", "Pinning")
