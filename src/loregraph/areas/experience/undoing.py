@@ -31,8 +31,8 @@ class _Step:
 class _Stash:
     """Follows git's stash through the steps. What is dropped without having been applied is undone."""
 
-    def __init__(self, steps: Sequence[_Step], top: Path | None) -> None:
-        self._steps, self._top = steps, top
+    def __init__(self, steps: Sequence[_Step]) -> None:
+        self._steps = steps
         self._entries: list[list[_Step]] = []
         """The edits that only each entry has, the latest entry first."""
 
@@ -45,7 +45,7 @@ class _Stash:
         for verb, number in stash_changes(command.action.subject):
             entry = self._entries[number] if number < len(self._entries) else []
             if verb == "push":
-                edits = _discarded(command, self._steps[:at], self._top)
+                edits = _discarded(command, self._steps[:at])
                 self._entries.insert(0, [edit for edit in edits if not self.holds(edit)])
             elif verb == "clear":
                 lost += [edit for entry in self._entries for edit in entry]
@@ -68,16 +68,17 @@ def with_undone_marked(tx: Transaction, ids: Collection[str], top: Path | None) 
     steps = sorted((step for step in steps if step.action.sort != "read"), key=lambda step: step.action.time)
     edits: dict[str, list[_Step]] = {path: [] for path in paths}
     commands, start = 0, min((action.time for action in actions), default="")
-    stash = _Stash(steps, top)
+    stash = _Stash(steps)
     for at, step in enumerate(steps):
         step.commands_before = commands
         if step.action.sort != "edit":
             commands += 1
-            dropped = stash.follow(at)
+            lost = stash.follow(at)
             if step.episode in ids and _uses_git_to_undo(step.action):
-                is_stashing = bool(stash_changes(step.action.subject))
-                lost = [] if is_stashing else [one for one in _discarded(step, steps[:at], top) if not stash.holds(one)]
-                _mark([*dropped, *lost, *_reverted(step, steps[:at])], step.episode)
+                if not stash_changes(step.action.subject):
+                    lost = [one for one in _discarded(step, steps[:at]) if not stash.holds(one)]
+                lost = [one for one in lost if one.episode == step.episode or not _was_committed(top, one, step)]
+                _mark([*lost, *_reverted(step, steps[:at])], step.episode)
         elif step.action.subject in edits:
             if step.action.time >= start:
                 _follow_edit(step, edits[step.action.subject])
@@ -93,8 +94,9 @@ def with_undone_marked(tx: Transaction, ids: Collection[str], top: Path | None) 
 def _uses_git_to_undo(action: Action) -> bool:
     if action.sort != "command":
         return False
-    reverts = not action.failed and reverted_commits(action.subject)
-    return bool(action.discards or reverts or stash_changes(action.subject))
+    if changes := stash_changes(action.subject):
+        return any(verb in ("drop", "clear") for verb, _ in changes)
+    return bool(action.discards or (not action.failed and reverted_commits(action.subject)))
 
 
 def _earlier_episodes(tx: Transaction, actions: Iterable[Action], paths: Collection[str]) -> set[str]:
@@ -162,18 +164,17 @@ def _uncommitted(command: _Step, earlier: Sequence[_Step]) -> list[_Step]:
     return found
 
 
-def _discarded(command: _Step, earlier: Sequence[_Step], top: Path | None) -> list[_Step]:
+def _discarded(command: _Step, earlier: Sequence[_Step]) -> list[_Step]:
     """Of each file, only the latest episode's edits are sure to be lost: the person may have committed the rest."""
     names = command.action.discards
     folders = tuple(name.removeprefix("/") for name in names if name.endswith("/"))
     latest: dict[str, str] = {}
-    edits = [
+    return [
         step
         for step in _uncommitted(command, earlier)
         if step.action.subject in names or step.action.subject.startswith(folders)
         if latest.setdefault(step.action.subject, step.episode) == step.episode and not step.action.undone_by
     ]
-    return [step for step in edits if step.episode == command.episode or not _was_committed(top, step, command)]
 
 
 def _reverted(command: _Step, earlier: Sequence[_Step]) -> list[_Step]:
