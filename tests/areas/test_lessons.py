@@ -207,6 +207,13 @@ def test_an_old_lesson_outlasts_upkeep_and_leads_the_context_of_its_error(graph)
 
 
 @pytest.mark.one_store
+def test_a_prompt_gets_no_lesson_for_a_line_that_does_not_read_as_an_error(graph):
+    talk(graph, "monday", [("make", "Building the shop image"), "edit a.go", "make"])
+    assert graph.experience.lessons("Building the shop image")
+    assert graph.memory.recall("Building the shop image takes ages", "new").text == ""
+
+
+@pytest.mark.one_store
 def test_an_ingested_transcript_teaches_nothing(graph):
     talk(graph, "stranger", WRONG, ingested=True)
     assert (lessons(graph), fail("pytest", NO_MODULE)) == ([], "")

@@ -10,14 +10,17 @@ from loregraph.language.terms import index_terms
 # The stems of a prompt that is about what is on the screen, or about the chores around any change.
 _ROUTINE = frozenset(
     """
-    add ahead anoth back branch bug build chang check ci class code comment commit continu creat current diff doubl
-    draft error explain fail failur feedback file fine first fix format function get give go good great handl help
-    implement issu keep know last latest let like line lint local look main make master mean merg method name need new
-    next now ok okay one open option pass plan pleas pr problem proceed pull push rebas refactor remov renam rerun rest
-    retri revert review right run second see show sound start step still sure take tell test thank thing think tri type
-    undo updat want way work write yeah yep yes
+    add ahead anoth anyth back branch bug build chang check ci class code comment commit conflict continu creat current
+    diff doubl draft els error explain fail failur feedback file fine first fix format function get git give go good
+    great handl help idea implement issu keep know last latest let like line lint local look main make master mayb mean
+    merg method name need new next now ok okay one open option pass plan pleas pr problem proceed pull push rebas
+    recommend refactor remov renam rerun resolv rest retri revert review right run second see show someth sound squash
+    start stash step still suggest sure take tell test thank thing think tri type undo updat want way work write wrong
+    yeah yep yes
     """.split()  # noqa: SIM905
 )
+# Everyday words, but for acts that reach beyond the checkout, and that a team therefore has rules about.
+_FAR_REACHING = frozenset({"deploy", "releas", "publish", "migrat", "upgrad"})
 _LEAD = r"(?:(?:ok|okay|also|and|so|oh|but|btw|hmm|hey|wait|now|q|(?:quick )?question)\b\W+)*"
 _QUESTION = rf"{_LEAD}(?:{ASKS}|(?:is|are|was|were|does|did|has|do (?:we|i|you)|have (?:we|i|you)) )"
 _REQUEST = rf"{_LEAD}(?:please|let'?s|(?:can|could|would|will) you|(?:can|could|shall) we|how about|what if)\b"
@@ -29,7 +32,8 @@ _PAST = (
 )
 _EARLIER_WORD = r"\b(?:i|we|you) (?:suggested|recommended|proposed|discussed|agreed|decided|picked|chose|mentioned)\b"
 _POINTING = r"\b(?:this|these|those|it|its|them|they|he|she|now|still|above|same|both|else|too|that(?! \w+ed\b))\b"
-_NO_SUBJECT = r"https?://\S+|^/[\w:-]+(?= )|(?<!\S)\S*/(?=[\w-]+\.\w)"  # a link, a command, a file's folders
+_REMOTE = r"https?://\S+|\b(?:origin|upstream)/\S+"  # a link, or a branch
+_NO_SUBJECT = rf"{_REMOTE}|^/[\w:-]+(?= )|(?<!\S)\S*/(?=[\w-]+\.\w)"  # also a command, and a file's folders
 _CODE = r"`|\w[_./\\]\w|\w\(|::|[a-z][A-Z]|(?<!\S)--?[a-z]"
 
 
@@ -42,6 +46,11 @@ def subject_terms(prompt: str) -> set[str]:
 def is_distinctive(term: str) -> bool:
     """Whether it is more likely a name or a project's own word than one of any engineer's."""
     return term not in EVERYDAY_STEMS and len(term) > 1 and not (term.isdigit() and len(term) < 3)
+
+
+def is_subject(term: str) -> bool:
+    """Whether this one word can say what a prompt is about."""
+    return is_distinctive(term) or term in _FAR_REACHING
 
 
 def asks_about_the_past(prompt: str) -> bool:
@@ -81,8 +90,8 @@ def points_back(prompt: str) -> bool:
 
 
 def names_code(prompt: str) -> bool:
-    """Whether it has a path, an identifier or a flag, other than in a link."""
-    return re.search(_CODE, re.sub(r"https?://\S+", "", prompt)) is not None
+    """Whether it has a path, an identifier or a flag, other than in a link or the name of a remote branch."""
+    return re.search(_CODE, re.sub(_REMOTE, "", prompt)) is not None
 
 
 def names_nothing(prompt: str, *, is_follow_up: bool) -> bool:
@@ -94,7 +103,7 @@ def names_nothing(prompt: str, *, is_follow_up: bool) -> bool:
     subject = subject_terms(prompt)
     if not subject or not is_follow_up:
         return not subject and not names_code(prompt)
-    if any(map(is_distinctive, subject)) or names_code(prompt):
+    if any(map(is_subject, subject)) or names_code(prompt):
         return False
     return points_back(prompt) or (len(subject) < 2 and not is_question(prompt))
 

@@ -23,6 +23,14 @@ def given(graph, prompt, conversation="now"):
     return graph.memory.recall(prompt, conversation).text
 
 
+def work(graph, conversation, prompt, tool, path):
+    """Stores an exchange in which the agent used a file."""
+    call = {"type": "tool_use", "id": "1", "name": tool, "input": {"file_path": os.path.abspath(path)}}
+    result = {"type": "tool_result", "tool_use_id": "1", "content": json.dumps("…")}
+    rows = row("a", "user", prompt), row("b", "assistant", [call]), row("c", "user", [result])
+    graph.memory.catch_up(write(f"../{conversation}.jsonl", lines(*rows, row("d", "assistant", "I have."))))
+
+
 @pytest.fixture
 def shop(graph):
     write(
@@ -96,9 +104,38 @@ def test_the_same_order_and_another_jobs_verdict_are_left_out(graph, prompt):
     assert given(graph, prompt) == ""
 
 
-def test_a_question_about_the_past_gets_the_verdict(graph):
+@pytest.mark.parametrize("prompt", ["did we fix the webhook signature?", "where did we leave off?"])
+def test_a_question_about_the_past_gets_the_reason_but_no_narration_and_no_bare_verdict(graph, prompt):
+    reason = "The webhook signature was hashed twice."
+    steps = ("Now checking the webhook signature.", f"{reason} The webhook signature is fixed. All tests pass.")
+    talk(graph, "earlier", ("Fix the webhook signature", *steps))
+    quoted = [line for line in given(graph, prompt).split("\n") if line.startswith(">")]
+    assert quoted == ["> Fix the webhook signature", f"> {reason}"]
+
+
+def test_a_verdict_that_gives_its_reason_answers_a_question_about_that_job(graph):
     talk(graph, "earlier", ("Fix the webhook signature", "The webhook signature is fixed: it was hashed twice."))
     assert "hashed twice" in given(graph, "did we fix the webhook signature?")
+
+
+def test_a_report_that_led_to_edits_is_not_quoted_as_a_fact(shop):
+    work(shop, "talk", "the webhook queue drops large payloads", "Edit", "mail.py")
+    talk(shop, "earlier", "the webhook queue lives in Frankfurt")
+    text = given(shop, "drain the webhook queue")
+    assert ("Frankfurt" in text, "payloads" in text) == (True, False)
+
+
+def test_a_fact_comes_without_the_next_prompt_on_another_thing(graph):
+    talk(graph, "earlier", ("our staging server listens on port 8443", "Noted."), CHUNKS)
+    text = given(graph, "curl the staging server")
+    assert ("8443" in text, "S3" in text) == (True, False)
+
+
+@pytest.mark.parametrize("before", ["hello", "Tidy up the importer"])
+def test_a_note_on_deploying_comes_for_a_bare_order_to_deploy(graph, before):
+    graph.add("We deploy on Tuesdays")
+    talk(graph, "now", before)
+    assert "Tuesdays" in given(graph, "deploy this now")
 
 
 @pytest.mark.parametrize(
@@ -137,11 +174,30 @@ def test_a_first_prompt_is_pointed_to_likely_code_and_a_follow_up_only_to_what_i
     assert pointer in given(shop, "call render_invoice there", "other")
 
 
+@pytest.mark.parametrize("prompt", ["merge origin/main and resolve the conflicts", "what else do you recommend?"])
+def test_a_chore_is_pointed_to_no_code_that_has_its_words(graph, prompt):
+    write("conflicts.py", "def resolve_merge_conflicts(origin, main): ...\n")
+    write("recommend.py", "def recommend(something, or_else): ...\n")
+    graph.ingest(".")
+    assert given(graph, prompt) == ""
+
+
+def test_past_work_decides_among_files_that_match_alike(graph):
+    for name in "abcdefgh":
+        write(f"{name}.py", f"def export_{name}(orders):\n    '''Exports the orders to {name}.'''\n")
+    graph.ingest(".")
+    work(graph, "talk", "Speed up the export of orders", "Edit", "g.py")
+    assert given(graph, "speed up the order export some more").split("\n")[2].startswith("[g.py:1]")
+
+
+def test_a_follow_up_is_told_where_a_name_is_unless_the_prompt_or_the_agent_has_said_so(shop):
+    talk(shop, "now", ("Tidy up the mail", "I could call `render_invoice` from there."))
+    assert given(shop, "why render_invoice?") == given(shop, "round in billing/taxes.py") == ""
+    assert "[billing/taxes.py" in given(shop, "round in taxes.py")
+
+
 def test_no_file_is_pointed_to_that_the_agent_holds_but_its_notes_come(shop):
-    call = {"type": "tool_use", "id": "1", "name": "Read", "input": {"file_path": os.path.abspath("billing/taxes.py")}}
-    result = {"type": "tool_result", "tool_use_id": "1", "content": json.dumps("…")}
-    rows = row("a", "user", "Look around"), row("b", "assistant", [call]), row("c", "user", [result])
-    shop.memory.catch_up(write("../talk.jsonl", lines(*rows, row("d", "assistant", "I have."))))
+    work(shop, "talk", "Look around", "Read", "billing/taxes.py")
     shop.add("Finance signs off every change.", about=["vat_rate"])
     text = given(shop, "Make render_invoice use vat_rate", "talk")
     assert ("[billing/invoices.py" in text, "[billing/taxes.py" in text, "Finance" in text) == (True, False, True)

@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING
 from loregraph.areas.code import CONFIG, HISTORY
 from loregraph.areas.code.hints import folder_and_name, hints
 from loregraph.areas.code.history.lookups import files_at
-from loregraph.areas.code.history.similarity import SimilarCommits
 from loregraph.areas.code.mentions import find_mentions
 from loregraph.areas.code.titles import name_from_title, title_words, words_in
-from loregraph.engine.lookups import parts_of
+from loregraph.engine.lookups import nodes_in, parts_of
 from loregraph.engine.retrieval.features import terms_of
 from loregraph.engine.retrieval.matching import Match
 from loregraph.engine.retrieval.retriever import Features, Rated, Retriever, Scored, Step, Tied
@@ -23,7 +22,9 @@ from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
 if TYPE_CHECKING:
+    from loregraph.areas.code.history.similarity import SimilarCommits
     from loregraph.areas.code.past_work.ranking import PastWork
+    from loregraph.areas.code.pointers import Pointer
 
 _TESTS = r"(?:tests?|specs?|test cases?|benchmarks?)"
 _ASKED_FOR = {
@@ -54,10 +55,7 @@ _LANES = ("code", CONFIG, *_ASKED_FOR)
 _ASIDE_QUOTA, _CONFIG_QUOTA = 0.25, 0.5
 _MOST_RELATED = 20
 _SURELY_NAMED = 0.5
-_MOST_GUESSES = 4
-# Real conversations went on to open about 40% of the files with the first score or more, and 25% of those with the
-# second. Below that it was one in six, or fewer.
-_LIKELY_FILE, _FURTHER_FILE = 0.08, 0.03
+_LAST_REPLIES = 30
 _HAS_TITLED_TESTS = lazy_pattern(r"\.(?:[cm]?[jt]sx?|rb|php|scala)$")
 _QUOTED = lazy_pattern(r"""(?<!\w)(?:(["'`])|[\u201c\u2018])(.{3,300}?)(?(1)\1|[\u201d\u2019])(?!\w)""")
 
@@ -69,12 +67,15 @@ class CodeRetriever(Retriever):
     cues = _CUES
     most_volunteered = 6
     past_work: "PastWork | None" = None
+    pointers: Sequence["Pointer"] = ()
+    """For a first prompt, one for each file that is a hit."""
 
     def prepare(self, tx: Transaction) -> None:
         self._mentions = find_mentions(tx, self.question)
         self._worked_on: set[str] = set()
-        is_searched = not self.question.frequencies.keys().isdisjoint(_LANES) and HISTORY in tx.passages.lanes()
-        self._history = SimilarCommits(tx, self.question.text) if is_searched and not self.question.is_unasked else None
+        self._has_code = not self.question.frequencies.keys().isdisjoint(_LANES)
+        self._history = self._similar_commits(tx) if self._has_code and not self.question.is_unasked else None
+        self._wants_pointers = False
 
     def quota(self, lane: str) -> float:
         if lane == CONFIG:
@@ -104,9 +105,13 @@ class CodeRetriever(Retriever):
 
     def surroundings(self, tx: Transaction, best: Sequence[Match], known: Sequence[Match]) -> list[Candidate]:
         """The files that similar commits changed or that past work points to, if nothing in them has matched."""
+        if not self._has_code or (self.question.is_unasked and not self._may_need_pointers(known)):
+            return []
+        if self.question.is_unasked:
+            self._wants_pointers, self._history = True, self._similar_commits(tx)
+        self._consult_past_work(tx, best, known)
         present = {match.passage.path for match in known}
         paths = [path for path in self._history.likeliest() if path not in present] if self._history else []
-        self._consult_past_work(tx, best, known)
         if not paths and not self._worked_on:
             return []
         openings = tx.passages.opening(sorted({*files_at(tx, paths), *self._worked_on}), self.where)
@@ -116,7 +121,15 @@ class CodeRetriever(Retriever):
         return ("history" in features and match.passage.kind == "file") or match.passage.node_id in self._worked_on
 
     def promoted(self, hits: Sequence[Scored]) -> list[str]:
-        return self.past_work.promoted(hits) if self.past_work else []
+        if not self.question.is_unasked:
+            return self.past_work.promoted(hits) if self.past_work else []
+        if not self._wants_pointers:
+            return []
+        from loregraph.areas.code.pointers import candidates, fitted_weights, likeliest
+
+        signals = self.past_work.signals if self.past_work else {}
+        self.pointers = candidates(self.question, self.prompt_subject, hits, signals)
+        return [pointer.passage.node_id for pointer in likeliest(self.pointers, fitted_weights())]
 
     def features(self, tx: Transaction, matches: Sequence[Match]) -> list[Features]:
         by_path: dict[str, list[Match]] = {}
@@ -162,46 +175,75 @@ class CodeRetriever(Retriever):
         return 1.0
 
     def is_volunteered(self, match: Match, features: Features) -> bool:
-        """Whether the prompt names it. A follow-up is told only where a symbol is, if it does not say so itself."""
+        """Whether the prompt names it. A report or a plan names too much for that to be a reason."""
         id, mentions = match.passage.node_id, self._mentions
         if self.question.is_follow_up:
-            name = terms_of(match.passage.heading.rpartition(".")[2])
-            is_telling = len(name) > 1 or any(map(is_distinctive, name))
-            is_wanted = not mentions.paths and match.passage.lane not in self._unwanted
-            return mentions.symbols.get(id) == 1 and is_telling and is_wanted
+            return self._is_named_without_its_place(match.passage)
+        if self.question.is_report:
+            return mentions.frames.get(id) == 1 and mentions.trace_share > 0
         if any(among.get(id, 0.0) >= _SURELY_NAMED for among in (mentions.symbols, mentions.files, mentions.frames)):
             return True
         return bool(self._title_of(match.passage))
 
     def volunteers(self, tx: Transaction, hits: Sequence[Rated]) -> list[Candidate]:
-        """One place in each file that is named. A first prompt also gets the likeliest files, if any is likely enough.
+        """One place in each file that is named. A first prompt also gets the files that it is likely to need.
 
         Later, the agent knows better where it is working than the words of a prompt can tell.
         """
-        chosen = [hit for hit in hits if self.is_volunteered(hit.match, {})]
-        chosen.sort(key=lambda hit: hit.match.passage.parent is None)
-        room = min(max(_MOST_GUESSES, len({hit.match.passage.path for hit in chosen})), self.most_volunteered)
-        if not self.question.is_follow_up:
-            others = [hit for hit in hits if hit.score >= _FURTHER_FILE and not self.is_aside(hit.match)]
-            if chosen or any(map(self._is_likely, others)):
-                chosen += others
+        named = [hit.match.passage for hit in hits if self.is_volunteered(hit.match, {})]
+        named.sort(key=lambda passage: passage.parent is None)
+        if self.question.is_follow_up:
+            named = [passage for passage in named if not self._has_come_up(tx, passage)]
         by_file: dict[str, Candidate] = {}
-        for hit in chosen:
-            by_file.setdefault(hit.match.passage.path, hit.match.passage)
-        return list(by_file.values())[:room]
+        for passage in (*named, *self._likely_files(is_speaking=bool(named))):
+            by_file.setdefault(passage.path, passage)
+        return list(by_file.values())[: self.most_volunteered]
 
-    def _is_likely(self, hit: Rated) -> bool:
-        """Source code needs a word of the prompt in its name, or two in its text. Any other file needs both."""
-        passage, shared = hit.match.passage, self.prompt_subject.keys() & hit.match.terms
-        name = terms_of(f"{passage.heading} {folder_and_name(passage.path)[1]}")
-        is_named, has_two = not shared.isdisjoint(name), len(shared) > 1
-        is_about_it = (is_named and has_two) if passage.lane == CONFIG else (is_named or has_two)
-        return hit.score >= _LIKELY_FILE and hit.has_evidence and is_about_it
+    def _likely_files(self, *, is_speaking: bool) -> list[Candidate]:
+        """In a block that is given anyway, they cost only their lines."""
+        if not self.pointers:
+            return []
+        from loregraph.areas.code.pointers import fitted_weights, likeliest, worth_a_block
+
+        if is_speaking:
+            return [pointer.passage for pointer in likeliest(self.pointers, fitted_weights())]
+        return [pointer.passage for pointer in worth_a_block(self.pointers, self.question.text, fitted_weights())]
+
+    def _is_named_without_its_place(self, passage: Candidate) -> bool:
+        """Whether the prompt has a name that only this symbol or file has, and does not say where it is."""
+        mentions = self._mentions
+        if passage.path in mentions.paths:
+            is_meant = any(passage.node_id in among for among in (mentions.files, mentions.frames, mentions.symbols))
+            return is_meant and mentions.paths[passage.path] == 1 and passage.path not in self.question.text
+        name = terms_of(passage.heading.rpartition(".")[2])
+        is_telling = len(name) > 1 or any(map(is_distinctive, name))
+        is_wanted = not mentions.paths and passage.lane not in self._unwanted
+        return mentions.symbols.get(passage.node_id) == 1 and is_telling and is_wanted
+
+    def _has_come_up(self, tx: Transaction, passage: Candidate) -> bool:
+        """Whether the agent has itself spoken of it within its window, and so knows where it is."""
+        if not self.where.outside:
+            return False
+        conversation, since = self.where.outside
+        name = passage.heading.rpartition(".")[2] if passage.parent else passage.path.rpartition("/")[2]
+        replies = nodes_in(tx, Filter(parents=(conversation,), authors=("assistant",)), _LAST_REPLIES)
+        return any(name in reply.body for reply in replies if (reply.position or 0) >= since)
+
+    def _may_need_pointers(self, known: Sequence[Match]) -> bool:
+        """Whether it is a first prompt, and anything at all is on its subject. Others must not wait for more."""
+        subject = self.prompt_subject.keys()
+        if self.question.is_follow_up or not subject:
+            return False
+        has_two_words = any(len(subject & match.terms) > 1 for match in known)
+        names = (terms_of(folder_and_name(match.passage.path)[1]) for match in known if match.passage.lane in _LANES)
+        return has_two_words or any(not subject.isdisjoint(name) for name in names)
+
+    def _similar_commits(self, tx: Transaction) -> "SimilarCommits | None":
+        from loregraph.areas.code.history.similarity import SimilarCommits
+
+        return SimilarCommits(tx, self.question.text) if HISTORY in tx.passages.lanes() else None
 
     def _consult_past_work(self, tx: Transaction, best: Sequence[Match], known: Sequence[Match]) -> None:
-        """A prompt's hook does without it, since it points only to files that have the prompt's words."""
-        if self.question.is_unasked or self.question.frequencies.keys().isdisjoint(_LANES):
-            return
         from loregraph.areas.code.past_work.ranking import PastWork
 
         code = [match for match in known if match.passage.lane in _LANES]

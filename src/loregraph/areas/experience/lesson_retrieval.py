@@ -5,7 +5,7 @@ from functools import cached_property
 
 from loregraph.engine.retrieval.matching import Match
 from loregraph.engine.retrieval.retriever import Features, Retriever, Tied
-from loregraph.language.errors import is_about_code, is_specific, pattern_of
+from loregraph.language.errors import failure_in, is_about_code, is_specific, pattern_of
 from loregraph.store.protocol import Transaction
 from loregraph.store.values import Candidate
 
@@ -42,7 +42,12 @@ class LessonRetriever(Retriever):
         error = _error_of(match.passage)
         message = pattern_of(error).lstrip("/:#(,) ")  # the place may have been left out
         before, found, after = self._question_pattern.partition(message or "\n")
-        return bool(found) and not f"{before[-1:]}{after[:1]}".strip(_AROUND) and is_specific(error)
+        if not found or f"{before[-1:]}{after[:1]}".strip(_AROUND) or not is_specific(error):
+            return False
+        if not self.question.is_unasked:
+            return True
+        # A prompt has no exit code, so the line must read as an error by itself. A pasted log says what to edit.
+        return failure_in(error, None) is not None and not (self.question.is_report and is_about_code(error))
 
     @cached_property
     def _question_pattern(self) -> str:

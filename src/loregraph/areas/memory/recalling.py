@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from loregraph.areas.memory.cues.intents import intent
-from loregraph.areas.memory.turns import checked_conversation_id
+from loregraph.areas.memory.turns import checked_conversation_id, episodes_of
 from loregraph.areas.memory.windows import Window, try_to_note_given, window_of
 from loregraph.engine.core import Engine
 from loregraph.engine.lookups import nodes_in
@@ -63,6 +63,5 @@ def _files_held(tx: Transaction, conversation: str, window: Window) -> set[str]:
     """Returns the paths of the files that the agent has read or edited within its window."""
     prompts = Filter(kinds=("turn",), authors=("user",), parents=(conversation,), lifecycles=LIVING)
     held = set(tx.nodes.ids(prompts)) - set(tx.nodes.ids(replace(prompts, outside=(conversation, window.since))))
-    derived = tx.nodes.get({edge.from_id for edge in tx.edges.of(held, "in", relations=["derived_from"])})
-    episodes = (node for node in derived.values() if node.kind == "episode")
+    episodes = episodes_of(tx, held)
     return {path for node in episodes for path in (*node.props.get("read", ()), *node.props.get("edited", ()))}

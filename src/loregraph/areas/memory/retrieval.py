@@ -8,7 +8,7 @@ from datetime import timedelta
 from functools import cached_property
 
 from loregraph.areas.memory.neighbours import AGENT_SIDE, SHORT_TURN, helpful_neighbours, is_mid_exchange, is_question
-from loregraph.areas.memory.volunteering import Volunteer
+from loregraph.areas.memory.volunteering import TurnSelector
 from loregraph.engine.retrieval.matching import Match, joint_keyword
 from loregraph.engine.retrieval.retriever import Features, Rated, Retriever
 from loregraph.language.dates import relative_periods
@@ -110,25 +110,24 @@ class ConversationRetriever(Retriever):
         found = helpful_neighbours(tx, passages, self.where)
         if not self.question.is_unasked:
             return found
-        turns = {passage.id: passage for passage in passages}
-        return {id: self._volunteer.companions(turns[id], others) for id, others in found.items()}
+        turns, selector = {passage.id: passage for passage in passages}, TurnSelector(tx, self.question)
+        return {id: selector.companions(turns[id], others) for id, others in found.items()}
 
     def volunteers(self, tx: Transaction, hits: Sequence[Rated]) -> list[Candidate]:
         """The sentences that state something on the prompt's subject, and the same question if it was answered."""
+        if not hits:
+            return []
+        selector = TurnSelector(tx, self.question)
         chosen: dict[str, Candidate] = {}
         for turn in (hit.match.passage for hit in hits[:_READ_CLOSELY]):
             if len(chosen) == self.most_volunteered:
                 break
-            if text := self._volunteer.statement(turn):
-                if self._volunteer.is_recollection or not is_mid_exchange(tx, turn):
+            if text := selector.excerpt(turn):
+                if selector.is_about_the_past or not is_mid_exchange(tx, turn):
                     chosen.setdefault(turn.node_id, turn._replace(text=text))
-            elif self._volunteer.is_same_question(turn) and self.neighbours(tx, [turn]).get(turn.id):
+            elif selector.is_same_question(turn) and self.neighbours(tx, [turn]).get(turn.id):
                 chosen.setdefault(turn.node_id, turn)
         return list(chosen.values())
-
-    @cached_property
-    def _volunteer(self) -> Volunteer:
-        return Volunteer(self.question)
 
     def _of_role(self, is_assistant: bool) -> Features:
         """An assistant says more than the person does on every subject, and is "you" in a question."""

@@ -115,3 +115,9 @@ def next_ids(
         ids.append(turn_id(conversation, message, seen[way]))
     tx.records.put(OCCURRENCES, counts)
     return ids
+
+
+def episodes_of(tx: Transaction, prompts: Collection[str]) -> list[Node]:
+    """Returns the records of the work that was done for the prompts with these ids."""
+    derived = tx.nodes.get({edge.from_id for edge in tx.edges.of(prompts, "in", relations=["derived_from"])})
+    return [node for node in derived.values() if node.kind == "episode"]

@@ -47,11 +47,8 @@ def volunteered(found: Ranking) -> list[Candidate]:
     }
     chosen: dict[int, Candidate] = {}
     for retriever in found.retrievers:
-        own = [
-            Rated(one.match, one.score, _evidence(one) >= 1, one.match.passage.id in relevant)
-            for one in found.passages
-            if one.retriever is retriever
-        ]
+        matches = (one.match for one in found.passages if one.retriever is retriever)
+        own = [Rated(match, match.passage.id in relevant) for match in matches]
         chosen |= {passage.id: passage for passage in retriever.volunteers(found.tx, own)}
     passages = (ranked.match.passage for ranked in _with_companions(found.passages, set(chosen)))
     return [chosen.get(passage.id, passage) for passage in passages]

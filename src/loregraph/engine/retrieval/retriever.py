@@ -8,7 +8,8 @@ from typing import NamedTuple
 from loregraph.engine.core import Engine
 from loregraph.engine.retrieval.matching import Match
 from loregraph.engine.retrieval.question import FEW_PASSAGES, Question
-from loregraph.language.prompts import is_distinctive, shares_a_phrase, subject_terms
+from loregraph.language.english import ASKS
+from loregraph.language.prompts import is_subject, shares_a_phrase, subject_terms
 from loregraph.language.sentence_runs import pieces, runs
 from loregraph.language.terms import index_terms
 from loregraph.model.filters import Filter
@@ -45,11 +46,8 @@ class Rated(NamedTuple):
     """A hit that might go with a prompt unasked."""
 
     match: Match
-    score: float
-    has_evidence: bool
-    """Whether it holds enough of the prompt to be about it."""
     is_relevant: bool
-    """Whether it also `is_volunteered`, and is likely enough beside the other hits."""
+    """Whether it `is_volunteered`, holds enough of the prompt, and is likely enough beside the other hits."""
 
 
 class Step(NamedTuple):
@@ -162,20 +160,23 @@ class Retriever:
         return list(best.values())[: self.most_volunteered]
 
     def _is_note_on_subject(self, match: Match) -> bool:
-        """A note was written down to be found. A name that few notes have will do, or a phrase of a short prompt."""
+        """A note was written down to be found. A name that few notes have will do, or a prompt's phrase or subject."""
         question, passage = self.question, match.passage
         if passage.lane != DEFAULT_LANE or passage.size > _FEW_SENTENCES or question.is_report:
             return False
         counts = question.frequencies[passage.lane]
-        names = filter(is_distinctive, self.prompt_subject.keys() & match.terms)
-        return any(counts[name] <= self.most_volunteered for name in names) or (
-            question.stands_alone and shares_a_phrase(question.text, passage.text)
-        )
+        shared = self.prompt_subject.keys() & match.terms
+        if any(counts[name] <= self.most_volunteered for name in filter(is_subject, shared)):
+            return True
+        if shared and shared == subject_terms(question.text):
+            return True
+        return question.stands_alone and shares_a_phrase(question.text, passage.text)
 
     def holds_most(self, match: Match, leeway: float = 0.0) -> bool:
         """Whether its heading holds most of a prompt's subject, and it does not stand aside.
 
-        A few sentences count too: of a short text for a first prompt or a question, of a long one for a rare question.
+        A few sentences count too, for a question, and of a short text for a first prompt. The subject must have a rare
+        word, unless a short text answers a question such as "how" or "why".
         """
         question, subject, passage = self.question, self.prompt_subject, match.passage
 
@@ -186,11 +187,11 @@ class Retriever:
 
         if not is_most(match.terms) or not question.stands_alone or self.is_aside(match):
             return False
-        if passage.size <= _LONG_TEXT:
-            is_read = question.is_plain_question or not question.is_follow_up
-        else:
-            rarest = min(sum(lane[term] for lane in question.frequencies.values()) for term in subject)
-            is_read = question.is_plain_question and rarest <= FEW_PASSAGES
+        is_short = passage.size <= _LONG_TEXT
+        is_rare = any(sum(lane[term] for lane in question.frequencies.values()) <= FEW_PASSAGES for term in subject)
+        if not is_rare and not (is_short and question.is_plain_question and question.asks(ASKS)):
+            return False
+        is_read = question.is_plain_question or (is_short and not question.is_follow_up)
         texts = ["", *runs(pieces(passage.text))] if is_read else [""]
         return any(is_most(index_terms(f"{passage.heading} {text}")[0]) for text in texts)
 

@@ -35,7 +35,7 @@ _LEAST_ODDS = 1e-9
 
 class PastWork:
     def __init__(self, signals: Mapping[str, Features]) -> None:
-        self._signals = signals
+        self.signals = signals
 
     @classmethod
     def bearing_on(
@@ -54,7 +54,7 @@ class PastWork:
 
     def files(self, tx: Transaction, best: Sequence[Match]) -> list[str]:
         """Returns the ids of those to consider even if nothing in them matches: its own, and the tests of the best."""
-        paths = nlargest(_OFFERED, self._signals, key=lambda path: sum(self._signals[path].values()))
+        paths = nlargest(_OFFERED, self.signals, key=lambda path: sum(self.signals[path].values()))
         sources = list(dict.fromkeys(match.passage.path for match in best if match.passage.lane == "code"))[:_TESTED]
         named = tx.nodes.named([name_key(name) for path in sources for name in names_of_tests(path)])
         tests = [label.id for labels in named.values() for label in labels[:_TESTED] if label.kind == "file"]
@@ -78,7 +78,7 @@ class PastWork:
         features = {}
         for path, (match, shared, probability) in by_path.items():
             odds = max(probability, _LEAST_ODDS) / max(1 - probability, _LEAST_ODDS)
-            own = {"match": math.log(odds), "named": shared.get("name.path", 0.0), **self._signals.get(path, {})}
+            own = {"match": math.log(odds), "named": shared.get("name.path", 0.0), **self.signals.get(path, {})}
             if match.passage.lane == "test":
                 own |= {"test": shared.get("aside", 0.0), "test.source": _lead_of_source(path, sources)}
             features[match.passage.node_id] = own
