@@ -5,7 +5,7 @@ import re
 from loregraph.language.sentences import sentences
 
 _LEAD = r"(?i)(?:\w+[,.!] )?(?:(?:now|first|next),? )?"
-_OWN_STEP = rf"{_LEAD}(?:let me|let's|i'll|i will|i'm going to|i need to|i have)\b"
+_OWN_STEP = rf"{_LEAD}(?:let me|let's|i'll|i will|i'm going to|i need to|i have|i understand)\b"
 _ANNOUNCEMENT = (
     rf"{_LEAD}(?:let me(?! know)|let's|i'm going to|i need to"
     r"|i'll (?:start|begin|look|read|check|take a look|now))\b"

@@ -43,6 +43,11 @@ def subject_terms(prompt: str) -> set[str]:
     return {term for term in terms if term not in _ROUTINE and not (term.isascii() and len(term) == 1)}
 
 
+def without_links(prompt: str) -> str:
+    """The names of remote branches go too."""
+    return re.sub(_REMOTE, " ", prompt)
+
+
 def is_distinctive(term: str) -> bool:
     """Whether it is more likely a name or a project's own word than one of any engineer's."""
     return term not in EVERYDAY_STEMS and len(term) > 1 and not (term.isdigit() and len(term) < 3)
@@ -91,7 +96,7 @@ def points_back(prompt: str) -> bool:
 
 def names_code(prompt: str) -> bool:
     """Whether it has a path, an identifier or a flag, other than in a link or the name of a remote branch."""
-    return re.search(_CODE, re.sub(_REMOTE, "", prompt)) is not None
+    return re.search(_CODE, without_links(prompt)) is not None
 
 
 def names_nothing(prompt: str, *, is_follow_up: bool) -> bool:

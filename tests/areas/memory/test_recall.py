@@ -118,6 +118,13 @@ def test_a_verdict_that_gives_its_reason_answers_a_question_about_that_job(graph
     assert "hashed twice" in given(graph, "did we fix the webhook signature?")
 
 
+def test_a_follow_up_that_asks_whether_this_was_done_gets_no_other_jobs_reply(graph):
+    link = "https://example.com/shop/pull/112#discussion"
+    talk(graph, "earlier", (f"reply to the review comment {link}_1", "Replied to the review comment with the fix."))
+    talk(graph, "now", "Tidy up the importer")
+    assert given(graph, f"did we miss this review comment? {link}_2") == ""
+
+
 def test_a_report_that_led_to_edits_is_not_quoted_as_a_fact(shop):
     work(shop, "talk", "the webhook queue drops large payloads", "Edit", "mail.py")
     talk(shop, "earlier", "the webhook queue lives in Frankfurt")

@@ -20,7 +20,7 @@ from loregraph.areas.memory.neighbours import AGENT_SIDE, SHORT_TURN
 from loregraph.areas.memory.turns import episodes_of
 from loregraph.engine.retrieval.question import FEW_PASSAGES, Question
 from loregraph.language import prompts
-from loregraph.language.english import ASKS, GOINGS_ON, RECOUNTING
+from loregraph.language.english import ASKS, GOINGS_ON, LAST_TALK, RECOUNTING
 from loregraph.language.narration import announces, is_about_own_steps
 from loregraph.language.sentence_runs import TOGETHER, pieces, runs
 from loregraph.language.terms import index_terms
@@ -42,14 +42,14 @@ class TurnSelector:
         self._tx, self._question = tx, question
         self._counts = Counter(question.frequencies.get(LANE))
         cites_another_conversation = not question.is_follow_up and prompts.cites_earlier_talk(text)
-        self.is_about_the_past = not question.is_report and (
-            prompts.asks_about_the_past(text) or cites_another_conversation
-        )
+        looks_back = prompts.asks_about_the_past(text) or cites_another_conversation
+        is_about_this_job = not question.stands_alone and not question.asks(f"{ASKS}|remind|remember|{LAST_TALK}")
+        self.is_about_the_past = looks_back and not question.is_report and not is_about_this_job
         self._is_question = question.is_plain_question
         self._asks_how = self._is_question and question.asks("how|why|which")
         # In an order, "fix" and "test" say what to do. In a question they say what it is about.
         asks = self.is_about_the_past or self._is_question
-        self._terms = set(index_terms(text)[0]) if asks else prompts.subject_terms(text)
+        self._terms = set(index_terms(prompts.without_links(text))[0]) if asks else prompts.subject_terms(text)
         unknown = max(question.weights.values(), default=1.0)
         self._weights = {
             term: question.weights.get(term, unknown) * (1.0 if prompts.is_subject(term) else _EVERYDAY)
@@ -154,7 +154,7 @@ class TurnSelector:
 
     def _is_persons_answer(self, text: str, turn: Candidate) -> bool:
         """A pasted review or log names much code, and answers no question about it."""
-        if not self._is_question or (turn.size > _TYPED and prompts.names_code(self._question.text)):
+        if not self._is_question or (turn.size > TOGETHER and prompts.names_code(self._question.text)):
             return False
         shared = self._shared(text)
         if self._is_rare(shared):
@@ -174,7 +174,10 @@ class TurnSelector:
         return not _led_to_edits(self._tx, turn)
 
     def _is_rule_on_it(self, sentence: str) -> bool:
-        """A prompt may name the subject of a rule among much else, and a rule that of the prompt."""
+        """A prompt may name the subject of a rule among much else, and a rule that of the prompt.
+
+        One that leans on its conversation says too little of its subject for either alone to be enough.
+        """
         shared = self._shared(sentence)
         if not self._is_rare(shared) or not statements.is_rule(sentence):
             return False
@@ -182,7 +185,8 @@ class TurnSelector:
         if not names.isdisjoint(statements.forbidden_terms(sentence)):
             return True
         is_its_subject = len(shared) >= _PART * len(prompts.subject_terms(sentence)) and self._is_rare(names)
-        return is_its_subject or self._share(shared) >= _PART
+        signs = (is_its_subject, self._share(shared) >= _PART)
+        return any(signs) if self._question.stands_alone else all(signs)
 
     def _is_rare(self, terms: Collection[str]) -> bool:
         """Whether few turns have one of them. A lone term must also be more than an everyday word."""

@@ -176,7 +176,7 @@ class Retriever:
         """Whether its heading holds most of a prompt's subject, and it does not stand aside.
 
         A few sentences count too, for a question, and of a short text for a first prompt. The subject must have a rare
-        word, unless a short text answers a question such as "how" or "why".
+        word, unless a short text answers a question. A follow-up that wants a yes or a no is about the work at hand.
         """
         question, subject, passage = self.question, self.prompt_subject, match.passage
 
@@ -189,9 +189,10 @@ class Retriever:
             return False
         is_short = passage.size <= _LONG_TEXT
         is_rare = any(sum(lane[term] for lane in question.frequencies.values()) <= FEW_PASSAGES for term in subject)
-        if not is_rare and not (is_short and question.is_plain_question and question.asks(ASKS)):
+        is_asked = question.is_plain_question and (question.asks(ASKS) or not question.is_follow_up)
+        if not is_rare and not (is_short and is_asked):
             return False
-        is_read = question.is_plain_question or (is_short and not question.is_follow_up)
+        is_read = is_asked or (is_short and not question.is_follow_up)
         texts = ["", *runs(pieces(passage.text))] if is_read else [""]
         return any(is_most(index_terms(f"{passage.heading} {text}")[0]) for text in texts)
 

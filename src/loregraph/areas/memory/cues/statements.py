@@ -8,7 +8,7 @@ from loregraph.language.terms import index_terms
 
 _RULE = (
     r"(?i)(?:^|[,:;] |\b(?:we|i|you|is|are|should|please|and|but) )(?:always|never)\b"
-    r"|\b(?:must|instead|rather than|from now on|we (?:don'?t|do not|can'?t|cannot|only)|prefer"
+    r"|\b(?:must|instead of|rather than|from now on|we (?:don'?t|do not|can'?t|cannot|only)|prefer"
     r"|(?:i|we) (?:already )?tried|decided|agreed|(?:let'?s|we(?:'ll| will)?) (?:use|go with|keep|stick|store))\b"
     r"|^(?:use|make (?:\w+ ){1,3}use|keep|remember(?! to)|don'?t|do not)\b"
 )
