@@ -22,6 +22,8 @@ RESOLVED = "resolved"
 RESOLVED_RELATIONS = ("calls", "references", "imports", "inherits", "overrides")
 CONFIG = "config"
 """The role and the lane of the project's text files that are not source code."""
+LANES = ("code", "test", "example", CONFIG)
+"""Those of files and symbols."""
 FORMAT = "format"
 """The prop that a text file has, and a file with symbols has not."""
 COMMIT = "commit"
@@ -120,10 +122,7 @@ MANIFEST = Manifest(
     ),
     file_id=lazy(lambda: identity.file_id),
     lanes=(
-        *(
-            Lane(name, static=True, gist=lazy(lambda: indexing.gist), retriever=_RETRIEVER)
-            for name in ("code", "test", "example", CONFIG)
-        ),
+        *(Lane(name, static=True, gist=lazy(lambda: indexing.gist), retriever=_RETRIEVER) for name in LANES),
         Lane(
             HISTORY,
             static=True,

@@ -42,6 +42,7 @@ _COMMON = 3000  # passages: so many symbols may have such a name that it would t
 _MOST_NAMESAKES = 30
 _MOST_FRAMES = 6
 _OUTER_FRAME = 0.5  # what a frame counts for beside the one that it calls
+SURELY_NAMED = 0.5
 _PLAIN = 0.3  # how surely a word with a capital names a class or a constant
 
 

@@ -5,17 +5,16 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from loregraph.areas.code import CONFIG, HISTORY
+from loregraph.areas.code import CONFIG, HISTORY, LANES
 from loregraph.areas.code.hints import folder_and_name, hints
 from loregraph.areas.code.history.lookups import files_at
-from loregraph.areas.code.mentions import find_mentions
-from loregraph.areas.code.titles import name_from_title, title_words, words_in
-from loregraph.engine.lookups import nodes_in, parts_of
+from loregraph.areas.code.mentions import SURELY_NAMED, find_mentions
+from loregraph.areas.code.titles import AskedTitles, name_from_title
+from loregraph.areas.code.volunteering import PlaceSelector, may_need_pointers
+from loregraph.engine.lookups import parts_of
 from loregraph.engine.retrieval.features import terms_of
 from loregraph.engine.retrieval.matching import Match
 from loregraph.engine.retrieval.retriever import Features, Rated, Retriever, Scored, Step, Tied
-from loregraph.language.patterns import lazy_pattern
-from loregraph.language.prompts import is_distinctive
 from loregraph.model.filters import Filter
 from loregraph.model.nodes import LIVING
 from loregraph.store.protocol import Transaction
@@ -51,13 +50,8 @@ _KIND_WORDS = {
     "function": "functions?|decorators?",
     "method": "methods?|property",
 }
-_LANES = ("code", CONFIG, *_ASKED_FOR)
 _ASIDE_QUOTA, _CONFIG_QUOTA = 0.25, 0.5
 _MOST_RELATED = 20
-_SURELY_NAMED = 0.5
-_LAST_REPLIES = 30
-_HAS_TITLED_TESTS = lazy_pattern(r"\.(?:[cm]?[jt]sx?|rb|php|scala)$")
-_QUOTED = lazy_pattern(r"""(?<!\w)(?:(["'`])|[\u201c\u2018])(.{3,300}?)(?(1)\1|[\u201d\u2019])(?!\w)""")
 
 
 class CodeRetriever(Retriever):
@@ -72,8 +66,9 @@ class CodeRetriever(Retriever):
 
     def prepare(self, tx: Transaction) -> None:
         self._mentions = find_mentions(tx, self.question)
+        self._titles = AskedTitles(self.question)
         self._worked_on: set[str] = set()
-        self._has_code = not self.question.frequencies.keys().isdisjoint(_LANES)
+        self._has_code = not self.question.frequencies.keys().isdisjoint(LANES)
         self._history = self._similar_commits(tx) if self._has_code and not self.question.is_unasked else None
         self._wants_pointers = False
 
@@ -86,7 +81,7 @@ class CodeRetriever(Retriever):
         passage, mentions = match.passage, self._mentions
         if passage.kind == "file" and passage.path in mentions.paths and passage.node_id not in mentions.files:
             return passage.node_id not in mentions.lines  # it was named for a line of one of its symbols
-        if passage.lane not in self._unwanted or mentions.frames.get(passage.node_id) == 1 or self._title_of(passage):
+        if passage.lane not in self._unwanted or mentions.frames.get(passage.node_id) == 1 or self._titles.of(passage):
             return False
         named = max(mentions.headline_symbols.get(passage.node_id, 0.0), mentions.files.get(passage.node_id, 0.0))
         return named < 1 or not self.question.is_only_headline
@@ -105,9 +100,11 @@ class CodeRetriever(Retriever):
 
     def surroundings(self, tx: Transaction, best: Sequence[Match], known: Sequence[Match]) -> list[Candidate]:
         """The files that similar commits changed or that past work points to, if nothing in them has matched."""
-        if not self._has_code or (self.question.is_unasked and not self._may_need_pointers(known)):
+        if not self._has_code:
             return []
         if self.question.is_unasked:
+            if not may_need_pointers(self.question, self.prompt_subject, known):
+                return []
             self._wants_pointers, self._history = True, self._similar_commits(tx)
         self._consult_past_work(tx, best, known)
         present = {match.passage.path for match in known}
@@ -167,7 +164,7 @@ class CodeRetriever(Retriever):
         found = [*named, *parts_of(tx, named, LIVING)]
         while inner := [label.parent for label in tx.nodes.labels(Filter(ids=tuple(inner))) if label.parent]:
             found += inner
-        places = {one.node_id: place for place, one in reversed(list(enumerate(leading))) if one.lane in _LANES}
+        places = {one.node_id: place for place, one in reversed(list(enumerate(leading))) if one.lane in LANES}
         return places | dict.fromkeys(found, 0)
 
     def cost(self, passage: Candidate) -> float:
@@ -175,68 +172,10 @@ class CodeRetriever(Retriever):
         return 1.0
 
     def is_volunteered(self, match: Match, features: Features) -> bool:
-        """Whether the prompt names it. A report or a plan names too much for that to be a reason."""
-        id, mentions = match.passage.node_id, self._mentions
-        if self.question.is_follow_up:
-            return self._is_named_without_its_place(match.passage)
-        if self.question.is_report:
-            return mentions.frames.get(id) == 1 and mentions.trace_share > 0
-        if any(among.get(id, 0.0) >= _SURELY_NAMED for among in (mentions.symbols, mentions.files, mentions.frames)):
-            return True
-        return bool(self._title_of(match.passage))
+        return self._selector.is_named(match.passage)
 
     def volunteers(self, tx: Transaction, hits: Sequence[Rated]) -> list[Candidate]:
-        """One place in each file that is named. A first prompt also gets the files that it is likely to need.
-
-        Later, the agent knows better where it is working than the words of a prompt can tell.
-        """
-        named = [hit.match.passage for hit in hits if self.is_volunteered(hit.match, {})]
-        named.sort(key=lambda passage: passage.parent is None)
-        if self.question.is_follow_up:
-            named = [passage for passage in named if not self._has_come_up(tx, passage)]
-        by_file: dict[str, Candidate] = {}
-        for passage in (*named, *self._likely_files(is_speaking=bool(named))):
-            by_file.setdefault(passage.path, passage)
-        return list(by_file.values())[: self.most_volunteered]
-
-    def _likely_files(self, *, is_speaking: bool) -> list[Candidate]:
-        """In a block that is given anyway, they cost only their lines."""
-        if not self.pointers:
-            return []
-        from loregraph.areas.code.pointers import fitted_weights, likeliest, worth_a_block
-
-        if is_speaking:
-            return [pointer.passage for pointer in likeliest(self.pointers, fitted_weights())]
-        return [pointer.passage for pointer in worth_a_block(self.pointers, self.question.text, fitted_weights())]
-
-    def _is_named_without_its_place(self, passage: Candidate) -> bool:
-        """Whether the prompt has a name that only this symbol or file has, and does not say where it is."""
-        mentions = self._mentions
-        if passage.path in mentions.paths:
-            is_meant = any(passage.node_id in among for among in (mentions.files, mentions.frames, mentions.symbols))
-            return is_meant and mentions.paths[passage.path] == 1 and passage.path not in self.question.text
-        name = terms_of(passage.heading.rpartition(".")[2])
-        is_telling = len(name) > 1 or any(map(is_distinctive, name))
-        is_wanted = not mentions.paths and passage.lane not in self._unwanted
-        return mentions.symbols.get(passage.node_id) == 1 and is_telling and is_wanted
-
-    def _has_come_up(self, tx: Transaction, passage: Candidate) -> bool:
-        """Whether the agent has itself spoken of it within its window, and so knows where it is."""
-        if not self.where.outside:
-            return False
-        conversation, since = self.where.outside
-        name = passage.heading.rpartition(".")[2] if passage.parent else passage.path.rpartition("/")[2]
-        replies = nodes_in(tx, Filter(parents=(conversation,), authors=("assistant",)), _LAST_REPLIES)
-        return any(name in reply.body for reply in replies if (reply.position or 0) >= since)
-
-    def _may_need_pointers(self, known: Sequence[Match]) -> bool:
-        """Whether it is a first prompt, and anything at all is on its subject. Others must not wait for more."""
-        subject = self.prompt_subject.keys()
-        if self.question.is_follow_up or not subject:
-            return False
-        has_two_words = any(len(subject & match.terms) > 1 for match in known)
-        names = (terms_of(folder_and_name(match.passage.path)[1]) for match in known if match.passage.lane in _LANES)
-        return has_two_words or any(not subject.isdisjoint(name) for name in names)
+        return self._selector.choose(tx, self.where, hits, self.pointers)[: self.most_volunteered]
 
     def _similar_commits(self, tx: Transaction) -> "SimilarCommits | None":
         from loregraph.areas.code.history.similarity import SimilarCommits
@@ -246,10 +185,14 @@ class CodeRetriever(Retriever):
     def _consult_past_work(self, tx: Transaction, best: Sequence[Match], known: Sequence[Match]) -> None:
         from loregraph.areas.code.past_work.ranking import PastWork
 
-        code = [match for match in known if match.passage.lane in _LANES]
+        code = [match for match in known if match.passage.lane in LANES]
         self.past_work = PastWork.bearing_on(self.engine, tx, self.question, code)
         if self.past_work:
             self._worked_on = set(self.past_work.files(tx, best))
+
+    @cached_property
+    def _selector(self) -> PlaceSelector:
+        return PlaceSelector(self.question, self._mentions, self._titles, self._unwanted)
 
     @cached_property
     def _unwanted(self) -> frozenset[str]:
@@ -260,26 +203,9 @@ class CodeRetriever(Retriever):
     def _named_kinds(self) -> frozenset[str]:
         return frozenset(kind for kind, words in _KIND_WORDS.items() if self.question.asks(words))
 
-    @cached_property
-    def _titles(self) -> dict[str, str]:
-        """What may be a test's title, by its words. Two words without quotes are more likely a question about code."""
-        text = self.question.text.strip()
-        quoted = [] if self.question.is_report else [found[2] for found in _QUOTED.finditer(self.question.headline)]
-        titles = [title for title in quoted if len(title.split()) > 1]
-        if len(text.split()) > 2 and "\n" not in text:
-            titles.insert(0, text)
-        return {title_words(title).casefold(): title for title in titles}
-
-    def _title_of(self, passage: Candidate) -> str | None:
-        """Returns the title by which the question names this test case, if it does."""
-        if passage.lane != "test" or passage.kind != "function" or not _HAS_TITLED_TESTS.search(passage.path):
-            return None
-        words = words_in(passage.heading.rpartition(".")[2])
-        return self._titles.get(words.casefold()) if words else None
-
     def _surely(self, strengths: Mapping[str, float]) -> list[str]:
         """Those that are surely meant, or failing that, the likeliest."""
-        least = min(_SURELY_NAMED, max(strengths.values(), default=0.0))
+        least = min(SURELY_NAMED, max(strengths.values(), default=0.0))
         return [id for id, strength in strengths.items() if strength >= least]
 
     def _of_match(self, match: Match) -> Features:
@@ -299,7 +225,7 @@ class CodeRetriever(Retriever):
         if passage.lane == CONFIG:
             del features["prior.file"]
             features |= self._of_text_file(match)
-        if features["name.headline"] >= _SURELY_NAMED and (passage.lane == "test") != ("test" in self._unwanted):
+        if features["name.headline"] >= SURELY_NAMED and (passage.lane == "test") != ("test" in self._unwanted):
             asked = features["name.asked"] = features["name.headline"] * (1 - self.question.verbosity) ** 2
             features["keyword"] = max(match.keyword, asked)  # its name may be a stop word, as `where` is
             features["keyword.headline"] = max(match.headline, asked)
@@ -308,7 +234,7 @@ class CodeRetriever(Retriever):
         names = (passage.heading, passage.heading.rpartition(".")[2], folder_and_name(passage.path)[1])
         if self.question.text in names:
             features["name.exact"] = 1.0
-        if title := self._title_of(passage):
+        if title := self._titles.of(passage):
             name = passage.heading.rpartition(".")[2]
             features["name.asked"] = 1.0
             features["name.exact"] = float(name == name_from_title(name.partition("_")[0], title))
