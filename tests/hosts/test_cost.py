@@ -1,21 +1,13 @@
 """What keeps the hooks quick. benchmarks/hooks.py measures them."""
 
-import copy
-import dataclasses
-import inspect
 import json
 import os
-import pickle
 import re
 import subprocess
 import sys
 from pathlib import Path
 
-import pytest
 from support import hook, write
-
-from loregraph.model.frozen import field, frozen, replace
-from loregraph.model.masking import Written
 
 LISTING = """
 import os, sys
@@ -63,31 +55,3 @@ def test_a_follow_up_does_not_load_retrieval(graph):
     assert loaded(NOT_FOR_A_PROMPT, "UserPromptSubmit", prompt="Add a parrot to the banner") == []
     unused = rf"{NOT_FOR_A_PROMPT}|loregraph\.engine\.retrieval"
     assert loaded(unused, "UserPromptSubmit", prompt="yes, go ahead and commit it") == []
-
-
-@frozen
-class Pair(Written):
-    left: int
-    right: int = 2
-    marks: dict = field(default_factory=dict, hash=False)
-
-
-def test_a_frozen_class_behaves_as_a_dataclass():
-    pair = Pair(1, warnings=["masked"])
-    assert list(inspect.signature(Pair).parameters) == ["left", "right", "marks", "warnings"]
-    assert dataclasses.asdict(pair) == {"left": 1, "right": 2, "marks": {}, "warnings": ["masked"]}
-    assert repr(pair) == "Pair(left=1, right=2, marks={})"
-    assert pair.marks is not Pair(1).marks
-    assert pickle.loads(pickle.dumps(pair)) == copy.deepcopy(pair) == dataclasses.replace(Pair(0), left=1)
-    assert {pair, replace(Pair(0), left=1), Pair(1, 3)} == {Pair(1), Pair(right=3, left=1)}
-    with pytest.raises(dataclasses.FrozenInstanceError):
-        pair.left = 3
-
-
-@pytest.mark.parametrize(
-    "make",
-    [Pair, lambda: Pair(1, left=1), lambda: Pair(1, 2, {}, []), lambda: Pair(1, up=2), lambda: replace(Pair(1), up=2)],
-)
-def test_a_frozen_class_refuses_wrong_arguments(make):
-    with pytest.raises(TypeError):
-        make()

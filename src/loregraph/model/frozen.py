@@ -34,6 +34,8 @@ def frozen(cls: Class) -> Class:
         if isinstance(options.get("default"), _Options):
             options = options["default"]
             delattr(cls, name)
+        if "default" in options:
+            setattr(cls, name, options["default"])
         fields[name] = annotation, options
     for name, member in {"_shape": _Shape(cls.__name__, fields), **_MEMBERS}.items():
         if name not in vars(cls):
@@ -46,10 +48,13 @@ if TYPE_CHECKING:  # so that the names and types of the changes are checked
 else:
 
     def replace(value, /, **changes):
-        """As `dataclasses.replace`, at a tenth of its cost."""
-        state = vars(value) | changes
-        if len(state) > len(vars(value)):
-            raise TypeError(f"{type(value).__name__} has no field {min(changes.keys() - vars(value))!r}")
+        """As `dataclasses.replace`, at a tenth of its cost for a `@frozen` class."""
+        shape = getattr(value, "_shape", None)
+        state = vars(value) | changes if shape else {}
+        if not shape or len(state) != len(shape.fields):  # such as a misspelt name, or a property's cached value
+            import dataclasses
+
+            return dataclasses.replace(value, **changes)
         copy = object.__new__(type(value))
         object.__setattr__(copy, "__dict__", state)
         return copy
@@ -82,14 +87,8 @@ class _Shape:
         """A standard one with the same fields."""
         import dataclasses
 
-        fields = [(name, type, dataclasses.field(**options)) for name, (type, options) in self.fields.items()]
+        fields = [(name, hint, dataclasses.field(**options)) for name, (hint, options) in self.fields.items()]
         return dataclasses.make_dataclass(self.name, fields, frozen=True)
-
-    @cached_property
-    def signature(self) -> "Signature":
-        import inspect
-
-        return inspect.signature(self.dataclass)
 
 
 class _FromShape:
@@ -100,6 +99,15 @@ class _FromShape:
 
     def __get__(self, instance: object, owner: type) -> Any:
         return self._get(owner)
+
+
+class _Signature:
+    """That of a class with the shared `__init__`. For anything else, `inspect` finds the right one by itself."""
+
+    def __get__(self, instance: object, owner: Any) -> "Signature | None":
+        import inspect
+
+        return inspect.signature(owner._shape.dataclass) if instance is None and owner.__init__ is _init else None
 
 
 def _init(self: Any, /, *values: Any, **named: Any) -> None:
@@ -140,8 +148,9 @@ _MEMBERS = {
     "__repr__": _repr,
     "__setattr__": _refuse,
     "__delattr__": _refuse,
+    "__replace__": replace,  # for `copy.replace`
     "__match_args__": _FromShape("positional"),
-    "__signature__": _FromShape("signature"),
+    "__signature__": _Signature(),
     "__dataclass_fields__": _FromShape("dataclass.__dataclass_fields__"),
     "__dataclass_params__": _FromShape("dataclass.__dataclass_params__"),
 }
