@@ -10,12 +10,12 @@ from loregraph.language.shell import Step, output_of, steps_of, tokens_of, witho
 
 VIEWERS = word_set("cat nl head tail sed bat less more get-content")
 """The programs that print the files that they are given."""
-_ECHOES = word_set("echo printf write-output set-content add-content")
-_WRITERS = word_set("tee sponge dd patch apply ed out-file set-content add-content")
-_EDITORS = word_set("sed gsed awk gawk jq yq sd")
+_ECHOES = word_set("echo printf write-output set-content add-content sd")
+_WRITERS = word_set("tee sponge dd patch apply ed out-file set-content add-content sd")
+_EDITORS = word_set("sed gsed awk gawk jq yq")
 _INTERPRETERS = word_set("python py perl ruby node bun php")
 _WRITING_CODE = r"""(?i)write|appendfile|put_contents|dump\(|\bopen\b.*,\s*(?:mode=)?\\?['"][wax>]"""
-_GROUP_TO_A_FILE = r"(?:[)}]|\bdone) *(?:&?>>?(?! */dev/null|[&>])|\| *(?:sudo )?tee\b)"
+_GROUP_TO_A_FILE = r"(?:[)}]|\b(?:done|fi|esac)) *(?:&?>>?(?! */dev/null|[&>])|\| *(?:sudo )?tee\b)"
 _LEFT_OUT = "…"
 _LONGEST_WORD = 200
 
@@ -68,7 +68,7 @@ def without_contents(command: str) -> str:
     spans = [token.span() for token in tokens if len(token[0]) > _LONGEST_WORD or "\n" in token[0].strip("\\\n")]
     spans += [(token.start() + len("<<<"), token.end()) for token in tokens if token[0].startswith("<<<")]
     writes_a_group = re.search(_GROUP_TO_A_FILE, text) is not None
-    for _, grouped in groupby(tokens, key=lambda token: token["operator"] in (None, "|")):
+    for _, grouped in groupby(tokens, key=lambda token: token["operator"] in (None, "|", "|&")):
         pipeline = list(grouped)
         is_written = writes_a_group or any(_takes_output(token[0]) for token in pipeline)
         for _, step in groupby(pipeline, key=lambda token: token["operator"]):
@@ -82,7 +82,7 @@ def without_contents(command: str) -> str:
 
 
 def _takes_output(token: str) -> bool:
-    return token.lower() in _WRITERS or output_of(token.removeprefix("&")) not in ("", "/dev/null")
+    return Step((token,)).program in _WRITERS or output_of(token.removeprefix("&")) not in ("", "/dev/null")
 
 
 def _contents_in(words: Sequence[re.Match[str]], is_written: bool) -> Iterator[tuple[int, int]]:

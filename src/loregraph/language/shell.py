@@ -12,7 +12,8 @@ def word_set(words: str) -> frozenset[str]:
 
 _LONGEST, _LONGEST_WITH_DOCUMENTS = 4000, 100_000  # characters
 _TOKEN = (
-    r"""(?P<skipped>\\\n|(?<!\S)#.*|(?:(?<!\S)\d|&)?(?:>>?|<+)(?:&[\d-]|[ \t]*(?:"[^"]*"|'[^']*'|[^\s;&|()]*)))"""
+    r"""(?P<skipped>\\\n|(?<=\|)[ \t]*\n|(?<!\S)#.*"""
+    r"""|(?:(?<!\S)\d|&)?(?:>[>|]?|<+)(?:&[\d-]|[ \t]*(?:"[^"]*"|'[^']*'|[^\s;&|()]*)))"""
     r"""|(?P<operator>&&|\|[|&]?|[;&\n])"""
     r"""|(?:"(?:\\[\s\S]|[^"\\])*"?|'[^']*'?|\$\([^)]*\)?|\\.|[^\s;&|()<>"'])+"""
 )
@@ -102,13 +103,13 @@ def without_here_documents(command: str) -> str:
 
 
 def tokens_of(text: str) -> Iterator[re.Match[str]]:
-    """Each is a word, an `operator`, or `skipped`: a redirection, a comment or an escaped end of a line."""
+    """Each is a word, an `operator`, or `skipped`: a redirection, a comment or the end of a line that goes on."""
     return re.finditer(_TOKEN, text)
 
 
 def output_of(token: str) -> str:
     """Returns the file to which a token sends standard output, or nothing."""
-    target = token.removeprefix("1").lstrip("> \t") if token.startswith((">", "1>")) else ""
+    target = token.removeprefix("1").lstrip(">| \t") if token.startswith((">", "1>")) else ""
     return _unquoted(target) if target and target[0] != "&" else ""
 
 
