@@ -150,3 +150,27 @@ def test_a_conversation_that_is_only_in_the_journal_can_be_forgotten(graph):
     ran("make walrus", "zebu-1")
     run("forget", "zebu-1", "--yes")
     assert (files_with("zebu", "walrus"), stored_anywhere("walrus"), work(graph)) == ([], False, [])
+
+
+@pytest.mark.one_store
+def test_forget_overwrites_lines_of_the_log_in_place_and_follows_no_link(graph):
+    prompt("Build the quokka", "zebu-1")
+    prompt(["no text"], "zebu-1")
+    log = Path(".loregraph/hook.log")
+    elsewhere = Path(write("../copy.log", before := log.read_text()))
+    log.with_suffix(".old").symlink_to(elsewhere.absolute())
+    graph.forget("zebu-1")
+    assert log.read_text() == "(forgotten)".ljust(len(before) - 1) + "\n"  # so no append can be overwritten
+    assert elsewhere.read_text() == before
+
+
+@pytest.mark.one_store
+def test_forget_and_wipe_reach_the_work_that_waits_in_the_home(graph):
+    prompt("Build it", "zebu-1")
+    Path(".loregraph/graph.spool").write_text("")
+    ran("make walrus", "zebu-1")
+    ran("make otter", "another")
+    graph.forget("zebu-1")
+    assert (len(files_with("walrus")), len(files_with("otter"))) == (0, 1)
+    graph.wipe(confirm=True)
+    assert files_with("otter") == []

@@ -39,13 +39,12 @@ def forget_traces(engine: Engine, tx: Transaction, nodes: Collection[Node], *, a
 
 def erase_outside(engine: Engine, ids: Mapping[str, list[str]]) -> list[str]:
     """Erases from the hooks' files and the profiles. Returns the places that could not be reached."""
-    if "conversation" in ids:
-        hook_files.erase(engine, ids["conversation"])
+    unreached = hook_files.erase(engine, set(ids["conversation"])) if "conversation" in ids else []
     with engine.store.read() as tx:
         times = {id: record.value for id, record in tx.records.get(UNLEARNING, ids.get("turn", [])).items()}
     if not times:
-        return []
-    unreached = traits.unlearn(engine, times)
+        return unreached
+    unreached += traits.unlearn(engine, times)
     with engine.store.write() as tx:
         tx.records.delete(UNLEARNING, times)
     return unreached

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from loregraph.engine import copies, hook_files, spool_files
+from loregraph.engine import copies, hook_files
 from loregraph.engine.change_log import CHANGE_LOG
 from loregraph.engine.core import Engine
 from loregraph.engine.ingest import lookalikes, redacting, settling
@@ -60,7 +60,7 @@ def _place(source: Source) -> str:
 def wipe(engine: Engine) -> Forgotten:
     """Empties the graph in place, so that those who have it open go on with the empty one."""
     with engine.store.write() as tx:
-        spool_files.empty(engine.spool)
+        hook_files.empty_spools(engine)
         tx = without_views(tx)
         ids, made = tx.nodes.ids(Filter(lifecycles=None)), copies.made_since(tx, 0)
         tx.nodes.delete(ids)
@@ -68,8 +68,7 @@ def wipe(engine: Engine) -> Forgotten:
         lasting = [namespace for area in engine.manifests for namespace in area.lasting_records]
         tx.records.clear(keep=[*_LASTING, *copies.NAMESPACES.values(), *lasting])
         scrubbing.note_owed(engine, tx, [])
-    hook_files.erase(engine, set(ids))
-    return Forgotten(ids, made + scrubbing.erase_owed(engine), [])
+    return Forgotten(ids, made + hook_files.erase(engine, set(ids)) + scrubbing.erase_owed(engine), [])
 
 
 def _forget_in_view(engine: Engine, tx: Transaction, target: Node) -> _Erased:

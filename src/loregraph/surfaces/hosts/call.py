@@ -62,12 +62,12 @@ class Call:
 
     @property
     def conversation(self) -> str:
-        return checks.text("session_id", self.event.conversation, limits.TITLE_CHARACTERS)
+        return checks.text("session_id", self.event.conversation, limits.TITLE_CHARACTERS).strip()
 
     @property
     def window(self) -> str:
         """The id under which is noted what the event's agent has been given."""
-        return window_id(self.conversation.strip(), str(self.event.agent or ""))
+        return window_id(self.conversation, str(self.event.agent or ""))
 
     @property
     def transcript(self) -> str | None:

@@ -30,7 +30,7 @@ class Unanswered:
 
     @classmethod
     def of(cls, graph: str, conversation: str) -> "Unanswered":
-        return cls(home() / UNANSWERED / digest_of(graph) / conversation_id(conversation.strip()))
+        return cls(home() / UNANSWERED / digest_of(graph) / conversation_id(conversation))
 
     def others(self) -> list["Unanswered"]:
         with suppress(OSError):
