@@ -53,16 +53,15 @@ class Engine:
         self._store = open_store(place, read_only=read_only, create=create, timeout=settings.timeout)
         self._look_from(_current_worktree())
         self.lanes = [lane for manifest in manifests for lane in manifest.lanes]
-        self._openers_store = self.store
+        self._store_as_opened = self.store
+        """A copy for another worktree or a model's run has its own `store`, but all share one `embedding`."""
         self.uses = Uses(self.store, enabled=not read_only)
         self.given_model: Any = None
         """A program's own model of pydantic-ai, in place of that of the settings."""
         self._kept: dict[type, Any] = {}
         self._keeping = threading.Lock()
-        self._schema_read: list[Any] = [
-            -math.inf,
-            {},
-        ]  # when, and what; in a list, which the engines for remote callers share
+        self._schema_read: list[Any] = [-math.inf, {}]
+        """When, and what. It is a list so that the engines for remote callers share it."""
 
     def _look_from(self, worktree: Worktree | None) -> None:
         self._worktree = worktree
@@ -101,7 +100,7 @@ class Engine:
         """Made when first needed, since a hook embeds nothing."""
         from loregraph.engine.embedding import Embedding
 
-        return self.kept(Embedding, self._openers_store, self.settings, self.lanes, self.shared)
+        return self.kept(Embedding, self._store_as_opened, self.settings, self.lanes, self.shared)
 
     @property
     def language_model(self) -> "LanguageModel | None":

@@ -44,7 +44,7 @@ def subject_terms(prompt: str) -> set[str]:
 
 
 def without_links(prompt: str) -> str:
-    """The names of remote branches go too."""
+    """Returns it without its links and the names of remote branches."""
     return re.sub(_REMOTE, " ", prompt)
 
 

@@ -33,7 +33,8 @@ _PIECE = lazy_pattern(rf"({_WORD}(?:(?:::|['.@/-]){_WORD})*(?:(?:\+\+|#)(?!\w))?
 _JOINT = lazy_pattern(r"::|[.@/-]")
 _HUMP = lazy_pattern(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _PLAIN_LETTERS = str.maketrans({"’": "'", "‘": "'", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L", "đ": "d", "ı": "i"})
-_MARKS = chain(range(0x300, 0x370), range(0x591, 0x5C8), range(0x64B, 0x653), map(ord, "\u00ad\u200c\u200d\ufe0f"))
+_MARKS = (*range(0x300, 0x370), *range(0x591, 0x5C8), *range(0x64B, 0x653), 0xAD, 0x200C, 0x200D, 0xFE0F)
+"""Accents, the vowel points of Hebrew and Arabic, and characters that do not show."""
 _UNMARKED = dict.fromkeys(_MARKS, "") | {0xFFFD: " "}
 
 _stemmer = Stemmer.Stemmer("english", 0)

@@ -9,7 +9,7 @@ from loregraph.model.nodes import Node
 from loregraph.store.protocol import Transaction
 
 Purpose = Literal["review", "sweep", "improve", "criticise", "enrich"]
-"""Each keeps one value for a node: how often, at which revision, nothing, nothing, and at which digest."""
+"""Of a node, a review notes how often it was seen, a sweep its revision, and enriching its digest."""
 
 
 def seen(tx: Transaction, purpose: Purpose) -> dict[str, Any]:

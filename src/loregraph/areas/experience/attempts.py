@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from loregraph.areas.experience.action_logs import actions_in, logs_of
-from loregraph.areas.experience.lookups import episodes_that, outcome_texts
+from loregraph.areas.experience.lookups import AFTER, episodes_that, outcome_texts
 from loregraph.areas.experience.paths import ProjectPaths
 from loregraph.areas.experience.status import standing_failure, while_tried
 from loregraph.engine.core import Engine
@@ -50,4 +50,4 @@ def _note(tx: Transaction, episode: Node, actions: Sequence[Action], path: str) 
 
 def _request(episode: Node) -> str:
     """The title of a bare "yes" also says what it answered."""
-    return episode.title if " · " in episode.title else episode.body
+    return episode.title if AFTER in episode.title else episode.body

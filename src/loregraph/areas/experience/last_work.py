@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from loregraph.areas.experience.action_logs import actions_in, logs_of
-from loregraph.areas.experience.lookups import SHORT_HASH, listed_in, outcome_texts
+from loregraph.areas.experience.lookups import AFTER, SHORT_HASH, listed_in, outcome_texts
 from loregraph.areas.experience.status import standing_failure
 from loregraph.engine.branches import own_branch
 from loregraph.engine.core import Engine
@@ -106,7 +106,7 @@ def _verdict(episode: Node, replies: Mapping[str, str], *, is_last: bool) -> str
 
 def _request(episode: Node) -> str:
     """The title of a bare "yes" also says what it answered."""
-    is_cut = episode.title.endswith("…") and " · " not in episode.title
+    is_cut = episode.title.endswith("…") and AFTER not in episode.title
     return one_line(episode.body if is_cut else episode.title, _LONGEST_PART)
 
 

@@ -13,6 +13,8 @@ from loregraph.store.protocol import Transaction
 Listing = Literal["edited", "read", "undone", "commits"]
 """A prop of an episode, by whose items it is found."""
 SHORT_HASH = 7
+AFTER = " · after: "
+"""In an episode's title, it joins a bare "yes" to what that answered."""
 
 
 def key_of(listing: Listing, item: str) -> str:

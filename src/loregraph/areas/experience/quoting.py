@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from loregraph.areas.experience.action_logs import actions_in, logs_of
-from loregraph.areas.experience.lookups import listed_in, renamed_in
+from loregraph.areas.experience.lookups import AFTER, listed_in, renamed_in
 from loregraph.areas.experience.status import failures_in, standing_failure
 from loregraph.engine.lookups import nodes_in
 from loregraph.engine.retrieval.quoter import Quoter, Weights, worth
@@ -45,7 +45,7 @@ class WorkQuoter(Quoter):
         if node.kind != "episode":
             return one_line(node.body, _REPLY) if node.kind == "outcome" else shortened(node.body, 2 * _REPLY)
         undone, commits = listed_in(node, "undone"), listed_in(node, "commits")
-        lines = [one_line(node.body, _REPLY if " · after: " in node.title else _LINE)]
+        lines = [one_line(node.body, _REPLY if AFTER in node.title else _LINE)]
         if edited := [path for path in listed_in(node, "edited") if path not in undone]:
             lines.append(f"Edited: {_files(node, edited, weights)}")
         if undone:

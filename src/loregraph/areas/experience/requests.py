@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from loregraph.areas.experience.lookups import AFTER
 from loregraph.engine.lookups import nodes_in
 from loregraph.language.names import one_line, shortened, title_from
 from loregraph.language.sentences import sentences
@@ -43,7 +44,7 @@ def request_of(tx: Transaction, exchange: Exchange) -> Request:
         subject = subject if subject.endswith("?") and not _is_bare(subject) else said
         text += f"\nEarlier request: {said}"
         turns.append(earlier.id if earlier else "")
-    return Request(title_from(f"{title} · after: {subject}") if subject else title, text, list(filter(None, turns)))
+    return Request(title_from(f"{title}{AFTER}{subject}") if subject else title, text, list(filter(None, turns)))
 
 
 def _is_bare(text: str) -> bool:

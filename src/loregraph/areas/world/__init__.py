@@ -60,8 +60,10 @@ MANIFEST = Manifest(
     ),
     views={
         "temporal": replace(
-            HYBRID, kinds=("turn", "episode", "event", "decision", "phase"), half_life=13.5
-        ),  # 5% a day
+            HYBRID,
+            kinds=("turn", "episode", "event", "decision", "phase"),
+            half_life=13.5,  # 5% a day
+        ),
         "causal": replace(
             HYBRID,
             kinds=("episode", "step", "tool_call", "outcome", "critique", "incident", "decision"),

@@ -205,9 +205,8 @@ class Merger:
                 self._note_change(entry, old if old and old.lifecycle != "gone" else None)
             if old is None:
                 node = replace(read, created_at=moment, updated_at=moment, updated_by=SYSTEM)
-                if (
-                    read.origin == "extracted" and read.parent and read.parent in set_aside
-                ):  # a new part goes with its whole
+                # A new part goes with its whole.
+                if read.origin == "extracted" and read.parent and read.parent in set_aside:
                     node = replace(node, lifecycle=set_aside.setdefault(node.id, set_aside[read.parent]))
                 changed.append(entry._replace(node=node))
                 continue
