@@ -107,7 +107,8 @@ class Connections:
         if self.path is None:
             return ":memory:"
         if not self._is_frozen():
-            return self.path.as_uri()
+            # Only a URI can hold any bytes, but to make one Python 3.14 loads its HTTP client, which slows a hook.
+            return str(self.path) if str(self.path).isascii() else self.path.as_uri()
         has_log = os.path.exists(f"{self.path}-wal")  # as a crash may leave; an immutable file's is not read
         return self.path.as_uri() + (_WITHOUT_LOCKS if has_log else "?immutable=1")
 
