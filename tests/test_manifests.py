@@ -23,6 +23,7 @@ HOMONYMS = {
     "source": {"briefing.py"},  # a field
     "evidence": {"scorer.py"},  # a key of the weights
     "read": {"work.py"},  # a sort of action
+    "replacement": {"own_calls.py"},  # a tool's argument
     "role": {"nodes.py"},  # a column
 }
 
