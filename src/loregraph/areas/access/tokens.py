@@ -1,5 +1,6 @@
 """`graph.tokens`. They are managed where the graph is, and never over the network."""
 
+import builtins
 import hashlib
 import secrets
 from datetime import datetime
@@ -46,7 +47,7 @@ class Tokens(Area):
             tx.records.put(TOKENS, {_hash(secret): [name, token.role, token.created_at.isoformat()]})
         return NewToken(token, secret)
 
-    def list(self) -> list[Token]:
+    def list(self) -> builtins.list[Token]:
         """Lists the tokens, the oldest first."""
         with self._engine.store.read() as tx:
             return sorted(map(_token, _by_name(tx).values()), key=lambda token: token.created_at)

@@ -1,5 +1,6 @@
 """`graph.connectors`."""
 
+import builtins
 import json
 import secrets
 import time
@@ -85,7 +86,7 @@ class Connectors(Area):
             return _put(tx, new)
 
     @Operation("admin", "reads")
-    def list(self) -> list[ConnectorState]:
+    def list(self) -> builtins.list[ConnectorState]:
         """Lists the connectors."""
         with self._engine.store.read() as tx:
             return [_Connector(*record.value).state for record in tx.records.all(CONNECTORS).values()]

@@ -4,6 +4,7 @@ A snapshot is a place in the change log with the counts of that moment. It holds
 keep and cannot keep anything from being forgotten.
 """
 
+import builtins
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
@@ -59,7 +60,7 @@ class Snapshots(Area):
         return taken
 
     @Operation("admin", "reads")
-    def list(self) -> list[Snapshot]:
+    def list(self) -> builtins.list[Snapshot]:
         """Lists the snapshots, the oldest first."""
         with self._engine.store.read() as tx:
             return sorted(_stored(tx).values(), key=lambda snapshot: snapshot.taken_at)

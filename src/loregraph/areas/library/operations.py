@@ -1,5 +1,6 @@
 """`graph.library`. The docstrings are also the tools' descriptions."""
 
+import builtins
 import os
 from collections.abc import Sequence
 
@@ -93,7 +94,7 @@ class Library(Area):
             return surveying.health(tx, bases.shelf_of(tx, name))
 
     @Operation("library", "writes")
-    def archive(self, name: str, articles: Sequence[Ref] = (), *, restore: bool = False) -> list[str]:
+    def archive(self, name: str, articles: Sequence[Ref] = (), *, restore: bool = False) -> builtins.list[str]:
         """Takes articles out of search and leaves an abstract of each. Returns their ids.
 
         Args:
@@ -110,14 +111,14 @@ class Library(Area):
         return done
 
     @Operation("admin", "writes", files="path", idempotent=False)
-    def export(self, name: str, path: Path) -> list[str]:
+    def export(self, name: str, path: Path) -> builtins.list[str]:
         """Writes a base as Markdown files into a new folder, and names them."""
         with self._engine.store.read() as tx:
             shelf = bases.shelf_of(tx, name)
         return exporting.export(self._engine, shelf, local_path("the folder to export to", path))
 
     @Operation("library", "destroys")
-    def remove(self, name: str, place: str | None = None) -> list[str]:
+    def remove(self, name: str, place: str | None = None) -> builtins.list[str]:
         """Removes a base with all that was read for it, and returns the articles' ids. Its files stay.
 
         Args:
@@ -126,7 +127,7 @@ class Library(Area):
         return removing.remove(self._engine, name, place)
 
     @Operation("library", "reads")
-    def list(self) -> list[Base]:
+    def list(self) -> builtins.list[Base]:
         """Lists the knowledge bases, with their concepts and questions to ask them."""
         with self._engine.store.read() as tx:
             return list(surveying.described(tx).values())

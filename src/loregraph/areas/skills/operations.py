@@ -1,5 +1,6 @@
 """`graph.skills`. The docstrings are also the tools' descriptions."""
 
+import builtins
 import os
 from collections.abc import Sequence
 from typing import Literal, get_args
@@ -114,7 +115,7 @@ class Skills(Area):
             return retrieval.described(tx, [node], {})[0]
 
     @Operation("skills", "reads")
-    def log(self, ref: Ref, limit: int = 50) -> list[Feedback]:
+    def log(self, ref: Ref, limit: int = 50) -> builtins.list[Feedback]:
         """Lists the feedback on a skill, the newest first."""
         with self._engine.store.read() as tx:
             return verification.log(tx, skill_at(tx, ref))[::-1][: checks.whole("limit", limit, 1, limits.HITS)]
@@ -154,7 +155,7 @@ class Skills(Area):
         return traces.note(self._engine, body, conversation, tags, {"success": success}, key=idempotency_key)
 
     @Operation("skills", "reads")
-    def traces(self, conversation: str | None = None, limit: int = 50) -> list[Node]:
+    def traces(self, conversation: str | None = None, limit: int = 50) -> builtins.list[Node]:
         """Lists the traces of one conversation or of all, the newest first."""
         return traces.listed(self._engine, conversation, "active", checks.whole("limit", limit, 1, limits.HITS))
 
@@ -172,7 +173,7 @@ class Skills(Area):
         return traces.note(self._engine, body, conversation, tags, {}, title=title, pending=True, key=idempotency_key)
 
     @Operation("skills", "reads")
-    def inbox(self, limit: int = 50) -> list[Node]:
+    def inbox(self, limit: int = 50) -> builtins.list[Node]:
         """Lists the submissions that wait, the newest first. To reject one, update its lifecycle to cold."""
         return traces.listed(self._engine, None, "pending", checks.whole("limit", limit, 1, limits.HITS))
 
@@ -222,12 +223,12 @@ class Skills(Area):
         return (self.refresh(skill) if now else following.followed(self._engine, skill))[0]
 
     @Operation("skills", "writes", open_world=True)
-    def refresh(self, ref: Ref | None = None) -> list[Followed]:
+    def refresh(self, ref: Ref | None = None) -> builtins.list[Followed]:
         """Fetches a skill's URL again, or those of all that follow one."""
         return [following.refresh(self._engine, page) for page in following.followed(self._engine, ref)]
 
     @Operation("skills", "reads")
-    def followed(self) -> list[Followed]:
+    def followed(self) -> builtins.list[Followed]:
         """Lists the skills that follow a URL, and how the last check went."""
         return following.followed(self._engine)
 
@@ -244,7 +245,7 @@ class Skills(Area):
         *,
         too_specific: bool = False,
         limit: int = 50,
-    ) -> list[Skill]:
+    ) -> builtins.list[Skill]:
         """Lists skills, the newest first.
 
         Args:

@@ -1,5 +1,6 @@
 """`graph.tools`. The docstrings are also the tools' descriptions."""
 
+import builtins
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal, get_args
@@ -78,7 +79,7 @@ class Tools(Area):
         return catalogue.record(self._engine, request, ref)
 
     @Operation("tools", "reads")
-    def servers(self) -> list[Server]:
+    def servers(self) -> builtins.list[Server]:
         """Lists the servers, as they were when they were last synced."""
         return catalogue.servers(self._engine)
 
@@ -116,7 +117,7 @@ class Tools(Area):
 
         return fetch_card(self._engine, url, _seconds(timeout))
 
-    def allow(self, ref: Ref, allowed: bool = True) -> list[str]:
+    def allow(self, ref: Ref, allowed: bool = True) -> builtins.list[str]:
         """Lets the gateway call a tool that needs approval, or all of a server's. Returns that server's that it may."""
         if not isinstance(allowed, bool):
             raise InvalidInput(f"allowed must be True or False, not {quoted(allowed)}")

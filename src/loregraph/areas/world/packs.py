@@ -1,5 +1,6 @@
 """`graph.packs`."""
 
+import builtins
 import json
 import os
 import tomllib
@@ -58,7 +59,7 @@ class Packs(Area):
     """The pack is stored in the graph, and so holds for all who use it."""
 
     @Operation("inspect", "reads")
-    def list(self) -> list[Pack]:
+    def list(self) -> builtins.list[Pack]:
         """Lists the schema packs that come with Loregraph."""
         return list(PACKS.values())
 
