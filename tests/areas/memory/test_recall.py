@@ -210,3 +210,45 @@ def test_no_file_is_pointed_to_that_the_agent_holds_but_its_notes_come(shop):
     assert ("[billing/invoices.py" in text, "[billing/taxes.py" in text, "Finance" in text) == (True, False, True)
     shop.memory.brief("talk", compacted=True)
     assert "[billing/taxes.py" in given(shop, "Round in vat_rate", "talk")
+
+
+def test_the_first_prompt_after_an_agents_own_work_is_a_follow_up(shop):
+    prompt = "the invoice total prints wrongly"
+    assert "billing/invoices.py" in given(shop, prompt, "fresh")
+    shop.memory.record([{"role": "assistant", "content": "I have carried out the plan."}], "planned")
+    assert "billing/invoices.py" not in given(shop, prompt, "planned")
+
+
+def test_a_follow_up_gets_no_old_order_however_it_was_worded(shop):
+    work(shop, "old", "spawn a worker to research the vercel dashboard", "Read", "mail.py")
+    question = "does the vercel dashboard run evals?"
+    assert "spawn a worker" in given(shop, question, "fresh")
+    talk(shop, "now", "Tidy up the importer")
+    assert "spawn a worker" not in given(shop, question)
+
+
+def test_a_follow_up_gets_a_fact_that_it_asks_for_and_a_rule(shop):
+    work(shop, "port", "The staging server listens on 8443.", "Read", "mail.py")
+    work(shop, "rule", "Never use Redis here. Read the mailer.", "Read", "mail.py")
+    talk(shop, "now", "Tidy up the importer")
+    assert "8443" in given(shop, "where does the staging server listen?")
+    assert "Never use Redis" in given(shop, "Add a Redis cache for the sessions")
+
+
+def test_a_follow_up_gets_a_cause_but_no_other_words_of_an_agent(graph):
+    talk(graph, "old", ["Look at the walker", "The walker stops at a skipped commit and leaves the loop."])
+    talk(graph, "older", ["Look at the hooks", "The Stripe webhook fails because the signature is hashed twice."])
+    question = "does the walker leave the loop at a skipped commit first?"
+    assert "walker stops" in given(graph, question, "fresh")
+    talk(graph, "now", "Tidy up the importer")
+    assert "walker stops" not in given(graph, question)
+    assert "hashed twice" in given(graph, "why does the Stripe webhook fail?")
+
+
+def test_a_follow_up_gets_a_skills_file_only_if_it_is_about_it(graph):
+    head = "---\nname: deploy-plan\ndescription: Plans a deployment.\n---\n"
+    write("skills/deploy-plan/SKILL.md", head + "List the services, in order, each with its rollback strategy.\n" * 6)
+    graph.ingest(".")
+    talk(graph, "now", "Tidy up the importer")
+    assert given(graph, "what strategies are there?") == ""
+    assert "SKILL.md" in given(graph, "how do I plan a deployment?")

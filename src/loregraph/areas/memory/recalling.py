@@ -51,11 +51,16 @@ def relevant(
 
 
 def _is_follow_up(tx: Transaction, conversation: str, prompt: str) -> bool:
-    """A hook stores the prompt before it asks. A greeting begins nothing."""
-    where = Filter(kinds=("turn",), authors=("user",), parents=(conversation,), lifecycles=LIVING)
-    earlier = nodes_in(tx, where, _LAST_PROMPTS)
+    """A hook stores the prompt before it asks. A greeting begins nothing.
+
+    A conversation that a plan or a slash command began has replies, but no prompt yet.
+    """
+    turns = Filter(kinds=("turn",), parents=(conversation,), lifecycles=LIVING)
+    earlier = nodes_in(tx, replace(turns, authors=("user",)), _LAST_PROMPTS)
     if earlier and earlier[0].body == prompt:
         del earlier[0]
+    if not earlier:
+        return bool(nodes_in(tx, replace(turns, authors=("assistant",)), 1))
     return any(turn.props.get("intent") != "pleasantry" for turn in earlier)
 
 

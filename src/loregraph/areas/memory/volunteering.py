@@ -7,7 +7,8 @@ Turns share many words with any prompt of their project, so shared words are not
 - They are a person's rule, decision or plain fact about something that the prompt names.
 - They are the cause that an agent found for what the prompt tells of.
 
-An agent's account of its steps and its verdicts are never quoted.
+An agent's account of its steps and its verdicts are never quoted. A follow-up is mostly about the work at hand, so
+it gets only what was meant to outlast its own job.
 """
 
 import re
@@ -32,6 +33,7 @@ from loregraph.store.values import Candidate
 _PART, _HALF, _TWO_OF_THREE, _MOST = 0.4, 0.5, 0.6, 0.8
 _EVERYDAY = 0.4  # a word's weight beside a name's 1, since a small graph's counts cannot tell them apart
 _TYPED = 600  # bytes; most of a longer prompt is pasted as a rule
+_LONGEST_RULE = 200  # characters; a longer sentence is the specification of one job
 
 
 class TurnSelector:
@@ -132,6 +134,8 @@ class TurnSelector:
         own = index_terms(text)[0] if self._is_question else prompts.subject_terms(text)
         if self._terms.issuperset(own):  # an echo
             return False
+        if self._question.is_follow_up and not self._outlasts_its_job(text, turn):
+            return False
         if turn.author in AGENT_SIDE:
             return turn.author == "assistant" and self._is_agents_answer(text, turn)
         if turn.size > _TYPED and not self._is_question:
@@ -141,6 +145,18 @@ class TurnSelector:
             or self._is_fact_on_it(text, turn)
             or (turn.size <= _TYPED and any(map(self._is_rule_on_it, pieces(text))))
         )
+
+    def _outlasts_its_job(self, text: str, turn: Candidate) -> bool:
+        """Whether it is a cause for something that the prompt names, a rule, or a fact that the prompt asks for.
+
+        Any other prompt that set the agent to work was an order, however it was worded.
+        """
+        if turn.author in AGENT_SIDE:
+            return statements.gives_a_cause(text) and any(map(prompts.is_subject, self._shared(text)))
+        if any(len(one) <= _LONGEST_RULE and statements.is_rule(one) and self._shared(one) for one in pieces(text)):
+            return True
+        is_asked_for = self._is_question and self._question.asks(ASKS) and statements.is_plain_fact(text)
+        return turn.size <= _TYPED and (is_asked_for or not episodes_of(self._tx, [turn.node_id]))
 
     def _is_agents_answer(self, text: str, turn: Candidate) -> bool:
         """What it once said of the code is better read in the code, unless it is a cause."""

@@ -148,8 +148,14 @@ class Retriever:
         return max(1.0, len(passage.text) / _FEW_SENTENCES)
 
     def is_volunteered(self, match: Match, features: Features) -> bool:
-        """Whether it may go with a prompt that did not ask for it. A long text has a few words of any prompt."""
-        return match.passage.size <= _LONG_TEXT or bool(features.get("name")) or self.holds_most(match)
+        """Whether it may go with a prompt that did not ask for it.
+
+        A long text has a few words of any prompt, and an agent that is under way can open the project's files itself.
+        """
+        is_at_hand = bool(match.passage.path) and self.question.is_follow_up and not features.get("kind")
+        if match.passage.size <= _LONG_TEXT and not is_at_hand:
+            return True
+        return bool(features.get("name")) or self.holds_most(match)
 
     def volunteers(self, tx: Transaction, hits: Sequence[Rated]) -> list[Candidate]:
         """Those of its hits that go with a prompt unasked. It gets the best first, and may cut their texts."""
