@@ -11,12 +11,12 @@ from loregraph.language.terms import index_terms
 _ROUTINE = frozenset(
     """
     add ahead anoth anyth back branch bug build chang check ci class code comment commit conflict continu creat current
-    diff doubl draft els error explain fail failur feedback file fine first fix format function get git give go good
-    great handl help idea implement issu keep know last latest let like line lint local look main make master mayb mean
-    merg method name need new next now ok okay one open option pass plan pleas pr problem proceed pull push rebas
-    recommend refactor remov renam rerun resolv rest retri revert review right run second see show someth sound squash
-    start stash step still suggest sure take tell test thank thing think tri type undo updat want way work write wrong
-    yeah yep yes
+    debug diff doubl draft els error explain fail failur feedback file fine first fix format function get git give go
+    good great handl help idea implement investig issu keep know last latest let like line lint local look main make
+    master mayb mean merg method name need new next now ok okay one open option pass plan pleas pr problem proceed pull
+    push rebas recommend refactor remov renam rerun resolv rest retri revert review right run second see show someth
+    sound squash start stash step still suggest sure take tell test thank thing think tri type undo updat want way work
+    write wrong yeah yep yes
     """.split()  # noqa: SIM905
 )
 # Everyday words, but for acts that reach beyond the checkout, and that a team therefore has rules about.

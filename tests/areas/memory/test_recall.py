@@ -197,6 +197,21 @@ def test_past_work_decides_among_files_that_match_alike(graph):
     assert given(graph, "speed up the order export some more").split("\n")[2].startswith("[g.py:1]")
 
 
+def test_requests_are_not_alike_for_linking_to_one_tracker(shop):
+    link = "https://github.com/example/webshop/actions/runs"
+    work(shop, "old", f"look at {link}/1", "Edit", "mail.py")
+    block = given(shop, f"fix the invoice total {link}/2")
+    assert ("billing/invoices.py" in block, "mail.py" in block) == (True, False)
+
+
+def test_a_file_with_the_prompts_subject_in_its_name_and_text_needs_no_past_work(graph):
+    write(".github/workflows/publish.yml", "name: publish\njobs:\n  npm:\n    steps:\n      - run: npm publish\n")
+    for name in "abc":
+        write(f"{name}.py", f"def run_{name}():\n    '''Is not published to npm.'''\n")
+    graph.ingest(".")
+    assert "publish.yml" in given(graph, "publishing to npm failed, make it more robust")
+
+
 def test_a_follow_up_is_told_where_a_name_is_unless_the_prompt_or_the_agent_has_said_so(shop):
     talk(shop, "now", ("Tidy up the mail", "I could call `render_invoice` from there."))
     assert given(shop, "why render_invoice?") == given(shop, "round in billing/taxes.py") == ""

@@ -23,7 +23,8 @@ WEIGHTS = Path(__file__).with_name("pointers.json")
 _MOST_FILES, _FEW_FILES = 5, 2
 _SAME_REQUEST = 0.7  # which only a request that edited one or two files can reach
 _WORTH_A_LINE = 0.1  # the chance of one file
-_WORTH_A_BLOCK = 0.7  # the chance that any of them is opened
+_WORTH_A_BLOCK, _WITH_A_CLOSE_MATCH = 0.7, 0.5  # the chance that any of them is opened
+_HALF = 0.5
 _LEAST_PROBABILITY = 0.001  # all below it are alike in having none of the prompt's words
 
 
@@ -40,6 +41,11 @@ class Pointer(NamedTuple):
     def is_on_subject(self) -> bool:
         """Whether it has two words of the prompt's subject, or its file's name has one. A chore has no such words."""
         return bool(self.features["words"] or self.features["words.name"])
+
+    @property
+    def is_close_match(self) -> bool:
+        """Whether it has two words of the subject, and half of its file's name is such words. This needs no past."""
+        return bool(self.features["words"]) and self.features["words.name"] >= _HALF
 
 
 def candidates(
@@ -82,20 +88,23 @@ def worth_a_block(pointers: Sequence[Pointer], prompt: str, weights: Mapping[str
     best = likeliest(pointers, weights)
     news = [pointer for pointer in best if pointer.passage.path not in prompt]
     chance = 1 - math.prod(1 - pointer.chance(weights) for pointer in news)
-    if chance >= _WORTH_A_BLOCK and any(pointer.is_on_subject for pointer in news):
+    needed = _WITH_A_CLOSE_MATCH if any(pointer.is_close_match for pointer in news) else _WORTH_A_BLOCK
+    if chance >= needed and any(pointer.is_on_subject for pointer in news):
         return best
     return [pointer for pointer in _singled_out(pointers) if pointer.passage.path not in prompt]
 
 
 def _singled_out(pointers: Sequence[Pointer]) -> list[Pointer]:
-    """Returns those that nearly the same request edited, or the only ones on the subject, as in a small project.
+    """Returns those that nearly the same request edited, the only ones on the subject, or a close best match.
 
-    The weights underrate both, since the conversations that they are fitted on have few such cases.
+    The weights underrate these, since they are fitted on one large project whose work was nearly all in source files.
     """
     if edited := [pointer for pointer in pointers if pointer.features.get("similar", 0.0) >= _SAME_REQUEST]:
         return edited[:_MOST_FILES]
     sources = [pointer for pointer in pointers if pointer.is_on_subject and pointer.passage.lane == "code"]
-    return sources if 0 < len(sources) <= _FEW_FILES and sources[0] is pointers[0] else []
+    if 0 < len(sources) <= _FEW_FILES and sources[0] is pointers[0]:
+        return sources
+    return [pointer for pointer in pointers[:1] if pointer.is_close_match]
 
 
 @cache
