@@ -142,6 +142,7 @@ FAILURES = [
     ("node --test", "✖ rounds (4.2ms)\n  AssertionError [ERR_ASSERTION]: 1 == 2\n  }", "✖ rounds"),
     ("biome check", "a.ts format ━━━\n  × Formatter would have printed\n  1 │ secret source\nFound 1 error.", "× Form"),
     ("make", "Error: build failed\na.c:1:2: error: no type", "a.c:1:2"),
+    ("terraform plan", "╷\n│ Error: Backend initialization required\n│\n│ Reason: none yet\n╵", "Error: Backend"),
     ("make", "Error: build failed\n  the lockfile is out of date", "the lockfile"),
 ]
 
@@ -229,6 +230,7 @@ def test_a_huge_output_leaves_a_few_short_lines_of_whole_words():
         ("--- FAIL: TestA (0.01s)\na_test.go:1: got 1", "--- FAIL: TestA (12ms)", True),
         ("error: refused at 2026-01-02 10:00:01, port 5432", "error: refused at 2026-03-04 09:30:00, port 6543", True),
         ("(fail) tax > rounds [0.65ms]", "(fail) tax > rounds", True),
+        ("fatal: The current branch tax has no upstream", "fatal: The current branch ana/vat has no upstream", True),
         ("Error: build failed", "Error: build failed", False),
         ("FAILED t/a.py::test_rate", "FAILED t/b.py::test_rate", True),
         ("FAILED to reach the mirror", "FAILED to reach the mirror", True),

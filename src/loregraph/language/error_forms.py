@@ -10,6 +10,7 @@ PREFIX = _any(  # what is put before another program's line
     r"(?:[\w@/.-]+:|[\w@.-]+/[\w/.-]+ )(?:build|test|lint|typecheck|dev)[\w:-]*: ",  # turbo, pnpm, bun
     r"[\w.-]+[-_]\d+ +\| |#\d+ \d+\.\d+ ",  # compose, BuildKit
     r"\d{4}[-/]\d\d[-/]\d\d[T ][\d:.,]+Z? ",  # a logger's clock
+    r"│ (?=Error: )",  # Terraform's box
 )
 WARNING = r"(?i:(?:\W{0,3}|\S+:? +)warn(?:ing)?\b)|\S*Warning: "
 PASSED_TEST = r"--- PASS|\(pass\)|ok\s|PASS|[✓✔√]|\S+ PASSED"

@@ -23,7 +23,7 @@ _ANSWERING = word_set(
 _COLOUR = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?)"
 _PATH = (
     r"""(?<![^\s'"`(\[=<])(?:(?:[A-Za-z]:(?=\\)|\w+:(?=//))?(?!@)[^\s'"`()\[\]:,=<>]*[/\\][^\s'"`()\[\]:,<>]*"""
-    r"|[\w.-]+\.(?:[a-z]{1,6}(?=[:(]\d)"
+    r"|(?<=current branch )\S+|[\w.-]+\.(?:[a-z]{1,6}(?=[:(]\d)"
     r"|(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|c|h|cpp|php|sh|md|txt|jsonl?|ya?ml|toml|ini|cfg|csv|xml|sql)\b))"
 )
 _NAME = (  # these look like a path or a number, but say which error it is

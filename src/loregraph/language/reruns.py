@@ -9,8 +9,9 @@ from typing import Literal, NamedTuple
 from loregraph.language.errors import is_about_code
 from loregraph.language.shell import Step, steps_of, word_set
 
-Rerun = Literal["same", "changed"]
-"""Whether it ran the job in the same way, perhaps among others, or in a way that may be why it went well."""
+Rerun = Literal["same", "changed", "other task"]
+"""It ran the job in the same way, perhaps among others; in a way that may be why it went well; or it ran another task
+in place of one that does not exist, which only shows the same intent if it follows closely."""
 
 _LACKING = r"(?:no \w+|not) (?:given|specified|provided)"
 _MISUSE = (
@@ -18,6 +19,7 @@ _MISUSE = (
     r"|syntax|parse|has no |not a |(?:not|n't) (?:find|exist|open|match)|permission denied|no (?:module|match|task)"
     rf"|{_LACKING}"
 )
+_NO_TASK = r"(?i)no rule to make|(?:missing|no|unknown) (?:script|task|recipe)|(?:script|task|recipe) .*not found"
 # What starts another program, in the project's environment or in a container.
 _LAUNCHER = (
     r"(?:(?:uv|poetry|pipenv|pdm|hatch|conda|pixi) run|(?:bundle|pnpm|npm|yarn|mise|asdf|direnv) (?:exec|dlx|x)"
@@ -51,6 +53,7 @@ _NOT_RUNNING = word_set(
     --passWithNoTests --exit-zero -DskipTests --skipLibCheck
     """
 )
+_LISTING = word_set("help list ls tasks")
 _COSMETIC = word_set("-v -vv -q -qq -x -s -count -timeout --tb --verbose --quiet --silent --no-header --color --")
 _SWITCHES = (_COSMETIC - {"-count", "-timeout", "--tb"}) | word_set("--release --all --all-features --run --ci -race")
 _PARALLEL = word_set("-n -j --jobs --parallel --numprocesses")
@@ -88,6 +91,8 @@ def rerun_of(failed: str, error: str, later: str) -> Rerun | None:
     suspects, places = _suspects(before, line, is_misuse), []
     for suspect in suspects:
         alike = [at for at, step in enumerate(after) if _does_job(suspect, step, line, is_misuse)]
+        if not alike and len(suspects) == 1 and _is_other_task(suspect, after, line):
+            return "other task"
         if not alike or not _shows_failure(later, alike[0]):
             return None
         places.append(alike[0])
@@ -252,6 +257,17 @@ def _does_job(failed: Step, later: Step, line: str, is_misuse: bool) -> bool:
     return (is_related or is_mistyped) and _keeps_words(old, new, line, is_misuse)
 
 
+def _is_other_task(failed: Step, later: Sequence[Step], line: str) -> bool:
+    """Whether the same runner was given one task in place of a missing one, and not for a plainly different purpose."""
+    if len(later) != 1 or not re.search(_NO_TASK, line) or _sets_up(failed) != _sets_up(later[0]):
+        return False
+    old, new = _job(failed), _job(later[0])
+    lost, gained = ({*one.targets} - {*other.targets, "run"} for one, other in ((old, new), (new, old)))
+    if old.program != new.program or len(lost) != 1 or len(gained) != 1 or not gained.isdisjoint(_LISTING):
+        return False
+    return not new.purpose or (lost == {"check"} and new.purpose == "test")
+
+
 def _covers(old: _Job, new: _Job, line: str, is_misuse: bool) -> bool:
     """Whether a run of tests, a linter or a build takes in all that the failed one did."""
     is_respelt = is_misuse and any(_names(line, flag) for flag in old.flags - new.flags)
@@ -275,7 +291,7 @@ def _covers(old: _Job, new: _Job, line: str, is_misuse: bool) -> bool:
 
 def _keeps_words(old: _Job, new: _Job, line: str, is_misuse: bool) -> bool:
     """Whether any other command differs only where the error gives reason to."""
-    old_words, new_words = ([w for w in job.words if not w.startswith("-") and w != "run"] for job in (old, new))
+    old_words, new_words = _operands(old), _operands(new)
     if old.program != new.program and new_words[:1] == [old.program]:  # as in `uv pip install`
         new_words = new_words[1:]
     lost = [word for word in old_words if word not in new_words]
@@ -293,6 +309,12 @@ def _keeps_words(old: _Job, new: _Job, line: str, is_misuse: bool) -> bool:
         return is_replaced or (is_wrong and any(_are_alike(lost[0], word) for word in gained))
     is_short = re.search(f"(?i)required|must|usage|upstream|missing|{_LACKING}", line) is not None
     return is_short or bool(old.flags - new.flags) or not any(word in new.targets for word in gained)
+
+
+def _operands(job: _Job) -> list[str]:
+    """Returns its words other than flags. A list such as `name,size` counts as its items."""
+    words = [word for word in job.words if not word.startswith("-") and word != "run"]
+    return [item for word in words for item in ([word] if " " in word else word.split(","))]
 
 
 def _names(line: str, word: str) -> bool:

@@ -10,7 +10,7 @@ from loregraph.model.work import Action
 
 _MOST_FILES, _MOST_SYMBOLS, _MOST_COMMANDS = 4, 3, 3
 # How many commands after a failure another may still be its rerun. Later, too much has happened to say what worked.
-_REACH: dict[Rerun, int] = {"changed": 8, "same": 40}
+_REACH: dict[Rerun, int] = {"other task": 3, "changed": 8, "same": 40}
 _FARTHEST = max(_REACH.values())
 
 Done = tuple[str, Action]
@@ -106,7 +106,7 @@ def _got_past(
     (episode, failure), (last_episode, success) = done[rerun_at], done[end]
     between = [action for _, action in done[rerun_at + 1 : end]]
     changes = _changes(failure, between)
-    if rerun == "changed" and not (changes.edited and is_about_code(failure.error)):
+    if rerun != "same" and not (changes.edited and is_about_code(failure.error)):
         # If the new command first met another error, what followed was about that.
         before = takewhile(lambda action: not (action.failed and _rerun(action, success, 0) == "same"), between)
         changes = _changes(failure, list(before))._replace(command=success.subject)
