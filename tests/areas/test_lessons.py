@@ -57,6 +57,25 @@ def test_a_known_error_is_answered_with_what_worked_and_a_new_one_with_nothing(g
 
 
 @pytest.mark.one_store
+def test_another_task_gets_past_a_missing_one_only_if_it_follows_closely(graph):
+    no_rule = "make: *** No rule to make target '{}'.  Stop.".format
+    talk(graph, "monday", [("make check", no_rule("check")), "cat Makefile", "make verify"])
+    talk(graph, "tuesday", [("make site", no_rule("site")), "ls", "git status", "git diff", "make demo"], day=2)
+    assert "What worked: `make verify`." in fail("make check", no_rule("check"))
+    assert "No fix is on record." in fail("make site", no_rule("site"))
+
+
+@pytest.mark.one_store
+@pytest.mark.parametrize(
+    ("prompt", "command"), [("how do I run the tests?", "uv run pytest"), ("how do we run the e2e tests?", "make e2e")]
+)
+def test_a_prompt_that_asks_how_to_run_tests_gets_the_command_and_no_old_order(graph, prompt, command):
+    talk(graph, "monday", ["say run the tests and push", "uv run pytest", "say Ship the cart", "make e2e"])
+    told = hook("UserPromptSubmit", "new", prompt=prompt)
+    assert [line for line in told.split("\n") if line.startswith(">")] == [f"> {command}"]
+
+
+@pytest.mark.one_store
 def test_the_fix_is_what_was_done_after_the_last_failure_also_in_a_later_exchange(graph):
     steps = [("pytest", RED), "edit wrong.py", ("pytest", RED), "say Try the rate", "edit tax.py", "cat tax.py"]
     talk(graph, "monday", [*steps, "pip install decimals", "pytest -k sum", "pytest -q", "edit later.py"])

@@ -57,7 +57,7 @@ LAST_TALK = (
     r"(?: (?:last time|again))?"
 )
 """How a question names the latest conversation."""
-RECOUNTING = frozenset({"recap", "summar", "summari", "remind", "done", "get", "pick", "continu", "pleas"})
+RECOUNTING = frozenset({"recap", "summar", "summari", "remind", "explain", "done", "get", "pick", "continu", "pleas"})
 """The stems that ask for it to be retold."""
 VERDICT = r"(?i)(?:no|yes|ok|okay|agreed|let's|go with|we(?:'ll| will| decided))\b"
 """How a prompt starts that takes or turns down what was proposed."""

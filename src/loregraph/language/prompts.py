@@ -24,14 +24,17 @@ _FAR_REACHING = frozenset({"deploy", "releas", "publish", "migrat", "upgrad"})
 _LEAD = r"(?:(?:ok|okay|also|and|so|oh|but|btw|hmm|hey|wait|now|q|(?:quick )?question)\b\W+)*"
 _QUESTION = rf"{_LEAD}(?:{ASKS}|(?:is|are|was|were|does|did|has|do (?:we|i|you)|have (?:we|i|you)) )"
 _REQUEST = rf"{_LEAD}(?:please|let'?s|(?:can|could|would|will) you|(?:can|could|shall) we|how about|what if)\b"
+_TELL_ME = rf"{_LEAD}(?:(?:can|could|would) you )?(?:please )?(?:tell me|explain)\b"
+_HOW_TO_CHECK = r"\bhow (?:to|\w+ (?:we|i|you)) (?:run|test|build|lint|format)\b"
 _CLOSING_REQUEST = r"[,.;] +(?:so )?(?:can|could|would) (?:you|we) (?!tell|remind)"
 _PAST = (
     r"\b(?:(?:what|why|when|where|how|which|who)\b[^.?!]{0,40}\b(?:did (?:i|we|you)|happened)\b|remind me (?!to)"
     r"|(?:did(?:n't)?|have(?:n't)?) we|do you (?:remember|recall)|(?:was|were) (?:decided|agreed|said|tried)"
-    rf"|what (?:i|we|you) (?:said|discussed|decided|agreed|tried))|{LAST_TALK}"
+    rf"|(?:what|anything) (?:i|we|you) (?:said|discussed|decided|agreed|tried))|{LAST_TALK}"
 )
 _EARLIER_WORD = r"\b(?:i|we|you) (?:suggested|recommended|proposed|discussed|agreed|decided|picked|chose|mentioned)\b"
 _POINTING = r"\b(?:this|these|those|it|its|them|they|he|she|now|still|above|same|both|else|too|that(?! \w+ed\b))\b"
+_RELATIVE = r"\ban? (?:\w+ ){1,2}that\b"  # as in "a migration that adds"
 _REMOTE = r"https?://\S+|\b(?:origin|upstream)/\S+"  # a link, or a branch
 _NO_SUBJECT = rf"{_REMOTE}|^/[\w:-]+(?= )|(?<!\S)\S*/(?=[\w-]+\.\w)"  # also a command, and a file's folders
 _CODE = r"`|\w[_./\\]\w|\w\(|::|[a-z][A-Z]|(?<!\S)--?[a-z]"
@@ -86,12 +89,20 @@ def is_request(text: str) -> bool:
 def is_question(text: str) -> bool:
     """Whether it asks to be told something, and not for work to be done."""
     asks = text.rstrip().endswith(("?", "？")) or re.match(_QUESTION, _start(text)) is not None
-    return asks and not is_request(text) and not re.search(_CLOSING_REQUEST, _start(text))
+    is_to_be_told = (asks and not is_request(text)) or re.match(_TELL_ME, _start(text)) is not None
+    return is_to_be_told and not re.search(_CLOSING_REQUEST, _start(text))
 
 
 def points_back(prompt: str) -> bool:
-    """Whether it leans on what came before it, as "why does it fail now?" and "and in the client?" do."""
-    return re.search(rf"{_POINTING}|^(?:yes|yeah|yep|no|but|and(?! {ASKS}))\b|\bright\?", _start(prompt)) is not None
+    """Whether it leans on what came before it, as "why does it fail now?" and "and in the client?" do.
+
+    After an opening question that names its subject, "it" and "them" most likely mean that subject.
+    """
+    text = re.sub(_RELATIVE, " ", _start(prompt))
+    question = re.match(rf"{ASKS}[^.?!]*\?", text)
+    if question and len(subject_terms(question[0])) > 1:
+        text = question[0]
+    return re.search(rf"{_POINTING}|^(?:yes|yeah|yep|no|but|and(?! {ASKS}))\b|\bright\?", text) is not None
 
 
 def names_code(prompt: str) -> bool:
@@ -103,7 +114,7 @@ def names_nothing(prompt: str, *, is_follow_up: bool) -> bool:
     """Whether nothing from outside its conversation could bear on it."""
     if prompt.startswith("!"):  # a command for the shell
         return True
-    if asks_about_the_past(prompt):
+    if asks_about_the_past(prompt) or (re.search(_HOW_TO_CHECK, _start(prompt)) and not points_back(prompt)):
         return False
     subject = subject_terms(prompt)
     if not subject or not is_follow_up:

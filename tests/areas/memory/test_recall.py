@@ -72,6 +72,13 @@ def test_a_prompt_that_names_nothing_loads_no_retrieval(graph):
         ("our staging server listens on port 8443", "curl the healthcheck on the staging server"),
         ("we can't use cgo because the arm builds are cross compiled", "enable cgo in the makefile"),
         ("I tried a worker pool of 64 and postgres ran out of connections", "raise the worker pool to 64"),
+        ("We use pnpm here, not npm.", "should I use npm or pnpm?"),
+        ("We use pnpm here, not npm.", "install lodash with npm"),
+        ("the orders table is sharded by tenant", "is the orders table sharded by tenant?"),
+        ("the orders table is sharded by tenant", "write a migration that adds a column to the orders table"),
+        ("Feature flags are kept in Flipt.", "can you tell me where feature flags are kept?"),
+        ("Feature flags are in Flipt, and we delete them after a year.", "add a feature flag for the checkout"),
+        (CHUNKS, "Where do replay chunks live? I need a cleanup job for them."),
         ("Die Sicherung läuft nachts um drei.", "Wann läuft die Sicherung?"),
     ],
 )

@@ -95,7 +95,8 @@ class Answers:
     def commands(self) -> list[Tied]:
         """Returns the latest call of each command that has worked for the subject, the most usual first."""
         text = re.sub(r"(?i)\b(lint|format)(?:t?ers?)\b", r"\1", self._text)
-        plain = re.sub(r"(?i)\bunit\b", " ", text)  # the tests that need no word to choose them
+        # Unit tests need no word to choose them, and `make e2e` does not say that it tests.
+        plain = re.sub(r"(?i)\bunit\b|\b(integration|e2e) tests?\b", r"\1", text)
         return self._commands(self._subject(text)) or (self._commands(self._subject(plain)) if plain != text else [])
 
     def _commands(self, subject: dict[str, float]) -> list[Tied]:

@@ -126,13 +126,13 @@ class TurnSelector:
             return False
         if self.is_about_the_past or statements.is_rule(sentence):
             return True
-        return not statements.asks_a_favour(sentence) and (self._is_question or not statements.is_order(sentence))
+        takes_orders = self._is_question and bool(prompts.subject_terms(self._question.text))
+        return not statements.asks_a_favour(sentence) and (takes_orders or not statements.is_order(sentence))
 
     def _is_wanted(self, text: str, turn: Candidate) -> bool:
         if self.is_about_the_past:
             return self._share(self._shared(text)) >= _HALF
-        own = index_terms(text)[0] if self._is_question else prompts.subject_terms(text)
-        if self._terms.issuperset(own):  # an echo
+        if self._is_echo(text):
             return False
         if self._question.is_follow_up and not self._outlasts_its_job(text, turn):
             return False
@@ -157,6 +157,13 @@ class TurnSelector:
             return True
         is_asked_for = self._is_question and self._question.asks(ASKS) and statements.is_plain_fact(text)
         return turn.size <= _TYPED and (is_asked_for or not episodes_of(self._tx, [turn.node_id]))
+
+    def _is_echo(self, text: str) -> bool:
+        """Whether it adds nothing to the prompt. "We use pnpm" has no new word, yet answers "npm or pnpm?"."""
+        if not self._is_question:
+            return self._terms.issuperset(prompts.subject_terms(text))
+        asks = prompts.is_question(text) or (statements.is_order(text) and not statements.is_rule(text))
+        return asks and self._terms.issuperset(index_terms(text)[0])
 
     def _is_agents_answer(self, text: str, turn: Candidate) -> bool:
         """What it once said of the code is better read in the code, unless it is a cause."""

@@ -9,10 +9,15 @@ from loregraph.language.terms import index_terms
 _RULE = (
     r"(?i)(?:^|[,:;] |\b(?:we|i|you|is|are|should|please|and|but) )(?:always|never)\b"
     r"|\b(?:must|instead of|rather than|from now on|we (?:don'?t|do not|can'?t|cannot|only)|prefer"
-    r"|(?:i|we) (?:already )?tried|decided|agreed|(?:let'?s|we(?:'ll| will)?) (?:use|go with|keep|stick|store))\b"
+    r"|(?:i|we) (?:(?:already )?tried|chose|went with)|decided|agreed"
+    r"|(?:let'?s|we(?:'ll| will)?) (?:use|go with|keep|stick|store))\b"
     r"|^(?:use|make (?:\w+ ){1,3}use|keep|remember(?! to)|don'?t|do not)\b"
 )
-_FORBIDDEN = r"(?i)\b(?:never|don'?t|do not|can'?t|cannot|must not) (?:use|add|touch|call|edit|run) (?:the |any )?(\S+)"
+_FORBIDDEN = (
+    r"(?i)(?:\b(?:never|don'?t|do not|can'?t|cannot|must not) (?:use|add|touch|call|edit|run)|, not)"
+    r" (?:the |any )?(\S+)"
+)
+_NEXT_CLAUSE = r"[,;:.] | (?:because|since|so|and) "
 _ORDER = (
     rf"(?ix)(?:\w+,\ |(?:now|then|and|also|ok|please|let'?s)\ )*"
     rf"(?:{WORK}|run|open|commit|push|check|look|read|show|explain|find|make|try|do|give|take|start|help|test)\b"
@@ -35,13 +40,18 @@ def is_rule(sentence: str) -> bool:
 
 
 def forbidden_terms(sentence: str) -> list[str]:
-    """Returns those of Redis for "never use Redis"."""
+    """Returns those of Redis for "never use Redis" and "use Valkey, not Redis"."""
     return index_terms(" ".join(re.findall(_FORBIDDEN, sentence)))[0]
 
 
 def is_plain_fact(text: str) -> bool:
-    """Whether it can be read outside its conversation, and is no wish, guess or word to the agent."""
-    return not prompts.points_back(text) and not prompts.is_request(text) and not re.search(_PERSONAL, text)
+    """Whether it can be read outside its conversation, and is no wish, guess or word to the agent.
+
+    After its first clause, "it" and "them" most likely mean what that clause has named.
+    """
+    opening = re.split(_NEXT_CLAUSE, text, maxsplit=1)[0]
+    leans_back = prompts.points_back(opening if len(prompts.subject_terms(opening)) > 1 else text)
+    return not leans_back and not prompts.is_request(text) and not re.search(_PERSONAL, text)
 
 
 def is_order(sentence: str) -> bool:
