@@ -100,7 +100,7 @@ def test_a_bare_verdict_of_the_same_command_is_answered_once_and_claims_no_cause
     talk(graph, "tuesday", [("make docs | tail -1", verdict), "edit tax.py", "make docs"], day=2)
     assert fail("make docs", verdict) == ""
     told = fail("make all", verdict)
-    assert "It names no cause, which may be another now" in told
+    assert "It gives no cause, so the cause may differ this time" in told
     assert "editing tax.py" in told
     assert (fail("make all", verdict), lessons(graph)) == ("", [])
 

@@ -46,7 +46,7 @@ def recall(engine: Engine, failure: Action, conversation: str, waiting: Mapping[
     if was_told and not history.is_lesson:
         return ""
     ref, packer = lesson.id if lesson else history.latest.episodes[-1], Packer(_TOKENS)
-    caution = ". It names no cause, which may be another now" if history.is_vague else ""
+    caution = ". It gives no cause, so the cause may differ this time" if history.is_vague else ""
     packer.put("", f"[{ref}] {history.latest.time[:10]} This error was met before, {history.count}{caution}")
     for line in (history.latest.error.partition("\n")[0], *history.lines()):
         if line:
