@@ -129,7 +129,7 @@ def test_a_follow_up_that_asks_whether_this_was_done_gets_no_other_jobs_reply(gr
     link = "https://example.com/shop/pull/112#discussion"
     talk(graph, "earlier", (f"reply to the review comment {link}_1", "Replied to the review comment with the fix."))
     talk(graph, "now", "Tidy up the importer")
-    assert given(graph, f"did we miss this review comment? {link}_2") == ""
+    assert given(graph, f"did we answer this review comment? {link}_2") == ""
 
 
 def test_a_report_that_led_to_edits_is_not_quoted_as_a_fact(shop):
@@ -188,7 +188,7 @@ def test_a_first_prompt_is_pointed_to_likely_code_and_a_follow_up_only_to_what_i
     assert pointer in given(shop, "call render_invoice there", "other")
 
 
-@pytest.mark.parametrize("prompt", ["merge origin/main and resolve the conflicts", "what else do you recommend?"])
+@pytest.mark.parametrize("prompt", ["merge origin/main and resolve the conflicts", "can you recommend something else?"])
 def test_a_chore_is_pointed_to_no_code_that_has_its_words(graph, prompt):
     write("conflicts.py", "def resolve_merge_conflicts(origin, main): ...\n")
     write("recommend.py", "def recommend(something, or_else): ...\n")
@@ -212,11 +212,11 @@ def test_requests_are_not_alike_for_linking_to_one_tracker(shop):
 
 
 def test_a_file_with_the_prompts_subject_in_its_name_and_text_needs_no_past_work(graph):
-    write(".github/workflows/publish.yml", "name: publish\njobs:\n  npm:\n    steps:\n      - run: npm publish\n")
+    write("ops/backup.yml", "name: backup\njobs:\n  rsync:\n    steps:\n      - run: rsync backup\n")
     for name in "abc":
-        write(f"{name}.py", f"def run_{name}():\n    '''Is not published to npm.'''\n")
+        write(f"{name}.py", f"def run_{name}():\n    '''Is in no rsync backup.'''\n")
     graph.ingest(".")
-    assert "publish.yml" in given(graph, "publishing to npm failed, make it more robust")
+    assert "backup.yml" in given(graph, "the rsync backup hangs, give it a deadline")
 
 
 def test_a_follow_up_is_told_where_a_name_is_unless_the_prompt_or_the_agent_has_said_so(shop):
@@ -242,11 +242,11 @@ def test_the_first_prompt_after_an_agents_own_work_is_a_follow_up(shop):
 
 
 def test_a_follow_up_gets_no_old_order_however_it_was_worded(shop):
-    work(shop, "old", "spawn a worker to research the vercel dashboard", "Read", "mail.py")
-    question = "does the vercel dashboard run evals?"
-    assert "spawn a worker" in given(shop, question, "fresh")
+    work(shop, "old", "task a colleague with researching the grafana alerts", "Read", "mail.py")
+    question = "do the grafana alerts page?"
+    assert "task a colleague" in given(shop, question, "fresh")
     talk(shop, "now", "Tidy up the importer")
-    assert "spawn a worker" not in given(shop, question)
+    assert "task a colleague" not in given(shop, question)
 
 
 def test_a_follow_up_gets_a_fact_that_it_asks_for_and_a_rule(shop):
@@ -258,12 +258,12 @@ def test_a_follow_up_gets_a_fact_that_it_asks_for_and_a_rule(shop):
 
 
 def test_a_follow_up_gets_a_cause_but_no_other_words_of_an_agent(graph):
-    talk(graph, "old", ["Look at the walker", "The walker stops at a skipped commit and leaves the loop."])
+    talk(graph, "old", ["Look at the crawler", "The crawler stops at a broken sitemap and drops the queue."])
     talk(graph, "older", ["Look at the hooks", "The Stripe webhook fails because the signature is hashed twice."])
-    question = "does the walker leave the loop at a skipped commit first?"
-    assert "walker stops" in given(graph, question, "fresh")
+    question = "does the crawler drop the queue at a broken sitemap?"
+    assert "crawler stops" in given(graph, question, "fresh")
     talk(graph, "now", "Tidy up the importer")
-    assert "walker stops" not in given(graph, question)
+    assert "crawler stops" not in given(graph, question)
     assert "hashed twice" in given(graph, "why does the Stripe webhook fail?")
 
 
@@ -272,5 +272,5 @@ def test_a_follow_up_gets_a_skills_file_only_if_it_is_about_it(graph):
     write("skills/deploy-plan/SKILL.md", head + "List the services, in order, each with its rollback strategy.\n" * 6)
     graph.ingest(".")
     talk(graph, "now", "Tidy up the importer")
-    assert given(graph, "what strategies are there?") == ""
+    assert given(graph, "which rollback is quicker?") == ""
     assert "SKILL.md" in given(graph, "how do I plan a deployment?")

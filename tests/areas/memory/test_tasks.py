@@ -48,7 +48,7 @@ NOT_PUT_OFF = [
     "don't forget to update the changelog",
     "Plan:\n- [ ] load test the API",
     "should we leave the footer for a follow-up?",
-    "follow up: how do we guard against more?",
+    "follow up: why does it keep coming back?",
     "add a button to retry later",
     "upgrade to Node 18 or later",
     "save the token for later",
