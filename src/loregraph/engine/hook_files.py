@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from loregraph.engine import spool_files
 from loregraph.engine.discovery import find_project
 from loregraph.engine.project import is_own_spool, other_spools
+from loregraph.engine.relocation import HOOK_LOGS
 from loregraph.engine.spool_files import TURN, WORK
 from loregraph.model.ids import conversation_id
 
@@ -58,7 +59,7 @@ def _logs(engine: "Engine") -> list[Path]:
     folders = {home}
     with suppress(OSError):  # the current folder may be gone
         folders.add((engine.path or find_project(Path.cwd(), home).graph).parent)
-    logs = (folder / name for folder in sorted(folders) for name in ("hook.log", "hook.old"))
+    logs = (folder / name for folder in sorted(folders) for name in HOOK_LOGS)
     return [log for log in logs if os.path.isfile(log) and not os.path.islink(log) and os.access(log, os.R_OK)]
 
 

@@ -7,7 +7,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from loregraph.engine.discovery import Project, find_project, keep_hooks_on
-from loregraph.engine.relocation import is_planted, is_tracked_or_linked, moved_graph, old_places, waiting_graph
+from loregraph.engine.relocation import (
+    HOOK_LOGS,
+    is_planted,
+    is_tracked_or_linked,
+    moved_graph,
+    old_places,
+    waiting_graph,
+)
 from loregraph.model.errors import Conflict, InvalidInput, NotFound, Unavailable, quoted, unwritable
 from loregraph.model.ids import digest_of, random_id
 from loregraph.model.settings import Settings
@@ -17,7 +24,7 @@ from loregraph.store.layout import FOLDER, project_of
 from loregraph.system.privacy import restrict, restrict_folder
 
 _PRIVATE_FOLDERS = ("profiles", "captures", "spools")
-_PRIVATE_FILES = ("tools.db", "hook.log", "hook.old")
+_PRIVATE_FILES = ("tools.db", *HOOK_LOGS)
 
 
 def project_folder(start: Path, home: Path) -> Path:

@@ -23,7 +23,8 @@ from loregraph.system.worktrees import Worktree, worktree_at
 
 _INODES = "inodes"
 """A file beside a moved graph, with the inode that it has and the one that it had."""
-_OF_THE_HOOKS = ("hook.log", "hook.old", "*.installed", "*.ran")
+HOOK_LOGS = ("hook.log", "hook.old")
+_OF_THE_HOOKS = (*HOOK_LOGS, "*.installed", "*.ran")
 _LONGEST_WAIT_SECONDS = 10
 
 

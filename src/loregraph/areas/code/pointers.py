@@ -17,6 +17,7 @@ from loregraph.areas.code.hints import folder_and_name
 from loregraph.engine.retrieval.features import terms_of
 from loregraph.engine.retrieval.question import Question
 from loregraph.engine.retrieval.retriever import Features, Scored
+from loregraph.engine.retrieval.scorer import predict
 from loregraph.store.values import Candidate
 
 WEIGHTS = Path(__file__).with_name("pointers.json")
@@ -35,7 +36,7 @@ class Pointer(NamedTuple):
     features: Features
 
     def chance(self, weights: Mapping[str, float]) -> float:
-        return 1 / (1 + math.exp(-sum(weight * self.features.get(name, 0.0) for name, weight in weights.items())))
+        return predict(weights, self.features)
 
     @property
     def is_on_subject(self) -> bool:

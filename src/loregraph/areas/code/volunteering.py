@@ -40,8 +40,9 @@ class PlaceSelector:
         """Returns one place in each file, those that are named first."""
         named = [hit.match.passage for hit in hits if self.is_named(hit.match.passage)]
         named.sort(key=lambda passage: passage.parent is None)
-        if self._question.is_follow_up:
-            named = [passage for passage in named if not _has_come_up(tx, where, passage)]
+        if named and self._question.is_follow_up:
+            replies = _last_replies(tx, where)
+            named = [passage for passage in named if not _has_come_up(passage, replies)]
         by_file: dict[str, Candidate] = {}
         for passage in (*named, *self._likely_files(pointers, has_block=bool(named))):
             by_file.setdefault(passage.path, passage)
@@ -89,11 +90,16 @@ def may_need_pointers(question: Question, subject: Collection[str], known: Seque
     return has_two_words or any(not name.isdisjoint(subject) for name in names)
 
 
-def _has_come_up(tx: Transaction, where: Filter, passage: Candidate) -> bool:
-    """Whether the agent has itself spoken of it within its window, and so knows where it is."""
+def _last_replies(tx: Transaction, where: Filter) -> list[str]:
+    """Returns those of the asking agent that are still within its window."""
     if not where.outside:
-        return False
+        return []
     conversation, since = where.outside
-    name = passage.heading.rpartition(".")[2] if passage.parent else passage.path.rpartition("/")[2]
     replies = nodes_in(tx, Filter(parents=(conversation,), authors=("assistant",)), _LAST_REPLIES)
-    return any(name in reply.body for reply in replies if (reply.position or 0) >= since)
+    return [reply.body for reply in replies if (reply.position or 0) >= since]
+
+
+def _has_come_up(passage: Candidate, replies: Sequence[str]) -> bool:
+    """Whether the agent has itself spoken of it, and so knows where it is."""
+    name = passage.heading.rpartition(".")[2] if passage.parent else passage.path.rpartition("/")[2]
+    return any(name in reply for reply in replies)

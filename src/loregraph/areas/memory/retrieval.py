@@ -108,7 +108,7 @@ class ConversationRetriever(Retriever):
 
     def neighbours(self, tx: Transaction, passages: Sequence[Candidate]) -> Mapping[int, list[Candidate]]:
         found = helpful_neighbours(tx, passages, self.where)
-        if not self.question.is_unasked:
+        if not found or not self.question.is_unasked:
             return found
         turns, selector = {passage.id: passage for passage in passages}, TurnSelector(tx, self.question)
         return {id: selector.companions(turns[id], others) for id, others in found.items()}

@@ -49,6 +49,7 @@ class TurnSelector:
         self.is_about_the_past = looks_back and not question.is_report and not is_about_this_job
         self._is_question = question.is_plain_question
         self._asks_how = self._is_question and question.asks("how|why|which")
+        self._takes_orders = self._is_question and bool(prompts.subject_terms(text))
         # In an order, "fix" and "test" say what to do. In a question they say what it is about.
         asks = self.is_about_the_past or self._is_question
         self._terms = set(index_terms(prompts.without_links(text))[0]) if asks else prompts.subject_terms(text)
@@ -126,8 +127,7 @@ class TurnSelector:
             return False
         if self.is_about_the_past or statements.is_rule(sentence):
             return True
-        takes_orders = self._is_question and bool(prompts.subject_terms(self._question.text))
-        return not statements.asks_a_favour(sentence) and (takes_orders or not statements.is_order(sentence))
+        return not statements.asks_a_favour(sentence) and (self._takes_orders or not statements.is_order(sentence))
 
     def _is_wanted(self, text: str, turn: Candidate) -> bool:
         if self.is_about_the_past:

@@ -39,11 +39,11 @@ class Scorer:
         self._evidence_weights = _blended(fitted["evidence"][retriever], verbosity)
 
     def probability(self, features: Features) -> float:
-        return _predict(self._weights, features)
+        return predict(self._weights, features)
 
     def evidence(self, features: Features) -> float:
         """The probability that it is about the question at all, from the features that no other passage affects."""
-        return _predict(self._evidence_weights, features)
+        return predict(self._evidence_weights, features)
 
     def explain(self, features: Features) -> dict[str, float]:
         """What each signal adds to the probability. The rise above the prior is shared out by the signals' terms."""
@@ -67,7 +67,8 @@ def _blended(weights: Mapping[str, list[float]], verbosity: float) -> dict[str, 
     return {name: short + verbosity * (long - short) for name, (short, long) in weights.items()}
 
 
-def _predict(weights: Mapping[str, float], features: Features) -> float:
+def predict(weights: Mapping[str, float], features: Features) -> float:
+    """Returns the probability that a logistic regression gives."""
     weight = weights.get
     return _sigmoid(sum([weight(name, 0.0) * value for name, value in features.items()]))
 
